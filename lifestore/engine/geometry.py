@@ -1,0 +1,140 @@
+"""Places and extents. X goes right and y goes down, from 0,0 at the top left."""
+
+import operator
+import re
+from contextlib import suppress
+from enum import StrEnum
+from typing import NamedTuple, NoReturn, Self
+
+from lifestore.engine.limits import MAX_POSITION, check_position
+from lifestore.errors import InputError, LimitError
+
+_NUMBER = r"\s*([+-]?\d{1,100})\s*"
+_LOCATION = f"{_NUMBER},{_NUMBER}"
+_SIZE = f"{_NUMBER}[xX\N{MULTIPLICATION SIGN}]{_NUMBER}"
+
+Pair = tuple[int, int] | str
+"""A location or a size as callers may give it: two numbers, or text such as `3,4` or `80x50`."""
+
+
+def _numbers(value: tuple[int, ...] | str, form: str, expected: str) -> list[int]:
+    """The whole numbers in a tuple, or in text of the given form."""
+    if isinstance(value, str):
+        if match := re.fullmatch(form, value):
+            return [int(number) for number in match.groups()]
+    else:
+        with suppress(TypeError):
+            if len(value) == form.count(_NUMBER):
+                return [operator.index(number) for number in value]
+    raise InputError(f"{value!r} is not {expected}.")
+
+
+class Edges(StrEnum):
+    """What lies beyond the border of a world."""
+
+    WRAP = "wrap"
+    DEAD = "dead"
+    OPEN = "open"
+
+    @classmethod
+    def _missing_(cls, value: object) -> NoReturn:
+        raise InputError(f"{value!r} is not a kind of edge. Use wrap, dead or open.")
+
+
+class Location(NamedTuple):
+    """The place of one cell."""
+
+    x: int
+    y: int
+
+    @classmethod
+    def of(cls, value: Pair) -> Self:
+        x, y = _numbers(value, _LOCATION, "a cell. Give X,Y in whole numbers, such as 3,4")
+        check_position(max(abs(x), abs(y)))
+        return cls(x, y)
+
+    def neighbours(self) -> list["Location"]:
+        """The eight locations around this one, on the endless plane."""
+        steps = -1, 0, 1
+        return [Location(self.x + dx, self.y + dy) for dy in steps for dx in steps if dx or dy]
+
+    def __str__(self) -> str:
+        return f"{self.x},{self.y}"
+
+
+class Size(NamedTuple):
+    """A width and a height, in cells."""
+
+    width: int
+    height: int
+
+    @classmethod
+    def of(cls, value: Pair) -> Self:
+        size = cls(*_numbers(value, _SIZE, "a size. Give WIDTHxHEIGHT, such as 80x50"))
+        if min(size) < 1:
+            raise InputError(f"A size must be positive, at least 1x1, but got {size}.")
+        if max(size) > MAX_POSITION:
+            raise LimitError(f"The size {size} is past the limit of {MAX_POSITION:,} a side.")
+        return size
+
+    def __str__(self) -> str:
+        return f"{self.width}x{self.height}"
+
+
+class Region(NamedTuple):
+    """A rectangle of cells: its top left, and its size."""
+
+    x: int
+    y: int
+    width: int
+    height: int
+
+    @classmethod
+    def of(cls, value: tuple[int, int, int, int] | str) -> Self:
+        expected = "a region. Give X,Y,WIDTHxHEIGHT, such as 0,0,40x20"
+        x, y, width, height = _numbers(value, f"{_LOCATION},{_SIZE}", expected)
+        return cls(*Location.of((x, y)), *Size.of((width, height)))
+
+    @property
+    def corner(self) -> Location:
+        return Location(self.x, self.y)
+
+    @property
+    def size(self) -> Size:
+        return Size(self.width, self.height)
+
+    @property
+    def area(self) -> int:
+        return self.width * self.height
+
+    def joined(self, other: "Region | None") -> "Region":
+        """The smallest region that holds both."""
+        if other is None:
+            return self
+        x, y = min(self.x, other.x), min(self.y, other.y)
+        right = max(self.x + self.width, other.x + other.width)
+        bottom = max(self.y + self.height, other.y + other.height)
+        return Region(x, y, right - x, bottom - y)
+
+    def holds(self, other: "Region | None") -> bool:
+        return self.joined(other) == self
+
+    def snapped(self, scale: int) -> "Region":
+        """This region, grown until its corner and size are multiples of `scale`."""
+        x, y = self.x // scale * scale, self.y // scale * scale
+        width, height = self.x + self.width - x, self.y + self.height - y
+        return Region(x, y, -(-width // scale) * scale, -(-height // scale) * scale)
+
+    def scale_to_fit(self, room: Size) -> int:
+        """The least power of two of cells to a dot, at which this region fits so many dots."""
+        scale, width, height = 1, max(room.width, 2), max(room.height, 2)
+        while (whole := self.snapped(scale)).width > width * scale or whole.height > height * scale:
+            scale *= 2
+        return scale
+
+    def __str__(self) -> str:
+        return f"{self.corner},{self.size}"
+
+
+Area = tuple[int, int, int, int] | str
+"""A region as callers may give it: four numbers, or text such as `0,0,40x20`."""

@@ -1,0 +1,156 @@
+"""The compiled loop over tiles. Only `lifestore.native` imports this, to compile it.
+
+`cells` holds two generations of every slot, and a step overwrites the older one. So a tile
+whose surroundings equal those of two generations ago already holds its next state, and can
+sleep: still lifes, blinkers and empty space cost nothing. A tile that does differ from two
+generations ago wakes itself, and the neighbours along whichever borders differ. Everything is
+awake for the first two steps, when there is nothing yet to compare with.
+
+The loops over rows are kept plain, so that LLVM turns them into vector instructions. Nothing
+allocates or raises, so the machine code needs none of Numba's runtime.
+"""
+
+from typing import Any
+
+import numpy as np
+from numba import carray, cfunc, types
+from numba.extending import intrinsic, register_jitable
+
+from lifestore.engine import circuit
+from lifestore.engine import layout as at
+from lifestore.engine.rule import CONWAY
+from lifestore.engine.tiles import FULL_ROW, SIDE, Ints, Words
+
+_CONWAY = CONWAY.table
+_ONE = np.uint64(1)
+_OPTIONS = {"error_model": "numpy", "boundscheck": False}
+
+_inlined = register_jitable(forceinline=True, **_OPTIONS)
+for _gate in ("row_sums", "next_row", "fate", "entry", "add", "choose"):
+    _inlined(getattr(circuit, _gate))
+
+
+@intrinsic
+def _count_bits(_context: Any, word: Any) -> Any:
+    return types.int64(word), lambda _context, builder, _signature, args: builder.ctpop(args[0])
+
+
+@_inlined
+def _sum_rows(now: Words, link: Ints, ones: Words, twos: Words) -> None:
+    """The horizontal sums of a tile's rows and of the rows just above and below, each once."""
+    west_bit, bit = np.uint64(link[at.WEST_BIT]), np.uint64(link[at.LAST_BIT])
+    west, own, east = now[link[at.W]], now[link[at.SELF]], now[link[at.E]]
+    for y in range(SIDE):
+        ones[y + 1], twos[y + 1] = circuit.row_sums(west[y], own[y], east[y], west_bit, bit)
+    for first, y, into in (at.NW, link[at.NORTH_ROW], 0), (at.SW, 0, link[at.LAST_ROW] + 2):
+        ones[into], twos[into] = circuit.row_sums(
+            now[link[first], y], now[link[first + 1], y], now[link[first + 2], y], west_bit, bit
+        )
+
+
+@_inlined
+def _apply(
+    table: int, link: Ints, ones: Words, twos: Words, own: Words, out: Words, change: Words
+) -> np.uint64:
+    """Overwrite `out` with the next state, note its changes, and return their columns."""
+    inside = FULL_ROW >> np.uint64(SIDE - 1 - link[at.LAST_BIT])
+    columns = np.uint64(0)
+    for y in range(link[at.LAST_ROW] + 1):
+        row = inside & circuit.next_row(
+            table, own[y], (ones[y], ones[y + 1], ones[y + 2]), (twos[y], twos[y + 1], twos[y + 2])
+        )
+        differs = row ^ out[y]
+        out[y], change[y] = row, differs
+        columns |= differs
+    return columns
+
+
+@_inlined
+def _wake(awake: Ints, link: Ints, change: Words, columns: np.uint64) -> None:
+    bit = np.uint64(link[at.LAST_BIT])
+    for west, changed in (at.NW, change[0]), (at.W, columns), (at.SW, change[link[at.LAST_ROW]]):
+        awake[link[west]] |= changed & _ONE != 0
+        awake[link[west + 1]] |= changed != 0
+        awake[link[west + 2]] |= changed >> bit != 0
+
+
+@_inlined
+def _tally(before: Words, after: Words) -> tuple[int, int]:
+    population = births = 0
+    for y in range(SIDE):
+        population += _count_bits(after[y])
+        births += _count_bits(after[y] & ~before[y])
+    return population, births
+
+
+@_inlined
+def _append(keys: Ints, rows: Words, end: int, key: int, tile: Words, height: int) -> int:
+    keys[end] = key
+    for y in range(height):
+        rows[end, y] = tile[y]
+    for y in range(height, SIDE):
+        rows[end, y] = 0
+    return end + 1
+
+
+@cfunc(types.int64(*[types.voidptr] * 8, *[types.int64] * 5), **_OPTIONS)
+def run(
+    cells_at: int,
+    links_at: int,
+    awake_at: int,
+    tallies_at: int,
+    scratch_at: int,
+    keys_at: int,
+    rows_at: int,
+    totals_at: int,
+    slots: int,
+    room: int,
+    table: int,
+    age: int,
+    steps: int,
+) -> int:
+    """Take up to `steps` steps, and return how many.
+
+    With `room` for tiles, each generation is also written out, for as long as that room lasts:
+    its live tiles, its changes since two generations ago, and a line of totals.
+    """
+    cells = carray(cells_at, (2, slots + 1, SIDE), np.uint64)
+    links = carray(links_at, (slots, at.LINKS), np.int64)
+    awake = carray(awake_at, (2, slots + 1), np.int64)
+    tallies = carray(tallies_at, (2, slots, 2), np.int64)
+    scratch = carray(scratch_at, (3, SIDE + 2), np.uint64)
+    keys = carray(keys_at, (2, room), np.int64)
+    rows = carray(rows_at, (2, room, SIDE), np.uint64)
+    totals = carray(totals_at, (steps, 4), np.int64)
+    ones, twos, change = scratch[0], scratch[1], scratch[2]
+    live = changed = 0
+    for step in range(steps):
+        if room and max(live, changed) + slots > room:
+            return step
+        turn = (age + step) & 1
+        now, then, tally = cells[turn], cells[1 - turn], tallies[turn]
+        population = births = 0
+        for slot in range(slots):
+            link = links[slot]
+            if awake[turn, slot]:
+                awake[turn, slot] = 0
+                _sum_rows(now, link, ones, twos)
+                if table == _CONWAY:  # As a constant, the table folds away most of the circuit.
+                    columns = _apply(_CONWAY, link, ones, twos, now[slot], then[slot], change)
+                else:
+                    columns = _apply(table, link, ones, twos, now[slot], then[slot], change)
+                if columns:
+                    _wake(awake[1 - turn], link, change, columns)
+                if room:
+                    tally[slot, 0], tally[slot, 1] = _tally(now[slot], then[slot])
+                    if columns:
+                        height = link[at.LAST_ROW] + 1
+                        changed = _append(keys[1], rows[1], changed, link[at.KEY], change, height)
+            if room and tally[slot, 0]:
+                live = _append(keys[0], rows[0], live, link[at.KEY], then[slot], SIDE)
+                population += tally[slot, 0]
+                births += tally[slot, 1]
+        if room:
+            totals[step, 0], totals[step, 1] = live, changed
+            totals[step, 2], totals[step, 3] = population, births
+    return steps

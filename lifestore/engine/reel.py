@@ -1,0 +1,45 @@
+"""Consecutive generations in a few flat arrays, so that they can be stored in bulk."""
+
+from dataclasses import dataclass
+from itertools import pairwise
+
+from lifestore.engine.tiles import Ints, Tiles, Words, digest_of
+
+
+@dataclass(frozen=True)
+class Stack:
+    """Several sets of tiles, end to end. Set i lies between `cuts[i]` and `cuts[i + 1]`."""
+
+    keys: Ints
+    rows: Words
+    cuts: list[int]
+
+    @classmethod
+    def of(cls, tiles: Tiles) -> "Stack":
+        return cls(tiles.keys, tiles.rows, [0, len(tiles)])
+
+    def __getitem__(self, index: int) -> Tiles:
+        part = slice(self.cuts[index], self.cuts[index + 1])
+        return Tiles(self.keys[part], self.rows[part])
+
+    def digests(self) -> list[bytes]:
+        return [digest_of(self.keys[a:b], self.rows[a:b]) for a, b in pairwise(self.cuts)]
+
+
+@dataclass(frozen=True)
+class Reel:
+    """Generations in a row. `changes` are the cells that differ from two generations earlier."""
+
+    cells: Stack
+    changes: Stack
+    populations: list[int]
+    births: list[int]
+    population_before: int
+
+    def __len__(self) -> int:
+        return len(self.populations)
+
+    @property
+    def deaths(self) -> list[int]:
+        counts = pairwise([self.population_before, *self.populations])
+        return [old + born - new for (old, new), born in zip(counts, self.births, strict=True)]

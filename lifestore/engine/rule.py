@@ -1,0 +1,73 @@
+"""Which neighbour counts give birth, and which let a cell survive."""
+
+import re
+from dataclasses import dataclass
+
+from lifestore.errors import InputError
+
+_NAMES = {
+    "life": "b3/s23",
+    "conway": "b3/s23",
+    "conway'slife": "b3/s23",
+    "highlife": "b36/s23",
+    "day&night": "b3678/s34678",
+    "seeds": "b2/s",
+}
+_SPELLINGS = (
+    r"b(?P<birth>[0-8]*)[/_]?s(?P<survival>[0-8]*)",
+    r"s(?P<survival>[0-8]*)[/_]?b(?P<birth>[0-8]*)",
+    r"(?P<survival>[0-8]*)/(?P<birth>[0-8]*)",
+)
+_UNSUPPORTED = {
+    r"[bs\d/]*9[bs\d/]*": "a rule that counts 9 neighbours, and a cell has only 8",
+    r"[bs]?\d*/[bs]?\d*/[cg]?\d+[hv]?|g\d+b\d*s\d*": "a multi-state (Generations) rule",
+    r"[bs\d/][-\d/bsomp]*h": "a hexagonal rule",
+    r"[bs\d/]+v": "a von Neumann rule",
+    r"[bs/]*\d[-\d/bs]*[cekainyqjrtwz][-\d/bscekainyqjrtwz]*|map.{20,}": "a non-totalistic rule",
+    r"r\d+,.*": "a Larger than Life rule",
+}
+
+
+@dataclass(frozen=True)
+class Rule:
+    """A rule in B/S form. B3/S23 means born with 3 live neighbours, survives with 2 or 3."""
+
+    birth: frozenset[int]
+    survival: frozenset[int]
+
+    def __post_init__(self) -> None:
+        if 0 in self.birth:
+            raise InputError(
+                f"{self} is a B0 rule, which is not supported: it fills all empty space at once."
+            )
+        if not self.birth | self.survival <= set(range(9)):
+            raise InputError(f"{self} is not a rule: a cell has 0 to 8 neighbours.")
+
+    @classmethod
+    def of(cls, value: "Rule | str") -> "Rule":
+        """The rule written as `B3/S23`, `b3s23`, `S23/B3`, `23/3` or `Life`."""
+        if isinstance(value, Rule):
+            return value
+        text = "".join(value.lower().split())[:200]
+        for spelling in _SPELLINGS:
+            if match := re.fullmatch(spelling, _NAMES.get(text, text)):
+                birth, survival = match["birth"], match["survival"]
+                return cls(frozenset(map(int, birth)), frozenset(map(int, survival)))
+        kinds = (kind for form, kind in _UNSUPPORTED.items() if re.fullmatch(form, text))
+        kind = next(kinds, "a named rule table, or no rule at all")
+        raise InputError(
+            f"The rule {value[:60]!r} is not supported: it is {kind}. "
+            f"Only B/S rules such as {CONWAY} run."
+        )
+
+    @property
+    def table(self) -> int:
+        """The rule as bits: bit n for birth with n neighbours, bit 9 + n for survival."""
+        return sum(1 << n for n in self.birth) + sum(1 << 9 + n for n in self.survival)
+
+    def __str__(self) -> str:
+        birth, survival = ("".join(map(str, sorted(n))) for n in (self.birth, self.survival))
+        return f"B{birth}/S{survival}"
+
+
+CONWAY = Rule(birth=frozenset({3}), survival=frozenset({2, 3}))

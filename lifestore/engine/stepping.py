@@ -1,0 +1,110 @@
+"""Stepping tiles, in leaps.
+
+Life spreads by at most one cell a step. So the tiles within 64 cells of a live one are all
+that can matter for 64 steps, and for that long, a leap, their layout stays fixed. By the same
+argument, a band of tiles and its surroundings can leap alone, so each core takes one band and
+none waits for another until the leap is over.
+"""
+
+import os
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+
+import numpy as np
+
+from lifestore.engine.boards import ArrayBoard, KernelBoard
+from lifestore.engine.layout import Space
+from lifestore.engine.limits import check_tiles
+from lifestore.engine.reel import Reel
+from lifestore.engine.rule import Rule
+from lifestore.engine.tiles import EMPTY, SIDE, Ints, Tiles, Words, distinct, find
+
+# Work is counted in steps of one tile. In NumPy, each step costs as much again as 20 tiles do.
+_STEP_OVERHEAD = 20
+# About a tenth of a second in NumPy: worth the loading of the kernel.
+_LARGE_JOB = 20_000
+# About a twentieth of a second in the kernel, which Ctrl-C has to wait for.
+_LONGEST_CALL = 400_000
+# A thinner band would be mostly surroundings.
+_SMALLEST_BAND = 256
+# Past this many tiles, leaps are short, so that scattered cells do not take 9 times the memory.
+_MANY_TILES = 50_000
+_SHORT_LEAP = 8
+# A recorded run may end early, on a repeat, so its size is judged no further ahead than this.
+_FORESIGHT = 256
+
+Board = ArrayBoard | KernelBoard
+
+# The work done so far in this process. Many small jobs add up to a large one.
+_work_done = 0
+
+
+def cores() -> int:
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
+def _board_for(slots: int, steps: int, job_steps: int) -> type[Board]:
+    """The kind of board for the next `steps` of a job."""
+    global _work_done
+    large = _work_done + job_steps * (slots + _STEP_OVERHEAD) > _LARGE_JOB
+    _work_done += _LARGE_JOB if large else steps * slots
+    return KernelBoard if large else ArrayBoard
+
+
+def _plan(space: Space, tiles: Tiles, steps: int) -> tuple[Ints, int]:
+    """The tiles that the next leap involves, and its length."""
+    leap = min(steps, SIDE if len(tiles) < _MANY_TILES else _SHORT_LEAP)
+    return space.reach(tiles, leap), leap
+
+
+def advance(space: Space, rule: Rule, tiles: Tiles, steps: int) -> Tiles:
+    """The tiles after so many steps."""
+    with ThreadPoolExecutor() as pool:
+        while steps and tiles:
+            keys, leap = _plan(space, tiles, steps)
+            bands = min(cores(), len(keys) // _SMALLEST_BAND)
+            if bands < 2 and space.is_covered_by(keys):  # There is nowhere else to spread to.
+                leap = min(steps, _LONGEST_CALL // len(keys))
+            run = partial(_leap, _board_for(len(keys), leap, steps), space, rule, tiles, leap, keys)
+            if bands < 2:
+                rows = run(keys)
+            else:
+                rows = np.concatenate(list(pool.map(run, np.array_split(keys, bands))))
+            tiles, steps = Tiles.pruned(keys, rows), steps - leap
+            check_tiles(len(tiles))
+    return tiles
+
+
+def _leap(
+    kind: type[Board], space: Space, rule: Rule, tiles: Tiles, steps: int, keys: Ints, band: Ints
+) -> Words:
+    """The rows of one band of `keys`, after a leap."""
+    if len(band) < len(keys):
+        near = space.surroundings(band, steps)
+        keys = near[find(keys, near) < len(keys)]
+    board = kind(space.layout(keys), rule, tiles, EMPTY)
+    board.run(steps)
+    first = keys.searchsorted(band[0])
+    return board.rows[first : first + len(band)]
+
+
+def record(space: Space, rule: Rule, tiles: Tiles, steps: int) -> Iterator[Reel]:
+    """Each of the next `steps` generations. The changes of the first one are all its cells."""
+    previous, done = EMPTY, 0
+    while done < steps:
+        keys, leap = _plan(space, tiles, steps - done)
+        keys = distinct(keys, previous.keys)
+        kind = _board_for(len(keys), leap, min(steps, done + _FORESIGHT))
+        if kind is KernelBoard and space.is_covered_by(keys):
+            leap = steps - done
+        board = kind(space.layout(keys), rule, tiles, previous)
+        end = done + leap
+        while done < end:
+            reel = board.record(min(end - done, _FORESIGHT))
+            check_tiles(len(reel.cells[len(reel) - 1]))
+            done += len(reel)
+            yield reel
+        tiles, previous = Tiles.pruned(keys, board.rows), Tiles.pruned(keys, board.previous_rows)

@@ -1,0 +1,235 @@
+"""A set of cells on the endless plane, at a cost that follows the cells and not the area.
+
+The plane is cut into tiles of 64x64. A tile is 64 words, one for each row, and bit x of a word
+is the cell in column x. Only tiles with a live cell are held, sorted by the key
+`row * 2**32 + column`, so that equal sets are equal byte for byte.
+"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from xxhash import xxh3_128
+
+from lifestore.engine.geometry import Region
+
+SIDE = 64
+SHIFT = 6
+FULL_ROW = np.uint64(2**SIDE - 1)
+
+Ints = NDArray[np.int64]
+Words = NDArray[np.uint64]
+
+
+def key_of(column: Ints, row: Ints) -> Ints:
+    return (row << 32) + column
+
+
+def place_of(keys: Ints) -> tuple[Ints, Ints]:
+    """The column and the row of each key."""
+    row = (keys + 2**31) >> 32
+    return keys - (row << 32), row
+
+
+def distinct(*keys: Ints) -> Ints:
+    """All the keys, sorted and each once. Several times quicker than `np.unique`."""
+    ordered = np.sort(np.concatenate(keys, axis=None))
+    return ordered[starts_anew(ordered)]
+
+
+def starts_anew(values: Ints) -> NDArray[np.bool_]:
+    """Where a value differs from the one before it."""
+    differs = np.ones(len(values), np.bool_)
+    np.not_equal(values[1:], values[:-1], out=differs[1:])
+    return differs
+
+
+def find(keys: Ints, wanted: Ints) -> Ints:
+    """The index of each wanted key among sorted keys, or `len(keys)` where it is missing."""
+    index = keys.searchsorted(wanted)
+    if len(keys):
+        index[keys.take(index, mode="clip") != wanted] = len(keys)
+    return index
+
+
+def low_bits(count: Ints) -> Words:
+    """Words with their lowest `count` bits set. Counts outside 0 to 64 give none or all."""
+    return ~(FULL_ROW << np.minimum(np.maximum(count, 0), SIDE).astype(np.uint64))
+
+
+def bits_of(words: Words) -> NDArray[np.uint8]:
+    """Each word as 64 zeros and ones, along a new last axis."""
+    packed = words.astype("<u8", copy=False)[..., None].view(np.uint8)
+    return np.unpackbits(packed, axis=-1, bitorder="little")
+
+
+def digest_of(keys: Ints, rows: Words) -> bytes:
+    digest = xxh3_128(keys.data)
+    digest.update(rows.data)
+    return digest.digest()
+
+
+@dataclass(frozen=True, eq=False)
+class Tiles:
+    keys: Ints
+    rows: Words
+
+    @classmethod
+    def pruned(cls, keys: Ints, rows: Words) -> "Tiles":
+        """Tiles from sorted keys and their rows, leaving out the empty ones."""
+        live = rows.max(axis=1) != 0
+        return cls(keys, rows) if live.all() else cls(keys[live], rows[live])
+
+    def __len__(self) -> int:
+        return len(self.keys)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Tiles) and self.digest == other.digest
+
+    def __hash__(self) -> int:
+        return hash(self.digest)
+
+    def __xor__(self, other: "Tiles") -> "Tiles":
+        return self._combined(other, np.bitwise_xor)
+
+    def __or__(self, other: "Tiles") -> "Tiles":
+        return self._combined(other, np.bitwise_or)
+
+    def __sub__(self, other: "Tiles") -> "Tiles":
+        return Tiles.pruned(self.keys, self.rows & ~other.rows_at(self.keys))
+
+    def _combined(self, other: "Tiles", operation: Callable[[Words, Words], Words]) -> "Tiles":
+        if not (self and other):
+            return self or other
+        keys = distinct(self.keys, other.keys)
+        rows = self.rows_at(keys)
+        shared = keys.searchsorted(other.keys)
+        rows[shared] = operation(rows[shared], other.rows)
+        return Tiles.pruned(keys, rows)
+
+    def rows_at(self, keys: Ints) -> Words:
+        """A new array of the tiles with these keys, all zero where there is none."""
+        if not self:
+            return np.zeros((len(keys), SIDE), np.uint64)
+        index = find(self.keys, keys)
+        rows = self.rows.take(index, axis=0, mode="clip")
+        rows[index == len(self)] = 0
+        return rows
+
+    @cached_property
+    def digest(self) -> bytes:
+        return digest_of(self.keys, self.rows)
+
+    @cached_property
+    def population(self) -> int:
+        return int(np.bitwise_count(self.rows).sum())
+
+    def boxes(self) -> tuple[Ints, Ints, Ints, Ints]:
+        """For each tile, the leftmost, topmost, rightmost and bottommost live position."""
+        x, y = (place << SHIFT for place in place_of(self.keys))
+        across, down = bits_of(np.bitwise_or.reduce(self.rows, axis=1)), self.rows != 0
+        return (
+            x + across.argmax(axis=1),
+            y + down.argmax(axis=1),
+            x + (SIDE - 1) - across[:, ::-1].argmax(axis=1),
+            y + (SIDE - 1) - down[:, ::-1].argmax(axis=1),
+        )
+
+    @cached_property
+    def bounds(self) -> Region | None:
+        """The smallest region that holds every cell, if there are any."""
+        if not self:
+            return None
+        left, top, right, bottom = self.boxes()
+        x, y = int(left.min()), int(top.min())
+        return Region(x, y, int(right.max()) - x + 1, int(bottom.max()) - y + 1)
+
+    def cropped(self, region: Region) -> "Tiles":
+        column, row = place_of(self.keys)
+        left, top = region.x - (column << SHIFT), region.y - (row << SHIFT)
+        right, bottom = left + region.width, top + region.height
+        near = np.flatnonzero((left < SIDE) & (right > 0) & (top < SIDE) & (bottom > 0))
+        rows = self.rows[near]
+        rows &= (low_bits(right[near]) & ~low_bits(left[near]))[:, None]
+        rows *= bits_of(low_bits(bottom[near]) & ~low_bits(top[near]))
+        return Tiles.pruned(self.keys[near], rows)
+
+    def words(self, at_once: int = 1 << 11) -> Iterator[tuple[Ints, Ints, Words]]:
+        """The non-empty words in reading order, as batches of tile column, y and word."""
+        column, row = place_of(self.keys)
+        start = 0
+        while start < len(self):
+            # A batch ends with a whole row of tiles, or its lines could not be put in order.
+            stop = row.searchsorted(row[min(start + at_once // SIDE, len(self) - 1)], "right")
+            tile, line = np.nonzero(self.rows[start:stop])
+            tile += start
+            y = (row[tile] << SHIFT) + line
+            order = y.argsort(kind="stable")
+            for part in np.split(order, range(at_once, len(order), at_once)):
+                yield column[tile[part]], y[part], self.rows[tile[part], line[part]]
+            start = int(stop)
+
+    def positions(self) -> Iterator[tuple[Ints, Ints]]:
+        """The live cells in reading order, as batches of x and y."""
+        for column, y, words in self.words():
+            count = np.bitwise_count(words)
+            yield _set_bits(column, words, count), y.repeat(count)
+
+    def runs(self) -> Iterator[tuple[Ints, Ints, Ints]]:
+        """The horizontal runs of live cells in reading order, as batches of x, y and length."""
+        one, high = np.uint64(1), np.uint64(SIDE - 1)
+        for column, y, words in self.words():
+            touching = ((np.diff(column) == 1) & (np.diff(y) == 0)).astype(np.uint64)
+            west, east = words << one, words >> one
+            west[1:] |= (words[:-1] >> high) * touching
+            east[:-1] |= (words[1:] << high) * touching
+            firsts, lasts = words & ~west, words & ~east
+            count = np.bitwise_count(firsts)
+            x = _set_bits(column, firsts, count)
+            yield x, y.repeat(count), _set_bits(column, lasts, np.bitwise_count(lasts)) - x + 1
+
+    def counts(self, region: Region, scale: int = 1) -> NDArray[Any]:
+        """The live cells in each `scale` x `scale` block of a region, indexed [y, x].
+
+        The scale is a power of two, and the region's corner and size are multiples of it.
+        """
+        tiles = self.cropped(region)
+        height, width = region.height // scale, region.width // scale
+        x, y = (place << SHIFT for place in place_of(tiles.keys))
+        x, y = (x - region.x) // scale, (y - region.y) // scale
+        if scale >= SIDE:
+            counts = np.zeros((height, width), np.int64)
+            np.add.at(counts, (y, x), np.bitwise_count(tiles.rows).sum(axis=1, dtype=np.int64))
+            return counts
+        blocks, across = _blocks(tiles.rows, scale), SIDE // scale
+        # A mosaic of whole tiles that starts one tile before the region, cut to size.
+        mosaic = np.zeros((height // across + 2, across, width // across + 2, across), blocks.dtype)
+        mosaic[-(-y // across), :, -(-x // across), :] = blocks
+        left, top = region.x // scale % across, region.y // scale % across
+        whole = mosaic.reshape(len(mosaic) * across, -1)
+        return whole[top : top + height, left : left + width]
+
+
+def _set_bits(column: Ints, words: Words, count: NDArray[np.uint8]) -> Ints:
+    """The x of every set bit."""
+    index = np.flatnonzero(bits_of(words).view(np.bool_))
+    return (column << SHIFT).repeat(count) + (index & SIDE - 1)
+
+
+def _blocks(rows: Words, scale: int) -> NDArray[Any]:
+    """The live cells in each block of each tile, for blocks smaller than a tile."""
+    if scale == 1:
+        return bits_of(rows)
+    across = SIDE // scale
+    if scale >= 8:
+        per_row = np.bitwise_count(rows.view(f"<u{scale // 8}"))
+    else:
+        per_row = np.bitwise_count(bits_of(rows).view(f"u{scale}"))
+    counts: NDArray[Any] = per_row.reshape(-1, across, scale, across).sum(axis=2, dtype=np.uint16)
+    return counts
+
+
+EMPTY = Tiles(np.zeros(0, np.int64), np.zeros((0, SIDE), np.uint64))
