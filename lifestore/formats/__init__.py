@@ -1,0 +1,1 @@
+"""Text to cells and back, one module for each format. Pure."""

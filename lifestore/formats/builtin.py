@@ -1,0 +1,116 @@
+"""The classic patterns that come with lifestore."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+from lifestore.errors import NotFoundError, suggestion
+from lifestore.formats import plaintext
+from lifestore.formats.pattern import Origin, Pattern
+
+
+class Classic(NamedTuple):
+    kind: str
+    fact: str
+    rows: str
+
+
+def _mirrored(*rows: str) -> str:
+    """A pattern from its top left quarter, middle row and column included."""
+    whole = [row + row[-2::-1] for row in rows]
+    return " ".join(whole + whole[-2::-1])
+
+
+_STILL, _OSCILLATOR, _SHIP, _GUN = "still life", "oscillator", "spaceship", "gun"
+_METHUSELAH = "methuselah"
+
+CLASSICS = {
+    "block": Classic(_STILL, "never changes", "OO OO"),
+    "beehive": Classic(_STILL, "never changes", ".OO. O..O .OO."),
+    "loaf": Classic(_STILL, "never changes", ".OO. O..O .O.O ..O."),
+    "boat": Classic(_STILL, "never changes", "OO. O.O .O."),
+    "tub": Classic(_STILL, "never changes", ".O. O.O .O."),
+    "eater": Classic(_STILL, "never changes, and eats gliders", "OO.. O.O. ..O. ..OO"),
+    "blinker": Classic(_OSCILLATOR, "period 2", "OOO"),
+    "toad": Classic(_OSCILLATOR, "period 2", ".OOO OOO."),
+    "beacon": Classic(_OSCILLATOR, "period 2", "OO.. OO.. ..OO ..OO"),
+    "clock": Classic(_OSCILLATOR, "period 2", "..O. O.O. .O.O .O.."),
+    "pulsar": Classic(
+        _OSCILLATOR,
+        "period 3",
+        _mirrored("..OOO..", ".......", "O....O.", "O....O.", "O....O.", "..OOO..", "......."),
+    ),
+    "figure-eight": Classic(_OSCILLATOR, "period 8", "OOO OOO OOO ...OOO ...OOO ...OOO"),
+    "galaxy": Classic(
+        _OSCILLATOR,
+        "period 8",
+        """OOOOOO.OO OOOOOO.OO .......OO OO.....OO OO.....OO OO.....OO OO....... OO.OOOOOO
+        OO.OOOOOO""",
+    ),
+    "pentadecathlon": Classic(_OSCILLATOR, "period 15", "..O....O.. OO.OOOO.OO ..O....O.."),
+    "queen-bee-shuttle": Classic(
+        _OSCILLATOR,
+        "period 30",
+        """
+        .........O............
+        .......O.O............
+        ......O.O.............
+        OO...O..O...........OO
+        OO....O.O...........OO
+        .......O.O............
+        .........O............
+        """,
+    ),
+    "glider": Classic(_SHIP, "1 cell diagonally in 4 generations", ".O. ..O OOO"),
+    "lwss": Classic(_SHIP, "lightweight: 2 cells in 4 generations", "O..O. ....O O...O .OOOO"),
+    "mwss": Classic(
+        _SHIP, "middleweight: 2 cells in 4 generations", "..O... O...O. .....O O....O .OOOOO"
+    ),
+    "hwss": Classic(
+        _SHIP, "heavyweight: 2 cells in 4 generations", "..OO... O....O. ......O O.....O .OOOOOO"
+    ),
+    "copperhead": Classic(
+        _SHIP,
+        "1 cell in 10 generations",
+        """.OO..OO. ...OO... ...OO... O.O..O.O O......O ........ O......O .OO..OO. ..OOOO..
+        ........ ...OO... ...OO...""",
+    ),
+    "gosper-gun": Classic(
+        _GUN,
+        "a glider every 30 generations",
+        """
+        ........................O...........
+        ......................O.O...........
+        ............OO......OO............OO
+        ...........O...O....OO............OO
+        OO........O.....O...OO..............
+        OO........O...O.OO....O.O...........
+        ..........O.....O.......O...........
+        ...........O...O....................
+        ............OO......................
+        """,
+    ),
+    "diehard": Classic(_METHUSELAH, "dies out at generation 130", "......O. OO...... .O...OOO"),
+    "b-heptomino": Classic(_METHUSELAH, "settles at generation 148", "O.OO OOO. .O.."),
+    "pi-heptomino": Classic(_METHUSELAH, "settles at generation 173", "OOO O.O O.O"),
+    "thunderbird": Classic(_METHUSELAH, "settles at generation 243", "OOO ... .O. .O. .O."),
+    "r-pentomino": Classic(_METHUSELAH, "settles at generation 1,103", ".OO OO. .O."),
+    "acorn": Classic(_METHUSELAH, "settles at generation 5,206", ".O..... ...O... OO..OOO"),
+    "rabbits": Classic(_METHUSELAH, "settles at generation 17,331", "O...OOO OOO..O. .O....."),
+}
+
+
+def builtin_names() -> list[str]:
+    return list(CLASSICS)
+
+
+def builtin_pattern(name: str) -> Pattern:
+    """A classic by name. Letter case does not matter, and a space will do for a hyphen."""
+    key = "-".join(name.lower().replace("_", " ").split())
+    if key not in CLASSICS:
+        raise NotFoundError(
+            f"There is no built-in pattern {name!r}.{suggestion(key, CLASSICS)} "
+            "`life patterns` lists them."
+        )
+    kind, fact, rows = CLASSICS[key]
+    origin = Origin(f"the built-in pattern {key}", key, comments=(f"{kind}: {fact}",))
+    return replace(plaintext.read("\n".join(rows.split())), origin=origin)

@@ -1,0 +1,108 @@
+"""Macrocell, Golly's quadtree. A few lines can describe more cells than any machine holds."""
+
+import re
+from typing import NamedTuple
+
+import numpy as np
+
+from lifestore.engine.building import moved
+from lifestore.engine.limits import check_position, check_tiles
+from lifestore.engine.tiles import EMPTY, SHIFT, SIDE, Tiles, key_of
+from lifestore.errors import InputError
+from lifestore.formats.pattern import Pattern
+from lifestore.formats.syntax import ANNOTATED_BOUNDARY, RuleLine, error_at, lines, origin_of
+
+_LEAF = re.compile(r"([.*]{0,8}\$){0,7}[.*]{0,8}\$?")
+_NODE = re.compile(r"\d{1,4}(\s+\d{1,9}){4}")
+_BITS = str.maketrans(".*", "01")
+_BOUNDARY_STATE = 6
+
+
+class _Node(NamedTuple):
+    """A square of side 2**level. Up to a tile's size it has `rows`, and above that, `quarters`."""
+
+    level: int
+    tiles: int
+    rows: list[int]
+    quarters: list["_Node"]
+
+
+_NOTHING = _Node(0, 0, [0] * SIDE, [])
+
+
+def detects(text: str) -> bool:
+    return bool(re.match(r"\s*\[M2\]", text))
+
+
+def read(text: str) -> Pattern:
+    nodes, notes, world = [_NOTHING], [], RuleLine()
+    for offset, line in list(lines(text))[1:]:
+        if line.startswith("#FRAME"):
+            raise InputError("This is a Golly timeline, not one pattern. Save one frame of it.")
+        if line.startswith("#"):
+            notes.append(line)
+            world = RuleLine.parse(line[2:]) if line.startswith("#R") else world
+        elif _LEAF.fullmatch(line):
+            rows = [int("0" + row[::-1], 2) for row in line.translate(_BITS).split("$")]
+            nodes.append(_Node(3, any(rows), (rows + [0] * 8)[:8], []))
+        elif _NODE.fullmatch(line):
+            try:
+                nodes.append(_node([int(number) for number in line.split()], nodes, world))
+            except InputError as error:
+                raise error_at(text, offset, str(error)) from None
+        else:
+            raise error_at(text, offset, "expected a leaf of '.', '*' and '$', or five numbers.")
+    return world.positioned(_expanded(nodes[-1]), origin_of(notes), dy=1)
+
+
+def _node(numbers: list[int], nodes: list[_Node], world: RuleLine) -> _Node:
+    level, *parts = numbers
+    if level == 1:  # The four numbers are the states of four cells.
+        if max(parts) >= (_BOUNDARY_STATE if world.annotated else 2):
+            raise InputError(ANNOTATED_BOUNDARY if world.annotated else "a cell of a third state.")
+        return _joined(1, [_Node(0, state % 2, [state % 2], []) for state in parts])
+    if level < 1 or any(n >= len(nodes) or (n and nodes[n].level != level - 1) for n in parts):
+        raise InputError("a node must be made of earlier nodes, one level lower.")
+    return _joined(level, [nodes[part] for part in parts])
+
+
+def _joined(level: int, quarters: list[_Node]) -> _Node:
+    tiles = sum(quarter.tiles for quarter in quarters)
+    if level > SHIFT:
+        return _Node(level, tiles, [], quarters)
+    half = 1 << level - 1
+    nw, ne, sw, se = (quarter.rows[:half] for quarter in quarters)
+    rows = [west | east << half for west, east in zip(nw + sw, ne + se, strict=True)]
+    return _Node(level, min(tiles, 1), rows, [])
+
+
+def _expanded(root: _Node) -> Tiles:
+    """The root's tiles, with its middle at 0,0."""
+    check_tiles(root.tiles)
+    if not root.tiles:
+        return EMPTY
+    if root.level <= SHIFT:  # It straddles the corners of four tiles.
+        corner = -(1 << root.level - 1)
+        return moved(_tiles([(0, 0, root)]), corner, corner)
+    corner = -(1 << root.level - 1 - SHIFT)
+    found, pending = [], [(corner, corner, root)]
+    while pending:
+        column, row, node = pending.pop()
+        if node.level == SHIFT:
+            check_position(max(abs(column), abs(row)) << SHIFT)
+            found.append((column, row, node))
+            continue
+        half = 1 << node.level - 1 - SHIFT
+        for index, quarter in enumerate(node.quarters):
+            if quarter.tiles:
+                pending.append((column + index % 2 * half, row + index // 2 * half, quarter))
+    return _tiles(found)
+
+
+def _tiles(found: list[tuple[int, int, _Node]]) -> Tiles:
+    found.sort(key=lambda tile: (tile[1], tile[0]))
+    columns, rows, nodes = zip(*found, strict=True)
+    words = np.zeros((len(nodes), SIDE), np.uint64)
+    for tile, node in zip(words, nodes, strict=True):
+        tile[: len(node.rows)] = node.rows
+    return Tiles(key_of(np.array(columns), np.array(rows)), words)

@@ -1,0 +1,137 @@
+"""Cells that are not yet placed in a world, and what is known about them."""
+
+import os
+import re
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from lifestore.engine import CONWAY, Edges, Grid, Location, Pair, Region, Rule, Size, building
+from lifestore.engine.limits import check_tiles
+from lifestore.engine.tiles import SIDE, Tiles
+from lifestore.errors import InputError
+
+CONTROL_CHARACTERS = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+
+_DRAWS_AT_ONCE = 1 << 18
+_TOP_LEFT = Location(0, 0)
+
+
+def printable(text: str) -> str:
+    """Text that is safe on one line of a terminal or of a file's header."""
+    return CONTROL_CHARACTERS.sub(" ", text).strip()
+
+
+class Symbols(NamedTuple):
+    """The characters of a picture."""
+
+    alive: str = "*"
+    dead: str = "."
+
+
+@dataclass(frozen=True)
+class Origin:
+    """Where a world's first cells came from."""
+
+    source: str = "a grid"
+    name: str | None = None
+    author: str | None = None
+    comments: tuple[str, ...] = ()
+    seed: int | None = None
+
+    def __post_init__(self) -> None:
+        for key in "source", "name", "author":
+            object.__setattr__(self, key, printable(getattr(self, key) or "") or None)
+        object.__setattr__(self, "comments", tuple(filter(None, map(printable, self.comments))))
+
+
+@dataclass(frozen=True)
+class Pattern:
+    """Cells from a file, a text or chance. `place` makes a grid of them.
+
+    `box` is the rectangle around `tiles` that gets centred or placed, and `position` is where
+    its top left lies in the pattern's own world: one of `size`, or else the open plane.
+    """
+
+    tiles: Tiles = field(repr=False)
+    box: Region
+    position: Location = _TOP_LEFT
+    size: Size | None = None
+    edges: Edges = Edges.WRAP
+    rule: Rule = CONWAY
+    symbols: Symbols | None = None
+    origin: Origin = Origin()
+
+    @classmethod
+    def random(cls, size: Pair, density: float = 0.5, seed: int | None = None) -> "Pattern":
+        """A soup. The same size, density and seed give the same cells in every release."""
+        width, height = size = Size.of(size)
+        if not 0 <= density <= 1:
+            raise InputError(f"A density is from 0 to 1, such as 0.5, but got {density:g}.")
+        seed = int.from_bytes(os.urandom(4)) if seed is None else seed
+        if not hasattr(seed, "__index__") or not 0 <= seed < 2**64:
+            raise InputError(f"A seed is a whole number from 0 to 2^64 - 1, but got {seed}.")
+        check_tiles(-(-width // SIDE) * -(-height // SIDE))
+        # NumPy promises that the raw stream never changes. It promises no such thing of `random`.
+        draw, threshold = np.random.PCG64(seed).random_raw, int(density * 2**53)
+        at_once = _DRAWS_AT_ONCE // width + 1
+        tiles = building.from_bands(
+            draw((min(at_once, height - top), width)) >> np.uint64(11) < threshold
+            for top in range(0, height, at_once)
+        )
+        origin = Origin(f"a random soup of density {density:g} with seed {seed}", seed=int(seed))
+        return cls(tiles, Region(0, 0, *size), size=size, origin=origin)
+
+    @classmethod
+    def of(cls, grid: Grid) -> "Pattern":
+        return cls(grid.tiles, grid.frame, grid.frame.corner, grid.size, grid.edges, grid.rule)
+
+    @property
+    def population(self) -> int:
+        return self.tiles.population
+
+    def from_source(self, source: str) -> "Pattern":
+        return replace(self, origin=replace(self.origin, source=source))
+
+    def place(
+        self,
+        size: Pair | None = None,
+        *,
+        edges: Edges | str | None = None,
+        rule: Rule | str | None = None,
+        at: Pair | None = None,
+    ) -> Grid:
+        """The pattern as a grid. What is left out is as the pattern's file has it."""
+        if size is None and edges != Edges.OPEN:
+            size = self.size
+        if edges is None and size and self.size:
+            edges = self.edges
+        grid = Grid(size, edges=edges, rule=rule or self.rule)
+        box, corner = self.box, self.position if at is None else Location.of(at)
+        if grid.size is None:
+            return grid.holding(building.moved(self.tiles, corner.x - box.x, corner.y - box.y))
+
+        def fits(box: Region) -> bool:
+            return grid.frame.holds(Region(0, 0, *box.size))
+
+        if self.size is None and not fits(box):  # A header may claim more room than cells need.
+            box = self.tiles.bounds or Region(0, 0, 1, 1)
+        if not fits(box):
+            raise InputError(
+                f"The pattern is {box.size}, which does not fit in a world of {grid.size}."
+            )
+        if at is None and grid.size != self.size:
+            corner = centred(box.size, grid.size)
+        tiles = building.moved(self.tiles, corner.x - box.x, corner.y - box.y)
+        if not grid.frame.holds(tiles.bounds):
+            raise InputError(
+                f"The pattern is {box.size}, so at {corner} it does not fit in a world of "
+                f"{grid.size}."
+            )
+        return grid.holding(tiles)
+
+
+def centred(box: Size, world: Size) -> Location:
+    """Where Golly puts a box in a finite world."""
+    return Location(world.width // 2 - box.width // 2, world.height // 2 - box.height // 2)

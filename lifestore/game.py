@@ -1,0 +1,44 @@
+"""A game in memory, from a picture to a picture. It needs no store."""
+
+from lifestore.engine import Edges, Grid, Rule
+from lifestore.formats import picture
+from lifestore.formats.pattern import Symbols
+from lifestore.formats.reading import parse_pattern
+
+
+class Game:
+    """A grid that steps forward, and prints the way it was typed."""
+
+    def __init__(self, grid: Grid, symbols: Symbols, separator: str, ending: str) -> None:
+        self.grid = grid
+        self.generation = 0
+        self._symbols, self._separator, self._ending = symbols, separator, ending
+
+    def evolve(self, steps: int = 1) -> None:
+        self.grid = self.grid.step(steps)
+        self.generation += steps
+
+    def render(self) -> str:
+        """The grid in the input's symbols, with a final newline only if the input had one."""
+        rows = "".join(picture.write(self.grid, self.grid.frame, self._symbols)).splitlines()
+        if self._separator:
+            rows = [self._separator.join(row) for row in rows]
+        return "\n".join(rows) + self._ending
+
+    __str__ = render
+
+
+def create_game(
+    text: str,
+    *,
+    edges: Edges | str | None = None,
+    rule: Rule | str | None = None,
+    alive: str | None = None,
+) -> Game:
+    """A game of exactly the picture's size, which wraps at the edges unless told otherwise."""
+    pattern = parse_pattern(text, alive=alive)
+    separator = picture.separator_of(text) if pattern.symbols else ""
+    ending = "\n" if text.endswith(("\n", "\r")) else ""
+    return Game(
+        pattern.place(edges=edges, rule=rule), pattern.symbols or Symbols(), separator, ending
+    )
