@@ -1,0 +1,1 @@
+"""Tables, connections and the snapshot codec. The only place that knows SQL."""

@@ -1,0 +1,111 @@
+"""Tiles as bytes.
+
+Most rows of most tiles are zero, and so are most bytes of the other rows, all the more in the
+difference between two generations. Two levels of bitmap say which are not, and zstd then has a
+fraction of the bytes to work on. One zstd frame holds, all little-endian:
+
+    count        4 bytes
+    keys         8 bytes a tile: its key, less the key before it
+    row masks    8 bytes a tile: bit y is set if row y is not zero
+    byte masks   1 byte for each such row: bit i is set if its byte i is not zero
+    bytes        those bytes
+"""
+
+import threading
+from itertools import pairwise
+
+import numpy as np
+import zstandard
+from numpy.typing import NDArray
+
+from lifestore.engine.limits import MAX_TILES
+from lifestore.engine.reel import Stack
+from lifestore.engine.tiles import SIDE, Tiles
+
+# A difference can touch the tiles of both generations.
+_MOST_TILES = 2 * MAX_TILES
+_MOST_BYTES_A_TILE = 16 + SIDE * 9
+
+# Life repeats few long strings, so the search for them is kept short.
+_PARAMETERS = zstandard.ZstdCompressionParameters.from_level(1, min_match=7, hash_log=6)
+
+
+class _Zstd(threading.local):
+    def __init__(self) -> None:
+        self.compress = zstandard.ZstdCompressor(compression_params=_PARAMETERS).compress
+        self.decompress = zstandard.ZstdDecompressor().decompress
+
+
+_zstd = _Zstd()
+
+
+def encode(tiles: Tiles) -> bytes:
+    return encode_all(Stack.of(tiles))[0]
+
+
+def encode_all(stack: Stack) -> list[bytes]:
+    """Each set of tiles in a stack. One pass over them all costs far less than one for each."""
+    gaps = np.diff(stack.keys, prepend=0)
+    firsts = [start for start, stop in pairwise(stack.cuts) if start < stop]
+    gaps[firsts] = stack.keys[firsts]
+    row_masks, rows = _without_zeros(stack.rows.ravel())
+    byte_masks, values = _without_zeros(rows.view(np.uint8))
+    row_cuts = _set_before(row_masks.view(np.uint64), stack.cuts)
+    value_cuts = _set_before(byte_masks, row_cuts)
+    keys, masks, more_masks, rest = (a.tobytes() for a in (gaps, row_masks, byte_masks, values))
+    compress = _zstd.compress
+    cuts = pairwise(zip(stack.cuts, row_cuts, value_cuts, strict=True))
+    return [
+        compress(
+            (b - a).to_bytes(4, "little")
+            + keys[a * 8 : b * 8]
+            + masks[a * 8 : b * 8]
+            + more_masks[c:d]
+            + rest[e:f]
+        )
+        for (a, c, e), (b, d, f) in cuts
+    ]
+
+
+def _without_zeros(
+    values: NDArray[np.unsignedinteger],
+) -> tuple[NDArray[np.uint8], NDArray[np.unsignedinteger]]:
+    present = values != 0
+    return np.packbits(present, bitorder="little"), values.compress(present)
+
+
+def _set_before(masks: NDArray[np.unsignedinteger], cuts: list[int]) -> list[int]:
+    """How many bits are set before each cut."""
+    totals = np.zeros(len(masks) + 1, np.int64)
+    np.bitwise_count(masks).cumsum(dtype=np.int64, out=totals[1:])
+    before: list[int] = totals[cuts].tolist()
+    return before
+
+
+def decode(data: bytes) -> Tiles:
+    """The tiles in some bytes. Raises ValueError if they are not an encoding."""
+    try:
+        if zstandard.frame_content_size(data) > _MOST_TILES * _MOST_BYTES_A_TILE:
+            raise ValueError("too many bytes")
+        raw = _zstd.decompress(data, allow_extra_data=False)
+    except (zstandard.ZstdError, TypeError) as error:
+        raise ValueError(error) from None
+    count = int.from_bytes(raw[:4], "little")
+    if count > _MOST_TILES:
+        raise ValueError("too many tiles")
+    keys = np.frombuffer(raw, "<i8", count, offset=4).cumsum()
+    rows_at = _set_bits(np.frombuffer(raw, np.uint8, count * 8, offset=4 + count * 8))
+    rest = np.frombuffer(raw, np.uint8, offset=4 + count * 16)
+    byte_masks, values = rest[: len(rows_at)], rest[len(rows_at) :]
+    bytes_at = _set_bits(byte_masks)
+    if len(bytes_at) != len(values) or (keys[1:] <= keys[:-1]).any():
+        raise ValueError("inconsistent")
+    present = np.zeros(len(rows_at) * 8, np.uint8)
+    present[bytes_at] = values
+    rows = np.zeros(count * SIDE, np.uint64)
+    rows[rows_at] = present.view("<u8")
+    return Tiles(keys, rows.reshape(count, SIDE))
+
+
+def _set_bits(masks: NDArray[np.uint8]) -> NDArray[np.intp]:
+    return np.unpackbits(masks, bitorder="little").view(np.bool_).nonzero()[0]

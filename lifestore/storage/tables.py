@@ -1,0 +1,79 @@
+"""The tables as the queries see them. Only the migrations create or change them."""
+
+from sqlalchemy import (
+    CheckConstraint,
+    Column,
+    Computed,
+    ForeignKey,
+    Index,
+    Integer,
+    LargeBinary,
+    MetaData,
+    Table,
+    Text,
+)
+
+APPLICATION_ID = 0x4C494645  # "LIFE"
+
+# The newest migration. Comparing with it saves importing Alembic at every start.
+REVISION = "0001"
+
+# Digests are indexed shelf by shelf, a shelf being 2**14 generations. In a single index, each
+# commit to a long history would rewrite pages all over it.
+SHELF_BITS = 14
+
+metadata = MetaData()
+
+worlds = Table(
+    "worlds",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("name", Text, unique=True),
+    Column("parent_id", Integer, ForeignKey("worlds.id")),
+    Column("head", LargeBinary, nullable=False),
+    Column("bytes", Integer, nullable=False),
+    Column("touched", Integer, nullable=False),
+)
+
+current_world = Table(
+    "current_world",
+    metadata,
+    Column("id", Integer, CheckConstraint("id = 1"), primary_key=True),
+    Column("world_id", Integer, ForeignKey("worlds.id"), nullable=False),
+)
+
+events = Table(
+    "events",
+    metadata,
+    Column("world_id", Integer, ForeignKey("worlds.id"), primary_key=True),
+    Column("number", Integer, primary_key=True),
+    Column("kind", Text, nullable=False),
+    Column("command", Text, nullable=False),
+    Column("time", Text, nullable=False),
+    Column("first", Integer, nullable=False),
+    Column("generation", Integer, nullable=False),
+    Column("since", Integer, nullable=False),
+    Column("population", Integer, nullable=False),
+    Column("digest", LargeBinary, nullable=False),
+    Column("details", Text, nullable=False),
+    Column("previous", LargeBinary, nullable=False),
+    Column("checksum", LargeBinary, nullable=False),
+    Column("cells", LargeBinary),
+    Index("events_by_generation", "world_id", "generation", "number"),
+)
+
+snapshots = Table(
+    "snapshots",
+    metadata,
+    Column("world_id", Integer, ForeignKey("worlds.id"), primary_key=True),
+    Column("generation", Integer, primary_key=True),
+    Column("population", Integer, nullable=False),
+    Column("births", Integer, nullable=False),
+    Column("deaths", Integer, nullable=False),
+    Column("checksum", Integer, nullable=False),
+    Column("digest", LargeBinary, nullable=False),
+    Column("base", Integer),
+    Column("cells", LargeBinary, nullable=False),
+    Column("shelf", Integer, Computed(f"generation >> {SHELF_BITS}", persisted=False)),
+    Index("snapshots_by_digest", "world_id", "shelf", "digest"),
+)

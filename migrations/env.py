@@ -1,0 +1,15 @@
+"""Runs the migrations on the connection that lifestore passes in, or else on the user's store."""
+
+from contextlib import nullcontext
+
+from alembic import context
+
+from lifestore.storage.database import Database
+from lifestore.storage.tables import metadata
+
+given = context.config.attributes.get("connection")
+path = context.get_x_argument(as_dictionary=True).get("db")
+
+with nullcontext(given) if given else Database(path).migrating() as connection:
+    context.configure(connection=connection, target_metadata=metadata, transactional_ddl=True)
+    context.run_migrations()
