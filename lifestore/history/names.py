@@ -1,0 +1,39 @@
+"""What a world may be called."""
+
+import re
+import unicodedata
+from itertools import count
+
+from lifestore.errors import InputError
+from lifestore.formats.pattern import CONTROL_CHARACTERS
+from lifestore.storage.queries import Queries
+
+_LONGEST = 200
+
+
+def normalised(name: str) -> str:
+    """One spelling for names that look the same, such as an accent typed in one or two keys."""
+    return unicodedata.normalize("NFC", name).strip()
+
+
+def checked(name: str) -> str:
+    if CONTROL_CHARACTERS.search(name):
+        raise InputError(f"A name cannot hold a control character, as {name!r} does.")
+    name = normalised(name)
+    if not 0 < len(name) <= _LONGEST:
+        raise InputError(f"A name has from 1 to {_LONGEST} characters, but got {len(name)}.")
+    if "@" in name:
+        raise InputError(f"A name cannot hold '@', which marks a generation, as {name!r} does.")
+    if re.fullmatch(r"[+-]?\d+", name):
+        raise InputError(f"A name cannot be all digits: {name} would read as a generation.")
+    return name
+
+
+def claimed(queries: Queries, name: str | None) -> str:
+    """A checked name, if it is free. For None, the first free one of world-1, world-2 and so on."""
+    if name is None:
+        taken = {world.name for world in queries.named_worlds()}
+        return next(name for number in count(1) if (name := f"world-{number}") not in taken)
+    if queries.world_named(name):
+        raise InputError(f"A world named {name!r} exists already. Choose another name.")
+    return name

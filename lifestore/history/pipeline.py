@@ -1,0 +1,47 @@
+"""Working ahead on other cores while the caller writes to the store."""
+
+from collections import deque
+from collections.abc import Callable, Generator, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from itertools import islice
+from threading import Event
+from typing import TypeVar
+
+from lifestore.engine.stepping import cores
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+def mapped_ahead(
+    work: Callable[[Item], Result], items: Iterator[Item], most_ahead: int
+) -> Generator[Result, None, None]:
+    """Like `map`, on threads. Each makes the next item in turn, then works on it while still warm.
+
+    The first item is done in place, and the lead grows from there, so a short job starts no
+    thread and a caller that stops early has wasted little.
+    """
+
+    def task(turn: Event, next_turn: Event) -> list[Result]:
+        turn.wait()
+        try:
+            taken = [] if stopped else list(islice(items, 1))
+        finally:
+            next_turn.set()
+        return [work(item) for item in taken]
+
+    stopped, turn = False, Event()
+    turn.set()
+    results, lead = task(turn, turn), 0
+    pool = ThreadPoolExecutor(min(cores(), most_ahead))
+    pending: deque[Future[list[Result]]] = deque()
+    try:
+        while results:
+            yield results[0]
+            lead = min(lead + 1, most_ahead)
+            while len(pending) < lead:
+                pending.append(pool.submit(task, turn, turn := Event()))
+            results = pending.popleft().result()
+    finally:
+        stopped = True
+        pool.shutdown(wait=False)

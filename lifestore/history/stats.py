@@ -1,0 +1,131 @@
+"""Population, births and deaths over many generations, without decoding their cells."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import chain, pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from lifestore.engine.tiles import Ints
+from lifestore.history.events import Cycle
+from lifestore.history.reader import Reader, check_figures
+from lifestore.history.timeline import Span, Timeline
+
+_AT_ONCE = 20_000
+
+
+class Figures(NamedTuple):
+    generation: int
+    population: int
+    births: int
+    deaths: int
+    edited: bool
+
+
+class Extreme(NamedTuple):
+    """A population, and the first generation that has it."""
+
+    population: int
+    generation: int
+
+
+@dataclass(frozen=True)
+class Summary:
+    """The least and greatest population, in all and in each of some equal stretches."""
+
+    first: int
+    last: int
+    lows: list[int]
+    highs: list[int]
+    minimum: Extreme
+    maximum: Extreme
+
+
+class Outline(NamedTuple):
+    """The population at, or shortly before, evenly spread generations, and the edits among them."""
+
+    populations: list[int]
+    edits: list[int]
+
+
+class _Table(NamedTuple):
+    """Population, births and deaths, a row for each generation from `first` on."""
+
+    first: int
+    rows: Ints
+
+
+def figures(reader: Reader, first: int, last: int) -> Iterator[Figures]:
+    for span in reader.timeline.spans(first, last):
+        edited = span.event.is_edit
+        for start, rows in _tables(reader, span):
+            for generation, (population, births, deaths) in enumerate(rows.tolist(), start):
+                yield Figures(generation, population, births, deaths, edited)
+
+
+def summary(reader: Reader, first: int, last: int, parts: int) -> Summary:
+    parts = min(parts, last - first + 1)
+    cuts = [first + (last - first + 1) * part // parts for part in range(parts + 1)]
+    lows, highs = np.full(parts, np.iinfo(np.int64).max), np.zeros(parts, np.int64)
+    minimum, maximum = Extreme(int(lows[0]), first), Extreme(-1, first)
+    for span in reader.timeline.spans(first, last):
+        for start, rows in _tables(reader, span, once_between=cuts):
+            populations = rows[:, 0]
+            part = np.searchsorted(cuts, np.arange(start, start + len(rows)), "right") - 1
+            np.minimum.at(lows, part, populations)
+            np.maximum.at(highs, part, populations)
+            if populations.min() < minimum.population:
+                minimum = Extreme(int(populations.min()), start + int(populations.argmin()))
+            if populations.max() > maximum.population:
+                maximum = Extreme(int(populations.max()), start + int(populations.argmax()))
+    return Summary(first, last, lows.tolist(), highs.tolist(), minimum, maximum)
+
+
+def outline(reader: Reader, first: int, last: int, parts: int) -> Outline:
+    populations = []
+    for part in range(parts):
+        span = reader.nearest_stored(first + (last - first) * part // max(parts - 1, 1))
+        populations.append(int(_stored(span.owner, span.first, span.first).rows[0, 0]))
+    # Every event knows the latest edit, so the edits can be walked backwards.
+    edits = []
+    while last >= first and (since := reader.timeline.span(last).event.since) >= max(first, 1):
+        edits.append(since)
+        last = since - 1
+    return Outline(populations, edits[::-1])
+
+
+def _tables(reader: Reader, span: Span, once_between: list[int] | None = None) -> Iterator[_Table]:
+    """A span's figures. Between two of the given cuts, a cycle is gone round only once."""
+    if cycle := span.event.cycle:
+        pieces = [(span.first, span.last + 1)]
+        if once_between:
+            cuts = [cut for cut in once_between if span.first < cut <= span.last]
+            between = pairwise([span.first, *cuts, span.last + 1])
+            pieces = [(start, min(stop, start + cycle.period)) for start, stop in between]
+        yield from _repeated(reader, cycle, pieces)
+    elif span.event.every == 1:
+        for first in range(span.first, span.last + 1, _AT_ONCE):
+            yield _stored(span.owner, first, min(span.last, first + _AT_ONCE - 1))
+    else:
+        first = span.first
+        for reel in reader.grid(first - 1).reels(span.last - first + 1):
+            yield _Table(first, np.array([reel.populations, reel.births, reel.deaths]).T)
+            first += len(reel)
+
+
+def _stored(owner: Timeline, first: int, last: int) -> _Table:
+    with owner.database.reading() as queries:
+        rows = queries.figures(owner.id, first, last)
+    check_figures(owner, first, last, rows)
+    values = chain.from_iterable([row[1:4] for row in rows])
+    return _Table(first, np.fromiter(values, np.int64).reshape(-1, 3))
+
+
+def _repeated(reader: Reader, cycle: Cycle, pieces: list[tuple[int, int]]) -> Iterator[_Table]:
+    spans = reader.timeline.spans(cycle.start + 1, cycle.end)
+    period = np.concatenate([table.rows for span in spans for table in _tables(reader, span)])
+    for start, stop in pieces:
+        for first in range(start, stop, _AT_ONCE):
+            index = cycle.twin(first) - cycle.start - 1 + np.arange(min(_AT_ONCE, stop - first))
+            yield _Table(first, period[index % cycle.period])

@@ -1,0 +1,227 @@
+"""A named history of grids."""
+
+import operator
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from functools import partial
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lifestore.engine import Area, Diff, Grid, Pair, Region
+from lifestore.engine.grid import check_steps
+from lifestore.engine.limits import check_array
+from lifestore.errors import InputError, NotFoundError
+from lifestore.formats.pattern import Pattern
+from lifestore.history import dumps, founding, reports
+from lifestore.history.events import new_command
+from lifestore.history.evolving import Evolution, Progress
+from lifestore.history.files import File, replacing
+from lifestore.history.founding import Edit
+from lifestore.history.reader import Generation, Reader
+from lifestore.history.stats import Figures, Outline, Summary, figures, outline, summary
+from lifestore.history.timeline import Timeline
+
+# Where `until_repeat` gives up, unless told otherwise.
+REPEAT_CAP = 100_000
+
+
+class World:
+    """Get one from a `Store`. It always reflects the store, whoever else writes to it."""
+
+    def __init__(self, timeline: Timeline) -> None:
+        self._timeline, self._reader = timeline, Reader(timeline)
+        self._reached = -1
+        self._command: str | None = None
+
+    @property
+    def name(self) -> str:
+        return self._timeline.name
+
+    @property
+    def generation(self) -> int:
+        """The number of the latest generation."""
+        self._reached = self._timeline.tip().generation
+        return self._reached
+
+    @property
+    def latest(self) -> Generation:
+        return self[self.generation]
+
+    def info(self) -> reports.Info:
+        return reports.info(self._timeline)
+
+    def log(self) -> list[reports.LogEntry]:
+        return reports.log(self._timeline)
+
+    def __repr__(self) -> str:
+        return f"<World {self.name!r} at generation {self.generation:,}>"
+
+    # Adding to history
+
+    def evolve(
+        self,
+        steps: int | None = None,
+        *,
+        every: int = 1,
+        until_repeat: bool = False,
+        progress: Progress | None = None,
+    ) -> reports.Info:
+        """Add generations: one, or with `until_repeat`, up to the first that equals an earlier one.
+
+        With `every`, only its multiples and the last are stored, and the rest are recomputed.
+        """
+        steps = check_steps((REPEAT_CAP if until_repeat else 1) if steps is None else steps)
+        every = _positive(every, "The distance between stored generations")
+        if until_repeat and every > 1:
+            raise InputError("To stop at the first repeat, every generation has to be stored.")
+        command, report = self._command or new_command(), progress or (lambda _done, _bytes: None)
+        Evolution(self._reader, command, steps, every, until_repeat, report).run()
+        return self.info()
+
+    @contextmanager
+    def one_run(self) -> Iterator[None]:
+        """Make all the calls to `evolve` within a `with` block one entry in the log."""
+        self._command = new_command()
+        try:
+            yield
+        finally:
+            self._command = None
+
+    def edit(
+        self,
+        alive: Iterable[Pair] = (),
+        dead: Iterable[Pair] = (),
+        *,
+        pattern: Pattern | Grid | None = None,
+        at: Pair | None = None,
+        restore: int | None = None,
+    ) -> reports.Info:
+        """Add one generation: the latest one with these changes, not stepped."""
+        changes = Edit.of(
+            alive, dead, pattern, at, None if restore is None else self._known(restore)
+        )
+        if changes is None:
+            raise InputError(
+                "An edit needs cells to set or clear, a pattern, or a generation to restore."
+            )
+        founding.edit(self._reader, changes)
+        self._command = self._command and new_command()
+        return self.info()
+
+    def fork(
+        self,
+        name: str,
+        generation: int | None = None,
+        *,
+        alive: Iterable[Pair] = (),
+        dead: Iterable[Pair] = (),
+        pattern: Pattern | Grid | None = None,
+        at: Pair | None = None,
+        restore: int | None = None,
+    ) -> "World":
+        """A new world that shares this one's history up to a generation, which may be edited."""
+        changes = Edit.of(
+            alive, dead, pattern, at, None if restore is None else self._known(restore)
+        )
+        world_id = founding.fork(self._reader, name, self._known(generation), changes)
+        return World(Timeline(self._timeline.database, world_id))
+
+    # Reading history
+
+    def __getitem__(self, generation: int) -> Generation:
+        return self._reader.generation(self.name, self._known(generation))
+
+    def __iter__(self) -> Iterator[Generation]:
+        return self.replay()
+
+    def generations(self, first: int = 0, last: int | None = None, step: int = 1) -> range:
+        """The numbers from `first` to `last`, both included, once they are known to exist."""
+        first, last = self._known(first), self._known(last)
+        if first > last:
+            raise InputError(f"The range starts at generation {first}, after its end at {last}.")
+        return range(first, last + 1, _positive(step, "The step"))
+
+    def replay(
+        self, first: int = 0, last: int | None = None, step: int = 1
+    ) -> Iterator[Generation]:
+        return map(partial(self._reader.generation, self.name), self.generations(first, last, step))
+
+    def diff(self, earlier: int | None = None, later: int | None = None) -> Diff:
+        """The change between two generations, or in the step to one: by default, the latest."""
+        if earlier is None or later is None:
+            later = self._known(earlier if later is None else later)
+            before = self._reader.grid(later - 1) if later else self._timeline.blank
+        else:
+            before = self._reader.grid(self._known(earlier))
+        return before.diff(self._reader.grid(self._known(later)))
+
+    def stats(self, first: int = 0, last: int | None = None) -> Iterator[Figures]:
+        numbers = self.generations(first, last)
+        return figures(self._reader, numbers[0], numbers[-1])
+
+    def summary(self, first: int = 0, last: int | None = None, parts: int = 1) -> Summary:
+        """The least and greatest population, in all and in each of so many equal stretches."""
+        numbers = self.generations(first, last)
+        return summary(self._reader, numbers[0], numbers[-1], _positive(parts, "The parts"))
+
+    def outline(self, first: int, last: int, parts: int) -> Outline:
+        """A quick impression of a range of any length: its edits, and some of its populations."""
+        numbers = self.generations(first, last)
+        return outline(self._reader, numbers[0], numbers[-1], _positive(parts, "The parts"))
+
+    def bounds(self, first: int = 0, last: int | None = None, step: int = 1) -> Region:
+        """The one region that holds all that lives in a range."""
+        bounds = None
+        for number in self.generations(first, last, step):
+            if own := self._reader.grid(number).bounds:
+                bounds = own.joined(bounds)
+        return bounds or Region(0, 0, 1, 1)
+
+    def frame(
+        self, first: int = 0, last: int | None = None, step: int = 1, region: Area | None = None
+    ) -> Region:
+        """The region of `to_numpy`: the one given, the whole world, or if it is open, `bounds`."""
+        blank, count = self._timeline.blank, len(self.generations(first, last, step))
+        check_array(count)
+        if region is None:
+            region = blank.frame if blank.size else self.bounds(first, last, step)
+        frame = Region.of(region)
+        check_array(count * frame.area)
+        return frame
+
+    def to_numpy(
+        self, first: int = 0, last: int | None = None, step: int = 1, region: Area | None = None
+    ) -> NDArray[np.uint8]:
+        """A range of generations as one [t, y, x] array of zeros and ones."""
+        numbers = self.generations(first, last, step)
+        frame = self.frame(first, numbers[-1], step, region)
+        array = np.empty((len(numbers), frame.height, frame.width), np.uint8)
+        for layer, number in zip(array, numbers, strict=True):
+            layer[:] = self._reader.grid(number).to_numpy(frame)
+        return array
+
+    def dump(self, file: File) -> None:
+        """Write the world's events, which `Store.load` turns back into every generation."""
+        lines = dumps.dump(self._reader)
+        with replacing(file) as stream:
+            stream.writelines(line.encode() for line in lines)
+
+    def _known(self, generation: int | None) -> int:
+        """A generation that the world has reached. None is the latest."""
+        if generation is None:
+            return self.generation
+        if not hasattr(generation, "__index__") or generation < 0:
+            raise InputError(f"A generation is a whole number from 0 up, but got {generation}.")
+        if generation > self._reached and generation > self.generation:
+            raise NotFoundError(
+                f"{self.name!r} has not reached generation {generation}: its latest is "
+                f"{self._reached}. `life evolve` takes it further."
+            )
+        return operator.index(generation)
+
+
+def _positive(number: int, what: str) -> int:
+    if not hasattr(number, "__index__") or number < 1:
+        raise InputError(f"{what} must be a whole number from 1 up, but got {number}.")
+    return check_steps(number)
