@@ -1,0 +1,1 @@
+"""Terminal drawing, pictures, files for other tools, and the player."""

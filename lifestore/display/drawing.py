@@ -1,0 +1,153 @@
+"""Cells as characters, at any zoom. `show`, `diff` and the player all draw with this."""
+
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from rich.segment import Segment
+from rich.style import Style
+
+from lifestore.display.view import BRAILLE, HALF_BLOCKS, SHADES, SQUARES, View
+from lifestore.engine import Grid, Location, Region
+
+# Middle tones, which show on dark and light backgrounds alike. The cells are drawn in the
+# foreground, so they stay visible when NO_COLOR takes the colours away.
+ALIVE_COLOUR, BORN_COLOUR, DIED_COLOUR, BORDER_COLOUR = (f"color({n})" for n in (33, 35, 167, 244))
+
+_DEAD, _ALIVE, _BORN, _DIED = range(4)
+_CHANGES = np.array([_DEAD, _BORN, _DIED, _ALIVE])  # By now + 2 * before.
+_COLOURS = ALIVE_COLOUR, ALIVE_COLOUR, BORN_COLOUR, DIED_COLOUR
+# A style for each pair of states in one character, upper and lower, then the border and the cursor.
+_STYLES = [
+    *(
+        Style(color=_COLOURS[upper], bgcolor=_COLOURS[lower] if lower else None)
+        for upper in range(4)
+        for lower in range(4)
+    ),
+    Style(color=BORDER_COLOUR),
+    Style(color="color(208)", bold=True, reverse=True),
+]
+_BORDER, _CURSOR = 16, 17
+
+_BRAILLE_DOTS = np.array([[1, 8], [2, 16], [4, 32], [64, 128]], np.uint32)
+_DENSITIES = 0, 0.02, 0.08, 0.2, 0.4
+
+Array = NDArray[Any]
+Line = list[Segment]
+
+
+def _codes(glyphs: str) -> Array:
+    return np.array([ord(glyph) for glyph in glyphs], np.uint32)
+
+
+@dataclass(frozen=True)
+class Scene:
+    """What to draw. With `before`, births and deaths stand out, and with `signs`, as + and -."""
+
+    grid: Grid
+    before: Grid | None = None
+    signs: bool = False
+    border: Region | None = None
+    cursor: Location | None = None
+
+
+def draw(scene: Scene, view: View) -> list[Line]:
+    """A line of exactly `view.columns` characters for each row of the view."""
+    glyphs = np.full((view.rows, view.columns), ord(" "), np.uint32)
+    styles = np.full(glyphs.shape, _ALIVE * 4, np.uint8)
+    zoom = (
+        _squares if view.level <= SQUARES else _half_blocks if view.level == HALF_BLOCKS else _dots
+    )
+    drawn, styled = (array[: view.rows, : view.columns] for array in zoom(scene, view))
+    glyphs[: len(drawn), : drawn.shape[1]], styles[: len(drawn), : drawn.shape[1]] = drawn, styled
+    if scene.signs and scene.before and view.level > SQUARES:
+        _add_signs(glyphs, styles, scene.before, scene.grid, view)
+    if scene.border:
+        _add_border(glyphs, styles, view.characters(scene.border))
+    if scene.cursor and view.region.holds(cell := Region(*scene.cursor, 1, 1)):
+        x, y, width, height = view.characters(cell)
+        glyphs[y : y + height, x : x + width] = ord("#" if scene.cursor in scene.grid else " ")
+        styles[y : y + height, x : x + width] = _CURSOR
+    return [_line(*row) for row in zip(glyphs, styles, strict=True)]
+
+
+def _states(scene: Scene, view: View) -> Array:
+    now = scene.grid.tiles.counts(view.region)
+    if scene.before is None:
+        return now
+    states: Array = _CHANGES[now + 2 * scene.before.tiles.counts(view.region)]
+    return states
+
+
+def _squares(scene: Scene, view: View) -> tuple[Array, Array]:
+    states, (columns, rows) = _states(scene, view), view.unit_characters
+    large = states.repeat(rows, axis=0).repeat(columns, axis=1)
+    glyphs = _codes(" █+-" if scene.signs else " ██░")[large]
+    glyphs[rows // 2 :: rows, (columns - 1) // 2 :: columns][states == _DEAD] = ord("·")
+    return glyphs, np.maximum(large, _ALIVE) * 4
+
+
+def _half_blocks(scene: Scene, view: View) -> tuple[Array, Array]:
+    states = _states(scene, view)
+    upper, lower = states[::2], states[1::2]
+    two_colours = (upper != lower) & (upper != _DEAD) & (lower != _DEAD)
+    glyphs = _codes(" ▀▄█")[(upper != _DEAD) + 2 * ((lower != _DEAD) & ~two_colours)]
+    styles = np.where(
+        two_colours, upper * 4 + lower, np.maximum(np.maximum(upper, lower), _ALIVE) * 4
+    )
+    return glyphs, styles
+
+
+def _dots(scene: Scene, view: View) -> tuple[Array, Array]:
+    """Braille, with a cell or a small block to a dot, and farther out, shades of density."""
+    if view.level >= SHADES:
+        density = _per_character(scene.grid, view) / np.prod(view.unit_cells, dtype=float)
+        glyphs = _codes(" ·░▒▓█")[np.searchsorted(_DENSITIES, density)]
+    else:
+        counts = scene.grid.tiles.counts(view.region, 1 << view.level - BRAILLE)
+        # In a crowd every block has a live cell, so only the busier ones get a dot.
+        lit = counts >= max(counts.mean(), 1)
+        dots = (lit.reshape(-1, 4, lit.shape[1] // 2, 2) * _BRAILLE_DOTS[:, None]).sum(axis=(1, 3))
+        glyphs = np.where(dots, 0x2800 + dots, ord(" "))
+    states = np.full(glyphs.shape, _ALIVE)
+    if scene.before:
+        change = _per_character(scene.grid, view) - _per_character(scene.before, view)
+        states[change > 0], states[change < 0] = _BORN, _DIED
+    return glyphs, states * 4
+
+
+def _per_character(grid: Grid, view: View) -> Array:
+    counts = grid.tiles.counts(view.region, view.unit_cells[0]).astype(np.int64)
+    return counts[::2] + counts[1::2]
+
+
+def _add_signs(glyphs: Array, styles: Array, before: Grid, after: Grid, view: View) -> None:
+    born, died, _ = before.diff(after)
+    changes = (_per_character(born, view) > 0) + 2 * (_per_character(died, view) > 0)
+    changes = changes[: view.rows, : view.columns]
+    changed = changes > 0
+    glyphs[changed] = _codes(" +-±")[changes[changed]]
+    styles[changed] = _CHANGES[changes[changed]] * 4
+
+
+def _add_border(glyphs: Array, styles: Array, inside: Region) -> None:
+    """Draw a box around some characters, and blank what lies beyond it."""
+
+    def zones(count: int, start: int, length: int) -> Array:
+        return np.searchsorted(
+            [start - 1, start, start + length, start + length + 1], np.arange(count), "right"
+        )
+
+    down = zones(len(glyphs), inside.y, inside.height)
+    across = zones(glyphs.shape[1], inside.x, inside.width)
+    box = _codes("      ╭─╮  │\0│  ╰─╯      ").reshape(5, 5)[down[:, None], across]
+    glyphs[box != 0], styles[box != 0] = box[box != 0], _BORDER
+
+
+def _line(glyphs: Array, styles: Array) -> Line:
+    text = glyphs.astype("<u4").tobytes().decode("utf-32-le")
+    cuts = [0, *(np.flatnonzero(styles[1:] != styles[:-1]) + 1).tolist(), len(text)]
+    kinds = styles.tolist()
+    return [Segment(text[start:stop], _STYLES[kinds[start]]) for start, stop in pairwise(cuts)]

@@ -1,0 +1,184 @@
+"""Generations, diffs and replays in the formats that other tools read."""
+
+import os
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from enum import StrEnum
+from pathlib import Path
+from typing import NoReturn
+
+import numpy as np
+
+from lifestore.engine import CONWAY, Area, Diff, Edges, Grid, Region
+from lifestore.errors import InputError, LimitError
+from lifestore.formats import json_cells, picture, plaintext, rle
+from lifestore.formats.pattern import Origin, Symbols
+from lifestore.history.files import File, replacing
+from lifestore.history.reader import Generation
+from lifestore.history.world import World
+
+# Over eight minutes at 20 frames a second.
+MAX_GIF_FRAMES = 10_000
+DEFAULT_FPS = 10
+
+# A GIF of a larger world is cropped to what lives in it.
+_WHOLE_WORLD_SIDE = 256
+# A diff of a larger frame is listed and not drawn.
+_LARGEST_DRAWN_DIFF = 1_000_000
+
+Subject = Grid | Generation | Diff
+
+
+class Format(StrEnum):
+    TEXT = "text"
+    RLE = "rle"
+    CELLS = "cells"
+    JSON = "json"
+    PNG = "png"
+
+    @classmethod
+    def _missing_(cls, value: object) -> NoReturn:
+        raise InputError(f"{value!r} is not a format. Use {', '.join(cls)}.")
+
+    @classmethod
+    def of(cls, file: File) -> "Format":
+        """The format that a file's ending stands for."""
+        ending = _ending(file)
+        if ending in ("", "txt"):
+            return cls.TEXT
+        if ending not in list(cls):
+            raise InputError(
+                f"The ending .{ending} names no format. Use .txt, .rle, .cells, .json or .png, "
+                "or give --format."
+            )
+        return cls(ending)
+
+
+def _ending(file: File) -> str:
+    return Path(file).suffix[1:].lower() if isinstance(file, str | os.PathLike) else ""
+
+
+def render(subject: Subject, format: Format | str = Format.TEXT, region: Area | None = None) -> str:
+    """A grid, a generation or a diff as text, in any format but PNG."""
+    return "".join(_written(subject, Format(format), None if region is None else Region.of(region)))
+
+
+def save(
+    subject: Subject, file: File, format: Format | str | None = None, region: Area | None = None
+) -> None:
+    """Write a grid, a generation or a diff, by default in the format of the file's ending."""
+    format = Format.of(file) if format is None else Format(format)
+    part = None if region is None else Region.of(region)
+    with replacing(file) as stream:
+        if format is Format.PNG:
+            from lifestore.display import images
+
+            cells = subject.grid if isinstance(subject, Generation) else subject
+            images.picture(cells, part or cells.frame).save(stream, "png", compress_level=3)
+        else:
+            stream.writelines(text.encode() for text in _written(subject, format, part))
+
+
+def dropped(grid: Grid, format: Format, region: Region | None) -> list[str]:
+    """What a world made from a file in this format would have differently."""
+    if format not in (Format.TEXT, Format.CELLS):
+        return []
+    lost = {
+        "rule": grid.rule != CONWAY,
+        "edges": grid.edges is not (Edges.WRAP if format is Format.TEXT else Edges.OPEN),
+        "position": (region or grid.frame).corner != (0, 0),
+    }
+    return [what for what, is_lost in lost.items() if is_lost]
+
+
+def _written(subject: Subject, format: Format, region: Region | None) -> Iterator[str]:
+    if format is Format.PNG:
+        raise InputError("PNG is not text. Write it to a file.")
+    if isinstance(subject, Diff):
+        return _written_diff(subject.cropped(region) if region else subject, format, region)
+    if isinstance(subject, Grid):
+        subject = Generation("", 0, subject, 0, 0, False, Symbols(), Origin())
+    grid = subject.grid.cropped(region) if region else subject.grid
+    origin = subject.origin
+    if subject.world:
+        remark = f"Generation {subject.number}" + (f" of {origin.name}" if origin.name else "")
+        origin = replace(origin, name=subject.world, comments=(remark, *origin.comments))
+    if format is Format.TEXT:
+        return picture.write(grid, region or grid.frame, subject.symbols)
+    if format is Format.CELLS:
+        return plaintext.write(grid, region or grid.frame, origin)
+    if format is Format.RLE:
+        return rle.write(grid, origin)
+    place = {"world": subject.world, "generation": subject.number}
+    figures = {"population": grid.population, "edited": subject.edited}
+    return json_cells.write(place | json_cells.setting_of(grid) | figures | {"cells": grid})
+
+
+def _written_diff(diff: Diff, format: Format, region: Region | None) -> Iterator[str]:
+    frame = region or diff.frame
+    if format is Format.JSON:
+        yield from json_cells.write({"born": diff.born, "died": diff.died})
+    elif format is not Format.TEXT:
+        raise InputError(f"A diff can be text, json or png, but not {format}.")
+    elif frame.area > _LARGEST_DRAWN_DIFF:
+        for sign, grid in ("+", diff.born), ("-", diff.died):
+            for x, y in grid.tiles.positions():
+                yield "".join(map(f"{sign} {{}},{{}}\n".format, x.tolist(), y.tolist()))
+    else:
+        states = diff.later.to_numpy(frame) + 2 * diff.earlier.to_numpy(frame)
+        yield "".join(row.tobytes().decode() + "\n" for row in np.frombuffer(b".+-*", "u1")[states])
+
+
+def save_replay(
+    world: World,
+    file: File,
+    first: int = 0,
+    last: int | None = None,
+    step: int = 1,
+    *,
+    region: Area | None = None,
+    fps: float = DEFAULT_FPS,
+    progress: Callable[[int], None] = lambda _frames: None,
+) -> None:
+    """Write a range of generations over one fixed frame, as a `.gif` or as a [t, y, x] `.npy`."""
+    numbers = world.generations(first, last, step)
+    last = numbers[-1]
+
+    def grids() -> Iterator[Grid]:
+        for count, generation in enumerate(world.replay(first, last, step), 1):
+            yield generation.grid
+            progress(count)
+
+    if _ending(file) == "npy":
+        frame = world.frame(first, last, step, region)
+        header = {
+            "descr": "|u1",
+            "fortran_order": False,
+            "shape": (len(numbers), *frame.size[::-1]),
+        }
+        with replacing(file) as stream:
+            np.lib.format.write_array_header_1_0(stream, header)
+            stream.writelines(grid.to_numpy(frame).data for grid in grids())
+    elif _ending(file) == "gif":
+        from lifestore.display import images
+
+        _check_gif(numbers, fps)
+        size = world.info().size
+        if region is None and size and max(size) <= _WHOLE_WORLD_SIDE:
+            region = 0, 0, *size
+        frame = world.bounds(first, last, step) if region is None else Region.of(region)
+        with replacing(file) as stream:
+            images.write_gif(stream, grids(), frame, fps)
+    else:
+        raise InputError("A replay is written to a file that ends in .gif or .npy.")
+
+
+def _check_gif(numbers: range, fps: float) -> None:
+    if not fps > 0:
+        raise InputError(f"The frames a second must be above 0, but got {fps}.")
+    if len(numbers) > MAX_GIF_FRAMES:
+        step = -(-(numbers[-1] - numbers[0] + 1) // MAX_GIF_FRAMES)
+        raise LimitError(
+            f"{len(numbers):,} frames are past the limit of {MAX_GIF_FRAMES:,} for a GIF. "
+            f"Use --step {step} or more, or a shorter range."
+        )

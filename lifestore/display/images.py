@@ -1,0 +1,58 @@
+"""PNG and GIF pictures of grids."""
+
+from collections.abc import Iterable
+from typing import BinaryIO
+
+import numpy as np
+from PIL import GifImagePlugin, Image
+
+from lifestore.engine import Diff, Grid, Region, Size
+
+# The longest side that a picture is enlarged towards, and the longest before it is scaled down.
+_ROOMY_PIXELS = 800
+_LARGEST_PNG, _LARGEST_GIF = 4096, 1024
+_LARGEST_CELL, _SMALLEST_RULED_CELL = 24, 6
+
+_SHADES = 8
+_PAPER, _INK = np.array([250, 250, 247]), np.array([24, 52, 104])
+# After the paper come the shades of ink, from a third of its strength to all of it.
+_RAMP = [_PAPER + (_INK - _PAPER) * strength for strength in np.linspace(1 / 3, 1, _SHADES)]
+_PALETTE = np.array([_PAPER, *_RAMP, (226, 229, 232), (20, 160, 90), (244, 160, 150)]).round()
+_RULING, _BORN, _DIED = range(_SHADES + 1, _SHADES + 4)
+
+
+def picture(subject: Grid | Diff, frame: Region, largest: int = _LARGEST_PNG) -> Image.Image:
+    """A square for each cell or, in a frame that is too large, a shaded pixel for each block."""
+    scale = frame.scale_to_fit(Size(largest, largest))
+    blocks = frame.snapped(scale)
+
+    def counts(grid: Grid) -> np.ndarray:
+        return grid.tiles.cropped(frame).counts(blocks, scale)
+
+    live = counts(subject.unchanged if isinstance(subject, Diff) else subject)
+    if scale == 1:
+        colours = live * np.uint8(_SHADES)
+    else:  # Half alive is as dark as it gets.
+        colours = np.ceil(np.minimum(live / (scale * scale / 2), 1) * _SHADES).astype(np.uint8)
+    if isinstance(subject, Diff):
+        born, died = counts(subject.born), counts(subject.died)
+        colours[died > 0], colours[(born > 0) & (born >= died)] = _DIED, _BORN
+    cell = min(max(_ROOMY_PIXELS // max(colours.shape), 1), _LARGEST_CELL)
+    pixels = colours.repeat(cell, axis=0).repeat(cell, axis=1)
+    if cell >= _SMALLEST_RULED_CELL:
+        pixels[cell - 1 :: cell], pixels[:, cell - 1 :: cell] = _RULING, _RULING
+    image = Image.fromarray(pixels)
+    image.putpalette(_PALETTE.astype(np.uint8).tobytes())
+    return image
+
+
+def write_gif(stream: BinaryIO, grids: Iterable[Grid], frame: Region, fps: float) -> None:
+    """Frame by frame, since Pillow's `save` would hold them all in memory."""
+    # GIF counts in hundredths of a second, and browsers slow down anything quicker than two.
+    milliseconds = 10 * min(max(round(100 / fps), 2), 60_000)
+    for index, grid in enumerate(grids):
+        image = picture(grid, frame, _LARGEST_GIF)
+        if index == 0:
+            stream.writelines(GifImagePlugin.getheader(image, info={"loop": 0})[0])
+        stream.write(b"".join(GifImagePlugin.getdata(image, duration=milliseconds)))
+    stream.write(b";")

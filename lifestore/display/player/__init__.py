@@ -1,0 +1,1 @@
+"""The full-screen player. Only this package imports Textual."""

@@ -1,0 +1,83 @@
+"""The player's question box and its list of keys."""
+
+from collections.abc import Callable, Iterable
+
+from rich.table import Table
+from textual import events
+from textual.app import ComposeResult
+from textual.containers import Vertical
+from textual.screen import ModalScreen
+from textual.suggester import SuggestFromList
+from textual.widgets import Input, Static
+
+from lifestore.errors import LifeError
+
+_WATCHING = [
+    ("space", "play or pause", "+  -", "zoom, as the wheel does"),
+    ("r", "reverse", "w a s d", "pan, as dragging does"),
+    ("← →", "one step", "f", "fit what lives, or all"),
+    ("↑ ↓", "faster, slower", "c", "follow the pattern"),
+    ("home end", "first, last", "b", "births and deaths"),
+    ("g", "go to a generation", "q", "quit"),
+    ("click", "jump along the timeline", "", ""),
+]
+_DRAWING = [
+    ("", "", "", ""),
+    ("e, click", "draw", "p", "stamp a pattern"),
+    ("← ↑ ↓ →", "move the cursor", "enter", "keep the drawing"),
+    ("space", "set or clear a cell", "esc", "discard it"),
+]
+
+
+class _Dialog(ModalScreen[None]):
+    DEFAULT_CSS = """
+    _Dialog { align: center middle; }
+    _Dialog > * { width: 72; max-width: 100%; height: auto; border: round ansi_blue; padding: 0 1; }
+    """
+
+
+class Question(_Dialog):
+    """Asks until `answer` takes the reply without an error, or the user presses escape."""
+
+    BINDINGS = [("escape", "dismiss")]  # noqa: RUF012
+
+    def __init__(
+        self,
+        prompt: str,
+        answer: Callable[[str], None],
+        value: str = "",
+        choices: Iterable[str] = (),
+    ) -> None:
+        super().__init__()
+        self._prompt, self._answer = prompt, answer
+        self._input = Input(value, suggester=SuggestFromList(choices), compact=True)
+        self._remark = Static("enter: go on   esc: cancel", markup=False)
+
+    def compose(self) -> ComposeResult:
+        yield Vertical(Static(self._prompt + "\n", markup=False), self._input, self._remark)
+
+    def on_input_submitted(self, event: Input.Submitted) -> None:
+        try:
+            self._answer(event.value.strip())
+        except LifeError as error:
+            self._remark.update(str(error))
+        else:
+            self.dismiss()
+
+
+class Help(_Dialog):
+    def __init__(self, drawable: bool) -> None:
+        super().__init__()
+        self._rows = _WATCHING + _DRAWING * drawable
+
+    def compose(self) -> ComposeResult:
+        table = Table.grid(padding=(0, 2))
+        for style in "bold", "", "bold", "":
+            table.add_column(style=style)
+        for row in self._rows:
+            table.add_row(*row)
+        yield Static(table)
+
+    def on_key(self, event: events.Key) -> None:
+        event.stop()
+        self.dismiss()

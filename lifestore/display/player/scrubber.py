@@ -1,0 +1,66 @@
+"""The timeline under the grid: population, edits, and where the playhead is."""
+
+from rich.text import Text
+from textual import events
+from textual.message import Message
+from textual.widget import Widget
+
+from lifestore.display.chart import bars
+from lifestore.display.drawing import ALIVE_COLOUR, BORDER_COLOUR, BORN_COLOUR
+from lifestore.history.stats import Outline
+
+_BAR_ROWS = 2
+
+
+class Scrubber(Widget):
+    ALLOW_SELECT = False
+    DEFAULT_CSS = f"Scrubber {{ height: {_BAR_ROWS + 1}; }}"
+
+    class Chosen(Message):
+        def __init__(self, generation: int) -> None:
+            super().__init__()
+            self.generation = generation
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._first = self._last = self._column = 0
+        self._edits: list[int] = []
+        self._bars = [""] * _BAR_ROWS
+
+    def outdated(self, first: int, last: int) -> bool:
+        return (first, last, self.size.width) != (self._first, self._last, len(self._bars[0]))
+
+    def display_outline(self, first: int, last: int, outline: Outline) -> None:
+        self._first, self._last, self._edits = first, last, outline.edits
+        # A soup starts far above where it spends its life, and must not flatten all the rest.
+        ranked = sorted(outline.populations)
+        top = min(ranked[-1], 2 * ranked[len(ranked) * 9 // 10]) or ranked[-1]
+        self._bars = bars(outline.populations, top, _BAR_ROWS)
+        self.refresh()
+
+    def point_at(self, generation: int) -> None:
+        if (column := self._column_of(generation)) != self._column:
+            self._column = column
+            self.refresh()
+
+    def _column_of(self, generation: int) -> int:
+        span = max(self._last - self._first, 1)
+        return min(generation - self._first, span) * max(self.size.width - 1, 0) // span
+
+    def render(self) -> Text:
+        text, played = Text(no_wrap=True, overflow="crop"), self._column + 1
+        for line in self._bars:
+            text.append(line[:played], ALIVE_COLOUR).append(line[played:] + "\n", BORDER_COLOUR)
+        marks = {self._column_of(edit): ("◆", BORN_COLOUR) for edit in self._edits}
+        marks[self._column] = "▲", "bold"
+        for column in range(self.size.width):
+            text.append(*marks.get(column, ("─", BORDER_COLOUR)))
+        return text
+
+    def on_mouse_down(self, event: events.MouseEvent) -> None:
+        steps = (self._last - self._first) * event.x
+        self.post_message(self.Chosen(self._first - -steps // max(self.size.width - 1, 1)))
+
+    def on_mouse_move(self, event: events.MouseMove) -> None:
+        if event.button:
+            self.on_mouse_down(event)

@@ -1,0 +1,66 @@
+"""The lines above and below the player's grid."""
+
+from rich.text import Text
+from textual.widget import Widget
+
+from lifestore.display.drawing import BORDER_COLOUR, BORN_COLOUR, DIED_COLOUR
+from lifestore.display.player.board import Board
+from lifestore.display.player.playhead import Playhead
+
+_LONGEST_NAME = 18
+
+
+class Bar(Widget):
+    """One line of text. Unlike `Static`, it changes without a new layout of the screen."""
+
+    DEFAULT_CSS = "Bar { height: 1; text-wrap: nowrap; text-overflow: clip; }"
+    _text = Text()
+
+    def display_text(self, text: Text) -> None:
+        if text != self._text:
+            self._text = text
+            self.refresh()
+
+    def render(self) -> Text:
+        return self._text
+
+
+def position(head: Playhead, population: int, state: str, board: Board) -> Text:
+    shown, name = head.shown, Text(head.shown.world, "bold")
+    name.truncate(_LONGEST_NAME, overflow="ellipsis")
+    left = Text.assemble(
+        " ",
+        name,
+        ("  gen ", BORDER_COLOUR),
+        (f"{shown.number:,}", "bold"),
+        (f" of {head.last:,}", BORDER_COLOUR),
+        (" edited" if shown.edited else "", BORN_COLOUR),
+        ("  pop ", BORDER_COLOUR),
+        f"{population:,} ",
+        (f"+{shown.births:,} ", BORN_COLOUR),
+        (f"-{shown.deaths:,}", DIED_COLOUR),
+    )
+    follows = "following, " if board.following else ""
+    for view in f"{follows}{board.view.scale}  ", follows.replace(",", " "), "":
+        right = Text.assemble((view, BORDER_COLOUR), (state, "bold"), " ")
+        if (gap := board.size.width - left.cell_len - right.cell_len) >= 2:
+            break
+    left.truncate(max(left.cell_len + min(gap - 1, 0), 0))
+    return Text.assemble(left, " " * max(gap, 1), right)
+
+
+def keys(live: bool, drawing: bool, playing: bool, width: int) -> Text:
+    """The most useful keys that fit."""
+    if drawing:
+        wanted = ["←↑↓→ move", "space set", "p stamp", "enter keep", "esc discard"]
+    else:
+        wanted = ["space pause" if playing else "space play ", "←→ step", "↑↓ speed", "+- zoom"]
+        wanted += ["e draw"] * live + ["r reverse", "g go to", "f fit", "b births", "wasd pan"]
+        wanted += ["c follow", "home first", "end last"] + ["p stamp"] * live
+    always = ["? keys", "q quit"]
+    while wanted and len("  ".join(wanted + always)) + 1 > width:
+        wanted.pop()
+    text = Text(" ")
+    for key, _, meaning in (item.partition(" ") for item in wanted + always):
+        text.append(key, "bold").append(f" {meaning}  ", BORDER_COLOUR)
+    return text

@@ -1,0 +1,96 @@
+"""Still drawings that fit the terminal: scaled, or cropped to what lives, and never wrapped."""
+
+from dataclasses import replace
+
+from rich.console import Console
+from rich.segment import Segment, Segments
+from rich.style import Style
+from rich.text import Text
+
+from lifestore.display.chart import chart
+from lifestore.display.drawing import (
+    ALIVE_COLOUR,
+    BORDER_COLOUR,
+    BORN_COLOUR,
+    DIED_COLOUR,
+    Line,
+    Scene,
+    draw,
+)
+from lifestore.display.view import HALF_BLOCKS, SQUARES, View
+from lifestore.engine import Diff, Grid, Region
+from lifestore.history.stats import Summary
+
+_ROWS_FOR_TEXT = 4
+_CHART_ROWS = 14
+_ASCII = str.maketrans("·╭╮╰╯─│┤└±", ".++++-||+*")
+
+
+def print_grid(console: Console, grid: Grid, region: Region | None = None) -> None:
+    grid = grid.cropped(region) if region else grid
+    _print(console, Scene(grid), region or grid.frame, None if region else grid.bounds)
+
+
+def print_diff(console: Console, diff: Diff, region: Region | None = None) -> None:
+    shown = diff.cropped(region) if region else diff
+    scene = Scene(shown.later, shown.earlier, signs=True)
+    _print(console, scene, region or diff.frame, None if region else diff.bounds)
+    key = (
+        ("++", BORN_COLOUR),
+        " born  ",
+        ("--", DIED_COLOUR),
+        " died  ",
+        ("██", ALIVE_COLOUR),
+        " unchanged",
+    )
+    print_lines(console, [list(Text.assemble(*key).render(console))])
+
+
+def print_chart(console: Console, summary: Summary) -> None:
+    rows = min(max(console.height - 2 * _ROWS_FOR_TEXT, 2), _CHART_ROWS)
+    axis, bars = Style(color=BORDER_COLOUR), Style(color=ALIVE_COLOUR)
+    lines = chart(summary, console.width, rows)
+    print_lines(console, [[Segment(label, axis), Segment(line, bars)] for label, line in lines])
+
+
+def print_gallery(console: Console, exhibits: list[tuple[str, str, str, Grid]]) -> None:
+    """Small pictures, each beside its name and two lines about it."""
+    columns = min(max(grid.frame.width for *_, grid in exhibits), console.width // 2)
+    for *words, grid in exhibits:
+        rows = max(-(-grid.frame.height // 2), len(words))
+        view = View(columns, rows, HALF_BLOCKS, columns // 2, rows // 2 * 2)
+        texts = [Segment(f"  {text}", Style(bold=not row)) for row, text in enumerate(words)]
+        lines = draw(Scene(grid), view)
+        print_lines(
+            console, [[*line, *texts[row : row + 1]] for row, line in enumerate(lines)] + [[]]
+        )
+
+
+def _print(console: Console, scene: Scene, frame: Region, living: Region | None) -> None:
+    room = View(max(console.width, 6), max(console.height - _ROWS_FOR_TEXT, 6))
+    view, shown = room.fitted(frame), frame
+    if living and (closer := room.fitted(living)).level < view.level:
+        view, shown = closer, living
+    x, y, width, height = view.characters(shown)
+    lines = draw(replace(scene, border=shown), view)[max(y - 1, 0) : y + height + 1]
+    cuts = [max(x - 1, 0), x + width + 1]
+    print_lines(console, [list(Segment.divide(line, cuts))[1] for line in lines])
+    notices = [f"Scaled to {view.scale}."] if view.level > SQUARES else []
+    if shown != frame:
+        notices.insert(0, f"Cropped to what lives, {shown.size} at {shown.corner}.")
+    elif scene.grid.size is None:
+        notices.insert(0, f"Showing {shown.size} at {shown.corner}.")
+    if view.level > SQUARES:
+        notices.append("--region X,Y,WxH looks closer.")
+    if notices:
+        console.print(Text(" ".join(notices), "dim"))
+
+
+def print_lines(console: Console, lines: list[Line]) -> None:
+    segments = [segment for line in lines for segment in (*line, Segment.line())]
+    if console.options.ascii_only:
+        plain = (s.text.translate(_ASCII).encode("ascii", "replace").decode() for s in segments)
+        segments = [
+            s._replace(text=text.replace("?", "#")) for s, text in zip(segments, plain, strict=True)
+        ]
+    console.print(Segments(segments))
