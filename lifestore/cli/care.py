@@ -1,0 +1,155 @@
+"""The commands that look after the store: use, rename, rm, verify, dump and load."""
+
+import sys
+from dataclasses import asdict
+from itertools import groupby
+from typing import Annotated
+
+import typer
+
+from lifestore.cli import options as o
+from lifestore.cli.output import (
+    bytes_text,
+    confirm,
+    counted,
+    info_json,
+    print_json,
+    say,
+    standing,
+    waiting,
+)
+from lifestore.errors import LifeError
+from lifestore.history.store import Store
+from lifestore.history.verifying import Verdict
+
+_MOST_RANGES = 10
+
+
+def use(name: o.Existing, as_json: o.Json = False, db: o.Db = None) -> None:
+    """Make a world the current one, which other commands assume.
+
+    \b
+    life use gun
+    """
+    with Store(db) as store:
+        info = store.use(name).info()
+    confirm(f"Now using {info.name!r}: {standing(info)}.", info, as_json)
+
+
+def rename(
+    old: Annotated[str, o.world_argument("OLD", "The world.")],
+    new: Annotated[str, typer.Argument(metavar="NEW", help="Its new name.")],
+    as_json: o.Json = False,
+    db: o.Db = None,
+) -> None:
+    """Rename a world.
+
+    \b
+    life rename world-1 "first try"
+    """
+    with Store(db) as store:
+        info = store.rename(old, new).info()
+    confirm(f"Renamed {old!r} to {info.name!r}.", info, as_json)
+
+
+def rm(
+    name: o.Existing,
+    yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask first.")] = False,
+    as_json: o.Json = False,
+    db: o.Db = None,
+) -> None:
+    """Remove a world with all its history, and free its space.
+
+    \b
+    life rm soup
+    life rm soup --yes
+    """
+
+    def ask() -> bool:
+        if not sys.stdin.isatty():
+            raise LifeError(f"Nobody is at the terminal to ask. To remove {name!r}, add --yes.")
+        say(f"Remove {name!r} and all its history, for good? [y/N] ", end="")
+        return sys.stdin.readline().strip().lower() in ("y", "yes")
+
+    with Store(db) as store:
+        last_info = info_json(store.world(name).info()) if as_json else None
+        before = store.path.stat().st_size if store.path.exists() else 0
+        if not store.remove(name, lambda: yes or ask()):
+            say(f"Kept {name!r}.")
+            raise typer.Exit(1)
+    say(f"Removed {name!r}, which freed {bytes_text(max(before - store.path.stat().st_size, 0))}.")
+    if last_info:
+        print_json(last_info)
+
+
+def verify(
+    name: Annotated[
+        str | None, o.world_argument("[NAME]", "The world. By default all of them.")
+    ] = None,
+    repair: Annotated[bool, typer.Option("--repair", help="Rebuild damaged snapshots.")] = False,
+    as_json: o.Json = False,
+    db: o.Db = None,
+) -> None:
+    """Replay the events, and check every snapshot against the result.
+
+    \b
+    life verify
+    life verify gun --repair
+    """
+    with Store(db) as store, waiting("Replaying history"):
+        verdicts = store.verify(name, repair=repair)
+    if as_json:
+        print_json([asdict(verdict) | {"sound": verdict.sound} for verdict in verdicts])
+    elif verdicts:
+        print(*(line for verdict in verdicts for line in _findings(verdict)), sep="\n")
+    else:
+        say(f"There are no worlds in {store.path}.")
+    if unsound := [verdict for verdict in verdicts if not verdict.sound]:
+        curable = any(verdict.damaged and not verdict.repaired for verdict in unsound)
+        cure = " `life verify --repair` rebuilds snapshots from the events." if curable else ""
+        raise LifeError(f"Found damage in {', '.join(repr(v.world) for v in unsound)}.{cure}")
+
+
+def _findings(verdict: Verdict) -> list[str]:
+    lines = [verdict.problem] if verdict.problem else []
+    if verdict.damaged:
+        runs = groupby(enumerate(verdict.damaged), key=lambda pair: pair[1] - pair[0])
+        numbers = ([number for _, number in run] for _, run in runs)
+        ranges = [f"{run[0]} to {run[-1]}" if len(run) > 1 else str(run[0]) for run in numbers]
+        which = ", ".join(ranges[:_MOST_RANGES] + ["and more"] * (len(ranges) > _MOST_RANGES))
+        outcome = "repaired" if verdict.repaired else "damaged or missing"
+        lines.append(f"generation{'s' * (len(verdict.damaged) > 1)} {which} {outcome}")
+    lines = lines or [f"sound, {counted(verdict.snapshots, 'snapshot')} checked"]
+    return [f"{verdict.world}: {line}" for line in lines]
+
+
+def dump(name: o.Name = None, output: o.Output = None, db: o.Db = None) -> None:
+    """Write a world's events as JSON Lines: its whole history, in very little space.
+
+    \b
+    life dump gun -o gun.jsonl
+    life dump gun | life load - --db other.db
+    """
+    with Store(db) as store:
+        world = store.world(name)
+        world.dump(o.output_file(output))
+        say(f"Dumped {world.name!r}" + ("." if output in (None, "-") else f" to {output}."))
+
+
+def load(
+    file: Annotated[str, typer.Argument(metavar="FILE", help="A dump, or - for stdin.")],
+    name: Annotated[
+        str | None, typer.Argument(metavar="[NAME]", help="By default, the dump's.")
+    ] = None,
+    as_json: o.Json = False,
+    db: o.Db = None,
+) -> None:
+    """Rebuild a world from a dump.
+
+    \b
+    life load gun.jsonl
+    life load gun.jsonl "gun again"
+    """
+    with Store(db) as store, waiting("Replaying history"):
+        info = store.load(o.input_file(file), name).info()
+    confirm(f"Loaded {info.name!r}: {standing(info)}.", info, as_json)

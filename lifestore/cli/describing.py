@@ -1,0 +1,187 @@
+"""The commands that describe things: log, info, list and patterns."""
+
+from contextlib import suppress
+from typing import Annotated
+
+import typer
+
+from lifestore.cli import options as o
+from lifestore.cli.output import (
+    bytes_text,
+    counted,
+    info_json,
+    print_json,
+    print_table,
+    say,
+    terminal,
+)
+from lifestore.display.export import render
+from lifestore.errors import DamageError, NotFoundError
+from lifestore.formats.builtin import CLASSICS, builtin_names, builtin_pattern
+from lifestore.history.reports import Info, LogEntry
+from lifestore.history.store import Store
+
+
+def log(name: o.Name = None, as_json: o.Json = False, db: o.Db = None) -> None:
+    """List what has happened to a world, a line for each command.
+
+    \b
+    life log
+    life log gun --json
+    """
+    with Store(db) as store:
+        world = store.world(name)
+        if name is None:
+            say(f"World {world.name!r}")
+        entries = world.log()
+    if as_json:
+        for entry in entries:
+            head = {
+                "kind": entry.kind,
+                "generation": entry.generation,
+                "time": entry.time.isoformat(),
+            }
+            print_json(head | entry.details)
+    else:
+        print_table(
+            [
+                [
+                    f"{e.time.astimezone():%Y-%m-%d %H:%M:%S}",
+                    e.kind,
+                    f"gen {e.generation:,}",
+                    _story(e),
+                ]
+                for e in entries
+            ]
+        )
+
+
+def _story(entry: LogEntry) -> str:
+    details, parts = entry.details, []
+    if "source" in details:
+        parts.append(f"from {details['source']}")
+    if "steps" in details:
+        parts.append(counted(details["steps"], "step"))
+    if details.get("every", 1) > 1:
+        parts.append(f"storing every {details['every']:,}")
+    if "restored" in details:
+        parts.append(f"restored generation {details['restored']:,}")
+    if "stamped" in details:
+        parts.append(f"stamped {details['stamped']}")
+    if "set" in details:
+        parts.append(f"{details['set']:,} set, {details['cleared']:,} cleared")
+    parts.append(f"population {details['population']:,}")
+    if "cycle" in details:
+        parts.append("period {period:,} from generation {start:,}".format(**details["cycle"]))
+    return ", ".join(parts)
+
+
+def _size(info: Info) -> str:
+    return str(info.size or "endless")
+
+
+def info(name: o.Name = None, as_json: o.Json = False, db: o.Db = None) -> None:
+    """Describe a world: its size, rule, latest generation, fate and origin.
+
+    \b
+    life info
+    life info gun --json
+    """
+    with Store(db) as store:
+        world = store.world(name).info()
+    if as_json:
+        print_json(info_json(world))
+        return
+    rows = [
+        ("World", world.name),
+        ("Size", f"{_size(world)}, {world.edges} edges"),
+        ("Rule", str(world.rule)),
+        ("Generation", f"{world.generation:,}"),
+        ("Population", f"{world.population:,}"),
+        ("Fate", world.fate),
+        ("Forked from", world.forked_from and "{}@{}".format(*world.forked_from)),
+        ("Cells from", world.origin.source),
+        ("Pattern", world.origin.name),
+        ("Author", world.origin.author),
+        *(("" if index else "Comments", line) for index, line in enumerate(world.origin.comments)),
+        ("On disk", f"about {bytes_text(world.bytes)}"),
+    ]
+    print_table([[label, value] for label, value in rows if value])
+
+
+def list_(as_json: o.Json = False, db: o.Db = None) -> None:
+    """List the worlds, and say where the store is.
+
+    \b
+    life list
+    life list --json
+    """
+    with Store(db) as store:
+        worlds, current, damage = [], None, []
+        for world in store:
+            try:
+                with suppress(NotFoundError):  # It was removed a moment ago.
+                    worlds.append(world.info())
+            except DamageError as error:
+                damage.append(error)
+        with suppress(NotFoundError):
+            current = store.world().name
+    if as_json:
+        print_json([info_json(world) for world in worlds])
+    elif not (worlds or damage):
+        print(f"No worlds in {store.path} yet. Make one with `life new`.")
+    else:
+        rows = [
+            [
+                "*" * (w.name == current),
+                w.name,
+                _size(w),
+                w.edges,
+                str(w.rule),
+                f"{w.generation:,}",
+                f"{w.population:,}",
+                w.fate if w.cycle else "",
+            ]
+            for w in worlds
+        ]
+        print_table(
+            [["", "name", "size", "edges", "rule", "generation", "population", "fate"], *rows],
+            right=(5, 6),
+        )
+        print(f"{counted(len(worlds), 'world')} in {store.path}")
+    if damage:
+        raise damage[0]
+
+
+def patterns(
+    name: Annotated[
+        str | None,
+        typer.Argument(metavar="[NAME]", help="Only this one.", autocompletion=builtin_names),
+    ] = None,
+    as_json: o.Json = False,
+    _db: Annotated[str | None, typer.Option("--db", hidden=True)] = None,
+) -> None:
+    """List and preview the built-in patterns.
+
+    \b
+    life patterns
+    life patterns pulsar
+    """
+    chosen = [builtin_pattern(each) for each in (CLASSICS if name is None else [name])]
+    grids = {str(pattern.origin.name): pattern.place() for pattern in chosen}
+    if as_json:
+        print_json(
+            [
+                {"name": key, "kind": CLASSICS[key].kind, "description": CLASSICS[key].fact}
+                | grid.frame.size._asdict()
+                | {"population": grid.population, "cells": grid.cells}
+                for key, grid in grids.items()
+            ]
+        )
+    elif console := terminal():
+        from lifestore.display.terminal import print_gallery
+
+        print_gallery(console, [(key, *CLASSICS[key][:2], grid) for key, grid in grids.items()])
+    else:
+        for key, grid in grids.items():
+            print(f"{key}: {CLASSICS[key].kind}, {CLASSICS[key].fact}\n{render(grid)}")

@@ -1,0 +1,185 @@
+"""The arguments and options that several commands share."""
+
+import re
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Annotated, Any, TypeVar
+
+import typer
+
+from lifestore.cli.output import say
+from lifestore.engine import Edges, Location, Region
+from lifestore.engine.limits import MAX_GENERATION
+from lifestore.errors import InputError, LifeError
+from lifestore.formats.builtin import builtin_names, builtin_pattern
+from lifestore.formats.pattern import Pattern
+from lifestore.history.files import File, read_pattern
+from lifestore.history.store import Store
+from lifestore.history.world import World
+
+Value = TypeVar("Value")
+
+
+class UsageError(typer.BadParameter):
+    """Options that do not go together."""
+
+    def format_message(self) -> str:
+        return self.message
+
+
+def parsed(parse: Callable[[str], Value]) -> Callable[[str], Value]:
+    """A parser for Typer, which reports a bad value as wrong usage."""
+
+    def parser(text: str) -> Value:
+        try:
+            return parse(text)
+        except InputError as error:
+            raise typer.BadParameter(str(error)) from None
+
+    return parser
+
+
+def whole(least: int) -> Callable[[str], int]:
+    def parser(text: str) -> int:
+        if (
+            not re.fullmatch(r"\s*\+?\d{1,30}(_\d{3})*\s*", str(text))
+            or not least <= int(text) <= MAX_GENERATION
+        ):
+            raise typer.BadParameter(
+                f"expected a whole number from {least} to 10^18, but got {text}."
+            )
+        return int(text)
+
+    return parser
+
+
+def number(*names: str, least: int = 0, help: str, **more: Any) -> Any:
+    return typer.Option(*names, parser=whole(least), metavar="N", help=help, **more)
+
+
+def _fps(text: str) -> float:
+    with suppress(ValueError):
+        if 0.01 <= float(text) <= 100_000:
+            return float(text)
+    raise typer.BadParameter(f"expected a number from 0.01 to 100000, but got {text}.")
+
+
+def _world_names(ctx: typer.Context, incomplete: str) -> list[str]:
+    with suppress(LifeError), Store(ctx.params.get("db")) as store:
+        return [name for name in store.names() if name.startswith(incomplete)]
+    return []
+
+
+def world_argument(metavar: str, help: str) -> Any:
+    return typer.Argument(
+        metavar=metavar, help=help, autocompletion=_world_names, show_default=False
+    )
+
+
+def cell(*names: str, help: str) -> Any:
+    return typer.Option(*names, parser=parsed(Location.of), metavar="X,Y", help=help)
+
+
+Db = Annotated[
+    Path | None,
+    typer.Option(
+        metavar="PATH", help="The store. By default $LIFE_DB, or one in your data folder."
+    ),
+]
+Name = Annotated[str | None, world_argument("[NAME]", "The world. By default the current one.")]
+NameAt = Annotated[
+    str | None, world_argument("[NAME[@GEN]]", "The world. By default the current one.")
+]
+Existing = Annotated[str, world_argument("NAME", "The world.")]
+Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+Gen = Annotated[int | None, number("--gen", "-g", help="The generation. By default the latest.")]
+First = Annotated[int, number("--from", help="The first generation.")]
+Last = Annotated[int | None, number("--to", help="The last generation. By default the latest.")]
+Fps = Annotated[float, typer.Option(parser=_fps, metavar="F", help="Frames a second.")]
+RegionOption = Annotated[
+    Region | None,
+    typer.Option("--region", parser=parsed(Region.of), metavar="X,Y,WxH", help="Only this part."),
+]
+Output = Annotated[
+    str | None,
+    typer.Option("--output", "-o", metavar="FILE", help="Write to a file, or - for stdout."),
+]
+EdgesOption = Annotated[
+    Edges | None,
+    typer.Option("--edges", case_sensitive=False, help="What lies past the border."),
+]
+PatternName = Annotated[
+    str | None,
+    typer.Option(
+        "--pattern", "-p", metavar="NAME", help="A built-in pattern.", autocompletion=builtin_names
+    ),
+]
+PatternFile = Annotated[
+    str | None,
+    typer.Option(
+        "--file", "-f", metavar="PATH", help="A pattern file in any format, or - for stdin."
+    ),
+]
+Alive = Annotated[
+    str | None,
+    typer.Option(metavar="SYMBOL", help="A picture's live symbol, where that is unclear."),
+]
+At = Annotated[
+    Location | None, cell("--at", help="The pattern's top left. By default it is centred.")
+]
+Set = Annotated[list[Location] | None, cell("--set", help="Bring a cell to life. May be repeated.")]
+Clear = Annotated[list[Location] | None, cell("--clear", help="Kill a cell. May be repeated.")]
+Restore = Annotated[int | None, number(help="Start from the cells of this generation.")]
+
+
+def at_most_one(**options: object) -> None:
+    given = [
+        f"--{name.replace('_', '-')}"
+        for name, value in options.items()
+        if value is not None and value is not False
+    ]
+    if len(given) > 1:
+        raise UsageError(f"{' and '.join(given)} do not go together. Choose one.")
+
+
+def input_file(path: str) -> File:
+    return sys.stdin.buffer if path == "-" else path
+
+
+def output_file(path: str | None) -> File:
+    sys.stdout.flush()
+    return sys.stdout.buffer if path in (None, "-") else str(path)
+
+
+def pattern_from(name: str | None, file: str | None, alive: str | None) -> Pattern | None:
+    at_most_one(pattern=name, file=file)
+    if file is not None:
+        return read_pattern(input_file(file), alive=alive)
+    return None if name is None else builtin_pattern(name)
+
+
+def reference(text: str | None) -> tuple[str | None, int | None]:
+    """The parts of `NAME`, `GEN` or `NAME@GEN`."""
+    if text is None:
+        return None, None
+    if re.fullmatch(r"[+-]?\d+", text):
+        return None, whole(0)(text)
+    name, at, generation = text.partition("@")
+    return (name or None, whole(0)(generation)) if at else (name, None)
+
+
+def world_at(store: Store, text: str | None, generation: int | None) -> tuple[World, int | None]:
+    name, suffix = reference(text)
+    if None not in (suffix, generation) and suffix != generation:
+        raise UsageError(f"{text} and --gen {generation} name two generations. Choose one.")
+    return named_world(store, name), generation if suffix is None else suffix
+
+
+def named_world(store: Store, name: str | None) -> World:
+    """The world to read. If it is assumed and the output will not name it, stderr does."""
+    world = store.world(name)
+    if name is None and not sys.stdout.isatty():
+        say(f"World {world.name!r}")
+    return world

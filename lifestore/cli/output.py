@@ -1,0 +1,127 @@
+"""Results on stdout, and everything else on stderr. Rich is loaded only for a terminal."""
+
+import json
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Any
+
+from lifestore.formats.pattern import CONTROL_CHARACTERS
+from lifestore.history.reports import Info
+
+if TYPE_CHECKING:
+    from rich.console import Console
+
+_PATIENCE_SECONDS = 0.4
+
+
+def say(message: str, end: str = "\n") -> None:
+    sys.stdout.flush()
+    lines = (CONTROL_CHARACTERS.sub("?", line) for line in message.split("\n"))
+    print(*lines, sep="\n", end=end, file=sys.stderr, flush=True)
+
+
+def terminal() -> "Console | None":
+    """A console, if stdout is a terminal."""
+    if not sys.stdout.isatty():
+        return None
+    from rich.console import Console
+
+    return Console(markup=False, emoji=False, highlight=False)
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def bytes_text(count: int) -> str:
+    unit, size = next(((u, s) for u, s in (("GB", 1e9), ("MB", 1e6)) if count >= s), ("kB", 1e3))
+    return f"{count / size:,.1f} {unit}"
+
+
+def print_json(value: object) -> None:
+    print(json.dumps(value))
+
+
+def print_table(rows: list[list[str]], right: tuple[int, ...] = ()) -> None:
+    """Aligned columns, never cut or wrapped by us. Those in `right` are numbers."""
+    from rich.cells import cell_len
+
+    widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        gaps = [" " * (width - cell_len(text)) for text, width in zip(row, widths, strict=True)]
+        cells = (gaps[i] + text if i in right else text + gaps[i] for i, text in enumerate(row))
+        print("  ".join(cells).rstrip())
+
+
+def info_json(info: Info) -> dict[str, Any]:
+    width, height = info.size or (None, None)
+    return {
+        "name": info.name,
+        "width": width,
+        "height": height,
+        "rule": str(info.rule),
+        "edges": str(info.edges),
+        "generation": info.generation,
+        "population": info.population,
+        "cycle": info.cycle._asdict() if info.cycle else None,
+        "fate": info.fate,
+        "seed": info.origin.seed,
+        "origin": asdict(info.origin),
+        "forked_from": info.forked_from
+        and dict(zip(("world", "generation"), info.forked_from, strict=True)),
+        "bytes": info.bytes,
+    }
+
+
+def confirm(message: str, info: Info, as_json: bool) -> None:
+    """Report a change to a world."""
+    say(message)
+    if as_json:
+        print_json(info_json(info))
+
+
+def standing(info: Info) -> str:
+    fate = f", {info.fate}" if info.cycle else ""
+    return f"generation {info.generation:,}, population {info.population:,}{fate}"
+
+
+@contextmanager
+def progress_bar(label: str, total: int | None) -> Iterator[Callable[..., None]]:
+    """A function to call with the work done and the bytes written. Long work gets a bar."""
+    due, bar = time.monotonic() + _PATIENCE_SECONDS, None
+
+    def update(done: int, written: int | None = None) -> None:
+        nonlocal bar
+        if bar is None and time.monotonic() > due and sys.stderr.isatty():
+            from rich import progress
+            from rich.console import Console
+
+            bar = progress.Progress(
+                progress.TextColumn(label),
+                progress.BarColumn(),
+                progress.TextColumn("{task.completed:,}" + (f" of {total:,}" if total else "")),
+                progress.TimeRemainingColumn(),
+                progress.TextColumn("{task.description}"),
+                console=Console(stderr=True),
+                transient=True,
+                redirect_stdout=False,
+            )
+            stack.enter_context(bar).add_task("", total=total)
+        if bar is not None:
+            remark = "" if written is None else f"{bytes_text(written)} written"
+            bar.update(bar.task_ids[0], completed=done, description=remark)
+
+    with ExitStack() as stack:
+        yield update
+
+
+def waiting(label: str) -> AbstractContextManager[object]:
+    """A spinner on a terminal, for work of unknown length."""
+    if not sys.stderr.isatty():
+        return nullcontext()
+    from rich.console import Console
+
+    return Console(stderr=True).status(label)

@@ -1,0 +1,109 @@
+import json
+import math
+import shlex
+import sqlite3
+import subprocess
+import sys
+from contextlib import closing
+
+import pytest
+from hypothesis import HealthCheck, settings
+from typer.testing import CliRunner
+
+from lifestore import Store
+from lifestore.cli import app
+from lifestore.engine import stepping
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+LIFE = sys.executable, "-m", "lifestore"
+
+
+@pytest.fixture(autouse=True)
+def db(tmp_path, monkeypatch):
+    """The path of the default store. No test can reach the user's own."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("LIFE_DB", str(tmp_path / "worlds.db"))
+    for variable in "LIFE_WORLD", "NO_COLOR", "FORCE_COLOR", "COLUMNS", "LINES":
+        monkeypatch.delenv(variable, raising=False)
+    return tmp_path / "worlds.db"
+
+
+@pytest.fixture
+def store():
+    with Store() as store:
+        yield store
+
+
+@pytest.fixture(params=["numpy", "compiled"])
+def either_path(request, monkeypatch):
+    """Users never choose how a job runs, so this is the one place where tests reach inside."""
+    monkeypatch.setattr(stepping, "_work_done", -math.inf if request.param == "numpy" else math.inf)
+
+
+class Life:
+    """Runs `life ...` in this process, and insists on the exit code."""
+
+    def __call__(self, line, stdin=None, code=0):
+        result = CliRunner().invoke(app, shlex.split(line), input=stdin, catch_exceptions=False)
+        assert result.exit_code == code, result.output
+        return result
+
+    def json(self, line):
+        return json.loads(self(f"{line} --json").stdout)
+
+    def json_lines(self, line):
+        return [json.loads(text) for text in self(f"{line} --json").stdout.splitlines()]
+
+    def cells(self, line=""):
+        return {tuple(cell) for cell in self.json(f"show {line}")["cells"]}
+
+
+@pytest.fixture
+def life():
+    return Life()
+
+
+@pytest.fixture
+def spawn():
+    """Starts `life ...` as a real process, which does not outlive the test."""
+    processes = []
+
+    def start(line, **options):
+        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+        processes.append(subprocess.Popen([*LIFE, *shlex.split(line)], **pipes | options))
+        return processes[-1]
+
+    yield start
+    for process in processes:
+        with process:
+            process.kill()
+
+
+@pytest.fixture
+def tamper(db):
+    """Runs SQL past the triggers, as a failing disk would."""
+
+    def run(sql, *values):
+        with closing(sqlite3.connect(db, isolation_level=None)) as connection:
+            connection.create_function("flipped", 1, flipped)
+            query = "SELECT name, sql FROM sqlite_master WHERE type = 'trigger'"
+            triggers = connection.execute(query).fetchall()
+            for name, _ in triggers:
+                connection.execute(f"DROP TRIGGER {name}")
+            assert connection.execute(sql, values).rowcount > 0
+            for _, definition in triggers:
+                connection.execute(definition)
+
+    return run
+
+
+def flipped(blob):
+    return blob[:-2] + bytes([blob[-2] ^ 4]) + blob[-1:]

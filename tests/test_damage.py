@@ -1,0 +1,110 @@
+import sqlite3
+from contextlib import closing, suppress
+
+import pytest
+
+from lifestore import DamageError, Pattern
+
+DAMAGE = {
+    "a flipped bit": "UPDATE snapshots SET cells = flipped(cells) WHERE generation = 70",
+    "a wrong digest": "UPDATE snapshots SET digest = flipped(digest) WHERE generation = 70",
+    "a wrong base": "UPDATE snapshots SET base = 70 WHERE generation = 70",
+    "a wrong population": "UPDATE snapshots SET population = population + 1 WHERE generation = 70",
+    "wrong births": "UPDATE snapshots SET births = births + 1 WHERE generation = 70",
+    "a missing row": "DELETE FROM snapshots WHERE generation = 70",
+    "a missing tail": "DELETE FROM snapshots WHERE generation >= 70",
+    "another generation's cells": """
+        UPDATE snapshots SET (cells, digest, base) =
+            (SELECT cells, digest, base FROM snapshots WHERE generation = 64)
+        WHERE generation = 70""",
+}
+
+
+@pytest.fixture
+def truth(store):
+    world = store.create("soup", Pattern.random("70x70", seed=4))
+    world.evolve(40)
+    world.evolve(60)
+    return list(world)
+
+
+@pytest.mark.parametrize("damage", DAMAGE)
+def test_damage_never_gives_wrong_output(store, truth, tamper, damage):
+    figures = list(store["soup"].stats())
+    tamper(DAMAGE[damage])
+    with pytest.raises(DamageError, match="generation 70 of 'soup'"):
+        store["soup"][70]
+    for generation in truth:
+        with suppress(DamageError):
+            assert store["soup"][generation.number] == generation
+    with suppress(DamageError):
+        assert list(store["soup"].stats()) == figures
+
+
+@pytest.mark.parametrize("damage", DAMAGE)
+def test_verify_names_the_damage_and_repair_rebuilds_it(life, store, truth, tamper, damage):
+    tamper(DAMAGE[damage])
+    assert "soup: generation 70" in life("verify", code=1).stdout.replace(
+        "generations", "generation"
+    )
+    assert "repaired" in life("verify --repair").stdout
+    assert life("verify").stdout == "soup: sound, 101 snapshots checked\n"
+    assert list(store["soup"]) == truth
+
+
+def test_a_row_past_the_end_of_history_is_found_and_removed(store, truth, tamper):
+    tamper("UPDATE snapshots SET generation = 101 WHERE generation = 100")
+    assert store.verify(repair=True)[0].damaged == [100, 101]
+    assert store["soup"].evolve().generation == 101
+
+
+def test_verifying_a_fork_covers_what_it_inherits(store, truth, tamper):
+    store["soup"].fork("fork", 80).evolve(5)
+    tamper("DELETE FROM snapshots WHERE generation = 80")
+    assert [(v.world, v.damaged) for v in store.verify("fork")] == [("soup", [80]), ("fork", [])]
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        "UPDATE events SET cells = flipped(cells) WHERE number = 0",
+        "UPDATE events SET details = replace(details, 'B3', 'B36') WHERE number = 0",
+        "UPDATE events SET generation = 39 WHERE number = 1",
+        "DELETE FROM events WHERE number = 1",
+        "DELETE FROM events WHERE number = 2",
+        "DELETE FROM events",
+    ],
+)
+def test_damaged_events_are_reported_and_never_papered_over(life, db, truth, tamper, damage):
+    tamper(damage)
+    tamper(DAMAGE["a missing row"])
+    before = db.read_bytes()
+    assert "'soup' is damaged" in life("verify --repair", code=1).stdout
+    assert db.read_bytes() == before
+    life("replay", code=1)
+
+
+def test_a_damaged_world_can_be_removed_and_hides_no_other(life, store, truth, tamper):
+    tamper("DELETE FROM events WHERE number = 2")
+    store.create("fine")
+    assert "fine" in life("list", code=1).stdout
+    life("rm soup --yes")
+    assert store.names() == ["fine"]
+
+
+@pytest.mark.parametrize("table", ["events", "snapshots"])
+@pytest.mark.parametrize(
+    "sql",
+    [
+        "UPDATE {table} SET population = 0",
+        "DELETE FROM {table}",
+        "INSERT OR REPLACE INTO {table} ({columns}) SELECT {columns} FROM {table}",
+        "REPLACE INTO {table} (rowid, {columns}) SELECT rowid, 1 + {columns} FROM {table}",
+        "DELETE FROM worlds",
+    ],
+)
+def test_the_database_itself_refuses_to_change_history(db, truth, table, sql):
+    with closing(sqlite3.connect(db)) as connection:
+        columns = ", ".join(row[1] for row in connection.execute(f"PRAGMA table_info({table})"))
+        with pytest.raises(sqlite3.IntegrityError, match="history cannot be changed"):
+            connection.execute(sql.format(table=table, columns=columns))

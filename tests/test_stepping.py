@@ -1,0 +1,133 @@
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+import reference
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from reference import GLIDER, cells_of
+
+from lifestore import Grid, Pattern, Rule, parse_pattern
+
+SIDES = st.sampled_from([1, 2, 3, 63, 64, 65, 129])
+RULES = st.just(Rule.of("B3/S23")) | st.builds(
+    Rule, st.frozensets(st.integers(1, 8)), st.frozensets(st.integers(0, 8))
+)
+
+
+@st.composite
+def grids(draw, rules=RULES):
+    """Clumps of cells around the corners of the world and the multiples of 64."""
+    width, height = draw(SIDES), draw(SIDES)
+    edges = draw(st.sampled_from(["wrap", "dead", "open"]))
+    near = st.sampled_from([0, 30, 64, 128])
+    chance, cells = np.random.default_rng(draw(st.integers(0, 10**6))), set()
+    for corner in draw(st.lists(st.tuples(near, near), min_size=1, max_size=3)):
+        cells |= set(map(tuple, (corner + chance.integers(-4, 4, (30, 2))).tolist()))
+    if edges == "open":
+        return Grid(None, cells, rule=draw(rules))
+    cells = {(x % width, y % height) for x, y in cells}
+    return Grid((width, height), cells, edges=edges, rule=draw(rules))
+
+
+def expected(grid, steps):
+    rule = grid.rule
+    return reference.history(set(grid), steps, grid.size, grid.edges, rule.birth, rule.survival)
+
+
+@settings(max_examples=150)
+@given(grids(), st.integers(1, 12))
+def test_any_size_edge_and_rule_steps_as_the_reference_does(either_path, grid, steps):
+    assert set(grid.step(steps)) == expected(grid, steps)[-1]
+
+
+@settings(max_examples=25)
+@given(grids(st.sampled_from(["B3/S23", "B36/S23"])))
+def test_every_recorded_generation_of_a_long_run_is_as_the_reference_has_it(
+    either_path, store, grid
+):
+    world = store.create(None, grid)
+    world.evolve(140)
+    generations = expected(grid, 140)
+    assert set(grid.step(140)) == generations[-1]
+    for generation, cells, before in zip(world, generations, [set(), *generations], strict=False):
+        assert set(generation.grid) == cells
+        assert (generation.births, generation.deaths) == (len(cells - before), len(before - cells))
+
+
+@pytest.mark.parametrize("size", ["129x193", "193x129", "130x130"])
+def test_growth_at_the_speed_of_light_crosses_a_narrow_last_column_or_row(either_path, size):
+    grid = Grid(size, [(0, 0)], rule="B1/S")
+    assert set(grid.step(66)) == expected(grid, 66)[-1]
+
+
+@pytest.mark.parametrize("edges", ["wrap", "dead"])
+def test_a_world_large_enough_to_share_between_cores_steps_as_a_plain_array_does(edges):
+    grid = Pattern.random("1473x1601", 0.3, seed=5).place(edges=edges)
+    cells = grid.to_numpy()
+    for _ in range(70):
+        padded = np.pad(cells, 1, "wrap" if edges == "wrap" else "constant")
+        rows = padded[:-2] + padded[1:-1] + padded[2:]
+        count = rows[:, :-2] + rows[:, 1:-1] + rows[:, 2:] - cells
+        cells = ((count == 3) | ((count == 2) & (cells == 1))).astype(np.uint8)
+    assert np.array_equal(grid.step(70).to_numpy(), cells)
+
+
+CORNERS = {(0, 0), (6, 0), (0, 4), (6, 4)}
+
+
+@pytest.mark.parametrize(
+    ("grid", "after"),
+    [
+        (Grid("7x5", [(2, 0), (3, 0), (4, 0)]), {(3, 4), (3, 0), (3, 1)}),
+        (Grid("7x5", [(6, 2), (0, 2), (1, 2)]), {(0, 1), (0, 2), (0, 3)}),
+        (Grid("7x5", [(6, 2), (0, 2), (1, 2)], edges="dead"), set()),
+        (Grid("7x5", CORNERS), CORNERS),
+        (Grid("1x1", [(0, 0)]), set()),
+        (Grid("1x1", [(0, 0)], rule="B/S8"), {(0, 0)}),
+        (Grid("1x5", [(0, 2)]), {(0, 1), (0, 2), (0, 3)}),
+        (Grid("2x2", cells_of("oo/..")), cells_of("oo/..")),
+        (Grid("3x3", cells_of(".../ooo/...")), cells_of("ooo/ooo/ooo")),
+    ],
+    ids=repr,
+)
+def test_edges_and_tiny_worlds_count_all_eight_neighbours(either_path, grid, after):
+    assert set(grid.step()) == after
+
+
+def test_a_glider_crosses_the_corner_of_an_enormous_world(either_path):
+    side = 10**10 + 1
+    grid = Grid((side, side), {(x + side - 3, y + side - 3) for x, y in GLIDER})
+    assert set(grid.step(12)) == GLIDER
+
+
+@pytest.mark.parametrize(
+    ("rle", "generation", "population"),
+    [("b2o$2o$bo!", 1103, 116), ("bo$3bo$2o2b3o!", 5206, 633), ("6bo$2o$bo3b3o!", 130, 0)],
+)
+def test_published_populations_are_reached(rle, generation, population):
+    assert parse_pattern(rle).place().step(generation).population == population
+
+
+def modules_after(program):
+    command = [sys.executable, "-c", f"import sys, lifestore\n{program}\nprint(*sys.modules)"]
+    return set(subprocess.run(command, capture_output=True, text=True, check=True).stdout.split())
+
+
+def test_a_game_imports_no_database_and_no_compiler():
+    modules = modules_after("lifestore.create_game('0*0/0*0/0*0').evolve(50)")
+    assert not modules & {"sqlalchemy", "sqlite3", "numba", "llvmlite"}
+
+
+def test_small_jobs_and_reading_import_no_compiler_and_no_alembic(store):
+    store.create("large", Pattern.random("512x512", seed=1)).evolve(200)
+    store.create("small", Pattern.random("50x80", seed=1))
+    program = "s = lifestore.Store(); s['small'].evolve(200); list(s['large'].replay())"
+    assert not modules_after(program) & {"numba", "llvmlite", "alembic"}
+
+
+def test_a_large_job_runs_compiled_and_needs_numba_only_the_first_time():
+    program = "lifestore.Pattern.random('1024x1024', seed=1).place().step(500)"
+    modules_after(program)
+    assert modules_after(program) & {"numba", "llvmlite"} == {"llvmlite"}
