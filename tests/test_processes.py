@@ -1,8 +1,8 @@
 """The promises that take real processes to test. They wait on the store, never on the clock."""
 
-import os
 import signal
 import subprocess
+import sys
 import time
 
 import pytest
@@ -121,11 +121,19 @@ def test_a_killed_load_leaves_no_world_and_is_cleared_away(store, spawn, db, tam
     assert db.stat().st_size == empty
 
 
+# A process starts with its parent's peak memory, so the run needs a small parent.
+PEAK_MEMORY = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], check=True)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
+
+
 def test_memory_does_not_grow_with_the_steps(store):
     def peak(steps):
         store.create(None, builtin_pattern("glider"))
-        with subprocess.Popen([*LIFE, "evolve", "--steps", str(steps)]) as run:
-            return os.wait4(run.pid, 0)[2].ru_maxrss
+        run = [*LIFE, "evolve", "--steps", str(steps)]
+        return int(subprocess.check_output([sys.executable, "-c", PEAK_MEMORY, *run]))
 
     store.create(None, SOUP).evolve(100)  # So that neither run has to compile.
     assert peak(200_000) < 1.2 * peak(20_000)

@@ -181,7 +181,7 @@ def patterns(
     elif console := terminal():
         from lifestore.display.terminal import print_gallery
 
-        print_gallery(console, [(key, *CLASSICS[key][:2], grid) for key, grid in grids.items()])
+        print_gallery(console, [(key, CLASSICS[key].about, grid) for key, grid in grids.items()])
     else:
         for key, grid in grids.items():
-            print(f"{key}: {CLASSICS[key].kind}, {CLASSICS[key].fact}\n{render(grid)}")
+            print(f"{key}: {CLASSICS[key].about}\n{render(grid)}")

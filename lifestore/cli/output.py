@@ -1,11 +1,13 @@
 """Results on stdout, and everything else on stderr. Rich is loaded only for a terminal."""
 
 import json
+import shutil
 import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from dataclasses import asdict
+from textwrap import fill
 from typing import TYPE_CHECKING, Any
 
 from lifestore.formats.pattern import CONTROL_CHARACTERS
@@ -20,6 +22,11 @@ _PATIENCE_SECONDS = 0.4
 def say(message: str, end: str = "\n") -> None:
     sys.stdout.flush()
     lines = (CONTROL_CHARACTERS.sub("?", line) for line in message.split("\n"))
+    if end and sys.stderr.isatty():
+        width = shutil.get_terminal_size().columns
+        lines = (
+            fill(line, width, break_long_words=False, break_on_hyphens=False) for line in lines
+        )
     print(*lines, sep="\n", end=end, file=sys.stderr, flush=True)
 
 

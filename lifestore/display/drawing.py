@@ -18,18 +18,14 @@ ALIVE_COLOUR, BORN_COLOUR, DIED_COLOUR, BORDER_COLOUR = (f"color({n})" for n in 
 
 _DEAD, _ALIVE, _BORN, _DIED = range(4)
 _CHANGES = np.array([_DEAD, _BORN, _DIED, _ALIVE])  # By now + 2 * before.
-_COLOURS = ALIVE_COLOUR, ALIVE_COLOUR, BORN_COLOUR, DIED_COLOUR
-# A style for each pair of states in one character, upper and lower, then the border and the cursor.
+_COLOURS = BORDER_COLOUR, ALIVE_COLOUR, BORN_COLOUR, DIED_COLOUR
+# Style 4 * a + b draws state a on a background of state b. Then come two special ones.
 _STYLES = [
-    *(
-        Style(color=_COLOURS[upper], bgcolor=_COLOURS[lower] if lower else None)
-        for upper in range(4)
-        for lower in range(4)
-    ),
-    Style(color=BORDER_COLOUR),
+    *(Style(color=ink, bgcolor=paper) for ink in _COLOURS for paper in (None, *_COLOURS[1:])),
+    Style(color=BORN_COLOUR, reverse=True),
     Style(color="color(208)", bold=True, reverse=True),
 ]
-_BORDER, _CURSOR = 16, 17
+_BORDER, _BORN_SIGN, _CURSOR = _DEAD, 16, 17
 
 _BRAILLE_DOTS = np.array([[1, 8], [2, 16], [4, 32], [64, 128]], np.uint32)
 _DENSITIES = 0, 0.02, 0.08, 0.2, 0.4
@@ -86,7 +82,7 @@ def _squares(scene: Scene, view: View) -> tuple[Array, Array]:
     large = states.repeat(rows, axis=0).repeat(columns, axis=1)
     glyphs = _codes(" █+-" if scene.signs else " ██░")[large]
     glyphs[rows // 2 :: rows, (columns - 1) // 2 :: columns][states == _DEAD] = ord("·")
-    return glyphs, np.maximum(large, _ALIVE) * 4
+    return glyphs, np.where((large == _BORN) & scene.signs, _BORN_SIGN, large * 4)
 
 
 def _half_blocks(scene: Scene, view: View) -> tuple[Array, Array]:

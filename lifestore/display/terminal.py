@@ -1,6 +1,7 @@
 """Still drawings that fit the terminal: scaled, or cropped to what lives, and never wrapped."""
 
 from dataclasses import replace
+from itertools import starmap
 
 from rich.console import Console
 from rich.segment import Segment, Segments
@@ -35,15 +36,10 @@ def print_diff(console: Console, diff: Diff, region: Region | None = None) -> No
     shown = diff.cropped(region) if region else diff
     scene = Scene(shown.later, shown.earlier, signs=True)
     _print(console, scene, region or diff.frame, None if region else diff.bounds)
-    key = (
-        ("++", BORN_COLOUR),
-        " born  ",
-        ("--", DIED_COLOUR),
-        " died  ",
-        ("██", ALIVE_COLOUR),
-        " unchanged",
-    )
-    print_lines(console, [list(Text.assemble(*key).render(console))])
+    born, died = Style(color=BORN_COLOUR, reverse=True), Style(color=DIED_COLOUR)
+    key = ("++", born), (" born  ", None), ("--", died), (" died  ", None)
+    unchanged = Segment("██", Style(color=ALIVE_COLOUR)), Segment(" unchanged")
+    print_lines(console, [[*starmap(Segment, key), *unchanged]])
 
 
 def print_chart(console: Console, summary: Summary) -> None:
@@ -53,17 +49,18 @@ def print_chart(console: Console, summary: Summary) -> None:
     print_lines(console, [[Segment(label, axis), Segment(line, bars)] for label, line in lines])
 
 
-def print_gallery(console: Console, exhibits: list[tuple[str, str, str, Grid]]) -> None:
-    """Small pictures, each beside its name and two lines about it."""
-    columns = min(max(grid.frame.width for *_, grid in exhibits), console.width // 2)
-    for *words, grid in exhibits:
-        rows = max(-(-grid.frame.height // 2), len(words))
-        view = View(columns, rows, HALF_BLOCKS, columns // 2, rows // 2 * 2)
-        texts = [Segment(f"  {text}", Style(bold=not row)) for row, text in enumerate(words)]
-        lines = draw(Scene(grid), view)
-        print_lines(
-            console, [[*line, *texts[row : row + 1]] for row, line in enumerate(lines)] + [[]]
-        )
+def print_gallery(console: Console, exhibits: list[tuple[str, str, Grid]]) -> None:
+    """Small pictures, each beside its name and a line about it."""
+    margin = min(max(len(about) for _, about, _ in exhibits) + 2, console.width * 3 // 5)
+    for name, about, grid in exhibits:
+        columns, rows = console.width - margin, max(-(-grid.frame.height // 2), 2)
+        view = View(columns, rows, HALF_BLOCKS, x=columns // 2, y=rows // 2 * 2)
+        texts = [name, about[:margin], *[""] * rows]
+        lines = [
+            [Segment(texts[row].ljust(margin), Style(bold=not row)), *line]
+            for row, line in enumerate(draw(Scene(grid), view))
+        ]
+        print_lines(console, [*lines, []])
 
 
 def _print(console: Console, scene: Scene, frame: Region, living: Region | None) -> None:
@@ -75,13 +72,13 @@ def _print(console: Console, scene: Scene, frame: Region, living: Region | None)
     lines = draw(replace(scene, border=shown), view)[max(y - 1, 0) : y + height + 1]
     cuts = [max(x - 1, 0), x + width + 1]
     print_lines(console, [list(Segment.divide(line, cuts))[1] for line in lines])
-    notices = [f"Scaled to {view.scale}."] if view.level > SQUARES else []
+    notices = []
     if shown != frame:
-        notices.insert(0, f"Cropped to what lives, {shown.size} at {shown.corner}.")
+        notices.append(f"Cropped to what lives: {shown.size} at {shown.corner}.")
     elif scene.grid.size is None:
-        notices.insert(0, f"Showing {shown.size} at {shown.corner}.")
+        notices.append(f"{shown.size} at {shown.corner}.")
     if view.level > SQUARES:
-        notices.append("--region X,Y,WxH looks closer.")
+        notices.append(f"Scaled to {view.scale}; see --region.")
     if notices:
         console.print(Text(" ".join(notices), "dim"))
 

@@ -13,6 +13,10 @@ class Classic(NamedTuple):
     fact: str
     rows: str
 
+    @property
+    def about(self) -> str:
+        return f"{self.kind}: {self.fact}"
+
 
 def _mirrored(*rows: str) -> str:
     """A pattern from its top left quarter, middle row and column included."""
@@ -29,7 +33,7 @@ CLASSICS = {
     "loaf": Classic(_STILL, "never changes", ".OO. O..O .O.O ..O."),
     "boat": Classic(_STILL, "never changes", "OO. O.O .O."),
     "tub": Classic(_STILL, "never changes", ".O. O.O .O."),
-    "eater": Classic(_STILL, "never changes, and eats gliders", "OO.. O.O. ..O. ..OO"),
+    "eater": Classic(_STILL, "eats gliders", "OO.. O.O. ..O. ..OO"),
     "blinker": Classic(_OSCILLATOR, "period 2", "OOO"),
     "toad": Classic(_OSCILLATOR, "period 2", ".OOO OOO."),
     "beacon": Classic(_OSCILLATOR, "period 2", "OO.. OO.. ..OO ..OO"),
@@ -60,23 +64,23 @@ CLASSICS = {
         .........O............
         """,
     ),
-    "glider": Classic(_SHIP, "1 cell diagonally in 4 generations", ".O. ..O OOO"),
-    "lwss": Classic(_SHIP, "lightweight: 2 cells in 4 generations", "O..O. ....O O...O .OOOO"),
+    "glider": Classic(_SHIP, "1 cell diagonally in 4 steps", ".O. ..O OOO"),
+    "lwss": Classic(_SHIP, "2 cells in 4 steps, lightweight", "O..O. ....O O...O .OOOO"),
     "mwss": Classic(
-        _SHIP, "middleweight: 2 cells in 4 generations", "..O... O...O. .....O O....O .OOOOO"
+        _SHIP, "2 cells in 4 steps, middleweight", "..O... O...O. .....O O....O .OOOOO"
     ),
     "hwss": Classic(
-        _SHIP, "heavyweight: 2 cells in 4 generations", "..OO... O....O. ......O O.....O .OOOOOO"
+        _SHIP, "2 cells in 4 steps, heavyweight", "..OO... O....O. ......O O.....O .OOOOOO"
     ),
     "copperhead": Classic(
         _SHIP,
-        "1 cell in 10 generations",
+        "1 cell in 10 steps",
         """.OO..OO. ...OO... ...OO... O.O..O.O O......O ........ O......O .OO..OO. ..OOOO..
         ........ ...OO... ...OO...""",
     ),
     "gosper-gun": Classic(
         _GUN,
-        "a glider every 30 generations",
+        "a glider every 30 steps",
         """
         ........................O...........
         ......................O.O...........
@@ -111,6 +115,6 @@ def builtin_pattern(name: str) -> Pattern:
             f"There is no built-in pattern {name!r}.{suggestion(key, CLASSICS)} "
             "`life patterns` lists them."
         )
-    kind, fact, rows = CLASSICS[key]
-    origin = Origin(f"the built-in pattern {key}", key, comments=(f"{kind}: {fact}",))
-    return replace(plaintext.read("\n".join(rows.split())), origin=origin)
+    classic = CLASSICS[key]
+    origin = Origin(f"the built-in pattern {key}", key, comments=(classic.about,))
+    return replace(plaintext.read("\n".join(classic.rows.split())), origin=origin)

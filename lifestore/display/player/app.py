@@ -56,7 +56,7 @@ class Player(App[None]):
     def __init__(
         self, store: Store, head: Playhead, fps: float, region: Region | None = None
     ) -> None:
-        super().__init__()
+        super().__init__(ansi_color=True)
         self.theme = "ansi-dark"  # It takes the terminal's own colours, dark or light.
         self.failure: LifeError | None = None
         self._store, self._head, self._fps = store, head, fps

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from typing import ClassVar
 
+from rich.style import Style
 from textual import events
 from textual.binding import Binding, BindingType
 from textual.message import Message
@@ -15,6 +16,16 @@ from lifestore.engine import Grid, Location, Region
 from lifestore.formats.pattern import Pattern
 
 _PANS_A_SCREEN = 8
+
+
+def _line(start: Location, end: Location) -> list[Location]:
+    """The cells that a quick mouse has jumped over."""
+    dx, dy = end.x - start.x, end.y - start.y
+    steps = max(abs(dx), abs(dy), 1)
+    return [
+        Location(start.x + round(dx * n / steps), start.y + round(dy * n / steps))
+        for n in range(1, steps + 1)
+    ]
 
 
 class Board(Widget, can_focus=True):
@@ -73,7 +84,7 @@ class Board(Widget, can_focus=True):
         self.post_message(self.Moved())
 
     def render_line(self, y: int) -> Strip:
-        return self._lines[y] if y < len(self._lines) else Strip.blank(self.size.width)
+        return self._lines[y] if y < len(self._lines) else Strip.blank(self.size.width, Style())
 
     # The view
 
@@ -158,10 +169,10 @@ class Board(Widget, can_focus=True):
     def action_flip(self) -> None:
         if self.cursor:
             self._painting = self.cursor not in self.grid
-            self._paint(self.cursor)
+            self._paint([self.cursor])
 
-    def _paint(self, cell: Location) -> None:
-        alive, dead = ([cell], []) if self._painting else ([], [cell])
+    def _paint(self, cells: list[Location]) -> None:
+        alive, dead = (cells, []) if self._painting else ([], cells)
         self.display_grid(self.grid.with_cells(alive, dead), None)
 
     def _is_in_world(self, cell: Location) -> bool:
@@ -184,5 +195,6 @@ class Board(Widget, can_focus=True):
             x, y = self._dragged or cell
             self._look(replace(self.view, x=self.view.x + x - cell.x, y=self.view.y + y - cell.y))
         elif self.cursor and self.view.level <= SQUARES and self._is_in_world(cell):
+            stroke = _line(self.cursor, cell)
             self.cursor = self._dragged = cell
-            self._paint(cell)
+            self._paint(stroke)

@@ -32,7 +32,9 @@ _DRAWING = [
 class _Dialog(ModalScreen[None]):
     DEFAULT_CSS = """
     _Dialog { align: center middle; }
-    _Dialog > * { width: 72; max-width: 100%; height: auto; border: round ansi_blue; padding: 0 1; }
+    _Dialog > .box { width: 72; max-width: 100%; height: auto; border: round gray; padding: 0 1; }
+    _Dialog Input > .input--selection { background: ansi_default; color: ansi_default; }
+    _Dialog Input > .input--selection { text-style: reverse; }
     """
 
 
@@ -51,16 +53,18 @@ class Question(_Dialog):
         super().__init__()
         self._prompt, self._answer = prompt, answer
         self._input = Input(value, suggester=SuggestFromList(choices), compact=True)
-        self._remark = Static("enter: go on   esc: cancel", markup=False)
+        self._remark = Static("\nenter: go on   esc: cancel", markup=False)
 
     def compose(self) -> ComposeResult:
-        yield Vertical(Static(self._prompt + "\n", markup=False), self._input, self._remark)
+        yield Vertical(
+            Static(self._prompt + "\n", markup=False), self._input, self._remark, classes="box"
+        )
 
     def on_input_submitted(self, event: Input.Submitted) -> None:
         try:
             self._answer(event.value.strip())
         except LifeError as error:
-            self._remark.update(str(error))
+            self._remark.update(f"\n{error}")
         else:
             self.dismiss()
 
@@ -76,7 +80,7 @@ class Help(_Dialog):
             table.add_column(style=style)
         for row in self._rows:
             table.add_row(*row)
-        yield Static(table)
+        yield Static(table, classes="box")
 
     def on_key(self, event: events.Key) -> None:
         event.stop()

@@ -35,7 +35,7 @@ class Scrubber(Widget):
         # A soup starts far above where it spends its life, and must not flatten all the rest.
         ranked = sorted(outline.populations)
         top = min(ranked[-1], 2 * ranked[len(ranked) * 9 // 10]) or ranked[-1]
-        self._bars = bars(outline.populations, top, _BAR_ROWS)
+        self._bars = bars(outline.populations, max(top, 2 * ranked[0]), _BAR_ROWS)
         self.refresh()
 
     def point_at(self, generation: int) -> None:

@@ -1,0 +1,69 @@
+import io
+
+import numpy as np
+import pytest
+from PIL import Image, ImageSequence
+from reference import GLIDER, history
+
+from lifestore import Grid, Pattern, save
+
+
+def middles(image, width, height):
+    """The colour in the middle of each cell, indexed [y, x]."""
+    cell = image.width // width
+    assert image.size == (width * cell, height * cell)
+    return np.asarray(image.convert("RGB"), int)[cell // 2 :: cell, cell // 2 :: cell]
+
+
+def dark_cells(image, width, height):
+    return {(x, y) for y, x in np.argwhere(middles(image, width, height).sum(axis=2) < 300)}
+
+
+def picture(path):
+    with Image.open(path) as image:
+        return image.copy()
+
+
+def test_a_png_has_a_square_for_each_cell(life):
+    life("new --size 9x6 --pattern glider --at 0,0")
+    life("show -o a.png")
+    assert dark_cells(picture("a.png"), 9, 6) == GLIDER
+
+
+def test_a_diff_has_one_colour_each_for_born_died_unchanged_and_dead(life):
+    life("new --text ...../...../.ooo./...../.....")
+    life("evolve")
+    life("diff -o a.png")
+    colours = middles(picture("a.png"), 5, 5)
+    born, died = colours[1, 2], colours[2, 1]
+    assert len({tuple(colour) for colour in colours.reshape(-1, 3)}) == 4
+    assert (born.argmax(), died.argmax()) == (1, 0)
+    assert [born.tolist(), died.tolist()] == [colours[3, 2].tolist(), colours[2, 3].tolist()]
+
+
+def test_a_huge_world_is_scaled_down_and_what_lives_in_it_still_shows():
+    save(Grid("1000000x1000000", [(0, 0), (999_999, 999_999)]), "a.png")
+    pixels = np.asarray(picture("a.png").convert("L"))
+    assert len(pixels) <= 4096
+    assert np.argwhere(pixels < 240).tolist() == [[0, 0], [len(pixels) - 1] * 2]
+
+
+def test_a_gif_has_every_frame_within_one_fixed_frame(life):
+    life("new --pattern glider")
+    life("evolve --steps 8")
+    life("replay --fps 20 -o a.gif")
+    with Image.open("a.gif") as gif:
+        assert (gif.info["duration"], gif.info["loop"]) == (50, 0)
+        assert [dark_cells(f, 5, 5) for f in ImageSequence.Iterator(gif)] == history(GLIDER, 8)
+
+
+def test_too_many_frames_are_refused_with_a_step_that_will_do(life, tmp_path):
+    life("new")
+    life("evolve --steps 1000000")
+    assert "--step 101" in life("replay -o a.gif", code=1).stderr
+    assert not (tmp_path / "a.gif").exists()
+
+
+@pytest.mark.parametrize("grid", [Grid("9x6", GLIDER), Pattern.random("40x30", seed=1).place()])
+def test_a_notebook_shows_a_grid_as_a_picture(grid):
+    assert dark_cells(picture(io.BytesIO(grid._repr_png_())), *grid.size) == set(grid)

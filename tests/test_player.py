@@ -1,0 +1,236 @@
+import asyncio
+import html
+import re
+
+import pytest
+from reference import GLIDER, cells_of
+
+from lifestore import DamageError, Grid, Pattern, builtin_pattern
+from lifestore.display.player.app import Player
+from lifestore.display.player.playhead import Playhead
+
+# So slow that nothing moves until a key says so.
+STANDSTILL = 0.001
+
+
+class User:
+    """Sits at the player, and knows only what is on the screen."""
+
+    def __init__(self, pilot):
+        self.pilot, self.press = pilot, pilot.press
+
+    def screen(self):
+        lines = {}
+        for y, text in re.findall(r"-line-(\d+)\)\">([^<]*)<", self.pilot.app.export_screenshot()):
+            lines[y] = lines.get(y, "") + html.unescape(text).replace("\xa0", " ").rstrip("\n")
+        return "\n".join(lines.values())
+
+    async def sees(self, pattern):
+        for _ in range(1000):
+            if re.search(pattern, self.screen()):
+                return
+            await self.pilot.pause(0.01)
+        pytest.fail(f"Never saw {pattern!r} in:\n{self.screen()}")
+
+    async def types(self, text):
+        await self.press(*text, "enter")
+
+    def squares(self):
+        """The live cells inside the world's border."""
+        rows = re.findall("│(.*)│", self.screen())
+        return cells_of("/".join(row[::2].replace("█", "o").replace("#", "o") for row in rows))
+
+
+@pytest.fixture
+def watch(store):
+    def run(script, *, live=False, fps=STANDSTILL, size=(80, 24), numbers=None):
+        async def session(player):
+            async with player.run_test(size=size) as pilot:
+                await User(pilot).sees("gen ")
+                await script(User(pilot))
+
+        world = store.world()
+        with Playhead(world, numbers or world.generations(), live) as head:
+            player = Player(store, head, fps)
+            asyncio.run(session(player))
+        return player
+
+    return run
+
+
+@pytest.fixture
+def glider(store):
+    world = store.create("glider", Grid("16x12", GLIDER))
+    world.evolve(100)
+    return world
+
+
+def test_a_replay_plays_to_its_end_and_back_and_writes_nothing(watch, glider, db):
+    async def script(user):
+        await user.sees("gen 100 of 100.*paused")
+        assert user.squares() == set(glider[100].grid)
+        await user.press("r")
+        await user.sees("gen 0 of 100.*paused")
+        await user.press("e", "p", "q")
+
+    before = db.read_bytes()
+    watch(script, fps=1000)
+    assert db.read_bytes() == before
+
+
+def test_keys_and_clicks_travel_in_time(watch, glider):
+    async def script(user):
+        for keys, generation in [
+            (["right", "right", "right", "left"], 2),
+            (["end"], 100),
+            (["right", "left"], 99),
+            (["home"], 0),
+            (["g", "4", "2", "enter"], 42),
+        ]:
+            await user.press(*keys)
+            await user.sees(f"gen {generation} of")
+            assert user.squares() == set(glider[generation].grid)
+        await user.pilot.click(offset=(79, 21))
+        await user.sees("gen 100 of")
+        await user.types("g101")
+        await user.sees("a number from 0 to 100")
+
+    watch(script)
+
+
+def test_a_replay_keeps_to_its_range_and_step(watch, glider):
+    async def script(user):
+        await user.press("left", "right")
+        await user.sees("gen 15 of 25")
+
+    watch(script, numbers=glider.generations(10, 27, 5))
+
+
+def test_the_speed_doubles_and_halves(watch, glider):
+    async def script(user):
+        await user.press("space", "up", "up", "down")
+        await user.sees("paused 2/s")
+
+    watch(script, fps=1)
+
+
+def test_zooming_out_goes_through_half_blocks_and_braille_to_shades(watch, store):
+    store.create("soup", Pattern.random("16x12", seed=1))
+
+    async def script(user):
+        for keys, glyphs in ("-", "[▀▄]"), ("-", "[⠁-⣿]"), ("----", "│[·░▒▓]│"), ("f", "██"):
+            await user.press(*keys)
+            await user.sees(glyphs)
+
+    watch(script)
+
+
+def test_the_view_follows_a_pattern_until_the_user_pans(watch, store):
+    store.create("free", Grid(None, GLIDER)).evolve(1000)
+
+    async def script(user):
+        await user.press("end")
+        await user.sees("gen 1,000 of.*following")
+        assert user.screen().count("██") >= 5
+        await user.press(*"d" * 9)
+        assert "following" not in user.screen()
+        assert "██" not in user.screen().split("\n", 1)[1].rsplit("\n", 4)[0]
+        await user.press("c")
+        await user.sees("(?s)following.*· ██")
+
+    watch(script)
+
+
+@pytest.mark.parametrize(("no_color", "marks"), [(False, "░░"), (True, r"(?s)--.*\+\+")])
+def test_births_and_deaths_can_be_highlighted(watch, glider, monkeypatch, no_color, marks):
+    if no_color:
+        monkeypatch.setenv("NO_COLOR", "1")
+
+    async def script(user):
+        await user.press("right")
+        await user.sees("gen 1 of")
+        assert not re.search(marks, user.screen())
+        await user.press("b")
+        await user.sees(marks)
+
+    watch(script)
+
+
+def test_the_world_is_fitted_again_after_a_resize(watch, glider):
+    async def script(user):
+        await user.pilot.resize_terminal(200, 50)
+        await user.sees("magnified 3x")
+        await user.pilot.resize_terminal(30, 14)
+        await user.sees("╭─{16}╮")
+        await user.pilot.resize_terminal(3, 3)
+
+    watch(script)
+
+
+def test_playing_records_all_that_was_shown_as_one_entry_in_the_log(watch, store):
+    world, shown = store.create("gun", builtin_pattern("gosper-gun")), []
+
+    async def script(user):
+        await user.sees(r"gen \d\d\d of")
+        await user.press("space")
+        await user.sees("paused")
+        shown.append(int(re.search(r"gen ([\d,]+)", user.screen())[1].replace(",", "")))
+        await user.press("q")
+
+    watch(script, live=True, fps=100)
+    assert world.generation >= shown[0]
+    assert [entry.kind for entry in world.log()] == ["created", "evolved"]
+
+
+def test_a_drawing_becomes_one_edit_and_is_marked_on_the_timeline(watch, store):
+    world = store.create("blank", size="16x12")
+
+    async def script(user):
+        await user.press("e", "space", "right", "space", "space", "down", "space", "up", "up", "up")
+        await user.types("pblock")
+        await user.press("enter", "right")
+        await user.sees("(?s)gen 2 of.*◆")
+
+    watch(script, live=True)
+    assert set(world[1].grid) == {(8, 6), (9, 7), (9, 4), (10, 4), (9, 5), (10, 5)}
+    assert world[1].edited
+
+
+def test_a_click_draws_quitting_keeps_the_drawing_and_escape_discards_it(watch, store):
+    world = store.create("blank", size="16x12")
+
+    async def script(user):
+        await user.press("e", "space", "escape")
+        await user.pilot.click(offset=(24, 4))
+        await user.sees("drawing at 0,0")
+        await user.press("q")
+
+    watch(script, live=True)
+    assert [generation.cells for generation in world] == [[], [(0, 0)]]
+
+
+def test_drawing_on_the_past_offers_a_fork_and_rewrites_nothing(watch, store, glider):
+    before = list(glider)
+
+    async def script(user):
+        await user.press("left", "e")
+        await user.sees("Generation 99 is history")
+        await user.types("glider")
+        await user.sees("exists already")
+        await user.types(" [b]")
+        await user.press("space", "enter")
+        await user.sees(r"glider \[b\]  gen 99 of 99 edited")
+
+    watch(script, live=True)
+    assert list(glider) == before
+    assert glider[99].grid.diff(store["glider [b]"].latest.grid).born.cells == [(8, 6)]
+
+
+def test_damage_ends_the_player_with_an_error(watch, glider, tamper):
+    tamper("DELETE FROM snapshots WHERE generation = 100")
+
+    async def script(user):
+        while user.pilot.app.failure is None:
+            await asyncio.sleep(0.01)
+
+    assert isinstance(watch(script, fps=1000).failure, DamageError)

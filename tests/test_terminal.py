@@ -1,0 +1,116 @@
+"""What the commands draw, seen through a real pseudo-terminal."""
+
+import os
+import re
+import signal
+from contextlib import suppress
+
+import pytest
+
+pty = pytest.importorskip("pty")
+termios = pytest.importorskip("termios")
+
+
+@pytest.fixture
+def start(spawn):
+    """Starts a command on a terminal, and returns it with the terminal's other end."""
+    screens = []
+
+    def run(line, columns=80, rows=24, **environment):
+        screen, side = pty.openpty()
+        screens.append(screen)
+        termios.tcsetwinsize(side, (rows, columns))
+        variables = os.environ | {"TERM": "xterm-256color", "PYTHONIOENCODING": "utf-8"}
+        process = spawn(line, stdin=side, stdout=side, stderr=side, env=variables | environment)
+        os.close(side)
+        return process, screen
+
+    yield run
+    for screen in screens:
+        os.close(screen)
+
+
+def read(screen, until=None):
+    shown = b""
+    with suppress(OSError):
+        while not (until and re.search(until, shown)) and (more := os.read(screen, 1 << 16)):
+            shown += more
+    return shown.decode(errors="replace")
+
+
+@pytest.fixture
+def lines(start):
+    def run(line, **terminal):
+        shown = read(start(line, **terminal)[1])
+        assert "Traceback" not in shown
+        return re.sub(r"\x1b\[[0-9;]*m", "", shown).splitlines()
+
+    return run
+
+
+def test_cells_look_square(life, lines):
+    life("new --text o../.o.")
+    assert lines("show")[1:] == ["╭──────╮", "│██· · │", "│· ██· │", "╰──────╯"]
+
+
+def test_a_diff_needs_no_colour(life, start):
+    life("new --text ...../...../.ooo./...../.....")
+    life("evolve")
+    shown = read(start("diff", NO_COLOR="1")[1])
+    assert "38;5" not in shown
+    assert re.search(r"(?s)\+\+.*--.*██.*--.*\+\+.*born", shown)
+
+
+@pytest.mark.parametrize("command", ["show", "diff", "replay --no-animate", "stats"])
+@pytest.mark.parametrize("size", ["100x3", "3x100", "900x900"])
+def test_a_large_world_is_scaled_with_a_notice_and_never_wrapped(life, lines, size, command):
+    life(f"new --size {size} --random 0.5 --seed 1")
+    shown = lines(command, columns=40)
+    assert max(map(len, shown)) <= 40
+    assert len(shown) <= 25
+    assert command == "stats" or "Scaled" in " ".join(shown)
+
+
+def test_a_mostly_empty_world_is_cropped_to_what_lives(life, lines):
+    life("new --size 1000000x1000000 --pattern blinker")
+    assert lines("show")[2:] == [
+        "│██████│",
+        "╰──────╯",
+        "Cropped to what lives: 3x1 at 499999,500000.",
+    ]
+
+
+def test_the_chart_comes_with_minimum_maximum_and_fate(life, lines):
+    life("new --pattern diehard")
+    life("evolve --steps 140")
+    shown = lines("stats")
+    assert shown[1].startswith("40 ┤")
+    assert shown[-3:] == [
+        "Minimum  0 at generation 130",
+        "Maximum  40 at generation 94",
+        "Fate     died out at generation 130",
+    ]
+
+
+def test_a_terminal_without_unicode_gets_ascii(life, lines):
+    life("new --text o../.o.")
+    assert lines("show", PYTHONIOENCODING="ascii")[2] == "|##. . |"
+
+
+@pytest.mark.parametrize(("reply", "left"), [(b"n\n", 1), (b"\n", 1), (b"y\n", 0)])
+def test_rm_asks_first(life, start, reply, left):
+    life("new a")
+    process, screen = start("rm a")
+    read(screen, until=b"y/N")
+    os.write(screen, reply)
+    process.wait()
+    assert len(life.json("list")) == left
+
+
+def test_closing_the_terminal_on_the_player_loses_nothing_that_was_shown(life, start):
+    life("new --pattern acorn")
+    process, screen = start("play")
+    read(screen, until=rb" of 3\D")
+    process.send_signal(signal.SIGHUP)
+    read(screen)
+    assert life.json("info")["generation"] >= 3
