@@ -1,0 +1,85 @@
+"""Every other command and call, at a usual size and at ten times that."""
+
+import io
+import shutil
+from collections import deque
+
+from harness import call, fresh, life, row, table
+
+from lifestore import Pattern, Store, create_game, parse_pattern, render, save, save_replay
+
+WORLDS = {
+    "300x200, 500 generations": ("--size 300x200 --random 0.37 --seed 11", 500),
+    "10x the cells": ("--size 950x632 --random 0.37 --seed 11", 500),
+    "10x the generations": ("--size 300x200 --random 0.37 --seed 11 --rule B34/S34", 5000),
+}
+
+
+def drain(items):
+    deque(items, maxlen=0)
+
+
+def written(format):
+    return lambda store: save(store["w"].latest, io.BytesIO(), format)
+
+
+def read(format):
+    return lambda store: store.create(None, parse_pattern(render(store["w"].latest, format)))
+
+
+JOBS = {
+    "replay": lambda store: drain(map(render, store["w"])),
+    "replay --step 50 --json": lambda store: [
+        render(g, "json") for g in store["w"].replay(step=50)
+    ],
+    "replay --step 5 -o x.gif": lambda store: save_replay(store["w"], "x.gif", step=5),
+    "replay -o x.npy": lambda store: store["w"].to_numpy(),
+    "diff 7 499 --json": lambda store: render(store["w"].diff(7, 499), "json"),
+    "stats --csv": lambda store: drain(store["w"].stats()),
+    "verify": lambda store: store.verify(),
+    "fork w@250 f": lambda store: store["w"].fork("f", 250),
+    "edit --set 1,1": lambda store: store["w"].edit([(1, 1)]),
+    "dump -o x.jsonl": lambda store: store["w"].dump("x.jsonl"),
+    "load x.jsonl again": lambda store: store.load("x.jsonl", "again"),
+    "rm w --yes": lambda store: store.remove("w"),
+    **{f"show -o x.{end}": written(end) for end in ("rle", "cells", "json", "png")},
+    **{f"new --file x.{end}": read(end) for end in ("rle", "cells", "json")},
+}
+
+
+def commands():
+    def restore():
+        shutil.copy("pristine.db", "bench.db")
+
+    def through_api(job):
+        restore()
+        with Store() as store:
+            return call(lambda: job(store), runs=1)
+
+    results = {line: [] for line in JOBS}
+    for state, steps in WORLDS.values():
+        fresh(state, steps)
+        shutil.copy("bench.db", "pristine.db")
+        for line, job in JOBS.items():
+            command, api = life(line, before=restore, runs=2), min(map(through_api, [job] * 2))
+            results[line].append(f"{command.seconds:.2f} / {api:.3f}")
+    table("Seconds for the command / for the call", "Command", *WORLDS)
+    for line, cells in results.items():
+        row(f"`{line}`", *cells)
+
+
+def loops():
+    table("One step at a time", "Call", "Microseconds")
+    for side in 5, 100, 1000:
+        game = create_game(render(Pattern.random((side, side), seed=4).place()), rule="B34/S0123")
+        seconds = call(lambda: [game.evolve() for _ in range(200)])  # noqa: B023
+        row(f"`Game.evolve()`, {side}x{side}", f"{seconds / 200 * 1e6:,.0f}")
+    fresh("--pattern glider")
+    with Store() as store:
+        world = store["w"]
+        seconds = call(lambda: [world.evolve() for _ in range(200)])
+    row("`World.evolve()`, a glider, with its commit", f"{seconds / 200 * 1e6:,.0f}")
+    fresh("--pattern glider", 1_000_000)
+    table("A million stored generations", "Command", "Seconds")
+    for line in "stats", "stats --csv", "show --gen 777777", "info":
+        row(f"`{line}`", f"{life(line).seconds:.2f}")

@@ -1,0 +1,20 @@
+"""Times the installed package. `make bench` runs every section, and `ONLY="a b"` just those."""
+
+import contextlib
+import os
+import sys
+import tempfile
+
+from harness import fresh, soup
+from others import commands, loops
+from player import player
+from targets import cliffs, engine, golly, scaling
+
+SECTIONS = {run.__name__: run for run in (golly, engine, scaling, cliffs, commands, loops, player)}
+
+with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
+    os.environ["LIFE_DB"] = "bench.db"
+    os.environ.pop("LIFE_WORLD", None)
+    fresh(soup(1024), 100)  # The kernel is compiled before anything is timed.
+    for name in sys.argv[1:] or SECTIONS:
+        SECTIONS[name]()
