@@ -9,7 +9,7 @@ import numpy as np
 from lifestore.engine import circuit
 from lifestore.engine.layout import LAST_BIT, WEST_BIT, Layout
 from lifestore.engine.reel import Reel, Stack
-from lifestore.engine.rule import Rule
+from lifestore.engine.rule import CONWAY, Rule
 from lifestore.engine.tiles import SIDE, Ints, Tiles, Words
 
 # A megabyte of cells: a reel stays in the processor's cache while it is being encoded.
@@ -59,7 +59,7 @@ class KernelBoard:
     """The buffers that the compiled kernel works on. A board either runs or records, not both."""
 
     def __init__(self, layout: Layout, rule: Rule, tiles: Tiles, previous: Tiles) -> None:
-        self._slots, self._table, self._age = len(layout.keys), rule.table, 0
+        self._slots, self._conway, self._age = len(layout.keys), rule == CONWAY, 0
         self._tiles = tiles
         self._population: int | None = None
         self._cells = np.zeros((2, self._slots + 1, SIDE), np.uint64)
@@ -68,7 +68,7 @@ class KernelBoard:
         awake = np.ones((2, self._slots + 1), np.int64)
         tallies = np.zeros((2, self._slots, 2), np.int64)
         scratch = np.zeros((3, SIDE + 2), np.uint64)
-        self._buffers = self._cells, layout.links, awake, tallies, scratch
+        self._buffers = rule.table, self._cells, layout.links, awake, tallies, scratch
 
     @property
     def rows(self) -> Words:
@@ -96,7 +96,7 @@ class KernelBoard:
         addresses = [array.ctypes.data for array in (*self._buffers, keys, rows, totals)]
         with _loading:
             kernel = _kernel()
-        taken = kernel(*addresses, self._slots, room, self._table, self._age, steps)
+        taken = kernel(*addresses, self._slots, room, self._conway, self._age, steps)
         self._age += taken
         return keys, rows, totals[:taken]
 
@@ -105,4 +105,4 @@ class KernelBoard:
 def _kernel() -> Callable[..., int]:
     from lifestore import native
 
-    return native.load("lifestore.engine.kernel", "run", arguments=13)
+    return native.load("lifestore.engine.kernel", "run", arguments=14)

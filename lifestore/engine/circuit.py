@@ -7,12 +7,14 @@ held in bit planes: the words `ones` and `twos` are the two binary digits of 64 
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 Word = Any
 """A `uint64`, or an array of them."""
 
+Table = tuple[np.uint64, ...] | NDArray[np.uint64]
+
 _ONE = np.uint64(1)
-_ALL = np.uint64(2**64 - 1)
 _NONE = np.uint64(0)
 
 
@@ -24,27 +26,30 @@ def row_sums(west: Word, row: Word, east: Word, west_last: Word, last: Word) -> 
 
 
 def next_row(
-    table: int, alive: Word, ones: tuple[Word, Word, Word], twos: tuple[Word, Word, Word]
+    table: Table, alive: Word, ones: tuple[Word, Word, Word], twos: tuple[Word, Word, Word]
 ) -> Word:
     """A row's next state under `Rule.table`, from the sums of the rows above, at and below it."""
+    # The 3x3 block, the cell included, holds one + 2 * (carry + pair + 2 * quad) live cells.
     one, carry = add(ones[0], ones[1], ones[2])
     pair, quad = add(twos[0], twos[1], twos[2])
-    two, carry = pair ^ carry, pair & carry
-    four, eight = quad ^ carry, quad & carry
-    below_four = choose(two, fate(table, 2, one, alive), fate(table, 0, one, alive))
-    from_four = choose(two, fate(table, 6, one, alive), fate(table, 4, one, alive))
-    return choose(eight, fate(table, 8, one, alive), choose(four, from_four, below_four))
+    two_or_six = choose(quad, fate(table, 6, one, alive), fate(table, 2, one, alive))
+    none_or_eight = choose(quad, fate(table, 8, one, alive), fate(table, 0, one, alive))
+    fours = choose(carry ^ quad, fate(table, 4, one, alive), none_or_eight)
+    return choose(carry ^ pair, two_or_six, fours)
 
 
-def fate(table: int, total: int, one: Word, alive: Word) -> Word:
-    """The next state where the 3x3 block, the cell included, holds `total + one` live cells."""
-    even = choose(alive, entry(table, 8 + total), entry(table, total))
-    odd = choose(alive, entry(table, 9 + total), entry(table, total + 1))
-    return choose(one, odd, even)
+def fate(table: Table, total: int, one: Word, alive: Word) -> Word:
+    """The next state where the block holds `total + one` live cells."""
+    return choose(one, outcome(table, total + 1, alive), outcome(table, total, alive))
 
 
-def entry(table: int, index: int) -> Word:
-    return _ALL if table >> index & 1 else _NONE
+def outcome(table: Table, total: int, alive: Word) -> Word:
+    if total == 0:
+        return _NONE
+    if total == 9:
+        return table[17]
+    # Not `choose`: with the same two choices for every row, this form takes one instruction.
+    return (alive & table[8 + total]) | (~alive & table[total])
 
 
 def add(a: Word, b: Word, c: Word) -> tuple[Word, Word]:

@@ -15,18 +15,21 @@ from typing import Any
 import numpy as np
 from numba import carray, cfunc, types
 from numba.extending import intrinsic, register_jitable
+from numba.np.unsafe.ndarray import to_fixed_tuple
 
 from lifestore.engine import circuit
+from lifestore.engine.circuit import Table
 from lifestore.engine import layout as at
 from lifestore.engine.rule import CONWAY
 from lifestore.engine.tiles import FULL_ROW, SIDE, Ints, Words
 
-_CONWAY = CONWAY.table
+_CONWAY = tuple(CONWAY.table)
+_LAST = SIDE - 1
 _ONE = np.uint64(1)
 _OPTIONS = {"error_model": "numpy", "boundscheck": False}
 
 _inlined = register_jitable(forceinline=True, **_OPTIONS)
-for _gate in ("row_sums", "next_row", "fate", "entry", "add", "choose"):
+for _gate in ("row_sums", "next_row", "fate", "outcome", "add", "choose"):
     _inlined(getattr(circuit, _gate))
 
 
@@ -36,9 +39,9 @@ def _count_bits(_context: Any, word: Any) -> Any:
 
 
 @_inlined
-def _sum_rows(now: Words, link: Ints, ones: Words, twos: Words) -> None:
+def _sum_rows(now: Words, link: Ints, west_last: int, last: int, ones: Words, twos: Words) -> None:
     """The horizontal sums of a tile's rows and of the rows just above and below, each once."""
-    west_bit, bit = np.uint64(link[at.WEST_BIT]), np.uint64(link[at.LAST_BIT])
+    west_bit, bit = np.uint64(west_last), np.uint64(last)
     west, own, east = now[link[at.W]], now[link[at.SELF]], now[link[at.E]]
     for y in range(SIDE):
         ones[y + 1], twos[y + 1] = circuit.row_sums(west[y], own[y], east[y], west_bit, bit)
@@ -50,12 +53,13 @@ def _sum_rows(now: Words, link: Ints, ones: Words, twos: Words) -> None:
 
 @_inlined
 def _apply(
-    table: int, link: Ints, ones: Words, twos: Words, own: Words, out: Words, change: Words
+    table: Table, last: int, height: int, scratch: Words, own: Words, out: Words
 ) -> np.uint64:
     """Overwrite `out` with the next state, note its changes, and return their columns."""
-    inside = FULL_ROW >> np.uint64(SIDE - 1 - link[at.LAST_BIT])
+    ones, twos, change = scratch[0], scratch[1], scratch[2]
+    inside = FULL_ROW >> np.uint64(_LAST - last)
     columns = np.uint64(0)
-    for y in range(link[at.LAST_ROW] + 1):
+    for y in range(height):
         row = inside & circuit.next_row(
             table, own[y], (ones[y], ones[y + 1], ones[y + 2]), (twos[y], twos[y + 1], twos[y + 2])
         )
@@ -63,6 +67,19 @@ def _apply(
         out[y], change[y] = row, differs
         columns |= differs
     return columns
+
+
+@_inlined
+def _step_tile(table: Table, conway: bool, link: Ints, scratch: Words, now: Words, out: Words) -> np.uint64:
+    """The branches differ only in passing constants, which LLVM folds into shorter loops."""
+    west_last, last, height = link[at.WEST_BIT], link[at.LAST_BIT], link[at.LAST_ROW] + 1
+    if west_last == last == _LAST:
+        _sum_rows(now, link, _LAST, _LAST, scratch[0], scratch[1])
+    else:
+        _sum_rows(now, link, west_last, last, scratch[0], scratch[1])
+    if conway and last == _LAST and height == SIDE:
+        return _apply(_CONWAY, _LAST, SIDE, scratch, now[link[at.SELF]], out)
+    return _apply(table, last, height, scratch, now[link[at.SELF]], out)
 
 
 @_inlined
@@ -93,8 +110,9 @@ def _append(keys: Ints, rows: Words, end: int, key: int, tile: Words, height: in
     return end + 1
 
 
-@cfunc(types.int64(*[types.voidptr] * 8, *[types.int64] * 5), **_OPTIONS)
+@cfunc(types.int64(*[types.voidptr] * 9, *[types.int64] * 5), **_OPTIONS)
 def run(
+    table_at: int,
     cells_at: int,
     links_at: int,
     awake_at: int,
@@ -105,7 +123,7 @@ def run(
     totals_at: int,
     slots: int,
     room: int,
-    table: int,
+    conway: int,
     age: int,
     steps: int,
 ) -> int:
@@ -114,6 +132,7 @@ def run(
     With `room` for tiles, each generation is also written out, for as long as that room lasts:
     its live tiles, its changes since two generations ago, and a line of totals.
     """
+    table = to_fixed_tuple(carray(table_at, 18, np.uint64), 18)  # So that it stays in registers.
     cells = carray(cells_at, (2, slots + 1, SIDE), np.uint64)
     links = carray(links_at, (slots, at.LINKS), np.int64)
     awake = carray(awake_at, (2, slots + 1), np.int64)
@@ -122,7 +141,7 @@ def run(
     keys = carray(keys_at, (2, room), np.int64)
     rows = carray(rows_at, (2, room, SIDE), np.uint64)
     totals = carray(totals_at, (steps, 4), np.int64)
-    ones, twos, change = scratch[0], scratch[1], scratch[2]
+    change = scratch[2]
     live = changed = 0
     for step in range(steps):
         if room and max(live, changed) + slots > room:
@@ -134,11 +153,7 @@ def run(
             link = links[slot]
             if awake[turn, slot]:
                 awake[turn, slot] = 0
-                _sum_rows(now, link, ones, twos)
-                if table == _CONWAY:  # As a constant, the table folds away most of the circuit.
-                    columns = _apply(_CONWAY, link, ones, twos, now[slot], then[slot], change)
-                else:
-                    columns = _apply(table, link, ones, twos, now[slot], then[slot], change)
+                columns = _step_tile(table, conway, link, scratch, now, then[slot])
                 if columns:
                     _wake(awake[1 - turn], link, change, columns)
                 if room:

@@ -2,6 +2,10 @@
 
 import re
 from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
 
 from lifestore.errors import InputError
 
@@ -60,10 +64,11 @@ class Rule:
             f"Only B/S rules such as {CONWAY} run."
         )
 
-    @property
-    def table(self) -> int:
-        """The rule as bits: bit n for birth with n neighbours, bit 9 + n for survival."""
-        return sum(1 << n for n in self.birth) + sum(1 << 9 + n for n in self.survival)
+    @cached_property
+    def table(self) -> NDArray[np.uint64]:
+        """Words of all ones or all zeros: nine for birth by neighbour count, nine for survival."""
+        wanted = [n in counts for counts in (self.birth, self.survival) for n in range(9)]
+        return np.array([2**64 - 1 if is_wanted else 0 for is_wanted in wanted], np.uint64)
 
     def __str__(self) -> str:
         birth, survival = ("".join(map(str, sorted(n))) for n in (self.birth, self.survival))
