@@ -18,8 +18,8 @@ from numba.extending import intrinsic, register_jitable
 from numba.np.unsafe.ndarray import to_fixed_tuple
 
 from lifestore.engine import circuit
-from lifestore.engine.circuit import Table
 from lifestore.engine import layout as at
+from lifestore.engine.circuit import Table
 from lifestore.engine.rule import CONWAY
 from lifestore.engine.tiles import FULL_ROW, SIDE, Ints, Words
 
@@ -70,7 +70,9 @@ def _apply(
 
 
 @_inlined
-def _step_tile(table: Table, conway: bool, link: Ints, scratch: Words, now: Words, out: Words) -> np.uint64:
+def _step_tile(
+    table: Table, conway: bool, link: Ints, scratch: Words, now: Words, out: Words
+) -> np.uint64:
     """The branches differ only in passing constants, which LLVM folds into shorter loops."""
     west_last, last, height = link[at.WEST_BIT], link[at.LAST_BIT], link[at.LAST_ROW] + 1
     if west_last == last == _LAST:

@@ -18,7 +18,7 @@ from lifestore.storage.queries import Snapshot, size_of
 # A commit is due after any of these: the first bounds what a crash loses, the others memory.
 _COMMIT_SECONDS = 0.8
 _COMMIT_BYTES = 4_000_000
-_COMMIT_DIGESTS = 16_000
+_COMMIT_DIGESTS = 8_000
 
 Progress = Callable[[int, int], None]
 """Called now and then with the generations done and the bytes written so far."""

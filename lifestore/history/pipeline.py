@@ -12,9 +12,12 @@ from lifestore.engine.stepping import cores
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
+# Items are made one at a time, so more threads than this would only wait.
+_MOST_THREADS = 6
+
 
 def mapped_ahead(
-    work: Callable[[Item], Result], items: Iterator[Item], most_ahead: int
+    work: Callable[[Item], Result], items: Iterator[Item], most_ahead: Callable[[Result], int]
 ) -> Generator[Result, None, None]:
     """Like `map`, on threads. Each makes the next item in turn, then works on it while still warm.
 
@@ -33,12 +36,12 @@ def mapped_ahead(
     stopped, turn = False, Event()
     turn.set()
     results, lead = task(turn, turn), 0
-    pool = ThreadPoolExecutor(min(cores(), most_ahead))
+    pool = ThreadPoolExecutor(min(cores(), _MOST_THREADS))
     pending: deque[Future[list[Result]]] = deque()
     try:
         while results:
             yield results[0]
-            lead = min(lead + 1, most_ahead)
+            lead = min(lead + 1, most_ahead(results[0]))
             while len(pending) < lead:
                 pending.append(pool.submit(task, turn, turn := Event()))
             results = pending.popleft().result()

@@ -9,13 +9,15 @@ from lifestore.engine.reel import Reel
 from lifestore.history.events import Event, Kind
 from lifestore.history.pipeline import mapped_ahead
 from lifestore.history.snapshots import snapshot_of, snapshots_of
-from lifestore.storage.queries import Snapshot
+from lifestore.storage.queries import Snapshot, size_of
 
 # Closer than this, it is quicker to look at every generation than to leap between the kept ones.
 _WORTH_LEAPING = 64
 _LEAP_SECONDS = 0.1
 # The generations looked at after a leap: enough to notice still lifes and blinkers.
 _GLANCE = 3
+# Enough work ahead to keep the cores busy through a commit.
+_LEAD_BYTES, _LEAD_BATCHES = 3_000_000, 200
 
 
 class Batch(NamedTuple):
@@ -32,6 +34,10 @@ class Batch(NamedTuple):
             rows.pop()
         rows += self.rows
 
+    def lead(self) -> int:
+        """How many batches like this one to work ahead."""
+        return min(2 + _LEAD_BYTES // size_of(self.rows), _LEAD_BATCHES)
+
 
 class Recording:
     """The generations after `start`, up to `last`. When all are taken, `grid` is the last one."""
@@ -41,8 +47,7 @@ class Recording:
         self._world_id, self._start, self._last, self._every = world_id, start, last, every
 
     def batches(self) -> Generator[Batch, None, None]:
-        # Enough lead to keep the cores busy through a commit, unless generations are huge.
-        return mapped_ahead(self._batch, self._reels(), 2 + 30_000 // (len(self.grid.tiles) + 2000))
+        return mapped_ahead(self._batch, self._reels(), most_ahead=Batch.lead)
 
     def _reels(self) -> Iterator[tuple[int, Reel]]:
         at, leap = self._start, min(1024, 8 + 500_000 // (len(self.grid.tiles) + 1))

@@ -45,7 +45,8 @@ def encode(tiles: Tiles) -> bytes:
 
 def encode_all(stack: Stack) -> list[bytes]:
     """Each set of tiles in a stack. One pass over them all costs far less than one for each."""
-    gaps = np.diff(stack.keys, prepend=0)
+    gaps = stack.keys.copy()
+    gaps[1:] -= stack.keys[:-1]
     firsts = [start for start, stop in pairwise(stack.cuts) if start < stop]
     gaps[firsts] = stack.keys[firsts]
     row_masks, rows = _without_zeros(stack.rows.ravel())

@@ -194,6 +194,7 @@ def _configure(connection: sqlite3.Connection, _record: object) -> None:
         """
         PRAGMA synchronous = FULL;
         PRAGMA foreign_keys = ON;
+        PRAGMA temp_store = MEMORY;
         PRAGMA secure_delete = OFF;  -- Or removing a world would journal all of it.
         PRAGMA cache_size = -16000;  -- In KB: more than one commit.
         """

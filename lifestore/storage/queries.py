@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Mapping, Sequence
+from itertools import chain
 from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, Select, bindparam, delete, func, insert, select, text, update
@@ -59,11 +60,11 @@ _SNAPSHOTS = (
 )
 _FIGURES = _SNAPSHOTS.with_only_columns(*snapshots.c[Snapshot._fields[1:7]])
 
-# Rows go to the driver as they are: binding each value by name would triple the cost.
-_ADD_SNAPSHOT = (
-    f"INSERT INTO snapshots ({', '.join(Snapshot._fields)}) "
-    f"VALUES ({', '.join('?' * len(Snapshot._fields))})"
-)
+# Rows go to the driver as they are, many to a statement. SQLite then works on them without the
+# GIL, while other threads make the next ones.
+_ADD_SNAPSHOTS = f"INSERT INTO snapshots ({', '.join(Snapshot._fields)}) VALUES "
+_ONE_ROW = f"({', '.join('?' * len(Snapshot._fields))})"
+_ROWS_A_STATEMENT = 128
 _WITH_DIGEST = text(f"""
     WITH RECURSIVE shelves(shelf) AS (
         SELECT :first >> {SHELF_BITS}
@@ -194,5 +195,7 @@ class Queries:
         self.name_world(world.id, world.name)
 
     def _add_snapshots(self, rows: Sequence[Snapshot]) -> None:
-        if rows:
-            self._connection.exec_driver_sql(_ADD_SNAPSHOT, list(rows))
+        for start in range(0, len(rows), _ROWS_A_STATEMENT):
+            some = rows[start : start + _ROWS_A_STATEMENT]
+            statement = _ADD_SNAPSHOTS + ", ".join([_ONE_ROW] * len(some))
+            self._connection.exec_driver_sql(statement, tuple(chain.from_iterable(some)))
