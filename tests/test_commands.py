@@ -201,6 +201,8 @@ def test_names_print_whatever_the_locale(life, spawn):
         ("evolve --every 2 --until-repeat", 2, "do not go together"),
         ("show --gen 6", 1, "its latest is 5"),
         ("show glider@1 --gen 2", 2, "two generations"),
+        ("show --region 4,4,5x1", 1, "outside the 8x8 world"),
+        ("replay --region -1,0,2x2", 1, "outside the 8x8 world"),
         ("show -o out.bmp", 1, "names no format"),
         ("show -o worlds.db --format rle", 1, "is a database"),
         ("replay --from 4 --to 2", 1, "after its end"),

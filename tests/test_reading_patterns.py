@@ -54,6 +54,7 @@ def test_every_format_is_told_by_its_content_however_it_was_saved(tmp_path, form
         "FALSE,TRUE,FALSE\nFALSE,FALSE,TRUE\nTRUE,TRUE,TRUE",
         "My glider,,,\n,,,\n,0,1,0\n,0,0,1\n,1,1,1\n,,,",
         "Glider in B3/S23!\n\n.o.\n..o\nooo",
+        "# Exported: 2024-01-31 12:00:00\n0E+00,1E+00,0E+00\n0,0,1\n1,1,1",
         "# a glider\n.#.\n..#\n###",
         ".o.\n\n..o\n\nooo",
         ".o. / ..o / ooo",
@@ -84,6 +85,7 @@ def test_where_symbols_are_ambiguous_the_live_one_has_to_be_named(text, alive):
         ("....\n...\n...", "Line 1, column 4: row 1 has 4 cells"),
         (".p.\n..o\nooo", "Line 1, column 2: 'p' is not a cell"),
         (".ab..\n..o..\nooo..", "Line 1, column 2: 'a' is not a cell"),
+        ("NaN,1,0\n0,0,1", "Line 1, column 1: 'N' is not a cell"),
         ("oob\n..o", "Line 1, column 3: 'b' is not a cell"),
         ("0, 1, 0\n0, 2, 1", "Line 2, column 4: '2' is not a cell"),
         ("0*0/0o0/***", "Line 1, column 6: 'o' is not a cell"),
@@ -215,6 +217,7 @@ def macrocell_of_full_squares(level):
         lambda: parse_pattern("60000000o64$" * 60 + "!"),
         lambda: parse_pattern(macrocell_of_full_squares(30)),
         lambda: parse_pattern(gzip.compress(b" " * 10**7) * 1000),
+        lambda: parse_pattern("o\n" * 11_000_000),
         lambda: Pattern.random("1000000x1000000"),
     ],
 )

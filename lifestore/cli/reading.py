@@ -26,16 +26,14 @@ def heading(generation: Generation) -> str:
 
 def print_generation(generation: Generation, region: Region | None) -> None:
     """Under a heading: drawn on a terminal, and plain text elsewhere."""
+    frame = generation.grid.part(region)
     if console := terminal():
         from lifestore.display.terminal import print_grid
 
         console.print(heading(generation), style="bold")
         print_grid(console, generation.grid, region)
     else:
-        corner = (
-            f", from {generation.grid.frame.corner}" if not (generation.grid.size or region) else ""
-        )
-        print(heading(generation) + corner)
+        print(heading(generation) + ("" if generation.grid.size else f", from {frame.corner}"))
         save(generation, o.output_file(None), Format.TEXT, region)
 
 

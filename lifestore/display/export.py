@@ -74,7 +74,9 @@ def save(
             from lifestore.display import images
 
             cells = subject.grid if isinstance(subject, Generation) else subject
-            images.picture(cells, part or cells.frame).save(stream, "png", compress_level=3)
+            images.picture(cells.cropped(part) if part else cells, part or cells.frame).save(
+                stream, "png", compress_level=3
+            )
         else:
             stream.writelines(text.encode() for text in _written(subject, format, part))
 
@@ -125,7 +127,7 @@ def _written_diff(diff: Diff, format: Format, region: Region | None) -> Iterator
             for x, y in grid.tiles.positions():
                 yield "".join(map(f"{sign} {{}},{{}}\n".format, x.tolist(), y.tolist()))
     else:
-        states = diff.later.to_numpy(frame) + 2 * diff.earlier.to_numpy(frame)
+        states = diff.later.tiles.counts(frame) + 2 * diff.earlier.tiles.counts(frame)
         yield "".join(row.tobytes().decode() + "\n" for row in np.frombuffer(b".+-*", "u1")[states])
 
 
@@ -163,10 +165,10 @@ def save_replay(
         from lifestore.display import images
 
         _check_gif(numbers, fps)
-        size = world.info().size
-        if region is None and size and max(size) <= _WHOLE_WORLD_SIDE:
-            region = 0, 0, *size
-        frame = world.bounds(first, last, step) if region is None else Region.of(region)
+        start = world[first].grid
+        if region is None and start.size and max(start.size) <= _WHOLE_WORLD_SIDE:
+            region = start.frame
+        frame = world.bounds(first, last, step) if region is None else start.part(region)
         with replacing(file) as stream:
             images.write_gif(stream, grids(), frame, fps)
     else:

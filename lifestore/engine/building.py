@@ -1,6 +1,6 @@
 """Making tiles from cells, runs and arrays. Tiles are counted before any is allocated."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -73,10 +73,15 @@ def _words_of(x: Ints, y: Ints, length: Ints) -> Iterator[WordBatch]:
         yield column[run] + nth, y[run], low_bits(left[run] - (nth << SHIFT))
 
 
-def from_cells(cells: Iterable[tuple[int, int]] | Ints) -> Tiles:
-    x, y = (
-        np.array(cells if isinstance(cells, np.ndarray) else list(cells), np.int64).reshape(-1, 2).T
-    )
+def from_cells(cells: Sequence[Any]) -> Tiles:
+    """Raises ValueError unless the cells are pairs of whole numbers."""
+    if not cells:
+        return EMPTY
+    pairs = np.array(cells)
+    if pairs.shape[1:] != (2,) or pairs.dtype.kind != "i":
+        raise ValueError("not pairs of whole numbers")
+    check_position(np.abs(pairs, dtype=float).max())
+    x, y = pairs.astype(np.int64).T
     return from_runs([(x, y, np.ones_like(x))])
 
 

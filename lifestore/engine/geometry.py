@@ -4,7 +4,7 @@ import operator
 import re
 from contextlib import suppress
 from enum import StrEnum
-from typing import NamedTuple, NoReturn, Self
+from typing import NamedTuple, Self
 
 from lifestore.engine.limits import MAX_POSITION, check_position
 from lifestore.errors import InputError, LimitError
@@ -37,7 +37,9 @@ class Edges(StrEnum):
     OPEN = "open"
 
     @classmethod
-    def _missing_(cls, value: object) -> NoReturn:
+    def _missing_(cls, value: object) -> "Edges":
+        if edges := cls.__members__.get(str(value).strip().upper()):
+            return edges
         raise InputError(f"{value!r} is not a kind of edge. Use wrap, dead or open.")
 
 

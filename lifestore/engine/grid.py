@@ -2,6 +2,7 @@
 
 import operator
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +14,7 @@ from lifestore.engine.layout import Space
 from lifestore.engine.limits import MAX_GENERATION, check_array
 from lifestore.engine.reel import Reel
 from lifestore.engine.rule import CONWAY, Rule
-from lifestore.engine.tiles import EMPTY, Tiles
+from lifestore.engine.tiles import Tiles
 from lifestore.errors import InputError, LimitError
 
 _NOTEBOOK_PIXELS = 512
@@ -121,9 +122,16 @@ class Grid:
             raise InputError(f"The cell {both[0]} cannot be both set and cleared.")
         return self.holding((self._tiles | born) - died)
 
+    def part(self, region: Area | None) -> Region:
+        """A region that is known to lie within the world. None stands for the `frame`."""
+        part = self.frame if region is None else Region.of(region)
+        if self.size and not self.frame.holds(part):
+            raise InputError(f"The region {part} reaches outside the {self.size} world.")
+        return part
+
     def cropped(self, region: Area) -> "Grid":
         """This grid with every cell outside a region dead."""
-        return self.holding(self._tiles.cropped(Region.of(region)))
+        return self.holding(self._tiles.cropped(self.part(region)))
 
     def step(self, steps: int = 1) -> "Grid":
         """The grid so many generations later."""
@@ -138,7 +146,7 @@ class Grid:
 
     def to_numpy(self, region: Area | None = None) -> NDArray[np.uint8]:
         """A [y, x] array of zeros and ones, of a region or else of the `frame`."""
-        frame = self.frame if region is None else Region.of(region)
+        frame = self.part(region)
         check_array(frame.area)
         return np.ascontiguousarray(self._tiles.counts(frame))
 
@@ -153,8 +161,12 @@ class Grid:
         return stepping.record(self._space, self._rule, self._tiles, steps)
 
     def _tiles_of(self, cells: Iterable[Pair]) -> Tiles:
-        locations = [self._inside(cell) for cell in cells]
-        return building.from_cells(locations) if locations else EMPTY
+        listed = cells if isinstance(cells, Grid) else list(cells)
+        with suppress(ValueError):  # Many cells are checked in bulk, and one by one only if wrong.
+            tiles = listed.tiles if isinstance(listed, Grid) else building.from_cells(listed)
+            if self.size is None or self.frame.holds(tiles.bounds):
+                return tiles
+        return building.from_cells([self._inside(cell) for cell in listed])
 
     def _inside(self, cell: Pair) -> Location:
         x, y = location = Location.of(cell)
@@ -224,4 +236,5 @@ class Diff(NamedTuple):
         return frame or self.born.frame
 
     def cropped(self, region: Area) -> "Diff":
-        return Diff(*(grid.cropped(region) for grid in self))
+        part = self.born.part(region) if self.born.size == self.died.size else Region.of(region)
+        return Diff(*(grid.holding(grid.tiles.cropped(part)) for grid in self))

@@ -10,7 +10,7 @@ The loops over rows are kept plain, so that LLVM turns them into vector instruct
 allocates or raises, so the machine code needs none of Numba's runtime.
 """
 
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from numba import carray, cfunc, types
@@ -28,7 +28,14 @@ _LAST = SIDE - 1
 _ONE = np.uint64(1)
 _OPTIONS = {"error_model": "numpy", "boundscheck": False}
 
-_inlined = register_jitable(forceinline=True, **_OPTIONS)
+_Function = TypeVar("_Function")
+
+
+def _inlined(function: _Function) -> _Function:
+    register_jitable(forceinline=True, **_OPTIONS)(function)
+    return function
+
+
 for _gate in ("row_sums", "next_row", "fate", "outcome", "add", "choose"):
     _inlined(getattr(circuit, _gate))
 
@@ -155,7 +162,7 @@ def run(
             link = links[slot]
             if awake[turn, slot]:
                 awake[turn, slot] = 0
-                columns = _step_tile(table, conway, link, scratch, now, then[slot])
+                columns = _step_tile(table, conway != 0, link, scratch, now, then[slot])
                 if columns:
                     _wake(awake[1 - turn], link, change, columns)
                 if room:

@@ -103,7 +103,8 @@ class Pattern:
         at: Pair | None = None,
     ) -> Grid:
         """The pattern as a grid. What is left out is as the pattern's file has it."""
-        if size is None and edges != Edges.OPEN:
+        edges = None if edges is None else Edges(edges)
+        if size is None and edges is not Edges.OPEN:
             size = self.size
         if edges is None and size and self.size:
             edges = self.edges

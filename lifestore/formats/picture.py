@@ -24,7 +24,7 @@ _DEAD = {"0": "*", ".": "o", "-": "X", "_": "X", "·": "*", "□": "■"}
 _LOOK_ALIKES = {"o", "0"}
 
 _DELIMITERS = ";,\t"
-_SPELT_OUT = re.compile(r"([01])[.,]0+(?:e[+-]?0+)?|(true)|(false)", re.IGNORECASE)
+_SPELT_OUT = re.compile(r"([01])(?:[.,]0+(?:e[+-]?0+)?|e[+-]0+)|(true)|(false)", re.IGNORECASE)
 _CELLS_AT_ONCE = 1 << 22
 
 
@@ -89,7 +89,7 @@ def _titles_and_rows(text: str, alive: str | None) -> tuple[list[str], list[_Row
     typed = [line for line in lines(text) if line[1].strip(_DELIMITERS + ' "')]
     titles = []
     for _, line in typed[:-1]:
-        if not _is_title(_cells(line), _cells(typed[-1][1]) + (alive or "")):
+        if not _is_title(line, typed[-1][1], alive or ""):
             break
         titles.append(line.strip(_DELIMITERS + ' "#'))
     rows = []
@@ -100,21 +100,25 @@ def _titles_and_rows(text: str, alive: str | None) -> tuple[list[str], list[_Row
     return titles, rows
 
 
-def _is_title(line: str, last_row: str) -> bool:
-    """Whether a line is words. A row with a slip or two in it is not."""
-    marks = line.lower().replace(" ", "")
-    symbols = {*_ALIVE, *_DEAD, *last_row.lower()}
-    if not set(marks) - symbols:
+def _is_title(line: str, last_row: str, alive: str) -> bool:
+    """Whether a line is words. A row with a slip in it, or a word in one field, is not."""
+    symbols = {*_cells(last_row).lower(), *alive.lower()} - {" "}
+    fields, marks = _fields(line), _cells(line).lower().replace(" ", "")
+    if len(fields) == len(_fields(last_row)) > 1 and symbols.intersection(map(_cell, fields)):
         return False
-    letters = [mark for mark in marks if mark.isalpha() and mark not in last_row.lower()]
-    if len(set(letters)) < 2 or marks[0] in ".*":
+    letters = [mark for mark in marks if mark.isalpha() and mark not in symbols]
+    if set(marks) <= {*_ALIVE, *_DEAD} or len(set(letters)) < 2 or marks[0] in ".*":
         return False
-    return len(letters) == len(marks) or (len(letters) >= 3 and 2 * len(letters) >= len(marks))
+    mostly_letters = len(letters) >= 3 and 2 * len(letters) >= len(marks)
+    return len(letters) == len(marks) or mostly_letters or len(set(letters)) >= 5
+
+
+def _fields(row: str) -> list[str]:
+    return row.split(next((delimiter for delimiter in _DELIMITERS if delimiter in row), None))
 
 
 def _cells(row: str) -> str:
-    delimiter = next((delimiter for delimiter in _DELIMITERS if delimiter in row), None)
-    fields = row.split(delimiter)
+    fields = _fields(row)
     if len(fields) == 1 and not re.fullmatch(r'\S+e[+-]00|".*"', row):
         return fields[0]  # Unseparated, `1.0` is three cells.
     return "".join(map(_cell, fields))

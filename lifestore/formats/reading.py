@@ -13,6 +13,8 @@ from lifestore.formats.pattern import Pattern
 
 # A 16,000x16,000 soup in RLE is 190 MB.
 MAX_FILE_BYTES = 200_000_000
+# Three times the lines of that soup. Most formats are read line by line, so each has a cost.
+MAX_FILE_LINES = 10_000_000
 
 _GZIP = b"\x1f\x8b"
 
@@ -51,6 +53,8 @@ def _parsed(text: str, alive: str | None, name: str) -> Pattern:
         raise InputError("It is empty.")
     if re.search("[\0-\x08]", text[:4096]):
         raise InputError("It is binary, not text.")
+    if text.count("\n") > MAX_FILE_LINES:
+        raise LimitError(f"It has more than the limit of {MAX_FILE_LINES:,} lines.")
     if text.startswith("#MCell"):
         raise InputError(
             "It is in MCell's format, which is not supported. Golly can save it as RLE."

@@ -186,7 +186,7 @@ class World:
         check_array(count)
         if region is None:
             region = blank.frame if blank.size else self.bounds(first, last, step)
-        frame = Region.of(region)
+        frame = blank.part(region)
         check_array(count * frame.area)
         return frame
 

@@ -6,7 +6,7 @@ from contextlib import ExitStack
 from lifestore.display.export import DEFAULT_FPS
 from lifestore.display.player.app import Player
 from lifestore.display.player.playhead import Playhead
-from lifestore.engine import Area, Region
+from lifestore.engine import Area
 from lifestore.history.store import Store
 from lifestore.history.world import World
 
@@ -27,7 +27,7 @@ def play(
     """
     live = generations is None
     with Playhead(world, generations or world.generations(), live) as head, ExitStack() as handlers:
-        player = Player(store, head, fps, None if region is None else Region.of(region))
+        player = Player(store, head, fps, None if region is None else head.shown.grid.part(region))
         # Closing the terminal counts as quitting.
         for ending in {"SIGHUP", "SIGTERM"} & set(signal.Signals.__members__):
             number = signal.Signals[ending]
