@@ -115,7 +115,7 @@ def test_the_log_has_a_line_for_each_command(life, glider):
     life("edit --pattern block --at 6,6")
     entries = [(entry["kind"], entry["generation"]) for entry in life.json_lines("log")]
     assert entries == [("created", 0), ("evolved", 5), ("edited", 6)]
-    assert "stamped the built-in pattern block, 4 set" in life("log").stdout
+    assert "stamped the built-in block, 4 set" in life("log").stdout
 
 
 def test_a_soup_is_drawn_once_and_its_seed_draws_it_again(life):

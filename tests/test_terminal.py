@@ -3,49 +3,9 @@
 import os
 import re
 import signal
-from contextlib import suppress
 
 import pytest
-
-pty = pytest.importorskip("pty")
-termios = pytest.importorskip("termios")
-
-
-@pytest.fixture
-def start(spawn):
-    """Starts a command on a terminal, and returns it with the terminal's other end."""
-    screens = []
-
-    def run(line, columns=80, rows=24, **environment):
-        screen, side = pty.openpty()
-        screens.append(screen)
-        termios.tcsetwinsize(side, (rows, columns))
-        variables = os.environ | {"TERM": "xterm-256color", "PYTHONIOENCODING": "utf-8"}
-        process = spawn(line, stdin=side, stdout=side, stderr=side, env=variables | environment)
-        os.close(side)
-        return process, screen
-
-    yield run
-    for screen in screens:
-        os.close(screen)
-
-
-def read(screen, until=None):
-    shown = b""
-    with suppress(OSError):
-        while not (until and re.search(until, shown)) and (more := os.read(screen, 1 << 16)):
-            shown += more
-    return shown.decode(errors="replace")
-
-
-@pytest.fixture
-def lines(start):
-    def run(line, **terminal):
-        shown = read(start(line, **terminal)[1])
-        assert "Traceback" not in shown
-        return re.sub(r"\x1b\[[0-9;]*m", "", shown).splitlines()
-
-    return run
+from conftest import read
 
 
 def test_cells_look_square(life, lines):

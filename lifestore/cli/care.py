@@ -84,7 +84,7 @@ def rm(
 
 def verify(
     name: Annotated[
-        str | None, o.world_argument("[NAME]", "The world. By default all of them.")
+        str | None, o.world_argument("NAME", "The world. By default all of them.")
     ] = None,
     repair: Annotated[bool, typer.Option("--repair", help="Rebuild damaged snapshots.")] = False,
     as_json: o.Json = False,
@@ -139,7 +139,7 @@ def dump(name: o.Name = None, output: o.Output = None, db: o.Db = None) -> None:
 def load(
     file: Annotated[str, typer.Argument(metavar="FILE", help="A dump, or - for stdin.")],
     name: Annotated[
-        str | None, typer.Argument(metavar="[NAME]", help="By default, the dump's.")
+        str | None, typer.Argument(metavar="NAME", help="By default, the dump's.")
     ] = None,
     as_json: o.Json = False,
     db: o.Db = None,

@@ -18,6 +18,7 @@ from lifestore.cli.output import (
 from lifestore.display.export import render
 from lifestore.errors import DamageError, NotFoundError
 from lifestore.formats.builtin import CLASSICS, builtin_names, builtin_pattern
+from lifestore.history.events import Cycle
 from lifestore.history.reports import Info, LogEntry
 from lifestore.history.store import Store
 
@@ -72,7 +73,7 @@ def _story(entry: LogEntry) -> str:
         parts.append(f"{details['set']:,} set, {details['cleared']:,} cleared")
     parts.append(f"population {details['population']:,}")
     if "cycle" in details:
-        parts.append("period {period:,} from generation {start:,}".format(**details["cycle"]))
+        parts.append(Cycle(**details["cycle"]).in_words(details["population"]))
     return ", ".join(parts)
 
 
@@ -156,7 +157,7 @@ def list_(as_json: o.Json = False, db: o.Db = None) -> None:
 def patterns(
     name: Annotated[
         str | None,
-        typer.Argument(metavar="[NAME]", help="Only this one.", autocompletion=builtin_names),
+        typer.Argument(metavar="NAME", help="Only this one.", autocompletion=builtin_names),
     ] = None,
     as_json: o.Json = False,
     _db: Annotated[str | None, typer.Option("--db", hidden=True)] = None,

@@ -24,7 +24,7 @@ _PATTERN_ENDINGS = ".rle", ".cells", ".lif", ".life", ".mc", ".txt", ".csv", ".j
 
 def new(
     name: Annotated[
-        str | None, typer.Argument(metavar="[NAME]", help="By default, a free one.")
+        str | None, typer.Argument(metavar="NAME", help="By default, a free one.")
     ] = None,
     size: Annotated[
         Size | None,

@@ -88,9 +88,9 @@ Db = Annotated[
         metavar="PATH", help="The store. By default $LIFE_DB, or one in your data folder."
     ),
 ]
-Name = Annotated[str | None, world_argument("[NAME]", "The world. By default the current one.")]
+Name = Annotated[str | None, world_argument("NAME", "The world. By default the current one.")]
 NameAt = Annotated[
-    str | None, world_argument("[NAME[@GEN]]", "The world. By default the current one.")
+    str | None, world_argument("NAME[@GEN]", "The world. By default the current one.")
 ]
 Existing = Annotated[str, world_argument("NAME", "The world.")]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]

@@ -172,7 +172,7 @@ def _compared(store: Store, words: list[str]) -> tuple[str, Diff]:
 def diff(
     words: Annotated[
         list[str] | None,
-        o.world_argument("[NAME] [A] [B]", "A and B are each GEN, NAME or NAME@GEN."),
+        o.world_argument("NAME A B", "A and B are each GEN, NAME or NAME@GEN."),
     ] = None,
     region: o.RegionOption = None,
     output: o.Output = None,

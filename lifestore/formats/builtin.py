@@ -116,5 +116,5 @@ def builtin_pattern(name: str) -> Pattern:
             "`life patterns` lists them."
         )
     classic = CLASSICS[key]
-    origin = Origin(f"the built-in pattern {key}", key, comments=(classic.about,))
+    origin = Origin(f"the built-in {key}", key, comments=(classic.about,))
     return replace(plaintext.read("\n".join(classic.rows.split())), origin=origin)

@@ -38,6 +38,12 @@ class Cycle(NamedTuple):
         """The generation from `start + 1` to `end` that a later one repeats, births and all."""
         return self.start + 1 + (generation - self.start - 1) % self.period
 
+    def in_words(self, population: int) -> str:
+        if not population:
+            return f"died out at generation {self.start:,}"
+        kind = "still" if self.period == 1 else f"period {self.period:,}"
+        return f"{kind} from generation {self.start:,}"
+
 
 class End(NamedTuple):
     """The generation that an event ends at."""

@@ -29,10 +29,7 @@ class Info:
     def fate(self) -> str:
         if self.cycle is None:
             return "no repeat yet" if self.population else "died out"
-        start, period = self.cycle
-        if not self.population:
-            return f"died out at generation {start:,}"
-        return f"{'still' if period == 1 else f'period {period:,}'} from generation {start:,}"
+        return self.cycle.in_words(self.population)
 
 
 @dataclass

@@ -1,0 +1,67 @@
+"""The manual's examples run, and print what it says that they print."""
+
+import doctest
+import re
+import shlex
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+import typer
+
+import lifestore
+from lifestore.cli import app
+
+ROOT = Path(__file__).parent.parent
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+COMMANDS = typer.main.get_command(app).commands
+
+# What differs from run to run: times, sizes on disk, paths, and what shows only during a wait.
+INCIDENTAL = "|".join(
+    [r"[\d-]{10} [\d:]+", r"[\d.,]+ [kM]B", r"\S+\.db", r"Compiling.*?once\.", r"\x1b\[\?25l.*\[2K"]
+)
+
+
+def essence(text):
+    return re.sub(INCIDENTAL, "", re.sub(r"\s+", " ", text)).split()
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_the_examples_run_as_written(page, lines, db):
+    text, variables = page.read_text(encoding="utf-8"), {}
+    for language, block in re.findall(r"(?ms)^```(\w+)\n(.*?)^```", text):
+        if language == "console":
+            for command, shown in re.findall(r"(?ms)^\$ life (.*?)\n(.*?)(?=^\$ |\Z)", block):
+                assert essence("\n".join(lines(command))) == essence(shown), command
+        elif language == "pycon":
+            example = doctest.DocTestParser().get_doctest(block, variables, page.name, None, 0)
+            assert not doctest.DocTestRunner().run(example, clear_globs=False).failed
+            variables = example.globs
+        elif language == "sql":
+            with closing(sqlite3.connect(db)) as connection:
+                assert connection.execute(block).fetchall()
+    for target in re.findall(r"\]\(([^)#]+)", text):
+        assert (page.parent / target).exists()
+
+
+@pytest.mark.parametrize("name", COMMANDS)
+def test_every_command_and_option_is_in_the_manual(name):
+    manual = (ROOT / "docs/commands.md").read_text(encoding="utf-8")
+    assert f"\n### life {name}\n" in manual
+    for parameter in COMMANDS[name].params:
+        assert parameter.param_type_name == "argument" or any(o in manual for o in parameter.opts)
+
+
+@pytest.mark.parametrize("name", COMMANDS)
+def test_every_command_has_help_with_examples_that_parse(life, name):
+    examples = re.findall(rf"(?m)^ *life {name}\b([^|>\n]*)", life(f"{name} -h").stdout)
+    assert examples
+    for example in examples:
+        COMMANDS[name].make_context(name, shlex.split(example))
+
+
+@pytest.mark.parametrize("name", lifestore.__all__)
+def test_every_public_name_exists_and_is_in_the_manual(name):
+    assert getattr(lifestore, name).__name__ == name
+    assert re.search(rf"`{name}\b", (ROOT / "docs/python.md").read_text(encoding="utf-8"))
