@@ -118,6 +118,11 @@ def test_the_log_has_a_line_for_each_command(life, glider):
     assert "stamped the built-in block, 4 set" in life("log").stdout
 
 
+def test_an_edit_says_what_it_changed_even_if_that_is_nothing(life, glider):
+    assert "1 set, 0 cleared" in life("edit --set 7,7").stderr
+    assert "0 set, 0 cleared" in life("fork glider@0 b --clear 7,7").stderr
+
+
 def test_a_soup_is_drawn_once_and_its_seed_draws_it_again(life):
     seed = life.json("new a --size 30x20 --random 0.5")["seed"]
     life(f"new b --size 30x20 --random 0.5 --seed {seed}")
@@ -194,6 +199,8 @@ def test_names_print_whatever_the_locale(life, spawn):
         ("new gun.rle", 2, "life new --file gun.rle"),
         ("new pulsar", 2, "life new --pattern pulsar"),
         ("evolve gilder", 1, "Did you mean 'glider'?"),
+        ("new 000/0*0", 2, "life new --text '000/0*0'"),
+        ("evolve 5", 2, "--steps 5"),
         ("evolve --steps -1", 2, "whole number"),
         ("evolve --steps 99999999999999999999999", 2, "whole number"),
         ("evolve --steps 1000000000000000000", 1, "the limit"),

@@ -68,6 +68,11 @@ def test_until_repeat_stops_at_the_first_repeat_or_at_its_cap(glider):
     assert glider.evolve(until_repeat=True).generation == 140
 
 
+def test_until_repeat_stops_at_the_first_repeat_of_a_generation_that_was_not_stored(glider):
+    glider.evolve(100, every=10)
+    assert glider.evolve(until_repeat=True).generation == 140
+
+
 @pytest.mark.parametrize("every", [1, 9, 1000])
 @pytest.mark.parametrize("seed", range(4))
 def test_the_start_and_period_are_exact_however_few_generations_are_stored(store, every, seed):

@@ -84,6 +84,18 @@ def test_damaged_events_are_reported_and_never_papered_over(life, db, truth, tam
     life("replay", code=1)
 
 
+def test_a_damaged_index_leads_no_command_to_another_world_and_is_rebuilt(life, db):
+    life("new aaaa")
+    life("new bbbb")
+    life("new cccc")
+    # In the index, a name is followed by its world's id.
+    db.write_bytes(db.read_bytes().replace(b"\x01cccc\x03", b"\x01cccc\x02"))
+    life("rm cccc --yes", code=1)
+    assert "SQLite's own structure" in life("verify", code=1).stdout
+    life("verify --repair")
+    assert [life.json(f"info {name}")["name"] for name in ("bbbb", "cccc")] == ["bbbb", "cccc"]
+
+
 def test_a_damaged_world_can_be_removed_and_hides_no_other(life, store, truth, tamper):
     tamper("DELETE FROM events WHERE number = 2")
     store.create("fine")

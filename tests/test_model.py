@@ -70,7 +70,9 @@ class Histories(RuleBasedStateMachine):
         self.store[source].fork(name, at, alive=cells)
         generations = [*model.generations[:at], model.generations[at] | cells]
         edits = {edit for edit in model.edits if edit <= at} | ({at} if cells else set())
-        self.models[name] = replace(model, generations=generations, edits=edits, parent=source)
+        self.models[name] = replace(
+            model, generations=generations, edits=frozenset(edits), parent=source
+        )
 
     @precondition(lambda self: len(self.models) > 1)
     @rule(which=PICK)

@@ -226,6 +226,17 @@ def test_drawing_on_the_past_offers_a_fork_and_rewrites_nothing(watch, store, gl
     assert glider[99].grid.diff(store["glider [b]"].latest.grid).born.cells == [(8, 6)]
 
 
+def test_a_drawing_that_another_writer_overtakes_becomes_a_fork(watch, store, glider):
+    async def script(user):
+        await user.press("e", "space")
+        glider.evolve(5)
+        await user.press("enter")
+        await user.sees("world-1  gen 100 of 100 edited")
+
+    watch(script, live=True)
+    assert glider.generation == 105
+
+
 def test_damage_ends_the_player_with_an_error(watch, glider, tamper):
     tamper("DELETE FROM snapshots WHERE generation = 100")
 

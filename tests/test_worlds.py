@@ -147,6 +147,14 @@ def test_a_name_is_only_ever_text(store, name):
     assert store.names() == [store[name].name] == [name]
 
 
+def test_a_world_can_be_made_from_text_but_not_from_just_anything(store):
+    assert store.create("typed", ".o./..o/ooo")[0].grid == Grid("3x3", GLIDER)
+    with pytest.raises(InputError, match="a Grid, a Pattern or text, but got list"):
+        store.create("listed", [(0, 0)])
+    with pytest.raises(InputError, match="A name is text"):
+        store.create(Grid("3x3"))
+
+
 def test_a_taken_name_is_refused_everywhere(store, glider):
     store.create("other")
     for claim in store.create, glider.fork, lambda name: store.rename("glider", name):

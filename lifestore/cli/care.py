@@ -105,9 +105,10 @@ def verify(
     else:
         say(f"There are no worlds in {store.path}.")
     if unsound := [verdict for verdict in verdicts if not verdict.sound]:
+        places = ", ".join(repr(v.world) if v.world else "the file" for v in unsound)
         curable = any(verdict.damaged and not verdict.repaired for verdict in unsound)
         cure = " `life verify --repair` rebuilds snapshots from the events." if curable else ""
-        raise LifeError(f"Found damage in {', '.join(repr(v.world) for v in unsound)}.{cure}")
+        raise LifeError(f"Found damage in {places}.{cure}")
 
 
 def _findings(verdict: Verdict) -> list[str]:
@@ -120,7 +121,7 @@ def _findings(verdict: Verdict) -> list[str]:
         outcome = "repaired" if verdict.repaired else "damaged or missing"
         lines.append(f"generation{'s' * (len(verdict.damaged) > 1)} {which} {outcome}")
     lines = lines or [f"sound, {counted(verdict.snapshots, 'snapshot')} checked"]
-    return [f"{verdict.world}: {line}" for line in lines]
+    return [f"{verdict.world}: {line}" if verdict.world else line for line in lines]
 
 
 def dump(name: o.Name = None, output: o.Output = None, db: o.Db = None) -> None:

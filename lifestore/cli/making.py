@@ -1,5 +1,7 @@
 """The commands that add to history: new, evolve, edit, fork and play."""
 
+import re
+import shlex
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -11,7 +13,7 @@ import typer
 from lifestore.cli import options as o
 from lifestore.cli.output import bytes_text, confirm, counted, progress_bar, say, standing
 from lifestore.display.export import DEFAULT_FPS
-from lifestore.engine import Edges, Grid, Region, Size
+from lifestore.engine import Diff, Edges, Grid, Region, Size
 from lifestore.errors import DiskFullError, LifeError
 from lifestore.formats.builtin import CLASSICS
 from lifestore.formats.pattern import Pattern
@@ -92,11 +94,12 @@ def _refuse_pattern_as_name(name: str) -> None:
         option = "--file"
     elif name.lower() in CLASSICS:
         option = "--pattern"
+    elif re.fullmatch(r"[*0.oO]+([/\n][*0.oO]+)+", name):
+        option = "--text"
     else:
         return
-    raise o.UsageError(
-        f"{name!r} would only be the world's name. Did you mean `life new {option} {name}`?"
-    )
+    meant = f"life new {option} {shlex.quote(name)}"
+    raise o.UsageError(f"{name!r} would only be the world's name. Did you mean `{meant}`?")
 
 
 def _touches_border(grid: Grid) -> bool:
@@ -147,6 +150,8 @@ def evolve(
     life evolve soup --steps 1000000 --every 1000
     """
     o.at_most_one(every=every, until_repeat=until_repeat)
+    if name and name.isdecimal():
+        raise o.UsageError(f"{name} is not a world's name. Did you mean --steps {name}?")
     with Store(db) as store:
         world = store.world(name)
         before = world.info()
@@ -186,10 +191,14 @@ def edit(
     if not (set_ or clear or stamp or restore is not None):
         raise o.UsageError("Say what to change: --set, --clear, --pattern, --file or --restore.")
     with Store(db) as store:
-        info = store.world(name).edit(
-            set_ or (), clear or (), pattern=stamp, at=at, restore=restore
-        )
-    confirm(f"Edited {info.name!r}: {standing(info)}.", info, as_json)
+        world = store.world(name)
+        info = world.edit(set_ or (), clear or (), pattern=stamp, at=at, restore=restore)
+        changes = _changes(world.diff(info.generation))
+    confirm(f"Edited {info.name!r}: {changes}, {standing(info)}.", info, as_json)
+
+
+def _changes(diff: Diff) -> str:
+    return f"{diff.born.population:,} set, {diff.died.population:,} cleared"
 
 
 def fork(
@@ -215,7 +224,7 @@ def fork(
     stamp = o.pattern_from(pattern, file, alive)
     with Store(db) as store:
         parent, generation = o.world_at(store, source, generation)
-        info = parent.fork(
+        child = parent.fork(
             name,
             generation,
             alive=set_ or (),
@@ -223,8 +232,12 @@ def fork(
             pattern=stamp,
             at=at,
             restore=restore,
-        ).info()
-        confirm(f"Forked {info.name!r} from {parent.name!r} at {standing(info)}.", info, as_json)
+        )
+        info = child.info()
+        message = f"Forked {info.name!r} from {parent.name!r} at {standing(info)}"
+        if set_ or clear or stamp or restore is not None:
+            message += f": {_changes(parent[info.generation].grid.diff(child.latest.grid))}"
+    confirm(f"{message}.", info, as_json)
 
 
 def play(

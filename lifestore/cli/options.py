@@ -43,14 +43,11 @@ def parsed(parse: Callable[[str], Value]) -> Callable[[str], Value]:
 
 def whole(least: int) -> Callable[[str], int]:
     def parser(text: str) -> int:
-        if (
-            not re.fullmatch(r"\s*\+?\d{1,30}(_\d{3})*\s*", str(text))
-            or not least <= int(text) <= MAX_GENERATION
-        ):
-            raise typer.BadParameter(
-                f"expected a whole number from {least} to 10^18, but got {text}."
-            )
-        return int(text)
+        grouped = re.fullmatch(r"\+?\d{1,30}([,_]\d{3}){0,9}", str(text).strip())
+        value = int(grouped[0].replace(",", "")) if grouped else -1
+        if not least <= value <= MAX_GENERATION:
+            raise typer.BadParameter(f"expected a whole number from {least} to 10^18, not {text}.")
+        return value
 
     return parser
 

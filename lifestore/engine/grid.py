@@ -1,6 +1,5 @@
 """Cells at one moment, and the size, edges and rule that say what happens next."""
 
-import operator
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import NamedTuple
@@ -11,21 +10,13 @@ from numpy.typing import ArrayLike, NDArray
 from lifestore.engine import building, stepping
 from lifestore.engine.geometry import Area, Edges, Location, Pair, Region, Size
 from lifestore.engine.layout import Space
-from lifestore.engine.limits import MAX_GENERATION, check_array
+from lifestore.engine.limits import check_array, check_count
 from lifestore.engine.reel import Reel
 from lifestore.engine.rule import CONWAY, Rule
 from lifestore.engine.tiles import Tiles
-from lifestore.errors import InputError, LimitError
+from lifestore.errors import InputError
 
 _NOTEBOOK_PIXELS = 512
-
-
-def check_steps(steps: int) -> int:
-    if not hasattr(steps, "__index__") or steps < 0:
-        raise InputError(f"The number of steps must be a whole number from 0 up, but got {steps}.")
-    if steps > MAX_GENERATION:
-        raise LimitError(f"That goes past generation {MAX_GENERATION:,}, which is the limit.")
-    return operator.index(steps)
 
 
 class Grid:
@@ -136,7 +127,9 @@ class Grid:
     def step(self, steps: int = 1) -> "Grid":
         """The grid so many generations later."""
         return self.holding(
-            stepping.advance(self._space, self._rule, self._tiles, check_steps(steps))
+            stepping.advance(
+                self._space, self._rule, self._tiles, check_count(steps, "The number of steps")
+            )
         )
 
     def diff(self, later: "Grid") -> "Diff":

@@ -1,6 +1,8 @@
 """The limits on grids, each with its reason."""
 
-from lifestore.errors import LimitError
+import operator
+
+from lifestore.errors import InputError, LimitError
 
 # A tile's column and row share one 64-bit key, which reaches 2**37 cells each way.
 MAX_POSITION = 10**11
@@ -13,6 +15,15 @@ MAX_ARRAY_CELLS = 4 * 10**9
 
 # Generation numbers must fit SQLite's 64-bit integers.
 MAX_GENERATION = 10**18
+
+
+def check_count(number: int, what: str, least: int = 0) -> int:
+    """A number of generations as a plain `int`, once it is known to be one."""
+    if not hasattr(number, "__index__") or number < least:
+        raise InputError(f"{what} must be a whole number from {least} up, but got {number!r}.")
+    if number > MAX_GENERATION:
+        raise LimitError(f"{what} cannot pass {MAX_GENERATION:,}, which is the limit.")
+    return operator.index(number)
 
 
 def check_tiles(count: int) -> None:

@@ -5,7 +5,7 @@ import re
 from lifestore.engine import Location, building
 from lifestore.formats import picture, plaintext
 from lifestore.formats.pattern import Pattern
-from lifestore.formats.syntax import RuleLine, error_at, lines, origin_of
+from lifestore.formats.syntax import RuleLine, error_at, lines, origin_of, rule_in
 
 _POSITION = re.compile(r"([+-]?\d{1,99})[\s,;]+([+-]?\d{1,99})")
 
@@ -17,7 +17,7 @@ def detects(text: str) -> bool:
 def read(text: str) -> Pattern:
     (_, version), *rest = lines(text)
     notes = [line for _, line in rest if line.startswith("#")]
-    world = RuleLine.parse(next((note[2:] for note in notes if re.match(r"#[Rr]\s", note)), ""))
+    world = RuleLine.parse(rule_in(notes))
     if "1.06" in version:
         cells = [_position(text, *line) for line in rest if not line[1].startswith("#")]
         return world.positioned(building.from_cells(cells), origin_of(notes))
@@ -26,9 +26,9 @@ def read(text: str) -> Pattern:
         if re.match(r"#[Pp](\s|$)", line):
             x, y = _position(text, offset, line[2:].strip() or "0 0")
         elif not line.startswith("#"):
-            plaintext.check_row(text, offset, line)
             rows.append((x, y, line))
             y += 1
+    plaintext.check_rows(text, [line for line in rest if not line[1].startswith("#")])
     return world.positioned(picture.tiles_of(rows, plaintext.ALIVE), origin_of(notes))
 
 

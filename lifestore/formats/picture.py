@@ -13,7 +13,7 @@ from lifestore.engine import Grid, Region, Size, building
 from lifestore.engine.tiles import SIDE, Tiles
 from lifestore.errors import InputError, LimitError
 from lifestore.formats.pattern import Origin, Pattern, Symbols
-from lifestore.formats.syntax import error_at, lines
+from lifestore.formats.syntax import error_at, indent_at, lines
 
 # 10,000x10,000: far more than any editor or terminal can show.
 MAX_PICTURE_CELLS = 10**8
@@ -54,6 +54,7 @@ def read(text: str, alive: str | None = None) -> Pattern:
     if not rows:
         raise InputError("There are no cells in it.")
     symbols = _symbols(text, rows, alive)
+    _check_fields(text, rows)
     rows = _without_margins(text, rows, symbols)
     width = Counter(len(row.cells) for row in rows).most_common(1)[0][0]
     for number, row in enumerate(rows, 1):
@@ -94,9 +95,9 @@ def _titles_and_rows(text: str, alive: str | None) -> tuple[list[str], list[_Row
         titles.append(line.strip(_DELIMITERS + ' "#'))
     rows = []
     for offset, line in typed[len(titles) :]:
-        indent = offset - text.rfind("\n", 0, offset)
-        for part in re.finditer(r"[^/\s][^/]*", line):
-            rows.append(_Row(offset + part.start(), indent, part[0], _cells(part[0])))
+        for part in re.finditer(r"(\s*)([^/\s][^/]*)", line):
+            indent = len(part[1]) if part.start() else indent_at(text, offset)
+            rows.append(_Row(offset + part.start(2), indent, part[2], _cells(part[2])))
     return titles, rows
 
 
@@ -105,6 +106,10 @@ def _is_title(line: str, last_row: str, alive: str) -> bool:
     symbols = {*_cells(last_row).lower(), *alive.lower()} - {" "}
     fields, marks = _fields(line), _cells(line).lower().replace(" ", "")
     if len(fields) == len(_fields(last_row)) > 1 and symbols.intersection(map(_cell, fields)):
+        return False
+    if len(line) == len(last_row) == len(marks) and any(
+        m in symbols and not m.isalpha() for m in marks
+    ):
         return False
     letters = [mark for mark in marks if mark.isalpha() and mark not in symbols]
     if set(marks) <= {*_ALIVE, *_DEAD} or len(set(letters)) < 2 or marks[0] in ".*":
@@ -156,7 +161,9 @@ def _symbols(text: str, rows: list[_Row], named: str | None) -> Symbols:
         )
     else:
         dead = next((symbol for symbol in used if symbol in _DEAD), "")
-        alive = next((symbol for symbol in used if symbol in _ALIVE), _DEAD.get(dead, "*"))
+        # An o among zeros is more likely a mistyped zero than the live symbol.
+        living = sorted((s for s in used if s in _ALIVE), key=lambda s: {s, dead} == _LOOK_ALIKES)
+        alive = living[0] if living else _DEAD.get(dead, "*")
         dead = dead or _ALIVE[alive]
     symbols = Symbols(spelling.get(alive, alive), spelling.get(dead, dead))
     if set(used) - {alive.lower(), dead} or not symbols.dead.isprintable():
@@ -168,6 +175,16 @@ def _symbols(text: str, rows: list[_Row], named: str | None) -> Symbols:
                     text, row.offset_of(match.start()), f"{problem} {symbols.dead!r} dead."
                 )
     return symbols
+
+
+def _check_fields(text: str, rows: list[_Row]) -> None:
+    """Separators stand between all cells or none. Anything else may be rows on one line."""
+    for row in rows:
+        if len(fields := _fields(row.typed)) > 1:
+            cells = [cell for cell in map(_cell, fields) if cell != " "]
+            if len(cells) > 1 and any(len(cell) > 1 for cell in cells):
+                problem = "only some cells are separated. To end a row, use / or a new line."
+                raise error_at(text, row.offset, problem)
 
 
 def _without_margins(text: str, rows: list[_Row], symbols: Symbols) -> list[_Row]:

@@ -7,15 +7,19 @@ from itertools import chain
 from lifestore.engine import Grid, Region
 from lifestore.formats import picture
 from lifestore.formats.pattern import Origin, Pattern, Symbols
-from lifestore.formats.syntax import error_at, lines
+from lifestore.formats.syntax import error_at, indent_at, lines
 
 ALIVE = "Oo*"
 
 
-def check_row(text: str, offset: int, row: str) -> None:
-    if stray := re.search(f"[^.{ALIVE}]", row):
-        problem = f"{stray[0]!r} is not a cell. Here 'O' or '*' is alive and '.' is dead."
-        raise error_at(text, offset + stray.start(), problem)
+def check_rows(text: str, rows: list[tuple[int, str]]) -> None:
+    """Refuse a stray symbol, and a blank that may be meant as a dead cell."""
+    key = "Here 'O' or '*' is alive and '.' is dead."
+    for offset, row in rows:
+        if stray := re.search(f"[^.{ALIVE}]", row):
+            raise error_at(text, offset + stray.start(), f"{stray[0]!r} is not a cell. {key}")
+        if indent_at(text, offset) != indent_at(text, rows[0][0]):
+            raise error_at(text, offset, f"the rows do not line up. {key}")
 
 
 def read(text: str) -> Pattern:
@@ -32,9 +36,9 @@ def read(text: str) -> Pattern:
         elif line.startswith("!"):
             comments.append(line[1:])
         else:
-            check_row(text, offset, line)
             rows[y] = line
             y += 1
+    check_rows(text, [line for line in lines(text) if not line[1].startswith("!")])
     box = Region(0, 0, max(map(len, rows.values()), default=1), max(rows, default=0) + 1)
     origin = Origin(name=headings.get("name"), author=headings.get("author"), comments=(*comments,))
     return Pattern(

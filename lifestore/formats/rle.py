@@ -12,7 +12,14 @@ from lifestore.engine.limits import MAX_POSITION, check_position
 from lifestore.engine.tiles import Ints
 from lifestore.errors import InputError
 from lifestore.formats.pattern import Origin, Pattern
-from lifestore.formats.syntax import ANNOTATED_BOUNDARY, RuleLine, error_at, lines, origin_of
+from lifestore.formats.syntax import (
+    ANNOTATED_BOUNDARY,
+    RuleLine,
+    error_at,
+    lines,
+    origin_of,
+    rule_in,
+)
 
 _HEADER = re.compile(
     r"x\s*=\s*(?P<x>-?\d{1,99})\s*,?\s*y\s*=\s*(?P<y>-?\d{1,99})\s*(,?\s*rule\s*=(?P<rule>.*)|,?)",
@@ -49,7 +56,7 @@ def detects(text: str) -> bool:
 def read(text: str) -> Pattern:
     start = _start(text) or 0
     comments = [line for _, line in lines(text[:start])]
-    rule = next((line[2:] for line in comments if re.match(r"#r\s", line)), "")
+    rule = rule_in(comments + re.findall("#.*", text[start:].partition("!")[0]))
     box = Region(0, 0, 1, 1)
     if first := re.compile(r"[xX]\s*=.*").match(text, start):
         if not (header := _HEADER.fullmatch(first[0].strip())):
@@ -77,10 +84,10 @@ def _items(text: str, start: int, annotated: bool) -> bytes:
     raw = body.partition("!")[0].replace("\xa0", " ").encode("ascii", "replace")
     if annotated:
         dead, alive = b"b.BD", b"oACE"
-    elif b"A" in raw or b"." in raw:  # Among these, B and O would be further states.
-        dead, alive = b"b.", b"oxyzA"
-    else:
+    elif b"O" in raw and not (b"A" in raw or b"." in raw):  # Capitals, and not further states.
         dead, alive = b"bB", b"oxyzO"
+    else:
+        dead, alive = b"b.", b"oxyzA"
     meanings = {b"$"[0]: _ROW_END} | dict.fromkeys(dead, _DEAD) | dict.fromkeys(alive, _ALIVE)
     meanings |= {digit: value for value, digit in enumerate(b"0123456789")}
     table = bytes(meanings.get(byte, _STRAY) for byte in range(256))

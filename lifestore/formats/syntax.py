@@ -14,7 +14,7 @@ _OTHER_GRIDS = {"K": "a Klein bottle", "S": "a sphere", "C": "a cross-surface"}
 
 
 def error_at(text: str, offset: int, problem: str) -> InputError:
-    line, column = text.count("\n", 0, offset) + 1, offset - text.rfind("\n", 0, offset)
+    line, column = text.count("\n", 0, offset) + 1, indent_at(text, offset) + 1
     return InputError(f"Line {line}, column {column}: {problem}")
 
 
@@ -83,6 +83,18 @@ class RuleLine:
 
 
 ANNOTATED_BOUNDARY = "LifeHistory's state F, a cell that can never be born, is not plain Life."
+
+
+def rule_in(comments: list[str]) -> str:
+    """The rule in a line such as `#r 23/3`, or nothing. `#R` and two numbers is a position."""
+    matches = (
+        re.fullmatch(r"#[rR](?!\s+-?\d+\s+-?\d+)(\s.*|[bBsS]?\d*/.*)", line) for line in comments
+    )
+    return next((match[1] for match in matches if match), "")
+
+
+def indent_at(text: str, offset: int) -> int:
+    return offset - text.rfind("\n", 0, offset) - 1
 
 
 def origin_of(comments: list[str]) -> Origin:

@@ -1,24 +1,17 @@
 """From two equal generations to the exact start and period of their cycle."""
 
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
-from lifestore.errors import DamageError
 from lifestore.history.events import Cycle
-from lifestore.history.reader import Reader
 
 
-def exact_cycle(reader: Reader, since: int, earlier: int, later: int) -> Cycle:
+def exact_cycle(digest_at: Callable[[int], bytes], since: int, earlier: int, later: int) -> Cycle:
     def repeats(generation: int, distance: int) -> bool:
-        return reader.grid(generation) == reader.grid(generation + distance)
+        return digest_at(generation) == digest_at(generation + distance)
 
-    period = later - earlier
-    if not repeats(earlier, period):
-        raise DamageError(
-            f"Generation {earlier} of {reader.timeline.name!r} is damaged: it has the digest of "
-            f"generation {later}, but other cells. Run `life verify --repair`."
-        )
     # The true period divides the distance.
+    period = later - earlier
     for factor in _prime_factors(period):
         if repeats(earlier, period // factor):
             period //= factor

@@ -87,7 +87,7 @@ def _rebuild(timeline: Timeline, events: list[Event]) -> None:
             grid, rows = replayed(timeline.id, grid, event)
             if grid.size and event.cells and not grid.frame.holds(grid.bounds):
                 raise ValueError("cells outside the world")
-            timeline.append(event, rows)
+            timeline.append([event], rows)
         except ValueError:
             raise InputError(
                 f"The dump has been altered: its events do not lead to the generation "

@@ -62,7 +62,7 @@ def new_command() -> str:
     return os.urandom(8).hex()
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Event:
     """An event accounts for the generations from `first` to `generation`, and ends at `digest`.
 
@@ -70,18 +70,18 @@ class Event:
     generation that was made and not stepped to. `previous` is the last event's `checksum`.
     """
 
-    number: int
+    number: int = 0
     kind: str
     command: str
     time: str
-    first: int
+    first: int = 0
     generation: int
     since: int
     population: int
     digest: bytes
     details: str
-    previous: bytes
-    checksum: bytes
+    previous: bytes = b""
+    checksum: bytes = b""
     cells: bytes | None
 
     @classmethod
@@ -100,9 +100,15 @@ class Event:
             since = end.generation
         elif before:
             since = before.since
-        time = datetime.now(UTC).isoformat(timespec="seconds")
-        figures = 0, end.generation, since, end.population, end.digest
-        event = cls(0, str(kind), command, time, *figures, json.dumps(details), b"", b"", cells)
+        event = cls(
+            kind=str(kind),
+            command=command,
+            time=datetime.now(UTC).isoformat(timespec="seconds"),
+            **end._asdict(),
+            since=since,
+            details=json.dumps(details),
+            cells=cells,
+        )
         return event.chained(before)
 
     def chained(self, before: "Event | None") -> "Event":

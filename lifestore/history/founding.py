@@ -6,11 +6,11 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from lifestore.engine import Grid, Pair
-from lifestore.engine.grid import check_steps
-from lifestore.engine.limits import check_tiles
+from lifestore.engine.limits import check_count, check_tiles
 from lifestore.errors import InputError
 from lifestore.formats import json_cells
 from lifestore.formats.pattern import Pattern, Symbols
+from lifestore.formats.reading import parse_pattern
 from lifestore.history import names
 from lifestore.history.events import End, Event, Kind, new_command
 from lifestore.history.reader import Reader
@@ -19,6 +19,25 @@ from lifestore.history.timeline import OvertakenError, Timeline
 from lifestore.storage import codec
 from lifestore.storage.database import Database
 from lifestore.storage.queries import Snapshot
+
+State = Grid | Pattern | str
+"""Cells as callers may give them. Text is read as a file's would be."""
+
+
+def as_pattern(state: State) -> Pattern:
+    match state:
+        case Pattern():
+            return state
+        case Grid():
+            return Pattern.of(state)
+        case str():
+            return parse_pattern(state)
+    raise InputError(f"Cells come as a Grid, a Pattern or text, but got {type(state).__name__}.")
+
+
+def check_placeable(state: State | None, at: Pair | None) -> None:
+    if at is not None and state is None:
+        raise InputError("A position places a pattern, but there is none to place.")
 
 
 @dataclass(frozen=True)
@@ -36,14 +55,13 @@ class Edit:
         cls,
         alive: Iterable[Pair],
         dead: Iterable[Pair],
-        pattern: Pattern | Grid | None,
+        pattern: State | None,
         at: Pair | None,
         restore: int | None,
     ) -> "Edit | None":
         """The edit that these describe, if they describe any."""
-        if at is not None and pattern is None:
-            raise InputError("A position places a pattern, but there is none to place.")
-        stamp = Pattern.of(pattern) if isinstance(pattern, Grid) else pattern
+        check_placeable(pattern, at)
+        stamp = None if pattern is None else as_pattern(pattern)
         edit = cls(list(alive), list(dead), stamp, at, restore)
         return edit if edit.alive or edit.dead or stamp or restore is not None else None
 
@@ -59,7 +77,7 @@ class Edit:
         born, died, _ = before.diff(grid)
         note: dict[str, Any] = {"set": born.population, "cleared": died.population}
         if self.restore is not None:
-            note["restored"] = self.restore
+            note["restored"] = int(self.restore)
         if self.pattern:
             note["stamped"] = self.pattern.origin.source
         return grid, {"edit": note}
@@ -82,14 +100,17 @@ def edit(reader: Reader, changes: Edit) -> None:
     while True:
         tip = timeline.tip()
         grid, note = changes.applied(reader, tip.generation)
-        before, end = reader.grid(tip.generation), End.at(check_steps(tip.generation + 1), grid)
+        before, end = (
+            reader.grid(tip.generation),
+            End.at(check_count(tip.generation + 1, "A generation"), grid),
+        )
         event = Event.after(tip, Kind.EDITED, new_command(), end, note, _flips(before, grid))
         with suppress(OvertakenError):
-            timeline.append(event, [snapshot_of(timeline.id, end.generation, grid, before)])
+            timeline.append([event], [snapshot_of(timeline.id, end.generation, grid, before)])
             return
 
 
-def fork(reader: Reader, name: str, generation: int, changes: Edit | None) -> int:
+def fork(reader: Reader, name: str | None, generation: int, changes: Edit | None) -> int:
     source, command = reader.timeline, new_command()
     details = source.opening.detail | {"parent": source.id}
     details.pop("edit", None)
@@ -120,10 +141,10 @@ def _found(
     """Add a world with its first events and make it current, all in one commit."""
     name = None if name is None else names.checked(name)
     with database.writing(2 * len(row.cells) if row else 0) as queries:
-        world_id = queries.add_world(
-            names.claimed(queries, name), parent.row(queries).id if parent else None
-        )
-        for event in events:
-            queries.append(world_id, event.row(), [for_world(world_id, row)] if row else [])
+        if parent:
+            parent.row(queries)  # It may have been removed meanwhile.
+        world_id = queries.add_world(names.claimed(queries, name))
+        rows = [for_world(world_id, row)] if row else []
+        queries.append(world_id, [event.row() for event in events], rows)
         queries.make_current(world_id)
     return world_id

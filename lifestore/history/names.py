@@ -13,13 +13,15 @@ _LONGEST = 200
 
 def normalised(name: str) -> str:
     """One spelling for names that look the same, such as an accent typed in one or two keys."""
+    if not isinstance(name, str):
+        raise InputError(f"A name is text, but got {type(name).__name__}.")
     return unicodedata.normalize("NFC", name).strip()
 
 
 def checked(name: str) -> str:
-    if CONTROL_CHARACTERS.search(name):
-        raise InputError(f"A name cannot hold a control character, as {name!r} does.")
-    name = normalised(name)
+    typed, name = name, normalised(name)
+    if CONTROL_CHARACTERS.search(typed):
+        raise InputError(f"A name cannot hold a control character, as {typed!r} does.")
     if not 0 < len(name) <= _LONGEST:
         raise InputError(f"A name has from 1 to {_LONGEST} characters, but got {len(name)}.")
     if "@" in name:

@@ -43,7 +43,9 @@ def mapped_ahead(
             yield results[0]
             lead = min(lead + 1, most_ahead(results[0]))
             while len(pending) < lead:
-                pending.append(pool.submit(task, turn, turn := Event()))
+                next_turn = Event()
+                pending.append(pool.submit(task, turn, next_turn))
+                turn = next_turn
             results = pending.popleft().result()
     finally:
         stopped = True

@@ -74,6 +74,8 @@ def check_figures(owner: Timeline, first: int, last: int, rows: Sequence[Sequenc
             expected, problem = expected + 1, "its snapshot is missing"
     if expected <= last:
         raise damaged(owner, expected, problem)
+    if len(rows) != last - first + 1:
+        raise damaged(owner, last, "it is followed by a row that does not belong there")
 
 
 class Reader:
@@ -152,7 +154,9 @@ class Reader:
                 rows = queries.snapshots(owner.id, first, first + size - 1)
             self._page = {(owner.id, row.generation): row for row in rows}
         row = self._page.get((owner.id, generation))
-        check_figures(owner, generation, generation, [row[1:7]] if row else [])
+        check_figures(
+            owner, generation, generation, [(*row.figures, row.checksum, row.digest)] if row else []
+        )
         return self._page[owner.id, generation]
 
     def _keep(self, generation: int, tiles: Tiles) -> None:

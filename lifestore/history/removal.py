@@ -14,7 +14,7 @@ _COMMIT_SECONDS = 0.1
 
 def check_no_forks(queries: Queries, timeline: Timeline) -> None:
     name = timeline.row(queries).name
-    if forks := [repr(w.name) for w in queries.named_worlds() if w.parent_id == timeline.id]:
+    if forks := [repr(fork.name) for fork in queries.forks_of(timeline.id)]:
         raise InputError(
             f"Cannot remove {name!r} while forks share its history. "
             f"Remove them first: {', '.join(forks)}."
@@ -30,7 +30,7 @@ def remove(timeline: Timeline) -> None:
 
 def sweep(database: Database) -> None:
     """Clear away what removals, and loads that never finished, have left."""
-    with database.reading() as queries:
+    with database.reading() as queries:  # There is rarely anything, so look before locking.
         if not queries.abandoned_worlds(_ABANDONED_SECONDS):
             return
     with database.writing() as queries:

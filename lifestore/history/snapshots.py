@@ -39,7 +39,7 @@ def snapshot_of(world_id: int, generation: int, grid: Grid, before: Grid) -> Sna
 
 def for_world(world_id: int, row: Snapshot) -> Snapshot:
     """A row that was made before its world had an id."""
-    return row._replace(world_id=world_id, checksum=checksum(world_id, row[1:5], row.digest))
+    return row._replace(world_id=world_id, checksum=checksum(world_id, row.figures, row.digest))
 
 
 def snapshots_of(

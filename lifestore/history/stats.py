@@ -118,7 +118,9 @@ def _stored(owner: Timeline, first: int, last: int) -> _Table:
     with owner.database.reading() as queries:
         rows = queries.figures(owner.id, first, last)
     check_figures(owner, first, last, rows)
-    values = chain.from_iterable([row[1:4] for row in rows])
+    values = chain.from_iterable(
+        [(population, births, deaths) for _, population, births, deaths, _, _ in rows]
+    )
     return _Table(first, np.fromiter(values, np.int64).reshape(-1, 3))
 
 

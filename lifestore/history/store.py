@@ -8,7 +8,7 @@ from typing import Self
 
 from lifestore.engine import Edges, Grid, Pair, Rule
 from lifestore.engine.limits import MAX_GENERATION
-from lifestore.errors import DamageError, InputError, NotFoundError, suggestion
+from lifestore.errors import DamageError, NotFoundError, suggestion
 from lifestore.formats.builtin import builtin_pattern
 from lifestore.formats.pattern import CONTROL_CHARACTERS, Pattern
 from lifestore.formats.reading import decoded
@@ -47,7 +47,7 @@ class Store:
     def create(
         self,
         name: str | None = None,
-        state: Grid | Pattern | None = None,
+        state: founding.State | None = None,
         *,
         size: Pair | None = None,
         edges: Edges | str | None = None,
@@ -60,11 +60,12 @@ class Store:
         """
         if state is None and size is None:
             state, size = builtin_pattern("glider"), None if edges == Edges.OPEN else _STARTER_SIZE
-        elif state is None:
-            if at is not None:
-                raise InputError("A position places a pattern, but there is none to place.")
-            state = Pattern.of(Grid(size)).from_source("nothing")
-        pattern = Pattern.of(state) if isinstance(state, Grid) else state
+        founding.check_placeable(state, at)
+        pattern = (
+            Pattern.of(Grid(size)).from_source("nothing")
+            if state is None
+            else founding.as_pattern(state)
+        )
         grid = pattern.place(size, edges=edges, rule=rule, at=at)
         world = self._world(founding.create(self._database, name, grid, pattern))
         removal.sweep(self._database)
@@ -124,6 +125,8 @@ class Store:
 
     def verify(self, name: str | None = None, *, repair: bool = False) -> list[verifying.Verdict]:
         """Check one world and what it inherits, or all of them, against their events."""
+        if repair and self._database.exists():
+            verifying.reindex(self._database)
         if name is None:
             plan = [(Timeline(self._database, row.id), MAX_GENERATION) for row in self._rows()]
         else:
@@ -131,7 +134,7 @@ class Store:
             with suppress(DamageError):  # Verifying the last one found will report it.
                 for ancestor in lineage:
                     plan.insert(0, ancestor)
-        return [verifying.verify(timeline, last, repair) for timeline, last in plan]
+        return verifying.verify(self._database, plan, repair) if self._database.exists() else []
 
     def _world(self, world_id: int) -> World:
         return World(Timeline(self._database, world_id))
@@ -144,13 +147,10 @@ class Store:
 
     def _timeline(self, name: str | None) -> Timeline:
         name = (os.environ.get("LIFE_WORLD") or None) if name is None else name
+        name = None if name is None else names.normalised(name)
         if self._database.exists() and not CONTROL_CHARACTERS.search(name or ""):
             with self._database.reading() as queries:
-                row = (
-                    queries.current_world()
-                    if name is None
-                    else queries.world_named(names.normalised(name))
-                )
+                row = queries.current_world() if name is None else queries.world_named(name)
             if row:
                 return Timeline(self._database, row.id)
         known = self.names()

@@ -48,7 +48,7 @@ class Timeline:
 
     @property
     def name(self) -> str:
-        return self.row().name or ""
+        return str(self.row().name or "")
 
     def tip(self) -> Event:
         """The latest event."""
@@ -127,6 +127,8 @@ class Timeline:
                     first = before.generation + 1 if before else 0
                     raise self._damaged(f"the event for generation {first}")
                 yield (before := event)
+        if before != tip:
+            raise self._damaged("an event")
 
     def whole_history(self, last: int = MAX_GENERATION) -> Iterator[Event]:
         """The events up to a generation as if never forked. One that is cut short has no digest."""
@@ -163,11 +165,10 @@ class Timeline:
                 return event.cycle
         return None
 
-    def append(self, event: Event, rows: Sequence[Snapshot] = ()) -> Event:
+    def append(self, events: Sequence[Event], rows: Sequence[Snapshot]) -> None:
         with self.database.writing(size_of(rows)) as queries:
-            if not queries.append(self.id, event.row(), rows):
+            if not queries.append(self.id, [event.row() for event in events], rows):
                 raise OvertakenError
-        return event
 
     def _damaged(self, what: str) -> DamageError:
         return DamageError(

@@ -1,28 +1,29 @@
 """Replaying the events, holding every snapshot to the result, and rebuilding those that differ."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import reduce
-from itertools import takewhile
 
 from lifestore.engine import Grid
-from lifestore.errors import DamageError
+from lifestore.errors import DamageError, NotFoundError
 from lifestore.history.events import Event
 from lifestore.history.reader import Reader
 from lifestore.history.recording import replayed
 from lifestore.history.timeline import Timeline
+from lifestore.storage.database import Database
 from lifestore.storage.queries import Snapshot, size_of
 
 
 @dataclass
 class Verdict:
-    """What verifying one world found.
+    """What verifying one world found. Without a `world`, it is about the file itself.
 
     `damaged` are the generations whose snapshots are wrong or missing, and `repaired` says that
     they have been rebuilt. `problem` is damage that cannot be, such as to the events.
     """
 
-    world: str
+    world: str | None
     snapshots: int = 0
     damaged: list[int] = field(default_factory=list)
     repaired: bool = False
@@ -33,22 +34,59 @@ class Verdict:
         return self.problem is None and (self.repaired or not self.damaged)
 
 
-def verify(timeline: Timeline, last: int, repair: bool) -> Verdict:
-    """Check a world's own events and snapshots, at least as far as generation `last`."""
+def reindex(database: Database) -> None:
+    """Rebuild SQLite's indexes from its tables, if they disagree and that can be done."""
+    if _file_problem(database):
+        with suppress(DamageError), database.writing() as queries:
+            queries.reindex()
+
+
+def verify(database: Database, plan: list[tuple[Timeline, int]], repair: bool) -> list[Verdict]:
+    """Check each world at least as far as some generation, and then the file as a whole."""
+    verdicts = []
+    for timeline, last in plan:
+        with suppress(NotFoundError):  # It was removed meanwhile.
+            verdicts.append(_verdict(timeline, last, repair))
+    if problem := _file_problem(database):
+        verdicts.append(Verdict(None, problem=problem))
+    return verdicts
+
+
+def _file_problem(database: Database) -> str | None:
+    try:
+        with database.reading() as queries:
+            if queries.is_intact():
+                return None
+    except DamageError:
+        pass
+    return (
+        "SQLite's own structure is damaged. If `life verify --repair` does not mend it, "
+        "move each world to a new store with `life dump` and `life load`."
+    )
+
+
+def _verdict(timeline: Timeline, last: int, repair: bool) -> Verdict:
     verdict, reader = Verdict(timeline.name), Reader(timeline)
     try:
         # The whole chain is checked first, so that nothing is rebuilt from a broken one.
-        events = list(takewhile(lambda event: event.first - 1 <= last, list(timeline.events())))
+        events = [event for event in timeline.events() if event.first - 1 <= last]
         for event, promised in _replay(timeline, events):
             with timeline.database.reading() as queries:
-                rows = queries.snapshots(timeline.id, event.first, event.generation)
+                rows = queries.snapshots(timeline.row(queries).id, event.first, event.generation)
             stored = {row.generation: row for row in rows}
-            wrong = [r for r in promised if not _agrees(reader, r, stored.pop(r.generation, None))]
-            _settle(timeline, verdict, [row.generation for row in wrong] + [*stored], wrong, repair)
+            wrong = [
+                row for row in promised if not _agrees(reader, row, stored.get(row.generation))
+            ]
+            surplus = {n for n in stored if isinstance(n, int)} - {
+                row.generation for row in promised
+            }
+            _settle(
+                timeline, verdict, [*surplus, *(row.generation for row in wrong)], wrong, repair
+            )
             verdict.snapshots += len(promised)
         with timeline.database.reading() as queries:
             strays = queries.snapshots_out_of_history(timeline.id)
-        _settle(timeline, verdict, strays, [], repair)
+        _settle(timeline, verdict, [n for n in strays if isinstance(n, int)], [], repair)
     except DamageError as error:
         verdict.problem = str(error)
     return verdict

@@ -1,6 +1,5 @@
 """A named history of grids."""
 
-import operator
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -8,16 +7,14 @@ from functools import partial
 import numpy as np
 from numpy.typing import NDArray
 
-from lifestore.engine import Area, Diff, Grid, Pair, Region
-from lifestore.engine.grid import check_steps
-from lifestore.engine.limits import check_array
+from lifestore.engine import Area, Diff, Pair, Region
+from lifestore.engine.limits import check_array, check_count
 from lifestore.errors import InputError, NotFoundError
-from lifestore.formats.pattern import Pattern
 from lifestore.history import dumps, founding, reports
 from lifestore.history.events import new_command
 from lifestore.history.evolving import Evolution, Progress
 from lifestore.history.files import File, replacing
-from lifestore.history.founding import Edit
+from lifestore.history.founding import Edit, State
 from lifestore.history.reader import Generation, Reader
 from lifestore.history.stats import Figures, Outline, Summary, figures, outline, summary
 from lifestore.history.timeline import Timeline
@@ -71,8 +68,10 @@ class World:
 
         With `every`, only its multiples and the last are stored, and the rest are recomputed.
         """
-        steps = check_steps((REPEAT_CAP if until_repeat else 1) if steps is None else steps)
-        every = _positive(every, "The distance between stored generations")
+        if steps is None:
+            steps = REPEAT_CAP if until_repeat else 1
+        steps = check_count(steps, "The number of steps")
+        every = check_count(every, "The distance between stored generations", least=1)
         if until_repeat and every > 1:
             raise InputError("To stop at the first repeat, every generation has to be stored.")
         command, report = self._command or new_command(), progress or (lambda _done, _bytes: None)
@@ -93,14 +92,12 @@ class World:
         alive: Iterable[Pair] = (),
         dead: Iterable[Pair] = (),
         *,
-        pattern: Pattern | Grid | None = None,
+        pattern: State | None = None,
         at: Pair | None = None,
         restore: int | None = None,
     ) -> reports.Info:
         """Add one generation: the latest one with these changes, not stepped."""
-        changes = Edit.of(
-            alive, dead, pattern, at, None if restore is None else self._known(restore)
-        )
+        changes = Edit.of(alive, dead, pattern, at, restore and self._known(restore))
         if changes is None:
             raise InputError(
                 "An edit needs cells to set or clear, a pattern, or a generation to restore."
@@ -111,19 +108,17 @@ class World:
 
     def fork(
         self,
-        name: str,
+        name: str | None = None,
         generation: int | None = None,
         *,
         alive: Iterable[Pair] = (),
         dead: Iterable[Pair] = (),
-        pattern: Pattern | Grid | None = None,
+        pattern: State | None = None,
         at: Pair | None = None,
         restore: int | None = None,
     ) -> "World":
         """A new world that shares this one's history up to a generation, which may be edited."""
-        changes = Edit.of(
-            alive, dead, pattern, at, None if restore is None else self._known(restore)
-        )
+        changes = Edit.of(alive, dead, pattern, at, restore and self._known(restore))
         world_id = founding.fork(self._reader, name, self._known(generation), changes)
         return World(Timeline(self._timeline.database, world_id))
 
@@ -140,7 +135,7 @@ class World:
         first, last = self._known(first), self._known(last)
         if first > last:
             raise InputError(f"The range starts at generation {first}, after its end at {last}.")
-        return range(first, last + 1, _positive(step, "The step"))
+        return range(first, last + 1, check_count(step, "The step", least=1))
 
     def replay(
         self, first: int = 0, last: int | None = None, step: int = 1
@@ -163,12 +158,16 @@ class World:
     def summary(self, first: int = 0, last: int | None = None, parts: int = 1) -> Summary:
         """The least and greatest population, in all and in each of so many equal stretches."""
         numbers = self.generations(first, last)
-        return summary(self._reader, numbers[0], numbers[-1], _positive(parts, "The parts"))
+        return summary(
+            self._reader, numbers[0], numbers[-1], check_count(parts, "The parts", least=1)
+        )
 
     def outline(self, first: int, last: int, parts: int) -> Outline:
         """A quick impression of a range of any length: its edits, and some of its populations."""
         numbers = self.generations(first, last)
-        return outline(self._reader, numbers[0], numbers[-1], _positive(parts, "The parts"))
+        return outline(
+            self._reader, numbers[0], numbers[-1], check_count(parts, "The parts", least=1)
+        )
 
     def bounds(self, first: int = 0, last: int | None = None, step: int = 1) -> Region:
         """The one region that holds all that lives in a range."""
@@ -211,17 +210,10 @@ class World:
         """A generation that the world has reached. None is the latest."""
         if generation is None:
             return self.generation
-        if not hasattr(generation, "__index__") or generation < 0:
-            raise InputError(f"A generation is a whole number from 0 up, but got {generation}.")
+        generation = check_count(generation, "A generation")
         if generation > self._reached and generation > self.generation:
             raise NotFoundError(
                 f"{self.name!r} has not reached generation {generation}: its latest is "
                 f"{self._reached}. `life evolve` takes it further."
             )
-        return operator.index(generation)
-
-
-def _positive(number: int, what: str) -> int:
-    if not hasattr(number, "__index__") or number < 1:
-        raise InputError(f"{what} must be a whole number from 1 up, but got {number}.")
-    return check_steps(number)
+        return generation

@@ -157,6 +157,8 @@ class Database:
             yield
         except DBAPIError as error:
             raise self._explained(error) from error
+        except UnicodeDecodeError as error:
+            raise DamageError(f"{self.path} is damaged: its schema cannot be read.") from error
         except OSError as error:
             raise StoreError(f"Cannot use the store {self.path}: {error.strerror}.") from error
 
@@ -181,7 +183,7 @@ class Database:
                 )
             case _:
                 cause = ascii(str(error.orig)[:200])
-                return DamageError(f"{self.path} is damaged: {cause}. Run `life verify`.")
+                return DamageError(f"{self.path} is damaged: {cause}. `life verify` says more.")
 
 
 def _code(error: DBAPIError) -> int:

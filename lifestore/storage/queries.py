@@ -5,7 +5,18 @@ from collections.abc import Mapping, Sequence
 from itertools import chain
 from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, Select, bindparam, delete, func, insert, select, text, update
+from sqlalchemy import (
+    Connection,
+    Select,
+    bindparam,
+    case,
+    delete,
+    func,
+    insert,
+    select,
+    text,
+    update,
+)
 
 from lifestore.storage.tables import SHELF_BITS, current_world, events, snapshots, worlds
 
@@ -20,7 +31,6 @@ class WorldRow(NamedTuple):
 
     id: int
     name: str | None
-    parent_id: int | None
     head: bytes
     bytes: int
     touched: int
@@ -38,6 +48,10 @@ class Snapshot(NamedTuple):
     digest: bytes
     base: int | None
     cells: bytes
+
+    @property
+    def figures(self) -> tuple[int, int, int, int]:
+        return self.generation, self.population, self.births, self.deaths
 
 
 def size_of(rows: Sequence[Snapshot]) -> int:
@@ -58,7 +72,9 @@ _IN_RANGE = (snapshots.c.world_id == bindparam("world")) & snapshots.c.generatio
 _SNAPSHOTS = (
     select(*snapshots.c[Snapshot._fields]).where(_IN_RANGE).order_by(snapshots.c.generation)
 )
-_FIGURES = _SNAPSHOTS.with_only_columns(*snapshots.c[Snapshot._fields[1:7]])
+_FIGURES = _SNAPSHOTS.with_only_columns(
+    *snapshots.c["generation", "population", "births", "deaths", "checksum", "digest"]
+)
 
 # Rows go to the driver as they are, many to a statement. SQLite then works on them without the
 # GIL, while other threads make the next ones.
@@ -84,6 +100,12 @@ class Queries:
         self._connection = connection
         self._run = connection.execute
 
+    def is_intact(self) -> bool:
+        return bool(self._connection.exec_driver_sql("PRAGMA integrity_check(1)").scalar() == "ok")
+
+    def reindex(self) -> None:
+        self._connection.exec_driver_sql("REINDEX")
+
     # Worlds
 
     def _worlds(self, query: Select[Any], **values: Any) -> list[WorldRow]:
@@ -93,7 +115,10 @@ class Queries:
         return next(iter(self._worlds(_WORLD, world=world_id)), None)
 
     def world_named(self, name: str) -> WorldRow | None:
-        return next(iter(self._worlds(select(worlds).where(worlds.c.name == name))), None)
+        found = self._run(select(worlds.c.id).where(worlds.c.name == name)).scalar()
+        row = None if found is None else self.world(found)
+        # A damaged index must never lead a command, least of all `rm`, to another world.
+        return row if row and row.name == name else None
 
     def current_world(self) -> WorldRow | None:
         return next(iter(self._worlds(select(worlds).join(current_world))), None)
@@ -105,9 +130,14 @@ class Queries:
         idle = worlds.c.touched < int(time.time()) - idle_seconds
         return self._worlds(select(worlds).where(worlds.c.name.is_(None), idle))
 
-    def add_world(self, name: str | None, parent_id: int | None = None) -> int:
-        row = {"name": name, "parent_id": parent_id, "head": b"", "bytes": 0}
-        return self._run(insert(worlds), row | {"touched": int(time.time())}).lastrowid
+    def forks_of(self, world_id: int) -> list[WorldRow]:
+        details = case((func.json_valid(events.c.details), events.c.details))
+        forked = events.c.number == 0, func.json_extract(details, "$.parent") == world_id
+        return self._worlds(select(worlds).join(events).where(worlds.c.name.is_not(None), *forked))
+
+    def add_world(self, name: str | None) -> int:
+        row = {"name": name, "head": b"", "bytes": 0, "touched": int(time.time())}
+        return self._run(insert(worlds), row).lastrowid
 
     def name_world(self, world_id: int, name: str | None) -> None:
         self._run(update(worlds).where(worlds.c.id == world_id).values(name=name))
@@ -117,7 +147,7 @@ class Queries:
 
     def abandon_world(self, world_id: int) -> None:
         """Take a world from everyone's sight, and leave its rows for `purge`."""
-        gone = {"name": None, "parent_id": None, "head": b"", "touched": 0}
+        gone = {"name": None, "head": b"", "touched": 0}
         self._run(update(worlds).where(worlds.c.id == world_id).values(gone))
         self._run(delete(current_world).where(current_world.c.world_id == world_id))
 
@@ -133,17 +163,20 @@ class Queries:
 
     # Events
 
-    def append(self, world_id: int, event: EventRow, rows: Sequence[Snapshot]) -> bool:
-        """Add an event with its snapshots, unless another has come since the one it follows."""
-        added = size_of(rows) + len(event["cells"] or b"") + len(event["details"]) + _ROW_BYTES
+    def append(self, world_id: int, new: Sequence[EventRow], rows: Sequence[Snapshot]) -> bool:
+        """Add events with their snapshots, unless another has come since the one they follow."""
+        added = size_of(rows)
+        added += sum(len(e["cells"] or b"") + len(e["details"]) + _ROW_BYTES for e in new)
         advance = (
             update(worlds)
-            .where(worlds.c.id == world_id, worlds.c.head == event["previous"])
-            .values(head=event["checksum"], bytes=worlds.c.bytes + added, touched=int(time.time()))
+            .where(worlds.c.id == world_id, worlds.c.head == new[0]["previous"])
+            .values(
+                head=new[-1]["checksum"], bytes=worlds.c.bytes + added, touched=int(time.time())
+            )
         )
         if not self._run(advance).rowcount:
             return False
-        self._run(insert(events), {"world_id": world_id, **event})
+        self._run(insert(events), [{"world_id": world_id, **event} for event in new])
         self._add_snapshots(rows)
         return True
 

@@ -29,7 +29,6 @@ worlds = Table(
     metadata,
     Column("id", Integer, primary_key=True),
     Column("name", Text, unique=True),
-    Column("parent_id", Integer, ForeignKey("worlds.id")),
     Column("head", LargeBinary, nullable=False),
     Column("bytes", Integer, nullable=False),
     Column("touched", Integer, nullable=False),

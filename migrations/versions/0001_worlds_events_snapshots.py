@@ -15,7 +15,6 @@ def upgrade() -> None:
         "worlds",
         sa.Column("id", sa.Integer, primary_key=True),
         sa.Column("name", sa.Text, unique=True),
-        sa.Column("parent_id", sa.Integer, sa.ForeignKey("worlds.id")),
         sa.Column("head", sa.LargeBinary, nullable=False),
         sa.Column("bytes", sa.Integer, nullable=False),
         sa.Column("touched", sa.Integer, nullable=False),

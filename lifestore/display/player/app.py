@@ -42,10 +42,11 @@ class Player(App[None]):
         Binding("down", "speed(0.5)"),
         Binding("home", "first"),
         Binding("end", "last"),
-        Binding("g", "go"),
+        # With priority, a question is open before the next key is read, even in a paste.
+        Binding("g", "go", priority=True),
         Binding("b", "highlight"),
-        Binding("e", "draw"),
-        Binding("p", "stamp"),
+        Binding("e", "draw", priority=True),
+        Binding("p", "stamp", priority=True),
         Binding("enter", "keep"),
         Binding("escape", "discard"),
         Binding("question_mark", "help"),
@@ -145,11 +146,13 @@ class Player(App[None]):
     # Time
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        if action in ("draw", "stamp"):
-            return self._head.live
+        if len(self.screen_stack) > 1:
+            return action == "quit"
+        if action in ("draw", "stamp") and not self._head.live:
+            return False
         if action in ("keep", "discard"):
             return self._board.cursor is not None
-        return self._board.cursor is None or action in ("help", "quit")
+        return self._board.cursor is None or action in ("stamp", "help", "quit")
 
     def action_play(self) -> None:
         head, number = self._head, self._wanted
@@ -180,7 +183,7 @@ class Player(App[None]):
     def action_last(self) -> None:
         self._seek(self._head.last)
 
-    def action_go(self) -> None:
+    async def action_go(self) -> None:
         head = self._head
         self._seek(self._wanted)
 
@@ -190,7 +193,7 @@ class Player(App[None]):
                 raise InputError(f"Type a number from {head.first:,} to {head.last:,}.")
             self._seek(int(digits))
 
-        self.push_screen(Question("Go to which generation?", go))
+        await self.push_screen(Question("Go to which generation?", go))
 
     def on_scrubber_chosen(self, message: Scrubber.Chosen) -> None:
         self._seek(min(message.generation, self._head.last))
@@ -219,7 +222,9 @@ class Player(App[None]):
             begin()
         else:
             prompt = f"Generation {head.shown.number:,} is history. To draw on it, name a fork:"
-            self.push_screen(Question(prompt, begin, f"{head.shown.world}-{head.shown.number}"))
+            await self.push_screen(
+                Question(prompt, begin, f"{head.shown.world}-{head.shown.number}")
+            )
 
     async def on_board_pressed(self, message: Board.Pressed) -> None:
         await self.action_draw(message.cell)
@@ -232,7 +237,7 @@ class Player(App[None]):
                 CLASSICS
             )
             stamp = self._board.stamp
-            self.push_screen(
+            await self.push_screen(
                 Question(prompt, lambda name: stamp(builtin_pattern(name)), "", CLASSICS)
             )
 

@@ -60,6 +60,9 @@ class Question(_Dialog):
             Static(self._prompt + "\n", markup=False), self._input, self._remark, classes="box"
         )
 
+    def on_mount(self) -> None:
+        self.set_focus(self._input)
+
     def on_input_submitted(self, event: Input.Submitted) -> None:
         try:
             self._answer(event.value.strip())
@@ -77,10 +80,12 @@ class Help(_Dialog):
     def compose(self) -> ComposeResult:
         table = Table.grid(padding=(0, 2))
         for style in "bold", "", "bold", "":
-            table.add_column(style=style)
+            table.add_column(style=style, overflow="fold")
         for row in self._rows:
             table.add_row(*row)
-        yield Static(table, classes="box")
+        box = Static(table, classes="box")
+        box.border_subtitle = "any key closes this"
+        yield box
 
     def on_key(self, event: events.Key) -> None:
         event.stop()

@@ -68,7 +68,8 @@ class Playhead(AbstractContextManager["Playhead"]):
         """Add a drawing to history: as the next generation, or in a fork, in place of this one."""
         self.save()
         born, died, _ = self.shown.grid.diff(drawing)
-        if fork is not None:
+        # If someone else has moved the world on, this generation has become history too.
+        if fork is not None or self.world.generation != self.shown.number:
             self.world = self.world.fork(fork, self.shown.number, alive=born, dead=died)
             self.__enter__()
         elif not (born.is_empty and died.is_empty):
