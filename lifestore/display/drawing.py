@@ -53,9 +53,7 @@ def draw(scene: Scene, view: View) -> list[Line]:
     """A line of exactly `view.columns` characters for each row of the view."""
     glyphs = np.full((view.rows, view.columns), ord(" "), np.uint32)
     styles = np.full(glyphs.shape, _ALIVE * 4, np.uint8)
-    zoom = (
-        _squares if view.level <= SQUARES else _half_blocks if view.level == HALF_BLOCKS else _dots
-    )
+    zoom = {SQUARES: _squares, HALF_BLOCKS: _half_blocks}.get(max(view.level, SQUARES), _dots)
     drawn, styled = (array[: view.rows, : view.columns] for array in zoom(scene, view))
     glyphs[: len(drawn), : drawn.shape[1]], styles[: len(drawn), : drawn.shape[1]] = drawn, styled
     if scene.signs and scene.before and view.level > SQUARES:
@@ -64,7 +62,9 @@ def draw(scene: Scene, view: View) -> list[Line]:
         _add_border(glyphs, styles, view.characters(scene.border))
     if scene.cursor and view.region.holds(cell := Region(*scene.cursor, 1, 1)):
         x, y, width, height = view.characters(cell)
-        glyphs[y : y + height, x : x + width] = ord("#" if scene.cursor in scene.grid else " ")
+        left, right = _codes("##" if scene.cursor in scene.grid else "[]")
+        glyphs[y : y + height, x : x + width] = left
+        glyphs[y : y + height, x + width // 2 : x + width] = right
         styles[y : y + height, x : x + width] = _CURSOR
     return [_line(*row) for row in zip(glyphs, styles, strict=True)]
 

@@ -38,7 +38,7 @@ class _Pending:
 
     def add(self, batch: Batch) -> None:
         batch.add_to(self.rows)
-        self._bytes += size_of(batch.rows)
+        self._bytes += size_of([row for row in batch.rows if row.generation % batch.every == 0])
         for generation, digest in enumerate(batch.digests, batch.first):
             if (earlier := self._seen.setdefault(digest, generation)) != generation:
                 self._repeat = earlier, generation
