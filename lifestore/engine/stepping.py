@@ -18,7 +18,7 @@ from lifestore.engine.layout import Space
 from lifestore.engine.limits import check_tiles
 from lifestore.engine.reel import Reel
 from lifestore.engine.rule import Rule
-from lifestore.engine.tiles import EMPTY, SIDE, Ints, Tiles, Words, distinct, find
+from lifestore.engine.tiles import EMPTY, SIDE, Ints, Tiles, distinct, find
 
 # Work is counted in steps of one tile. In NumPy, each step costs as much again as 20 tiles do.
 _STEP_OVERHEAD = 20
@@ -69,26 +69,25 @@ def advance(space: Space, rule: Rule, tiles: Tiles, steps: int) -> Tiles:
             if bands < 2 and space.is_covered_by(keys):  # There is nowhere else to spread to.
                 leap = min(steps, _LONGEST_CALL // len(keys))
             run = partial(_leap, _board_for(len(keys), leap, steps), space, rule, tiles, leap, keys)
-            if bands < 2:
-                rows = run(keys)
-            else:
-                rows = np.concatenate(list(pool.map(run, np.array_split(keys, bands))))
-            tiles, steps = Tiles.pruned(keys, rows), steps - leap
+            own, *others = np.array_split(keys, bands) if bands > 1 else [keys]
+            elsewhere = pool.map(run, others)
+            tiles = Tiles.joined([run(own), *elsewhere])
+            steps -= leap
             check_tiles(len(tiles))
     return tiles
 
 
 def _leap(
     kind: type[Board], space: Space, rule: Rule, tiles: Tiles, steps: int, keys: Ints, band: Ints
-) -> Words:
-    """The rows of one band of `keys`, after a leap."""
+) -> Tiles:
+    """The tiles of one band of `keys`, after a leap."""
     if len(band) < len(keys):
         near = space.surroundings(band, steps)
         keys = near[find(keys, near) < len(keys)]
     board = kind(space.layout(keys), rule, tiles, EMPTY)
     board.run(steps)
     first = keys.searchsorted(band[0])
-    return board.rows[first : first + len(band)]
+    return Tiles.pruned(band, board.rows[first : first + len(band)])
 
 
 def record(space: Space, rule: Rule, tiles: Tiles, steps: int) -> Iterator[Reel]:

@@ -80,8 +80,15 @@ class Tiles:
     @classmethod
     def pruned(cls, keys: Ints, rows: Words) -> "Tiles":
         """Tiles from sorted keys and their rows, leaving out the empty ones."""
-        live = rows.max(axis=1) != 0
+        live = np.bitwise_or.reduce(rows, axis=1) != 0
         return cls(keys, rows) if live.all() else cls(keys[live], rows[live])
+
+    @classmethod
+    def joined(cls, parts: list["Tiles"]) -> "Tiles":
+        """Tiles from parts whose keys follow one another."""
+        if len(parts) == 1:
+            return parts[0]
+        return cls(np.concatenate([p.keys for p in parts]), np.concatenate([p.rows for p in parts]))
 
     def __len__(self) -> int:
         return len(self.keys)
