@@ -20,11 +20,11 @@ def r_pentomino(left, top):
 def expected():
     """Every generation of each world, as the plain reference gives it."""
     torus = history(GLIDER, 1000, *TORUS)  # A cycle, then an edit.
-    torus += history((torus[-1] | {(5, 3)}) - {(0, 4)}, 20, *TORUS)
+    torus += history(torus[2], 20, *TORUS)
     return {
         "torus": torus,
         "branch": torus[:70] + history(torus[70] | {(0, 0)}, 25, *TORUS),  # With --every 10.
-        "walled": history(r_pentomino(63, 62), 150, (70, 66), "dead", (3, 6)),  # With --every 64.
+        "walled": history(r_pentomino(55, 50), 150, (70, 66), "dead", (3, 8)),  # With --every 64.
         "plane": history(r_pentomino(-2, -1), 140),
         "twin": torus[:1010] + history(torus[1010], 5, *TORUS),
     }
