@@ -1,7 +1,9 @@
 """Which tiles a run can touch, and who neighbours whom. Edges matter only here."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from typing import TypeVar
 
 import numpy as np
 
@@ -29,6 +31,22 @@ LINKS = KEY + 1
 _AROUND = np.array([-1, 0, 1])
 _LARGEST_REMEMBERED = 1 << 13
 
+_Result = TypeVar("_Result")
+
+
+def _remembered(method: Callable[["Space", Ints], _Result]) -> Callable[["Space", Ints], _Result]:
+    """Keep a method's recent results, since one leap often has the same tiles as the last."""
+
+    @lru_cache(maxsize=16)
+    def from_bytes(space: "Space", keys: bytes) -> _Result:
+        return method(space, np.frombuffer(keys, np.int64))
+
+    def remembering(space: "Space", keys: Ints) -> _Result:
+        too_large = len(keys) > _LARGEST_REMEMBERED
+        return method(space, keys) if too_large else from_bytes(space, keys.tobytes())
+
+    return remembering
+
 
 @dataclass(frozen=True)
 class Space:
@@ -48,12 +66,13 @@ class Space:
             return tiles.keys
         return self._around(*tiles.boxes(), steps)
 
-    def surroundings(self, keys: Ints, steps: int) -> Ints:
+    @_remembered
+    def surroundings(self, keys: Ints) -> Ints:
         """The keys of all tiles that can affect these tiles in at most 64 steps."""
         column, row = place_of(keys)
         x, y = column << SHIFT, row << SHIFT
         last_bit, last_row = self._last(column, axis=0), self._last(row, axis=1)
-        return self._around(x, y, x + last_bit, y + last_row, steps)
+        return self._around(x, y, x + last_bit, y + last_row, SIDE)
 
     def _around(self, left: Ints, top: Ints, right: Ints, bottom: Ints, steps: int) -> Ints:
         columns = self._touched(left - steps, left, right + steps, axis=0)
@@ -79,11 +98,11 @@ class Space:
             return np.full_like(place, SIDE - 1)
         return np.minimum(self.size[axis] - 1 - (place << SHIFT), SIDE - 1)
 
+    @_remembered
     def layout(self, keys: Ints) -> "Layout":
-        build = _remembered if len(keys) <= _LARGEST_REMEMBERED else _remembered.__wrapped__
-        return build(self, keys.tobytes())
+        return Layout(keys, self._links(keys))
 
-    def links(self, keys: Ints) -> Ints:
+    def _links(self, keys: Ints) -> Ints:
         columns, rows = (place + _AROUND[:, None] for place in place_of(keys))
         if self.size and self.edges is Edges.WRAP:
             columns %= -(-self.size.width // SIDE)
@@ -92,12 +111,6 @@ class Space:
         west_bit, last_bit = self._last(columns[:2], axis=0)
         north_row, last_row = self._last(rows[:2], axis=1)
         return np.array([*slots, last_bit, last_row, west_bit, north_row, keys]).T.copy()
-
-
-@lru_cache(maxsize=16)
-def _remembered(space: Space, keys: bytes) -> "Layout":
-    sorted_keys = np.frombuffer(keys, np.int64)
-    return Layout(sorted_keys, space.links(sorted_keys))
 
 
 @dataclass(frozen=True)

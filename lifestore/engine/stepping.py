@@ -82,7 +82,7 @@ def _leap(
 ) -> Tiles:
     """The tiles of one band of `keys`, after a leap."""
     if len(band) < len(keys):
-        near = space.surroundings(band, steps)
+        near = space.surroundings(band)
         keys = near[find(keys, near) < len(keys)]
     board = kind(space.layout(keys), rule, tiles, EMPTY)
     board.run(steps)
