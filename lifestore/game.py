@@ -3,6 +3,7 @@
 from lifestore.engine import Edges, Grid, Rule
 from lifestore.formats import picture
 from lifestore.formats.pattern import Symbols
+from lifestore.formats.picture_rows import separator_of
 from lifestore.formats.reading import parse_pattern
 
 
@@ -37,7 +38,7 @@ def create_game(
 ) -> Game:
     """A game of exactly the picture's size, which wraps at the edges unless told otherwise."""
     pattern = parse_pattern(text, alive=alive)
-    separator = picture.separator_of(text) if pattern.symbols else ""
+    separator = separator_of(text) if pattern.symbols else ""
     ending = "\n" if text.endswith(("\n", "\r")) else ""
     return Game(
         pattern.place(edges=edges, rule=rule), pattern.symbols or Symbols(), separator, ending

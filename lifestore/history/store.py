@@ -61,11 +61,9 @@ class Store:
         if state is None and size is None:
             state, size = builtin_pattern("glider"), None if edges == Edges.OPEN else _STARTER_SIZE
         founding.check_placeable(state, at)
-        pattern = (
-            Pattern.of(Grid(size)).from_source("nothing")
-            if state is None
-            else founding.as_pattern(state)
-        )
+        if state is None:
+            state = Pattern.of(Grid(size)).from_source("nothing")
+        pattern = founding.as_pattern(state)
         grid = pattern.place(size, edges=edges, rule=rule, at=at)
         world = self._world(founding.create(self._database, name, grid, pattern))
         removal.sweep(self._database)
