@@ -119,6 +119,7 @@ def scaling():
 
 
 def cliffs():
+    """B34/S34 never settles, so every tile is awake and no cycle cuts a run short."""
     steps = 10, 100, 300, 1000, 3000
     table("Seconds for `evolve` around the switch to the compiled path", "Soup", *map(str, steps))
     for side in 63, 200, 500, 1000, 1024, 1025:

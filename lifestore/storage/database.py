@@ -160,7 +160,8 @@ class Database:
         except UnicodeDecodeError as error:
             raise DamageError(f"{self.path} is damaged: its schema cannot be read.") from error
         except OSError as error:
-            raise StoreError(f"Cannot use the store {self.path}: {error.strerror}.") from error
+            problem = f"Cannot use the store {self.path}: {error.strerror}."
+            raise StoreError(f"{problem} Name another with --db.") from error
 
     def _explained(self, error: DBAPIError) -> LifeError:
         match _code(error):
