@@ -70,7 +70,7 @@ def test_rm_asks_first(life, start, reply, left):
 def test_closing_the_terminal_on_the_player_loses_nothing_that_was_shown(life, start):
     life("new --pattern acorn")
     process, screen = start("play")
-    read(screen, until=rb" of 3\D")
+    read(screen, until=rb" of ([3-9]|\d\d)")
     process.send_signal(signal.SIGHUP)
     read(screen)
     assert life.json("info")["generation"] >= 3

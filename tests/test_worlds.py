@@ -21,7 +21,7 @@ def test_looking_back_leaves_the_latest_generation_where_it_is(glider):
     assert glider.generation == 4
 
 
-def test_a_history_continues_where_it_stopped_even_in_another_session(store, glider):
+def test_a_history_continues_where_it_stopped_even_after_reopening(store, glider):
     glider.evolve(2)
     with Store() as reopened:
         reopened["glider"].evolve(3)
