@@ -103,9 +103,10 @@ def _refuse_pattern_as_name(name: str) -> None:
 
 
 def _touches_border(grid: Grid) -> bool:
-    return grid.size is not None and not Region(
-        1, 1, grid.size.width - 2, grid.size.height - 2
-    ).holds(grid.bounds)
+    if grid.size is None:
+        return False
+    interior = Region(1, 1, grid.size.width - 2, grid.size.height - 2)
+    return not interior.holds(grid.bounds)
 
 
 @contextmanager

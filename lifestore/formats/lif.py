@@ -17,9 +17,10 @@ def detects(text: str) -> bool:
 def read(text: str) -> Pattern:
     (_, version), *rest = lines(text)
     notes = [line for _, line in rest if line.startswith("#")]
+    data = [(offset, line) for offset, line in rest if not line.startswith("#")]
     world = RuleLine.parse(rule_in(notes))
     if "1.06" in version:
-        cells = [_position(text, *line) for line in rest if not line[1].startswith("#")]
+        cells = [_position(text, *line) for line in data]
         return world.positioned(building.from_cells(cells), origin_of(notes))
     rows, x, y = [], 0, 0
     for offset, line in rest:
@@ -28,7 +29,7 @@ def read(text: str) -> Pattern:
         elif not line.startswith("#"):
             rows.append((x, y, line))
             y += 1
-    plaintext.check_rows(text, [line for line in rest if not line[1].startswith("#")])
+    plaintext.check_rows(text, data)
     return world.positioned(picture.tiles_of(rows, plaintext.ALIVE), origin_of(notes))
 
 

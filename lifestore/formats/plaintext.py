@@ -25,7 +25,7 @@ def check_rows(text: str, rows: list[tuple[int, str]]) -> None:
 def read(text: str) -> Pattern:
     rows: dict[int, str] = {}
     headings: dict[str, str] = {}
-    comments = []
+    comments, typed = [], []
     y, last = 0, None
     for offset, line in lines(text):
         if last is not None:
@@ -36,9 +36,10 @@ def read(text: str) -> Pattern:
         elif line.startswith("!"):
             comments.append(line[1:])
         else:
+            typed.append((offset, line))
             rows[y] = line
             y += 1
-    check_rows(text, [line for line in lines(text) if not line[1].startswith("!")])
+    check_rows(text, typed)
     box = Region(0, 0, max(map(len, rows.values()), default=1), max(rows, default=0) + 1)
     origin = Origin(name=headings.get("name"), author=headings.get("author"), comments=(*comments,))
     return Pattern(

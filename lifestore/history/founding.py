@@ -7,6 +7,7 @@ from typing import Any
 
 from lifestore.engine import Grid, Pair
 from lifestore.engine.limits import check_count, check_tiles
+from lifestore.engine.tiles import EMPTY
 from lifestore.errors import InputError
 from lifestore.formats import json_cells
 from lifestore.formats.pattern import Pattern, Symbols
@@ -88,11 +89,11 @@ def _flips(before: Grid, after: Grid) -> bytes:
 
 
 def create(database: Database, name: str | None, grid: Grid, pattern: Pattern) -> int:
-    blank = json_cells.grid_of(setting := json_cells.setting_of(grid))
-    details = setting | {"symbols": pattern.symbols or Symbols(), "origin": asdict(pattern.origin)}
-    cells = _flips(blank, grid)
-    event = Event.after(None, Kind.CREATED, new_command(), End.at(0, grid), details, cells)
-    return _found(database, name, [event], snapshot_of(0, 0, grid, blank))
+    origin = {"symbols": pattern.symbols or Symbols(), "origin": asdict(pattern.origin)}
+    details = json_cells.setting_of(grid) | origin
+    row = snapshot_of(0, 0, grid, before=grid.holding(EMPTY))
+    event = Event.after(None, Kind.CREATED, new_command(), End.at(0, grid), details, row.cells)
+    return _found(database, name, [event], row)
 
 
 def edit(reader: Reader, changes: Edit) -> None:
@@ -100,10 +101,8 @@ def edit(reader: Reader, changes: Edit) -> None:
     while True:
         tip = timeline.tip()
         grid, note = changes.applied(reader, tip.generation)
-        before, end = (
-            reader.grid(tip.generation),
-            End.at(check_count(tip.generation + 1, "A generation"), grid),
-        )
+        before = reader.grid(tip.generation)
+        end = End.at(check_count(tip.generation + 1, "A generation"), grid)
         event = Event.after(tip, Kind.EDITED, new_command(), end, note, _flips(before, grid))
         with suppress(OvertakenError):
             timeline.append([event], [snapshot_of(timeline.id, end.generation, grid, before)])
@@ -121,10 +120,8 @@ def fork(reader: Reader, name: str | None, generation: int, changes: Edit | None
         events = [Event.after(None, Kind.FORKED, command, end, details | note, cells)]
         row = snapshot_of(0, generation, grid, before)
     else:
-        end, since = (
-            End.at(generation, reader.grid(generation)),
-            source.span(generation).event.since,
-        )
+        end = End.at(generation, reader.grid(generation))
+        since = source.span(generation).event.since
         events, row = [Event.after(None, Kind.FORKED, command, end, details, since=since)], None
         if cycle := source.cycle_by(generation):
             events.append(Event.after(events[0], Kind.CYCLED, command, end, cycle._asdict()))

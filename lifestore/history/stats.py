@@ -32,11 +32,10 @@ class Extreme(NamedTuple):
 
 @dataclass(frozen=True)
 class Summary:
-    """The least and greatest population, in all and in each of some equal stretches."""
+    """The least and greatest population, and the greatest in each of some equal stretches."""
 
     first: int
     last: int
-    lows: list[int]
     highs: list[int]
     minimum: Extreme
     maximum: Extreme
@@ -67,19 +66,18 @@ def figures(reader: Reader, first: int, last: int) -> Iterator[Figures]:
 def summary(reader: Reader, first: int, last: int, parts: int) -> Summary:
     parts = min(parts, last - first + 1)
     cuts = [first + (last - first + 1) * part // parts for part in range(parts + 1)]
-    lows, highs = np.full(parts, np.iinfo(np.int64).max), np.zeros(parts, np.int64)
-    minimum, maximum = Extreme(int(lows[0]), first), Extreme(-1, first)
+    highs = np.zeros(parts, np.int64)
+    minimum, maximum = Extreme(np.iinfo(np.int64).max, first), Extreme(-1, first)
     for span in reader.timeline.spans(first, last):
         for start, rows in _tables(reader, span, once_between=cuts):
             populations = rows[:, 0]
             part = np.searchsorted(cuts, np.arange(start, start + len(rows)), "right") - 1
-            np.minimum.at(lows, part, populations)
             np.maximum.at(highs, part, populations)
             if populations.min() < minimum.population:
                 minimum = Extreme(int(populations.min()), start + int(populations.argmin()))
             if populations.max() > maximum.population:
                 maximum = Extreme(int(populations.max()), start + int(populations.argmax()))
-    return Summary(first, last, lows.tolist(), highs.tolist(), minimum, maximum)
+    return Summary(first, last, highs.tolist(), minimum, maximum)
 
 
 def outline(reader: Reader, first: int, last: int, parts: int) -> Outline:

@@ -14,6 +14,11 @@ from lifestore.history.timeline import Timeline
 from lifestore.storage.database import Database
 from lifestore.storage.queries import Snapshot, size_of
 
+_DAMAGED_FILE = (
+    "SQLite's own structure is damaged. If `life verify --repair` does not mend it, "
+    "move each world to a new store with `life dump` and `life load`."
+)
+
 
 @dataclass
 class Verdict:
@@ -36,7 +41,7 @@ class Verdict:
 
 def reindex(database: Database) -> None:
     """Rebuild SQLite's indexes from its tables, if they disagree and that can be done."""
-    if _file_problem(database):
+    if not _is_intact(database):
         with suppress(DamageError), database.writing() as queries:
             queries.reindex()
 
@@ -47,22 +52,15 @@ def verify(database: Database, plan: list[tuple[Timeline, int]], repair: bool) -
     for timeline, last in plan:
         with suppress(NotFoundError):  # It was removed meanwhile.
             verdicts.append(_verdict(timeline, last, repair))
-    if problem := _file_problem(database):
-        verdicts.append(Verdict(None, problem=problem))
+    if not _is_intact(database):
+        verdicts.append(Verdict(None, problem=_DAMAGED_FILE))
     return verdicts
 
 
-def _file_problem(database: Database) -> str | None:
-    try:
-        with database.reading() as queries:
-            if queries.is_intact():
-                return None
-    except DamageError:
-        pass
-    return (
-        "SQLite's own structure is damaged. If `life verify --repair` does not mend it, "
-        "move each world to a new store with `life dump` and `life load`."
-    )
+def _is_intact(database: Database) -> bool:
+    with suppress(DamageError), database.reading() as queries:
+        return queries.is_intact()
+    return False
 
 
 def _verdict(timeline: Timeline, last: int, repair: bool) -> Verdict:
@@ -74,19 +72,13 @@ def _verdict(timeline: Timeline, last: int, repair: bool) -> Verdict:
             with timeline.database.reading() as queries:
                 rows = queries.snapshots(timeline.row(queries).id, event.first, event.generation)
             stored = {row.generation: row for row in rows}
-            wrong = [
-                row for row in promised if not _agrees(reader, row, stored.get(row.generation))
-            ]
-            surplus = {n for n in stored if isinstance(n, int)} - {
-                row.generation for row in promised
-            }
-            _settle(
-                timeline, verdict, [*surplus, *(row.generation for row in wrong)], wrong, repair
-            )
+            wrong = [r for r in promised if not _agrees(reader, r, stored.get(r.generation))]
+            surplus = stored.keys() - {row.generation for row in promised}
+            _settle(timeline, verdict, [*surplus, *(r.generation for r in wrong)], wrong, repair)
             verdict.snapshots += len(promised)
         with timeline.database.reading() as queries:
             strays = queries.snapshots_out_of_history(timeline.id)
-        _settle(timeline, verdict, [n for n in strays if isinstance(n, int)], [], repair)
+        _settle(timeline, verdict, strays, [], repair)
     except DamageError as error:
         verdict.problem = str(error)
     return verdict
@@ -131,7 +123,8 @@ def _agrees(reader: Reader, promised: Snapshot, stored: Snapshot | None) -> bool
 def _settle(
     timeline: Timeline, verdict: Verdict, generations: list[int], rows: list[Snapshot], repair: bool
 ) -> None:
-    verdict.damaged += sorted(generations)
+    generations = sorted(n for n in generations if isinstance(n, int))  # Damage can change a type.
+    verdict.damaged += generations
     if repair and generations:
         with timeline.database.writing(size_of(rows)) as queries:
             queries.repair(timeline.row(queries), generations, rows)

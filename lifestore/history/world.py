@@ -156,7 +156,7 @@ class World:
         return figures(self._reader, numbers[0], numbers[-1])
 
     def summary(self, first: int = 0, last: int | None = None, parts: int = 1) -> Summary:
-        """The least and greatest population, in all and in each of so many equal stretches."""
+        """The least and greatest population, and the greatest in so many equal stretches."""
         numbers = self.generations(first, last)
         return summary(
             self._reader, numbers[0], numbers[-1], check_count(parts, "The parts", least=1)
