@@ -116,7 +116,7 @@ def test_where_symbols_are_ambiguous_the_live_one_has_to_be_named(text, alive):
         ('{"cells": [[1, 2.5]]}', "not a cell"),
         (" \n", "It is empty"),
         (b"\x89PNG\r\n\x1a\n\0\0", "It is binary"),
-        (gzip.compress(b"3o!")[:-9], "damaged gzip"),
+        (gzip.compress(b"3o!", mtime=0)[:-9], "damaged gzip"),
     ],
 )
 def test_a_malformed_file_is_refused_with_the_place_and_the_cause(text, message):
