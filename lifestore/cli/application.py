@@ -2,12 +2,24 @@
 
 import errno
 import sys
+from collections.abc import Callable
 from typing import Annotated, Any
 
 import typer
 from typer.core import TyperGroup
 
-from lifestore.cli import care, describing, interactive, making, reading
+from lifestore.cli import (
+    diff,
+    edit,
+    evolve,
+    interactive,
+    listings,
+    new,
+    replay,
+    show,
+    stats,
+    upkeep,
+)
 from lifestore.cli.output import say
 from lifestore.errors import LifeError
 
@@ -63,27 +75,13 @@ def _life(
     """Version control for Conway's Game of Life. Every generation is kept."""
 
 
-_PANELS: dict[str, list[Any]] = {
-    "Make and run worlds": [
-        making.new,
-        making.evolve,
-        making.edit,
-        making.fork,
-        making.play,
-        interactive.interactive,
-    ],
-    "Read history": [
-        reading.show,
-        reading.replay,
-        reading.diff,
-        reading.stats,
-        describing.log,
-        describing.info,
-        describing.list_,
-        describing.patterns,
-    ],
-    "Look after the store": [care.use, care.rename, care.rm, care.verify, care.dump, care.load],
-}
-for _panel, _commands in _PANELS.items():
-    for _command in _commands:
-        app.command(_command.__name__.rstrip("_"), rich_help_panel=_panel)(_command)
+def _add(panel: str, *commands: Callable[..., None]) -> None:
+    for command in commands:
+        app.command(command.__name__.rstrip("_"), rich_help_panel=panel)(command)
+
+
+_MAKE, _READ, _KEEP = "Make and run worlds", "Read history", "Look after the store"
+_add(_MAKE, new.new, evolve.evolve, edit.edit, edit.fork, replay.play, interactive.interactive)
+_add(_READ, show.show, replay.replay, diff.diff, stats.stats)
+_add(_READ, listings.log, listings.info, listings.list_, listings.patterns)
+_add(_KEEP, upkeep.use, upkeep.rename, upkeep.rm, upkeep.verify, upkeep.dump, upkeep.load)

@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from lifestore.cli import options as o
 from lifestore.cli.output import say
-from lifestore.cli.reading import heading
+from lifestore.cli.show import heading
 from lifestore.display.export import render
 from lifestore.engine import Edges
 from lifestore.errors import InputError

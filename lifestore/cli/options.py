@@ -7,22 +7,25 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
-import typer
+from typer import Argument, BadParameter, Context, Option
 
 from lifestore.cli.output import say
+from lifestore.display.export import Format
 from lifestore.engine import Edges, Location, Region
 from lifestore.engine.limits import MAX_GENERATION
 from lifestore.errors import InputError, LifeError
 from lifestore.formats.builtin import builtin_names, builtin_pattern
 from lifestore.formats.pattern import Pattern
 from lifestore.history.files import File, read_pattern
+from lifestore.history.reader import Generation
 from lifestore.history.store import Store
 from lifestore.history.world import World
 
 Value = TypeVar("Value")
+Reference = tuple[str | None, int | None]
 
 
-class UsageError(typer.BadParameter):
+class UsageError(BadParameter):
     """Options that do not go together."""
 
     def format_message(self) -> str:
@@ -36,7 +39,7 @@ def parsed(parse: Callable[[str], Value]) -> Callable[[str], Value]:
         try:
             return parse(text)
         except InputError as error:
-            raise typer.BadParameter(str(error)) from None
+            raise BadParameter(str(error)) from None
 
     return parser
 
@@ -46,89 +49,76 @@ def whole(least: int) -> Callable[[str], int]:
         grouped = re.fullmatch(r"\+?\d{1,30}([,_]\d{3}){0,9}", str(text).strip())
         value = int(grouped[0].replace(",", "")) if grouped else -1
         if not least <= value <= MAX_GENERATION:
-            raise typer.BadParameter(f"expected a whole number from {least} to 10^18, not {text}.")
+            raise BadParameter(f"expected a whole number from {least} to 10^18, not {text}.")
         return value
 
     return parser
 
 
-def number(*names: str, least: int = 0, help: str, **more: Any) -> Any:
-    return typer.Option(*names, parser=whole(least), metavar="N", help=help, **more)
+def number(*names: str, least: int = 0, help: str) -> Any:
+    return Option(*names, parser=whole(least), metavar="N", help=help)
 
 
 def _fps(text: str) -> float:
     with suppress(ValueError):
         if 0.01 <= float(text) <= 100_000:
             return float(text)
-    raise typer.BadParameter(f"expected a number from 0.01 to 100000, but got {text}.")
+    raise BadParameter(f"expected a number from 0.01 to 100000, but got {text}.")
 
 
-def _world_names(ctx: typer.Context, incomplete: str) -> list[str]:
+def _world_names(ctx: Context, incomplete: str) -> list[str]:
     with suppress(LifeError), Store(ctx.params.get("db")) as store:
         return [name for name in store.names() if name.startswith(incomplete)]
     return []
 
 
 def world_argument(metavar: str, help: str) -> Any:
-    return typer.Argument(
-        metavar=metavar, help=help, autocompletion=_world_names, show_default=False
-    )
+    return Argument(metavar=metavar, help=help, autocompletion=_world_names, show_default=False)
 
 
 def cell(*names: str, help: str) -> Any:
-    return typer.Option(*names, parser=parsed(Location.of), metavar="X,Y", help=help)
+    return Option(*names, parser=parsed(Location.of), metavar="X,Y", help=help)
 
 
 Db = Annotated[
     Path | None,
-    typer.Option(
-        metavar="PATH", help="The store. By default $LIFE_DB, or one in your data folder."
-    ),
+    Option(metavar="PATH", help="The store. By default $LIFE_DB, or one in your data folder."),
 ]
-Name = Annotated[str | None, world_argument("NAME", "The world. By default the current one.")]
-NameAt = Annotated[
-    str | None, world_argument("NAME[@GEN]", "The world. By default the current one.")
-]
+_OR_CURRENT = "The world. By default the current one."
+Name = Annotated[str | None, world_argument("NAME", _OR_CURRENT)]
+NameAt = Annotated[str | None, world_argument("NAME[@GEN]", _OR_CURRENT)]
 Existing = Annotated[str, world_argument("NAME", "The world.")]
-Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+Json = Annotated[bool, Option("--json", help="Print JSON.")]
 Gen = Annotated[int | None, number("--gen", "-g", help="The generation. By default the latest.")]
 First = Annotated[int, number("--from", help="The first generation.")]
 Last = Annotated[int | None, number("--to", help="The last generation. By default the latest.")]
-Fps = Annotated[float, typer.Option(parser=_fps, metavar="F", help="Frames a second.")]
+Fps = Annotated[float, Option(parser=_fps, metavar="F", help="Frames a second.")]
 RegionOption = Annotated[
     Region | None,
-    typer.Option("--region", parser=parsed(Region.of), metavar="X,Y,WxH", help="Only this part."),
+    Option("--region", parser=parsed(Region.of), metavar="X,Y,WxH", help="Only this part."),
 ]
 Output = Annotated[
-    str | None,
-    typer.Option("--output", "-o", metavar="FILE", help="Write to a file, or - for stdout."),
+    str | None, Option("--output", "-o", metavar="FILE", help="Write to a file, or - for stdout.")
 ]
 EdgesOption = Annotated[
-    Edges | None,
-    typer.Option("--edges", case_sensitive=False, help="What lies past the border."),
+    Edges | None, Option("--edges", case_sensitive=False, help="What lies past the border.")
 ]
 PatternName = Annotated[
     str | None,
-    typer.Option(
+    Option(
         "--pattern", "-p", metavar="NAME", help="A built-in pattern.", autocompletion=builtin_names
     ),
 ]
 PatternFile = Annotated[
     str | None,
-    typer.Option(
-        "--file", "-f", metavar="PATH", help="A pattern file in any format, or - for stdin."
-    ),
+    Option("--file", "-f", metavar="PATH", help="A pattern file in any format, or - for stdin."),
 ]
 Alive = Annotated[
-    str | None,
-    typer.Option(metavar="SYMBOL", help="A picture's live symbol, where that is unclear."),
+    str | None, Option(metavar="SYMBOL", help="A picture's live symbol, where that is unclear.")
 ]
 At = Annotated[
     Location | None, cell("--at", help="The pattern's top left. By default it is centred.")
 ]
-Set = Annotated[list[Location] | None, cell("--set", help="Bring a cell to life. May be repeated.")]
-Clear = Annotated[list[Location] | None, cell("--clear", help="Kill a cell. May be repeated.")]
-Restore = Annotated[int | None, number(help="Start from the cells of this generation.")]
 
 
 def at_most_one(**options: object) -> None:
@@ -145,9 +135,25 @@ def input_file(path: str) -> File:
     return sys.stdin.buffer if path == "-" else path
 
 
+def names_file(path: str | None) -> bool:
+    return path not in (None, "-")
+
+
 def output_file(path: str | None) -> File:
     sys.stdout.flush()
-    return sys.stdout.buffer if path in (None, "-") else str(path)
+    return str(path) if names_file(path) else sys.stdout.buffer
+
+
+def output_format(chosen: Format | None, as_json: bool, output: str | None) -> Format | None:
+    """The format to write in, or None to draw on the terminal."""
+    at_most_one(format=chosen is not Format.JSON and chosen, json=as_json)
+    chosen = Format.JSON if as_json else chosen
+    to_terminal = not names_file(output) and sys.stdout.isatty()
+    if chosen is Format.PNG and to_terminal:
+        raise UsageError("A terminal cannot show PNG. Write it to a file with -o FILE.")
+    if to_terminal and not (chosen or output):
+        return None
+    return chosen or Format.of(output_file(output))
 
 
 def pattern_from(name: str | None, file: str | None, alive: str | None) -> Pattern | None:
@@ -157,7 +163,7 @@ def pattern_from(name: str | None, file: str | None, alive: str | None) -> Patte
     return None if name is None else builtin_pattern(name)
 
 
-def reference(text: str | None) -> tuple[str | None, int | None]:
+def reference(text: str | None) -> Reference:
     """The parts of `NAME`, `GEN` or `NAME@GEN`."""
     if text is None:
         return None, None
@@ -172,6 +178,10 @@ def world_at(store: Store, text: str | None, generation: int | None) -> tuple[Wo
     if None not in (suffix, generation) and suffix != generation:
         raise UsageError(f"{text} and --gen {generation} name two generations. Choose one.")
     return named_world(store, name), generation if suffix is None else suffix
+
+
+def generation_of(world: World, number: int | None) -> Generation:
+    return world.latest if number is None else world[number]
 
 
 def named_world(store: Store, name: str | None) -> World:

@@ -5,19 +5,10 @@ from dataclasses import asdict
 from itertools import groupby
 from typing import Annotated
 
-import typer
+from typer import Argument, Exit, Option
 
 from lifestore.cli import options as o
-from lifestore.cli.output import (
-    bytes_text,
-    confirm,
-    counted,
-    info_json,
-    print_json,
-    say,
-    standing,
-    waiting,
-)
+from lifestore.cli import output as out
 from lifestore.errors import LifeError
 from lifestore.history.store import Store
 from lifestore.history.verifying import Verdict
@@ -33,12 +24,12 @@ def use(name: o.Existing, as_json: o.Json = False, db: o.Db = None) -> None:
     """
     with Store(db) as store:
         info = store.use(name).info()
-    confirm(f"Now using {info.name!r}: {standing(info)}.", info, as_json)
+    out.confirm(f"Now using {info.name!r}: {out.standing(info)}.", info, as_json)
 
 
 def rename(
     old: Annotated[str, o.world_argument("OLD", "The world.")],
-    new: Annotated[str, typer.Argument(metavar="NEW", help="Its new name.")],
+    new: Annotated[str, Argument(metavar="NEW", help="Its new name.")],
     as_json: o.Json = False,
     db: o.Db = None,
 ) -> None:
@@ -49,12 +40,12 @@ def rename(
     """
     with Store(db) as store:
         info = store.rename(old, new).info()
-    confirm(f"Renamed {old!r} to {info.name!r}.", info, as_json)
+    out.confirm(f"Renamed {old!r} to {info.name!r}.", info, as_json)
 
 
 def rm(
     name: o.Existing,
-    yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask first.")] = False,
+    yes: Annotated[bool, Option("--yes", "-y", help="Do not ask first.")] = False,
     as_json: o.Json = False,
     db: o.Db = None,
 ) -> None:
@@ -68,25 +59,26 @@ def rm(
     def ask() -> bool:
         if not sys.stdin.isatty():
             raise LifeError(f"Nobody is at the terminal to ask. To remove {name!r}, add --yes.")
-        say(f"Remove {name!r} and all its history, for good? [y/N] ", end="")
+        out.say(f"Remove {name!r} and all its history, for good? [y/N] ", end="")
         return sys.stdin.readline().strip().lower() in ("y", "yes")
 
     with Store(db) as store:
-        last_info = info_json(store.world(name).info()) if as_json else None
+        last_info = out.info_json(store.world(name).info()) if as_json else None
         before = store.path.stat().st_size if store.path.exists() else 0
         if not store.remove(name, lambda: yes or ask()):
-            say(f"Kept {name!r}.")
-            raise typer.Exit(1)
-    say(f"Removed {name!r}, which freed {bytes_text(max(before - store.path.stat().st_size, 0))}.")
+            out.say(f"Kept {name!r}.")
+            raise Exit(1)
+    freed = max(before - store.path.stat().st_size, 0)
+    out.say(f"Removed {name!r}, which freed {out.bytes_text(freed)}.")
     if last_info:
-        print_json(last_info)
+        out.print_json(last_info)
 
 
 def verify(
     name: Annotated[
         str | None, o.world_argument("NAME", "The world. By default all of them.")
     ] = None,
-    repair: Annotated[bool, typer.Option("--repair", help="Rebuild damaged snapshots.")] = False,
+    repair: Annotated[bool, Option("--repair", help="Rebuild damaged snapshots.")] = False,
     as_json: o.Json = False,
     db: o.Db = None,
 ) -> None:
@@ -96,14 +88,14 @@ def verify(
     life verify
     life verify gun --repair
     """
-    with Store(db) as store, waiting("Replaying history"):
+    with Store(db) as store, out.waiting("Replaying history"):
         verdicts = store.verify(name, repair=repair)
     if as_json:
-        print_json([asdict(verdict) | {"sound": verdict.sound} for verdict in verdicts])
+        out.print_json([asdict(verdict) | {"sound": verdict.sound} for verdict in verdicts])
     elif verdicts:
         print(*(line for verdict in verdicts for line in _findings(verdict)), sep="\n")
     else:
-        say(f"There are no worlds in {store.path}.")
+        out.say(f"There are no worlds in {store.path}.")
     if unsound := [verdict for verdict in verdicts if not verdict.sound]:
         places = ", ".join(repr(v.world) if v.world else "the file" for v in unsound)
         curable = any(verdict.damaged and not verdict.repaired for verdict in unsound)
@@ -120,7 +112,7 @@ def _findings(verdict: Verdict) -> list[str]:
         which = ", ".join(ranges[:_MOST_RANGES] + ["and more"] * (len(ranges) > _MOST_RANGES))
         outcome = "repaired" if verdict.repaired else "damaged or missing"
         lines.append(f"generation{'s' * (len(verdict.damaged) > 1)} {which} {outcome}")
-    lines = lines or [f"sound, {counted(verdict.snapshots, 'snapshot')} checked"]
+    lines = lines or [f"sound, {out.counted(verdict.snapshots, 'snapshot')} checked"]
     return [f"{verdict.world}: {line}" if verdict.world else line for line in lines]
 
 
@@ -134,14 +126,12 @@ def dump(name: o.Name = None, output: o.Output = None, db: o.Db = None) -> None:
     with Store(db) as store:
         world = store.world(name)
         world.dump(o.output_file(output))
-        say(f"Dumped {world.name!r}" + ("." if output in (None, "-") else f" to {output}."))
+        out.say(f"Dumped {world.name!r}" + (f" to {output}." if o.names_file(output) else "."))
 
 
 def load(
-    file: Annotated[str, typer.Argument(metavar="FILE", help="A dump, or - for stdin.")],
-    name: Annotated[
-        str | None, typer.Argument(metavar="NAME", help="By default, the dump's.")
-    ] = None,
+    file: Annotated[str, Argument(metavar="FILE", help="A dump, or - for stdin.")],
+    name: Annotated[str | None, Argument(metavar="NAME", help="By default, the dump's.")] = None,
     as_json: o.Json = False,
     db: o.Db = None,
 ) -> None:
@@ -151,6 +141,6 @@ def load(
     life load gun.jsonl
     life load gun.jsonl "gun again"
     """
-    with Store(db) as store, waiting("Replaying history"):
+    with Store(db) as store, out.waiting("Replaying history"):
         info = store.load(o.input_file(file), name).info()
-    confirm(f"Loaded {info.name!r}: {standing(info)}.", info, as_json)
+    out.confirm(f"Loaded {info.name!r}: {out.standing(info)}.", info, as_json)

@@ -1,20 +1,12 @@
-"""The commands that describe things: log, info, list and patterns."""
+"""The commands that list things: log, info, list and patterns."""
 
 from contextlib import suppress
 from typing import Annotated
 
-import typer
+from typer import Argument, Option
 
 from lifestore.cli import options as o
-from lifestore.cli.output import (
-    bytes_text,
-    counted,
-    info_json,
-    print_json,
-    print_table,
-    say,
-    terminal,
-)
+from lifestore.cli import output as out
 from lifestore.display.export import render
 from lifestore.errors import DamageError, NotFoundError
 from lifestore.formats.builtin import CLASSICS, builtin_names, builtin_pattern
@@ -33,28 +25,19 @@ def log(name: o.Name = None, as_json: o.Json = False, db: o.Db = None) -> None:
     with Store(db) as store:
         world = store.world(name)
         if name is None:
-            say(f"World {world.name!r}")
+            out.say(f"World {world.name!r}")
         entries = world.log()
     if as_json:
         for entry in entries:
-            head = {
-                "kind": entry.kind,
-                "generation": entry.generation,
-                "time": entry.time.isoformat(),
-            }
-            print_json(head | entry.details)
+            head = {"kind": entry.kind, "generation": entry.generation}
+            out.print_json(head | {"time": entry.time.isoformat()} | entry.details)
     else:
-        print_table(
-            [
-                [
-                    f"{e.time.astimezone():%Y-%m-%d %H:%M:%S}",
-                    e.kind,
-                    f"gen {e.generation:,}",
-                    _story(e),
-                ]
-                for e in entries
-            ]
-        )
+        out.print_table([_log_row(entry) for entry in entries])
+
+
+def _log_row(entry: LogEntry) -> list[str]:
+    time = f"{entry.time.astimezone():%Y-%m-%d %H:%M:%S}"
+    return [time, entry.kind, f"gen {entry.generation:,}", _story(entry)]
 
 
 def _story(entry: LogEntry) -> str:
@@ -62,7 +45,7 @@ def _story(entry: LogEntry) -> str:
     if "source" in details:
         parts.append(f"from {details['source']}")
     if "steps" in details:
-        parts.append(counted(details["steps"], "step"))
+        parts.append(out.counted(details["steps"], "step"))
     if details.get("every", 1) > 1:
         parts.append(f"storing every {details['every']:,}")
     if "restored" in details:
@@ -91,7 +74,7 @@ def info(name: o.Name = None, as_json: o.Json = False, db: o.Db = None) -> None:
     with Store(db) as store:
         world = store.world(name).info()
     if as_json:
-        print_json(info_json(world))
+        out.print_json(out.info_json(world))
         return
     rows = [
         ("World", world.name),
@@ -105,9 +88,9 @@ def info(name: o.Name = None, as_json: o.Json = False, db: o.Db = None) -> None:
         ("Pattern", world.origin.name),
         ("Author", world.origin.author),
         *(("" if index else "Comments", line) for index, line in enumerate(world.origin.comments)),
-        ("On disk", f"about {bytes_text(world.bytes)}"),
+        ("On disk", f"about {out.bytes_text(world.bytes)}"),
     ]
-    print_table([[label, value] for label, value in rows if value])
+    out.print_table([[label, value] for label, value in rows if value])
 
 
 def list_(as_json: o.Json = False, db: o.Db = None) -> None:
@@ -128,39 +111,29 @@ def list_(as_json: o.Json = False, db: o.Db = None) -> None:
         with suppress(NotFoundError):
             current = store.world().name
     if as_json:
-        print_json([info_json(world) for world in worlds])
+        out.print_json([out.info_json(world) for world in worlds])
     elif not (worlds or damage):
         print(f"No worlds in {store.path} yet. Make one with `life new`.")
     else:
-        rows = [
-            [
-                "*" * (w.name == current),
-                w.name,
-                _size(w),
-                w.edges,
-                str(w.rule),
-                f"{w.generation:,}",
-                f"{w.population:,}",
-                w.fate if w.cycle else "",
-            ]
-            for w in worlds
-        ]
-        print_table(
-            [["", "name", "size", "edges", "rule", "generation", "population", "fate"], *rows],
-            right=(5, 6),
-        )
-        print(f"{counted(len(worlds), 'world')} in {store.path}")
+        header = ["", "name", "size", "edges", "rule", "generation", "population", "fate"]
+        out.print_table([header, *(_list_row(world, current) for world in worlds)], right=(5, 6))
+        print(f"{out.counted(len(worlds), 'world')} in {store.path}")
     if damage:
         raise damage[0]
 
 
+def _list_row(world: Info, current: str | None) -> list[str]:
+    mark, fate = "*" * (world.name == current), world.fate if world.cycle else ""
+    figures = f"{world.generation:,}", f"{world.population:,}"
+    return [mark, world.name, _size(world), world.edges, str(world.rule), *figures, fate]
+
+
 def patterns(
     name: Annotated[
-        str | None,
-        typer.Argument(metavar="NAME", help="Only this one.", autocompletion=builtin_names),
+        str | None, Argument(metavar="NAME", help="Only this one.", autocompletion=builtin_names)
     ] = None,
     as_json: o.Json = False,
-    _db: Annotated[str | None, typer.Option("--db", hidden=True)] = None,
+    _db: Annotated[str | None, Option("--db", hidden=True)] = None,
 ) -> None:
     """List and preview the built-in patterns.
 
@@ -171,7 +144,7 @@ def patterns(
     chosen = [builtin_pattern(each) for each in (CLASSICS if name is None else [name])]
     grids = {str(pattern.origin.name): pattern.place() for pattern in chosen}
     if as_json:
-        print_json(
+        out.print_json(
             [
                 {"name": key, "kind": CLASSICS[key].kind, "description": CLASSICS[key].fact}
                 | grid.frame.size._asdict()
@@ -179,7 +152,7 @@ def patterns(
                 for key, grid in grids.items()
             ]
         )
-    elif console := terminal():
+    elif console := out.terminal():
         from lifestore.display.terminal import print_gallery
 
         print_gallery(console, [(key, CLASSICS[key].about, grid) for key, grid in grids.items()])

@@ -1,0 +1,92 @@
+"""`life diff`: the cells born and died between two generations."""
+
+import sys
+from typing import Annotated
+
+from typer import Exit, Option
+
+from lifestore.cli import options as o
+from lifestore.cli.output import say, terminal
+from lifestore.display.export import Format, save
+from lifestore.engine import Diff
+from lifestore.history.store import Store
+from lifestore.history.world import World
+
+
+def diff(
+    words: Annotated[
+        list[str] | None, o.world_argument("NAME A B", "A and B are each GEN, NAME or NAME@GEN.")
+    ] = None,
+    region: o.RegionOption = None,
+    output: o.Output = None,
+    exit_code: Annotated[bool, Option("--exit-code", help="Exit with 1 if they differ.")] = False,
+    as_json: o.Json = False,
+    db: o.Db = None,
+) -> None:
+    """Show the cells born and died from A to B. For one generation, in the step that led to it.
+
+    \b
+    life diff 0 3
+    life diff gun 30
+    life diff gun@900 what-if@900 -o change.png
+    """
+    if len(words or ()) > 3:
+        raise o.UsageError("Give at most a world and two generations.")
+    format = o.output_format(None, as_json, output)
+    with Store(db) as store:
+        title, change = _compared(store, words or [])
+    change = change.cropped(region) if region else change
+    title += f": {change.born.population:,} born, {change.died.population:,} died"
+    if format is None and (console := terminal()):
+        from lifestore.display.terminal import print_diff
+
+        console.print(title, style="bold")
+        print_diff(console, change, region)
+    else:
+        if format is Format.TEXT and output is None:
+            print(title)
+        save(change, o.output_file(output), format, region)
+        if o.names_file(output):
+            say(f"Wrote {output}. {title}.")
+    if exit_code and not (change.born.is_empty and change.died.is_empty):
+        sys.stdout.flush()
+        raise Exit(1)
+
+
+def _compared(store: Store, words: list[str]) -> tuple[str, Diff]:
+    """The diff that `[NAME] [A] [B]` stands for, and a title for it."""
+    default, sides = _world_and_sides(words)
+    if len(sides) == 2:
+        return _between(store, default, *sides)
+    name, number = sides[0] if sides else (None, None)
+    return _step_to(o.named_world(store, name or default), number)
+
+
+def _world_and_sides(words: list[str]) -> tuple[str | None, list[o.Reference]]:
+    """A bare name in front only says which world the bare generations after it are of."""
+    match sides := [o.reference(word) for word in words]:
+        case [(name, None), (None, _)] | [(name, None), _, _]:
+            return name, sides[1:]
+        case [_, _, _]:
+            raise o.UsageError(
+                f"With three arguments the first is a world's name, but got {words[0]}."
+            )
+    return None, sides
+
+
+def _step_to(world: World, number: int | None) -> tuple[str, Diff]:
+    number = world.generation if number is None else number
+    step = f"generation {number - 1} to {number}" if number else "nothing to generation 0"
+    return f"{world.name}, {step}", world.diff(number)
+
+
+def _between(store: Store, default: str | None, *sides: o.Reference) -> tuple[str, Diff]:
+    """A side that names no world is of the default one, or else of the other side's."""
+    (name_a, number_a), (name_b, number_b) = sides
+    name_a, name_b = name_a or default or name_b, name_b or default or name_a
+    world_a = o.named_world(store, name_a)
+    world_b = world_a if name_b == name_a else o.named_world(store, name_b)
+    a, b = o.generation_of(world_a, number_a), o.generation_of(world_b, number_b)
+    if a.world == b.world:
+        return f"{a.world}, generation {a.number} to {b.number}", a.grid.diff(b.grid)
+    return f"{a.world}@{a.number} to {b.world}@{b.number}", a.grid.diff(b.grid)

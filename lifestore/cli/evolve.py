@@ -1,0 +1,70 @@
+"""`life evolve`: more generations for a world."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import Annotated
+
+from typer import Option
+
+from lifestore.cli import options as o
+from lifestore.cli.output import bytes_text, confirm, counted, progress_bar, say, standing
+from lifestore.errors import DiskFullError, LifeError
+from lifestore.history.store import Store
+from lifestore.history.world import REPEAT_CAP, World
+
+_UNTIL_REPEAT = f"Stop at the first repeat, or after --steps ({REPEAT_CAP:,})."
+
+
+def evolve(
+    name: o.Name = None,
+    steps: Annotated[
+        int | None, o.number("--steps", "-n", help="How many generations. By default 1.")
+    ] = None,
+    every: Annotated[
+        int | None,
+        o.number(least=1, help="Store only its multiples and the last. The rest are recomputed."),
+    ] = None,
+    until_repeat: Annotated[bool, Option("--until-repeat", help=_UNTIL_REPEAT)] = False,
+    as_json: o.Json = False,
+    db: o.Db = None,
+) -> None:
+    """Add generations to a world.
+
+    \b
+    life evolve --steps 5
+    life evolve soup --until-repeat
+    life evolve soup --steps 1000000 --every 1000
+    """
+    o.at_most_one(every=every, until_repeat=until_repeat)
+    if name and name.isdecimal():
+        raise o.UsageError(f"{name} is not a world's name. Did you mean --steps {name}?")
+    with Store(db) as store:
+        world = store.world(name)
+        before = world.info()
+        with naming_last_generation(world), progress_bar("Evolving", steps) as progress:
+            info = world.evolve(
+                steps, every=every or 1, until_repeat=until_repeat, progress=progress
+            )
+    written = bytes_text(max(info.bytes - before.bytes, 0))
+    confirm(f"{info.name!r} is at {standing(info)} ({written} written).", info, as_json)
+    if until_repeat and info.cycle:
+        say(f"Stopped at a repeat: generation {info.cycle.end:,} equals {info.cycle.start:,}.")
+    elif until_repeat:
+        cap = counted(REPEAT_CAP if steps is None else steps, "step")
+        say(f"Stopped at the cap of {cap}, with no repeat. Escaping gliders never repeat.")
+
+
+@contextmanager
+def naming_last_generation(world: World) -> Iterator[None]:
+    """Whatever stops a run, say what it has kept."""
+    try:
+        yield
+    except (LifeError, KeyboardInterrupt) as error:
+        with suppress(LifeError):
+            kept = f"{world.name!r} is kept up to generation {world.generation}."
+            if isinstance(error, DiskFullError):
+                kept += " Free some space, or store less with --every K."
+            if isinstance(error, KeyboardInterrupt):
+                say(f"Interrupted. {kept}")
+            error.add_note(kept)
+        raise

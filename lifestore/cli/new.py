@@ -1,0 +1,92 @@
+"""`life new`: a world from a picture, a file, a built-in pattern or chance."""
+
+import re
+import shlex
+import sys
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from lifestore.cli import options as o
+from lifestore.cli.output import confirm, counted, say
+from lifestore.engine import Edges, Grid, Region, Size
+from lifestore.formats.builtin import CLASSICS
+from lifestore.formats.pattern import Pattern
+from lifestore.formats.reading import parse_pattern
+from lifestore.history.store import Store
+
+_PATTERN_ENDINGS = ".rle", ".cells", ".lif", ".life", ".mc", ".txt", ".csv", ".json", ".gz"
+
+
+def new(
+    name: Annotated[str | None, Argument(metavar="NAME", help="By default, a free one.")] = None,
+    size: Annotated[
+        Size | None,
+        Option("--size", "-s", parser=o.parsed(Size.of), metavar="WxH", help="Width and height."),
+    ] = None,
+    edges: o.EdgesOption = None,
+    rule: Annotated[str | None, Option(metavar="B3/S23", help="Any B/S rule without B0.")] = None,
+    text: Annotated[
+        str | None,
+        Option("--text", "-t", metavar="ROWS", help="A picture, its rows split at line ends or /."),
+    ] = None,
+    file: o.PatternFile = None,
+    pattern: o.PatternName = None,
+    random: Annotated[float | None, Option(metavar="DENSITY", help="A soup, from 0 to 1.")] = None,
+    seed: Annotated[int | None, Option(metavar="N", help="Which soup.")] = None,
+    at: o.At = None,
+    alive: o.Alive = None,
+    as_json: o.Json = False,
+    db: o.Db = None,
+) -> None:
+    """Make a world from a picture, a file, a built-in pattern or chance.
+
+    \b
+    life new
+    life new mine --size 20x10 --text ".o./..o/ooo"
+    life new gun --pattern gosper-gun
+    life new soup --size 256x256 --random 0.5 --seed 1
+    """
+    o.at_most_one(text=text, file=file, pattern=pattern, random=random)
+    if seed is not None and random is None:
+        raise o.UsageError("--seed chooses a soup, so it needs --random DENSITY.")
+    if random is not None:
+        if size is None:
+            raise o.UsageError("--random needs a size to fill, such as --size 80x50.")
+        state: Pattern | None = Pattern.random(size, random, seed)
+        size = None if edges is Edges.OPEN else size
+    elif text is not None:
+        typed = sys.stdin.buffer.read() if text == "-" else text.replace("\\n", "\n")
+        state = parse_pattern(typed, alive=alive)
+    else:
+        state = o.pattern_from(pattern, file, alive)
+    if name and state is None and size is None:
+        _refuse_pattern_as_name(name)
+    with Store(db) as store:
+        world = store.create(name, state, size=size, edges=edges, rule=rule, at=at)
+        info, grid = world.info(), world[0].grid
+    cells = f"{counted(info.population, 'live cell')} from {info.origin.source}"
+    confirm(f"Made {info.name!r}: {grid.setting}, {cells}.", info, as_json)
+    if state and state.symbols and size is None and _touches_border(grid):
+        say("Its cells touch the border. For room to move, add --size WxH or --edges open.")
+
+
+def _refuse_pattern_as_name(name: str) -> None:
+    if name.lower().endswith(_PATTERN_ENDINGS) or Path(name[:200].replace("\0", "")).is_file():
+        option = "--file"
+    elif name.lower() in CLASSICS:
+        option = "--pattern"
+    elif re.fullmatch(r"[*0.oO]+([/\n][*0.oO]+)+", name):
+        option = "--text"
+    else:
+        return
+    meant = f"life new {option} {shlex.quote(name)}"
+    raise o.UsageError(f"{name!r} would only be the world's name. Did you mean `{meant}`?")
+
+
+def _touches_border(grid: Grid) -> bool:
+    if grid.size is None:
+        return False
+    interior = Region(1, 1, grid.size.width - 2, grid.size.height - 2)
+    return not interior.holds(grid.bounds)

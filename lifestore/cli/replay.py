@@ -1,0 +1,88 @@
+"""`life replay` and `life play`: a world in motion, from its history or live."""
+
+import sys
+from typing import Annotated
+
+from typer import Option
+
+from lifestore.cli import options as o
+from lifestore.cli.evolve import naming_last_generation
+from lifestore.cli.output import confirm, counted, progress_bar, say, standing
+from lifestore.cli.show import print_generation
+from lifestore.display.export import DEFAULT_FPS, Format, save, save_replay
+from lifestore.errors import LifeError
+from lifestore.history.store import Store
+
+
+def replay(
+    name: o.Name = None,
+    first: o.First = 0,
+    last: o.Last = None,
+    step: Annotated[int, o.number(least=1, help="Generations from one frame to the next.")] = 1,
+    fps: o.Fps = DEFAULT_FPS,
+    region: o.RegionOption = None,
+    output: Annotated[
+        str | None, Option("--output", "-o", metavar="FILE", help="Write a .gif or a .npy.")
+    ] = None,
+    no_animate: Annotated[
+        bool, Option("--no-animate", help="Print frames, on a terminal too.")
+    ] = False,
+    as_json: o.Json = False,
+    db: o.Db = None,
+) -> None:
+    """Watch a world's history in the player, print its frames, or write a GIF or an array.
+
+    \b
+    life replay
+    life replay gun --from 100 --to 200 --fps 30
+    life replay gun --to 120 -o gun.gif
+    """
+    output, no_animate = (None, True) if output == "-" else (output, no_animate)
+    o.at_most_one(output=output, json=as_json)
+    with Store(db) as store:
+        world = o.named_world(store, name)
+        numbers = world.generations(first, last, step)
+        frames = first, numbers[-1], step
+        if output:
+            with progress_bar("Writing frames", len(numbers)) as progress:
+                save_replay(world, output, *frames, region=region, fps=fps, progress=progress)
+            say(f"Wrote {counted(len(numbers), 'frame')} of {world.name!r} to {output}.")
+        elif _can_run_player() and not (no_animate or as_json):
+            from lifestore.display.player import running
+
+            running.play(store, world, numbers, fps=fps, region=region)
+        else:
+            for generation in world.replay(*frames):
+                if as_json:
+                    save(generation, o.output_file(None), Format.JSON, region)
+                else:
+                    print_generation(generation, region)
+                    print()
+
+
+def play(
+    name: o.Name = None,
+    fps: o.Fps = DEFAULT_FPS,
+    region: o.RegionOption = None,
+    as_json: o.Json = False,
+    db: o.Db = None,
+) -> None:
+    """Run a world full screen, recording as it goes. You can draw on it, and go back in time.
+
+    \b
+    life play
+    life play soup --fps 30
+    """
+    with Store(db) as store:
+        world = store.world(name)
+        if not _can_run_player():
+            raise LifeError("The player needs a terminal. Use `life evolve`, then `life replay`.")
+        from lifestore.display.player import running
+
+        with naming_last_generation(world):
+            info = running.play(store, world, fps=fps, region=region).info()
+    confirm(f"{info.name!r} is at {standing(info)}.", info, as_json)
+
+
+def _can_run_player() -> bool:
+    return sys.stdout.isatty() and sys.stdin.isatty()

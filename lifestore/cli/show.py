@@ -1,0 +1,62 @@
+"""`life show`: one generation, on the terminal or in a file."""
+
+from typing import Annotated
+
+from typer import Option
+
+from lifestore.cli import options as o
+from lifestore.cli.output import say, terminal
+from lifestore.display.export import Format, dropped, save
+from lifestore.engine import Region
+from lifestore.history.reader import Generation
+from lifestore.history.store import Store
+
+
+def show(
+    name: o.NameAt = None,
+    generation: o.Gen = None,
+    region: o.RegionOption = None,
+    chosen: Annotated[
+        Format | None, Option("--format", case_sensitive=False, help="By default, as FILE ends.")
+    ] = None,
+    output: o.Output = None,
+    as_json: o.Json = False,
+    db: o.Db = None,
+) -> None:
+    """Print one generation, or write it to a file.
+
+    \b
+    life show --gen 3
+    life show gun@300 --region 0,0,40x20
+    life show gun -o gun.rle
+    life show gun -o gun.png
+    """
+    format = o.output_format(chosen, as_json, output)
+    with Store(db) as store:
+        shown = o.generation_of(*o.world_at(store, name, generation))
+    if format is None:
+        print_generation(shown, region)
+        return
+    save(shown, o.output_file(output), format, region)
+    if o.names_file(output):
+        say(f"Wrote generation {shown.number:,} of {shown.world!r} to {output}.")
+    if lost := dropped(shown.grid, format, region):
+        say(f"The {format} format drops this world's {' and '.join(lost)}. RLE and JSON keep all.")
+
+
+def heading(generation: Generation) -> str:
+    place = f"{generation.world}, generation {generation.number}"
+    return f"{place}{', edited' * generation.edited}: population {generation.population:,}"
+
+
+def print_generation(generation: Generation, region: Region | None) -> None:
+    """Under a heading: drawn on a terminal, and plain text elsewhere."""
+    frame = generation.grid.part(region)
+    if console := terminal():
+        from lifestore.display.terminal import print_grid
+
+        console.print(heading(generation), style="bold")
+        print_grid(console, generation.grid, region)
+    else:
+        print(heading(generation) + ("" if generation.grid.size else f", from {frame.corner}"))
+        save(generation, o.output_file(None), Format.TEXT, region)
