@@ -10,7 +10,6 @@ from numpy.typing import NDArray
 from lifestore.engine import Grid, Location, Region, building
 from lifestore.engine.limits import MAX_POSITION, check_position
 from lifestore.engine.tiles import Ints
-from lifestore.errors import InputError
 from lifestore.formats.pattern import Origin, Pattern
 from lifestore.formats.syntax import (
     ANNOTATED_BOUNDARY,
@@ -29,8 +28,11 @@ _LONGEST_LINE = 70
 _LONGEST_TITLE = 50  # Lines without a `#` that may stand above the header.
 _BYTES_AT_ONCE = 1 << 17
 
-# What each byte means. A digit is its value.
+# An item is an optional count and a tag. A byte's code is a digit's value, or one of these.
 _DEAD, _ALIVE, _ROW_END, _STRAY = range(10, 14)
+_DIGIT, _TAG = b"[%c-%c]" % (0, 9), b"[%c-%c]" % (_DEAD, _ROW_END)
+# A 0 with no digit before it, any more 0s, and a tag. Leading with the 0 makes the search fast.
+_ZERO_COUNT = rb"\0(?<!%b\0)\0*+%b" % (_DIGIT, _TAG)
 _BLANKS = b" \t\n\f\v"
 
 
@@ -77,62 +79,75 @@ def read(text: str) -> Pattern:
 
 
 def _items(text: str, start: int, annotated: bool) -> bytes:
-    """The meaning of each byte of the items, up to `!` and without blanks."""
+    """The code of each byte of the items, up to `!` and without blanks."""
     body = text[start:]
-    if "#" in body:
+    if "#" in body:  # Comments become blanks, so that an error still has its place.
         body = re.sub(r"(?m)^[^\S\n]*#.*", lambda comment: " " * len(comment[0]), body)
     raw = body.partition("!")[0].replace("\xa0", " ").encode("ascii", "replace")
+    items = raw.translate(_code_table(raw, annotated), _BLANKS)
+    if (index := items.find(_STRAY)) >= 0:
+        problem = "{!r} is not RLE, which has counts, b (dead), o (alive), $ and !."
+    elif items and items[-1] < _DEAD:
+        index, problem = len(items) - 1, "a count with no b, o or $ after it."
+    elif zero := re.search(_ZERO_COUNT, items):
+        index, problem = zero.start(), "a count cannot be 0."
+    else:
+        return items
+    not_blank = np.flatnonzero(~np.isin(np.frombuffer(raw, np.uint8), list(_BLANKS)))
+    offset = start + int(not_blank[index])
+    is_boundary = annotated and text[offset] == "F"
+    raise error_at(
+        text, offset, ANNOTATED_BOUNDARY if is_boundary else problem.format(text[offset])
+    )
+
+
+def _code_table(raw: bytes, annotated: bool) -> bytes:
     if annotated:
         dead, alive = b"b.BD", b"oACE"
     elif b"O" in raw and not (b"A" in raw or b"." in raw):  # Capitals, and not further states.
         dead, alive = b"bB", b"oxyzO"
     else:
         dead, alive = b"b.", b"oxyzA"
-    meanings = {b"$"[0]: _ROW_END} | dict.fromkeys(dead, _DEAD) | dict.fromkeys(alive, _ALIVE)
-    meanings |= {digit: value for value, digit in enumerate(b"0123456789")}
-    table = bytes(meanings.get(byte, _STRAY) for byte in range(256))
-    items = raw.translate(table, _BLANKS)
+    codes = {ord("$"): _ROW_END} | dict.fromkeys(dead, _DEAD) | dict.fromkeys(alive, _ALIVE)
+    codes |= {digit: value for value, digit in enumerate(b"0123456789")}
+    return bytes(codes.get(byte, _STRAY) for byte in range(256))
 
-    def error(index: int, problem: str) -> InputError:
-        kept = np.flatnonzero(~np.isin(np.frombuffer(raw, np.uint8), list(_BLANKS)))
-        offset = start + int(kept[index])
-        if annotated and text[offset] == "F":
-            return error_at(text, offset, ANNOTATED_BOUNDARY)
-        return error_at(text, offset, problem.format(text[offset]))
 
-    if (index := items.find(_STRAY)) >= 0:
-        raise error(index, "{!r} is not RLE, which has counts, b (dead), o (alive), $ and !.")
-    if items and items[-1] < _DEAD:
-        raise error(len(items) - 1, "a count with no b, o or $ after it.")
-    if zero := re.search(rb"\0(?<![\0-\x09]\0)\0*+[\x0a-\x0c]", items):
-        raise error(zero.start(), "a count cannot be 0.")
-    return items
+def _batches(items: bytes) -> Iterator[NDArray[np.uint8]]:
+    """The codes in pieces that end with a tag, so that no item is split."""
+    start = 0
+    while start < len(items):
+        tag = re.compile(_TAG).search(items, start + _BYTES_AT_ONCE)
+        stop = tag.end() if tag else len(items)
+        yield np.frombuffer(items, np.uint8, stop - start, start)
+        start = stop
 
 
 def _runs(items: bytes) -> Iterator[building.RunBatch]:
-    x = y = start = 0
-    while start < len(items):
-        last = re.compile(rb"[\x0a-\x0c]").search(items, start + _BYTES_AT_ONCE)
-        stop = last.end() if last else len(items)
-        codes = np.frombuffer(items, np.uint8, stop - start, start)
+    """The x, y and length of each run of live cells."""
+    x = y = 0  # Where the batch before left off.
+    for codes in _batches(items):
         ends = np.flatnonzero(codes >= _DEAD)
-        kinds, counts = codes[ends], _counts(codes, ends)
-        breaks, alive = np.flatnonzero(kinds == _ROW_END), np.flatnonzero(kinds == _ALIVE)
+        tags, counts = codes[ends], _counts(codes, ends)
+        breaks, alive = np.flatnonzero(tags == _ROW_END), np.flatnonzero(tags == _ALIVE)
+        # With the rows laid end to end, a run's x is its distance from the start of its row.
         passed = counts.cumsum()
         row_starts = np.append(-x, passed[breaks])
         row_ys = np.append(y, counts[breaks]).cumsum()
-        per_row = np.diff(alive.searchsorted(breaks), prepend=0, append=len(alive))
+        runs_per_row = np.diff(alive.searchsorted(breaks), prepend=0, append=len(alive))
         lengths = counts[alive]
-        yield passed[alive] - lengths - row_starts.repeat(per_row), row_ys.repeat(per_row), lengths
-        x, y, start = int(passed[-1] - row_starts[-1]), int(row_ys[-1]), stop
+        xs = passed[alive] - lengths - row_starts.repeat(runs_per_row)
+        yield xs, row_ys.repeat(runs_per_row), lengths
+        x, y = int(passed[-1] - row_starts[-1]), int(row_ys[-1])
         check_position(max(x, y) // 2)  # Trailing blanks may pass the edge, but not overflow.
 
 
 def _counts(codes: NDArray[np.uint8], ends: Ints) -> Ints:
-    """The number before each item, or 1."""
-    before = codes[ends - 1]  # The first item wraps round to the last, which is no digit.
-    counts = np.where(before < _DEAD, before, 1).astype(np.int64)
-    longer, place = np.flatnonzero((before < _DEAD) & (codes[ends - 2 + (ends == 0)] < _DEAD)), 1
+    """The number before each tag, or 1, read a decimal place at a time."""
+    # Looking back past the first code wraps round to the last, which is a tag and no digit.
+    units, tens = codes[ends - 1], codes.take(ends - 2, mode="wrap")
+    counts = np.where(units < _DEAD, units, 1).astype(np.int64)
+    longer, place = np.flatnonzero((units < _DEAD) & (tens < _DEAD)), 1
     while len(longer):
         check_position(10 ** (place - 1))
         counts[longer] += codes[ends[longer] - 1 - place].astype(np.int64) * 10**place
