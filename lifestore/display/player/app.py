@@ -1,31 +1,29 @@
 """The player: one screen with the grid, the timeline and the keys."""
 
 import asyncio
-import math
 import time
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import ClassVar, TypeVar
 
 from textual.app import App, ComposeResult
 from textual.binding import Binding, BindingType
-from textual.worker import WorkerFailed
+from textual.events import Event
 
 from lifestore.display.player.board import Board
-from lifestore.display.player.dialogs import Help, Question
+from lifestore.display.player.dialogs import Help, which_fork, which_generation, which_pattern
+from lifestore.display.player.pace import Pace
 from lifestore.display.player.playhead import Playhead
 from lifestore.display.player.scrubber import Scrubber
 from lifestore.display.player.status import Bar, keys, position
 from lifestore.engine import Location, Region
-from lifestore.errors import InputError, LifeError
-from lifestore.formats.builtin import CLASSICS, builtin_pattern
+from lifestore.errors import LifeError
 from lifestore.history.store import Store
 
 Result = TypeVar("Result")
 
 _FRAME_SECONDS = 1 / 60
 _SAVE_SECONDS = 0.7
-_SLOWEST, _FASTEST_LIVE, _FASTEST = 0.25, 5_000, 1e12
 
 
 class Player(App[None]):
@@ -60,65 +58,55 @@ class Player(App[None]):
         super().__init__(ansi_color=True)
         self.theme = "ansi-dark"  # It takes the terminal's own colours, dark or light.
         self.failure: LifeError | None = None
-        self._store, self._head, self._fps = store, head, fps
-        self._wanted, self._stale = head.shown.number, True
-        self._playing, self._direction, self._highlight = True, 1, False
+        self._store, self._head, self._pace = store, head, Pace(fps, head.live)
+        self._wanted, self._stale, self._highlight = head.shown.number, True, False
         self._fork: str | None = None
         self._thread = ThreadPoolExecutor(1)
-        self._board = Board(head.shown.grid, region, drawable=head.live)
+        self._board = Board(head.shown.grid, region, drawable=head.live, fail=self._fail)
         self._scrubber, self._position, self._keys = Scrubber(), Bar(), Bar()
 
     def compose(self) -> ComposeResult:
         yield from (self._position, self._board, self._scrubber, self._keys)
 
     def on_mount(self) -> None:
-        self.run_worker(self._drive())
+        self.run_worker(self._guarded(self._drive))
 
     def on_unmount(self) -> None:
         self._thread.shutdown()
+
+    # One of our own errors ends the player in `failure`, and not as a traceback on the screen.
+
+    def _fail(self, error: LifeError) -> None:
+        self.failure = error
+        self.exit()
+
+    async def _guarded(self, job: Callable[..., Awaitable[None]], *arguments: object) -> None:
+        try:
+            await job(*arguments)
+        except LifeError as error:
+            self._fail(error)
+
+    async def on_event(self, event: Event) -> None:
+        await self._guarded(super().on_event, event)  # Keys and `call_later` both come this way.
+
+    # Fetching
 
     async def _off_thread(self, job: Callable[..., Result], *arguments: object) -> Result:
         return await asyncio.get_running_loop().run_in_executor(self._thread, job, *arguments)
 
     async def _drive(self) -> None:
-        head, owed, ticked, outlined = self._head, 0.0, time.monotonic(), 0.0
+        head, ticked, outlined = self._head, time.monotonic(), 0.0
         while True:
             now = time.monotonic()
-            # A world that cannot keep up slows down, and does not skip more than its share.
-            owed = min(owed % 1 + (now - ticked) * self._fps, 0.99 + math.ceil(self._fps / 30))
-            ticked = now
-            if self._playing and owed >= 1 and self._wanted == head.shown.number:
-                self._advance(int(owed))
+            frames, ticked = self._pace.frames_due(now - ticked), now
+            if frames and self._wanted == head.shown.number:
+                self._advance(frames)
             if self._stale or self._wanted != head.shown.number:
                 await self._fetch()
             if now - outlined > _SAVE_SECONDS and self._scrubber.outdated(head.first, head.last):
-                outline = await self._off_thread(head.outline, max(self._scrubber.size.width, 1))
-                self._scrubber.display_outline(head.first, head.last, outline)
-                self._scrubber.point_at(head.shown.number)
+                await self._fetch_outline()
                 outlined = time.monotonic()
             await asyncio.sleep(max(0.001, now + _FRAME_SECONDS - time.monotonic()))
-
-    def _handle_exception(self, error: Exception) -> None:
-        """End with one of our own errors in `failure`, and not as a traceback on the screen."""
-        cause = error.error if isinstance(error, WorkerFailed) else error
-        if isinstance(cause, LifeError):
-            self.failure = cause
-            self.exit()
-        else:
-            super()._handle_exception(error)
-
-    def _advance(self, frames: int) -> None:
-        before = self._wanted
-        self._seek(before + self._direction * frames * self._head.step, playing=True)
-        if self._wanted == before:
-            self._seek(before)
-
-    def _seek(self, number: int, playing: bool = False) -> None:
-        head = self._head
-        if self._board.cursor is None:
-            self._wanted = max(head.first, number if head.live else min(number, head.last))
-            self._playing = playing
-            self._report()
 
     async def _fetch(self) -> None:
         self._stale = False
@@ -127,25 +115,37 @@ class Player(App[None]):
             self._board.display_grid(self._head.shown.grid, before)
         self._scrubber.point_at(self._head.shown.number)
 
+    async def _fetch_outline(self) -> None:
+        outline = await self._off_thread(self._head.outline, max(self._scrubber.size.width, 1))
+        self._scrubber.display_outline(self._head.first, self._head.last, outline)
+        self._scrubber.point_at(self._head.shown.number)
+
+    # Time
+
+    def _advance(self, frames: int) -> None:
+        before = self._wanted
+        self._seek(before + frames * self._head.step, playing=True)
+        if self._wanted == before:  # It has reached an end, so it pauses.
+            self._seek(before)
+
+    def _seek(self, number: int, playing: bool = False) -> None:
+        head = self._head
+        if self._board.cursor is None:
+            self._wanted = max(head.first, number if head.live else min(number, head.last))
+            self._pace.playing = playing
+            self._report()
+
     def on_board_moved(self) -> None:
         self._report()
 
     def _report(self) -> None:
-        board, head = self._board, self._head
-        if board.cursor:
-            state = f"drawing at {board.cursor}"
-        else:
-            sign = ("▶" if self._direction > 0 else "◀") if self._playing else "paused"
-            state = f"{sign} {self._fps * head.step:,.10g}/s"
-        population = board.grid.population if board.cursor else head.shown.population
-        self._position.display_text(position(head, population, state, board))
-        self._keys.display_text(
-            keys(head.live, board.cursor is not None, self._playing, self.size.width)
-        )
-
-    # Time
+        head, pace, board = self._head, self._pace, self._board
+        self._position.display_text(position(head, pace, board))
+        self._keys.display_text(keys(head.live, bool(board.cursor), pace.playing, self.size.width))
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        if self.failure:  # Keys typed ahead must not act after it.
+            return False
         if len(self.screen_stack) > 1:
             return action == "quit"
         if action in ("draw", "stamp") and not self._head.live:
@@ -155,26 +155,24 @@ class Player(App[None]):
         return self._board.cursor is None or action in ("stamp", "help", "quit")
 
     def action_play(self) -> None:
-        head, number = self._head, self._wanted
-        if self._playing:
+        head, pace, number = self._head, self._pace, self._wanted
+        if pace.playing:
             number = head.shown.number
-        elif self._direction < 0 and number == head.first:
-            self._direction = 1
-        elif self._direction > 0 and number == head.last and not head.live:
+        elif pace.direction < 0 and number == head.first:
+            pace.direction = 1
+        elif pace.direction > 0 and number == head.last and not head.live:
             number = head.first
-        self._seek(number, not self._playing)
+        self._seek(number, not pace.playing)
 
     def action_reverse(self) -> None:
-        self._direction = -self._direction
+        self._pace.direction *= -1
         self._seek(self._wanted, playing=True)
 
     def action_step(self, frames: int) -> None:
         self._seek(self._wanted + frames * self._head.step)
 
     def action_speed(self, factor: float) -> None:
-        fastest = _FASTEST_LIVE if self._head.live else _FASTEST
-        if _SLOWEST <= self._fps * factor <= max(fastest, self._fps):
-            self._fps *= factor
+        self._pace.scale(factor)
         self._report()
 
     def action_first(self) -> None:
@@ -184,16 +182,8 @@ class Player(App[None]):
         self._seek(self._head.last)
 
     async def action_go(self) -> None:
-        head = self._head
         self._seek(self._wanted)
-
-        def go(reply: str) -> None:
-            digits = reply.replace(",", "").replace("_", "")[:30]
-            if not (digits.isdecimal() and head.first <= int(digits) <= head.last):
-                raise InputError(f"Type a number from {head.first:,} to {head.last:,}.")
-            self._seek(int(digits))
-
-        await self.push_screen(Question("Go to which generation?", go))
+        await self.push_screen(which_generation(self._head.first, self._head.last, self._seek))
 
     def on_scrubber_chosen(self, message: Scrubber.Chosen) -> None:
         self._seek(min(message.generation, self._head.last))
@@ -207,11 +197,11 @@ class Player(App[None]):
     # Drawing
 
     async def action_draw(self, cell: Location | None = None, stamp: bool = False) -> None:
-        head, board = self._head, self._board
+        head = self._head
 
         def begin(fork: str | None = None) -> None:
             self._fork = None if fork is None else self._store.free_name(fork)
-            board.start_drawing(cell)
+            self._board.start_drawing(cell)
             if stamp:
                 self.call_later(self.action_stamp)
 
@@ -221,25 +211,16 @@ class Player(App[None]):
         if head.shown.number == head.last:
             begin()
         else:
-            prompt = f"Generation {head.shown.number:,} is history. To draw on it, name a fork:"
-            await self.push_screen(
-                Question(prompt, begin, f"{head.shown.world}-{head.shown.number}")
-            )
+            await self.push_screen(which_fork(head.shown, begin))
 
     async def on_board_pressed(self, message: Board.Pressed) -> None:
-        await self.action_draw(message.cell)
+        await self._guarded(self.action_draw, message.cell)
 
     async def action_stamp(self) -> None:
         if self._board.cursor is None:
             await self.action_draw(stamp=True)
         else:
-            prompt = "Stamp which pattern, with its top left at the cursor?\n\n" + ", ".join(
-                CLASSICS
-            )
-            stamp = self._board.stamp
-            await self.push_screen(
-                Question(prompt, lambda name: stamp(builtin_pattern(name)), "", CLASSICS)
-            )
+            await self.push_screen(which_pattern(self._board.stamp))
 
     async def action_keep(self) -> None:
         # This holds up the loop, which must not fetch a generation of the world that is being left.

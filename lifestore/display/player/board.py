@@ -1,5 +1,6 @@
 """The grid on screen: panning, zooming, following, and drawing on it."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from typing import ClassVar
 
@@ -13,6 +14,7 @@ from textual.widget import Widget
 from lifestore.display.drawing import Scene, draw
 from lifestore.display.view import NEAREST, SQUARES, View
 from lifestore.engine import Grid, Location, Region
+from lifestore.errors import LifeError
 from lifestore.formats.pattern import Pattern
 
 _PANS_A_SCREEN = 8
@@ -58,9 +60,11 @@ class Board(Widget, can_focus=True):
             super().__init__()
             self.cell = cell
 
-    def __init__(self, grid: Grid, region: Region | None, drawable: bool) -> None:
+    def __init__(
+        self, grid: Grid, region: Region | None, drawable: bool, fail: Callable[[LifeError], None]
+    ) -> None:
         super().__init__()
-        self.grid, self._drawable = grid, drawable
+        self.grid, self._drawable, self._fail = grid, drawable, fail
         self.view = View(1, 1)
         self.following = grid.size is None and region is None
         self.cursor: Location | None = None
@@ -69,6 +73,12 @@ class Board(Widget, can_focus=True):
         self._lines: list[Strip] = []
         self._dragged: Location | None = None
         self._painting = True
+
+    async def on_event(self, event: events.Event) -> None:
+        try:
+            await super().on_event(event)
+        except LifeError as error:  # The mouse is handled here, out of the player's sight.
+            self._fail(error)
 
     def display_grid(self, grid: Grid, before: Grid | None) -> None:
         self.grid, self._before = grid, before

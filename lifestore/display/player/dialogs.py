@@ -1,4 +1,4 @@
-"""The player's question box and its list of keys."""
+"""The player's questions and its list of keys."""
 
 from collections.abc import Callable, Iterable
 
@@ -10,7 +10,10 @@ from textual.screen import ModalScreen
 from textual.suggester import SuggestFromList
 from textual.widgets import Input, Static
 
-from lifestore.errors import LifeError
+from lifestore.errors import InputError, LifeError
+from lifestore.formats.builtin import CLASSICS, builtin_pattern
+from lifestore.formats.pattern import Pattern
+from lifestore.history.reader import Generation
 
 _WATCHING = [
     ("space", "play or pause", "+  -", "zoom, as the wheel does"),
@@ -38,7 +41,7 @@ class _Dialog(ModalScreen[None]):
     """
 
 
-class Question(_Dialog):
+class _Question(_Dialog):
     """Asks until `answer` takes the reply without an error, or the user presses escape."""
 
     BINDINGS = [("escape", "dismiss")]  # noqa: RUF012
@@ -70,6 +73,26 @@ class Question(_Dialog):
             self._remark.update(f"\n{error}")
         else:
             self.dismiss()
+
+
+def which_generation(first: int, last: int, go: Callable[[int], None]) -> _Question:
+    def answer(reply: str) -> None:
+        digits = reply.replace(",", "").replace("_", "")[:30]
+        if not (digits.isdecimal() and first <= int(digits) <= last):
+            raise InputError(f"Type a number from {first:,} to {last:,}.")
+        go(int(digits))
+
+    return _Question("Go to which generation?", answer)
+
+
+def which_fork(shown: Generation, begin: Callable[[str], None]) -> _Question:
+    prompt = f"Generation {shown.number:,} is history. To draw on it, name a fork:"
+    return _Question(prompt, begin, f"{shown.world}-{shown.number}")
+
+
+def which_pattern(stamp: Callable[[Pattern], None]) -> _Question:
+    prompt = f"Stamp which pattern, with its top left at the cursor?\n\n{', '.join(CLASSICS)}"
+    return _Question(prompt, lambda name: stamp(builtin_pattern(name)), choices=CLASSICS)
 
 
 class Help(_Dialog):

@@ -5,6 +5,7 @@ from textual.widget import Widget
 
 from lifestore.display.drawing import BORDER_COLOUR, BORN_COLOUR, DIED_COLOUR
 from lifestore.display.player.board import Board
+from lifestore.display.player.pace import Pace
 from lifestore.display.player.playhead import Playhead
 
 _LONGEST_NAME = 18
@@ -25,7 +26,12 @@ class Bar(Widget):
         return self._text
 
 
-def position(head: Playhead, population: int, state: str, board: Board) -> Text:
+def position(head: Playhead, pace: Pace, board: Board) -> Text:
+    if board.cursor:
+        state, population = f"drawing at {board.cursor}", board.grid.population
+    else:
+        sign = ("▶" if pace.direction > 0 else "◀") if pace.playing else "paused"
+        state, population = f"{sign} {pace.fps * head.step:,.10g}/s", head.shown.population
     shown, name = head.shown, Text(head.shown.world, "bold")
     name.truncate(_LONGEST_NAME, overflow="ellipsis")
     left = Text.assemble(
