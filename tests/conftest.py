@@ -5,11 +5,11 @@ import re
 import shlex
 import sqlite3
 import subprocess
-import sys
-from contextlib import closing, suppress
+from contextlib import closing
 
 import pytest
 from hypothesis import HealthCheck, settings
+from support import LIFE, flipped, read_screen
 from typer.testing import CliRunner
 
 from lifestore import Store
@@ -24,8 +24,6 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
-
-LIFE = sys.executable, "-m", "lifestore"
 
 
 @pytest.fixture(autouse=True)
@@ -109,20 +107,12 @@ def start(spawn):
         os.close(screen)
 
 
-def read(screen, until=None):
-    shown = b""
-    with suppress(OSError):
-        while not (until and re.search(until, shown)) and (more := os.read(screen, 1 << 16)):
-            shown += more
-    return shown.decode(errors="replace")
-
-
 @pytest.fixture
 def lines(start):
     """Runs a command on a terminal, and returns the lines that it shows."""
 
     def run(line, **terminal):
-        shown = read(start(line, **terminal)[1])
+        shown = read_screen(start(line, **terminal)[1])
         assert "Traceback" not in shown
         return re.sub(r"\x1b\[[0-9;]*m", "", shown).splitlines()
 
@@ -145,7 +135,3 @@ def tamper(db):
                 connection.execute(definition)
 
     return run
-
-
-def flipped(blob):
-    return blob[:-2] + bytes([blob[-2] ^ 4]) + blob[-1:]

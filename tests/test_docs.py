@@ -3,18 +3,15 @@
 import doctest
 import re
 import shlex
-import sqlite3
-from contextlib import closing
-from pathlib import Path
 
 import pytest
 import typer
+from support import CHECKOUT, sql
 
 import lifestore
 from lifestore.cli import app
 
-ROOT = Path(__file__).parent.parent
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [CHECKOUT / "README.md", *sorted(CHECKOUT.glob("docs/*.md"))]
 COMMANDS = typer.main.get_command(app).commands
 
 # What differs from run to run: times, sizes on disk, paths, and what shows only during a wait.
@@ -39,15 +36,14 @@ def test_the_examples_run_as_written(page, lines, db):
             assert not doctest.DocTestRunner().run(example, clear_globs=False).failed
             variables = example.globs
         elif language == "sql":
-            with closing(sqlite3.connect(db)) as connection:
-                assert connection.execute(block).fetchall()
+            assert sql(db, block)
     for target in re.findall(r"\]\(([^)#]+)", text):
         assert (page.parent / target).exists()
 
 
 @pytest.mark.parametrize("name", COMMANDS)
 def test_every_command_and_option_is_in_the_manual(name):
-    manual = (ROOT / "docs/commands.md").read_text(encoding="utf-8")
+    manual = (CHECKOUT / "docs/commands.md").read_text(encoding="utf-8")
     assert f"\n### life {name}\n" in manual
     for parameter in COMMANDS[name].params:
         assert parameter.param_type_name == "argument" or any(o in manual for o in parameter.opts)
@@ -64,4 +60,4 @@ def test_every_command_has_help_with_examples_that_parse(life, name):
 @pytest.mark.parametrize("name", lifestore.__all__)
 def test_every_public_name_exists_and_is_in_the_manual(name):
     assert getattr(lifestore, name).__name__ == name
-    assert re.search(rf"`{name}\b", (ROOT / "docs/python.md").read_text(encoding="utf-8"))
+    assert re.search(rf"`{name}\b", (CHECKOUT / "docs/python.md").read_text(encoding="utf-8"))

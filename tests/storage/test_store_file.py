@@ -1,23 +1,15 @@
 import os
 import shutil
-import sqlite3
 import subprocess
 import sys
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
 from pathlib import Path
 
 import pytest
+from support import CHECKOUT, sql
 
 from lifestore import Pattern, Store
-
-CHECKOUT = Path(__file__).parent.parent
-
-
-def sql(path, statement):
-    with closing(sqlite3.connect(path, isolation_level=None)) as connection:
-        return connection.execute(statement).fetchall()
 
 
 def alembic(*arguments):

@@ -1,34 +1,12 @@
-import subprocess
-import sys
-
 import numpy as np
 import pytest
 import reference
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from reference import GLIDER, cells_of
+from support import grids, modules_after
 
-from lifestore import Grid, Pattern, Rule, parse_pattern
-
-SIDES = st.sampled_from([1, 2, 3, 63, 64, 65, 129])
-RULES = st.just(Rule.of("B3/S23")) | st.builds(
-    Rule, st.frozensets(st.integers(1, 8)), st.frozensets(st.integers(0, 8))
-)
-
-
-@st.composite
-def grids(draw, rules=RULES):
-    """Clumps of cells around the corners of the world and the multiples of 64."""
-    width, height = draw(SIDES), draw(SIDES)
-    edges = draw(st.sampled_from(["wrap", "dead", "open"]))
-    near = st.sampled_from([0, 30, 64, 128])
-    chance, cells = np.random.default_rng(draw(st.integers(0, 10**6))), set()
-    for corner in draw(st.lists(st.tuples(near, near), min_size=1, max_size=3)):
-        cells |= set(map(tuple, (corner + chance.integers(-4, 4, (30, 2))).tolist()))
-    if edges == "open":
-        return Grid(None, cells, rule=draw(rules))
-    cells = {(x % width, y % height) for x, y in cells}
-    return Grid((width, height), cells, edges=edges, rule=draw(rules))
+from lifestore import Grid, Pattern, parse_pattern
 
 
 def expected(grid, steps):
@@ -108,11 +86,6 @@ def test_a_glider_crosses_the_corner_of_an_enormous_world(either_path):
 )
 def test_published_populations_are_reached(rle, generation, population):
     assert parse_pattern(rle).place().step(generation).population == population
-
-
-def modules_after(program):
-    command = [sys.executable, "-c", f"import sys, lifestore\n{program}\nprint(*sys.modules)"]
-    return set(subprocess.run(command, capture_output=True, text=True, check=True).stdout.split())
 
 
 def test_a_game_imports_no_database_and_no_compiler():

@@ -1,6 +1,7 @@
 import pytest
 import reference
 from reference import GLIDER, cells_of
+from support import cells_by_generation
 
 from lifestore import Grid, InputError, LimitError, NotFoundError, Pattern, Store, builtin_pattern
 from lifestore.engine import limits
@@ -25,7 +26,7 @@ def test_a_history_continues_where_it_stopped_even_after_reopening(store, glider
     glider.evolve(2)
     with Store() as reopened:
         reopened["glider"].evolve(3)
-    assert [set(grid) for grid in grids_of(glider)] == reference.history(GLIDER, 5, (8, 8), "wrap")
+    assert cells_by_generation(glider) == reference.history(GLIDER, 5, (8, 8), "wrap")
 
 
 def test_a_replay_includes_both_ends(glider):
@@ -87,7 +88,7 @@ def test_forks_of_forks_go_to_any_depth(glider):
     for depth in range(30):
         world.evolve(1)
         world = world.fork(f"fork {depth}")
-    assert [set(grid) for grid in grids_of(world)] == reference.history(GLIDER, 30, (8, 8), "wrap")
+    assert cells_by_generation(world) == reference.history(GLIDER, 30, (8, 8), "wrap")
 
 
 def test_one_command_is_one_entry_in_the_log_however_many_commits_it_took(store):

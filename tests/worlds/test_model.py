@@ -10,6 +10,7 @@ import reference
 from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
+from support import dumped
 
 from lifestore import Grid, Store
 
@@ -84,9 +85,8 @@ class Histories(RuleBasedStateMachine):
 
     @rule(which=PICK)
     def dump_and_load(self, which):
-        (source, model), name, dump = self.pick(which), next(self.names), io.BytesIO()
-        self.store[source].dump(dump)
-        self.store.load(io.BytesIO(dump.getvalue()), name)
+        (source, model), name = self.pick(which), next(self.names)
+        self.store.load(io.BytesIO(dumped(self.store[source])), name)
         self.models[name] = replace(model, generations=[*model.generations], parent=None)
 
     @rule()

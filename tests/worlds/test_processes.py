@@ -1,28 +1,15 @@
 """The promises that take real processes to test. They wait on the store, never on the clock."""
 
 import signal
-import subprocess
-import sys
-import time
 
 import pytest
-from conftest import LIFE
+from support import LIFE, all_succeed, python, wait_until
 
 from lifestore import Pattern, builtin_pattern
 
 resource = pytest.importorskip("resource")
 
 SOUP = Pattern.random("700x700", seed=1)
-
-
-def wait_until(condition, process):
-    while not condition():
-        assert process.poll() is None, process.stderr.read()
-        time.sleep(0.002)
-
-
-def all_succeed(processes):
-    assert [(p.stderr.read(), p.wait())[1] for p in processes] == [0] * len(processes)
 
 
 def assert_sound(store, name):
@@ -132,8 +119,7 @@ print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
 def test_memory_does_not_grow_with_the_steps(store):
     def peak(steps):
         store.create(None, builtin_pattern("glider"))
-        run = [*LIFE, "evolve", "--steps", str(steps)]
-        return int(subprocess.check_output([sys.executable, "-c", PEAK_MEMORY, *run]))
+        return int(python(PEAK_MEMORY, *LIFE, "evolve", "--steps", str(steps)))
 
     store.create(None, SOUP).evolve(100)  # So that neither run has to compile.
     assert peak(200_000) < 1.2 * peak(20_000)

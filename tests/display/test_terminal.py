@@ -5,7 +5,7 @@ import re
 import signal
 
 import pytest
-from conftest import read
+from support import read_screen
 
 
 def test_cells_look_square(life, lines):
@@ -16,7 +16,7 @@ def test_cells_look_square(life, lines):
 def test_a_diff_needs_no_colour(life, start):
     life("new --text ...../...../.ooo./...../.....")
     life("evolve")
-    shown = read(start("diff", NO_COLOR="1")[1])
+    shown = read_screen(start("diff", NO_COLOR="1")[1])
     assert "38;5" not in shown
     assert re.search(r"(?s)\+\+.*--.*██.*--.*\+\+.*born", shown)
 
@@ -61,7 +61,7 @@ def test_a_terminal_without_unicode_gets_ascii(life, lines):
 def test_rm_asks_first(life, start, reply, left):
     life("new a")
     process, screen = start("rm a")
-    read(screen, until=b"y/N")
+    read_screen(screen, until=b"y/N")
     os.write(screen, reply)
     process.wait()
     assert len(life.json("list")) == left
@@ -70,7 +70,7 @@ def test_rm_asks_first(life, start, reply, left):
 def test_closing_the_terminal_on_the_player_loses_nothing_that_was_shown(life, start):
     life("new --pattern acorn")
     process, screen = start("play")
-    read(screen, until=rb" of ([3-9]|\d\d)")
+    read_screen(screen, until=rb" of ([3-9]|\d\d)")
     process.send_signal(signal.SIGHUP)
-    read(screen)
+    read_screen(screen)
     assert life.json("info")["generation"] >= 3

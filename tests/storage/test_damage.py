@@ -1,7 +1,8 @@
 import sqlite3
-from contextlib import closing, suppress
+from contextlib import suppress
 
 import pytest
+from support import sql
 
 from lifestore import DamageError, Pattern
 
@@ -106,7 +107,7 @@ def test_a_damaged_world_can_be_removed_and_hides_no_other(life, store, truth, t
 
 @pytest.mark.parametrize("table", ["events", "snapshots"])
 @pytest.mark.parametrize(
-    "sql",
+    "statement",
     [
         "UPDATE {table} SET population = 0",
         "DELETE FROM {table}",
@@ -115,8 +116,7 @@ def test_a_damaged_world_can_be_removed_and_hides_no_other(life, store, truth, t
         "DELETE FROM worlds",
     ],
 )
-def test_the_database_itself_refuses_to_change_history(db, truth, table, sql):
-    with closing(sqlite3.connect(db)) as connection:
-        columns = ", ".join(row[1] for row in connection.execute(f"PRAGMA table_info({table})"))
-        with pytest.raises(sqlite3.IntegrityError, match="history cannot be changed"):
-            connection.execute(sql.format(table=table, columns=columns))
+def test_the_database_itself_refuses_to_change_history(db, truth, table, statement):
+    columns = ", ".join(row[1] for row in sql(db, f"PRAGMA table_info({table})"))
+    with pytest.raises(sqlite3.IntegrityError, match="history cannot be changed"):
+        sql(db, statement.format(table=table, columns=columns))

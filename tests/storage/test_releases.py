@@ -1,14 +1,14 @@
 """What each release stored opens whole. Later releases add to this file, and change nothing."""
 
 import shutil
-from pathlib import Path
 
 import pytest
 from reference import GLIDER, cells_of, history
+from support import CHECKOUT, cells_by_generation
 
 from lifestore import Store
 
-FIRST_RELEASE = Path(__file__).parent / "releases" / "1.0.0"
+FIRST_RELEASE = CHECKOUT / "tests" / "releases" / "1.0.0"
 TORUS = (7, 5), "wrap"
 
 
@@ -30,13 +30,9 @@ def expected():
     }
 
 
-def generations(world):
-    return [set(generation.cells) for generation in world]
-
-
 def test_a_store_of_the_first_release_opens_whole_and_goes_on(expected):
     with Store(shutil.copy(FIRST_RELEASE / "worlds.db", "old.db")) as store:
-        assert {world.name: generations(world) for world in store} == expected
+        assert {world.name: cells_by_generation(world) for world in store} == expected
         assert store["torus"].fork("lap", 1000).info().cycle == (0, 140)
         assert [figures.generation for figures in store["torus"].stats() if figures.edited] == [
             1001
@@ -48,4 +44,4 @@ def test_a_store_of_the_first_release_opens_whole_and_goes_on(expected):
 
 @pytest.mark.parametrize("name", ["branch", "twin"])
 def test_a_dump_of_the_first_release_loads_whole(store, expected, name):
-    assert generations(store.load(FIRST_RELEASE / f"{name}.jsonl")) == expected[name]
+    assert cells_by_generation(store.load(FIRST_RELEASE / f"{name}.jsonl")) == expected[name]

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from reference import GLIDER
-from test_stepping import grids
+from support import grids
 
 from lifestore import (
     Grid,

@@ -1,6 +1,7 @@
 import io
 
 import pytest
+from support import dumped
 
 from lifestore import InputError, Pattern, Store
 
@@ -16,9 +17,7 @@ def fork(store):
 
 @pytest.fixture
 def dump(fork):
-    stream = io.BytesIO()
-    fork.dump(stream)
-    return stream.getvalue()
+    return dumped(fork)
 
 
 @pytest.fixture

@@ -1,0 +1,102 @@
+"""The helpers and Hypothesis strategies that tests share. Fixtures are in conftest.py."""
+
+import io
+import os
+import re
+import sqlite3
+import subprocess
+import sys
+import time
+from contextlib import closing, suppress
+from pathlib import Path
+
+import numpy as np
+from hypothesis import strategies as st
+
+from lifestore import Grid, Rule
+
+CHECKOUT = Path(__file__).parent.parent
+
+# Grids
+
+SIDES = st.sampled_from([1, 2, 3, 63, 64, 65, 129])
+RULES = st.just(Rule.of("B3/S23")) | st.builds(
+    Rule, st.frozensets(st.integers(1, 8)), st.frozensets(st.integers(0, 8))
+)
+
+
+@st.composite
+def grids(draw, rules=RULES):
+    """Clumps of cells around the corners of the world and the multiples of 64."""
+    width, height = draw(SIDES), draw(SIDES)
+    edges = draw(st.sampled_from(["wrap", "dead", "open"]))
+    near = st.sampled_from([0, 30, 64, 128])
+    chance, cells = np.random.default_rng(draw(st.integers(0, 10**6))), set()
+    for corner in draw(st.lists(st.tuples(near, near), min_size=1, max_size=3)):
+        cells |= set(map(tuple, (corner + chance.integers(-4, 4, (30, 2))).tolist()))
+    if edges == "open":
+        return Grid(None, cells, rule=draw(rules))
+    cells = {(x % width, y % height) for x, y in cells}
+    return Grid((width, height), cells, edges=edges, rule=draw(rules))
+
+
+# Worlds and stores
+
+
+def cells_by_generation(world):
+    return [set(generation.cells) for generation in world]
+
+
+def dumped(world):
+    stream = io.BytesIO()
+    world.dump(stream)
+    return stream.getvalue()
+
+
+def sql(path, statement):
+    """The rows of one statement, run as any other SQLite client would run it."""
+    with closing(sqlite3.connect(path, isolation_level=None, timeout=60)) as connection:
+        return connection.execute(statement).fetchall()
+
+
+def flipped(blob):
+    return blob[:-2] + bytes([blob[-2] ^ 4]) + blob[-1:]
+
+
+# Processes
+
+LIFE = sys.executable, "-m", "lifestore"
+
+
+def python(program, *arguments, code=0, **environment):
+    """What a program prints in a fresh interpreter, which has to end with that exit code."""
+    command = [sys.executable, "-c", program, *arguments]
+    result = subprocess.run(command, capture_output=True, text=True, env=os.environ | environment)
+    assert result.returncode == code, result.stderr
+    return result.stdout
+
+
+def modules_after(program, **environment):
+    program = f"import sys, lifestore\n{program}\nprint(*sys.modules)"
+    return set(python(program, **environment).split())
+
+
+def wait_until(condition, process):
+    while not condition():
+        assert process.poll() is None, process.stderr.read()
+        time.sleep(0.002)
+
+
+def all_succeed(processes):
+    for process in processes:
+        _, errors = process.communicate()
+        assert process.returncode == 0, errors
+
+
+def read_screen(screen, until=None):
+    """What a terminal shows, up to a match for `until` or else to its end."""
+    shown = b""
+    with suppress(OSError):
+        while not (until and re.search(until, shown)) and (more := os.read(screen, 1 << 16)):
+            shown += more
+    return shown.decode(errors="replace")
