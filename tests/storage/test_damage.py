@@ -1,5 +1,5 @@
 import sqlite3
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 
 import pytest
 from support import sql
@@ -30,16 +30,22 @@ def truth(store):
 
 
 @pytest.mark.parametrize("damage", DAMAGE)
-def test_damage_never_gives_wrong_output(store, truth, tamper, damage):
+def test_damage_never_gives_wrong_output_and_spares_what_does_not_depend_on_it(
+    store, truth, tamper, damage
+):
     figures = list(store["soup"].stats())
     tamper(DAMAGE[damage])
     with pytest.raises(DamageError, match="generation 70 of 'soup'"):
         store["soup"][70]
+    # A generation is stored as its difference from the one two before it.
+    dependent = range(70, 101, 1 if damage == "a missing tail" else 2)
     for generation in truth:
-        with suppress(DamageError):
+        with suppress(DamageError) if generation.number in dependent else nullcontext():
             assert store["soup"][generation.number] == generation
+    assert list(store["soup"].stats(0, 69)) == figures[:70]
     with suppress(DamageError):
-        assert list(store["soup"].stats()) == figures
+        for found, right in zip(store["soup"].stats(), figures, strict=True):
+            assert found == right
 
 
 @pytest.mark.parametrize("damage", DAMAGE)
