@@ -1,17 +1,20 @@
 """The helpers and Hypothesis strategies that tests share. Fixtures are in conftest.py."""
 
 import io
+import json
 import os
 import re
 import sqlite3
 import subprocess
 import sys
 import time
+from base64 import b64decode
 from contextlib import closing, suppress
 from pathlib import Path
 
 import numpy as np
 from hypothesis import strategies as st
+from xxhash import xxh3_128
 
 from lifestore import Grid, Rule
 
@@ -51,6 +54,41 @@ def dumped(world):
     stream = io.BytesIO()
     world.dump(stream)
     return stream.getvalue()
+
+
+def dump_lines(world):
+    return [json.loads(line) for line in dumped(world).splitlines()]
+
+
+def resealed(lines):
+    """The dump of some parsed lines, with its chain of checksums and its last line made anew."""
+    header, *events = (line for line in lines if "head" not in line)
+    sealed, head = [header], ""
+    for event in events:
+        event = event | {"previous": head}
+        head = _checksum(event)
+        sealed.append(event | {"checksum": head})
+    sealed.append({"head": head, "name_checksum": xxh3_128(header["name"].encode()).hexdigest()})
+    return "".join(json.dumps(line) + "\n" for line in sealed).encode()
+
+
+def _checksum(event):
+    """As docs/storage.md describes it."""
+    plain = "number", "kind", "command", "time", "first", "generation", "since", "population"
+    columns = [
+        *(str(event[name]).encode() for name in plain),
+        bytes.fromhex(event["digest"]),
+        json.dumps(event["details"]).encode(),
+        bytes.fromhex(event["previous"]),
+    ]
+    if event["cells"] is not None:
+        columns.append(b64decode(event["cells"]))
+    return xxh3_128(b"".join(b"%d:%b" % (len(column), column) for column in columns)).hexdigest()
+
+
+def history_rows(path):
+    """Every row of `events` and of `snapshots`."""
+    return [sql(path, f"SELECT * FROM {table} ORDER BY 1, 2") for table in ("events", "snapshots")]
 
 
 def sql(path, statement):

@@ -1,7 +1,7 @@
 import io
 
 import pytest
-from support import dumped
+from support import dump_lines, dumped, history_rows, resealed, sql
 
 from lifestore import InputError, Pattern, Store
 
@@ -71,3 +71,23 @@ def test_a_cut_off_or_altered_dump_is_refused_and_leaves_nothing(dump, other, ch
     with pytest.raises(InputError, match="dump"):
         other.load(io.BytesIO(change(dump)))
     assert not other.path.exists()
+
+
+def test_a_dump_is_sealed_as_the_manual_says(fork, dump):
+    assert resealed(dump_lines(fork)) == dump
+
+
+@pytest.mark.parametrize("lie", [{"digest": "00" * 16}, {"population": 1}], ids=str)
+@pytest.mark.parametrize("kind", ["evolved", "edited"])
+def test_a_well_sealed_dump_that_fails_in_its_replay_is_refused_and_leaves_nothing(
+    fork, other, kind, lie
+):
+    lines = dump_lines(fork)
+    [line for line in lines if line.get("kind") == kind][-1].update(lie)
+    other.create("kept")
+    before = history_rows(other.path)
+    with pytest.raises(InputError, match="do not lead to the generation"):
+        other.load(io.BytesIO(resealed(lines)))
+    assert sql(other.path, "SELECT name FROM worlds") == [("kept",)]
+    assert history_rows(other.path) == before
+    assert other.world().name == "kept"

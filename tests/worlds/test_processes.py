@@ -3,7 +3,7 @@
 import signal
 
 import pytest
-from support import LIFE, all_succeed, python, wait_until
+from support import LIFE, all_succeed, dump_lines, python, resealed, sql, wait_until
 
 from lifestore import Pattern, builtin_pattern
 
@@ -94,15 +94,19 @@ def test_removal_works_with_no_room_for_the_store_to_grow(store, spawn, db):
     assert_sound(store, "kept")
 
 
-def test_a_killed_load_leaves_no_world_and_is_cleared_away(store, spawn, db, tamper):
-    store.create("soup", SOUP).evolve(5000)
-    store["soup"].dump("soup.jsonl")
+def test_a_killed_load_leaves_no_world_and_is_cleared_away(store, spawn, db, tamper, tmp_path):
+    store.create("soup", SOUP).evolve(300)
+    *lines, last, _ = dump_lines(store["soup"])
+    # The load commits the real events, and can never get to the end of this one.
+    endless = last | {"number": last["number"] + 1, "first": 301, "generation": 10**12}
+    (tmp_path / "soup.jsonl").write_bytes(resealed([*lines, last, endless]))
     store.remove("soup")
     empty, load = db.stat().st_size, spawn("load soup.jsonl")
-    wait_until(lambda: store.names() or db.stat().st_size > 2_000_000, load)
+    wait_until(lambda: sql(db, "SELECT 1 FROM snapshots WHERE generation = 300"), load)
     load.kill()
     load.wait()
     assert store.names() == []
+    assert db.stat().st_size > 2_000_000
     tamper("UPDATE worlds SET touched = touched - 60")
     store.create()
     assert db.stat().st_size == empty
