@@ -43,6 +43,17 @@ def grids(draw, rules=RULES):
     return Grid((width, height), cells, edges=edges, rule=draw(rules))
 
 
+def stepped_as_an_array(grid, steps):
+    """Conway's rule, for a grid with a size that is too large for the reference."""
+    cells = grid.to_numpy()
+    for _ in range(steps):
+        padded = np.pad(cells, 1, "wrap" if grid.edges == "wrap" else "constant")
+        rows = padded[:-2] + padded[1:-1] + padded[2:]
+        count = rows[:, :-2] + rows[:, 1:-1] + rows[:, 2:] - cells
+        cells = ((count == 3) | ((count == 2) & (cells == 1))).astype(np.uint8)
+    return cells
+
+
 # Worlds and stores
 
 
@@ -104,6 +115,8 @@ def flipped(blob):
 # Processes
 
 LIFE = sys.executable, "-m", "lifestore"
+# An expression that is enough work to need the compiled kernel.
+LARGE_JOB = "lifestore.Pattern.random('1024x1024', seed=1).place().step(500)"
 
 
 def python(program, *arguments, code=0, **environment):

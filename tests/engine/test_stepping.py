@@ -4,7 +4,7 @@ import reference
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from reference import GLIDER, cells_of
-from support import grids, modules_after
+from support import grids, modules_after, stepped_as_an_array
 
 from lifestore import Grid, Pattern, parse_pattern
 
@@ -43,13 +43,7 @@ def test_growth_at_the_speed_of_light_crosses_a_narrow_last_column_or_row(either
 @pytest.mark.parametrize("edges", ["wrap", "dead"])
 def test_a_world_large_enough_to_share_between_cores_steps_as_a_plain_array_does(edges):
     grid = Pattern.random("1473x1601", 0.3, seed=5).place(edges=edges)
-    cells = grid.to_numpy()
-    for _ in range(70):
-        padded = np.pad(cells, 1, "wrap" if edges == "wrap" else "constant")
-        rows = padded[:-2] + padded[1:-1] + padded[2:]
-        count = rows[:, :-2] + rows[:, 1:-1] + rows[:, 2:] - cells
-        cells = ((count == 3) | ((count == 2) & (cells == 1))).astype(np.uint8)
-    assert np.array_equal(grid.step(70).to_numpy(), cells)
+    assert np.array_equal(grid.step(70).to_numpy(), stepped_as_an_array(grid, 70))
 
 
 CORNERS = {(0, 0), (6, 0), (0, 4), (6, 4)}
@@ -98,9 +92,3 @@ def test_small_jobs_and_reading_import_no_compiler_and_no_alembic(store):
     store.create("small", Pattern.random("50x80", seed=1))
     program = "s = lifestore.Store(); s['small'].evolve(200); list(s['large'].replay())"
     assert not modules_after(program) & {"numba", "llvmlite", "alembic"}
-
-
-def test_a_large_job_runs_compiled_and_needs_numba_only_the_first_time():
-    program = "lifestore.Pattern.random('1024x1024', seed=1).place().step(500)"
-    modules_after(program)
-    assert modules_after(program) & {"numba", "llvmlite"} == {"llvmlite"}
