@@ -72,19 +72,25 @@ def life():
 
 
 @pytest.fixture
-def spawn():
-    """Starts `life ...` as a real process, which does not outlive the test."""
+def launch():
+    """Starts any command as a real process, which does not outlive the test."""
     processes = []
 
-    def start(line, **options):
+    def start(command, **options):
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
-        processes.append(subprocess.Popen([*LIFE, *shlex.split(line)], **pipes | options))
+        processes.append(subprocess.Popen(command, **pipes | options))
         return processes[-1]
 
     yield start
     for process in processes:
         with process:
             process.kill()
+
+
+@pytest.fixture
+def spawn(launch):
+    """Starts `life ...` as a real process."""
+    return lambda line, **options: launch([*LIFE, *shlex.split(line)], **options)
 
 
 @pytest.fixture

@@ -4,15 +4,18 @@ import io
 import json
 import os
 import re
+import shutil
 import sqlite3
 import subprocess
 import sys
+import tempfile
 import time
 from base64 import b64decode
 from contextlib import closing, suppress
 from pathlib import Path
 
 import numpy as np
+import pytest
 from hypothesis import strategies as st
 from xxhash import xxh3_128
 
@@ -130,6 +133,37 @@ def python(program, *arguments, code=0, **environment):
 def modules_after(program, **environment):
     program = f"import sys, lifestore\n{program}\nprint(*sys.modules)"
     return set(python(program, **environment).split())
+
+
+needs_permissions = pytest.mark.skipif(os.name != "posix", reason="needs POSIX permissions")
+
+_AS_NOBODY = """
+import json, os, sys, lifestore
+{program}
+# A rehearsal imports everything before root, whom nothing stops, is given up.
+with lifestore.Store(sys.argv[1]) as store:
+    use(store)
+if os.getuid() == 0:
+    os.setuid(65534)
+with lifestore.Store(sys.argv[2]) as store:
+    print(json.dumps(use(store)))
+"""
+
+
+def used_read_only(path, program):
+    """What a program's `use(store)` returns, through JSON, on a copy in a read-only folder.
+
+    The copy has to be left byte for byte as it was, with nothing beside it.
+    """
+    rehearsal = shutil.copyfile(path, "rehearsal.db")
+    with tempfile.TemporaryDirectory() as folder:  # Only its owner can reach `tmp_path`.
+        copy = shutil.copyfile(path, Path(folder, "worlds.db"))
+        copy.chmod(0o444)
+        copy.parent.chmod(0o555)
+        printed = python(_AS_NOBODY.format(program=program), rehearsal, copy)
+        assert copy.read_bytes() == path.read_bytes(), "The store was changed."
+        assert list(copy.parent.iterdir()) == [copy], "A file was left beside the store."
+    return json.loads(printed)
 
 
 def wait_until(condition, process):

@@ -1,13 +1,10 @@
-import os
 import shutil
 import subprocess
 import sys
-import tempfile
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import pytest
-from support import CHECKOUT, sql
+from support import CHECKOUT, needs_permissions, sql, used_read_only
 
 from lifestore import Pattern, Store
 
@@ -78,29 +75,22 @@ def test_threads_can_create_stores_at_once():
         assert sorted(pool.map(create, range(4))) == ["world-1", "world-1", "world-2", "world-2"]
 
 
-READ_AS_NOBODY = """
-import os, sys, lifestore
-store = lifestore.Store(sys.argv[1])
-store["a"][3], store.close()  # Everything is imported before root, whom nothing stops, is given up.
-if os.getuid() == 0:
-    os.setuid(65534)
-print(store["a"][3].population)
-store["a"].edit([(0, 0)])
+READ_THEN_WRITE = """
+def use(store):
+    population = store["a"][3].population
+    try:
+        store["a"].edit([(0, 0)])
+    except lifestore.StoreError as error:
+        return population, str(error)
 """
 
 
-@pytest.mark.skipif(os.name != "posix", reason="needs POSIX permissions")
-def test_a_store_in_a_read_only_folder_can_be_read():
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "worlds.db")
-        with Store(path) as store:
-            store.create("a").evolve(5)
-        path.chmod(0o444)
-        path.parent.chmod(0o555)
-        command = [sys.executable, "-c", READ_AS_NOBODY, path]
-        result = subprocess.run(command, capture_output=True, text=True)
-    assert result.stdout == "5\n"
-    assert "read-only" in result.stderr
+@needs_permissions
+def test_a_store_in_a_read_only_folder_can_be_read(store, db):
+    store.create("a").evolve(5)
+    population, refusal = used_read_only(db, READ_THEN_WRITE)
+    assert population == 5
+    assert "read-only" in refusal
 
 
 def test_a_run_stops_at_the_reserve_of_free_space(life, store, db, monkeypatch):
