@@ -5,11 +5,12 @@ import re
 import shlex
 import sqlite3
 import subprocess
+import sys
 from contextlib import closing
 
 import pytest
 from hypothesis import HealthCheck, settings
-from support import LIFE, flipped, read_screen
+from support import LARGE_JOB, LIFE, flipped, read_screen
 from typer.testing import CliRunner
 
 from lifestore import Store
@@ -26,12 +27,20 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+@pytest.hookimpl(optionalhook=True)
+def pytest_xdist_setupnodes():
+    """Compile before the workers start, so that none reads the cache while another writes it."""
+    command = [sys.executable, "-c", f"import lifestore; {LARGE_JOB}"]
+    subprocess.run(command, capture_output=True, timeout=300)  # A failure is for tests to report.
+
+
 @pytest.fixture(autouse=True)
 def db(tmp_path, monkeypatch):
     """The path of the default store. No test can reach the user's own."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("LIFE_DB", str(tmp_path / "worlds.db"))
-    for variable in "LIFE_WORLD", "NO_COLOR", "FORCE_COLOR", "COLUMNS", "LINES":
+    colours = "NO_COLOR", "FORCE_COLOR", "PY_COLORS", "GITHUB_ACTIONS"
+    for variable in "LIFE_WORLD", "COLUMNS", "LINES", *colours:
         monkeypatch.delenv(variable, raising=False)
     return tmp_path / "worlds.db"
 

@@ -26,7 +26,7 @@ class User:
         return "\n".join(lines.values())
 
     async def sees(self, pattern):
-        for _ in range(1000):
+        for _ in range(6000):  # A minute or more, since the kernel may have to be compiled.
             if re.search(pattern, self.screen()):
                 return
             await self.pilot.pause(0.01)
@@ -171,7 +171,7 @@ def test_playing_records_all_that_was_shown_as_one_entry_in_the_log(watch, store
     world, shown = store.create("gun", builtin_pattern("gosper-gun")), []
 
     async def script(user):
-        await user.sees(r"gen \d\d\d of")
+        await user.sees(r"gen [\d,]{3,} of")
         await user.press("space")
         await user.sees("paused")
         shown.append(int(re.search(r"gen ([\d,]+)", user.screen())[1].replace(",", "")))

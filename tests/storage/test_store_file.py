@@ -96,10 +96,11 @@ def test_a_store_in_a_read_only_folder_can_be_read(store, db):
 def test_a_run_stops_at_the_reserve_of_free_space(life, store, db, monkeypatch):
     store.create("soup", Pattern.random("1024x1024", seed=1))
     usage = shutil.disk_usage(db)
+    # The last commit may come right up to the reserve, and its pages take more than its rows.
     monkeypatch.setattr(
         shutil,
         "disk_usage",
-        lambda _: usage._replace(total=10**12, free=210_000_000 - db.stat().st_size),
+        lambda _: usage._replace(total=10**12, free=209_000_000 - db.stat().st_size),
     )
     message = life("evolve --steps 5000", code=1).stderr
     assert f"kept up to generation {store['soup'].generation}." in message

@@ -30,10 +30,15 @@ def test_a_run_killed_in_the_middle_of_a_commit_leaves_a_correct_prefix(store, s
     assert_sound(store, "soup")
 
 
+def heed_ctrl_c():
+    """A shell's background jobs ignore it, and would pass that on."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+
 @pytest.mark.parametrize("options", ["", "--every 1000000"])
 def test_ctrl_c_says_which_generation_was_reached(store, spawn, options):
     world = store.create("gun", builtin_pattern("gosper-gun"))
-    run = spawn(f"evolve --steps 1000000000 {options}")
+    run = spawn(f"evolve --steps 1000000000 {options}", preexec_fn=heed_ctrl_c)
     wait_until(lambda: world.generation, run)
     run.send_signal(signal.SIGINT)
     assert run.wait() == 130
