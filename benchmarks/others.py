@@ -72,6 +72,7 @@ def loops():
     table("One step at a time", "Call", "Microseconds")
     for side in 5, 100, 1000:
         game = create_game(render(Pattern.random((side, side), seed=4).place()), rule="B34/S0123")
+        game.evolve(1000)  # Enough work for the compiled path.
         seconds = call(lambda: [game.evolve() for _ in range(200)])  # noqa: B023
         row(f"`Game.evolve()`, {side}x{side}", f"{seconds / 200 * 1e6:,.0f}")
     fresh("--pattern glider")

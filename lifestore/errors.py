@@ -1,10 +1,26 @@
 """What can go wrong. Every message names the cause and, where there is one, the way out."""
 
 from collections.abc import Iterable
+from typing import Self
 
 
 class LifeError(Exception):
-    """The base of every error that lifestore raises on purpose."""
+    """The base of every error that lifestore raises on purpose.
+
+    `advice` names calls and keywords as Python has them, in backticks. The command line puts its
+    own commands and options in their place.
+    """
+
+    def __init__(self, cause: str, advice: str = "") -> None:
+        super().__init__(cause, advice)
+        self.cause, self.advice = cause, advice
+
+    def __str__(self) -> str:
+        return f"{self.cause} {self.advice}".rstrip()
+
+    def within(self, context: str) -> Self:
+        """The same error, after a sentence that says what was being done."""
+        return type(self)(f"{context} {self.cause}", self.advice)
 
 
 class InputError(LifeError, ValueError):

@@ -54,7 +54,7 @@ def store():
 @pytest.fixture(params=["numpy", "compiled"])
 def either_path(request, monkeypatch):
     """Users never choose how a job runs, so this is the one place where tests reach inside."""
-    monkeypatch.setattr(stepping, "_work_done", -math.inf if request.param == "numpy" else math.inf)
+    monkeypatch.setattr(stepping, "_LARGE_JOB", math.inf if request.param == "numpy" else 0)
 
 
 class Life:

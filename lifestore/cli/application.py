@@ -8,6 +8,7 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperGroup
 
+from lifestore import __version__
 from lifestore.cli import (
     diff,
     edit,
@@ -20,7 +21,7 @@ from lifestore.cli import (
     stats,
     upkeep,
 )
-from lifestore.cli.output import say
+from lifestore.cli.output import explained, say
 from lifestore.errors import LifeError
 
 
@@ -30,7 +31,7 @@ class _Commands(TyperGroup):
             result = super().invoke(ctx)
             sys.stdout.flush()
         except LifeError as error:
-            message, code = "\n".join([str(error), *getattr(error, "__notes__", [])]), 1
+            message, code = "\n".join([explained(error), *getattr(error, "__notes__", [])]), 1
         except typer.TyperException as error:
             helper = " ".join(filter(None, ["life", ctx.invoked_subcommand, "--help"]))
             message, code = f"{error.format_message()}\nSee `{helper}`.", error.exit_code
@@ -59,9 +60,7 @@ app = typer.Typer(
 
 def _print_version(asked: bool) -> None:
     if asked:
-        from importlib.metadata import version
-
-        print(f"lifestore {version('lifestore')}")
+        print(f"lifestore {__version__}")
         raise typer.Exit
 
 

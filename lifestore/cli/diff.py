@@ -9,8 +9,8 @@ from lifestore.cli import options as o
 from lifestore.cli.output import say, terminal
 from lifestore.display.export import Format, save
 from lifestore.engine import Diff
-from lifestore.history.store import Store
-from lifestore.history.world import World
+from lifestore.worlds.store import Store
+from lifestore.worlds.world import World
 
 
 def diff(

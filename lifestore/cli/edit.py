@@ -11,7 +11,7 @@ from lifestore.cli import options as o
 from lifestore.cli.output import confirm, standing
 from lifestore.engine import Diff, Location
 from lifestore.formats.pattern import Pattern
-from lifestore.history.store import Store
+from lifestore.worlds.store import Store
 
 
 class _Changes(TypedDict):

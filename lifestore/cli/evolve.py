@@ -9,8 +9,8 @@ from typer import Option
 from lifestore.cli import options as o
 from lifestore.cli.output import bytes_text, confirm, counted, progress_bar, say, standing
 from lifestore.errors import DiskFullError, LifeError
-from lifestore.history.store import Store
-from lifestore.history.world import REPEAT_CAP, World
+from lifestore.worlds.store import Store
+from lifestore.worlds.world import REPEAT_CAP, World
 
 _UNTIL_REPEAT = f"Stop at the first repeat, or after --steps ({REPEAT_CAP:,})."
 

@@ -14,8 +14,8 @@ from lifestore.engine import Edges
 from lifestore.errors import InputError
 from lifestore.formats.picture import MAX_PICTURE_CELLS
 from lifestore.formats.reading import parse_pattern
-from lifestore.history.store import Store
-from lifestore.history.world import World
+from lifestore.worlds.store import Store
+from lifestore.worlds.world import World
 
 Answer = TypeVar("Answer")
 

@@ -5,14 +5,14 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from lifestore.analysis.cycles import Cycle
 from lifestore.cli import options as o
 from lifestore.cli import output as out
 from lifestore.display.export import render
 from lifestore.errors import DamageError, NotFoundError
 from lifestore.formats.builtin import CLASSICS, builtin_names, builtin_pattern
-from lifestore.history.events import Cycle
-from lifestore.history.reports import Info, LogEntry
-from lifestore.history.store import Store
+from lifestore.worlds.reports import Info, LogEntry
+from lifestore.worlds.store import Store
 
 
 def log(name: o.Name = None, as_json: o.Json = False, db: o.Db = None) -> None:

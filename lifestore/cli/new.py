@@ -14,7 +14,7 @@ from lifestore.engine import Edges, Grid, Region, Size
 from lifestore.formats.builtin import CLASSICS
 from lifestore.formats.pattern import Pattern
 from lifestore.formats.reading import parse_pattern
-from lifestore.history.store import Store
+from lifestore.worlds.store import Store
 
 _PATTERN_ENDINGS = ".rle", ".cells", ".lif", ".life", ".mc", ".txt", ".csv", ".json", ".gz"
 

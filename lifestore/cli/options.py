@@ -15,11 +15,11 @@ from lifestore.engine import Edges, Location, Region
 from lifestore.engine.limits import MAX_GENERATION
 from lifestore.errors import InputError, LifeError
 from lifestore.formats.builtin import builtin_names, builtin_pattern
+from lifestore.formats.files import File, read_pattern
 from lifestore.formats.pattern import Pattern
-from lifestore.history.files import File, read_pattern
-from lifestore.history.reader import Generation
-from lifestore.history.store import Store
-from lifestore.history.world import World
+from lifestore.worlds.reader import Generation
+from lifestore.worlds.store import Store
+from lifestore.worlds.world import World
 
 Value = TypeVar("Value")
 Reference = tuple[str | None, int | None]

@@ -1,6 +1,7 @@
 """Results on stdout, and everything else on stderr. Rich is loaded only for a terminal."""
 
 import json
+import re
 import shutil
 import sys
 import time
@@ -10,13 +11,33 @@ from dataclasses import asdict
 from textwrap import fill
 from typing import TYPE_CHECKING, Any
 
+from lifestore.errors import LifeError
 from lifestore.formats.pattern import CONTROL_CHARACTERS
-from lifestore.history.reports import Info
+from lifestore.worlds.reports import Info
 
 if TYPE_CHECKING:
     from rich.console import Console
 
 _PATIENCE_SECONDS = 0.4
+_COMMAND_FOR_CALL = {
+    "`Store(path)`": "--db",
+    "`builtin_names()`": "`life patterns`",
+    "`read_pattern()`": "`life new --file`",
+    "`store.create()`": "`life new`",
+    "`store.load()`": "`life load`",
+    "`store.names()`": "`life list`",
+    "`store.use(name)`": "`life use NAME`",
+    "`store.verify()`": "`life verify`",
+    "`store.verify(repair=True)`": "`life verify --repair`",
+    "`world.evolve()`": "`life evolve`",
+}
+
+
+def explained(error: LifeError) -> str:
+    """An error's message, with commands for the calls that it advises and options for keywords."""
+    advice = re.sub(r"`\S+\)`", lambda call: _COMMAND_FOR_CALL[call[0]], error.advice)
+    advice = re.sub(r"`(\w+)=(\S*)`", lambda pair: f"--{pair[1]} {pair[2]}".rstrip(), advice)
+    return f"{error.cause} {advice}".rstrip()
 
 
 def say(message: str, end: str = "\n") -> None:

@@ -11,7 +11,7 @@ from lifestore.cli.output import confirm, counted, progress_bar, say, standing
 from lifestore.cli.show import print_generation
 from lifestore.display.export import DEFAULT_FPS, Format, save, save_replay
 from lifestore.errors import LifeError
-from lifestore.history.store import Store
+from lifestore.worlds.store import Store
 
 
 def replay(

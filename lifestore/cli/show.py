@@ -8,8 +8,9 @@ from lifestore.cli import options as o
 from lifestore.cli.output import say, terminal
 from lifestore.display.export import Format, dropped, save
 from lifestore.engine import Region
-from lifestore.history.reader import Generation
-from lifestore.history.store import Store
+from lifestore.engine.grid import region_in
+from lifestore.worlds.reader import Generation
+from lifestore.worlds.store import Store
 
 
 def show(
@@ -51,7 +52,7 @@ def heading(generation: Generation) -> str:
 
 def print_generation(generation: Generation, region: Region | None) -> None:
     """Under a heading: drawn on a terminal, and plain text elsewhere."""
-    frame = generation.grid.part(region)
+    frame = region_in(generation.grid, region)
     if console := terminal():
         from lifestore.display.terminal import print_grid
 

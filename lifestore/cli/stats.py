@@ -8,8 +8,8 @@ from typer import Option
 
 from lifestore.cli import options as o
 from lifestore.cli.output import print_table, say, terminal
-from lifestore.history.store import Store
-from lifestore.history.world import World
+from lifestore.worlds.store import Store
+from lifestore.worlds.world import World
 
 # Off a terminal, a longer range of figures gets only its summary.
 _LONGEST_TABLE = 10_000

@@ -10,8 +10,8 @@ from typer import Argument, Exit, Option
 from lifestore.cli import options as o
 from lifestore.cli import output as out
 from lifestore.errors import LifeError
-from lifestore.history.store import Store
-from lifestore.history.verifying import Verdict
+from lifestore.worlds.store import Store
+from lifestore.worlds.verifying import Verdict
 
 _MOST_RANGES = 10
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from lifestore.history.stats import Summary
+from lifestore.worlds.stats import Summary
 
 _EIGHTHS = " ▁▂▃▄▅▆▇█"
 

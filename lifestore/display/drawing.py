@@ -10,7 +10,7 @@ from rich.segment import Segment
 from rich.style import Style
 
 from lifestore.display.view import BRAILLE, HALF_BLOCKS, SHADES, SQUARES, View
-from lifestore.engine import Grid, Location, Region
+from lifestore.engine import Grid, Location, Region, bulk
 
 # Middle tones, which show on dark and light backgrounds alike. The cells are drawn in the
 # foreground, so they stay visible when NO_COLOR takes the colours away.
@@ -70,10 +70,10 @@ def draw(scene: Scene, view: View) -> list[Line]:
 
 
 def _states(scene: Scene, view: View) -> Array:
-    now = scene.grid.tiles.counts(view.region)
+    now = bulk.counts(scene.grid, view.region)
     if scene.before is None:
         return now
-    states: Array = _CHANGES[now + 2 * scene.before.tiles.counts(view.region)]
+    states: Array = _CHANGES[now + 2 * bulk.counts(scene.before, view.region)]
     return states
 
 
@@ -102,7 +102,7 @@ def _dots(scene: Scene, view: View) -> tuple[Array, Array]:
         density = _per_character(scene.grid, view) / np.prod(view.unit_cells, dtype=float)
         glyphs = _codes(" ·░▒▓█")[np.searchsorted(_DENSITIES, density)]
     else:
-        counts = scene.grid.tiles.counts(view.region, 1 << view.level - BRAILLE)
+        counts = bulk.counts(scene.grid, view.region, 1 << view.level - BRAILLE)
         # In a crowd every block has a live cell, so only the busier ones get a dot.
         lit = counts >= max(counts.mean(), 1)
         dots = (lit.reshape(-1, 4, lit.shape[1] // 2, 2) * _BRAILLE_DOTS[:, None]).sum(axis=(1, 3))
@@ -115,7 +115,7 @@ def _dots(scene: Scene, view: View) -> tuple[Array, Array]:
 
 
 def _per_character(grid: Grid, view: View) -> Array:
-    counts = grid.tiles.counts(view.region, view.unit_cells[0]).astype(np.int64)
+    counts = bulk.counts(grid, view.region, view.unit_cells[0]).astype(np.int64)
     return counts[::2] + counts[1::2]
 
 

@@ -9,13 +9,14 @@ from typing import NoReturn
 
 import numpy as np
 
-from lifestore.engine import CONWAY, Area, Diff, Edges, Grid, Region
+from lifestore.engine import CONWAY, Area, Diff, Edges, Grid, Region, bulk
+from lifestore.engine.grid import region_in
 from lifestore.errors import InputError, LimitError
 from lifestore.formats import json_cells, picture, plaintext, rle
+from lifestore.formats.files import File, replacing
 from lifestore.formats.pattern import Origin, Symbols
-from lifestore.history.files import File, replacing
-from lifestore.history.reader import Generation
-from lifestore.history.world import World
+from lifestore.worlds.reader import Generation
+from lifestore.worlds.world import World
 
 # Over eight minutes at 20 frames a second.
 MAX_GIF_FRAMES = 10_000
@@ -48,8 +49,8 @@ class Format(StrEnum):
             return cls.TEXT
         if ending not in list(cls):
             raise InputError(
-                f"The ending .{ending} names no format. Use .txt, .rle, .cells, .json or .png, "
-                "or give --format."
+                f"The ending .{ending} names no format.",
+                "Use .txt, .rle, .cells, .json or .png, or give `format=`.",
             )
         return cls(ending)
 
@@ -60,7 +61,7 @@ def _ending(file: File) -> str:
 
 def render(subject: Subject, format: Format | str = Format.TEXT, region: Area | None = None) -> str:
     """A grid, a generation or a diff as text, in any format but PNG."""
-    return "".join(_written(subject, Format(format), None if region is None else Region.of(region)))
+    return "".join(_written(subject, Format(format), region))
 
 
 def save(
@@ -68,17 +69,14 @@ def save(
 ) -> None:
     """Write a grid, a generation or a diff, by default in the format of the file's ending."""
     format = Format.of(file) if format is None else Format(format)
-    part = None if region is None else Region.of(region)
     with replacing(file) as stream:
         if format is Format.PNG:
             from lifestore.display import images
 
             cells = subject.grid if isinstance(subject, Generation) else subject
-            images.picture(cells.cropped(part) if part else cells, part or cells.frame).save(
-                stream, "png", compress_level=3
-            )
+            images.picture(cells, _frame(cells, region)).save(stream, "png", compress_level=3)
         else:
-            stream.writelines(text.encode() for text in _written(subject, format, part))
+            stream.writelines(text.encode() for text in _written(subject, format, region))
 
 
 def dropped(grid: Grid, format: Format, region: Region | None) -> list[str]:
@@ -93,11 +91,19 @@ def dropped(grid: Grid, format: Format, region: Region | None) -> list[str]:
     return [what for what, is_lost in lost.items() if is_lost]
 
 
-def _written(subject: Subject, format: Format, region: Region | None) -> Iterator[str]:
+def _frame(subject: Grid | Diff, region: Area | None) -> Region:
+    if region is None:
+        return subject.frame
+    return region_in(subject, region) if isinstance(subject, Grid) else Region.of(region)
+
+
+def _written(subject: Subject, format: Format, region: Area | None) -> Iterator[str]:
     if format is Format.PNG:
         raise InputError("PNG is not text. Write it to a file.")
     if isinstance(subject, Diff):
-        return _written_diff(subject.cropped(region) if region else subject, format, region)
+        return _written_diff(
+            subject.cropped(region) if region else subject, format, _frame(subject, region)
+        )
     if isinstance(subject, Grid):
         subject = Generation("", 0, subject, 0, 0, False, Symbols(), Origin())
     grid = subject.grid.cropped(region) if region else subject.grid
@@ -106,9 +112,9 @@ def _written(subject: Subject, format: Format, region: Region | None) -> Iterato
         remark = f"Generation {subject.number}" + (f" of {origin.name}" if origin.name else "")
         origin = replace(origin, name=subject.world, comments=(remark, *origin.comments))
     if format is Format.TEXT:
-        return picture.write(grid, region or grid.frame, subject.symbols)
+        return picture.write(grid, _frame(grid, region), subject.symbols)
     if format is Format.CELLS:
-        return plaintext.write(grid, region or grid.frame, origin)
+        return plaintext.write(grid, _frame(grid, region), origin)
     if format is Format.RLE:
         return rle.write(grid, origin)
     place = {"world": subject.world, "generation": subject.number}
@@ -116,18 +122,17 @@ def _written(subject: Subject, format: Format, region: Region | None) -> Iterato
     return json_cells.write(place | json_cells.setting_of(grid) | figures | {"cells": grid})
 
 
-def _written_diff(diff: Diff, format: Format, region: Region | None) -> Iterator[str]:
-    frame = region or diff.frame
+def _written_diff(diff: Diff, format: Format, frame: Region) -> Iterator[str]:
     if format is Format.JSON:
         yield from json_cells.write({"born": diff.born, "died": diff.died})
     elif format is not Format.TEXT:
         raise InputError(f"A diff can be text, json or png, but not {format}.")
     elif frame.area > _LARGEST_DRAWN_DIFF:
         for sign, grid in ("+", diff.born), ("-", diff.died):
-            for x, y in grid.tiles.positions():
+            for x, y in bulk.positions(grid):
                 yield "".join(map(f"{sign} {{}},{{}}\n".format, x.tolist(), y.tolist()))
     else:
-        states = diff.later.tiles.counts(frame) + 2 * diff.earlier.tiles.counts(frame)
+        states = bulk.counts(diff.later, frame) + 2 * bulk.counts(diff.earlier, frame)
         yield "".join(row.tobytes().decode() + "\n" for row in np.frombuffer(b".+-*", "u1")[states])
 
 
@@ -168,7 +173,7 @@ def save_replay(
         start = world[first].grid
         if region is None and start.size and max(start.size) <= _WHOLE_WORLD_SIDE:
             region = start.frame
-        frame = world.bounds(first, last, step) if region is None else start.part(region)
+        frame = world.bounds(first, last, step) if region is None else region_in(start, region)
         with replacing(file) as stream:
             images.write_gif(stream, grids(), frame, fps)
     else:
@@ -181,6 +186,6 @@ def _check_gif(numbers: range, fps: float) -> None:
     if len(numbers) > MAX_GIF_FRAMES:
         step = -(-(numbers[-1] - numbers[0] + 1) // MAX_GIF_FRAMES)
         raise LimitError(
-            f"{len(numbers):,} frames are past the limit of {MAX_GIF_FRAMES:,} for a GIF. "
-            f"Use --step {step} or more, or a shorter range."
+            f"{len(numbers):,} frames are past the limit of {MAX_GIF_FRAMES:,} for a GIF.",
+            f"Use `step={step}` or more, or a shorter range.",
         )

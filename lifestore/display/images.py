@@ -6,7 +6,7 @@ from typing import BinaryIO
 import numpy as np
 from PIL import GifImagePlugin, Image
 
-from lifestore.engine import Diff, Grid, Region, Size
+from lifestore.engine import Diff, Grid, Region, Size, bulk
 
 # The longest side that a picture is enlarged towards, and the longest before it is scaled down.
 _ROOMY_PIXELS = 800
@@ -24,18 +24,13 @@ _RULING, _BORN, _DIED = range(_SHADES + 1, _SHADES + 4)
 def picture(subject: Grid | Diff, frame: Region, largest: int = _LARGEST_PNG) -> Image.Image:
     """A square for each cell or, in a frame that is too large, a shaded pixel for each block."""
     scale = frame.scale_to_fit(Size(largest, largest))
-    blocks = frame.snapped(scale)
-
-    def counts(grid: Grid) -> np.ndarray:
-        return grid.tiles.cropped(frame).counts(blocks, scale)
-
-    live = counts(subject.unchanged if isinstance(subject, Diff) else subject)
+    live = bulk.counts(subject.unchanged if isinstance(subject, Diff) else subject, frame, scale)
     if scale == 1:
         colours = live * np.uint8(_SHADES)
     else:  # Half alive is as dark as it gets.
         colours = np.ceil(np.minimum(live / (scale * scale / 2), 1) * _SHADES).astype(np.uint8)
     if isinstance(subject, Diff):
-        born, died = counts(subject.born), counts(subject.died)
+        born, died = (bulk.counts(grid, frame, scale) for grid in (subject.born, subject.died))
         colours[died > 0], colours[(born > 0) & (born >= died)] = _DIED, _BORN
     cell = min(max(_ROOMY_PIXELS // max(colours.shape), 1), _LARGEST_CELL)
     pixels = colours.repeat(cell, axis=0).repeat(cell, axis=1)

@@ -20,7 +20,7 @@ from lifestore.display.drawing import (
 )
 from lifestore.display.view import HALF_BLOCKS, SQUARES, View
 from lifestore.engine import Diff, Grid, Region
-from lifestore.history.stats import Summary
+from lifestore.worlds.stats import Summary
 
 _ROWS_FOR_TEXT = 4
 _CHART_ROWS = 14
@@ -33,8 +33,8 @@ def print_grid(console: Console, grid: Grid, region: Region | None = None) -> No
 
 
 def print_diff(console: Console, diff: Diff, region: Region | None = None) -> None:
-    shown = diff.cropped(region) if region else diff
-    scene = Scene(shown.later, shown.earlier, signs=True)
+    """Draw a diff that has no cells outside the region."""
+    scene = Scene(diff.later, diff.earlier, signs=True)
     _print(console, scene, region or diff.frame, None if region else diff.bounds)
     born, died = Style(color=BORN_COLOUR, reverse=True), Style(color=DIED_COLOUR)
     key = ("++", born), (" born  ", None), ("--", died), (" died  ", None)
@@ -78,7 +78,7 @@ def _print(console: Console, scene: Scene, frame: Region, living: Region | None)
     elif scene.grid.size is None:
         notices.append(f"{shown.size} at {shown.corner}.")
     if view.level > SQUARES:
-        notices.append(f"Scaled to {view.scale}; see --region.")
+        notices.append(f"Scaled to {view.scale}; a region shows more.")
     if notices:
         console.print(Text(" ".join(notices), "dim"))
 

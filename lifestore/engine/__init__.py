@@ -1,4 +1,4 @@
-"""Grids and stepping. Pure: no input or output, no clock, and no grid ever changes."""
+"""Grids and stepping. Pure: it has no clock, and no grid ever changes."""
 
 from lifestore.engine.geometry import Area, Edges, Location, Pair, Region, Size
 from lifestore.engine.grid import Diff, Grid

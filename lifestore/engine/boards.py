@@ -1,32 +1,30 @@
 """Two ways to step the tiles of one layout: NumPy for small jobs, the kernel for large ones."""
 
-import threading
-from collections.abc import Callable
-from functools import cache
+import ctypes
 
 import numpy as np
 
 from lifestore.engine import circuit
+from lifestore.engine.grid import Grid, tiles_of
 from lifestore.engine.layout import LAST_BIT, WEST_BIT, Layout
 from lifestore.engine.reel import Reel, Stack
-from lifestore.engine.rule import CONWAY, Rule
-from lifestore.engine.tiles import SIDE, Ints, Tiles, Words
+from lifestore.engine.rule import CONWAY
+from lifestore.engine.tiles import SIDE, Tiles, Words
 
 # A megabyte of cells: a reel stays in the processor's cache while it is being encoded.
 _REEL_TILES = 2048
-
-_loading = threading.Lock()
 
 
 class ArrayBoard:
     """Every slot at once, in NumPy. It starts at once, and each step has a fixed overhead."""
 
-    def __init__(self, layout: Layout, rule: Rule, tiles: Tiles, previous: Tiles) -> None:
-        self._layout, self._table = layout, rule.table
-        self.rows, self.previous_rows = tiles.rows_at(layout.keys), previous.rows_at(layout.keys)
+    def __init__(self, layout: Layout, grid: Grid, previous: Tiles) -> None:
+        self._layout, self._grid = layout, grid
+        self.rows = tiles_of(grid).rows_at(layout.keys)
+        self.previous_rows = previous.rows_at(layout.keys)
 
     def run(self, steps: int) -> None:
-        layout = self._layout
+        layout, table = self._layout, self._grid.rule.table
         west_bit, last_bit = layout.links.view(np.uint64).T[[WEST_BIT, LAST_BIT], :, None]
         slots = np.zeros((len(self.rows) + 1, SIDE), np.uint64)
         for _ in range(steps):
@@ -36,7 +34,7 @@ class ArrayBoard:
                 (sums[:, :-2], sums[:, 1:-1], sums[:, 2:])
                 for sums in circuit.row_sums(west, own, east, west_bit, last_bit)
             )
-            self.rows = circuit.next_row(self._table, self.rows, ones, twos) & layout.inside
+            self.rows = circuit.next_row(table, self.rows, ones, twos) & layout.inside
 
     def record(self, steps: int) -> Reel:
         history = [self.previous_rows, self.rows]
@@ -47,7 +45,7 @@ class ArrayBoard:
         before, *populations = np.bitwise_count(frames[1:]).sum(axis=(1, 2)).tolist()
         births = np.bitwise_count(frames[2:] & ~frames[1:-1]).sum(axis=(1, 2)).tolist()
         cells, changes = self._stack(frames[2:]), self._stack(frames[2:] ^ frames[:-2])
-        return Reel(cells, changes, populations, births, before)
+        return Reel(self._grid, cells, changes, populations, births, before)
 
     def _stack(self, frames: Words) -> Stack:
         live = frames.max(axis=2) != 0
@@ -55,54 +53,69 @@ class ArrayBoard:
         return Stack(self._layout.keys[live.nonzero()[1]], frames[live], cuts)
 
 
+class Job(ctypes.Structure):
+    """The arguments of the tile kernel. An array is given as its address."""
+
+    _fields_ = [
+        (name, ctypes.c_int64)
+        for name in (
+            *("table", "conway"),  # The rule, and whether it is B3/S23.
+            *("slots", "links"),  # The layout.
+            *("cells", "awake", "tallies", "scratch"),  # What the kernel works on.
+            *("age", "steps"),  # The steps taken so far, and those to take now.
+            # Room for so many tiles, to write out each generation's live tiles, its changes since
+            # two generations ago, and a line of totals. With no room, nothing is written.
+            *("room", "keys", "rows", "totals"),
+        )
+    ]
+
+
 class KernelBoard:
     """The buffers that the compiled kernel works on. A board either runs or records, not both."""
 
-    def __init__(self, layout: Layout, rule: Rule, tiles: Tiles, previous: Tiles) -> None:
-        self._slots, self._conway, self._age = len(layout.keys), rule == CONWAY, 0
-        self._tiles = tiles
+    def __init__(self, layout: Layout, grid: Grid, previous: Tiles) -> None:
+        slots = len(layout.keys)
+        self._grid = grid
         self._population: int | None = None
-        self._cells = np.zeros((2, self._slots + 1, SIDE), np.uint64)
-        self._cells[0, :-1] = tiles.rows_at(layout.keys)
+        self._cells = np.zeros((2, slots + 1, SIDE), np.uint64)
+        self._cells[0, :-1] = tiles_of(grid).rows_at(layout.keys)
         self._cells[1, layout.keys.searchsorted(previous.keys)] = previous.rows
-        awake = np.ones((2, self._slots + 1), np.int64)
-        tallies = np.zeros((2, self._slots, 2), np.int64)
-        scratch = np.zeros((3, SIDE + 2), np.uint64)
-        self._buffers = rule.table, self._cells, layout.links, awake, tallies, scratch
+        self._arrays = {
+            "table": grid.rule.table,
+            "links": layout.links,
+            "cells": self._cells,
+            "awake": np.ones((2, slots + 1), np.int64),
+            "tallies": np.zeros((2, slots, 2), np.int64),
+            "scratch": np.zeros((3, SIDE + 2), np.uint64),
+        }
+        addresses = {name: array.ctypes.data for name, array in self._arrays.items()}
+        self._job = Job(slots=slots, conway=grid.rule == CONWAY, **addresses)
 
     @property
     def rows(self) -> Words:
-        return self._cells[self._age % 2, :-1]
+        return self._cells[int(self._job.age) % 2, :-1]
 
     @property
     def previous_rows(self) -> Words:
-        return self._cells[1 - self._age % 2, :-1]
+        return self._cells[1 - int(self._job.age) % 2, :-1]
 
-    def run(self, steps: int) -> None:
-        self._call(steps, room=0)
+    def run(self, steps: int) -> int:
+        from lifestore.engine import machine_code
+
+        self._job.steps = steps
+        taken = machine_code.kernel("tile_kernel")(ctypes.addressof(self._job))
+        self._job.age += taken
+        return taken
 
     def record(self, steps: int) -> Reel:
-        before = self._tiles.population if self._population is None else self._population
-        keys, rows, totals = self._call(steps, room=self._slots + _REEL_TILES)
-        live, changed, populations, births = totals.T.tolist()
+        before = self._grid.population if self._population is None else self._population
+        job = self._job
+        job.room = job.slots + _REEL_TILES
+        keys, rows = np.empty((2, job.room), np.int64), np.empty((2, job.room, SIDE), np.uint64)
+        totals = np.empty((steps, 4), np.int64)
+        job.keys, job.rows, job.totals = keys.ctypes.data, rows.ctypes.data, totals.ctypes.data
+        live, changed, populations, births = totals[: self.run(steps)].T.tolist()
         self._population = populations[-1]
         cells = Stack(keys[0, : live[-1]], rows[0, : live[-1]], [0, *live])
         changes = Stack(keys[1, : changed[-1]], rows[1, : changed[-1]], [0, *changed])
-        return Reel(cells, changes, populations, births, before)
-
-    def _call(self, steps: int, room: int) -> tuple[Ints, Words, Ints]:
-        keys, rows = np.empty((2, room), np.int64), np.empty((2, room, SIDE), np.uint64)
-        totals = np.empty((steps if room else 0, 4), np.int64)
-        addresses = [array.ctypes.data for array in (*self._buffers, keys, rows, totals)]
-        with _loading:
-            kernel = _kernel()
-        taken = kernel(*addresses, self._slots, room, self._conway, self._age, steps)
-        self._age += taken
-        return keys, rows, totals[:taken]
-
-
-@cache
-def _kernel() -> Callable[..., int]:
-    from lifestore import native
-
-    return native.load("lifestore.engine.kernel", "run", arguments=14)
+        return Reel(self._grid, cells, changes, populations, births, before)

@@ -7,22 +7,18 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from lifestore.engine import building, stepping
+from lifestore.engine import building
 from lifestore.engine.geometry import Area, Edges, Location, Pair, Region, Size
-from lifestore.engine.layout import Space
-from lifestore.engine.limits import check_array, check_count
-from lifestore.engine.reel import Reel
+from lifestore.engine.limits import check_array, check_count, check_tiles
 from lifestore.engine.rule import CONWAY, Rule
 from lifestore.engine.tiles import Tiles
 from lifestore.errors import InputError
-
-_NOTEBOOK_PIXELS = 512
 
 
 class Grid:
     """An immutable set of live cells. With a size it wraps by default; without, it is open."""
 
-    __slots__ = ("_rule", "_space", "_tiles")
+    __slots__ = ("_edges", "_rule", "_size", "_tiles", "_work")
 
     def __init__(
         self,
@@ -39,8 +35,8 @@ class Grid:
             )
         if edges is not Edges.OPEN and size is None:
             raise InputError(f"A world with {edges} edges needs a size, such as 80x50.")
-        self._space = Space(None if size is None else Size.of(size), edges)
-        self._rule = Rule.of(rule)
+        self._size, self._edges = None if size is None else Size.of(size), edges
+        self._rule, self._work = Rule.of(rule), 0
         self._tiles = self._tiles_of(cells)
 
     @classmethod
@@ -54,23 +50,19 @@ class Grid:
         if cells.dtype.kind not in "biuf" or not ((cells == 0) | (cells == 1)).all():
             raise InputError("A grid needs an array of only 0 and 1, or of False and True.")
         size = None if edges == Edges.OPEN else (cells.shape[1], cells.shape[0])
-        return cls(size, edges=edges, rule=rule).holding(building.from_bands([cells]))
+        return with_tiles(cls(size, edges=edges, rule=rule), building.from_bands([cells]))
 
     @property
     def size(self) -> Size | None:
-        return self._space.size
+        return self._size
 
     @property
     def edges(self) -> Edges:
-        return self._space.edges
+        return self._edges
 
     @property
     def rule(self) -> Rule:
         return self._rule
-
-    @property
-    def tiles(self) -> Tiles:
-        return self._tiles
 
     @property
     def population(self) -> int:
@@ -108,55 +100,56 @@ class Grid:
 
     def with_cells(self, alive: Iterable[Pair] = (), dead: Iterable[Pair] = ()) -> "Grid":
         """This grid with some cells set and some cleared."""
-        born, died = self._tiles_of(alive), self._tiles_of(dead)
-        if both := self.holding(born - (born - died)).cells:
+        born, died = (with_tiles(self, self._tiles_of(cells)) for cells in (alive, dead))
+        if both := (born & died).cells:
             raise InputError(f"The cell {both[0]} cannot be both set and cleared.")
-        return self.holding((self._tiles | born) - died)
+        changed = (self | born) - died
+        check_tiles(len(changed._tiles))
+        return changed
 
-    def part(self, region: Area | None) -> Region:
-        """A region that is known to lie within the world. None stands for the `frame`."""
-        part = self.frame if region is None else Region.of(region)
-        if self.size and not self.frame.holds(part):
-            raise InputError(f"The region {part} reaches outside the {self.size} world.")
-        return part
+    def __or__(self, other: "Grid") -> "Grid":
+        return with_tiles(self, self._tiles | self._tiles_of(other))
+
+    def __xor__(self, other: "Grid") -> "Grid":
+        return with_tiles(self, self._tiles ^ self._tiles_of(other))
+
+    def __sub__(self, other: "Grid") -> "Grid":
+        return with_tiles(self, self._tiles - other._tiles)
+
+    def __and__(self, other: "Grid") -> "Grid":
+        return self - (self - other)
 
     def cropped(self, region: Area) -> "Grid":
         """This grid with every cell outside a region dead."""
-        return self.holding(self._tiles.cropped(self.part(region)))
+        return with_tiles(self, self._tiles.cropped(region_in(self, region)))
 
     def step(self, steps: int = 1) -> "Grid":
         """The grid so many generations later."""
-        return self.holding(
-            stepping.advance(
-                self._space, self._rule, self._tiles, check_count(steps, "The number of steps")
-            )
-        )
+        from lifestore.engine.stepping import Stepper
+
+        # A grid carries the work that led to it, so that a loop of single steps is one job.
+        stepper = Stepper(work=self._work)
+        later = stepper.step(self, check_count(steps, "The number of steps"))
+        later._work = stepper.work
+        return later
 
     def diff(self, later: "Grid") -> "Diff":
         """What changes from this grid to another."""
-        born, died = later.tiles - self._tiles, self._tiles - later.tiles
-        return Diff(later.holding(born), self.holding(died), later.holding(later.tiles - born))
+        born = later - self
+        return Diff(born, self - later, later - born)
 
     def to_numpy(self, region: Area | None = None) -> NDArray[np.uint8]:
         """A [y, x] array of zeros and ones, of a region or else of the `frame`."""
-        frame = self.part(region)
+        frame = region_in(self, region)
         check_array(frame.area)
         return np.ascontiguousarray(self._tiles.counts(frame))
 
-    def holding(self, tiles: Tiles) -> "Grid":
-        """A grid like this one with other cells, which the caller knows to fit."""
-        grid = object.__new__(Grid)
-        grid._space, grid._rule, grid._tiles = self._space, self._rule, tiles
-        return grid
-
-    def reels(self, steps: int) -> Iterator[Reel]:
-        """Each of the next generations, in bulk."""
-        return stepping.record(self._space, self._rule, self._tiles, steps)
-
     def _tiles_of(self, cells: Iterable[Pair]) -> Tiles:
+        if isinstance(cells, Grid) and self.size in (None, cells.size):
+            return cells._tiles
         listed = cells if isinstance(cells, Grid) else list(cells)
         with suppress(ValueError):  # Many cells are checked in bulk, and one by one only if wrong.
-            tiles = listed.tiles if isinstance(listed, Grid) else building.from_cells(listed)
+            tiles = listed._tiles if isinstance(listed, Grid) else building.from_cells(listed)
             if self.size is None or self.frame.holds(tiles.bounds):
                 return tiles
         return building.from_cells([self._inside(cell) for cell in listed])
@@ -177,8 +170,8 @@ class Grid:
     def __hash__(self) -> int:
         return hash(self._identity())
 
-    def _identity(self) -> tuple[Space, Rule, Tiles]:
-        return self._space, self._rule, self._tiles
+    def _identity(self) -> tuple[Size | None, Edges, Rule, Tiles]:
+        return self._size, self._edges, self._rule, self._tiles
 
     @property
     def setting(self) -> str:
@@ -191,13 +184,34 @@ class Grid:
 
     def _repr_png_(self) -> bytes | None:
         """How a notebook shows a grid."""
-        from PIL import Image
+        from lifestore.display.images import picture
 
-        scale = self.frame.scale_to_fit(Size(_NOTEBOOK_PIXELS, _NOTEBOOK_PIXELS))
-        live = self._tiles.counts(self.frame.snapped(scale), scale) > 0
-        zoom = min(16, max(1, _NOTEBOOK_PIXELS // max(live.shape)))
-        shades = np.where(live, 30, 235).astype(np.uint8).repeat(zoom, 0).repeat(zoom, 1)
-        return Image.fromarray(shades)._repr_png_()
+        return picture(self, self.frame, largest=1024)._repr_png_()
+
+
+def tiles_of(grid: Grid) -> Tiles:
+    return grid._tiles
+
+
+def with_tiles(like: Grid, tiles: Tiles) -> Grid:
+    """A grid of the same size, edges and rule with other cells, which the caller knows to fit."""
+    grid = object.__new__(Grid)
+    grid._size, grid._edges, grid._rule = like._size, like._edges, like._rule
+    grid._tiles, grid._work = tiles, like._work
+    return grid
+
+
+def region_in(grid: Grid, region: Area | None) -> Region:
+    """A region that is known to lie within a grid's world. None stands for its `frame`."""
+    part = grid.frame if region is None else Region.of(region)
+    if grid.size and not grid.frame.holds(part):
+        raise InputError(f"The region {part} reaches outside the {grid.size} world.")
+    return part
+
+
+def births_and_deaths(before: Grid, after: Grid) -> tuple[int, int]:
+    births = (after - before).population
+    return births, before.population + births - after.population
 
 
 class Diff(NamedTuple):
@@ -209,16 +223,16 @@ class Diff(NamedTuple):
 
     @property
     def earlier(self) -> Grid:
-        return self.died.holding(self.died.tiles | self.unchanged.tiles)
+        return self.died | self.unchanged
 
     @property
     def later(self) -> Grid:
-        return self.born.holding(self.born.tiles | self.unchanged.tiles)
+        return self.born | self.unchanged
 
     @property
     def bounds(self) -> Region | None:
         """The smallest region that holds the live cells of both grids, if there are any."""
-        return (self.born.tiles | self.earlier.tiles).bounds
+        return (Grid() | self.born | self.earlier).bounds
 
     @property
     def frame(self) -> Region:
@@ -229,5 +243,6 @@ class Diff(NamedTuple):
         return frame or self.born.frame
 
     def cropped(self, region: Area) -> "Diff":
-        part = self.born.part(region) if self.born.size == self.died.size else Region.of(region)
-        return Diff(*(grid.holding(grid.tiles.cropped(part)) for grid in self))
+        alike = self.born.size == self.died.size
+        part = region_in(self.born, region) if alike else Region.of(region)
+        return Diff(*(with_tiles(grid, grid._tiles.cropped(part)) for grid in self))

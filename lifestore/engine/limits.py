@@ -26,6 +26,11 @@ def check_count(number: int, what: str, least: int = 0) -> int:
     return operator.index(number)
 
 
+def check_area(width: int, height: int) -> None:
+    """Refuse a rectangle that is too large to fill."""
+    check_tiles(-(-width // 64) * -(-height // 64))
+
+
 def check_tiles(count: int) -> None:
     if count > MAX_TILES:
         raise LimitError(

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from itertools import pairwise
 
+from lifestore.engine.grid import Grid, with_tiles
 from lifestore.engine.tiles import Ints, Tiles, Words, digest_of
 
 
@@ -13,10 +14,6 @@ class Stack:
     keys: Ints
     rows: Words
     cuts: list[int]
-
-    @classmethod
-    def of(cls, tiles: Tiles) -> "Stack":
-        return cls(tiles.keys, tiles.rows, [0, len(tiles)])
 
     def __getitem__(self, index: int) -> Tiles:
         part = slice(self.cuts[index], self.cuts[index + 1])
@@ -30,6 +27,7 @@ class Stack:
 class Reel:
     """Generations in a row. `changes` are the cells that differ from two generations earlier."""
 
+    like: Grid
     cells: Stack
     changes: Stack
     populations: list[int]
@@ -38,6 +36,9 @@ class Reel:
 
     def __len__(self) -> int:
         return len(self.populations)
+
+    def __getitem__(self, index: int) -> Grid:
+        return with_tiles(self.like, self.cells[index % len(self)])
 
     @property
     def deaths(self) -> list[int]:

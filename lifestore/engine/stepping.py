@@ -14,10 +14,10 @@ from functools import partial
 import numpy as np
 
 from lifestore.engine.boards import ArrayBoard, KernelBoard
+from lifestore.engine.grid import Grid, tiles_of, with_tiles
 from lifestore.engine.layout import Space
 from lifestore.engine.limits import check_tiles
 from lifestore.engine.reel import Reel
-from lifestore.engine.rule import Rule
 from lifestore.engine.tiles import EMPTY, SIDE, Ints, Tiles, distinct, find
 
 # Work is counted in steps of one tile. In NumPy, each step costs as much again as 20 tiles do.
@@ -36,9 +36,6 @@ _FORESIGHT = 256
 
 Board = ArrayBoard | KernelBoard
 
-# The work done so far in this process. Many small jobs add up to a large one.
-_work_done = 0
-
 
 def cores() -> int:
     if hasattr(os, "sched_getaffinity"):
@@ -46,12 +43,51 @@ def cores() -> int:
     return os.cpu_count() or 1
 
 
-def _board_for(slots: int, steps: int, job_steps: int) -> type[Board]:
-    """The kind of board for the next `steps` of a job."""
-    global _work_done
-    large = _work_done + job_steps * (slots + _STEP_OVERHEAD) > _LARGE_JOB
-    _work_done += _LARGE_JOB if large else steps * slots
-    return KernelBoard if large else ArrayBoard
+class Stepper:
+    """Steps grids on so many threads. It counts its `work`, as small jobs add up to a large one."""
+
+    def __init__(self, threads: int | None = None, work: int = 0) -> None:
+        self.threads, self.work = threads or cores(), work
+
+    def step(self, grid: Grid, steps: int) -> Grid:
+        space = Space(grid.size, grid.edges)
+        with ThreadPoolExecutor(self.threads) as pool:
+            while steps and not grid.is_empty:
+                keys, leap = _plan(space, tiles_of(grid), steps)
+                bands = min(self.threads, len(keys) // _SMALLEST_BAND)
+                if bands < 2 and space.is_covered_by(keys):  # There is nowhere else to spread to.
+                    leap = min(steps, _LONGEST_CALL // len(keys))
+                run = partial(_leap, self._board(len(keys), leap, steps), space, grid, leap, keys)
+                own, *others = np.array_split(keys, bands) if bands > 1 else [keys]
+                elsewhere = pool.map(run, others)
+                grid = with_tiles(grid, Tiles.joined([run(own), *elsewhere]))
+                steps -= leap
+                check_tiles(len(tiles_of(grid)))
+        return grid
+
+    def reels(self, grid: Grid, steps: int) -> Iterator[Reel]:
+        """Each of the next generations, in bulk. The changes of the first are all its cells."""
+        space, previous, done = Space(grid.size, grid.edges), EMPTY, 0
+        while done < steps:
+            keys, leap = _plan(space, tiles_of(grid), steps - done)
+            keys = distinct(keys, previous.keys)
+            kind = self._board(len(keys), leap, min(steps - done, _FORESIGHT))
+            if kind is KernelBoard and space.is_covered_by(keys):
+                leap = steps - done
+            board = kind(space.layout(keys), grid, previous)
+            end = done + leap
+            while done < end:
+                reel = board.record(min(end - done, _FORESIGHT))
+                check_tiles(len(reel.cells[len(reel) - 1]))
+                done += len(reel)
+                yield reel
+            grid, previous = reel[-1], Tiles.pruned(keys, board.previous_rows)
+
+    def _board(self, slots: int, steps: int, job_steps: int) -> type[Board]:
+        """The kind of board for the next `steps` of a job."""
+        large = self.work + job_steps * (slots + _STEP_OVERHEAD) > _LARGE_JOB
+        self.work += (job_steps if large else steps) * (slots + _STEP_OVERHEAD)
+        return KernelBoard if large else ArrayBoard
 
 
 def _plan(space: Space, tiles: Tiles, steps: int) -> tuple[Ints, int]:
@@ -60,50 +96,12 @@ def _plan(space: Space, tiles: Tiles, steps: int) -> tuple[Ints, int]:
     return space.reach(tiles, leap), leap
 
 
-def advance(space: Space, rule: Rule, tiles: Tiles, steps: int) -> Tiles:
-    """The tiles after so many steps."""
-    with ThreadPoolExecutor() as pool:
-        while steps and tiles:
-            keys, leap = _plan(space, tiles, steps)
-            bands = min(cores(), len(keys) // _SMALLEST_BAND)
-            if bands < 2 and space.is_covered_by(keys):  # There is nowhere else to spread to.
-                leap = min(steps, _LONGEST_CALL // len(keys))
-            run = partial(_leap, _board_for(len(keys), leap, steps), space, rule, tiles, leap, keys)
-            own, *others = np.array_split(keys, bands) if bands > 1 else [keys]
-            elsewhere = pool.map(run, others)
-            tiles = Tiles.joined([run(own), *elsewhere])
-            steps -= leap
-            check_tiles(len(tiles))
-    return tiles
-
-
-def _leap(
-    kind: type[Board], space: Space, rule: Rule, tiles: Tiles, steps: int, keys: Ints, band: Ints
-) -> Tiles:
+def _leap(kind: type[Board], space: Space, grid: Grid, steps: int, keys: Ints, band: Ints) -> Tiles:
     """The tiles of one band of `keys`, after a leap."""
     if len(band) < len(keys):
         near = space.surroundings(band)
         keys = near[find(keys, near) < len(keys)]
-    board = kind(space.layout(keys), rule, tiles, EMPTY)
+    board = kind(space.layout(keys), grid, EMPTY)
     board.run(steps)
     first = keys.searchsorted(band[0])
     return Tiles.pruned(band, board.rows[first : first + len(band)])
-
-
-def record(space: Space, rule: Rule, tiles: Tiles, steps: int) -> Iterator[Reel]:
-    """Each of the next `steps` generations. The changes of the first one are all its cells."""
-    previous, done = EMPTY, 0
-    while done < steps:
-        keys, leap = _plan(space, tiles, steps - done)
-        keys = distinct(keys, previous.keys)
-        kind = _board_for(len(keys), leap, min(steps, done + _FORESIGHT))
-        if kind is KernelBoard and space.is_covered_by(keys):
-            leap = steps - done
-        board = kind(space.layout(keys), rule, tiles, previous)
-        end = done + leap
-        while done < end:
-            reel = board.record(min(end - done, _FORESIGHT))
-            check_tiles(len(reel.cells[len(reel) - 1]))
-            done += len(reel)
-            yield reel
-        tiles, previous = Tiles.pruned(keys, board.rows), Tiles.pruned(keys, board.previous_rows)

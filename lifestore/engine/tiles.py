@@ -201,9 +201,9 @@ class Tiles:
     def counts(self, region: Region, scale: int = 1) -> NDArray[Any]:
         """The live cells in each `scale` x `scale` block of a region, indexed [y, x].
 
-        The scale is a power of two, and the region's corner and size are multiples of it.
+        The scale is a power of two, and the blocks' corners are multiples of it.
         """
-        tiles = self.cropped(region)
+        tiles, region = self.cropped(region), region.snapped(scale)
         height, width = region.height // scale, region.width // scale
         x, y = (place << SHIFT for place in place_of(tiles.keys))
         x, y = (x - region.x) // scale, (y - region.y) // scale

@@ -112,8 +112,8 @@ def builtin_pattern(name: str) -> Pattern:
     key = "-".join(name.lower().replace("_", " ").split())
     if key not in CLASSICS:
         raise NotFoundError(
-            f"There is no built-in pattern {name!r}.{suggestion(key, CLASSICS)} "
-            "`life patterns` lists them."
+            f"There is no built-in pattern {name!r}.{suggestion(key, CLASSICS)}",
+            "`builtin_names()` lists them.",
         )
     classic = CLASSICS[key]
     origin = Origin(f"the built-in {key}", key, comments=(classic.about,))

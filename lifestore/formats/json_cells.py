@@ -1,11 +1,11 @@
-"""JSON as `life show --json` writes it."""
+"""A generation as one JSON object."""
 
 import json
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
-from lifestore.engine import CONWAY, Grid
+from lifestore.engine import CONWAY, Grid, bulk
 from lifestore.errors import InputError
 from lifestore.formats.pattern import Origin, Pattern
 from lifestore.formats.syntax import error_at
@@ -17,7 +17,7 @@ def detects(text: str) -> bool:
 
 def read(text: str) -> Pattern:
     if text.lstrip().startswith('{"format": "lifestore dump"'):
-        raise InputError("This is the dump of a whole world. Read it with `life load`.")
+        raise InputError("This is the dump of a whole world.", "Read it with `store.load()`.")
     try:
         data = json.loads(text)
     except json.JSONDecodeError as error:
@@ -26,8 +26,10 @@ def read(text: str) -> Pattern:
         data = {}
     cells = data.get("cells")
     if not isinstance(cells, list) or not all(isinstance(cell, list) for cell in cells):
-        raise InputError('JSON needs "cells": [[x, y], ...], as `life show --json` writes it.')
-    grid = grid_of(data, cells)
+        raise InputError('JSON needs "cells": [[x, y], ...].')
+    size: Any = data.get("width"), data.get("height")
+    rule = str(data.get("rule") or CONWAY)
+    grid = Grid(None if size == (None, None) else size, cells, edges=data.get("edges"), rule=rule)
     return replace(Pattern.of(grid), origin=Origin(name=str(data.get("world") or "")))
 
 
@@ -36,20 +38,13 @@ def setting_of(grid: Grid) -> dict[str, Any]:
     return {"width": width, "height": height, "rule": str(grid.rule), "edges": str(grid.edges)}
 
 
-def grid_of(setting: Mapping[str, Any], cells: list[Any] | None = None) -> Grid:
-    size: Any = setting.get("width"), setting.get("height")
-    rule = str(setting.get("rule") or CONWAY)
-    size = None if size == (None, None) else size
-    return Grid(size, cells or (), edges=setting.get("edges"), rule=rule)
-
-
 def write(fields: Mapping[str, Any]) -> Iterator[str]:
     """One line of JSON. A grid among the values becomes the list of its cells."""
     for index, (key, value) in enumerate(fields.items()):
         yield f"{', ' if index else '{'}{json.dumps(key)}: "
         if isinstance(value, Grid):
             yield "["
-            for batch, (x, y) in enumerate(value.tiles.positions()):
+            for batch, (x, y) in enumerate(bulk.positions(value)):
                 pairs = ", ".join(map("[{}, {}]".format, x.tolist(), y.tolist()))
                 yield f", {pairs}" if batch else pairs
             yield "]"

@@ -2,7 +2,7 @@
 
 import re
 
-from lifestore.engine import Location, building
+from lifestore.engine import Grid, Location
 from lifestore.formats import picture, plaintext
 from lifestore.formats.pattern import Pattern
 from lifestore.formats.syntax import RuleLine, error_at, lines, origin_of, rule_in
@@ -21,7 +21,7 @@ def read(text: str) -> Pattern:
     world = RuleLine.parse(rule_in(notes))
     if "1.06" in version:
         cells = [_position(text, *line) for line in data]
-        return world.positioned(building.from_cells(cells), origin_of(notes))
+        return world.positioned(Grid(cells=cells), origin_of(notes))
     rows, x, y = [], 0, 0
     for offset, line in rest:
         if re.match(r"#[Pp](\s|$)", line):
@@ -30,7 +30,7 @@ def read(text: str) -> Pattern:
             rows.append((x, y, line))
             y += 1
     plaintext.check_rows(text, data)
-    return world.positioned(picture.tiles_of(rows, plaintext.ALIVE), origin_of(notes))
+    return world.positioned(picture.cells_of(rows, plaintext.ALIVE), origin_of(notes))
 
 
 def _position(text: str, offset: int, line: str) -> Location:

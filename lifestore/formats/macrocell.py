@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lifestore.engine.building import moved
+from lifestore.engine import Grid, bulk
+from lifestore.engine.grid import with_tiles
 from lifestore.engine.limits import check_position, check_tiles
-from lifestore.engine.tiles import EMPTY, SHIFT, SIDE, Tiles, key_of
+from lifestore.engine.tiles import SHIFT, SIDE, Tiles, key_of
 from lifestore.errors import InputError
 from lifestore.formats.pattern import Pattern
 from lifestore.formats.syntax import ANNOTATED_BOUNDARY, RuleLine, error_at, lines, origin_of
@@ -76,14 +77,14 @@ def _joined(level: int, quarters: list[_Node]) -> _Node:
     return _Node(level, min(tiles, 1), rows, [])
 
 
-def _expanded(root: _Node) -> Tiles:
-    """The root's tiles, with its middle at 0,0."""
+def _expanded(root: _Node) -> Grid:
+    """The root's cells, with its middle at 0,0."""
     check_tiles(root.tiles)
     if not root.tiles:
-        return EMPTY
+        return Grid()
     if root.level <= SHIFT:  # It straddles the corners of four tiles.
         corner = -(1 << root.level - 1)
-        return moved(_tiles([(0, 0, root)]), corner, corner)
+        return bulk.moved(_tiles([(0, 0, root)]), corner, corner)
     corner = -(1 << root.level - 1 - SHIFT)
     found, pending = [], [(corner, corner, root)]
     while pending:
@@ -99,10 +100,10 @@ def _expanded(root: _Node) -> Tiles:
     return _tiles(found)
 
 
-def _tiles(found: list[tuple[int, int, _Node]]) -> Tiles:
+def _tiles(found: list[tuple[int, int, _Node]]) -> Grid:
     found.sort(key=lambda tile: (tile[1], tile[0]))
     columns, rows, nodes = zip(*found, strict=True)
     words = np.zeros((len(nodes), SIDE), np.uint64)
     for tile, node in zip(words, nodes, strict=True):
         tile[: len(node.rows)] = node.rows
-    return Tiles(key_of(np.array(columns), np.array(rows)), words)
+    return with_tiles(Grid(), Tiles(key_of(np.array(columns), np.array(rows)), words))

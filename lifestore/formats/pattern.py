@@ -7,9 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lifestore.engine import CONWAY, Edges, Grid, Location, Pair, Region, Rule, Size, building
-from lifestore.engine.limits import check_tiles
-from lifestore.engine.tiles import SIDE, Tiles
+from lifestore.engine import CONWAY, Edges, Grid, Location, Pair, Region, Rule, Size, bulk
+from lifestore.engine.limits import check_area
 from lifestore.errors import InputError
 
 CONTROL_CHARACTERS = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -50,11 +49,11 @@ class Origin:
 class Pattern:
     """Cells from a file, a text or chance. `place` makes a grid of them.
 
-    `box` is the rectangle around `tiles` that gets centred or placed, and `position` is where
+    `box` is the rectangle around the cells that gets centred or placed, and `position` is where
     its top left lies in the pattern's own world: one of `size`, or else the open plane.
     """
 
-    tiles: Tiles = field(repr=False)
+    _cells: Grid = field(repr=False)
     box: Region
     position: Location = _TOP_LEFT
     size: Size | None = None
@@ -72,24 +71,24 @@ class Pattern:
         seed = int.from_bytes(os.urandom(4)) if seed is None else seed
         if not hasattr(seed, "__index__") or not 0 <= seed < 2**64:
             raise InputError(f"A seed is a whole number from 0 to 2^64 - 1, but got {seed}.")
-        check_tiles(-(-width // SIDE) * -(-height // SIDE))
+        check_area(width, height)
         # NumPy promises that the raw stream never changes. It promises no such thing of `random`.
         draw, threshold = np.random.PCG64(seed).random_raw, int(density * 2**53)
         at_once = _DRAWS_AT_ONCE // width + 1
-        tiles = building.from_bands(
+        cells = bulk.from_bands(
             draw((min(at_once, height - top), width)) >> np.uint64(11) < threshold
             for top in range(0, height, at_once)
         )
         origin = Origin(f"a random soup of density {density:g} with seed {seed}", seed=int(seed))
-        return cls(tiles, Region(0, 0, *size), size=size, origin=origin)
+        return cls(cells, Region(0, 0, *size), size=size, origin=origin)
 
     @classmethod
     def of(cls, grid: Grid) -> "Pattern":
-        return cls(grid.tiles, grid.frame, grid.frame.corner, grid.size, grid.edges, grid.rule)
+        return cls(grid, grid.frame, grid.frame.corner, grid.size, grid.edges, grid.rule)
 
     @property
     def population(self) -> int:
-        return self.tiles.population
+        return self._cells.population
 
     def from_source(self, source: str) -> "Pattern":
         return replace(self, origin=replace(self.origin, source=source))
@@ -111,26 +110,26 @@ class Pattern:
         grid = Grid(size, edges=edges, rule=rule or self.rule)
         box, corner = self.box, self.position if at is None else Location.of(at)
         if grid.size is None:
-            return grid.holding(building.moved(self.tiles, corner.x - box.x, corner.y - box.y))
+            return grid | bulk.moved(self._cells, corner.x - box.x, corner.y - box.y)
 
         def fits(box: Region) -> bool:
             return grid.frame.holds(Region(0, 0, *box.size))
 
         if self.size is None and not fits(box):  # A header may claim more room than cells need.
-            box = self.tiles.bounds or Region(0, 0, 1, 1)
+            box = self._cells.bounds or Region(0, 0, 1, 1)
         if not fits(box):
             raise InputError(
                 f"The pattern is {box.size}, which does not fit in a world of {grid.size}."
             )
         if at is None and grid.size != self.size:
             corner = centred(box.size, grid.size)
-        tiles = building.moved(self.tiles, corner.x - box.x, corner.y - box.y)
-        if not grid.frame.holds(tiles.bounds):
+        placed = bulk.moved(self._cells, corner.x - box.x, corner.y - box.y)
+        if not grid.frame.holds(placed.bounds):
             raise InputError(
                 f"The pattern is {box.size}, so at {corner} it does not fit in a world of "
                 f"{grid.size}."
             )
-        return grid.holding(tiles)
+        return grid | placed
 
 
 def centred(box: Size, world: Size) -> Location:

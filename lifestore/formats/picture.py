@@ -6,8 +6,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from lifestore.engine import Grid, Region, Size, building
-from lifestore.engine.tiles import SIDE, Tiles
+from lifestore.engine import Grid, Region, Size, bulk
 from lifestore.errors import InputError, LimitError
 from lifestore.formats.pattern import Origin, Pattern, Symbols
 from lifestore.formats.picture_rows import (
@@ -44,17 +43,17 @@ def read(text: str, alive: str | None = None) -> Pattern:
     check_gaps(text, rows)
     size = Size(width, len(rows))
     placed = [(0, y, row.cells) for y, row in enumerate(rows)]
-    tiles = tiles_of(placed, symbols.alive + symbols.alive.swapcase())
+    cells = cells_of(placed, symbols.alive + symbols.alive.swapcase())
     origin = Origin(name=titles[0], comments=tuple(titles[1:])) if titles else Origin()
-    return Pattern(tiles, Region(0, 0, *size), size=size, symbols=symbols, origin=origin)
+    return Pattern(cells, Region(0, 0, *size), size=size, symbols=symbols, origin=origin)
 
 
-def tiles_of(rows: Sequence[tuple[int, int, str]], alive: str) -> Tiles:
+def cells_of(rows: Sequence[tuple[int, int, str]], alive: str) -> Grid:
     """The cells of rows of any length, each given with its x and y."""
     lengths = np.array([len(row) + 1 for _, _, row in rows], np.int64)
     cuts = np.flatnonzero(np.diff(lengths.cumsum() // _CELLS_AT_ONCE)) + 1
 
-    def runs(top: int, bottom: int) -> building.RunBatch:
+    def runs(top: int, bottom: int) -> bulk.RunBatch:
         x, y, texts = zip(*rows[top:bottom], strict=True)
         codes = np.frombuffer("\n".join(["", *texts, ""]).encode("utf-32-le", "replace"), "<u4")
         live = np.logical_or.reduce([codes == ord(symbol) for symbol in alive])
@@ -63,7 +62,7 @@ def tiles_of(rows: Sequence[tuple[int, int, str]], alive: str) -> Tiles:
         row = starts.searchsorted(first, "right") - 1
         return first + (np.array(x) - starts)[row], np.array(y)[row], after - first
 
-    return building.from_runs(map(runs, [0, *cuts], [*cuts, len(rows)]) if rows else [])
+    return bulk.from_runs(map(runs, [0, *cuts], [*cuts, len(rows)]) if rows else [])
 
 
 def _symbols(text: str, rows: list[Row], named: str | None) -> Symbols:
@@ -85,8 +84,8 @@ def _symbols(text: str, rows: list[Row], named: str | None) -> Symbols:
     elif len(used) == 2 and any(set(used) <= {*kind} for kind in (ALIVE, DEAD, _LOOK_ALIKES)):
         first, second = spelling.values()
         raise InputError(
-            f"It is not clear whether {first!r} or {second!r} is alive. "
-            f"Name the live one, as in --alive {second!r}."
+            f"It is not clear whether {first!r} or {second!r} is alive.",
+            f"Name the live one, as in `alive={second!r}`.",
         )
     else:
         dead = next((symbol for symbol in used if symbol in DEAD), "")
@@ -109,17 +108,17 @@ def _symbols(text: str, rows: list[Row], named: str | None) -> Symbols:
 def write(grid: Grid, region: Region, symbols: Symbols) -> Iterator[str]:
     if region.area > MAX_PICTURE_CELLS:
         raise LimitError(
-            f"A picture of {region.size} is past the limit of {MAX_PICTURE_CELLS:,} cells. "
-            "Choose a part with --region, or write RLE with --format rle."
+            f"A picture of {region.size} is past the limit of {MAX_PICTURE_CELLS:,} cells.",
+            "Choose a part with `region=`, or write RLE with `format=rle`.",
         )
     return _bands(grid, region, symbols)
 
 
 def _bands(grid: Grid, region: Region, symbols: Symbols) -> Iterator[str]:
-    at_once, bottom = max(SIDE, _CELLS_AT_ONCE // region.width), region.y + region.height
+    at_once, bottom = max(64, _CELLS_AT_ONCE // region.width), region.y + region.height
     spelling = {0: symbols.dead, 1: symbols.alive}
     for top in range(region.y, bottom, at_once):
-        cells = grid.tiles.counts(region._replace(y=top, height=min(at_once, bottom - top)))
+        cells = bulk.counts(grid, region._replace(y=top, height=min(at_once, bottom - top)))
         band = np.full((len(cells), region.width + 1), ord("\n"), np.uint8)
         band[:, :-1] = cells
         yield band.tobytes().decode().translate(spelling)

@@ -43,7 +43,7 @@ def read(text: str) -> Pattern:
     box = Region(0, 0, max(map(len, rows.values()), default=1), max(rows, default=0) + 1)
     origin = Origin(name=headings.get("name"), author=headings.get("author"), comments=(*comments,))
     return Pattern(
-        picture.tiles_of([(0, y, row) for y, row in rows.items()], ALIVE), box, origin=origin
+        picture.cells_of([(0, y, row) for y, row in rows.items()], ALIVE), box, origin=origin
     )
 
 

@@ -7,6 +7,7 @@ import zlib
 
 import webencodings
 
+from lifestore.engine import Grid
 from lifestore.errors import InputError, LimitError
 from lifestore.formats import json_cells, lif, macrocell, picture, plaintext, rle
 from lifestore.formats.pattern import Pattern
@@ -18,6 +19,20 @@ MAX_FILE_LINES = 10_000_000
 
 _GZIP = b"\x1f\x8b"
 
+State = Grid | Pattern | str
+"""Cells as callers may give them. Text is read as a file's would be."""
+
+
+def as_pattern(state: State) -> Pattern:
+    match state:
+        case Pattern():
+            return state
+        case Grid():
+            return Pattern.of(state)
+        case str():
+            return parse_pattern(state)
+    raise InputError(f"Cells come as a Grid, a Pattern or text, but got {type(state).__name__}.")
+
 
 def parse_pattern(data: str | bytes, *, alive: str | None = None, name: str = "") -> Pattern:
     """The pattern in some text or in a file's bytes, whatever its format.
@@ -28,7 +43,7 @@ def parse_pattern(data: str | bytes, *, alive: str | None = None, name: str = ""
         text = data if isinstance(data, str) else decoded(_unpacked(data))
         pattern = _parsed(text.replace("\r\n", "\n").replace("\r", "\n"), alive, name.lower())
     except InputError as error:
-        raise type(error)(f"Cannot read {name or 'the text'}. {error}") from None
+        raise error.within(f"Cannot read {name or 'the text'}.") from None
     return pattern.from_source(name or "text")
 
 

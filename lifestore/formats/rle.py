@@ -7,9 +7,9 @@ from itertools import islice
 import numpy as np
 from numpy.typing import NDArray
 
-from lifestore.engine import Grid, Location, Region, building
+from lifestore.engine import Grid, Location, Region, bulk
+from lifestore.engine.bulk import Ints
 from lifestore.engine.limits import MAX_POSITION, check_position
-from lifestore.engine.tiles import Ints
 from lifestore.formats.pattern import Origin, Pattern
 from lifestore.formats.syntax import (
     ANNOTATED_BOUNDARY,
@@ -69,13 +69,13 @@ def read(text: str) -> Pattern:
         width, height = (min(max(int(header[side]), 1), MAX_POSITION) for side in "xy")
         box = Region(0, 0, width, height)
     world = RuleLine.parse(rule)
-    tiles = building.from_runs(_runs(_items(text, start, world.annotated)))
-    box = box.joined(tiles.bounds)
+    cells = bulk.from_runs(_runs(_items(text, start, world.annotated)))
+    box = box.joined(cells.bounds)
     if world.size and not Region(0, 0, *world.size).holds(box):
-        box = Region(0, 0, 1, 1).joined(tiles.bounds)
+        box = Region(0, 0, 1, 1).joined(cells.bounds)
     position = re.search(r"^#CXRLE.*Pos\s*=\s*(\S+,\s*\S+)", "\n".join(comments), re.MULTILINE)
     corner = Location.of(position[1]) if position else None
-    return world.pattern(tiles, box, corner, origin_of(comments))
+    return world.pattern(cells, box, corner, origin_of(comments))
 
 
 def _items(text: str, start: int, annotated: bool) -> bytes:
@@ -123,7 +123,7 @@ def _batches(items: bytes) -> Iterator[NDArray[np.uint8]]:
         start = stop
 
 
-def _runs(items: bytes) -> Iterator[building.RunBatch]:
+def _runs(items: bytes) -> Iterator[bulk.RunBatch]:
     """The x, y and length of each run of live cells."""
     x = y = 0  # Where the batch before left off.
     for codes in _batches(items):
@@ -174,7 +174,7 @@ def write(grid: Grid, origin: Origin) -> Iterator[str]:
 def _written_items(grid: Grid) -> Iterator[str]:
     left, y_before = grid.frame.corner
     x_before = left
-    for x, y, lengths in grid.tiles.runs():
+    for x, y, lengths in bulk.runs(grid):
         down = np.diff(y, prepend=y_before)
         gaps = x - np.where(down, left, np.append(x_before, (x + lengths)[:-1]))
         counts = np.column_stack([down, gaps, lengths]).ravel()

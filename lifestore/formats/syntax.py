@@ -4,8 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from lifestore.engine import CONWAY, Edges, Location, Region, Rule, Size
-from lifestore.engine.tiles import Tiles
+from lifestore.engine import CONWAY, Edges, Grid, Location, Region, Rule, Size
 from lifestore.errors import InputError
 from lifestore.formats.pattern import Origin, Pattern, centred
 
@@ -59,9 +58,7 @@ class RuleLine:
             "Only :T (wrap) and :P (dead edges) run."
         )
 
-    def pattern(
-        self, tiles: Tiles, box: Region, corner: Location | None, origin: Origin
-    ) -> Pattern:
+    def pattern(self, cells: Grid, box: Region, corner: Location | None, origin: Origin) -> Pattern:
         """A pattern whose box has its corner where the file says. Golly's 0,0 is the middle."""
         if self.size is None:
             position = corner or Location(0, 0)
@@ -69,12 +66,12 @@ class RuleLine:
             position = centred(box.size, self.size)
         else:
             position = Location(corner.x + self.size.width // 2, corner.y + self.size.height // 2)
-        return Pattern(tiles, box, position, self.size, self.edges, self.rule, origin=origin)
+        return Pattern(cells, box, position, self.size, self.edges, self.rule, origin=origin)
 
-    def positioned(self, tiles: Tiles, origin: Origin, dy: int = 0) -> Pattern:
+    def positioned(self, cells: Grid, origin: Origin, dy: int = 0) -> Pattern:
         """A pattern from a file that gives each cell's position."""
-        box = tiles.bounds or Region(0, 0, 1, 1)
-        return self.pattern(tiles, box, Location(box.x, box.y + dy), origin)
+        box = cells.bounds or Region(0, 0, 1, 1)
+        return self.pattern(cells, box, Location(box.x, box.y + dy), origin)
 
     def __str__(self) -> str:
         letters = {edges: letter for letter, edges in _SUFFIX_EDGES.items()}

@@ -1,1 +1,1 @@
-"""Events, and the Store and World that create, evolve, edit, fork, replay and verify."""
+"""The events of a world, and what they mean. Pure: no SQL, no rows and no clock."""

@@ -2,11 +2,9 @@
 
 import re
 import unicodedata
-from itertools import count
 
 from lifestore.errors import InputError
 from lifestore.formats.pattern import CONTROL_CHARACTERS
-from lifestore.storage.queries import Queries
 
 _LONGEST = 200
 
@@ -31,11 +29,5 @@ def checked(name: str) -> str:
     return name
 
 
-def claimed(queries: Queries, name: str | None) -> str:
-    """A checked name, if it is free. For None, the first free one of world-1, world-2 and so on."""
-    if name is None:
-        taken = {world.name for world in queries.named_worlds()}
-        return next(name for number in count(1) if (name := f"world-{number}") not in taken)
-    if queries.world_named(name):
-        raise InputError(f"A world named {name!r} exists already. Choose another name.")
-    return name
+def taken(name: str) -> InputError:
+    return InputError(f"A world named {name!r} exists already. Choose another name.")

@@ -1,1 +1,1 @@
-"""Tables, connections and the snapshot codec. The only place that knows SQL."""
+"""Tables and transactions, events as rows, and snapshots. The only place that knows SQL."""

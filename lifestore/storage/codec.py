@@ -1,4 +1,4 @@
-"""Tiles as bytes.
+"""Cells as bytes.
 
 Most rows of most tiles are zero, and so are most bytes of the other rows, all the more in the
 difference between two generations. Two levels of bitmap say which are not, and zstd then has a
@@ -18,6 +18,7 @@ import numpy as np
 import zstandard
 from numpy.typing import NDArray
 
+from lifestore.engine.grid import Grid, tiles_of, with_tiles
 from lifestore.engine.limits import MAX_TILES
 from lifestore.engine.reel import Stack
 from lifestore.engine.tiles import SIDE, Tiles
@@ -39,8 +40,26 @@ class _Zstd(threading.local):
 _zstd = _Zstd()
 
 
-def encode(tiles: Tiles) -> bytes:
-    return encode_all(Stack.of(tiles))[0]
+class Packed(Grid):
+    """An open grid that is decoded on first use. Few questions about an event need its cells."""
+
+    def __init__(self, data: bytes) -> None:
+        super().__init__()
+        self.data = data
+        del self._tiles
+
+    def __getattr__(self, name: str) -> Tiles:
+        if name != "_tiles":
+            raise AttributeError(name)
+        self._tiles = _decoded(self.data)
+        return self._tiles
+
+
+def encode(grid: Grid) -> bytes:
+    if isinstance(grid, Packed):
+        return grid.data
+    tiles = tiles_of(grid)
+    return encode_all(Stack(tiles.keys, tiles.rows, [0, len(tiles)]))[0]
 
 
 def encode_all(stack: Stack) -> list[bytes]:
@@ -83,8 +102,12 @@ def _set_before(masks: NDArray[np.unsignedinteger], cuts: list[int]) -> list[int
     return before
 
 
-def decode(data: bytes) -> Tiles:
-    """The tiles in some bytes. Raises ValueError if they are not an encoding."""
+def decode(data: bytes, base: Grid) -> Grid:
+    """A grid with the cells in some bytes flipped. Raises ValueError if they are no encoding."""
+    return with_tiles(base, tiles_of(base) ^ _decoded(data))
+
+
+def _decoded(data: bytes) -> Tiles:
     try:
         if zstandard.frame_content_size(data) > _MOST_TILES * _MOST_BYTES_A_TILE:
             raise ValueError("too many bytes")

@@ -10,15 +10,14 @@ import sqlite3
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from sqlalchemy import URL, Connection, create_engine, event
 from sqlalchemy.exc import DBAPIError
 
 from lifestore.errors import DamageError, DiskFullError, LifeError, StoreError
-from lifestore.storage.queries import Queries
-from lifestore.storage.tables import APPLICATION_ID, REVISION
+from lifestore.storage.tables import APPLICATION_ID, AS_IF_MIGRATED, REVISION
 
 # Free space that history never takes: this, or a twentieth of a smaller disk.
 RESERVE_BYTES = 200_000_000
@@ -28,6 +27,19 @@ _PATIENCE_SECONDS = 60
 _BUSY_SECONDS = 0.2
 
 _migrating = threading.Lock()  # Alembic's state is global.
+
+_SETTINGS = """
+PRAGMA synchronous = FULL;
+PRAGMA foreign_keys = ON;
+PRAGMA temp_store = MEMORY;
+PRAGMA secure_delete = OFF;  -- Or removing a world would journal all of it.
+PRAGMA cache_size = -16000;  -- In KB: more than one commit.
+"""
+_OTHER_STORE = "Name another store with `Store(path)`."
+
+
+class ReadOnlyError(StoreError):
+    pass
 
 
 def default_path() -> Path:
@@ -41,13 +53,16 @@ def default_path() -> Path:
 class Database:
     def __init__(self, path: str | os.PathLike[str] | None = None) -> None:
         self.path = Path(os.path.expanduser(default_path() if path is None else path)).absolute()  # noqa: PTH111
-        self._ready = False
+        self._ready = self._outdated = False
         self._engine = create_engine(
             URL.create("sqlite", database=str(self.path)),
             connect_args={"isolation_level": None, "timeout": _BUSY_SECONDS},
             max_overflow=-1,
         )
-        event.listen(self._engine, "connect", _configure)
+        event.listen(self._engine, "connect", self._configure)
+
+    def _configure(self, connection: sqlite3.Connection, _record: object) -> None:
+        connection.executescript(_SETTINGS + (AS_IF_MIGRATED if self._outdated else ""))
 
     def close(self) -> None:
         self._engine.dispose()
@@ -58,26 +73,43 @@ class Database:
             if not self._ready and self.path.exists():
                 with self._transaction(write=False) as connection:
                     revision = self._revision(connection)
-                if revision not in (None, REVISION):
-                    self._migrate(revision)
+                try:
+                    if revision not in (None, REVISION):
+                        self._migrate(revision)
+                except ReadOnlyError:
+                    self._outdated = True
+                    self.close()
                 self._ready = revision is not None
         return self._ready
 
     @contextmanager
-    def reading(self) -> Iterator[Queries]:
+    def reading(self) -> Iterator[Connection]:
         with self._translated(), self._transaction(write=False) as connection:
-            yield Queries(connection)
+            yield connection
 
     @contextmanager
-    def writing(self, adding: int = 0) -> Iterator[Queries]:
+    def writing(self, adding: int = 0) -> Iterator[Connection]:
         """A transaction that may add so many bytes. It creates the store if there is none."""
         with self._translated():
             if not self.exists():
                 self._migrate(None)
+            if self._outdated:
+                raise self._read_only()
             if adding:
                 self._check_room(adding)
             with self._transaction(write=True) as connection:
-                yield Queries(connection)
+                yield connection
+
+    def is_intact(self) -> bool:
+        with suppress(DamageError), self.reading() as connection:
+            return bool(connection.exec_driver_sql("PRAGMA integrity_check(1)").scalar() == "ok")
+        return False
+
+    def reindex(self) -> None:
+        """Rebuild SQLite's indexes from its tables, if they disagree and that can be done."""
+        if not self.is_intact():
+            with suppress(DamageError), self.writing() as connection:
+                connection.exec_driver_sql("REINDEX")
 
     @contextmanager
     def migrating(self) -> Iterator[Connection]:
@@ -116,7 +148,11 @@ class Database:
         return None
 
     def _foreign(self, what: str) -> StoreError:
-        return StoreError(f"{self.path} is {what}, not a lifestore store. Name another with --db.")
+        return StoreError(f"{self.path} is {what}, not a lifestore store.", _OTHER_STORE)
+
+    def _read_only(self) -> ReadOnlyError:
+        problem = "it or its folder is read-only, or not yours"
+        return ReadOnlyError(f"Cannot open {self.path} for this: {problem}.", _OTHER_STORE)
 
     def _check_room(self, adding: int) -> None:
         disk = shutil.disk_usage(self.path.resolve().parent)
@@ -161,7 +197,7 @@ class Database:
             raise DamageError(f"{self.path} is damaged: its schema cannot be read.") from error
         except OSError as error:
             problem = f"Cannot use the store {self.path}: {error.strerror}."
-            raise StoreError(f"{problem} Name another with --db.") from error
+            raise StoreError(problem, _OTHER_STORE) from error
 
     def _explained(self, error: DBAPIError) -> LifeError:
         match _code(error):
@@ -170,10 +206,7 @@ class Database:
             case sqlite3.SQLITE_CANTOPEN if self.path.is_dir():
                 return self._foreign("a folder")
             case sqlite3.SQLITE_CANTOPEN | sqlite3.SQLITE_READONLY | sqlite3.SQLITE_PERM:
-                return StoreError(
-                    f"Cannot open {self.path} for this: it or its folder is read-only, or not "
-                    "yours. Name another store with --db."
-                )
+                return self._read_only()
             case sqlite3.SQLITE_FULL:
                 return DiskFullError(f"The disk that holds {self.path} is full.")
             case sqlite3.SQLITE_IOERR:
@@ -184,21 +217,11 @@ class Database:
                 )
             case _:
                 cause = ascii(str(error.orig)[:200])
-                return DamageError(f"{self.path} is damaged: {cause}. `life verify` says more.")
+                return DamageError(
+                    f"{self.path} is damaged: {cause}.", "`store.verify()` says more."
+                )
 
 
 def _code(error: DBAPIError) -> int:
     code: int = getattr(error.orig, "sqlite_errorcode", 0)
     return code & 0xFF
-
-
-def _configure(connection: sqlite3.Connection, _record: object) -> None:
-    connection.executescript(
-        """
-        PRAGMA synchronous = FULL;
-        PRAGMA foreign_keys = ON;
-        PRAGMA temp_store = MEMORY;
-        PRAGMA secure_delete = OFF;  -- Or removing a world would journal all of it.
-        PRAGMA cache_size = -16000;  -- In KB: more than one commit.
-        """
-    )

@@ -16,7 +16,7 @@ from sqlalchemy import (
 APPLICATION_ID = 0x4C494645  # "LIFE"
 
 # The newest migration. Comparing with it saves importing Alembic at every start.
-REVISION = "0001"
+REVISION = "0002"
 
 # Digests are indexed shelf by shelf, a shelf being 2**14 generations. In a single index, each
 # commit to a long history would rewrite pages all over it.
@@ -32,6 +32,7 @@ worlds = Table(
     Column("head", LargeBinary, nullable=False),
     Column("bytes", Integer, nullable=False),
     Column("touched", Integer, nullable=False),
+    Column("parent_id", Integer, ForeignKey("worlds.id")),
 )
 
 current_world = Table(
@@ -76,3 +77,11 @@ snapshots = Table(
     Column("shelf", Integer, Computed(f"generation >> {SHELF_BITS}", persisted=False)),
     Index("snapshots_by_digest", "world_id", "shelf", "digest"),
 )
+
+# A store of revision 0001 that cannot be written to is read through views, as if it were migrated.
+AS_IF_MIGRATED = """
+CREATE TEMP VIEW IF NOT EXISTS worlds AS SELECT id, name, head, bytes, touched, (
+    SELECT json_extract(details, '$.parent') FROM events
+    WHERE world_id = id AND number = 0 AND json_valid(details)
+) AS parent_id FROM main.worlds;
+"""

@@ -142,3 +142,12 @@ def test_conways_rule_has_many_spellings(spelling):
 def test_an_unsupported_rule_is_refused_by_name(rule, kind):
     with pytest.raises(InputError, match=kind):
         Rule.of(rule)
+
+
+def test_grids_combine_as_sets_do_in_the_world_of_the_left_one():
+    a, b = {(0, 0), (70, 1)}, {(70, 1), (5, 5)}
+    left, right = Grid("80x8", a, rule="B36/S23"), Grid(None, b)
+    results = left | right, left & right, left - right, left ^ right
+    assert results == tuple(Grid("80x8", c, rule="B36/S23") for c in (a | b, a & b, a - b, a ^ b))
+    with pytest.raises(InputError, match="outside the 80x8 world"):
+        left | Grid(None, [(-1, 0)])

@@ -64,7 +64,7 @@ def test_a_region_is_cut_out_of_a_picture_and_keeps_its_place_in_rle():
 
 def test_a_picture_too_large_to_be_of_use_is_refused_and_leaves_the_file_whole(tmp_path):
     (tmp_path / "old.txt").write_text("precious")
-    with pytest.raises(LimitError, match=r"--region.*RLE"):
+    with pytest.raises(LimitError, match=r"region.*RLE"):
         save(Grid("1000000x1000000", GLIDER), "old.txt")
     assert (tmp_path / "old.txt").read_text() == "precious"
     assert os.listdir(tmp_path) == ["old.txt"]  # noqa: PTH208

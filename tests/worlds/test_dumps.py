@@ -91,3 +91,10 @@ def test_a_well_sealed_dump_that_fails_in_its_replay_is_refused_and_leaves_nothi
     assert sql(other.path, "SELECT name FROM worlds") == [("kept",)]
     assert history_rows(other.path) == before
     assert other.world().name == "kept"
+
+
+def test_an_event_of_an_unknown_kind_is_refused(fork, other):
+    lines = dump_lines(fork)
+    lines[2]["kind"] = "teleported"
+    with pytest.raises(InputError, match="line 3"):
+        other.load(io.BytesIO(resealed(lines)))

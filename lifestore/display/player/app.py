@@ -18,7 +18,8 @@ from lifestore.display.player.scrubber import Scrubber
 from lifestore.display.player.status import Bar, keys, position
 from lifestore.engine import Location, Region
 from lifestore.errors import LifeError
-from lifestore.history.store import Store
+from lifestore.history import names
+from lifestore.worlds.store import Store
 
 Result = TypeVar("Result")
 
@@ -200,7 +201,9 @@ class Player(App[None]):
         head = self._head
 
         def begin(fork: str | None = None) -> None:
-            self._fork = None if fork is None else self._store.free_name(fork)
+            if fork is not None and names.checked(fork) in self._store:
+                raise names.taken(fork)
+            self._fork = fork
             self._board.start_drawing(cell)
             if stamp:
                 self.call_later(self.action_stamp)

@@ -13,7 +13,7 @@ from textual.widgets import Input, Static
 from lifestore.errors import InputError, LifeError
 from lifestore.formats.builtin import CLASSICS, builtin_pattern
 from lifestore.formats.pattern import Pattern
-from lifestore.history.reader import Generation
+from lifestore.worlds.reader import Generation
 
 _WATCHING = [
     ("space", "play or pause", "+  -", "zoom, as the wheel does"),

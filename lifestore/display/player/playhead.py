@@ -1,12 +1,14 @@
 """The generation that the player shows, and the recording that keeps up with it."""
 
-from contextlib import AbstractContextManager, ExitStack
+from contextlib import AbstractContextManager
 from dataclasses import replace
-from typing import Self
 
 from lifestore.engine import Grid
-from lifestore.history.stats import Outline
-from lifestore.history.world import World
+from lifestore.engine.grid import births_and_deaths
+from lifestore.worlds.evolving import Evolution
+from lifestore.worlds.stats import Outline, outline
+from lifestore.worlds.timeline import Command
+from lifestore.worlds.world import World, reader_of
 
 # A longer jump is recorded first, so that it is not computed twice.
 _RUN_AHEAD = 1000
@@ -20,29 +22,20 @@ class Playhead(AbstractContextManager["Playhead"]):
         self.first, self.last, self.step = numbers[0], numbers[-1], numbers.step
         self.shown = world[self.last if live else self.first]
         self._saved = self.last
-        self._runs = ExitStack()
-
-    def __enter__(self) -> Self:
-        self._runs.enter_context(self.world.one_run())
-        return self
+        self._run = Command()  # All that is played between two edits is one line in the log.
 
     def __exit__(self, *_exception: object) -> None:
-        with self._runs:
-            self.save()
+        self.save()
 
     def go(self, number: int, with_before: bool) -> Grid | None:
         """Show a generation and, if asked, return the grid before it."""
         shown = self.shown
         if shown.number == self.last < number <= self.last + _RUN_AHEAD:
-            before = shown.grid.step(number - shown.number - 1)
-            born, died, _ = before.diff(grid := before.step())
+            stepper = reader_of(self.world).stepper
+            before = stepper.step(shown.grid, number - shown.number - 1)
+            births, deaths = births_and_deaths(before, grid := stepper.step(before, 1))
             self.shown = replace(
-                shown,
-                number=number,
-                grid=grid,
-                births=born.population,
-                deaths=died.population,
-                edited=False,
+                shown, number=number, grid=grid, births=births, deaths=deaths, edited=False
             )
             self.last = number
             return before if with_before else None
@@ -55,14 +48,14 @@ class Playhead(AbstractContextManager["Playhead"]):
         wanted = max(self.last, up_to)
         if wanted > self._saved:
             latest = self.world.generation
-            info = self.world.evolve(max(wanted - latest, 0))
+            Evolution(reader_of(self.world), max(wanted - latest, 0), command=self._run).run()
             if latest != self._saved:  # Someone else has written, perhaps an edit.
                 self.shown = self.world[self.shown.number]
-            self.last = self._saved = info.generation
+            self.last = self._saved = self.world.generation
 
     def outline(self, parts: int) -> Outline:
         self.save()
-        return self.world.outline(self.first, self.last, parts)
+        return outline(reader_of(self.world), self.first, self.last, parts)
 
     def keep(self, drawing: Grid, fork: str | None) -> None:
         """Add a drawing to history: as the next generation, or in a fork, in place of this one."""
@@ -71,8 +64,7 @@ class Playhead(AbstractContextManager["Playhead"]):
         # If someone else has moved the world on, this generation has become history too.
         if fork is not None or self.world.generation != self.shown.number:
             self.world = self.world.fork(fork, self.shown.number, alive=born, dead=died)
-            self.__enter__()
         elif not (born.is_empty and died.is_empty):
             self.world.edit(born, died)
-        self.shown = self.world.latest
+        self.shown, self._run = self.world.latest, Command()
         self.last = self._saved = self.shown.number

@@ -7,8 +7,9 @@ from lifestore.display.export import DEFAULT_FPS
 from lifestore.display.player.app import Player
 from lifestore.display.player.playhead import Playhead
 from lifestore.engine import Area
-from lifestore.history.store import Store
-from lifestore.history.world import World
+from lifestore.engine.grid import region_in
+from lifestore.worlds.store import Store
+from lifestore.worlds.world import World
 
 _INTERRUPTED = 130
 
@@ -27,7 +28,9 @@ def play(
     """
     live = generations is None
     with Playhead(world, generations or world.generations(), live) as head, ExitStack() as handlers:
-        player = Player(store, head, fps, None if region is None else head.shown.grid.part(region))
+        player = Player(
+            store, head, fps, None if region is None else region_in(head.shown.grid, region)
+        )
         # Closing the terminal counts as quitting.
         for ending in {"SIGHUP", "SIGTERM"} & set(signal.Signals.__members__):
             number = signal.Signals[ending]

@@ -7,7 +7,7 @@ from textual.widget import Widget
 
 from lifestore.display.chart import bars
 from lifestore.display.drawing import ALIVE_COLOUR, BORDER_COLOUR, BORN_COLOUR
-from lifestore.history.stats import Outline
+from lifestore.worlds.stats import Outline
 
 _BAR_ROWS = 2
 

@@ -1,4 +1,4 @@
-"""The compiled loop over tiles. Only `lifestore.native` imports this, to compile it.
+"""The compiled loop over tiles. Only `machine_code` imports this, to compile it.
 
 `cells` holds two generations of every slot, and a step overwrites the older one. So a tile
 whose surroundings equal those of two generations ago already holds its next state, and can
@@ -15,15 +15,16 @@ from typing import Any, TypeVar
 import numpy as np
 from numba import carray, cfunc, types
 from numba.extending import intrinsic, register_jitable
-from numba.np.unsafe.ndarray import to_fixed_tuple
 
 from lifestore.engine import circuit
 from lifestore.engine import layout as at
+from lifestore.engine.boards import Job
 from lifestore.engine.circuit import Table
 from lifestore.engine.rule import CONWAY
 from lifestore.engine.tiles import FULL_ROW, SIDE, Ints, Words
 
 _CONWAY = tuple(CONWAY.table)
+_JOB = np.dtype(Job)
 _LAST = SIDE - 1
 _ONE = np.uint64(1)
 _OPTIONS = {"error_model": "numpy", "boundscheck": False}
@@ -43,6 +44,21 @@ for _gate in ("row_sums", "next_row", "fate", "outcome", "add", "choose"):
 @intrinsic
 def _count_bits(_context: Any, word: Any) -> Any:
     return types.int64(word), lambda _context, builder, _signature, args: builder.ctpop(args[0])
+
+
+@intrinsic
+def _pointer(_context: Any, address: Any) -> Any:
+    def cast(context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+        return builder.inttoptr(args[0], context.get_value_type(types.voidptr))
+
+    return types.voidptr(address), cast
+
+
+@_inlined
+def _in_registers(t: Words) -> Table:
+    birth = t[0], t[1], t[2], t[3], t[4], t[5], t[6], t[7], t[8]
+    survival = t[9], t[10], t[11], t[12], t[13], t[14], t[15], t[16], t[17]
+    return birth + survival
 
 
 @_inlined
@@ -119,37 +135,20 @@ def _append(keys: Ints, rows: Words, end: int, key: int, tile: Words, height: in
     return end + 1
 
 
-@cfunc(types.int64(*[types.voidptr] * 9, *[types.int64] * 5), **_OPTIONS)
-def run(
-    table_at: int,
-    cells_at: int,
-    links_at: int,
-    awake_at: int,
-    tallies_at: int,
-    scratch_at: int,
-    keys_at: int,
-    rows_at: int,
-    totals_at: int,
-    slots: int,
-    room: int,
-    conway: int,
-    age: int,
-    steps: int,
-) -> int:
-    """Take up to `steps` steps, and return how many.
-
-    With `room` for tiles, each generation is also written out, for as long as that room lasts:
-    its live tiles, its changes since two generations ago, and a line of totals.
-    """
-    table = to_fixed_tuple(carray(table_at, 18, np.uint64), 18)  # So that it stays in registers.
-    cells = carray(cells_at, (2, slots + 1, SIDE), np.uint64)
-    links = carray(links_at, (slots, at.LINKS), np.int64)
-    awake = carray(awake_at, (2, slots + 1), np.int64)
-    tallies = carray(tallies_at, (2, slots, 2), np.int64)
-    scratch = carray(scratch_at, (3, SIDE + 2), np.uint64)
-    keys = carray(keys_at, (2, room), np.int64)
-    rows = carray(rows_at, (2, room, SIDE), np.uint64)
-    totals = carray(totals_at, (steps, 4), np.int64)
+@cfunc(types.int64(types.voidptr), **_OPTIONS)
+def run(job_at: int) -> int:
+    """Take as many of a `Job`'s steps as there is room for, and return how many."""
+    job = carray(job_at, 1, _JOB)[0]
+    slots, room, age, steps, conway = job.slots, job.room, job.age, job.steps, job.conway != 0
+    table = _in_registers(carray(_pointer(job.table), 18, np.uint64))
+    cells = carray(_pointer(job.cells), (2, slots + 1, SIDE), np.uint64)
+    links = carray(_pointer(job.links), (slots, at.LINKS), np.int64)
+    awake = carray(_pointer(job.awake), (2, slots + 1), np.int64)
+    tallies = carray(_pointer(job.tallies), (2, slots, 2), np.int64)
+    scratch = carray(_pointer(job.scratch), (3, SIDE + 2), np.uint64)
+    keys = carray(_pointer(job.keys), (2, room), np.int64)
+    rows = carray(_pointer(job.rows), (2, room, SIDE), np.uint64)
+    totals = carray(_pointer(job.totals), (steps, 4), np.int64)
     change = scratch[2]
     live = changed = 0
     for step in range(steps):
@@ -162,7 +161,7 @@ def run(
             link = links[slot]
             if awake[turn, slot]:
                 awake[turn, slot] = 0
-                columns = _step_tile(table, conway != 0, link, scratch, now, then[slot])
+                columns = _step_tile(table, conway, link, scratch, now, then[slot])
                 if columns:
                     _wake(awake[1 - turn], link, change, columns)
                 if room:
@@ -177,4 +176,4 @@ def run(
         if room:
             totals[step, 0], totals[step, 1] = live, changed
             totals[step, 2], totals[step, 3] = population, births
-    return steps
+    return int(steps)

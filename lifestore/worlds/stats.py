@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lifestore.engine.tiles import Ints
-from lifestore.history.events import Cycle
-from lifestore.history.reader import Reader, check_figures
-from lifestore.history.timeline import Span, Timeline
+from lifestore.analysis.cycles import Cycle
+from lifestore.engine.bulk import Ints
+from lifestore.worlds.reader import Reader
+from lifestore.worlds.timeline import Span
 
 _AT_ONCE = 20_000
 
@@ -57,7 +57,7 @@ class _Table(NamedTuple):
 
 def figures(reader: Reader, first: int, last: int) -> Iterator[Figures]:
     for span in reader.timeline.spans(first, last):
-        edited = span.event.is_edit
+        edited = span.entry.is_edit
         for start, rows in _tables(reader, span):
             for generation, (population, births, deaths) in enumerate(rows.tolist(), start):
                 yield Figures(generation, population, births, deaths, edited)
@@ -84,10 +84,10 @@ def outline(reader: Reader, first: int, last: int, parts: int) -> Outline:
     populations = []
     for part in range(parts):
         span = reader.nearest_stored(first + (last - first) * part // max(parts - 1, 1))
-        populations.append(int(_stored(span.owner, span.first, span.first).rows[0, 0]))
+        populations.append(span.owner.figures(span.first, span.first)[0][0])
     # Every event knows the latest edit, so the edits can be walked backwards.
     edits = []
-    while last >= first and (since := reader.timeline.span(last).event.since) >= max(first, 1):
+    while last >= first and (since := reader.timeline.span(last).entry.last_edit) >= max(first, 1):
         edits.append(since)
         last = since - 1
     return Outline(populations, edits[::-1])
@@ -95,31 +95,22 @@ def outline(reader: Reader, first: int, last: int, parts: int) -> Outline:
 
 def _tables(reader: Reader, span: Span, once_between: list[int] | None = None) -> Iterator[_Table]:
     """A span's figures. Between two of the given cuts, a cycle is gone round only once."""
-    if cycle := span.event.cycle:
+    if cycle := span.entry.cycle:
         pieces = [(span.first, span.last + 1)]
         if once_between:
             cuts = [cut for cut in once_between if span.first < cut <= span.last]
             between = pairwise([span.first, *cuts, span.last + 1])
             pieces = [(start, min(stop, start + cycle.period)) for start, stop in between]
         yield from _repeated(reader, cycle, pieces)
-    elif span.event.every == 1:
+    elif span.entry.every == 1:
         for first in range(span.first, span.last + 1, _AT_ONCE):
-            yield _stored(span.owner, first, min(span.last, first + _AT_ONCE - 1))
+            stored = span.owner.figures(first, min(span.last, first + _AT_ONCE - 1))
+            yield _Table(first, np.fromiter(chain.from_iterable(stored), np.int64).reshape(-1, 3))
     else:
         first = span.first
-        for reel in reader.grid(first - 1).reels(span.last - first + 1):
+        for reel in reader.stepper.reels(reader.grid(first - 1), span.last - first + 1):
             yield _Table(first, np.array([reel.populations, reel.births, reel.deaths]).T)
             first += len(reel)
-
-
-def _stored(owner: Timeline, first: int, last: int) -> _Table:
-    with owner.database.reading() as queries:
-        rows = queries.figures(owner.id, first, last)
-    check_figures(owner, first, last, rows)
-    values = chain.from_iterable(
-        [(population, births, deaths) for _, population, births, deaths, _, _ in rows]
-    )
-    return _Table(first, np.fromiter(values, np.int64).reshape(-1, 3))
 
 
 def _repeated(reader: Reader, cycle: Cycle, pieces: list[tuple[int, int]]) -> Iterator[_Table]:
@@ -127,5 +118,7 @@ def _repeated(reader: Reader, cycle: Cycle, pieces: list[tuple[int, int]]) -> It
     period = np.concatenate([table.rows for span in spans for table in _tables(reader, span)])
     for start, stop in pieces:
         for first in range(start, stop, _AT_ONCE):
-            index = cycle.twin(first) - cycle.start - 1 + np.arange(min(_AT_ONCE, stop - first))
+            index = (
+                cycle.first_like(first) - cycle.start - 1 + np.arange(min(_AT_ONCE, stop - first))
+            )
             yield _Table(first, period[index % cycle.period])

@@ -1,23 +1,22 @@
 """A named history of grids."""
 
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
 from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
 
 from lifestore.engine import Area, Diff, Pair, Region
+from lifestore.engine.grid import region_in
 from lifestore.engine.limits import check_array, check_count
 from lifestore.errors import InputError, NotFoundError
-from lifestore.history import dumps, founding, reports
-from lifestore.history.events import new_command
-from lifestore.history.evolving import Evolution, Progress
-from lifestore.history.files import File, replacing
-from lifestore.history.founding import Edit, State
-from lifestore.history.reader import Generation, Reader
-from lifestore.history.stats import Figures, Outline, Summary, figures, outline, summary
-from lifestore.history.timeline import Timeline
+from lifestore.formats.files import File, replacing
+from lifestore.formats.reading import State, as_pattern
+from lifestore.history.edits import Edit
+from lifestore.worlds import dumping, editing, reports
+from lifestore.worlds.evolving import Evolution, Progress
+from lifestore.worlds.reader import Generation, Reader
+from lifestore.worlds.stats import Figures, Summary, figures, summary
 
 # Where `until_repeat` gives up, unless told otherwise.
 REPEAT_CAP = 100_000
@@ -26,19 +25,18 @@ REPEAT_CAP = 100_000
 class World:
     """Get one from a `Store`. It always reflects the store, whoever else writes to it."""
 
-    def __init__(self, timeline: Timeline) -> None:
-        self._timeline, self._reader = timeline, Reader(timeline)
+    def __init__(self, reader: Reader) -> None:
+        self._reader, self._timeline = reader, reader.timeline
         self._reached = -1
-        self._command: str | None = None
 
     @property
     def name(self) -> str:
-        return self._timeline.name
+        return self._reader.rows.name
 
     @property
     def generation(self) -> int:
         """The number of the latest generation."""
-        self._reached = self._timeline.tip().generation
+        self._reached = self._reader.rows.tip().generation
         return self._reached
 
     @property
@@ -74,18 +72,8 @@ class World:
         every = check_count(every, "The distance between stored generations", least=1)
         if until_repeat and every > 1:
             raise InputError("To stop at the first repeat, every generation has to be stored.")
-        command, report = self._command or new_command(), progress or (lambda _done, _bytes: None)
-        Evolution(self._reader, command, steps, every, until_repeat, report).run()
+        Evolution(self._reader, steps, every, until_repeat, progress).run()
         return self.info()
-
-    @contextmanager
-    def one_run(self) -> Iterator[None]:
-        """Make all the calls to `evolve` within a `with` block one entry in the log."""
-        self._command = new_command()
-        try:
-            yield
-        finally:
-            self._command = None
 
     def edit(
         self,
@@ -97,13 +85,12 @@ class World:
         restore: int | None = None,
     ) -> reports.Info:
         """Add one generation: the latest one with these changes, not stepped."""
-        changes = Edit.of(alive, dead, pattern, at, restore and self._known(restore))
-        if changes is None:
+        changes = self._edit(alive, dead, pattern, at, restore)
+        if not changes:
             raise InputError(
                 "An edit needs cells to set or clear, a pattern, or a generation to restore."
             )
-        founding.edit(self._reader, changes)
-        self._command = self._command and new_command()
+        editing.edit(self._reader, changes)
         return self.info()
 
     def fork(
@@ -118,9 +105,21 @@ class World:
         restore: int | None = None,
     ) -> "World":
         """A new world that shares this one's history up to a generation, which may be edited."""
-        changes = Edit.of(alive, dead, pattern, at, restore and self._known(restore))
-        world_id = founding.fork(self._reader, name, self._known(generation), changes)
-        return World(Timeline(self._timeline.database, world_id))
+        changes = self._edit(alive, dead, pattern, at, restore)
+        rows = editing.fork(self._reader, name, self._known(generation), changes)
+        return World(Reader(rows, self._reader.stepper))
+
+    def _edit(
+        self,
+        alive: Iterable[Pair],
+        dead: Iterable[Pair],
+        pattern: State | None,
+        at: Pair | None,
+        restore: int | None,
+    ) -> Edit:
+        stamp = None if pattern is None else as_pattern(pattern)
+        restored = None if restore is None else (self._known(restore), self[restore].grid)
+        return Edit(list(alive), list(dead), stamp, at, restored)
 
     # Reading history
 
@@ -146,7 +145,7 @@ class World:
         """The change between two generations, or in the step to one: by default, the latest."""
         if earlier is None or later is None:
             later = self._known(earlier if later is None else later)
-            before = self._reader.grid(later - 1) if later else self._timeline.blank
+            before = self._reader.before(later)
         else:
             before = self._reader.grid(self._known(earlier))
         return before.diff(self._reader.grid(self._known(later)))
@@ -162,13 +161,6 @@ class World:
             self._reader, numbers[0], numbers[-1], check_count(parts, "The parts", least=1)
         )
 
-    def outline(self, first: int, last: int, parts: int) -> Outline:
-        """A quick impression of a range of any length: its edits, and some of its populations."""
-        numbers = self.generations(first, last)
-        return outline(
-            self._reader, numbers[0], numbers[-1], check_count(parts, "The parts", least=1)
-        )
-
     def bounds(self, first: int = 0, last: int | None = None, step: int = 1) -> Region:
         """The one region that holds all that lives in a range."""
         bounds = None
@@ -181,11 +173,11 @@ class World:
         self, first: int = 0, last: int | None = None, step: int = 1, region: Area | None = None
     ) -> Region:
         """The region of `to_numpy`: the one given, the whole world, or if it is open, `bounds`."""
-        blank, count = self._timeline.blank, len(self.generations(first, last, step))
+        blank, count = self._timeline.setting.blank, len(self.generations(first, last, step))
         check_array(count)
         if region is None:
             region = blank.frame if blank.size else self.bounds(first, last, step)
-        frame = blank.part(region)
+        frame = region_in(blank, region)
         check_array(count * frame.area)
         return frame
 
@@ -202,7 +194,7 @@ class World:
 
     def dump(self, file: File) -> None:
         """Write the world's events, which `Store.load` turns back into every generation."""
-        lines = dumps.dump(self._reader)
+        lines = dumping.dump(self._reader)
         with replacing(file) as stream:
             stream.writelines(line.encode() for line in lines)
 
@@ -214,6 +206,12 @@ class World:
         if generation > self._reached and generation > self.generation:
             raise NotFoundError(
                 f"{self.name!r} has not reached generation {generation}: its latest is "
-                f"{self._reached}. `life evolve` takes it further."
+                f"{self._reached}.",
+                "`world.evolve()` takes it further.",
             )
         return generation
+
+
+def reader_of(world: World) -> Reader:
+    """For the player, which needs more of a world than its users do."""
+    return world._reader

@@ -7,8 +7,6 @@ from itertools import islice
 from threading import Event
 from typing import TypeVar
 
-from lifestore.engine.stepping import cores
-
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
@@ -17,7 +15,10 @@ _MOST_THREADS = 6
 
 
 def mapped_ahead(
-    work: Callable[[Item], Result], items: Iterator[Item], most_ahead: Callable[[Result], int]
+    work: Callable[[Item], Result],
+    items: Iterator[Item],
+    threads: int,
+    most_ahead: Callable[[Result], int],
 ) -> Generator[Result, None, None]:
     """Like `map`, on threads. Each makes the next item in turn, then works on it while still warm.
 
@@ -36,7 +37,7 @@ def mapped_ahead(
     stopped, turn = False, Event()
     turn.set()
     results, lead = task(turn, turn), 0
-    pool = ThreadPoolExecutor(min(cores(), _MOST_THREADS))
+    pool = ThreadPoolExecutor(min(threads, _MOST_THREADS))
     pending: deque[Future[list[Result]]] = deque()
     try:
         while results:

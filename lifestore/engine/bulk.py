@@ -1,0 +1,49 @@
+"""Cells to and from arrays, for the formats and drawings that need not know about tiles."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from numpy.typing import NDArray
+
+from lifestore.engine import building
+from lifestore.engine.building import RunBatch
+from lifestore.engine.geometry import Region
+from lifestore.engine.grid import Grid, tiles_of, with_tiles
+from lifestore.engine.tiles import Ints
+
+__all__ = ["Ints", "RunBatch"]
+
+
+def from_runs(batches: Iterable[RunBatch]) -> Grid:
+    return with_tiles(Grid(), building.from_runs(batches))
+
+
+def from_bands(bands: Iterable[NDArray[Any]]) -> Grid:
+    return with_tiles(Grid(), building.from_bands(bands))
+
+
+def moved(grid: Grid, dx: int, dy: int) -> Grid:
+    """A grid's cells on the open plane, under its rule."""
+    return with_tiles(Grid(rule=grid.rule), building.moved(tiles_of(grid), dx, dy))
+
+
+def positions(grid: Grid) -> Iterator[tuple[Ints, Ints]]:
+    return tiles_of(grid).positions()
+
+
+def runs(grid: Grid) -> Iterator[RunBatch]:
+    return tiles_of(grid).runs()
+
+
+def counts(grid: Grid, region: Region, scale: int = 1) -> NDArray[Any]:
+    """The live cells in each block of a region, which is grown to whole blocks with dead cells."""
+    return tiles_of(grid).counts(region, scale)
+
+
+def digest(grid: Grid) -> bytes:
+    return tiles_of(grid).digest
+
+
+def weight(grid: Grid) -> int:
+    """About how many bytes a grid takes, to which the time of a step is proportional too."""
+    return tiles_of(grid).rows.nbytes

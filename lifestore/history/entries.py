@@ -1,0 +1,79 @@
+"""Events in their places in a world's history."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import NamedTuple
+
+from lifestore.analysis.cycles import Cycle
+from lifestore.engine import Grid, bulk
+from lifestore.engine.limits import check_count
+from lifestore.history.events import Created, Cycled, Edited, Event, Evolved, Forked
+
+
+class Fingerprint(NamedTuple):
+    """Enough of a grid to know it again."""
+
+    population: int
+    digest: bytes
+
+    @classmethod
+    def of(cls, grid: Grid) -> "Fingerprint":
+        return cls(grid.population, bulk.digest(grid))
+
+
+@dataclass(frozen=True)
+class Entry:
+    """An event, which accounts for the generations from `first` on, and leads to `result`.
+
+    The events of one command share its id. `last_edit` is the latest generation that was made by
+    hand, or 0: from there on, each generation is one step from the last.
+    """
+
+    event: Event
+    command: str
+    time: datetime
+    result: Fingerprint
+    number: int
+    first: int
+    last_edit: int
+
+    @classmethod
+    def after(
+        cls, before: "Entry | None", event: Event, command: str, time: datetime, result: Fingerprint
+    ) -> "Entry":
+        number, first = (before.number + 1, before.generation + 1) if before else (0, 0)
+        check_count(first + event.length - 1, "A generation")
+        if isinstance(event, Forked):
+            last_edit = event.last_edit
+        else:
+            last_edit = first if isinstance(event, Edited) or not before else before.last_edit
+        return cls(event, command, time, result, number, first, last_edit)
+
+    @property
+    def generation(self) -> int:
+        """The last generation that it accounts for."""
+        return self.first + self.event.length - 1
+
+    @property
+    def cycle(self) -> Cycle | None:
+        return self.event.cycle if isinstance(self.event, Cycled) else None
+
+    @property
+    def every(self) -> int:
+        return self.event.every if isinstance(self.event, Evolved) else 1
+
+    @property
+    def is_by_hand(self) -> bool:
+        event = self.event
+        return isinstance(event, Created | Edited) or bool(isinstance(event, Forked) and event.edit)
+
+    @property
+    def is_edit(self) -> bool:
+        """Whether its generation follows another, and is not one step from it."""
+        return self.is_by_hand and self.generation > 0
+
+    def stored_by(self, generation: int) -> int:
+        """The nearest generation, up to this one, that has a snapshot or precedes the event."""
+        if generation == self.generation:
+            return generation
+        return max(generation // self.every * self.every, self.first - 1)

@@ -1,0 +1,47 @@
+"""Which generations a fork has from which ancestor, and its history as if it had none."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+from lifestore.history.entries import Entry
+from lifestore.history.events import Created, Cycled, Event, Evolved, Forked, Opening
+
+
+class Share(NamedTuple):
+    """The generations from `first` to `last` are that world's own. The range may be empty."""
+
+    world: int
+    first: int
+    last: int
+
+
+def lineage(world: int, last: int, opening_of: Callable[[int], Opening]) -> Iterator[Share]:
+    """The shares of a world and then of its ancestors, in its generations up to `last`."""
+    while last >= 0:
+        opening = opening_of(world)
+        if isinstance(opening, Created):
+            yield Share(world, 0, last)
+            return
+        yield Share(world, opening.last_shared + 1, last)
+        world, last = opening.parent, min(last, opening.last_shared)
+
+
+def unforked(
+    shares: Iterable[Share], entries_of: Callable[[int], Iterable[Entry]]
+) -> Iterator[tuple[Entry, Event]]:
+    """Each entry of a lineage, oldest first, with its event as one unforked world would have it."""
+    for share in reversed(list(shares)):
+        for entry in entries_of(share.world):
+            event = entry.event
+            if isinstance(event, Forked):
+                if event.edit and event.generation == 0:
+                    yield entry, Created(event.setting, event.edit.flips, event.edit.note)
+                elif event.edit and event.generation <= share.last:
+                    yield entry, event.edit
+            elif entry.first > share.last:
+                break
+            elif isinstance(event, Evolved | Cycled) and entry.generation > share.last:
+                yield entry, replace(event, length=share.last - entry.first + 1)
+            else:
+                yield entry, event

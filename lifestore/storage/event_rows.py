@@ -1,0 +1,159 @@
+"""Events as rows of the `events` table. Every stored name and every checksummed byte is here."""
+
+import json
+from collections.abc import Mapping
+from datetime import datetime
+from typing import Any
+
+from xxhash import xxh3_128
+
+from lifestore.analysis.cycles import Cycle
+from lifestore.engine import Grid
+from lifestore.errors import InputError
+from lifestore.formats.pattern import Origin, Symbols
+from lifestore.history.entries import Entry, Fingerprint
+from lifestore.history.events import (
+    Created,
+    Cycled,
+    Edited,
+    EditNote,
+    Event,
+    Evolved,
+    Forked,
+    Setting,
+)
+from lifestore.storage import codec
+
+Row = Mapping[Any, Any]
+
+CYCLED = "cycled"
+
+_CHECKSUMMED = (
+    *("number", "kind", "command", "time", "first", "generation", "since"),
+    *("population", "digest", "details", "previous", "cells"),
+)
+
+
+def checksum(row: Row) -> bytes:
+    total = xxh3_128()
+    for column in _CHECKSUMMED:
+        if (value := row[column]) is not None:
+            data = value if isinstance(value, bytes) else str(value).encode()
+            total.update(b"%d:%b" % (len(data), data))
+    return total.digest()
+
+
+def rows_of(entries: list[Entry], previous: bytes) -> list[Row]:
+    """Rows in a chain, which follows the row with this checksum."""
+    rows: list[Row] = []
+    for entry in entries:
+        kind, details, cells = _stored(entry.event)
+        row = {
+            "number": entry.number,
+            "kind": kind,
+            "command": entry.command,
+            "time": entry.time.isoformat(timespec="seconds"),
+            "first": entry.first,
+            "generation": entry.generation,
+            "since": entry.last_edit,
+            "population": entry.result.population,
+            "digest": entry.result.digest,
+            "details": json.dumps(details),
+            "previous": previous,
+            "cells": None if cells is None else codec.encode(cells),
+        }
+        row["checksum"] = previous = checksum(row)
+        rows.append(row)
+    return rows
+
+
+def _stored(event: Event) -> tuple[str, dict[str, Any], Grid | None]:
+    """The kind, the details and the cells of an event."""
+    match event:
+        case Created(setting, cells, note):
+            return "created", _stored_setting(setting) | _stored_note(note), cells
+        case Forked(setting, parent, edit=edit):
+            details = _stored_setting(setting) | {"parent": parent}
+            if edit:
+                return "forked", details | _stored_note(edit.note), edit.flips
+            return "forked", details, None
+        case Edited(flips, note):
+            return "edited", _stored_note(note), flips
+        case Evolved(every=every):
+            return "evolved", {"every": every}, None
+        case Cycled(cycle=cycle):
+            return CYCLED, {"start": cycle.start, "period": cycle.period}, None
+
+
+def _stored_setting(setting: Setting) -> dict[str, Any]:
+    blank, origin = setting.blank, setting.origin
+    width, height = blank.size or (None, None)
+    return {
+        "width": width,
+        "height": height,
+        "rule": str(blank.rule),
+        "edges": str(blank.edges),
+        "symbols": [setting.symbols.alive, setting.symbols.dead],
+        "origin": {
+            "source": origin.source,
+            "name": origin.name,
+            "author": origin.author,
+            "comments": origin.comments,
+            "seed": origin.seed,
+        },
+    }
+
+
+def _stored_note(note: EditNote | None) -> dict[str, Any]:
+    if note is None:
+        return {}
+    sources = {"restored": note.restored, "stamped": note.stamped}
+    given = {key: value for key, value in sources.items() if value is not None}
+    return {"edit": {"set": note.set, "cleared": note.cleared, **given}}
+
+
+def entry_of(row: Row | None) -> Entry | None:
+    """The entry in a row, or None if the row is missing, fails its checksum or makes no sense."""
+    if row is None or row["checksum"] != checksum(row):
+        return None
+    try:
+        event, time = _event(row, json.loads(row["details"])), datetime.fromisoformat(row["time"])
+    except (ValueError, TypeError, KeyError, AttributeError):
+        return None
+    result = Fingerprint(row["population"], row["digest"])
+    entry = Entry(event, row["command"], time, result, row["number"], row["first"], row["since"])
+    return entry if entry.generation == row["generation"] else None
+
+
+def _event(row: Row, details: dict[str, Any]) -> Event:
+    length = row["generation"] - row["first"] + 1
+    note = _note(details["edit"]) if "edit" in details else None
+    cells = None if row["cells"] is None else codec.Packed(row["cells"])
+    edit = Edited(cells, note) if cells and note else None
+    match row["kind"]:
+        case "created" if cells:
+            return Created(_setting(details), cells, note)
+        case "forked":
+            return Forked(_setting(details), details["parent"], length - 1, row["since"], edit)
+        case "edited" if edit:
+            return edit
+        case "evolved" if not cells:
+            return Evolved(length, details["every"])
+        case "cycled" if not cells:
+            return Cycled(length, Cycle(details["start"], details["period"]))
+    raise InputError("It is no known kind of event.")
+
+
+def _setting(details: dict[str, Any]) -> Setting:
+    size = None if details["width"] is None else (details["width"], details["height"])
+    alive, dead = details["symbols"]
+    origin = {key: details["origin"][key] for key in ("source", "name", "author", "comments")}
+    return Setting(
+        Grid(size, edges=details["edges"], rule=details["rule"]),
+        Symbols(alive, dead),
+        Origin(**origin, seed=details["origin"]["seed"]),
+    )
+
+
+def _note(note: dict[str, Any]) -> EditNote:
+    return EditNote(note["set"], note["cleared"], note.get("restored"), note.get("stamped"))

@@ -1,0 +1,210 @@
+"""One world's rows: its events and snapshots, checked as they are read."""
+
+import time
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from itertools import chain as concatenated
+from typing import Any, NamedTuple
+
+from sqlalchemy import Connection, Select, bindparam, delete, func, insert, select, text, update
+
+from lifestore.errors import DamageError, NotFoundError
+from lifestore.history.entries import Entry
+from lifestore.history.events import Opening
+from lifestore.storage import chain, event_rows
+from lifestore.storage.chain import Snapshot
+from lifestore.storage.database import Database
+from lifestore.storage.event_rows import Row, entry_of
+from lifestore.storage.tables import SHELF_BITS, events, snapshots, worlds
+
+_EVENTS_AT_ONCE = 100
+
+_WORLD = select(worlds).where(worlds.c.id == bindparam("world"))
+_EVENTS = select(events).where(events.c.world_id == bindparam("world"))
+_LAST_EVENT = _EVENTS.order_by(events.c.number.desc()).limit(1)
+_LAST_NUMBER = _LAST_EVENT.with_only_columns(events.c.number)
+_COVERING_EVENT = (
+    _EVENTS.where(events.c.generation >= bindparam("generation"))
+    .order_by(events.c.generation, events.c.number)
+    .limit(1)
+)
+_IN_RANGE = (snapshots.c.world_id == bindparam("world")) & snapshots.c.generation.between(
+    bindparam("first"), bindparam("last")
+)
+_SNAPSHOTS = (
+    select(*snapshots.c[Snapshot._fields]).where(_IN_RANGE).order_by(snapshots.c.generation)
+)
+_FIGURES = _SNAPSHOTS.with_only_columns(*snapshots.c[Snapshot._fields[:-2]])
+_WITH_DIGEST = text(f"""
+    WITH RECURSIVE shelves(shelf) AS (
+        SELECT :first >> {SHELF_BITS}
+        UNION ALL SELECT shelf + 1 FROM shelves WHERE shelf < :last >> {SHELF_BITS}
+    )
+    SELECT generation FROM snapshots INDEXED BY snapshots_by_digest
+    WHERE world_id = :world AND shelf IN shelves AND digest = :digest
+        AND generation BETWEEN :first AND :last
+    LIMIT 1
+""")
+
+# Rows go to the driver as they are, many to a statement. SQLite then works on them without the
+# GIL, while other threads make the next ones.
+_ADD_SNAPSHOTS = f"INSERT INTO snapshots (world_id, {', '.join(Snapshot._fields)}) VALUES "
+_ROWS_A_STATEMENT = 128
+
+
+class OvertakenError(Exception):
+    """Another writer added to the world first."""
+
+
+class WorldRow(NamedTuple):
+    """A world has no name while it is being loaded or removed."""
+
+    id: int
+    name: str | None
+    head: bytes
+    bytes: int
+    touched: int
+    parent_id: int | None
+
+
+class WorldRows:
+    """History never changes, so whatever has been read of it may be kept."""
+
+    def __init__(self, database: Database, world_id: int) -> None:
+        self.database, self.id = database, world_id
+        self._recent: Entry | None = None
+
+    def _all(self, query: Any, **values: Any) -> Sequence[Any]:
+        with self.database.reading() as connection:
+            return connection.execute(query, {"world": self.id, **values}).all()
+
+    def _entry(self, query: Select[Any], **values: Any) -> Entry | None:
+        return next((entry_of(row._mapping) for row in self._all(query, **values)), None)
+
+    def row(self, connection: Connection | None = None) -> WorldRow:
+        rows = connection.execute(_WORLD, {"world": self.id}) if connection else self._all(_WORLD)
+        for row in map(WorldRow._make, rows):
+            if row.touched:
+                return row
+        raise NotFoundError("The world has been removed.")
+
+    @property
+    def name(self) -> str:
+        return str(self.row().name or "")
+
+    # Events
+
+    def tip(self) -> Entry:
+        """The latest entry."""
+        with self.database.reading() as connection:
+            head = self.row(connection).head
+            row = connection.execute(_LAST_EVENT, {"world": self.id}).mappings().first()
+        if not (row and row["checksum"] == head and (entry := entry_of(row))):
+            raise self._lost("its latest event")
+        return entry
+
+    @cached_property
+    def opening(self) -> Opening:
+        if not isinstance(event := self.covering(0).event, Opening):
+            raise self._lost("its first event")
+        return event
+
+    def covering(self, generation: int) -> Entry:
+        """The entry that accounts for a generation that the world has reached."""
+        entry = self._recent
+        if not (entry and entry.first <= generation <= entry.generation):
+            self._recent = entry = self._entry(_COVERING_EVENT, generation=generation)
+            if not (entry and entry.first <= generation <= entry.generation):
+                raise self._lost(f"the event for generation {generation}")
+        return entry
+
+    def entries(self) -> Iterator[Entry]:
+        """The world's own entries, in an unbroken chain from the first to the latest."""
+        tip, previous, first = self.tip(), b"", 0
+        for number in range(0, tip.number + 1, _EVENTS_AT_ONCE):
+            page = events.c.number.between(number, min(number + _EVENTS_AT_ONCE - 1, tip.number))
+            for row in self._all(_EVENTS.where(page).order_by(events.c.number)):
+                if row.previous != previous or not (entry := entry_of(row._mapping)):
+                    raise self._lost(f"the event for generation {first}")
+                yield entry
+                previous, first = row.checksum, entry.generation + 1
+
+    def first_cycled(self, last_edit: int) -> Entry | None:
+        """The entry that found the cycle, if any, which follows an edit."""
+        like = events.c.kind == event_rows.CYCLED, events.c.since == last_edit
+        return self._entry(_COVERING_EVENT.where(*like), generation=last_edit)
+
+    def append(self, entries: list[Entry], rows: Sequence[Snapshot]) -> None:
+        """Add events with their snapshots, unless another has come since the one they follow."""
+        with self.database.writing(chain.size_of(rows)) as connection:
+            self.append_within(connection, entries, rows)
+
+    def append_within(
+        self, connection: Connection, entries: list[Entry], rows: Sequence[Snapshot]
+    ) -> None:
+        latest = connection.scalar(_LAST_NUMBER, {"world": self.id})
+        if entries[0].number != (0 if latest is None else latest + 1):
+            raise OvertakenError
+        world = self.row(connection)
+        new = event_rows.rows_of(entries, previous=world.head)
+        size = world.bytes + chain.size_of(rows) + sum(map(_size_of, new))
+        advanced = {"head": new[-1]["checksum"], "bytes": size, "touched": int(time.time())}
+        connection.execute(update(worlds).where(worlds.c.id == self.id), advanced)
+        connection.execute(insert(events), [{"world_id": self.id, **row} for row in new])
+        self._add_snapshots(connection, rows)
+
+    def _lost(self, what: str) -> DamageError:
+        return DamageError(
+            f"World {self.name!r} is damaged: {what} is missing or fails its checksum. "
+            "Events cannot be rebuilt, so restore a copy of the store, or load a dump."
+        )
+
+    # Snapshots
+
+    def snapshots(self, first: int, last: int) -> list[Snapshot]:
+        """The rows as they are, unchecked."""
+        return list(map(Snapshot._make, self._all(_SNAPSHOTS, first=first, last=last)))
+
+    def figures(self, first: int, last: int) -> list[tuple[int, int, int]]:
+        """The population, births and deaths of generations that are all stored."""
+        rows = self._all(_FIGURES, first=first, last=last)
+        chain.check_figures(self, first, last, rows)
+        return [(population, births, deaths) for _, population, births, deaths, _, _ in rows]
+
+    def generation_with(self, digest: bytes, first: int, last: int) -> int | None:
+        found = self._all(_WITH_DIGEST, digest=digest, first=first, last=last)
+        return found[0].generation if found else None
+
+    def strays(self) -> list[int]:
+        """The generations of rows before 0 or after the last event."""
+        last = _EVENTS.with_only_columns(func.max(events.c.generation)).scalar_subquery()
+        outside = snapshots.c.world_id == self.id, ~snapshots.c.generation.between(0, last)
+        return [row.generation for row in self._all(select(snapshots.c.generation).where(*outside))]
+
+    def repair(self, generations: list[int], rows: Sequence[Snapshot]) -> None:
+        """Put rows in the place of those of some generations."""
+        own = update(worlds).where(worlds.c.id == self.id)
+        doomed = [{"world": self.id, "first": number, "last": number} for number in generations]
+        with self.database.writing(chain.size_of(rows)) as connection:
+            name = self.row(connection).name
+            connection.execute(own, {"name": None})  # The triggers guard only a named world.
+            connection.execute(delete(snapshots).where(_IN_RANGE), doomed)
+            self._add_snapshots(connection, rows)
+            connection.execute(own, {"name": name})
+
+    def _add_snapshots(self, connection: Connection, rows: Sequence[Snapshot]) -> None:
+        one_row = f"({self.id:d}{', ?' * len(Snapshot._fields)})"
+        for start in range(0, len(rows), _ROWS_A_STATEMENT):
+            some = rows[start : start + _ROWS_A_STATEMENT]
+            statement = _ADD_SNAPSHOTS + ", ".join([one_row] * len(some))
+            connection.exec_driver_sql(statement, tuple(concatenated.from_iterable(some)))
+
+    def damaged(self, generation: int, problem: str) -> DamageError:
+        return DamageError(
+            f"Generation {generation} of {self.name!r} is damaged: {problem}.",
+            "`store.verify(repair=True)` rebuilds it from the events.",
+        )
+
+
+def _size_of(row: Row) -> int:
+    return len(row["cells"] or b"") + len(row["details"]) + chain.ROW_BYTES

@@ -1,0 +1,1 @@
+"""Store and World: creating, evolving, editing, forking, reading and verifying."""

@@ -1,0 +1,132 @@
+"""Reading any generation: from its snapshot, from its like in a cycle, or by stepping to it."""
+
+from collections import OrderedDict
+from dataclasses import dataclass, field
+from functools import partial
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lifestore.engine import Area, Grid, Location, bulk
+from lifestore.engine.grid import births_and_deaths
+from lifestore.engine.stepping import Stepper
+from lifestore.errors import DamageError
+from lifestore.formats.pattern import Origin, Symbols
+from lifestore.storage import chain
+from lifestore.storage.chain import Snapshot
+from lifestore.storage.world_rows import WorldRows
+from lifestore.worlds.timeline import Span, Timeline
+
+# Recent generations are kept, so that stepping either way is cheap.
+_KEPT_BYTES = 32_000_000
+_KEPT_AT_LEAST, _KEPT_AT_MOST = 4, 2 * chain.LENGTH
+# Above this population, a whole chain of rows is too much to fetch at once.
+_CROWDED = 3_000_000
+
+
+@dataclass(frozen=True)
+class Generation:
+    """A numbered place in a world's history. `edited` means not one step from the last."""
+
+    world: str
+    number: int
+    grid: Grid
+    births: int
+    deaths: int
+    edited: bool
+    symbols: Symbols = field(repr=False)
+    origin: Origin = field(repr=False)
+
+    @property
+    def population(self) -> int:
+        return self.grid.population
+
+    @property
+    def cells(self) -> list[Location]:
+        return self.grid.cells
+
+    def to_numpy(self, region: Area | None = None) -> NDArray[np.uint8]:
+        return self.grid.to_numpy(region)
+
+    def _repr_png_(self) -> bytes | None:
+        return self.grid._repr_png_()
+
+
+class Reader:
+    def __init__(self, rows: WorldRows, stepper: Stepper) -> None:
+        self.rows, self.timeline, self.stepper = rows, Timeline(rows), stepper
+        self._kept: OrderedDict[int, Grid] = OrderedDict()
+        self._kept_bytes = 0
+        self._page: dict[tuple[int, int], Snapshot] = {}
+
+    def generation(self, world: str, number: int) -> Generation:
+        span, grid, setting = self._resolved(number), self.grid(number), self.timeline.setting
+        if span.entry.stored_by(span.first) == span.first:
+            births, deaths = self._row(span, span.first)[2:4]
+        else:
+            births, deaths = births_and_deaths(self.grid(span.first - 1), grid)
+        edited = span.entry.is_edit
+        return Generation(
+            world, number, grid, births, deaths, edited, setting.symbols, setting.origin
+        )
+
+    def grid(self, number: int) -> Grid:
+        span = self.nearest_stored(number)
+        at, target = span.first, self._resolved(number).first
+        if at < target:
+            at = max((kept for kept in self._kept if at < kept <= target), default=at)
+        try:
+            grid = self._stored(span, at)
+        except DamageError as error:
+            self._page = {}  # It may be repaired before the next try.
+            raise error.within(f"Cannot read generation {number} of {self.rows.name!r}.") from None
+        # The generation before is kept as well, for the births and deaths.
+        for stop in range(max(at + 1, target - 1), target + 1):
+            grid, at = self.stepper.step(grid, stop - at), stop
+            self._keep(at, grid)
+        return grid
+
+    def before(self, number: int) -> Grid:
+        """The generation before one, which for generation 0 is all dead."""
+        return self.grid(number - 1) if number else self.timeline.setting.blank
+
+    def nearest_stored(self, number: int) -> Span:
+        """The span that starts at the snapshot from which a generation is read."""
+        span = self._resolved(number)
+        while (stored := span.entry.stored_by(span.first)) != span.first:
+            span = self.timeline.span(stored)
+        return span
+
+    def _resolved(self, number: int) -> Span:
+        span = self.timeline.span(number)
+        while cycle := span.entry.cycle:
+            span = self.timeline.span(cycle.first_like(span.first))
+        return span
+
+    def _stored(self, span: Span, generation: int) -> Grid:
+        if generation in self._kept:
+            self._kept.move_to_end(generation)
+            return self._kept[generation]
+        row, blank = self._row(span, generation), self.timeline.setting.blank
+        grid = chain.grid_of(span.owner, row, blank, partial(self._stored, span))
+        self._keep(generation, grid)
+        return grid
+
+    def _row(self, span: Span, generation: int) -> Snapshot:
+        owner, entry = span.owner, span.entry
+        if (owner.id, generation) not in self._page:
+            size = chain.LENGTH if entry.every == 1 and entry.result.population < _CROWDED else 1
+            first = generation // size * size
+            rows = owner.snapshots(first, first + size - 1)
+            self._page = {(owner.id, row.generation): row for row in rows}
+        row = self._page.get((owner.id, generation))
+        chain.check_figures(owner, generation, generation, [row[:-2]] if row else [])
+        return self._page[owner.id, generation]
+
+    def _keep(self, generation: int, grid: Grid) -> None:
+        self._kept[generation] = grid
+        self._kept_bytes += bulk.weight(grid)
+        while len(self._kept) > (
+            _KEPT_AT_LEAST if self._kept_bytes > _KEPT_BYTES else _KEPT_AT_MOST
+        ):
+            self._kept_bytes -= bulk.weight(self._kept.popitem(last=False)[1])

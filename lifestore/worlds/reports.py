@@ -1,0 +1,95 @@
+"""What a world says of itself: its state now, and its log."""
+
+from dataclasses import asdict, dataclass, field
+from datetime import datetime
+from typing import Any
+
+from lifestore.analysis.cycles import Cycle
+from lifestore.engine import Edges, Rule, Size
+from lifestore.formats.pattern import Origin
+from lifestore.history.events import Created, Cycled, Edited, EditNote, Event, Evolved, Forked
+from lifestore.worlds.timeline import Timeline
+
+
+@dataclass(frozen=True)
+class Info:
+    """A world as it stands. `bytes` is about what its own history takes in the store."""
+
+    name: str
+    size: Size | None
+    edges: Edges
+    rule: Rule
+    generation: int
+    population: int
+    cycle: Cycle | None
+    origin: Origin
+    forked_from: tuple[str, int] | None
+    bytes: int
+
+    @property
+    def fate(self) -> str:
+        if self.cycle is None:
+            return "no repeat yet" if self.population else "died out"
+        return self.cycle.in_words(self.population)
+
+
+@dataclass
+class LogEntry:
+    """One command, however many commits it took. `generation` is the one that it ended at."""
+
+    kind: str
+    generation: int
+    time: datetime
+    details: dict[str, Any] = field(default_factory=dict)
+
+
+def info(timeline: Timeline) -> Info:
+    tip, row, opening = timeline.rows.tip(), timeline.rows.row(), timeline.rows.opening
+    blank, forked_from = opening.setting.blank, None
+    if isinstance(opening, Forked):
+        forked_from = timeline.rows_of(opening.parent).name, opening.generation
+    return Info(
+        row.name or "",
+        blank.size,
+        blank.edges,
+        blank.rule,
+        tip.generation,
+        tip.result.population,
+        tip.cycle,
+        opening.setting.origin,
+        forked_from,
+        row.bytes,
+    )
+
+
+def log(timeline: Timeline) -> list[LogEntry]:
+    lines: dict[str, LogEntry] = {}
+    for entry in timeline.rows.entries():
+        kind, details = _told(timeline, entry.event)
+        line = lines.setdefault(entry.command, LogEntry(kind, 0, entry.time))
+        line.generation = entry.generation
+        line.details |= {"population": entry.result.population} | details
+        if line.kind == "evolved":
+            line.details["steps"] = line.details.get("steps", 0) + entry.event.length
+            line.details.setdefault("every", entry.every)
+    return list(lines.values())
+
+
+def _told(timeline: Timeline, event: Event) -> tuple[str, dict[str, Any]]:
+    """What the log calls an event, and says of it."""
+    match event:
+        case Created(setting, note=note):
+            return "created", _told_note(note) | {"source": setting.origin.source}
+        case Forked(parent=parent, edit=edit):
+            source = {"source": timeline.rows_of(parent).name}
+            return "forked", _told_note(edit.note if edit else None) | source
+        case Edited(note=note):
+            return "edited", _told_note(note)
+        case Evolved():
+            return "evolved", {}
+        case Cycled(cycle=cycle):
+            return "evolved", {"cycle": cycle._asdict()}
+
+
+def _told_note(note: EditNote | None) -> dict[str, Any]:
+    return {key: value for key, value in asdict(note).items() if value is not None} if note else {}

@@ -1,0 +1,85 @@
+"""Which event accounts for which generation of a world, through any forks."""
+
+import os
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from typing import NamedTuple
+
+from lifestore.analysis.cycles import Cycle
+from lifestore.engine.limits import MAX_GENERATION
+from lifestore.history import lineage
+from lifestore.history.entries import Entry, Fingerprint
+from lifestore.history.events import Event, Setting
+from lifestore.storage.world_rows import WorldRows
+
+
+class Command:
+    """Makes entries that share an id, so that the log shows them as one."""
+
+    def __init__(self) -> None:
+        self._id = os.urandom(8).hex()
+
+    def entry(self, before: Entry | None, event: Event, result: Fingerprint) -> Entry:
+        return Entry.after(before, event, self._id, datetime.now(UTC), result)
+
+
+class Span(NamedTuple):
+    """Generations that one event accounts for. The owner is an ancestor if they are inherited."""
+
+    owner: WorldRows
+    entry: Entry
+    first: int
+    last: int
+
+
+class Timeline:
+    def __init__(self, rows: WorldRows) -> None:
+        self.rows = rows
+        self._family = {rows.id: rows}
+
+    @property
+    def setting(self) -> Setting:
+        return self.rows.opening.setting
+
+    def rows_of(self, world_id: int) -> WorldRows:
+        """The rows of this world or of an ancestor."""
+        if world_id not in self._family:
+            self._family[world_id] = WorldRows(self.rows.database, world_id)
+        return self._family[world_id]
+
+    def shares(self, last: int = MAX_GENERATION) -> Iterator[lineage.Share]:
+        return lineage.lineage(self.rows.id, last, lambda world: self.rows_of(world).opening)
+
+    def span(self, generation: int) -> Span:
+        """The span from a generation that the world has reached to the end of its event."""
+        share = next(share for share in self.shares() if share.first <= generation)
+        owner = self.rows_of(share.world)
+        entry = owner.covering(generation)
+        return Span(owner, entry, generation, min(share.last, entry.generation))
+
+    def spans(self, first: int, last: int) -> Iterator[Span]:
+        while first <= last:
+            span = self.span(first)
+            yield span._replace(last=min(last, span.last))
+            first = span.last + 1
+
+    def unforked(self, last: int = MAX_GENERATION) -> Iterator[tuple[Entry, Event]]:
+        return lineage.unforked(self.shares(last), lambda world: self.rows_of(world).entries())
+
+    def generation_with(self, digest: bytes, tip: Entry) -> int | None:
+        """A stored generation since the latest edit that has this digest, inherited or not."""
+        for world, first, last in self.shares(tip.generation):
+            if (first := max(first, tip.last_edit)) <= last:
+                found = self.rows_of(world).generation_with(digest, first, last)
+                if found is not None:
+                    return found
+        return None
+
+    def cycle_by(self, generation: int) -> Cycle | None:
+        """The cycle that the world is known to have completed by some generation."""
+        last_edit = self.span(generation).entry.last_edit
+        for share in self.shares():
+            entry = self.rows_of(share.world).first_cycled(last_edit)
+            if entry and entry.cycle and entry.cycle.end <= generation <= share.last:
+                return entry.cycle
+        return None

@@ -1,0 +1,115 @@
+"""Replaying the events, holding every snapshot to the result, and rebuilding those that differ."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import reduce
+
+from lifestore.engine import Grid
+from lifestore.errors import DamageError, NotFoundError
+from lifestore.history.entries import Entry
+from lifestore.history.events import Forked
+from lifestore.storage.chain import Snapshot
+from lifestore.storage.database import Database
+from lifestore.storage.world_rows import WorldRows
+from lifestore.worlds.reader import Reader
+from lifestore.worlds.recording import replayed
+
+_DAMAGED_FILE = (
+    "SQLite's own structure is damaged. If a repair does not mend it, "
+    "dump each world and load it into a new store."
+)
+
+
+@dataclass
+class Verdict:
+    """What verifying one world found. Without a `world`, it is about the file itself.
+
+    `damaged` are the generations whose snapshots are wrong or missing, and `repaired` says that
+    they have been rebuilt. `problem` is damage that cannot be, such as to the events.
+    """
+
+    world: str | None
+    snapshots: int = 0
+    damaged: list[int] = field(default_factory=list)
+    repaired: bool = False
+    problem: str | None = None
+
+    @property
+    def sound(self) -> bool:
+        return self.problem is None and (self.repaired or not self.damaged)
+
+
+def verify(database: Database, plan: list[tuple[Reader, int]], repair: bool) -> list[Verdict]:
+    """Check each world at least as far as some generation, and then the file as a whole."""
+    verdicts = []
+    while plan:
+        with suppress(NotFoundError):  # It was removed meanwhile.
+            verdicts.append(_verdict(*plan.pop(0), repair))
+    if not database.is_intact():
+        verdicts.append(Verdict(None, problem=_DAMAGED_FILE))
+    return verdicts
+
+
+def _verdict(reader: Reader, last: int, repair: bool) -> Verdict:
+    world = reader.rows
+    verdict = Verdict(world.name)
+    try:
+        # The whole chain is checked first, so that nothing is rebuilt from a broken one.
+        entries = [entry for entry in world.entries() if entry.first - 1 <= last]
+        for entry, promised in _replay(reader, entries):
+            stored = {row.generation: row for row in world.snapshots(entry.first, entry.generation)}
+            world.row()  # The rows of a world that is being removed are not damaged.
+            wrong = [r for r in promised if not _agrees(reader, r, stored.get(r.generation))]
+            surplus = stored.keys() - {row.generation for row in promised}
+            _note(world, verdict, [*surplus, *(r.generation for r in wrong)], wrong, repair)
+            verdict.snapshots += len(promised)
+        _note(world, verdict, world.strays(), [], repair)
+    except DamageError as error:
+        verdict.problem = error.cause
+    return verdict
+
+
+def _replay(reader: Reader, entries: list[Entry]) -> Iterator[tuple[Entry, list[Snapshot]]]:
+    grid = _inherited(reader)
+    for entry in entries:
+        try:
+            grid, rows = replayed(reader.stepper, reader.rows.id, grid, entry)
+        except ValueError:
+            raise DamageError(
+                f"World {reader.rows.name!r} is damaged: its events do not lead to the generation "
+                f"{entry.generation} that they describe."
+            ) from None
+        yield entry, rows
+
+
+def _inherited(reader: Reader) -> Grid:
+    """The grid that a world's first event starts from. That event's digest vouches for it."""
+    opening = reader.rows.opening
+    last = opening.last_shared if isinstance(opening, Forked) else -1
+    try:
+        return reader.before(last + 1)
+    except DamageError:
+        events = (event for _, event in reader.timeline.unforked(last))
+        return reduce(lambda grid, event: event.applied(grid), events, opening.setting.blank)
+
+
+def _agrees(reader: Reader, promised: Snapshot, stored: Snapshot | None) -> bool:
+    if stored is None or stored == promised:
+        return stored is not None
+    # The same cells may have been encoded another way, so it is enough that they can be read.
+    try:
+        reader.grid(promised.generation)
+    except DamageError:
+        return False
+    return stored._replace(base=promised.base, cells=promised.cells) == promised
+
+
+def _note(
+    world: WorldRows, verdict: Verdict, generations: list[int], rows: list[Snapshot], repair: bool
+) -> None:
+    generations = sorted(n for n in generations if isinstance(n, int))  # Damage can change a type.
+    verdict.damaged += generations
+    if repair and generations:
+        world.repair(generations, rows)
+        verdict.repaired = True
