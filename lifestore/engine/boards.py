@@ -4,7 +4,7 @@ import ctypes
 
 import numpy as np
 
-from lifestore.engine import circuit
+from lifestore.engine import circuit, machine_code
 from lifestore.engine.grid import Grid, tiles_of
 from lifestore.engine.layout import LAST_BIT, WEST_BIT, Layout
 from lifestore.engine.reel import Reel, Stack
@@ -100,10 +100,8 @@ class KernelBoard:
         return self._cells[1 - int(self._job.age) % 2, :-1]
 
     def run(self, steps: int) -> int:
-        from lifestore.engine import machine_code
-
         self._job.steps = steps
-        taken = machine_code.kernel("tile_kernel")(ctypes.addressof(self._job))
+        taken = machine_code.run("tile_kernel", self._job)
         self._job.age += taken
         return taken
 

@@ -9,6 +9,7 @@ from lifestore.engine import building
 from lifestore.engine.building import RunBatch
 from lifestore.engine.geometry import Region
 from lifestore.engine.grid import Grid, tiles_of, with_tiles
+from lifestore.engine.limits import check_position, check_tiles
 from lifestore.engine.tiles import Ints
 
 __all__ = ["Ints", "RunBatch"]
@@ -38,6 +39,14 @@ def runs(grid: Grid) -> Iterator[RunBatch]:
 def counts(grid: Grid, region: Region, scale: int = 1) -> NDArray[Any]:
     """The live cells in each block of a region, which is grown to whole blocks with dead cells."""
     return tiles_of(grid).counts(region, scale)
+
+
+def within_limits(grid: Grid) -> Grid:
+    check_tiles(len(tiles_of(grid)))
+    if grid.size is None and grid.bounds:
+        x, y, width, height = grid.bounds
+        check_position(max(-x, -y, x + width - 1, y + height - 1))
+    return grid
 
 
 def digest(grid: Grid) -> bytes:

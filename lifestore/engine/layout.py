@@ -8,7 +8,6 @@ from typing import TypeVar
 import numpy as np
 
 from lifestore.engine.geometry import Edges, Size
-from lifestore.engine.limits import check_position
 from lifestore.engine.tiles import (
     SHIFT,
     SIDE,
@@ -83,7 +82,6 @@ class Space:
         """The tiles, along one axis, that hold the positions from `low` to `high`."""
         points: Ints = np.array([low, own, high])
         if self.size is None:
-            check_position(np.abs(own).max(initial=0))
             return points >> SHIFT
         extent = self.size[axis]
         if self.edges is Edges.DEAD:

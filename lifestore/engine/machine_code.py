@@ -9,80 +9,62 @@ structure of arguments, returns a number, and runs without the GIL.
 
 import contextlib
 import ctypes
-import importlib
 import logging
+import os
+import subprocess
+import sys
 import threading
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 
-import llvmlite
-import platformdirs
-from llvmlite import binding as llvm
 from xxhash import xxh3_128
 
-Kernel = Callable[[int], int]
-
-_ENTRY = "lifestore_entry"
 _CHECKSUM_BYTES = 16
 
+_log = logging.getLogger(__name__)
 _loading = threading.Lock()
 
 
-def kernel(name: str) -> Kernel:
+def run(name: str, arguments: ctypes.Structure) -> int:
+    return _kernel(name)(ctypes.addressof(arguments))
+
+
+def can_run(name: str) -> bool:
     with _loading:
-        return _load(name)
+        return _loads(name)
 
 
 @cache
-def _load(name: str) -> Kernel:
-    llvm.initialize_native_target()
-    llvm.initialize_native_asmprinter()
-    cpu, features = llvm.get_host_cpu_name(), llvm.get_host_cpu_features().flatten()
-    machine = llvm.Target.from_triple(llvm.get_process_triple()).create_target_machine(
-        cpu=cpu, features=features, opt=3, jit=True
-    )
-    stamp = xxh3_128(f"{machine.triple} {cpu} {features} {llvmlite.__version__}".encode())
+def _loads(name: str) -> bool:
+    try:
+        _kernel(name)
+    except Exception as error:
+        _log.warning("Compiled code cannot run here (%s). NumPy takes over, and is slow.", error)
+        return False
+    return True
+
+
+@cache
+def _kernel(name: str) -> Callable[[int], int]:
+    import platformdirs
+    from llvmlite import binding as llvm
+
+    from lifestore.engine import compiler
+
+    llvm.check_jit_execution()  # Where memory may not be executable, a call would crash.
+    machine, description = compiler.host()
+    stamp = xxh3_128(description.encode())
     for source in sorted(Path(__file__).parent.glob("*.py")):
         stamp.update(source.read_bytes())
     path = platformdirs.user_cache_path("lifestore") / f"{name}-{stamp.hexdigest()}.o"
 
-    code = _read(path) or _compile(name, machine, path)
     engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), machine)
-    engine.add_object_file(llvm.ObjectFileRef.from_data(code))
+    engine.add_object_file(llvm.ObjectFileRef.from_data(_read(path) or _compile(name, path)))
     engine.finalize_object()
-    address = engine.get_function_address(_ENTRY)
+    address = engine.get_function_address(compiler.ENTRY)
     engine.detach()  # The code must stay mapped for as long as any thread may run it.
     return ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_void_p)(address)
-
-
-def _compile(name: str, machine: llvm.TargetMachine, path: Path) -> bytes:
-    logging.getLogger(__name__).warning(
-        "Compiling the engine for this machine. This takes a few seconds, once."
-    )
-    compiled = importlib.import_module(f"{__package__}.{name}").run
-    assembly = llvm.parse_assembly(compiled.inspect_llvm())
-    assembly.get_function(compiled.native_name).name = _ENTRY
-    _drop_unreachable(assembly, machine)
-    code: bytes = machine.emit_object(assembly)
-    # Code that calls into Numba's runtime could not be loaded by a process without Numba.
-    if all(f.name.startswith("llvm.") for f in assembly.functions if f.is_declaration):
-        with contextlib.suppress(OSError):  # A half-written file fails its checksum.
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_bytes(xxh3_128(code).digest() + code)
-    return code
-
-
-def _drop_unreachable(assembly: llvm.ModuleRef, machine: llvm.TargetMachine) -> None:
-    """Remove Numba's exception handling, which a function that cannot raise never reaches."""
-    for function in assembly.functions:
-        if not function.is_declaration and function.name != _ENTRY:
-            function.linkage = "internal"
-    passes = llvm.create_new_module_pass_manager()
-    passes.add_ipsccp_pass()
-    passes.add_simplify_cfg_pass()
-    passes.add_global_dead_code_eliminate_pass()
-    passes.run(assembly, llvm.create_pass_builder(machine, llvm.create_pipeline_tuning_options()))
 
 
 def _read(path: Path) -> bytes | None:
@@ -92,3 +74,18 @@ def _read(path: Path) -> bytes | None:
         if xxh3_128(code).digest() == checksum:
             return code
     return None
+
+
+def _compile(name: str, path: Path) -> bytes:
+    """In a process of its own, which none of the user's settings for Numba reach."""
+    _log.warning("Compiling the engine for this machine. This takes a few seconds, once.")
+    environment = {key: value for key, value in os.environ.items() if not key.startswith("NUMBA_")}
+    environment["PYTHONPATH"] = os.pathsep.join(str(Path(entry).absolute()) for entry in sys.path)
+    command = [sys.executable, "-P", "-m", "lifestore.engine.compiler", name]
+    done = subprocess.run(command, capture_output=True, env=environment, cwd=Path(__file__).parent)
+    if done.returncode:
+        raise RuntimeError(done.stderr.decode(errors="replace").strip().rpartition("\n")[2])
+    with contextlib.suppress(OSError):  # A half-written file fails its checksum.
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(xxh3_128(done.stdout).digest() + done.stdout)
+    return done.stdout

@@ -6,19 +6,19 @@ argument, a band of tiles and its surroundings can leap alone, so each core take
 none waits for another until the leap is over.
 """
 
-import os
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
 import numpy as np
 
+from lifestore.engine import bulk, machine_code
 from lifestore.engine.boards import ArrayBoard, KernelBoard
 from lifestore.engine.grid import Grid, tiles_of, with_tiles
 from lifestore.engine.layout import Space
-from lifestore.engine.limits import check_tiles
+from lifestore.engine.limits import MAX_POSITION, check_tiles
 from lifestore.engine.reel import Reel
-from lifestore.engine.tiles import EMPTY, SIDE, Ints, Tiles, distinct, find
+from lifestore.engine.threads import Threads, cores
+from lifestore.engine.tiles import EMPTY, SIDE, Ints, Tiles, distinct, find, place_of
 
 # Work is counted in steps of one tile. In NumPy, each step costs as much again as 20 tiles do.
 _STEP_OVERHEAD = 20
@@ -37,12 +37,6 @@ _FORESIGHT = 256
 Board = ArrayBoard | KernelBoard
 
 
-def cores() -> int:
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
-
-
 class Stepper:
     """Steps grids on so many threads. It counts its `work`, as small jobs add up to a large one."""
 
@@ -51,18 +45,17 @@ class Stepper:
 
     def step(self, grid: Grid, steps: int) -> Grid:
         space = Space(grid.size, grid.edges)
-        with ThreadPoolExecutor(self.threads) as pool:
+        with Threads(self.threads) as threads:
             while steps and not grid.is_empty:
                 keys, leap = _plan(space, tiles_of(grid), steps)
                 bands = min(self.threads, len(keys) // _SMALLEST_BAND)
                 if bands < 2 and space.is_covered_by(keys):  # There is nowhere else to spread to.
-                    leap = min(steps, _LONGEST_CALL // len(keys))
+                    leap = min(steps, max(leap, _LONGEST_CALL // len(keys)))
                 run = partial(_leap, self._board(len(keys), leap, steps), space, grid, leap, keys)
                 own, *others = np.array_split(keys, bands) if bands > 1 else [keys]
-                elsewhere = pool.map(run, others)
-                grid = with_tiles(grid, Tiles.joined([run(own), *elsewhere]))
-                steps -= leap
-                check_tiles(len(tiles_of(grid)))
+                elsewhere = [threads.start(run, band) for band in others]
+                tiles = Tiles.joined([run(own), *(band.result() for band in elsewhere)])
+                grid, steps = _checked(with_tiles(grid, tiles), leap), steps - leap
         return grid
 
     def reels(self, grid: Grid, steps: int) -> Iterator[Reel]:
@@ -78,22 +71,36 @@ class Stepper:
             end = done + leap
             while done < end:
                 reel = board.record(min(end - done, _FORESIGHT))
-                check_tiles(len(reel.cells[len(reel) - 1]))
+                grid = _checked(reel[-1], leap)
                 done += len(reel)
                 yield reel
-            grid, previous = reel[-1], Tiles.pruned(keys, board.previous_rows)
+            previous = Tiles.pruned(keys, board.previous_rows)
 
     def _board(self, slots: int, steps: int, job_steps: int) -> type[Board]:
         """The kind of board for the next `steps` of a job."""
         large = self.work + job_steps * (slots + _STEP_OVERHEAD) > _LARGE_JOB
-        self.work += (job_steps if large else steps) * (slots + _STEP_OVERHEAD)
-        return KernelBoard if large else ArrayBoard
+        self.work = max(self.work, _LARGE_JOB if large else 0) + steps * (slots + _STEP_OVERHEAD)
+        return KernelBoard if large and machine_code.can_run("tile_kernel") else ArrayBoard
 
 
 def _plan(space: Space, tiles: Tiles, steps: int) -> tuple[Ints, int]:
     """The tiles that the next leap involves, and its length."""
     leap = min(steps, SIDE if len(tiles) < _MANY_TILES else _SHORT_LEAP)
-    return space.reach(tiles, leap), leap
+    keys = space.reach(tiles, leap)
+    if space.size is None and leap > 1 and _reach_limit(keys):
+        return space.reach(tiles, 1), 1  # So that it stops exactly at the limit.
+    return keys, leap
+
+
+def _reach_limit(keys: Ints) -> bool:
+    return bool(np.abs(place_of(keys)).max(initial=0) >= MAX_POSITION // SIDE)
+
+
+def _checked(grid: Grid, leap: int) -> Grid:
+    """A grid that a leap has led to, if it is within the limits."""
+    check_tiles(len(keys := tiles_of(grid).keys))
+    is_near = leap == 1 and grid.size is None and _reach_limit(keys)
+    return bulk.within_limits(grid) if is_near else grid
 
 
 def _leap(kind: type[Board], space: Space, grid: Grid, steps: int, keys: Ints, band: Ints) -> Tiles:

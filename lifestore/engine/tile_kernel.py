@@ -1,4 +1,4 @@
-"""The compiled loop over tiles. Only `machine_code` imports this, to compile it.
+"""The compiled loop over tiles. Only the compiler imports this.
 
 `cells` holds two generations of every slot, and a step overwrites the older one. So a tile
 whose surroundings equal those of two generations ago already holds its next state, and can

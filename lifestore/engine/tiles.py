@@ -77,6 +77,10 @@ class Tiles:
     keys: Ints
     rows: Words
 
+    def __post_init__(self) -> None:
+        self.keys.setflags(write=False)
+        self.rows.setflags(write=False)
+
     @classmethod
     def pruned(cls, keys: Ints, rows: Words) -> "Tiles":
         """Tiles from sorted keys and their rows, leaving out the empty ones."""

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from lifestore.analysis.cycles import Cycle
 from lifestore.engine import Grid, bulk
 from lifestore.engine.limits import check_count
+from lifestore.errors import InputError
 from lifestore.history.events import Created, Cycled, Edited, Event, Evolved, Forked
 
 
@@ -37,6 +38,16 @@ class Entry:
     first: int
     last_edit: int
 
+    def __post_init__(self) -> None:
+        for number in self.number, self.last_edit, self.result.population:
+            check_count(number, "A figure of an event")
+        if not (
+            isinstance(self.command, str) and self.time.tzinfo and 1900 < self.time.year < 9999
+        ):
+            raise InputError("An event needs the id of its command, and a time in UTC.")
+        if self.cycle and not self.last_edit <= self.cycle.start < self.cycle.end < self.first:
+            raise InputError("A cycle lies between the last edit and the event that goes round it.")
+
     @classmethod
     def after(
         cls, before: "Entry | None", event: Event, command: str, time: datetime, result: Fingerprint
@@ -48,6 +59,16 @@ class Entry:
         else:
             last_edit = first if isinstance(event, Edited) or not before else before.last_edit
         return cls(event, command, time, result, number, first, last_edit)
+
+    def follows(self, before: "Entry | None") -> bool:
+        """Whether this can come next in a history that has no fork in it."""
+        if self != Entry.after(before, self.event, self.command, self.time, self.result):
+            return False
+        if before is None or isinstance(self.event, Created | Forked):
+            return before is None and isinstance(self.event, Created)
+        if self.cycle:
+            return before.cycle in (None, self.cycle)
+        return self.is_by_hand or before.cycle is None
 
     @property
     def generation(self) -> int:

@@ -23,8 +23,11 @@ class Setting:
     origin: Origin
 
     def __post_init__(self) -> None:
-        if not all(symbol and symbol.isprintable() for symbol in self.symbols):
-            raise InputError("The symbols of a picture must be printable.")
+        # One letter can become two characters in lower case.
+        if not all(len(symbol) in (1, 2) and symbol.isprintable() for symbol in self.symbols):
+            raise InputError("The symbols of a picture must be printable characters.")
+        if not isinstance(self.origin.seed, int | None):
+            raise InputError("A seed must be a whole number.")
 
 
 @dataclass(frozen=True)

@@ -51,7 +51,8 @@ class Packed(Grid):
     def __getattr__(self, name: str) -> Tiles:
         if name != "_tiles":
             raise AttributeError(name)
-        self._tiles = _decoded(self.data)
+        tiles = _decoded(self.data)
+        self._tiles = Tiles.pruned(tiles.keys, tiles.rows)  # They may come from a stranger's dump.
         return self._tiles
 
 

@@ -4,8 +4,10 @@ It uses the rollback journal and not WAL, so that a store at rest is one file, w
 copied, and read from a read-only folder.
 """
 
+import logging
 import os
 import shutil
+import signal
 import sqlite3
 import threading
 import time
@@ -16,30 +18,30 @@ from pathlib import Path
 from sqlalchemy import URL, Connection, create_engine, event
 from sqlalchemy.exc import DBAPIError
 
-from lifestore.errors import DamageError, DiskFullError, LifeError, StoreError
-from lifestore.storage.tables import APPLICATION_ID, AS_IF_MIGRATED, REVISION
+from lifestore.errors import DamageError, DiskFullError, InputError, StoreError
+from lifestore.storage import failures, integrity
+from lifestore.storage.tables import APPLICATION_ID, AS_IF_MIGRATED, PERMIT, REVISION
 
 # Free space that history never takes: this, or a twentieth of a smaller disk.
 RESERVE_BYTES = 200_000_000
 
-_PATIENCE_SECONDS = 60
+_SILENT_SECONDS, _PATIENCE_SECONDS = 1.5, 60
 # SQLite is deaf to Ctrl-C while it waits for a lock, so it waits only briefly each time.
 _BUSY_SECONDS = 0.2
 
-_migrating = threading.Lock()  # Alembic's state is global.
-
 _SETTINGS = """
 PRAGMA synchronous = FULL;
+PRAGMA fullfsync = ON;  -- Or macOS leaves a commit in the disk's cache.
 PRAGMA foreign_keys = ON;
 PRAGMA temp_store = MEMORY;
 PRAGMA secure_delete = OFF;  -- Or removing a world would journal all of it.
 PRAGMA cache_size = -16000;  -- In KB: more than one commit.
 """
-_OTHER_STORE = "Name another store with `Store(path)`."
+# Each takes its whole lock at the start, so that no later statement can find it busy.
+_READING = "BEGIN", "PRAGMA schema_version"
+_WRITING = "BEGIN EXCLUSIVE", f"INSERT INTO write_permit VALUES ('{PERMIT}')"
 
-
-class ReadOnlyError(StoreError):
-    pass
+_migrating = threading.Lock()  # Alembic's state is global.
 
 
 def default_path() -> Path:
@@ -50,10 +52,22 @@ def default_path() -> Path:
     return platformdirs.user_data_path("lifestore", appauthor=False) / "worlds.db"
 
 
+class _Thread(threading.local):
+    transaction: Connection | None = None
+
+
 class Database:
+    """A transaction that is opened within another, on the same thread, is part of that one."""
+
     def __init__(self, path: str | os.PathLike[str] | None = None) -> None:
-        self.path = Path(os.path.expanduser(default_path() if path is None else path)).absolute()  # noqa: PTH111
-        self._ready = self._outdated = False
+        path = default_path() if path is None else path
+        if not isinstance(path, str | os.PathLike):
+            raise InputError(f"A store needs the path of a file, but got {type(path).__name__}.")
+        if os.fspath(path) == ":memory:":
+            raise InputError("A store is a file, so it cannot be ':memory:'. Use a temporary one.")
+        self.path = Path(os.path.expanduser(path)).absolute()  # noqa: PTH111
+        self._file: os.stat_result | None = None  # Once it is known to be a store.
+        self._outdated, self._thread = False, _Thread()
         self._engine = create_engine(
             URL.create("sqlite", database=str(self.path)),
             connect_args={"isolation_level": None, "timeout": _BUSY_SECONDS},
@@ -62,6 +76,8 @@ class Database:
         event.listen(self._engine, "connect", self._configure)
 
     def _configure(self, connection: sqlite3.Connection, _record: object) -> None:
+        # Damaged text has to reach its checksum, which says what is damaged.
+        connection.text_factory = lambda data: data.decode(errors="replace")
         connection.executescript(_SETTINGS + (AS_IF_MIGRATED if self._outdated else ""))
 
     def close(self) -> None:
@@ -69,40 +85,46 @@ class Database:
 
     def exists(self) -> bool:
         """Whether there is a store yet. One from an older release is migrated."""
-        with self._translated():
-            if not self._ready and self.path.exists():
-                with self._transaction(write=False) as connection:
-                    revision = self._revision(connection)
-                try:
-                    if revision not in (None, REVISION):
-                        self._migrate(revision)
-                except ReadOnlyError:
-                    self._outdated = True
-                    self.close()
-                self._ready = revision is not None
-        return self._ready
+        if self._file is None:
+            failures.check_sqlite()
+            with self._translated():
+                self._open()
+        return self._file is not None
+
+    def _open(self) -> None:
+        revision = self._revision() if self.path.exists() else None
+        try:
+            if revision not in (None, REVISION):
+                self._migrate(revision)
+        except failures.ReadOnlyError:
+            self._outdated = True
+            self.close()
+        self._file = None if revision is None else self.path.stat()
 
     @contextmanager
     def reading(self) -> Iterator[Connection]:
-        with self._translated(), self._transaction(write=False) as connection:
+        with self._transaction(_READING) as connection:
             yield connection
 
     @contextmanager
     def writing(self, adding: int = 0) -> Iterator[Connection]:
         """A transaction that may add so many bytes. It creates the store if there is none."""
-        with self._translated():
-            if not self.exists():
-                self._migrate(None)
-            if self._outdated:
-                raise self._read_only()
+        if not self.exists():
+            self._migrate(None)
+            self.exists()
+        if self._outdated:
+            raise failures.read_only(self.path)
+        is_outermost = self._thread.transaction is None
+        with self._transaction(_WRITING) as connection:
             if adding:
                 self._check_room(adding)
-            with self._transaction(write=True) as connection:
-                yield connection
+            yield connection
+            if is_outermost:
+                connection.exec_driver_sql("DELETE FROM write_permit")
 
     def is_intact(self) -> bool:
-        with suppress(DamageError), self.reading() as connection:
-            return bool(connection.exec_driver_sql("PRAGMA integrity_check(1)").scalar() == "ok")
+        with suppress(sqlite3.DatabaseError):
+            return integrity.is_intact(self.path)
         return False
 
     def reindex(self) -> None:
@@ -116,14 +138,11 @@ class Database:
         """A transaction for Alembic. Foreign keys are off, as rebuilding a table requires."""
         with _migrating, self._translated():
             self.path.parent.mkdir(parents=True, exist_ok=True)
-            with self._transaction(write=False) as connection:
-                is_new = self._revision(connection) is None
             # These two only work on a new file, and outside a transaction.
-            fresh = ["page_size = 8192", "auto_vacuum = FULL"] if is_new else []
+            fresh = [] if self._revision() else ["page_size = 8192", "auto_vacuum = FULL"]
+            pragmas = (f"PRAGMA {pragma}" for pragma in (*fresh, "foreign_keys = OFF"))
             try:
-                with self._transaction(
-                    write=True, pragmas=[*fresh, "foreign_keys = OFF"]
-                ) as connection:
+                with self._transaction((*pragmas, "BEGIN EXCLUSIVE")) as connection:
                     yield connection
             finally:
                 self.close()
@@ -135,27 +154,20 @@ class Database:
             raise StoreError(f"{self.path} was written by a newer lifestore. Upgrade to open it.")
         with self.migrating() as connection:
             migrate.upgrade(connection)
-        self._ready = True
 
-    def _revision(self, connection: Connection) -> str | None:
+    def _revision(self) -> str | None:
         """The store's schema, or None for a blank file."""
-        ask = connection.exec_driver_sql
-        owner = ask("PRAGMA application_id").scalar()
-        if owner == APPLICATION_ID:
-            return str(ask("SELECT version_num FROM alembic_version").scalar())
-        if owner or ask("SELECT 1 FROM sqlite_master WHERE tbl_name != 'alembic_version'").first():
-            raise self._foreign("another program's database")
+        with self.reading() as connection:
+            ask = connection.exec_driver_sql
+            if (owner := ask("PRAGMA application_id").scalar()) == APPLICATION_ID:
+                return str(ask("SELECT version_num FROM alembic_version").scalar())
+            tables = ask("SELECT 1 FROM sqlite_master WHERE tbl_name != 'alembic_version'").first()
+        if owner or tables:
+            raise failures.foreign(self.path, "another program's database")
         return None
 
-    def _foreign(self, what: str) -> StoreError:
-        return StoreError(f"{self.path} is {what}, not a lifestore store.", _OTHER_STORE)
-
-    def _read_only(self) -> ReadOnlyError:
-        problem = "it or its folder is read-only, or not yours"
-        return ReadOnlyError(f"Cannot open {self.path} for this: {problem}.", _OTHER_STORE)
-
     def _check_room(self, adding: int) -> None:
-        disk = shutil.disk_usage(self.path.resolve().parent)
+        disk = shutil.disk_usage(self.path)
         reserve = min(RESERVE_BYTES, disk.total // 20)
         if disk.free - adding < reserve:
             raise DiskFullError(
@@ -163,65 +175,74 @@ class Database:
                 f"{reserve / 1e6:,.1f} MB of it free."
             )
 
-    @contextmanager
-    def _transaction(
-        self, *, write: bool, pragmas: list[str] | None = None
-    ) -> Iterator[Connection]:
-        # Each takes its whole lock at the start, so that no later statement can find it busy.
-        opening = ["BEGIN EXCLUSIVE"] if write else ["BEGIN", "PRAGMA schema_version"]
-        with self._locked([f"PRAGMA {pragma}" for pragma in pragmas or ()] + opening) as connection:
-            yield connection
-            connection.commit()
+    def _check_same_file(self) -> None:
+        with suppress(FileNotFoundError):
+            if self._file is None or os.path.samestat(self._file, self.path.stat()):
+                return
+        raise failures.replaced(self.path)
 
-    def _locked(self, opening: list[str]) -> Connection:
-        deadline = time.monotonic() + _PATIENCE_SECONDS
+    @contextmanager
+    def _transaction(self, opening: tuple[str, ...]) -> Iterator[Connection]:
+        if self._thread.transaction:
+            yield self._thread.transaction
+            return
+        with self._translated(), ExitStack() as held:
+            self._check_same_file()
+            self._thread.transaction = connection = self._locked(opening, held)
+            try:
+                yield connection
+                connection.commit()
+            finally:
+                self._thread.transaction = None
+
+    def _locked(self, opening: tuple[str, ...], held: ExitStack) -> Connection:
+        """Wait for the lock, and leave in `held` whatever releases it."""
+        began, told = time.monotonic(), False
         while True:
             try:
-                with ExitStack() as on_failure:
-                    connection = on_failure.enter_context(self._engine.connect())
-                    for statement in opening:
-                        connection.exec_driver_sql(statement).close()
-                    on_failure.pop_all()
-                    return connection
+                held.enter_context(_unsuspended())
+                connection = held.enter_context(self._engine.connect())
+                for statement in opening:
+                    connection.exec_driver_sql(statement).close()
+                return connection
             except DBAPIError as error:
-                if _code(error) != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
+                held.close()
+                if failures.code_of(error.orig) != sqlite3.SQLITE_BUSY:
                     raise
+            if (waited := time.monotonic() - began) > _PATIENCE_SECONDS:
+                raise StoreError(f"Another program has kept {self.path} locked for a minute.")
+            if waited > _SILENT_SECONDS and not told:
+                failures.check_locks(self.path)
+                logging.getLogger(__name__).warning(
+                    "Waiting for another program to unlock %s.", self.path
+                )
+                told = True
 
     @contextmanager
     def _translated(self) -> Iterator[None]:
         try:
             yield
         except DBAPIError as error:
-            raise self._explained(error) from error
+            raise failures.explained(error.orig, self.path) from error
         except UnicodeDecodeError as error:
             raise DamageError(f"{self.path} is damaged: its schema cannot be read.") from error
         except OSError as error:
             problem = f"Cannot use the store {self.path}: {error.strerror}."
-            raise StoreError(problem, _OTHER_STORE) from error
-
-    def _explained(self, error: DBAPIError) -> LifeError:
-        match _code(error):
-            case sqlite3.SQLITE_NOTADB:
-                return self._foreign("some other kind of file")
-            case sqlite3.SQLITE_CANTOPEN if self.path.is_dir():
-                return self._foreign("a folder")
-            case sqlite3.SQLITE_CANTOPEN | sqlite3.SQLITE_READONLY | sqlite3.SQLITE_PERM:
-                return self._read_only()
-            case sqlite3.SQLITE_FULL:
-                return DiskFullError(f"The disk that holds {self.path} is full.")
-            case sqlite3.SQLITE_IOERR:
-                return DiskFullError(f"The disk that holds {self.path} is full, or is failing.")
-            case sqlite3.SQLITE_BUSY:
-                return StoreError(
-                    f"Another program has kept {self.path} locked for {_PATIENCE_SECONDS} seconds."
-                )
-            case _:
-                cause = ascii(str(error.orig)[:200])
-                return DamageError(
-                    f"{self.path} is damaged: {cause}.", "`store.verify()` says more."
-                )
+            raise StoreError(problem, failures.OTHER_STORE) from error
 
 
-def _code(error: DBAPIError) -> int:
-    code: int = getattr(error.orig, "sqlite_errorcode", 0)
-    return code & 0xFF
+@contextmanager
+def _unsuspended() -> Iterator[None]:
+    """Put off Ctrl-Z, since a suspended process would keep its lock and stop every other."""
+    is_main = threading.current_thread() is threading.main_thread()
+    if not (is_main and os.name == "posix" and signal.getsignal(signal.SIGTSTP) == signal.SIG_DFL):
+        yield
+        return
+    asked: list[int] = []
+    signal.signal(signal.SIGTSTP, lambda number, _frame: asked.append(number))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTSTP, signal.SIG_DFL)
+        if asked:
+            signal.raise_signal(signal.SIGTSTP)

@@ -1,6 +1,7 @@
 """A world's events as JSON Lines: a header, the events' rows, and a last line that seals them."""
 
 import json
+import re
 from base64 import b64decode, b64encode
 from collections.abc import Iterator
 from typing import Any
@@ -10,10 +11,12 @@ from xxhash import xxh3_128
 from lifestore.errors import InputError
 from lifestore.history import names
 from lifestore.history.entries import Entry
-from lifestore.storage.event_rows import Row, entry_of, rows_of
+from lifestore.storage.event_rows import Row, checksum, details_text, entry_of, rows_of
 
 _FORMAT, _VERSION = "lifestore dump", 1
 _HEX = "digest", "previous", "checksum"
+_WHOLE_NUMBERS = "number", "first", "generation", "since", "population"
+_UNREADABLE = ValueError, TypeError, KeyError, AttributeError, RecursionError
 
 
 def write(name: str, entries: list[Entry]) -> Iterator[str]:
@@ -30,9 +33,11 @@ def _line(row: Row) -> dict[str, Any]:
 
 
 def _row(line: dict[str, Any]) -> Row:
+    if any(type(line[key]) is not int for key in _WHOLE_NUMBERS):
+        raise TypeError
     cells = None if line["cells"] is None else b64decode(line["cells"], validate=True)
     unhexed = {key: bytes.fromhex(line[key]) for key in _HEX}
-    return line | unhexed | {"details": json.dumps(line["details"]), "cells": cells}
+    return line | unhexed | {"details": details_text(line["details"]), "cells": cells}
 
 
 def _seal(name: str, head: bytes) -> dict[str, Any]:
@@ -40,31 +45,42 @@ def _seal(name: str, head: bytes) -> dict[str, Any]:
 
 
 def read(text: str) -> tuple[str, list[Entry]]:
-    """The name and the entries in a dump whose chain of checksums is whole."""
-    numbered = [(number, line) for number, line in enumerate(text.splitlines(), 1) if line.strip()]
-    name, head = _name_in(numbered[0][1] if numbered else ""), b""
+    """The name and the entries in a dump whose chain is whole, and whose events fit together."""
+    lines, head = _values(text), b""
+    name = _name_in(next(lines, (0, None))[1])
     entries: list[Entry] = []
-    for number, line in numbered[1:]:
+    for number, line in lines:
+        if entries and line == _seal(name, head):
+            if next(lines, None):
+                raise InputError(f"The dump goes on after its last line, line {number}.")
+            return name, entries
         try:
-            fields = json.loads(line)
-            if number == numbered[-1][0] and entries and fields == _seal(name, head):
-                return name, entries
-            row = _row(fields)
-            entry = entry_of(row) if row["previous"] == head else None
-        except (ValueError, TypeError, KeyError, RecursionError):
-            entry = None
-        if entry is None:
+            row = _row(line)
+            is_sound = (row["previous"], row["checksum"]) == (head, checksum(row))
+        except _UNREADABLE:
+            is_sound = False
+        if not is_sound:
             raise InputError(f"The dump is cut off or altered: line {number} fails its checksum.")
+        entry, head = entry_of(row), row["checksum"]
+        if not (entry and entry.follows(entries[-1] if entries else None)):
+            raise InputError(f"The dump is not genuine: line {number} is an impossible event.")
         entries.append(entry)
-        head = row["checksum"]
     raise InputError("The dump is cut off: its last line is missing.")
 
 
-def _name_in(line: str) -> str:
-    try:
-        header = json.loads(line)
-    except (ValueError, RecursionError):
-        header = None
+def _values(text: str) -> Iterator[tuple[int, Any]]:
+    """Each JSON value with the line that it starts on, however a tool has laid them out."""
+    number, counted, end = 1, 0, 0
+    while start := re.compile(r"\S").search(text, end):
+        number, counted = number + text.count("\n", counted, start.start()), start.start()
+        try:
+            value, end = json.JSONDecoder().raw_decode(text, start.start())
+        except _UNREADABLE:
+            value, end = None, len(text)
+        yield number, value
+
+
+def _name_in(header: Any) -> str:
     match header:
         case {"format": format_, "version": int(version), "name": str(name)} if format_ == _FORMAT:
             if version != _VERSION:

@@ -32,6 +32,22 @@ _CHECKSUMMED = (
     *("number", "kind", "command", "time", "first", "generation", "since"),
     *("population", "digest", "details", "previous", "cells"),
 )
+_DETAIL_KEYS = (
+    *("width", "height", "rule", "edges", "symbols", "origin", "parent", "edit"),
+    *("source", "name", "author", "comments", "seed"),  # Of an origin.
+    *("set", "cleared", "restored", "stamped"),  # Of an edit.
+    *("every", "start", "period"),
+)
+
+
+def details_text(details: dict[str, Any]) -> str:
+    """Details as they are stored, whatever order their keys come in."""
+
+    def ordered(fields: dict[str, Any]) -> dict[str, Any]:
+        pairs = sorted(fields.items(), key=lambda pair: _DETAIL_KEYS.index(pair[0]))
+        return {key: ordered(value) if isinstance(value, dict) else value for key, value in pairs}
+
+    return json.dumps(ordered(details))
 
 
 def checksum(row: Row) -> bytes:
@@ -58,7 +74,7 @@ def rows_of(entries: list[Entry], previous: bytes) -> list[Row]:
             "since": entry.last_edit,
             "population": entry.result.population,
             "digest": entry.result.digest,
-            "details": json.dumps(details),
+            "details": details_text(details),
             "previous": previous,
             "cells": None if cells is None else codec.encode(cells),
         }
@@ -118,10 +134,10 @@ def entry_of(row: Row | None) -> Entry | None:
         return None
     try:
         event, time = _event(row, json.loads(row["details"])), datetime.fromisoformat(row["time"])
+        result, place = Fingerprint(row["population"], row["digest"]), (row["number"], row["first"])
+        entry = Entry(event, row["command"], time, result, *place, row["since"])
     except (ValueError, TypeError, KeyError, AttributeError):
         return None
-    result = Fingerprint(row["population"], row["digest"])
-    entry = Entry(event, row["command"], time, result, row["number"], row["first"], row["since"])
     return entry if entry.generation == row["generation"] else None
 
 

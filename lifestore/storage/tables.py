@@ -1,5 +1,7 @@
 """The tables as the queries see them. Only the migrations create or change them."""
 
+import json
+
 from sqlalchemy import (
     CheckConstraint,
     Column,
@@ -12,6 +14,7 @@ from sqlalchemy import (
     Table,
     Text,
 )
+from xxhash import xxh3_64_intdigest
 
 APPLICATION_ID = 0x4C494645  # "LIFE"
 
@@ -33,6 +36,7 @@ worlds = Table(
     Column("bytes", Integer, nullable=False),
     Column("touched", Integer, nullable=False),
     Column("parent_id", Integer, ForeignKey("worlds.id")),
+    Column("seal", Integer),
 )
 
 current_world = Table(
@@ -40,7 +44,12 @@ current_world = Table(
     metadata,
     Column("id", Integer, CheckConstraint("id = 1"), primary_key=True),
     Column("world_id", Integer, ForeignKey("worlds.id"), nullable=False),
+    Column("seal", Integer),
 )
+
+# Triggers refuse every write while this table is empty, which it is between transactions.
+write_permit = Table("write_permit", metadata, Column("holder", Text, nullable=False))
+PERMIT = "lifestore, for one transaction"
 
 events = Table(
     "events",
@@ -80,8 +89,14 @@ snapshots = Table(
 
 # A store of revision 0001 that cannot be written to is read through views, as if it were migrated.
 AS_IF_MIGRATED = """
-CREATE TEMP VIEW IF NOT EXISTS worlds AS SELECT id, name, head, bytes, touched, (
+CREATE TEMP VIEW worlds AS SELECT id, name, head, bytes, touched, (
     SELECT json_extract(details, '$.parent') FROM events
     WHERE world_id = id AND number = 0 AND json_valid(details)
-) AS parent_id FROM main.worlds;
+) AS parent_id, NULL AS seal FROM main.worlds;
+CREATE TEMP VIEW current_world AS SELECT id, world_id, NULL AS seal FROM main.current_world;
 """
+
+
+def seal(*columns: object) -> int:
+    """The checksum of a row that no event vouches for."""
+    return xxh3_64_intdigest(json.dumps(columns, default=repr).encode()) >> 1

@@ -15,14 +15,21 @@ from lifestore.storage import chain, event_rows
 from lifestore.storage.chain import Snapshot
 from lifestore.storage.database import Database
 from lifestore.storage.event_rows import Row, entry_of
-from lifestore.storage.tables import SHELF_BITS, events, snapshots, worlds
+from lifestore.storage.tables import SHELF_BITS, events, seal, snapshots, worlds
 
 _EVENTS_AT_ONCE = 100
 
 _WORLD = select(worlds).where(worlds.c.id == bindparam("world"))
 _EVENTS = select(events).where(events.c.world_id == bindparam("world"))
 _LAST_EVENT = _EVENTS.order_by(events.c.number.desc()).limit(1)
-_LAST_NUMBER = _LAST_EVENT.with_only_columns(events.c.number)
+_LAST_NUMBER = _LAST_EVENT.with_only_columns(events.c.number).scalar_subquery()
+_HEAD = _WORLD.with_only_columns(worlds.c.head, _LAST_NUMBER)
+_TIP = _LAST_EVENT.add_columns(worlds.c.head).join(worlds)
+_ADVANCE = (
+    update(worlds)
+    .where(worlds.c.id == bindparam("world"))
+    .values(bytes=worlds.c.bytes + bindparam("added"))
+)
 _COVERING_EVENT = (
     _EVENTS.where(events.c.generation >= bindparam("generation"))
     .order_by(events.c.generation, events.c.number)
@@ -35,10 +42,15 @@ _SNAPSHOTS = (
     select(*snapshots.c[Snapshot._fields]).where(_IN_RANGE).order_by(snapshots.c.generation)
 )
 _FIGURES = _SNAPSHOTS.with_only_columns(*snapshots.c[Snapshot._fields[:-2]])
+# It goes from each shelf that holds a row to the next, however many lie between.
 _WITH_DIGEST = text(f"""
     WITH RECURSIVE shelves(shelf) AS (
         SELECT :first >> {SHELF_BITS}
-        UNION ALL SELECT shelf + 1 FROM shelves WHERE shelf < :last >> {SHELF_BITS}
+        UNION ALL SELECT (
+            SELECT min(generation) >> {SHELF_BITS} FROM snapshots
+            WHERE world_id = :world
+                AND generation BETWEEN (shelves.shelf + 1) << {SHELF_BITS} AND :last
+        ) FROM shelves WHERE shelf NOT NULL
     )
     SELECT generation FROM snapshots INDEXED BY snapshots_by_digest
     WHERE world_id = :world AND shelf IN shelves AND digest = :digest
@@ -65,6 +77,19 @@ class WorldRow(NamedTuple):
     bytes: int
     touched: int
     parent_id: int | None
+    seal: int | None
+
+    @property
+    def is_sealed(self) -> bool:
+        return self.seal in (None, seal(self.id, self.name, self.parent_id))
+
+    def checked(self) -> "WorldRow":
+        if not self.is_sealed:
+            raise DamageError(
+                f"The name or the parent of world number {self.id} is damaged.",
+                "`store.verify(repair=True)` restores them.",
+            )
+        return self
 
 
 class WorldRows:
@@ -81,10 +106,9 @@ class WorldRows:
     def _entry(self, query: Select[Any], **values: Any) -> Entry | None:
         return next((entry_of(row._mapping) for row in self._all(query, **values)), None)
 
-    def row(self, connection: Connection | None = None) -> WorldRow:
-        rows = connection.execute(_WORLD, {"world": self.id}) if connection else self._all(_WORLD)
-        for row in map(WorldRow._make, rows):
-            if row.touched:
+    def row(self) -> WorldRow:
+        for row in map(WorldRow._make, self._all(_WORLD)):
+            if row.checked().touched:
                 return row
         raise NotFoundError("The world has been removed.")
 
@@ -96,12 +120,11 @@ class WorldRows:
 
     def tip(self) -> Entry:
         """The latest entry."""
-        with self.database.reading() as connection:
-            head = self.row(connection).head
-            row = connection.execute(_LAST_EVENT, {"world": self.id}).mappings().first()
-        if not (row and row["checksum"] == head and (entry := entry_of(row))):
-            raise self._lost("its latest event")
-        return entry
+        for row in self._all(_TIP):
+            if row.checksum == row.head and (entry := entry_of(row._mapping)):
+                self._recent = entry
+                return entry
+        raise self._lost("its latest event")
 
     @cached_property
     def opening(self) -> Opening:
@@ -137,21 +160,16 @@ class WorldRows:
     def append(self, entries: list[Entry], rows: Sequence[Snapshot]) -> None:
         """Add events with their snapshots, unless another has come since the one they follow."""
         with self.database.writing(chain.size_of(rows)) as connection:
-            self.append_within(connection, entries, rows)
-
-    def append_within(
-        self, connection: Connection, entries: list[Entry], rows: Sequence[Snapshot]
-    ) -> None:
-        latest = connection.scalar(_LAST_NUMBER, {"world": self.id})
-        if entries[0].number != (0 if latest is None else latest + 1):
-            raise OvertakenError
-        world = self.row(connection)
-        new = event_rows.rows_of(entries, previous=world.head)
-        size = world.bytes + chain.size_of(rows) + sum(map(_size_of, new))
-        advanced = {"head": new[-1]["checksum"], "bytes": size, "touched": int(time.time())}
-        connection.execute(update(worlds).where(worlds.c.id == self.id), advanced)
-        connection.execute(insert(events), [{"world_id": self.id, **row} for row in new])
-        self._add_snapshots(connection, rows)
+            head, latest = connection.execute(_HEAD, {"world": self.id}).first() or (b"", None)
+            # A world that is being removed has no head, whatever events are left.
+            if entries[0].number != (latest + 1 if head and latest is not None else 0):
+                raise OvertakenError
+            new = event_rows.rows_of(entries, previous=head)
+            added = chain.size_of(rows) + sum(map(_size_of, new))
+            advanced = {"head": new[-1]["checksum"], "touched": int(time.time())}
+            connection.execute(_ADVANCE, {"world": self.id, "added": added, **advanced})
+            connection.execute(insert(events), [{"world_id": self.id, **row} for row in new])
+            self._add_snapshots(connection, rows)
 
     def _lost(self, what: str) -> DamageError:
         return DamageError(
@@ -178,19 +196,17 @@ class WorldRows:
     def strays(self) -> list[int]:
         """The generations of rows before 0 or after the last event."""
         last = _EVENTS.with_only_columns(func.max(events.c.generation)).scalar_subquery()
-        outside = snapshots.c.world_id == self.id, ~snapshots.c.generation.between(0, last)
-        return [row.generation for row in self._all(select(snapshots.c.generation).where(*outside))]
+        own = select(snapshots.c.generation).where(snapshots.c.world_id == self.id)
+        outside = own.where(snapshots.c.generation < 0), own.where(snapshots.c.generation > last)
+        return [row.generation for query in outside for row in self._all(query)]
 
     def repair(self, generations: list[int], rows: Sequence[Snapshot]) -> None:
         """Put rows in the place of those of some generations."""
-        own = update(worlds).where(worlds.c.id == self.id)
         doomed = [{"world": self.id, "first": number, "last": number} for number in generations]
         with self.database.writing(chain.size_of(rows)) as connection:
-            name = self.row(connection).name
-            connection.execute(own, {"name": None})  # The triggers guard only a named world.
+            self.row()  # It may have been removed.
             connection.execute(delete(snapshots).where(_IN_RANGE), doomed)
             self._add_snapshots(connection, rows)
-            connection.execute(own, {"name": name})
 
     def _add_snapshots(self, connection: Connection, rows: Sequence[Snapshot]) -> None:
         one_row = f"({self.id:d}{', ?' * len(Snapshot._fields)})"

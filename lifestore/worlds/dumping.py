@@ -1,6 +1,7 @@
 """A world as a dump, and a world from one."""
 
 from collections.abc import Iterator
+from typing import cast
 
 from lifestore.engine.stepping import Stepper
 from lifestore.errors import InputError, NotFoundError, StoreError
@@ -11,7 +12,7 @@ from lifestore.storage import dumps
 from lifestore.storage.catalog import Catalog
 from lifestore.storage.world_rows import OvertakenError, WorldRows
 from lifestore.worlds.reader import Reader
-from lifestore.worlds.recording import replayed
+from lifestore.worlds.replaying import FalseEventError, fits_a_commit, replay
 
 
 def dump(reader: Reader) -> Iterator[str]:
@@ -22,25 +23,29 @@ def dump(reader: Reader) -> Iterator[str]:
         end = (before.generation if before else -1) + event.length
         if end < entry.generation:  # A fork cut it short.
             result = Fingerprint.of(reader.grid(end))
-        entries.append(Entry.after(before, event, entry.command, entry.time, result))
+        if before and before.cycle and not event.length:  # A fork only noted the cycle again.
+            continue
+        command = before.command if before and not event.length else entry.command
+        entries.append(Entry.after(before, event, command, entry.time, result))
     return dumps.write(reader.rows.name, entries)
 
 
 def load(catalog: Catalog, stepper: Stepper, text: str, name: str | None) -> WorldRows:
+    """A dump's checksums prove nothing, so every event is replayed and every claim checked."""
     dumped_name, entries = dumps.read(text)
-    if not isinstance(opening := entries[0].event, Created):
-        raise InputError("The dump has been altered: it does not start with a new world.")
-    grid = opening.setting.blank
+    for entry in entries:
+        if not fits_a_commit(entry):
+            steps = f"{entry.event.length:,} steps"
+            raise InputError(f"The dump is not genuine: no event of lifestore's takes {steps}.")
     with catalog.building(names.checked(dumped_name if name is None else name)) as world:
-        for entry in entries:
-            try:
-                grid, rows = replayed(stepper, world.id, grid, entry)
+        try:
+            reader = Reader(world, stepper)
+            for entry, rows in replay(
+                reader, entries, cast(Created, entries[0].event).setting.blank
+            ):
                 world.append([entry], rows)
-            except ValueError:
-                raise InputError(
-                    f"The dump has been altered: its events do not lead to the generation "
-                    f"{entry.generation} that it describes."
-                ) from None
-            except (OvertakenError, NotFoundError):
-                raise StoreError("The load paused for so long that it was cleared away.") from None
+        except FalseEventError as error:
+            raise InputError(f"The dump has been altered: {error}") from None
+        except (OvertakenError, NotFoundError):
+            raise StoreError("The load paused for so long that it was cleared away.") from None
     return world

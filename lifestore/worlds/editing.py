@@ -1,7 +1,5 @@
 """The generations that are made by hand: by creating, editing and forking."""
 
-from contextlib import suppress
-
 from lifestore.engine import Grid
 from lifestore.formats.pattern import Pattern, Symbols
 from lifestore.history import names
@@ -25,14 +23,19 @@ def create(catalog: Catalog, name: str | None, grid: Grid, pattern: Pattern) -> 
 
 
 def edit(reader: Reader, changes: Edit) -> None:
-    world = reader.rows
-    while True:
-        tip = world.tip()
-        before = reader.grid(tip.generation)
-        grid, note = changes.applied(before)
-        entry = Command().entry(tip, Edited(before ^ grid, note), Fingerprint.of(grid))
-        with suppress(OvertakenError):
-            return world.append([entry], [chain.whole(world.id, entry.generation, grid, before)])
+    try:
+        _append_edit(reader, changes)
+    except OvertakenError:  # A run may commit again before an edit is ready, so make it wait.
+        with reader.rows.database.writing():
+            _append_edit(reader, changes)
+
+
+def _append_edit(reader: Reader, changes: Edit) -> None:
+    world, tip = reader.rows, reader.rows.tip()
+    before = reader.grid(tip.generation)
+    grid, note = changes.applied(before)
+    entry = Command().entry(tip, Edited(before ^ grid, note), Fingerprint.of(grid))
+    world.append([entry], [chain.whole(world.id, entry.generation, grid, before)])
 
 
 def fork(reader: Reader, name: str | None, generation: int, changes: Edit) -> WorldRows:

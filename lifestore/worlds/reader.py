@@ -1,13 +1,14 @@
 """Reading any generation: from its snapshot, from its like in a cycle, or by stepping to it."""
 
 from collections import OrderedDict
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
 
-from lifestore.engine import Area, Grid, Location, bulk
+from lifestore.engine import Area, Grid, Location, Region, bulk
 from lifestore.engine.grid import births_and_deaths
 from lifestore.engine.stepping import Stepper
 from lifestore.errors import DamageError
@@ -89,6 +90,14 @@ class Reader:
     def before(self, number: int) -> Grid:
         """The generation before one, which for generation 0 is all dead."""
         return self.grid(number - 1) if number else self.timeline.setting.blank
+
+    def growing_bounds(self, numbers: range) -> Iterator[Region]:
+        """The region that holds all that has lived so far in a range, as it is read."""
+        bounds = None
+        for number in self.timeline.distinct(numbers):
+            if own := self.grid(number).bounds:
+                bounds = own.joined(bounds)
+            yield bounds or Region(0, 0, 1, 1)
 
     def nearest_stored(self, number: int) -> Span:
         """The span that starts at the snapshot from which a generation is read."""

@@ -2,14 +2,14 @@
 
 import time
 from collections.abc import Generator, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from lifestore.engine import Grid, bulk
 from lifestore.engine.reel import Reel
 from lifestore.engine.stepping import Stepper
-from lifestore.history.entries import Entry, Fingerprint
-from lifestore.history.events import Evolved
+from lifestore.errors import LimitError
 from lifestore.storage import chain
 from lifestore.storage.chain import Snapshot
 from lifestore.worlds.working_ahead import mapped_ahead
@@ -39,6 +39,10 @@ class Batch(NamedTuple):
             rows.pop()
         rows += self.rows
 
+    @property
+    def bytes_kept(self) -> int:
+        return chain.size_of([row for row in self.rows if row.generation % self.every == 0])
+
     def lead(self) -> int:
         """How many batches like this one to work ahead."""
         return min(2 + _LEAD_BYTES // chain.size_of(self.rows), _LEAD_BATCHES)
@@ -65,7 +69,8 @@ class Recording:
             if self.every >= _WORTH_LEAPING:
                 stop = min(stop, (at // self.every + 1) * self.every, at + leap + _GLANCE)
                 skipped, began = max(0, stop - at - _GLANCE), time.monotonic()
-                self.grid, at = self.stepper.step(self.grid, skipped), at + skipped
+                with suppress(LimitError):  # The reels then get as near to the limit as can be.
+                    self.grid, at = self.stepper.step(self.grid, skipped), at + skipped
                 # Leaps are kept short enough for commits and for Ctrl-C.
                 slow = time.monotonic() - began > _LEAP_SECONDS
                 leap = skipped // 2 + 1 if slow else max(leap, 2 * skipped)
@@ -79,23 +84,3 @@ class Recording:
         digests = reel.cells.digests()
         rows = chain.of_reel(self.world, reel, digests, first, self.start, self.every)
         return Batch(rows, first, digests, self.every)
-
-
-def replayed(stepper: Stepper, world: int, grid: Grid, entry: Entry) -> tuple[Grid, list[Snapshot]]:
-    """The grid that an entry ends at, and the rows that it promises.
-
-    Raises ValueError unless that grid is the one that the entry names.
-    """
-    rows: list[Snapshot] = []
-    if isinstance(entry.event, Evolved):
-        recording = Recording(stepper, world, grid, entry.first - 1, entry.generation, entry.every)
-        for batch in recording.batches():
-            batch.add_to(rows)
-        after = recording.grid
-    else:
-        after = entry.event.applied(grid)
-        if entry.is_by_hand:
-            rows.append(chain.whole(world, entry.generation, after, grid))
-    if Fingerprint.of(after) != entry.result:
-        raise ValueError("the replay does not match the event")
-    return after, rows

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import chain, pairwise
+from itertools import chain, pairwise, starmap
 from typing import NamedTuple
 
 import numpy as np
@@ -114,11 +114,21 @@ def _tables(reader: Reader, span: Span, once_between: list[int] | None = None) -
 
 
 def _repeated(reader: Reader, cycle: Cycle, pieces: list[tuple[int, int]]) -> Iterator[_Table]:
-    spans = reader.timeline.spans(cycle.start + 1, cycle.end)
-    period = np.concatenate([table.rows for span in spans for table in _tables(reader, span)])
+    """Pieces of a cycle, at a cost that follows their length or else the period."""
+
+    def read(first: int, count: int) -> Ints:
+        like = cycle.first_like(first)
+        last = min(like + count - 1, cycle.end)
+        beyond = cycle.start + count - (last - like + 1)
+        spans = chain(*starmap(reader.timeline.spans, [(like, last), (cycle.start + 1, beyond)]))
+        return np.concatenate([table.rows for span in spans for table in _tables(reader, span)])
+
+    is_long = sum(stop - start for start, stop in pieces) >= cycle.period
+    period = read(cycle.start + 1, cycle.period) if is_long else None
     for start, stop in pieces:
         for first in range(start, stop, _AT_ONCE):
-            index = (
-                cycle.first_like(first) - cycle.start - 1 + np.arange(min(_AT_ONCE, stop - first))
-            )
-            yield _Table(first, period[index % cycle.period])
+            count, phase = min(_AT_ONCE, stop - first), (first - cycle.start - 1) % cycle.period
+            if period is None:
+                yield _Table(first, read(first, count))
+            else:
+                yield _Table(first, period[(phase + np.arange(count)) % cycle.period])

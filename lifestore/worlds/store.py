@@ -15,6 +15,7 @@ from lifestore.formats.files import File, opened
 from lifestore.formats.pattern import CONTROL_CHARACTERS, Pattern
 from lifestore.formats.reading import State, as_pattern, decoded
 from lifestore.history import edits, names
+from lifestore.storage import catalog_repair
 from lifestore.storage.catalog import Catalog
 from lifestore.storage.database import Database
 from lifestore.storage.world_rows import WorldRows
@@ -87,7 +88,7 @@ class Store:
 
     def names(self) -> list[str]:
         """The name of every world, oldest first."""
-        return [str(row.name) for row in self._catalog.worlds()]
+        return [str(row.checked().name) for row in self._catalog.worlds()]
 
     def __iter__(self) -> Iterator[World]:
         return (self._world(row.id) for row in self._catalog.worlds())
@@ -112,9 +113,9 @@ class Store:
         return confirmed
 
     def verify(self, name: str | None = None, *, repair: bool = False) -> list[verifying.Verdict]:
-        """Check one world and what it inherits, or all of them, against their events."""
-        if repair and self._database.exists():
-            self._database.reindex()
+        """Check one world and what it inherits against their events, or all and the file too."""
+        if name is None and repair and self._database.exists():
+            catalog_repair.repair(self._catalog)
         if name is None:
             lasts = {row.id: MAX_GENERATION for row in self._catalog.worlds()}
         else:
@@ -123,7 +124,10 @@ class Store:
                 for share in self._reader(rows.id).timeline.shares():
                     lasts[share.world] = share.last
         plan = [(self._reader(world), last) for world, last in sorted(lasts.items())]
-        return verifying.verify(self._database, plan, repair) if self._database.exists() else []
+        verdicts = verifying.verify(plan, repair)
+        if name is None and self._database.exists():
+            verdicts += verifying.verify_file(self._catalog)
+        return verdicts
 
     def _reader(self, world_id: int) -> Reader:
         return Reader(WorldRows(self._database, world_id), self._stepper)
@@ -134,15 +138,20 @@ class Store:
     def _find(self, name: str | None) -> WorldRows:
         name = (os.environ.get("LIFE_WORLD") or None) if name is None else name
         name = None if name is None else names.normalised(name)
-        if not CONTROL_CHARACTERS.search(name or ""):
-            row = self._catalog.current() if name is None else self._catalog.named(name)
-            if row:
-                return WorldRows(self._database, row.id)
+        if name is None:
+            found = self._catalog.current()
+        else:
+            found = None if CONTROL_CHARACTERS.search(name) else self._catalog.named(name)
+        if found:
+            return WorldRows(self._database, found)
         if not (known := self.names()):
             missing = "There are no worlds" if name is None else f"There is no world {name!r}"
             raise NotFoundError(f"{missing} in {self.path} yet.", "Make one with `store.create()`.")
         if name is None:
             advice = "Name one, or choose one with `store.use(name)`."
             raise NotFoundError("No world is current.", advice)
+        if name in known and not self._catalog.named(name):
+            advice = "`store.verify(repair=True)` rebuilds it."
+            raise DamageError(f"The index of names is damaged where it has {name!r}.", advice)
         missing = f"There is no world {name!r}.{suggestion(name, known)}"
         raise NotFoundError(missing, "`store.names()` shows them all.")

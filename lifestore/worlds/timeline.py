@@ -1,8 +1,10 @@
 """Which event accounts for which generation of a world, through any forks."""
 
 import os
+from bisect import bisect_left
 from collections.abc import Iterator
 from datetime import UTC, datetime
+from math import gcd
 from typing import NamedTuple
 
 from lifestore.analysis.cycles import Cycle
@@ -58,10 +60,29 @@ class Timeline:
         return Span(owner, entry, generation, min(share.last, entry.generation))
 
     def spans(self, first: int, last: int) -> Iterator[Span]:
+        """The spans of a range. All that is spent in one cycle is one span."""
         while first <= last:
             span = self.span(first)
+            if span.entry.cycle:  # Only an edit ends a cycle.
+                span = span._replace(last=self._before_next_edit(span, last))
             yield span._replace(last=min(last, span.last))
             first = span.last + 1
+
+    def _before_next_edit(self, span: Span, last: int) -> int:
+        def is_later(generation: int) -> bool:
+            return self.span(generation).entry.last_edit != span.entry.last_edit
+
+        if last <= span.last or not is_later(last):
+            return last
+        return span.last + bisect_left(range(span.last + 1, last), True, key=is_later)
+
+    def distinct(self, numbers: range) -> Iterator[int]:
+        """The numbers of a range, less those at which a cycle only repeats an earlier one."""
+        for span in self.spans(numbers[0], numbers[-1]):
+            skipped = -(-(span.first - numbers.start) // numbers.step)
+            within = range(numbers.start + skipped * numbers.step, span.last + 1, numbers.step)
+            period = span.entry.cycle.period if span.entry.cycle else None
+            yield from within[: period // gcd(period, numbers.step)] if period else within
 
     def unforked(self, last: int = MAX_GENERATION) -> Iterator[tuple[Entry, Event]]:
         return lineage.unforked(self.shares(last), lambda world: self.rows_of(world).entries())

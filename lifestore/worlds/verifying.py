@@ -1,19 +1,18 @@
 """Replaying the events, holding every snapshot to the result, and rebuilding those that differ."""
 
-from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import reduce
 
 from lifestore.engine import Grid
 from lifestore.errors import DamageError, NotFoundError
-from lifestore.history.entries import Entry
 from lifestore.history.events import Forked
+from lifestore.storage import catalog_repair
+from lifestore.storage.catalog import Catalog
 from lifestore.storage.chain import Snapshot
-from lifestore.storage.database import Database
 from lifestore.storage.world_rows import WorldRows
 from lifestore.worlds.reader import Reader
-from lifestore.worlds.recording import replayed
+from lifestore.worlds.replaying import FalseEventError, replay
 
 _DAMAGED_FILE = (
     "SQLite's own structure is damaged. If a repair does not mend it, "
@@ -40,24 +39,31 @@ class Verdict:
         return self.problem is None and (self.repaired or not self.damaged)
 
 
-def verify(database: Database, plan: list[tuple[Reader, int]], repair: bool) -> list[Verdict]:
-    """Check each world at least as far as some generation, and then the file as a whole."""
+def verify(plan: list[tuple[Reader, int]], repair: bool) -> list[Verdict]:
+    """Check each world at least as far as some generation."""
     verdicts = []
-    while plan:
+    while plan:  # What a reader has kept goes with it.
         with suppress(NotFoundError):  # It was removed meanwhile.
             verdicts.append(_verdict(*plan.pop(0), repair))
-    if not database.is_intact():
-        verdicts.append(Verdict(None, problem=_DAMAGED_FILE))
     return verdicts
+
+
+def verify_file(catalog: Catalog) -> list[Verdict]:
+    """The damage, if any, that belongs to no one world."""
+    problems = [] if catalog.database.is_intact() else [_DAMAGED_FILE]
+    with suppress(DamageError):  # SQLite has found that too.
+        problems += [f"{found} A repair mends that." for found in catalog_repair.problems(catalog)]
+    return [Verdict(None, problem=problem) for problem in problems]
 
 
 def _verdict(reader: Reader, last: int, repair: bool) -> Verdict:
     world = reader.rows
-    verdict = Verdict(world.name)
+    verdict = Verdict(None)
     try:
+        verdict.world = world.name
         # The whole chain is checked first, so that nothing is rebuilt from a broken one.
         entries = [entry for entry in world.entries() if entry.first - 1 <= last]
-        for entry, promised in _replay(reader, entries):
+        for entry, promised in replay(reader, entries, _inherited(reader)):
             stored = {row.generation: row for row in world.snapshots(entry.first, entry.generation)}
             world.row()  # The rows of a world that is being removed are not damaged.
             wrong = [r for r in promised if not _agrees(reader, r, stored.get(r.generation))]
@@ -66,21 +72,10 @@ def _verdict(reader: Reader, last: int, repair: bool) -> Verdict:
             verdict.snapshots += len(promised)
         _note(world, verdict, world.strays(), [], repair)
     except DamageError as error:
-        verdict.problem = error.cause
+        verdict.problem = error.cause if verdict.world else f"{error.cause} A repair mends that."
+    except FalseEventError as error:
+        verdict.problem = f"World {verdict.world!r} is damaged: {error}"
     return verdict
-
-
-def _replay(reader: Reader, entries: list[Entry]) -> Iterator[tuple[Entry, list[Snapshot]]]:
-    grid = _inherited(reader)
-    for entry in entries:
-        try:
-            grid, rows = replayed(reader.stepper, reader.rows.id, grid, entry)
-        except ValueError:
-            raise DamageError(
-                f"World {reader.rows.name!r} is damaged: its events do not lead to the generation "
-                f"{entry.generation} that they describe."
-            ) from None
-        yield entry, rows
 
 
 def _inherited(reader: Reader) -> Grid:

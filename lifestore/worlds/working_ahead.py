@@ -2,10 +2,12 @@
 
 from collections import deque
 from collections.abc import Callable, Generator, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future
 from itertools import islice
 from threading import Event
 from typing import TypeVar
+
+from lifestore.engine.threads import Threads
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -37,17 +39,16 @@ def mapped_ahead(
     stopped, turn = False, Event()
     turn.set()
     results, lead = task(turn, turn), 0
-    pool = ThreadPoolExecutor(min(threads, _MOST_THREADS))
     pending: deque[Future[list[Result]]] = deque()
-    try:
-        while results:
-            yield results[0]
-            lead = min(lead + 1, most_ahead(results[0]))
-            while len(pending) < lead:
-                next_turn = Event()
-                pending.append(pool.submit(task, turn, next_turn))
-                turn = next_turn
-            results = pending.popleft().result()
-    finally:
-        stopped = True
-        pool.shutdown(wait=False)
+    with Threads(min(threads, _MOST_THREADS)) as pool:
+        try:
+            while results:
+                yield results[0]
+                lead = min(lead + 1, most_ahead(results[0]))
+                while len(pending) < lead:
+                    next_turn = Event()
+                    pending.append(pool.start(task, turn, next_turn))
+                    turn = next_turn
+                results = pending.popleft().result()
+        finally:
+            stopped = True

@@ -1,5 +1,6 @@
 """A named history of grids."""
 
+from collections import deque
 from collections.abc import Iterable, Iterator
 from functools import partial
 
@@ -161,25 +162,22 @@ class World:
             self._reader, numbers[0], numbers[-1], check_count(parts, "The parts", least=1)
         )
 
-    def bounds(self, first: int = 0, last: int | None = None, step: int = 1) -> Region:
-        """The one region that holds all that lives in a range."""
-        bounds = None
-        for number in self.generations(first, last, step):
-            if own := self._reader.grid(number).bounds:
-                bounds = own.joined(bounds)
-        return bounds or Region(0, 0, 1, 1)
-
     def frame(
         self, first: int = 0, last: int | None = None, step: int = 1, region: Area | None = None
     ) -> Region:
         """The region of `to_numpy`: the one given, the whole world, or if it is open, `bounds`."""
-        blank, count = self._timeline.setting.blank, len(self.generations(first, last, step))
-        check_array(count)
-        if region is None:
-            region = blank.frame if blank.size else self.bounds(first, last, step)
-        frame = region_in(blank, region)
-        check_array(count * frame.area)
+        blank, numbers = self._timeline.setting.blank, self.generations(first, last, step)
+        if region is None and blank.size is None:
+            for frame in self._reader.growing_bounds(numbers):
+                check_array(len(numbers) * frame.area)
+        else:
+            frame = region_in(blank, region)
+        check_array(len(numbers) * frame.area)
         return frame
+
+    def bounds(self, first: int = 0, last: int | None = None, step: int = 1) -> Region:
+        """The one region that holds all that lives in a range."""
+        return deque(self._reader.growing_bounds(self.generations(first, last, step)), 1)[0]
 
     def to_numpy(
         self, first: int = 0, last: int | None = None, step: int = 1, region: Area | None = None

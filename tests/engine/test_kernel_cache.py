@@ -1,5 +1,7 @@
-"""The cache of machine code only ever saves time."""
+"""The compiled path only ever saves time. Whatever stops it, the job runs in NumPy."""
 
+import os
+import subprocess
 import sys
 
 import numpy as np
@@ -8,41 +10,60 @@ from support import LARGE_JOB, flipped, modules_after, stepped_as_an_array
 
 from lifestore import Pattern
 
-on_linux = pytest.mark.skipif(sys.platform != "linux", reason="needs $XDG_CACHE_HOME")
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs $XDG_CACHE_HOME and prctl")
 
 
 @pytest.fixture(scope="module")
 def large_job():
-    """Runs one in a new process, insists on the right result, and returns what it imported."""
+    """Runs one in a new process, insists on the right result, and returns what it says."""
     expected = stepped_as_an_array(Pattern.random("1024x1024", seed=1).place(), 500)
 
-    def run(cache_home):
-        program = f"import numpy; numpy.save('after.npy', {LARGE_JOB}.to_numpy())"
-        modules = modules_after(program, XDG_CACHE_HOME=str(cache_home))
-        assert np.array_equal(np.load("after.npy"), expected)
-        return modules
+    def run(first="", **environment):
+        program = f"import lifestore, numpy\n{first}\nnumpy.save('a.npy', {LARGE_JOB}.to_numpy())"
+        variables = os.environ | {name: str(value) for name, value in environment.items()}
+        command = [sys.executable, "-c", program]
+        result = subprocess.run(command, env=variables, capture_output=True, text=True)
+        if result.returncode == 77:
+            pytest.skip("This system cannot forbid executable memory.")
+        assert result.returncode == 0, result.stderr
+        assert np.array_equal(np.load("a.npy"), expected)
+        return result.stderr
 
     return run
 
 
-def test_a_large_job_runs_compiled_and_needs_numba_only_the_first_time():
-    modules_after(LARGE_JOB)
+def cached(folder):
+    return {path.name: path.read_bytes() for path in folder.glob("lifestore/*.o")}
+
+
+def test_a_large_job_runs_compiled_and_never_imports_numba():
     assert modules_after(LARGE_JOB) & {"numba", "llvmlite"} == {"llvmlite"}
 
 
-@on_linux
-def test_a_corrupt_cache_gives_right_results_and_is_written_again(large_job, tmp_path):
-    large_job(tmp_path)
-    corrupt = {path: flipped(path.read_bytes()) for path in tmp_path.glob("lifestore/**/*.o")}
-    assert corrupt
-    for path, code in corrupt.items():
-        path.write_bytes(code)
-    assert "numba" in large_job(tmp_path)
-    assert [path for path, code in corrupt.items() if path.read_bytes() == code] == []
-    assert large_job(tmp_path) & {"numba", "llvmlite"} == {"llvmlite"}
+def test_a_corrupt_cache_is_written_again_and_no_numba_setting_reaches_it(large_job, tmp_path):
+    assert "Compiling" in large_job(XDG_CACHE_HOME=tmp_path)
+    ((name, sound),) = cached(tmp_path).items()
+    (tmp_path / "lifestore" / name).write_bytes(flipped(sound))
+    (tmp_path / ".numba_config.yaml").write_text("opt: 0")
+    settings = {"NUMBA_DISABLE_JIT": 1, "NUMBA_OPT": 0, "NUMBA_BOUNDSCHECK": 1}
+    assert "NumPy" not in large_job(XDG_CACHE_HOME=tmp_path, **settings)
+    assert cached(tmp_path) == {name: sound}
+    assert large_job(XDG_CACHE_HOME=tmp_path) == ""
 
 
-@on_linux
 def test_a_cache_that_cannot_be_written_gives_right_results(large_job, tmp_path):
     (tmp_path / "file").touch()  # Not even root can make a folder below a file.
-    assert "numba" in large_job(tmp_path / "file" / "cache")
+    assert "Compiling" in large_job(XDG_CACHE_HOME=tmp_path / "file" / "cache")
+
+
+@pytest.mark.parametrize(
+    "obstacle",
+    [
+        "import sys; sys.modules['llvmlite'] = None",
+        "import sys; sys.executable = 'false'",
+        # PR_SET_MDWE, as a hardened service has it.
+        "import ctypes; ctypes.CDLL(None).prctl(65, 1, 0, 0, 0) and exit(77)",
+    ],
+)
+def test_whatever_stops_the_kernel_the_job_runs_in_numpy_and_says_so(large_job, tmp_path, obstacle):
+    assert "NumPy takes over, and is slow" in large_job(obstacle, XDG_CACHE_HOME=tmp_path)

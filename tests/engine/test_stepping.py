@@ -4,9 +4,9 @@ import reference
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from reference import GLIDER, cells_of
-from support import grids, modules_after, stepped_as_an_array
+from support import grids, modules_after, python, stepped_as_an_array
 
-from lifestore import Grid, Pattern, parse_pattern
+from lifestore import Grid, LimitError, Pattern, parse_pattern, render
 
 
 def expected(grid, steps):
@@ -92,3 +92,32 @@ def test_small_jobs_and_reading_import_no_compiler_and_no_alembic(store):
     store.create("small", Pattern.random("50x80", seed=1))
     program = "s = lifestore.Store(); s['small'].evolve(200); list(s['large'].replay())"
     assert not modules_after(program) & {"numba", "llvmlite", "alembic"}
+
+
+def test_a_world_of_very_many_tiles_steps_on_one_core():
+    program = """
+import os, lifestore
+os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
+row = lifestore.Pattern.random("25700000x1", seed=1).place()
+print(row.step(2) == row.step().step())
+"""
+    assert python(program) == "True\n"
+
+
+@pytest.mark.parametrize("every", [1, 100])
+def test_a_glider_stops_at_the_position_limit_and_can_be_exported(either_path, store, every):
+    far = 10**11 - 20
+    world = store.create("far", Grid(None, {(x + far, y) for x, y in GLIDER}))
+    with pytest.raises(LimitError, match="past the limit"):
+        world.evolve(1000, every=every)
+    inside = [cells for cells in reference.history(GLIDER, 90) if max(cells)[0] <= 20]
+    assert world.generation == len(inside) - 1
+    assert parse_pattern(render(world.latest, "rle")).place() == world.latest.grid
+
+
+def test_nothing_that_a_grid_hands_out_can_change_it(store):
+    world = store.create("glider", Grid("8x8", GLIDER))
+    world[0].grid.to_numpy()[:] = 1
+    world[0].cells.clear()
+    assert not hasattr(world[0].grid, "tiles")
+    assert set(world[0].grid) == GLIDER

@@ -126,3 +126,72 @@ def test_the_database_itself_refuses_to_change_history(db, truth, table, stateme
     columns = ", ".join(row[1] for row in sql(db, f"PRAGMA table_info({table})"))
     with pytest.raises(sqlite3.IntegrityError, match="history cannot be changed"):
         sql(db, statement.format(table=table, columns=columns))
+
+
+STRAY_STATEMENTS = [
+    "UPDATE OR REPLACE worlds SET name = 'soup' WHERE name = 'other'",
+    "REPLACE INTO worlds (name, head, bytes, touched) VALUES ('soup', x'', 0, 1)",
+    "UPDATE worlds SET head = x'00'",
+    "UPDATE worlds SET name = NULL, touched = 0",
+    "UPDATE current_world SET world_id = 1",
+    "DELETE FROM current_world",
+    "DELETE FROM alembic_version",
+    "INSERT INTO alembic_version VALUES ('0001')",
+    "INSERT INTO write_permit VALUES ('me')",
+    """INSERT INTO events SELECT world_id, number + 10, kind, command, time, first, generation,
+        since, population, digest, details, previous, checksum, cells FROM events""",
+    "INSERT INTO snapshots VALUES (1, 101, 0, 0, 0, 0, x'', NULL, x'')",
+]
+
+
+@pytest.mark.parametrize("statement", STRAY_STATEMENTS)
+def test_no_stray_statement_on_any_table_gets_through(store, db, truth, statement):
+    store.create("other")
+    before = db.read_bytes()
+    with pytest.raises(sqlite3.IntegrityError):
+        sql(db, statement)
+    assert db.read_bytes() == before
+
+
+def test_history_that_has_no_world_is_reported_and_given_one(life, store, truth, tamper):
+    store.create("other")
+    tamper("DELETE FROM worlds WHERE name = 'soup'")
+    assert "has no world" in life("verify", code=1).stdout
+    life("verify --repair")
+    assert [g.grid for g in store["recovered-1"]] == [g.grid for g in truth]
+
+
+@pytest.mark.parametrize("flip", [b"sout", b"s\xefup"])
+def test_a_flipped_bit_in_a_name_is_noticed_and_the_name_restored(life, db, truth, flip):
+    ((head,),) = sql(db, "SELECT head FROM worlds")
+    db.write_bytes(db.read_bytes().replace(b"soup" + head, flip + head))
+    for line in "show", "show soup", "list", "rm soup --yes", "verify":
+        result = life(line, code=1)
+        assert "world number 1 is damaged" in result.output
+    life("verify --repair")
+    assert life.json("info soup")["generation"] == 100
+
+
+def test_a_world_that_damage_has_left_nameless_is_never_swept_away(life, store, truth, tamper):
+    tamper("UPDATE worlds SET name = NULL, touched = 1")
+    life("new other")
+    life("verify --repair")
+    assert store["recovered-1"].latest.grid == truth[-1].grid
+
+
+def test_a_damaged_parent_lets_no_removal_take_a_forks_history(life, store, truth, tamper):
+    store["soup"].fork("fork", 50)
+    tamper("UPDATE worlds SET parent_id = 3 WHERE name = 'fork'")
+    assert "damaged" in life("rm soup --yes", code=1).stderr
+    life("verify --repair")
+    assert "forks share its history" in life("rm soup --yes", code=1).stderr
+
+
+def test_a_flipped_bit_in_which_world_is_current_is_noticed(life, tamper):
+    for name in "abc":
+        life(f"new {name}")
+    tamper("UPDATE current_world SET world_id = 2")
+    assert "which world is current is damaged" in life("evolve", code=1).stderr
+    assert "which world is current" in life("verify", code=1).stdout
+    life("use c")
+    life("verify")

@@ -2,6 +2,7 @@
 
 import io
 import shutil
+import sqlite3
 import subprocess
 import sys
 
@@ -88,11 +89,11 @@ def test_migrating_gives_each_fork_its_parent_and_changes_no_history(old, expect
     assert_migrated_whole(old, rows, expected)
 
 
-def test_migrating_keeps_the_triggers_that_guard_history(old, store):
-    triggers = "SELECT name FROM sqlite_master WHERE type = 'trigger'"
-    before = set(sql(old, triggers))
+@pytest.mark.parametrize("table", ["worlds", "events", "snapshots"])
+def test_a_migrated_store_is_guarded_as_a_new_one_is(old, store, table):
     store.names()
-    assert set(sql(old, triggers)) >= before
+    with pytest.raises(sqlite3.IntegrityError, match="history cannot be changed"):
+        sql(old, f"DELETE FROM {table}")
 
 
 OPEN_ON_CUE = """

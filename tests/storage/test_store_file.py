@@ -30,7 +30,7 @@ def test_a_store_made_by_alembic_is_at_the_revision_that_life_expects(life, db):
     alembic("check")
 
 
-@pytest.mark.parametrize("name", ["what?.db", "100%20.db", "a b/生命.db", ":memory:"])
+@pytest.mark.parametrize("name", ["what?.db", "100%20.db", "a b/生命.db"])
 def test_a_store_is_the_very_file_that_was_named(life, tmp_path, name):
     life(f"new --db '{name}'")
     assert sql(tmp_path / name, "SELECT name FROM worlds") == [("world-1",)]

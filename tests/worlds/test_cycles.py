@@ -1,8 +1,12 @@
+import io
+
 import pytest
 import reference
 from reference import GLIDER
+from sqlalchemy import Engine, event
+from support import dumped
 
-from lifestore import Grid, Pattern, builtin_pattern
+from lifestore import Grid, Pattern, Store, builtin_pattern
 
 LAP = reference.history(GLIDER, 140, (7, 5), "wrap")
 
@@ -86,3 +90,57 @@ def test_a_period_longer_than_any_commit_is_found(store):
     world = store.create("far", Grid("101x103", GLIDER))
     assert world.evolve(10**12).cycle == (0, 4 * 101 * 103)
     assert store.verify()[0].snapshots == 4 * 101 * 103 + 1
+
+
+def test_nothing_goes_round_a_cycle_twice_to_measure_it(life):
+    life("new --pattern pulsar")
+    life("evolve --steps 1000000000")
+    assert "past the limit" in life("replay -o p.npy", code=1).stderr
+    with Store() as store:
+        assert store.world().frame(0, 10**7).size == (15, 15)
+        assert store.world().frame(0, 10**7, step=3).size == (13, 13)
+
+
+@pytest.fixture
+def rows_read():
+    """How many generations have been asked of the `snapshots` table."""
+    counts = []
+
+    def count(_connection, _cursor, statement, values, *_rest):
+        if "FROM snapshots" in statement and "snapshots.generation BETWEEN" in statement:
+            counts.append(values[2] - values[1] + 1)
+
+    event.listen(Engine, "before_cursor_execute", count)
+    yield counts
+    event.remove(Engine, "before_cursor_execute", count)
+
+
+def test_the_cost_of_figures_in_a_cycle_follows_the_rows_asked_for(store, rows_read):
+    world, period = store.create("far", Grid("31x37", GLIDER)), 4 * 31 * 37
+    world.evolve(2 * period - 10)
+    for _ in range(20):
+        world.evolve()
+    stored = [figures[1:] for figures in world.stats(1, period)]
+    rows_read.clear()
+    assert [figures[1:] for figures in world.stats(2 * period - 9)] == stored[-10:] + stored[:10]
+    assert sum(rows_read) == 20
+    assert len(list(world.stats())) == 2 * period + 11
+    assert sum(rows_read) <= 20 + 2 * period + 1
+
+
+def test_a_repeat_is_looked_up_at_once_however_far_a_world_has_come(store, glider):
+    glider.evolve(10**17)
+    glider.edit(restore=0)
+    glider.evolve(100)
+    assert glider.fork().evolve(100).cycle == (10**17 + 1, 140)
+
+
+@pytest.mark.parametrize("at", [140, 500])
+def test_a_fork_inside_a_cycle_loads_with_no_phantom_in_its_log(store, glider, at):
+    glider.evolve(1000)
+    loaded = store.load(io.BytesIO(dumped(glider.fork("fork", at))), "loaded")
+    assert [(e.kind, e.details.get("steps")) for e in loaded.log()] == [
+        ("created", None),
+        ("evolved", at),
+    ]
+    assert loaded.info().cycle == (0, 140)

@@ -103,7 +103,8 @@ def test_a_killed_load_leaves_no_world_and_is_cleared_away(store, spawn, db, tam
     store.create("soup", SOUP).evolve(300)
     *lines, last, _ = dump_lines(store["soup"])
     # The load commits the real events, and can never get to the end of this one.
-    endless = last | {"number": last["number"] + 1, "first": 301, "generation": 10**12}
+    endless = last | {"number": last["number"] + 1, "first": 301, "generation": 4 * 10**8}
+    endless["details"] = {"every": 10**8}
     (tmp_path / "soup.jsonl").write_bytes(resealed([*lines, last, endless]))
     store.remove("soup")
     empty, load = db.stat().st_size, spawn("load soup.jsonl")

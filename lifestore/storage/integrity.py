@@ -1,0 +1,46 @@
+"""SQLite's check of its own structure, which reads the whole file, without shutting anyone out."""
+
+import logging
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+from lifestore.engine.threads import Threads
+
+_TRIES = 4
+
+
+def is_intact(path: Path) -> bool:
+    """The check takes no lock, so a failure counts only if nobody wrote during it, twice."""
+    undisturbed_failures = 0
+    with closing(sqlite3.connect(path, timeout=60)) as watcher:
+        for _ in range(_TRIES):
+            version = watcher.execute("PRAGMA data_version").fetchall()
+            if _passes(path):
+                return True
+            undisturbed_failures += watcher.execute("PRAGMA data_version").fetchall() == version
+            if undisturbed_failures == 2:
+                return False
+    logging.getLogger(__name__).warning(
+        "SQLite's own structure was not checked, since another program keeps writing to the store."
+    )
+    return True
+
+
+def _passes(path: Path) -> bool:
+    unlocked = sqlite3.connect(f"{path.as_uri()}?immutable=1", uri=True, check_same_thread=False)
+
+    def check() -> bool:
+        try:
+            return bool(unlocked.execute("PRAGMA integrity_check(1)").fetchall() == [("ok",)])
+        except (sqlite3.DatabaseError, UnicodeDecodeError):
+            return False
+
+    with Threads(1) as threads:  # This thread stays free for Ctrl-C.
+        try:
+            passed = threads.start(check).result()
+        except BaseException:
+            unlocked.interrupt()
+            raise
+    unlocked.close()
+    return passed

@@ -1,0 +1,76 @@
+"""Computing a history again from its events alone, and holding each event to what it claims."""
+
+from collections.abc import Iterator
+from contextlib import closing, suppress
+
+from lifestore.analysis.cycles import Cycle, CycleFinder
+from lifestore.engine import Grid, bulk
+from lifestore.errors import DamageError
+from lifestore.history.entries import Entry, Fingerprint
+from lifestore.history.events import Evolved
+from lifestore.storage import chain
+from lifestore.storage.chain import Snapshot
+from lifestore.worlds.reader import Reader
+from lifestore.worlds.recording import Recording
+
+# Far more than one commit ever holds, on any machine. They bound what a forged event can cost.
+_MOST_ROWS, _MOST_BYTES, _MOST_STEPS, _MOST_WORK = 10_000, 100_000_000, 5 * 10**8, 2 * 10**10
+
+
+class FalseEventError(Exception):
+    """An event claims what is not so."""
+
+
+def fits_a_commit(entry: Entry) -> bool:
+    steps = entry.event.length if isinstance(entry.event, Evolved) else 0
+    return steps <= _MOST_STEPS and steps // entry.every <= _MOST_ROWS
+
+
+def replay(
+    reader: Reader, entries: list[Entry], grid: Grid
+) -> Iterator[tuple[Entry, list[Snapshot]]]:
+    """Each entry with the rows that it promises. The reader has those of the entries before it."""
+    cycle = None
+    for entry in entries:
+        if entry.cycle and entry.cycle != cycle:
+            with suppress(DamageError):  # Damaged snapshots are reported as such.
+                _check_cycle(reader, entry.cycle, entry)
+        try:
+            grid, rows = _replayed(reader, entry, grid)
+            is_true = Fingerprint.of(grid) == entry.result
+        except ValueError:
+            is_true = False
+        if not is_true:
+            raise FalseEventError(
+                f"its events do not lead to the generation {entry.generation} that they describe."
+            )
+        yield entry, rows
+        cycle = entry.cycle
+
+
+def _check_cycle(reader: Reader, cycle: Cycle, entry: Entry) -> None:
+    repeats = reader.grid(cycle.start) == reader.grid(cycle.end)
+    finder = CycleFinder(reader.grid, entry.last_edit)
+    if not (repeats and finder.cycle(cycle.start, cycle.end) == cycle):
+        raise FalseEventError(
+            f"it has no cycle of period {cycle.period} that starts at generation {cycle.start}."
+        )
+
+
+def _replayed(reader: Reader, entry: Entry, grid: Grid) -> tuple[Grid, list[Snapshot]]:
+    world, stepper = reader.rows.id, reader.stepper
+    if not isinstance(entry.event, Evolved):
+        after = bulk.within_limits(entry.event.applied(grid))
+        return after, [
+            chain.whole(world, entry.generation, after, grid)
+        ] if entry.is_by_hand else []
+    recording = Recording(stepper, world, grid, entry.first - 1, entry.generation, entry.every)
+    rows: list[Snapshot] = []
+    size, most_work = 0, stepper.work + _MOST_WORK
+    with closing(recording.batches()) as batches:
+        for batch in batches:
+            if size > _MOST_BYTES or stepper.work > most_work:
+                raise ValueError("more than one commit holds")
+            batch.add_to(rows)
+            size += batch.bytes_kept
+    return recording.grid, rows
