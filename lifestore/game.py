@@ -1,6 +1,9 @@
 """A game in memory, from a picture to a picture. It needs no store."""
 
+from typing import SupportsIndex
+
 from lifestore.engine import Edges, Grid, Rule
+from lifestore.engine.limits import check_type
 from lifestore.formats import picture
 from lifestore.formats.pattern import Symbols
 from lifestore.formats.picture_rows import separator_of
@@ -15,9 +18,9 @@ class Game:
         self.generation = 0
         self._symbols, self._separator, self._ending = symbols, separator, ending
 
-    def evolve(self, steps: int = 1) -> None:
+    def evolve(self, steps: SupportsIndex = 1) -> None:
         self.grid = self.grid.step(steps)
-        self.generation += steps
+        self.generation += int(steps)
 
     def render(self) -> str:
         """The grid in the input's symbols, with a final newline only if the input had one."""
@@ -37,6 +40,7 @@ def create_game(
     alive: str | None = None,
 ) -> Game:
     """A game of exactly the picture's size, which wraps at the edges unless told otherwise."""
+    check_type(text, str, "A game starts from text")
     pattern = parse_pattern(text, alive=alive)
     separator = separator_of(text) if pattern.symbols else ""
     ending = "\n" if text.endswith(("\n", "\r")) else ""

@@ -1,31 +1,35 @@
 """Places and extents. X goes right and y goes down, from 0,0 at the top left."""
 
-import operator
 import re
 from contextlib import suppress
 from enum import StrEnum
-from typing import NamedTuple, Self
+from typing import NamedTuple, Self, SupportsIndex
 
-from lifestore.engine.limits import MAX_POSITION, check_position
+from lifestore.engine.limits import MAX_POSITION, check_position, whole_number
 from lifestore.errors import InputError, LimitError
 
 _NUMBER = r"\s*([+-]?\d{1,100})\s*"
 _LOCATION = f"{_NUMBER},{_NUMBER}"
 _SIZE = f"{_NUMBER}[xX\N{MULTIPLICATION SIGN}]{_NUMBER}"
 
-Pair = tuple[int, int] | str
+Pair = tuple[SupportsIndex, SupportsIndex] | str
 """A location or a size as callers may give it: two numbers, or text such as `3,4` or `80x50`."""
 
+Area = tuple[SupportsIndex, SupportsIndex, SupportsIndex, SupportsIndex] | str
+"""A region as callers may give it: four numbers, or text such as `0,0,40x20`."""
 
-def _numbers(value: tuple[int, ...] | str, form: str, expected: str) -> list[int]:
+
+def _numbers(value: tuple[SupportsIndex, ...] | str, form: str, expected: str) -> list[int]:
     """The whole numbers in a tuple, or in text of the given form."""
     if isinstance(value, str):
         if match := re.fullmatch(form, value):
             return [int(number) for number in match.groups()]
-    else:
+    elif not isinstance(value, (bytes, set, dict)):  # These hold numbers, but not as an x and a y.
         with suppress(TypeError):
             if len(value) == form.count(_NUMBER):
-                return [operator.index(number) for number in value]
+                numbers = [number for number in map(whole_number, value) if number is not None]
+                if len(numbers) == len(value):
+                    return numbers
     raise InputError(f"{value!r} is not {expected}.")
 
 
@@ -92,7 +96,7 @@ class Region(NamedTuple):
     height: int
 
     @classmethod
-    def of(cls, value: tuple[int, int, int, int] | str) -> Self:
+    def of(cls, value: Area) -> Self:
         expected = "a region. Give X,Y,WIDTHxHEIGHT, such as 0,0,40x20"
         x, y, width, height = _numbers(value, f"{_LOCATION},{_SIZE}", expected)
         return cls(*Location.of((x, y)), *Size.of((width, height)))
@@ -136,7 +140,3 @@ class Region(NamedTuple):
 
     def __str__(self) -> str:
         return f"{self.corner},{self.size}"
-
-
-Area = tuple[int, int, int, int] | str
-"""A region as callers may give it: four numbers, or text such as `0,0,40x20`."""

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from typing import NamedTuple
+from typing import NamedTuple, SupportsIndex
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from lifestore.engine import building
 from lifestore.engine.geometry import Area, Edges, Location, Pair, Region, Size
-from lifestore.engine.limits import check_array, check_count, check_tiles
+from lifestore.engine.limits import check_array, check_count, check_tiles, check_type
 from lifestore.engine.rule import CONWAY, Rule
 from lifestore.engine.tiles import Tiles
 from lifestore.errors import InputError
@@ -18,7 +18,7 @@ from lifestore.errors import InputError
 class Grid:
     """An immutable set of live cells. With a size it wraps by default; without, it is open."""
 
-    __slots__ = ("_edges", "_rule", "_size", "_tiles", "_work")
+    __slots__ = ("_edges", "_origin", "_rule", "_size", "_tiles", "_work")
 
     def __init__(
         self,
@@ -28,7 +28,8 @@ class Grid:
         edges: Edges | str | None = None,
         rule: Rule | str = CONWAY,
     ) -> None:
-        edges = Edges(edges or (Edges.OPEN if size is None else Edges.WRAP))
+        usual = Edges.OPEN if size is None else Edges.WRAP
+        edges = usual if edges is None else Edges(edges)
         if edges is Edges.OPEN and size is not None:
             raise InputError(
                 "An open world is endless, so it takes no size. Leave one of them out."
@@ -38,18 +39,22 @@ class Grid:
         self._size, self._edges = None if size is None else Size.of(size), edges
         self._rule, self._work = Rule.of(rule), 0
         self._tiles = self._tiles_of(cells)
+        self._origin: object = None
 
     @classmethod
     def from_numpy(
         cls, array: ArrayLike, *, edges: Edges | str = Edges.WRAP, rule: Rule | str = CONWAY
     ) -> "Grid":
         """The grid of a [y, x] array of zeros and ones."""
-        cells = np.asarray(array)
+        try:
+            cells = np.asarray(array)
+        except ValueError:
+            raise InputError("A grid needs an array whose rows are all of one length.") from None
         if cells.ndim != 2:
             raise InputError(f"A grid needs an array of 2 dimensions, but got {cells.ndim}.")
         if cells.dtype.kind not in "biuf" or not ((cells == 0) | (cells == 1)).all():
             raise InputError("A grid needs an array of only 0 and 1, or of False and True.")
-        size = None if edges == Edges.OPEN else (cells.shape[1], cells.shape[0])
+        size = None if Edges(edges) is Edges.OPEN else (cells.shape[1], cells.shape[0])
         return with_tiles(cls(size, edges=edges, rule=rule), building.from_bands([cells]))
 
     @property
@@ -108,22 +113,30 @@ class Grid:
         return changed
 
     def __or__(self, other: "Grid") -> "Grid":
+        if not isinstance(other, Grid):
+            return NotImplemented
         return with_tiles(self, self._tiles | self._tiles_of(other))
 
     def __xor__(self, other: "Grid") -> "Grid":
+        if not isinstance(other, Grid):
+            return NotImplemented
         return with_tiles(self, self._tiles ^ self._tiles_of(other))
 
     def __sub__(self, other: "Grid") -> "Grid":
+        if not isinstance(other, Grid):
+            return NotImplemented
         return with_tiles(self, self._tiles - other._tiles)
 
     def __and__(self, other: "Grid") -> "Grid":
+        if not isinstance(other, Grid):
+            return NotImplemented
         return self - (self - other)
 
     def cropped(self, region: Area) -> "Grid":
         """This grid with every cell outside a region dead."""
         return with_tiles(self, self._tiles.cropped(region_in(self, region)))
 
-    def step(self, steps: int = 1) -> "Grid":
+    def step(self, steps: SupportsIndex = 1) -> "Grid":
         """The grid so many generations later."""
         from lifestore.engine.stepping import Stepper
 
@@ -135,6 +148,7 @@ class Grid:
 
     def diff(self, later: "Grid") -> "Diff":
         """What changes from this grid to another."""
+        check_type(later, Grid, "A grid is compared with another Grid")
         born = later - self
         return Diff(born, self - later, later - born)
 
@@ -147,6 +161,7 @@ class Grid:
     def _tiles_of(self, cells: Iterable[Pair]) -> Tiles:
         if isinstance(cells, Grid) and self.size in (None, cells.size):
             return cells._tiles
+        check_type(cells, Iterable, "Cells come as a list such as [(3, 4), (5, 6)]")
         listed = cells if isinstance(cells, Grid) else list(cells)
         with suppress(ValueError):  # Many cells are checked in bulk, and one by one only if wrong.
             tiles = listed._tiles if isinstance(listed, Grid) else building.from_cells(listed)
@@ -197,8 +212,19 @@ def with_tiles(like: Grid, tiles: Tiles) -> Grid:
     """A grid of the same size, edges and rule with other cells, which the caller knows to fit."""
     grid = object.__new__(Grid)
     grid._size, grid._edges, grid._rule = like._size, like._edges, like._rule
-    grid._tiles, grid._work = tiles, like._work
+    grid._tiles, grid._work, grid._origin = tiles, like._work, None
     return grid
+
+
+def with_origin(like: Grid, origin: object) -> Grid:
+    """An equal grid that remembers where its cells came from. No grid made from it does."""
+    grid = with_tiles(like, like._tiles)
+    grid._origin = origin
+    return grid
+
+
+def remembered_origin(grid: Grid) -> object:
+    return grid._origin
 
 
 def region_in(grid: Grid, region: Area | None) -> Region:

@@ -1,6 +1,10 @@
-"""The limits on grids, each with its reason."""
+"""The limits on grids, each with its reason, and the checks on what callers pass in."""
 
 import operator
+from types import UnionType
+from typing import Any, SupportsIndex
+
+import numpy as np
 
 from lifestore.errors import InputError, LimitError
 
@@ -17,13 +21,28 @@ MAX_ARRAY_CELLS = 4 * 10**9
 MAX_GENERATION = 10**18
 
 
-def check_count(number: int, what: str, least: int = 0) -> int:
+def check_type(value: object, kind: type | UnionType, expected: str) -> None:
+    """Refuse an argument of the wrong type. `expected` reads like "A rule is text"."""
+    if not isinstance(value, kind):
+        raise InputError(f"{expected}, but got {type(value).__name__}.")
+
+
+def whole_number(value: Any) -> int | None:
+    """A Python or NumPy integer as a plain `int`, and None for all else, True and False too."""
+    try:
+        return None if isinstance(value, (bool, np.bool_)) else operator.index(value)
+    except TypeError:
+        return None
+
+
+def check_count(number: SupportsIndex, what: str, least: int = 0) -> int:
     """A number of generations as a plain `int`, once it is known to be one."""
-    if not hasattr(number, "__index__") or number < least:
+    count = whole_number(number)
+    if count is None or count < least:
         raise InputError(f"{what} must be a whole number from {least} up, but got {number!r}.")
-    if number > MAX_GENERATION:
+    if count > MAX_GENERATION:
         raise LimitError(f"{what} cannot pass {MAX_GENERATION:,}, which is the limit.")
-    return operator.index(number)
+    return count
 
 
 def check_area(width: int, height: int) -> None:

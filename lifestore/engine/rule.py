@@ -1,12 +1,15 @@
 """Which neighbour counts give birth, and which let a cell survive."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from typing import SupportsIndex
 
 import numpy as np
 from numpy.typing import NDArray
 
+from lifestore.engine.limits import check_count, check_type
 from lifestore.errors import InputError
 
 _NAMES = {
@@ -32,14 +35,21 @@ _UNSUPPORTED = {
 }
 
 
-@dataclass(frozen=True)
+def _neighbour_counts(counts: Iterable[SupportsIndex]) -> frozenset[int]:
+    check_type(counts, Iterable, "A rule's neighbour counts are a set such as {2, 3}")
+    return frozenset(check_count(count, "A count of neighbours") for count in counts)
+
+
+@dataclass(frozen=True, init=False)
 class Rule:
     """A rule in B/S form. B3/S23 means born with 3 live neighbours, survives with 2 or 3."""
 
     birth: frozenset[int]
     survival: frozenset[int]
 
-    def __post_init__(self) -> None:
+    def __init__(self, birth: Iterable[SupportsIndex], survival: Iterable[SupportsIndex]) -> None:
+        object.__setattr__(self, "birth", _neighbour_counts(birth))
+        object.__setattr__(self, "survival", _neighbour_counts(survival))
         if 0 in self.birth:
             raise InputError(
                 f"{self} is a B0 rule, which is not supported: it fills all empty space at once."
@@ -52,11 +62,12 @@ class Rule:
         """The rule written as `B3/S23`, `b3s23`, `S23/B3`, `23/3` or `Life`."""
         if isinstance(value, Rule):
             return value
+        check_type(value, str, f"A rule is a Rule, or text such as {CONWAY}")
         text = "".join(value.lower().split())[:200]
         for spelling in _SPELLINGS:
             if match := re.fullmatch(spelling, _NAMES.get(text, text)):
                 birth, survival = match["birth"], match["survival"]
-                return cls(frozenset(map(int, birth)), frozenset(map(int, survival)))
+                return cls(map(int, birth), map(int, survival))
         kinds = (kind for form, kind in _UNSUPPORTED.items() if re.fullmatch(form, text))
         kind = next(kinds, "a named rule table, or no rule at all")
         raise InputError(
@@ -75,4 +86,4 @@ class Rule:
         return f"B{birth}/S{survival}"
 
 
-CONWAY = Rule(birth=frozenset({3}), survival=frozenset({2, 3}))
+CONWAY = Rule(birth={3}, survival={2, 3})

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from typing import NamedTuple
 
+from lifestore.engine.limits import check_type
 from lifestore.errors import NotFoundError, suggestion
 from lifestore.formats import plaintext
 from lifestore.formats.pattern import Origin, Pattern
@@ -109,6 +110,7 @@ def builtin_names() -> list[str]:
 
 def builtin_pattern(name: str) -> Pattern:
     """A classic by name. Letter case does not matter, and a space will do for a hyphen."""
+    check_type(name, str, "A built-in pattern's name is text")
     key = "-".join(name.lower().replace("_", " ").split())
     if key not in CLASSICS:
         raise NotFoundError(

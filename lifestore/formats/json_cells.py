@@ -29,7 +29,8 @@ def read(text: str) -> Pattern:
         raise InputError('JSON needs "cells": [[x, y], ...].')
     size: Any = data.get("width"), data.get("height")
     rule = str(data.get("rule") or CONWAY)
-    grid = Grid(None if size == (None, None) else size, cells, edges=data.get("edges"), rule=rule)
+    edges = data.get("edges") or None
+    grid = Grid(None if size == (None, None) else size, cells, edges=edges, rule=rule)
     return replace(Pattern.of(grid), origin=Origin(name=str(data.get("world") or "")))
 
 

@@ -3,12 +3,14 @@
 import os
 import re
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple
+from numbers import Real
+from typing import NamedTuple, SupportsIndex
 
 import numpy as np
 
 from lifestore.engine import CONWAY, Edges, Grid, Location, Pair, Region, Rule, Size, bulk
-from lifestore.engine.limits import check_area
+from lifestore.engine.grid import remembered_origin, with_origin
+from lifestore.engine.limits import check_area, check_type, whole_number
 from lifestore.errors import InputError
 
 CONTROL_CHARACTERS = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -63,14 +65,15 @@ class Pattern:
     origin: Origin = Origin()
 
     @classmethod
-    def random(cls, size: Pair, density: float = 0.5, seed: int | None = None) -> "Pattern":
+    def random(
+        cls, size: Pair, density: float = 0.5, seed: SupportsIndex | None = None
+    ) -> "Pattern":
         """A soup. The same size, density and seed give the same cells in every release."""
         width, height = size = Size.of(size)
+        check_type(density, Real, "A density is a number from 0 to 1")
         if not 0 <= density <= 1:
             raise InputError(f"A density is from 0 to 1, such as 0.5, but got {density:g}.")
-        seed = int.from_bytes(os.urandom(4)) if seed is None else seed
-        if not hasattr(seed, "__index__") or not 0 <= seed < 2**64:
-            raise InputError(f"A seed is a whole number from 0 to 2^64 - 1, but got {seed}.")
+        seed = int.from_bytes(os.urandom(4)) if seed is None else _checked_seed(seed)
         check_area(width, height)
         # NumPy promises that the raw stream never changes. It promises no such thing of `random`.
         draw, threshold = np.random.PCG64(seed).random_raw, int(density * 2**53)
@@ -79,12 +82,15 @@ class Pattern:
             draw((min(at_once, height - top), width)) >> np.uint64(11) < threshold
             for top in range(0, height, at_once)
         )
-        origin = Origin(f"a random soup of density {density:g} with seed {seed}", seed=int(seed))
+        origin = Origin(f"a random soup of density {density:g} with seed {seed}", seed=seed)
         return cls(cells, Region(0, 0, *size), size=size, origin=origin)
 
     @classmethod
     def of(cls, grid: Grid) -> "Pattern":
-        return cls(grid, grid.frame, grid.frame.corner, grid.size, grid.edges, grid.rule)
+        """A grid's cells. One that comes straight from `place` still has its pattern's origin."""
+        pattern = cls(grid, grid.frame, grid.frame.corner, grid.size, grid.edges, grid.rule)
+        origin = remembered_origin(grid)
+        return replace(pattern, origin=origin) if isinstance(origin, Origin) else pattern
 
     @property
     def population(self) -> int:
@@ -105,12 +111,15 @@ class Pattern:
         edges = None if edges is None else Edges(edges)
         if size is None and edges is not Edges.OPEN:
             size = self.size
-        if edges is None and size and self.size:
+        if edges is None and size is not None and self.size:
             edges = self.edges
-        grid = Grid(size, edges=edges, rule=rule or self.rule)
+        grid = Grid(size, edges=edges, rule=self.rule if rule is None else rule)
+        return with_origin(grid | self._cells_in(grid, at), self.origin)
+
+    def _cells_in(self, grid: Grid, at: Pair | None) -> Grid:
         box, corner = self.box, self.position if at is None else Location.of(at)
         if grid.size is None:
-            return grid | bulk.moved(self._cells, corner.x - box.x, corner.y - box.y)
+            return bulk.moved(self._cells, corner.x - box.x, corner.y - box.y)
 
         def fits(box: Region) -> bool:
             return grid.frame.holds(Region(0, 0, *box.size))
@@ -129,7 +138,14 @@ class Pattern:
                 f"The pattern is {box.size}, so at {corner} it does not fit in a world of "
                 f"{grid.size}."
             )
-        return grid | placed
+        return placed
+
+
+def _checked_seed(seed: SupportsIndex) -> int:
+    number = whole_number(seed)
+    if number is None or not 0 <= number < 2**64:
+        raise InputError(f"A seed is a whole number from 0 to 2^64 - 1, but got {seed!r}.")
+    return number
 
 
 def centred(box: Size, world: Size) -> Location:

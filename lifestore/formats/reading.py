@@ -8,6 +8,7 @@ import zlib
 import webencodings
 
 from lifestore.engine import Grid
+from lifestore.engine.limits import check_type
 from lifestore.errors import InputError, LimitError
 from lifestore.formats import json_cells, lif, macrocell, picture, plaintext, rle
 from lifestore.formats.pattern import Pattern
@@ -39,6 +40,9 @@ def parse_pattern(data: str | bytes, *, alive: str | None = None, name: str = ""
 
     `alive` names a picture's live symbol, and `name` is the file's, if there is one.
     """
+    check_type(data, str | bytes | bytearray, "A pattern is parsed from text or bytes")
+    check_type(alive, str | None, "The live symbol is text")
+    check_type(name, str, "A file's name is text")
     try:
         text = data if isinstance(data, str) else decoded(_unpacked(data))
         pattern = _parsed(text.replace("\r\n", "\n").replace("\r", "\n"), alive, name.lower())
