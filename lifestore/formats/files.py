@@ -2,11 +2,12 @@
 
 import errno
 import os
+import re
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 from lifestore.errors import InputError
 from lifestore.formats.pattern import Pattern
@@ -16,12 +17,39 @@ File = str | os.PathLike[str] | BinaryIO
 """A path, or a file that is open in binary mode."""
 
 _SQLITE = b"SQLite format 3\0"
+# Linux gives up after as many.
+_MOST_LINKS = 40
+
+
+def name_of(file: File) -> str:
+    """A file's name without its folder, or nothing for a stream that has none."""
+    path = file if isinstance(file, str | os.PathLike) else getattr(file, "name", None)
+    return Path(os.fsdecode(path)).name if isinstance(path, str | bytes | os.PathLike) else ""
+
+
+def _is_text(file: File) -> bool:
+    return hasattr(file, "encoding")
+
+
+def _checked_stream(stream: BinaryIO, mode: str) -> BinaryIO:
+    method, ability = ("read", "readable") if mode == "rb" else ("writelines", "writable")
+    if not hasattr(stream, method):
+        raise InputError(f"A file is a path or an open file, but got {type(stream).__name__}.")
+    if _is_text(stream):
+        problem = "open in text mode"
+    elif getattr(stream, "closed", False):
+        problem = "closed"
+    elif hasattr(stream, ability) and not getattr(stream, ability)():
+        problem = f"not {ability}"
+    else:
+        return stream
+    raise InputError(f"The file is {problem}. Give its path, or open it with {mode!r}.")
 
 
 @contextmanager
 def opened(file: File) -> Iterator[BinaryIO]:
     if not isinstance(file, str | os.PathLike):
-        yield file
+        yield _checked_stream(file, "rb")
         return
     try:
         stream = Path(file).open("rb")  # noqa: SIM115
@@ -33,8 +61,9 @@ def opened(file: File) -> Iterator[BinaryIO]:
 
 def read_pattern(file: File, *, alive: str | None = None) -> Pattern:
     """The pattern in a file of any known format. `alive` names a picture's live symbol."""
-    with opened(file) as stream:
-        name = Path(str(getattr(stream, "name", "the file"))).name
+    source: AbstractContextManager[Any] = nullcontext(file) if _is_text(file) else opened(file)
+    with source as stream:
+        name = name_of(file) or "the file"
         return parse_pattern(stream.read(MAX_FILE_BYTES + 1), alive=alive, name=name)
 
 
@@ -42,28 +71,57 @@ def read_pattern(file: File, *, alive: str | None = None) -> Pattern:
 def replacing(file: File) -> Iterator[BinaryIO]:
     """A stream whose bytes take the file's place once they are all written."""
     if not isinstance(file, str | os.PathLike):
-        yield file
+        yield _checked_stream(file, "wb")
         return
     path = Path(file)
     try:
-        if path.exists() and not path.is_file():  # A pipe or a device cannot be swapped.
-            with path.open("wb") as stream:
-                yield stream
-        else:
-            with _swapped_in(path.resolve()) as stream:
-                yield stream
+        with _writer(path) as stream:
+            yield stream
     except OSError as error:
         if error.errno == errno.EPIPE:
             raise
         raise InputError(f"Cannot write {path}: {error.strerror}.") from None
 
 
+def _writer(path: Path) -> AbstractContextManager[BinaryIO]:
+    if _is_database(path):
+        raise InputError(f"{path} is a database, so it is not replaced. Name another file.")
+    if descriptor := _descriptor(path):
+        # Whoever opened it chose between > and >>, and may write more from where this ends.
+        if descriptor["process"] in (None, str(os.getpid())):
+            return open(int(descriptor["number"]), "wb", closefd=False)
+        return path.open("ab")
+    if path.exists() and not path.is_file():  # A pipe or a device cannot be swapped.
+        return path.open("wb")
+    return _swapped_in(Path(os.path.realpath(path)))
+
+
+def _is_database(path: Path) -> bool:
+    with suppress(PermissionError):
+        if path.is_file():
+            with path.open("rb") as existing:
+                return existing.read(len(_SQLITE)) == _SQLITE
+    return False
+
+
+def _descriptor(path: Path) -> re.Match[str] | None:
+    """The process and the number of the open descriptor that a path such as /dev/stdout leads to.
+
+    Links are followed one at a time, since the last one leads on to the file behind it.
+    """
+    form = r"(/dev|/proc/(?P<process>\d+)(/task/\d+)?)/fd/(?P<number>\d{1,9})"
+    for _ in range(_MOST_LINKS):
+        path = Path(os.path.realpath(path.parent), path.name)
+        if (match := re.fullmatch(form, str(path))) or not path.is_symlink():
+            return match
+        path = path.parent / path.readlink()
+    raise OSError(errno.ELOOP, os.strerror(errno.ELOOP))
+
+
 @contextmanager
 def _swapped_in(path: Path) -> Iterator[BinaryIO]:
     if path.exists():
-        with path.open("r+b") as existing:
-            if existing.read(len(_SQLITE)) == _SQLITE:
-                raise InputError(f"{path} is a database, so it is not replaced. Name another file.")
+        path.open("r+b").close()  # A rename would replace even a file that is write-protected.
     draft = path.with_name(f".life-{os.urandom(6).hex()}.tmp")
     try:
         with draft.open("xb") as stream:
