@@ -3,28 +3,56 @@
 import gc
 import io
 import os
+import signal
 import sys
 
 _INTERRUPTED = 130
 
 
 def main() -> None:
+    received = _interrupt_on("SIGTERM", "SIGHUP")
+    try:
+        _run()
+    except (KeyboardInterrupt, SystemExit) as ending:
+        if not received and getattr(ending, "code", _INTERRUPTED) == _INTERRUPTED:
+            os._exit(_INTERRUPTED)  # Do not wait for threads whose work is no longer wanted.
+        raise
+    finally:
+        if received:  # All is tidy, so now the signal can end the process, as its sender expects.
+            signal.signal(received[0], signal.SIG_DFL)
+            signal.raise_signal(received[0])
+            os._exit(128 + received[0])  # A container's first process survives that.
+
+
+def _interrupt_on(*names: str) -> list[int]:
+    """Make some signals unwind a command as Ctrl-C does. The list gets those that arrive."""
+    received: list[int] = []
+
+    def interrupt(number: int, _frame: object) -> None:
+        received.append(number)
+        # Shells and `timeout` send a signal twice, and the second must not cut the tidying short.
+        if not isinstance(sys.exception(), KeyboardInterrupt):
+            raise KeyboardInterrupt
+
+    for name in names:
+        number = getattr(signal, name, None)
+        if number and signal.getsignal(number) is not signal.SIG_IGN:  # As `nohup` leaves it.
+            signal.signal(number, interrupt)
+    return received
+
+
+def _run() -> None:
     # Most of a small command's time is imports. These make no garbage and need no BLAS threads.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.disable()
     for stream in sys.stdin, sys.stdout:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="replace")
-    try:
-        from lifestore.cli import app
+    from lifestore.cli import app
 
-        gc.freeze()
-        gc.enable()
-        app(prog_name="life")
-    except (KeyboardInterrupt, SystemExit) as ending:
-        if getattr(ending, "code", _INTERRUPTED) == _INTERRUPTED:
-            os._exit(_INTERRUPTED)  # Do not wait for threads whose work is no longer wanted.
-        raise
+    gc.freeze()
+    gc.enable()
+    app(prog_name="life")
 
 
 if __name__ == "__main__":

@@ -25,18 +25,22 @@ from lifestore.cli.output import explained, say
 from lifestore.errors import LifeError
 
 
+def _with_notes(message: str, error: Exception) -> str:
+    return "\n".join([message, *getattr(error, "__notes__", [])])
+
+
 class _Commands(TyperGroup):
     def invoke(self, ctx: Any) -> Any:
         try:
             result = super().invoke(ctx)
             sys.stdout.flush()
         except LifeError as error:
-            message, code = "\n".join([explained(error), *getattr(error, "__notes__", [])]), 1
+            message, code = _with_notes(explained(error), error), 1
         except typer.TyperException as error:
             helper = " ".join(filter(None, ["life", ctx.invoked_subcommand, "--help"]))
             message, code = f"{error.format_message()}\nSee `{helper}`.", error.exit_code
-        except MemoryError:
-            message, code = "There is not enough memory for that.", 1
+        except MemoryError as error:
+            message, code = _with_notes("There is not enough memory for that.", error), 1
         except OSError as error:
             if error.errno == errno.EPIPE:  # Typer ends quietly on this.
                 raise

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from traceback import clear_frames
 from typing import Annotated
 
 from typer import Option
@@ -59,8 +60,10 @@ def naming_last_generation(world: World) -> Iterator[None]:
     """Whatever stops a run, say what it has kept."""
     try:
         yield
-    except (LifeError, KeyboardInterrupt) as error:
-        with suppress(LifeError):
+    except (LifeError, MemoryError, KeyboardInterrupt) as error:
+        if isinstance(error, MemoryError):  # Let go of the run's grids, to have room to ask.
+            clear_frames(error.__traceback__)
+        with suppress(LifeError, MemoryError):
             kept = f"{world.name!r} is kept up to generation {world.generation}."
             if isinstance(error, DiskFullError):
                 kept += " Free some space, or store less with --every K."
