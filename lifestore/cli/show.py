@@ -6,7 +6,7 @@ from typer import Option
 
 from lifestore.cli import options as o
 from lifestore.cli.output import say, terminal
-from lifestore.display.export import Format, dropped, save
+from lifestore.display.export import Format, caveat, save
 from lifestore.engine import Region
 from lifestore.engine.grid import region_in
 from lifestore.worlds.reader import Generation
@@ -41,8 +41,8 @@ def show(
     save(shown, o.output_file(output), format, region)
     if o.names_file(output):
         say(f"Wrote generation {shown.number:,} of {shown.world!r} to {output}.")
-    if lost := dropped(shown.grid, format, region):
-        say(f"The {format} format drops this world's {' and '.join(lost)}. RLE and JSON keep all.")
+    if notice := caveat(shown.grid, format, region):
+        say(notice)
 
 
 def heading(generation: Generation) -> str:

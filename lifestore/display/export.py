@@ -1,19 +1,20 @@
 """Generations, diffs and replays in the formats that other tools read."""
 
-import os
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from enum import StrEnum
+from numbers import Real
 from pathlib import Path
-from typing import NoReturn
+from typing import NoReturn, SupportsIndex
 
 import numpy as np
 
 from lifestore.engine import CONWAY, Area, Diff, Edges, Grid, Region, bulk
 from lifestore.engine.grid import region_in
+from lifestore.engine.limits import check_count, check_type
 from lifestore.errors import InputError, LimitError
 from lifestore.formats import json_cells, picture, plaintext, rle
-from lifestore.formats.files import File, replacing
+from lifestore.formats.files import File, name_of, replacing
 from lifestore.formats.pattern import Origin, Symbols
 from lifestore.worlds.reader import Generation
 from lifestore.worlds.world import World
@@ -56,11 +57,16 @@ class Format(StrEnum):
 
 
 def _ending(file: File) -> str:
-    return Path(file).suffix[1:].lower() if isinstance(file, str | os.PathLike) else ""
+    return Path(name_of(file)).suffix[1:].lower()
+
+
+def _check_subject(subject: Subject) -> None:
+    check_type(subject, Subject, "What is written is a Grid, a Generation or a Diff")
 
 
 def render(subject: Subject, format: Format | str = Format.TEXT, region: Area | None = None) -> str:
     """A grid, a generation or a diff as text, in any format but PNG."""
+    _check_subject(subject)
     return "".join(_written(subject, Format(format), region))
 
 
@@ -68,6 +74,7 @@ def save(
     subject: Subject, file: File, format: Format | str | None = None, region: Area | None = None
 ) -> None:
     """Write a grid, a generation or a diff, by default in the format of the file's ending."""
+    _check_subject(subject)
     format = Format.of(file) if format is None else Format(format)
     with replacing(file) as stream:
         if format is Format.PNG:
@@ -79,10 +86,21 @@ def save(
             stream.writelines(text.encode() for text in _written(subject, format, region))
 
 
-def dropped(grid: Grid, format: Format, region: Region | None) -> list[str]:
-    """What a world made from a file in this format would have differently."""
-    if format not in (Format.TEXT, Format.CELLS):
-        return []
+def caveat(grid: Grid, format: Format, region: Region | None) -> str | None:
+    """A notice, if whoever reads a file in this format would get another world."""
+    if format is Format.RLE and not rle.suits_golly(grid.cropped(region) if region else grid):
+        return (
+            f"Golly cannot be relied on to read this right: its limits are {2 * rle.GOLLY_REACH:,} "
+            f"cells a side, and {rle.GOLLY_REACH:,} from 0,0."
+        )
+    if format in (Format.TEXT, Format.CELLS) and (lost := _dropped(grid, format, region)):
+        return (
+            f"The {format} format drops this world's {' and '.join(lost)}. RLE and JSON keep all."
+        )
+    return None
+
+
+def _dropped(grid: Grid, format: Format, region: Region | None) -> list[str]:
     lost = {
         "rule": grid.rule != CONWAY,
         "edges": grid.edges is not (Edges.WRAP if format is Format.TEXT else Edges.OPEN),
@@ -100,6 +118,7 @@ def _frame(subject: Grid | Diff, region: Area | None) -> Region:
 def _written(subject: Subject, format: Format, region: Area | None) -> Iterator[str]:
     if format is Format.PNG:
         raise InputError("PNG is not text. Write it to a file.")
+    region = None if region is None else Region.of(region)
     if isinstance(subject, Diff):
         return _written_diff(
             subject.cropped(region) if region else subject, format, _frame(subject, region)
@@ -107,10 +126,7 @@ def _written(subject: Subject, format: Format, region: Area | None) -> Iterator[
     if isinstance(subject, Grid):
         subject = Generation("", 0, subject, 0, 0, False, Symbols(), Origin())
     grid = subject.grid.cropped(region) if region else subject.grid
-    origin = subject.origin
-    if subject.world:
-        remark = f"Generation {subject.number}" + (f" of {origin.name}" if origin.name else "")
-        origin = replace(origin, name=subject.world, comments=(remark, *origin.comments))
+    origin = _described(subject, region) if subject.world else subject.origin
     if format is Format.TEXT:
         return picture.write(grid, _frame(grid, region), subject.symbols)
     if format is Format.CELLS:
@@ -120,6 +136,18 @@ def _written(subject: Subject, format: Format, region: Area | None) -> Iterator[
     place = {"world": subject.world, "generation": subject.number}
     figures = {"population": grid.population, "edited": subject.edited}
     return json_cells.write(place | json_cells.setting_of(grid) | figures | {"cells": grid})
+
+
+def _described(generation: Generation, region: Region | None) -> Origin:
+    """A file's heading. Steps, edits, a region or another rule can make the origin's untrue."""
+    start = generation.origin
+    what = f"Generation {generation.number}"
+    if start.name:
+        what += f" of a world that started from {start.name}"
+    if region:
+        what += f", only the region {region}"
+    comments = what, *(f"About its start: {comment}" for comment in start.comments)
+    return replace(start, name=generation.world, comments=comments)
 
 
 def _written_diff(diff: Diff, format: Format, frame: Region) -> Iterator[str]:
@@ -139,15 +167,22 @@ def _written_diff(diff: Diff, format: Format, frame: Region) -> Iterator[str]:
 def save_replay(
     world: World,
     file: File,
-    first: int = 0,
-    last: int | None = None,
-    step: int = 1,
+    first: SupportsIndex = 0,
+    last: SupportsIndex | None = None,
+    step: SupportsIndex = 1,
     *,
+    format: str | None = None,
     region: Area | None = None,
     fps: float = DEFAULT_FPS,
     progress: Callable[[int], None] = lambda _frames: None,
 ) -> None:
     """Write a range of generations over one fixed frame, as a `.gif` or as a [t, y, x] `.npy`."""
+    check_type(world, World, "A replay is of a World")
+    if not callable(progress):
+        raise InputError(f"Progress goes to a function, but got {type(progress).__name__}.")
+    format = _replay_format(file, format)
+    first, step = check_count(first, "A generation"), check_count(step, "The step", least=1)
+    last = None if last is None else check_count(last, "A generation")
     numbers = world.generations(first, last, step)
     last = numbers[-1]
 
@@ -156,7 +191,7 @@ def save_replay(
             yield generation.grid
             progress(count)
 
-    if _ending(file) == "npy":
+    if format == "npy":
         frame = world.frame(first, last, step, region)
         header = {
             "descr": "|u1",
@@ -166,7 +201,7 @@ def save_replay(
         with replacing(file) as stream:
             np.lib.format.write_array_header_1_0(stream, header)
             stream.writelines(grid.to_numpy(frame).data for grid in grids())
-    elif _ending(file) == "gif":
+    else:
         from lifestore.display import images
 
         _check_gif(numbers, fps)
@@ -176,13 +211,25 @@ def save_replay(
         frame = world.bounds(first, last, step) if region is None else region_in(start, region)
         with replacing(file) as stream:
             images.write_gif(stream, grids(), frame, fps)
-    else:
-        raise InputError("A replay is written to a file that ends in .gif or .npy.")
+
+
+def _replay_format(file: File, format: str | None) -> str:
+    chosen = _ending(file) if format is None else format
+    if chosen in ("gif", "npy"):
+        return chosen
+    if format is not None:
+        raise InputError(f"A replay can be gif or npy, but not {format!r}.")
+    advice = "" if isinstance(file, str) else "For any other, give `format=`."
+    raise InputError("A replay is written to a file that ends in .gif or .npy.", advice)
+
+
+def check_fps(fps: float) -> None:
+    if not (isinstance(fps, Real) and fps > 0):
+        raise InputError(f"The frames a second must be a number above 0, but got {fps!r}.")
 
 
 def _check_gif(numbers: range, fps: float) -> None:
-    if not fps > 0:
-        raise InputError(f"The frames a second must be above 0, but got {fps}.")
+    check_fps(fps)
     if len(numbers) > MAX_GIF_FRAMES:
         step = -(-(numbers[-1] - numbers[0] + 1) // MAX_GIF_FRAMES)
         raise LimitError(

@@ -28,6 +28,10 @@ _LONGEST_LINE = 70
 _LONGEST_TITLE = 50  # Lines without a `#` that may stand above the header.
 _BYTES_AT_ONCE = 1 << 17
 
+# Golly shrinks a wider world to twice this. It cannot save cells farther than this from 0,0, and
+# from 2**31 on it misplaces them.
+GOLLY_REACH = 10**9
+
 # An item is an optional count and a tag. A byte's code is a digit's value, or one of these.
 _DEAD, _ALIVE, _ROW_END, _STRAY = range(10, 14)
 _DIGIT, _TAG = b"[%c-%c]" % (0, 9), b"[%c-%c]" % (_DEAD, _ROW_END)
@@ -154,6 +158,13 @@ def _counts(codes: NDArray[np.uint8], ends: Ints) -> Ints:
         place += 1
         longer = longer[codes[ends[longer] - 1 - place] < _DEAD]
     return counts
+
+
+def suits_golly(grid: Grid) -> bool:
+    if grid.size:
+        return max(grid.size) <= 2 * GOLLY_REACH
+    side = 2 * GOLLY_REACH + 1
+    return Region(-GOLLY_REACH, -GOLLY_REACH, side, side).holds(grid.bounds)
 
 
 def write(grid: Grid, origin: Origin) -> Iterator[str]:
