@@ -1,10 +1,11 @@
 """PNG and GIF pictures of grids."""
 
+import io
 from collections.abc import Iterable
 from typing import BinaryIO
 
 import numpy as np
-from PIL import GifImagePlugin, Image
+from PIL import Image
 
 from lifestore.engine import Diff, Grid, Region, Size, bulk
 
@@ -19,6 +20,9 @@ _PAPER, _INK = np.array([250, 250, 247]), np.array([24, 52, 104])
 _RAMP = [_PAPER + (_INK - _PAPER) * strength for strength in np.linspace(1 / 3, 1, _SHADES)]
 _PALETTE = np.array([_PAPER, *_RAMP, (226, 229, 232), (20, 160, 90), (244, 160, 150)]).round()
 _RULING, _BORN, _DIED = range(_SHADES + 1, _SHADES + 4)
+
+# A GIF is a header, a colour table, the blocks of its frames, and a trailer.
+_GIF_HEADER_BYTES, _GIF_FLAGS_AT, _GIF_TRAILER = 13, 10, b";"
 
 
 def picture(subject: Grid | Diff, frame: Region, largest: int = _LARGEST_PNG) -> Image.Image:
@@ -42,12 +46,25 @@ def picture(subject: Grid | Diff, frame: Region, largest: int = _LARGEST_PNG) ->
 
 
 def write_gif(stream: BinaryIO, grids: Iterable[Grid], frame: Region, fps: float) -> None:
-    """Frame by frame, since Pillow's `save` would hold them all in memory."""
+    """Frame by frame, since Pillow would hold a whole animation in memory.
+
+    Each frame is encoded as a GIF of its own. All have one size and one colour table, so the blocks
+    of the later ones can follow those of the first.
+    """
     # GIF counts in hundredths of a second, and browsers slow down anything quicker than two.
     milliseconds = 10 * min(max(round(100 / fps), 2), 60_000)
     for index, grid in enumerate(grids):
-        image = picture(grid, frame, _LARGEST_GIF)
-        if index == 0:
-            stream.writelines(GifImagePlugin.getheader(image, info={"loop": 0})[0])
-        stream.write(b"".join(GifImagePlugin.getdata(image, duration=milliseconds)))
-    stream.write(b";")
+        still = io.BytesIO()
+        looping = {} if index else {"loop": 0}
+        picture(grid, frame, _LARGEST_GIF).save(
+            still, "gif", duration=milliseconds, optimize=False, interlace=False, **looping
+        )
+        gif = still.getvalue().removesuffix(_GIF_TRAILER)
+        stream.write(_blocks_of(gif) if index else gif)
+    stream.write(_GIF_TRAILER)
+
+
+def _blocks_of(gif: bytes) -> bytes:
+    flags = gif[_GIF_FLAGS_AT]
+    has_table, colours = flags >> 7, 2 << (flags & 0b111)
+    return gif[_GIF_HEADER_BYTES + has_table * colours * 3 :]
