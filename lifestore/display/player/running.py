@@ -1,13 +1,17 @@
 """Starting the player, and seeing that all that it showed is recorded when it ends."""
 
+import asyncio
 import signal
+import sys
 from contextlib import ExitStack
 
-from lifestore.display.export import DEFAULT_FPS
+from lifestore.display.export import DEFAULT_FPS, check_fps
 from lifestore.display.player.app import Player
 from lifestore.display.player.playhead import Playhead
 from lifestore.engine import Area
 from lifestore.engine.grid import region_in
+from lifestore.engine.limits import check_type
+from lifestore.errors import LifeError
 from lifestore.worlds.store import Store
 from lifestore.worlds.world import World
 
@@ -26,6 +30,16 @@ def play(
 
     Returns the world that was on screen at the end, which is another one after a fork.
     """
+    check_type(store, Store, "The player needs a Store first")
+    check_type(world, World, "The player shows a World")
+    check_type(generations, range | None, "The generations to play are a range")
+    check_fps(fps)
+    if _in_event_loop() or not (sys.stdin.isatty() and sys.stdout.isatty()):
+        raise LifeError(
+            "The player needs a terminal to itself, so it cannot run in a notebook, a pipe or an "
+            "event loop. In a notebook, world[n] shows as a picture, and "
+            "save_replay(world, 'run.gif') writes an animation."
+        )
     live = generations is None
     with Playhead(world, generations or world.generations(), live) as head, ExitStack() as handlers:
         player = Player(
@@ -42,3 +56,11 @@ def play(
     if player.return_code == _INTERRUPTED:
         raise KeyboardInterrupt
     return head.world
+
+
+def _in_event_loop() -> bool:
+    try:
+        asyncio.get_running_loop()
+    except RuntimeError:
+        return False
+    return True
