@@ -1,7 +1,7 @@
 """`life diff`: the cells born and died between two generations."""
 
 import sys
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
 from typer import Exit, Option
 
@@ -9,8 +9,18 @@ from lifestore.cli import options as o
 from lifestore.cli.output import say, terminal
 from lifestore.display.export import Format, save
 from lifestore.engine import Diff
+from lifestore.worlds.reader import Generation
 from lifestore.worlds.store import Store
 from lifestore.worlds.world import World
+
+
+class _Comparison(NamedTuple):
+    """A diff, its title, and the words for the cells that only its second or first side has."""
+
+    title: str
+    change: Diff
+    gained: str = "born"
+    lost: str = "died"
 
 
 def diff(
@@ -34,14 +44,14 @@ def diff(
         raise o.UsageError("Give at most a world and two generations.")
     format = o.output_format(None, as_json, output)
     with Store(db) as store:
-        title, change = _compared(store, words or [])
+        title, change, gained, lost = _compared(store, words or [])
     change = change.cropped(region) if region else change
-    title += f": {change.born.population:,} born, {change.died.population:,} died"
+    title += f": {change.born.population:,} {gained}, {change.died.population:,} {lost}"
     if format is None and (console := terminal()):
         from lifestore.display.terminal import print_diff
 
         console.print(title, style="bold")
-        print_diff(console, change, region)
+        print_diff(console, change, region, gained, lost)
     else:
         if format is Format.TEXT and output is None:
             print(title)
@@ -53,8 +63,8 @@ def diff(
         raise Exit(1)
 
 
-def _compared(store: Store, words: list[str]) -> tuple[str, Diff]:
-    """The diff that `[NAME] [A] [B]` stands for, and a title for it."""
+def _compared(store: Store, words: list[str]) -> _Comparison:
+    """What `[NAME] [A] [B]` stands for."""
     default, sides = _world_and_sides(words)
     if len(sides) == 2:
         return _between(store, default, *sides)
@@ -74,19 +84,27 @@ def _world_and_sides(words: list[str]) -> tuple[str | None, list[o.Reference]]:
     return None, sides
 
 
-def _step_to(world: World, number: int | None) -> tuple[str, Diff]:
+def _step_to(world: World, number: int | None) -> _Comparison:
     number = world.generation if number is None else number
     step = f"generation {number - 1} to {number}" if number else "nothing to generation 0"
-    return f"{world.name}, {step}", world.diff(number)
+    return _Comparison(f"{world.name}, {step}", world.diff(number))
 
 
-def _between(store: Store, default: str | None, *sides: o.Reference) -> tuple[str, Diff]:
+def _between(store: Store, default: str | None, *sides: o.Reference) -> _Comparison:
     """A side that names no world is of the default one, or else of the other side's."""
     (name_a, number_a), (name_b, number_b) = sides
     name_a, name_b = name_a or default or name_b, name_b or default or name_a
     world_a = o.named_world(store, name_a)
     world_b = world_a if name_b == name_a else o.named_world(store, name_b)
     a, b = o.generation_of(world_a, number_a), o.generation_of(world_b, number_b)
+    change = a.grid.diff(b.grid)
     if a.world == b.world:
-        return f"{a.world}, generation {a.number} to {b.number}", a.grid.diff(b.grid)
-    return f"{a.world}@{a.number} to {b.world}@{b.number}", a.grid.diff(b.grid)
+        return _Comparison(f"{a.world}, generation {a.number} to {b.number}", change)
+    if a.grid.size != b.grid.size:
+        say(f"The sizes differ: {_extent(a)}, and {_extent(b)}. Cells are compared by their X,Y.")
+    title = f"{a.world}@{a.number} to {b.world}@{b.number}"
+    return _Comparison(title, change, gained=f"only in {b.world}", lost=f"only in {a.world}")
+
+
+def _extent(side: Generation) -> str:
+    return f"{side.world!r} is {side.grid.size or 'endless'}"

@@ -65,6 +65,8 @@ def _asks_for_change(changes: _Changes) -> bool:
 
 
 def _in_words(diff: Diff) -> str:
+    if diff.born.is_empty and diff.died.is_empty:
+        return "nothing changed (the cells were already that way)"
     return f"{diff.born.population:,} set, {diff.died.population:,} cleared"
 
 

@@ -1,7 +1,6 @@
 """Still drawings that fit the terminal: scaled, or cropped to what lives, and never wrapped."""
 
 from dataclasses import replace
-from itertools import starmap
 
 from rich.console import Console
 from rich.segment import Segment, Segments
@@ -32,14 +31,17 @@ def print_grid(console: Console, grid: Grid, region: Region | None = None) -> No
     _print(console, Scene(grid), region or grid.frame, None if region else grid.bounds)
 
 
-def print_diff(console: Console, diff: Diff, region: Region | None = None) -> None:
-    """Draw a diff that has no cells outside the region."""
+def print_diff(console: Console, diff: Diff, region: Region | None, gained: str, lost: str) -> None:
+    """Draw a diff that has no cells outside the region. The key calls + `gained`, and - `lost`."""
     scene = Scene(diff.later, diff.earlier, signs=True)
     _print(console, scene, region or diff.frame, None if region else diff.bounds)
-    born, died = Style(color=BORN_COLOUR, reverse=True), Style(color=DIED_COLOUR)
-    key = ("++", born), (" born  ", None), ("--", died), (" died  ", None)
-    unchanged = Segment("██", Style(color=ALIVE_COLOUR)), Segment(" unchanged")
-    print_lines(console, [[*starmap(Segment, key), *unchanged]])
+    key = [
+        [Segment("++", Style(color=BORN_COLOUR, reverse=True)), Segment(f" {gained}  ")],
+        [Segment("--", Style(color=DIED_COLOUR)), Segment(f" {lost}  ")],
+        [Segment("██", Style(color=ALIVE_COLOUR)), Segment(" unchanged")],
+    ]
+    one_line = [segment for entry in key for segment in entry]
+    print_lines(console, [one_line] if Segment.get_line_length(one_line) <= console.width else key)
 
 
 def print_chart(console: Console, summary: Summary) -> None:

@@ -120,7 +120,8 @@ def test_the_log_has_a_line_for_each_command(life, glider):
 
 def test_an_edit_says_what_it_changed_even_if_that_is_nothing(life, glider):
     assert "1 set, 0 cleared" in life("edit --set 7,7").stderr
-    assert "0 set, 0 cleared" in life("fork glider@0 b --clear 7,7").stderr
+    assert "nothing changed" in life("fork glider@0 b --clear 7,7").stderr
+    assert "nothing changed" in life("edit b --clear 7,7").stderr
 
 
 def test_a_soup_is_drawn_once_and_its_seed_draws_it_again(life):
