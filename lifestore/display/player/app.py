@@ -73,6 +73,7 @@ class Player(App[None]):
         self.run_worker(self._guarded(self._drive))
 
     def on_unmount(self) -> None:
+        self.workers.cancel_all()  # Or the loop could hand the thread more work after its end.
         self._thread.shutdown()
 
     # One of our own errors ends the player in `failure`, and not as a traceback on the screen.
