@@ -24,6 +24,7 @@ def test_edges_may_be_in_any_letter_case(store, edges):
         Pattern.random("4x4").place(edges=edges),
         create_game(".o.", edges=edges).grid,
         store.create("a", GRID, edges=edges).latest.grid,
+        store.create("b", edges=edges).latest.grid,
     ]
     assert {grid.edges for grid in grids} == {Edges.OPEN}
 
@@ -138,3 +139,18 @@ def test_the_player_says_what_to_use_in_a_notebook(store, monkeypatch):
         monkeypatch.setattr(stream, "isatty", lambda: True)
     with pytest.raises(LifeError, match=r"notebook.*save_replay"):
         asyncio.run(notebook_cell())
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda store: type(store)(2),
+        lambda store: store.remove("a", confirm=True),
+        lambda store: store["a"].edit(alive=3),
+        lambda store: store["a"].evolve(progress=1),
+    ],
+)
+def test_a_wrong_type_for_a_store_or_a_world_is_named(store, call):
+    store.create("a")
+    with pytest.raises(InputError, match="but got"):
+        call(store)

@@ -11,7 +11,7 @@ import numpy as np
 
 from lifestore.engine import CONWAY, Area, Diff, Edges, Grid, Region, bulk
 from lifestore.engine.grid import region_in
-from lifestore.engine.limits import check_count, check_type
+from lifestore.engine.limits import check_type
 from lifestore.errors import InputError, LimitError
 from lifestore.formats import json_cells, picture, plaintext, rle
 from lifestore.formats.files import File, name_of, replacing
@@ -181,8 +181,6 @@ def save_replay(
     if not callable(progress):
         raise InputError(f"Progress goes to a function, but got {type(progress).__name__}.")
     format = _replay_format(file, format)
-    first, step = check_count(first, "A generation"), check_count(step, "The step", least=1)
-    last = None if last is None else check_count(last, "A generation")
     numbers = world.generations(first, last, step)
     last = numbers[-1]
 

@@ -27,6 +27,11 @@ def check_type(value: object, kind: type | UnionType, expected: str) -> None:
         raise InputError(f"{expected}, but got {type(value).__name__}.")
 
 
+def check_callable(value: object, what: str) -> None:
+    if not callable(value):
+        raise InputError(f"{what} is a function, but got {type(value).__name__}.")
+
+
 def whole_number(value: Any) -> int | None:
     """A Python or NumPy integer as a plain `int`, and None for all else, True and False too."""
     try:

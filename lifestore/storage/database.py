@@ -18,6 +18,7 @@ from pathlib import Path
 from sqlalchemy import URL, Connection, create_engine, event
 from sqlalchemy.exc import DBAPIError
 
+from lifestore.engine.limits import check_type
 from lifestore.errors import DamageError, DiskFullError, InputError, StoreError
 from lifestore.storage import failures, integrity
 from lifestore.storage.tables import APPLICATION_ID, AS_IF_MIGRATED, PERMIT, REVISION
@@ -61,8 +62,7 @@ class Database:
 
     def __init__(self, path: str | os.PathLike[str] | None = None) -> None:
         path = default_path() if path is None else path
-        if not isinstance(path, str | os.PathLike):
-            raise InputError(f"A store needs the path of a file, but got {type(path).__name__}.")
+        check_type(path, str | os.PathLike, "A store needs the path of a file")
         if os.fspath(path) == ":memory:":
             raise InputError("A store is a file, so it cannot be ':memory:'. Use a temporary one.")
         self.path = Path(os.path.expanduser(path)).absolute()  # noqa: PTH111

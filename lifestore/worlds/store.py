@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Self
 
 from lifestore.engine import Edges, Grid, Pair, Rule
-from lifestore.engine.limits import MAX_GENERATION
+from lifestore.engine.limits import MAX_GENERATION, check_callable
 from lifestore.engine.stepping import Stepper
 from lifestore.errors import DamageError, NotFoundError, suggestion
 from lifestore.formats.builtin import builtin_pattern
@@ -63,8 +63,9 @@ class Store:
 
         Without a state, a world with a size is all dead, and one without gets a glider.
         """
+        edges = None if edges is None else Edges(edges)
         if state is None and size is None:
-            state, size = builtin_pattern("glider"), None if edges == Edges.OPEN else _STARTER_SIZE
+            state, size = builtin_pattern("glider"), None if edges is Edges.OPEN else _STARTER_SIZE
         edits.check_placeable(state, at)
         if state is None:
             state = Pattern.of(Grid(size)).from_source("nothing")
@@ -107,6 +108,7 @@ class Store:
 
     def remove(self, name: str, confirm: Callable[[], bool] = lambda: True) -> bool:
         """Remove a world that has no forks and free its space, unless `confirm` then says no."""
+        check_callable(confirm, "`confirm`")
         self._catalog.check_removable(rows := self._find(name))
         if confirmed := confirm():
             self._catalog.remove(rows)

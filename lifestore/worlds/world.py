@@ -3,13 +3,14 @@
 from collections import deque
 from collections.abc import Iterable, Iterator
 from functools import partial
+from typing import SupportsIndex
 
 import numpy as np
 from numpy.typing import NDArray
 
 from lifestore.engine import Area, Diff, Pair, Region
 from lifestore.engine.grid import region_in
-from lifestore.engine.limits import check_array, check_count
+from lifestore.engine.limits import check_array, check_callable, check_count, check_type
 from lifestore.errors import InputError, NotFoundError
 from lifestore.formats.files import File, replacing
 from lifestore.formats.reading import State, as_pattern
@@ -57,9 +58,9 @@ class World:
 
     def evolve(
         self,
-        steps: int | None = None,
+        steps: SupportsIndex | None = None,
         *,
-        every: int = 1,
+        every: SupportsIndex = 1,
         until_repeat: bool = False,
         progress: Progress | None = None,
     ) -> reports.Info:
@@ -73,6 +74,8 @@ class World:
         every = check_count(every, "The distance between stored generations", least=1)
         if until_repeat and every > 1:
             raise InputError("To stop at the first repeat, every generation has to be stored.")
+        if progress is not None:
+            check_callable(progress, "`progress`")
         Evolution(self._reader, steps, every, until_repeat, progress).run()
         return self.info()
 
@@ -83,7 +86,7 @@ class World:
         *,
         pattern: State | None = None,
         at: Pair | None = None,
-        restore: int | None = None,
+        restore: SupportsIndex | None = None,
     ) -> reports.Info:
         """Add one generation: the latest one with these changes, not stepped."""
         changes = self._edit(alive, dead, pattern, at, restore)
@@ -97,13 +100,13 @@ class World:
     def fork(
         self,
         name: str | None = None,
-        generation: int | None = None,
+        generation: SupportsIndex | None = None,
         *,
         alive: Iterable[Pair] = (),
         dead: Iterable[Pair] = (),
         pattern: State | None = None,
         at: Pair | None = None,
-        restore: int | None = None,
+        restore: SupportsIndex | None = None,
     ) -> "World":
         """A new world that shares this one's history up to a generation, which may be edited."""
         changes = self._edit(alive, dead, pattern, at, restore)
@@ -116,21 +119,25 @@ class World:
         dead: Iterable[Pair],
         pattern: State | None,
         at: Pair | None,
-        restore: int | None,
+        restore: SupportsIndex | None,
     ) -> Edit:
+        for cells in alive, dead:
+            check_type(cells, Iterable, "Cells come as a list such as [(3, 4), (5, 6)]")
         stamp = None if pattern is None else as_pattern(pattern)
         restored = None if restore is None else (self._known(restore), self[restore].grid)
         return Edit(list(alive), list(dead), stamp, at, restored)
 
     # Reading history
 
-    def __getitem__(self, generation: int) -> Generation:
+    def __getitem__(self, generation: SupportsIndex) -> Generation:
         return self._reader.generation(self.name, self._known(generation))
 
     def __iter__(self) -> Iterator[Generation]:
         return self.replay()
 
-    def generations(self, first: int = 0, last: int | None = None, step: int = 1) -> range:
+    def generations(
+        self, first: SupportsIndex = 0, last: SupportsIndex | None = None, step: SupportsIndex = 1
+    ) -> range:
         """The numbers from `first` to `last`, both included, once they are known to exist."""
         first, last = self._known(first), self._known(last)
         if first > last:
@@ -138,11 +145,13 @@ class World:
         return range(first, last + 1, check_count(step, "The step", least=1))
 
     def replay(
-        self, first: int = 0, last: int | None = None, step: int = 1
+        self, first: SupportsIndex = 0, last: SupportsIndex | None = None, step: SupportsIndex = 1
     ) -> Iterator[Generation]:
         return map(partial(self._reader.generation, self.name), self.generations(first, last, step))
 
-    def diff(self, earlier: int | None = None, later: int | None = None) -> Diff:
+    def diff(
+        self, earlier: SupportsIndex | None = None, later: SupportsIndex | None = None
+    ) -> Diff:
         """The change between two generations, or in the step to one: by default, the latest."""
         if earlier is None or later is None:
             later = self._known(earlier if later is None else later)
@@ -151,11 +160,15 @@ class World:
             before = self._reader.grid(self._known(earlier))
         return before.diff(self._reader.grid(self._known(later)))
 
-    def stats(self, first: int = 0, last: int | None = None) -> Iterator[Figures]:
+    def stats(
+        self, first: SupportsIndex = 0, last: SupportsIndex | None = None
+    ) -> Iterator[Figures]:
         numbers = self.generations(first, last)
         return figures(self._reader, numbers[0], numbers[-1])
 
-    def summary(self, first: int = 0, last: int | None = None, parts: int = 1) -> Summary:
+    def summary(
+        self, first: SupportsIndex = 0, last: SupportsIndex | None = None, parts: SupportsIndex = 1
+    ) -> Summary:
         """The least and greatest population, and the greatest in so many equal stretches."""
         numbers = self.generations(first, last)
         return summary(
@@ -163,7 +176,11 @@ class World:
         )
 
     def frame(
-        self, first: int = 0, last: int | None = None, step: int = 1, region: Area | None = None
+        self,
+        first: SupportsIndex = 0,
+        last: SupportsIndex | None = None,
+        step: SupportsIndex = 1,
+        region: Area | None = None,
     ) -> Region:
         """The region of `to_numpy`: the one given, the whole world, or if it is open, `bounds`."""
         blank, numbers = self._timeline.setting.blank, self.generations(first, last, step)
@@ -175,12 +192,18 @@ class World:
         check_array(len(numbers) * frame.area)
         return frame
 
-    def bounds(self, first: int = 0, last: int | None = None, step: int = 1) -> Region:
+    def bounds(
+        self, first: SupportsIndex = 0, last: SupportsIndex | None = None, step: SupportsIndex = 1
+    ) -> Region:
         """The one region that holds all that lives in a range."""
         return deque(self._reader.growing_bounds(self.generations(first, last, step)), 1)[0]
 
     def to_numpy(
-        self, first: int = 0, last: int | None = None, step: int = 1, region: Area | None = None
+        self,
+        first: SupportsIndex = 0,
+        last: SupportsIndex | None = None,
+        step: SupportsIndex = 1,
+        region: Area | None = None,
     ) -> NDArray[np.uint8]:
         """A range of generations as one [t, y, x] array of zeros and ones."""
         numbers = self.generations(first, last, step)
@@ -196,7 +219,7 @@ class World:
         with replacing(file) as stream:
             stream.writelines(line.encode() for line in lines)
 
-    def _known(self, generation: int | None) -> int:
+    def _known(self, generation: SupportsIndex | None) -> int:
         """A generation that the world has reached. None is the latest."""
         if generation is None:
             return self.generation
