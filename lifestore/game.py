@@ -6,7 +6,6 @@ from lifestore.engine import Edges, Grid, Rule
 from lifestore.engine.limits import check_type
 from lifestore.formats import picture
 from lifestore.formats.pattern import Symbols
-from lifestore.formats.picture_rows import separator_of
 from lifestore.formats.reading import parse_pattern
 
 
@@ -38,12 +37,11 @@ def create_game(
     edges: Edges | str | None = None,
     rule: Rule | str | None = None,
     alive: str | None = None,
+    read_as: str | None = None,
 ) -> Game:
     """A game of exactly the picture's size, which wraps at the edges unless told otherwise."""
     check_type(text, str, "A game starts from text")
-    pattern = parse_pattern(text, alive=alive)
-    separator = separator_of(text) if pattern.symbols else ""
+    pattern = parse_pattern(text, alive=alive, read_as=read_as)
     ending = "\n" if text.endswith(("\n", "\r")) else ""
-    return Game(
-        pattern.place(edges=edges, rule=rule), pattern.symbols or Symbols(), separator, ending
-    )
+    grid = pattern.place(edges=edges, rule=rule)
+    return Game(grid, pattern.symbols or Symbols(), pattern.separator, ending)

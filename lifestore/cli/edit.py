@@ -38,8 +38,9 @@ def _change_options(
         int | None, o.number(help="Start from the cells of this generation.")
     ] = None,
     alive: o.Alive = None,
+    read_as: o.ReadAsOption = None,
 ) -> _Changes:
-    stamp = o.pattern_from(pattern, file, alive)
+    stamp = o.pattern_from(pattern, file, alive, read_as)
     return _Changes(alive=set_ or [], dead=clear or [], pattern=stamp, at=at, restore=restore)
 
 

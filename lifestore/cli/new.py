@@ -14,6 +14,7 @@ from lifestore.engine import Edges, Grid, Region, Size
 from lifestore.formats.builtin import CLASSICS
 from lifestore.formats.pattern import Pattern
 from lifestore.formats.reading import parse_pattern
+from lifestore.formats.stated import by_options
 from lifestore.worlds.store import Store
 
 _PATTERN_ENDINGS = ".rle", ".cells", ".lif", ".life", ".mc", ".txt", ".csv", ".json", ".gz"
@@ -37,6 +38,7 @@ def new(
     seed: Annotated[int | None, Option(metavar="N", help="Which soup.")] = None,
     at: o.At = None,
     alive: o.Alive = None,
+    read_as: o.ReadAsOption = None,
     as_json: o.Json = False,
     db: o.Db = None,
 ) -> None:
@@ -49,6 +51,7 @@ def new(
     life new soup --size 256x256 --random 0.5 --seed 1
     """
     o.at_most_one(text=text, file=file, pattern=pattern, random=random)
+    size = by_options(size, edges, rule).size
     if seed is not None and random is None:
         raise o.UsageError("--seed chooses a soup, so it needs --random DENSITY.")
     if random is not None:
@@ -58,9 +61,9 @@ def new(
         size = None if edges is Edges.OPEN else size
     elif text is not None:
         typed = sys.stdin.buffer.read() if text == "-" else text.replace("\\n", "\n")
-        state = parse_pattern(typed, alive=alive)
+        state = parse_pattern(typed, alive=alive, read_as=read_as)
     else:
-        state = o.pattern_from(pattern, file, alive)
+        state = o.pattern_from(pattern, file, alive, read_as)
     if name and state is None and size is None:
         _refuse_pattern_as_name(name)
     with Store(db) as store:

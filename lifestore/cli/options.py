@@ -17,6 +17,7 @@ from lifestore.errors import InputError, LifeError
 from lifestore.formats.builtin import builtin_names, builtin_pattern
 from lifestore.formats.files import File, read_pattern
 from lifestore.formats.pattern import Pattern
+from lifestore.formats.typed import ReadAs
 from lifestore.worlds.reader import Generation
 from lifestore.worlds.store import Store
 from lifestore.worlds.world import World
@@ -116,6 +117,15 @@ PatternFile = Annotated[
 Alive = Annotated[
     str | None, Option(metavar="SYMBOL", help="A picture's live symbol, where that is unclear.")
 ]
+ReadAsOption = Annotated[
+    ReadAs | None,
+    Option(
+        "--read-as",
+        case_sensitive=False,
+        metavar="KIND",
+        help=f"What an unclear grid is: {', '.join(ReadAs)}.",
+    ),
+]
 At = Annotated[
     Location | None, cell("--at", help="The pattern's top left. By default it is centred.")
 ]
@@ -156,10 +166,12 @@ def output_format(chosen: Format | None, as_json: bool, output: str | None) -> F
     return chosen or Format.of(output_file(output))
 
 
-def pattern_from(name: str | None, file: str | None, alive: str | None) -> Pattern | None:
+def pattern_from(
+    name: str | None, file: str | None, alive: str | None, read_as: ReadAs | None
+) -> Pattern | None:
     at_most_one(pattern=name, file=file)
     if file is not None:
-        return read_pattern(input_file(file), alive=alive)
+        return read_pattern(input_file(file), alive=alive, read_as=read_as)
     return None if name is None else builtin_pattern(name)
 
 

@@ -36,7 +36,9 @@ _COMMAND_FOR_CALL = {
 def explained(error: LifeError) -> str:
     """An error's message, with commands for the calls that it advises and options for keywords."""
     advice = re.sub(r"`\S+\)`", lambda call: _COMMAND_FOR_CALL[call[0]], error.advice)
-    advice = re.sub(r"`(\w+)=(\S*)`", lambda pair: f"--{pair[1]} {pair[2]}".rstrip(), advice)
+    advice = re.sub(
+        r"`(\w+)=(\S*)`", lambda pair: f"--{pair[1].replace('_', '-')} {pair[2]}".rstrip(), advice
+    )
     return f"{error.cause} {advice}".rstrip()
 
 

@@ -15,6 +15,8 @@ from lifestore.errors import InputError
 _NAMES = {
     "life": "b3/s23",
     "conway": "b3/s23",
+    "lifehistory": "b3/s23",
+    "lifesuper": "b3/s23",
     "conway'slife": "b3/s23",
     "highlife": "b36/s23",
     "day&night": "b3678/s34678",
@@ -24,6 +26,11 @@ _SPELLINGS = (
     r"b(?P<birth>[0-8]*)[/_]?s(?P<survival>[0-8]*)",
     r"s(?P<survival>[0-8]*)[/_]?b(?P<birth>[0-8]*)",
     r"(?P<survival>[0-8]*)/(?P<birth>[0-8]*)",
+    # With one letter, the other part is whatever is left, if anything.
+    r"b(?P<birth>[0-8]*)/?(?P<survival>[0-8]*)",
+    r"s(?P<survival>[0-8]*)/?(?P<birth>[0-8]*)",
+    r"(?P<birth>[0-8]*)/s(?P<survival>[0-8]*)",
+    r"(?P<survival>[0-8]*)/b(?P<birth>[0-8]*)",
 )
 _UNSUPPORTED = {
     r"[bs\d/]*9[bs\d/]*": "a rule that counts 9 neighbours, and a cell has only 8",
@@ -32,6 +39,7 @@ _UNSUPPORTED = {
     r"[bs\d/]+v": "a von Neumann rule",
     r"[bs/]*\d[-\d/bs]*[cekainyqjrtwz][-\d/bscekainyqjrtwz]*|map.{20,}": "a non-totalistic rule",
     r"r\d+,.*": "a Larger than Life rule",
+    r".*:[tp][\d,]+": "a rule with a size, which goes in size and edges here",
 }
 
 

@@ -22,8 +22,8 @@ from lifestore.engine.tiles import EMPTY, SIDE, Ints, Tiles, distinct, find, pla
 
 # Work is counted in steps of one tile. In NumPy, each step costs as much again as 20 tiles do.
 _STEP_OVERHEAD = 20
-# About a tenth of a second in NumPy: worth the loading of the kernel.
-_LARGE_JOB = 20_000
+# About 70 milliseconds in NumPy: worth the loading of the kernel.
+_LARGE_JOB = 15_000
 # About a twentieth of a second in the kernel, which Ctrl-C has to wait for.
 _LONGEST_CALL = 400_000
 # A thinner band would be mostly surroundings.
@@ -75,6 +75,11 @@ class Stepper:
                 done += len(reel)
                 yield reel
             previous = Tiles.pruned(keys, board.previous_rows)
+
+    def expect(self, grid: Grid, steps: int) -> None:
+        """Count a job as large from its start, if it is sure to become so."""
+        if steps * (len(tiles_of(grid)) + _STEP_OVERHEAD) > _LARGE_JOB:
+            self.work = max(self.work, _LARGE_JOB)
 
     def _board(self, slots: int, steps: int, job_steps: int) -> type[Board]:
         """The kind of board for the next `steps` of a job."""

@@ -59,12 +59,14 @@ def opened(file: File) -> Iterator[BinaryIO]:
         yield stream
 
 
-def read_pattern(file: File, *, alive: str | None = None) -> Pattern:
-    """The pattern in a file of any known format. `alive` names a picture's live symbol."""
+def read_pattern(file: File, *, alive: str | None = None, read_as: str | None = None) -> Pattern:
+    """The pattern in a file of any known format. The keywords are `parse_pattern`'s."""
     source: AbstractContextManager[Any] = nullcontext(file) if _is_text(file) else opened(file)
     with source as stream:
         name = name_of(file) or "the file"
-        return parse_pattern(stream.read(MAX_FILE_BYTES + 1), alive=alive, name=name)
+        return parse_pattern(
+            stream.read(MAX_FILE_BYTES + 1), alive=alive, read_as=read_as, name=name
+        )
 
 
 @contextmanager

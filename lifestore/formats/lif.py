@@ -5,23 +5,25 @@ import re
 from lifestore.engine import Grid, Location
 from lifestore.formats import picture, plaintext
 from lifestore.formats.pattern import Pattern
-from lifestore.formats.syntax import RuleLine, error_at, lines, origin_of, rule_in
+from lifestore.formats.syntax import error_at, lines, positioned
 
 _POSITION = re.compile(r"([+-]?\d{1,99})[\s,;]+([+-]?\d{1,99})")
 
 
 def detects(text: str) -> bool:
-    return bool(re.match(r"\s*#Life\s*1\.0[56]", text, re.IGNORECASE))
+    """Without its first line, Life 1.05 is known by a block that follows a position."""
+    headless = r"(\s*#.*\n)*?\s*#P\s+-?\d+\s+-?\d+\s*\n\s*[.*]+\s*(\n|$)"
+    return bool(re.match(r"(?i:\s*#Life\s*1\.0[56])|" + headless, text[:100_000]))
 
 
 def read(text: str) -> Pattern:
-    (_, version), *rest = lines(text)
+    rest = list(lines(text))
+    version = rest.pop(0)[1] if rest[0][1].lower().startswith("#life") else ""
     notes = [line for _, line in rest if line.startswith("#")]
     data = [(offset, line) for offset, line in rest if not line.startswith("#")]
-    world = RuleLine.parse(rule_in(notes))
     if "1.06" in version:
         cells = [_position(text, *line) for line in data]
-        return world.positioned(Grid(cells=cells), origin_of(notes))
+        return positioned(Grid(cells=cells), notes)
     rows, x, y = [], 0, 0
     for offset, line in rest:
         if re.match(r"#[Pp](\s|$)", line):
@@ -29,8 +31,7 @@ def read(text: str) -> Pattern:
         elif not line.startswith("#"):
             rows.append((x, y, line))
             y += 1
-    plaintext.check_rows(text, data)
-    return world.positioned(picture.cells_of(rows, plaintext.ALIVE), origin_of(notes))
+    return positioned(picture.cells_of(rows, plaintext.live_symbols(text, data, None)), notes)
 
 
 def _position(text: str, offset: int, line: str) -> Location:

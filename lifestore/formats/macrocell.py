@@ -5,13 +5,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lifestore.engine import Grid, bulk
+from lifestore.engine import CONWAY, Grid, Rule, bulk
 from lifestore.engine.grid import with_tiles
 from lifestore.engine.limits import check_position, check_tiles
 from lifestore.engine.tiles import SHIFT, SIDE, Tiles, key_of
 from lifestore.errors import InputError
 from lifestore.formats.pattern import Pattern
-from lifestore.formats.syntax import ANNOTATED_BOUNDARY, RuleLine, error_at, lines, origin_of
+from lifestore.formats.stated import Stated
+from lifestore.formats.syntax import SPECIAL_STATE, error_at, lines, positioned, stated_in
 
 _LEAF = re.compile(r"([.*]{0,8}\$){0,7}[.*]{0,8}\$?")
 _NODE = re.compile(r"\d{1,4}(\s+\d{1,9}){4}")
@@ -36,13 +37,13 @@ def detects(text: str) -> bool:
 
 
 def read(text: str) -> Pattern:
-    nodes, notes, world = [_NOTHING], [], RuleLine()
+    nodes, notes, world = [_NOTHING], [], Stated()
     for offset, line in list(lines(text))[1:]:
         if line.startswith("#FRAME"):
             raise InputError("This is a Golly timeline, not one pattern. Save one frame of it.")
         if line.startswith("#"):
             notes.append(line)
-            world = RuleLine.parse(line[2:]) if line.startswith("#R") else world
+            world = stated_in(notes) if line.startswith("#R") else world
         elif _LEAF.fullmatch(line):
             rows = [int("0" + row[::-1], 2) for row in line.translate(_BITS).split("$")]
             nodes.append(_Node(3, any(rows), (rows + [0] * 8)[:8], []))
@@ -53,14 +54,15 @@ def read(text: str) -> Pattern:
                 raise error_at(text, offset, str(error)) from None
         else:
             raise error_at(text, offset, "expected a leaf of '.', '*' and '$', or five numbers.")
-    return world.positioned(_expanded(nodes[-1]), origin_of(notes), dy=1)
+    return positioned(_expanded(nodes[-1]), notes, dy=1)
 
 
-def _node(numbers: list[int], nodes: list[_Node], world: RuleLine) -> _Node:
+def _node(numbers: list[int], nodes: list[_Node], world: Stated) -> _Node:
     level, *parts = numbers
     if level == 1:  # The four numbers are the states of four cells.
-        if max(parts) >= (_BOUNDARY_STATE if world.annotated else 2):
-            raise InputError(ANNOTATED_BOUNDARY if world.annotated else "a cell of a third state.")
+        if max(parts) >= (_BOUNDARY_STATE if world.is_annotated else 2):
+            Rule.of(world.rule or CONWAY)  # If that has more states, it is the cause.
+            raise InputError(SPECIAL_STATE if world.is_annotated else "a cell of a third state.")
         return _joined(1, [_Node(0, state % 2, [state % 2], []) for state in parts])
     if level < 1 or any(n >= len(nodes) or (n and nodes[n].level != level - 1) for n in parts):
         raise InputError("a node must be made of earlier nodes, one level lower.")

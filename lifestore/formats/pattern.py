@@ -12,6 +12,7 @@ from lifestore.engine import CONWAY, Edges, Grid, Location, Pair, Region, Rule, 
 from lifestore.engine.grid import remembered_origin, with_origin
 from lifestore.engine.limits import check_area, check_type, whole_number
 from lifestore.errors import InputError
+from lifestore.formats.stated import Stated, by_options
 
 CONTROL_CHARACTERS = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
@@ -52,16 +53,15 @@ class Pattern:
     """Cells from a file, a text or chance. `place` makes a grid of them.
 
     `box` is the rectangle around the cells that gets centred or placed, and `position` is where
-    its top left lies in the pattern's own world: one of `size`, or else the open plane.
+    its top left lies in the pattern's own world: one of the stated size, or else the open plane.
     """
 
     _cells: Grid = field(repr=False)
     box: Region
     position: Location = _TOP_LEFT
-    size: Size | None = None
-    edges: Edges = Edges.WRAP
-    rule: Rule = CONWAY
+    stated: Stated = field(default=Stated(), repr=False)
     symbols: Symbols | None = None
+    separator: str = ""
     origin: Origin = Origin()
 
     @classmethod
@@ -83,14 +83,34 @@ class Pattern:
             for top in range(0, height, at_once)
         )
         origin = Origin(f"a random soup of density {density:g} with seed {seed}", seed=seed)
-        return cls(cells, Region(0, 0, *size), size=size, origin=origin)
+        return cls(cells, Region(0, 0, *size), stated=Stated(None, width, height), origin=origin)
 
     @classmethod
     def of(cls, grid: Grid) -> "Pattern":
         """A grid's cells. One that comes straight from `place` still has its pattern's origin."""
-        pattern = cls(grid, grid.frame, grid.frame.corner, grid.size, grid.edges, grid.rule)
+        width, height = grid.size or (None, None)
+        pattern = cls(
+            grid, grid.frame, grid.frame.corner, Stated(grid.rule, width, height, grid.edges)
+        )
         origin = remembered_origin(grid)
         return replace(pattern, origin=origin) if isinstance(origin, Origin) else pattern
+
+    @classmethod
+    def stating(
+        cls, cells: Grid, box: Region, corner: Location | None, stated: Stated
+    ) -> "Pattern":
+        """A pattern whose box has its corner where Golly would have it: 0,0 is a world's middle."""
+        if (size := stated.size) is None:
+            position = corner or _TOP_LEFT
+        elif corner is None:
+            position = centred(box.size, size)
+        else:
+            position = Location(corner.x + size.width // 2, corner.y + size.height // 2)
+        return cls(cells, box, position, stated)
+
+    @property
+    def size(self) -> Size | None:
+        return self.stated.size
 
     @property
     def population(self) -> int:
@@ -108,13 +128,19 @@ class Pattern:
         at: Pair | None = None,
     ) -> Grid:
         """The pattern as a grid. What is left out is as the pattern's file has it."""
-        edges = None if edges is None else Edges(edges)
-        if size is None and edges is not Edges.OPEN:
-            size = self.size
-        if edges is None and size is not None and self.size:
-            edges = self.edges
-        grid = Grid(size, edges=edges, rule=self.rule if rule is None else rule)
+        asked, own = by_options(size, edges, rule), self.stated
+        if own.odd_grid and asked.edges is None:
+            raise InputError(own.odd_grid, "To use its cells all the same, give `edges=`.")
+        size = asked.size or (None if asked.edges is Edges.OPEN else own.size)
+        edges = asked.edges or (None if size and own.edges is Edges.OPEN else own.edges)
+        grid = Grid(size, edges=edges, rule=asked.rule or self._own_rule())
         return with_origin(grid | self._cells_in(grid, at), self.origin)
+
+    def _own_rule(self) -> Rule:
+        try:
+            return Rule.of(self.stated.rule or CONWAY)
+        except InputError as error:
+            raise InputError(error.cause, "To use its cells all the same, give `rule=`.") from None
 
     def _cells_in(self, grid: Grid, at: Pair | None) -> Grid:
         box, corner = self.box, self.position if at is None else Location.of(at)

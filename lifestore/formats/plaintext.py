@@ -1,28 +1,52 @@
 """Plaintext, or `.cells`: comments after `!`, then rows of `O` and `.` that may stop short."""
 
+import logging
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import chain
 
 from lifestore.engine import Grid, Region
-from lifestore.formats import picture
+from lifestore.formats import picture, symbols
 from lifestore.formats.pattern import Origin, Pattern, Symbols
+from lifestore.formats.stated import Stated, meaning_of
 from lifestore.formats.syntax import error_at, indent_at, lines
 
-ALIVE = "Oo*"
+_USUAL = "Oo*"
 
 
-def check_rows(text: str, rows: list[tuple[int, str]]) -> None:
-    """Refuse a stray symbol, and a blank that may be meant as a dead cell."""
-    key = "Here 'O' or '*' is alive and '.' is dead."
+def detects(text: str) -> bool:
+    return bool(re.match(r"\s*!.*\n\s*\S", text))
+
+
+def live_symbols(text: str, rows: list[tuple[int, str]], named: str | None) -> str:
+    """`O` and `*`, or any one other symbol. A stray one is refused, and so is a blank."""
+    used = [symbol for symbol in symbols.used_in(row for _, row in rows) if symbol != "."]
+    usual = [symbol for symbol in used if symbol in _USUAL]
+    other = [symbol for symbol in used[:1] if symbol not in symbols.DEAD]
+    alive = "".join(symbol + symbol.swapcase() for symbol in named or usual or other) or _USUAL
     for offset, row in rows:
-        if stray := re.search(f"[^.{ALIVE}]", row):
-            raise error_at(text, offset + stray.start(), f"{stray[0]!r} is not a cell. {key}")
+        if stray := re.search(f"[^.{re.escape(alive)}]|\ufffd", row):
+            problem = f"{stray[0]!r} is not a cell. In this format dead cells are dots."
+            raise error_at(text, offset + stray.start(), problem)
         if indent_at(text, offset) != indent_at(text, rows[0][0]):
-            raise error_at(text, offset, f"the rows do not line up. {key}")
+            raise error_at(text, offset, "the rows do not line up. Mark dead cells with dots.")
+    return alive
 
 
-def read(text: str) -> Pattern:
+def _stated_in(comments: list[str]) -> Stated:
+    """Comments are prose, so only one such as `!Rule: B36/S23` counts."""
+    lines = (re.fullmatch(r"\s*(\w+)\s*[:=](.*)", comment) for comment in comments)
+    stated = Stated.by_pairs((m[1], m[2]) for m in lines if m and meaning_of(m[1]))
+    if (stated.width or stated.height) and not stated.edges:
+        logging.getLogger(__name__).warning(
+            "The size in the comments is taken to be the pattern's, since they name no edges."
+        )
+        return replace(stated, width=None, height=None)
+    return stated
+
+
+def read(text: str, alive: str | None = None) -> Pattern:
     rows: dict[int, str] = {}
     headings: dict[str, str] = {}
     comments, typed = [], []
@@ -39,12 +63,11 @@ def read(text: str) -> Pattern:
             typed.append((offset, line))
             rows[y] = line
             y += 1
-    check_rows(text, typed)
+    live = live_symbols(text, typed, alive)
     box = Region(0, 0, max(map(len, rows.values()), default=1), max(rows, default=0) + 1)
     origin = Origin(name=headings.get("name"), author=headings.get("author"), comments=(*comments,))
-    return Pattern(
-        picture.cells_of([(0, y, row) for y, row in rows.items()], ALIVE), box, origin=origin
-    )
+    cells = picture.cells_of([(0, y, row) for y, row in rows.items()], live)
+    return replace(Pattern.stating(cells, box, None, _stated_in(comments)), origin=origin)
 
 
 def write(grid: Grid, region: Region, origin: Origin) -> Iterator[str]:

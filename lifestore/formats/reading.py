@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import logging
 import re
 import zlib
 
@@ -10,8 +11,11 @@ import webencodings
 from lifestore.engine import Grid
 from lifestore.engine.limits import check_type
 from lifestore.errors import InputError, LimitError
-from lifestore.formats import json_cells, lif, macrocell, picture, plaintext, rle
+from lifestore.formats import json_cells, lif, macrocell, plaintext, rle, typed
+from lifestore.formats.body import Body
 from lifestore.formats.pattern import Pattern
+from lifestore.formats.stated import Stated, pairs_in
+from lifestore.formats.typed import ReadAs
 
 # A 16,000x16,000 soup in RLE is 190 MB.
 MAX_FILE_BYTES = 200_000_000
@@ -19,6 +23,15 @@ MAX_FILE_BYTES = 200_000_000
 MAX_FILE_LINES = 10_000_000
 
 _GZIP = b"\x1f\x8b"
+_FENCE = re.compile(r"\[/?code(=\w*)?]|^ *```([\w-]* *$)?|``` *$", re.IGNORECASE | re.MULTILINE)
+_AS_NUMBERS = "Save its cells as rows of 0 and 1"
+_OTHER_FILES = {
+    r".PNG|GIF8|....\0\x10JFIF": f"binary: an image. {_AS_NUMBERS}",
+    r"P[1-6]\s+(#.*\s+)*\d+\s+\d+": "a PBM image or one of its family. " + _AS_NUMBERS,
+    r"PK\x03\x04": "a spreadsheet or another zip file. Save it as CSV, or unpack it",
+    r".NUMPY": "a NumPy array. Save it with numpy.savetxt",
+    r"#MCell": "in MCell's format, which is not supported. Golly can save it as RLE",
+}
 
 State = Grid | Pattern | str
 """Cells as callers may give them. Text is read as a file's would be."""
@@ -35,17 +48,22 @@ def as_pattern(state: State) -> Pattern:
     raise InputError(f"Cells come as a Grid, a Pattern or text, but got {type(state).__name__}.")
 
 
-def parse_pattern(data: str | bytes, *, alive: str | None = None, name: str = "") -> Pattern:
+def parse_pattern(
+    data: str | bytes, *, alive: str | None = None, read_as: str | None = None, name: str = ""
+) -> Pattern:
     """The pattern in some text or in a file's bytes, whatever its format.
 
-    `alive` names a picture's live symbol, and `name` is the file's, if there is one.
+    `alive` names a picture's live symbol, `read_as` settles what an unclear grid is, and `name`
+    is the file's, if there is one.
     """
     check_type(data, str | bytes | bytearray, "A pattern is parsed from text or bytes")
     check_type(alive, str | None, "The live symbol is text")
     check_type(name, str, "A file's name is text")
+    reading = None if read_as is None else ReadAs(read_as)
     try:
         text = data if isinstance(data, str) else decoded(_unpacked(data))
-        pattern = _parsed(text.replace("\r\n", "\n").replace("\r", "\n"), alive, name.lower())
+        text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+        pattern = _parsed(text.replace("\xa0", " "), alive, reading, name.lower())
     except InputError as error:
         raise error.within(f"Cannot read {name or 'the text'}.") from None
     return pattern.from_source(name or "text")
@@ -67,21 +85,45 @@ def decoded(data: bytes) -> str:
     return text
 
 
-def _parsed(text: str, alive: str | None, name: str) -> Pattern:
+def _parsed(text: str, alive: str | None, read_as: ReadAs | None, name: str) -> Pattern:
     if not text or text.isspace():
         raise InputError("It is empty.")
+    for signature, what in _OTHER_FILES.items():
+        if re.match(signature, text[:1000]):
+            raise InputError(f"It is {what}.")
     if re.search("[\0-\x08]", text[:4096]):
         raise InputError("It is binary, not text.")
     if text.count("\n") > MAX_FILE_LINES:
         raise LimitError(f"It has more than the limit of {MAX_FILE_LINES:,} lines.")
-    if text.startswith("#MCell"):
-        raise InputError(
-            "It is in MCell's format, which is not supported. Golly can save it as RLE."
-        )
-    for module in json_cells, macrocell, lif, rle:
-        if module.detects(text):
-            pattern: Pattern = module.read(text)
-            return pattern
-    if re.match(r"\s*!.*\n\s*[!.Oo*]", text) or name.endswith((".cells", ".cells.gz")):
-        return plaintext.read(text)
-    return picture.read(text, alive)
+    text = _unfenced(text)
+    if json_cells.detects(text):
+        return json_cells.read(text, alive, read_as)
+    if read_as is None:
+        for module in macrocell, lif, rle:
+            if module.detects(text):
+                pattern: Pattern = module.read(text)
+                return pattern
+        if plaintext.detects(text) or name.endswith((".cells", ".cells.gz")):
+            return plaintext.read(text, alive)
+    return typed.read(Body.of(text), Stated(), alive, read_as)
+
+
+def _unfenced(text: str) -> str:
+    """What is inside a forum's `[code]` tags or Markdown's fence, still on its own lines."""
+    if not any(mark in text for mark in ("ode]", "ODE]", "```")):
+        return text
+    fences = list(_FENCE.finditer(text))
+    if len(fences) < 2:
+        return text
+    if len(fences) > 2:
+        raise InputError("It holds several blocks of code. Keep only the one that you want.")
+    before, after = text[: fences[0].start()], text[fences[1].end() :]
+    for line in (before + "\n" + after).splitlines():
+        if pairs_in(line):
+            logging.getLogger(__name__).warning(
+                "This is outside the code, so not used: %r", line[:80]
+            )
+    inside = text[fences[0].end() : fences[1].start()]
+    if inside.isspace() or not inside:
+        raise InputError("Its block of code is empty.")
+    return "\n" * before.count("\n") + inside

@@ -2,29 +2,25 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import islice
 
 import numpy as np
 from numpy.typing import NDArray
 
-from lifestore.engine import Grid, Location, Region, bulk
+from lifestore.engine import CONWAY, Grid, Location, Region, Rule, Size, bulk
 from lifestore.engine.bulk import Ints
 from lifestore.engine.limits import MAX_POSITION, check_position
-from lifestore.formats.pattern import Origin, Pattern
-from lifestore.formats.syntax import (
-    ANNOTATED_BOUNDARY,
-    RuleLine,
-    error_at,
-    lines,
-    origin_of,
-    rule_in,
-)
+from lifestore.errors import InputError
+from lifestore.formats.pattern import Origin, Pattern, centred
+from lifestore.formats.stated import Stated, rule_line
+from lifestore.formats.syntax import SPECIAL_STATE, error_at, lines, origin_of, stated_in
 
-_HEADER = re.compile(
-    r"x\s*=\s*(?P<x>-?\d{1,99})\s*,?\s*y\s*=\s*(?P<y>-?\d{1,99})\s*(,?\s*rule\s*=(?P<rule>.*)|,?)",
-    re.IGNORECASE,
-)
-_LONGEST_LINE = 70
+_SIZE = re.compile(r"x\s*=\s*(-?\d{1,99})[\s,]*y\s*=\s*(-?\d{1,99})", re.IGNORECASE)
+# A paste may have lost its line ends, so that the items start on the header's own line.
+_ITEMS_AFTER_HEADER = re.compile(r"(?<![\s=])\s+(?=[\dbo.A\s]*+[$!])")
+_RULE_FIELD = re.compile(r"rule\s*=(.*?)([,\s]+[a-z]\w*\s*=.*|[,\s]*)$", re.IGNORECASE)
+_LONGEST_LINE, _LONGEST_HEADER = 70, 1000
 _LONGEST_TITLE = 50  # Lines without a `#` that may stand above the header.
 _BYTES_AT_ONCE = 1 << 17
 
@@ -50,7 +46,9 @@ def _start(text: str) -> int | None:
         if number == 0 and re.match(r"[\dbo$ ]++(!|$)", line):
             items, ended, _ = text[offset:].rstrip().partition("!")
             alone = "\n" not in items and re.search("b|[2-9]o", items)
-            if (ended or "$" in items or alone) and not re.search(r"[.*]", items):
+            if (ended or ("$" in items and "o" in items) or alone) and not re.search(
+                r"[.*]", items
+            ):
                 return offset
     return None
 
@@ -62,47 +60,74 @@ def detects(text: str) -> bool:
 def read(text: str) -> Pattern:
     start = _start(text) or 0
     comments = [line for _, line in lines(text[:start])]
-    rule = rule_in(comments + re.findall("#.*", text[start:].partition("!")[0]))
-    box = Region(0, 0, 1, 1)
-    if first := re.compile(r"[xX]\s*=.*").match(text, start):
-        if not (header := _HEADER.fullmatch(first[0].strip())):
-            raise error_at(
-                text, start, "the header should read like 'x = 3, y = 3, rule = B3/S23'."
-            )
-        rule, start = header["rule"] or rule, first.end()
-        width, height = (min(max(int(header[side]), 1), MAX_POSITION) for side in "xy")
-        box = Region(0, 0, width, height)
-    world = RuleLine.parse(rule)
-    cells = bulk.from_runs(_runs(_items(text, start, world.annotated)))
-    box = box.joined(cells.bounds)
-    if world.size and not Region(0, 0, *world.size).holds(box):
-        box = Region(0, 0, 1, 1).joined(cells.bounds)
+    size, rule, start = _header(text, start)
+    stated = Stated.by_rule(rule)
+    if not rule.strip():
+        stated = stated_in(comments + re.findall("#.*", text[start:].partition("!")[0]))
+    if titles := [line for line in comments if not line.startswith("#") and stated == Stated()]:
+        stated = Stated.by_lines(titles)
+    cells = bulk.from_runs(_runs(_items(text, start, stated)))
+    used = Region(0, 0, 1, 1).joined(cells.bounds)
+    if text.find("!", start) < 0 and used.height < size.height:
+        raise InputError(
+            f"It is cut off: it has no final '!', and only {used.height} of its {size.height} rows."
+        )
     position = re.search(r"^#CXRLE.*Pos\s*=\s*(\S+,\s*\S+)", "\n".join(comments), re.MULTILINE)
     corner = Location.of(position[1]) if position else None
-    return world.pattern(cells, box, corner, origin_of(comments))
+    box = used.joined(Region(0, 0, *size))
+    if stated.size and not Region(0, 0, *stated.size).holds(box):
+        box = used
+    pattern = Pattern.stating(cells, box, corner, stated)
+    if stated.size and corner is None:
+        pattern = replace(pattern, position=_as_golly_places(size, used, stated.size))
+    return replace(pattern, origin=origin_of(comments))
 
 
-def _items(text: str, start: int, annotated: bool) -> bytes:
+def _header(text: str, start: int) -> tuple[Size, str, int]:
+    """The size and the rule that the header gives, if there is one, and where the items start."""
+    if not (line := re.compile(r"[xX]\s*=.*").match(text, start)):
+        return Size(0, 0), "", start
+    if not (size := _SIZE.match(line[0])):
+        raise error_at(text, start, "the header should read like 'x = 3, y = 3, rule = B3/S23'.")
+    items = _ITEMS_AFTER_HEADER.search(line[0], size.end(), _LONGEST_HEADER)
+    fields = line[0][size.end() : items.start() if items else _LONGEST_HEADER]
+    if fields.strip(", \t") and "=" not in fields:
+        raise error_at(text, start + size.end(), "expected a field such as 'rule = B3/S23'.")
+    rule = _RULE_FIELD.search(fields)
+    width, height = (min(max(int(side), 0), MAX_POSITION) for side in size.groups())
+    return Size(width, height), rule[1] if rule else "", start + size.end() + len(fields)
+
+
+def _as_golly_places(header: Size, used: Region, world: Size) -> Location:
+    """Centred by the header's size, or at the top left if that is 0 or too large."""
+    frame = Region(0, 0, *world)
+    if 0 in header or not frame.holds(Region(0, 0, *header)):
+        return frame.corner
+    corner = centred(header, world)
+    # Golly would lose the cells that a header too small for them pushes over the edge.
+    return corner if frame.holds(Region(*corner, *used.size)) else centred(used.size, world)
+
+
+def _items(text: str, start: int, stated: Stated) -> bytes:
     """The code of each byte of the items, up to `!` and without blanks."""
     body = text[start:]
     if "#" in body:  # Comments become blanks, so that an error still has its place.
         body = re.sub(r"(?m)^[^\S\n]*#.*", lambda comment: " " * len(comment[0]), body)
     raw = body.partition("!")[0].replace("\xa0", " ").encode("ascii", "replace")
-    items = raw.translate(_code_table(raw, annotated), _BLANKS)
+    items = raw.translate(_code_table(raw, stated.is_annotated), _BLANKS)
     if (index := items.find(_STRAY)) >= 0:
         problem = "{!r} is not RLE, which has counts, b (dead), o (alive), $ and !."
-    elif items and items[-1] < _DEAD:
+    elif items and items[-1] < _DEAD and "!" not in body:
         index, problem = len(items) - 1, "a count with no b, o or $ after it."
     elif zero := re.search(_ZERO_COUNT, items):
         index, problem = zero.start(), "a count cannot be 0."
     else:
-        return items
+        return items.rstrip(bytes(range(_DEAD)))  # Golly ignores a count before the `!`.
     not_blank = np.flatnonzero(~np.isin(np.frombuffer(raw, np.uint8), list(_BLANKS)))
     offset = start + int(not_blank[index])
-    is_boundary = annotated and text[offset] == "F"
-    raise error_at(
-        text, offset, ANNOTATED_BOUNDARY if is_boundary else problem.format(text[offset])
-    )
+    Rule.of(stated.rule or CONWAY)  # If that has more states, it is the cause.
+    is_special = stated.is_annotated and text[offset] in "FGHIJKLMNOPQRSTUVWXp"
+    raise error_at(text, offset, SPECIAL_STATE if is_special else problem.format(text[offset]))
 
 
 def _code_table(raw: bytes, annotated: bool) -> bytes:
@@ -173,8 +198,7 @@ def write(grid: Grid, origin: Origin) -> Iterator[str]:
         yield f"#CXRLE Pos={frame.corner}\n"
     notes = [("N", origin.name), ("O", origin.author), *(("C", line) for line in origin.comments)]
     yield "".join(f"#{tag} {note}\n" for tag, note in notes if note)
-    rule = RuleLine(grid.rule, grid.size, grid.edges)
-    yield f"x = {frame.width}, y = {frame.height}, rule = {rule}\n"
+    yield f"x = {frame.width}, y = {frame.height}, rule = {rule_line(grid)}\n"
     line, whole_items = "", re.compile(f".{{0,{_LONGEST_LINE - 1}}}\\D")
     for items in _written_items(grid):
         *full, line = whole_items.findall(line + items)

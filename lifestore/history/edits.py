@@ -33,7 +33,7 @@ class Edit:
     def applied(self, before: Grid) -> tuple[Grid, EditNote]:
         restored, grid = self.restore or (None, before)
         if self.pattern:
-            grid |= self.pattern.place(grid.size, edges=grid.edges, at=self.at)
+            grid |= self.pattern.place(grid.size, edges=grid.edges, rule=grid.rule, at=self.at)
         grid = grid.with_cells(self.alive, self.dead)
         stamped = self.pattern.origin.source if self.pattern else None
         return grid, EditNote(*births_and_deaths(before, grid), restored, stamped)

@@ -64,6 +64,7 @@ def _replayed(reader: Reader, entry: Entry, grid: Grid) -> tuple[Grid, list[Snap
         return after, [
             chain.whole(world, entry.generation, after, grid)
         ] if entry.is_by_hand else []
+    stepper.expect(grid, entry.event.length)
     recording = Recording(stepper, world, grid, entry.first - 1, entry.generation, entry.every)
     rows: list[Snapshot] = []
     size, most_work = 0, stepper.work + _MOST_WORK

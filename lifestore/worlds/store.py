@@ -14,6 +14,7 @@ from lifestore.formats.builtin import builtin_pattern
 from lifestore.formats.files import File, opened
 from lifestore.formats.pattern import CONTROL_CHARACTERS, Pattern
 from lifestore.formats.reading import State, as_pattern, decoded
+from lifestore.formats.stated import by_options
 from lifestore.history import edits, names
 from lifestore.storage import catalog_repair
 from lifestore.storage.catalog import Catalog
@@ -63,7 +64,8 @@ class Store:
 
         Without a state, a world with a size is all dead, and one without gets a glider.
         """
-        edges = None if edges is None else Edges(edges)
+        asked = by_options(size, edges, rule)
+        size, edges, rule = asked.size, asked.edges, asked.rule
         if state is None and size is None:
             state, size = builtin_pattern("glider"), None if edges is Edges.OPEN else _STARTER_SIZE
         edits.check_placeable(state, at)

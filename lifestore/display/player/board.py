@@ -156,7 +156,9 @@ class Board(Widget, can_focus=True):
         self.cursor = self._dragged = None
 
     def stamp(self, pattern: Pattern) -> None:
-        cells = pattern.place(self.grid.size, edges=self.grid.edges, at=self.cursor)
+        cells = pattern.place(
+            self.grid.size, edges=self.grid.edges, rule=self.grid.rule, at=self.cursor
+        )
         self.display_grid(self.grid.with_cells(alive=cells), None)
 
     def _place_cursor(self, cell: Location) -> None:
