@@ -10,6 +10,8 @@ from typing import NamedTuple
 
 LIFE = str(Path(sys.executable).with_name("life"))
 RUNS = 3
+# A glider that takes four million steps to come round, so that all of them are stored.
+ENDLESS = "--pattern glider --size 1000x1001"
 
 # A process starts with its parent's peak memory, so what is measured needs a small parent.
 _MEASURE = """

@@ -4,7 +4,7 @@ import io
 import shutil
 from collections import deque
 
-from harness import call, fresh, life, row, table
+from harness import ENDLESS, call, fresh, life, row, table
 
 from lifestore import Pattern, Store, create_game, parse_pattern, render, save, save_replay
 
@@ -80,7 +80,7 @@ def loops():
         world = store["w"]
         seconds = call(lambda: [world.evolve() for _ in range(200)])
     row("`World.evolve()`, a glider, with its commit", f"{seconds / 200 * 1e6:,.0f}")
-    fresh("--pattern glider", 1_000_000)
+    fresh(ENDLESS, 1_000_000)
     table("A million stored generations", "Command", "Seconds")
     for line in "stats", "stats --csv", "show --gen 777777", "info":
         row(f"`{line}`", f"{life(line).seconds:.2f}")

@@ -10,7 +10,7 @@ import subprocess
 import termios
 import time
 
-from harness import LIFE, fresh, row, soup, table
+from harness import ENDLESS, LIFE, fresh, row, soup, table
 
 _STYLES = re.compile(rb"\x1b\[[0-9;]*m")
 _GENERATION = re.compile(rb"gen ([\d,]+) of")
@@ -65,5 +65,5 @@ def player():
     measure("4096x4096 soup, `replay`", "replay")
     fresh(soup(4096))
     measure("4096x4096 soup, `play`", "play")
-    fresh("--pattern glider", 1_000_000)
+    fresh(ENDLESS, 1_000_000)
     measure("A million generations, `replay --step 1000`", "replay --step 1000")

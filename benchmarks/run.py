@@ -5,12 +5,15 @@ import os
 import sys
 import tempfile
 
+from fates import fates
 from harness import fresh, soup
 from others import commands, loops
 from player import player
 from targets import cliffs, engine, golly, scaling
 
-SECTIONS = {run.__name__: run for run in (golly, engine, scaling, cliffs, commands, loops, player)}
+SECTIONS = {
+    run.__name__: run for run in (golly, engine, fates, scaling, cliffs, commands, loops, player)
+}
 
 with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
     os.environ["LIFE_DB"] = "bench.db"

@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 import numpy as np
-from harness import ask, call, evolve, fresh, life, megabytes, process, row, soup, table
+from harness import ENDLESS, ask, call, evolve, fresh, life, megabytes, process, row, soup, table
 
 from lifestore import Pattern, read_pattern
 
@@ -39,9 +39,18 @@ def beside_golly(state, steps, options="", timeline=False):
     return ours, theirs
 
 
-def golly():
+def gollys(name):
+    """The path of a pattern in Golly's collection."""
     bgolly = shutil.which("bgolly") or sys.exit("This needs bgolly, from the package `golly`.")
-    lidka = next(Path(bgolly).parent.parent.glob("share/golly/**/lidka-predecessor.rle"))
+    return next(Path(bgolly).parent.parent.glob(f"share/golly/**/{name}"))
+
+
+def import_floor():
+    return process(sys.executable, "-c", "import typer, sqlalchemy, numpy", runs=9).seconds
+
+
+def golly():
+    lidka = gollys("lidka-predecessor.rle")
     heading("Against Golly's timeline, which also keeps every generation")
     ours, theirs = beside_golly(soup(1024), 1000, timeline=True)
     compare("1024x1024 soup, 1,000 generations", ours.seconds, theirs.seconds, at_least=20)
@@ -98,7 +107,7 @@ def engine():
 def scaling():
     heading("Small commands, against `import typer, sqlalchemy, numpy`")
     fresh("--size 16x12 --pattern glider")
-    floor = process(sys.executable, "-c", "import typer, sqlalchemy, numpy", runs=9).seconds
+    floor = import_floor()
     for line in "new", "evolve --steps 5", "show", "diff", "list":
         compare(f"`{line}`", life(line, runs=9).seconds, floor, at_most=1.25)
 
@@ -110,7 +119,7 @@ def scaling():
     compare("Acorn in 1,000,000x1,000,000, against 4096x4096", huge, modest, at_most=1.2)
     times = []
     for steps in 100_000, 10:
-        fresh("--pattern glider", steps)
+        fresh(ENDLESS, steps)
         times.append([life(line, runs=9).seconds for line in (f"show --gen {steps - 1}", "evolve")])
     for work, long, short in zip(("`show`", "`evolve`"), *times, strict=True):
         compare(f"{work} after 100,000 generations, against 10", long, short, at_most=1.2)

@@ -4,9 +4,7 @@ from bisect import bisect_left
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from lifestore.analysis.future import Future
 from lifestore.engine import Grid, bulk
-from lifestore.engine.stepping import Stepper
 
 
 class Cycle(NamedTuple):
@@ -28,18 +26,6 @@ class Cycle(NamedTuple):
             return f"died out at generation {self.start:,}"
         kind = "still" if self.period == 1 else f"period {self.period:,}"
         return f"{kind} from generation {self.start:,}"
-
-
-def first_cycle(grid: Grid, limit: int, stepper: Stepper) -> Cycle | None:
-    """The cycle that a grid completes within so many steps, if it does."""
-    finder, reached = CycleFinder(Future(grid, stepper).__getitem__, since=0), 0
-    finder.watch(0, [bulk.digest(grid)])
-    for reel in stepper.reels(grid, limit):
-        finder.watch(reached + 1, reel.cells.digests())
-        reached += len(reel)
-        if finder.repeat:
-            return finder.cycle(*finder.repeat)
-    return None
 
 
 class CycleFinder:
@@ -65,7 +51,7 @@ class CycleFinder:
             return len({known.get(n) or bulk.digest(self._grid_at(n)) for n in pair}) == 1
 
         period = later - earlier  # The true period divides it.
-        for factor in prime_factors(period):
+        for factor in _prime_factors(period):
             if repeats(earlier, period // factor):
                 period //= factor
         if earlier == self._since or not repeats(earlier - 1, period):
@@ -76,7 +62,7 @@ class CycleFinder:
         return Cycle(self._since + steps, period)
 
 
-def prime_factors(number: int) -> Iterator[int]:
+def _prime_factors(number: int) -> Iterator[int]:
     factor = 2
     while factor * factor <= number:
         if number % factor:

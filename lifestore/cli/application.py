@@ -19,6 +19,7 @@ from lifestore.cli import (
     replay,
     show,
     stats,
+    understanding,
     upkeep,
 )
 from lifestore.cli.output import explained, say
@@ -87,4 +88,5 @@ _MAKE, _READ, _KEEP = "Make and run worlds", "Read history", "Look after the sto
 _add(_MAKE, new.new, evolve.evolve, edit.edit, edit.fork, replay.play, interactive.interactive)
 _add(_READ, show.show, replay.replay, diff.diff, stats.stats)
 _add(_READ, listings.log, listings.info, listings.list_, listings.patterns)
+_add("Understand", understanding.identify, understanding.census)
 _add(_KEEP, upkeep.use, upkeep.rename, upkeep.rm, upkeep.verify, upkeep.dump, upkeep.load)

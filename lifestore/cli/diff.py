@@ -8,6 +8,7 @@ from typer import Exit, Option
 from lifestore.cli import options as o
 from lifestore.cli.output import say, terminal
 from lifestore.display.export import Format, save
+from lifestore.display.focus import focused_frame, out_of_view
 from lifestore.engine import Diff
 from lifestore.worlds.reader import Generation
 from lifestore.worlds.store import Store
@@ -19,6 +20,7 @@ class _Comparison(NamedTuple):
 
     title: str
     change: Diff
+    sides: tuple[Generation, ...]
     gained: str = "born"
     lost: str = "died"
 
@@ -44,20 +46,25 @@ def diff(
         raise o.UsageError("Give at most a world and two generations.")
     format = o.output_format(None, as_json, output)
     with Store(db) as store:
-        title, change, gained, lost = _compared(store, words or [])
+        title, change, sides, gained, lost = _compared(store, words or [])
     change = change.cropped(region) if region else change
     title += f": {change.born.population:,} {gained}, {change.died.population:,} {lost}"
+    is_picture = format in (None, Format.PNG) and not region
+    focus = focused_frame(*sides) if is_picture else None
+    shown, frame = (change.cropped(focus), focus) if focus else (change, region)
     if format is None and (console := terminal()):
         from lifestore.display.terminal import print_diff
 
         console.print(title, style="bold")
-        print_diff(console, change, region, gained, lost)
+        print_diff(console, shown, frame, gained, lost)
     else:
         if format is Format.TEXT and output is None:
             print(title)
-        save(change, o.output_file(output), format, region)
+        save(shown, o.output_file(output), format, frame)
         if o.names_file(output):
             say(f"Wrote {output}. {title}.")
+    if focus and (line := out_of_view(*sides)):
+        say(line)
     if exit_code and not (change.born.is_empty and change.died.is_empty):
         sys.stdout.flush()
         raise Exit(1)
@@ -87,7 +94,8 @@ def _world_and_sides(words: list[str]) -> tuple[str | None, list[o.Reference]]:
 def _step_to(world: World, number: int | None) -> _Comparison:
     number = world.generation if number is None else number
     step = f"generation {number - 1} to {number}" if number else "nothing to generation 0"
-    return _Comparison(f"{world.name}, {step}", world.diff(number))
+    sides = tuple(world.replay(max(number - 1, 0), number))
+    return _Comparison(f"{world.name}, {step}", world.diff(number), sides)
 
 
 def _between(store: Store, default: str | None, *sides: o.Reference) -> _Comparison:
@@ -99,11 +107,13 @@ def _between(store: Store, default: str | None, *sides: o.Reference) -> _Compari
     a, b = o.generation_of(world_a, number_a), o.generation_of(world_b, number_b)
     change = a.grid.diff(b.grid)
     if a.world == b.world:
-        return _Comparison(f"{a.world}, generation {a.number} to {b.number}", change)
+        return _Comparison(f"{a.world}, generation {a.number} to {b.number}", change, (a, b))
     if a.grid.size != b.grid.size:
         say(f"The sizes differ: {_extent(a)}, and {_extent(b)}. Cells are compared by their X,Y.")
     title = f"{a.world}@{a.number} to {b.world}@{b.number}"
-    return _Comparison(title, change, gained=f"only in {b.world}", lost=f"only in {a.world}")
+    return _Comparison(
+        title, change, (a, b), gained=f"only in {b.world}", lost=f"only in {a.world}"
+    )
 
 
 def _extent(side: Generation) -> str:

@@ -1,9 +1,6 @@
 """`life edit` and `life fork`, which take the same options for changing cells."""
 
-from collections.abc import Callable
-from functools import wraps
-from inspect import Parameter, Signature, signature
-from typing import Annotated, Any, TypedDict
+from typing import Annotated, TypedDict
 
 from typer import Argument
 
@@ -44,22 +41,6 @@ def _change_options(
     return _Changes(alive=set_ or [], dead=clear or [], pattern=stamp, at=at, restore=restore)
 
 
-def _with_change_options(command: Callable[..., None]) -> Callable[..., None]:
-    """Typer reads options from a signature. Show it `_change_options` in place of `changes`."""
-    shared = signature(_change_options).parameters
-
-    @wraps(command)
-    def run(**values: Any) -> None:
-        changes = _change_options(**{name: values.pop(name) for name in shared})
-        command(changes=changes, **values)
-
-    shown: list[Parameter] = []
-    for own in signature(command).parameters.values():
-        shown += shared.values() if own.name == "changes" else [own]
-    vars(run)["__signature__"] = Signature([p.replace(kind=p.KEYWORD_ONLY) for p in shown])
-    return run
-
-
 def _asks_for_change(changes: _Changes) -> bool:
     cells = changes["alive"] or changes["dead"] or changes["pattern"]
     return bool(cells) or changes["restore"] is not None
@@ -71,7 +52,7 @@ def _in_words(diff: Diff) -> str:
     return f"{diff.born.population:,} set, {diff.died.population:,} cleared"
 
 
-@_with_change_options
+@o.with_options(changes=_change_options)
 def edit(
     name: o.Name = None, *, changes: _Changes, as_json: o.Json = False, db: o.Db = None
 ) -> None:
@@ -91,7 +72,7 @@ def edit(
     confirm(f"Edited {info.name!r}: {changed}, {standing(info)}.", info, as_json)
 
 
-@_with_change_options
+@o.with_options(changes=_change_options)
 def fork(
     source: Annotated[str, o.world_argument("SOURCE[@GEN]", "The world to fork.")],
     name: Annotated[str, Argument(metavar="NEW", help="The fork's name.")],

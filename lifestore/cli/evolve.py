@@ -13,7 +13,7 @@ from lifestore.errors import DiskFullError, LifeError
 from lifestore.worlds.store import Store
 from lifestore.worlds.world import REPEAT_CAP, World
 
-_UNTIL_REPEAT = f"Stop at the first repeat, or after --steps ({REPEAT_CAP:,})."
+_UNTIL_REPEAT = f"Stop once it repeats or has settled, or after --steps ({REPEAT_CAP:,})."
 
 
 def evolve(
@@ -36,7 +36,6 @@ def evolve(
     life evolve soup --until-repeat
     life evolve soup --steps 1000000 --every 1000
     """
-    o.at_most_one(every=every, until_repeat=until_repeat)
     if name and name.isdecimal():
         raise o.UsageError(f"{name} is not a world's name. Did you mean --steps {name}?")
     with Store(db) as store:
@@ -46,13 +45,18 @@ def evolve(
             info = world.evolve(
                 steps, every=every or 1, until_repeat=until_repeat, progress=progress
             )
+        has_settled = before.lifespan is None and info.lifespan is not None
+        is_news = not info.cycle and (has_settled or (until_repeat and info.lifespan is not None))
+        left = world.census(info.generation) if is_news else None
     written = bytes_text(max(info.bytes - before.bytes, 0))
     confirm(f"{info.name!r} is at {standing(info)} ({written} written).", info, as_json)
-    if until_repeat and info.cycle:
+    if left:
+        say(f"It {info.fate}: {left}.")
+    elif until_repeat and info.cycle:
         say(f"Stopped at a repeat: generation {info.cycle.end:,} equals {info.cycle.start:,}.")
     elif until_repeat:
         cap = counted(REPEAT_CAP if steps is None else steps, "step")
-        say(f"Stopped at the cap of {cap}, with no repeat. Escaping gliders never repeat.")
+        say(f"Stopped at the cap of {cap}, before it had repeated or settled.")
 
 
 @contextmanager

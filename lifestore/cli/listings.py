@@ -9,9 +9,10 @@ from lifestore.analysis.cycles import Cycle
 from lifestore.cli import options as o
 from lifestore.cli import output as out
 from lifestore.display.export import render
+from lifestore.engine import Grid
 from lifestore.errors import DamageError, NotFoundError
-from lifestore.formats.builtin import CLASSICS, builtin_names, builtin_pattern
-from lifestore.worlds.reports import Info, LogEntry
+from lifestore.formats.builtin import CLASSICS, Classic, builtin_pattern, known_names
+from lifestore.worlds.reports import Info, LogEntry, fate_in_words
 from lifestore.worlds.store import Store
 
 
@@ -55,8 +56,9 @@ def _story(entry: LogEntry) -> str:
     if "set" in details:
         parts.append(f"{details['set']:,} set, {details['cleared']:,} cleared")
     parts.append(f"population {details['population']:,}")
-    if "cycle" in details:
-        parts.append(Cycle(**details["cycle"]).in_words(details["population"]))
+    if "lifespan" in details:
+        cycle = Cycle(**details["cycle"]) if "cycle" in details else None
+        parts.append(fate_in_words(cycle, details["lifespan"], details["population"]))
     return ", ".join(parts)
 
 
@@ -123,14 +125,14 @@ def list_(as_json: o.Json = False, db: o.Db = None) -> None:
 
 
 def _list_row(world: Info, current: str | None) -> list[str]:
-    mark, fate = "*" * (world.name == current), world.fate if world.cycle else ""
+    mark, fate = "*" * (world.name == current), "" if world.lifespan is None else world.fate
     figures = f"{world.generation:,}", f"{world.population:,}"
     return [mark, world.name, _size(world), world.edges, str(world.rule), *figures, fate]
 
 
 def patterns(
     name: Annotated[
-        str | None, Argument(metavar="NAME", help="Only this one.", autocompletion=builtin_names)
+        str | None, Argument(metavar="NAME", help="Only this one.", autocompletion=known_names)
     ] = None,
     as_json: o.Json = False,
     _db: Annotated[str | None, Option("--db", hidden=True)] = None,
@@ -143,10 +145,11 @@ def patterns(
     """
     chosen = [builtin_pattern(each) for each in (CLASSICS if name is None else [name])]
     grids = {str(pattern.origin.name): pattern.place() for pattern in chosen}
+    facts = {key: CLASSICS.get(key) or _identified(grid) for key, grid in grids.items()}
     if as_json:
         out.print_json(
             [
-                {"name": key, "kind": CLASSICS[key].kind, "description": CLASSICS[key].fact}
+                {"name": key, "kind": facts[key].kind, "description": facts[key].fact}
                 | grid.frame.size._asdict()
                 | {"population": grid.population, "cells": grid.cells}
                 for key, grid in grids.items()
@@ -155,7 +158,12 @@ def patterns(
     elif console := out.terminal():
         from lifestore.display.terminal import print_gallery
 
-        print_gallery(console, [(key, CLASSICS[key].about, grid) for key, grid in grids.items()])
+        print_gallery(console, [(key, facts[key].about, grid) for key, grid in grids.items()])
     else:
         for key, grid in grids.items():
-            print(f"{key}: {CLASSICS[key].about}\n{render(grid)}")
+            print(f"{key}: {facts[key].about}\n{render(grid)}")
+
+
+def _identified(grid: Grid) -> Classic:
+    identity = grid.identify()
+    return Classic(identity.kind, identity.apgcode or f"period {identity.period}", "")

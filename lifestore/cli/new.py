@@ -2,7 +2,6 @@
 
 import re
 import shlex
-import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -13,7 +12,6 @@ from lifestore.cli.output import confirm, counted, say
 from lifestore.engine import Edges, Grid, Region, Size
 from lifestore.formats.builtin import CLASSICS
 from lifestore.formats.pattern import Pattern
-from lifestore.formats.reading import parse_pattern
 from lifestore.formats.stated import by_options
 from lifestore.worlds.store import Store
 
@@ -27,15 +25,15 @@ def new(
         Option("--size", "-s", parser=o.parsed(Size.of), metavar="WxH", help="Width and height."),
     ] = None,
     edges: o.EdgesOption = None,
-    rule: Annotated[str | None, Option(metavar="B3/S23", help="Any B/S rule without B0.")] = None,
-    text: Annotated[
-        str | None,
-        Option("--text", "-t", metavar="ROWS", help="A picture, its rows split at line ends or /."),
-    ] = None,
+    rule: o.RuleOption = None,
+    text: o.Text = None,
     file: o.PatternFile = None,
     pattern: o.PatternName = None,
     random: Annotated[float | None, Option(metavar="DENSITY", help="A soup, from 0 to 1.")] = None,
     seed: Annotated[int | None, Option(metavar="N", help="Which soup.")] = None,
+    soup: Annotated[
+        str | None, Option(metavar="SEED", help="Catagolue's 16x16 soup of this seed.")
+    ] = None,
     at: o.At = None,
     alive: o.Alive = None,
     read_as: o.ReadAsOption = None,
@@ -50,7 +48,7 @@ def new(
     life new gun --pattern gosper-gun
     life new soup --size 256x256 --random 0.5 --seed 1
     """
-    o.at_most_one(text=text, file=file, pattern=pattern, random=random)
+    o.at_most_one(text=text, file=file, pattern=pattern, random=random, soup=soup)
     size = by_options(size, edges, rule).size
     if seed is not None and random is None:
         raise o.UsageError("--seed chooses a soup, so it needs --random DENSITY.")
@@ -59,9 +57,10 @@ def new(
             raise o.UsageError("--random needs a size to fill, such as --size 80x50.")
         state: Pattern | None = Pattern.random(size, random, seed)
         size = None if edges is Edges.OPEN else size
+    elif soup is not None:
+        state = Pattern.soup(soup)
     elif text is not None:
-        typed = sys.stdin.buffer.read() if text == "-" else text.replace("\\n", "\n")
-        state = parse_pattern(typed, alive=alive, read_as=read_as)
+        state = o.typed_pattern(text, alive, read_as)
     else:
         state = o.pattern_from(pattern, file, alive, read_as)
     if name and state is None and size is None:

@@ -4,6 +4,8 @@ import re
 import sys
 from collections.abc import Callable
 from contextlib import suppress
+from functools import wraps
+from inspect import Parameter, Signature, signature
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
@@ -14,15 +16,17 @@ from lifestore.display.export import Format
 from lifestore.engine import Edges, Location, Region
 from lifestore.engine.limits import MAX_GENERATION
 from lifestore.errors import InputError, LifeError
-from lifestore.formats.builtin import builtin_names, builtin_pattern
+from lifestore.formats.builtin import builtin_pattern, known_names
 from lifestore.formats.files import File, read_pattern
 from lifestore.formats.pattern import Pattern
+from lifestore.formats.reading import parse_pattern
 from lifestore.formats.typed import ReadAs
 from lifestore.worlds.reader import Generation
 from lifestore.worlds.store import Store
 from lifestore.worlds.world import World
 
 Value = TypeVar("Value")
+Command = Callable[..., None]
 Reference = tuple[str | None, int | None]
 
 
@@ -107,12 +111,23 @@ EdgesOption = Annotated[
 PatternName = Annotated[
     str | None,
     Option(
-        "--pattern", "-p", metavar="NAME", help="A built-in pattern.", autocompletion=builtin_names
+        "--pattern",
+        "-p",
+        metavar="NAME",
+        help="A pattern's name, or an apgcode.",
+        autocompletion=known_names,
     ),
 ]
 PatternFile = Annotated[
     str | None,
     Option("--file", "-f", metavar="PATH", help="A pattern file in any format, or - for stdin."),
+]
+Text = Annotated[
+    str | None,
+    Option("--text", "-t", metavar="ROWS", help="A picture, its rows split at line ends or /."),
+]
+RuleOption = Annotated[
+    str | None, Option("--rule", metavar="B3/S23", help="Any B/S rule without B0.")
 ]
 Alive = Annotated[
     str | None, Option(metavar="SYMBOL", help="A picture's live symbol, where that is unclear.")
@@ -166,6 +181,11 @@ def output_format(chosen: Format | None, as_json: bool, output: str | None) -> F
     return chosen or Format.of(output_file(output))
 
 
+def typed_pattern(text: str, alive: str | None, read_as: ReadAs | None) -> Pattern:
+    typed = sys.stdin.buffer.read() if text == "-" else text.replace("\\n", "\n")
+    return parse_pattern(typed, alive=alive, read_as=read_as)
+
+
 def pattern_from(
     name: str | None, file: str | None, alive: str | None, read_as: ReadAs | None
 ) -> Pattern | None:
@@ -202,3 +222,26 @@ def named_world(store: Store, name: str | None) -> World:
     if name is None and not sys.stdout.isatty():
         say(f"World {world.name!r}")
     return world
+
+
+def with_options(**groups: Callable[..., object]) -> Callable[[Command], Command]:
+    """Let commands share options. A keyword names a parameter, and a function that makes its value.
+
+    Typer reads options from a signature, so it is shown that function's in the parameter's place.
+    """
+    shared = {name: signature(make).parameters for name, make in groups.items()}
+
+    def decorated(command: Command) -> Command:
+        @wraps(command)
+        def run(**values: Any) -> None:
+            for name, make in groups.items():
+                values[name] = make(**{option: values.pop(option) for option in shared[name]})
+            command(**values)
+
+        shown: list[Parameter] = []
+        for own in signature(command).parameters.values():
+            shown += shared[own.name].values() if own.name in shared else [own]
+        vars(run)["__signature__"] = Signature([p.replace(kind=p.KEYWORD_ONLY) for p in shown])
+        return run
+
+    return decorated

@@ -97,6 +97,7 @@ def info_json(info: Info) -> dict[str, Any]:
         "generation": info.generation,
         "population": info.population,
         "cycle": info.cycle._asdict() if info.cycle else None,
+        "lifespan": info.lifespan,
         "fate": info.fate,
         "seed": info.origin.seed,
         "origin": asdict(info.origin),
@@ -114,7 +115,7 @@ def confirm(message: str, info: Info, as_json: bool) -> None:
 
 
 def standing(info: Info) -> str:
-    fate = f", {info.fate}" if info.cycle else ""
+    fate = f", {info.fate}" if info.lifespan is not None else ""
     return f"generation {info.generation:,}, population {info.population:,}{fate}"
 
 

@@ -10,6 +10,7 @@ from lifestore.cli.evolve import naming_last_generation
 from lifestore.cli.output import confirm, counted, progress_bar, say, standing
 from lifestore.cli.show import print_generation
 from lifestore.display.export import DEFAULT_FPS, Format, save, save_replay
+from lifestore.display.focus import out_of_view
 from lifestore.errors import LifeError
 from lifestore.worlds.store import Store
 
@@ -47,6 +48,9 @@ def replay(
             with progress_bar("Writing frames", len(numbers)) as progress:
                 save_replay(world, output, *frames, region=region, fps=fps, progress=progress)
             say(f"Wrote {counted(len(numbers), 'frame')} of {world.name!r} to {output}.")
+            is_focused = region is None and output.lower().endswith(".gif")
+            if is_focused and (line := out_of_view(world[first], world[numbers[-1]])):
+                say(line)
         elif _can_run_player() and not (no_animate or as_json):
             from lifestore.display.player import running
 

@@ -7,6 +7,7 @@ from typer import Option
 from lifestore.cli import options as o
 from lifestore.cli.output import say, terminal
 from lifestore.display.export import Format, caveat, save
+from lifestore.display.focus import focused_frame, out_of_view
 from lifestore.engine import Region
 from lifestore.engine.grid import region_in
 from lifestore.worlds.reader import Generation
@@ -41,6 +42,8 @@ def show(
     save(shown, o.output_file(output), format, region)
     if o.names_file(output):
         say(f"Wrote generation {shown.number:,} of {shown.world!r} to {output}.")
+    if format is Format.PNG and not region and (line := out_of_view(shown)):
+        say(line)
     if notice := caveat(shown.grid, format, region):
         say(notice)
 
@@ -57,7 +60,9 @@ def print_generation(generation: Generation, region: Region | None) -> None:
         from lifestore.display.terminal import print_grid
 
         console.print(heading(generation), style="bold")
-        print_grid(console, generation.grid, region)
+        print_grid(console, generation.grid, region or focused_frame(generation))
+        if not region and (line := out_of_view(generation)):
+            console.print(line, style="dim")
     else:
         print(heading(generation) + ("" if generation.grid.size else f", from {frame.corner}"))
         save(generation, o.output_file(None), Format.TEXT, region)

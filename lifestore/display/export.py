@@ -9,6 +9,7 @@ from typing import NoReturn, SupportsIndex
 
 import numpy as np
 
+from lifestore.display.focus import focused_frame
 from lifestore.engine import CONWAY, Area, Diff, Edges, Grid, Region, bulk
 from lifestore.engine.grid import region_in
 from lifestore.engine.limits import check_type
@@ -81,6 +82,8 @@ def save(
             from lifestore.display import images
 
             cells = subject.grid if isinstance(subject, Generation) else subject
+            if region is None and isinstance(subject, Generation):
+                region = focused_frame(subject)
             images.picture(cells, _frame(cells, region)).save(stream, "png", compress_level=3)
         else:
             stream.writelines(text.encode() for text in _written(subject, format, region))
@@ -206,6 +209,8 @@ def save_replay(
         start = world[first].grid
         if region is None and start.size and max(start.size) <= _WHOLE_WORLD_SIDE:
             region = start.frame
+        if region is None:
+            region = focused_frame(world[first], world[last])
         frame = world.bounds(first, last, step) if region is None else region_in(start, region)
         with replacing(file) as stream:
             images.write_gif(stream, grids(), frame, fps)

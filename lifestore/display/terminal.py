@@ -22,7 +22,7 @@ from lifestore.engine import Diff, Grid, Region
 from lifestore.worlds.stats import Summary
 
 _ROWS_FOR_TEXT = 4
-_CHART_ROWS = 14
+_CHART_ROWS, _GALLERY_ROWS = 14, 16
 _ASCII = str.maketrans("·╭╮╰╯─│┤└±", ".++++-||+*")
 
 
@@ -53,11 +53,17 @@ def print_chart(console: Console, summary: Summary) -> None:
 
 def print_gallery(console: Console, exhibits: list[tuple[str, str, Grid]]) -> None:
     """Small pictures, each beside its name and a line about it."""
-    margin = min(max(len(about) for _, about, _ in exhibits) + 2, console.width * 3 // 5)
+    margin = min(
+        max((len(text) for texts in exhibits for text in texts[:2]), default=0) + 2,
+        console.width * 3 // 5,
+    )
     for name, about, grid in exhibits:
-        columns, rows = console.width - margin, max(-(-grid.frame.height // 2), 2)
+        columns, rows = (
+            console.width - margin,
+            min(max(-(-grid.frame.height // 2), 2), _GALLERY_ROWS),
+        )
         view = View(columns, rows, HALF_BLOCKS, x=columns // 2, y=rows // 2 * 2)
-        texts = [name, about[:margin], *[""] * rows]
+        texts = [name[: margin - 1], about[: margin - 1], *[""] * rows]
         lines = [
             [Segment(texts[row].ljust(margin), Style(bold=not row)), *line]
             for row, line in enumerate(draw(Scene(grid), view))

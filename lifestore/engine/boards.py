@@ -9,7 +9,7 @@ from lifestore.engine.grid import Grid, tiles_of
 from lifestore.engine.layout import LAST_BIT, WEST_BIT, Layout
 from lifestore.engine.reel import Reel, Stack
 from lifestore.engine.rule import CONWAY
-from lifestore.engine.tiles import SIDE, Tiles, Words
+from lifestore.engine.tiles import SALTS, SIDE, Ints, Tiles, Words, salted, scrambled
 
 # A megabyte of cells: a reel stays in the processor's cache while it is being encoded.
 _REEL_TILES = 2048
@@ -35,6 +35,16 @@ class ArrayBoard:
                 for sums in circuit.row_sums(west, own, east, west_bit, last_bit)
             )
             self.rows = circuit.next_row(table, self.rows, ones, twos) & layout.inside
+
+    def trace(self, steps: int, slots: slice) -> Ints:
+        """Run, and return the population and the fingerprint of some slots after each step."""
+        totals, keys = np.empty((steps, 2), np.int64), self._layout.keys[slots].view(np.uint64)
+        for step in range(steps):
+            self.run(1)
+            populations = np.bitwise_count(self.rows[slots]).sum(axis=1)
+            prints = scrambled(keys + salted(self.rows[slots], SALTS).sum(axis=1))
+            totals[step] = populations.sum(), prints[populations > 0].view(np.int64).sum()
+        return totals
 
     def record(self, steps: int) -> Reel:
         history = [self.previous_rows, self.rows]
@@ -66,12 +76,14 @@ class Job(ctypes.Structure):
             # Room for so many tiles, to write out each generation's live tiles, its changes since
             # two generations ago, and a line of totals. With no room, nothing is written.
             *("room", "keys", "rows", "totals"),
+            # Or else, the slots whose population and fingerprint go in `totals`.
+            *("traced_from", "traced_to"),
         )
     ]
 
 
 class KernelBoard:
-    """The buffers that the compiled kernel works on. A board either runs or records, not both."""
+    """The buffers that the compiled kernel works on. A board runs, traces or records."""
 
     def __init__(self, layout: Layout, grid: Grid, previous: Tiles) -> None:
         slots = len(layout.keys)
@@ -104,6 +116,12 @@ class KernelBoard:
         taken = machine_code.run("tile_kernel", self._job)
         self._job.age += taken
         return taken
+
+    def trace(self, steps: int, slots: slice) -> Ints:
+        job, totals = self._job, np.empty((steps, 4), np.int64)
+        job.traced_from, job.traced_to, job.totals = slots.start, slots.stop, totals.ctypes.data
+        self.run(steps)
+        return totals[:, :2]
 
     def record(self, steps: int) -> Reel:
         before = self._grid.population if self._population is None else self._population

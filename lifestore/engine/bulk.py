@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+import numpy as np
 from numpy.typing import NDArray
 
 from lifestore.engine import building
@@ -10,9 +11,9 @@ from lifestore.engine.building import RunBatch
 from lifestore.engine.geometry import Region
 from lifestore.engine.grid import Grid, tiles_of, with_tiles
 from lifestore.engine.limits import check_position, check_tiles
-from lifestore.engine.tiles import Ints
+from lifestore.engine.tiles import Ints, scrambled
 
-__all__ = ["Ints", "RunBatch"]
+__all__ = ["Ints", "RunBatch", "scrambled"]
 
 
 def from_runs(batches: Iterable[RunBatch]) -> Grid:
@@ -21,6 +22,15 @@ def from_runs(batches: Iterable[RunBatch]) -> Grid:
 
 def from_bands(bands: Iterable[NDArray[Any]]) -> Grid:
     return with_tiles(Grid(), building.from_bands(bands))
+
+
+def from_cells(like: Grid, x: Ints, y: Ints) -> Grid:
+    """A grid like another, with cells that the caller knows to fit."""
+    return with_tiles(like, building.from_runs([(x, y, np.ones_like(x))]))
+
+
+def cells(grid: Grid) -> tuple[Ints, Ints]:
+    return tiles_of(grid).cells()
 
 
 def moved(grid: Grid, dx: int, dy: int) -> Grid:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from typing import NamedTuple, SupportsIndex
+from typing import TYPE_CHECKING, NamedTuple, SupportsIndex
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -13,6 +13,14 @@ from lifestore.engine.limits import check_array, check_count, check_tiles, check
 from lifestore.engine.rule import CONWAY, Rule
 from lifestore.engine.tiles import Tiles
 from lifestore.errors import InputError
+
+if TYPE_CHECKING:
+    from lifestore.analysis.census import Census
+    from lifestore.analysis.fate import Fate
+    from lifestore.analysis.identity import Identity
+
+# How far a fate is sought, unless told otherwise.
+LOOK_AHEAD = 100_000
 
 
 class Grid:
@@ -145,6 +153,24 @@ class Grid:
         later = stepper.step(self, check_count(steps, "The number of steps"))
         later._work = stepper.work
         return later
+
+    def fate(self, limit: SupportsIndex = LOOK_AHEAD) -> "Fate":
+        """What becomes of this grid within so many generations."""
+        from lifestore.analysis import fate
+
+        return fate.of_grid(self, limit)
+
+    def identify(self, limit: SupportsIndex = LOOK_AHEAD) -> "Identity":
+        """What this grid is: its kind, period, speed, apgcode and name."""
+        from lifestore.analysis import identity
+
+        return identity.identify(self, self.fate(limit))
+
+    def census(self, limit: SupportsIndex = LOOK_AHEAD) -> "Census":
+        """The objects that are left once this grid has settled."""
+        from lifestore.analysis import census
+
+        return census.of_fate(self.fate(limit))
 
     def diff(self, later: "Grid") -> "Diff":
         """What changes from this grid to another."""

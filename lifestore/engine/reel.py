@@ -3,8 +3,10 @@
 from dataclasses import dataclass
 from itertools import pairwise
 
+import numpy as np
+
 from lifestore.engine.grid import Grid, with_tiles
-from lifestore.engine.tiles import Ints, Tiles, Words, digest_of
+from lifestore.engine.tiles import Ints, Tiles, Words, digest_of, starts_anew
 
 
 @dataclass(frozen=True)
@@ -39,6 +41,15 @@ class Reel:
 
     def __getitem__(self, index: int) -> Grid:
         return with_tiles(self.like, self.cells[index % len(self)])
+
+    @property
+    def envelope(self) -> Grid:
+        """Every cell that lives in any of these generations."""
+        order = self.cells.keys.argsort(kind="stable")
+        keys = self.cells.keys[order]
+        firsts = starts_anew(keys).nonzero()[0]
+        rows = np.bitwise_or.reduceat(self.cells.rows[order], firsts)
+        return with_tiles(self.like, Tiles(keys[firsts], rows))
 
     @property
     def deaths(self) -> list[int]:

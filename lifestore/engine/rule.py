@@ -89,6 +89,15 @@ class Rule:
         wanted = [n in counts for counts in (self.birth, self.survival) for n in range(9)]
         return np.array([2**64 - 1 if is_wanted else 0 for is_wanted in wanted], np.uint64)
 
+    @cached_property
+    def outcomes(self) -> NDArray[np.bool_]:
+        """Whether the middle of each 3x3 block lives on. Its cells are bits in reading order."""
+        blocks = np.arange(512)
+        is_alive = blocks >> 4 & 1
+        neighbours = np.bitwise_count(blocks) - is_alive
+        outcomes: NDArray[np.bool_] = self.table[9 * is_alive + neighbours] != 0
+        return outcomes
+
     def __str__(self) -> str:
         birth, survival = ("".join(map(str, sorted(n))) for n in (self.birth, self.survival))
         return f"B{birth}/S{survival}"

@@ -43,7 +43,8 @@ class Stepper:
     def __init__(self, threads: int | None = None, work: int = 0) -> None:
         self.threads, self.work = threads or cores(), work
 
-    def step(self, grid: Grid, steps: int) -> Grid:
+    def step(self, grid: Grid, steps: int, trace: list[Ints] | None = None) -> Grid:
+        """`trace` gets arrays of each generation's population and fingerprint, while any live."""
         space = Space(grid.size, grid.edges)
         with Threads(self.threads) as threads:
             while steps and not grid.is_empty:
@@ -51,11 +52,14 @@ class Stepper:
                 bands = min(self.threads, len(keys) // _SMALLEST_BAND)
                 if bands < 2 and space.is_covered_by(keys):  # There is nowhere else to spread to.
                     leap = min(steps, max(leap, _LONGEST_CALL // len(keys)))
-                run = partial(_leap, self._board(len(keys), leap, steps), space, grid, leap, keys)
+                kind = self._board(len(keys), leap, steps)
+                run = partial(_leap, kind, space, grid, leap, trace is not None, keys)
                 own, *others = np.array_split(keys, bands) if bands > 1 else [keys]
                 elsewhere = [threads.start(run, band) for band in others]
-                tiles = Tiles.joined([run(own), *(band.result() for band in elsewhere)])
-                grid, steps = _checked(with_tiles(grid, tiles), leap), steps - leap
+                tiles, totals = zip(run(own), *(band.result() for band in elsewhere), strict=True)
+                grid, steps = _checked(with_tiles(grid, Tiles.joined(tiles)), leap), steps - leap
+                if trace is not None:
+                    trace.append(np.add.reduce(totals))
         return grid
 
     def reels(self, grid: Grid, steps: int) -> Iterator[Reel]:
@@ -108,12 +112,17 @@ def _checked(grid: Grid, leap: int) -> Grid:
     return bulk.within_limits(grid) if is_near else grid
 
 
-def _leap(kind: type[Board], space: Space, grid: Grid, steps: int, keys: Ints, band: Ints) -> Tiles:
-    """The tiles of one band of `keys`, after a leap."""
+def _leap(
+    kind: type[Board], space: Space, grid: Grid, steps: int, traces: bool, keys: Ints, band: Ints
+) -> tuple[Tiles, Ints | None]:
+    """The tiles of one band of `keys` after a leap and, if asked for, their trace."""
     if len(band) < len(keys):
         near = space.surroundings(band)
         keys = near[find(keys, near) < len(keys)]
-    board = kind(space.layout(keys), grid, EMPTY)
-    board.run(steps)
-    first = keys.searchsorted(band[0])
-    return Tiles.pruned(band, board.rows[first : first + len(band)])
+    board, first = kind(space.layout(keys), grid, EMPTY), int(keys.searchsorted(band[0]))
+    own, totals = slice(first, first + len(band)), None
+    if traces:
+        totals = board.trace(steps, own)
+    else:
+        board.run(steps)
+    return Tiles.pruned(band, board.rows[own]), totals

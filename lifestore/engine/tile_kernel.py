@@ -21,7 +21,7 @@ from lifestore.engine import layout as at
 from lifestore.engine.boards import Job
 from lifestore.engine.circuit import Table
 from lifestore.engine.rule import CONWAY
-from lifestore.engine.tiles import FULL_ROW, SIDE, Ints, Words
+from lifestore.engine.tiles import FULL_ROW, SALTS, SIDE, Ints, Words, salted, scrambled
 
 _CONWAY = tuple(CONWAY.table)
 _JOB = np.dtype(Job)
@@ -39,6 +39,8 @@ def _inlined(function: _Function) -> _Function:
 
 for _gate in ("row_sums", "next_row", "fate", "outcome", "add", "choose"):
     _inlined(getattr(circuit, _gate))
+_inlined(salted)
+_inlined(scrambled)
 
 
 @intrinsic
@@ -126,6 +128,16 @@ def _tally(before: Words, after: Words) -> tuple[int, int]:
 
 
 @_inlined
+def _trace(tile: Words, key: int) -> tuple[int, int]:
+    population, total = 0, np.uint64(key)
+    for y in range(SIDE):
+        population += _count_bits(tile[y])
+    for y in range(SIDE):
+        total += salted(tile[y], SALTS[y])
+    return population, np.int64(scrambled(total)) if population else 0  # type: ignore[return-value]
+
+
+@_inlined
 def _append(keys: Ints, rows: Words, end: int, key: int, tile: Words, height: int) -> int:
     keys[end] = key
     for y in range(height):
@@ -150,7 +162,7 @@ def run(job_at: int) -> int:
     rows = carray(_pointer(job.rows), (2, room, SIDE), np.uint64)
     totals = carray(_pointer(job.totals), (steps, 4), np.int64)
     change = scratch[2]
-    live = changed = 0
+    traces, live, changed = job.traced_to > 0, 0, 0
     for step in range(steps):
         if room and max(live, changed) + slots > room:
             return step
@@ -169,6 +181,8 @@ def run(job_at: int) -> int:
                     if columns:
                         height = link[at.LAST_ROW] + 1
                         changed = _append(keys[1], rows[1], changed, link[at.KEY], change, height)
+                elif traces:
+                    tally[slot, 0], tally[slot, 1] = _trace(then[slot], link[at.KEY])
             if room and tally[slot, 0]:
                 live = _append(keys[0], rows[0], live, link[at.KEY], then[slot], SIDE)
                 population += tally[slot, 0]
@@ -176,4 +190,9 @@ def run(job_at: int) -> int:
         if room:
             totals[step, 0], totals[step, 1] = live, changed
             totals[step, 2], totals[step, 3] = population, births
+        elif traces:
+            totals[step, 0] = totals[step, 1] = 0
+            for slot in range(job.traced_from, job.traced_to):
+                totals[step, 0] += tally[slot, 0]
+                totals[step, 1] += tally[slot, 1]
     return int(steps)

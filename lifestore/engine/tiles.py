@@ -5,7 +5,7 @@ is the cell in column x. Only tiles with a live cell are held, sorted by the key
 `row * 2**32 + column`, so that equal sets are equal byte for byte.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -19,6 +19,8 @@ from lifestore.engine.geometry import Region
 SIDE = 64
 SHIFT = 6
 FULL_ROW = np.uint64(2**SIDE - 1)
+
+SALTS = np.frombuffer(b"".join(xxh3_128(bytes([n])).digest() for n in range(32)), np.uint64) | 1
 
 Ints = NDArray[np.int64]
 Words = NDArray[np.uint64]
@@ -66,6 +68,18 @@ def bits_of(words: Words) -> NDArray[np.uint8]:
     return np.unpackbits(packed, axis=-1, bitorder="little")
 
 
+def scrambled(word: Any) -> Any:
+    """A word, or each of an array of them, with every bit made to depend on all the others."""
+    word = (word ^ word >> np.uint64(32)) * SALTS[0]
+    word = (word ^ word >> np.uint64(29)) * SALTS[1]
+    return word ^ word >> np.uint64(32)
+
+
+def salted(word: Any, salt: Any) -> Any:
+    """A row's part in a fingerprint: a quick stand-in for the digest, which is only ever a hint."""
+    return (word ^ word >> np.uint64(32)) * salt
+
+
 def digest_of(keys: Ints, rows: Words) -> bytes:
     digest = xxh3_128(keys.data)
     digest.update(rows.data)
@@ -88,7 +102,7 @@ class Tiles:
         return cls(keys, rows) if live.all() else cls(keys[live], rows[live])
 
     @classmethod
-    def joined(cls, parts: list["Tiles"]) -> "Tiles":
+    def joined(cls, parts: Sequence["Tiles"]) -> "Tiles":
         """Tiles from parts whose keys follow one another."""
         if len(parts) == 1:
             return parts[0]
@@ -188,6 +202,12 @@ class Tiles:
         for column, y, words in self.words():
             count = np.bitwise_count(words)
             yield _set_bits(column, words, count), y.repeat(count)
+
+    def cells(self) -> tuple[Ints, Ints]:
+        """The x and the y of all the live cells, in no particular order."""
+        (column, row), (tile, line) = place_of(self.keys), np.nonzero(self.rows)
+        count = np.bitwise_count(words := self.rows[tile, line])
+        return _set_bits(column[tile], words, count), ((row[tile] << SHIFT) + line).repeat(count)
 
     def runs(self) -> Iterator[tuple[Ints, Ints, Ints]]:
         """The horizontal runs of live cells in reading order, as batches of x, y and length."""

@@ -1,10 +1,12 @@
 """The classic patterns that come with lifestore."""
 
+import re
 from dataclasses import replace
 from typing import NamedTuple
 
+from lifestore.analysis import apgcodes, named_objects
 from lifestore.engine.limits import check_type
-from lifestore.errors import NotFoundError, suggestion
+from lifestore.errors import InputError, NotFoundError, suggestion
 from lifestore.formats import plaintext
 from lifestore.formats.pattern import Origin, Pattern
 
@@ -103,20 +105,46 @@ CLASSICS = {
     "rabbits": Classic(_METHUSELAH, "settles at generation 17,331", "O...OOO OOO..O. .O....."),
 }
 
+# Their apgcodes describe how they grow, and hold no picture.
+_GROWING = {
+    "Block-laying switch engine": "......O. ....O.OO ....O.O. ....O... ..O..... O.O.....",
+    "Glider-producing switch engine": ".O.O O .O..O ...OOO . . . .........OO .........OO",
+}
+
 
 def builtin_names() -> list[str]:
     return list(CLASSICS)
 
 
+def known_names() -> list[str]:
+    """The classics, and then the other objects that have a name."""
+    return list(CLASSICS | _named_objects())
+
+
+def _key(name: str) -> str:
+    return "-".join(name.lower().replace("_", " ").split())
+
+
+def _named_objects() -> dict[str, str]:
+    return {_key(named.name): code for code, named in named_objects.by_apgcode().items()}
+
+
 def builtin_pattern(name: str) -> Pattern:
-    """A classic by name. Letter case does not matter, and a space will do for a hyphen."""
+    """A classic, a named object or an apgcode. Letter case, spaces and hyphens do not matter."""
     check_type(name, str, "A built-in pattern's name is text")
-    key = "-".join(name.lower().replace("_", " ").split())
-    if key not in CLASSICS:
-        raise NotFoundError(
-            f"There is no built-in pattern {name!r}.{suggestion(key, CLASSICS)}",
-            "`builtin_names()` lists them.",
-        )
-    classic = CLASSICS[key]
-    origin = Origin(f"the built-in {key}", key, comments=(classic.about,))
-    return replace(plaintext.read("\n".join(classic.rows.split())), origin=origin)
+    if classic := CLASSICS.get(key := _key(name)):
+        origin = Origin(f"the built-in {key}", key, comments=(classic.about,))
+        return replace(plaintext.read("\n".join(classic.rows.split())), origin=origin)
+    code = _named_objects().get(key, name.strip().lower())
+    named = named_objects.by_apgcode().get(code)
+    if rows := _GROWING.get(named.name if named else ""):
+        pattern = plaintext.read("\n".join(rows.split()))
+    elif cells := apgcodes.decode(code):
+        pattern = Pattern.of(cells)
+    elif re.match(r"(x[spq]|yl)\d+_|ov_", code):
+        raise InputError(f"The apgcode {name[:60]!r} does not hold a picture of its cells.")
+    else:
+        missing = f"There is no built-in pattern {name!r}.{suggestion(key, known_names())}"
+        raise NotFoundError(missing, "`builtin_names()` lists them.")
+    title = _key(named.name) if named else code
+    return replace(pattern, origin=Origin(f"the object {title}", title))

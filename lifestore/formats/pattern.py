@@ -1,5 +1,6 @@
 """Cells that are not yet placed in a world, and what is known about them."""
 
+import hashlib
 import os
 import re
 from dataclasses import dataclass, field, replace
@@ -84,6 +85,14 @@ class Pattern:
         )
         origin = Origin(f"a random soup of density {density:g} with seed {seed}", seed=seed)
         return cls(cells, Region(0, 0, *size), stated=Stated(None, width, height), origin=origin)
+
+    @classmethod
+    def soup(cls, seed: str) -> "Pattern":
+        """Catagolue's 16x16 soup of a seed, on the open plane: the 256 bits of its SHA-256."""
+        check_type(seed, str, "A soup's seed is text")
+        digest = hashlib.sha256(seed.encode(errors="surrogateescape")).digest()
+        cells = bulk.from_bands([np.unpackbits(np.frombuffer(digest, np.uint8)).reshape(16, 16)])
+        return cls(cells, Region(0, 0, 16, 16), origin=Origin(f"Catagolue's soup {seed}"))
 
     @classmethod
     def of(cls, grid: Grid) -> "Pattern":

@@ -8,7 +8,16 @@ from lifestore.analysis.cycles import Cycle
 from lifestore.engine import Grid, bulk
 from lifestore.engine.limits import check_count
 from lifestore.errors import InputError
-from lifestore.history.events import Created, Cycled, Edited, Event, Evolved, Forked
+from lifestore.history.events import (
+    Created,
+    Cycled,
+    Edited,
+    Ending,
+    Event,
+    Evolved,
+    Forked,
+    Settled,
+)
 
 
 class Fingerprint(NamedTuple):
@@ -45,8 +54,12 @@ class Entry:
             isinstance(self.command, str) and self.time.tzinfo and 1900 < self.time.year < 9999
         ):
             raise InputError("An event needs the id of its command, and a time in UTC.")
-        if self.cycle and not self.last_edit <= self.cycle.start < self.cycle.end < self.first:
-            raise InputError("A cycle lies between the last edit and the event that goes round it.")
+        if (
+            ending := self.ending
+        ) and not self.last_edit <= ending.start <= ending.end < self.first:
+            raise InputError(
+                "A world's ending lies between its last edit and the event that has it."
+            )
 
     @classmethod
     def after(
@@ -66,9 +79,7 @@ class Entry:
             return False
         if before is None or isinstance(self.event, Created | Forked):
             return before is None and isinstance(self.event, Created)
-        if self.cycle:
-            return before.cycle in (None, self.cycle)
-        return self.is_by_hand or before.cycle is None
+        return self.is_by_hand or before.ending in (None, self.ending)
 
     @property
     def generation(self) -> int:
@@ -78,6 +89,10 @@ class Entry:
     @property
     def cycle(self) -> Cycle | None:
         return self.event.cycle if isinstance(self.event, Cycled) else None
+
+    @property
+    def ending(self) -> Ending | None:
+        return self.event.settling if isinstance(self.event, Settled) else self.cycle
 
     @property
     def every(self) -> int:

@@ -8,6 +8,8 @@ before it to its own last one. Nothing else is needed to compute every generatio
 from dataclasses import dataclass
 
 from lifestore.analysis.cycles import Cycle
+from lifestore.analysis.fate import jumped
+from lifestore.analysis.settling import Settling
 from lifestore.engine import Grid
 from lifestore.engine.limits import check_count
 from lifestore.errors import InputError
@@ -136,5 +138,32 @@ class Cycled:
         return grid.step(self.length % self.cycle.period)
 
 
+@dataclass(frozen=True)
+class Settled:
+    """The world went on as objects that fly apart and never meet, so nothing was stored or stepped.
+
+    A `length` of 0 only records that this was found.
+    """
+
+    length: int
+    settling: Settling
+
+    def __post_init__(self) -> None:
+        check_count(self.length, "The number of steps")
+        check_count(self.settling.start, "A lifespan")
+        check_count(self.settling.period, "The period of the objects", least=1)
+        check_count(self.settling.end, "The generation of the proof", least=self.settling.start)
+
+    def applied(self, grid: Grid) -> Grid:
+        return jumped(grid, self.length)
+
+
+Ending = Cycle | Settling
+"""What a world has come to, until someone edits it."""
+
 Opening = Created | Forked
-Event = Created | Forked | Edited | Evolved | Cycled
+Event = Created | Forked | Edited | Evolved | Cycled | Settled
+
+
+def coasting(length: int, ending: Ending) -> Cycled | Settled:
+    return Cycled(length, ending) if isinstance(ending, Cycle) else Settled(length, ending)

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from lifestore.history.entries import Entry
-from lifestore.history.events import Created, Cycled, Event, Evolved, Forked, Opening
+from lifestore.history.events import Created, Cycled, Event, Evolved, Forked, Opening, Settled
 
 
 class Share(NamedTuple):
@@ -41,7 +41,7 @@ def unforked(
                     yield entry, event.edit
             elif entry.first > share.last:
                 break
-            elif isinstance(event, Evolved | Cycled) and entry.generation > share.last:
+            elif isinstance(event, Evolved | Cycled | Settled) and entry.generation > share.last:
                 yield entry, replace(event, length=share.last - entry.first + 1)
             else:
                 yield entry, event

@@ -13,7 +13,9 @@ from lifestore.history import names
 from lifestore.history.entries import Entry
 from lifestore.storage.event_rows import Row, checksum, details_text, entry_of, rows_of
 
-_FORMAT, _VERSION = "lifestore dump", 1
+_FORMAT, _VERSION = "lifestore dump", 2
+# A dump claims no later version than its events need, so that older releases can load it.
+_KINDS_OF_VERSION_1 = {"created", "edited", "evolved", "cycled"}
 _HEX = "digest", "previous", "checksum"
 _WHOLE_NUMBERS = "number", "first", "generation", "since", "population"
 _UNREADABLE = ValueError, TypeError, KeyError, AttributeError, RecursionError
@@ -21,7 +23,8 @@ _UNREADABLE = ValueError, TypeError, KeyError, AttributeError, RecursionError
 
 def write(name: str, entries: list[Entry]) -> Iterator[str]:
     rows = rows_of(entries, previous=b"")
-    header = {"format": _FORMAT, "version": _VERSION, "name": name}
+    version = 1 if {row["kind"] for row in rows} <= _KINDS_OF_VERSION_1 else _VERSION
+    header = {"format": _FORMAT, "version": version, "name": name}
     for line in header, *map(_line, rows), _seal(name, rows[-1]["checksum"]):
         yield json.dumps(line) + "\n"
 
@@ -83,7 +86,7 @@ def _values(text: str) -> Iterator[tuple[int, Any]]:
 def _name_in(header: Any) -> str:
     match header:
         case {"format": format_, "version": int(version), "name": str(name)} if format_ == _FORMAT:
-            if version != _VERSION:
+            if version not in range(1, _VERSION + 1):
                 raise InputError("This dump is from a newer lifestore. Upgrade to load it.")
             return names.checked(name)
     raise InputError("This is not the dump of a world.", "For a pattern, use `read_pattern()`.")

@@ -8,6 +8,7 @@ from typing import Any
 from xxhash import xxh3_128
 
 from lifestore.analysis.cycles import Cycle
+from lifestore.analysis.settling import Settling
 from lifestore.engine import Grid
 from lifestore.errors import InputError
 from lifestore.formats.pattern import Origin, Symbols
@@ -21,12 +22,13 @@ from lifestore.history.events import (
     Evolved,
     Forked,
     Setting,
+    Settled,
 )
 from lifestore.storage import codec
 
 Row = Mapping[Any, Any]
 
-CYCLED = "cycled"
+ENDINGS = "cycled", "settled"
 
 _CHECKSUMMED = (
     *("number", "kind", "command", "time", "first", "generation", "since"),
@@ -36,7 +38,7 @@ _DETAIL_KEYS = (
     *("width", "height", "rule", "edges", "symbols", "origin", "parent", "edit"),
     *("source", "name", "author", "comments", "seed"),  # Of an origin.
     *("set", "cleared", "restored", "stamped"),  # Of an edit.
-    *("every", "start", "period"),
+    *("every", "start", "period", "proved"),
 )
 
 
@@ -98,7 +100,9 @@ def _stored(event: Event) -> tuple[str, dict[str, Any], Grid | None]:
         case Evolved(every=every):
             return "evolved", {"every": every}, None
         case Cycled(cycle=cycle):
-            return CYCLED, {"start": cycle.start, "period": cycle.period}, None
+            return "cycled", {"start": cycle.start, "period": cycle.period}, None
+        case Settled(settling=(start, period, end)):
+            return "settled", {"start": start, "period": period, "proved": end}, None
 
 
 def _stored_setting(setting: Setting) -> dict[str, Any]:
@@ -157,6 +161,8 @@ def _event(row: Row, details: dict[str, Any]) -> Event:
             return Evolved(length, details["every"])
         case "cycled" if not cells:
             return Cycled(length, Cycle(details["start"], details["period"]))
+        case "settled" if not cells:
+            return Settled(length, Settling(details["start"], details["period"], details["proved"]))
     raise InputError("It is no known kind of event.")
 
 

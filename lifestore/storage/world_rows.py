@@ -152,9 +152,9 @@ class WorldRows:
                 yield entry
                 previous, first = row.checksum, entry.generation + 1
 
-    def first_cycled(self, last_edit: int) -> Entry | None:
-        """The entry that found the cycle, if any, which follows an edit."""
-        like = events.c.kind == event_rows.CYCLED, events.c.since == last_edit
+    def first_ended(self, last_edit: int) -> Entry | None:
+        """The entry that found what the world came to after an edit, if any has."""
+        like = events.c.kind.in_(event_rows.ENDINGS), events.c.since == last_edit
         return self._entry(_COVERING_EVENT.where(*like), generation=last_edit)
 
     def append(self, entries: list[Entry], rows: Sequence[Snapshot]) -> None:

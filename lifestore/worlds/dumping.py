@@ -23,7 +23,7 @@ def dump(reader: Reader) -> Iterator[str]:
         end = (before.generation if before else -1) + event.length
         if end < entry.generation:  # A fork cut it short.
             result = Fingerprint.of(reader.grid(end))
-        if before and before.cycle and not event.length:  # A fork only noted the cycle again.
+        if before and before.ending and not event.length:  # A fork only noted it again.
             continue
         command = before.command if before and not event.length else entry.command
         entries.append(Entry.after(before, event, command, entry.time, result))

@@ -5,7 +5,7 @@ from lifestore.formats.pattern import Pattern, Symbols
 from lifestore.history import names
 from lifestore.history.edits import Edit
 from lifestore.history.entries import Fingerprint
-from lifestore.history.events import Created, Cycled, Edited, Forked, Setting
+from lifestore.history.events import Created, Edited, Forked, Setting, coasting
 from lifestore.storage import chain, codec
 from lifestore.storage.catalog import Catalog
 from lifestore.storage.world_rows import OvertakenError, WorldRows
@@ -48,6 +48,7 @@ def fork(reader: Reader, name: str | None, generation: int, changes: Edit) -> Wo
         rows.append(chain.whole(0, generation, grid, before))
     event = Forked(timeline.setting, reader.rows.id, generation, last_edit, edited)
     entries = [opening := command.entry(None, event, Fingerprint.of(grid))]
-    if not changes and (cycle := timeline.cycle_by(generation)):
-        entries.append(command.entry(opening, Cycled(0, cycle), opening.result))
+    ending = None if changes else timeline.ending_at(generation)
+    if ending and ending.end <= generation:
+        entries.append(command.entry(opening, coasting(0, ending), opening.result))
     return Catalog(reader.rows.database).add(name, entries, rows)

@@ -1,17 +1,18 @@
-"""Adding generations: commit as they come, watch for a repeat, and give way to other writers."""
+"""Adding generations: commit as they come, watch for an ending, and give way to other writers."""
 
 import time
-from collections.abc import Callable
-from contextlib import closing
+from collections.abc import Callable, Iterator
+from contextlib import closing, suppress
 from dataclasses import dataclass, field
 
+from lifestore.analysis import fate
 from lifestore.analysis.cycles import Cycle, CycleFinder
 from lifestore.analysis.future import Future
 from lifestore.engine import Grid, bulk
-from lifestore.engine.limits import check_count
+from lifestore.engine.limits import MAX_POSITION, check_count
 from lifestore.errors import LimitError
 from lifestore.history.entries import Entry, Fingerprint
-from lifestore.history.events import Cycled, Evolved
+from lifestore.history.events import Ending, Evolved, coasting
 from lifestore.storage import chain
 from lifestore.storage.chain import Snapshot
 from lifestore.storage.world_rows import OvertakenError
@@ -25,6 +26,7 @@ _COMMIT_BYTES = 4_000_000
 _COMMIT_DIGESTS = 8_000
 # A run that a quicker writer keeps leaving behind makes its next few steps under the lock.
 _DEFEATS_BEFORE_LOCKING = 2
+_LOOK_FOR_SHIPS = 100_000
 
 Progress = Callable[[int, int], None]
 """Called now and then with the generations done and the bytes written so far."""
@@ -73,17 +75,26 @@ class Evolution:
                 defeats += 1
             else:
                 defeats = 0
-                if self._draft.tip.cycle:
+                if self._draft.tip.ending:
                     return
 
     def _go_on(self, hurried: bool) -> None:
         """Go on from the latest generation: to the end or, if hurried, to one early commit."""
         self._begin(tip := self.reader.rows.tip())
         last = check_count(tip.generation + self.steps - self.done, "A generation")
-        if tip.cycle is None:
+        if tip.ending is None:
+            self._check_reach(tip.generation, last)
             self._record(tip.generation, last, hurried)
         elif not self.until_repeat:
-            self._commit(tip.cycle)
+            self._commit(tip.ending)
+
+    def _check_reach(self, start: int, last: int) -> None:
+        """Refuse at once a run that is sure to carry a ship past the limit of positions."""
+        if last - start < MAX_POSITION // 2 or self.until_repeat or self.reader.grid(start).size:
+            return
+        future = Future(self.reader.grid(start), self.reader.stepper, start)
+        if settlement := fate.fate(future, _LOOK_FOR_SHIPS, since=start).settlement:
+            settlement.check_reach(last)
 
     def _begin(self, tip: Entry) -> None:
         self._draft, self._finder = _Draft(tip), CycleFinder(self._grid, since=tip.last_edit)
@@ -91,25 +102,41 @@ class Evolution:
         self._future: Future | None = None
 
     def _record(self, start: int, last: int, hurried: bool) -> None:
-        stepper, world = self.reader.stepper, self.reader.rows.id
-        recording = Recording(stepper, world, self.reader.grid(start), start, last, self.every)
+        grid, since = self.reader.grid(start), self._draft.tip.last_edit
+        recording = Recording(
+            self.reader.stepper, self.reader.rows.id, grid, start, last, self.every
+        )
+        if grid.size is None or self.every > 1:  # Otherwise the digests show all there is to see.
+            recording.next_look = lambda at: since + fate.next_look(at - since, self.until_repeat)
+        with closing(recording.batches()) as batches:
+            for batch in self._committed_at_a_limit(batches):
+                self._draft.add(batch)
+                self._finder.watch(batch.first, batch.digests)
+                reached = batch.rows[-1].generation
+                if self.progress and not hurried:
+                    self.progress(self.steps - (last - reached), self.written)
+                ending = None if self._finder.repeat else self._look(batch)
+                is_due = self._draft.is_due or len(self._finder.seen) > _COMMIT_DIGESTS
+                if ending or self._finder.repeat or is_due or hurried or reached == last:
+                    self._commit(ending := ending or self._cycle())
+                    if ending or hurried:
+                        return
+
+    def _committed_at_a_limit(self, batches: Iterator[Batch]) -> Iterator[Batch]:
         try:
-            with closing(recording.batches()) as batches:
-                for batch in batches:
-                    self._draft.add(batch)
-                    self._finder.watch(batch.first, batch.digests)
-                    reached = batch.rows[-1].generation
-                    if self.progress and not hurried:
-                        self.progress(self.steps - (last - reached), self.written)
-                    full = self._draft.is_due or len(self._finder.seen) > _COMMIT_DIGESTS
-                    if hurried or full or self._finder.repeat or reached == last:
-                        self._commit(cycle := self._cycle())
-                        if cycle or hurried:
-                            return
+            yield from batches
         except LimitError:
             if self._draft.rows:
                 self._commit(None)
             raise
+
+    def _look(self, batch: Batch) -> Ending | None:
+        for generation, grid in batch.looks:
+            future = Future(grid, self.reader.stepper, generation, past=self._grid)
+            with suppress(LimitError):  # The run itself will stop there.
+                if ending := fate.look(future, self._draft.tip.last_edit):
+                    return ending
+        return None
 
     def _cycle(self) -> Cycle | None:
         if self._finder.repeat:
@@ -137,10 +164,10 @@ class Evolution:
                 return Fingerprint(row.population, row.digest)
         return Fingerprint.of(self._grid(generation))
 
-    def _commit(self, cycle: Cycle | None) -> None:
+    def _commit(self, ending: Ending | None) -> None:
         while True:
             try:
-                return self._append(cycle)
+                return self._append(ending)
             except OvertakenError:
                 if not self._catch_up():
                     raise
@@ -149,7 +176,7 @@ class Evolution:
         """If another writer has only stepped part of the same way, keep the rest of the draft."""
         draft, tip = self._draft, self.reader.rows.tip()
         rows = [row for row in draft.rows if row.generation > tip.generation]
-        if tip.last_edit != draft.tip.last_edit or tip.cycle or not rows:
+        if tip.last_edit != draft.tip.last_edit or tip.ending or not rows:
             return False
         draft.tip, draft.rows, self._future = tip, rows, None
         if rows[0].base is not None:  # The other writer may not have stored that base.
@@ -157,22 +184,28 @@ class Evolution:
             rows[0] = chain.whole(self.reader.rows.id, rows[0].generation, grid, before)
         return True
 
-    def _append(self, cycle: Cycle | None) -> None:
-        """Append the draft and, in a cycle, the steps that are still owed."""
+    def _append(self, ending: Ending | None) -> None:
+        """Append the draft and, once the world has an ending, the steps that are still owed."""
         tip, rows, entries = self._draft.tip, self._draft.rows, []
         start = tip.generation
-        if cycle and self.every == 1:
-            rows = [row for row in rows if row.generation <= cycle.end]
+        if ending and self.every == 1:
+            rows = [row for row in rows if row.generation <= ending.end]
         if rows:
             end = rows[-1].generation
             tip = self.command.entry(tip, Evolved(end - start, self.every), self._fingerprint(end))
             entries.append(tip)
-        if cycle:
+        if ending:
             end = tip.generation if self.until_repeat else start + self.steps - self.done
-            result = self._fingerprint(cycle.first_like(end))
-            tip = self.command.entry(tip, Cycled(end - tip.generation, cycle), result)
-            entries.append(tip)
+            event = coasting(end - tip.generation, ending)
+            entries.append(tip := self.command.entry(tip, event, self._within(ending, end)))
         self.reader.rows.append(entries, rows)
         self.done += tip.generation - start
         self.written += chain.size_of(rows)
         self._begin(tip)
+
+    def _within(self, ending: Ending, generation: int) -> Fingerprint:
+        if isinstance(ending, Cycle):
+            return self._fingerprint(ending.first_like(generation))
+        settlement = self.reader.settlement(ending, self._grid)
+        settlement.check_reach(generation)
+        return Fingerprint.of(settlement.at(generation))

@@ -1,13 +1,15 @@
 """Reading any generation: from its snapshot, from its like in a cycle, or by stepping to it."""
 
 from collections import OrderedDict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from lifestore.analysis.settling import Settlement, Settling, settlement_of
 from lifestore.engine import Area, Grid, Location, Region, bulk
 from lifestore.engine.grid import births_and_deaths
 from lifestore.engine.stepping import Stepper
@@ -25,6 +27,13 @@ _KEPT_AT_LEAST, _KEPT_AT_MOST = 4, 2 * chain.LENGTH
 _CROWDED = 3_000_000
 
 
+class Focus(NamedTuple):
+    """The part of a settled world that pictures show, while ships fly away from it."""
+
+    cells: Grid
+    period: int
+
+
 @dataclass(frozen=True)
 class Generation:
     """A numbered place in a world's history. `edited` means not one step from the last."""
@@ -37,6 +46,7 @@ class Generation:
     edited: bool
     symbols: Symbols = field(repr=False)
     origin: Origin = field(repr=False)
+    _focus: Focus | None = field(default=None, repr=False, compare=False)
 
     @property
     def population(self) -> int:
@@ -50,7 +60,11 @@ class Generation:
         return self.grid.to_numpy(region)
 
     def _repr_png_(self) -> bytes | None:
-        return self.grid._repr_png_()
+        return (self._focus.cells if self._focus else self.grid)._repr_png_()
+
+
+def focus_of(generation: Generation) -> Focus | None:
+    return generation._focus
 
 
 class Reader:
@@ -59,21 +73,48 @@ class Reader:
         self._kept: OrderedDict[int, Grid] = OrderedDict()
         self._kept_bytes = 0
         self._page: dict[tuple[int, int], Snapshot] = {}
+        self._settled: tuple[Settling, Settlement] | None = None
+        self._unsettled: tuple[int, int] | None = None
 
     def generation(self, world: str, number: int) -> Generation:
         span, grid, setting = self._resolved(number), self.grid(number), self.timeline.setting
-        if span.entry.stored_by(span.first) == span.first:
+        if not span.entry.ending and span.entry.stored_by(span.first) == span.first:
             births, deaths = self._row(span, span.first)[2:4]
         else:
             births, deaths = births_and_deaths(self.grid(span.first - 1), grid)
-        edited = span.entry.is_edit
-        return Generation(
-            world, number, grid, births, deaths, edited, setting.symbols, setting.origin
-        )
+        figures, focus = (births, deaths, span.entry.is_edit), self._focus(span, number, grid)
+        return Generation(world, number, grid, *figures, setting.symbols, setting.origin, focus)
+
+    def _focus(self, span: Span, number: int, grid: Grid) -> Focus | None:
+        place = span.owner.id, span.entry.number
+        if grid.size or place == self._unsettled:  # One look serves all of an event's generations.
+            return None
+        ending = self.timeline.ending_at(span.last)
+        if not isinstance(ending, Settling):
+            self._unsettled = place
+        elif number >= ending.start and len((settled := self.settlement(ending)).velocities) > 1:
+            return Focus(settled.focus(number), settled.period)
+        return None
+
+    def settlement(
+        self, settling: Settling, grid_at: Callable[[int], Grid] | None = None
+    ) -> Settlement:
+        """The objects of a settled world. That they never meet was proved when it was recorded."""
+        if not (self._settled and self._settled[0] == settling):
+            grid, (_, period, end) = (grid_at or self.grid)(settling.end), settling
+            if not (found := settlement_of(grid, end, period, self.stepper, prove=False)):
+                raise DamageError(
+                    f"World {self.rows.name!r} is damaged: it has not settled by {end}."
+                )
+            self._settled = settling, found
+        return self._settled[1]
 
     def grid(self, number: int) -> Grid:
+        wanted = self._resolved(number)
+        if isinstance(ending := wanted.entry.ending, Settling):
+            return self._kept.get(number) or self._keep(number, self.settlement(ending).at(number))
         span = self.nearest_stored(number)
-        at, target = span.first, self._resolved(number).first
+        at, target = span.first, wanted.first
         if at < target:
             at = max((kept for kept in self._kept if at < kept <= target), default=at)
         try:
@@ -94,15 +135,15 @@ class Reader:
     def growing_bounds(self, numbers: range) -> Iterator[Region]:
         """The region that holds all that has lived so far in a range, as it is read."""
         bounds = None
-        for number in self.timeline.distinct(numbers):
+        for number in self.timeline.outermost(numbers):
             if own := self.grid(number).bounds:
                 bounds = own.joined(bounds)
             yield bounds or Region(0, 0, 1, 1)
 
     def nearest_stored(self, number: int) -> Span:
-        """The span that starts at the snapshot from which a generation is read."""
+        """The span that starts at the snapshot from which a generation is read, unless settled."""
         span = self._resolved(number)
-        while (stored := span.entry.stored_by(span.first)) != span.first:
+        while not span.entry.ending and (stored := span.entry.stored_by(span.first)) != span.first:
             span = self.timeline.span(stored)
         return span
 
@@ -118,8 +159,7 @@ class Reader:
             return self._kept[generation]
         row, blank = self._row(span, generation), self.timeline.setting.blank
         grid = chain.grid_of(span.owner, row, blank, partial(self._stored, span))
-        self._keep(generation, grid)
-        return grid
+        return self._keep(generation, grid)
 
     def _row(self, span: Span, generation: int) -> Snapshot:
         owner, entry = span.owner, span.entry
@@ -132,10 +172,11 @@ class Reader:
         chain.check_figures(owner, generation, generation, [row[:-2]] if row else [])
         return self._page[owner.id, generation]
 
-    def _keep(self, generation: int, grid: Grid) -> None:
+    def _keep(self, generation: int, grid: Grid) -> Grid:
         self._kept[generation] = grid
         self._kept_bytes += bulk.weight(grid)
         while len(self._kept) > (
             _KEPT_AT_LEAST if self._kept_bytes > _KEPT_BYTES else _KEPT_AT_MOST
         ):
             self._kept_bytes -= bulk.weight(self._kept.popitem(last=False)[1])
+        return grid

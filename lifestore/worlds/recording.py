@@ -1,12 +1,13 @@
 """Stepping a grid and turning its generations into rows. It reads and writes no store."""
 
 import time
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Generator, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from lifestore.engine import Grid, bulk
+from lifestore.engine.limits import MAX_GENERATION
 from lifestore.engine.reel import Reel
 from lifestore.engine.stepping import Stepper
 from lifestore.errors import LimitError
@@ -26,12 +27,16 @@ _LEAD_BYTES, _LEAD_BATCHES = 3_000_000, 200
 
 
 class Batch(NamedTuple):
-    """The rows to keep, which end with the last generation, and the digests from `first` on."""
+    """The rows to keep, which end with the last generation, and the digests from `first` on.
+
+    `looks` are the generations in it that are due to be looked at, which all have rows.
+    """
 
     rows: list[Snapshot]
     first: int
     digests: list[bytes]
     every: int
+    looks: list[tuple[int, Grid]]
 
     def add_to(self, rows: list[Snapshot]) -> None:
         """Extend the rows of one event. The generation that was last until now may not be kept."""
@@ -58,6 +63,7 @@ class Recording:
     start: int
     last: int
     every: int
+    next_look: Callable[[int], int] = lambda _after: MAX_GENERATION + 1
 
     def batches(self) -> Generator[Batch, None, None]:
         return mapped_ahead(self._batch, self._reels(), self.stepper.threads, Batch.lead)
@@ -65,7 +71,7 @@ class Recording:
     def _reels(self) -> Iterator[tuple[int, Reel]]:
         at, leap = self.start, min(1024, 8 + _FIRST_LEAP_BYTES // (bulk.weight(self.grid) + 1))
         while at < self.last:
-            stop = self.last
+            stop = self.last if self.every == 1 else min(self.last, self.next_look(at))
             if self.every >= _WORTH_LEAPING:
                 stop = min(stop, (at // self.every + 1) * self.every, at + leap + _GLANCE)
                 skipped, began = max(0, stop - at - _GLANCE), time.monotonic()
@@ -83,4 +89,7 @@ class Recording:
         first, reel = numbered
         digests = reel.cells.digests()
         rows = chain.of_reel(self.world, reel, digests, first, self.start, self.every)
-        return Batch(rows, first, digests, self.every)
+        looks, due = [], first - 1
+        while (due := self.next_look(due)) < first + len(reel):
+            looks.append((due, reel[due - first]))
+        return Batch(rows, first, digests, self.every, looks)

@@ -4,10 +4,11 @@ from collections.abc import Iterator
 from contextlib import closing, suppress
 
 from lifestore.analysis.cycles import Cycle, CycleFinder
+from lifestore.analysis.settling import settlement_of
 from lifestore.engine import Grid, bulk
 from lifestore.errors import DamageError
 from lifestore.history.entries import Entry, Fingerprint
-from lifestore.history.events import Evolved
+from lifestore.history.events import Ending, Evolved
 from lifestore.storage import chain
 from lifestore.storage.chain import Snapshot
 from lifestore.worlds.reader import Reader
@@ -30,11 +31,11 @@ def replay(
     reader: Reader, entries: list[Entry], grid: Grid
 ) -> Iterator[tuple[Entry, list[Snapshot]]]:
     """Each entry with the rows that it promises. The reader has those of the entries before it."""
-    cycle = None
+    ending = None
     for entry in entries:
-        if entry.cycle and entry.cycle != cycle:
+        if entry.ending and entry.ending != ending:
             with suppress(DamageError):  # Damaged snapshots are reported as such.
-                _check_cycle(reader, entry.cycle, entry)
+                _check_ending(reader, entry.ending, entry.last_edit)
         try:
             grid, rows = _replayed(reader, entry, grid)
             is_true = Fingerprint.of(grid) == entry.result
@@ -45,15 +46,24 @@ def replay(
                 f"its events do not lead to the generation {entry.generation} that they describe."
             )
         yield entry, rows
-        cycle = entry.cycle
+        ending = entry.ending
 
 
-def _check_cycle(reader: Reader, cycle: Cycle, entry: Entry) -> None:
-    repeats = reader.grid(cycle.start) == reader.grid(cycle.end)
-    finder = CycleFinder(reader.grid, entry.last_edit)
-    if not (repeats and finder.cycle(cycle.start, cycle.end) == cycle):
+def _check_ending(reader: Reader, ending: Ending, since: int) -> None:
+    grid = reader.grid(ending.end)
+    if isinstance(ending, Cycle):
+        finder, claim = CycleFinder(reader.grid, since), "cycle"
+        is_true = (
+            reader.grid(ending.start) == grid and finder.cycle(ending.start, ending.end) == ending
+        )
+    else:
+        # A forged period must not prolong the search: no real one was seen in a longer look.
+        longest, claim = min(ending.period, ending.end - since + 64), "settled objects"
+        found = settlement_of(grid, ending.end, longest, reader.stepper)
+        is_true = found is not None and found.settling(reader.grid, since) == ending
+    if not is_true:
         raise FalseEventError(
-            f"it has no cycle of period {cycle.period} that starts at generation {cycle.start}."
+            f"it has no {claim} of period {ending.period} from generation {ending.start}."
         )
 
 

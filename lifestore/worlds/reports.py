@@ -7,7 +7,16 @@ from typing import Any
 from lifestore.analysis.cycles import Cycle
 from lifestore.engine import Edges, Rule, Size
 from lifestore.formats.pattern import Origin
-from lifestore.history.events import Created, Cycled, Edited, EditNote, Event, Evolved, Forked
+from lifestore.history.events import (
+    Created,
+    Cycled,
+    Edited,
+    EditNote,
+    Event,
+    Evolved,
+    Forked,
+    Settled,
+)
 from lifestore.worlds.timeline import Timeline
 
 
@@ -25,12 +34,19 @@ class Info:
     origin: Origin
     forked_from: tuple[str, int] | None
     bytes: int
+    lifespan: int | None
 
     @property
     def fate(self) -> str:
-        if self.cycle is None:
-            return "no repeat yet" if self.population else "died out"
-        return self.cycle.in_words(self.population)
+        return fate_in_words(self.cycle, self.lifespan, self.population)
+
+
+def fate_in_words(cycle: Cycle | None, lifespan: int | None, population: int) -> str:
+    if cycle:
+        return cycle.in_words(population)
+    if lifespan is not None:
+        return f"settled at generation {lifespan:,}"
+    return "no repeat yet" if population else "died out"
 
 
 @dataclass
@@ -59,6 +75,7 @@ def info(timeline: Timeline) -> Info:
         opening.setting.origin,
         forked_from,
         row.bytes,
+        tip.ending.start if tip.ending else None,
     )
 
 
@@ -88,7 +105,9 @@ def _told(timeline: Timeline, event: Event) -> tuple[str, dict[str, Any]]:
         case Evolved():
             return "evolved", {}
         case Cycled(cycle=cycle):
-            return "evolved", {"cycle": cycle._asdict()}
+            return "evolved", {"cycle": cycle._asdict(), "lifespan": cycle.start}
+        case Settled(settling=settling):
+            return "evolved", {"lifespan": settling.start}
 
 
 def _told_note(note: EditNote | None) -> dict[str, Any]:

@@ -8,7 +8,9 @@ from typing import NamedTuple
 import numpy as np
 
 from lifestore.analysis.cycles import Cycle
+from lifestore.engine import Grid
 from lifestore.engine.bulk import Ints
+from lifestore.history.events import Ending
 from lifestore.worlds.reader import Reader
 from lifestore.worlds.timeline import Span
 
@@ -84,7 +86,10 @@ def outline(reader: Reader, first: int, last: int, parts: int) -> Outline:
     populations = []
     for part in range(parts):
         span = reader.nearest_stored(first + (last - first) * part // max(parts - 1, 1))
-        populations.append(span.owner.figures(span.first, span.first)[0][0])
+        if span.entry.ending:
+            populations.append(reader.grid(span.first).population)
+        else:
+            populations.append(span.owner.figures(span.first, span.first)[0][0])
     # Every event knows the latest edit, so the edits can be walked backwards.
     edits = []
     while last >= first and (since := reader.timeline.span(last).entry.last_edit) >= max(first, 1):
@@ -94,34 +99,43 @@ def outline(reader: Reader, first: int, last: int, parts: int) -> Outline:
 
 
 def _tables(reader: Reader, span: Span, once_between: list[int] | None = None) -> Iterator[_Table]:
-    """A span's figures. Between two of the given cuts, a cycle is gone round only once."""
-    if cycle := span.entry.cycle:
+    """A span's figures. Between two of the given cuts, a period is gone round only once."""
+    if ending := span.entry.ending:
         pieces = [(span.first, span.last + 1)]
         if once_between:
             cuts = [cut for cut in once_between if span.first < cut <= span.last]
             between = pairwise([span.first, *cuts, span.last + 1])
-            pieces = [(start, min(stop, start + cycle.period)) for start, stop in between]
-        yield from _repeated(reader, cycle, pieces)
+            pieces = [(start, min(stop, start + ending.period)) for start, stop in between]
+        yield from _repeated(reader, ending, pieces)
     elif span.entry.every == 1:
         for first in range(span.first, span.last + 1, _AT_ONCE):
             stored = span.owner.figures(first, min(span.last, first + _AT_ONCE - 1))
             yield _Table(first, np.fromiter(chain.from_iterable(stored), np.int64).reshape(-1, 3))
     else:
-        first = span.first
-        for reel in reader.stepper.reels(reader.grid(first - 1), span.last - first + 1):
-            yield _Table(first, np.array([reel.populations, reel.births, reel.deaths]).T)
-            first += len(reel)
+        yield from _stepped(reader, reader.grid(span.first - 1), span.first, span.last)
 
 
-def _repeated(reader: Reader, cycle: Cycle, pieces: list[tuple[int, int]]) -> Iterator[_Table]:
-    """Pieces of a cycle, at a cost that follows their length or else the period."""
+def _stepped(reader: Reader, before: Grid, first: int, last: int) -> Iterator[_Table]:
+    for reel in reader.stepper.reels(before, last - first + 1):
+        yield _Table(first, np.array([reel.populations, reel.births, reel.deaths]).T)
+        first += len(reel)
+
+
+def _repeated(reader: Reader, ending: Ending, pieces: list[tuple[int, int]]) -> Iterator[_Table]:
+    """Pieces of an ending, at a cost that follows their length or else the period."""
+    cycle = Cycle(ending.start, ending.period)  # The figures repeat, even where the cells move.
 
     def read(first: int, count: int) -> Ints:
         like = cycle.first_like(first)
-        last = min(like + count - 1, cycle.end)
-        beyond = cycle.start + count - (last - like + 1)
-        spans = chain(*starmap(reader.timeline.spans, [(like, last), (cycle.start + 1, beyond)]))
-        return np.concatenate([table.rows for span in spans for table in _tables(reader, span)])
+        if isinstance(ending, Cycle):
+            last = min(like + count - 1, cycle.end)
+            ranges = (like, last), (cycle.start + 1, cycle.start + count - (last - like + 1))
+            spans = chain(*starmap(reader.timeline.spans, ranges))
+            tables = [table for span in spans for table in _tables(reader, span)]
+        else:
+            before = reader.settlement(ending).at(like - 1)
+            tables = list(_stepped(reader, before, like, like + count - 1))
+        return np.concatenate([table.rows for table in tables])
 
     is_long = sum(stop - start for start, stop in pieces) >= cycle.period
     period = read(cycle.start + 1, cycle.period) if is_long else None

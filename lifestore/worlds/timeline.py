@@ -7,11 +7,10 @@ from datetime import UTC, datetime
 from math import gcd
 from typing import NamedTuple
 
-from lifestore.analysis.cycles import Cycle
 from lifestore.engine.limits import MAX_GENERATION
 from lifestore.history import lineage
 from lifestore.history.entries import Entry, Fingerprint
-from lifestore.history.events import Event, Setting
+from lifestore.history.events import Ending, Event, Setting
 from lifestore.storage.world_rows import WorldRows
 
 
@@ -60,10 +59,10 @@ class Timeline:
         return Span(owner, entry, generation, min(share.last, entry.generation))
 
     def spans(self, first: int, last: int) -> Iterator[Span]:
-        """The spans of a range. All that is spent in one cycle is one span."""
+        """The spans of a range. All that is spent in one ending is one span."""
         while first <= last:
             span = self.span(first)
-            if span.entry.cycle:  # Only an edit ends a cycle.
+            if span.entry.ending:  # Only an edit stops it.
                 span = span._replace(last=self._before_next_edit(span, last))
             yield span._replace(last=min(last, span.last))
             first = span.last + 1
@@ -76,13 +75,20 @@ class Timeline:
             return last
         return span.last + bisect_left(range(span.last + 1, last), True, key=is_later)
 
-    def distinct(self, numbers: range) -> Iterator[int]:
-        """The numbers of a range, less those at which a cycle only repeats an earlier one."""
+    def outermost(self, numbers: range) -> Iterator[int]:
+        """The numbers of a range, less those whose cells lie between the cells of others.
+
+        In an ending, that leaves the first period and, if something moves, the last.
+        """
         for span in self.spans(numbers[0], numbers[-1]):
             skipped = -(-(span.first - numbers.start) // numbers.step)
             within = range(numbers.start + skipped * numbers.step, span.last + 1, numbers.step)
-            period = span.entry.cycle.period if span.entry.cycle else None
-            yield from within[: period // gcd(period, numbers.step)] if period else within
+            if ending := span.entry.ending:
+                lap = ending.period // gcd(ending.period, numbers.step)
+                yield from within[:lap]
+                yield from () if span.entry.cycle else within[lap:][-lap:]
+            else:
+                yield from within
 
     def unforked(self, last: int = MAX_GENERATION) -> Iterator[tuple[Entry, Event]]:
         return lineage.unforked(self.shares(last), lambda world: self.rows_of(world).entries())
@@ -96,11 +102,14 @@ class Timeline:
                     return found
         return None
 
-    def cycle_by(self, generation: int) -> Cycle | None:
-        """The cycle that the world is known to have completed by some generation."""
-        last_edit = self.span(generation).entry.last_edit
+    def ending_at(self, generation: int) -> Ending | None:
+        """What the world is known to come to, if a generation is from its start on."""
+        span = self.span(generation)
+        if span.entry.ending:
+            return span.entry.ending
         for share in self.shares():
-            entry = self.rows_of(share.world).first_cycled(last_edit)
-            if entry and entry.cycle and entry.cycle.end <= generation <= share.last:
-                return entry.cycle
+            entry = self.rows_of(share.world).first_ended(span.entry.last_edit)
+            ending = entry.ending if entry else None
+            if ending and ending.start <= generation <= share.last and ending.end <= share.last:
+                return ending
         return None

@@ -8,8 +8,14 @@ from typing import SupportsIndex
 import numpy as np
 from numpy.typing import NDArray
 
+from lifestore.analysis import census, fate, identity
+from lifestore.analysis.census import Census
+from lifestore.analysis.fate import Fate
+from lifestore.analysis.future import Future
+from lifestore.analysis.identity import Identity
+from lifestore.analysis.settling import Settling
 from lifestore.engine import Area, Diff, Pair, Region
-from lifestore.engine.grid import region_in
+from lifestore.engine.grid import LOOK_AHEAD, region_in
 from lifestore.engine.limits import check_array, check_callable, check_count, check_type
 from lifestore.errors import InputError, NotFoundError
 from lifestore.formats.files import File, replacing
@@ -64,7 +70,7 @@ class World:
         until_repeat: bool = False,
         progress: Progress | None = None,
     ) -> reports.Info:
-        """Add generations: one, or with `until_repeat`, up to the first that equals an earlier one.
+        """Add generations: one, or with `until_repeat`, until the world repeats or has settled.
 
         With `every`, only its multiples and the last are stored, and the rest are recomputed.
         """
@@ -72,8 +78,6 @@ class World:
             steps = REPEAT_CAP if until_repeat else 1
         steps = check_count(steps, "The number of steps")
         every = check_count(every, "The distance between stored generations", least=1)
-        if until_repeat and every > 1:
-            raise InputError("To stop at the first repeat, every generation has to be stored.")
         if progress is not None:
             check_callable(progress, "`progress`")
         Evolution(self._reader, steps, every, until_repeat, progress).run()
@@ -212,6 +216,29 @@ class World:
         for layer, number in zip(array, numbers, strict=True):
             layer[:] = self._reader.grid(number).to_numpy(frame)
         return array
+
+    def fate(
+        self, generation: SupportsIndex | None = None, limit: SupportsIndex = LOOK_AHEAD
+    ) -> Fate:
+        """What becomes of a generation, worked out in memory. Its lifespan is a generation too."""
+        number, reader = self._known(generation), self._reader
+        limit = check_count(limit, "The number of steps")
+        if isinstance(ending := self._timeline.ending_at(number), Settling):
+            return fate.of_settlement(reader.settlement(ending), ending.start, number)
+        future = Future(reader.grid(number), reader.stepper, number, past=reader.grid)
+        since = self._timeline.span(number).entry.last_edit
+        return fate.fate(future, limit, since)
+
+    def identify(
+        self, generation: SupportsIndex | None = None, limit: SupportsIndex = LOOK_AHEAD
+    ) -> Identity:
+        number = self._known(generation)
+        return identity.identify(self._reader.grid(number), self.fate(number, limit))
+
+    def census(
+        self, generation: SupportsIndex | None = None, limit: SupportsIndex = LOOK_AHEAD
+    ) -> Census:
+        return census.of_fate(self.fate(generation, limit))
 
     def dump(self, file: File) -> None:
         """Write the world's events, which `Store.load` turns back into every generation."""

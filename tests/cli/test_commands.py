@@ -157,7 +157,7 @@ def test_a_picture_that_touches_its_border_gets_a_hint(life):
 
 
 def test_until_repeat_says_what_ended_the_run(life, glider):
-    assert "Escaping gliders never repeat" in life("evolve --until-repeat --steps 3").stderr
+    assert "before it had repeated or settled" in life("evolve --until-repeat --steps 3").stderr
     assert "generation 32 equals 0" in life("evolve --until-repeat").stderr
 
 
@@ -206,7 +206,6 @@ def test_names_print_whatever_the_locale(life, spawn):
         ("evolve --steps 99999999999999999999999", 2, "whole number"),
         ("evolve --steps 1000000000000000000", 1, "the limit"),
         ("evolve --every 0", 2, "whole number from 1"),
-        ("evolve --every 2 --until-repeat", 2, "do not go together"),
         ("show --gen 6", 1, "its latest is 5"),
         ("show glider@1 --gen 2", 2, "two generations"),
         ("show --region 4,4,5x1", 1, "outside the 8x8 world"),

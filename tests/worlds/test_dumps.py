@@ -63,7 +63,7 @@ def without_line(index):
         lambda dump: dump.replace(b"B3/S23", b"B36/S23"),
         lambda dump: dump.replace(b'"generation": 119', b'"generation": 118'),
         lambda dump: dump.replace(b'"name": "fork"', b'"name": "work"'),
-        lambda dump: dump.replace(b'"version": 1', b'"version": 2'),
+        lambda dump: dump.replace(b'"version": 1', b'"version": 3'),
         lambda dump: b"",
     ],
 )

@@ -56,6 +56,16 @@ class Histories(RuleBasedStateMachine):
         model.generations += reference.history(model.generations[-1], steps, SIZE, model.edges)[1:]
         model.all_stored &= every == 1
 
+    @rule(ash=CELLS, gap=st.integers(-9, 9), every=st.sampled_from([1, 1, 3, 65]))
+    def settle(self, ash, gap, every):
+        """A glider that flies past some cells, or into them, until all has settled."""
+        name, cells = next(self.names), ash | {(x - 9 + gap, y - 9) for x, y in reference.GLIDER}
+        info = self.store.create(name, Grid(None, cells)).evolve(
+            130, every=every, until_repeat=True
+        )
+        generations = reference.history(cells, info.generation)
+        self.models[name] = Model("open", generations, all_stored=every == 1)
+
     @rule(which=PICK, cells=CELLS, restore=PICK)
     def edit(self, which, cells, restore):
         name, model = self.pick(which)
@@ -103,6 +113,8 @@ class Histories(RuleBasedStateMachine):
             repeat = reference.first_repeat(model.generations[since:])
             if info.cycle or model.all_stored:
                 assert info.cycle == (repeat and (since + repeat[0], repeat[1]))
+            if info.lifespan is not None and not info.cycle:
+                assert info.lifespan == since + Grid(None, model.generations[since]).fate().lifespan
 
     def teardown(self):
         with self.folder, self.store:

@@ -128,7 +128,7 @@ print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
 
 def test_memory_does_not_grow_with_the_steps(store):
     def peak(steps):
-        store.create(None, builtin_pattern("glider"))
+        store.create(None, Pattern.random("64x64", seed=1), rule="B34/S34")
         return int(python(PEAK_MEMORY, *LIFE, "evolve", "--steps", str(steps)))
 
     store.create(None, SOUP).evolve(100)  # So that neither run has to compile.

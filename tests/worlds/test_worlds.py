@@ -92,7 +92,7 @@ def test_forks_of_forks_go_to_any_depth(glider):
 
 
 def test_one_command_is_one_entry_in_the_log_however_many_commits_it_took(store):
-    world = store.create("far", Grid(None, GLIDER))
+    world = store.create("far", Grid("1001x1000", GLIDER))
     world.evolve(40_000)
     world.edit(alive=[(0, 0)])
     assert [(entry.kind, entry.generation) for entry in world.log()] == [

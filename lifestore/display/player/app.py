@@ -10,6 +10,7 @@ from textual.app import App, ComposeResult
 from textual.binding import Binding, BindingType
 from textual.events import Event
 
+from lifestore.display.focus import focused_frame
 from lifestore.display.player.board import Board
 from lifestore.display.player.dialogs import Help, which_fork, which_generation, which_pattern
 from lifestore.display.player.pace import Pace
@@ -64,6 +65,7 @@ class Player(App[None]):
         self._fork: str | None = None
         self._thread = ThreadPoolExecutor(1)
         self._board = Board(head.shown.grid, region, drawable=head.live, fail=self._fail)
+        self._board.focus_frame = focused_frame(head.shown)
         self._scrubber, self._position, self._keys = Scrubber(), Bar(), Bar()
 
     def compose(self) -> ComposeResult:
@@ -114,6 +116,7 @@ class Player(App[None]):
         self._stale = False
         before = await self._off_thread(self._head.go, self._wanted, self._highlight)
         if self._board.cursor is None:
+            self._board.focus_frame = focused_frame(self._head.shown)
             self._board.display_grid(self._head.shown.grid, before)
         self._scrubber.point_at(self._head.shown.number)
 

@@ -70,6 +70,7 @@ class Board(Widget, can_focus=True):
         self.cursor: Location | None = None
         self._before: Grid | None = None
         self._fitted: Region | None = region or grid.frame
+        self.focus_frame: Region | None = None  # A settled world's ash, without its ships.
         self._lines: list[Strip] = []
         self._dragged: Location | None = None
         self._painting = True
@@ -82,9 +83,13 @@ class Board(Widget, can_focus=True):
 
     def display_grid(self, grid: Grid, before: Grid | None) -> None:
         self.grid, self._before = grid, before
-        if self.following and grid.bounds and not self.view.region.holds(grid.bounds):
-            self.view = self.view.fitted(grid.bounds, nearest=self.view.level)
+        if self.following and self._living and not self.view.region.holds(self._living):
+            self.view = self.view.fitted(self._living, nearest=self.view.level)
         self._redraw()
+
+    @property
+    def _living(self) -> Region | None:
+        return self.focus_frame or self.grid.bounds
 
     def _redraw(self) -> None:
         border = self.grid.frame if self.grid.size else None
@@ -103,7 +108,7 @@ class Board(Widget, can_focus=True):
             self.view, columns=max(self.size.width, 1), rows=max(self.size.height, 1)
         )
         if self.following:
-            self._fitted = self.grid.frame
+            self._fitted = self.focus_frame or self.grid.frame
         if self._fitted:
             self._fit(self._fitted)
         self._redraw()
@@ -126,15 +131,15 @@ class Board(Widget, can_focus=True):
         self._look(replace(view, x=view.x + across * dx, y=view.y + down * dy))
 
     def action_fit(self) -> None:
-        """Fit what lives. In a world with a size, a second press fits the whole world."""
-        living = self.grid.bounds
+        """Fit what lives. A second press fits the whole world, or all of its ships."""
+        living = self._living
         self._fit(living if living and living != self._fitted else self.grid.frame)
         self._redraw()
 
     def action_follow(self) -> None:
         self.following = not self.following
         if self.following:
-            self._fit(self.grid.bounds or self.grid.frame)
+            self._fit(self._living or self.grid.frame)
         self._redraw()
 
     def on_mouse_scroll_up(self) -> None:

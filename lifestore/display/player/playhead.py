@@ -49,7 +49,8 @@ class Playhead(AbstractContextManager["Playhead"]):
         if wanted > self._saved:
             latest = self.world.generation
             Evolution(reader_of(self.world), max(wanted - latest, 0), command=self._run).run()
-            if latest != self._saved:  # Someone else has written, perhaps an edit.
+            # Someone else may have written, perhaps an edit, or the world may have settled.
+            if latest != self._saved or reader_of(self.world).rows.tip().ending:
                 self.shown = self.world[self.shown.number]
             self.last = self._saved = self.world.generation
 

@@ -1,0 +1,121 @@
+"""Counting the objects that a grid leaves behind."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from lifestore.analysis import named_objects
+from lifestore.analysis.clusters import Clusters, clusters_of, windows
+from lifestore.analysis.fate import Fate
+from lifestore.analysis.objects import Object, objects_in
+from lifestore.engine import Grid, Region
+from lifestore.engine.stepping import Stepper
+
+UNIDENTIFIED = "unidentified cluster"
+
+# In a finite world a ship may be passing close to something, so a few later moments are tried too.
+_RETRIES, _RETRY_STEPS = 6, 37
+_LONGEST_WINDOW = 1 << 16
+
+
+@dataclass(frozen=True)
+class Tally:
+    """How many there are of one object. In random soups, one in `one_in` objects is such a one."""
+
+    apgcode: str | None
+    name: str | None
+    count: int
+    one_in: float | None = field(repr=False)
+    example: Grid = field(repr=False, compare=False)
+
+    @property
+    def label(self) -> str:
+        return self.name or ("growing pattern" if self.example.is_empty else str(self.apgcode))
+
+    def __str__(self) -> str:
+        name = self.label
+        if "'" not in name and re.match("[A-Z][a-z]", name):
+            name = name[0].lower() + name[1:]
+        if self.count == 1:
+            return f"{'an' if re.match('[aeioux]|11|R-', name) else 'a'} {name}"
+        if not re.fullmatch(r"([-a-z]+ ){0,2}[-a-z]+[^s]", name) or re.search(
+            " (and|at|on|with) ", name
+        ):
+            return f"{self.count:,} of {name}"
+        return f"{self.count:,} {re.sub('loaf$', 'loave', name)}s"
+
+
+@dataclass(frozen=True)
+class Census:
+    """The objects, commonest first. With no `lifespan`, they are those of a grid still changing."""
+
+    lifespan: int | None
+    objects: list[Tally]
+
+    def in_words(self, most: int = 12) -> str:
+        words = [str(tally) for tally in self.objects[:most]]
+        if rest := sum(tally.count for tally in self.objects[most:]):
+            words.append(f"{rest:,} more")
+        return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]])) or "nothing"
+
+    __str__ = in_words
+
+
+def of_fate(fate: Fate) -> Census:
+    grid, stepper = fate.grid, Stepper()
+    if fate.settlement:  # By then its objects are clear of one another.
+        grid = fate.settlement.at(fate.settlement.generation)
+    period = 1 if fate.lifespan is None else min(fate.period or 1, _LONGEST_WINDOW)
+    retries = _RETRIES if grid.size and fate.lifespan is not None and period > 1 else 0
+    counts = _counted(grid, period, stepper, retries)
+    if fate.growth_code and counts.pop(Object(None, Grid()), 0):
+        counts[Object(fate.growth_code, Grid())] = 1
+    return Census(fate.lifespan, _tallies(counts, grid))
+
+
+def out_of_view(ships: Grid, period: int, frame: Region) -> Census:
+    """Those of some objects that have no cell in a frame."""
+    return Census(None, _tallies(_counted(ships, period, Stepper(), 0, frame), ships))
+
+
+def _counted(
+    grid: Grid, period: int, stepper: Stepper, retries: int, besides: Region | None = None
+) -> Counter[Object]:
+    if grid.is_empty:
+        return Counter()
+    clusters = _clearest(grid, period, stepper, retries)
+    chosen = np.ones(len(clusters.period), np.bool_)
+    if besides:
+        x, y = clusters.x - besides.x, clusters.y - besides.y
+        inside = (x >= 0) & (x < besides.width) & (y >= 0) & (y < besides.height)
+        chosen[clusters.cluster[inside & (clusters.phase == 0)]] = False
+    return objects_in(clusters, chosen, grid.rule)
+
+
+def _clearest(grid: Grid, period: int, stepper: Stepper, retries: int) -> Clusters:
+    """The clusters of the first window in which all repeat, or else of the one in which most do."""
+    best = None
+    for window in windows(period):
+        later = grid
+        for _ in range(retries + 1 if window <= 64 else 1):
+            clusters = clusters_of(later, window, stepper)
+            if best is None or clusters.restless_cells < best.restless_cells:
+                best = clusters
+            if not best.restless_cells:
+                return best
+            if not (clusters.dx.any() or clusters.dy.any() or period > 4 * window):
+                break  # It is a longer period that is missing, and not a ship that is in the way.
+            later = stepper.step(later, _RETRY_STEPS)
+    assert best
+    return best
+
+
+def _tallies(counts: Counter[Object], grid: Grid) -> list[Tally]:
+    tallies = []
+    for found, count in counts.items():
+        name, one_in = named_objects.known(found.apgcode, grid.rule) or (None, None)
+        name = name if found.apgcode else UNIDENTIFIED
+        tallies.append(Tally(found.apgcode, name, count, one_in, found.example))
+    return sorted(tallies, key=lambda t: (-t.count, t.name is None, t.name or t.apgcode))

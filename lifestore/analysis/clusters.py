@@ -1,0 +1,118 @@
+"""Cutting a grid into clusters that keep apart for some generations, and seeing which repeat.
+
+Two cells can affect a third only if they are at most 2 apart. So take every cell that lives in a
+window of generations, and connect those that are so near. Each connected cluster then does, for that
+window, just what it would do alone. If it comes back to its first shape, it does so for ever.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from lifestore.analysis import linking
+from lifestore.engine import Edges, Grid, bulk
+from lifestore.engine.bulk import Ints
+from lifestore.engine.stepping import Stepper
+from lifestore.errors import LimitError
+
+# Each takes about 200 bytes while it is being looked at.
+MAX_CELLS = 20_000_000
+
+_REACH = 2
+
+
+@dataclass(frozen=True)
+class Clusters:
+    """The first four arrays have an item for each cell, and the others one for each cluster.
+
+    A cluster that repeats has all its phases. One that was not seen to has a `period` of 0, and only
+    phase 0. One that lies across a wrapping seam is in one piece, and reaches past the edge.
+    """
+
+    cluster: Ints
+    phase: Ints
+    x: Ints
+    y: Ints
+    shape: Ints
+    period: Ints
+    dx: Ints
+    dy: Ints
+
+    @property
+    def restless_cells(self) -> int:
+        return int((self.period[self.cluster] == 0).sum())
+
+
+def windows(period: int) -> Iterator[int]:
+    """Ever longer windows, for a grid whose population has this period.
+
+    An object that comes back turned or flipped has a period up to four times its population's.
+    """
+    window = 4
+    while window < max(64, 4 * period):
+        yield window
+        window *= 4
+    yield window
+
+
+def clusters_of(grid: Grid, window: int, stepper: Stepper) -> Clusters:
+    """The clusters of a grid that is not empty."""
+    envelope = grid
+    for reel in stepper.reels(grid, window):
+        if (envelope := envelope | reel.envelope).population > MAX_CELLS:
+            raise LimitError(f"Objects are sought among at most {MAX_CELLS:,} cells.")
+    x, y = bulk.cells(envelope)
+    cluster_at, points = _connected(grid, x, y), linking.Points(y, x)
+    count = int(cluster_at.max()) + 1
+    if grid.size and grid.edges is Edges.WRAP:
+        whole = [in_one_piece(cluster_at, *axis) for axis in zip((x, y), grid.size, strict=True)]
+    else:
+        whole = [x, y]
+
+    def located(grid: Grid) -> tuple[Ints, tuple[Ints, Ints, Ints]]:
+        cells = points.index_of(*bulk.cells(grid)[::-1])
+        return cells, linking.shapes(cluster_at[cells], whole[0][cells], whole[1][cells], count)
+
+    cells, (shape, left, top) = located(grid)
+    phases, (period, dx, dy) = [cells], np.zeros((3, count), np.int64)
+    while len(phases) <= window and len(phases[-1]) and sum(map(len, phases)) <= MAX_CELLS:
+        cells, (later_shape, later_left, later_top) = located(grid := stepper.step(grid, 1))
+        if (is_back := (later_shape == shape) & (period == 0)).any():
+            period[is_back] = len(phases)
+            dx[is_back], dy[is_back] = (later_left - left)[is_back], (later_top - top)[is_back]
+            cells = cells[~is_back[cluster_at[cells]]]
+            grid = bulk.from_cells(grid, x[cells], y[cells])
+        phases.append(cells)
+
+    cells, phase = np.concatenate(phases), np.arange(len(phases)).repeat([*map(len, phases)])
+    kept = (phase == 0) | (period[cluster_at[cells]] > 0)
+    cells, phase = cells[kept], phase[kept]
+    return Clusters(
+        cluster_at[cells], phase, whole[0][cells], whole[1][cells], shape, period, dx, dy
+    )
+
+
+def _connected(grid: Grid, x: Ints, y: Ints) -> Ints:
+    count, cell, axes = len(x), np.arange(len(x)), [x, y]
+    if grid.size and grid.edges is Edges.WRAP:
+        for axis, side in enumerate(grid.size):  # Cells by the seam stand in again beyond it.
+            again = np.flatnonzero(axes[axis] < _REACH)
+            cell = np.append(cell, cell[again])
+            axes = [np.append(a, a[again] + side * (n == axis)) for n, a in enumerate(axes)]
+    starts, ends = linking.Points(*axes[::-1]).pairs(linking.around(_REACH, _REACH))
+    return linking.components(count, cell[starts], cell[ends])
+
+
+def in_one_piece(cluster: Ints, values: Ints, side: int) -> Ints:
+    """Positions along a wrapping axis, such that each cluster's widest gap lies around it."""
+    order = np.lexsort((values, cluster))
+    owner, ordered = cluster[order], values[order]
+    firsts = np.flatnonzero(np.diff(owner, prepend=-1))
+    lasts = np.append(firsts[1:], len(order)) - 1
+    gap_before = np.diff(ordered, prepend=0)
+    gap_before[firsts] = ordered[firsts] + side - ordered[lasts]
+    is_widest = gap_before == np.maximum.reduceat(gap_before, firsts)[owner]
+    start = linking.least(owner[is_widest], ordered[is_widest], len(firsts))
+    shifted: Ints = values + side * (values < start[cluster])
+    return shifted

@@ -1,0 +1,150 @@
+"""What becomes of a grid: a function of the grid alone, which needs no store."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import SupportsIndex
+
+from lifestore.analysis.cycles import Cycle, CycleFinder
+from lifestore.analysis.future import Future
+from lifestore.analysis.settling import Settlement, Settling, settlement_of
+from lifestore.analysis.trace import Trace
+from lifestore.engine import Grid, bulk
+from lifestore.engine.limits import check_count
+from lifestore.engine.stepping import Stepper
+
+# Enough generations for a hint from the population.
+FIRST_LOOK, _LONGEST_LOOK = 64, 1 << 15
+# A short run stores every generation, unless it is to stop once it has settled.
+_FIRST_AGE, _FIRST_SOON = 1024, 32
+# Up to this population a grid is likely one object, which the first look settles in NumPy.
+_SMALL_POPULATION = 300
+# A small finite world is quicker to step than to look at, so it takes this many bytes of steps.
+_LEAST_STRETCH_BYTES = 1_000_000
+# Growth counts as steady only once ships have had time to cross the pattern, and so to be stopped.
+_STEPS_A_CELL, _LEAST_AGE_OF_GROWTH = 16, 1000
+
+
+class Kind(StrEnum):
+    EMPTY = "empty"
+    STILL_LIFE = "still life"
+    OSCILLATOR = "oscillator"
+    SPACESHIP = "spaceship"
+    SETTLES = "settles"
+    GROWS = "grows"
+    UNKNOWN = "unknown"
+
+
+@dataclass(frozen=True)
+class Fate:
+    """`grid` is the generation `lifespan` if it settles, and otherwise the last one looked at.
+
+    A grid that is not one of the first four kinds from the start `settles`, even if it dies out.
+    """
+
+    kind: Kind
+    lifespan: int | None
+    period: int | None
+    grid: Grid
+    generation: int = field(repr=False)
+    settlement: Settlement | None = field(default=None, repr=False, compare=False)
+    growth_code: str | None = field(default=None, repr=False)
+
+
+def of_grid(grid: Grid, limit: SupportsIndex) -> Fate:
+    return fate(Future(grid, Stepper()), check_count(limit, "The number of steps"), since=0)
+
+
+def fate(future: Future, limit: int, since: int) -> Fate:
+    """The fate within so many steps. Each generation after `since` is one step from the last."""
+    first, stepper = future.generation, future.stepper
+    grid = future[first]
+    trace, last = Trace(grid, first, stepper), first + limit
+    crossing = _STEPS_A_CELL * max(grid.bounds.size) if grid.bounds and not grid.size else 0
+    while (age := trace.last - first) < limit + FIRST_LOOK:
+        steps = max(FIRST_LOOK, age // (2 if grid.size else 4))
+        if age or grid.population > _SMALL_POPULATION:
+            stepper.expect(trace.grid, limit)
+            if grid.size:
+                steps = max(steps, _LEAST_STRETCH_BYTES // (bulk.weight(trace.grid) + 512))
+        trace.extend(min(steps, limit + FIRST_LOOK - age))
+        future.keep(trace.last, trace.grid)
+        if found := _cycled(trace, future, since) or _settled(trace, future, since):
+            return found if found.generation <= last else _unknown(future, last)
+        may_grow = crossing and trace.last - first >= max(crossing, _LEAST_AGE_OF_GROWTH)
+        if may_grow and (growth := trace.growth()):
+            return Fate(
+                Kind.GROWS, None, growth.period, trace.grid, trace.last, None, growth.apgcode
+            )
+    return _unknown(future, last)
+
+
+def _unknown(future: Future, last: int) -> Fate:
+    return Fate(Kind.UNKNOWN, None, None, future[last], last)
+
+
+def _cycle_of(trace: Trace, future: Future, since: int) -> Cycle | None:
+    """The exact cycle that a trace hints at, if the grids bear it out."""
+    if not (repeat := trace.repeat()):
+        return None
+    earlier, later = repeat
+    future[max(earlier - 1, future.generation)]  # The grids that follow are stepped to from it.
+    if future[earlier] != future[later]:
+        return None
+    return CycleFinder(future.__getitem__, since).cycle(earlier, later)
+
+
+def _cycled(trace: Trace, future: Future, since: int) -> Fate | None:
+    if not (cycle := _cycle_of(trace, future, since)):
+        return None
+    grid, kind = future[cycle.start], Kind.STILL_LIFE if cycle.period == 1 else Kind.OSCILLATOR
+    if cycle.start > future.generation:
+        kind = Kind.SETTLES
+    elif grid.is_empty:
+        kind = Kind.EMPTY
+    return Fate(kind, cycle.start, cycle.period, grid, cycle.start)
+
+
+def _settled(trace: Trace, future: Future, since: int) -> Fate | None:
+    period = None if trace.grid.size else trace.period()
+    settlement = period and settlement_of(trace.grid, trace.last, period, future.stepper)
+    if not settlement:
+        return None
+    earliest = trace.periodic_from(settlement.period) or since
+    lifespan = settlement.lifespan(future.__getitem__, earliest)
+    return of_settlement(settlement, lifespan, future.generation)
+
+
+def of_settlement(settlement: Settlement, lifespan: int, generation: int) -> Fate:
+    """The fate of some generation of a grid that is known to settle."""
+    kind = Kind.SETTLES
+    if lifespan <= generation and len(settlement.velocities) == 1:
+        kind = Kind.SPACESHIP if settlement.moves else Kind.OSCILLATOR
+    return Fate(kind, lifespan, settlement.period, settlement.at(lifespan), lifespan, settlement)
+
+
+def jumped(grid: Grid, steps: int) -> Grid:
+    """A later generation of a grid that settles long before it."""
+    found = of_grid(grid, steps) if steps > FIRST_LOOK else None
+    return found.settlement.at(steps) if found and found.settlement else grid.step(steps)
+
+
+def next_look(age: int, soon: bool) -> int:
+    """The next age, in steps since the last edit, at which a world that is evolving is looked at.
+
+    Looks come at powers of two and half-way between, so that they add a constant share of the work.
+    """
+    power = max(1 << max(age.bit_length() - 1, 0), _FIRST_SOON if soon else _FIRST_AGE)
+    return next(later for later in (power, power * 3 // 2, power * 2) if later > age)
+
+
+def look(future: Future, since: int) -> Cycle | Settling | None:
+    """What a world can be shown to have come to, at the generation that a future starts from."""
+    generation, stepper = future.generation, future.stepper
+    trace = Trace(grid := future[generation], generation, stepper)
+    trace.extend(min(max(FIRST_LOOK, (generation - since) // 64), _LONGEST_LOOK))
+    if trace.repeat():
+        cycle = _cycle_of(trace, future, since)
+        return cycle if cycle and cycle.end <= generation else None
+    period = None if grid.size else trace.period()
+    settlement = period and settlement_of(grid, generation, period, stepper)
+    return settlement.settling(future.__getitem__, since) if settlement else None

@@ -1,0 +1,228 @@
+"""Proving that a grid on the open plane has settled, and knowing all its generations from then on.
+
+A grid has settled if it is a set of objects that each repeat, in place or moving, and never meet.
+Each object stays within a box that moves in a straight line, so two can be near each other only
+for a stretch of generations that is easy to work out. Those few generations are checked one by one.
+"""
+
+from bisect import bisect_left
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property, reduce
+from itertools import combinations, islice
+from math import ceil, inf, lcm
+from operator import or_
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lifestore.analysis import linking
+from lifestore.analysis.clusters import Clusters, clusters_of, windows
+from lifestore.analysis.future import Future
+from lifestore.engine import Grid, bulk
+from lifestore.engine.limits import MAX_POSITION
+from lifestore.engine.stepping import Stepper
+from lifestore.errors import LimitError
+
+# Cells this near can affect one another. The fraction is room for rounding.
+_NEAR = 2.01
+# With more near misses than this still to come, the answer is "not yet".
+_MOST_CHECKS = 1000
+_PAIRS_AT_ONCE = 1 << 20
+
+Velocity = tuple[Fraction, Fraction]
+_AT_REST = Fraction(0), Fraction(0)
+
+Boxes = NDArray[Any]
+"""For each object: its least x and y, then its greatest, less how far it has moved."""
+
+
+class Settling(NamedTuple):
+    """From generation `start` on, a world is objects that never meet, and some of them move.
+
+    That was proved at generation `end`. Every object repeats within `period`.
+    """
+
+    start: int
+    period: int
+    end: int
+
+
+@dataclass(frozen=True, eq=False)
+class Part:
+    """All the objects of one period and movement."""
+
+    phases: Future
+    period: int
+    dx: int
+    dy: int
+    boxes: Boxes
+
+    @property
+    def velocity(self) -> Velocity:
+        return Fraction(self.dx, self.period), Fraction(self.dy, self.period)
+
+    def after(self, steps: int) -> Grid:
+        laps, phase = divmod(steps, self.period)
+        return bulk.moved(self.phases[phase], laps * self.dx, laps * self.dy)
+
+
+@dataclass(frozen=True)
+class Settlement:
+    """A grid as its parts at some `generation`. They can be wound to any other, back as well."""
+
+    generation: int
+    parts: list[Part]
+    stepper: Stepper
+
+    @cached_property
+    def period(self) -> int:
+        return lcm(*(part.period for part in self.parts))
+
+    @cached_property
+    def velocities(self) -> set[Velocity]:
+        return {part.velocity for part in self.parts}
+
+    @property
+    def moves(self) -> bool:
+        return self.velocities != {_AT_REST}
+
+    def at(self, generation: int, velocity: Velocity | None = None) -> Grid:
+        """All the objects, or those of one velocity."""
+        parts = (part for part in self.parts if velocity in (None, part.velocity))
+        return reduce(or_, (part.after(generation - self.generation) for part in parts))
+
+    def focus(self, generation: int) -> Grid:
+        """What stays in one picture: the ash or, if there is none, the largest flock of ships."""
+        largest = max(self.parts, key=lambda p: (p.velocity == _AT_REST, p.phases[0].population))
+        return self.at(generation, largest.velocity)
+
+    def check_reach(self, generation: int) -> None:
+        """Refuse a generation by which a ship would have passed the limit of positions."""
+        for part in self.parts:
+            way = np.array(part.velocity * 2, float) * (generation - self.generation)
+            if (beyond := np.abs(part.boxes + way).max() - MAX_POSITION) > 0:
+                last = generation - ceil(Fraction(beyond) / max(map(abs, part.velocity)))
+                raise LimitError(
+                    f"By generation {generation:,} a ship would have flown past the limit of "
+                    f"{MAX_POSITION:,} cells from 0,0. There is room up to about {last:,}."
+                )
+
+    def lifespan(self, grid_at: Callable[[int], Grid], since: int) -> int:
+        """The first generation, from `since` on, that these objects are wound back to."""
+
+        def matches(generation: int) -> bool:
+            with suppress(LimitError):
+                return grid_at(generation) == self.at(generation)
+            return False
+
+        while True:
+            if not matches(since):
+                since += bisect_left(range(since, self.generation), True, key=matches)
+            # Objects that meet and come out as they went in match before it, too.
+            near = list(self._near_misses(since - self.generation, -1))
+            meeting = next((steps for steps in near[::-1] if not self._pass(steps)), None)
+            if meeting is None:
+                return since
+            since = self.generation + meeting + 1
+
+    def settling(self, grid_at: Callable[[int], Grid], since: int) -> Settling | None:
+        """None if nothing moves, since that is a cycle."""
+        if not self.moves:
+            return None
+        return Settling(self.lifespan(grid_at, since), self.period, self.generation)
+
+    def is_proved(self, window: int) -> bool:
+        """Whether parts that keep apart for a window of generations never meet after it."""
+        for part in self.parts:
+            if self.stepper.step(part.phases[0], part.period) != part.after(part.period):
+                return False  # Shapes were compared by their hashes.
+        for a, b in combinations(self.parts, 2):
+            is_untried = a.velocity == b.velocity != _AT_REST and lcm(a.period, b.period) > window
+            if is_untried and next(_encounters(a, b, 0, 0), None):
+                return False
+        near = list(islice(self._near_misses(0, inf), _MOST_CHECKS + 1))
+        return all(map(self._pass, near[:_MOST_CHECKS])) and len(near) <= _MOST_CHECKS
+
+    def _near_misses(self, first: int, last: float) -> Iterator[int]:
+        """The steps in a range after which parts of different velocities are near, in order."""
+        pairs = ((a, b) for a, b in combinations(self.parts, 2) if a.velocity != b.velocity)
+        for start, stop in sorted(met for pair in pairs for met in _encounters(*pair, first, last)):
+            yield from range(max(start, first), stop + 1)
+            first = max(first, stop + 1)
+
+    def _pass(self, steps: int) -> bool:
+        """Whether the parts take their next step as if each were alone, and share no cell."""
+        now, then = ([part.after(n) for part in self.parts] for n in (steps, steps + 1))
+        both = list(map(or_, now, then))
+        are_apart = reduce(or_, both).population == sum(grid.population for grid in both)
+        return are_apart and self.stepper.step(reduce(or_, now), 1) == reduce(or_, then)
+
+
+def settlement_of(
+    grid: Grid, generation: int, period: int, stepper: Stepper, *, prove: bool = True
+) -> Settlement | None:
+    """A grid's settlement, or None for "not yet". `period` is a hint from its population."""
+    if grid.size or grid.is_empty:
+        return None
+    with suppress(LimitError):
+        for window in windows(period):
+            clusters = clusters_of(grid, window, stepper)
+            if clusters.period.all():
+                settlement = Settlement(generation, _parts(grid, clusters, stepper), stepper)
+                if not prove or settlement.is_proved(window):
+                    return settlement
+                if settlement.period <= window:  # A longer window would show nothing new.
+                    return None
+    return None
+
+
+def _parts(grid: Grid, clusters: Clusters, stepper: Stepper) -> list[Part]:
+    owner, count = clusters.cluster, len(clusters.period)
+    laps = clusters.phase / clusters.period[owner]
+    axes = clusters.x - laps * clusters.dx[owner], clusters.y - laps * clusters.dy[owner]
+    sides = [sign * linking.least(owner, sign * axis, count) for sign in (1, -1) for axis in axes]
+    boxes, motions = (
+        np.column_stack(sides),
+        np.column_stack([clusters.period, clusters.dx, clusters.dy]),
+    )
+    parts = []
+    for period, dx, dy in sorted(set(map(tuple, motions.tolist()))):
+        is_own = (motions == (period, dx, dy)).all(axis=1)
+        first = is_own[owner] & (clusters.phase == 0)
+        cells = bulk.from_cells(grid, clusters.x[first], clusters.y[first])
+        parts.append(Part(Future(cells, stepper), period, dx, dy, boxes[is_own]))
+    return parts
+
+
+def _encounters(a: Part, b: Part, first: float, last: float) -> Iterator[tuple[int, int]]:
+    """The first and last step, within a range, of each approach of an object to one of another part."""
+    velocity = [float(own - other) for own, other in zip(a.velocity, b.velocity, strict=True)]
+
+    def when(ours: Boxes, theirs: Boxes) -> tuple[NDArray[Any], NDArray[Any], NDArray[np.bool_]]:
+        shape = len(ours), len(theirs)
+        start, stop = np.full(shape, float(first)), np.full(shape, float(last))
+        for axis, speed in enumerate(velocity):
+            # They are near while the way that ours has gone lies between these two.
+            least = theirs[:, axis] - ours[:, axis + 2, None] - _NEAR
+            most = theirs[:, axis + 2] - ours[:, axis, None] + _NEAR
+            if speed:
+                enters, leaves = (least, most) if speed > 0 else (most, least)
+                start, stop = np.maximum(start, enters / speed), np.minimum(stop, leaves / speed)
+            else:
+                stop[(least > 0) | (most < 0)] = -inf
+        return np.ceil(start), np.floor(stop), np.ceil(start) <= stop
+
+    def around(boxes: Boxes) -> Boxes:
+        return np.append(boxes[:, :2].min(axis=0), boxes[:, 2:].max(axis=0))[None]
+
+    # Most ships are past everything else, which the box around all of it shows.
+    ours = a.boxes[when(a.boxes, around(b.boxes))[2][:, 0]]
+    theirs = b.boxes[when(around(ours), b.boxes)[2][0]] if len(ours) else b.boxes[:0]
+    at_once = _PAIRS_AT_ONCE // (len(theirs) + 1) + 1
+    for top in range(0, len(ours), at_once):
+        start, stop, meet = when(ours[top : top + at_once], theirs)
+        yield from zip(map(int, start[meet]), map(int, stop[meet]), strict=True)

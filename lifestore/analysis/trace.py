@@ -1,0 +1,87 @@
+"""The populations and fingerprints of consecutive generations, and what they hint at."""
+
+import hashlib
+from typing import NamedTuple
+
+import numpy as np
+
+from lifestore.engine import Grid
+from lifestore.engine.bulk import Ints
+from lifestore.engine.stepping import Stepper
+
+_MOST_KEPT = 1 << 21
+# A population has to keep to a period for this long, or for the period itself if that is longer.
+_FEWEST_MATCHES = 32
+# As apgcodes have it.
+_LONGEST_GROWTH_PERIOD = 4800
+
+
+class Growth(NamedTuple):
+    period: int
+    apgcode: str
+
+
+class Trace:
+    """Follows a grid as it steps. `last` is the number of the generation that it has reached."""
+
+    def __init__(self, grid: Grid, generation: int, stepper: Stepper) -> None:
+        self.grid, self.last, self._stepper = grid, generation, stepper
+        self._totals = np.zeros((0, 2), np.int64)
+
+    def extend(self, steps: int) -> None:
+        parts = [self._totals]
+        self.grid = self._stepper.step(self.grid, steps, parts)
+        after_death = len(self._totals) + steps - sum(map(len, parts))
+        self._totals = np.concatenate([*parts, np.zeros((after_death, 2), np.int64)])[-_MOST_KEPT:]
+        self.last += steps
+
+    def repeat(self) -> tuple[int, int] | None:
+        """The first two generations that seem to be equal."""
+        prints = self._totals[:, 1]
+        if not len(earlier := np.flatnonzero(prints[:-1] == prints[-1])):
+            return None
+        period = len(prints) - 1 - int(earlier[-1])
+        start = self._periodic_from(prints, period)
+        return start, start + period
+
+    def period(self) -> int | None:
+        """The shortest period that the population has lately kept to."""
+        populations = self._totals[:, 0]
+        periods = np.arange(1, min(len(populations) // 2, len(populations) - _FEWEST_MATCHES) + 1)
+        for back in 1, 2, 5, 17:
+            periods = periods[populations[-back - periods] == populations[-back]]
+        for period in periods.tolist():
+            matches = max(period, _FEWEST_MATCHES)
+            if (populations[-matches:] == populations[-matches - period : -period]).all():
+                return int(period)
+        return None
+
+    def periodic_from(self, period: int) -> int | None:
+        """The generation from which the population has a period, unless the trace starts later."""
+        start = self._periodic_from(self._totals[:, 0], period)
+        return start if start > self.last - len(self._totals) + 1 else None
+
+    def _periodic_from(self, values: Ints, period: int) -> int:
+        differs = np.flatnonzero(values[period:] != values[: max(len(values) - period, 0)])
+        return self.last - len(values) + 1 + (int(differs[-1]) + 1 if len(differs) else 0)
+
+    def growth(self) -> Growth | None:
+        """Steady growth of the population, throughout the later half of the trace."""
+        populations = self._totals[len(self._totals) // 2 :, 0]
+        periods = np.arange(1, min(len(populations) // 4, _LONGEST_GROWTH_PERIOD))
+        for back in 1, 2, 5, 17:
+            now, then, before = (populations[-back - n * periods] for n in range(3))
+            periods = periods[(now - then == then - before) & (now > then)]
+        for period in periods.tolist():
+            gains = populations[period:] - populations[:-period]
+            if (gains[period:] == gains[:-period]).all():
+                return Growth(period, _growth_code(populations, gains, period))
+        return None
+
+
+def _growth_code(populations: Ints, gains: Ints, period: int) -> str:
+    least = next(q for q in range(1, period + 1) if (gains[q:] == gains[:-q]).all())
+    steps = (populations[least : least + period] - populations[:period]).tolist()
+    total, squares, cubes = (sum(step**power for step in steps) for power in (1, 2, 3))
+    moments = hashlib.md5(f"{squares}#{cubes}".encode(), usedforsecurity=False)
+    return f"yl{period}_{least}_{total}_{moments.hexdigest()}"

@@ -1,0 +1,143 @@
+"""`life identify` and `life census`: what some cells are, and what they leave behind."""
+
+from dataclasses import asdict
+from typing import Annotated
+
+from lifestore.analysis import census as censuses
+from lifestore.analysis import identity
+from lifestore.analysis.census import Tally
+from lifestore.analysis.fate import Fate, Kind, fate
+from lifestore.analysis.future import Future
+from lifestore.cli import options as o
+from lifestore.cli.output import counted, print_json, print_table, say, terminal, waiting
+from lifestore.engine import CONWAY, Edges, Grid
+from lifestore.engine.grid import LOOK_AHEAD
+from lifestore.engine.stepping import Stepper
+from lifestore.worlds.store import Store
+
+Steps = Annotated[int, o.number("--steps", "-n", help="How far to look ahead.")]
+
+
+def _subject(
+    name: o.NameAt = None,
+    generation: o.Gen = None,
+    pattern: o.PatternName = None,
+    file: o.PatternFile = None,
+    text: o.Text = None,
+    rule: o.RuleOption = None,
+    region: o.RegionOption = None,
+    steps: Steps = LOOK_AHEAD,
+    alive: o.Alive = None,
+    read_as: o.ReadAsOption = None,
+    db: o.Db = None,
+) -> tuple[Grid, Fate]:
+    """The grid that the options name, and its fate."""
+    o.at_most_one(pattern=pattern, file=file, text=text)
+    given = o.pattern_from(pattern, file, alive, read_as)
+    given = given if text is None else o.typed_pattern(text, alive, read_as)
+    if given and (name or generation is not None):
+        raise o.UsageError(
+            "Name a world, or give cells with --pattern, --file or --text, not both."
+        )
+    if rule and not given:
+        raise o.UsageError("--rule is for --pattern, --file and --text. A world has its own.")
+    with Store(db) as store:
+        if given:
+            # A picture's border is only where its writer stopped typing.
+            is_loose = given.stated.edges is None and ":" not in (rule or "")
+            grid, number = given.place(edges=Edges.OPEN if is_loose else None, rule=rule), 0
+        else:
+            world, asked = o.world_at(store, name, generation)
+            number = world.generation if asked is None else asked
+            grid = world[number].grid
+        with waiting("Looking ahead"):
+            if not (given or region):
+                return grid, world.fate(number, steps)
+            if region:
+                grid = Grid(rule=grid.rule) | grid.cropped(region)
+            return grid, fate(Future(grid, Stepper(), number), steps, since=number)
+
+
+@o.with_options(subject=_subject)
+def identify(*, subject: tuple[Grid, Fate], as_json: o.Json = False) -> None:
+    """Say what a world or a pattern is: its kind, period, speed, lifespan, apgcode and name.
+
+    \b
+    life identify
+    life identify --pattern pulsar
+    life identify --text .o./..o/ooo
+    life identify soup@500 --region 10,10,8x8
+    """
+    grid, its_fate = subject
+    found = identity.identify(grid, its_fate)
+    if as_json:
+        print_json(asdict(found))
+        return
+    rows = {
+        "Name": found.name,
+        "Kind": _kind_in_words(found.kind, its_fate),
+        "Period": found.period and f"{found.period:,}",
+        "Speed": found.speed and f"{found.speed}, moving {found.dx},{found.dy} in a period",
+        "Lifespan": found.lifespan and f"{found.lifespan:,}",
+        "Heat": found.heat and f"{round(found.heat, 2):g}",
+        "Volatility": found.volatility and f"{found.volatility:.2f}",
+        "Apgcode": found.apgcode,
+        "Leaves": found.kind is Kind.SETTLES and censuses.of_fate(its_fate).in_words(),
+    }
+    print_table([[label, value] for label, value in rows.items() if value])
+
+
+def _kind_in_words(kind: Kind, its_fate: Fate) -> str:
+    if kind is Kind.UNKNOWN:
+        return f"unknown: it has not settled by generation {its_fate.generation:,}"
+    if kind is Kind.SETTLES and its_fate.grid.is_empty:
+        return "dies out"
+    return "grows steadily, as a gun or a puffer does" if kind is Kind.GROWS else kind
+
+
+@o.with_options(subject=_subject)
+def census(*, subject: tuple[Grid, Fate], as_json: o.Json = False) -> None:
+    """Count the objects that a world or a pattern leaves once it has settled.
+
+    \b
+    life census
+    life census --pattern acorn
+    life census soup --json
+    """
+    _, its_fate = subject
+    found = censuses.of_fate(its_fate)
+    if found.lifespan is None:
+        how = "grows steadily" if its_fate.kind is Kind.GROWS else "has not settled yet"
+        further = " --steps looks further." * (its_fate.kind is Kind.UNKNOWN)
+        say(f"It {how}, so this counts generation {its_fate.generation:,}.{further}")
+    if as_json:
+        objects = [{"apgcode": t.apgcode, "name": t.name, "count": t.count} for t in found.objects]
+        print_json({"lifespan": found.lifespan, "objects": objects})
+        return
+    total = counted(sum(tally.count for tally in found.objects), "object")
+    print(total if found.lifespan is None else f"Settled at generation {found.lifespan:,}: {total}")
+    if console := terminal():
+        from lifestore.display.terminal import print_gallery
+
+        print()
+        print_gallery(console, [_exhibit(tally) for tally in found.objects])
+    elif found.objects:
+        rows = [[f"{t.count:,}", t.name or "", t.apgcode or "", _rarity(t)] for t in found.objects]
+        print_table(rows, right=(0,))
+
+
+def _rarity(tally: Tally) -> str:
+    if tally.one_in is None:
+        return "rare" if tally.apgcode and tally.example.rule == CONWAY else ""
+    return f"1 in {tally.one_in:,.{1 if tally.one_in < 10 else 0}f}"
+
+
+def _exhibit(tally: Tally) -> tuple[str, str, Grid]:
+    about = ", ".join(
+        filter(None, [_rarity(tally), tally.label != tally.apgcode and tally.apgcode])
+    )
+    return (
+        f"{tally.count:,} \N{MULTIPLICATION SIGN} {tally.label}",
+        about,
+        tally.example,
+    )

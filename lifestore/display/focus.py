@@ -1,0 +1,32 @@
+"""The default frame of a settled world: its ash, and not the ever wider box around its ships."""
+
+from lifestore.analysis import census
+from lifestore.engine import Region
+from lifestore.worlds.reader import Generation, focus_of
+
+
+def focused_frame(*generations: Generation) -> Region | None:
+    """The frame for some generations, if ships are flying away by the last of them."""
+    if not focus_of(generations[-1]):
+        return None
+    frame = None
+    for generation in generations:
+        focus = focus_of(generation)
+        if bounds := (focus.cells if focus else generation.grid).bounds:
+            frame = bounds.joined(frame)
+    return frame
+
+
+def out_of_view(*generations: Generation) -> str | None:
+    """A line such as "6 gliders are out of view", about the last of some generations."""
+    focus, frame = focus_of(last := generations[-1]), focused_frame(*generations)
+    if not (focus and frame):
+        return None
+    ships = census.out_of_view(last.grid - focus.cells, focus.period, frame)
+    count = sum(tally.count for tally in ships.objects)
+    words = ships.in_words()
+    return (
+        f"{words[0].upper()}{words[1:]} {'is' if count == 1 else 'are'} out of view."
+        if count
+        else None
+    )
