@@ -134,7 +134,7 @@ def _rarity(tally: Tally) -> str:
 
 def _exhibit(tally: Tally) -> tuple[str, str, Grid]:
     about = ", ".join(
-        filter(None, [_rarity(tally), tally.label != tally.apgcode and tally.apgcode])
+        filter(None, [_rarity(tally), tally.apgcode if tally.label != tally.apgcode else ""])
     )
     return (
         f"{tally.count:,} \N{MULTIPLICATION SIGN} {tally.label}",
