@@ -57,8 +57,8 @@ def fresh(state, steps=0):
         ask(f"evolve --steps {steps}")
 
 
-def evolve(state, options):
-    return life(f"evolve {options}", before=lambda: fresh(state))
+def evolve(state, options, runs=RUNS):
+    return life(f"evolve {options}", before=lambda: fresh(state), runs=runs)
 
 
 def soup(side, seed=2):

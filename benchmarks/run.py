@@ -5,6 +5,7 @@ import os
 import sys
 import tempfile
 
+from far import far
 from fates import fates
 from harness import fresh, soup
 from others import commands, loops
@@ -12,7 +13,8 @@ from player import player
 from targets import cliffs, engine, golly, scaling
 
 SECTIONS = {
-    run.__name__: run for run in (golly, engine, fates, scaling, cliffs, commands, loops, player)
+    run.__name__: run
+    for run in (golly, engine, fates, far, scaling, cliffs, commands, loops, player)
 }
 
 with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):

@@ -3,6 +3,7 @@ import math
 import os
 import re
 import shlex
+import signal
 import sqlite3
 import subprocess
 import sys
@@ -113,7 +114,11 @@ def start(spawn):
         screens.append(screen)
         termios.tcsetwinsize(side, (rows, columns))
         variables = os.environ | {"TERM": "xterm-256color", "PYTHONIOENCODING": "utf-8"}
-        process = spawn(line, stdin=side, stdout=side, stderr=side, env=variables | environment)
+        terminal = {"stdin": side, "stdout": side, "stderr": side, "env": variables | environment}
+        # A background job ignores Ctrl-C, and would pass that on.
+        process = spawn(
+            line, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL), **terminal
+        )
         os.close(side)
         return process, screen
 

@@ -1,7 +1,7 @@
 """Apgcodes, the names that Catagolue gives to objects, such as `xq4_153` for the glider.
 
 After the prefix, a picture is cut into bands of 5 rows, joined by `z`. Each column of a band is one
-base-32 digit, with its top row counting 1. Runs of zeros are shortened, and dropped at a band's end.
+base-32 digit, with its top row counting 1. Runs of zeros are shortened, or dropped at the end.
 The code is the shortest of these over all phases and orientations, and then the first in order.
 """
 

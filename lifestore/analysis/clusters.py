@@ -1,8 +1,8 @@
 """Cutting a grid into clusters that keep apart for some generations, and seeing which repeat.
 
 Two cells can affect a third only if they are at most 2 apart. So take every cell that lives in a
-window of generations, and connect those that are so near. Each connected cluster then does, for that
-window, just what it would do alone. If it comes back to its first shape, it does so for ever.
+window of generations, and connect those that are so near. Each cluster then does, for that window,
+just what it would do alone. If it comes back to its first shape, it does so for ever.
 """
 
 from collections.abc import Iterator
@@ -26,8 +26,8 @@ _REACH = 2
 class Clusters:
     """The first four arrays have an item for each cell, and the others one for each cluster.
 
-    A cluster that repeats has all its phases. One that was not seen to has a `period` of 0, and only
-    phase 0. One that lies across a wrapping seam is in one piece, and reaches past the edge.
+    A cluster that repeats has all its phases. One that was not seen to has a `period` of 0, and
+    only phase 0. One that lies across a wrapping seam is in one piece, and reaches past the edge.
     """
 
     cluster: Ints

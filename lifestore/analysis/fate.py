@@ -6,16 +6,17 @@ from typing import SupportsIndex
 
 from lifestore.analysis.cycles import Cycle, CycleFinder
 from lifestore.analysis.future import Future
-from lifestore.analysis.settling import Settlement, Settling, settlement_of
+from lifestore.analysis.settling import Settlement, settlement_of
 from lifestore.analysis.trace import Trace
 from lifestore.engine import Grid, bulk
+from lifestore.engine.grid import LOOK_AHEAD
 from lifestore.engine.limits import check_count
 from lifestore.engine.stepping import Stepper
 
 # Enough generations for a hint from the population.
-FIRST_LOOK, _LONGEST_LOOK = 64, 1 << 15
-# A short run stores every generation, unless it is to stop once it has settled.
-_FIRST_AGE, _FIRST_SOON = 1024, 32
+FIRST_LOOK = 64
+# On the open plane, a stretch of more bytes times steps than this is jumped over, up to its end.
+_MOST_TRACED = 10**9
 # Up to this population a grid is likely one object, which the first look settles in NumPy.
 _SMALL_POPULATION = 300
 # A small finite world is quicker to step than to look at, so it takes this many bytes of steps.
@@ -51,7 +52,10 @@ class Fate:
 
 
 def of_grid(grid: Grid, limit: SupportsIndex) -> Fate:
-    return fate(Future(grid, Stepper()), check_count(limit, "The number of steps"), since=0)
+    stepper = Stepper()
+    found = fate(Future(grid, stepper), check_count(limit, "The number of steps"), since=0)
+    stepper.tables.clear()  # The fate keeps the stepper.
+    return found
 
 
 def fate(future: Future, limit: int, since: int) -> Fate:
@@ -66,7 +70,13 @@ def fate(future: Future, limit: int, since: int) -> Fate:
             stepper.expect(trace.grid, limit)
             if grid.size:
                 steps = max(steps, _LEAST_STRETCH_BYTES // (bulk.weight(trace.grid) + 512))
-        trace.extend(min(steps, limit + FIRST_LOOK - age))
+        steps = min(steps, limit + FIRST_LOOK - age)
+        if grid.size is None and (skipped := steps - affordable(trace.grid, _MOST_TRACED)) > 0:
+            trace, steps = (
+                Trace(future[trace.last + skipped], trace.last + skipped, stepper),
+                steps - skipped,
+            )
+        trace.extend(steps)
         future.keep(trace.last, trace.grid)
         if found := _cycled(trace, future, since) or _settled(trace, future, since):
             return found if found.generation <= last else _unknown(future, last)
@@ -78,11 +88,16 @@ def fate(future: Future, limit: int, since: int) -> Fate:
     return _unknown(future, last)
 
 
+def affordable(grid: Grid, budget: int) -> int:
+    """How many steps of a grid can be traced for a budget of bytes times steps."""
+    return max(budget // (bulk.weight(grid) + 10_000), FIRST_LOOK)
+
+
 def _unknown(future: Future, last: int) -> Fate:
     return Fate(Kind.UNKNOWN, None, None, future[last], last)
 
 
-def _cycle_of(trace: Trace, future: Future, since: int) -> Cycle | None:
+def cycle_of(trace: Trace, future: Future, since: int) -> Cycle | None:
     """The exact cycle that a trace hints at, if the grids bear it out."""
     if not (repeat := trace.repeat()):
         return None
@@ -94,7 +109,7 @@ def _cycle_of(trace: Trace, future: Future, since: int) -> Cycle | None:
 
 
 def _cycled(trace: Trace, future: Future, since: int) -> Fate | None:
-    if not (cycle := _cycle_of(trace, future, since)):
+    if not (cycle := cycle_of(trace, future, since)):
         return None
     grid, kind = future[cycle.start], Kind.STILL_LIFE if cycle.period == 1 else Kind.OSCILLATOR
     if cycle.start > future.generation:
@@ -124,27 +139,5 @@ def of_settlement(settlement: Settlement, lifespan: int, generation: int) -> Fat
 
 def jumped(grid: Grid, steps: int) -> Grid:
     """A later generation of a grid that settles long before it."""
-    found = of_grid(grid, steps) if steps > FIRST_LOOK else None
+    found = of_grid(grid, min(steps, LOOK_AHEAD)) if steps > FIRST_LOOK else None
     return found.settlement.at(steps) if found and found.settlement else grid.step(steps)
-
-
-def next_look(age: int, soon: bool) -> int:
-    """The next age, in steps since the last edit, at which a world that is evolving is looked at.
-
-    Looks come at powers of two and half-way between, so that they add a constant share of the work.
-    """
-    power = max(1 << max(age.bit_length() - 1, 0), _FIRST_SOON if soon else _FIRST_AGE)
-    return next(later for later in (power, power * 3 // 2, power * 2) if later > age)
-
-
-def look(future: Future, since: int) -> Cycle | Settling | None:
-    """What a world can be shown to have come to, at the generation that a future starts from."""
-    generation, stepper = future.generation, future.stepper
-    trace = Trace(grid := future[generation], generation, stepper)
-    trace.extend(min(max(FIRST_LOOK, (generation - since) // 64), _LONGEST_LOOK))
-    if trace.repeat():
-        cycle = _cycle_of(trace, future, since)
-        return cycle if cycle and cycle.end <= generation else None
-    period = None if grid.size else trace.period()
-    settlement = period and settlement_of(grid, generation, period, stepper)
-    return settlement.settling(future.__getitem__, since) if settlement else None

@@ -9,7 +9,7 @@ _KEPT_BYTES, _KEPT_AT_LEAST, _KEPT_AT_MOST = 256_000_000, 3, 64
 
 
 class Future:
-    """Each grid is stepped to from the nearest earlier one that is kept, or read from the `past`."""
+    """Each grid is stepped to from the nearest earlier one that is kept, or is in the `past`."""
 
     def __init__(
         self,

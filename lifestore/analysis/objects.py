@@ -2,7 +2,7 @@
 
 A cluster's islands are its live cells over a period, linked where x, y and time each differ by at
 most 1. Some islands stand alone if they do the same without the others. Where each does, each is an
-object. Otherwise the islands are parted into 2, 3 or 4 sets that all stand alone, and those in turn.
+object. Otherwise they are parted into 2, 3 or 4 sets that all stand alone, and those in turn.
 """
 
 from collections import Counter

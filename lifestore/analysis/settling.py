@@ -199,7 +199,7 @@ def _parts(grid: Grid, clusters: Clusters, stepper: Stepper) -> list[Part]:
 
 
 def _encounters(a: Part, b: Part, first: float, last: float) -> Iterator[tuple[int, int]]:
-    """The first and last step, within a range, of each approach of an object to one of another part."""
+    """The first and last step, within a range, of each approach between two parts' objects."""
     velocity = [float(own - other) for own, other in zip(a.velocity, b.velocity, strict=True)]
 
     def when(ours: Boxes, theirs: Boxes) -> tuple[NDArray[Any], NDArray[Any], NDArray[np.bool_]]:

@@ -14,6 +14,7 @@ _MOST_KEPT = 1 << 21
 _FEWEST_MATCHES = 32
 # As apgcodes have it.
 _LONGEST_GROWTH_PERIOD = 4800
+_SHORTEST_GROWTH = 500
 
 
 class Growth(NamedTuple):
@@ -68,6 +69,8 @@ class Trace:
     def growth(self) -> Growth | None:
         """Steady growth of the population, throughout the later half of the trace."""
         populations = self._totals[len(self._totals) // 2 :, 0]
+        if len(populations) < _SHORTEST_GROWTH:
+            return None
         periods = np.arange(1, min(len(populations) // 4, _LONGEST_GROWTH_PERIOD))
         for back in 1, 2, 5, 17:
             now, then, before = (populations[-back - n * periods] for n in range(3))

@@ -10,6 +10,7 @@ from typer import Option
 from lifestore.cli import options as o
 from lifestore.cli.output import bytes_text, confirm, counted, progress_bar, say, standing
 from lifestore.errors import DiskFullError, LifeError
+from lifestore.worlds.evolving import THINNING_BYTES
 from lifestore.worlds.store import Store
 from lifestore.worlds.world import REPEAT_CAP, World
 
@@ -21,6 +22,12 @@ def evolve(
     steps: Annotated[
         int | None, o.number("--steps", "-n", help="How many generations. By default 1.")
     ] = None,
+    to: Annotated[
+        int | None, o.number(help="Go up to this generation, if it is not there yet.")
+    ] = None,
+    jump: Annotated[
+        bool, Option("--jump", help="Store only the end. The rest is recomputed.")
+    ] = False,
     every: Annotated[
         int | None,
         o.number(least=1, help="Store only its multiples and the last. The rest are recomputed."),
@@ -35,15 +42,24 @@ def evolve(
     life evolve --steps 5
     life evolve soup --until-repeat
     life evolve soup --steps 1000000 --every 1000
+    life evolve machine --to 16777216 --jump
     """
+    o.at_most_one(steps=steps, to=to)
+    o.at_most_one(every=every, jump=jump)
     if name and name.isdecimal():
         raise o.UsageError(f"{name} is not a world's name. Did you mean --steps {name}?")
     with Store(db) as store:
         world = store.world(name)
         before = world.info()
-        with naming_last_generation(world), progress_bar("Evolving", steps) as progress:
+        total = steps if to is None else max(to - before.generation, 0)
+        with naming_last_generation(world), progress_bar("Evolving", total) as update:
+
+            def progress(done: int, written: int) -> None:
+                thins = every is None and not jump
+                update(done, _size_in_words(written, done, None if until_repeat else total, thins))
+
             info = world.evolve(
-                steps, every=every or 1, until_repeat=until_repeat, progress=progress
+                steps, to=to, every=every, jump=jump, until_repeat=until_repeat, progress=progress
             )
         has_settled = before.lifespan is None and info.lifespan is not None
         is_news = not info.cycle and (has_settled or (until_repeat and info.lifespan is not None))
@@ -55,8 +71,18 @@ def evolve(
     elif until_repeat and info.cycle:
         say(f"Stopped at a repeat: generation {info.cycle.end:,} equals {info.cycle.start:,}.")
     elif until_repeat:
-        cap = counted(REPEAT_CAP if steps is None else steps, "step")
+        cap = counted(REPEAT_CAP if total is None else total, "step")
         say(f"Stopped at the cap of {cap}, before it had repeated or settled.")
+
+
+def _size_in_words(written: int, done: int, total: int | None, thins: bool) -> str:
+    """What a run has written, and at this rate will have."""
+    if not (written and done and total):
+        return f"{bytes_text(written)} written"
+    expected, thinning = written * total // done, (written // THINNING_BYTES + 1) * THINNING_BYTES
+    if thins and expected > thinning:
+        return f"{bytes_text(written)} written, thins at {bytes_text(thinning)}"
+    return f"{bytes_text(written)} of about {bytes_text(expected)}"
 
 
 @contextmanager

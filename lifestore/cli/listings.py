@@ -12,6 +12,7 @@ from lifestore.display.export import render
 from lifestore.engine import Grid
 from lifestore.errors import DamageError, NotFoundError
 from lifestore.formats.builtin import CLASSICS, Classic, builtin_pattern, known_names
+from lifestore.history.events import JUMP
 from lifestore.worlds.reports import Info, LogEntry, fate_in_words
 from lifestore.worlds.store import Store
 
@@ -47,7 +48,11 @@ def _story(entry: LogEntry) -> str:
         parts.append(f"from {details['source']}")
     if "steps" in details:
         parts.append(out.counted(details["steps"], "step"))
-    if details.get("every", 1) > 1:
+    if "thinned_from" in details:
+        parts.append(f"thinned out from generation {details['thinned_from']:,}")
+    if details.get("every") == JUMP:
+        parts.append("in a jump")
+    elif details.get("every", 1) > 1:
         parts.append(f"storing every {details['every']:,}")
     if "restored" in details:
         parts.append(f"restored generation {details['restored']:,}")

@@ -121,10 +121,10 @@ def standing(info: Info) -> str:
 
 @contextmanager
 def progress_bar(label: str, total: int | None) -> Iterator[Callable[..., None]]:
-    """A function to call with the work done and the bytes written. Long work gets a bar."""
+    """A function to call with the work done, and a remark. Long work gets a bar."""
     due, bar = time.monotonic() + _PATIENCE_SECONDS, None
 
-    def update(done: int, written: int | None = None) -> None:
+    def update(done: int, remark: str = "") -> None:
         nonlocal bar
         if bar is None and time.monotonic() > due and sys.stderr.isatty():
             from rich import progress
@@ -142,7 +142,6 @@ def progress_bar(label: str, total: int | None) -> Iterator[Callable[..., None]]
             )
             stack.enter_context(bar).add_task("", total=total)
         if bar is not None:
-            remark = "" if written is None else f"{bytes_text(written)} written"
             bar.update(bar.task_ids[0], completed=done, description=remark)
 
     with ExitStack() as stack:

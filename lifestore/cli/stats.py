@@ -7,7 +7,7 @@ from typing import Annotated
 from typer import Option
 
 from lifestore.cli import options as o
-from lifestore.cli.output import print_table, say, terminal
+from lifestore.cli.output import print_table, say, terminal, waiting
 from lifestore.worlds.store import Store
 from lifestore.worlds.world import World
 
@@ -21,6 +21,7 @@ def stats(
     name: o.Name = None,
     first: o.First = 0,
     last: o.Last = None,
+    step: Annotated[int, o.number(least=1, help="Only every so many generations.")] = 1,
     csv: Annotated[bool, Option("--csv", help="Print CSV.")] = False,
     as_json: o.Json = False,
     db: o.Db = None,
@@ -30,36 +31,40 @@ def stats(
     \b
     life stats
     life stats soup --to 1000 --csv > soup.csv
+    life stats far --step 65536 --csv
     """
     o.at_most_one(csv=csv, json=as_json)
     with Store(db) as store:
         world = o.named_world(store, name)
-        numbers = world.generations(first, last)
+        numbers = world.generations(first, last, step)
         if not (csv or as_json):
             _print_summary(world, numbers)
             return
         if csv:
             print(*_COLUMNS, "edited", sep=",")
         line = "%d,%d,%d,%d,%s\n" if csv else _JSON_FIGURES
-        figures, flags = world.stats(first, numbers[-1]), ("false", "true")
+        figures, flags = world.stats(first, numbers[-1], step), ("false", "true")
         while lines := [line % (*row[:4], flags[row.edited]) for row in islice(figures, 4096)]:
             sys.stdout.write("".join(lines))
 
 
 def _print_summary(world: World, numbers: range) -> None:
     console, info = terminal(), world.info()
-    summary = world.summary(numbers[0], numbers[-1], parts=8 * console.width if console else 1)
+    parts = 8 * console.width if console else 1
+    with waiting("Reading history"):
+        summary = world.summary(numbers[0], numbers[-1], parts, step=numbers.step)
+    sampled = f", from {summary.samples:,} samples" if summary.samples else ""
     if console:
         from lifestore.display.terminal import print_chart
 
-        console.print(f"{info.name}: population by generation", style="bold")
+        console.print(f"{info.name}: population by generation{sampled}", style="bold")
         print_chart(console, summary)
     elif len(numbers) <= _LONGEST_TABLE:
-        figures = world.stats(numbers[0], numbers[-1])
+        figures = world.stats(numbers[0], numbers[-1], numbers.step)
         rows = [[*map(str, row[:4]), "edited" * row.edited] for row in figures]
         print_table([[*_COLUMNS, ""], *rows], right=(0, 1, 2, 3))
     else:
         say(f"This sums up {len(numbers):,} generations. --csv and --json print each of them.")
     for label, (population, number) in ("Minimum", summary.minimum), ("Maximum", summary.maximum):
-        print(f"{label}  {population:,} at generation {number:,}")
+        print(f"{label}  {population:,} at generation {number:,}{sampled}")
     print(f"Fate     {info.fate}")

@@ -18,6 +18,8 @@ _REEL_TILES = 2048
 class ArrayBoard:
     """Every slot at once, in NumPy. It starts at once, and each step has a fixed overhead."""
 
+    woken = 0
+
     def __init__(self, layout: Layout, grid: Grid, previous: Tiles) -> None:
         self._layout, self._grid = layout, grid
         self.rows = tiles_of(grid).rows_at(layout.keys)
@@ -73,6 +75,7 @@ class Job(ctypes.Structure):
             *("slots", "links"),  # The layout.
             *("cells", "awake", "tallies", "scratch"),  # What the kernel works on.
             *("age", "steps"),  # The steps taken so far, and those to take now.
+            "woken",  # It counts the steps of tiles that were not asleep.
             # Room for so many tiles, to write out each generation's live tiles, its changes since
             # two generations ago, and a line of totals. With no room, nothing is written.
             *("room", "keys", "rows", "totals"),
@@ -102,6 +105,10 @@ class KernelBoard:
         }
         addresses = {name: array.ctypes.data for name, array in self._arrays.items()}
         self._job = Job(slots=slots, conway=grid.rule == CONWAY, **addresses)
+
+    @property
+    def woken(self) -> int:
+        return int(self._job.woken)
 
     @property
     def rows(self) -> Words:

@@ -8,15 +8,18 @@ none waits for another until the leap is over.
 
 from collections.abc import Iterator
 from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from lifestore.engine import bulk, machine_code
 from lifestore.engine.boards import ArrayBoard, KernelBoard
 from lifestore.engine.grid import Grid, tiles_of, with_tiles
+from lifestore.engine.hashlife import Table
 from lifestore.engine.layout import Space
 from lifestore.engine.limits import MAX_POSITION, check_tiles
 from lifestore.engine.reel import Reel
+from lifestore.engine.run import SHORTEST_HASHED, Leap, Run
 from lifestore.engine.threads import Threads, cores
 from lifestore.engine.tiles import EMPTY, SIDE, Ints, Tiles, distinct, find, place_of
 
@@ -37,30 +40,56 @@ _FORESIGHT = 256
 Board = ArrayBoard | KernelBoard
 
 
+class _Band(NamedTuple):
+    tiles: Tiles
+    woken: int
+    trace: Any
+
+
 class Stepper:
-    """Steps grids on so many threads. It counts its `work`, as small jobs add up to a large one."""
+    """Steps grids on so many threads. It counts its `work`, as small jobs add up to a large one.
+
+    Between runs it keeps a HashLife table, so that nearby generations are quick to reach.
+    """
 
     def __init__(self, threads: int | None = None, work: int = 0) -> None:
         self.threads, self.work = threads or cores(), work
+        self.tables: list[Table] = []
+
+    def __reduce__(self) -> tuple[type["Stepper"], tuple[int, int]]:
+        return Stepper, (self.threads, self.work)
 
     def step(self, grid: Grid, steps: int, trace: list[Ints] | None = None) -> Grid:
         """`trace` gets arrays of each generation's population and fingerprint, while any live."""
-        space = Space(grid.size, grid.edges)
+        if grid.size is None and steps >= SHORTEST_HASHED and trace is None:
+            with Run(self, grid, steps) as run:
+                while run.done < steps:
+                    run.advance(steps)
+                return run.grid
         with Threads(self.threads) as threads:
             while steps and not grid.is_empty:
-                keys, leap = _plan(space, tiles_of(grid), steps)
-                bands = min(self.threads, len(keys) // _SMALLEST_BAND)
-                if bands < 2 and space.is_covered_by(keys):  # There is nowhere else to spread to.
-                    leap = min(steps, max(leap, _LONGEST_CALL // len(keys)))
-                kind = self._board(len(keys), leap, steps)
-                run = partial(_leap, kind, space, grid, leap, trace is not None, keys)
-                own, *others = np.array_split(keys, bands) if bands > 1 else [keys]
-                elsewhere = [threads.start(run, band) for band in others]
-                tiles, totals = zip(run(own), *(band.result() for band in elsewhere), strict=True)
-                grid, steps = _checked(with_tiles(grid, Tiles.joined(tiles)), leap), steps - leap
-                if trace is not None:
-                    trace.append(np.add.reduce(totals))
+                leap = self.leap(grid, steps, threads, trace)
+                grid, steps = leap.grid, steps - leap.steps
         return grid
+
+    def leap(
+        self, grid: Grid, steps: int, threads: Threads, trace: list[Ints] | None = None
+    ) -> Leap:
+        """The first leap of so many steps, tile by tile."""
+        space = Space(grid.size, grid.edges)
+        keys, leap = _plan(space, tiles_of(grid), steps)
+        cuts = min(self.threads, len(keys) // _SMALLEST_BAND)
+        if cuts < 2 and space.is_covered_by(keys):  # There is nowhere else to spread to.
+            leap = min(steps, max(leap, _LONGEST_CALL // len(keys)))
+        kind = self._board(len(keys), leap, steps)
+        run = partial(_leap, kind, space, grid, leap, trace is not None, keys)
+        own, *others = np.array_split(keys, cuts) if cuts > 1 else [keys]
+        elsewhere = [threads.start(run, band) for band in others]
+        bands = [run(own), *(band.result() for band in elsewhere)]
+        if trace is not None:
+            trace.append(np.add.reduce([band.trace for band in bands]))
+        later = _checked(with_tiles(grid, Tiles.joined([band.tiles for band in bands])), leap)
+        return Leap(later, leap, len(keys), max(band.woken for band in bands))
 
     def reels(self, grid: Grid, steps: int) -> Iterator[Reel]:
         """Each of the next generations, in bulk. The changes of the first are all its cells."""
@@ -114,7 +143,7 @@ def _checked(grid: Grid, leap: int) -> Grid:
 
 def _leap(
     kind: type[Board], space: Space, grid: Grid, steps: int, traces: bool, keys: Ints, band: Ints
-) -> tuple[Tiles, Ints | None]:
+) -> _Band:
     """The tiles of one band of `keys` after a leap and, if asked for, their trace."""
     if len(band) < len(keys):
         near = space.surroundings(band)
@@ -125,4 +154,4 @@ def _leap(
         totals = board.trace(steps, own)
     else:
         board.run(steps)
-    return Tiles.pruned(band, board.rows[own]), totals
+    return _Band(Tiles.pruned(band, board.rows[own]), board.woken, totals)

@@ -5,65 +5,24 @@ whose surroundings equal those of two generations ago already holds its next sta
 sleep: still lifes, blinkers and empty space cost nothing. A tile that does differ from two
 generations ago wakes itself, and the neighbours along whichever borders differ. Everything is
 awake for the first two steps, when there is nothing yet to compare with.
-
-The loops over rows are kept plain, so that LLVM turns them into vector instructions. Nothing
-allocates or raises, so the machine code needs none of Numba's runtime.
 """
 
-from typing import Any, TypeVar
-
 import numpy as np
-from numba import carray, cfunc, types
-from numba.extending import intrinsic, register_jitable
+from numba import carray
 
 from lifestore.engine import circuit
 from lifestore.engine import layout as at
 from lifestore.engine.boards import Job
 from lifestore.engine.circuit import Table
-from lifestore.engine.rule import CONWAY
+from lifestore.engine.jit import CONWAY_TABLE, count_bits, entry, inlined, pointer, rule_at
 from lifestore.engine.tiles import FULL_ROW, SALTS, SIDE, Ints, Words, salted, scrambled
 
-_CONWAY = tuple(CONWAY.table)
 _JOB = np.dtype(Job)
 _LAST = SIDE - 1
 _ONE = np.uint64(1)
-_OPTIONS = {"error_model": "numpy", "boundscheck": False}
-
-_Function = TypeVar("_Function")
 
 
-def _inlined(function: _Function) -> _Function:
-    register_jitable(forceinline=True, **_OPTIONS)(function)
-    return function
-
-
-for _gate in ("row_sums", "next_row", "fate", "outcome", "add", "choose"):
-    _inlined(getattr(circuit, _gate))
-_inlined(salted)
-_inlined(scrambled)
-
-
-@intrinsic
-def _count_bits(_context: Any, word: Any) -> Any:
-    return types.int64(word), lambda _context, builder, _signature, args: builder.ctpop(args[0])
-
-
-@intrinsic
-def _pointer(_context: Any, address: Any) -> Any:
-    def cast(context: Any, builder: Any, _signature: Any, args: Any) -> Any:
-        return builder.inttoptr(args[0], context.get_value_type(types.voidptr))
-
-    return types.voidptr(address), cast
-
-
-@_inlined
-def _in_registers(t: Words) -> Table:
-    birth = t[0], t[1], t[2], t[3], t[4], t[5], t[6], t[7], t[8]
-    survival = t[9], t[10], t[11], t[12], t[13], t[14], t[15], t[16], t[17]
-    return birth + survival
-
-
-@_inlined
+@inlined
 def _sum_rows(now: Words, link: Ints, west_last: int, last: int, ones: Words, twos: Words) -> None:
     """The horizontal sums of a tile's rows and of the rows just above and below, each once."""
     west_bit, bit = np.uint64(west_last), np.uint64(last)
@@ -76,7 +35,7 @@ def _sum_rows(now: Words, link: Ints, west_last: int, last: int, ones: Words, tw
         )
 
 
-@_inlined
+@inlined
 def _apply(
     table: Table, last: int, height: int, scratch: Words, own: Words, out: Words
 ) -> np.uint64:
@@ -94,7 +53,7 @@ def _apply(
     return columns
 
 
-@_inlined
+@inlined
 def _step_tile(
     table: Table, conway: bool, link: Ints, scratch: Words, now: Words, out: Words
 ) -> np.uint64:
@@ -105,11 +64,11 @@ def _step_tile(
     else:
         _sum_rows(now, link, west_last, last, scratch[0], scratch[1])
     if conway and last == _LAST and height == SIDE:
-        return _apply(_CONWAY, _LAST, SIDE, scratch, now[link[at.SELF]], out)
+        return _apply(CONWAY_TABLE, _LAST, SIDE, scratch, now[link[at.SELF]], out)
     return _apply(table, last, height, scratch, now[link[at.SELF]], out)
 
 
-@_inlined
+@inlined
 def _wake(awake: Ints, link: Ints, change: Words, columns: np.uint64) -> None:
     bit = np.uint64(link[at.LAST_BIT])
     for west, changed in (at.NW, change[0]), (at.W, columns), (at.SW, change[link[at.LAST_ROW]]):
@@ -118,26 +77,26 @@ def _wake(awake: Ints, link: Ints, change: Words, columns: np.uint64) -> None:
         awake[link[west + 2]] |= changed >> bit != 0
 
 
-@_inlined
+@inlined
 def _tally(before: Words, after: Words) -> tuple[int, int]:
     population = births = 0
     for y in range(SIDE):
-        population += _count_bits(after[y])
-        births += _count_bits(after[y] & ~before[y])
+        population += count_bits(after[y])
+        births += count_bits(after[y] & ~before[y])
     return population, births
 
 
-@_inlined
+@inlined
 def _trace(tile: Words, key: int) -> tuple[int, int]:
     population, total = 0, np.uint64(key)
     for y in range(SIDE):
-        population += _count_bits(tile[y])
+        population += count_bits(tile[y])
     for y in range(SIDE):
         total += salted(tile[y], SALTS[y])
     return population, np.int64(scrambled(total)) if population else 0  # type: ignore[return-value]
 
 
-@_inlined
+@inlined
 def _append(keys: Ints, rows: Words, end: int, key: int, tile: Words, height: int) -> int:
     keys[end] = key
     for y in range(height):
@@ -147,20 +106,20 @@ def _append(keys: Ints, rows: Words, end: int, key: int, tile: Words, height: in
     return end + 1
 
 
-@cfunc(types.int64(types.voidptr), **_OPTIONS)
+@entry
 def run(job_at: int) -> int:
     """Take as many of a `Job`'s steps as there is room for, and return how many."""
     job = carray(job_at, 1, _JOB)[0]
     slots, room, age, steps, conway = job.slots, job.room, job.age, job.steps, job.conway != 0
-    table = _in_registers(carray(_pointer(job.table), 18, np.uint64))
-    cells = carray(_pointer(job.cells), (2, slots + 1, SIDE), np.uint64)
-    links = carray(_pointer(job.links), (slots, at.LINKS), np.int64)
-    awake = carray(_pointer(job.awake), (2, slots + 1), np.int64)
-    tallies = carray(_pointer(job.tallies), (2, slots, 2), np.int64)
-    scratch = carray(_pointer(job.scratch), (3, SIDE + 2), np.uint64)
-    keys = carray(_pointer(job.keys), (2, room), np.int64)
-    rows = carray(_pointer(job.rows), (2, room, SIDE), np.uint64)
-    totals = carray(_pointer(job.totals), (steps, 4), np.int64)
+    table = rule_at(job.table)
+    cells = carray(pointer(job.cells), (2, slots + 1, SIDE), np.uint64)
+    links = carray(pointer(job.links), (slots, at.LINKS), np.int64)
+    awake = carray(pointer(job.awake), (2, slots + 1), np.int64)
+    tallies = carray(pointer(job.tallies), (2, slots, 2), np.int64)
+    scratch = carray(pointer(job.scratch), (3, SIDE + 2), np.uint64)
+    keys = carray(pointer(job.keys), (2, room), np.int64)
+    rows = carray(pointer(job.rows), (2, room, SIDE), np.uint64)
+    totals = carray(pointer(job.totals), (steps, 4), np.int64)
     change = scratch[2]
     traces, live, changed = job.traced_to > 0, 0, 0
     for step in range(steps):
@@ -173,6 +132,7 @@ def run(job_at: int) -> int:
             link = links[slot]
             if awake[turn, slot]:
                 awake[turn, slot] = 0
+                job.woken += 1
                 columns = _step_tile(table, conway, link, scratch, now, then[slot])
                 if columns:
                     _wake(awake[1 - turn], link, change, columns)

@@ -11,7 +11,7 @@ from lifestore.analysis.cycles import Cycle
 from lifestore.analysis.fate import jumped
 from lifestore.analysis.settling import Settling
 from lifestore.engine import Grid
-from lifestore.engine.limits import check_count
+from lifestore.engine.limits import MAX_GENERATION, check_count
 from lifestore.errors import InputError
 from lifestore.formats.pattern import Origin, Symbols, printable
 
@@ -102,6 +102,10 @@ class Forked:
     def applied(self, grid: Grid) -> Grid:
         """From the last generation that it shares."""
         return self.edit.applied(grid) if self.edit else grid
+
+
+JUMP = MAX_GENERATION
+"""The `every` of a run that stores only its end."""
 
 
 @dataclass(frozen=True)

@@ -33,16 +33,15 @@ def dump(reader: Reader) -> Iterator[str]:
 def load(catalog: Catalog, stepper: Stepper, text: str, name: str | None) -> WorldRows:
     """A dump's checksums prove nothing, so every event is replayed and every claim checked."""
     dumped_name, entries = dumps.read(text)
+    blank = cast(Created, entries[0].event).setting.blank
     for entry in entries:
-        if not fits_a_commit(entry):
+        if not fits_a_commit(entry, blank):
             steps = f"{entry.event.length:,} steps"
             raise InputError(f"The dump is not genuine: no event of lifestore's takes {steps}.")
     with catalog.building(names.checked(dumped_name if name is None else name)) as world:
         try:
             reader = Reader(world, stepper)
-            for entry, rows in replay(
-                reader, entries, cast(Created, entries[0].event).setting.blank
-            ):
+            for entry, rows in replay(reader, entries, blank):
                 world.append([entry], rows)
         except FalseEventError as error:
             raise InputError(f"The dump has been altered: {error}") from None

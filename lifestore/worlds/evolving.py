@@ -1,5 +1,6 @@
 """Adding generations: commit as they come, watch for an ending, and give way to other writers."""
 
+import logging
 import time
 from collections.abc import Callable, Iterator
 from contextlib import closing, suppress
@@ -8,8 +9,9 @@ from dataclasses import dataclass, field
 from lifestore.analysis import fate
 from lifestore.analysis.cycles import Cycle, CycleFinder
 from lifestore.analysis.future import Future
+from lifestore.analysis.looking import Looks
 from lifestore.engine import Grid, bulk
-from lifestore.engine.limits import MAX_POSITION, check_count
+from lifestore.engine.limits import MAX_GENERATION, MAX_POSITION, check_count
 from lifestore.errors import LimitError
 from lifestore.history.entries import Entry, Fingerprint
 from lifestore.history.events import Ending, Evolved, coasting
@@ -26,7 +28,12 @@ _COMMIT_BYTES = 4_000_000
 _COMMIT_DIGESTS = 8_000
 # A run that a quicker writer keeps leaving behind makes its next few steps under the lock.
 _DEFEATS_BEFORE_LOCKING = 2
-_LOOK_FOR_SHIPS = 100_000
+# In bytes times steps.
+_LOOK_FOR_SHIPS = 10**9
+
+# Each time that a run with no `every` has written so much more, it stores so many times fewer.
+THINNING_BYTES, _THINNING_FACTOR = 500_000_000, 1000
+_LONGEST_COMMIT_SECONDS = 600
 
 Progress = Callable[[int, int], None]
 """Called now and then with the generations done and the bytes written so far."""
@@ -35,10 +42,10 @@ Progress = Callable[[int, int], None]
 class _Draft:
     """The rows after `tip` that are computed and not yet committed."""
 
-    def __init__(self, tip: Entry) -> None:
+    def __init__(self, tip: Entry, seconds: float) -> None:
         self.tip = tip
         self.rows: list[Snapshot] = []
-        self._bytes, self._deadline = 0, time.monotonic() + _COMMIT_SECONDS
+        self._bytes, self._deadline = 0, time.monotonic() + seconds
 
     def add(self, batch: Batch) -> None:
         batch.add_to(self.rows)
@@ -51,37 +58,68 @@ class _Draft:
 
 @dataclass
 class Evolution:
-    """One command's worth of steps. `done` counts those that are committed."""
+    """One command's worth of steps: so many, or if `to` is given, those up to that generation.
+
+    `done` counts the steps that are committed. With no `every`, it thins out as it writes.
+    """
 
     reader: Reader
     steps: int
-    every: int = 1
+    every: int | None = None
     until_repeat: bool = False
     progress: Progress | None = None
+    to: int | None = None
     command: Command = field(default_factory=Command)
     done: int = 0
     written: int = 0
 
+    @property
+    def _thinning(self) -> int:
+        return 0 if self.every else self.written // THINNING_BYTES
+
+    @property
+    def _every(self) -> int:
+        return self.every or min(int(_THINNING_FACTOR**self._thinning), MAX_GENERATION)
+
+    @property
+    def _commit_seconds(self) -> float:
+        """Each commit stores a generation too, so thinning has to space them out as well."""
+        return min(
+            _COMMIT_SECONDS * 30 ** min(max(self._thinning - 1, 0), 2), _LONGEST_COMMIT_SECONDS
+        )
+
+    def _last(self, tip: Entry) -> int:
+        last = tip.generation + self.steps - self.done if self.to is None else self.to
+        return check_count(last, "A generation")
+
     def run(self) -> None:
         defeats = 0
-        while self.done < self.steps:
+        self._begin(self.reader.rows.tip())
+        while self._draft.tip.generation < self._last(self._draft.tip):
+            if self.until_repeat and self._draft.tip.ending:
+                return
             try:
                 if defeats < _DEFEATS_BEFORE_LOCKING:
                     self._go_on(hurried=False)
                 else:
                     with self.reader.rows.database.writing():
+                        self._begin(self.reader.rows.tip())
                         self._go_on(hurried=True)
+                defeats = 0
             except OvertakenError:
                 defeats += 1
-            else:
-                defeats = 0
-                if self._draft.tip.ending:
-                    return
+                self._begin(self.reader.rows.tip())
+            except KeyboardInterrupt:
+                if self._commit_seconds > _COMMIT_SECONDS and self._draft.rows:
+                    with suppress(OvertakenError):
+                        self._commit(None)
+                raise
 
     def _go_on(self, hurried: bool) -> None:
         """Go on from the latest generation: to the end or, if hurried, to one early commit."""
-        self._begin(tip := self.reader.rows.tip())
-        last = check_count(tip.generation + self.steps - self.done, "A generation")
+        tip = self._draft.tip
+        if (last := self._last(tip)) <= tip.generation:
+            return
         if tip.ending is None:
             self._check_reach(tip.generation, last)
             self._record(tip.generation, last, hurried)
@@ -92,35 +130,56 @@ class Evolution:
         """Refuse at once a run that is sure to carry a ship past the limit of positions."""
         if last - start < MAX_POSITION // 2 or self.until_repeat or self.reader.grid(start).size:
             return
-        future = Future(self.reader.grid(start), self.reader.stepper, start)
-        if settlement := fate.fate(future, _LOOK_FOR_SHIPS, since=start).settlement:
+        grid = self.reader.grid(start)
+        future, limit = (
+            Future(grid, self.reader.stepper, start),
+            fate.affordable(grid, _LOOK_FOR_SHIPS),
+        )
+        if settlement := fate.fate(future, limit, since=start).settlement:
             settlement.check_reach(last)
 
     def _begin(self, tip: Entry) -> None:
-        self._draft, self._finder = _Draft(tip), CycleFinder(self._grid, since=tip.last_edit)
+        self._draft = _Draft(tip, self._commit_seconds)
+        self._finder = CycleFinder(self._grid, since=tip.last_edit)
         self._finder.watch(tip.generation, [tip.result.digest])
         self._future: Future | None = None
 
     def _record(self, start: int, last: int, hurried: bool) -> None:
-        grid, since = self.reader.grid(start), self._draft.tip.last_edit
+        reader, every, patience = self.reader, self._every, 0 if hurried else _COMMIT_SECONDS / 2
+        grid, looks = reader.grid(start), Looks(self._draft.tip.last_edit, self.until_repeat)
+        # In a finite world, the digests of all its generations show all that a look would.
+        due = None if grid.size and every == 1 else looks
         recording = Recording(
-            self.reader.stepper, self.reader.rows.id, grid, start, last, self.every
+            reader.stepper, reader.rows.id, grid, start, last, every, due, patience
         )
-        if grid.size is None or self.every > 1:  # Otherwise the digests show all there is to see.
-            recording.next_look = lambda at: since + fate.next_look(at - since, self.until_repeat)
         with closing(recording.batches()) as batches:
             for batch in self._committed_at_a_limit(batches):
+                if self.progress and not hurried:
+                    self.progress(
+                        self.done + batch.reached - self._draft.tip.generation, self.written
+                    )
+                if not batch.rows:
+                    continue
                 self._draft.add(batch)
                 self._finder.watch(batch.first, batch.digests)
-                reached = batch.rows[-1].generation
-                if self.progress and not hurried:
-                    self.progress(self.steps - (last - reached), self.written)
-                ending = None if self._finder.repeat else self._look(batch)
+                ending = None if self._finder.repeat else self._look(looks, batch)
                 is_due = self._draft.is_due or len(self._finder.seen) > _COMMIT_DIGESTS
-                if ending or self._finder.repeat or is_due or hurried or reached == last:
+                if ending or self._finder.repeat or is_due or hurried or batch.reached == last:
                     self._commit(ending := ending or self._cycle())
-                    if ending or hurried:
+                    if ending or hurried or batch.reached == last or self._thins_out(every):
                         return
+
+    def _thins_out(self, every: int) -> bool:
+        if self._every != every:
+            logging.getLogger(__name__).warning(
+                "This run has written %s MB, so from generation %s on it stores one generation in "
+                "%s. The others can still be read, and are recomputed.",
+                *(
+                    f"{n:,}"
+                    for n in (self.written // 10**6, self._draft.tip.generation, self._every)
+                ),
+            )
+        return self._every != every
 
     def _committed_at_a_limit(self, batches: Iterator[Batch]) -> Iterator[Batch]:
         try:
@@ -130,11 +189,11 @@ class Evolution:
                 self._commit(None)
             raise
 
-    def _look(self, batch: Batch) -> Ending | None:
+    def _look(self, looks: Looks, batch: Batch) -> Ending | None:
         for generation, grid in batch.looks:
             future = Future(grid, self.reader.stepper, generation, past=self._grid)
             with suppress(LimitError):  # The run itself will stop there.
-                if ending := fate.look(future, self._draft.tip.last_edit):
+                if ending := looks.ending(future):
                     return ending
         return None
 
@@ -188,14 +247,14 @@ class Evolution:
         """Append the draft and, once the world has an ending, the steps that are still owed."""
         tip, rows, entries = self._draft.tip, self._draft.rows, []
         start = tip.generation
-        if ending and self.every == 1:
+        if ending and self._every == 1:
             rows = [row for row in rows if row.generation <= ending.end]
         if rows:
             end = rows[-1].generation
-            tip = self.command.entry(tip, Evolved(end - start, self.every), self._fingerprint(end))
+            tip = self.command.entry(tip, Evolved(end - start, self._every), self._fingerprint(end))
             entries.append(tip)
         if ending:
-            end = tip.generation if self.until_repeat else start + self.steps - self.done
+            end = tip.generation if self.until_repeat else self._last(self._draft.tip)
             event = coasting(end - tip.generation, ending)
             entries.append(tip := self.command.entry(tip, event, self._within(ending, end)))
         self.reader.rows.append(entries, rows)

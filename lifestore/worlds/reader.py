@@ -77,11 +77,12 @@ class Reader:
         self._unsettled: tuple[int, int] | None = None
 
     def generation(self, world: str, number: int) -> Generation:
-        span, grid, setting = self._resolved(number), self.grid(number), self.timeline.setting
+        span, setting = self._resolved(number), self.timeline.setting
         if not span.entry.ending and span.entry.stored_by(span.first) == span.first:
-            births, deaths = self._row(span, span.first)[2:4]
-        else:
-            births, deaths = births_and_deaths(self.grid(span.first - 1), grid)
+            grid, (births, deaths) = self.grid(number), self._row(span, span.first)[2:4]
+        else:  # In this order, the later is one step from the earlier.
+            before, grid = self.grid(span.first - 1), self.grid(number)
+            births, deaths = births_and_deaths(before, grid)
         figures, focus = (births, deaths, span.entry.is_edit), self._focus(span, number, grid)
         return Generation(world, number, grid, *figures, setting.symbols, setting.origin, focus)
 
@@ -122,11 +123,7 @@ class Reader:
         except DamageError as error:
             self._page = {}  # It may be repaired before the next try.
             raise error.within(f"Cannot read generation {number} of {self.rows.name!r}.") from None
-        # The generation before is kept as well, for the births and deaths.
-        for stop in range(max(at + 1, target - 1), target + 1):
-            grid, at = self.stepper.step(grid, stop - at), stop
-            self._keep(at, grid)
-        return grid
+        return grid if at == target else self._keep(target, self.stepper.step(grid, target - at))
 
     def before(self, number: int) -> Grid:
         """The generation before one, which for generation 0 is all dead."""

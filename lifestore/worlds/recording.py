@@ -1,14 +1,16 @@
 """Stepping a grid and turning its generations into rows. It reads and writes no store."""
 
 import time
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Generator, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from math import inf
 from typing import NamedTuple
 
+from lifestore.analysis.looking import Looks
 from lifestore.engine import Grid, bulk
-from lifestore.engine.limits import MAX_GENERATION
 from lifestore.engine.reel import Reel
+from lifestore.engine.run import Run
 from lifestore.engine.stepping import Stepper
 from lifestore.errors import LimitError
 from lifestore.storage import chain
@@ -17,21 +19,24 @@ from lifestore.worlds.working_ahead import mapped_ahead
 
 # Closer than this, it is quicker to look at every generation than to leap between the kept ones.
 _WORTH_LEAPING = 64
-_LEAP_SECONDS = 0.1
-# The first leap steps about so many bytes of cells in all.
-_FIRST_LEAP_BYTES = 256_000_000
-# The generations looked at after a leap: enough to notice still lifes and blinkers.
-_GLANCE = 3
+# How often a long leap says where it is.
+_REPORT_SECONDS = 0.1
+# To store a generation takes about a tenth of this, and should not slow a leap by more.
+_SECONDS_A_BYTE = 3e-8
+# Until a small world's first look, a few steps after each leap show still lifes and blinkers.
+_GLANCE, _GLANCING_STEPS, _SMALL_BYTES = 3, 1024, 250_000
 # Enough work ahead to keep the cores busy through a commit.
 _LEAD_BYTES, _LEAD_BATCHES = 3_000_000, 200
 
 
 class Batch(NamedTuple):
-    """The rows to keep, which end with the last generation, and the digests from `first` on.
+    """The rows to keep, which end with generation `reached`, and the digests from `first` on.
 
-    `looks` are the generations in it that are due to be looked at, which all have rows.
+    `looks` are the generations in it that are due to be looked at, which all have rows. A batch
+    with no rows only says how far a leap has come.
     """
 
+    reached: int
     rows: list[Snapshot]
     first: int
     digests: list[bytes]
@@ -40,7 +45,7 @@ class Batch(NamedTuple):
 
     def add_to(self, rows: list[Snapshot]) -> None:
         """Extend the rows of one event. The generation that was last until now may not be kept."""
-        if rows and rows[-1].generation % self.every:
+        if rows and self.rows and rows[-1].generation % self.every:
             rows.pop()
         rows += self.rows
 
@@ -50,12 +55,17 @@ class Batch(NamedTuple):
 
     def lead(self) -> int:
         """How many batches like this one to work ahead."""
+        if not self.rows or self.rows[-1].generation % self.every:
+            return 2  # Leaps take long, and a commit's worth ahead is enough.
         return min(2 + _LEAD_BYTES // chain.size_of(self.rows), _LEAD_BATCHES)
 
 
 @dataclass
 class Recording:
-    """The generations after `start`, up to `last`. When all are taken, `grid` is the last one."""
+    """The generations after `start`, up to `last`. When all are taken, `grid` is the last one.
+
+    A long leap ends in a row after about `patience` seconds, so that it can be committed.
+    """
 
     stepper: Stepper
     world: int
@@ -63,33 +73,89 @@ class Recording:
     start: int
     last: int
     every: int
-    next_look: Callable[[int], int] = lambda _after: MAX_GENERATION + 1
+    looks: Looks | None = None
+    patience: float = inf
+    _stored: int = 0
 
     def batches(self) -> Generator[Batch, None, None]:
-        return mapped_ahead(self._batch, self._reels(), self.stepper.threads, Batch.lead)
+        reels = self._leaping() if self.every >= _WORTH_LEAPING else self._stepping()
+        return mapped_ahead(self._batch, reels, self.stepper.threads, Batch.lead)
 
-    def _reels(self) -> Iterator[tuple[int, Reel]]:
-        at, leap = self.start, min(1024, 8 + _FIRST_LEAP_BYTES // (bulk.weight(self.grid) + 1))
+    def _next_look(self, generation: int) -> int:
+        return self.looks.next(generation) if self.looks else self.last + 1
+
+    def _reels(self, grid: Grid, at: int, stop: int) -> Iterator[tuple[int, Reel]]:
+        """Each reel, with the generation that it ends at."""
+        for reel in self.stepper.reels(grid, stop - at):
+            at, self.grid = at + len(reel), reel[-1]
+            yield at, reel
+
+    def _stepping(self) -> Iterator[tuple[int, Reel | None]]:
+        at = self.start
         while at < self.last:
-            stop = self.last if self.every == 1 else min(self.last, self.next_look(at))
-            if self.every >= _WORTH_LEAPING:
-                stop = min(stop, (at // self.every + 1) * self.every, at + leap + _GLANCE)
-                skipped, began = max(0, stop - at - _GLANCE), time.monotonic()
-                with suppress(LimitError):  # The reels then get as near to the limit as can be.
-                    self.grid, at = self.stepper.step(self.grid, skipped), at + skipped
-                # Leaps are kept short enough for commits and for Ctrl-C.
-                slow = time.monotonic() - began > _LEAP_SECONDS
-                leap = skipped // 2 + 1 if slow else max(leap, 2 * skipped)
-            for reel in self.stepper.reels(self.grid, stop - at):
-                yield at + 1, reel
-                at += len(reel)
-            self.grid = reel[-1]
+            stop = self.last if self.every == 1 else min(self.last, self._next_look(at))
+            yield from self._reels(self.grid, at, stop)
+            at = stop
 
-    def _batch(self, numbered: tuple[int, Reel]) -> Batch:
-        first, reel = numbered
-        digests = reel.cells.digests()
+    def _next_stop(self, at: int) -> int:
+        return min(self.last, (at // self.every + 1) * self.every, self._next_look(at))
+
+    def _leaping(self) -> Iterator[tuple[int, Reel | None]]:
+        at, end_of_glances = self.start, min(self.last, self.start + _GLANCING_STEPS)
+        while at < end_of_glances and (stop := self._next_stop(at)) <= end_of_glances:
+            if bulk.weight(self.grid) > _SMALL_BYTES:
+                break
+            with suppress(LimitError):  # The reels then get as near to the limit as can be.
+                skipped = max(stop - at - _GLANCE, 0)
+                self.grid, at = self.stepper.step(self.grid, skipped), at + skipped
+            yield from self._reels(self.grid, at, stop)
+            at = stop
+        with Run(self.stepper, self.grid, self.last - at) as run:
+            try:
+                yield from self._running(run, at)
+            except LimitError:
+                yield from self._up_to_a_limit(run, at)
+                raise
+
+    def _up_to_a_limit(self, run: Run, origin: int) -> Iterator[tuple[int, Reel]]:
+        """Keep what a run has reached. A small world is stepped right up to the limit."""
+        reached = origin + run.done
+        if run.weight < _SMALL_BYTES:
+            reels = self._reels(run.grid, reached, min(reached + 2 * _WORTH_LEAPING, self.last))
+        else:
+            reels = iter([(reached + 1, run.next_reel())])
+        yield from ((at, reel) for at, reel in reels if at > self._stored)
+
+    def _running(self, run: Run, origin: int) -> Iterator[tuple[int, Reel | None]]:
+        """The run keeps one step behind each row, which needs the generation before it too."""
+        at = origin
+        stored = reported = time.monotonic()
+        while at < self.last:
+            stop = self._next_stop(at)
+            while origin + run.done < stop - 1:
+                run.advance(stop - 1 - origin)
+                is_overdue = time.monotonic() - stored > max(
+                    self.patience, run.weight * _SECONDS_A_BYTE
+                )
+                if is_overdue and origin + run.done >= at:
+                    break
+                if time.monotonic() - reported > _REPORT_SECONDS:
+                    yield max(origin + run.done, at), None
+                    reported = time.monotonic()
+            at = origin + run.done + 1
+            is_only_a_look = at == stop != self.last and at % self.every
+            if not (is_only_a_look and self.looks and run.weight > 2 * self.looks.most_bytes(at)):
+                self.grid, self._stored = (reel := run.next_reel())[0], at
+                yield at, reel
+                stored = reported = time.monotonic()
+
+    def _batch(self, numbered: tuple[int, Reel | None]) -> Batch:
+        reached, reel = numbered
+        if reel is None:
+            return Batch(reached, [], reached, [], self.every, [])
+        first, digests = reached - len(reel) + 1, reel.cells.digests()
         rows = chain.of_reel(self.world, reel, digests, first, self.start, self.every)
         looks, due = [], first - 1
-        while (due := self.next_look(due)) < first + len(reel):
+        while (due := self._next_look(due)) <= reached:
             looks.append((due, reel[due - first]))
-        return Batch(rows, first, digests, self.every, looks)
+        return Batch(reached, rows, first, digests, self.every, looks)

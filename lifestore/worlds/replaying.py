@@ -22,9 +22,10 @@ class FalseEventError(Exception):
     """An event claims what is not so."""
 
 
-def fits_a_commit(entry: Entry) -> bool:
+def fits_a_commit(entry: Entry, blank: Grid) -> bool:
+    """On the open plane, HashLife may take any number of steps."""
     steps = entry.event.length if isinstance(entry.event, Evolved) else 0
-    return steps <= _MOST_STEPS and steps // entry.every <= _MOST_ROWS
+    return (blank.size is None or steps <= _MOST_STEPS) and steps // entry.every <= _MOST_ROWS
 
 
 def replay(

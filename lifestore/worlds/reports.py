@@ -88,7 +88,9 @@ def log(timeline: Timeline) -> list[LogEntry]:
         line.details |= {"population": entry.result.population} | details
         if line.kind == "evolved":
             line.details["steps"] = line.details.get("steps", 0) + entry.event.length
-            line.details.setdefault("every", entry.every)
+            every = line.details.setdefault("every", entry.every)
+            if entry.every > every:
+                line.details.setdefault("thinned_from", entry.first)
     return list(lines.values())
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import chain, pairwise, starmap
+from itertools import chain, count, islice, pairwise, starmap
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +15,12 @@ from lifestore.worlds.reader import Reader
 from lifestore.worlds.timeline import Span
 
 _AT_ONCE = 20_000
+# Closer than this, it is quicker to take all the figures and drop some than to seek each.
+_WORTH_SEEKING = 64
+# A summary steps through up to about five seconds' worth of generations that are not stored. This
+# is their number times their population, and each counts as at least two thousand cells.
+_MOST_STEPPED, _LEAST_POPULATION = 4 * 10**9, 2000
+_MOST_SAMPLES, _FEWEST_SAMPLES, _CELLS_SAMPLED = 256, 8, 10**8
 
 
 class Figures(NamedTuple):
@@ -34,13 +40,17 @@ class Extreme(NamedTuple):
 
 @dataclass(frozen=True)
 class Summary:
-    """The least and greatest population, and the greatest in each of some equal stretches."""
+    """The least and greatest population, and the greatest in each of some equal stretches.
+
+    With `samples`, these are only of so many generations, and others may be more extreme.
+    """
 
     first: int
     last: int
     highs: list[int]
     minimum: Extreme
     maximum: Extreme
+    samples: int | None = None
 
 
 class Outline(NamedTuple):
@@ -57,39 +67,97 @@ class _Table(NamedTuple):
     rows: Ints
 
 
-def figures(reader: Reader, first: int, last: int) -> Iterator[Figures]:
-    for span in reader.timeline.spans(first, last):
+def figures(reader: Reader, numbers: range) -> Iterator[Figures]:
+    if numbers.step < _WORTH_SEEKING:
+        spans = reader.timeline.spans(numbers[0], numbers[-1])
+    else:
+        spans = (reader.timeline.span(number)._replace(last=number) for number in numbers)
+    for span in spans:
         edited = span.entry.is_edit
         for start, rows in _tables(reader, span):
-            for generation, (population, births, deaths) in enumerate(rows.tolist(), start):
+            skipped = (numbers.start - start) % numbers.step
+            picked = zip(
+                count(start + skipped, numbers.step), rows[skipped :: numbers.step].tolist()
+            )
+            for generation, (population, births, deaths) in picked:
                 yield Figures(generation, population, births, deaths, edited)
 
 
-def summary(reader: Reader, first: int, last: int, parts: int) -> Summary:
+def summary(reader: Reader, numbers: range, parts: int) -> Summary:
+    first, last = numbers[0], numbers[-1]
     parts = min(parts, last - first + 1)
     cuts = [first + (last - first + 1) * part // parts for part in range(parts + 1)]
-    highs = np.zeros(parts, np.int64)
+    highs, seen = np.full(parts, -1), 0
     minimum, maximum = Extreme(np.iinfo(np.int64).max, first), Extreme(-1, first)
-    for span in reader.timeline.spans(first, last):
-        for start, rows in _tables(reader, span, once_between=cuts):
-            populations = rows[:, 0]
-            part = np.searchsorted(cuts, np.arange(start, start + len(rows)), "right") - 1
-            np.maximum.at(highs, part, populations)
-            if populations.min() < minimum.population:
-                minimum = Extreme(int(populations.min()), start + int(populations.argmin()))
-            if populations.max() > maximum.population:
-                maximum = Extreme(int(populations.max()), start + int(populations.argmax()))
-    return Summary(first, last, highs.tolist(), minimum, maximum)
+    spans = list(reader.timeline.spans(first, last))
+    is_sampled = numbers.step > 1 or sum(_work_to_step(reader, s) for s in spans) > _MOST_STEPPED
+    for generations, populations in _populations(reader, numbers, spans, cuts, is_sampled):
+        seen += len(populations)
+        np.maximum.at(highs, np.searchsorted(cuts, generations, "right") - 1, populations)
+        if populations.min() < minimum.population:
+            minimum = Extreme(int(populations.min()), int(generations[populations.argmin()]))
+        if populations.max() > maximum.population:
+            maximum = Extreme(int(populations.max()), int(generations[populations.argmax()]))
+    # A stretch with no sample in it takes the one before.
+    highs = highs[np.maximum.accumulate(np.where(highs < 0, 0, np.arange(parts)))]
+    return Summary(first, last, highs.tolist(), minimum, maximum, seen if is_sampled else None)
+
+
+def _work_to_step(reader: Reader, span: Span) -> int:
+    steps = span.last - span.first + 1 if span.entry.every > 1 else 0
+    population = span.entry.result.population
+    if steps * _LEAST_POPULATION <= _MOST_STEPPED < steps * population:  # It may have grown since.
+        population = _population(reader, span.last)
+    return steps * max(population, _LEAST_POPULATION)
+
+
+def _populations(
+    reader: Reader, numbers: range, spans: list[Span], cuts: list[int], is_sampled: bool
+) -> Iterator[tuple[Ints, Ints]]:
+    """Generations and their populations, in order."""
+    if numbers.step > 1:
+        rows = figures(reader, numbers)
+        while some := [row[:2] for row in islice(rows, _AT_ONCE)]:
+            yield tuple(np.array(some).T)
+        return
+    for span in spans:
+        if is_sampled and span.entry.every > 1:
+            for number in _samples(reader, span, numbers):
+                yield np.array([number]), np.array([_population(reader, number)])
+        else:
+            for start, table in _tables(reader, span, once_between=cuts):
+                yield np.arange(start, start + len(table)), table[:, 0]
+
+
+def _samples(reader: Reader, span: Span, numbers: range) -> list[int]:
+    """The ends of the range, stored generations, and on the open plane, some in between."""
+    entry, population = span.entry, span.entry.result.population
+    wanted = min(max(_CELLS_SAMPLED // (population + 1), _FEWEST_SAMPLES), _MOST_SAMPLES)
+    stride = 1 << ((numbers[-1] - numbers[0]) // wanted).bit_length()
+    # HashLife is quickest over a power of two from the stored generation before.
+    spread = range(entry.first - 1, span.last + 1, stride)[
+        max((span.first - entry.first) // stride, 0) :
+    ]
+    if entry.every <= stride or reader.timeline.setting.blank.size:
+        chosen = {entry.stored_by(number) for number in spread}
+    else:
+        chosen = set(spread)
+    chosen |= {entry.generation, numbers[0], numbers[-1]}
+    return sorted(number for number in chosen if span.first <= number <= span.last)
+
+
+def _population(reader: Reader, number: int) -> int:
+    span = reader.nearest_stored(number)
+    if span.entry.ending or span.first != number:
+        return reader.grid(number).population
+    return span.owner.figures(number, number)[0][0]
 
 
 def outline(reader: Reader, first: int, last: int, parts: int) -> Outline:
     populations = []
     for part in range(parts):
         span = reader.nearest_stored(first + (last - first) * part // max(parts - 1, 1))
-        if span.entry.ending:
-            populations.append(reader.grid(span.first).population)
-        else:
-            populations.append(span.owner.figures(span.first, span.first)[0][0])
+        populations.append(_population(reader, span.first))
     # Every event knows the latest edit, so the edits can be walked backwards.
     edits = []
     while last >= first and (since := reader.timeline.span(last).entry.last_edit) >= max(first, 1):
@@ -107,11 +175,12 @@ def _tables(reader: Reader, span: Span, once_between: list[int] | None = None) -
             between = pairwise([span.first, *cuts, span.last + 1])
             pieces = [(start, min(stop, start + ending.period)) for start, stop in between]
         yield from _repeated(reader, ending, pieces)
-    elif span.entry.every == 1:
+    elif span.entry.every == 1 or span.entry.stored_by(span.last) == span.last == span.first:
         for first in range(span.first, span.last + 1, _AT_ONCE):
             stored = span.owner.figures(first, min(span.last, first + _AT_ONCE - 1))
             yield _Table(first, np.fromiter(chain.from_iterable(stored), np.int64).reshape(-1, 3))
     else:
+        reader.stepper.expect(reader.grid(span.first - 1), span.last - span.first + 1)
         yield from _stepped(reader, reader.grid(span.first - 1), span.first, span.last)
 
 

@@ -21,6 +21,7 @@ from lifestore.errors import InputError, NotFoundError
 from lifestore.formats.files import File, replacing
 from lifestore.formats.reading import State, as_pattern
 from lifestore.history.edits import Edit
+from lifestore.history.events import JUMP
 from lifestore.worlds import dumping, editing, reports
 from lifestore.worlds.evolving import Evolution, Progress
 from lifestore.worlds.reader import Generation, Reader
@@ -66,21 +67,32 @@ class World:
         self,
         steps: SupportsIndex | None = None,
         *,
-        every: SupportsIndex = 1,
+        to: SupportsIndex | None = None,
+        every: SupportsIndex | None = None,
+        jump: bool = False,
         until_repeat: bool = False,
         progress: Progress | None = None,
     ) -> reports.Info:
         """Add generations: one, or with `until_repeat`, until the world repeats or has settled.
 
-        With `every`, only its multiples and the last are stored, and the rest are recomputed.
+        With `every`, only its multiples and the last are stored, and with `jump` only the last. The
+        rest are recomputed. With neither, all are stored until the run has written 500 MB.
         """
+        if to is not None and steps is not None:
+            raise InputError("A run takes so many steps, or goes to a generation, but not both.")
+        if jump and every is not None:
+            raise InputError(
+                "A jump stores only its end, so it has no distance between generations."
+            )
         if steps is None:
             steps = REPEAT_CAP if until_repeat else 1
         steps = check_count(steps, "The number of steps")
-        every = check_count(every, "The distance between stored generations", least=1)
+        to = None if to is None else check_count(to, "A generation")
+        if every is not None:
+            every = check_count(every, "The distance between stored generations", least=1)
         if progress is not None:
             check_callable(progress, "`progress`")
-        Evolution(self._reader, steps, every, until_repeat, progress).run()
+        Evolution(self._reader, steps, JUMP if jump else every, until_repeat, progress, to).run()
         return self.info()
 
     def edit(
@@ -165,19 +177,21 @@ class World:
         return before.diff(self._reader.grid(self._known(later)))
 
     def stats(
-        self, first: SupportsIndex = 0, last: SupportsIndex | None = None
+        self, first: SupportsIndex = 0, last: SupportsIndex | None = None, step: SupportsIndex = 1
     ) -> Iterator[Figures]:
-        numbers = self.generations(first, last)
-        return figures(self._reader, numbers[0], numbers[-1])
+        return figures(self._reader, self.generations(first, last, step))
 
     def summary(
-        self, first: SupportsIndex = 0, last: SupportsIndex | None = None, parts: SupportsIndex = 1
+        self,
+        first: SupportsIndex = 0,
+        last: SupportsIndex | None = None,
+        parts: SupportsIndex = 1,
+        *,
+        step: SupportsIndex = 1,
     ) -> Summary:
         """The least and greatest population, and the greatest in so many equal stretches."""
-        numbers = self.generations(first, last)
-        return summary(
-            self._reader, numbers[0], numbers[-1], check_count(parts, "The parts", least=1)
-        )
+        parts = check_count(parts, "The parts", least=1)
+        return summary(self._reader, self.generations(first, last, step), parts)
 
     def frame(
         self,

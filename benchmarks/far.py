@@ -1,0 +1,76 @@
+"""Jumps, as whole processes beside Golly's HashLife."""
+
+import random
+import statistics
+import subprocess
+import sys
+from unittest import mock
+
+from harness import ask, call, evolve, life, process, row, soup, table
+from targets import compare, gollys, heading
+
+from lifestore import Pattern
+
+RACES = {
+    "unlimited-novelty.mc": 20,
+    "demonoid-c512-hashlife-friendly.mc.gz": 21,
+    "linear-propagator-p237228340.mc.gz": 24,
+    "nick-gotts-1.mc": 22,
+    "A 1536x1536 soup on the open plane": 14,
+    "Turing-Machine-3-state.rle": 24,
+    "metapixel-galaxy.mc.gz": 20,
+}
+
+
+def state_of(name):
+    return f"{soup(1536)} --edges open" if " " in name else f"--file {gollys(name)}"
+
+
+def race(name, power):
+    """Both costs for one jump, once both are seen to reach the same population."""
+    ours = evolve(state_of(name), f"--steps {2**power} --jump", runs=2)
+    life("show --gen 0 -o in.rle", runs=1)
+    options = "-a", "HashLife", "-M", "4000", "-i", str(2**power), "-m", str(2**power)
+    golly = (
+        "sh",
+        "-c",
+        f"bgolly {' '.join(options)} {gollys(name) if '.' in name else 'in.rle'} >out",
+    )
+    theirs = process(*golly, runs=1)
+    last_line = subprocess.check_output(["tail", "-n1", "out"], text=True)
+    if int(last_line.split()[-1].replace(",", "")) != ask("info")["population"]:
+        sys.exit(f"The runs of {name} differ.")
+    return ours, theirs
+
+
+def far():
+    columns = "Steps", "lifestore", "bgolly", "Ratio", "Its memory", "bgolly's"
+    table("Jumps, against `bgolly -a HashLife`", "Pattern", *columns)
+    ratios = []
+    for name, power in RACES.items():
+        ours, theirs = race(name, power)
+        ratios.append(theirs.seconds / ours.seconds)
+        times = f"{ours.seconds:.2f} s", f"{theirs.seconds:.1f} s", f"{ratios[-1]:.1f}x"
+        row(name, f"2^{power}", *times, f"{ours.megabytes:,.0f} MB", f"{theirs.megabytes:,.0f} MB")
+    mean = statistics.geometric_mean(ratios[:5])
+    row("The first five, in the geometric mean", "", "", "", f"{mean:.1f}x", "", "")
+
+    heading("What HashLife costs")
+    for rule, side, steps in ("B34/S34", 512, 6000), ("B3/S23", 2048, 6000), ("B2/S", 16, 3000):
+        grid = Pattern.random((side, side), seed=3).place(edges="open", rule=rule)
+        choosing = call(lambda: grid.step(steps), runs=2)  # noqa: B023
+        with mock.patch("lifestore.engine.stepping.SHORTEST_HASHED", steps + 1):
+            tiles = call(lambda: grid.step(steps), runs=2)  # noqa: B023
+        compare(
+            f"{steps:,} steps of a {rule} soup, against tiles alone", choosing, tiles, at_most=1.3
+        )
+
+    jump = evolve(state_of("Turing-Machine-3-state.rle"), f"--steps {2**24} --jump").seconds
+    numbers = random.Random(1).sample(range(2**24), 5)
+    slowest = max(life(f"show --gen {number} -o out.rle").seconds for number in numbers)
+    compare("`show` within the Turing machine's jump, against the jump", slowest, jump, at_most=2)
+    name = "demonoid-c512-hashlife-friendly.mc.gz"
+    peak = evolve(state_of(name), f"--steps {10 * 2**21} --jump", runs=1).megabytes
+    allowed = 2**30 / 1e6 + life("show -o out.rle", runs=1).megabytes
+    work = "Ten times the demonoid's steps, against the budget plus `show`"
+    compare(work, peak, allowed, "MB", at_most=1)

@@ -1,0 +1,90 @@
+"""Long runs on the open plane, which HashLife takes over wherever it can."""
+
+import math
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+import reference
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from reference import GLIDER
+from support import RULES
+
+from lifestore import Grid, LimitError, Pattern, builtin_pattern
+from lifestore.engine import hashlife, limits, run, stepping
+
+GUN = builtin_pattern("gosper-gun").place()
+
+
+@pytest.fixture(params=["roomy", "tiny"])
+def hashed(request, monkeypatch):
+    """Users never choose how a job runs. Here HashLife takes them all, perhaps with little room."""
+    monkeypatch.setattr(stepping, "SHORTEST_HASHED", 1)
+    monkeypatch.setattr(run, "_SHORTEST_STRETCH", 1)
+    monkeypatch.setattr(run.Run, "_credit", math.inf)
+    monkeypatch.setattr(hashlife, "BUDGET_BYTES", 1 << (15 if request.param == "tiny" else 24))
+
+
+PLACES = st.sampled_from([0, -1, 31, -64, 130, -70_001, 10**11 - 999, 999 - 10**11])
+
+
+@settings(max_examples=60)
+@given(RULES, PLACES, PLACES, st.integers(0, 10**6), st.integers(0, 45))
+def test_any_rule_place_and_number_of_steps_is_as_the_reference_has_it(
+    hashed, rule, x, y, seed, steps
+):
+    grid = Pattern.random("7x7", seed=seed).place(edges="open", rule=rule, at=(x, y))
+    expected = reference.history(set(grid), steps, None, "open", rule.birth, rule.survival)
+    assert set(grid.step(steps)) == expected[-1]
+
+
+def by_tiles(grid, steps):
+    """In a world with a size, which HashLife never takes."""
+    side = 10**6
+    later = Pattern.of(grid).place(
+        (side, side), at=(grid.frame.x + side // 2, grid.frame.y + side // 2)
+    )
+    return {(x - side // 2, y - side // 2) for x, y in later.step(steps)}
+
+
+@settings(max_examples=25)
+@given(
+    st.sampled_from(["B3/S23", "B36/S23", "B368/S245"]),
+    st.integers(0, 10**6),
+    st.integers(300, 2500),
+)
+def test_a_long_run_gives_what_tiles_give_however_often_the_table_fills(hashed, rule, seed, steps):
+    grid = Pattern.random("40x40", seed=seed).place(edges="open", rule=rule, at=(-33, 50))
+    assert set(grid.step(steps)) == by_tiles(grid, steps)
+
+
+def test_a_gun_goes_ten_million_steps_and_a_glider_to_the_limit():
+    assert GUN.step(30 * 333_333 + 7).population == GUN.step(37).population + 5 * 333_332
+    far = 10**11 - 2
+    assert set(Grid(None, GLIDER).step(4 * far)) == {(x + far, y + far) for x, y in GLIDER}
+    with pytest.raises(LimitError, match="past the limit"):
+        Grid(None, GLIDER).step(10**18)
+
+
+def test_an_oscillator_goes_any_number_of_steps():
+    shuttle = builtin_pattern("queen-bee-shuttle").place()
+    assert shuttle.step(10**18) == shuttle.step(10**18 % 30)
+
+
+def test_a_result_past_the_limit_of_tiles_is_refused_before_it_is_built():
+    with pytest.raises(LimitError, match=f"{limits.MAX_TILES:,} tiles"):
+        GUN.step(10**10)
+
+
+def test_threads_that_share_a_store_read_far_generations_at_once(store):
+    store.create("gun", GUN).evolve(10**6, jump=True)
+    numbers = [30 * n for n in range(1000, 33_000, 1999)]
+    with ThreadPoolExecutor(4) as pool:
+        populations = list(pool.map(lambda number: store["gun"][number].population, numbers))
+    assert populations == [36 + number // 6 for number in numbers]
+
+
+def test_a_fate_is_sought_over_any_number_of_steps():
+    far_block = Grid(None, GLIDER) | builtin_pattern("block").place(at=(10**7, 10**7))
+    near_block = Grid(None, GLIDER) | builtin_pattern("block").place(at=(100, 100))
+    assert far_block.fate(10**9).lifespan == near_block.fate().lifespan + 4 * (10**7 - 100)
