@@ -10,11 +10,12 @@ from fates import fates
 from harness import fresh, soup
 from others import commands, loops
 from player import player
+from questions import questions
 from targets import cliffs, engine, golly, scaling
 
 SECTIONS = {
     run.__name__: run
-    for run in (golly, engine, fates, far, scaling, cliffs, commands, loops, player)
+    for run in (golly, engine, fates, far, questions, scaling, cliffs, commands, loops, player)
 }
 
 with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):

@@ -31,6 +31,9 @@ from .formats.pattern import Symbols as Symbols
 from .formats.reading import parse_pattern as parse_pattern
 from .game import Game as Game
 from .game import create_game as create_game
+from .worlds.diverging import Damage as Damage
+from .worlds.diverging import Divergence as Divergence
+from .worlds.finding import Match as Match
 from .worlds.reader import Generation as Generation
 from .worlds.reports import Info as Info
 from .worlds.reports import LogEntry as LogEntry
@@ -39,6 +42,8 @@ from .worlds.stats import Figures as Figures
 from .worlds.stats import Summary as Summary
 from .worlds.store import Store as Store
 from .worlds.verifying import Verdict as Verdict
+from .worlds.why import Explanation as Explanation
+from .worlds.why import Reason as Reason
 from .worlds.world import World as World
 
 __version__: str

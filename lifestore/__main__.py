@@ -5,6 +5,7 @@ import io
 import os
 import signal
 import sys
+from contextlib import suppress
 
 _INTERRUPTED = 130
 
@@ -16,12 +17,22 @@ def main() -> None:
     except (KeyboardInterrupt, SystemExit) as ending:
         if not received and getattr(ending, "code", _INTERRUPTED) == _INTERRUPTED:
             os._exit(_INTERRUPTED)  # Do not wait for threads whose work is no longer wanted.
+        if not received and isinstance(ending, SystemExit) and not ending.code:
+            _leave_at_once()
         raise
     finally:
         if received:  # All is tidy, so now the signal can end the process, as its sender expects.
             signal.signal(received[0], signal.SIG_DFL)
             signal.raise_signal(received[0])
             os._exit(128 + received[0])  # A container's first process survives that.
+
+
+def _leave_at_once() -> None:
+    """All is closed by now, and unloading the modules would add a twentieth to a small command."""
+    with suppress(OSError, AttributeError):  # A stream that is broken or absent has its usual end.
+        sys.stdout.flush()
+        sys.stderr.flush()
+        os._exit(0)
 
 
 def _interrupt_on(*names: str) -> list[int]:
@@ -50,6 +61,9 @@ def _run() -> None:
             stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="replace")
     from lifestore.cli import app
 
+    # Typer would build the parser of every command.
+    wanted = [command for command in app.registered_commands if [command.name] == sys.argv[1:2]]
+    app.registered_commands = wanted or app.registered_commands
     gc.freeze()
     gc.enable()
     app(prog_name="life")

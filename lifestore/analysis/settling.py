@@ -11,33 +11,26 @@ from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property, reduce
-from itertools import combinations, islice
+from itertools import chain, combinations, islice
 from math import ceil, inf, lcm
 from operator import or_
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from lifestore.analysis import linking
 from lifestore.analysis.clusters import Clusters, clusters_of, windows
+from lifestore.analysis.courses import AT_REST, Course, Velocity, approaches, encounters
 from lifestore.analysis.future import Future
 from lifestore.engine import Grid, bulk
 from lifestore.engine.limits import MAX_POSITION
 from lifestore.engine.stepping import Stepper
 from lifestore.errors import LimitError
 
-# Cells this near can affect one another. The fraction is room for rounding.
-_NEAR = 2.01
+# Cells this near can affect one another.
+_NEAR = 2
 # With more near misses than this still to come, the answer is "not yet".
 _MOST_CHECKS = 1000
-_PAIRS_AT_ONCE = 1 << 20
-
-Velocity = tuple[Fraction, Fraction]
-_AT_REST = Fraction(0), Fraction(0)
-
-Boxes = NDArray[Any]
-"""For each object: its least x and y, then its greatest, less how far it has moved."""
 
 
 class Settling(NamedTuple):
@@ -59,11 +52,11 @@ class Part:
     period: int
     dx: int
     dy: int
-    boxes: Boxes
+    course: Course
 
     @property
     def velocity(self) -> Velocity:
-        return Fraction(self.dx, self.period), Fraction(self.dy, self.period)
+        return self.course.velocity
 
     def after(self, steps: int) -> Grid:
         laps, phase = divmod(steps, self.period)
@@ -88,7 +81,7 @@ class Settlement:
 
     @property
     def moves(self) -> bool:
-        return self.velocities != {_AT_REST}
+        return self.velocities != {AT_REST}
 
     def at(self, generation: int, velocity: Velocity | None = None) -> Grid:
         """All the objects, or those of one velocity."""
@@ -97,14 +90,14 @@ class Settlement:
 
     def focus(self, generation: int) -> Grid:
         """What stays in one picture: the ash or, if there is none, the largest flock of ships."""
-        largest = max(self.parts, key=lambda p: (p.velocity == _AT_REST, p.phases[0].population))
+        largest = max(self.parts, key=lambda p: (p.velocity == AT_REST, p.phases[0].population))
         return self.at(generation, largest.velocity)
 
     def check_reach(self, generation: int) -> None:
         """Refuse a generation by which a ship would have passed the limit of positions."""
         for part in self.parts:
-            way = np.array(part.velocity * 2, float) * (generation - self.generation)
-            if (beyond := np.abs(part.boxes + way).max() - MAX_POSITION) > 0:
+            boxes = part.course.after(generation - self.generation).boxes
+            if (beyond := np.abs(boxes).max() - MAX_POSITION) > 0:
                 last = generation - ceil(Fraction(beyond) / max(map(abs, part.velocity)))
                 raise LimitError(
                     f"By generation {generation:,} a ship would have flown past the limit of "
@@ -141,18 +134,16 @@ class Settlement:
             if self.stepper.step(part.phases[0], part.period) != part.after(part.period):
                 return False  # Shapes were compared by their hashes.
         for a, b in combinations(self.parts, 2):
-            is_untried = a.velocity == b.velocity != _AT_REST and lcm(a.period, b.period) > window
-            if is_untried and next(_encounters(a, b, 0, 0), None):
+            is_untried = a.velocity == b.velocity != AT_REST and lcm(a.period, b.period) > window
+            if is_untried and next(encounters(a.course, b.course, 0, 0, _NEAR), None):
                 return False
         near = list(islice(self._near_misses(0, inf), _MOST_CHECKS + 1))
         return all(map(self._pass, near[:_MOST_CHECKS])) and len(near) <= _MOST_CHECKS
 
     def _near_misses(self, first: int, last: float) -> Iterator[int]:
         """The steps in a range after which parts of different velocities are near, in order."""
-        pairs = ((a, b) for a, b in combinations(self.parts, 2) if a.velocity != b.velocity)
-        for start, stop in sorted(met for pair in pairs for met in _encounters(*pair, first, last)):
-            yield from range(max(start, first), stop + 1)
-            first = max(first, stop + 1)
+        pairs = combinations([part.course for part in self.parts], 2)
+        return chain.from_iterable(approaches(pairs, first, last, _NEAR))
 
     def _pass(self, steps: int) -> bool:
         """Whether the parts take their next step as if each were alone, and share no cell."""
@@ -194,35 +185,6 @@ def _parts(grid: Grid, clusters: Clusters, stepper: Stepper) -> list[Part]:
         is_own = (motions == (period, dx, dy)).all(axis=1)
         first = is_own[owner] & (clusters.phase == 0)
         cells = bulk.from_cells(grid, clusters.x[first], clusters.y[first])
-        parts.append(Part(Future(cells, stepper), period, dx, dy, boxes[is_own]))
+        course = Course((Fraction(dx, period), Fraction(dy, period)), boxes[is_own])
+        parts.append(Part(Future(cells, stepper), period, dx, dy, course))
     return parts
-
-
-def _encounters(a: Part, b: Part, first: float, last: float) -> Iterator[tuple[int, int]]:
-    """The first and last step, within a range, of each approach between two parts' objects."""
-    velocity = [float(own - other) for own, other in zip(a.velocity, b.velocity, strict=True)]
-
-    def when(ours: Boxes, theirs: Boxes) -> tuple[NDArray[Any], NDArray[Any], NDArray[np.bool_]]:
-        shape = len(ours), len(theirs)
-        start, stop = np.full(shape, float(first)), np.full(shape, float(last))
-        for axis, speed in enumerate(velocity):
-            # They are near while the way that ours has gone lies between these two.
-            least = theirs[:, axis] - ours[:, axis + 2, None] - _NEAR
-            most = theirs[:, axis + 2] - ours[:, axis, None] + _NEAR
-            if speed:
-                enters, leaves = (least, most) if speed > 0 else (most, least)
-                start, stop = np.maximum(start, enters / speed), np.minimum(stop, leaves / speed)
-            else:
-                stop[(least > 0) | (most < 0)] = -inf
-        return np.ceil(start), np.floor(stop), np.ceil(start) <= stop
-
-    def around(boxes: Boxes) -> Boxes:
-        return np.append(boxes[:, :2].min(axis=0), boxes[:, 2:].max(axis=0))[None]
-
-    # Most ships are past everything else, which the box around all of it shows.
-    ours = a.boxes[when(a.boxes, around(b.boxes))[2][:, 0]]
-    theirs = b.boxes[when(around(ours), b.boxes)[2][0]] if len(ours) else b.boxes[:0]
-    at_once = _PAIRS_AT_ONCE // (len(theirs) + 1) + 1
-    for top in range(0, len(ours), at_once):
-        start, stop, meet = when(ours[top : top + at_once], theirs)
-        yield from zip(map(int, start[meet]), map(int, stop[meet]), strict=True)

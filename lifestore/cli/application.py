@@ -16,9 +16,11 @@ from lifestore.cli import (
     interactive,
     listings,
     new,
+    questions,
     replay,
     show,
     stats,
+    tag,
     understanding,
     upkeep,
 )
@@ -36,20 +38,20 @@ class _Commands(TyperGroup):
             result = super().invoke(ctx)
             sys.stdout.flush()
         except LifeError as error:
-            message, code = _with_notes(explained(error), error), 1
+            message, code = _with_notes(explained(error), error), None
         except typer.TyperException as error:
             helper = " ".join(filter(None, ["life", ctx.invoked_subcommand, "--help"]))
             message, code = f"{error.format_message()}\nSee `{helper}`.", error.exit_code
         except MemoryError as error:
-            message, code = _with_notes("There is not enough memory for that.", error), 1
+            message, code = _with_notes("There is not enough memory for that.", error), None
         except OSError as error:
             if error.errno == errno.EPIPE:  # Typer ends quietly on this.
                 raise
-            message, code = f"Cannot read or write: {error.strerror}.", 1
+            message, code = f"Cannot read or write: {error.strerror}.", None
         else:
             return result
         say(f"Error: {message}")
-        raise typer.Exit(code)
+        raise typer.Exit(code or ctx.meta.get("failure", 1))
 
 
 app = typer.Typer(
@@ -79,14 +81,18 @@ def _life(
     """Version control for Conway's Game of Life. Every generation is kept."""
 
 
-def _add(panel: str, *commands: Callable[..., None]) -> None:
+def _add(panel: str, *commands: Callable[..., None], **settings: bool) -> None:
     for command in commands:
-        app.command(command.__name__.rstrip("_"), rich_help_panel=panel)(command)
+        name = command.__name__.rstrip("_")
+        app.command(name, rich_help_panel=panel, context_settings=settings)(command)
 
 
+_ASK = "Understand, and ask history"
 _MAKE, _READ, _KEEP = "Make and run worlds", "Read history", "Look after the store"
 _add(_MAKE, new.new, evolve.evolve, edit.edit, edit.fork, replay.play, interactive.interactive)
 _add(_READ, show.show, replay.replay, diff.diff, stats.stats)
 _add(_READ, listings.log, listings.info, listings.list_, listings.patterns)
-_add("Understand", understanding.identify, understanding.census)
+_add(_ASK, understanding.identify, understanding.census)
+_add(_ASK, questions.why, ignore_unknown_options=True)  # A cell such as -3,4 is no option.
+_add(_ASK, questions.find, questions.diverge, questions.heatmap, tag.tag)
 _add(_KEEP, upkeep.use, upkeep.rename, upkeep.rm, upkeep.verify, upkeep.dump, upkeep.load)

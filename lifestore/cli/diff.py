@@ -3,13 +3,13 @@
 import sys
 from typing import Annotated, NamedTuple
 
-from typer import Exit, Option
+from typer import Context, Exit, Option
 
 from lifestore.cli import options as o
 from lifestore.cli.output import say, terminal
 from lifestore.display.export import Format, save
 from lifestore.display.focus import focused_frame, out_of_view
-from lifestore.engine import Diff
+from lifestore.engine import Diff, Region
 from lifestore.worlds.reader import Generation
 from lifestore.worlds.store import Store
 from lifestore.worlds.world import World
@@ -26,6 +26,7 @@ class _Comparison(NamedTuple):
 
 
 def diff(
+    context: Context,
     words: Annotated[
         list[str] | None, o.world_argument("NAME A B", "A and B are each GEN, NAME or NAME@GEN.")
     ] = None,
@@ -42,11 +43,28 @@ def diff(
     life diff gun 30
     life diff gun@900 what-if@900 -o change.png
     """
+    if exit_code:
+        o.fail_with_2(context)
     if len(words or ()) > 3:
         raise o.UsageError("Give at most a world and two generations.")
     format = o.output_format(None, as_json, output)
     with Store(db) as store:
-        title, change, sides, gained, lost = _compared(store, words or [])
+        comparison = _compared(store, words or [])
+    change = _show(comparison, region, format, output)
+    if exit_code and not (change.born.is_empty and change.died.is_empty):
+        sys.stdout.flush()
+        raise Exit(1)
+
+
+def print_difference(a: Generation, b: Generation, region: Region | None, as_json: bool) -> None:
+    _show(_of_two(a, b), region, o.output_format(None, as_json, None), None)
+
+
+def _show(
+    comparison: _Comparison, region: Region | None, format: Format | None, output: str | None
+) -> Diff:
+    """Returns the part that was shown."""
+    title, change, sides, gained, lost = comparison
     change = change.cropped(region) if region else change
     title += f": {change.born.population:,} {gained}, {change.died.population:,} {lost}"
     is_picture = format in (None, Format.PNG) and not region
@@ -65,23 +83,22 @@ def diff(
             say(f"Wrote {output}. {title}.")
     if focus and (line := out_of_view(*sides)):
         say(line)
-    if exit_code and not (change.born.is_empty and change.died.is_empty):
-        sys.stdout.flush()
-        raise Exit(1)
+    return change
 
 
 def _compared(store: Store, words: list[str]) -> _Comparison:
     """What `[NAME] [A] [B]` stands for."""
-    default, sides = _world_and_sides(words)
+    default, sides = _world_and_sides(store, words)
     if len(sides) == 2:
         return _between(store, default, *sides)
     name, number = sides[0] if sides else (None, None)
     return _step_to(o.named_world(store, name or default), number)
 
 
-def _world_and_sides(words: list[str]) -> tuple[str | None, list[o.Reference]]:
+def _world_and_sides(store: Store, words: list[str]) -> tuple[str | None, list[o.Reference]]:
     """A bare name in front only says which world the bare generations after it are of."""
-    match sides := [o.reference(word) for word in words]:
+    beside = o.reference(store, words[0])[0] if words else None
+    match sides := [o.reference(store, word, beside) for word in words]:
         case [(name, None), (None, _)] | [(name, None), _, _]:
             return name, sides[1:]
         case [_, _, _]:
@@ -91,8 +108,8 @@ def _world_and_sides(words: list[str]) -> tuple[str | None, list[o.Reference]]:
     return None, sides
 
 
-def _step_to(world: World, number: int | None) -> _Comparison:
-    number = world.generation if number is None else number
+def _step_to(world: World, when: o.When) -> _Comparison:
+    number = world.number(when)
     step = f"generation {number - 1} to {number}" if number else "nothing to generation 0"
     sides = tuple(world.replay(max(number - 1, 0), number))
     return _Comparison(f"{world.name}, {step}", world.diff(number), sides)
@@ -104,7 +121,10 @@ def _between(store: Store, default: str | None, *sides: o.Reference) -> _Compari
     name_a, name_b = name_a or default or name_b, name_b or default or name_a
     world_a = o.named_world(store, name_a)
     world_b = world_a if name_b == name_a else o.named_world(store, name_b)
-    a, b = o.generation_of(world_a, number_a), o.generation_of(world_b, number_b)
+    return _of_two(o.generation_of(world_a, number_a), o.generation_of(world_b, number_b))
+
+
+def _of_two(a: Generation, b: Generation) -> _Comparison:
     change = a.grid.diff(b.grid)
     if a.world == b.world:
         return _Comparison(f"{a.world}, generation {a.number} to {b.number}", change, (a, b))

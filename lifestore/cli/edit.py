@@ -18,7 +18,7 @@ class _Changes(TypedDict):
     dead: list[Location]
     pattern: Pattern | None
     at: Location | None
-    restore: int | None
+    restore: o.When
 
 
 def _change_options(
@@ -31,9 +31,7 @@ def _change_options(
     pattern: o.PatternName = None,
     file: o.PatternFile = None,
     at: o.At = None,
-    restore: Annotated[
-        int | None, o.number(help="Start from the cells of this generation.")
-    ] = None,
+    restore: Annotated[o.When, o.when(help="Start from the cells of this generation.")] = None,
     alive: o.Alive = None,
     read_as: o.ReadAsOption = None,
 ) -> _Changes:

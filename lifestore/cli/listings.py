@@ -1,7 +1,9 @@
 """The commands that list things: log, info, list and patterns."""
 
+from collections import defaultdict
+from collections.abc import Iterator
 from contextlib import suppress
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
@@ -15,6 +17,8 @@ from lifestore.formats.builtin import CLASSICS, Classic, builtin_pattern, known_
 from lifestore.history.events import JUMP
 from lifestore.worlds.reports import Info, LogEntry, fate_in_words
 from lifestore.worlds.store import Store
+
+_DEEPEST_INDENT = 8
 
 
 def log(name: o.Name = None, as_json: o.Json = False, db: o.Db = None) -> None:
@@ -54,17 +58,24 @@ def _story(entry: LogEntry) -> str:
         parts.append("in a jump")
     elif details.get("every", 1) > 1:
         parts.append(f"storing every {details['every']:,}")
+    parts += edit_in_words(details)
+    parts.append(f"population {details['population']:,}")
+    if "lifespan" in details:
+        cycle = Cycle(**details["cycle"]) if "cycle" in details else None
+        parts.append(fate_in_words(cycle, details["lifespan"], details["population"]))
+    parts += [f"tag {label} at {number:,}" for label, number in details.get("tags", {}).items()]
+    return ", ".join(parts)
+
+
+def edit_in_words(details: dict[str, Any]) -> list[str]:
+    parts = []
     if "restored" in details:
         parts.append(f"restored generation {details['restored']:,}")
     if "stamped" in details:
         parts.append(f"stamped {details['stamped']}")
     if "set" in details:
         parts.append(f"{details['set']:,} set, {details['cleared']:,} cleared")
-    parts.append(f"population {details['population']:,}")
-    if "lifespan" in details:
-        cycle = Cycle(**details["cycle"]) if "cycle" in details else None
-        parts.append(fate_in_words(cycle, details["lifespan"], details["population"]))
-    return ", ".join(parts)
+    return parts
 
 
 def _size(info: Info) -> str:
@@ -90,6 +101,7 @@ def info(name: o.Name = None, as_json: o.Json = False, db: o.Db = None) -> None:
         ("Generation", f"{world.generation:,}"),
         ("Population", f"{world.population:,}"),
         ("Fate", world.fate),
+        ("Tags", ", ".join(f"{label} at {number:,}" for label, number in world.tags.items())),
         ("Forked from", world.forked_from and "{}@{}".format(*world.forked_from)),
         ("Cells from", world.origin.source),
         ("Pattern", world.origin.name),
@@ -123,16 +135,35 @@ def list_(as_json: o.Json = False, db: o.Db = None) -> None:
         print(f"No worlds in {store.path} yet. Make one with `life new`.")
     else:
         header = ["", "name", "size", "edges", "rule", "generation", "population", "fate"]
-        out.print_table([header, *(_list_row(world, current) for world in worlds)], right=(5, 6))
+        out.print_table(
+            [header, *(_list_row(world, depth, current) for world, depth in _family_order(worlds))],
+            right=(5, 6),
+        )
         print(f"{out.counted(len(worlds), 'world')} in {store.path}")
     if damage:
         raise damage[0]
 
 
-def _list_row(world: Info, current: str | None) -> list[str]:
+def _family_order(worlds: list[Info]) -> Iterator[tuple[Info, int]]:
+    """Each world with its depth, and its forks after it."""
+    names, forks = {world.name for world in worlds}, defaultdict(list)
+    for world in reversed(worlds):
+        parent = world.forked_from[0] if world.forked_from else None
+        forks[parent if parent in names else None].append(world)
+    pending = [(world, 0) for world in forks[None]]
+    while pending:
+        world, depth = pending.pop()
+        yield world, depth
+        pending += [(fork, depth + 1) for fork in forks[world.name]]
+
+
+def _list_row(world: Info, depth: int, current: str | None) -> list[str]:
     mark, fate = "*" * (world.name == current), "" if world.lifespan is None else world.fate
     figures = f"{world.generation:,}", f"{world.population:,}"
-    return [mark, world.name, _size(world), world.edges, str(world.rule), *figures, fate]
+    name = world.name
+    if depth and world.forked_from:
+        name = f"{'  ' * min(depth - 1, _DEEPEST_INDENT)}└ {name} @{world.forked_from[1]}"
+    return [mark, name, _size(world), world.edges, str(world.rule), *figures, fate]
 
 
 def patterns(

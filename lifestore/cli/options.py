@@ -1,5 +1,6 @@
 """The arguments and options that several commands share."""
 
+import os
 import re
 import sys
 from collections.abc import Callable
@@ -15,19 +16,22 @@ from lifestore.cli.output import say
 from lifestore.display.export import Format
 from lifestore.engine import Edges, Location, Region
 from lifestore.engine.limits import MAX_GENERATION
-from lifestore.errors import InputError, LifeError
+from lifestore.errors import InputError, LifeError, NotFoundError
 from lifestore.formats.builtin import builtin_pattern, known_names
 from lifestore.formats.files import File, read_pattern
 from lifestore.formats.pattern import Pattern
-from lifestore.formats.reading import parse_pattern
+from lifestore.formats.reading import named_or_typed, parse_pattern
 from lifestore.formats.typed import ReadAs
+from lifestore.history.names import NUMBER_LIKE
 from lifestore.worlds.reader import Generation
 from lifestore.worlds.store import Store
 from lifestore.worlds.world import World
 
 Value = TypeVar("Value")
 Command = Callable[..., None]
-Reference = tuple[str | None, int | None]
+When = Any
+"""A generation's number or a tag, or None. Typer takes no union of types."""
+Reference = tuple[str | None, When]
 
 
 class UsageError(BadParameter):
@@ -64,6 +68,22 @@ def number(*names: str, least: int = 0, help: str) -> Any:
     return Option(*names, parser=whole(least), metavar="N", help=help)
 
 
+def _number_or_tag(text: str) -> int | str:
+    return whole(0)(text) if re.fullmatch(NUMBER_LIKE, str(text).strip()) else text
+
+
+def when(*names: str, help: str) -> Any:
+    return Option(*names, parser=_number_or_tag, metavar="GEN", help=help, autocompletion=_labels)
+
+
+def _labels(ctx: Context, incomplete: str) -> list[str]:
+    name, at, start = incomplete.rpartition("@")
+    with suppress(LifeError), Store(ctx.params.get("db")) as store:
+        labels = store.world(name or ctx.params.get("name")).info().tags
+        return [name + at + label for label in labels if label.startswith(start)]
+    return []
+
+
 def _fps(text: str) -> float:
     with suppress(ValueError):
         if 0.01 <= float(text) <= 100_000:
@@ -73,7 +93,9 @@ def _fps(text: str) -> float:
 
 def _world_names(ctx: Context, incomplete: str) -> list[str]:
     with suppress(LifeError), Store(ctx.params.get("db")) as store:
-        return [name for name in store.names() if name.startswith(incomplete)]
+        return [name for name in store.names() if name.startswith(incomplete)] + _labels(
+            ctx, incomplete
+        )
     return []
 
 
@@ -94,9 +116,9 @@ Name = Annotated[str | None, world_argument("NAME", _OR_CURRENT)]
 NameAt = Annotated[str | None, world_argument("NAME[@GEN]", _OR_CURRENT)]
 Existing = Annotated[str, world_argument("NAME", "The world.")]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
-Gen = Annotated[int | None, number("--gen", "-g", help="The generation. By default the latest.")]
-First = Annotated[int, number("--from", help="The first generation.")]
-Last = Annotated[int | None, number("--to", help="The last generation. By default the latest.")]
+Gen = Annotated[When, when("--gen", "-g", help="The generation. By default the latest.")]
+First = Annotated[When, when("--from", help="The first generation.")]
+Last = Annotated[When, when("--to", help="The last generation. By default the latest.")]
 Fps = Annotated[float, Option(parser=_fps, metavar="F", help="Frames a second.")]
 RegionOption = Annotated[
     Region | None,
@@ -195,25 +217,44 @@ def pattern_from(
     return None if name is None else builtin_pattern(name)
 
 
-def reference(text: str | None) -> Reference:
-    """The parts of `NAME`, `GEN` or `NAME@GEN`."""
+def pattern_meant(store: Store, what: str) -> Pattern:
+    """The pattern in a file, in WORLD@GEN, of a name or an apgcode, or in some text."""
+    if what == "-" or os.path.isfile(what):  # noqa: PTH113
+        return read_pattern(input_file(what))
+    if re.fullmatch(r"[^@]*@[^@/]+", what) and what.partition("@")[0] in ("", *store.names()):
+        return Pattern.of(generation_of(*world_at(store, what, None)).grid)
+    return named_or_typed(what.replace("\\n", "\n"))
+
+
+def fail_with_2(context: Context) -> None:
+    """As in grep and diff, where 1 is an answer."""
+    context.meta["failure"] = 2
+
+
+def reference(store: Store, text: str | None, beside: str | None = None) -> Reference:
+    """The parts of `NAME`, `GEN` or `NAME@GEN`. A word is a tag only if no world has that name."""
     if text is None:
         return None, None
     if re.fullmatch(r"[+-]?\d+", text):
         return None, whole(0)(text)
     name, at, generation = text.partition("@")
-    return (name or None, whole(0)(generation)) if at else (name, None)
+    if at:
+        return name or None, _number_or_tag(generation)
+    with suppress(NotFoundError):
+        if text not in store and store.world(beside).number(text) >= 0:
+            return None, text
+    return name, None
 
 
-def world_at(store: Store, text: str | None, generation: int | None) -> tuple[World, int | None]:
-    name, suffix = reference(text)
+def world_at(store: Store, text: str | None, generation: When) -> tuple[World, When]:
+    name, suffix = reference(store, text)
     if None not in (suffix, generation) and suffix != generation:
         raise UsageError(f"{text} and --gen {generation} name two generations. Choose one.")
     return named_world(store, name), generation if suffix is None else suffix
 
 
-def generation_of(world: World, number: int | None) -> Generation:
-    return world.latest if number is None else world[number]
+def generation_of(world: World, when: When) -> Generation:
+    return world[world.number(when)]
 
 
 def named_world(store: Store, name: str | None) -> World:

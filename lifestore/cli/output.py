@@ -6,9 +6,10 @@ import shutil
 import sys
 import time
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
+from contextlib import ExitStack, contextmanager
 from dataclasses import asdict
 from textwrap import fill
+from threading import Timer
 from typing import TYPE_CHECKING, Any
 
 from lifestore.errors import LifeError
@@ -103,6 +104,7 @@ def info_json(info: Info) -> dict[str, Any]:
         "origin": asdict(info.origin),
         "forked_from": info.forked_from
         and dict(zip(("world", "generation"), info.forked_from, strict=True)),
+        "tags": info.tags,
         "bytes": info.bytes,
     }
 
@@ -148,10 +150,20 @@ def progress_bar(label: str, total: int | None) -> Iterator[Callable[..., None]]
         yield update
 
 
-def waiting(label: str) -> AbstractContextManager[object]:
-    """A spinner on a terminal, for work of unknown length."""
-    if not sys.stderr.isatty():
-        return nullcontext()
-    from rich.console import Console
+@contextmanager
+def waiting(label: str) -> Iterator[None]:
+    """Long work of unknown length gets a spinner."""
 
-    return Console(stderr=True).status(label)
+    def spin() -> None:
+        if sys.stderr.isatty():
+            from rich.console import Console
+
+            stack.enter_context(Console(stderr=True).status(label))
+
+    with ExitStack() as stack:
+        (timer := Timer(_PATIENCE_SECONDS, spin)).start()
+        try:
+            yield
+        finally:
+            timer.cancel()
+            timer.join()

@@ -6,6 +6,7 @@ from typing import Annotated
 from typer import Option
 
 from lifestore.cli import options as o
+from lifestore.cli.diff import print_difference
 from lifestore.cli.evolve import naming_last_generation
 from lifestore.cli.output import confirm, counted, progress_bar, say, standing
 from lifestore.cli.show import print_generation
@@ -25,6 +26,9 @@ def replay(
     output: Annotated[
         str | None, Option("--output", "-o", metavar="FILE", help="Write a .gif or a .npy.")
     ] = None,
+    against: Annotated[
+        str | None, Option(metavar="B", help="Show how another world differs from this one.")
+    ] = None,
     no_animate: Annotated[
         bool, Option("--no-animate", help="Print frames, on a terminal too.")
     ] = False,
@@ -37,16 +41,21 @@ def replay(
     life replay
     life replay gun --from 100 --to 200 --fps 30
     life replay gun --to 120 -o gun.gif
+    life replay gun --against broken
     """
     output, no_animate = (None, True) if output == "-" else (output, no_animate)
     o.at_most_one(output=output, json=as_json)
     with Store(db) as store:
         world = o.named_world(store, name)
+        other = None if against is None else store.world(against)
+        last = world.shared_generations(other, first, last)[-1] if other else last
         numbers = world.generations(first, last, step)
-        frames = first, numbers[-1], step
+        frames = numbers[0], numbers[-1], step
         if output:
             with progress_bar("Writing frames", len(numbers)) as progress:
-                save_replay(world, output, *frames, region=region, fps=fps, progress=progress)
+                save_replay(
+                    world, output, *frames, against=other, region=region, fps=fps, progress=progress
+                )
             say(f"Wrote {counted(len(numbers), 'frame')} of {world.name!r} to {output}.")
             is_focused = region is None and output.lower().endswith(".gif")
             if is_focused and (line := out_of_view(world[first], world[numbers[-1]])):
@@ -54,7 +63,10 @@ def replay(
         elif _can_run_player() and not (no_animate or as_json):
             from lifestore.display.player import running
 
-            running.play(store, world, numbers, fps=fps, region=region)
+            running.play(store, world, numbers, against=other, fps=fps, region=region)
+        elif other:
+            for pair in zip(world.replay(*frames), other.replay(*frames), strict=True):
+                print_difference(*pair, region, as_json)
         else:
             for generation in world.replay(*frames):
                 if as_json:

@@ -8,6 +8,7 @@ from typer import Option
 
 from lifestore.cli import options as o
 from lifestore.cli.output import print_table, say, terminal, waiting
+from lifestore.engine import Region
 from lifestore.worlds.store import Store
 from lifestore.worlds.world import World
 
@@ -22,6 +23,7 @@ def stats(
     first: o.First = 0,
     last: o.Last = None,
     step: Annotated[int, o.number(least=1, help="Only every so many generations.")] = 1,
+    region: o.RegionOption = None,
     csv: Annotated[bool, Option("--csv", help="Print CSV.")] = False,
     as_json: o.Json = False,
     db: o.Db = None,
@@ -38,29 +40,32 @@ def stats(
         world = o.named_world(store, name)
         numbers = world.generations(first, last, step)
         if not (csv or as_json):
-            _print_summary(world, numbers)
+            _print_summary(world, numbers, region)
             return
         if csv:
             print(*_COLUMNS, "edited", sep=",")
         line = "%d,%d,%d,%d,%s\n" if csv else _JSON_FIGURES
-        figures, flags = world.stats(first, numbers[-1], step), ("false", "true")
+        figures, flags = world.stats(first, numbers[-1], step, region=region), ("false", "true")
         while lines := [line % (*row[:4], flags[row.edited]) for row in islice(figures, 4096)]:
             sys.stdout.write("".join(lines))
 
 
-def _print_summary(world: World, numbers: range) -> None:
+def _print_summary(world: World, numbers: range, region: Region | None) -> None:
     console, info = terminal(), world.info()
     parts = 8 * console.width if console else 1
     with waiting("Reading history"):
-        summary = world.summary(numbers[0], numbers[-1], parts, step=numbers.step)
+        summary = world.summary(numbers[0], numbers[-1], parts, step=numbers.step, region=region)
     sampled = f", from {summary.samples:,} samples" if summary.samples else ""
     if console:
         from lifestore.display.terminal import print_chart
 
-        console.print(f"{info.name}: population by generation{sampled}", style="bold")
+        console.print(
+            f"{info.name}: population{f' of {region}' if region else ''} by generation{sampled}",
+            style="bold",
+        )
         print_chart(console, summary)
     elif len(numbers) <= _LONGEST_TABLE:
-        figures = world.stats(numbers[0], numbers[-1], numbers.step)
+        figures = world.stats(numbers[0], numbers[-1], numbers.step, region=region)
         rows = [[*map(str, row[:4]), "edited" * row.edited] for row in figures]
         print_table([[*_COLUMNS, ""], *rows], right=(0, 1, 2, 3))
     else:

@@ -48,7 +48,7 @@ def _subject(
             grid, number = given.place(edges=Edges.OPEN if is_loose else None, rule=rule), 0
         else:
             world, asked = o.world_at(store, name, generation)
-            number = world.generation if asked is None else asked
+            number = world.number(asked)
             grid = world[number].grid
         with waiting("Looking ahead"):
             if not (given or region):

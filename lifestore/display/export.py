@@ -18,7 +18,7 @@ from lifestore.formats import json_cells, picture, plaintext, rle
 from lifestore.formats.files import File, name_of, replacing
 from lifestore.formats.pattern import Origin, Symbols
 from lifestore.worlds.reader import Generation
-from lifestore.worlds.world import World
+from lifestore.worlds.world import When, World
 
 # Over eight minutes at 20 frames a second.
 MAX_GIF_FRAMES = 10_000
@@ -170,10 +170,11 @@ def _written_diff(diff: Diff, format: Format, frame: Region) -> Iterator[str]:
 def save_replay(
     world: World,
     file: File,
-    first: SupportsIndex = 0,
-    last: SupportsIndex | None = None,
+    first: When = 0,
+    last: When | None = None,
     step: SupportsIndex = 1,
     *,
+    against: World | None = None,
     format: str | None = None,
     region: Area | None = None,
     fps: float = DEFAULT_FPS,
@@ -184,8 +185,12 @@ def save_replay(
     if not callable(progress):
         raise InputError(f"Progress goes to a function, but got {type(progress).__name__}.")
     format = _replay_format(file, format)
+    if against is not None:
+        last = world.shared_generations(against, first, last)[-1]
+        if format == "npy":
+            raise InputError("The difference between two worlds is written as a GIF.")
     numbers = world.generations(first, last, step)
-    last = numbers[-1]
+    first, last = numbers[0], numbers[-1]
 
     def grids() -> Iterator[Grid]:
         for count, generation in enumerate(world.replay(first, last, step), 1):
@@ -212,8 +217,12 @@ def save_replay(
         if region is None:
             region = focused_frame(world[first], world[last])
         frame = world.bounds(first, last, step) if region is None else region_in(start, region)
+        pictured: Iterator[Grid | Diff] = grids()
+        if against is not None:
+            frame = frame.joined(against.bounds(first, last, step) if region is None else None)
+            pictured = map(Grid.diff, grids(), (g.grid for g in against.replay(first, last, step)))
         with replacing(file) as stream:
-            images.write_gif(stream, grids(), frame, fps)
+            images.write_gif(stream, pictured, frame, fps)
 
 
 def _replay_format(file: File, format: str | None) -> str:

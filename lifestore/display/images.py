@@ -45,7 +45,7 @@ def picture(subject: Grid | Diff, frame: Region, largest: int = _LARGEST_PNG) ->
     return image
 
 
-def write_gif(stream: BinaryIO, grids: Iterable[Grid], frame: Region, fps: float) -> None:
+def write_gif(stream: BinaryIO, grids: Iterable[Grid | Diff], frame: Region, fps: float) -> None:
     """Frame by frame, since Pillow would hold a whole animation in memory.
 
     Each frame is encoded as a GIF of its own. All have one size and one colour table, so the blocks

@@ -68,6 +68,22 @@ def bits_of(words: Words) -> NDArray[np.uint8]:
     return np.unpackbits(packed, axis=-1, bitorder="little")
 
 
+def clipped(keys: Ints, rows: Words, region: Region) -> tuple[Ints, Words]:
+    """Which tiles reach into a region, and their rows less what lies outside it."""
+    column, row = place_of(keys)
+    left, top = region.x - (column << SHIFT), region.y - (row << SHIFT)
+    right, bottom = left + region.width, top + region.height
+    near = np.flatnonzero((left < SIDE) & (right > 0) & (top < SIDE) & (bottom > 0))
+    rows = rows[near]
+    cut = np.flatnonzero(((left > 0) | (right < SIDE) | (top > 0) | (bottom < SIDE))[near])
+    across, down = (
+        low_bits(end[near[cut]]) & ~low_bits(start[near[cut]])
+        for start, end in ((left, right), (top, bottom))
+    )
+    rows[cut] &= across[:, None] * bits_of(down)
+    return near, rows
+
+
 def scrambled(word: Any) -> Any:
     """A word, or each of an array of them, with every bit made to depend on all the others."""
     word = (word ^ word >> np.uint64(32)) * SALTS[0]
@@ -173,13 +189,7 @@ class Tiles:
         return Region(x, y, int(right.max()) - x + 1, int(bottom.max()) - y + 1)
 
     def cropped(self, region: Region) -> "Tiles":
-        column, row = place_of(self.keys)
-        left, top = region.x - (column << SHIFT), region.y - (row << SHIFT)
-        right, bottom = left + region.width, top + region.height
-        near = np.flatnonzero((left < SIDE) & (right > 0) & (top < SIDE) & (bottom > 0))
-        rows = self.rows[near]
-        rows &= (low_bits(right[near]) & ~low_bits(left[near]))[:, None]
-        rows *= bits_of(low_bits(bottom[near]) & ~low_bits(top[near]))
+        near, rows = clipped(self.keys, self.rows, region)
         return Tiles.pruned(self.keys[near], rows)
 
     def words(self, at_once: int = 1 << 11) -> Iterator[tuple[Ints, Ints, Words]]:

@@ -13,6 +13,7 @@ from lifestore.engine.limits import check_type
 from lifestore.errors import InputError, LimitError
 from lifestore.formats import json_cells, lif, macrocell, plaintext, rle, typed
 from lifestore.formats.body import Body
+from lifestore.formats.builtin import builtin_pattern
 from lifestore.formats.pattern import Pattern
 from lifestore.formats.stated import Stated, pairs_in
 from lifestore.formats.typed import ReadAs
@@ -24,6 +25,8 @@ MAX_FILE_LINES = 10_000_000
 
 _GZIP = b"\x1f\x8b"
 _FENCE = re.compile(r"\[/?code(=\w*)?]|^ *```([\w-]* *$)?|``` *$", re.IGNORECASE | re.MULTILINE)
+# A name has a letter that no row of cells has, or is a number such as the 19.31603 of a still life.
+_NAME = re.compile(r"(?i)(?=.*([ac-np-wyz]|\d\.\d{3}|x[spq]\d))[\w .'-]+")
 _AS_NUMBERS = "Save its cells as rows of 0 and 1"
 _OTHER_FILES = {
     r".PNG|GIF8|....\0\x10JFIF": f"binary: an image. {_AS_NUMBERS}",
@@ -46,6 +49,13 @@ def as_pattern(state: State) -> Pattern:
         case str():
             return parse_pattern(state)
     raise InputError(f"Cells come as a Grid, a Pattern or text, but got {type(state).__name__}.")
+
+
+def named_or_typed(state: State) -> Pattern:
+    """As `as_pattern`, except that text may also be a pattern's name or an apgcode."""
+    if isinstance(state, str) and _NAME.fullmatch(state):
+        return builtin_pattern(state)
+    return as_pattern(state)
 
 
 def parse_pattern(

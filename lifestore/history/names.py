@@ -7,6 +7,7 @@ from lifestore.errors import InputError
 from lifestore.formats.pattern import CONTROL_CHARACTERS
 
 _LONGEST = 200
+NUMBER_LIKE = r"[+-]?\d[\d,_.]*([eE^]\d+)?"
 
 
 def normalised(name: str) -> str:
@@ -31,3 +32,10 @@ def checked(name: str) -> str:
 
 def taken(name: str) -> InputError:
     return InputError(f"A world named {name!r} exists already. Choose another name.")
+
+
+def checked_label(label: str) -> str:
+    """A tag's label is held to what a name is, and must not look like any kind of number."""
+    if re.fullmatch(NUMBER_LIKE, label := checked(label)):
+        raise InputError(f"A tag cannot be called {label!r}, which would read as a generation.")
+    return label

@@ -15,7 +15,7 @@ from lifestore.history.events import Forked
 from lifestore.storage import chain
 from lifestore.storage.chain import Snapshot
 from lifestore.storage.database import Database
-from lifestore.storage.tables import current_world, events, seal, snapshots, worlds
+from lifestore.storage.tables import current_world, events, seal, snapshots, tags, worlds
 from lifestore.storage.world_rows import WorldRow, WorldRows
 
 # A load commits about once a second, so one that has been silent this long has died.
@@ -170,5 +170,6 @@ class Catalog:
                 newest = select(key).where(own).order_by(key.desc()).limit(rows)
                 if connection.execute(delete(table).where(own, key.in_(newest))).rowcount == rows:
                     return False
+            connection.execute(delete(tags).where(tags.c.world_id == world_id))
             connection.execute(delete(worlds).where(worlds.c.id == world_id))
         return True

@@ -8,6 +8,7 @@ from typing import Any
 
 from xxhash import xxh3_128
 
+from lifestore.engine.limits import check_count, check_type
 from lifestore.errors import InputError
 from lifestore.history import names
 from lifestore.history.entries import Entry
@@ -21,11 +22,13 @@ _WHOLE_NUMBERS = "number", "first", "generation", "since", "population"
 _UNREADABLE = ValueError, TypeError, KeyError, AttributeError, RecursionError
 
 
-def write(name: str, entries: list[Entry]) -> Iterator[str]:
+def write(name: str, entries: list[Entry], tags: dict[str, int]) -> Iterator[str]:
     rows = rows_of(entries, previous=b"")
-    version = 1 if {row["kind"] for row in rows} <= _KINDS_OF_VERSION_1 else _VERSION
-    header = {"format": _FORMAT, "version": version, "name": name}
-    for line in header, *map(_line, rows), _seal(name, rows[-1]["checksum"]):
+    version = 1 if {row["kind"] for row in rows} <= _KINDS_OF_VERSION_1 and not tags else _VERSION
+    header = {"format": _FORMAT, "version": version, "name": name} | (
+        {"tags": tags} if tags else {}
+    )
+    for line in header, *map(_line, rows), _seal(name, tags, rows[-1]["checksum"]):
         yield json.dumps(line) + "\n"
 
 
@@ -43,20 +46,24 @@ def _row(line: dict[str, Any]) -> Row:
     return line | unhexed | {"details": details_text(line["details"]), "cells": cells}
 
 
-def _seal(name: str, head: bytes) -> dict[str, Any]:
-    return {"head": head.hex(), "name_checksum": xxh3_128(name.encode()).hexdigest()}
+def _seal(name: str, tags: dict[str, int], head: bytes) -> dict[str, Any]:
+    labels = "".join(f"@{label}@{generation}" for label, generation in sorted(tags.items()))
+    return {"head": head.hex(), "name_checksum": xxh3_128((name + labels).encode()).hexdigest()}
 
 
-def read(text: str) -> tuple[str, list[Entry]]:
-    """The name and the entries in a dump whose chain is whole, and whose events fit together."""
+def read(text: str) -> tuple[str, list[Entry], dict[str, int]]:
+    """The name, entries and tags in a dump whose chain is whole, and whose events fit together."""
     lines, head = _values(text), b""
-    name = _name_in(next(lines, (0, None))[1])
+    header = next(lines, (0, None))[1]
+    name, tags = _name_in(header), _tags_in(header)
     entries: list[Entry] = []
     for number, line in lines:
-        if entries and line == _seal(name, head):
+        if entries and line == _seal(name, tags, head):
             if next(lines, None):
                 raise InputError(f"The dump goes on after its last line, line {number}.")
-            return name, entries
+            if max(tags.values(), default=0) > entries[-1].generation:
+                raise InputError("The dump is not genuine: it tags a generation that it lacks.")
+            return name, entries, tags
         try:
             row = _row(line)
             is_sound = (row["previous"], row["checksum"]) == (head, checksum(row))
@@ -90,3 +97,11 @@ def _name_in(header: Any) -> str:
                 raise InputError("This dump is from a newer lifestore. Upgrade to load it.")
             return names.checked(name)
     raise InputError("This is not the dump of a world.", "For a pattern, use `read_pattern()`.")
+
+
+def _tags_in(header: Any) -> dict[str, int]:
+    check_type(tags := header.get("tags", {}), dict, "The tags of a dump are an object")
+    return {
+        names.checked_label(label): check_count(n, "A tagged generation")
+        for label, n in tags.items()
+    }

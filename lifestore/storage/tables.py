@@ -47,6 +47,15 @@ current_world = Table(
     Column("seal", Integer),
 )
 
+tags = Table(
+    "tags",
+    metadata,
+    Column("world_id", Integer, ForeignKey("worlds.id"), primary_key=True),
+    Column("label", Text, primary_key=True),
+    Column("generation", Integer, nullable=False),
+    Column("seal", Integer, nullable=False),
+)
+
 # Triggers refuse every write while this table is empty, which it is between transactions.
 write_permit = Table("write_permit", metadata, Column("holder", Text, nullable=False))
 PERMIT = "lifestore, for one transaction"
@@ -94,6 +103,7 @@ CREATE TEMP VIEW worlds AS SELECT id, name, head, bytes, touched, (
     WHERE world_id = id AND number = 0 AND json_valid(details)
 ) AS parent_id, NULL AS seal FROM main.worlds;
 CREATE TEMP VIEW current_world AS SELECT id, world_id, NULL AS seal FROM main.current_world;
+CREATE TEMP TABLE tags (world_id, label, generation, seal);
 """
 
 

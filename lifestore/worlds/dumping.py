@@ -8,11 +8,12 @@ from lifestore.errors import InputError, NotFoundError, StoreError
 from lifestore.history import names
 from lifestore.history.entries import Entry, Fingerprint
 from lifestore.history.events import Created
-from lifestore.storage import dumps
+from lifestore.storage import dumps, tags
 from lifestore.storage.catalog import Catalog
 from lifestore.storage.world_rows import OvertakenError, WorldRows
 from lifestore.worlds.reader import Reader
 from lifestore.worlds.replaying import FalseEventError, fits_a_commit, replay
+from lifestore.worlds.tagging import tags_of
 
 
 def dump(reader: Reader) -> Iterator[str]:
@@ -27,12 +28,12 @@ def dump(reader: Reader) -> Iterator[str]:
             continue
         command = before.command if before and not event.length else entry.command
         entries.append(Entry.after(before, event, command, entry.time, result))
-    return dumps.write(reader.rows.name, entries)
+    return dumps.write(reader.rows.name, entries, tags_of(reader.timeline))
 
 
 def load(catalog: Catalog, stepper: Stepper, text: str, name: str | None) -> WorldRows:
     """A dump's checksums prove nothing, so every event is replayed and every claim checked."""
-    dumped_name, entries = dumps.read(text)
+    dumped_name, entries, labels = dumps.read(text)
     blank = cast(Created, entries[0].event).setting.blank
     for entry in entries:
         if not fits_a_commit(entry, blank):
@@ -43,6 +44,7 @@ def load(catalog: Catalog, stepper: Stepper, text: str, name: str | None) -> Wor
             reader = Reader(world, stepper)
             for entry, rows in replay(reader, entries, blank):
                 world.append([entry], rows)
+            tags.replace_all(world, labels)
         except FalseEventError as error:
             raise InputError(f"The dump has been altered: {error}") from None
         except (OvertakenError, NotFoundError):

@@ -86,6 +86,15 @@ class Reader:
         figures, focus = (births, deaths, span.entry.is_edit), self._focus(span, number, grid)
         return Generation(world, number, grid, *figures, setting.symbols, setting.origin, focus)
 
+    def stepped_to(
+        self, like: Generation, number: int, grid: Grid, births: int, deaths: int
+    ) -> Generation:
+        """A generation of this world that the caller has stepped to."""
+        focus = None if grid.size else self._focus(self.timeline.span(number), number, grid)
+        return Generation(
+            like.world, number, grid, births, deaths, False, like.symbols, like.origin, focus
+        )
+
     def _focus(self, span: Span, number: int, grid: Grid) -> Focus | None:
         place = span.owner.id, span.entry.number
         if grid.size or place == self._unsettled:  # One look serves all of an event's generations.

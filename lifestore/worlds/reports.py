@@ -17,6 +17,7 @@ from lifestore.history.events import (
     Forked,
     Settled,
 )
+from lifestore.worlds.tagging import tags_of
 from lifestore.worlds.timeline import Timeline
 
 
@@ -35,6 +36,7 @@ class Info:
     forked_from: tuple[str, int] | None
     bytes: int
     lifespan: int | None
+    tags: dict[str, int] = field(hash=False)
 
     @property
     def fate(self) -> str:
@@ -76,13 +78,14 @@ def info(timeline: Timeline) -> Info:
         forked_from,
         row.bytes,
         tip.ending.start if tip.ending else None,
+        tags_of(timeline),
     )
 
 
 def log(timeline: Timeline) -> list[LogEntry]:
     lines: dict[str, LogEntry] = {}
     for entry in timeline.rows.entries():
-        kind, details = _told(timeline, entry.event)
+        kind, details = told(timeline, entry.event)
         line = lines.setdefault(entry.command, LogEntry(kind, 0, entry.time))
         line.generation = entry.generation
         line.details |= {"population": entry.result.population} | details
@@ -91,10 +94,13 @@ def log(timeline: Timeline) -> list[LogEntry]:
             every = line.details.setdefault("every", entry.every)
             if entry.every > every:
                 line.details.setdefault("thinned_from", entry.first)
+    for label, generation in tags_of(timeline).items():
+        line = next(line for line in lines.values() if line.generation >= generation)
+        line.details.setdefault("tags", {})[label] = generation
     return list(lines.values())
 
 
-def _told(timeline: Timeline, event: Event) -> tuple[str, dict[str, Any]]:
+def told(timeline: Timeline, event: Event) -> tuple[str, dict[str, Any]]:
     """What the log calls an event, and says of it."""
     match event:
         case Created(setting, note=note):

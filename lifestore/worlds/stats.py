@@ -8,11 +8,12 @@ from typing import NamedTuple
 import numpy as np
 
 from lifestore.analysis.cycles import Cycle
-from lifestore.engine import Grid
+from lifestore.engine import Grid, Region
 from lifestore.engine.bulk import Ints
 from lifestore.history.events import Ending
 from lifestore.worlds.reader import Reader
 from lifestore.worlds.timeline import Span
+from lifestore.worlds.walking import Series, figures_in
 
 _AT_ONCE = 20_000
 # Closer than this, it is quicker to take all the figures and drop some than to seek each.
@@ -67,14 +68,14 @@ class _Table(NamedTuple):
     rows: Ints
 
 
-def figures(reader: Reader, numbers: range) -> Iterator[Figures]:
+def figures(reader: Reader, numbers: range, region: Region | None = None) -> Iterator[Figures]:
     if numbers.step < _WORTH_SEEKING:
         spans = reader.timeline.spans(numbers[0], numbers[-1])
     else:
         spans = (reader.timeline.span(number)._replace(last=number) for number in numbers)
     for span in spans:
         edited = span.entry.is_edit
-        for start, rows in _tables(reader, span):
+        for start, rows in _tables_of(reader, span, region):
             skipped = (numbers.start - start) % numbers.step
             picked = zip(
                 count(start + skipped, numbers.step), rows[skipped :: numbers.step].tolist()
@@ -83,15 +84,21 @@ def figures(reader: Reader, numbers: range) -> Iterator[Figures]:
                 yield Figures(generation, population, births, deaths, edited)
 
 
-def summary(reader: Reader, numbers: range, parts: int) -> Summary:
-    first, last = numbers[0], numbers[-1]
+def equal_cuts(first: int, last: int, parts: int) -> list[int]:
+    """Where each of at most so many equal stretches starts, and where the next would."""
     parts = min(parts, last - first + 1)
-    cuts = [first + (last - first + 1) * part // parts for part in range(parts + 1)]
+    return [first + (last - first + 1) * part // parts for part in range(parts + 1)]
+
+
+def summary(reader: Reader, numbers: range, parts: int, region: Region | None) -> Summary:
+    first, last = numbers[0], numbers[-1]
+    cuts = equal_cuts(first, last, parts)
+    parts = len(cuts) - 1
     highs, seen = np.full(parts, -1), 0
     minimum, maximum = Extreme(np.iinfo(np.int64).max, first), Extreme(-1, first)
     spans = list(reader.timeline.spans(first, last))
     is_sampled = numbers.step > 1 or sum(_work_to_step(reader, s) for s in spans) > _MOST_STEPPED
-    for generations, populations in _populations(reader, numbers, spans, cuts, is_sampled):
+    for generations, populations in _populations(reader, numbers, spans, cuts, is_sampled, region):
         seen += len(populations)
         np.maximum.at(highs, np.searchsorted(cuts, generations, "right") - 1, populations)
         if populations.min() < minimum.population:
@@ -112,20 +119,29 @@ def _work_to_step(reader: Reader, span: Span) -> int:
 
 
 def _populations(
-    reader: Reader, numbers: range, spans: list[Span], cuts: list[int], is_sampled: bool
+    reader: Reader,
+    numbers: range,
+    spans: list[Span],
+    cuts: list[int],
+    is_sampled: bool,
+    region: Region | None,
 ) -> Iterator[tuple[Ints, Ints]]:
     """Generations and their populations, in order."""
     if numbers.step > 1:
-        rows = figures(reader, numbers)
+        rows = figures(reader, numbers, region)
         while some := [row[:2] for row in islice(rows, _AT_ONCE)]:
             yield tuple(np.array(some).T)
         return
     for span in spans:
         if is_sampled and span.entry.every > 1:
             for number in _samples(reader, span, numbers):
-                yield np.array([number]), np.array([_population(reader, number)])
+                inside = reader.grid(number).cropped(region).population if region else None
+                yield (
+                    np.array([number]),
+                    np.array([_population(reader, number) if inside is None else inside]),
+                )
         else:
-            for start, table in _tables(reader, span, once_between=cuts):
+            for start, table in _tables_of(reader, span, region, cuts):
                 yield np.arange(start, start + len(table)), table[:, 0]
 
 
@@ -158,12 +174,15 @@ def outline(reader: Reader, first: int, last: int, parts: int) -> Outline:
     for part in range(parts):
         span = reader.nearest_stored(first + (last - first) * part // max(parts - 1, 1))
         populations.append(_population(reader, span.first))
-    # Every event knows the latest edit, so the edits can be walked backwards.
-    edits = []
-    while last >= first and (since := reader.timeline.span(last).entry.last_edit) >= max(first, 1):
-        edits.append(since)
-        last = since - 1
-    return Outline(populations, edits[::-1])
+    return Outline(populations, reader.timeline.edits(first, last))
+
+
+def _tables_of(
+    reader: Reader, span: Span, region: Region | None, cuts: list[int] | None = None
+) -> Series:
+    if region:
+        return figures_in(reader, region, span.first, span.last, cuts)
+    return _tables(reader, span, cuts)
 
 
 def _tables(reader: Reader, span: Span, once_between: list[int] | None = None) -> Iterator[_Table]:

@@ -75,6 +75,14 @@ class Timeline:
             return last
         return span.last + bisect_left(range(span.last + 1, last), True, key=is_later)
 
+    def edits(self, first: int, last: int) -> list[int]:
+        """The generations of a range that are edits. Every entry knows the latest."""
+        edits = []
+        while last >= first and (edit := self.span(last).entry.last_edit) >= max(first, 1):
+            edits.append(edit)
+            last = edit - 1
+        return edits[::-1]
+
     def outermost(self, numbers: range) -> Iterator[int]:
         """The numbers of a range, less those whose cells lie between the cells of others.
 

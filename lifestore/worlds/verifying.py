@@ -7,7 +7,7 @@ from functools import reduce
 from lifestore.engine import Grid
 from lifestore.errors import DamageError, NotFoundError
 from lifestore.history.events import Forked
-from lifestore.storage import catalog_repair
+from lifestore.storage import catalog_repair, tags
 from lifestore.storage.catalog import Catalog
 from lifestore.storage.chain import Snapshot
 from lifestore.storage.world_rows import WorldRows
@@ -71,6 +71,9 @@ def _verdict(reader: Reader, last: int, repair: bool) -> Verdict:
             _note(world, verdict, [*surplus, *(r.generation for r in wrong)], wrong, repair)
             verdict.snapshots += len(promised)
         _note(world, verdict, world.strays(), [], repair)
+        if repair:
+            tags.drop_damaged(world)
+        tags.own(world)
     except DamageError as error:
         verdict.problem = error.cause if verdict.world else f"{error.cause} A repair mends that."
     except FalseEventError as error:

@@ -14,21 +14,31 @@ from lifestore.analysis.fate import Fate
 from lifestore.analysis.future import Future
 from lifestore.analysis.identity import Identity
 from lifestore.analysis.settling import Settling
-from lifestore.engine import Area, Diff, Pair, Region
+from lifestore.engine import Area, Diff, Edges, Location, Pair, Region
 from lifestore.engine.grid import LOOK_AHEAD, region_in
 from lifestore.engine.limits import check_array, check_callable, check_count, check_type
 from lifestore.errors import InputError, NotFoundError
 from lifestore.formats.files import File, replacing
-from lifestore.formats.reading import State, as_pattern
+from lifestore.formats.reading import State, as_pattern, named_or_typed
 from lifestore.history.edits import Edit
 from lifestore.history.events import JUMP
-from lifestore.worlds import dumping, editing, reports
+from lifestore.worlds import dumping, editing, heat, reports, tagging
+from lifestore.worlds.diverging import Damage, Divergence, damage, divergence
 from lifestore.worlds.evolving import Evolution, Progress
+from lifestore.worlds.finding import Match, Search
 from lifestore.worlds.reader import Generation, Reader
 from lifestore.worlds.stats import Figures, Summary, figures, summary
+from lifestore.worlds.walking import Progress as Reached
+from lifestore.worlds.walking import replayed
+from lifestore.worlds.why import Explanation, why
 
 # Where `until_repeat` gives up, unless told otherwise.
 REPEAT_CAP = 100_000
+# A shorter replay is decoded, which needs no compiled code.
+_WORTH_WALKING = 256
+
+When = SupportsIndex | str
+"""A generation as callers may give it: its number, or a tag."""
 
 
 class World:
@@ -102,7 +112,7 @@ class World:
         *,
         pattern: State | None = None,
         at: Pair | None = None,
-        restore: SupportsIndex | None = None,
+        restore: When | None = None,
     ) -> reports.Info:
         """Add one generation: the latest one with these changes, not stepped."""
         changes = self._edit(alive, dead, pattern, at, restore)
@@ -116,17 +126,17 @@ class World:
     def fork(
         self,
         name: str | None = None,
-        generation: SupportsIndex | None = None,
+        generation: When | None = None,
         *,
         alive: Iterable[Pair] = (),
         dead: Iterable[Pair] = (),
         pattern: State | None = None,
         at: Pair | None = None,
-        restore: SupportsIndex | None = None,
+        restore: When | None = None,
     ) -> "World":
         """A new world that shares this one's history up to a generation, which may be edited."""
         changes = self._edit(alive, dead, pattern, at, restore)
-        rows = editing.fork(self._reader, name, self._known(generation), changes)
+        rows = editing.fork(self._reader, name, self.number(generation), changes)
         return World(Reader(rows, self._reader.stepper))
 
     def _edit(
@@ -135,68 +145,75 @@ class World:
         dead: Iterable[Pair],
         pattern: State | None,
         at: Pair | None,
-        restore: SupportsIndex | None,
+        restore: When | None,
     ) -> Edit:
         for cells in alive, dead:
             check_type(cells, Iterable, "Cells come as a list such as [(3, 4), (5, 6)]")
         stamp = None if pattern is None else as_pattern(pattern)
-        restored = None if restore is None else (self._known(restore), self[restore].grid)
+        restored = None if restore is None else (self.number(restore), self[restore].grid)
         return Edit(list(alive), list(dead), stamp, at, restored)
 
     # Reading history
 
-    def __getitem__(self, generation: SupportsIndex) -> Generation:
-        return self._reader.generation(self.name, self._known(generation))
+    def __getitem__(self, generation: When) -> Generation:
+        return self._reader.generation(self.name, self.number(generation))
 
     def __iter__(self) -> Iterator[Generation]:
         return self.replay()
 
     def generations(
-        self, first: SupportsIndex = 0, last: SupportsIndex | None = None, step: SupportsIndex = 1
+        self, first: When = 0, last: When | None = None, step: SupportsIndex = 1
     ) -> range:
         """The numbers from `first` to `last`, both included, once they are known to exist."""
-        first, last = self._known(first), self._known(last)
+        first, last = self.number(first), self.number(last)
         if first > last:
             raise InputError(f"The range starts at generation {first}, after its end at {last}.")
         return range(first, last + 1, check_count(step, "The step", least=1))
 
     def replay(
-        self, first: SupportsIndex = 0, last: SupportsIndex | None = None, step: SupportsIndex = 1
+        self, first: When = 0, last: When | None = None, step: SupportsIndex = 1
     ) -> Iterator[Generation]:
-        return map(partial(self._reader.generation, self.name), self.generations(first, last, step))
+        numbers = self.generations(first, last, step)
+        if numbers.step == 1 and numbers.stop - numbers.start >= _WORTH_WALKING:
+            return replayed(self._reader, self.name, numbers[0], numbers[-1])
+        return map(partial(self._reader.generation, self.name), numbers)
 
-    def diff(
-        self, earlier: SupportsIndex | None = None, later: SupportsIndex | None = None
-    ) -> Diff:
+    def diff(self, earlier: When | None = None, later: When | None = None) -> Diff:
         """The change between two generations, or in the step to one: by default, the latest."""
         if earlier is None or later is None:
-            later = self._known(earlier if later is None else later)
+            later = self.number(earlier if later is None else later)
             before = self._reader.before(later)
         else:
-            before = self._reader.grid(self._known(earlier))
-        return before.diff(self._reader.grid(self._known(later)))
+            before = self._reader.grid(self.number(earlier))
+        return before.diff(self._reader.grid(self.number(later)))
 
     def stats(
-        self, first: SupportsIndex = 0, last: SupportsIndex | None = None, step: SupportsIndex = 1
+        self,
+        first: When = 0,
+        last: When | None = None,
+        step: SupportsIndex = 1,
+        *,
+        region: Area | None = None,
     ) -> Iterator[Figures]:
-        return figures(self._reader, self.generations(first, last, step))
+        return figures(self._reader, self.generations(first, last, step), self._part(region))
 
     def summary(
         self,
-        first: SupportsIndex = 0,
-        last: SupportsIndex | None = None,
+        first: When = 0,
+        last: When | None = None,
         parts: SupportsIndex = 1,
         *,
         step: SupportsIndex = 1,
+        region: Area | None = None,
     ) -> Summary:
         """The least and greatest population, and the greatest in so many equal stretches."""
         parts = check_count(parts, "The parts", least=1)
-        return summary(self._reader, self.generations(first, last, step), parts)
+        return summary(self._reader, self.generations(first, last, step), parts, self._part(region))
 
     def frame(
         self,
-        first: SupportsIndex = 0,
-        last: SupportsIndex | None = None,
+        first: When = 0,
+        last: When | None = None,
         step: SupportsIndex = 1,
         region: Area | None = None,
     ) -> Region:
@@ -210,16 +227,14 @@ class World:
         check_array(len(numbers) * frame.area)
         return frame
 
-    def bounds(
-        self, first: SupportsIndex = 0, last: SupportsIndex | None = None, step: SupportsIndex = 1
-    ) -> Region:
+    def bounds(self, first: When = 0, last: When | None = None, step: SupportsIndex = 1) -> Region:
         """The one region that holds all that lives in a range."""
         return deque(self._reader.growing_bounds(self.generations(first, last, step)), 1)[0]
 
     def to_numpy(
         self,
-        first: SupportsIndex = 0,
-        last: SupportsIndex | None = None,
+        first: When = 0,
+        last: When | None = None,
         step: SupportsIndex = 1,
         region: Area | None = None,
     ) -> NDArray[np.uint8]:
@@ -231,11 +246,9 @@ class World:
             layer[:] = self._reader.grid(number).to_numpy(frame)
         return array
 
-    def fate(
-        self, generation: SupportsIndex | None = None, limit: SupportsIndex = LOOK_AHEAD
-    ) -> Fate:
+    def fate(self, generation: When | None = None, limit: SupportsIndex = LOOK_AHEAD) -> Fate:
         """What becomes of a generation, worked out in memory. Its lifespan is a generation too."""
-        number, reader = self._known(generation), self._reader
+        number, reader = self.number(generation), self._reader
         limit = check_count(limit, "The number of steps")
         if isinstance(ending := self._timeline.ending_at(number), Settling):
             return fate.of_settlement(reader.settlement(ending), ending.start, number)
@@ -244,15 +257,114 @@ class World:
         return fate.fate(future, limit, since)
 
     def identify(
-        self, generation: SupportsIndex | None = None, limit: SupportsIndex = LOOK_AHEAD
+        self, generation: When | None = None, limit: SupportsIndex = LOOK_AHEAD
     ) -> Identity:
-        number = self._known(generation)
+        number = self.number(generation)
         return identity.identify(self._reader.grid(number), self.fate(number, limit))
 
-    def census(
-        self, generation: SupportsIndex | None = None, limit: SupportsIndex = LOOK_AHEAD
-    ) -> Census:
+    def census(self, generation: When | None = None, limit: SupportsIndex = LOOK_AHEAD) -> Census:
         return census.of_fate(self.fate(generation, limit))
+
+    # Asking history
+
+    def why(
+        self, cell: Pair, generation: When | None = None, *, progress: Reached | None = None
+    ) -> Explanation:
+        """Why a cell is as it is, and since when it has been so."""
+        return why(self._reader, Location.of(cell), self.number(generation), progress)
+
+    def find(
+        self,
+        what: State,
+        first: When = 0,
+        last: When | None = None,
+        *,
+        region: Area | None = None,
+        progress: Reached | None = None,
+    ) -> list[Match]:
+        """The matches in the first generation that has any."""
+        earliest = next(self.find_all(what, first, last, region=region, progress=progress), None)
+        if earliest is None:
+            return []
+        return list(self.find_all(what, earliest.generation, earliest.generation, region=region))
+
+    def find_all(
+        self,
+        what: State,
+        first: When = 0,
+        last: When | None = None,
+        *,
+        region: Area | None = None,
+        progress: Reached | None = None,
+    ) -> Iterator[Match]:
+        """Each place and time at which a pattern stands, in any orientation and phase."""
+        numbers, rule = self.generations(first, last), self._timeline.setting.blank.rule
+        pattern = named_or_typed(what).place(edges=Edges.OPEN, rule=rule)
+        search = Search(self._reader, pattern, self._part(region))
+        return search.matches(numbers[0], numbers[-1], progress)
+
+    def shared_generations(
+        self, other: "World", first: When = 0, last: When | None = None
+    ) -> range:
+        """The numbers in a range that both worlds have reached: by default, all of them."""
+        check_type(other, World, "A world is compared with another World")
+        numbers = self.generations(
+            first, min(self.generation, other.generation) if last is None else last
+        )
+        return other.generations(numbers[0], numbers[-1])
+
+    def diverge(
+        self,
+        other: "World",
+        first: When = 0,
+        last: When | None = None,
+        *,
+        parts: SupportsIndex = 1,
+        progress: Reached | None = None,
+    ) -> Divergence:
+        numbers = self.shared_generations(other, first, last)
+        parts = check_count(parts, "The parts", least=1)
+        return divergence(self._reader, other._reader, numbers, parts, progress)
+
+    def damage(
+        self,
+        other: "World",
+        first: When = 0,
+        last: When | None = None,
+        *,
+        progress: Reached | None = None,
+    ) -> Iterator[Damage]:
+        """How much differs from another world, in each generation."""
+        numbers = self.shared_generations(other, first, last)
+        return damage(self._reader, other._reader, numbers, progress)
+
+    def heatmap(
+        self,
+        first: When = 0,
+        last: When | None = None,
+        *,
+        count: str = "alive",
+        region: Area | None = None,
+        progress: Reached | None = None,
+    ) -> NDArray[np.int64]:
+        """A [y, x] array of in how many generations each cell lived, or with "changes", changed."""
+        numbers, counted = self.generations(first, last), heat.Counted(count)
+        frame = self._part(region) or self.heatmap_frame(numbers[0], numbers[-1])
+        return heat.heat(self._reader, numbers[0], numbers[-1], frame, counted, progress)
+
+    def heatmap_frame(self, first: When = 0, last: When | None = None) -> Region:
+        numbers = self.generations(first, last)
+        return heat.frame_of(self._reader, numbers[0], numbers[-1])
+
+    def tag(self, label: str, generation: When | None = None) -> None:
+        """Name a generation, by default the latest. The label then works wherever a number does."""
+        tagging.add(self._timeline, label, self.number(generation))
+
+    def untag(self, label: str) -> None:
+        tagging.remove(self._timeline, label)
+
+    def _part(self, region: Area | None) -> Region | None:
+        return None if region is None else region_in(self._timeline.setting.blank, region)
 
     def dump(self, file: File) -> None:
         """Write the world's events, which `Store.load` turns back into every generation."""
@@ -260,8 +372,10 @@ class World:
         with replacing(file) as stream:
             stream.writelines(line.encode() for line in lines)
 
-    def _known(self, generation: SupportsIndex | None) -> int:
-        """A generation that the world has reached. None is the latest."""
+    def number(self, generation: When | None) -> int:
+        """The number of a tag, or of a generation that has been reached. None is the latest."""
+        if isinstance(generation, str):
+            return tagging.generation_of(self._timeline, generation)
         if generation is None:
             return self.generation
         generation = check_count(generation, "A generation")

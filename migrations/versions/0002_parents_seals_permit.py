@@ -1,4 +1,4 @@
-"""A fork's parent, seals on names, and triggers that let only lifestore write.
+"""A fork's parent, seals on names, tags, and triggers that let only lifestore write.
 
 No table is rebuilt, so a store of any size migrates at once.
 """
@@ -26,6 +26,15 @@ def upgrade() -> None:
     _seal("worlds", "id, name, parent_id")
     _seal("current_world", "id, world_id")
 
+    op.create_table(
+        "tags",
+        sa.Column("world_id", sa.Integer, sa.ForeignKey("worlds.id"), primary_key=True),
+        sa.Column("label", sa.Text, primary_key=True),
+        sa.Column("generation", sa.Integer, nullable=False),
+        sa.Column("seal", sa.Integer, nullable=False),
+        sqlite_strict=True,
+    )
+
     only_lifestore = sa.CheckConstraint("holder = 'lifestore, for one transaction'")
     holder = sa.Column("holder", sa.Text, only_lifestore, nullable=False)
     op.create_table("write_permit", holder, sqlite_strict=True)
@@ -34,8 +43,8 @@ def upgrade() -> None:
         op.execute(f"DROP TRIGGER IF EXISTS {table}_no_replace")
         _guard(table, "INSERT", "DELETE")  # Not even lifestore may update them.
     op.execute("DROP TRIGGER IF EXISTS worlds_no_delete")
-    _guard("worlds", "INSERT", "UPDATE", "DELETE")
-    _guard("current_world", "INSERT", "UPDATE", "DELETE")
+    for table in "worlds", "current_world", "tags":
+        _guard(table, "INSERT", "UPDATE", "DELETE")
     _guard("alembic_version", "INSERT", "DELETE")
 
 

@@ -43,14 +43,14 @@ class User:
 
 @pytest.fixture
 def watch(store):
-    def run(script, *, live=False, fps=STANDSTILL, size=(80, 24), numbers=None):
+    def run(script, *, live=False, fps=STANDSTILL, size=(80, 24), numbers=None, against=None):
         async def session(player):
             async with player.run_test(size=size) as pilot:
                 await User(pilot).sees("gen ")
                 await script(User(pilot))
 
         world = store.world()
-        with Playhead(world, numbers or world.generations(), live) as head:
+        with Playhead(world, numbers or world.generations(), live, against) as head:
             player = Player(store, head, fps)
             asyncio.run(session(player))
         return player
@@ -245,3 +245,28 @@ def test_damage_ends_the_player_with_an_error(watch, glider, tamper):
             await asyncio.sleep(0.01)
 
     assert isinstance(watch(script, fps=1000).failure, DamageError)
+
+
+def test_keys_jump_between_tags(store, watch):
+    world = store.create("w", Grid("12x9", GLIDER))
+    world.evolve(30)
+    world.tag("early", 7), world.tag("late", 21)
+
+    async def script(user):
+        for key, shown in ("t", "(?s)gen 7 .*▲early"), ("t", "(?s)gen 21 .*▲late"), ("T", "gen 7 "):
+            await user.press(key)
+            await user.sees(shown)
+
+    watch(script)
+
+
+def test_against_another_world_the_board_shows_what_only_that_has(store, watch, monkeypatch):
+    monkeypatch.setenv("NO_COLOR", "1")
+    other = store.create("other", Grid("12x9", GLIDER | {(8, 6), (9, 6), (10, 6)}))
+    store.create("w", Grid("12x9", GLIDER))
+
+    async def script(user):
+        await user.sees("w against other")
+        await user.sees(r"(\+\+){3}")
+
+    watch(script, against=other)

@@ -44,6 +44,8 @@ class Player(App[None]):
         Binding("end", "last"),
         # With priority, a question is open before the next key is read, even in a paste.
         Binding("g", "go", priority=True),
+        Binding("t", "tag(1)"),
+        Binding("T", "tag(-1)"),
         Binding("b", "highlight"),
         Binding("e", "draw", priority=True),
         Binding("p", "stamp", priority=True),
@@ -115,14 +117,16 @@ class Player(App[None]):
     async def _fetch(self) -> None:
         self._stale = False
         before = await self._off_thread(self._head.go, self._wanted, self._highlight)
+        other = await self._off_thread(self._head.other_grid) if self._head.against else None
         if self._board.cursor is None:
             self._board.focus_frame = focused_frame(self._head.shown)
-            self._board.display_grid(self._head.shown.grid, before)
+            grid = self._head.shown.grid
+            self._board.display_grid(*((grid, before) if other is None else (other, grid)))
         self._scrubber.point_at(self._head.shown.number)
 
     async def _fetch_outline(self) -> None:
         outline = await self._off_thread(self._head.outline, max(self._scrubber.size.width, 1))
-        self._scrubber.display_outline(self._head.first, self._head.last, outline)
+        self._scrubber.display_outline(self._head.first, self._head.last, outline, self._head.tags)
         self._scrubber.point_at(self._head.shown.number)
 
     # Time
@@ -179,6 +183,12 @@ class Player(App[None]):
     def action_speed(self, factor: float) -> None:
         self._pace.scale(factor)
         self._report()
+
+    def action_tag(self, direction: int) -> None:
+        """Go to the next tag in the range, or the one before."""
+        head = self._head
+        numbers = sorted(n for n in head.tags.values() if head.first <= n <= head.last)[::direction]
+        self._seek(next((n for n in numbers if (n - self._wanted) * direction > 0), self._wanted))
 
     def action_first(self) -> None:
         self._seek(self._head.first)

@@ -22,7 +22,7 @@ _WATCHING = [
     ("↑ ↓", "faster, slower", "c", "follow the pattern"),
     ("home end", "first, last", "b", "births and deaths"),
     ("g", "go to a generation", "q", "quit"),
-    ("click", "jump along the timeline", "", ""),
+    ("click", "jump along the timeline", "t T", "next tag, last tag"),
 ]
 _DRAWING = [
     ("", "", "", ""),

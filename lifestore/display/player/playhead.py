@@ -17,8 +17,11 @@ _RUN_AHEAD = 1000
 class Playhead(AbstractContextManager["Playhead"]):
     """A live one runs past the latest generation in memory, and `save` records what it passed."""
 
-    def __init__(self, world: World, numbers: range, live: bool) -> None:
-        self.world, self.live = world, live
+    def __init__(
+        self, world: World, numbers: range, live: bool, against: World | None = None
+    ) -> None:
+        self.world, self.live, self.against = world, live, against
+        self.tags = world.info().tags
         self.first, self.last, self.step = numbers[0], numbers[-1], numbers.step
         self.shown = world[self.last if live else self.first]
         self._saved = self.last
@@ -42,6 +45,10 @@ class Playhead(AbstractContextManager["Playhead"]):
         self.save(up_to=number)
         self.shown = self.world[number]
         return self.world[number - 1].grid if with_before and number else None
+
+    def other_grid(self) -> Grid | None:
+        """The same generation of the world that this one is compared with."""
+        return self.against[self.shown.number].grid if self.against else None
 
     def save(self, up_to: int = 0) -> None:
         """Record all that has been shown, and any more up to a generation."""
@@ -67,5 +74,5 @@ class Playhead(AbstractContextManager["Playhead"]):
             self.world = self.world.fork(fork, self.shown.number, alive=born, dead=died)
         elif not (born.is_empty and died.is_empty):
             self.world.edit(born, died)
-        self.shown, self._run = self.world.latest, Command()
+        self.shown, self._run, self.tags = self.world.latest, Command(), self.world.info().tags
         self.last = self._saved = self.shown.number

@@ -23,6 +23,7 @@ def play(
     world: World,
     generations: range | None = None,
     *,
+    against: World | None = None,
     fps: float = DEFAULT_FPS,
     region: Area | None = None,
 ) -> World:
@@ -40,8 +41,14 @@ def play(
             "event loop. In a notebook, world[n] shows as a picture, and "
             "save_replay(world, 'run.gif') writes an animation."
         )
+    if against is not None:
+        shared = world.shared_generations(against)
+        generations = generations or shared
     live = generations is None
-    with Playhead(world, generations or world.generations(), live) as head, ExitStack() as handlers:
+    with (
+        Playhead(world, generations or world.generations(), live, against) as head,
+        ExitStack() as handlers,
+    ):
         player = Player(
             store, head, fps, None if region is None else region_in(head.shown.grid, region)
         )

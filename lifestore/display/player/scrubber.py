@@ -1,5 +1,6 @@
-"""The timeline under the grid: population, edits, and where the playhead is."""
+"""The timeline under the grid: population, edits, tags, and where the playhead is."""
 
+from rich.cells import cell_len
 from rich.text import Text
 from textual import events
 from textual.message import Message
@@ -10,6 +11,12 @@ from lifestore.display.drawing import ALIVE_COLOUR, BORDER_COLOUR, BORN_COLOUR
 from lifestore.worlds.stats import Outline
 
 _BAR_ROWS = 2
+_LONGEST_LABEL = 12
+
+
+def _plain(label: str) -> str:
+    """As much of a label as can be drawn a column to a character."""
+    return "".join(sign if cell_len(sign) == 1 else "?" for sign in label[:_LONGEST_LABEL])
 
 
 class Scrubber(Widget):
@@ -25,12 +32,16 @@ class Scrubber(Widget):
         super().__init__()
         self._first = self._last = self._column = 0
         self._edits: list[int] = []
+        self._tags: dict[str, int] = {}
         self._bars = [""] * _BAR_ROWS
 
     def outdated(self, first: int, last: int) -> bool:
         return (first, last, self.size.width) != (self._first, self._last, len(self._bars[0]))
 
-    def display_outline(self, first: int, last: int, outline: Outline) -> None:
+    def display_outline(
+        self, first: int, last: int, outline: Outline, tags: dict[str, int]
+    ) -> None:
+        self._tags = {label: number for label, number in tags.items() if first <= number <= last}
         self._first, self._last, self._edits = first, last, outline.edits
         # A soup starts far above where it spends its life, and must not flatten all the rest.
         ranked = sorted(outline.populations)
@@ -51,7 +62,14 @@ class Scrubber(Widget):
         text, played = Text(no_wrap=True, overflow="crop"), self._column + 1
         for line in self._bars:
             text.append(line[:played], ALIVE_COLOUR).append(line[played:] + "\n", BORDER_COLOUR)
-        marks = {self._column_of(edit): ("◆", BORN_COLOUR) for edit in self._edits}
+        marks: dict[int, tuple[str, str]] = {}
+        for label, number in self._tags.items():  # Each label runs on until the next mark.
+            marks |= {
+                at: (sign, "bold")
+                for at, sign in enumerate(_plain(label), self._column_of(number) + 1)
+            }
+        marks |= {self._column_of(edit): ("◆", BORN_COLOUR) for edit in self._edits}
+        marks |= {self._column_of(number): ("▸", "bold") for number in self._tags.values()}
         marks[self._column] = "▲", "bold"
         for column in range(self.size.width):
             text.append(*marks.get(column, ("─", BORDER_COLOUR)))

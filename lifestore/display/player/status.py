@@ -37,6 +37,7 @@ def position(head: Playhead, pace: Pace, board: Board) -> Text:
     left = Text.assemble(
         " ",
         name,
+        (f" against {head.against.name[:_LONGEST_NAME]}" if head.against else "", BORN_COLOUR),
         ("  gen ", BORDER_COLOUR),
         (f"{shown.number:,}", "bold"),
         (f" of {head.last:,}", BORDER_COLOUR),

@@ -1,0 +1,59 @@
+"""A pattern in all its orientations and phases, as what it asks of the cells where it stands."""
+
+from itertools import product
+from typing import NamedTuple
+
+from lifestore.analysis.fate import Kind
+from lifestore.engine import Grid, Location, Size
+from lifestore.engine.frames import Cell
+from lifestore.errors import InputError, LimitError
+
+# A template lists every cell for every step of a period, and there are up to eight for each phase.
+MAX_TEMPLATE_CELLS = 3_000_000
+
+_LOOK_AHEAD = 1000
+
+
+class Template(NamedTuple):
+    """Its box starts `left` cells to the right of its first live cell, and in the same row."""
+
+    cells: list[Cell]
+    left: int
+    size: Size
+
+
+def templates_of(pattern: Grid) -> list[Template]:
+    """No other live cell may touch it. If it repeats, it has to keep its course for a period."""
+    if pattern.is_empty:
+        raise InputError("There is nothing to find: the pattern has no live cells.")
+    fate = pattern.fate(_LOOK_AHEAD)
+    is_object = fate.kind in (Kind.STILL_LIFE, Kind.OSCILLATOR, Kind.SPACESHIP)
+    period = fate.period if is_object and fate.period else 0
+    if 8 * 3 * pattern.population * (period + 1) ** 2 > MAX_TEMPLATE_CELLS:
+        raise LimitError(
+            f"A pattern of {pattern.population:,} cells and period {period} is too large to find. "
+            "Look for a part of it."
+        )
+    course = [pattern.step(steps).cells for steps in range(2 * period + 1)]
+    templates = {}
+    for swap, across, down in product((1, -1), repeat=3):
+        turned = [[(across * x, down * y)[::swap] for x, y in cells] for cells in course]
+        for phase in range(max(period, 1)):
+            x0, y0 = min(turned[phase], key=lambda cell: cell[::-1])
+            phases = [
+                {(x - x0, y - y0) for x, y in cells} for cells in turned[phase:][: period + 1]
+            ]
+            if (shape := frozenset(phases[0])) not in templates:
+                templates[shape] = _template(phases)
+    return list(templates.values())
+
+
+def _template(phases: list[set[tuple[int, int]]]) -> Template:
+    cells = []
+    for steps, alive in enumerate(phases):
+        around = {(x, y) for cell in alive for x, y in Location(*cell).neighbours()}
+        asked = [Cell(steps, x, y, (x, y) in alive) for x, y in around | alive]
+        # Live cells are rarer than dead ones, so they rule out more, and from farther away.
+        cells += sorted(asked, key=lambda c: ((c.dx**2 + c.dy**2) * (1 if c.is_alive else 4), c))
+    xs, ys = zip(*phases[0], strict=True)
+    return Template(cells[1:], min(xs), Size(max(xs) - min(xs) + 1, max(ys) + 1))

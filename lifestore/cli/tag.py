@@ -1,0 +1,41 @@
+"""`life tag`: a name for a generation."""
+
+from typing import Annotated
+
+from typer import Option
+
+from lifestore.cli import options as o
+from lifestore.cli.output import confirm
+from lifestore.worlds.store import Store
+
+
+def tag(
+    words: Annotated[
+        list[str], o.world_argument("[NAME[@GEN]] LABEL", "By default, the current world's latest.")
+    ],
+    generation: o.Gen = None,
+    delete: Annotated[bool, Option("--delete", help="Take the label away.")] = False,
+    as_json: o.Json = False,
+    db: o.Db = None,
+) -> None:
+    """Name a generation. The label then works wherever a generation does.
+
+    \b
+    life tag peak
+    life tag gun@120 first-glider
+    life tag gun first-glider --delete
+    """
+    if len(words) > 2:
+        raise o.UsageError("Give a label, and before it at most one world and generation.")
+    *place, label = words
+    with Store(db) as store:
+        world, when = o.world_at(store, next(iter(place), None), generation)
+        number = world.number(label if delete else when)
+        if delete:
+            world.untag(label)
+        else:
+            world.tag(label, number)
+        done = "Took the tag {!r} from" if delete else "Put the tag {!r} on"
+        confirm(
+            f"{done.format(label)} generation {number:,} of {world.name!r}.", world.info(), as_json
+        )

@@ -1,0 +1,85 @@
+"""Heat maps on a terminal and as pictures. Counts span powers of ten, so the scale does too."""
+
+from typing import TYPE_CHECKING, Any, BinaryIO
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lifestore.engine.bulk import Ints
+
+if TYPE_CHECKING:
+    from rich.console import Console
+
+# From rarely to most often. They darken as they redden, so the order survives without colour.
+_RAMP = [(250, 224, 140), (244, 170, 70), (224, 100, 50), (160, 40, 80), (60, 20, 90)]
+_PAPER, _INK = (250, 250, 247), (40, 40, 40)
+_GLYPHS, _TERMINAL_COLOURS = " ·░▒▓█", (244, 221, 215, 208, 202, 161)
+_ROOMY_PIXELS, _LARGEST_PIXELS, _LARGEST_CELL = 800, 4096, 24
+_MARGIN, _LEGEND_HEIGHT, _LEAST_WIDTH = 12, 64, 360
+
+
+def _pooled(counts: Ints, block: int) -> Ints:
+    """The greatest count in each block of cells."""
+    for axis in 0, 1:
+        counts = np.maximum.reduceat(counts, np.arange(0, counts.shape[axis], block), axis)
+    return counts
+
+
+def _heights(counts: Ints, most: int) -> NDArray[Any]:
+    """From 0 for a count of 1, to 1 for the most."""
+    heights: NDArray[Any] = np.log(np.maximum(counts, 1)) / np.log(max(most, 2))
+    return heights
+
+
+def print_heatmap(console: "Console", counts: Ints) -> int:
+    """Returns how many cells a side each square stands for."""
+    from rich.segment import Segment
+    from rich.style import Style
+
+    from lifestore.display.terminal import print_lines
+
+    height, width = counts.shape
+    across, down = max(console.width // 2 - 1, 1), max(console.height - 7, 4)
+    block: int = max(-(-width // across), -(-height // down))
+    pooled, most, steps = _pooled(counts, block), int(counts.max()), len(_GLYPHS) - 1
+
+    def level_of(values: Ints) -> Any:
+        levels = 1 + np.minimum(_heights(values, most) * steps, steps - 1).astype(int)
+        return np.where(values, levels, 0).tolist()
+
+    styles = [Style(color=f"color({colour})") for colour in _TERMINAL_COLOURS]
+    squares = [Segment(glyph * 2, style) for glyph, style in zip(_GLYPHS, styles, strict=True)]
+    side, bar = Segment("│", styles[0]), "──" * pooled.shape[1]
+    rows = [[side, *(squares[level] for level in row), side] for row in level_of(pooled)]
+    starts = np.unique(np.ceil(max(most, 2) ** (np.arange(steps) / steps)).astype(np.int64))
+    legend: list[Segment] = []
+    for level, least in zip(level_of(starts), starts.tolist(), strict=True):
+        if least <= most and squares[level] not in legend:
+            legend += [squares[level], Segment(f" {least:,}+ ")]
+    top, bottom = ([Segment(f"{a}{bar}{b}", styles[0])] for a, b in ("╭╮", "╰╯"))
+    print_lines(console, [top, *rows, bottom, legend])
+    return block
+
+
+def write_png(stream: BinaryIO, counts: Ints, caption: str) -> None:
+    from PIL import Image, ImageDraw
+
+    most, pooled = int(counts.max()), _pooled(counts, -(-max(counts.shape) // _LARGEST_PIXELS))
+    cell = min(max(_ROOMY_PIXELS // max(pooled.shape), 1), _LARGEST_CELL)
+    shades = np.where(pooled, 1 + _heights(pooled, most) * 253, 0).astype(np.uint8)
+    cells = Image.fromarray(shades.repeat(cell, 0).repeat(cell, 1))
+    width, top = max(cells.width, _LEAST_WIDTH), cells.height + 2 * _MARGIN
+    image = Image.new("P", (width + 2 * _MARGIN, top + _LEGEND_HEIGHT))
+    stops, ramp = np.linspace(0, 253, len(_RAMP)), np.array(_RAMP).T
+    colours = np.array([np.interp(np.arange(254), stops, channel) for channel in ramp]).T
+    image.putpalette(np.array([_PAPER, *colours, _INK]).astype(np.uint8).tobytes())
+    image.paste(cells, (_MARGIN + (width - cells.width) // 2, _MARGIN))
+    bar = np.linspace(1, 254, width).astype(np.uint8)[None].repeat(14, 0)
+    image.paste(Image.fromarray(bar), (_MARGIN, top))
+    image = image.convert("RGB")
+    draw = ImageDraw.Draw(image)
+    for share, anchor in (0, "la"), (0.5, "ma"), (1, "ra"):
+        label = f"{round(max(most, 2) ** share):,}"
+        draw.text((_MARGIN + share * width, top + 18), label, _INK, anchor=anchor, font_size=13)
+    draw.text((_MARGIN, top + 40), caption, _INK, font_size=13)
+    image.save(stream, "png", compress_level=3)

@@ -1,0 +1,35 @@
+"""The labels that a world's generations have been given."""
+
+from sqlalchemy import delete, insert, select
+
+from lifestore.errors import DamageError
+from lifestore.storage.tables import seal, tags
+from lifestore.storage.world_rows import WorldRows
+
+
+def _rows(world: WorldRows) -> list[tuple[str, int, bool]]:
+    with world.database.reading() as connection:
+        rows = connection.execute(select(tags).where(tags.c.world_id == world.id)).all()
+    return [(row.label, row.generation, row.seal == seal(*row[:-1])) for row in rows]
+
+
+def own(world: WorldRows) -> dict[str, int]:
+    rows = _rows(world)
+    if not all(is_sealed for _, _, is_sealed in rows):
+        advice = "`store.verify(repair=True)` removes it."
+        raise DamageError(f"A tag of {world.name!r} is damaged.", advice)
+    return {label: generation for label, generation, _ in rows}
+
+
+def replace_all(world: WorldRows, labels: dict[str, int]) -> None:
+    rows = [(world.id, *pair, seal(world.id, *pair)) for pair in labels.items()]
+    with world.database.writing() as connection:
+        connection.execute(delete(tags).where(tags.c.world_id == world.row().id))
+        for row in rows:
+            connection.execute(insert(tags).values(row))
+
+
+def drop_damaged(world: WorldRows) -> None:
+    sound = {label: generation for label, generation, is_sealed in _rows(world) if is_sealed}
+    if len(sound) < len(_rows(world)):
+        replace_all(world, sound)
