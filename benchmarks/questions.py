@@ -7,6 +7,7 @@ from lifestore import Store
 
 QUESTIONS = {
     "why 7,7 w": lambda store: store["w"].why((7, 7)),
+    "find glider w": lambda store: store["w"].find("glider"),
     "find glider w --all": lambda store: drain(store["w"].find_all("glider")),
     "diverge w f": lambda store: store["w"].diverge(store["f"]),
     "heatmap w -o x.npy": lambda store: store["w"].heatmap(),
@@ -25,7 +26,7 @@ def questions():
 
         return life(line).seconds, call(once)
 
-    results = {line: [] for line in QUESTIONS}
+    results, loops = {line: [] for line in QUESTIONS}, []
     for state, steps in WORLDS.values():
         fresh(state, steps)
         ask("fork w@0 f --pattern r-pentomino --at 50,50")
@@ -34,6 +35,11 @@ def questions():
         for line, job in QUESTIONS.items():
             command, api = seconds(line, job)
             results[line].append(f"{command / verify[0]:.2f}x / {api / verify[1]:.2f}x")
+        with Store() as store:
+            world = store["w"]
+            decoding = call(lambda: drain(map(world.__getitem__, world.generations())))  # noqa: B023
+            loops.append(f"{call(lambda: drain(world)) / decoding:.2f}x")  # noqa: B023
     table("Questions, against `verify`: the command / the call", "Command", *WORLDS)
     for line, cells in results.items():
         row(f"`{line}`", *cells)
+    row("A loop over `replay()`, against reading each generation", *loops)

@@ -93,9 +93,8 @@ def _fps(text: str) -> float:
 
 def _world_names(ctx: Context, incomplete: str) -> list[str]:
     with suppress(LifeError), Store(ctx.params.get("db")) as store:
-        return [name for name in store.names() if name.startswith(incomplete)] + _labels(
-            ctx, incomplete
-        )
+        names = [name for name in store.names() if name.startswith(incomplete)]
+        return names + _labels(ctx, incomplete)
     return []
 
 

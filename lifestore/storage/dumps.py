@@ -25,9 +25,8 @@ _UNREADABLE = ValueError, TypeError, KeyError, AttributeError, RecursionError
 def write(name: str, entries: list[Entry], tags: dict[str, int]) -> Iterator[str]:
     rows = rows_of(entries, previous=b"")
     version = 1 if {row["kind"] for row in rows} <= _KINDS_OF_VERSION_1 and not tags else _VERSION
-    header = {"format": _FORMAT, "version": version, "name": name} | (
-        {"tags": tags} if tags else {}
-    )
+    header = {"format": _FORMAT, "version": version, "name": name}
+    header |= {"tags": tags} if tags else {}
     for line in header, *map(_line, rows), _seal(name, tags, rows[-1]["checksum"]):
         yield json.dumps(line) + "\n"
 
