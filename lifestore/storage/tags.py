@@ -30,6 +30,7 @@ def replace_all(world: WorldRows, labels: dict[str, int]) -> None:
 
 
 def drop_damaged(world: WorldRows) -> None:
-    sound = {label: generation for label, generation, is_sealed in _rows(world) if is_sealed}
-    if len(sound) < len(_rows(world)):
+    rows = _rows(world)
+    sound = {label: generation for label, generation, is_sealed in rows if is_sealed}
+    if len(sound) < len(rows):
         replace_all(world, sound)

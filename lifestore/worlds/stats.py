@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import chain, count, islice, pairwise, starmap
+from itertools import chain, count, islice, starmap
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +13,7 @@ from lifestore.engine.bulk import Ints
 from lifestore.history.events import Ending
 from lifestore.worlds.reader import Reader
 from lifestore.worlds.timeline import Span
-from lifestore.worlds.walking import Series, figures_in
+from lifestore.worlds.walking import Series, figures_in, repeating, stretches
 
 _AT_ONCE = 20_000
 # Closer than this, it is quicker to take all the figures and drop some than to seek each.
@@ -59,13 +59,6 @@ class Outline(NamedTuple):
 
     populations: list[int]
     edits: list[int]
-
-
-class _Table(NamedTuple):
-    """Population, births and deaths, a row for each generation from `first` on."""
-
-    first: int
-    rows: Ints
 
 
 def figures(reader: Reader, numbers: range, region: Region | None = None) -> Iterator[Figures]:
@@ -185,32 +178,27 @@ def _tables_of(
     return _tables(reader, span, cuts)
 
 
-def _tables(reader: Reader, span: Span, once_between: list[int] | None = None) -> Iterator[_Table]:
-    """A span's figures. Between two of the given cuts, a period is gone round only once."""
+def _tables(reader: Reader, span: Span, cuts: list[int] | None = None) -> Series:
+    """Population, births and deaths. Between two `cuts`, a period is gone round only once."""
     if ending := span.entry.ending:
-        pieces = [(span.first, span.last + 1)]
-        if once_between:
-            cuts = [cut for cut in once_between if span.first < cut <= span.last]
-            between = pairwise([span.first, *cuts, span.last + 1])
-            pieces = [(start, min(stop, start + ending.period)) for start, stop in between]
-        yield from _repeated(reader, ending, pieces)
+        yield from _repeated(reader, ending, stretches(span.first, span.last, ending.period, cuts))
     elif span.entry.every == 1 or span.entry.stored_by(span.last) == span.last == span.first:
         for first in range(span.first, span.last + 1, _AT_ONCE):
             stored = span.owner.figures(first, min(span.last, first + _AT_ONCE - 1))
-            yield _Table(first, np.fromiter(chain.from_iterable(stored), np.int64).reshape(-1, 3))
+            yield first, np.fromiter(chain.from_iterable(stored), np.int64).reshape(-1, 3)
     else:
         reader.stepper.expect(reader.grid(span.first - 1), span.last - span.first + 1)
         yield from _stepped(reader, reader.grid(span.first - 1), span.first, span.last)
 
 
-def _stepped(reader: Reader, before: Grid, first: int, last: int) -> Iterator[_Table]:
+def _stepped(reader: Reader, before: Grid, first: int, last: int) -> Series:
     for reel in reader.stepper.reels(before, last - first + 1):
-        yield _Table(first, np.array([reel.populations, reel.births, reel.deaths]).T)
+        yield first, np.array([reel.populations, reel.births, reel.deaths]).T
         first += len(reel)
 
 
-def _repeated(reader: Reader, ending: Ending, pieces: list[tuple[int, int]]) -> Iterator[_Table]:
-    """Pieces of an ending, at a cost that follows their length or else the period."""
+def _repeated(reader: Reader, ending: Ending, wanted: list[range]) -> Series:
+    """Stretches of an ending, at a cost that follows their length or else the period."""
     cycle = Cycle(ending.start, ending.period)  # The figures repeat, even where the cells move.
 
     def read(first: int, count: int) -> Ints:
@@ -223,14 +211,11 @@ def _repeated(reader: Reader, ending: Ending, pieces: list[tuple[int, int]]) -> 
         else:
             before = reader.settlement(ending).at(like - 1)
             tables = list(_stepped(reader, before, like, like + count - 1))
-        return np.concatenate([table.rows for table in tables])
+        return np.concatenate([rows for _, rows in tables])
 
-    is_long = sum(stop - start for start, stop in pieces) >= cycle.period
-    period = read(cycle.start + 1, cycle.period) if is_long else None
-    for start, stop in pieces:
-        for first in range(start, stop, _AT_ONCE):
-            count, phase = min(_AT_ONCE, stop - first), (first - cycle.start - 1) % cycle.period
-            if period is None:
-                yield _Table(first, read(first, count))
-            else:
-                yield _Table(first, period[(phase + np.arange(count)) % cycle.period])
+    if sum(stretch.stop - stretch.start for stretch in wanted) >= cycle.period:
+        yield from repeating(read(cycle.start + 1, cycle.period), cycle.start + 1, wanted)
+        return
+    for stretch in wanted:
+        for first in stretch[::_AT_ONCE]:
+            yield first, read(first, min(_AT_ONCE, stretch.stop - first))

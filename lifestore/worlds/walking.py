@@ -119,16 +119,24 @@ def series(
             yield from measure(first, last)
             continue
         lap = np.concatenate([values for _, values in measure(first, first + period - 1)])
-        stretches = [(first, last + 1)]
-        if cuts is not None:
-            starts = sorted(
-                {first, *(cut for cut in (*cuts, last + 1 - period) if first < cut <= last)}
-            )
-            stretches = [(a, min(b, a + period)) for a, b in pairwise([*starts, last + 1])]
-        for start, stop in stretches:
-            for at in range(start, stop, _VALUES_AT_ONCE):
-                phases = (at - first) % period + np.arange(min(_VALUES_AT_ONCE, stop - at))
-                yield at, lap[phases % period]
+        with_the_end = None if cuts is None else [*cuts, last + 1 - period]
+        yield from repeating(lap, first, stretches(first, last, period, with_the_end))
+
+
+def stretches(first: int, last: int, period: int, cuts: list[int] | None) -> list[range]:
+    """A whole range or, with `cuts`, a period from its start and from each of them."""
+    if cuts is None:
+        return [range(first, last + 1)]
+    starts = sorted({first, *(cut for cut in cuts if first < cut <= last)})
+    return [range(a, min(b, a + period)) for a, b in pairwise([*starts, last + 1])]
+
+
+def repeating(lap: Ints, origin: int, wanted: list[range]) -> Series:
+    """The values of one period, which starts at `origin`, wherever else they are wanted."""
+    for stretch in wanted:
+        for at in stretch[::_VALUES_AT_ONCE]:
+            phases = (at - origin) % len(lap) + np.arange(min(_VALUES_AT_ONCE, stretch.stop - at))
+            yield at, lap[phases % len(lap)]
 
 
 def figures_in(
