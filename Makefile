@@ -11,7 +11,7 @@ demo: .venv/installed
 	done
 
 test: .venv/installed-dev
-	$(BIN)/pytest -q -n auto --maxprocesses 4
+	$(BIN)/pytest -q -rfEs -n auto --maxprocesses 4
 
 check: .venv/installed-dev
 	$(BIN)/ruff check .

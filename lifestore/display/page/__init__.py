@@ -1,0 +1,1 @@
+"""A replay as one web page, which holds recorded frames and knows no rule of Life."""

@@ -1,0 +1,54 @@
+"""How much a page may hold."""
+
+from collections.abc import Iterable
+from math import ceil
+
+from lifestore.errors import LimitError
+
+# Nearly three hours at 10 frames a second.
+MAX_FRAMES = 100_000
+# A browser needs seconds to open this much.
+MAX_BYTES = 100_000_000
+# A browser holds a few frames at 16 bytes a cell. A 4096x4096 soup fits.
+MAX_POPULATION = 10_000_000
+# Over all frames. It is known before any is packed, so a hopeless job is refused at once.
+MAX_CELLS = 500_000_000
+
+
+def check_frames(numbers: range) -> None:
+    if len(numbers) > MAX_FRAMES:
+        cause = f"{len(numbers):,} frames are past the limit of {MAX_FRAMES:,} for a page."
+        step = -(-(numbers[-1] - numbers[0] + 1) // MAX_FRAMES)
+        raise LimitError(cause, _advice(step))
+
+
+def checked_populations(populations: Iterable[int], numbers: range) -> list[int]:
+    checked, cells = [], 0
+    for population in populations:
+        if population > MAX_POPULATION:
+            raise LimitError(
+                f"{population:,} live cells are past the limit of {MAX_POPULATION:,} for one "
+                "frame of a page.",
+                "Keep only a part of the world with `region=`.",
+            )
+        checked.append(population)
+        cells += population
+        if cells > MAX_CELLS:
+            raise LimitError(
+                f"These frames are past the limit of {MAX_CELLS:,} live cells in all for a page.",
+                _advice(ceil(numbers.step * cells / MAX_CELLS * len(numbers) / len(checked))),
+            )
+    return checked
+
+
+def check_bytes(size: int, share_done: float, numbers: range) -> None:
+    if size > MAX_BYTES:
+        # Twice the plain estimate, since frames that are further apart have less in common.
+        raise LimitError(
+            f"The page would be past the limit of {MAX_BYTES // 10**6:,} MB.",
+            _advice(ceil(2 * numbers.step / share_done)),
+        )
+
+
+def _advice(step: int) -> str:
+    return f"Use `step={step}` or more, or a shorter range with a smaller `region=`."

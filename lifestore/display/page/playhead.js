@@ -1,0 +1,73 @@
+// Which frame is wanted, and how that changes with time.
+
+const SLOWEST = 0.25;
+const FASTEST = 10_000;
+// After a longer wait, as in a hidden tab, playing goes on from where it was.
+const LONGEST_TICK_SECONDS = 0.25;
+
+class Playhead {
+  frame = 0;
+  direction = 1;
+  isPlaying = false;
+  #last;
+  #changed;
+  #request;
+
+  constructor(frames, fps, changed) {
+    this.fps = fps;
+    this.#last = frames - 1;
+    this.#changed = changed;
+  }
+
+  // Goes to a frame, and pauses there.
+  seek(frame) {
+    cancelAnimationFrame(this.#request);
+    this.frame = clamp(frame, 0, this.#last);
+    this.isPlaying = false;
+    this.#changed();
+  }
+
+  toggle() {
+    if (this.isPlaying) return this.seek(this.frame);
+    if (this.#isAtEnd()) {
+      this.frame = 0;
+      this.direction = 1;
+    }
+    this.#play();
+  }
+
+  reverse() {
+    this.direction *= -1;
+    this.#play();
+  }
+
+  scaleSpeed(factor) {
+    const fps = this.fps * factor;
+    if (factor > 1 ? fps <= FASTEST : fps >= SLOWEST) this.fps = fps;
+    this.#changed();
+  }
+
+  #isAtEnd() {
+    return this.frame === (this.direction > 0 ? this.#last : 0);
+  }
+
+  #play() {
+    let before;
+    let due = 0;
+    const tick = (now) => {
+      due += Math.min((now - (before ?? now)) / 1000, LONGEST_TICK_SECONDS) * this.fps;
+      before = now;
+      if (due >= 1) {
+        this.frame = clamp(this.frame + this.direction * Math.floor(due), 0, this.#last);
+        due %= 1;
+        this.#changed();
+      }
+      if (this.#isAtEnd()) this.seek(this.frame);
+      else this.#request = requestAnimationFrame(tick);
+    };
+    cancelAnimationFrame(this.#request);
+    this.#request = requestAnimationFrame(tick);
+    this.isPlaying = true;
+    this.#changed();
+  }
+}

@@ -1,0 +1,79 @@
+// Which part of the plane the canvas shows. Lengths are in the screen's own pixels.
+
+const LARGEST_CELL = 64;
+const FILLED_SHARE = 0.94;
+
+const clamp = (number, least, most) => Math.min(Math.max(number, least), most);
+
+class View {
+  // The cell at the centre, and the pixels to a cell.
+  x = 0;
+  y = 0;
+  scale = 1;
+  // The region that is kept in view as the canvas changes size, until a pan or a zoom.
+  fitted;
+  #canvas;
+  #regions;
+  #changed;
+
+  // The view opens on the first of the regions, and can zoom out a little past the largest.
+  constructor(canvas, regions, changed) {
+    this.#canvas = canvas;
+    this.#regions = regions;
+    this.#changed = changed;
+    this.fitted = regions[0];
+    const observer = new ResizeObserver(() => this.#resize());
+    observer.observe(canvas);
+    addEventListener("resize", () => this.#resize()); // The density of pixels may change alone.
+  }
+
+  // Where the cell 0,0 is on the canvas.
+  get origin() {
+    const { width, height } = this.#canvas;
+    return [width / 2 - this.x * this.scale, height / 2 - this.y * this.scale];
+  }
+
+  cellAt(across, down) {
+    const [left, top] = this.origin;
+    return [(across - left) / this.scale, (down - top) / this.scale];
+  }
+
+  fit(region) {
+    const [x, y, width, height] = region;
+    this.fitted = region;
+    this.x = x + width / 2;
+    this.y = y + height / 2;
+    this.scale = this.#scaleToFit(region);
+    this.#changed();
+  }
+
+  pan(across, down) {
+    this.x -= across / this.scale;
+    this.y -= down / this.scale;
+    this.fitted = null;
+    this.#changed();
+  }
+
+  // The cell at the given pixel stays where it is.
+  zoom(factor, across = this.#canvas.width / 2, down = this.#canvas.height / 2) {
+    const [x, y] = this.cellAt(across, down);
+    const least = Math.min(...this.#regions.map((region) => this.#scaleToFit(region))) / 4;
+    this.scale = clamp(this.scale * factor, least, LARGEST_CELL * devicePixelRatio);
+    const [left, top] = this.origin;
+    this.pan(across - left - x * this.scale, down - top - y * this.scale);
+  }
+
+  #scaleToFit([, , width, height]) {
+    const room = Math.min(this.#canvas.width / width, this.#canvas.height / height);
+    const scale = Math.min(room * FILLED_SHARE, (LARGEST_CELL / 2) * devicePixelRatio);
+    return scale < 2 ? scale : Math.floor(scale); // Whole pixels make all cells the same size.
+  }
+
+  #resize() {
+    const { width, height } = this.#canvas.getBoundingClientRect();
+    this.#canvas.width = Math.max(Math.round(width * devicePixelRatio), 1);
+    this.#canvas.height = Math.max(Math.round(height * devicePixelRatio), 1);
+    if (this.fitted) this.fit(this.fitted);
+    else this.#changed();
+  }
+}
