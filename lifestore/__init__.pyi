@@ -6,8 +6,8 @@ from .analysis.fate import Kind as Kind
 from .analysis.identity import Identity as Identity
 from .display.export import render as render
 from .display.export import save as save
-from .display.export import save_replay as save_replay
 from .display.player.running import play as play
+from .display.replays import save_replay as save_replay
 from .engine import Diff as Diff
 from .engine import Edges as Edges
 from .engine import Grid as Grid
@@ -29,6 +29,7 @@ from .formats.pattern import Origin as Origin
 from .formats.pattern import Pattern as Pattern
 from .formats.pattern import Symbols as Symbols
 from .formats.reading import parse_pattern as parse_pattern
+from .formats.stamps import Stamp as Stamp
 from .game import Game as Game
 from .game import create_game as create_game
 from .worlds.diverging import Damage as Damage

@@ -5,6 +5,7 @@ import operator
 import subprocess
 import sys
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -128,7 +129,7 @@ def test_a_placed_soup_keeps_its_seed_until_it_is_changed(store):
         assert store.create(None, changed).info().origin.seed is None
 
 
-def test_the_player_says_what_to_use_in_a_notebook(store, monkeypatch):
+def test_without_a_terminal_the_player_says_what_to_use(store, monkeypatch):
     async def notebook_cell():
         lifestore.play(store, store.world())
 
@@ -137,7 +138,7 @@ def test_the_player_says_what_to_use_in_a_notebook(store, monkeypatch):
         lifestore.play(store, store.world())
     for stream in sys.stdin, sys.stdout:
         monkeypatch.setattr(stream, "isatty", lambda: True)
-    with pytest.raises(LifeError, match=r"notebook.*save_replay"):
+    with pytest.raises(LifeError, match=r"terminal.*save_replay"):
         asyncio.run(notebook_cell())
 
 
@@ -154,3 +155,14 @@ def test_a_wrong_type_for_a_store_or_a_world_is_named(store, call):
     store.create("a")
     with pytest.raises(InputError, match="but got"):
         call(store)
+
+
+def test_in_a_notebook_the_player_is_a_page(store, monkeypatch):
+    ipython = mock.Mock()
+    monkeypatch.setitem(sys.modules, "IPython", ipython)
+    monkeypatch.setitem(sys.modules, "IPython.display", ipython.display)
+    world = store.create("in a notebook")
+    assert lifestore.play(store, world) is world
+    [shown] = ipython.display.display.call_args.args
+    assert shown["text/html"].startswith("<iframe")
+    assert "in a notebook" in shown["text/html"]

@@ -7,7 +7,7 @@ from typer import Context, Exit, Option
 
 from lifestore.cli import options as o
 from lifestore.cli.output import say, terminal
-from lifestore.display.export import Format, save
+from lifestore.display.export import Format, check_cell, save
 from lifestore.display.focus import focused_frame, out_of_view
 from lifestore.engine import Diff, Region
 from lifestore.worlds.reader import Generation
@@ -32,6 +32,7 @@ def diff(
     ] = None,
     region: o.RegionOption = None,
     output: o.Output = None,
+    cell: o.CellPixels = None,
     exit_code: Annotated[bool, Option("--exit-code", help="Exit with 1 if they differ.")] = False,
     as_json: o.Json = False,
     db: o.Db = None,
@@ -48,9 +49,10 @@ def diff(
     if len(words or ()) > 3:
         raise o.UsageError("Give at most a world and two generations.")
     format = o.output_format(None, as_json, output)
+    check_cell(cell, format)
     with Store(db) as store:
         comparison = _compared(store, words or [])
-    change = _show(comparison, region, format, output)
+    change = _show(comparison, region, format, output, cell)
     if exit_code and not (change.born.is_empty and change.died.is_empty):
         sys.stdout.flush()
         raise Exit(1)
@@ -61,7 +63,11 @@ def print_difference(a: Generation, b: Generation, region: Region | None, as_jso
 
 
 def _show(
-    comparison: _Comparison, region: Region | None, format: Format | None, output: str | None
+    comparison: _Comparison,
+    region: Region | None,
+    format: Format | None,
+    output: str | None,
+    cell: int | None = None,
 ) -> Diff:
     """Returns the part that was shown."""
     title, change, sides, gained, lost = comparison
@@ -78,7 +84,8 @@ def _show(
     else:
         if format is Format.TEXT and output is None:
             print(title)
-        save(shown, o.output_file(output), format, frame)
+        # With no frame, a picture of the open plane gets a margin.
+        save(shown, o.output_file(output), format, region, cell=cell)
         if o.names_file(output):
             say(f"Wrote {output}. {title}.")
     if focus and (line := out_of_view(*sides)):

@@ -1,24 +1,23 @@
 """`life edit` and `life fork`, which take the same options for changing cells."""
 
-from typing import Annotated, TypedDict
+from collections.abc import Callable
+from typing import Annotated, Any
 
-from typer import Argument
+from typer import Argument, Option
 
 from lifestore.cli import options as o
 from lifestore.cli.output import confirm, standing
-from lifestore.engine import Diff, Location
-from lifestore.formats.pattern import Pattern
+from lifestore.engine import Location, Region
+from lifestore.worlds.reports import told
 from lifestore.worlds.store import Store
+from lifestore.worlds.world import World, reader_of
+
+_Changes = Callable[[Store], dict[str, Any]]
+"""Gives the keywords for `World.edit` or `World.fork`. A stamp may be cut from the store."""
 
 
-class _Changes(TypedDict):
-    """The keywords that `World.edit` and `World.fork` share."""
-
-    alive: list[Location]
-    dead: list[Location]
-    pattern: Pattern | None
-    at: Location | None
-    restore: o.When
+def _cell_or_rectangle(text: str) -> Location | Region:
+    return Region.of(text) if text.count(",") > 1 else Location.of(text)
 
 
 def _change_options(
@@ -26,47 +25,77 @@ def _change_options(
         list[Location] | None, o.cell("--set", help="Bring a cell to life. May be repeated.")
     ] = None,
     clear: Annotated[
-        list[Location] | None, o.cell("--clear", help="Kill a cell. May be repeated.")
+        list[Location] | None,
+        Option(
+            parser=o.parsed(_cell_or_rectangle),
+            metavar="X,Y",
+            help="Kill a cell, or with X,Y,WxH a whole rectangle. May be repeated.",
+        ),
     ] = None,
+    toggle: Annotated[
+        list[Location] | None, o.cell(help="Flip a cell, whichever way it is. May be repeated.")
+    ] = None,
+    stamps: o.Stamps = None,
     pattern: o.PatternName = None,
     file: o.PatternFile = None,
+    text: o.Text = None,
     at: o.At = None,
     restore: Annotated[o.When, o.when(help="Start from the cells of this generation.")] = None,
     alive: o.Alive = None,
     read_as: o.ReadAsOption = None,
 ) -> _Changes:
-    stamp = o.pattern_from(pattern, file, alive, read_as)
-    return _Changes(alive=set_ or [], dead=clear or [], pattern=stamp, at=at, restore=restore)
+    def keywords(store: Store) -> dict[str, Any]:
+        given = {
+            "alive": set_,
+            "dead": [place for place in clear or () if len(place) == 2],
+            "clear": [place for place in clear or () if len(place) > 2],
+            "toggle": toggle,
+            "stamps": o.stamps_meant(store, stamps),
+            "pattern": o.pattern_from(pattern, file, text, alive, read_as),
+            "at": at,
+            "restore": restore,
+        }
+        return {key: value for key, value in given.items() if value not in (None, [])}
+
+    return keywords
 
 
-def _asks_for_change(changes: _Changes) -> bool:
-    cells = changes["alive"] or changes["dead"] or changes["pattern"]
-    return bool(cells) or changes["restore"] is not None
-
-
-def _in_words(diff: Diff) -> str:
-    if diff.born.is_empty and diff.died.is_empty:
+def _edit_in_words(world: World, generation: int) -> str:
+    timeline = reader_of(world).timeline
+    _, details = told(timeline, timeline.span(generation).entry.event)
+    if not (details["set"] or details["cleared"]):
         return "nothing changed (the cells were already that way)"
-    return f"{diff.born.population:,} set, {diff.died.population:,} cleared"
+    return f"{details['set']:,} set, {details['cleared']:,} cleared"
 
 
 @o.with_options(changes=_change_options)
 def edit(
-    name: o.Name = None, *, changes: _Changes, as_json: o.Json = False, db: o.Db = None
+    name: o.Name = None,
+    *,
+    changes: _Changes,
+    step: Annotated[
+        bool, Option("--step", help="Step first and then edit, so that the world keeps its clock.")
+    ] = False,
+    as_json: o.Json = False,
+    db: o.Db = None,
 ) -> None:
-    """Add one generation: the latest one with your changes, not stepped.
+    """Add one generation: the latest one with your changes.
 
     \b
     life edit --set 3,4 --clear 5,5
-    life edit --pattern glider --at 0,0
+    life edit --step --stamp "eater at=31,17"
+    life edit --clear 0,0,8x8 --text oo/oo --at 3,3
     life edit --restore 10
     """
-    if not _asks_for_change(changes):
-        raise o.UsageError("Say what to change: --set, --clear, --pattern, --file or --restore.")
     with Store(db) as store:
+        if not (keywords := changes(store)).keys() - {"at"}:
+            raise o.UsageError(
+                "Say what to change: --set, --clear, --toggle, --stamp, --pattern, --file, --text "
+                "or --restore."
+            )
         world = store.world(name)
-        info = world.edit(**changes)
-        changed = _in_words(world.diff(info.generation))
+        info = world.edit(step=step, **keywords)
+        changed = _edit_in_words(world, info.generation)
     confirm(f"Edited {info.name!r}: {changed}, {standing(info)}.", info, as_json)
 
 
@@ -88,9 +117,9 @@ def fork(
     """
     with Store(db) as store:
         parent, generation = o.world_at(store, source, generation)
-        child = parent.fork(name, generation, **changes)
+        child = parent.fork(name, generation, **(keywords := changes(store)))
         info = child.info()
         message = f"Forked {info.name!r} from {parent.name!r} at {standing(info)}"
-        if _asks_for_change(changes):
-            message += f": {_in_words(parent[info.generation].grid.diff(child.latest.grid))}"
+        if keywords:
+            message += f": {_edit_in_words(child, info.generation)}"
     confirm(f"{message}.", info, as_json)

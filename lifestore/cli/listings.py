@@ -68,7 +68,7 @@ def _story(entry: LogEntry) -> str:
 
 
 def edit_in_words(details: dict[str, Any]) -> list[str]:
-    parts = []
+    parts = ["after a step"] if "stepped" in details else []
     if "restored" in details:
         parts.append(f"restored generation {details['restored']:,}")
     if "stamped" in details:

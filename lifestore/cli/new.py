@@ -13,9 +13,8 @@ from lifestore.engine import Edges, Grid, Region, Size
 from lifestore.formats.builtin import CLASSICS
 from lifestore.formats.pattern import Pattern
 from lifestore.formats.stated import by_options
+from lifestore.worlds.sources import PATTERN_ENDINGS
 from lifestore.worlds.store import Store
-
-_PATTERN_ENDINGS = ".rle", ".cells", ".lif", ".life", ".mc", ".txt", ".csv", ".json", ".gz"
 
 
 def new(
@@ -35,6 +34,7 @@ def new(
         str | None, Option(metavar="SEED", help="Catagolue's 16x16 soup of this seed.")
     ] = None,
     at: o.At = None,
+    stamps: o.Stamps = None,
     alive: o.Alive = None,
     read_as: o.ReadAsOption = None,
     as_json: o.Json = False,
@@ -47,6 +47,7 @@ def new(
     life new mine --size 20x10 --text ".o./..o/ooo"
     life new gun --pattern gosper-gun
     life new soup --size 256x256 --random 0.5 --seed 1
+    life new crash --stamp glider --stamp "glider at=9,3 flip=x"
     """
     o.at_most_one(text=text, file=file, pattern=pattern, random=random, soup=soup)
     size = by_options(size, edges, rule).size
@@ -59,14 +60,20 @@ def new(
         size = None if edges is Edges.OPEN else size
     elif soup is not None:
         state = Pattern.soup(soup)
-    elif text is not None:
-        state = o.typed_pattern(text, alive, read_as)
     else:
-        state = o.pattern_from(pattern, file, alive, read_as)
-    if name and state is None and size is None:
+        state = o.pattern_from(pattern, file, text, alive, read_as)
+    if name and state is None and size is None and not stamps:
         _refuse_pattern_as_name(name)
     with Store(db) as store:
-        world = store.create(name, state, size=size, edges=edges, rule=rule, at=at)
+        world = store.create(
+            name,
+            state,
+            size=size,
+            edges=edges,
+            rule=rule,
+            at=at,
+            stamps=o.stamps_meant(store, stamps),
+        )
         info, grid = world.info(), world[0].grid
     cells = f"{counted(info.population, 'live cell')} from {info.origin.source}"
     confirm(f"Made {info.name!r}: {grid.setting}, {cells}.", info, as_json)
@@ -75,7 +82,7 @@ def new(
 
 
 def _refuse_pattern_as_name(name: str) -> None:
-    if name.lower().endswith(_PATTERN_ENDINGS) or Path(name[:200].replace("\0", "")).is_file():
+    if name.lower().endswith(PATTERN_ENDINGS) or Path(name[:200].replace("\0", "")).is_file():
         option = "--file"
     elif name.lower() in CLASSICS:
         option = "--pattern"

@@ -1,11 +1,10 @@
 """The arguments and options that several commands share."""
 
-import os
 import re
 import sys
 from collections.abc import Callable
 from contextlib import suppress
-from functools import wraps
+from functools import partial, wraps
 from inspect import Parameter, Signature, signature
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
@@ -20,9 +19,11 @@ from lifestore.errors import InputError, LifeError, NotFoundError
 from lifestore.formats.builtin import builtin_pattern, known_names
 from lifestore.formats.files import File, read_pattern
 from lifestore.formats.pattern import Pattern
-from lifestore.formats.reading import named_or_typed, parse_pattern
+from lifestore.formats.reading import parse_pattern
+from lifestore.formats.stamps import Stamp
 from lifestore.formats.typed import ReadAs
 from lifestore.history.names import NUMBER_LIKE
+from lifestore.worlds import sources
 from lifestore.worlds.reader import Generation
 from lifestore.worlds.store import Store
 from lifestore.worlds.world import World
@@ -165,6 +166,25 @@ ReadAsOption = Annotated[
 At = Annotated[
     Location | None, cell("--at", help="The pattern's top left. By default it is centred.")
 ]
+Stamps = Annotated[
+    list[str] | None,
+    Option(
+        "--stamp",
+        metavar="STAMP",
+        help="A pattern's name, an apgcode, a file, WORLD@GEN or text, then any of at=X,Y phase=N "
+        "flip=x|y rotate=90|180|270 region=X,Y,WxH, all in quotes. May be repeated.",
+        autocompletion=known_names,
+    ),
+]
+CellPixels = Annotated[
+    int | None,
+    Option(
+        "--cell",
+        parser=whole(1),
+        metavar="PIXELS",
+        help="The size of a cell in a picture. By default, one that makes it about 800 wide.",
+    ),
+]
 
 
 def at_most_one(**options: object) -> None:
@@ -202,27 +222,28 @@ def output_format(chosen: Format | None, as_json: bool, output: str | None) -> F
     return chosen or Format.of(output_file(output))
 
 
-def typed_pattern(text: str, alive: str | None, read_as: ReadAs | None) -> Pattern:
-    typed = sys.stdin.buffer.read() if text == "-" else text.replace("\\n", "\n")
-    return parse_pattern(typed, alive=alive, read_as=read_as)
-
-
 def pattern_from(
-    name: str | None, file: str | None, alive: str | None, read_as: ReadAs | None
+    name: str | None,
+    file: str | None,
+    text: str | None,
+    alive: str | None,
+    read_as: ReadAs | None,
 ) -> Pattern | None:
-    at_most_one(pattern=name, file=file)
+    at_most_one(pattern=name, file=file, text=text)
     if file is not None:
         return read_pattern(input_file(file), alive=alive, read_as=read_as)
+    if text is not None:
+        typed = sys.stdin.buffer.read() if text == "-" else text.replace("\\n", "\n")
+        return parse_pattern(typed, alive=alive, read_as=read_as)
     return None if name is None else builtin_pattern(name)
 
 
 def pattern_meant(store: Store, what: str) -> Pattern:
-    """The pattern in a file, in WORLD@GEN, of a name or an apgcode, or in some text."""
-    if what == "-" or os.path.isfile(what):  # noqa: PTH113
-        return read_pattern(input_file(what))
-    if re.fullmatch(r"[^@]*@[^@/]+", what) and what.partition("@")[0] in ("", *store.names()):
-        return Pattern.of(generation_of(*world_at(store, what, None)).grid)
-    return named_or_typed(what.replace("\\n", "\n"))
+    return read_pattern(input_file(what)) if what == "-" else sources.pattern_meant(store, what)
+
+
+def stamps_meant(store: Store, texts: list[str] | None) -> list[Stamp]:
+    return [Stamp.of(text, partial(pattern_meant, store)) for text in texts or ()]
 
 
 def fail_with_2(context: Context) -> None:

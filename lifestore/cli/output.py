@@ -38,7 +38,9 @@ def explained(error: LifeError) -> str:
     """An error's message, with commands for the calls that it advises and options for keywords."""
     advice = re.sub(r"`\S+\)`", lambda call: _COMMAND_FOR_CALL[call[0]], error.advice)
     advice = re.sub(
-        r"`(\w+)=(\S*)`", lambda pair: f"--{pair[1].replace('_', '-')} {pair[2]}".rstrip(), advice
+        r"`(\w+)=(?:True)?(\S*)`",
+        lambda pair: f"--{pair[1].replace('_', '-')} {pair[2]}".rstrip(),
+        advice,
     )
     return f"{error.cause} {advice}".rstrip()
 
@@ -65,6 +67,10 @@ def terminal() -> "Console | None":
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def listed(words: list[str]) -> str:
+    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 
 
 def bytes_text(count: int) -> str:

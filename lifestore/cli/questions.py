@@ -4,7 +4,6 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from itertools import chain
-from pathlib import Path
 from typing import Annotated
 
 import numpy as np
@@ -13,9 +12,9 @@ from typer import Argument, Context, Exit, Option
 from lifestore.cli import options as o
 from lifestore.cli.listings import edit_in_words
 from lifestore.cli.output import counted, print_json, progress_bar, say, terminal
-from lifestore.display.export import render
+from lifestore.display.export import check_cell, render
 from lifestore.engine import Location
-from lifestore.formats.files import replacing
+from lifestore.formats.files import ending_of, replacing
 from lifestore.worlds.diverging import Divergence
 from lifestore.worlds.heat import Counted
 from lifestore.worlds.stats import Extreme, Summary
@@ -62,7 +61,7 @@ def why(
             if console := terminal():
                 from lifestore.display.terminal import print_grid
 
-                print_grid(console, found.block)
+                print_grid(console, found.block, shift=Location(cell.x - 1, cell.y - 1))
             else:
                 print(render(found.block), end="")
         print(_verdict(found, world))
@@ -193,6 +192,7 @@ def heatmap(
     output: Annotated[
         str | None, Option("--output", "-o", metavar="FILE", help="Write a .png or a .npy.")
     ] = None,
+    cell: o.CellPixels = None,
     db: o.Db = None,
 ) -> None:
     """Show where life has been: in how many generations each cell lived, or changed.
@@ -203,8 +203,8 @@ def heatmap(
     """
     from lifestore.display import heatmaps
 
-    ending = Path(output or "").suffix.lower()
-    if output and ending not in (".png", ".npy"):
+    check_cell(cell, ending := ending_of(output or ""))
+    if output and ending not in ("png", "npy"):
         raise o.UsageError("A heat map is written to a file that ends in .png or .npy.")
     with Store(db) as store:
         world = o.named_world(store, name)
@@ -218,14 +218,14 @@ def heatmap(
     caption = f"{what}, {numbers[0]:,} to {numbers[-1]:,}, in {frame.size} at {frame.corner}"
     if output:
         with replacing(output) as stream:
-            if ending == ".png":
-                heatmaps.write_png(stream, counts, caption)
+            if ending == "png":
+                heatmaps.write_png(stream, counts, caption, cell)
             else:
                 np.save(stream, counts)
         say(f"Wrote {output}. {caption}.")
     elif console := terminal():
         console.print(f"{title}: {caption}", style="bold")
-        if (block := heatmaps.print_heatmap(console, counts)) > 1:
+        if (block := heatmaps.print_heatmap(console, counts, frame)) > 1:
             console.print(f"Each square is the most of {block}x{block} cells.", style="dim")
     else:
         say(f"{caption}.")

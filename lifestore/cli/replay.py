@@ -10,9 +10,11 @@ from lifestore.cli.diff import print_difference
 from lifestore.cli.evolve import naming_last_generation
 from lifestore.cli.output import confirm, counted, progress_bar, say, standing
 from lifestore.cli.show import print_generation
-from lifestore.display.export import DEFAULT_FPS, Format, save, save_replay
+from lifestore.display.export import Format, check_cell, save
 from lifestore.display.focus import out_of_view
+from lifestore.display.replays import DEFAULT_FPS, save_replay
 from lifestore.errors import LifeError
+from lifestore.formats.files import ending_of
 from lifestore.worlds.store import Store
 
 
@@ -24,8 +26,10 @@ def replay(
     fps: o.Fps = DEFAULT_FPS,
     region: o.RegionOption = None,
     output: Annotated[
-        str | None, Option("--output", "-o", metavar="FILE", help="Write a .gif or a .npy.")
+        str | None,
+        Option("--output", "-o", metavar="FILE", help="Write a .gif, an .html page or a .npy."),
     ] = None,
+    cell: o.CellPixels = None,
     against: Annotated[
         str | None, Option(metavar="B", help="Show how another world differs from this one.")
     ] = None,
@@ -35,16 +39,18 @@ def replay(
     as_json: o.Json = False,
     db: o.Db = None,
 ) -> None:
-    """Watch a world's history in the player, print its frames, or write a GIF or an array.
+    """Watch a world's history in the player, print its frames, or write a GIF or a page.
 
     \b
     life replay
     life replay gun --from 100 --to 200 --fps 30
     life replay gun --to 120 -o gun.gif
+    life replay gun -o gun.html
     life replay gun --against broken
     """
     output, no_animate = (None, True) if output == "-" else (output, no_animate)
     o.at_most_one(output=output, json=as_json)
+    check_cell(cell, ending_of(output or ""))
     with Store(db) as store:
         world = o.named_world(store, name)
         other = None if against is None else store.world(against)
@@ -54,10 +60,17 @@ def replay(
         if output:
             with progress_bar("Writing frames", len(numbers)) as progress:
                 save_replay(
-                    world, output, *frames, against=other, region=region, fps=fps, progress=progress
+                    world,
+                    output,
+                    *frames,
+                    against=other,
+                    region=region,
+                    fps=fps,
+                    cell=cell,
+                    progress=progress,
                 )
             say(f"Wrote {counted(len(numbers), 'frame')} of {world.name!r} to {output}.")
-            is_focused = region is None and output.lower().endswith(".gif")
+            is_focused = region is None and ending_of(output) == "gif"
             if is_focused and (line := out_of_view(world[first], world[numbers[-1]])):
                 say(line)
         elif _can_run_player() and not (no_animate or as_json):

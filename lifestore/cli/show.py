@@ -6,7 +6,7 @@ from typer import Option
 
 from lifestore.cli import options as o
 from lifestore.cli.output import say, terminal
-from lifestore.display.export import Format, caveat, save
+from lifestore.display.export import Format, caveat, check_cell, save
 from lifestore.display.focus import focused_frame, out_of_view
 from lifestore.engine import Region
 from lifestore.engine.grid import region_in
@@ -22,6 +22,7 @@ def show(
         Format | None, Option("--format", case_sensitive=False, help="By default, as FILE ends.")
     ] = None,
     output: o.Output = None,
+    cell: o.CellPixels = None,
     as_json: o.Json = False,
     db: o.Db = None,
 ) -> None:
@@ -34,12 +35,13 @@ def show(
     life show gun -o gun.png
     """
     format = o.output_format(chosen, as_json, output)
+    check_cell(cell, format)
     with Store(db) as store:
         shown = o.generation_of(*o.world_at(store, name, generation))
     if format is None:
         print_generation(shown, region)
         return
-    save(shown, o.output_file(output), format, region)
+    save(shown, o.output_file(output), format, region, cell=cell)
     if o.names_file(output):
         say(f"Wrote generation {shown.number:,} of {shown.world!r} to {output}.")
     if format is Format.PNG and not region and (line := out_of_view(shown)):

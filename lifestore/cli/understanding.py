@@ -32,9 +32,7 @@ def _subject(
     db: o.Db = None,
 ) -> tuple[Grid, Fate]:
     """The grid that the options name, and its fate."""
-    o.at_most_one(pattern=pattern, file=file, text=text)
-    given = o.pattern_from(pattern, file, alive, read_as)
-    given = given if text is None else o.typed_pattern(text, alive, read_as)
+    given = o.pattern_from(pattern, file, text, alive, read_as)
     if given and (name or generation is not None):
         raise o.UsageError(
             "Name a world, or give cells with --pattern, --file or --text, not both."

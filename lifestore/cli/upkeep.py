@@ -47,34 +47,43 @@ def rename(
 
 
 def rm(
-    name: o.Existing,
+    names: Annotated[list[str], o.world_argument("NAME...", "The worlds.")],
+    forks: Annotated[bool, Option("--forks", help="Remove their forks too.")] = False,
     yes: Annotated[bool, Option("--yes", "-y", help="Do not ask first.")] = False,
     as_json: o.Json = False,
     db: o.Db = None,
 ) -> None:
-    """Remove a world with all its history, and free its space.
+    """Remove worlds with all their history, and free their space.
 
     \b
     life rm soup
-    life rm soup --yes
+    life rm gun soup --forks --yes
     """
+    doomed = ""
+    last_words: list[object] = []
 
-    def ask() -> bool:
-        if not sys.stdin.isatty():
-            raise LifeError(f"Nobody is at the terminal to ask. To remove {name!r}, add --yes.")
-        out.say(f"Remove {name!r} and all its history, for good? [y/N] ", end="")
-        return sys.stdin.readline().strip().lower() in ("y", "yes")
+    def confirm(all_names: list[str]) -> bool:
+        nonlocal doomed
+        doomed = out.listed([repr(name) for name in all_names])
+        last_words.extend(out.info_json(store[name].info()) for name in all_names if as_json)
+        return yes or _agrees(doomed, "its" if len(all_names) == 1 else "their")
 
     with Store(db) as store:
-        last_info = out.info_json(store.world(name).info()) if as_json else None
         before = store.path.stat().st_size if store.path.exists() else 0
-        if not store.remove(name, lambda: yes or ask()):
-            out.say(f"Kept {name!r}.")
+        if not store.remove(*names, forks=forks, confirm=confirm):
+            out.say(f"Kept {doomed}.")
             raise Exit(1)
-    freed = max(before - store.path.stat().st_size, 0)
-    out.say(f"Removed {name!r}, which freed {out.bytes_text(freed)}.")
-    if last_info:
-        out.print_json(last_info)
+    freed = before - store.path.stat().st_size
+    out.say(f"Removed {doomed}" + (f", which freed {out.bytes_text(freed)}." if freed > 0 else "."))
+    for words in last_words:
+        out.print_json(words)
+
+
+def _agrees(doomed: str, whose: str) -> bool:
+    if not sys.stdin.isatty():
+        raise LifeError(f"Nobody is at the terminal to ask. To remove {doomed}, add --yes.")
+    out.say(f"Remove {doomed}, with all {whose} history, for good? [y/N] ", end="")
+    return sys.stdin.readline().strip().lower() in ("y", "yes")
 
 
 def verify(

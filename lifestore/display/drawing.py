@@ -27,8 +27,8 @@ _STYLES = [
 ]
 _BORDER, _BORN_SIGN, _CURSOR = _DEAD, 16, 17
 
-_BRAILLE_DOTS = np.array([[1, 8], [2, 16], [4, 32], [64, 128]], np.uint32)
-_DENSITIES = 0, 0.02, 0.08, 0.2, 0.4
+_BRAILLE_DOTS = np.array([1, 8, 2, 16, 4, 32, 64, 128], np.uint32)  # In reading order.
+_DENSITIES = 0, 0.02, 0.2, 0.45, 0.8
 
 Array = NDArray[Any]
 Line = list[Segment]
@@ -102,16 +102,29 @@ def _dots(scene: Scene, view: View) -> tuple[Array, Array]:
         density = _per_character(scene.grid, view) / np.prod(view.unit_cells, dtype=float)
         glyphs = _codes(" ·░▒▓█")[np.searchsorted(_DENSITIES, density)]
     else:
-        counts = bulk.counts(scene.grid, view.region, 1 << view.level - BRAILLE)
-        # In a crowd every block has a live cell, so only the busier ones get a dot.
-        lit = counts >= max(counts.mean(), 1)
-        dots = (lit.reshape(-1, 4, lit.shape[1] // 2, 2) * _BRAILLE_DOTS[:, None]).sum(axis=(1, 3))
+        dots = _lit(scene.grid, view) @ _BRAILLE_DOTS
         glyphs = np.where(dots, 0x2800 + dots, ord(" "))
     states = np.full(glyphs.shape, _ALIVE)
     if scene.before:
         change = _per_character(scene.grid, view) - _per_character(scene.before, view)
         states[change > 0], states[change < 0] = _BORN, _DIED
     return glyphs, states * 4
+
+
+def _lit(grid: Grid, view: View) -> Array:
+    """Which of its eight dots each character shows.
+
+    In a crowd every block has a live cell, so only the busiest get a dot: as large a share of them
+    as is alive, or a few, so that small objects keep their shape.
+    """
+    block = 1 << view.level - BRAILLE
+    counts = bulk.counts(grid, view.region, block).astype(np.int32)
+    counts = counts.reshape(-1, 4, counts.shape[1] // 2, 2).swapaxes(1, 2)
+    counts = counts.reshape(*counts.shape[:2], 8)
+    wanted = np.maximum(np.rint(counts.sum(axis=2, keepdims=True) / block**2), SHADES - view.level)
+    rank = (-counts).argsort(axis=2).argsort(axis=2) if block > 1 else 0
+    lit: Array = (counts > 0) & (rank < wanted)
+    return lit
 
 
 def _per_character(grid: Grid, view: View) -> Array:

@@ -1,11 +1,9 @@
-"""Generations, diffs and replays in the formats that other tools read."""
+"""Generations and diffs in the formats that other tools read."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from enum import StrEnum
-from numbers import Real
-from pathlib import Path
-from typing import NoReturn, SupportsIndex
+from typing import BinaryIO, NoReturn, SupportsIndex
 
 import numpy as np
 
@@ -13,19 +11,12 @@ from lifestore.display.focus import focused_frame
 from lifestore.engine import CONWAY, Area, Diff, Edges, Grid, Region, bulk
 from lifestore.engine.grid import region_in
 from lifestore.engine.limits import check_type
-from lifestore.errors import InputError, LimitError
+from lifestore.errors import InputError
 from lifestore.formats import json_cells, picture, plaintext, rle
-from lifestore.formats.files import File, name_of, replacing
+from lifestore.formats.files import File, ending_of, replacing
 from lifestore.formats.pattern import Origin, Symbols
 from lifestore.worlds.reader import Generation
-from lifestore.worlds.world import When, World
 
-# Over eight minutes at 20 frames a second.
-MAX_GIF_FRAMES = 10_000
-DEFAULT_FPS = 10
-
-# A GIF of a larger world is cropped to what lives in it.
-_WHOLE_WORLD_SIDE = 256
 # A diff of a larger frame is listed and not drawn.
 _LARGEST_DRAWN_DIFF = 1_000_000
 
@@ -46,7 +37,7 @@ class Format(StrEnum):
     @classmethod
     def of(cls, file: File) -> "Format":
         """The format that a file's ending stands for."""
-        ending = _ending(file)
+        ending = ending_of(file)
         if ending in ("", "txt"):
             return cls.TEXT
         if ending not in list(cls):
@@ -55,10 +46,6 @@ class Format(StrEnum):
                 "Use .txt, .rle, .cells, .json or .png, or give `format=`.",
             )
         return cls(ending)
-
-
-def _ending(file: File) -> str:
-    return Path(name_of(file)).suffix[1:].lower()
 
 
 def _check_subject(subject: Subject) -> None:
@@ -72,21 +59,40 @@ def render(subject: Subject, format: Format | str = Format.TEXT, region: Area | 
 
 
 def save(
-    subject: Subject, file: File, format: Format | str | None = None, region: Area | None = None
+    subject: Subject,
+    file: File,
+    format: Format | str | None = None,
+    region: Area | None = None,
+    *,
+    cell: SupportsIndex | None = None,
 ) -> None:
     """Write a grid, a generation or a diff, by default in the format of the file's ending."""
     _check_subject(subject)
     format = Format.of(file) if format is None else Format(format)
+    check_cell(cell, format)
     with replacing(file) as stream:
         if format is Format.PNG:
-            from lifestore.display import images
-
-            cells = subject.grid if isinstance(subject, Generation) else subject
-            if region is None and isinstance(subject, Generation):
-                region = focused_frame(subject)
-            images.picture(cells, _frame(cells, region)).save(stream, "png", compress_level=3)
+            _write_png(stream, subject, region, cell)
         else:
             stream.writelines(text.encode() for text in _written(subject, format, region))
+
+
+def check_cell(cell: SupportsIndex | None, format: str | None) -> None:
+    if cell is not None and format not in ("png", "gif"):
+        raise InputError("Only the cells of a PNG or a GIF have a size.", "Leave out `cell=`.")
+
+
+def _write_png(
+    stream: BinaryIO, subject: Subject, region: Area | None, cell: SupportsIndex | None
+) -> None:
+    from lifestore.display import images
+
+    cells = subject.grid if isinstance(subject, Generation) else subject
+    frame = _frame(cells, region)
+    if region is None and images.is_open(cells):
+        focus = focused_frame(subject) if isinstance(subject, Generation) else None
+        frame = images.with_margin(focus or frame)
+    images.picture(cells, frame, cell).save(stream, "png", compress_level=3)
 
 
 def caveat(grid: Grid, format: Format, region: Region | None) -> str | None:
@@ -165,86 +171,3 @@ def _written_diff(diff: Diff, format: Format, frame: Region) -> Iterator[str]:
     else:
         states = bulk.counts(diff.later, frame) + 2 * bulk.counts(diff.earlier, frame)
         yield "".join(row.tobytes().decode() + "\n" for row in np.frombuffer(b".+-*", "u1")[states])
-
-
-def save_replay(
-    world: World,
-    file: File,
-    first: When = 0,
-    last: When | None = None,
-    step: SupportsIndex = 1,
-    *,
-    against: World | None = None,
-    format: str | None = None,
-    region: Area | None = None,
-    fps: float = DEFAULT_FPS,
-    progress: Callable[[int], None] = lambda _frames: None,
-) -> None:
-    """Write a range of generations over one fixed frame, as a `.gif` or as a [t, y, x] `.npy`."""
-    check_type(world, World, "A replay is of a World")
-    if not callable(progress):
-        raise InputError(f"Progress goes to a function, but got {type(progress).__name__}.")
-    format = _replay_format(file, format)
-    if against is not None:
-        last = world.shared_generations(against, first, last)[-1]
-        if format == "npy":
-            raise InputError("The difference between two worlds is written as a GIF.")
-    numbers = world.generations(first, last, step)
-    first, last = numbers[0], numbers[-1]
-
-    def grids() -> Iterator[Grid]:
-        for count, generation in enumerate(world.replay(first, last, step), 1):
-            yield generation.grid
-            progress(count)
-
-    if format == "npy":
-        frame = world.frame(first, last, step, region)
-        header = {
-            "descr": "|u1",
-            "fortran_order": False,
-            "shape": (len(numbers), *frame.size[::-1]),
-        }
-        with replacing(file) as stream:
-            np.lib.format.write_array_header_1_0(stream, header)
-            stream.writelines(grid.to_numpy(frame).data for grid in grids())
-    else:
-        from lifestore.display import images
-
-        _check_gif(numbers, fps)
-        start = world[first].grid
-        if region is None and start.size and max(start.size) <= _WHOLE_WORLD_SIDE:
-            region = start.frame
-        if region is None:
-            region = focused_frame(world[first], world[last])
-        frame = world.bounds(first, last, step) if region is None else region_in(start, region)
-        pictured: Iterator[Grid | Diff] = grids()
-        if against is not None:
-            frame = frame.joined(against.bounds(first, last, step) if region is None else None)
-            pictured = map(Grid.diff, grids(), (g.grid for g in against.replay(first, last, step)))
-        with replacing(file) as stream:
-            images.write_gif(stream, pictured, frame, fps)
-
-
-def _replay_format(file: File, format: str | None) -> str:
-    chosen = _ending(file) if format is None else format
-    if chosen in ("gif", "npy"):
-        return chosen
-    if format is not None:
-        raise InputError(f"A replay can be gif or npy, but not {format!r}.")
-    advice = "" if isinstance(file, str) else "For any other, give `format=`."
-    raise InputError("A replay is written to a file that ends in .gif or .npy.", advice)
-
-
-def check_fps(fps: float) -> None:
-    if not (isinstance(fps, Real) and fps > 0):
-        raise InputError(f"The frames a second must be a number above 0, but got {fps!r}.")
-
-
-def _check_gif(numbers: range, fps: float) -> None:
-    check_fps(fps)
-    if len(numbers) > MAX_GIF_FRAMES:
-        step = -(-(numbers[-1] - numbers[0] + 1) // MAX_GIF_FRAMES)
-        raise LimitError(
-            f"{len(numbers):,} frames are past the limit of {MAX_GIF_FRAMES:,} for a GIF.",
-            f"Use `step={step}` or more, or a shorter range.",
-        )

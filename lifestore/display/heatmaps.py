@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any, BinaryIO
 import numpy as np
 from numpy.typing import NDArray
 
+from lifestore.engine import Region
 from lifestore.engine.bulk import Ints
 
 if TYPE_CHECKING:
@@ -14,7 +15,7 @@ if TYPE_CHECKING:
 _RAMP = [(250, 224, 140), (244, 170, 70), (224, 100, 50), (160, 40, 80), (60, 20, 90)]
 _PAPER, _INK = (250, 250, 247), (40, 40, 40)
 _GLYPHS, _TERMINAL_COLOURS = " ·░▒▓█", (244, 221, 215, 208, 202, 161)
-_ROOMY_PIXELS, _LARGEST_PIXELS, _LARGEST_CELL = 800, 4096, 24
+_LARGEST_PIXELS = 4096
 _MARGIN, _LEGEND_HEIGHT, _LEAST_WIDTH = 12, 64, 360
 
 
@@ -31,15 +32,16 @@ def _heights(counts: Ints, most: int) -> NDArray[Any]:
     return heights
 
 
-def print_heatmap(console: "Console", counts: Ints) -> int:
+def print_heatmap(console: "Console", counts: Ints, frame: Region) -> int:
     """Returns how many cells a side each square stands for."""
     from rich.segment import Segment
     from rich.style import Style
 
+    from lifestore.display.rulers import Axis, label_width, ruled
     from lifestore.display.terminal import print_lines
 
     height, width = counts.shape
-    across, down = max(console.width // 2 - 1, 1), max(console.height - 7, 4)
+    across, down = max((console.width - label_width(frame)) // 2 - 1, 1), max(console.height - 8, 4)
     block: int = max(-(-width // across), -(-height // down))
     pooled, most, steps = _pooled(counts, block), int(counts.max()), len(_GLYPHS) - 1
 
@@ -57,15 +59,19 @@ def print_heatmap(console: "Console", counts: Ints) -> int:
         if least <= most and squares[level] not in legend:
             legend += [squares[level], Segment(f" {least:,}+ ")]
     top, bottom = ([Segment(f"{a}{bar}{b}", styles[0])] for a, b in ("╭╮", "╰╯"))
-    print_lines(console, [top, *rows, bottom, legend])
+    axes = Axis(frame.x, width, frame.x, block, 2), Axis(frame.y, height, frame.y, block, 1)
+    print_lines(console, [*ruled([top, *rows, bottom], *axes), legend])
     return block
 
 
-def write_png(stream: BinaryIO, counts: Ints, caption: str) -> None:
+def write_png(stream: BinaryIO, counts: Ints, caption: str, cell: int | None) -> None:
     from PIL import Image, ImageDraw
 
-    most, pooled = int(counts.max()), _pooled(counts, -(-max(counts.shape) // _LARGEST_PIXELS))
-    cell = min(max(_ROOMY_PIXELS // max(pooled.shape), 1), _LARGEST_CELL)
+    from lifestore.display.images import cell_pixels
+
+    block = 1 if cell else -(-max(counts.shape) // _LARGEST_PIXELS)
+    most, pooled = int(counts.max()), _pooled(counts, block)
+    cell = cell_pixels(cell, *pooled.shape[::-1])
     shades = np.where(pooled, 1 + _heights(pooled, most) * 253, 0).astype(np.uint8)
     cells = Image.fromarray(shades.repeat(cell, 0).repeat(cell, 1))
     width, top = max(cells.width, _LEAST_WIDTH), cells.height + 2 * _MARGIN

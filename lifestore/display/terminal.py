@@ -1,4 +1,4 @@
-"""Still drawings that fit the terminal: scaled, or cropped to what lives, and never wrapped."""
+"""Still drawings that fit the terminal's width: scaled, or cropped to what lives."""
 
 from dataclasses import replace
 
@@ -17,18 +17,23 @@ from lifestore.display.drawing import (
     Scene,
     draw,
 )
-from lifestore.display.view import HALF_BLOCKS, SQUARES, View
-from lifestore.engine import Diff, Grid, Region
+from lifestore.display.rulers import Axis, label_width, ruled
+from lifestore.display.view import BRAILLE, HALF_BLOCKS, SQUARES, View
+from lifestore.engine import Diff, Grid, Location, Region
 from lifestore.worlds.stats import Summary
 
-_ROWS_FOR_TEXT = 4
+_ROWS_FOR_TEXT, _MOST_LINES = 4, 202
+_NO_SHIFT = Location(0, 0)
 _CHART_ROWS, _GALLERY_ROWS = 14, 16
 _ASCII = str.maketrans("·╭╮╰╯─│┤└±", ".++++-||+*")
 
 
-def print_grid(console: Console, grid: Grid, region: Region | None = None) -> None:
+def print_grid(
+    console: Console, grid: Grid, region: Region | None = None, shift: Location = _NO_SHIFT
+) -> None:
+    """`shift` is added to the coordinates, for a grid that stands for a part of another."""
     grid = grid.cropped(region) if region else grid
-    _print(console, Scene(grid), region or grid.frame, None if region else grid.bounds)
+    _print(console, Scene(grid), region or grid.frame, None if region else grid.bounds, shift)
 
 
 def print_diff(console: Console, diff: Diff, region: Region | None, gained: str, lost: str) -> None:
@@ -71,21 +76,34 @@ def print_gallery(console: Console, exhibits: list[tuple[str, str, Grid]]) -> No
         print_lines(console, [*lines, []])
 
 
-def _print(console: Console, scene: Scene, frame: Region, living: Region | None) -> None:
-    room = View(max(console.width, 6), max(console.height - _ROWS_FOR_TEXT, 6))
-    view, shown = room.fitted(frame), frame
-    if living and (closer := room.fitted(living)).level < view.level:
+def _view_of(frame: Region, console: Console) -> View:
+    """A terminal scrolls, so it is the width that sets the scale."""
+    return View(max(console.width - label_width(frame), 6), _MOST_LINES).fitted(frame)
+
+
+def _print(
+    console: Console,
+    scene: Scene,
+    frame: Region,
+    living: Region | None,
+    shift: Location = _NO_SHIFT,
+) -> None:
+    view, shown = _view_of(frame, console), frame
+    if living and (closer := _view_of(living, console)).level < view.level:
         view, shown = closer, living
     x, y, width, height = view.characters(shown)
     lines = draw(replace(scene, border=shown), view)[max(y - 1, 0) : y + height + 1]
-    cuts = [max(x - 1, 0), x + width + 1]
-    print_lines(console, [list(Segment.divide(line, cuts))[1] for line in lines])
+    box = [list(Segment.divide(line, [max(x - 1, 0), x + width + 1]))[1] for line in lines]
+    units = zip(shown.corner, shown.size, shift, view.unit_cells, view.unit_characters, strict=True)
+    axes = (
+        Axis(first + by, length, first // cells * cells + by, cells, characters)
+        for first, length, by, cells, characters in units
+    )
+    print_lines(console, ruled(box, *axes))
     notices = []
     if shown != frame:
         notices.append(f"Cropped to what lives: {shown.size} at {shown.corner}.")
-    elif scene.grid.size is None:
-        notices.append(f"{shown.size} at {shown.corner}.")
-    if view.level > SQUARES:
+    if view.level > BRAILLE or (scene.signs and view.level > SQUARES):
         notices.append(f"Scaled to {view.scale}; a region shows more.")
     if notices:
         console.print(Text(" ".join(notices), "dim"))

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from lifestore.engine.geometry import Turn
 from lifestore.engine.limits import check_position, check_tiles
 from lifestore.engine.tiles import (
     EMPTY,
@@ -14,13 +15,15 @@ from lifestore.engine.tiles import (
     Ints,
     Tiles,
     Words,
+    bits_of,
     distinct,
     key_of,
     low_bits,
+    place_of,
     starts_anew,
 )
 
-_WORDS_AT_ONCE = 1 << 20
+_WORDS_AT_ONCE, _TILES_AT_ONCE = 1 << 20, 1 << 8
 
 WordBatch = tuple[Ints, Ints, Words]
 """The tile column, the y and the bits of some words."""
@@ -115,3 +118,14 @@ def moved(tiles: Tiles, dx: int, dy: int) -> Tiles:
             yield column + columns + 1, y + dy, words >> np.uint64(SIDE - bits)
 
     return from_words(batches())
+
+
+def turned(tiles: Tiles, turn: Turn) -> Tiles:
+    keys = key_of(*turn.of(*place_of(tiles.keys)))
+    rows = tiles.rows[keys.argsort()]
+    for start in range(0, len(rows), _TILES_AT_ONCE):
+        bits = bits_of(some := rows[start : start + _TILES_AT_ONCE])
+        bits = (bits.swapaxes(1, 2) if turn.swaps else bits)[:, :: turn.down, :: turn.across]
+        packed = np.packbits(np.ascontiguousarray(bits), axis=2, bitorder="little")
+        some[:] = packed.view("<u8")[..., 0]
+    return Tiles(np.sort(keys), rows)

@@ -1,6 +1,7 @@
 """Cells to and from arrays, for the formats and drawings that need not know about tiles."""
 
 from collections.abc import Iterable, Iterator
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -8,12 +9,16 @@ from numpy.typing import NDArray
 
 from lifestore.engine import building
 from lifestore.engine.building import RunBatch
-from lifestore.engine.geometry import Region
+from lifestore.engine.geometry import Region, Turn
 from lifestore.engine.grid import Grid, tiles_of, with_tiles
 from lifestore.engine.limits import check_position, check_tiles
-from lifestore.engine.tiles import Ints, scrambled
+from lifestore.engine.tiles import EMPTY, Ints, scrambled
 
 __all__ = ["Ints", "RunBatch", "scrambled"]
+
+
+def blank(like: Grid) -> Grid:
+    return with_tiles(like, EMPTY)
 
 
 def from_runs(batches: Iterable[RunBatch]) -> Grid:
@@ -36,6 +41,20 @@ def cells(grid: Grid) -> tuple[Ints, Ints]:
 def moved(grid: Grid, dx: int, dy: int) -> Grid:
     """A grid's cells on the open plane, under its rule."""
     return with_tiles(Grid(rule=grid.rule), building.moved(tiles_of(grid), dx, dy))
+
+
+def turned(grid: Grid, turn: Turn) -> Grid:
+    """A grid's cells on the open plane, under its rule."""
+    return with_tiles(Grid(rule=grid.rule), building.turned(tiles_of(grid), turn))
+
+
+def wrapped(cells: Grid, like: Grid) -> Grid:
+    """Cells that reach past the edges of a wrapping world by less than its size, brought inside."""
+    _, _, width, height = like.frame
+    inside = EMPTY
+    for x, y in product((-width, 0, width), (-height, 0, height)):
+        inside |= building.moved(tiles_of(cells).cropped(Region(x, y, width, height)), -x, -y)
+    return with_tiles(like, inside)
 
 
 def positions(grid: Grid) -> Iterator[tuple[Ints, Ints]]:

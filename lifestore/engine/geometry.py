@@ -3,7 +3,7 @@
 import re
 from contextlib import suppress
 from enum import StrEnum
-from typing import NamedTuple, Self, SupportsIndex
+from typing import Any, NamedTuple, Self, SupportsIndex
 
 from lifestore.engine.limits import MAX_POSITION, check_position, whole_number
 from lifestore.errors import InputError, LimitError
@@ -125,6 +125,14 @@ class Region(NamedTuple):
     def holds(self, other: "Region | None") -> bool:
         return self.joined(other) == self
 
+    def overlaps(self, other: "Region") -> bool:
+        both = self.joined(other)
+        return both.width < self.width + other.width and both.height < self.height + other.height
+
+    def grown(self, margin: int) -> "Region":
+        x, y, width, height = self
+        return Region(x - margin, y - margin, width + 2 * margin, height + 2 * margin)
+
     def snapped(self, scale: int) -> "Region":
         """This region, grown until its corner and size are multiples of `scale`."""
         x, y = self.x // scale * scale, self.y // scale * scale
@@ -140,3 +148,23 @@ class Region(NamedTuple):
 
     def __str__(self) -> str:
         return f"{self.corner},{self.size}"
+
+
+class Turn(NamedTuple):
+    """A rotation or a reflection, about the top left corner of the cell 0,0.
+
+    First x and y may swap. Then each runs on in its own direction (1) or against it (-1).
+    """
+
+    swaps: bool
+    across: int
+    down: int
+
+    def of(self, x: Any, y: Any) -> tuple[Any, Any]:
+        """Where a cell goes, or each of an array of them."""
+        x, y = (y, x) if self.swaps else (x, y)
+        return x if self.across > 0 else -1 - x, y if self.down > 0 else -1 - y
+
+    def of_region(self, region: Region) -> Region:
+        last = region.x + region.width - 1, region.y + region.height - 1
+        return Region(*self.of(*region.corner), 1, 1).joined(Region(*self.of(*last), 1, 1))

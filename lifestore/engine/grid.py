@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from typing import TYPE_CHECKING, NamedTuple, SupportsIndex
+from typing import TYPE_CHECKING, Any, NamedTuple, SupportsIndex
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from lifestore.engine import building
 from lifestore.engine.geometry import Area, Edges, Location, Pair, Region, Size
@@ -184,6 +184,9 @@ class Grid:
         check_array(frame.area)
         return np.ascontiguousarray(self._tiles.counts(frame))
 
+    def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
+        return np.asarray(self.to_numpy(), dtype)
+
     def _tiles_of(self, cells: Iterable[Pair]) -> Tiles:
         if isinstance(cells, Grid) and self.size in (None, cells.size):
             return cells._tiles
@@ -225,9 +228,9 @@ class Grid:
 
     def _repr_png_(self) -> bytes | None:
         """How a notebook shows a grid."""
-        from lifestore.display.images import picture
+        from lifestore.display.images import thumbnail
 
-        return picture(self, self.frame, largest=1024)._repr_png_()
+        return thumbnail(self)
 
 
 def tiles_of(grid: Grid) -> Tiles:
@@ -298,3 +301,8 @@ class Diff(NamedTuple):
         alike = self.born.size == self.died.size
         part = region_in(self.born, region) if alike else Region.of(region)
         return Diff(*(with_tiles(grid, grid._tiles.cropped(part)) for grid in self))
+
+    def _repr_png_(self) -> bytes | None:
+        from lifestore.display.images import thumbnail
+
+        return thumbnail(self)

@@ -27,6 +27,10 @@ def name_of(file: File) -> str:
     return Path(os.fsdecode(path)).name if isinstance(path, str | bytes | os.PathLike) else ""
 
 
+def ending_of(file: File) -> str:
+    return Path(name_of(file)).suffix[1:].lower()
+
+
 def _is_text(file: File) -> bool:
     return hasattr(file, "encoding")
 

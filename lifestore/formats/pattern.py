@@ -10,6 +10,7 @@ from typing import NamedTuple, SupportsIndex
 import numpy as np
 
 from lifestore.engine import CONWAY, Edges, Grid, Location, Pair, Region, Rule, Size, bulk
+from lifestore.engine.geometry import Turn
 from lifestore.engine.grid import remembered_origin, with_origin
 from lifestore.engine.limits import check_area, check_type, whole_number
 from lifestore.errors import InputError
@@ -19,6 +20,13 @@ CONTROL_CHARACTERS = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\u
 
 _DRAWS_AT_ONCE = 1 << 18
 _TOP_LEFT = Location(0, 0)
+_ROTATIONS = {
+    0: Turn(False, 1, 1),
+    90: Turn(True, -1, 1),
+    180: Turn(False, -1, -1),
+    270: Turn(True, 1, -1),
+}
+_FLIPS = {"x": Turn(False, -1, 1), "y": Turn(False, 1, -1)}
 
 
 def printable(text: str) -> str:
@@ -128,6 +136,35 @@ class Pattern:
     def from_source(self, source: str) -> "Pattern":
         return replace(self, origin=replace(self.origin, source=source))
 
+    def rotated(self, degrees: SupportsIndex) -> "Pattern":
+        """Turned clockwise, by a multiple of 90 degrees."""
+        if (angle := whole_number(degrees)) is None or angle % 90:
+            raise InputError(f"A pattern turns by 90, 180 or 270 degrees, but got {degrees!r}.")
+        return self._turned(_ROTATIONS[angle % 360])
+
+    def flipped(self, axis: str) -> "Pattern":
+        """With left and right swapped for "x", or top and bottom for "y"."""
+        if not (turn := _FLIPS.get(str(axis).lower())):
+            raise InputError(f"A pattern flips in x or in y, but got {axis!r}.")
+        return self._turned(turn)
+
+    def _turned(self, turn: Turn) -> "Pattern":
+        turned = replace(self, _cells=bulk.turned(self._cells, turn), box=turn.of_region(self.box))
+        if self.size is None:
+            return turned
+        world = turn.of_region(Region(0, 0, *self.size))  # It turns with the cells.
+        x, y = turn.of_region(Region(*self.position, *self.box.size)).corner
+        stated = replace(self.stated, width=world.width, height=world.height)
+        return replace(turned, position=Location(x - world.x, y - world.y), stated=stated)
+
+    def stepped(self, steps: SupportsIndex = 1, *, rule: Rule | str | None = None) -> "Pattern":
+        """So many generations later on the open plane, by default under its own rule."""
+        later = self.place(edges=Edges.OPEN, rule=rule).step(steps)
+        return replace(Pattern.of(later), symbols=self.symbols, origin=self.origin)
+
+    def _repr_png_(self) -> bytes | None:
+        return self.place(edges=Edges.OPEN, rule=CONWAY)._repr_png_()
+
     def place(
         self,
         size: Pair | None = None,
@@ -142,10 +179,10 @@ class Pattern:
             raise InputError(own.odd_grid, "To use its cells all the same, give `edges=`.")
         size = asked.size or (None if asked.edges is Edges.OPEN else own.size)
         edges = asked.edges or (None if size and own.edges is Edges.OPEN else own.edges)
-        grid = Grid(size, edges=edges, rule=asked.rule or self._own_rule())
+        grid = Grid(size, edges=edges, rule=asked.rule or self.own_rule())
         return with_origin(grid | self._cells_in(grid, at), self.origin)
 
-    def _own_rule(self) -> Rule:
+    def own_rule(self) -> Rule:
         try:
             return Rule.of(self.stated.rule or CONWAY)
         except InputError as error:

@@ -5,12 +5,13 @@ import io
 import logging
 import re
 import zlib
+from contextlib import suppress
 
 import webencodings
 
 from lifestore.engine import Grid
 from lifestore.engine.limits import check_type
-from lifestore.errors import InputError, LimitError
+from lifestore.errors import InputError, LimitError, NotFoundError
 from lifestore.formats import json_cells, lif, macrocell, plaintext, rle, typed
 from lifestore.formats.body import Body
 from lifestore.formats.builtin import builtin_pattern
@@ -37,7 +38,7 @@ _OTHER_FILES = {
 }
 
 State = Grid | Pattern | str
-"""Cells as callers may give them. Text is read as a file's would be."""
+"""Cells as callers may give them. Text is a pattern's name, an apgcode, or as a file's would be."""
 
 
 def as_pattern(state: State) -> Pattern:
@@ -47,15 +48,17 @@ def as_pattern(state: State) -> Pattern:
         case Grid():
             return Pattern.of(state)
         case str():
-            return parse_pattern(state)
+            return _named(state) if _NAME.fullmatch(state) else parse_pattern(state)
     raise InputError(f"Cells come as a Grid, a Pattern or text, but got {type(state).__name__}.")
 
 
-def named_or_typed(state: State) -> Pattern:
-    """As `as_pattern`, except that text may also be a pattern's name or an apgcode."""
-    if isinstance(state, str) and _NAME.fullmatch(state):
-        return builtin_pattern(state)
-    return as_pattern(state)
+def _named(text: str) -> Pattern:
+    try:
+        return builtin_pattern(text)
+    except NotFoundError:
+        with suppress(InputError):  # It may be one row of a picture, in unusual symbols.
+            return parse_pattern(text)
+        raise
 
 
 def parse_pattern(

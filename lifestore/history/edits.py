@@ -1,11 +1,13 @@
 """Changes that someone makes to a generation by hand."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
 
-from lifestore.engine import Grid, Pair
+from lifestore.engine import Area, Grid, Pair, bulk
 from lifestore.engine.grid import births_and_deaths
+from lifestore.engine.limits import check_type
 from lifestore.errors import InputError
-from lifestore.formats.pattern import Pattern
+from lifestore.formats import stamps as stamping
+from lifestore.formats.reading import State, as_pattern
 from lifestore.history.events import EditNote
 
 
@@ -14,26 +16,45 @@ def check_placeable(pattern: object, at: Pair | None) -> None:
         raise InputError("A position places a pattern, but there is none to place.")
 
 
-@dataclass(frozen=True)
+def _listed(cells: Iterable[Pair]) -> list[Pair]:
+    check_type(cells, Iterable, "Cells come as a list such as [(3, 4), (5, 6)]")
+    return list(cells)
+
+
 class Edit:
-    """The changes are made in this order: restore, stamp, then set and clear."""
+    """The changes are made in this order: restore, clear rectangles, stamp, then single cells."""
 
-    alive: list[Pair]
-    dead: list[Pair]
-    pattern: Pattern | None
-    at: Pair | None
-    restore: tuple[int, Grid] | None
-
-    def __post_init__(self) -> None:
-        check_placeable(self.pattern, self.at)
+    def __init__(
+        self,
+        alive: Iterable[Pair] = (),
+        dead: Iterable[Pair] = (),
+        *,
+        toggle: Iterable[Pair] = (),
+        clear: Iterable[Area] = (),
+        pattern: State | None = None,
+        at: Pair | None = None,
+        stamps: stamping.Stamps = (),
+        restore: tuple[int, Grid] | None = None,
+    ) -> None:
+        check_placeable(pattern, at)
+        check_type(clear, Iterable, "Rectangles come as a list such as ['0,0,4x4']")
+        self._alive, self._dead, self._toggle = map(_listed, (alive, dead, toggle))
+        self._clear = [clear] if isinstance(clear, str) else list(clear)
+        self._pattern, self._at = None if pattern is None else as_pattern(pattern), at
+        self._stamps, self._restore = stamping.as_stamps(stamps), restore
 
     def __bool__(self) -> bool:
-        return bool(self.alive or self.dead or self.pattern or self.restore)
+        return any(vars(self).values())
 
-    def applied(self, before: Grid) -> tuple[Grid, EditNote]:
-        restored, grid = self.restore or (None, before)
-        if self.pattern:
-            grid |= self.pattern.place(grid.size, edges=grid.edges, rule=grid.rule, at=self.at)
-        grid = grid.with_cells(self.alive, self.dead)
-        stamped = self.pattern.origin.source if self.pattern else None
-        return grid, EditNote(*births_and_deaths(before, grid), restored, stamped)
+    def applied(self, before: Grid, stepped: bool = False) -> tuple[Grid, EditNote]:
+        restored, grid = self._restore or (None, before)
+        for region in self._clear:
+            grid -= grid.cropped(region)
+        sources = [stamp.source for stamp in self._stamps]
+        if self._pattern:
+            grid |= self._pattern.place(grid.size, edges=grid.edges, rule=grid.rule, at=self._at)
+            sources.insert(0, self._pattern.origin.source)
+        grid = stamping.stamped(grid, self._stamps).with_cells(self._alive, self._dead)
+        grid ^= bulk.blank(grid).with_cells(self._toggle)
+        stamped = stamping.in_words(sources) or None
+        return grid, EditNote(*births_and_deaths(before, grid), restored, stamped, stepped)

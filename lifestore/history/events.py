@@ -40,6 +40,7 @@ class EditNote:
     cleared: int
     restored: int | None = None
     stamped: str | None = None
+    stepped: bool = False
 
     def __post_init__(self) -> None:
         for number in self.set, self.cleared, self.restored or 0:
@@ -63,14 +64,17 @@ class Created:
 
 @dataclass(frozen=True)
 class Edited:
-    """Someone made the next generation by hand. `flips` are the cells that they changed."""
+    """Someone made the next generation by hand. `flips` are the cells that they changed.
+
+    If the note says `stepped`, the rule was applied first, so the world has kept its clock.
+    """
 
     flips: Grid
     note: EditNote
     length = 1
 
     def applied(self, grid: Grid) -> Grid:
-        return grid ^ self.flips
+        return (grid.step() if self.note.stepped else grid) ^ self.flips
 
 
 @dataclass(frozen=True)

@@ -114,19 +114,28 @@ class Catalog:
             raise names.taken(name)
         return name
 
-    def check_removable(self, world: WorldRows) -> None:
-        forks = [repr(row.name) for row in self.worlds() if row.checked().parent_id == world.id]
-        if forks:
+    def removable(self, chosen: list[int], with_forks: bool) -> dict[int, str]:
+        """The names of some worlds, with all their forks or else once none is known to be left."""
+        rows, doomed = self.worlds(), set(chosen)
+        forks: list[WorldRow] = []
+        for row in rows:  # A fork comes after its parent.
+            if row.checked().parent_id in doomed and row.id not in doomed:
+                doomed.add(row.id)
+                forks.append(row)
+        found = {row.id: str(row.name) for row in rows if row.id in doomed}
+        if forks and not with_forks:
             raise InputError(
-                f"Cannot remove {world.name!r} while forks share its history. "
-                f"Remove them first: {', '.join(forks)}."
+                f"Cannot remove {found[forks[0].parent_id or 0]!r} while forks share its history: "
+                f"{', '.join(repr(fork.name) for fork in forks)}. Nothing was removed.",
+                "Remove them too with `forks=True`.",
             )
+        return found
 
-    def remove(self, world: WorldRows) -> None:
-        """Take a world out of sight in one commit, then off the disk in small ones."""
+    def remove(self, chosen: list[int]) -> None:
+        """Take worlds out of sight in one commit, then off the disk in small ones."""
         with self.database.writing():
-            self.check_removable(world)
-            self._abandon(world.row().id)
+            for world_id in self.removable(chosen, with_forks=False):
+                self._abandon(world_id)
         self.sweep()
 
     def _abandon(self, world_id: int) -> None:

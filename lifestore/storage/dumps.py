@@ -12,11 +12,10 @@ from lifestore.engine.limits import check_count, check_type
 from lifestore.errors import InputError
 from lifestore.history import names
 from lifestore.history.entries import Entry
+from lifestore.history.events import Edited, Event, Settled
 from lifestore.storage.event_rows import Row, checksum, details_text, entry_of, rows_of
 
 _FORMAT, _VERSION = "lifestore dump", 2
-# A dump claims no later version than its events need, so that older releases can load it.
-_KINDS_OF_VERSION_1 = {"created", "edited", "evolved", "cycled"}
 _HEX = "digest", "previous", "checksum"
 _WHOLE_NUMBERS = "number", "first", "generation", "since", "population"
 _UNREADABLE = ValueError, TypeError, KeyError, AttributeError, RecursionError
@@ -24,11 +23,16 @@ _UNREADABLE = ValueError, TypeError, KeyError, AttributeError, RecursionError
 
 def write(name: str, entries: list[Entry], tags: dict[str, int]) -> Iterator[str]:
     rows = rows_of(entries, previous=b"")
-    version = 1 if {row["kind"] for row in rows} <= _KINDS_OF_VERSION_1 and not tags else _VERSION
+    version = _VERSION if tags or any(_is_of_version_2(entry.event) for entry in entries) else 1
     header = {"format": _FORMAT, "version": version, "name": name}
     header |= {"tags": tags} if tags else {}
     for line in header, *map(_line, rows), _seal(name, tags, rows[-1]["checksum"]):
         yield json.dumps(line) + "\n"
+
+
+def _is_of_version_2(event: Event) -> bool:
+    """A dump claims no later version than its events need, so that older releases can load it."""
+    return isinstance(event, Settled) or (isinstance(event, Edited) and event.note.stepped)
 
 
 def _line(row: Row) -> dict[str, Any]:

@@ -37,7 +37,7 @@ _CHECKSUMMED = (
 _DETAIL_KEYS = (
     *("width", "height", "rule", "edges", "symbols", "origin", "parent", "edit"),
     *("source", "name", "author", "comments", "seed"),  # Of an origin.
-    *("set", "cleared", "restored", "stamped"),  # Of an edit.
+    *("set", "cleared", "restored", "stamped", "stepped"),  # Of an edit.
     *("every", "start", "period", "proved"),
 )
 
@@ -127,7 +127,7 @@ def _stored_setting(setting: Setting) -> dict[str, Any]:
 def _stored_note(note: EditNote | None) -> dict[str, Any]:
     if note is None:
         return {}
-    sources = {"restored": note.restored, "stamped": note.stamped}
+    sources = {"restored": note.restored, "stamped": note.stamped, "stepped": note.stepped or None}
     given = {key: value for key, value in sources.items() if value is not None}
     return {"edit": {"set": note.set, "cleared": note.cleared, **given}}
 
@@ -178,4 +178,5 @@ def _setting(details: dict[str, Any]) -> Setting:
 
 
 def _note(note: dict[str, Any]) -> EditNote:
-    return EditNote(note["set"], note["cleared"], note.get("restored"), note.get("stamped"))
+    sources = note.get("restored"), note.get("stamped")
+    return EditNote(note["set"], note["cleared"], *sources, stepped=note.get("stepped") is True)

@@ -1,9 +1,16 @@
 """The generations that are made by hand: by creating, editing and forking."""
 
-from lifestore.engine import Grid
+from collections.abc import Iterable
+from typing import TypedDict
+
+from lifestore.engine import Area, Edges, Grid, Pair, Size, bulk
+from lifestore.errors import InputError
 from lifestore.formats.pattern import Pattern, Symbols
+from lifestore.formats.reading import State, as_pattern
+from lifestore.formats.stamps import Stamp, Stamps, in_words, shared_rule, stamped
+from lifestore.formats.stated import Stated
 from lifestore.history import names
-from lifestore.history.edits import Edit
+from lifestore.history.edits import Edit, check_placeable
 from lifestore.history.entries import Fingerprint
 from lifestore.history.events import Created, Edited, Forked, Setting, coasting
 from lifestore.storage import chain, codec
@@ -12,29 +19,60 @@ from lifestore.storage.world_rows import OvertakenError, WorldRows
 from lifestore.worlds.reader import Reader
 from lifestore.worlds.timeline import Command
 
+_STARTER_SIZE = Size(16, 12)
+
+
+class Changes(TypedDict, total=False):
+    """The keywords that `World.edit` and `World.fork` share, for an `Edit`."""
+
+    toggle: Iterable[Pair]
+    clear: Iterable[Area]
+    pattern: State | None
+    at: Pair | None
+    stamps: Stamps
+
+
+def first_grid(
+    state: State | None, asked: Stated, at: Pair | None, stamps: list[Stamp]
+) -> tuple[Grid, Pattern]:
+    """A new world's cells, and the pattern that says where they came from."""
+    size, rule, sources = asked.size, asked.rule, [stamp.source for stamp in stamps]
+    if state is None and size is None and not stamps:
+        state, size = "glider", None if asked.edges is Edges.OPEN else _STARTER_SIZE
+    check_placeable(state, at)
+    if state is None:
+        pattern, rule = Pattern.of(Grid(size)), rule or shared_rule(stamps)
+    else:
+        pattern = as_pattern(state)
+        sources.insert(0, pattern.origin.source)
+    grid = stamped(pattern.place(size, edges=asked.edges, rule=rule, at=at), stamps)
+    return grid, pattern.from_source(in_words(sources) or "nothing")
+
 
 def create(catalog: Catalog, name: str | None, grid: Grid, pattern: Pattern) -> WorldRows:
-    name = None if name is None else names.checked(name)
-    blank = Grid(grid.size, edges=grid.edges, rule=grid.rule)
+    name, blank = None if name is None else names.checked(name), bulk.blank(grid)
     row = chain.whole(0, 0, grid, before=blank)
     setting = Setting(blank, pattern.symbols or Symbols(), pattern.origin)
     event = Created(setting, codec.Packed(row.cells))
     return catalog.add(name, [Command().entry(None, event, Fingerprint.of(grid))], [row])
 
 
-def edit(reader: Reader, changes: Edit) -> None:
+def edit(reader: Reader, changes: Edit, step: bool) -> None:
+    if not changes:
+        raise InputError("An edit needs cells to change, a pattern, or a generation to restore.")
     try:
-        _append_edit(reader, changes)
+        _append_edit(reader, changes, step)
     except OvertakenError:  # A run may commit again before an edit is ready, so make it wait.
         with reader.rows.database.writing():
-            _append_edit(reader, changes)
+            _append_edit(reader, changes, step)
 
 
-def _append_edit(reader: Reader, changes: Edit) -> None:
+def _append_edit(reader: Reader, changes: Edit, step: bool) -> None:
     world, tip = reader.rows, reader.rows.tip()
     before = reader.grid(tip.generation)
-    grid, note = changes.applied(before)
-    entry = Command().entry(tip, Edited(before ^ grid, note), Fingerprint.of(grid))
+    canvas = reader.stepper.step(before, 1) if step else before
+    grid, note = changes.applied(canvas, step)
+    entry = Command().entry(tip, Edited(canvas ^ grid, note), Fingerprint.of(grid))
     world.append([entry], [chain.whole(world.id, entry.generation, grid, before)])
 
 

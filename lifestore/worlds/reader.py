@@ -4,10 +4,10 @@ from collections import OrderedDict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 
 from lifestore.analysis.settling import Settlement, Settling, settlement_of
 from lifestore.engine import Area, Grid, Location, Region, bulk
@@ -58,6 +58,9 @@ class Generation:
 
     def to_numpy(self, region: Area | None = None) -> NDArray[np.uint8]:
         return self.grid.to_numpy(region)
+
+    def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
+        return self.grid.__array__(dtype)
 
     def _repr_png_(self) -> bytes | None:
         return (self._focus.cells if self._focus else self.grid)._repr_png_()

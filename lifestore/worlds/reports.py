@@ -119,4 +119,5 @@ def told(timeline: Timeline, event: Event) -> tuple[str, dict[str, Any]]:
 
 
 def _told_note(note: EditNote | None) -> dict[str, Any]:
-    return {key: value for key, value in asdict(note).items() if value is not None} if note else {}
+    fields = asdict(note) if note else {}
+    return {key: value for key, value in fields.items() if value is not None and value is not False}

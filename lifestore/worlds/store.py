@@ -6,16 +6,16 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Self
 
-from lifestore.engine import Edges, Grid, Pair, Rule
+from lifestore.engine import Edges, Pair, Rule
 from lifestore.engine.limits import MAX_GENERATION, check_callable
 from lifestore.engine.stepping import Stepper
 from lifestore.errors import DamageError, NotFoundError, suggestion
-from lifestore.formats.builtin import builtin_pattern
 from lifestore.formats.files import File, opened
-from lifestore.formats.pattern import CONTROL_CHARACTERS, Pattern
-from lifestore.formats.reading import State, as_pattern, decoded
+from lifestore.formats.pattern import CONTROL_CHARACTERS
+from lifestore.formats.reading import State, decoded
+from lifestore.formats.stamps import Stamps, as_stamps
 from lifestore.formats.stated import by_options
-from lifestore.history import edits, names
+from lifestore.history import names
 from lifestore.storage import catalog_repair
 from lifestore.storage.catalog import Catalog
 from lifestore.storage.database import Database
@@ -23,8 +23,6 @@ from lifestore.storage.world_rows import WorldRows
 from lifestore.worlds import dumping, editing, verifying
 from lifestore.worlds.reader import Reader
 from lifestore.worlds.world import World
-
-_STARTER_SIZE = 16, 12
 
 
 class Store:
@@ -59,20 +57,14 @@ class Store:
         edges: Edges | str | None = None,
         rule: Rule | str | None = None,
         at: Pair | None = None,
+        stamps: Stamps = (),
     ) -> World:
         """A new world, which becomes current. The options override what the state brings.
 
-        Without a state, a world with a size is all dead, and one without gets a glider.
+        With no state or stamps, a world with a size is all dead, and one without gets a glider.
         """
         asked = by_options(size, edges, rule)
-        size, edges, rule = asked.size, asked.edges, asked.rule
-        if state is None and size is None:
-            state, size = builtin_pattern("glider"), None if edges is Edges.OPEN else _STARTER_SIZE
-        edits.check_placeable(state, at)
-        if state is None:
-            state = Pattern.of(Grid(size)).from_source("nothing")
-        pattern = as_pattern(state)
-        grid = pattern.place(size, edges=edges, rule=rule, at=at)
+        grid, pattern = editing.first_grid(state, asked, at, as_stamps(stamps))
         rows = editing.create(self._catalog, name, grid, pattern)
         self._catalog.sweep()
         return self._world(rows.id)
@@ -108,12 +100,21 @@ class Store:
         self._catalog.rename(rows := self._find(old), names.checked(new))
         return self._world(rows.id)
 
-    def remove(self, name: str, confirm: Callable[[], bool] = lambda: True) -> bool:
-        """Remove a world that has no forks and free its space, unless `confirm` then says no."""
+    def remove(
+        self,
+        name: str,
+        *more: str,
+        forks: bool = False,
+        confirm: Callable[[list[str]], bool] = lambda _names: True,
+    ) -> bool:
+        """Remove worlds and free their space: all, or none if one has to be refused.
+
+        With `forks`, their forks go too. `confirm` is shown all the names first, and may say no.
+        """
         check_callable(confirm, "`confirm`")
-        self._catalog.check_removable(rows := self._find(name))
-        if confirmed := confirm():
-            self._catalog.remove(rows)
+        doomed = self._catalog.removable([self._find(each).id for each in (name, *more)], forks)
+        if confirmed := confirm(list(doomed.values())):
+            self._catalog.remove(list(doomed))
         return confirmed
 
     def verify(self, name: str | None = None, *, repair: bool = False) -> list[verifying.Verdict]:

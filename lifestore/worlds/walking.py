@@ -105,9 +105,8 @@ def _courses(reader: Reader, ending: Ending, generation: int) -> list[Course]:
     if not isinstance(ending, Cycle):
         settlement = reader.settlement(ending)
         return [part.course.after(generation - settlement.generation) for part in settlement.parts]
-    x, y, width, height = reader.grid(generation).frame
-    reach = ending.period  # Nothing spreads farther than this before it has come back.
-    return [Course.of(Region(x - reach, y - reach, width + 2 * reach, height + 2 * reach))]
+    # Nothing spreads farther than a cell a step before it has come back.
+    return [Course.of(reader.grid(generation).frame.grown(ending.period))]
 
 
 def series(

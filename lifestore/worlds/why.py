@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from lifestore.engine import Edges, Grid, Location, Region, Rule
-from lifestore.history.events import Created, Forked
+from lifestore.history.events import Created, Edited, Forked
 from lifestore.worlds import reports
 from lifestore.worlds.reader import Reader
 from lifestore.worlds.walking import Progress, figures_in
@@ -55,10 +55,12 @@ def why(reader: Reader, cell: Location, number: int, progress: Progress | None) 
 
 
 def _edit_behind(reader: Reader, cell: Location, number: int, alive: bool) -> dict[str, Any] | None:
-    """A fork's edit is of its parent's generation, which explains the cells that it left alone."""
+    """The edit that decided a cell. In a fork or after a step, it decides only what it changed."""
     while (entry := reader.timeline.span(number).entry).is_by_hand:
         if isinstance(entry.event, Created):
             break
+        if isinstance(edit := entry.event, Edited) and edit.note.stepped:
+            return reports.told(reader.timeline, edit)[1] if cell in edit.flips else None
         if isinstance(entry.event, Forked):
             reader = Reader(reader.timeline.rows_of(entry.event.parent), reader.stepper)
             if reader.grid(number).is_alive(cell) == alive:

@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Iterable, Iterator
 from functools import partial
-from typing import SupportsIndex
+from typing import SupportsIndex, Unpack
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,12 +14,12 @@ from lifestore.analysis.fate import Fate
 from lifestore.analysis.future import Future
 from lifestore.analysis.identity import Identity
 from lifestore.analysis.settling import Settling
-from lifestore.engine import Area, Diff, Edges, Location, Pair, Region
+from lifestore.engine import Area, Diff, Edges, Grid, Location, Pair, Region
 from lifestore.engine.grid import LOOK_AHEAD, region_in
 from lifestore.engine.limits import check_array, check_callable, check_count, check_type
 from lifestore.errors import InputError, NotFoundError
 from lifestore.formats.files import File, replacing
-from lifestore.formats.reading import State, as_pattern, named_or_typed
+from lifestore.formats.reading import State, as_pattern
 from lifestore.history.edits import Edit
 from lifestore.history.events import JUMP
 from lifestore.worlds import dumping, editing, heat, reports, tagging
@@ -110,17 +110,13 @@ class World:
         alive: Iterable[Pair] = (),
         dead: Iterable[Pair] = (),
         *,
-        pattern: State | None = None,
-        at: Pair | None = None,
+        step: bool = False,
         restore: When | None = None,
+        **changes: Unpack[editing.Changes],
     ) -> reports.Info:
-        """Add one generation: the latest one with these changes, not stepped."""
-        changes = self._edit(alive, dead, pattern, at, restore)
-        if not changes:
-            raise InputError(
-                "An edit needs cells to set or clear, a pattern, or a generation to restore."
-            )
-        editing.edit(self._reader, changes)
+        """Add one generation: the latest one, stepped first only with `step`, and then changed."""
+        edit = Edit(alive, dead, restore=self._restored(restore), **changes)
+        editing.edit(self._reader, edit, bool(step))
         return self.info()
 
     def fork(
@@ -130,28 +126,16 @@ class World:
         *,
         alive: Iterable[Pair] = (),
         dead: Iterable[Pair] = (),
-        pattern: State | None = None,
-        at: Pair | None = None,
         restore: When | None = None,
+        **changes: Unpack[editing.Changes],
     ) -> "World":
         """A new world that shares this one's history up to a generation, which may be edited."""
-        changes = self._edit(alive, dead, pattern, at, restore)
-        rows = editing.fork(self._reader, name, self.number(generation), changes)
+        edit = Edit(alive, dead, restore=self._restored(restore), **changes)
+        rows = editing.fork(self._reader, name, self.number(generation), edit)
         return World(Reader(rows, self._reader.stepper))
 
-    def _edit(
-        self,
-        alive: Iterable[Pair],
-        dead: Iterable[Pair],
-        pattern: State | None,
-        at: Pair | None,
-        restore: When | None,
-    ) -> Edit:
-        for cells in alive, dead:
-            check_type(cells, Iterable, "Cells come as a list such as [(3, 4), (5, 6)]")
-        stamp = None if pattern is None else as_pattern(pattern)
-        restored = None if restore is None else (self.number(restore), self[restore].grid)
-        return Edit(list(alive), list(dead), stamp, at, restored)
+    def _restored(self, generation: When | None) -> tuple[int, Grid] | None:
+        return None if generation is None else (self.number(generation), self[generation].grid)
 
     # Reading history
 
@@ -299,7 +283,7 @@ class World:
     ) -> Iterator[Match]:
         """Each place and time at which a pattern stands, in any orientation and phase."""
         numbers, rule = self.generations(first, last), self._timeline.setting.blank.rule
-        pattern = named_or_typed(what).place(edges=Edges.OPEN, rule=rule)
+        pattern = as_pattern(what).place(edges=Edges.OPEN, rule=rule)
         search = Search(self._reader, pattern, self._part(region))
         return search.matches(numbers[0], numbers[-1], progress)
 

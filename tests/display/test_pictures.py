@@ -5,7 +5,7 @@ import pytest
 from PIL import Image, ImageSequence
 from reference import GLIDER, history
 
-from lifestore import Grid, Pattern, save
+from lifestore import Grid, Pattern, builtin_pattern, save
 
 
 def middles(image, width, height):
@@ -54,7 +54,25 @@ def test_a_gif_has_every_frame_within_one_fixed_frame(life):
     life("replay --fps 20 -o a.gif")
     with Image.open("a.gif") as gif:
         assert (gif.info["duration"], gif.info["loop"]) == (50, 0)
-        assert [dark_cells(f, 5, 5) for f in ImageSequence.Iterator(gif)] == history(GLIDER, 8)
+        within_a_margin = history({(x + 2, y + 2) for x, y in GLIDER}, 8)
+        assert [dark_cells(f, 9, 9) for f in ImageSequence.Iterator(gif)] == within_a_margin
+
+
+def test_a_picture_of_the_open_plane_has_a_margin_unless_it_is_of_a_region(life):
+    life("new --pattern blinker")
+    life("show -o a.png")
+    assert dark_cells(picture("a.png"), 7, 5) == {(2, 2), (3, 2), (4, 2)}
+    life("show -o a.png --region 0,0,4x1")
+    assert dark_cells(picture("a.png"), 4, 1) == {(0, 0), (1, 0), (2, 0)}
+
+
+@pytest.mark.parametrize("command", ["show -o a.png", "diff -o a.png", "replay -o a.gif"])
+def test_the_size_of_a_cell_can_be_chosen_within_a_limit(life, command):
+    life("new --size 9x6 --pattern glider")
+    life(f"{command} --cell 3")
+    assert picture(command[-5:]).size == (27, 18)
+    assert "smaller --cell" in life(f"{command} --cell 100000", code=1).stderr
+    assert "--cell" in life("show -o a.rle --cell 3", code=1).stderr
 
 
 def test_too_many_frames_are_refused_with_a_step_that_will_do(life, tmp_path):
@@ -67,3 +85,11 @@ def test_too_many_frames_are_refused_with_a_step_that_will_do(life, tmp_path):
 @pytest.mark.parametrize("grid", [Grid("9x6", GLIDER), Pattern.random("40x30", seed=1).place()])
 def test_a_notebook_shows_a_grid_as_a_picture(grid):
     assert dark_cells(picture(io.BytesIO(grid._repr_png_())), *grid.size) == set(grid)
+
+
+def test_a_notebook_shows_a_pattern_and_a_diff_as_pictures():
+    blinker = builtin_pattern("blinker")
+    assert dark_cells(picture(io.BytesIO(blinker._repr_png_())), 7, 5) == {(2, 2), (3, 2), (4, 2)}
+    change = blinker.place().diff(blinker.place().step())
+    colours = middles(picture(io.BytesIO(change._repr_png_())), 7, 7)
+    assert (colours[2, 3].argmax(), colours[3, 2].argmax()) == (1, 0)

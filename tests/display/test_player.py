@@ -3,7 +3,8 @@ import html
 import re
 
 import pytest
-from reference import GLIDER, cells_of
+from reference import GLIDER, cells_of, history
+from textual.events import Paste
 
 from lifestore import DamageError, Grid, Pattern, builtin_pattern
 from lifestore.display.player.app import Player
@@ -34,6 +35,10 @@ class User:
 
     async def types(self, text):
         await self.press(*text, "enter")
+
+    async def pastes(self, text):
+        self.pilot.app.post_message(Paste(text))
+        await self.pilot.pause()
 
     def squares(self):
         """The live cells inside the world's border."""
@@ -194,6 +199,86 @@ def test_a_drawing_becomes_one_edit_and_is_marked_on_the_timeline(watch, store):
     watch(script, live=True)
     assert set(world[1].grid) == {(8, 6), (9, 7), (9, 4), (10, 4), (9, 5), (10, 5)}
     assert world[1].edited
+
+
+def test_a_stamp_is_a_ghost_that_moves_turns_flips_and_steps_before_it_lands(watch, store):
+    world = store.create("blank", size="16x12")
+    flipped = {(-x, y) for x, y in history(GLIDER, 1)[1]}
+    turned = {(3 - y + 15, x + 2) for x, y in flipped}
+
+    async def script(user):
+        await user.types("pblock")
+        await user.sees("stamping at 8,6")
+        await user.press("escape")
+        await user.types("pglider")
+        await user.press("full_stop", "x", "r")
+        await user.pilot.hover(offset=(52, 4))
+        await user.sees("stamping at 14,0")
+        await user.press("right", "space")
+        await user.sees("drawing at 15,0")
+        await user.press("enter")
+
+    watch(script, live=True)
+    assert set(world[1].grid) == {(x % 16, y) for x, y in turned}
+
+
+@pytest.mark.parametrize("keys", ["", "e", "p"])
+def test_pasted_rle_becomes_a_ghost(watch, store, keys):
+    world = store.create("blank", size="16x12")
+
+    async def script(user):
+        await user.press(*keys)
+        await user.pastes("#N Glider\rx = 3, y = 3, rule = B3/S23\rbo$2bo$3o!\r")
+        await user.sees("stamping at 8,6")
+        await user.press("enter")
+
+    watch(script, live=True)
+    assert set(world[1].grid) == {(x + 8, y + 6) for x, y in GLIDER}
+
+
+def test_what_cannot_be_pasted_or_landed_is_explained_and_the_player_goes_on(watch, store):
+    world = store.create("small", size="4x4", edges="dead")
+
+    async def script(user):
+        for text, remark in ("x = 1, y = 1\nq!", "is not RLE"), ("lwss", "does not fit"):
+            await user.pastes(text)
+            await user.sees(remark)
+        await user.pastes("glider")
+        await user.press("enter")
+        await user.sees("at 2,2 it is outside")
+        await user.press("left", "up", "enter")
+
+    watch(script, live=True)
+    assert set(world[1].grid) == {(x + 1, y + 1) for x, y in GLIDER}
+
+
+def test_strokes_are_undone_one_by_one_and_a_drawing_can_keep_the_clock(watch, store):
+    world = store.create("w", Grid("16x12", GLIDER))
+
+    async def script(user):
+        await user.press("e", "space", "right", "space", "right")
+        await user.types("pblock")
+        await user.press("space", "u", "u", "n")
+        await user.sees("drawing on gen 1 at")
+        await user.press("enter")
+
+    watch(script, live=True)
+    assert set(world[1].grid) == history(GLIDER, 1)[1] | {(8, 6)}
+
+
+def test_going_to_a_generation_not_reached_yet_runs_there_until_a_key_stops_it(watch, store):
+    world = store.create("w", Pattern.random("200x200", seed=1), rule="B34/S34")
+
+    async def script(user):
+        await user.types("g2500")
+        await user.sees("gen 2,500 of 2,500")
+        await user.types("g1000000000")
+        await user.sees("running: [0-9,]+ of 1,000,000,000")
+        await user.press("space")
+        await user.sees(r"gen ([0-9,]+) of \1 .*paused")
+
+    watch(script, live=True)
+    assert world[2500].grid == world[0].grid.step(2500)
 
 
 def test_a_click_draws_quitting_keeps_the_drawing_and_escape_discards_it(watch, store):

@@ -8,9 +8,38 @@ import pytest
 from support import read_screen
 
 
-def test_cells_look_square(life, lines):
+def test_cells_look_square_and_have_coordinates(life, lines):
     life("new --text o../.o.")
-    assert lines("show")[1:] == ["╭──────╮", "│██· · │", "│· ██· │", "╰──────╯"]
+    assert lines("show")[1:] == ["   0 1 2", "  ╭──────╮", "0 │██· · │", "1 │· ██· │", "  ╰──────╯"]
+
+
+def test_coordinates_stand_over_their_cells(life, lines):
+    life("new --stamp 'oo/o. at=-10,99' --stamp 'o at=5,101'")
+    assert lines("show")[1:6] == [
+        "     -10 -8  -6  -4  -2  0   2   4",
+        "    ╭────────────────────────────────╮",
+        " 99 │████· · · · · · · · · · · · · · │",
+        "100 │██· · · · · · · · · · · · · · · │",
+        "101 │· · · · · · · · · · · · · · · ██│",
+    ]
+
+
+@pytest.mark.parametrize("command", ["show", "replay --no-animate"])
+def test_cells_are_not_merged_while_they_fit_the_width(life, lines, command):
+    life("new --size 50x80 --random 0.3 --seed 1")
+    rows = [row for line in lines(command) for row in re.findall("│(.*)│", line)]
+    halves = [(x, 2 * y, sign) for y, row in enumerate(rows) for x, sign in enumerate(row)]
+    upper = {(x, y) for x, y, sign in halves if sign in "▀█"}
+    assert upper | {(x, y + 1) for x, y, sign in halves if sign in "▄█"} == life.cells()
+
+
+@pytest.mark.parametrize("side", [200, 500, 1000, 3000])
+def test_a_world_that_is_a_third_alive_does_not_look_solid(life, lines, side):
+    life(f"new --size {side}x{side} --random 0.3 --seed 1")
+    signs = "".join(re.findall("│(.*)│", "\n".join(lines("show"))))
+    shades = {" ": 0, "·": 0.05, "░": 0.25, "▒": 0.5, "▓": 0.75, "█": 1}
+    ink = [shades.get(sign, (ord(sign) & 255).bit_count() / 8) for sign in signs]
+    assert 0.2 < sum(ink) / len(ink) <= 0.5
 
 
 def test_a_diff_needs_no_colour(life, start):
@@ -22,20 +51,20 @@ def test_a_diff_needs_no_colour(life, start):
 
 
 @pytest.mark.parametrize("command", ["show", "diff", "replay --no-animate", "stats"])
-@pytest.mark.parametrize("size", ["100x3", "3x100", "900x900"])
+@pytest.mark.parametrize("size", ["300x3", "3x1000", "900x900"])
 def test_a_large_world_is_scaled_with_a_notice_and_never_wrapped(life, lines, size, command):
     life(f"new --size {size} --random 0.5 --seed 1")
     shown = lines(command, columns=40)
     assert max(map(len, shown)) <= 40
-    assert len(shown) <= 25
+    assert len(shown) <= 210
     assert command == "stats" or "Scaled" in " ".join(shown)
 
 
 def test_a_mostly_empty_world_is_cropped_to_what_lives(life, lines):
     life("new --size 1000000x1000000 --pattern blinker")
-    assert lines("show")[2:] == [
-        "│██████│",
-        "╰──────╯",
+    assert lines("show")[3:] == [
+        "500000 │██████│",
+        "       ╰──────╯",
         "Cropped to what lives: 3x1 at 499999,500000.",
     ]
 
@@ -54,7 +83,7 @@ def test_the_chart_comes_with_minimum_maximum_and_fate(life, lines):
 
 def test_a_terminal_without_unicode_gets_ascii(life, lines):
     life("new --text o../.o.")
-    assert lines("show", PYTHONIOENCODING="ascii")[2] == "|##. . |"
+    assert lines("show", PYTHONIOENCODING="ascii")[3] == "0 |##. . |"
 
 
 @pytest.mark.parametrize(("reply", "left"), [(b"n\n", 1), (b"\n", 1), (b"y\n", 0)])

@@ -4,11 +4,12 @@ import asyncio
 import time
 from collections.abc import Awaitable, Callable
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from typing import ClassVar, TypeVar
 
 from textual.app import App, ComposeResult
 from textual.binding import Binding, BindingType
-from textual.events import Event
+from textual.events import Event, Key, MouseDown, Paste
 
 from lifestore.display.focus import focused_frame
 from lifestore.display.player.board import Board
@@ -16,16 +17,19 @@ from lifestore.display.player.dialogs import Help, which_fork, which_generation,
 from lifestore.display.player.pace import Pace
 from lifestore.display.player.playhead import Playhead
 from lifestore.display.player.scrubber import Scrubber
-from lifestore.display.player.status import Bar, keys, position
+from lifestore.display.player.status import Bar, keys, notice, position
 from lifestore.engine import Location, Region
+from lifestore.engine.limits import MAX_GENERATION
 from lifestore.errors import LifeError
+from lifestore.formats.stamps import Stamp
 from lifestore.history import names
+from lifestore.worlds.sources import pattern_meant
 from lifestore.worlds.store import Store
 
 Result = TypeVar("Result")
 
 _FRAME_SECONDS = 1 / 60
-_SAVE_SECONDS = 0.7
+_SAVE_SECONDS, _PROGRESS_SECONDS = 0.7, 0.25
 
 
 class Player(App[None]):
@@ -65,6 +69,7 @@ class Player(App[None]):
         self._store, self._head, self._pace = store, head, Pace(fps, head.live)
         self._wanted, self._stale, self._highlight = head.shown.number, True, False
         self._fork: str | None = None
+        self._notice = ""
         self._thread = ThreadPoolExecutor(1)
         self._board = Board(head.shown.grid, region, drawable=head.live, fail=self._fail)
         self._board.focus_frame = focused_frame(head.shown)
@@ -75,9 +80,11 @@ class Player(App[None]):
 
     def on_mount(self) -> None:
         self.run_worker(self._guarded(self._drive))
+        self.set_interval(_PROGRESS_SECONDS, self._report)
 
     def on_unmount(self) -> None:
         self.workers.cancel_all()  # Or the loop could hand the thread more work after its end.
+        self._head.stop_running()
         self._thread.shutdown()
 
     # One of our own errors ends the player in `failure`, and not as a traceback on the screen.
@@ -93,6 +100,8 @@ class Player(App[None]):
             self._fail(error)
 
     async def on_event(self, event: Event) -> None:
+        if self._notice and isinstance(event, Key | MouseDown) and not event.is_forwarded:
+            self._tell("")
         await self._guarded(super().on_event, event)  # Keys and `call_later` both come this way.
 
     # Fetching
@@ -116,9 +125,11 @@ class Player(App[None]):
 
     async def _fetch(self) -> None:
         self._stale = False
-        before = await self._off_thread(self._head.go, self._wanted, self._highlight)
+        before = await self._off_thread(self._head.go, wanted := self._wanted, self._highlight)
+        if self._wanted == wanted:  # A long run may have been stopped short.
+            self._wanted = self._head.shown.number
         other = await self._off_thread(self._head.other_grid) if self._head.against else None
-        if self._board.cursor is None:
+        if self._board.sketch is None:
             self._board.focus_frame = focused_frame(self._head.shown)
             grid = self._head.shown.grid
             self._board.display_grid(*((grid, before) if other is None else (other, grid)))
@@ -139,7 +150,9 @@ class Player(App[None]):
 
     def _seek(self, number: int, playing: bool = False) -> None:
         head = self._head
-        if self._board.cursor is None:
+        if head.stop_running():
+            self._pace.playing = False
+        elif self._board.sketch is None:
             self._wanted = max(head.first, number if head.live else min(number, head.last))
             self._pace.playing = playing
             self._report()
@@ -150,7 +163,16 @@ class Player(App[None]):
     def _report(self) -> None:
         head, pace, board = self._head, self._pace, self._board
         self._position.display_text(position(head, pace, board))
-        self._keys.display_text(keys(head.live, bool(board.cursor), pace.playing, self.size.width))
+        usual = keys(head.live, board.sketch, pace.playing, self.size.width)
+        self._keys.display_text(notice(self._notice) if self._notice else usual)
+
+    def _tell(self, text: str) -> None:
+        """Show a remark in place of the keys, until the next one is pressed."""
+        self._notice = text
+        self._report()
+
+    def on_board_refused(self, message: Board.Refused) -> None:
+        self._tell(message.reason)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if self.failure:  # Keys typed ahead must not act after it.
@@ -160,8 +182,8 @@ class Player(App[None]):
         if action in ("draw", "stamp") and not self._head.live:
             return False
         if action in ("keep", "discard"):
-            return self._board.cursor is not None
-        return self._board.cursor is None or action in ("stamp", "help", "quit")
+            return self._board.sketch is not None
+        return self._board.sketch is None or action in ("stamp", "help", "quit")
 
     def action_play(self) -> None:
         head, pace, number = self._head, self._pace, self._wanted
@@ -198,7 +220,8 @@ class Player(App[None]):
 
     async def action_go(self) -> None:
         self._seek(self._wanted)
-        await self.push_screen(which_generation(self._head.first, self._head.last, self._seek))
+        last = MAX_GENERATION if self._head.live else self._head.last
+        await self.push_screen(which_generation(self._head.first, last, self._seek))
 
     def on_scrubber_chosen(self, message: Scrubber.Chosen) -> None:
         self._seek(min(message.generation, self._head.last))
@@ -211,17 +234,21 @@ class Player(App[None]):
 
     # Drawing
 
-    async def action_draw(self, cell: Location | None = None, stamp: bool = False) -> None:
+    async def action_draw(
+        self, cell: Location | None = None, then: Callable[[], object] | None = None
+    ) -> None:
         head = self._head
 
         def begin(fork: str | None = None) -> None:
             if fork is not None and names.checked(fork) in self._store:
                 raise names.taken(fork)
             self._fork = fork
-            self._board.start_drawing(cell)
-            if stamp:
-                self.call_later(self.action_stamp)
+            self._board.start_drawing(cell, may_step=fork is None)
+            if then:
+                self.call_later(then)
 
+        if head.stop_running():
+            return
         self._seek(self._wanted)
         await self._fetch()
         await self._off_thread(head.save)
@@ -234,22 +261,52 @@ class Player(App[None]):
         await self._guarded(self.action_draw, message.cell)
 
     async def action_stamp(self) -> None:
-        if self._board.cursor is None:
-            await self.action_draw(stamp=True)
+        if self._board.sketch is None:
+            await self.action_draw(then=self.action_stamp)
         else:
-            await self.push_screen(which_pattern(self._board.stamp))
+            find = partial(pattern_meant, self._store)
+            await self.push_screen(which_pattern(lambda t: self._board.hold(Stamp.of(t, find))))
 
-    async def action_keep(self) -> None:
-        # This holds up the loop, which must not fetch a generation of the world that is being left.
-        self._thread.submit(self._head.keep, self._board.grid, self._fork).result()
-        self._wanted = self._head.shown.number
-        self.action_discard()
+    async def on_paste(self, event: Paste) -> None:
+        if len(self.screen_stack) > 1:
+            return
+        if not self._head.live:
+            self._tell("A replay cannot be drawn on. Paste patterns into `life play`.")
+            return
+        try:
+            stamp = Stamp.of(event.text, partial(pattern_meant, self._store))
+        except LifeError as error:
+            self._tell(str(error))
+            return
+        if self._board.sketch is None:
+            await self._guarded(self.action_draw, None, partial(self._hold, stamp))
+        else:
+            self._hold(stamp)
+
+    def _hold(self, stamp: Stamp) -> None:
+        try:
+            self._board.hold(stamp)
+        except LifeError as error:
+            self._tell(str(error))
+
+    def action_keep(self) -> None:
+        sketch = self._board.sketch
+        if sketch and sketch.ghost:
+            self._board.action_press()
+        if sketch and not sketch.ghost:
+            # This holds up the loop, which must not fetch from the world that is being left.
+            self._thread.submit(self._head.keep, sketch, self._fork).result()
+            self._wanted = self._head.shown.number
+            self.action_discard()
 
     def action_discard(self) -> None:
-        self._board.stop_drawing()
-        self._stale = True
+        if self._board.sketch and self._board.sketch.ghost:
+            self._board.drop_ghost()
+        else:
+            self._board.stop_drawing()
+            self._stale = True
 
     async def action_quit(self, code: int = 0) -> None:
-        if self._board.cursor:
-            await self.action_keep()
+        self._board.drop_ghost()
+        self.action_keep()
         self.exit(return_code=code)

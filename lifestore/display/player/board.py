@@ -12,26 +12,18 @@ from textual.strip import Strip
 from textual.widget import Widget
 
 from lifestore.display.drawing import Scene, draw
+from lifestore.display.player.sketch import Sketch
 from lifestore.display.view import NEAREST, SQUARES, View
 from lifestore.engine import Grid, Location, Region
-from lifestore.errors import LifeError
+from lifestore.errors import InputError, LifeError
 from lifestore.formats.pattern import Pattern
+from lifestore.formats.stamps import Stamp
 
 _PANS_A_SCREEN = 8
 
 
-def _line(start: Location, end: Location) -> list[Location]:
-    """The cells that a quick mouse has jumped over."""
-    dx, dy = end.x - start.x, end.y - start.y
-    steps = max(abs(dx), abs(dy), 1)
-    return [
-        Location(start.x + round(dx * n / steps), start.y + round(dy * n / steps))
-        for n in range(1, steps + 1)
-    ]
-
-
 class Board(Widget, can_focus=True):
-    """While there is a `cursor`, the board shows a drawing in progress, and keys act on that."""
+    """While there is a `sketch`, the board shows a drawing in progress, and keys act on that."""
 
     ALLOW_SELECT = False
     BINDINGS: ClassVar[list[BindingType]] = [
@@ -47,7 +39,13 @@ class Board(Widget, can_focus=True):
         Binding("right", "move(1, 0)"),
         Binding("up", "move(0, -1)"),
         Binding("down", "move(0, 1)"),
-        Binding("space", "flip"),
+        Binding("space", "press"),
+        Binding("u,backspace", "undo"),
+        Binding("n", "clock"),
+        Binding("r", "rotate"),
+        Binding("x", "flip('x')"),
+        Binding("y", "flip('y')"),
+        Binding("full_stop", "phase"),
     ]
 
     class Moved(Message):
@@ -60,6 +58,11 @@ class Board(Widget, can_focus=True):
             super().__init__()
             self.cell = cell
 
+    class Refused(Message):
+        def __init__(self, reason: str) -> None:
+            super().__init__()
+            self.reason = reason
+
     def __init__(
         self, grid: Grid, region: Region | None, drawable: bool, fail: Callable[[LifeError], None]
     ) -> None:
@@ -67,13 +70,12 @@ class Board(Widget, can_focus=True):
         self.grid, self._drawable, self._fail = grid, drawable, fail
         self.view = View(1, 1)
         self.following = grid.size is None and region is None
-        self.cursor: Location | None = None
+        self.sketch: Sketch | None = None
         self._before: Grid | None = None
         self._fitted: Region | None = region or grid.frame
         self.focus_frame: Region | None = None  # A settled world's ash, without its ships.
         self._lines: list[Strip] = []
         self._dragged: Location | None = None
-        self._painting = True
 
     async def on_event(self, event: events.Event) -> None:
         try:
@@ -93,7 +95,12 @@ class Board(Widget, can_focus=True):
 
     def _redraw(self) -> None:
         border = self.grid.frame if self.grid.size else None
-        scene = Scene(self.grid, self._before, self.app.no_color, border, self.cursor)
+        scene = Scene(self.grid, self._before, self.app.no_color, border)
+        if sketch := self.sketch:  # A ghost looks as if it were being born.
+            drawn = sketch.grid
+            ghost = sketch.ghost_cells
+            before = drawn - ghost if sketch.ghost else None
+            scene = replace(scene, grid=drawn | ghost, before=before, cursor=sketch.cursor)
         self._lines = [Strip(line, self.view.columns) for line in draw(scene, self.view)]
         self.refresh()
         self.post_message(self.Moved())
@@ -150,47 +157,74 @@ class Board(Widget, can_focus=True):
 
     # Drawing
 
-    def start_drawing(self, cell: Location | None) -> None:
+    def start_drawing(self, cell: Location | None, may_step: bool) -> None:
         """Start at the middle of the view, or with the cell that was clicked."""
-        self._before, could_aim = None, self.view.level <= SQUARES
-        self._place_cursor(cell or Location(self.view.x, self.view.y))
-        if cell and could_aim:
-            self.action_flip()
+        self.sketch = Sketch(self.grid, Location(self.view.x, self.view.y), may_step)
+        self._aim(self.sketch, cell or self.sketch.cursor, presses=cell is not None)
 
     def stop_drawing(self) -> None:
-        self.cursor = self._dragged = None
+        self.sketch = self._dragged = None
 
-    def stamp(self, pattern: Pattern) -> None:
-        cells = pattern.place(
-            self.grid.size, edges=self.grid.edges, rule=self.grid.rule, at=self.cursor
-        )
-        self.display_grid(self.grid.with_cells(alive=cells), None)
+    def hold(self, stamp: Stamp) -> None:
+        if self.sketch:
+            self.sketch.hold(stamp)
+            self._aim(self.sketch, self.sketch.cursor)
 
-    def _place_cursor(self, cell: Location) -> None:
-        if size := self.grid.size:
-            cell = Location(
-                min(max(cell.x, 0), size.width - 1), min(max(cell.y, 0), size.height - 1)
-            )
-        self.cursor, view = cell, self.view
-        if view.level > SQUARES or not view.region.holds(Region(*cell, 1, 1)):
-            view = replace(view, level=min(view.level, SQUARES), x=cell.x, y=cell.y)
+    def _aim(self, sketch: Sketch, cell: Location, presses: bool = False) -> None:
+        """Single cells are drawn at full size, while a large ghost may be seen from afar."""
+        sketch.move_to(cell)
+        view, (x, y) = self.view, sketch.cursor
+        if view.level > SQUARES and not sketch.ghost:
+            view, presses = replace(view, level=SQUARES, x=x, y=y), False
+        elif not view.region.holds(Region(x, y, 1, 1)):
+            view = replace(view, x=x, y=y)
         self._look(view)
+        if presses:
+            self.action_press()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        return self.cursor is not None or action not in ("move", "flip")
+        if action in ("rotate", "flip", "phase"):
+            return bool(self.sketch and self.sketch.ghost)
+        return self.sketch is not None or action not in ("move", "press", "undo", "clock")
 
     def action_move(self, across: int, down: int) -> None:
-        if self.cursor:
-            self._place_cursor(Location(self.cursor.x + across, self.cursor.y + down))
+        if self.sketch:
+            (x, y), (width, height) = self.sketch.cursor, self.view.unit_cells
+            self._aim(self.sketch, Location(x + across * width, y + down * height))
 
-    def action_flip(self) -> None:
-        if self.cursor:
-            self._painting = self.cursor not in self.grid
-            self._paint([self.cursor])
+    def action_press(self) -> None:
+        try:
+            self._change(Sketch.press)
+        except InputError as error:
+            self.post_message(self.Refused(str(error)))
 
-    def _paint(self, cells: list[Location]) -> None:
-        alive, dead = (cells, []) if self._painting else ([], cells)
-        self.display_grid(self.grid.with_cells(alive, dead), None)
+    def action_undo(self) -> None:
+        self._change(Sketch.undo)
+
+    def action_clock(self) -> None:
+        self._change(Sketch.toggle_step)
+
+    def action_rotate(self) -> None:
+        self._reshape(lambda ghost: ghost.rotated(90))
+
+    def action_flip(self, axis: str) -> None:
+        self._reshape(lambda ghost: ghost.flipped(axis))
+
+    def action_phase(self) -> None:
+        self._reshape(Pattern.stepped)
+
+    def drop_ghost(self) -> None:
+        self._reshape(lambda _ghost: None)
+
+    def _reshape(self, change: Callable[[Pattern], Pattern | None]) -> None:
+        if self.sketch and self.sketch.ghost:
+            self.sketch.ghost = change(self.sketch.ghost)
+            self._redraw()
+
+    def _change(self, change: Callable[[Sketch], None]) -> None:
+        if self.sketch:
+            change(self.sketch)
+            self._redraw()
 
     def _is_in_world(self, cell: Location) -> bool:
         return self.grid.size is None or self.grid.frame.holds(Region(*cell, 1, 1))
@@ -199,19 +233,22 @@ class Board(Widget, can_focus=True):
         self._dragged = cell = self.view.cell_at(event.x, event.y)
         if not (self._drawable and event.button == 1 and self._is_in_world(cell)):
             return
-        if self.cursor:
-            self.start_drawing(cell)
+        if self.sketch:
+            is_stroke = not self.sketch.ghost and self.view.level <= SQUARES
+            self._dragged = cell if is_stroke else None
+            self._aim(self.sketch, cell, presses=True)
         else:
             self.post_message(self.Pressed(cell))
 
     def on_mouse_move(self, event: events.MouseMove) -> None:
-        cell = self.view.cell_at(event.x, event.y)
+        cell, sketch = self.view.cell_at(event.x, event.y), self.sketch
+        if not event.button and sketch and sketch.ghost and cell != sketch.cursor:
+            self._change(lambda sketch: sketch.move_to(cell))
         if not event.button or self._dragged in (None, cell):
             return
         if not (self._drawable and event.button == 1):
             x, y = self._dragged or cell
             self._look(replace(self.view, x=self.view.x + x - cell.x, y=self.view.y + y - cell.y))
-        elif self.cursor and self.view.level <= SQUARES and self._is_in_world(cell):
-            stroke = _line(self.cursor, cell)
-            self.cursor = self._dragged = cell
-            self._paint(stroke)
+        elif sketch and self.view.level <= SQUARES and self._is_in_world(cell):
+            self._dragged = cell
+            self._change(lambda sketch: sketch.drag_to(cell))

@@ -11,8 +11,7 @@ from textual.suggester import SuggestFromList
 from textual.widgets import Input, Static
 
 from lifestore.errors import InputError, LifeError
-from lifestore.formats.builtin import CLASSICS, builtin_pattern
-from lifestore.formats.pattern import Pattern
+from lifestore.formats.builtin import CLASSICS, known_names
 from lifestore.worlds.reader import Generation
 
 _WATCHING = [
@@ -26,16 +25,28 @@ _WATCHING = [
 ]
 _DRAWING = [
     ("", "", "", ""),
-    ("e, click", "draw", "p", "stamp a pattern"),
-    ("← ↑ ↓ →", "move the cursor", "enter", "keep the drawing"),
-    ("space", "set or clear a cell", "esc", "discard it"),
+    ("e, click", "draw", "p, paste", "hold a stamp"),
+    ("← ↑ ↓ →", "move the cursor", "r", "turn the stamp"),
+    ("space", "flip a cell, land a stamp", "x y", "flip the stamp"),
+    ("u", "undo", ".", "step the stamp"),
+    ("n", "keep the clock: step first", "enter", "keep the drawing"),
+    ("", "", "esc", "discard it"),
 ]
+
+
+class _Line(Input):
+    """Takes a paste of several lines as the whole reply, where `Input` would keep the first."""
+
+    def on_paste(self, event: events.Paste) -> None:
+        if len(event.text.strip().splitlines()) > 1:
+            event.prevent_default().stop()
+            self.post_message(self.Submitted(self, event.text))
 
 
 class _Dialog(ModalScreen[None]):
     DEFAULT_CSS = """
     _Dialog { align: center middle; }
-    _Dialog > .box { width: 72; max-width: 100%; height: auto; border: round gray; padding: 0 1; }
+    _Dialog > .box { width: 76; max-width: 100%; height: auto; border: round gray; padding: 0 1; }
     _Dialog Input > .input--selection { background: ansi_default; color: ansi_default; }
     _Dialog Input > .input--selection { text-style: reverse; }
     """
@@ -55,7 +66,7 @@ class _Question(_Dialog):
     ) -> None:
         super().__init__()
         self._prompt, self._answer = prompt, answer
-        self._input = Input(value, suggester=SuggestFromList(choices), compact=True)
+        self._input = _Line(value, suggester=SuggestFromList(choices), compact=True)
         self._remark = Static("\nenter: go on   esc: cancel", markup=False)
 
     def compose(self) -> ComposeResult:
@@ -90,9 +101,9 @@ def which_fork(shown: Generation, begin: Callable[[str], None]) -> _Question:
     return _Question(prompt, begin, f"{shown.world}-{shown.number}")
 
 
-def which_pattern(stamp: Callable[[Pattern], None]) -> _Question:
-    prompt = f"Stamp which pattern, with its top left at the cursor?\n\n{', '.join(CLASSICS)}"
-    return _Question(prompt, lambda name: stamp(builtin_pattern(name)), choices=CLASSICS)
+def which_pattern(hold: Callable[[str], None]) -> _Question:
+    prompt = "Stamp what? Type an apgcode, a file, WORLD@GEN, RLE, or a name such as:"
+    return _Question(f"{prompt}\n\n{', '.join(CLASSICS)}", hold, choices=known_names())
 
 
 class Help(_Dialog):

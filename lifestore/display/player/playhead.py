@@ -1,8 +1,9 @@
 """The generation that the player shows, and the recording that keeps up with it."""
 
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
 from dataclasses import replace
 
+from lifestore.display.player.sketch import Sketch
 from lifestore.engine import Grid
 from lifestore.engine.grid import births_and_deaths
 from lifestore.worlds.evolving import Evolution
@@ -12,6 +13,10 @@ from lifestore.worlds.world import World, reader_of
 
 # A longer jump is recorded first, so that it is not computed twice.
 _RUN_AHEAD = 1000
+
+
+class _StoppedError(Exception):
+    pass
 
 
 class Playhead(AbstractContextManager["Playhead"]):
@@ -24,7 +29,8 @@ class Playhead(AbstractContextManager["Playhead"]):
         self.tags = world.info().tags
         self.first, self.last, self.step = numbers[0], numbers[-1], numbers.step
         self.shown = world[self.last if live else self.first]
-        self._saved = self.last
+        self.running: tuple[int, int] | None = None  # How far a long run is, and its goal.
+        self._saved, self._stop = self.last, False
         self._run = Command()  # All that is played between two edits is one line in the log.
 
     def __exit__(self, *_exception: object) -> None:
@@ -42,7 +48,8 @@ class Playhead(AbstractContextManager["Playhead"]):
             )
             self.last = number
             return before if with_before else None
-        self.save(up_to=number)
+        self.save()
+        number = self._run_to(number) if number > self.last else number
         self.shown = self.world[number]
         return self.world[number - 1].grid if with_before and number else None
 
@@ -50,12 +57,32 @@ class Playhead(AbstractContextManager["Playhead"]):
         """The same generation of the world that this one is compared with."""
         return self.against[self.shown.number].grid if self.against else None
 
-    def save(self, up_to: int = 0) -> None:
-        """Record all that has been shown, and any more up to a generation."""
-        wanted = max(self.last, up_to)
-        if wanted > self._saved:
+    def _run_to(self, number: int) -> int:
+        """Record up to a generation, or until `stop_running`. Returns the one that it reached."""
+        start, self._stop = self.last, False
+
+        def progress(done: int, _written: int) -> None:
+            self.running = (start + done, number) if number - start > _RUN_AHEAD else None
+            if self._stop and self.running:
+                raise _StoppedError
+
+        with suppress(_StoppedError):
+            reader = reader_of(self.world)
+            Evolution(reader, 0, progress=progress, to=number, command=self._run).run()
+        self.last = self._saved = self.world.generation
+        self.running = None
+        return min(number, self.last)
+
+    def stop_running(self) -> bool:
+        """Whether there was a run to stop."""
+        self._stop = True
+        return self.running is not None
+
+    def save(self) -> None:
+        """Record all that has been shown."""
+        if self.last > self._saved:
             latest = self.world.generation
-            Evolution(reader_of(self.world), max(wanted - latest, 0), command=self._run).run()
+            Evolution(reader_of(self.world), 0, to=self.last, command=self._run).run()
             # Someone else may have written, perhaps an edit, or the world may have settled.
             if latest != self._saved or reader_of(self.world).rows.tip().ending:
                 self.shown = self.world[self.shown.number]
@@ -65,14 +92,17 @@ class Playhead(AbstractContextManager["Playhead"]):
         self.save()
         return outline(reader_of(self.world), self.first, self.last, parts)
 
-    def keep(self, drawing: Grid, fork: str | None) -> None:
-        """Add a drawing to history: as the next generation, or in a fork, in place of this one."""
+    def keep(self, sketch: Sketch, fork: str | None) -> None:
+        """Add a drawing to history: as the next generation, or in a fork, in place of its own."""
         self.save()
-        born, died, _ = self.shown.grid.diff(drawing)
+        born, died, _ = sketch.canvas.diff(sketch.grid)
+        number = self.shown.number
         # If someone else has moved the world on, this generation has become history too.
-        if fork is not None or self.world.generation != self.shown.number:
-            self.world = self.world.fork(fork, self.shown.number, alive=born, dead=died)
+        if fork is not None or self.world.generation != number:
+            if sketch.steps:
+                born, died, _ = self.world[number + 1].grid.diff(sketch.grid)
+            self.world = self.world.fork(fork, number + sketch.steps, alive=born, dead=died)
         elif not (born.is_empty and died.is_empty):
-            self.world.edit(born, died)
+            self.world.edit(born, died, step=sketch.steps)
         self.shown, self._run, self.tags = self.world.latest, Command(), self.world.info().tags
         self.last = self._saved = self.shown.number

@@ -4,11 +4,12 @@ import asyncio
 import signal
 import sys
 from contextlib import ExitStack
+from importlib import import_module
 
-from lifestore.display.export import DEFAULT_FPS, check_fps
 from lifestore.display.player.app import Player
 from lifestore.display.player.playhead import Playhead
-from lifestore.engine import Area
+from lifestore.display.replays import DEFAULT_FPS, Replay, check_fps
+from lifestore.engine import Area, Region
 from lifestore.engine.grid import region_in
 from lifestore.engine.limits import check_type
 from lifestore.errors import LifeError
@@ -29,29 +30,30 @@ def play(
 ) -> World:
     """Watch a world full screen: some `generations`, or without them, live and recording.
 
-    Returns the world that was on screen at the end, which is another one after a fork.
+    Returns the world that was on screen at the end, which is another one after a fork. A notebook
+    gets a page that plays the generations, by default all that the world has.
     """
     check_type(store, Store, "The player needs a Store first")
     check_type(world, World, "The player shows a World")
     check_type(generations, range | None, "The generations to play are a range")
     check_fps(fps)
+    if against is not None:
+        generations = generations or world.shared_generations(against)
+    part = None if region is None else region_in(world[0].grid, region)
+    if _in_notebook():
+        _show_page(world, generations or world.generations(), against, part, fps)
+        return world
     if _in_event_loop() or not (sys.stdin.isatty() and sys.stdout.isatty()):
         raise LifeError(
-            "The player needs a terminal to itself, so it cannot run in a notebook, a pipe or an "
-            "event loop. In a notebook, world[n] shows as a picture, and "
-            "save_replay(world, 'run.gif') writes an animation."
+            "The player needs a terminal to itself, so it cannot run in a pipe or an event loop. "
+            "save_replay(world, 'run.html') writes a page that plays anywhere."
         )
-    if against is not None:
-        shared = world.shared_generations(against)
-        generations = generations or shared
     live = generations is None
     with (
         Playhead(world, generations or world.generations(), live, against) as head,
         ExitStack() as handlers,
     ):
-        player = Player(
-            store, head, fps, None if region is None else region_in(head.shown.grid, region)
-        )
+        player = Player(store, head, fps, part)
         # Closing the terminal counts as quitting.
         for ending in {"SIGHUP", "SIGTERM"} & set(signal.Signals.__members__):
             number = signal.Signals[ending]
@@ -63,6 +65,21 @@ def play(
     if player.return_code == _INTERRUPTED:
         raise KeyboardInterrupt
     return head.world
+
+
+def _in_notebook() -> bool:
+    ipython = sys.modules.get("IPython")
+    return hasattr(ipython and ipython.get_ipython(), "kernel")
+
+
+def _show_page(
+    world: World, numbers: range, against: World | None, region: Region | None, fps: float
+) -> None:
+    from lifestore.display.page.building import framed
+
+    numbers = world.generations(numbers[0], numbers[-1], numbers.step)
+    html = framed(Replay(world, numbers, against, region, fps).page())
+    import_module("IPython.display").display({"text/html": html}, raw=True)
 
 
 def _in_event_loop() -> bool:

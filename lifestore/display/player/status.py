@@ -7,6 +7,8 @@ from lifestore.display.drawing import BORDER_COLOUR, BORN_COLOUR, DIED_COLOUR
 from lifestore.display.player.board import Board
 from lifestore.display.player.pace import Pace
 from lifestore.display.player.playhead import Playhead
+from lifestore.display.player.sketch import Sketch
+from lifestore.formats.pattern import printable
 
 _LONGEST_NAME = 18
 
@@ -27,8 +29,12 @@ class Bar(Widget):
 
 
 def position(head: Playhead, pace: Pace, board: Board) -> Text:
-    if board.cursor:
-        state, population = f"drawing at {board.cursor}", board.grid.population
+    if sketch := board.sketch:
+        where = f"on gen {head.shown.number + 1:,} " * sketch.steps
+        state = f"{'stamping' if sketch.ghost else 'drawing'} {where}at {sketch.cursor}"
+        population = sketch.grid.population
+    elif running := head.running:
+        state, population = "running: {:,} of {:,}".format(*running), head.shown.population
     else:
         sign = ("▶" if pace.direction > 0 else "◀") if pace.playing else "paused"
         state, population = f"{sign} {pace.fps * head.step:,.10g}/s", head.shown.population
@@ -56,10 +62,17 @@ def position(head: Playhead, pace: Pace, board: Board) -> Text:
     return Text.assemble(left, " " * max(gap, 1), right)
 
 
-def keys(live: bool, drawing: bool, playing: bool, width: int) -> Text:
+def notice(text: str) -> Text:
+    return Text(f" {printable(text)}", DIED_COLOUR)
+
+
+def keys(live: bool, sketch: Sketch | None, playing: bool, width: int) -> Text:
     """The most useful keys that fit."""
-    if drawing:
-        wanted = ["←↑↓→ move", "space set", "p stamp", "enter keep", "esc discard"]
+    if sketch and sketch.ghost:
+        wanted = ["space land", "r turn", "x,y flip", ". step", "esc drop", "←↑↓→ move"]
+    elif sketch:
+        wanted = ["space set", "p stamp", "u undo", "enter keep"]
+        wanted += ["n keep clock"] * sketch.may_step + ["esc discard", "←↑↓→ move"]
     else:
         wanted = ["space pause" if playing else "space play ", "←→ step", "↑↓ speed", "+- zoom"]
         wanted += ["e draw"] * live + ["r reverse", "g go to", "f fit", "b births", "wasd pan"]

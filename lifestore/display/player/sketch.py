@@ -1,0 +1,84 @@
+"""A drawing in progress: strokes that can be undone, and a stamp that has not landed yet."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+from lifestore.engine import Edges, Grid, Location, Region, bulk
+from lifestore.formats.pattern import Pattern
+from lifestore.formats.stamps import Stamp
+
+
+class _Marks(NamedTuple):
+    """All the cells that have been set and cleared so far."""
+
+    alive: Grid
+    dead: Grid
+
+
+class Sketch:
+    """With `steps`, it is drawn on the next generation, so that the world keeps its clock."""
+
+    def __init__(self, grid: Grid, cursor: Location, may_step: bool) -> None:
+        self.cursor, self.steps, self.may_step = cursor, False, may_step
+        self.ghost: Pattern | None = None
+        self._start = self.canvas = grid
+        self._history = [_Marks(bulk.blank(grid), bulk.blank(grid))]
+        self._painting = True
+
+    @property
+    def grid(self) -> Grid:
+        alive, dead = self._history[-1]
+        return (self.canvas | alive) - dead
+
+    def toggle_step(self) -> None:
+        self.steps = self.may_step and not self.steps
+        self.canvas = self._start.step() if self.steps else self._start
+
+    def move_to(self, cell: Location) -> None:
+        if size := self.canvas.size:
+            x, y = (min(max(at, 0), side - 1) for at, side in zip(cell, size, strict=True))
+            cell = Location(x, y)
+        self.cursor = cell
+
+    def press(self) -> None:
+        """Land the ghost or, if there is none, begin a stroke by flipping a cell."""
+        if self.ghost:
+            cells, self._painting = Stamp(self.ghost, at=self.cursor).cells_on(self.canvas), True
+        else:
+            cells = bulk.blank(self.canvas).with_cells([self.cursor])
+            self._painting = self.cursor not in self.grid
+        self.ghost = None
+        self._history.append(self._marked(cells))
+
+    def drag_to(self, cell: Location) -> None:
+        """Go on with the stroke, over any cells that a quick mouse has jumped."""
+        (x, y), dx, dy = self.cursor, cell.x - self.cursor.x, cell.y - self.cursor.y
+        steps = max(abs(dx), abs(dy), 1)
+        line = [(x + round(dx * n / steps), y + round(dy * n / steps)) for n in range(1, steps + 1)]
+        self._history[-1] = self._marked(bulk.blank(self.canvas).with_cells(line))
+        self.cursor = cell
+
+    def _marked(self, cells: Grid) -> _Marks:
+        alive, dead = self._history[-1]
+        if self._painting:
+            return _Marks(alive | cells, dead - cells)
+        return _Marks(alive - cells, dead | cells)
+
+    def undo(self) -> None:
+        del self._history[max(len(self._history) - 1, 1) :]
+
+    def hold(self, stamp: Stamp) -> None:
+        """Make a stamp the ghost, once it is known to fit the world somewhere."""
+        corner = replace(stamp, at=(0, 0))
+        self.ghost = Pattern.of(Grid(rule=self.canvas.rule) | corner.cells_on(self.canvas))
+        if stamp.at is not None:
+            self.move_to(Location.of(stamp.at))
+
+    @property
+    def ghost_cells(self) -> Grid:
+        """Where the ghost would land, as far as that is inside the world."""
+        world = self.canvas
+        cells = self.ghost.place(at=self.cursor) if self.ghost else Grid()
+        if world.edges is Edges.WRAP:
+            return bulk.wrapped(cells, world)
+        return cells.cropped(Region(0, 0, *world.size)) if world.size else cells

@@ -1,0 +1,118 @@
+"""A pattern with the way it is to be cut, stepped, flipped, turned and placed."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable
+from dataclasses import KW_ONLY, dataclass
+from functools import cached_property
+from typing import Any, SupportsIndex
+
+from lifestore.engine import Area, Edges, Grid, Location, Pair, Region, Rule, bulk
+from lifestore.engine.limits import check_count, check_type
+from lifestore.errors import InputError
+from lifestore.formats.pattern import Pattern, centred
+from lifestore.formats.reading import State, as_pattern
+
+_OPTIONS = "at", "phase", "flip", "rotate", "region"
+FORM = "WHAT [at=X,Y] [phase=N] [flip=x|y] [rotate=90|180|270] [region=X,Y,WxH]"
+
+
+@dataclass(frozen=True)
+class Stamp:
+    """`what` is cut to `region`, stepped `phase` times, flipped, and turned clockwise.
+
+    The top left of its live cells goes `at` a cell. Without one, it is centred in a finite world,
+    unless it comes from one of the same size, and otherwise it stays where it is.
+    """
+
+    what: State
+    _: KW_ONLY
+    at: Pair | None = None
+    phase: SupportsIndex = 0
+    flip: str | None = None
+    rotate: SupportsIndex = 0
+    region: Area | None = None
+
+    @classmethod
+    def of(cls, value: "Stamp | State", find: Callable[[str], Pattern] = as_pattern) -> "Stamp":
+        """Text may have options after it, as in `glider at=3,4 rotate=90`."""
+        if not isinstance(value, str):
+            return value if isinstance(value, Stamp) else cls(value)
+        what, *parts = re.split(rf"(?i)(?:^|\s+)({'|'.join(_OPTIONS)})\s*=", value.strip())
+        for text in what, *parts[1::2]:
+            if stray := re.search(r"(?i)\s(?!x=|y=|rule=)(\w+=)[^!\n]*\Z", text):
+                raise InputError(f"A stamp has no option {stray[1]}. Its form is '{FORM}'.")
+        options: dict[str, Any] = {}
+        for key, text in zip(map(str.lower, parts[::2]), map(str.strip, parts[1::2]), strict=True):
+            if key in options:
+                raise InputError(f"The stamp {value[:60]!r} gives {key}= twice.")
+            options[key] = int(text) if re.fullmatch(r"[+-]?\d{1,30}", text) else text
+        if not what:
+            raise InputError(f"A stamp starts with what to stamp. Its form is '{FORM}'.")
+        return cls(find(what), **options)
+
+    @cached_property
+    def pattern(self) -> Pattern:
+        return as_pattern(self.what)
+
+    @property
+    def source(self) -> str:
+        return self.pattern.origin.source
+
+    def cells_on(self, world: Grid) -> Grid:
+        """The stamp's cells alone, in a grid like this one. They may lie across a wrapping seam."""
+        cells = self.loose_cells_on(world)
+        if world.size is None or cells.bounds is None or world.frame.holds(cells.bounds):
+            return bulk.blank(world) | cells
+        box = cells.bounds
+        problem = f"The stamp of {self.source} is {box.size}"
+        if not world.frame.holds(Region(0, 0, *box.size)):
+            raise InputError(f"{problem}, which does not fit in a world of {world.size}.")
+        if world.edges is Edges.DEAD or not world.frame.overlaps(box):
+            raise InputError(f"{problem}, so at {box.corner} it is outside the {world.size} world.")
+        return bulk.wrapped(cells, world)
+
+    def loose_cells_on(self, world: Grid) -> Grid:
+        """Its cells on the open plane, where they would go if the world had no edges."""
+        cells = self.pattern.place(edges=Edges.OPEN, rule=world.rule)
+        if self.region is not None and (cells := cells.cropped(self.region)).is_empty:
+            region = Region.of(self.region)
+            raise InputError(f"Nothing of {self.source} lives in the region {region}.")
+        shape = Pattern.of(cells.step(check_count(self.phase, "A stamp's phase")))
+        shape = (shape if self.flip is None else shape.flipped(self.flip)).rotated(self.rotate)
+        if self.at is not None:
+            return shape.place(at=Location.of(self.at))
+        if world.size in (None, self.pattern.size):
+            return shape.place()
+        return shape.place(at=centred(shape.box.size, world.frame.size))
+
+
+Stamps = Iterable[Stamp | State]
+
+
+def as_stamps(stamps: Stamps) -> list[Stamp]:
+    if isinstance(stamps, Stamp | State):
+        return [Stamp.of(stamps)]
+    check_type(stamps, Iterable, "Stamps come as a list such as ['glider at=3,4']")
+    return list(map(Stamp.of, stamps))
+
+
+def stamped(grid: Grid, stamps: list[Stamp]) -> Grid:
+    for stamp in stamps:
+        grid |= stamp.cells_on(grid)
+    return bulk.within_limits(grid)
+
+
+def shared_rule(stamps: list[Stamp]) -> Rule | None:
+    """The rule that some stamps state, if any does."""
+    rules = {stamp.pattern.own_rule() for stamp in stamps if stamp.pattern.stated.rule}
+    if len(rules) > 1:
+        names = " and ".join(sorted(map(str, rules)))
+        raise InputError(f"The stamps are for different rules, {names}.", "Choose with `rule=`.")
+    return next(iter(rules), None)
+
+
+def in_words(sources: list[str]) -> str:
+    """Such as "the built-in glider (2 times) and eater.rle"."""
+    words = [name if n == 1 else f"{name} ({n:,} times)" for name, n in Counter(sources).items()]
+    return " and ".join(words) if len(words) < 4 else f"{len(sources):,} patterns"
