@@ -11,11 +11,23 @@ from harness import fresh, soup
 from others import commands, loops
 from player import player
 from questions import questions
-from targets import cliffs, engine, golly, scaling
+from targets import cliffs, engine, golly, rules, scaling
 
 SECTIONS = {
     run.__name__: run
-    for run in (golly, engine, fates, far, questions, scaling, cliffs, commands, loops, player)
+    for run in (
+        golly,
+        rules,
+        engine,
+        fates,
+        far,
+        questions,
+        scaling,
+        cliffs,
+        commands,
+        loops,
+        player,
+    )
 }
 
 with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):

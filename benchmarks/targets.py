@@ -77,6 +77,13 @@ def golly():
     row("Lidka, `--every 29055`", f"{ours.seconds:.3g} s", f"{theirs.seconds:.3g} s", "none", "")
 
 
+def rules():
+    heading("Other rules, against bgolly: a 2048x2048 soup, 2,000 generations with `--every`")
+    for rule in "B3/S2-i34q", "B2ce3aijq4-ceknt5cnry6ak7e/S1c2-ae3ceknr4aiqtz5-aiy6cn":
+        ours, theirs = beside_golly(f"{soup(2048)} --rule {rule}", 2000, "--every 2000")
+        compare(rule, ours.seconds, theirs.seconds, at_least=3)
+
+
 def with_rolls(cells, steps):
     for _ in range(steps):
         rows = cells + np.roll(cells, 1, 0) + np.roll(cells, -1, 0)

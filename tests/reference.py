@@ -28,6 +28,19 @@ def step(cells, size=None, edges="open", birth=(3,), survival=(2, 3)):
     }
 
 
+def step_by_table(cells, size, edges, table):
+    """Any rule. `table` has an outcome for each 3x3 block, read as nine binary digits."""
+
+    def lives(x, y):
+        return ((x % size[0], y % size[1]) if edges == "wrap" else (x, y)) in cells
+
+    def block(x, y):
+        return sum(lives(x + n % 3 - 1, y + n // 3 - 1) << 8 - n for n in range(9))
+
+    near = {other for cell in cells for other in neighbours(cell, size, edges)}
+    return {cell for cell in cells | near if table[block(*cell)]}
+
+
 def history(cells, steps, *world):
     generations = [set(cells)]
     for _ in range(steps):

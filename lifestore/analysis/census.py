@@ -29,10 +29,18 @@ class Tally:
     count: int
     one_in: float | None = field(repr=False)
     example: Grid = field(repr=False, compare=False)
+    period: int | None = field(default=None, repr=False)
+    dx: int = field(default=0, repr=False, compare=False)
+    dy: int = field(default=0, repr=False, compare=False)
 
     @property
     def label(self) -> str:
-        return self.name or ("growing pattern" if self.example.is_empty else str(self.apgcode))
+        if self.name or self.example.is_empty:
+            return self.name or "growing pattern"
+        if self.dx or self.dy:
+            return self.apgcode or f"period-{self.period} ship moving {self.dx},{self.dy}"
+        kind = "still life" if self.period == 1 else f"period-{self.period} oscillator"
+        return self.apgcode or f"{self.example.population}-cell {kind}"
 
     def __str__(self) -> str:
         name = self.label
@@ -116,6 +124,7 @@ def _tallies(counts: Counter[Object], grid: Grid) -> list[Tally]:
     tallies = []
     for found, count in counts.items():
         name, one_in = named_objects.known(found.apgcode, grid.rule) or (None, None)
-        name = name if found.apgcode else UNIDENTIFIED
-        tallies.append(Tally(found.apgcode, name, count, one_in, found.example))
-    return sorted(tallies, key=lambda t: (-t.count, t.name is None, t.name or t.apgcode))
+        name = name if found.apgcode or found.period else UNIDENTIFIED
+        motion = found.period, found.dx, found.dy
+        tallies.append(Tally(found.apgcode, name, count, one_in, found.example, *motion))
+    return sorted(tallies, key=lambda t: (-t.count, t.name is None, t.name or t.apgcode or t.label))

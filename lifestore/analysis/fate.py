@@ -82,9 +82,8 @@ def fate(future: Future, limit: int, since: int) -> Fate:
             return found if found.generation <= last else _unknown(future, last)
         may_grow = crossing and trace.last - first >= max(crossing, _LEAST_AGE_OF_GROWTH)
         if may_grow and (growth := trace.growth()):
-            return Fate(
-                Kind.GROWS, None, growth.period, trace.grid, trace.last, None, growth.apgcode
-            )
+            code = growth.apgcode if grid.rule.is_isotropic else None
+            return Fate(Kind.GROWS, None, growth.period, trace.grid, trace.last, None, code)
     return _unknown(future, last)
 
 

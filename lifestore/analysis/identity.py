@@ -70,7 +70,8 @@ def identify(grid: Grid, fate: Fate) -> Identity:
             phases.append(bulk.cells(reel[index]))
     last = reel[-1].frame
     dx, dy = last.x - grid.frame.x, last.y - grid.frame.y
-    apgcode = None if grid.size else apgcodes.encode(phases, moves=kind is Kind.SPACESHIP)
+    has_code = grid.size is None and grid.rule.is_isotropic
+    apgcode = apgcodes.encode(phases, moves=kind is Kind.SPACESHIP) if has_code else None
     named = named_objects.known(apgcode, grid.rule)
     volatility = None if kind is Kind.SPACESHIP else 1 - always.population / ever.population
     name, heat = named.name if named else None, changes / period

@@ -24,10 +24,17 @@ _MOST_ISLANDS, _MOST_SETS = 16, 4
 
 @dataclass(frozen=True)
 class Object:
-    """Without an apgcode, it was not seen to repeat, or would not on the open plane."""
+    """With no period, it was not seen to repeat, or would not on the open plane.
+
+    Under a rule that lacks the symmetries for an apgcode, its `shape` tells it from others.
+    """
 
     apgcode: str | None
     example: Grid = field(compare=False)
+    period: int | None = None
+    shape: int = 0
+    dx: int = field(default=0, compare=False)
+    dy: int = field(default=0, compare=False)
 
 
 class _Blocks(NamedTuple):
@@ -66,20 +73,23 @@ def objects_in(clusters: Clusters, chosen: NDArray[np.bool_], rule: Rule) -> Cou
     for (_, real), cells in alike.items():
         own = owner == owner[cells[0]]
         home = cluster[cells[0]]
-        moves = bool(clusters.dx[home] or clusters.dy[home])
-        found = _object(phase[own], x[own], y[own], moves, rule) if real else unknown
+        way = int(clusters.dx[home]), int(clusters.dy[home])
+        found = _object(phase[own], x[own], y[own], way, rule) if real else unknown
         counts[found] += int(weight[cluster[cells]].sum())
     return +counts
 
 
-def _object(phase: Ints, x: Ints, y: Ints, moves: bool, rule: Rule) -> Object:
-    """An object, from phases that may go round its own period several times."""
+def _object(phase: Ints, x: Ints, y: Ints, way: tuple[int, int], rule: Rule) -> Object:
+    """An object, from phases that may go round its period several times, and move it some way."""
     shape, left, top = linking.shapes(phase, x, y, int(phase.max()) + 1)
-    period = next(iter(np.flatnonzero(shape[1:] == shape[0]) + 1), len(shape))
+    period = int(next(iter(np.flatnonzero(shape[1:] == shape[0]) + 1), len(shape)))
+    dx, dy = (distance * period // len(shape) for distance in way)
     cuts = phase.searchsorted(np.arange(period + 1))  # The cells come in order of phase.
     phases = [(x[a:b], y[a:b]) for a, b in pairwise(cuts)]
     example = bulk.from_cells(Grid(rule=rule), phases[0][0] - left[0], phases[0][1] - top[0])
-    return Object(apgcodes.encode(phases, moves), example)
+    if rule.is_isotropic:
+        return Object(apgcodes.encode(phases, any(way)), example, period, 0, dx, dy)
+    return Object(None, example, period, int(shape.min()), dx, dy)
 
 
 def _islands(

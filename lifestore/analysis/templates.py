@@ -1,17 +1,20 @@
 """A pattern in all its orientations and phases, as what it asks of the cells where it stands."""
 
+from collections import ChainMap
 from itertools import product
 from typing import NamedTuple
 
 from lifestore.analysis.fate import Kind
-from lifestore.engine import Grid, Location, Size
+from lifestore.engine import Grid, Location, Size, bulk
 from lifestore.engine.frames import Cell
+from lifestore.engine.geometry import Turn
 from lifestore.errors import InputError, LimitError
 
 # A template lists every cell for every step of a period, and there are up to eight for each phase.
 MAX_TEMPLATE_CELLS = 3_000_000
 
 _LOOK_AHEAD = 1000
+_TURNS = list(map(Turn._make, product((False, True), (1, -1), (1, -1))))
 
 
 class Template(NamedTuple):
@@ -26,6 +29,14 @@ def templates_of(pattern: Grid) -> list[Template]:
     """No other live cell may touch it. If it repeats, it has to keep its course for a period."""
     if pattern.is_empty:
         raise InputError("There is nothing to find: the pattern has no live cells.")
+    if pattern.rule.is_isotropic:
+        return list(_templates(pattern, _TURNS).values())
+    # Each orientation has a course of its own.
+    found = (_templates(bulk.turned(pattern, turn), _TURNS[:1]) for turn in _TURNS)
+    return list(ChainMap(*found).values())
+
+
+def _templates(pattern: Grid, turns: list[Turn]) -> dict[frozenset[tuple[int, int]], Template]:
     fate = pattern.fate(_LOOK_AHEAD)
     is_object = fate.kind in (Kind.STILL_LIFE, Kind.OSCILLATOR, Kind.SPACESHIP)
     period = fate.period if is_object and fate.period else 0
@@ -36,8 +47,8 @@ def templates_of(pattern: Grid) -> list[Template]:
         )
     course = [pattern.step(steps).cells for steps in range(2 * period + 1)]
     templates = {}
-    for swap, across, down in product((1, -1), repeat=3):
-        turned = [[(across * x, down * y)[::swap] for x, y in cells] for cells in course]
+    for turn in turns:
+        turned = [[turn.of(*cell) for cell in cells] for cells in course]
         for phase in range(max(period, 1)):
             x0, y0 = min(turned[phase], key=lambda cell: cell[::-1])
             phases = [
@@ -45,7 +56,7 @@ def templates_of(pattern: Grid) -> list[Template]:
             ]
             if (shape := frozenset(phases[0])) not in templates:
                 templates[shape] = _template(phases)
-    return list(templates.values())
+    return templates
 
 
 def _template(phases: list[set[tuple[int, int]]]) -> Template:

@@ -163,7 +163,7 @@ def _list_row(world: Info, depth: int, current: str | None) -> list[str]:
     name = world.name
     if depth and world.forked_from:
         name = f"{'  ' * min(depth - 1, _DEEPEST_INDENT)}└ {name} @{world.forked_from[1]}"
-    return [mark, name, _size(world), world.edges, str(world.rule), *figures, fate]
+    return [mark, name, _size(world), world.edges, out.short_rule(world.rule), *figures, fate]
 
 
 def patterns(

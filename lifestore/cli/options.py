@@ -149,7 +149,12 @@ Text = Annotated[
     Option("--text", "-t", metavar="ROWS", help="A picture, its rows split at line ends or /."),
 ]
 RuleOption = Annotated[
-    str | None, Option("--rule", metavar="B3/S23", help="Any B/S rule without B0.")
+    str | None,
+    Option(
+        "--rule",
+        metavar="RULE",
+        help="Such as B36/S23, B3/S2-i34q, B2/S34H, B2/S013V or MAP... By default B3/S23.",
+    ),
 ]
 Alive = Annotated[
     str | None, Option(metavar="SYMBOL", help="A picture's live symbol, where that is unclear.")

@@ -12,6 +12,7 @@ from textwrap import fill
 from threading import Timer
 from typing import TYPE_CHECKING, Any
 
+from lifestore.engine import Rule
 from lifestore.errors import LifeError
 from lifestore.formats.pattern import CONTROL_CHARACTERS
 from lifestore.worlds.reports import Info
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
     from rich.console import Console
 
 _PATIENCE_SECONDS = 0.4
+_LONGEST_RULE = 24
 _COMMAND_FOR_CALL = {
     "`Store(path)`": "--db",
     "`builtin_names()`": "`life patterns`",
@@ -71,6 +73,11 @@ def counted(number: int, noun: str) -> str:
 
 def listed(words: list[str]) -> str:
     return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+
+
+def short_rule(rule: Rule) -> str:
+    """For a table, which a MAP would make too wide."""
+    return str(rule) if len(str(rule)) <= _LONGEST_RULE else f"{str(rule)[: _LONGEST_RULE - 3]}..."
 
 
 def bytes_text(count: int) -> str:

@@ -22,6 +22,13 @@ from lifestore.worlds.store import Store
 from lifestore.worlds.why import Explanation, Reason
 from lifestore.worlds.world import World
 
+_WHY_KEYS = "alive", "neighbours", "reason", "since"
+_WHICH = {
+    "": "",
+    "H": ", not counting those to the north-east and south-west",
+    "V": ", not counting the diagonal ones",
+}
+
 
 @contextmanager
 def _progress(numbers: range) -> Iterator[Callable[[int], None]]:
@@ -50,9 +57,7 @@ def why(
         with _progress(range(number + 1)) as progress:
             found = world.why(cell, number, progress=progress)
         if as_json:
-            print_json(
-                {key: getattr(found, key) for key in ("alive", "neighbours", "reason", "since")}
-            )
+            print_json({key: getattr(found, key) for key in _WHY_KEYS})
             return
         state = "alive" if found.alive else "dead"
         print(f"{world.name}, generation {number:,}: {cell} is {state}.")
@@ -69,18 +74,22 @@ def why(
 
 
 def _verdict(found: Explanation, world: World) -> str:
-    rule = world.info().rule
-    birth, survival = (
-        " or ".join(map(str, sorted(n))) or "no number" for n in (rule.birth, rule.survival)
-    )
+    rule, reason = world.info().rule, found.reason.capitalize()
     if found.reason is Reason.START:
         return f"Start: the world began so, from {world.info().origin.source}."
     if found.reason is Reason.EDIT:
         edit = ", ".join(edit_in_words(found.edit or {}))
         return f"Edit: it is as an edit left it ({edit}), whatever the rule says."
-    if found.reason in (Reason.BIRTH, Reason.STAYS_DEAD):
-        return f"{found.reason.capitalize()}: a dead cell comes alive with {birth} live neighbours."
-    return f"{found.reason.capitalize()}: a live cell survives with {survival} live neighbours."
+    was_dead = found.reason in (Reason.BIRTH, Reason.STAYS_DEAD)
+    verb = "a dead cell comes alive" if was_dead else "a live cell survives"
+    if not (rule.is_totalistic or rule.neighbourhood):
+        how = f"as {found.arrangement}" if found.arrangement else "so"
+        doubt = "" if found.alive else "never "
+        verb = verb.replace("cell ", f"cell {doubt}")
+        return f"{reason}: in this rule, {verb} when its neighbours are arranged {how}."
+    counts = " or ".join(map(str, sorted(rule.birth if was_dead else rule.survival)))
+    which = _WHICH[rule.neighbourhood]
+    return f"{reason}: {verb} with {counts or 'no number of'} live neighbours{which}."
 
 
 def find(

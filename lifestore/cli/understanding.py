@@ -109,7 +109,7 @@ def census(*, subject: tuple[Grid, Fate], as_json: o.Json = False) -> None:
         further = " --steps looks further." * (its_fate.kind is Kind.UNKNOWN)
         say(f"It {how}, so this counts generation {its_fate.generation:,}.{further}")
     if as_json:
-        objects = [{"apgcode": t.apgcode, "name": t.name, "count": t.count} for t in found.objects]
+        objects = list(map(_tally_json, found.objects))
         print_json({"lifespan": found.lifespan, "objects": objects})
         return
     total = counted(sum(tally.count for tally in found.objects), "object")
@@ -120,8 +120,17 @@ def census(*, subject: tuple[Grid, Fate], as_json: o.Json = False) -> None:
         print()
         print_gallery(console, [_exhibit(tally) for tally in found.objects])
     elif found.objects:
-        rows = [[f"{t.count:,}", t.name or "", t.apgcode or "", _rarity(t)] for t in found.objects]
+        rows = [
+            [f"{t.count:,}", t.name or t.label * (not t.apgcode), t.apgcode or "", _rarity(t)]
+            for t in found.objects
+        ]
         print_table(rows, right=(0,))
+
+
+def _tally_json(tally: Tally) -> dict[str, object]:
+    known = {"apgcode": tally.apgcode, "name": tally.name, "count": tally.count}
+    motion = {"period": tally.period, "dx": tally.dx, "dy": tally.dy}
+    return {**known, **motion} if tally.period and not tally.apgcode else {**known}
 
 
 def _rarity(tally: Tally) -> str:

@@ -5,14 +5,36 @@ import ctypes
 import numpy as np
 
 from lifestore.engine import circuit, machine_code
+from lifestore.engine.circuit import Word
 from lifestore.engine.grid import Grid, tiles_of
+from lifestore.engine.kernel_rules import RULE_FIELDS, rule_arrays, rule_numbers
 from lifestore.engine.layout import LAST_BIT, WEST_BIT, Layout
 from lifestore.engine.reel import Reel, Stack
-from lifestore.engine.rule import CONWAY
-from lifestore.engine.tiles import SALTS, SIDE, Ints, Tiles, Words, salted, scrambled
+from lifestore.engine.rule import Rule
+from lifestore.engine.selects import EAST, ONES, OWN, WEST, ZEROS
+from lifestore.engine.tiles import FULL_ROW, SALTS, SIDE, Ints, Tiles, Words, salted, scrambled
 
 # A megabyte of cells: a reel stays in the processor's cache while it is being encoded.
 _REEL_TILES = 2048
+
+
+def _above_at_below(rows: Words) -> tuple[Words, Words, Words]:
+    return rows[:, :-2], rows[:, 1:-1], rows[:, 2:]
+
+
+def _by_adding(rule: Rule, west: Words, own: Words, east: Words, *bits: Words) -> Word:
+    ones, twos = map(_above_at_below, circuit.row_sums(west, own, east, *bits))
+    return circuit.next_row(rule.table, own[:, 1:-1], ones, twos)
+
+
+def _by_selecting(rule: Rule, west: Words, own: Words, east: Words, *bits: Words) -> Word:
+    left, right = circuit.beside(west, own, east, *bits)
+    rows: dict[int, Word] = {ZEROS: np.uint64(0), ONES: FULL_ROW}
+    for start, column in (WEST, left), (OWN, own), (EAST, right):
+        rows.update(enumerate(map(np.ascontiguousarray, _above_at_below(column)), start))
+    for result, condition, yes, no in rule.selects.tolist():
+        rows[result] = circuit.choose(rows[condition], rows[yes], rows[no])
+    return rows[result]
 
 
 class ArrayBoard:
@@ -26,17 +48,13 @@ class ArrayBoard:
         self.previous_rows = previous.rows_at(layout.keys)
 
     def run(self, steps: int) -> None:
-        layout, table = self._layout, self._grid.rule.table
+        layout, rule = self._layout, self._grid.rule
         west_bit, last_bit = layout.links.view(np.uint64).T[[WEST_BIT, LAST_BIT], :, None]
         slots = np.zeros((len(self.rows) + 1, SIDE), np.uint64)
+        step = _by_adding if rule.is_totalistic else _by_selecting
         for _ in range(steps):
             slots[:-1] = self.previous_rows = self.rows
-            west, own, east = slots.take(layout.gather)
-            ones, twos = (
-                (sums[:, :-2], sums[:, 1:-1], sums[:, 2:])
-                for sums in circuit.row_sums(west, own, east, west_bit, last_bit)
-            )
-            self.rows = circuit.next_row(table, self.rows, ones, twos) & layout.inside
+            self.rows = step(rule, *slots.take(layout.gather), west_bit, last_bit) & layout.inside
 
     def trace(self, steps: int, slots: slice) -> Ints:
         """Run, and return the population and the fingerprint of some slots after each step."""
@@ -71,7 +89,7 @@ class Job(ctypes.Structure):
     _fields_ = [
         (name, ctypes.c_int64)
         for name in (
-            *("table", "conway"),  # The rule, and whether it is B3/S23.
+            *RULE_FIELDS,
             *("slots", "links"),  # The layout.
             *("cells", "awake", "tallies", "scratch"),  # What the kernel works on.
             *("age", "steps"),  # The steps taken so far, and those to take now.
@@ -96,7 +114,7 @@ class KernelBoard:
         self._cells[0, :-1] = tiles_of(grid).rows_at(layout.keys)
         self._cells[1, layout.keys.searchsorted(previous.keys)] = previous.rows
         self._arrays = {
-            "table": grid.rule.table,
+            **rule_arrays(grid.rule),
             "links": layout.links,
             "cells": self._cells,
             "awake": np.ones((2, slots + 1), np.int64),
@@ -104,7 +122,7 @@ class KernelBoard:
             "scratch": np.zeros((3, SIDE + 2), np.uint64),
         }
         addresses = {name: array.ctypes.data for name, array in self._arrays.items()}
-        self._job = Job(slots=slots, conway=grid.rule == CONWAY, **addresses)
+        self._job = Job(slots=slots, **rule_numbers(grid.rule), **addresses)
 
     @property
     def woken(self) -> int:

@@ -1,4 +1,4 @@
-"""One step of Life as a circuit of bitwise operations, 64 cells to a word.
+"""One step of a B/S rule as a circuit of bitwise operations, 64 cells to a word.
 
 Every function works alike on NumPy arrays of words and, compiled, on single words. Counts are
 held in bit planes: the words `ones` and `twos` are the two binary digits of 64 separate sums.
@@ -18,10 +18,14 @@ _ONE = np.uint64(1)
 _NONE = np.uint64(0)
 
 
+def beside(west: Word, row: Word, east: Word, west_last: Word, last: Word) -> tuple[Word, Word]:
+    """Each cell's left and right neighbours. `last` is the bit of a tile's last column."""
+    return (row << _ONE) | (west >> west_last), (row >> _ONE) | ((east & _ONE) << last)
+
+
 def row_sums(west: Word, row: Word, east: Word, west_last: Word, last: Word) -> tuple[Word, Word]:
-    """Each cell plus its left and right neighbours. `last` is the bit of a tile's last column."""
-    left = (row << _ONE) | (west >> west_last)
-    right = (row >> _ONE) | ((east & _ONE) << last)
+    """Each cell plus its left and right neighbours."""
+    left, right = beside(west, row, east, west_last, last)
     return add(left, row, right)
 
 

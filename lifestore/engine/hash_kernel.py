@@ -16,7 +16,17 @@ from numba import carray
 from lifestore.engine import circuit
 from lifestore.engine import hashlife as at
 from lifestore.engine.circuit import Table
-from lifestore.engine.jit import CONWAY_TABLE, entry, inlined, pointer, prefetch, rule_at
+from lifestore.engine.jit import (
+    CONWAY_TABLE,
+    entry,
+    inlined,
+    pointer,
+    prefetch,
+    rows_at,
+    rule_at,
+    selected,
+)
+from lifestore.engine.selects import EAST, OWN, WEST
 from lifestore.engine.tiles import SALTS, SHIFT, SIDE, Words
 
 _JOB = np.dtype(at.Job)
@@ -130,25 +140,45 @@ def _add_leaf(job: Any) -> Any:
 
 
 @inlined
-def _step_rows(table: Table, scratch: Words, steps: int, top: int, bottom: int) -> int:
-    """Step the rows that live and can still reach the middle half, and return how many."""
-    rows, ones, twos, work = scratch[0], scratch[1], scratch[2], 0
+def _add_rows(table: Table, scratch: Words, first: int, count: int) -> None:
+    rows, ones, twos = scratch[0], scratch[1], scratch[2]
+    near, own = rows[first - 1 :], rows[first:]
+    for y in range(count + 2):
+        ones[y], twos[y] = circuit.row_sums(_ZERO, near[y], _ZERO, _LAST_BIT, _LAST_BIT)
+    for y in range(count):
+        own[y] = circuit.next_row(
+            table, own[y], (ones[y], ones[y + 1], ones[y + 2]), (twos[y], twos[y + 1], twos[y + 2])
+        )
+
+
+@inlined
+def _select_rows(job: Any, rows: Words, first: int, count: int) -> None:
+    left, middle, right = rows_at(job, WEST), rows_at(job, OWN), rows_at(job, EAST)
+    near, own = rows[first - 1 :], rows[first:]
+    for y in range(count + 2):
+        left[y], right[y] = circuit.beside(_ZERO, near[y], _ZERO, _LAST_BIT, _LAST_BIT)
+        middle[y] = near[y]
+    later = selected(job, count)
+    for y in range(count):
+        own[y] = later[y]
+
+
+@inlined
+def _step_rows(job: Any, scratch: Words, steps: int, top: int, bottom: int) -> None:
+    """Step the rows that live and can still reach the middle half."""
+    table, work = rule_at(job.table), 0
     for left in range(steps - 1, -1, -1):
         top, bottom = top - 1, bottom + 1
         first = max(top, _QUARTER - left)
         count = min(bottom, SIDE - _QUARTER + left) - first
-        near, own = rows[first - 1 :], rows[first:]
-        for y in range(count + 2):
-            ones[y], twos[y] = circuit.row_sums(_ZERO, near[y], _ZERO, _LAST_BIT, _LAST_BIT)
-        for y in range(count):
-            own[y] = circuit.next_row(
-                table,
-                own[y],
-                (ones[y], ones[y + 1], ones[y + 2]),
-                (twos[y], twos[y + 1], twos[y + 2]),
-            )
+        if job.conway:
+            _add_rows(CONWAY_TABLE, scratch, first, count)
+        elif job.select_count:
+            _select_rows(job, scratch[0], first, count)
+        else:
+            _add_rows(table, scratch, first, count)
         work += max(count, 0)
-    return work
+    job.spent += _ROW_COST * work * (1 if job.conway else 2 + job.select_count // 6)
 
 
 @inlined
@@ -164,10 +194,7 @@ def _step_tile(job: Any, node: int, steps: int) -> Any:
         top += 1
     while not rows[bottom - 1]:
         bottom -= 1
-    if job.conway:
-        job.spent += _ROW_COST * _step_rows(CONWAY_TABLE, scratch, steps, top, bottom)
-    else:
-        job.spent += 2 * _ROW_COST * _step_rows(rule_at(job.table), scratch, steps, top, bottom)
+    _step_rows(job, scratch, steps, top, bottom)
     middle = _leaf(job, job.used)
     for y in range(_HALF):
         middle[y] = rows[_QUARTER + y] >> np.uint64(_QUARTER)

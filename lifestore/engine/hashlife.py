@@ -17,7 +17,8 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from lifestore.engine import machine_code
-from lifestore.engine.rule import CONWAY, Rule
+from lifestore.engine.kernel_rules import RULE_FIELDS, rule_arrays, rule_numbers
+from lifestore.engine.rule import Rule
 from lifestore.engine.tiles import SHIFT, SIDE, Ints, Tiles, Words, distinct, find, key_of, place_of
 
 # A table never takes more than this. When it is full, it starts afresh from the present cells.
@@ -46,7 +47,7 @@ class Job(ctypes.Structure):
     _fields_ = [
         (name, ctypes.c_int64)
         for name in (
-            *("table", "conway"),  # The rule, and whether it is B3/S23.
+            *RULE_FIELDS,
             *("nodes", "used", "room"),  # The nodes: how many there are, and may be.
             *("index", "index_bits", "indexed"),  # Finds a node by its content.
             *("frames", "scratch"),  # What the kernel works on.
@@ -73,10 +74,14 @@ class Table:
         self.rule = rule
         # Three quarters are for the nodes. Their pages are touched only as they fill.
         self._nodes = np.zeros((BUDGET_BYTES * 3 // 4 // 32, NODE_WORDS), np.int32)
-        self._work = np.zeros((80, 16), np.int32), np.zeros((3, SIDE), np.uint64)
-        self._job = Job(table=rule.table.ctypes.data, conway=rule == CONWAY, room=len(self._nodes))
-        self._job.frames, self._job.scratch = (array.ctypes.data for array in self._work)
-        self._job.nodes = self._nodes.ctypes.data
+        self._arrays = {
+            **rule_arrays(rule),
+            "nodes": self._nodes,
+            "frames": np.zeros((80, 16), np.int32),
+            "scratch": np.zeros((3, SIDE), np.uint64),
+        }
+        addresses = {name: array.ctypes.data for name, array in self._arrays.items()}
+        self._job = Job(room=len(self._nodes), **rule_numbers(rule), **addresses)
         self.clear()
 
     @property

@@ -11,9 +11,10 @@ from llvmlite import ir
 from numba import carray, cfunc, types
 from numba.extending import intrinsic, register_jitable
 
-from lifestore.engine import circuit, tiles
+from lifestore.engine import circuit, selects, tiles
 from lifestore.engine.circuit import Table
 from lifestore.engine.rule import CONWAY
+from lifestore.engine.tiles import Words
 
 # As constants, which LLVM folds into a shorter circuit.
 CONWAY_TABLE = tuple(CONWAY.table)
@@ -32,7 +33,7 @@ def inlined(function: _Function) -> _Function:
     return function
 
 
-for _gate in ("row_sums", "next_row", "fate", "outcome", "add", "choose"):
+for _gate in ("beside", "row_sums", "next_row", "fate", "outcome", "add", "choose"):
     inlined(getattr(circuit, _gate))
 inlined(tiles.salted)
 inlined(tiles.scrambled)
@@ -72,3 +73,22 @@ def rule_at(address: int) -> Table:
     birth = t[0], t[1], t[2], t[3], t[4], t[5], t[6], t[7], t[8]
     survival = t[9], t[10], t[11], t[12], t[13], t[14], t[15], t[16], t[17]
     return birth + survival
+
+
+@inlined
+def rows_at(job: Any, start: int) -> Words:
+    """Some rows of the workspace for selects."""
+    rows: Words = carray(pointer(job.workspace + 8 * start), selects.STRIDE, np.uint64)
+    return rows
+
+
+@inlined
+def selected(job: Any, count: int) -> Words:
+    """The next state of so many rows, whose neighbours are in the workspace."""
+    program = carray(pointer(job.selects), (job.select_count, 4), np.int64)
+    for n in range(job.select_count):
+        result, condition = rows_at(job, program[n, 0]), rows_at(job, program[n, 1])
+        yes, no = rows_at(job, program[n, 2]), rows_at(job, program[n, 3])
+        for y in range(count):
+            result[y] = circuit.choose(condition[y], yes[y], no[y])
+    return rows_at(job, program[job.select_count - 1, 0])

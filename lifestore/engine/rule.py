@@ -1,106 +1,125 @@
-"""Which neighbour counts give birth, and which let a cell survive."""
+"""What each 3x3 block makes of the cell in its middle."""
 
-import re
 from collections.abc import Iterable
-from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import SupportsIndex
 
 import numpy as np
 from numpy.typing import NDArray
 
+from lifestore.engine import blocks, rule_text
+from lifestore.engine.blocks import IS_ALIVE, Outcomes
 from lifestore.engine.limits import check_count, check_type
+from lifestore.engine.selects import selects_of
+from lifestore.engine.tiles import Ints
 from lifestore.errors import InputError
 
-_NAMES = {
-    "life": "b3/s23",
-    "conway": "b3/s23",
-    "lifehistory": "b3/s23",
-    "lifesuper": "b3/s23",
-    "conway'slife": "b3/s23",
-    "highlife": "b36/s23",
-    "day&night": "b3678/s34678",
-    "seeds": "b2/s",
-}
-_SPELLINGS = (
-    r"b(?P<birth>[0-8]*)[/_]?s(?P<survival>[0-8]*)",
-    r"s(?P<survival>[0-8]*)[/_]?b(?P<birth>[0-8]*)",
-    r"(?P<survival>[0-8]*)/(?P<birth>[0-8]*)",
-    # With one letter, the other part is whatever is left, if anything.
-    r"b(?P<birth>[0-8]*)/?(?P<survival>[0-8]*)",
-    r"s(?P<survival>[0-8]*)/?(?P<birth>[0-8]*)",
-    r"(?P<birth>[0-8]*)/s(?P<survival>[0-8]*)",
-    r"(?P<survival>[0-8]*)/b(?P<birth>[0-8]*)",
-)
-_UNSUPPORTED = {
-    r"[bs\d/]*9[bs\d/]*": "a rule that counts 9 neighbours, and a cell has only 8",
-    r"[bs]?\d*/[bs]?\d*/[cg]?\d+[hv]?|g\d+b\d*s\d*": "a multi-state (Generations) rule",
-    r"[bs\d/][-\d/bsomp]*h": "a hexagonal rule",
-    r"[bs\d/]+v": "a von Neumann rule",
-    r"[bs/]*\d[-\d/bs]*[cekainyqjrtwz][-\d/bscekainyqjrtwz]*|map.{20,}": "a non-totalistic rule",
-    r"r\d+,.*": "a Larger than Life rule",
-    r".*:[tp][\d,]+": "a rule with a size, which goes in size and edges here",
-}
+# The adder circuit takes as long as about so many selects.
+_SELECTS_OF_AN_ADDER = 7
 
 
-def _neighbour_counts(counts: Iterable[SupportsIndex]) -> frozenset[int]:
+def _blocks_with(counts: Iterable[SupportsIndex]) -> Outcomes:
     check_type(counts, Iterable, "A rule's neighbour counts are a set such as {2, 3}")
-    return frozenset(check_count(count, "A count of neighbours") for count in counts)
+    checked = [check_count(count, "A count of neighbours") for count in counts]
+    if max(checked, default=0) > 8:
+        raise InputError(f"A cell has 0 to 8 neighbours, so a rule cannot count {max(checked)}.")
+    return np.array([count in checked for count in range(9)])[blocks.neighbours()]
 
 
-@dataclass(frozen=True, init=False)
 class Rule:
-    """A rule in B/S form. B3/S23 means born with 3 live neighbours, survives with 2 or 3."""
+    """B3/S23 means born with 3 live neighbours, survives with 2 or 3. `of` reads any other kind.
 
-    birth: frozenset[int]
-    survival: frozenset[int]
+    Rules that do the same are equal, however they were written.
+    """
 
     def __init__(self, birth: Iterable[SupportsIndex], survival: Iterable[SupportsIndex]) -> None:
-        object.__setattr__(self, "birth", _neighbour_counts(birth))
-        object.__setattr__(self, "survival", _neighbour_counts(survival))
-        if 0 in self.birth:
+        self._take(np.where(IS_ALIVE, _blocks_with(survival), _blocks_with(birth)))
+
+    def _take(self, outcomes: Outcomes) -> "Rule":
+        self._bytes = outcomes.tobytes()
+        if outcomes[0]:
             raise InputError(
                 f"{self} is a B0 rule, which is not supported: it fills all empty space at once."
             )
-        if not self.birth | self.survival <= set(range(9)):
-            raise InputError(f"{self} is not a rule: a cell has 0 to 8 neighbours.")
+        return self
 
-    @classmethod
-    def of(cls, value: "Rule | str") -> "Rule":
-        """The rule written as `B3/S23`, `b3s23`, `S23/B3`, `23/3` or `Life`."""
+    @staticmethod
+    def of(value: "Rule | str") -> "Rule":
+        """The rule written as `B3/S23`, `23/3`, `Life`, `B3/S2-i34q`, `B2/S34H` or `MAP...`."""
         if isinstance(value, Rule):
             return value
-        check_type(value, str, f"A rule is a Rule, or text such as {CONWAY}")
-        text = "".join(value.lower().split())[:200]
-        for spelling in _SPELLINGS:
-            if match := re.fullmatch(spelling, _NAMES.get(text, text)):
-                birth, survival = match["birth"], match["survival"]
-                return cls(map(int, birth), map(int, survival))
-        kinds = (kind for form, kind in _UNSUPPORTED.items() if re.fullmatch(form, text))
-        kind = next(kinds, "a named rule table, or no rule at all")
-        raise InputError(
-            f"The rule {value[:60]!r} is not supported: it is {kind}. "
-            f"Only B/S rules such as {CONWAY} run."
-        )
+        check_type(value, str, "A rule is a Rule, or text such as B3/S23")
+        return _read(value)
+
+    @property
+    def outcomes(self) -> Outcomes:
+        return np.frombuffer(self._bytes, np.bool_)
+
+    @cached_property
+    def neighbourhood(self) -> str:
+        """The ending of its name: "H" for hexagonal, "V" for von Neumann, and otherwise none."""
+        return blocks.counted_neighbourhood(self.outcomes) or ""
+
+    @property
+    def birth(self) -> frozenset[int]:
+        """The counts of neighbours with which, in some arrangement, a cell is born."""
+        return self._counts(~IS_ALIVE)
+
+    @property
+    def survival(self) -> frozenset[int]:
+        return self._counts(IS_ALIVE)
+
+    def _counts(self, own: Outcomes) -> frozenset[int]:
+        return frozenset(blocks.neighbours(self.neighbourhood)[own & self.outcomes].tolist())
+
+    @cached_property
+    def is_totalistic(self) -> bool:
+        """Whether only the count of all eight neighbours matters."""
+        return blocks.counted_neighbourhood(self.outcomes) == ""
+
+    @cached_property
+    def is_isotropic(self) -> bool:
+        """Whether a pattern does the same however it is turned or flipped."""
+        return self.is_totalistic or blocks.is_isotropic(self.outcomes)
 
     @cached_property
     def table(self) -> NDArray[np.uint64]:
-        """Words of all ones or all zeros: nine for birth by neighbour count, nine for survival."""
+        """For the adder, words of all ones or all zeros: nine for birth, then nine for survival."""
         wanted = [n in counts for counts in (self.birth, self.survival) for n in range(9)]
         return np.array([2**64 - 1 if is_wanted else 0 for is_wanted in wanted], np.uint64)
 
     @cached_property
-    def outcomes(self) -> NDArray[np.bool_]:
-        """Whether the middle of each 3x3 block lives on. Its cells are bits in reading order."""
-        blocks = np.arange(512)
-        is_alive = blocks >> 4 & 1
-        neighbours = np.bitwise_count(blocks) - is_alive
-        outcomes: NDArray[np.bool_] = self.table[9 * is_alive + neighbours] != 0
-        return outcomes
+    def selects(self) -> Ints:
+        """How it is stepped, or nothing if the adder circuit can do that."""
+        return np.zeros((0, 4), np.int64) if self.is_totalistic else selects_of(self.outcomes)
+
+    @property
+    def effort(self) -> int:
+        """About how many times as long a step takes as one of B3/S23."""
+        return 1 + len(self.selects) // _SELECTS_OF_AN_ADDER
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Rule) and self._bytes == other._bytes
+
+    def __hash__(self) -> int:
+        return hash(self._bytes)
+
+    @cached_property
+    def _spelling(self) -> str:
+        return rule_text.spelling_of(self.outcomes)
 
     def __str__(self) -> str:
-        birth, survival = ("".join(map(str, sorted(n))) for n in (self.birth, self.survival))
-        return f"B{birth}/S{survival}"
+        return self._spelling
+
+    def __repr__(self) -> str:
+        return f"Rule.of({self._spelling!r})"
+
+
+@lru_cache(maxsize=64)
+def _read(text: str) -> Rule:
+    if text == str(CONWAY):  # As in nearly every store, and it needs no pattern compiled.
+        return CONWAY
+    return object.__new__(Rule)._take(rule_text.outcomes_of(text))
 
 
 CONWAY = Rule(birth={3}, survival={2, 3})

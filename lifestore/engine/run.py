@@ -40,7 +40,7 @@ _WIDEST = MAX_POSITION.bit_length() + 1
 
 
 class Leap(NamedTuple):
-    """`woken` is how many steps of tiles the busiest thread took."""
+    """`woken` is how many steps of tiles the busiest thread took, or would have under B3/S23."""
 
     grid: Grid
     steps: int

@@ -80,8 +80,8 @@ class Stepper:
         keys, leap = _plan(space, tiles_of(grid), steps)
         cuts = min(self.threads, len(keys) // _SMALLEST_BAND)
         if cuts < 2 and space.is_covered_by(keys):  # There is nowhere else to spread to.
-            leap = min(steps, max(leap, _LONGEST_CALL // len(keys)))
-        kind = self._board(len(keys), leap, steps)
+            leap = min(steps, max(leap, _LONGEST_CALL // len(keys) // grid.rule.effort))
+        kind = self._board(grid, len(keys), leap, steps)
         run = partial(_leap, kind, space, grid, leap, trace is not None, keys)
         own, *others = np.array_split(keys, cuts) if cuts > 1 else [keys]
         elsewhere = [threads.start(run, band) for band in others]
@@ -89,7 +89,7 @@ class Stepper:
         if trace is not None:
             trace.append(np.add.reduce([band.trace for band in bands]))
         later = _checked(with_tiles(grid, Tiles.joined([band.tiles for band in bands])), leap)
-        return Leap(later, leap, len(keys), max(band.woken for band in bands))
+        return Leap(later, leap, len(keys), max(band.woken for band in bands) * grid.rule.effort)
 
     def reels(self, grid: Grid, steps: int) -> Iterator[Reel]:
         """Each of the next generations, in bulk. The changes of the first are all its cells."""
@@ -97,7 +97,7 @@ class Stepper:
         while done < steps:
             keys, leap = _plan(space, tiles_of(grid), steps - done)
             keys = distinct(keys, previous.keys)
-            kind = self._board(len(keys), leap, min(steps - done, _FORESIGHT))
+            kind = self._board(grid, len(keys), leap, min(steps - done, _FORESIGHT))
             if kind is KernelBoard and space.is_covered_by(keys):
                 leap = steps - done
             board = kind(space.layout(keys), grid, previous)
@@ -111,14 +111,19 @@ class Stepper:
 
     def expect(self, grid: Grid, steps: int) -> None:
         """Count a job as large from its start, if it is sure to become so."""
-        if steps * (len(tiles_of(grid)) + _STEP_OVERHEAD) > _LARGE_JOB:
+        if steps * _step_work(grid, len(tiles_of(grid))) > _LARGE_JOB:
             self.work = max(self.work, _LARGE_JOB)
 
-    def _board(self, slots: int, steps: int, job_steps: int) -> type[Board]:
+    def _board(self, grid: Grid, slots: int, steps: int, job_steps: int) -> type[Board]:
         """The kind of board for the next `steps` of a job."""
-        large = self.work + job_steps * (slots + _STEP_OVERHEAD) > _LARGE_JOB
-        self.work = max(self.work, _LARGE_JOB if large else 0) + steps * (slots + _STEP_OVERHEAD)
+        large = self.work + job_steps * _step_work(grid, slots) > _LARGE_JOB
+        self.work = max(self.work, _LARGE_JOB if large else 0) + steps * _step_work(grid, slots)
         return KernelBoard if large and machine_code.can_run("tile_kernel") else ArrayBoard
+
+
+def _step_work(grid: Grid, slots: int) -> int:
+    # NumPy spends most of its time on calls, and an adder takes as many as about 25 selects do.
+    return (slots + _STEP_OVERHEAD) * (1 + len(grid.rule.selects) // 25)
 
 
 def _plan(space: Space, tiles: Tiles, steps: int) -> tuple[Ints, int]:

@@ -7,6 +7,8 @@ generations ago wakes itself, and the neighbours along whichever borders differ.
 awake for the first two steps, when there is nothing yet to compare with.
 """
 
+from typing import Any
+
 import numpy as np
 from numba import carray
 
@@ -14,7 +16,17 @@ from lifestore.engine import circuit
 from lifestore.engine import layout as at
 from lifestore.engine.boards import Job
 from lifestore.engine.circuit import Table
-from lifestore.engine.jit import CONWAY_TABLE, count_bits, entry, inlined, pointer, rule_at
+from lifestore.engine.jit import (
+    CONWAY_TABLE,
+    count_bits,
+    entry,
+    inlined,
+    pointer,
+    rows_at,
+    rule_at,
+    selected,
+)
+from lifestore.engine.selects import EAST, OWN, WEST
 from lifestore.engine.tiles import FULL_ROW, SALTS, SIDE, Ints, Words, salted, scrambled
 
 _JOB = np.dtype(Job)
@@ -36,6 +48,13 @@ def _sum_rows(now: Words, link: Ints, west_last: int, last: int, ones: Words, tw
 
 
 @inlined
+def _overwrite(out: Words, change: Words, y: int, row: np.uint64) -> np.uint64:
+    differs: np.uint64 = row ^ out[y]
+    out[y], change[y] = row, differs
+    return differs
+
+
+@inlined
 def _apply(
     table: Table, last: int, height: int, scratch: Words, own: Words, out: Words
 ) -> np.uint64:
@@ -47,23 +66,44 @@ def _apply(
         row = inside & circuit.next_row(
             table, own[y], (ones[y], ones[y + 1], ones[y + 2]), (twos[y], twos[y + 1], twos[y + 2])
         )
-        differs = row ^ out[y]
-        out[y], change[y] = row, differs
-        columns |= differs
+        columns |= _overwrite(out, change, y, row)
+    return columns
+
+
+@inlined
+def _select(job: Any, link: Ints, change: Words, now: Words, out: Words) -> np.uint64:
+    """As `_apply`, for a rule that the adder cannot step."""
+    west_bit, bit = np.uint64(link[at.WEST_BIT]), np.uint64(link[at.LAST_BIT])
+    left, middle, right = rows_at(job, WEST), rows_at(job, OWN), rows_at(job, EAST)
+    west, own, east = now[link[at.W]], now[link[at.SELF]], now[link[at.E]]
+    for y in range(SIDE):
+        left[y + 1], right[y + 1] = circuit.beside(west[y], own[y], east[y], west_bit, bit)
+        middle[y + 1] = own[y]
+    for first, y, into in (at.NW, link[at.NORTH_ROW], 0), (at.SW, 0, link[at.LAST_ROW] + 2):
+        middle[into] = now[link[first + 1], y]
+        left[into], right[into] = circuit.beside(
+            now[link[first], y], middle[into], now[link[first + 2], y], west_bit, bit
+        )
+    rows, inside = selected(job, SIDE), FULL_ROW >> (np.uint64(_LAST) - bit)
+    columns = np.uint64(0)
+    for y in range(link[at.LAST_ROW] + 1):
+        columns |= _overwrite(out, change, y, inside & rows[y])
     return columns
 
 
 @inlined
 def _step_tile(
-    table: Table, conway: bool, link: Ints, scratch: Words, now: Words, out: Words
+    job: Any, table: Table, link: Ints, scratch: Words, now: Words, out: Words
 ) -> np.uint64:
-    """The branches differ only in passing constants, which LLVM folds into shorter loops."""
+    """The adder's branches only pass constants, which LLVM folds into shorter loops."""
+    if job.select_count:
+        return _select(job, link, scratch[2], now, out)
     west_last, last, height = link[at.WEST_BIT], link[at.LAST_BIT], link[at.LAST_ROW] + 1
     if west_last == last == _LAST:
         _sum_rows(now, link, _LAST, _LAST, scratch[0], scratch[1])
     else:
         _sum_rows(now, link, west_last, last, scratch[0], scratch[1])
-    if conway and last == _LAST and height == SIDE:
+    if job.conway and last == _LAST and height == SIDE:
         return _apply(CONWAY_TABLE, _LAST, SIDE, scratch, now[link[at.SELF]], out)
     return _apply(table, last, height, scratch, now[link[at.SELF]], out)
 
@@ -110,7 +150,7 @@ def _append(keys: Ints, rows: Words, end: int, key: int, tile: Words, height: in
 def run(job_at: int) -> int:
     """Take as many of a `Job`'s steps as there is room for, and return how many."""
     job = carray(job_at, 1, _JOB)[0]
-    slots, room, age, steps, conway = job.slots, job.room, job.age, job.steps, job.conway != 0
+    slots, room, age, steps = job.slots, job.room, job.age, job.steps
     table = rule_at(job.table)
     cells = carray(pointer(job.cells), (2, slots + 1, SIDE), np.uint64)
     links = carray(pointer(job.links), (slots, at.LINKS), np.int64)
@@ -133,7 +173,7 @@ def run(job_at: int) -> int:
             if awake[turn, slot]:
                 awake[turn, slot] = 0
                 job.woken += 1
-                columns = _step_tile(table, conway, link, scratch, now, then[slot])
+                columns = _step_tile(job, table, link, scratch, now, then[slot])
                 if columns:
                     _wake(awake[1 - turn], link, change, columns)
                 if room:

@@ -19,7 +19,7 @@ from lifestore.formats.syntax import SPECIAL_STATE, error_at, lines, origin_of, 
 _SIZE = re.compile(r"x\s*=\s*(-?\d{1,99})[\s,]*y\s*=\s*(-?\d{1,99})", re.IGNORECASE)
 # A paste may have lost its line ends, so that the items start on the header's own line.
 _ITEMS_AFTER_HEADER = re.compile(r"(?<![\s=])\s+(?=[\dbo.A\s]*+[$!])")
-_RULE_FIELD = re.compile(r"rule\s*=(.*?)([,\s]+[a-z]\w*\s*=.*|[,\s]*)$", re.IGNORECASE)
+_RULE_FIELD = re.compile(r"rule\s*=\s*(.*?)([,\s]+[a-z]\w*\s*=.*|[,\s]*)$", re.IGNORECASE)
 _LONGEST_LINE, _LONGEST_HEADER = 70, 1000
 _LONGEST_TITLE = 50  # Lines without a `#` that may stand above the header.
 _BYTES_AT_ONCE = 1 << 17

@@ -12,7 +12,7 @@ from lifestore.engine.limits import check_count, check_type
 from lifestore.errors import InputError
 from lifestore.history import names
 from lifestore.history.entries import Entry
-from lifestore.history.events import Edited, Event, Settled
+from lifestore.history.events import Created, Edited, Event, Settled
 from lifestore.storage.event_rows import Row, checksum, details_text, entry_of, rows_of
 
 _FORMAT, _VERSION = "lifestore dump", 2
@@ -32,6 +32,8 @@ def write(name: str, entries: list[Entry], tags: dict[str, int]) -> Iterator[str
 
 def _is_of_version_2(event: Event) -> bool:
     """A dump claims no later version than its events need, so that older releases can load it."""
+    if isinstance(event, Created):
+        return not event.setting.blank.rule.is_totalistic
     return isinstance(event, Settled) or (isinstance(event, Edited) and event.note.stepped)
 
 

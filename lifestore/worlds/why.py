@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from lifestore.engine import Edges, Grid, Location, Region, Rule
+from lifestore.engine import Edges, Grid, Location, Region, Rule, blocks
 from lifestore.history.events import Created, Edited, Forked
 from lifestore.worlds import reports
 from lifestore.worlds.reader import Reader
@@ -29,7 +29,8 @@ class Reason(StrEnum):
 class Explanation:
     """`neighbours` and the 3x3 `block` are of a step before, so generation 0 has none.
 
-    `edit` is what the log says of the edit that made the generation, if one did.
+    `edit` is what the log says of the edit that made the generation, if one did. Under a rule with
+    letters, `arrangement` is that of the neighbours, such as "2i".
     """
 
     alive: bool
@@ -38,6 +39,7 @@ class Explanation:
     since: int
     block: Grid | None = field(default=None, repr=False)
     edit: dict[str, Any] | None = None
+    arrangement: str | None = None
 
 
 def why(reader: Reader, cell: Location, number: int, progress: Progress | None) -> Explanation:
@@ -48,10 +50,15 @@ def why(reader: Reader, cell: Location, number: int, progress: Progress | None) 
         return Explanation(alive, None, Reason.EDIT if edit else Reason.START, 0, None, edit)
     block = _block(reader.grid(number - 1), cell)
     was_alive = (1, 1) in block
-    neighbours = block.population - was_alive
+    cells = sum(256 >> 3 * y + x for x, y in block)
+    neighbours = int(blocks.neighbours(grid.rule.neighbourhood)[cells])
+    has_letters = grid.rule.is_isotropic and not (
+        grid.rule.is_totalistic or grid.rule.neighbourhood
+    )
+    arrangement = f"{neighbours}{blocks.letters()[cells]}" if has_letters else None
     reason = Reason.EDIT if edit else _verdict(grid.rule, was_alive, alive, neighbours)
     since = _since(reader, cell, number, alive, progress) if alive == was_alive else number
-    return Explanation(alive, neighbours, reason, since, block, edit)
+    return Explanation(alive, neighbours, reason, since, block, edit, arrangement)
 
 
 def _edit_behind(reader: Reader, cell: Location, number: int, alive: bool) -> dict[str, Any] | None:

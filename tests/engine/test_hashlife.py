@@ -1,6 +1,5 @@
 """Long runs on the open plane, which HashLife takes over wherever it can."""
 
-import math
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -11,18 +10,9 @@ from reference import GLIDER
 from support import RULES
 
 from lifestore import Grid, LimitError, Pattern, builtin_pattern
-from lifestore.engine import hashlife, limits, run, stepping
+from lifestore.engine import limits
 
 GUN = builtin_pattern("gosper-gun").place()
-
-
-@pytest.fixture(params=["roomy", "tiny"])
-def hashed(request, monkeypatch):
-    """Users never choose how a job runs. Here HashLife takes them all, perhaps with little room."""
-    monkeypatch.setattr(stepping, "SHORTEST_HASHED", 1)
-    monkeypatch.setattr(run, "_SHORTEST_STRETCH", 1)
-    monkeypatch.setattr(run.Run, "_credit", math.inf)
-    monkeypatch.setattr(hashlife, "BUDGET_BYTES", 1 << (15 if request.param == "tiny" else 24))
 
 
 PLACES = st.sampled_from([0, -1, 31, -64, 130, -70_001, 10**11 - 999, 999 - 10**11])

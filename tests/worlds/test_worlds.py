@@ -180,7 +180,7 @@ def test_a_renamed_world_keeps_its_forks(store, glider):
 
 def test_a_world_with_forks_cannot_be_removed(store, glider):
     glider.fork("fork")
-    with pytest.raises(InputError, match="Remove them first: 'fork'"):
+    with pytest.raises(InputError, match="history: 'fork'"):
         store.remove("glider")
 
 

@@ -1,0 +1,133 @@
+"""Rules as people write them, and as Golly spells them."""
+
+import re
+from base64 import b64decode, b64encode
+
+import numpy as np
+
+from lifestore.engine import blocks
+from lifestore.engine.blocks import BLOCKS, IS_ALIVE, MIDDLE, NEIGHBOURHOODS, Outcomes
+from lifestore.engine.tiles import Ints
+from lifestore.errors import InputError
+
+_NAMES = {
+    "life": "b3/s23",
+    "conway": "b3/s23",
+    "lifehistory": "b3/s23",
+    "lifesuper": "b3/s23",
+    "conway'slife": "b3/s23",
+    "highlife": "b36/s23",
+    "day&night": "b3678/s34678",
+    "seeds": "b2/s",
+    "tlife": "b3/s2-i34q",
+}
+# Counts, each perhaps with letters. Any letter is let through, so that a wrong one can be named.
+_COUNTS = r"(?:\d[-ac-rt-z]*?)*"
+_BIRTH, _SURVIVAL = f"(?P<birth>{_COUNTS})", f"(?P<survival>{_COUNTS})"
+_SPELLINGS = (
+    f"b{_BIRTH}[/_]?s{_SURVIVAL}",
+    f"s{_SURVIVAL}[/_]?b{_BIRTH}",
+    f"{_SURVIVAL}/{_BIRTH}",
+    # With one letter, the other part is whatever is left, if anything.
+    f"b{_BIRTH}(?:/{_SURVIVAL})?",
+    f"s{_SURVIVAL}(?:/{_BIRTH})?",
+    f"{_BIRTH}/s{_SURVIVAL}",
+    f"{_SURVIVAL}/b{_BIRTH}",
+)
+_UNSUPPORTED = {
+    r"[^/]*/[^/]*/[cg]?\d+[hv]?|g\d+b.*s.*|map.{86}=*/\d+": "a multi-state (Generations) rule",
+    r"map[^=]{22}=*": "a hexagonal MAP rule in its short form. Its 86-character form runs",
+    r"r\d+,.*": "a Larger than Life rule",
+    r".*:[tp][\d,]+": "a rule with a size, which goes in size and edges here",
+}
+# The neighbourhood that a MAP of so many characters is of.
+_MAPS = {6: "V", 86: ""}
+
+
+def outcomes_of(typed: str) -> Outcomes:
+    squeezed = "".join(typed.split())[:200]
+    text = _NAMES.get(squeezed.lower(), squeezed.lower())
+    try:
+        for spelling in _SPELLINGS:
+            if match := re.fullmatch(f"{spelling}(?P<ending>[hv]?)", text):
+                return _counted(match["birth"] or "", match["survival"] or "", match["ending"])
+        kinds = (kind for form, kind in _UNSUPPORTED.items() if re.fullmatch(form, text))
+        if not (kind := next(kinds, None)) and text.startswith("map"):
+            return _mapped(squeezed[3:].rstrip("="))
+    except InputError as error:
+        raise error.within(f"The rule {typed[:60]!r} cannot be read.") from None
+    raise InputError(
+        f"The rule {typed[:60]!r} is not supported: it is "
+        f"{kind or 'a named rule table, or no rule at all'}. "
+        "Two-state rules such as B3/S23, B3/S2-i34q, B2/S34H and MAP rules run."
+    )
+
+
+def _counted(birth: str, survival: str, ending: str) -> Outcomes:
+    born, survives = (_chosen(part, ending.upper()) for part in (birth, survival))
+    return np.where(IS_ALIVE, survives, born)
+
+
+def _chosen(part: str, neighbourhood: str) -> Outcomes:
+    """The blocks that text such as `2-i34q` stands for."""
+    chosen, most = np.zeros(512, np.bool_), NEIGHBOURHOODS[neighbourhood].bit_count()
+    for count, but, letters in re.findall(r"(\d)(-?)(\D*)", part):
+        if int(count) > most:
+            raise InputError(f"It counts {count} neighbours, and a cell has only {most} in it.")
+        blocks_of_count = blocks.neighbours(neighbourhood) == int(count)
+        if but or letters:
+            if neighbourhood:
+                raise InputError("Hexagonal and von Neumann rules with letters are not supported.")
+            _check_letters(count, letters, "".join(np.unique(blocks.letters()[blocks_of_count])))
+            blocks_of_count &= np.isin(blocks.letters(), list(letters), invert=bool(but))
+        chosen |= blocks_of_count
+    return chosen
+
+
+def _check_letters(count: str, letters: str, known: str) -> None:
+    if not letters:
+        raise InputError(f"The - after {count} needs letters, for the arrangements to leave out.")
+    for letter in letters:
+        if letter not in known:
+            own = f"Its letters are {', '.join(known)}." if known else "It takes none."
+            raise InputError(f"The count {count} has no letter {letter!r}. {own}")
+
+
+def _map_places(neighbourhood: str) -> Ints:
+    """Where each block's outcome stands in a MAP, which leaves out the cells that do not count."""
+    return np.unique(BLOCKS & (NEIGHBOURHOODS[neighbourhood] | MIDDLE), return_inverse=True)[1]
+
+
+def _mapped(code: str) -> Outcomes:
+    if stray := re.search("[^A-Za-z0-9+/]", code):
+        raise InputError(f"After MAP comes base64, which has no {stray[0]!r}.")
+    if len(code) not in _MAPS:
+        raise InputError(f"After MAP come 86 or 6 characters, but it has {len(code)}.")
+    bits = np.unpackbits(np.frombuffer(b64decode(code + "=="), np.uint8))
+    return bits[_map_places(_MAPS[len(code)])] > 0
+
+
+def spelling_of(outcomes: Outcomes) -> str:
+    """The plainest way to write a rule: by counts, else with letters, else as a MAP."""
+    counted = blocks.counted_neighbourhood(outcomes)
+    if counted is not None or blocks.is_isotropic(outcomes):
+        birth, survival = (_spelt(outcomes, own, counted or "") for own in (~IS_ALIVE, IS_ALIVE))
+        return f"B{birth}/S{survival}{counted or ''}"
+    places = next(
+        p for p in map(_map_places, _MAPS.values()) if blocks.depends_only_on(outcomes, p)
+    )
+    bits = np.zeros(places.max() + 1, np.bool_)
+    bits[places] = outcomes
+    return "MAP" + b64encode(np.packbits(bits).tobytes()).decode().rstrip("=")
+
+
+def _spelt(outcomes: Outcomes, own: Outcomes, neighbourhood: str) -> str:
+    text, counts = "", blocks.neighbours(neighbourhood)
+    for count in sorted(set(counts[own & outcomes].tolist())):
+        text += str(count)
+        if not outcomes[alike := own & (counts == count)].all():
+            has, lacks = (
+                "".join(np.unique(blocks.letters()[alike & o])) for o in (outcomes, ~outcomes)
+            )
+            text += min(has, f"-{lacks}", key=len)
+    return text
