@@ -32,6 +32,10 @@ from .formats.reading import parse_pattern as parse_pattern
 from .formats.stamps import Stamp as Stamp
 from .game import Game as Game
 from .game import create_game as create_game
+from .surveys.survey import Found as Found
+from .surveys.survey import SettingSummary as SettingSummary
+from .surveys.survey import Soup as Soup
+from .surveys.survey import Survey as Survey
 from .worlds.diverging import Damage as Damage
 from .worlds.diverging import Divergence as Divergence
 from .worlds.finding import Match as Match

@@ -9,8 +9,8 @@ import numpy as np
 from lifestore.analysis import named_objects
 from lifestore.analysis.clusters import Clusters, clusters_of, windows
 from lifestore.analysis.fate import Fate
-from lifestore.analysis.objects import Object, objects_in
-from lifestore.engine import Grid, Region
+from lifestore.analysis.objects import UNKNOWN, Object, objects_in
+from lifestore.engine import Grid, Region, Rule, bulk
 from lifestore.engine.stepping import Stepper
 
 UNIDENTIFIED = "unidentified cluster"
@@ -18,6 +18,7 @@ UNIDENTIFIED = "unidentified cluster"
 # In a finite world a ship may be passing close to something, so a few later moments are tried too.
 _RETRIES, _RETRY_STEPS = 6, 37
 _LONGEST_WINDOW = 1 << 16
+_GROWTH_WINDOW, _GROWTH_MARGIN, _GROWTH_STEPS = 16, 48, 10_000
 
 
 @dataclass(frozen=True)
@@ -72,15 +73,30 @@ class Census:
 
 
 def of_fate(fate: Fate) -> Census:
-    grid, stepper = fate.grid, Stepper()
+    return Census(fate.lifespan, _tallies(objects_of(fate), fate.grid))
+
+
+def objects_of(fate: Fate, stepper: Stepper | None = None) -> Counter[Object]:
+    grid, stepper = fate.grid, stepper or Stepper()
     if fate.settlement:  # By then its objects are clear of one another.
         grid = fate.settlement.at(fate.settlement.generation)
     period = 1 if fate.lifespan is None else min(fate.period or 1, _LONGEST_WINDOW)
     retries = _RETRIES if grid.size and fate.lifespan is not None and period > 1 else 0
     counts = _counted(grid, period, stepper, retries)
-    if fate.growth_code and counts.pop(Object(None, Grid()), 0):
-        counts[Object(fate.growth_code, Grid())] = 1
-    return Census(fate.lifespan, _tallies(counts, grid))
+    if fate.growth_code and counts.pop(UNKNOWN, 0):
+        counts[growing_part(fate, stepper)] = 1
+    return counts
+
+
+def growing_part(fate: Fate, stepper: Stepper) -> Object:
+    """Its code is made from populations, so it is run again without any oscillators far away."""
+    clusters = clusters_of(fate.grid, _GROWTH_WINDOW, stepper)
+    restless = clusters.period[clusters.cluster] == 0
+    near = bulk.from_cells(fate.grid, clusters.x[restless], clusters.y[restless]).frame
+    part = fate.grid.cropped(near.grown(_GROWTH_MARGIN))
+    alone = fate if part == fate.grid else part.fate(max(2 * fate.generation, _GROWTH_STEPS))
+    is_same = alone.growth_code and alone.period and (fate.period or 0) % alone.period == 0
+    return Object(alone.growth_code if is_same else fate.growth_code, Grid())
 
 
 def out_of_view(ships: Grid, period: int, frame: Region) -> Census:
@@ -120,11 +136,13 @@ def _clearest(grid: Grid, period: int, stepper: Stepper, retries: int) -> Cluste
     return best
 
 
+def tally_of(found: Object, count: int, rule: Rule) -> Tally:
+    name, one_in = named_objects.known(found.apgcode, rule) or (None, None)
+    name = name if found.apgcode or found.period else UNIDENTIFIED
+    motion = found.period, found.dx, found.dy
+    return Tally(found.apgcode, name, count, one_in, found.example, *motion)
+
+
 def _tallies(counts: Counter[Object], grid: Grid) -> list[Tally]:
-    tallies = []
-    for found, count in counts.items():
-        name, one_in = named_objects.known(found.apgcode, grid.rule) or (None, None)
-        name = name if found.apgcode or found.period else UNIDENTIFIED
-        motion = found.period, found.dx, found.dy
-        tallies.append(Tally(found.apgcode, name, count, one_in, found.example, *motion))
+    tallies = [tally_of(found, count, grid.rule) for found, count in counts.items()]
     return sorted(tallies, key=lambda t: (-t.count, t.name is None, t.name or t.apgcode or t.label))

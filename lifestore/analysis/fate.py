@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from enum import StrEnum
+from math import inf
 from typing import SupportsIndex
 
 from lifestore.analysis.cycles import Cycle, CycleFinder
@@ -58,8 +59,11 @@ def of_grid(grid: Grid, limit: SupportsIndex) -> Fate:
     return found
 
 
-def fate(future: Future, limit: int, since: int) -> Fate:
-    """The fate within so many steps. Each generation after `since` is one step from the last."""
+def fate(future: Future, limit: int, since: int, most_cells: float = inf) -> Fate:
+    """The fate within so many steps. Each generation after `since` is one step from the last.
+
+    It is unknown if the population passes `most_cells`.
+    """
     first, stepper = future.generation, future.stepper
     grid = future[first]
     trace, last = Trace(grid, first, stepper), first + limit
@@ -84,6 +88,8 @@ def fate(future: Future, limit: int, since: int) -> Fate:
         if may_grow and (growth := trace.growth()):
             code = growth.apgcode if grid.rule.is_isotropic else None
             return Fate(Kind.GROWS, None, growth.period, trace.grid, trace.last, None, code)
+        if trace.grid.population > most_cells:
+            return _unknown(future, trace.last)
     return _unknown(future, last)
 
 

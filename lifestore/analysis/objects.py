@@ -46,37 +46,48 @@ class _Blocks(NamedTuple):
     is_born: NDArray[np.bool_]
 
 
+UNKNOWN = Object(None, Grid())
+
+Known = dict[int, Object]
+"""Objects by the shape of one phase. Within a rule, that saves working out a code twice."""
+
+
 def objects_in(clusters: Clusters, chosen: NDArray[np.bool_], rule: Rule) -> Counter[Object]:
     """The objects of some of the clusters."""
-    unknown = Object(None, Grid())
-    counts = Counter({unknown: int((chosen & (clusters.period == 0)).sum())})
+    counts = Counter({UNKNOWN: int((chosen & (clusters.period == 0)).sum())})
     # Clusters of one shape hold the same objects, so one stands for them all.
     repeating = np.flatnonzero(chosen & (clusters.period > 0))
     _, firsts, copies = np.unique(clusters.shape[repeating], return_index=True, return_counts=True)
     weight = np.zeros(len(chosen), np.int64)
     weight[repeating[firsts]] = copies
-    kept = weight[clusters.cluster] > 0
-    if not kept.any():
-        return +counts
+    for found, homes in objects_and_homes(clusters, weight > 0, rule, {}):
+        counts[found] += int(weight[homes].sum())
+    return +counts
+
+
+def objects_and_homes(
+    clusters: Clusters, chosen: NDArray[np.bool_], rule: Rule, known: Known
+) -> Iterator[tuple[Object, Ints]]:
+    """Each shape of object in some clusters that repeat, with the cluster of each that has it."""
+    if not (kept := chosen[clusters.cluster]).any():
+        return
     cluster, phase, x, y = (
         a[kept] for a in (clusters.cluster, clusters.phase, clusters.x, clusters.y)
     )
-
     island, blocks = _islands(clusters, cluster, phase, x, y)
     object_of, is_real = _grouped(blocks, rule)
     owner, count, is_first = object_of[island], len(object_of), phase == 0
-    shape = linking.shapes(owner[is_first], x[is_first], y[is_first], count)[0]
+    shapes = linking.shapes(owner[is_first], x[is_first], y[is_first], count)[0].tolist()
     numbers, a_cell = np.unique(owner, return_index=True)
     alike: dict[tuple[int, bool], list[int]] = {}
     for number, cell in zip(numbers.tolist(), a_cell.tolist(), strict=True):
-        alike.setdefault((shape[number], is_real[number]), []).append(cell)
-    for (_, real), cells in alike.items():
-        own = owner == owner[cells[0]]
-        home = cluster[cells[0]]
-        way = int(clusters.dx[home]), int(clusters.dy[home])
-        found = _object(phase[own], x[own], y[own], way, rule) if real else unknown
-        counts[found] += int(weight[cluster[cells]].sum())
-    return +counts
+        alike.setdefault((shapes[number], is_real[number]), []).append(cell)
+    for (shape, real), cells in alike.items():
+        if real and shape not in known:
+            own, home = owner == owner[cells[0]], cluster[cells[0]]
+            way = int(clusters.dx[home]), int(clusters.dy[home])
+            known[shape] = _object(phase[own], x[own], y[own], way, rule)
+        yield known[shape] if real else UNKNOWN, cluster[cells]
 
 
 def _object(phase: Ints, x: Ints, y: Ints, way: tuple[int, int], rule: Rule) -> Object:

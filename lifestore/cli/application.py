@@ -20,6 +20,7 @@ from lifestore.cli import (
     replay,
     show,
     stats,
+    survey,
     tag,
     understanding,
     upkeep,
@@ -92,7 +93,7 @@ _MAKE, _READ, _KEEP = "Make and run worlds", "Read history", "Look after the sto
 _add(_MAKE, new.new, evolve.evolve, edit.edit, edit.fork, replay.play, interactive.interactive)
 _add(_READ, show.show, replay.replay, diff.diff, stats.stats)
 _add(_READ, listings.log, listings.info, listings.list_, listings.patterns)
-_add(_ASK, understanding.identify, understanding.census)
+_add(_ASK, understanding.identify, understanding.census, survey.survey)
 _add(_ASK, questions.why, ignore_unknown_options=True)  # A cell such as -3,4 is no option.
 _add(_ASK, questions.find, questions.diverge, questions.heatmap, tag.tag)
 _add(_KEEP, upkeep.use, upkeep.rename, upkeep.rm, upkeep.verify, upkeep.dump, upkeep.load)

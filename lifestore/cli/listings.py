@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
@@ -17,6 +17,9 @@ from lifestore.formats.builtin import CLASSICS, Classic, builtin_pattern, known_
 from lifestore.history.events import JUMP
 from lifestore.worlds.reports import Info, LogEntry, fate_in_words
 from lifestore.worlds.store import Store
+
+if TYPE_CHECKING:
+    from lifestore.surveys.survey import Survey
 
 _DEEPEST_INDENT = 8
 
@@ -113,7 +116,7 @@ def info(name: o.Name = None, as_json: o.Json = False, db: o.Db = None) -> None:
 
 
 def list_(as_json: o.Json = False, db: o.Db = None) -> None:
-    """List the worlds, and say where the store is.
+    """List the worlds and surveys, and say where the store is.
 
     \b
     life list
@@ -129,6 +132,7 @@ def list_(as_json: o.Json = False, db: o.Db = None) -> None:
                 damage.append(error)
         with suppress(NotFoundError):
             current = store.world().name
+        surveys = [] if as_json else store.surveys()
     if as_json:
         out.print_json([out.info_json(world) for world in worlds])
     elif not (worlds or damage):
@@ -140,8 +144,18 @@ def list_(as_json: o.Json = False, db: o.Db = None) -> None:
             right=(5, 6),
         )
         print(f"{out.counted(len(worlds), 'world')} in {store.path}")
+    if surveys:
+        _print_surveys(surveys)
     if damage:
         raise damage[0]
+
+
+def _print_surveys(surveys: list["Survey"]) -> None:
+    from lifestore.cli.survey_report import listing_row
+
+    print()
+    header = ["", "survey", "size", "edges", "rule", "soups"]
+    out.print_table([header, *(["", *listing_row(survey)] for survey in surveys)], right=(5,))
 
 
 def _family_order(worlds: list[Info]) -> Iterator[tuple[Info, int]]:

@@ -75,7 +75,7 @@ def listed(words: list[str]) -> str:
     return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 
 
-def short_rule(rule: Rule) -> str:
+def short_rule(rule: Rule | str) -> str:
     """For a table, which a MAP would make too wide."""
     return str(rule) if len(str(rule)) <= _LONGEST_RULE else f"{str(rule)[: _LONGEST_RULE - 3]}..."
 
@@ -83,6 +83,11 @@ def short_rule(rule: Rule) -> str:
 def bytes_text(count: int) -> str:
     unit, size = next(((u, s) for u, s in (("GB", 1e9), ("MB", 1e6)) if count >= s), ("kB", 1e3))
     return f"{count / size:,.1f} {unit}"
+
+
+def print_wrapped(text: str) -> None:
+    width = shutil.get_terminal_size().columns
+    print(fill(text, width, break_on_hyphens=False) if sys.stdout.isatty() else text)
 
 
 def print_json(value: object) -> None:

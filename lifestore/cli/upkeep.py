@@ -47,13 +47,13 @@ def rename(
 
 
 def rm(
-    names: Annotated[list[str], o.world_argument("NAME...", "The worlds.")],
+    names: Annotated[list[str], o.world_argument("NAME...", "The worlds or surveys.")],
     forks: Annotated[bool, Option("--forks", help="Remove their forks too.")] = False,
     yes: Annotated[bool, Option("--yes", "-y", help="Do not ask first.")] = False,
     as_json: o.Json = False,
     db: o.Db = None,
 ) -> None:
-    """Remove worlds with all their history, and free their space.
+    """Remove worlds with all their history, or surveys, and free their space.
 
     \b
     life rm soup
@@ -65,7 +65,7 @@ def rm(
     def confirm(all_names: list[str]) -> bool:
         nonlocal doomed
         doomed = out.listed([repr(name) for name in all_names])
-        last_words.extend(out.info_json(store[name].info()) for name in all_names if as_json)
+        last_words.extend(_last_words(store, name) for name in all_names if as_json)
         return yes or _agrees(doomed, "its" if len(all_names) == 1 else "their")
 
     with Store(db) as store:
@@ -77,6 +77,14 @@ def rm(
     out.say(f"Removed {doomed}" + (f", which freed {out.bytes_text(freed)}." if freed > 0 else "."))
     for words in last_words:
         out.print_json(words)
+
+
+def _last_words(store: Store, name: str) -> object:
+    if name in store:
+        return out.info_json(store[name].info())
+    from lifestore.cli.survey_report import heading_json
+
+    return heading_json(store.survey(name))
 
 
 def _agrees(doomed: str, whose: str) -> bool:

@@ -49,8 +49,8 @@ def print_diff(console: Console, diff: Diff, region: Region | None, gained: str,
     print_lines(console, [one_line] if Segment.get_line_length(one_line) <= console.width else key)
 
 
-def print_chart(console: Console, summary: Summary) -> None:
-    rows = min(max(console.height - 2 * _ROWS_FOR_TEXT, 2), _CHART_ROWS)
+def print_chart(console: Console, summary: Summary, most_rows: int = _CHART_ROWS) -> None:
+    rows = min(max(console.height - 2 * _ROWS_FOR_TEXT, 2), most_rows)
     axis, bars = Style(color=BORDER_COLOUR), Style(color=ALIVE_COLOUR)
     lines = chart(summary, console.width, rows)
     print_lines(console, [[Segment(label, axis), Segment(line, bars)] for label, line in lines])

@@ -14,6 +14,8 @@ from lifestore.engine.rule import Rule
 from lifestore.engine.selects import EAST, ONES, OWN, WEST, ZEROS
 from lifestore.engine.tiles import FULL_ROW, SALTS, SIDE, Ints, Tiles, Words, salted, scrambled
 
+KERNEL = "engine.tile_kernel"
+
 # A megabyte of cells: a reel stays in the processor's cache while it is being encoded.
 _REEL_TILES = 2048
 
@@ -117,7 +119,7 @@ class KernelBoard:
             **rule_arrays(grid.rule),
             "links": layout.links,
             "cells": self._cells,
-            "awake": np.ones((2, slots + 1), np.int64),
+            "awake": np.full((2, slots + 1), FULL_ROW),
             "tallies": np.zeros((2, slots, 2), np.int64),
             "scratch": np.zeros((3, SIDE + 2), np.uint64),
         }
@@ -138,7 +140,7 @@ class KernelBoard:
 
     def run(self, steps: int) -> int:
         self._job.steps = steps
-        taken = machine_code.run("tile_kernel", self._job)
+        taken = machine_code.run(KERNEL, self._job)
         self._job.age += taken
         return taken
 

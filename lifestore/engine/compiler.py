@@ -20,7 +20,7 @@ def host() -> tuple[llvm.TargetMachine, str]:
 
 
 def _compiled(name: str) -> bytes:
-    function = importlib.import_module(f"lifestore.engine.{name}").run
+    function = importlib.import_module(f"lifestore.{name}").run
     machine, assembly = host()[0], llvm.parse_assembly(function.inspect_llvm())
     assembly.get_function(function.native_name).name = ENTRY
     _drop_unreachable(assembly, machine)

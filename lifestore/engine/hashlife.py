@@ -35,7 +35,7 @@ PAUSED, FULL = -1, -2
 # The most that the kernel adds between two checks for room.
 MARGIN = 128
 
-KERNEL = "hash_kernel"
+KERNEL = "engine.hash_kernel"
 
 _HALF = SIDE // 2
 _FIRST_INDEX = 1 << 14

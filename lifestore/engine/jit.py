@@ -21,6 +21,8 @@ CONWAY_TABLE = tuple(CONWAY.table)
 
 _OPTIONS = {"error_model": "numpy", "boundscheck": False}
 
+_YES = ir.IntType(1)(1)  # That a word whose zeros are counted is not all zeros.
+
 _Function = TypeVar("_Function")
 
 
@@ -33,6 +35,12 @@ def inlined(function: _Function) -> _Function:
     return function
 
 
+def called(function: _Function) -> _Function:
+    """For a large function that is used in several places."""
+    register_jitable(forceinline=False, **_OPTIONS)(function)
+    return function
+
+
 for _gate in ("beside", "row_sums", "next_row", "fate", "outcome", "add", "choose"):
     inlined(getattr(circuit, _gate))
 inlined(tiles.salted)
@@ -42,6 +50,16 @@ inlined(tiles.scrambled)
 @intrinsic
 def count_bits(_context: Any, word: Any) -> Any:
     return types.int64(word), lambda _context, builder, _signature, args: builder.ctpop(args[0])
+
+
+@intrinsic
+def low_zeros(_context: Any, word: Any) -> Any:
+    return types.int64(word), lambda _context, builder, _signature, args: builder.cttz(*args, _YES)
+
+
+@intrinsic
+def high_zeros(_context: Any, word: Any) -> Any:
+    return types.int64(word), lambda _context, builder, _signature, args: builder.ctlz(*args, _YES)
 
 
 @intrinsic

@@ -3,8 +3,8 @@
 Numba's own cache needs Numba imported and initialised, which takes longer than most large
 jobs do. So the machine code is kept as a plain object file, and loaded by llvmlite alone.
 
-A kernel is a module of this package with a `cfunc` named `run`. That takes the address of a
-structure of arguments, returns a number, and runs without the GIL.
+A kernel is a module, such as `engine.tile_kernel`, with a `cfunc` named `run`. That takes the
+address of a structure of arguments, returns a number, and runs without the GIL.
 """
 
 import contextlib
@@ -55,8 +55,9 @@ def _kernel(name: str) -> Callable[[int], int]:
     llvm.check_jit_execution()  # Where memory may not be executable, a call would crash.
     machine, description = compiler.host()
     stamp = xxh3_128(description.encode())
-    for source in sorted(Path(__file__).parent.glob("*.py")):
-        stamp.update(source.read_bytes())
+    for package in sorted({"engine", name.partition(".")[0]}):
+        for source in sorted((Path(__file__).parent.parent / package).glob("*.py")):
+            stamp.update(source.read_bytes())
     path = platformdirs.user_cache_path("lifestore") / f"{name}-{stamp.hexdigest()}.o"
 
     engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), machine)

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from lifestore.engine import bulk, machine_code
-from lifestore.engine.boards import ArrayBoard, KernelBoard
+from lifestore.engine.boards import KERNEL, ArrayBoard, KernelBoard
 from lifestore.engine.grid import Grid, tiles_of, with_tiles
 from lifestore.engine.hashlife import Table
 from lifestore.engine.layout import Space
@@ -118,7 +118,7 @@ class Stepper:
         """The kind of board for the next `steps` of a job."""
         large = self.work + job_steps * _step_work(grid, slots) > _LARGE_JOB
         self.work = max(self.work, _LARGE_JOB if large else 0) + steps * _step_work(grid, slots)
-        return KernelBoard if large and machine_code.can_run("tile_kernel") else ArrayBoard
+        return KernelBoard if large and machine_code.can_run(KERNEL) else ArrayBoard
 
 
 def _step_work(grid: Grid, slots: int) -> int:

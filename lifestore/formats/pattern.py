@@ -1,24 +1,20 @@
 """Cells that are not yet placed in a world, and what is known about them."""
 
-import hashlib
 import os
 import re
 from dataclasses import dataclass, field, replace
-from numbers import Real
 from typing import NamedTuple, SupportsIndex
-
-import numpy as np
 
 from lifestore.engine import CONWAY, Edges, Grid, Location, Pair, Region, Rule, Size, bulk
 from lifestore.engine.geometry import Turn
 from lifestore.engine.grid import remembered_origin, with_origin
 from lifestore.engine.limits import check_area, check_type, whole_number
 from lifestore.errors import InputError
+from lifestore.formats import soups
 from lifestore.formats.stated import Stated, by_options
 
 CONTROL_CHARACTERS = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
-_DRAWS_AT_ONCE = 1 << 18
 _TOP_LEFT = Location(0, 0)
 _ROTATIONS = {
     0: Turn(False, 1, 1),
@@ -79,28 +75,19 @@ class Pattern:
     ) -> "Pattern":
         """A soup. The same size, density and seed give the same cells in every release."""
         width, height = size = Size.of(size)
-        check_type(density, Real, "A density is a number from 0 to 1")
-        if not 0 <= density <= 1:
-            raise InputError(f"A density is from 0 to 1, such as 0.5, but got {density:g}.")
+        soups.check_density(density)
         seed = int.from_bytes(os.urandom(4)) if seed is None else _checked_seed(seed)
         check_area(width, height)
-        # NumPy promises that the raw stream never changes. It promises no such thing of `random`.
-        draw, threshold = np.random.PCG64(seed).random_raw, int(density * 2**53)
-        at_once = _DRAWS_AT_ONCE // width + 1
-        cells = bulk.from_bands(
-            draw((min(at_once, height - top), width)) >> np.uint64(11) < threshold
-            for top in range(0, height, at_once)
-        )
+        cells = bulk.from_bands(soups.random_bands(size, density, seed))
         origin = Origin(f"a random soup of density {density:g} with seed {seed}", seed=seed)
         return cls(cells, Region(0, 0, *size), stated=Stated(None, width, height), origin=origin)
 
     @classmethod
     def soup(cls, seed: str) -> "Pattern":
-        """Catagolue's 16x16 soup of a seed, on the open plane: the 256 bits of its SHA-256."""
+        """Catagolue's 16x16 soup of a seed, on the open plane."""
         check_type(seed, str, "A soup's seed is text")
-        digest = hashlib.sha256(seed.encode(errors="surrogateescape")).digest()
-        cells = bulk.from_bands([np.unpackbits(np.frombuffer(digest, np.uint8)).reshape(16, 16)])
-        return cls(cells, Region(0, 0, 16, 16), origin=Origin(f"Catagolue's soup {seed}"))
+        cells, box = bulk.from_bands(soups.catagolue_soups([seed])), (0, 0, *soups.CATAGOLUE_SIZE)
+        return cls(cells, Region(*box), origin=Origin(f"Catagolue's soup {seed}"))
 
     @classmethod
     def of(cls, grid: Grid) -> "Pattern":

@@ -30,8 +30,8 @@ def checked(name: str) -> str:
     return name
 
 
-def taken(name: str) -> InputError:
-    return InputError(f"A world named {name!r} exists already. Choose another name.")
+def taken(name: str, by: str = "world") -> InputError:
+    return InputError(f"A {by} named {name!r} exists already. Choose another name.")
 
 
 def checked_label(label: str) -> str:

@@ -15,7 +15,7 @@ from lifestore.history.events import Forked
 from lifestore.storage import chain
 from lifestore.storage.chain import Snapshot
 from lifestore.storage.database import Database
-from lifestore.storage.tables import current_world, events, seal, snapshots, tags, worlds
+from lifestore.storage.tables import current_world, events, seal, snapshots, surveys, tags, worlds
 from lifestore.storage.world_rows import WorldRow, WorldRows
 
 # A load commits about once a second, so one that has been silent this long has died.
@@ -40,6 +40,10 @@ class Catalog:
     def worlds(self) -> list[WorldRow]:
         """Every world in sight. One whose row is damaged is among them, named or not."""
         return [row for row in self._where() if row.name is not None or not row.is_sealed]
+
+    def surveys(self) -> dict[str, int]:
+        """The id of each survey, oldest first. No survey has the name of a world."""
+        return dict(self._all(select(surveys.c.name, surveys.c.id).order_by(surveys.c.id)))
 
     def named(self, name: str) -> int | None:
         by_id = worlds.c.id.in_(select(worlds.c.id).where(worlds.c.name == name).correlate(None))
@@ -71,7 +75,7 @@ class Catalog:
     def building(self, name: str) -> Iterator[WorldRows]:
         """A world that nobody sees until the block ends well. Then it is named, and current."""
         with self.database.writing():
-            self._claimed(name)
+            self.claimed(name)
             world = self._begin(None)
         try:
             yield world
@@ -103,15 +107,17 @@ class Catalog:
 
     def rename(self, world: WorldRows, name: str | None) -> None:
         with self.database.writing():
-            self.label(world.id, self._claimed(name), world.row().parent_id)
+            self.label(world.id, self.claimed(name), world.row().parent_id)
 
-    def _claimed(self, name: str | None) -> str:
+    def claimed(self, name: str | None) -> str:
         """A name, if it is free. For None, the first free one of world-1, world-2 and so on."""
         if name is None:
-            taken = {row.name for row in self._all(select(worlds.c.name))}
+            taken = {row.name for row in self._all(select(worlds.c.name))} | self.surveys().keys()
             return next(name for number in count(1) if (name := f"world-{number}") not in taken)
         if self._where(worlds.c.name == name):
             raise names.taken(name)
+        if name in self.surveys():
+            raise names.taken(name, "survey")
         return name
 
     def removable(self, chosen: list[int], with_forks: bool) -> dict[int, str]:
@@ -131,9 +137,13 @@ class Catalog:
             )
         return found
 
-    def remove(self, chosen: list[int]) -> None:
+    def remove(self, chosen: list[int], survey_ids: list[int]) -> None:
         """Take worlds out of sight in one commit, then off the disk in small ones."""
+        from lifestore.storage import survey_rows
+
         with self.database.writing():
+            for survey_id in survey_ids:
+                survey_rows.remove(self.database, survey_id)
             for world_id in self.removable(chosen, with_forks=False):
                 self._abandon(world_id)
         self.sweep()

@@ -56,6 +56,38 @@ tags = Table(
     Column("seal", Integer, nullable=False),
 )
 
+surveys = Table(
+    "surveys",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("name", Text, nullable=False, unique=True),
+    Column("plan", Text, nullable=False),
+    Column("wanted", Integer, nullable=False),
+    Column("seal", Integer, nullable=False),
+)
+
+survey_soups = Table(
+    "survey_soups",
+    metadata,
+    Column("survey_id", Integer, ForeignKey("surveys.id"), primary_key=True),
+    Column("setting", Integer, primary_key=True),
+    Column("number", Integer, primary_key=True),
+    Column("lifespan", Integer),
+    Column("period", Integer),
+    Column("population", Integer),
+    Column("cut_off", Text),
+)
+
+survey_objects = Table(
+    "survey_objects",
+    metadata,
+    Column("survey_id", Integer, ForeignKey("surveys.id"), primary_key=True),
+    Column("setting", Integer, primary_key=True),
+    Column("kind", Text, primary_key=True),
+    Column("count", Integer, nullable=False),
+    Column("soups", Text, nullable=False),
+)
+
 # Triggers refuse every write while this table is empty, which it is between transactions.
 write_permit = Table("write_permit", metadata, Column("holder", Text, nullable=False))
 PERMIT = "lifestore, for one transaction"
@@ -104,6 +136,7 @@ CREATE TEMP VIEW worlds AS SELECT id, name, head, bytes, touched, (
 ) AS parent_id, NULL AS seal FROM main.worlds;
 CREATE TEMP VIEW current_world AS SELECT id, world_id, NULL AS seal FROM main.current_world;
 CREATE TEMP TABLE tags (world_id, label, generation, seal);
+CREATE TEMP TABLE surveys (id, name);
 """
 
 

@@ -4,12 +4,12 @@ import os
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING, Self, SupportsIndex, Unpack
 
 from lifestore.engine import Edges, Pair, Rule
 from lifestore.engine.limits import MAX_GENERATION, check_callable
 from lifestore.engine.stepping import Stepper
-from lifestore.errors import DamageError, NotFoundError, suggestion
+from lifestore.errors import DamageError, InputError, NotFoundError, suggestion
 from lifestore.formats.files import File, opened
 from lifestore.formats.pattern import CONTROL_CHARACTERS
 from lifestore.formats.reading import State, decoded
@@ -23,6 +23,10 @@ from lifestore.storage.world_rows import WorldRows
 from lifestore.worlds import dumping, editing, verifying
 from lifestore.worlds.reader import Reader
 from lifestore.worlds.world import World
+
+if TYPE_CHECKING:
+    from lifestore.surveys.keeping import Options
+    from lifestore.surveys.survey import Survey
 
 
 class Store:
@@ -107,15 +111,34 @@ class Store:
         forks: bool = False,
         confirm: Callable[[list[str]], bool] = lambda _names: True,
     ) -> bool:
-        """Remove worlds and free their space: all, or none if one has to be refused.
+        """Remove worlds and surveys, and free their space: all, or none if one has to be refused.
 
         With `forks`, their forks go too. `confirm` is shown all the names first, and may say no.
         """
         check_callable(confirm, "`confirm`")
-        doomed = self._catalog.removable([self._find(each).id for each in (name, *more)], forks)
-        if confirmed := confirm(list(doomed.values())):
-            self._catalog.remove(list(doomed))
+        chosen = list(map(names.normalised, (name, *more)))
+        surveys = {each: key for each, key in self._catalog.surveys().items() if each in chosen}
+        worlds = [self._find(each).id for each in chosen if each not in surveys]
+        doomed = self._catalog.removable(worlds, forks)
+        if confirmed := confirm([*doomed.values(), *surveys]):
+            self._catalog.remove(list(doomed), list(surveys.values()))
         return confirmed
+
+    def survey(
+        self, name: str, soups: SupportsIndex | None = None, **options: "Unpack[Options]"
+    ) -> "Survey":
+        """Run a survey up to so many soups for each setting. Without `soups`, only read it."""
+        from lifestore.surveys import keeping
+
+        if soups is not None:
+            return keeping.extended(self._catalog, names.checked(name), soups, **options)
+        if options:
+            raise InputError("Those options are for running a survey.", "Say how far: `soups=`.")
+        return keeping.existing(self._catalog, names.normalised(name))
+
+    def surveys(self) -> list["Survey"]:
+        """Every survey, oldest first."""
+        return [self.survey(name) for name in self._catalog.surveys()]
 
     def verify(self, name: str | None = None, *, repair: bool = False) -> list[verifying.Verdict]:
         """Check one world and what it inherits against their events, or all and the file too."""
@@ -149,6 +172,8 @@ class Store:
             found = None if CONTROL_CHARACTERS.search(name) else self._catalog.named(name)
         if found:
             return WorldRows(self._database, found)
+        if name in self._catalog.surveys():
+            raise NotFoundError(f"{name!r} is a survey, and not a world.")
         if not (known := self.names()):
             missing = "There are no worlds" if name is None else f"There is no world {name!r}"
             raise NotFoundError(f"{missing} in {self.path} yet.", "Make one with `store.create()`.")

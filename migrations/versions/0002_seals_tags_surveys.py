@@ -1,9 +1,10 @@
-"""A fork's parent, seals on names, tags, and triggers that let only lifestore write.
+"""A fork's parent, seals on names, tags, surveys, and triggers that let only lifestore write.
 
 No table is rebuilt, so a store of any size migrates at once.
 """
 
 import json
+from typing import Any
 
 import sqlalchemy as sa
 from alembic import context, op
@@ -35,6 +36,8 @@ def upgrade() -> None:
         sqlite_strict=True,
     )
 
+    _create_surveys()
+
     only_lifestore = sa.CheckConstraint("holder = 'lifestore, for one transaction'")
     holder = sa.Column("holder", sa.Text, only_lifestore, nullable=False)
     op.create_table("write_permit", holder, sqlite_strict=True)
@@ -43,9 +46,43 @@ def upgrade() -> None:
         op.execute(f"DROP TRIGGER IF EXISTS {table}_no_replace")
         _guard(table, "INSERT", "DELETE")  # Not even lifestore may update them.
     op.execute("DROP TRIGGER IF EXISTS worlds_no_delete")
-    for table in "worlds", "current_world", "tags":
+    for table in "worlds", "current_world", "tags", "surveys", "survey_soups", "survey_objects":
         _guard(table, "INSERT", "UPDATE", "DELETE")
     _guard("alembic_version", "INSERT", "DELETE")
+
+
+def _create_surveys() -> None:
+    op.create_table(
+        "surveys",
+        sa.Column("id", sa.Integer, primary_key=True),
+        sa.Column("name", sa.Text, nullable=False, unique=True),
+        sa.Column("plan", sa.Text, nullable=False),
+        sa.Column("wanted", sa.Integer, nullable=False),
+        sa.Column("seal", sa.Integer, nullable=False),
+        sqlite_strict=True,
+        sqlite_autoincrement=True,
+    )
+    columns: dict[str, list[sa.Column[Any]]] = {
+        "survey_soups": [
+            sa.Column("number", sa.Integer, primary_key=True),
+            *(sa.Column(name, sa.Integer) for name in ("lifespan", "period", "population")),
+            sa.Column("cut_off", sa.Text),
+        ],
+        "survey_objects": [
+            sa.Column("kind", sa.Text, primary_key=True),
+            sa.Column("count", sa.Integer, nullable=False),
+            sa.Column("soups", sa.Text, nullable=False),
+        ],
+    }
+    for table, own in columns.items():
+        op.create_table(
+            table,
+            sa.Column("survey_id", sa.Integer, sa.ForeignKey("surveys.id"), primary_key=True),
+            sa.Column("setting", sa.Integer, primary_key=True),
+            *own,
+            sqlite_strict=True,
+            sqlite_with_rowid=False,
+        )
 
 
 def _seal(table: str, columns: str) -> None:

@@ -1,0 +1,85 @@
+"""The fates of many small soups at once, wherever they are plain to see.
+
+Nearly every small soup ends as common objects of short periods, with ships that plainly miss them.
+Compiled code follows each soup to such an end, with the engine's own step. Its proof is a strict
+case of that in `settling.py`: no ship's box may ever come near another box. Whatever it cannot show
+is `UNDECIDED`, and left to `fate.py`.
+
+The lifespan comes from winding the objects back against a 64-bit hash of each generation's changes.
+"""
+
+import ctypes
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lifestore.analysis.fate import FIRST_LOOK
+from lifestore.engine import Grid, machine_code
+from lifestore.engine.arena import ARENA_FIELDS, arena_of
+from lifestore.engine.bulk import Ints
+
+KERNEL = "analysis.shortcut_kernel"
+LARGEST_SIDE = 256
+
+# What a soup has in place of a lifespan.
+UNSETTLED, TOO_LARGE, UNDECIDED = -1, -2, -3
+
+# Each phase of a window, and two more, take a bit of one word.
+LONGEST_WINDOW = 60
+MOST_MARKS, INDEX_SIZE, MARK_FIELDS, CLUSTER_FIELDS = 1 << 13, 1 << 15, 6, 10
+# A cluster that was found: its soup, a hash of its shape, and which of the cells are its own.
+SOUP, SHAPE, START, STOP, IS_STILL = range(FOUND_FIELDS := 5)
+
+_MOST_STEPS, _ROOM = 1 << 18, 1 << 18
+
+
+class Job(ctypes.Structure):
+    """The arguments of the shortcut's kernel. An array is given as its address."""
+
+    _fields_ = [
+        (name, ctypes.c_int64)
+        for name in (
+            *ARENA_FIELDS,
+            *("count", "next"),  # The soups.
+            *("limit", "steps", "most_cells"),  # The longest lifespan, and when to give up.
+            *("listed", "index", "marks", "mark_count", "order", "clusters", "cluster_count"),
+            *("results", "room", "found", "found_count", "found_cells", "cell_count"),
+        )
+    ]
+
+
+class Ends(NamedTuple):
+    """How the soups from `first` on ended, and the clusters of those that settled."""
+
+    first: int
+    lifespans: Ints
+    populations: Ints
+    clusters: Ints
+    cells: Ints
+
+
+def ends_of(like: Grid, soups: NDArray[Any], limit: int, most_cells: int) -> Iterator[Ends]:
+    """For [n, y, x] soups, each alone in a world like a grid."""
+    steps = min(limit + FIRST_LOOK, _MOST_STEPS)
+    numbers, arrays = arena_of(like, soups, steps + LONGEST_WINDOW + 2)
+    results = np.empty((len(soups), 2), np.int64)
+    found, cells = np.empty((_ROOM, FOUND_FIELDS), np.int64), np.empty((_ROOM, 2), np.int64)
+    arrays |= {
+        "listed": np.empty((MOST_MARKS, 2), np.int64),
+        "index": np.zeros(INDEX_SIZE, np.int16),
+        "marks": np.empty((MOST_MARKS, MARK_FIELDS), np.int64),
+        "order": np.empty(MOST_MARKS, np.int64),
+        "clusters": np.empty((MOST_MARKS, CLUSTER_FIELDS), np.int64),
+        "results": results,
+        "found": found,
+        "found_cells": cells,
+    }
+    numbers |= {name: array.ctypes.data for name, array in arrays.items()}
+    job = Job(
+        count=len(soups), limit=limit, steps=steps, most_cells=most_cells, room=_ROOM, **numbers
+    )
+    while (first := job.next) < len(soups):
+        lifespans, populations = results[first : machine_code.run(KERNEL, job)].T
+        yield Ends(first, lifespans, populations, found[: job.found_count], cells)

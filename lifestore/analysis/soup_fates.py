@@ -1,0 +1,164 @@
+"""The fate and the census of each of many soups: by the shortcut, or else one by one."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
+from enum import StrEnum
+from functools import lru_cache
+from math import lcm
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lifestore.analysis import census, shortcut
+from lifestore.analysis.clusters import clusters_of, windows
+from lifestore.analysis.fate import Kind, fate
+from lifestore.analysis.future import Future
+from lifestore.analysis.objects import Known, Object, objects_and_homes
+from lifestore.analysis.shortcut import IS_STILL, SHAPE, SOUP, START, STOP, Ends
+from lifestore.engine import Grid, Rule, bulk, machine_code
+from lifestore.engine.bulk import Ints
+from lifestore.engine.stepping import Stepper
+
+# On the open plane a soup is cut off at this population, or at twice its own area if that is more.
+MOST_CELLS = 50_000
+EXAMPLES = 5
+
+# Clusters that are new are laid out side by side, so far apart, and studied all at once.
+_SPACING = 1 << 14
+_MOST_REMEMBERED = 100_000
+
+
+class CutOff(StrEnum):
+    """Why a soup has no lifespan."""
+
+    GROWS = "grows"
+    STEPS = "steps"
+    SIZE = "size"
+
+
+class Outcome(NamedTuple):
+    lifespan: int | None = None
+    period: int | None = None
+    population: int | None = None
+    cut_off: str | None = None
+
+
+@dataclass
+class SoupFates:
+    """`examples` has the first few soups that left each object."""
+
+    outcomes: list[Outcome]
+    counts: Counter[Object] = field(default_factory=Counter)
+    examples: dict[Object, list[int]] = field(default_factory=dict)
+
+    def count(self, found: Object, copies: int, soups: list[int]) -> None:
+        self.counts[found] += copies
+        self.examples[found] = sorted({*self.examples.get(found, ()), *soups})[:EXAMPLES]
+
+
+class _Contents(NamedTuple):
+    """What a cluster is on the open plane. With a period of 0, it does not repeat there."""
+
+    period: int
+    objects: tuple[Object, ...]
+
+
+def fates_of(like: Grid, soups: NDArray[Any], limit: int) -> SoupFates:
+    """For [n, y, x] soups, each alone in a world like a grid. It uses one thread."""
+    fates, stepper = SoupFates([Outcome()] * len(soups)), Stepper(threads=1)
+    most_cells = max(MOST_CELLS, 2 * soups[0].size)
+    if max(soups.shape[1:]) <= shortcut.LARGEST_SIDE and machine_code.can_run(shortcut.KERNEL):
+        stepper.expect(like, limit)
+        for ends in shortcut.ends_of(like, soups, limit, most_cells):
+            _take(fates, ends, like.rule, stepper)
+    for number, outcome in enumerate(fates.outcomes):
+        if outcome == Outcome():
+            grid = Grid.from_numpy(soups[number], edges=like.edges, rule=like.rule)
+            fates.outcomes[number], objects = _alone(grid, limit, most_cells, stepper)
+            for found, copies in objects.items():
+                fates.count(found, copies, [number])
+    return fates
+
+
+def _alone(
+    grid: Grid, limit: int, most_cells: int, stepper: Stepper
+) -> tuple[Outcome, dict[Object, int]]:
+    """What a soup sheds as it grows has no end, so only its growing part is counted."""
+    found = fate(Future(grid, stepper), limit, 0, most_cells)
+    if found.lifespan is not None:
+        outcome = Outcome(found.lifespan, found.period, found.grid.population)
+        return outcome, census.objects_of(found, stepper)
+    if found.kind is Kind.GROWS:
+        objects = {census.growing_part(found, stepper): 1} if found.growth_code else {}
+        return Outcome(cut_off=CutOff.GROWS), objects
+    return Outcome(cut_off=CutOff.SIZE if found.grid.population > most_cells else CutOff.STEPS), {}
+
+
+def _take(fates: SoupFates, ends: Ends, rule: Rule, stepper: Stepper) -> None:
+    """Note the soups that the shortcut has decided, and count what they left."""
+    clusters = ends.clusters
+    _, firsts, kind = np.unique(clusters[:, SHAPE], return_index=True, return_inverse=True)
+    contents = _contents_of(clusters[firsts], ends.cells, rule, stepper)
+    soup = clusters[:, SOUP] - ends.first
+    own_periods = np.array([each.period for each in contents], np.int64)[kind]
+    # A cluster that does something else on the open plane makes its soup's period 0.
+    own_periods[(clusters[:, IS_STILL] == 1) & (own_periods != 1)] = 0
+    periods = np.ones(len(ends.lifespans), np.int64)
+    np.lcm.at(periods, soup, own_periods)
+
+    cut_off = {shortcut.UNSETTLED: CutOff.STEPS, shortcut.TOO_LARGE: CutOff.SIZE}
+    figures = zip(ends.lifespans.tolist(), periods.tolist(), ends.populations.tolist(), strict=True)
+    fates.outcomes[ends.first : ends.first + len(periods)] = [
+        Outcome(*own) if own[0] >= 0 and own[1] else Outcome(cut_off=cut_off.get(own[0]))
+        for own in figures
+    ]
+
+    is_counted = periods[soup] > 0
+    copies = np.bincount(kind[is_counted], minlength=len(contents)).tolist()
+    pairs = np.unique(kind[is_counted] << 32 | clusters[is_counted, SOUP])
+    cuts, soups = (pairs >> 32).searchsorted(np.arange(len(contents) + 1)).tolist(), pairs % 2**32
+    for each, count, start, stop in zip(contents, copies, cuts, cuts[1:], strict=False):
+        for found in each.objects if count else ():
+            fates.count(found, count, soups[start:stop][:EXAMPLES].tolist())
+
+
+@lru_cache(maxsize=8)
+def _remembered(_rule: Rule) -> tuple[dict[int, _Contents], Known]:
+    """The contents of each shape of cluster that has been studied, which never change."""
+    return {}, {}
+
+
+def _contents_of(clusters: Ints, cells: Ints, rule: Rule, stepper: Stepper) -> list[_Contents]:
+    contents, known = _remembered(rule)
+    if len(contents) > _MOST_REMEMBERED:
+        _remembered.cache_clear()
+    rows = clusters[:, [SHAPE, START, STOP]].tolist()
+    new = {shape: cells[start:stop] for shape, start, stop in rows if shape not in contents}
+    for window in windows(shortcut.LONGEST_WINDOW // 4):
+        if new:
+            studied = dict(
+                zip(new, _studied([*new.values()], rule, window, known, stepper), strict=True)
+            )
+            contents.update({shape: each for shape, each in studied.items() if each.period})
+            new = {shape: own for shape, own in new.items() if not studied[shape].period}
+    contents.update(dict.fromkeys(new, _Contents(0, ())))
+    return [contents[shape] for shape, _, _ in rows]
+
+
+def _studied(
+    shapes: list[Ints], rule: Rule, window: int, known: Known, stepper: Stepper
+) -> list[_Contents]:
+    x, y = np.concatenate(shapes).T
+    x += _SPACING * np.arange(len(shapes)).repeat([*map(len, shapes)])
+    # Away from the borders of tiles, most clusters need only one.
+    clusters = clusters_of(bulk.from_cells(Grid(rule=rule), x + 20, y + 20), window, stepper)
+    owner = np.zeros(len(clusters.period), np.int64)
+    owner[clusters.cluster] = (clusters.x + _SPACING // 2) // _SPACING
+    periods, objects = [1] * len(shapes), defaultdict(list)
+    for number, period in zip(owner.tolist(), clusters.period.tolist(), strict=True):
+        periods[number] = lcm(periods[number], period)
+    for found, homes in objects_and_homes(clusters, clusters.period > 0, rule, known):
+        for number in owner[homes].tolist():
+            objects[number].append(found)
+    return [_Contents(period, tuple(objects[number])) for number, period in enumerate(periods)]

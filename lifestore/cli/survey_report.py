@@ -1,0 +1,190 @@
+"""A survey in words and pictures, as CSV, and as JSON."""
+
+import csv
+import re
+import shlex
+import sys
+from collections import Counter
+from itertools import groupby
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from lifestore.analysis import apgcodes
+from lifestore.cli import output as out
+from lifestore.engine import CONWAY, Edges, Grid
+from lifestore.surveys.keeping import in_words
+from lifestore.surveys.survey import Found, SettingSummary, Soup, Survey, plan_of
+from lifestore.worlds.stats import Extreme, Summary
+
+if TYPE_CHECKING:
+    from rich.console import Console
+
+_PICTURED, _LONGEST_LIVED, _RAREST = 10, 3, 5
+# A spreadsheet would take these for a formula, a number or a date.
+_MONTHS = "jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
+_NOT_TEXT = re.compile(rf"(?i)[\s=+@'-].*|[$.(]?\d[-+\d\s.,:/e]*|({_MONTHS})[a-z]*[-/\s\d]+")
+
+
+def print_csv(survey: Survey) -> None:
+    writer = csv.writer(sys.stdout, lineterminator="\n")
+    writer.writerow(Soup._fields)
+    if survey.root is not None and _NOT_TEXT.fullmatch(f"{survey.root}1"):
+        writer.writerows(soup._replace(seed=f"'{soup.seed}") for soup in survey)
+    else:
+        writer.writerows(survey)
+
+
+def heading_json(survey: Survey) -> dict[str, Any]:
+    plan = {"edges": str(survey.edges), "root": survey.root, "steps": survey.steps}
+    return {"name": survey.name, "soups": len(survey), "wanted": survey.wanted, **plan}
+
+
+def print_as_json(survey: Survey) -> None:
+    objects = [
+        found._asdict() | {"examples": [_command(survey, soup) for soup in found.examples]}
+        for found in survey.objects
+    ]
+    settings = [setting._asdict() for setting in survey.settings]
+    finds = [
+        {"what": what, "command": _command(survey, soup), **soup._asdict()}
+        for what, soup in _finds(survey)
+    ]
+    out.print_json(
+        heading_json(survey) | {"settings": settings, "objects": objects, "finds": finds}
+    )
+
+
+def soups_in_words(survey: Survey) -> str:
+    unfinished = f" of {survey.wanted:,}" if len(survey) < survey.wanted else ""
+    return f"{len(survey):,}{unfinished}"
+
+
+def listing_row(survey: Survey) -> list[str]:
+    plan = plan_of(survey)
+    size = str(plan.sizes[0]) if len(plan.sizes) == 1 else f"{len(plan.sizes)} sizes"
+    rule = out.short_rule(plan.rules[0]) if len(plan.rules) == 1 else f"{len(plan.rules)} rules"
+    return [survey.name, size, survey.edges, rule, soups_in_words(survey)]
+
+
+def print_report(survey: Survey) -> None:
+    console = out.terminal()
+
+    def title(text: str) -> None:
+        console.print(text, style="bold") if console else print(text)
+
+    title(f"{survey.name}: {soups_in_words(survey)} soup{'s' * (survey.wanted != 1)}")
+    out.print_wrapped(f"{(words := in_words(plan_of(survey)))[0].upper()}{words[1:]}.")
+    print()
+    _print_settings(survey)
+    if console and survey.lifespans:
+        title("\nSoups by lifespan")
+        _print_lifespans(console, survey.lifespans)
+    for rule, group in groupby(survey.objects, lambda found: found.rule):
+        objects = list(group)
+        total = out.counted(sum(found.count for found in objects), "object")
+        title(f"\n{total} of {out.counted(len(objects), 'kind')} under {rule}")
+        _print_census(console, objects)
+    if finds := _finds(survey):
+        title("\nBest finds")
+    for what, soup in finds:
+        print(f"{what}\n  {_command(survey, soup)}")
+
+
+def _print_settings(survey: Survey) -> None:
+    last = "final cells" if survey.edges is Edges.OPEN else "final density"
+    header = ["rule", "size", "density", "settled", "median life", "longest", last]
+    out.print_table([header, *map(_setting_row, survey.settings)], right=(2, 3, 4, 5, 6))
+    reasons = {
+        "grew": "grew without end",
+        "capped_by_steps": f"reached the cap of {survey.steps:,} steps",
+        "capped_by_size": "grew too large",
+    }
+    counts = {
+        words: sum(getattr(s, key) for s in survey.settings) for key, words in reasons.items()
+    }
+    if parts := [f"{count:,} {words}" for words, count in counts.items() if count]:
+        out.print_wrapped(f"Not settled: {out.listed(parts)}.")
+
+
+def _setting_row(own: SettingSummary) -> list[str]:
+    settled = f"{own.settled:,}" + (f" of {own.soups:,}" if own.settled < own.soups else "")
+    row = [out.short_rule(own.rule), f"{own.width}x{own.height}", f"{own.density:g}", settled]
+    if not own.settled:
+        return [*row, "", "", ""]
+    last = (
+        f"{own.mean_population:,.1f}" if own.final_density is None else f"{own.final_density:.4f}"
+    )
+    return [*row, f"{own.median_lifespan:,.0f}", f"{own.longest_lifespan:,}", last]
+
+
+def _print_lifespans(console: "Console", lifespans: Counter[int]) -> None:
+    """The longest hundredth are left out, or they would squeeze all the rest into a corner."""
+    from lifestore.display.terminal import print_chart
+
+    values, copies = np.array(sorted(lifespans.items())).T
+    end = int(values[copies.cumsum().searchsorted(0.99 * copies.sum())])
+    width = end // max(min(console.width - 12, int(copies.sum()) // 4), 8) + 1
+    is_shown = values // width <= end // width
+    bars = np.bincount(values[is_shown] // width, copies[is_shown]).astype(int).tolist()
+    top = Extreme(max(bars), 0)
+    print_chart(console, Summary(0, len(bars) * width - 1, bars, top, top), most_rows=8)
+    if beyond := int(copies[~is_shown].sum()):
+        console.print(f"{out.counted(beyond, 'soup')} lived longer.", style="dim")
+
+
+def _one_in(value: float) -> str:
+    return f"1 in {value:,.{1 if value < 100 else 0}f}"
+
+
+def _rarity(found: Found) -> str:
+    theirs = f", Catagolue {_one_in(found.catagolue_one_in)}" if found.catagolue_one_in else ""
+    return f"{_one_in(found.one_in)}{theirs}"
+
+
+def _print_census(console: "Console | None", objects: list[Found]) -> None:
+    if not console:
+        rows = [[f"{f.count:,}", f.name or "", f.apgcode or "", _rarity(f)] for f in objects]
+        out.print_table(rows, right=(0,))
+        return
+    from lifestore.display.terminal import print_gallery
+
+    exhibits = [
+        (
+            f"{found.count:,} \N{MULTIPLICATION SIGN} {found.name or found.apgcode}",
+            _rarity(found),
+            apgcodes.decode(found.apgcode or "") or Grid(),
+        )
+        for found in objects[:_PICTURED]
+    ]
+    print_gallery(console, exhibits)
+    if rest := len(objects[_PICTURED:]):
+        console.print(f"And {out.counted(rest, 'more kind')}, which --json lists.", style="dim")
+
+
+def _finds(survey: Survey) -> list[tuple[str, Soup]]:
+    finds = [(f"Lives {s.lifespan:,} generations", s) for s in survey.longest_lived(_LONGEST_LIVED)]
+    finds += [
+        (f"Leaves {out.counted(s.population or 0, 'cell')}", s) for s in survey.most_populous(1)
+    ]
+    coded = [found for found in survey.objects if found.apgcode]
+    # The rarest of each sort, since there are far more rare still lifes than anything else.
+    rarest: dict[str, Found] = {}
+    for found in sorted(
+        coded, key=lambda f: (f.count, -(f.catagolue_one_in or np.inf), -len(f.apgcode or ""))
+    ):
+        sort = (found.apgcode or "").partition("_")[0]
+        rarest.setdefault("xs" if sort.startswith("xs") else sort, found)
+    return finds + [
+        (f"Makes {f.name or f.apgcode} ({f.count:,} in this survey)", f.examples[0])
+        for f in list(rarest.values())[:_RAREST]
+    ]
+
+
+def _command(survey: Survey, soup: Soup) -> str:
+    words = ["life", "new", "--soup", str(soup.seed)]
+    if survey.root is None:
+        size, edges = f"{soup.width}x{soup.height}", ["--edges", str(survey.edges)]
+        words[2:] = ["--size", size, "--random", repr(soup.density), "--seed", str(soup.seed)]
+        words += edges * (survey.edges is not Edges.WRAP)
+    return shlex.join(words + ["--rule", soup.rule] * (soup.rule != str(CONWAY)))

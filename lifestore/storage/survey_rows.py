@@ -1,0 +1,157 @@
+"""A survey's rows: its plan, a row for each soup, and its census.
+
+A setting is known by its place in the plan. Its soups are stored in order from number 0, so how far
+it has come is one number, and a batch is taken only if it starts exactly there.
+"""
+
+import json
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from sqlalchemy import Connection, delete, func, insert, select, update
+
+from lifestore.errors import NotFoundError
+from lifestore.storage.database import Database
+from lifestore.storage.tables import seal, survey_objects, survey_soups, surveys
+from lifestore.storage.world_rows import OvertakenError
+
+_EXAMPLES, _ROW_BYTES = 5, 64
+_ROWS_AT_ONCE = 50_000
+
+
+class BatchRows(NamedTuple):
+    """Each soup's number, lifespan, period, population and cut-off; each kind's count and soups."""
+
+    place: int
+    soups: list[tuple[Any, ...]]
+    objects: dict[str, tuple[int, list[int]]]
+
+
+def add(database: Database, name: str, plan: dict[str, Any]) -> None:
+    text = json.dumps(plan)
+    with database.writing() as connection:
+        row = {"name": name, "plan": text, "wanted": 0, "seal": seal(name, text)}
+        connection.execute(insert(surveys), row)
+
+
+def remove(database: Database, survey_id: int) -> None:
+    with database.writing() as connection:
+        for table in survey_soups, survey_objects:
+            connection.execute(delete(table).where(table.c.survey_id == survey_id))
+        connection.execute(delete(surveys).where(surveys.c.id == survey_id))
+
+
+class SurveyRows:
+    def __init__(self, database: Database, survey_id: int, name: str) -> None:
+        self.database, self.id, self.name = database, survey_id, name
+
+    def _all(self, query: Any) -> list[Any]:
+        with self.database.reading() as connection:
+            return list(connection.execute(query))
+
+    def _row(self) -> Any:
+        for row in self._all(select(surveys).where(surveys.c.id == self.id)):
+            return row
+        raise NotFoundError(f"The survey {self.name!r} has been removed.")
+
+    def plan(self) -> dict[str, Any] | None:
+        """None if it is damaged."""
+        row = self._row()
+        return json.loads(row.plan) if row.seal == seal(row.name, row.plan) else None
+
+    def wanted(self) -> int:
+        """The most soups for each setting that a command has asked for."""
+        return int(self._row().wanted)
+
+    def want(self, soups: int) -> None:
+        with self.database.writing() as connection:
+            values = {"wanted": max(soups, self.wanted())}
+            connection.execute(update(surveys).where(surveys.c.id == self.id), values)
+
+    def _of(self, place: int, numbers: range) -> list[Any]:
+        c = survey_soups.c
+        within = c.number.between(numbers.start, numbers.stop - 1)
+        return [c.survey_id == self.id, c.setting == place, within]
+
+    def done(self, settings: int) -> list[int]:
+        with self.database.reading() as connection:
+            self._row()
+            return [self._done(connection, place) for place in range(settings)]
+
+    def _done(self, connection: Connection, place: int) -> int:
+        last = "SELECT max(number) FROM survey_soups WHERE survey_id = ? AND setting = ?"
+        number = connection.exec_driver_sql(last, (self.id, place)).scalar()
+        return 0 if number is None else int(number) + 1
+
+    def append(self, batches: list[BatchRows]) -> None:
+        size = _ROW_BYTES * sum(len(batch.soups) for batch in batches)
+        with self.database.writing(size) as connection:
+            self._row()
+            for batch in batches:
+                if self._done(connection, batch.place) != batch.soups[0][0]:
+                    raise OvertakenError
+                # The driver takes plain tuples several times quicker than SQLAlchemy takes dicts.
+                statement = (
+                    f"INSERT INTO survey_soups VALUES ({self.id:d}, {batch.place:d}, ?, ?, ?, ?, ?)"
+                )
+                connection.exec_driver_sql(statement, batch.soups)
+                self._count(connection, batch)
+
+    def _count(self, connection: Connection, batch: BatchRows) -> None:
+        c = survey_objects.c
+        own = c.survey_id == self.id, c.setting == batch.place, c.kind.in_(_each(batch.objects))
+        before = {
+            kind: rest for kind, *rest in self._all(select(c.kind, c.count, c.soups).where(*own))
+        }
+        rows = []
+        for kind, (count, soups) in batch.objects.items():
+            earlier, examples = before.get(kind, (0, "[]"))
+            examples = json.dumps([*json.loads(examples), *soups][:_EXAMPLES])
+            rows.append((self.id, batch.place, kind, earlier + count, examples))
+        if rows:
+            connection.exec_driver_sql("REPLACE INTO survey_objects VALUES (?, ?, ?, ?, ?)", rows)
+
+    def soups(self, place: int, numbers: range) -> Iterator[Any]:
+        """The number, lifespan, period and population of each."""
+        c = survey_soups.c
+        for page in _pages(numbers):
+            query = select(c.number, c.lifespan, c.period, c.population).order_by(c.number)
+            if len(rows := self._all(query.where(*self._of(place, page)))) < len(page):
+                self._row()
+            yield from rows
+
+    def totals(self, place: int, done: int) -> tuple[Counter[int], Counter[str], int]:
+        """The soups of each lifespan and of each cut-off, and the sum of their populations."""
+        c, lifespans, cut_offs, cells = survey_soups.c, Counter[int](), Counter[str](), 0
+        query = select(c.lifespan, c.cut_off, func.count(), func.sum(c.population))
+        for page in _pages(range(done)):
+            groups = query.where(*self._of(place, page)).group_by(c.lifespan, c.cut_off)
+            for lifespan, cut_off, count, population in self._all(groups):
+                if cut_off:
+                    cut_offs[cut_off] += count
+                else:
+                    lifespans[lifespan] += count
+                    cells += population
+        return lifespans, cut_offs, cells
+
+    def greatest(self, column: str, count: int) -> list[tuple[int, int]]:
+        """The setting and number of the soups that have the most of something."""
+        c = survey_soups.c
+        query = select(c.setting, c.number).where(c.survey_id == self.id, c[column] > 0)
+        return self._all(query.order_by(c[column].desc(), c.setting, c.number).limit(count))
+
+    def objects(self) -> Iterator[tuple[int, str, int, list[int]]]:
+        """The setting, kind, count and first soups of each, setting by setting."""
+        query = select(survey_objects).where(survey_objects.c.survey_id == self.id)
+        for _, place, kind, count, soups in self._all(query.order_by(survey_objects.c.setting)):
+            yield place, kind, count, json.loads(soups)
+
+
+def _each(texts: dict[str, Any]) -> Any:
+    """As a subquery, since a list of parameters has a limit."""
+    return select(func.json_each(json.dumps(list(texts))).table_valued("value").c.value)
+
+
+def _pages(numbers: range) -> Iterator[range]:
+    return (numbers[n : n + _ROWS_AT_ONCE] for n in range(0, len(numbers), _ROWS_AT_ONCE))

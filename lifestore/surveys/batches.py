@@ -1,0 +1,58 @@
+"""The unit of work: a pure function of some seeds, which any thread or worker can run."""
+
+import time
+from typing import NamedTuple
+
+import lifestore
+from lifestore.analysis.census import tally_of
+from lifestore.analysis.objects import Object
+from lifestore.analysis.soup_fates import fates_of
+from lifestore.engine import Rule
+from lifestore.errors import LifeError
+from lifestore.storage.survey_rows import BatchRows
+from lifestore.surveys.plan import Plan, Setting
+
+
+class Batch(NamedTuple):
+    """Consecutive soups of one setting. Its plan has only that one, so that it travels light."""
+
+    plan: Plan
+    place: int
+    numbers: range
+    version: str = lifestore.__version__
+
+    @classmethod
+    def of(cls, plan: Plan, place: int, numbers: range) -> "Batch":
+        rule, size, density = plan.settings[place]
+        alone = Plan((rule,), (size,), (density,), plan.edges, plan.root, plan.steps)
+        return cls(alone, place, numbers)
+
+    @property
+    def setting(self) -> Setting:
+        return self.plan.settings[0]
+
+
+def other_version(theirs: object, ours: str) -> LifeError:
+    return LifeError(
+        f"A worker has {theirs}, and this survey is run by lifestore {ours}. "
+        "Install the same version everywhere, so that the results agree."
+    )
+
+
+def run(batch: Batch) -> tuple[BatchRows, float]:
+    """The results, and the seconds that they took."""
+    if batch.version != lifestore.__version__:
+        raise other_version(f"lifestore {lifestore.__version__}", batch.version)
+    began, plan, setting, numbers = time.thread_time(), batch.plan, batch.setting, batch.numbers
+    fates = fates_of(plan.blank(setting), plan.cells(setting, numbers), plan.steps)
+    objects = {
+        _kind(found, setting.rule): (count, [numbers[soup] for soup in fates.examples[found]])
+        for found, count in fates.counts.items()
+    }
+    soups = [(number, *outcome) for number, outcome in zip(numbers, fates.outcomes, strict=True)]
+    return BatchRows(batch.place, soups, objects), time.thread_time() - began
+
+
+def _kind(found: Object, rule: Rule) -> str:
+    """An apgcode or, after a space, a description that tells the object from all others."""
+    return found.apgcode or f"{found.shape % 2**64:016x} {tally_of(found, 1, rule).label}"
