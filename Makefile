@@ -22,7 +22,7 @@ check: .venv/installed-dev
 # An ordinary install in an environment of its own, since that is what users run.
 bench:
 	$(PYTHON) -m venv .venv/bench
-	.venv/bench/bin/pip install -q .
+	.venv/bench/bin/pip install -q '.[cluster]'
 	.venv/bench/bin/python benchmarks/run.py $(ONLY)
 
 .venv/installed: pyproject.toml

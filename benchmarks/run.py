@@ -11,6 +11,7 @@ from harness import fresh, soup
 from others import commands, loops
 from player import player
 from questions import questions
+from surveys import surveys
 from targets import cliffs, engine, golly, rules, scaling
 
 SECTIONS = {
@@ -22,6 +23,7 @@ SECTIONS = {
         fates,
         far,
         questions,
+        surveys,
         scaling,
         cliffs,
         commands,

@@ -8,6 +8,7 @@ import sqlite3
 import subprocess
 import sys
 from contextlib import closing
+from tempfile import TemporaryDirectory
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -31,8 +32,13 @@ settings.load_profile("seeded")
 @pytest.hookimpl(optionalhook=True)
 def pytest_xdist_setupnodes():
     """Compile before the workers start, so that none reads the cache while another writes it."""
-    command = [sys.executable, "-c", f"import lifestore; {LARGE_JOB}"]
-    subprocess.run(command, capture_output=True, timeout=300)  # A failure is for tests to report.
+    with TemporaryDirectory() as folder:
+        jobs = LARGE_JOB, "lifestore.Store('worlds.db').survey('s', 1)"
+        commands = ([sys.executable, "-c", f"import lifestore; {job}"] for job in jobs)
+        for process in [
+            subprocess.Popen(c, cwd=folder, stderr=subprocess.DEVNULL) for c in commands
+        ]:
+            process.wait(300)  # A failure is for tests to report.
 
 
 @pytest.fixture(autouse=True)

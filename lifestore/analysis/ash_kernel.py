@@ -14,8 +14,8 @@ from lifestore.engine import arena_kernel as arena
 from lifestore.engine.bulk import scrambled
 from lifestore.engine.jit import called, inlined, pointer
 
-# Across a seam, a mark's x and y run on past the edge, so that its cluster is in one piece.
-X, Y, PHASES, _KEY, _PLACE, _IS_LINKED = range(MARK_FIELDS)
+# Across a seam, X and Y run on past the edge, so that a cluster is in one piece. KEY has the cell.
+X, Y, PHASES, KEY, _PLACE, _IS_LINKED = range(MARK_FIELDS)
 # A cluster's marks are those that `order` lists from START to STOP. It moves DX, DY in the window.
 START, STOP, DX, DY, LEFT, TOP, RIGHT, BOTTOM, SHAPE, IS_STILL = range(CLUSTER_FIELDS)
 _REACH, _FAR = 2, 1 << 40
@@ -46,7 +46,7 @@ def _index(job: Any) -> Any:
 def _place(job: Any, x: int, y: int) -> int:
     """Where a cell is in the index, or would go. Neighbours lie close together."""
     index, marks, place = _index(job), marks_of(job), (x + 263 * y) & INDEX_SIZE - 1
-    while index[place] and marks[index[place] - 1, _KEY] != (y << 32) + x:
+    while index[place] and marks[index[place] - 1, KEY] != (y << 32) + x:
         place = (place + 4099) & INDEX_SIZE - 1
     return place
 
@@ -72,7 +72,7 @@ def _mark_phases(job: Any, phases: int) -> bool:
                 if job.mark_count == MOST_MARKS:
                     return False
                 mark = marks[job.mark_count]
-                mark[X], mark[Y], mark[_KEY], mark[_PLACE] = x, y, (y << 32) + x, place
+                mark[X], mark[Y], mark[KEY], mark[_PLACE] = x, y, (y << 32) + x, place
                 mark[PHASES] = mark[_IS_LINKED] = 0
                 job.mark_count += 1
                 index[place] = job.mark_count

@@ -97,10 +97,11 @@ def _object(phase: Ints, x: Ints, y: Ints, way: tuple[int, int], rule: Rule) -> 
     dx, dy = (distance * period // len(shape) for distance in way)
     cuts = phase.searchsorted(np.arange(period + 1))  # The cells come in order of phase.
     phases = [(x[a:b], y[a:b]) for a, b in pairwise(cuts)]
-    example = bulk.from_cells(Grid(rule=rule), phases[0][0] - left[0], phases[0][1] - top[0])
+    n = 0 if rule.is_isotropic else int(shape.argmin())  # With no code, one phase stands for it.
+    example = bulk.from_cells(Grid(rule=rule), phases[n][0] - left[n], phases[n][1] - top[n])
     if rule.is_isotropic:
         return Object(apgcodes.encode(phases, any(way)), example, period, 0, dx, dy)
-    return Object(None, example, period, int(shape.min()), dx, dy)
+    return Object(None, example, period, int(shape[n]), dx, dy)
 
 
 def _islands(

@@ -89,7 +89,8 @@ def _lifespan(job: Any, since: int, window: int) -> int:
             ):
                 mark = marks[order[n]]
                 if (mark[PHASES] ^ mark[PHASES] >> 2) >> phase & 1:
-                    expected += arena.cell_print(mark[X] + dx, mark[Y] + dy)
+                    y, x = divmod(mark[ash.KEY], 1 << 32)
+                    expected += arena.cell_print(x + dx, y + dy)
         if expected != arena.prints(job)[age]:
             return age - 1
     return 0

@@ -44,17 +44,22 @@ class Outcome(NamedTuple):
     cut_off: str | None = None
 
 
+_UNDECIDED = Outcome()
+
+
 @dataclass
 class SoupFates:
-    """`examples` has the first few soups that left each object."""
-
     outcomes: list[Outcome]
     counts: Counter[Object] = field(default_factory=Counter)
-    examples: dict[Object, list[int]] = field(default_factory=dict)
+    _soups: dict[Object, list[int]] = field(default_factory=dict)
 
     def count(self, found: Object, copies: int, soups: list[int]) -> None:
         self.counts[found] += copies
-        self.examples[found] = sorted({*self.examples.get(found, ()), *soups})[:EXAMPLES]
+        self._soups.setdefault(found, []).extend(soups)
+
+    def examples(self, found: Object) -> list[int]:
+        """The first few soups that left an object."""
+        return sorted(set(self._soups[found]))[:EXAMPLES]
 
 
 class _Contents(NamedTuple):
@@ -66,14 +71,14 @@ class _Contents(NamedTuple):
 
 def fates_of(like: Grid, soups: NDArray[Any], limit: int) -> SoupFates:
     """For [n, y, x] soups, each alone in a world like a grid. It uses one thread."""
-    fates, stepper = SoupFates([Outcome()] * len(soups)), Stepper(threads=1)
+    fates, stepper = SoupFates([_UNDECIDED] * len(soups)), Stepper(threads=1)
     most_cells = max(MOST_CELLS, 2 * soups[0].size)
     if max(soups.shape[1:]) <= shortcut.LARGEST_SIDE and machine_code.can_run(shortcut.KERNEL):
         stepper.expect(like, limit)
         for ends in shortcut.ends_of(like, soups, limit, most_cells):
             _take(fates, ends, like.rule, stepper)
     for number, outcome in enumerate(fates.outcomes):
-        if outcome == Outcome():
+        if outcome == _UNDECIDED:
             grid = Grid.from_numpy(soups[number], edges=like.edges, rule=like.rule)
             fates.outcomes[number], objects = _alone(grid, limit, most_cells, stepper)
             for found, copies in objects.items():

@@ -15,7 +15,17 @@ from lifestore.history.events import Forked
 from lifestore.storage import chain
 from lifestore.storage.chain import Snapshot
 from lifestore.storage.database import Database
-from lifestore.storage.tables import current_world, events, seal, snapshots, surveys, tags, worlds
+from lifestore.storage.tables import (
+    current_world,
+    events,
+    seal,
+    snapshots,
+    survey_objects,
+    survey_soups,
+    surveys,
+    tags,
+    worlds,
+)
 from lifestore.storage.world_rows import WorldRow, WorldRows
 
 # A load commits about once a second, so one that has been silent this long has died.
@@ -139,11 +149,9 @@ class Catalog:
 
     def remove(self, chosen: list[int], survey_ids: list[int]) -> None:
         """Take worlds out of sight in one commit, then off the disk in small ones."""
-        from lifestore.storage import survey_rows
-
-        with self.database.writing():
-            for survey_id in survey_ids:
-                survey_rows.remove(self.database, survey_id)
+        with self.database.writing() as connection:
+            for key in survey_soups.c.survey_id, survey_objects.c.survey_id, surveys.c.id:
+                connection.execute(delete(key.table).where(key.in_(survey_ids)))
             for world_id in self.removable(chosen, with_forks=False):
                 self._abandon(world_id)
         self.sweep()

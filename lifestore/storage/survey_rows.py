@@ -9,14 +9,16 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, delete, func, insert, select, update
+from sqlalchemy import Connection, func, insert, select, update
 
+from lifestore.analysis.soup_fates import EXAMPLES
 from lifestore.errors import NotFoundError
 from lifestore.storage.database import Database
 from lifestore.storage.tables import seal, survey_objects, survey_soups, surveys
 from lifestore.storage.world_rows import OvertakenError
 
-_EXAMPLES, _ROW_BYTES = 5, 64
+_OWN = "survey_id = ? AND setting = ?"
+_ROW_BYTES = 64
 _ROWS_AT_ONCE = 50_000
 
 
@@ -33,13 +35,6 @@ def add(database: Database, name: str, plan: dict[str, Any]) -> None:
     with database.writing() as connection:
         row = {"name": name, "plan": text, "wanted": 0, "seal": seal(name, text)}
         connection.execute(insert(surveys), row)
-
-
-def remove(database: Database, survey_id: int) -> None:
-    with database.writing() as connection:
-        for table in survey_soups, survey_objects:
-            connection.execute(delete(table).where(table.c.survey_id == survey_id))
-        connection.execute(delete(surveys).where(surveys.c.id == survey_id))
 
 
 class SurveyRows:
@@ -69,18 +64,13 @@ class SurveyRows:
             values = {"wanted": max(soups, self.wanted())}
             connection.execute(update(surveys).where(surveys.c.id == self.id), values)
 
-    def _of(self, place: int, numbers: range) -> list[Any]:
-        c = survey_soups.c
-        within = c.number.between(numbers.start, numbers.stop - 1)
-        return [c.survey_id == self.id, c.setting == place, within]
-
     def done(self, settings: int) -> list[int]:
         with self.database.reading() as connection:
             self._row()
             return [self._done(connection, place) for place in range(settings)]
 
     def _done(self, connection: Connection, place: int) -> int:
-        last = "SELECT max(number) FROM survey_soups WHERE survey_id = ? AND setting = ?"
+        last = f"SELECT max(number) FROM survey_soups WHERE {_OWN}"
         number = connection.exec_driver_sql(last, (self.id, place)).scalar()
         return 0 if number is None else int(number) + 1
 
@@ -107,32 +97,36 @@ class SurveyRows:
         rows = []
         for kind, (count, soups) in batch.objects.items():
             earlier, examples = before.get(kind, (0, "[]"))
-            examples = json.dumps([*json.loads(examples), *soups][:_EXAMPLES])
+            examples = json.dumps([*json.loads(examples), *soups][:EXAMPLES])
             rows.append((self.id, batch.place, kind, earlier + count, examples))
         if rows:
             connection.exec_driver_sql("REPLACE INTO survey_objects VALUES (?, ?, ?, ?, ?)", rows)
 
-    def soups(self, place: int, numbers: range) -> Iterator[Any]:
-        """The number, lifespan, period and population of each."""
-        c = survey_soups.c
-        for page in _pages(numbers):
-            query = select(c.number, c.lifespan, c.period, c.population).order_by(c.number)
-            if len(rows := self._all(query.where(*self._of(place, page)))) < len(page):
-                self._row()
+    def _paged(self, columns: str, place: int, numbers: range, more: str = "") -> Iterator[Any]:
+        """No lock is held between pages, and memory stays flat."""
+        statement = f"SELECT {columns} FROM survey_soups WHERE {_OWN} AND number BETWEEN ? AND ? "
+        for start in numbers[::_ROWS_AT_ONCE]:
+            values = self.id, place, start, min(start + _ROWS_AT_ONCE, numbers.stop) - 1
+            with self.database.reading() as connection:
+                if not (rows := connection.exec_driver_sql(statement + more, values).all()):
+                    self._row()
             yield from rows
+
+    def soups(self, place: int, numbers: range) -> Iterator[Any]:
+        return self._paged("number, lifespan, period, population", place, numbers, "ORDER BY 1")
 
     def totals(self, place: int, done: int) -> tuple[Counter[int], Counter[str], int]:
         """The soups of each lifespan and of each cut-off, and the sum of their populations."""
-        c, lifespans, cut_offs, cells = survey_soups.c, Counter[int](), Counter[str](), 0
-        query = select(c.lifespan, c.cut_off, func.count(), func.sum(c.population))
-        for page in _pages(range(done)):
-            groups = query.where(*self._of(place, page)).group_by(c.lifespan, c.cut_off)
-            for lifespan, cut_off, count, population in self._all(groups):
-                if cut_off:
-                    cut_offs[cut_off] += count
-                else:
-                    lifespans[lifespan] += count
-                    cells += population
+        lifespans, cut_offs, cells = Counter[int](), Counter[str](), 0
+        columns = "lifespan, cut_off, count(*), sum(population)"
+        for lifespan, cut_off, count, own in self._paged(
+            columns, place, range(done), "GROUP BY 1, 2"
+        ):
+            if cut_off:
+                cut_offs[cut_off] += count
+            else:
+                lifespans[lifespan] += count
+                cells += own
         return lifespans, cut_offs, cells
 
     def greatest(self, column: str, count: int) -> list[tuple[int, int]]:
@@ -151,7 +145,3 @@ class SurveyRows:
 def _each(texts: dict[str, Any]) -> Any:
     """As a subquery, since a list of parameters has a limit."""
     return select(func.json_each(json.dumps(list(texts))).table_valued("value").c.value)
-
-
-def _pages(numbers: range) -> Iterator[range]:
-    return (numbers[n : n + _ROWS_AT_ONCE] for n in range(0, len(numbers), _ROWS_AT_ONCE))

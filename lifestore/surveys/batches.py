@@ -46,7 +46,7 @@ def run(batch: Batch) -> tuple[BatchRows, float]:
     began, plan, setting, numbers = time.thread_time(), batch.plan, batch.setting, batch.numbers
     fates = fates_of(plan.blank(setting), plan.cells(setting, numbers), plan.steps)
     objects = {
-        _kind(found, setting.rule): (count, [numbers[soup] for soup in fates.examples[found]])
+        _kind(found, setting.rule): (count, [numbers[soup] for soup in fates.examples(found)])
         for found, count in fates.counts.items()
     }
     soups = [(number, *outcome) for number, outcome in zip(numbers, fates.outcomes, strict=True)]

@@ -26,7 +26,8 @@ class Cluster:
                 "`pip install '.[cluster]'`."
             ) from None
         self._address, self._dask = address, distributed
-        logging.getLogger("distributed").setLevel(logging.CRITICAL)  # Our errors say it better.
+        for name in "distributed", "distributed.client":  # They would log tracebacks.
+            logging.getLogger(name).setLevel(logging.CRITICAL)
         try:
             self._client = distributed.Client(
                 address, timeout=_CONNECTING_SECONDS, set_as_default=False
