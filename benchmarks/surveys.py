@@ -59,7 +59,8 @@ def surveys():
     wrapping = survey(f"--soups {SOUPS} --size 64x64", *one_core)
     with Store() as store:
         found = store.survey("s")
-        runs = [(found.grid(soup), soup.lifespan + soup.period) for soup in found]
+        busy = found.grid(found[0]).step(5000)  # What is made from it takes the compiled path.
+        runs = [(busy - busy | found.grid(soup), soup.lifespan + soup.period) for soup in found]
     stepping = call(lambda: [grid.step(steps) for grid, steps in runs], runs=1)
     work = f"{SOUPS:,} wrapping 64x64 soups on one core, against `Grid.step`"
     compare(work, wrapping, stepping, at_most=3)
