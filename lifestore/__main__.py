@@ -59,11 +59,9 @@ def _run() -> None:
     for stream in sys.stdin, sys.stdout:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="replace")
-    from lifestore.cli import app
+    from lifestore.cli.application import application
 
-    # Typer would build the parser of every command.
-    wanted = [command for command in app.registered_commands if [command.name] == sys.argv[1:2]]
-    app.registered_commands = wanted or app.registered_commands
+    app = application(only=next(iter(sys.argv[1:]), None))
     gc.freeze()
     gc.enable()
     app(prog_name="life")

@@ -16,8 +16,10 @@ from support import LARGE_JOB, LIFE, flipped, read_screen
 from typer.testing import CliRunner
 
 from lifestore import Store
-from lifestore.cli import app
+from lifestore.cli.application import application
 from lifestore.engine import hashlife, run, stepping
+
+APP = application()
 
 settings.register_profile(
     "seeded",
@@ -77,7 +79,7 @@ class Life:
     """Runs `life ...` in this process, and insists on the exit code."""
 
     def __call__(self, line, stdin=None, code=0):
-        result = CliRunner().invoke(app, shlex.split(line), input=stdin, catch_exceptions=False)
+        result = CliRunner().invoke(APP, shlex.split(line), input=stdin, catch_exceptions=False)
         assert result.exit_code == code, result.output
         return result
 

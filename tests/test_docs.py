@@ -9,10 +9,10 @@ import typer
 from support import CHECKOUT, sql
 
 import lifestore
-from lifestore.cli import app
+from lifestore.cli.application import application
 
 PAGES = [CHECKOUT / "README.md", *sorted(CHECKOUT.glob("docs/*.md"))]
-COMMANDS = typer.main.get_command(app).commands
+COMMANDS = typer.main.get_command(application()).commands
 
 # What differs from run to run: times, sizes on disk, paths, and what shows only during a wait.
 INCIDENTAL = "|".join(
@@ -37,7 +37,7 @@ def test_the_examples_run_as_written(page, lines, db):
             variables = example.globs
         elif language == "sql":
             assert sql(db, block)
-    for target in re.findall(r"\]\(([^)#]+)", text):
+    for target in re.findall(r"\]\((?!https:)([^)#]+)", text):
         assert (page.parent / target).exists()
 
 
@@ -55,6 +55,13 @@ def test_every_command_has_help_with_examples_that_parse(life, name):
     assert examples
     for example in examples:
         COMMANDS[name].make_context(name, shlex.split(example))
+
+
+@pytest.mark.parametrize("name", ["", *COMMANDS])
+def test_help_fits_the_terminal_and_shows_no_python_types(life, name):
+    text = life(f"{name} --help").stdout
+    assert not re.search(r"[<{]|None", text)
+    assert max(map(len, text.splitlines())) <= 80
 
 
 @pytest.mark.parametrize("name", lifestore.__all__)

@@ -2,38 +2,34 @@
 
 import errno
 import sys
-from collections.abc import Callable
+from importlib import import_module
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
-from typer.core import TyperGroup
 
 from lifestore import __version__
-from lifestore.cli import (
-    diff,
-    edit,
-    evolve,
-    interactive,
-    listings,
-    new,
-    questions,
-    replay,
-    show,
-    stats,
-    survey,
-    tag,
-    understanding,
-    upkeep,
-)
+from lifestore.cli import help as help_
 from lifestore.cli.output import explained, say
 from lifestore.errors import LifeError
+
+# Under each heading of the help, each command as its module and its function.
+_COMMANDS = {
+    "Start here": "new.new evolve.evolve show.show",
+    "Watch and compare": "replay.replay replay.play diff.diff stats.stats",
+    "Change history": "edit.edit edit.fork tag.tag interactive.interactive",
+    "Understand": "understanding.identify understanding.census survey.survey listings.patterns",
+    "Ask history": "questions.why questions.find questions.diverge questions.heatmap",
+    "Look after the store": "listings.list_ listings.info listings.log upkeep.use upkeep.rename "
+    "upkeep.rm upkeep.verify upkeep.dump upkeep.load",
+}
 
 
 def _with_notes(message: str, error: Exception) -> str:
     return "\n".join([message, *getattr(error, "__notes__", [])])
 
 
-class _Commands(TyperGroup):
+class _Commands(help_.Group):
     def invoke(self, ctx: Any) -> Any:
         try:
             result = super().invoke(ctx)
@@ -55,45 +51,46 @@ class _Commands(TyperGroup):
         raise typer.Exit(code or ctx.meta.get("failure", 1))
 
 
-app = typer.Typer(
-    name="life",
-    cls=_Commands,
-    no_args_is_help=True,
-    rich_markup_mode="rich",
-    pretty_exceptions_enable=False,
-    context_settings={"help_option_names": ["-h", "--help"]},
-    epilog="Try: [bold]life new[/], then [bold]life evolve --steps 5[/] and [bold]life replay[/].",
-)
-
-
 def _print_version(asked: bool) -> None:
     if asked:
         print(f"lifestore {__version__}")
         raise typer.Exit
 
 
-@app.callback()
 def _life(
+    context: typer.Context,
+    db: Annotated[Path | None, typer.Option(metavar="PATH", help=help_.DB)] = None,
     _version: Annotated[
         bool,
         typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version."),
     ] = False,
 ) -> None:
     """Version control for Conway's Game of Life. Every generation is kept."""
+    if db is not None:
+        context.default_map = {str(context.invoked_subcommand): {"db": db}}
 
 
-def _add(panel: str, *commands: Callable[..., None], **settings: bool) -> None:
-    for command in commands:
-        name = command.__name__.rstrip("_")
-        app.command(name, rich_help_panel=panel, context_settings=settings)(command)
-
-
-_ASK = "Understand, and ask history"
-_MAKE, _READ, _KEEP = "Make and run worlds", "Read history", "Look after the store"
-_add(_MAKE, new.new, evolve.evolve, edit.edit, edit.fork, replay.play, interactive.interactive)
-_add(_READ, show.show, replay.replay, diff.diff, stats.stats)
-_add(_READ, listings.log, listings.info, listings.list_, listings.patterns)
-_add(_ASK, understanding.identify, understanding.census, survey.survey)
-_add(_ASK, questions.why, ignore_unknown_options=True)  # A cell such as -3,4 is no option.
-_add(_ASK, questions.find, questions.diverge, questions.heatmap, tag.tag)
-_add(_KEEP, upkeep.use, upkeep.rename, upkeep.rm, upkeep.verify, upkeep.dump, upkeep.load)
+def application(only: str | None = None) -> typer.Typer:
+    """With the name of a command, it has only that one, which is quicker to start."""
+    app = typer.Typer(
+        name="life",
+        cls=_Commands,
+        callback=_life,
+        no_args_is_help=True,
+        rich_markup_mode=None,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    commands = {
+        place.partition(".")[2].rstrip("_"): (heading, *place.split("."))
+        for heading, places in _COMMANDS.items()
+        for place in places.split()
+    }
+    for name in [only] if only and only in commands else commands:
+        heading, module, function = commands[name]
+        settings = {"ignore_unknown_options": name == "why"}  # A cell such as -3,4 is no option.
+        add = app.command(
+            name, cls=help_.Command, rich_help_panel=heading, context_settings=settings
+        )
+        add(getattr(import_module(f"lifestore.cli.{module}"), function))
+    return app

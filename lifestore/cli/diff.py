@@ -28,7 +28,8 @@ class _Comparison(NamedTuple):
 def diff(
     context: Context,
     words: Annotated[
-        list[str] | None, o.world_argument("NAME A B", "A and B are each GEN, NAME or NAME@GEN.")
+        list[str] | None,
+        o.world_argument("[NAME] A B", "A and B are each a generation, a world or NAME@GEN."),
     ] = None,
     region: o.RegionOption = None,
     output: o.Output = None,
@@ -37,9 +38,10 @@ def diff(
     as_json: o.Json = False,
     db: o.Db = None,
 ) -> None:
-    """Show the cells born and died from A to B. For one generation, in the step that led to it.
+    """Show the cells born and died between two generations.
 
-    \b
+    With one generation it shows the step that led to it, and with none the last step.
+
     life diff 0 3
     life diff gun 30
     life diff gun@900 what-if@900 -o change.png

@@ -79,9 +79,8 @@ def edit(
     as_json: o.Json = False,
     db: o.Db = None,
 ) -> None:
-    """Add one generation: the latest one with your changes.
+    """Change cells by hand, as a new generation.
 
-    \b
     life edit --set 3,4 --clear 5,5
     life edit --step --stamp "eater at=31,17"
     life edit --clear 0,0,8x8 --text oo/oo --at 3,3
@@ -101,7 +100,10 @@ def edit(
 
 @o.with_options(changes=_change_options)
 def fork(
-    source: Annotated[str, o.world_argument("SOURCE[@GEN]", "The world to fork.")],
+    source: Annotated[
+        str,
+        o.world_argument("SOURCE[@GEN]", "The world to fork, by default at its latest generation."),
+    ],
     name: Annotated[str, Argument(metavar="NEW", help="The fork's name.")],
     generation: o.Gen = None,
     *,
@@ -109,9 +111,10 @@ def fork(
     as_json: o.Json = False,
     db: o.Db = None,
 ) -> None:
-    """Branch off a new world at any generation, edited or not. Nothing is copied.
+    """Branch off a new world at any generation.
 
-    \b
+    It shares the history up to there, so nothing is copied. Any changes are to that generation.
+
     life fork gun twin
     life fork gun@500 what-if --set 20,5
     """

@@ -10,11 +10,13 @@ from typer import Option
 from lifestore.cli import options as o
 from lifestore.cli.output import bytes_text, confirm, counted, progress_bar, say, standing
 from lifestore.errors import DiskFullError, LifeError
-from lifestore.worlds.evolving import THINNING_BYTES
+from lifestore.worlds.evolving import REPEAT_CAP, THINNING_BYTES
 from lifestore.worlds.store import Store
-from lifestore.worlds.world import REPEAT_CAP, World
+from lifestore.worlds.world import World
 
-_UNTIL_REPEAT = f"Stop once it repeats or has settled, or after --steps ({REPEAT_CAP:,})."
+_UNTIL_REPEAT = (
+    f"Stop once the world repeats or has settled, or else after --steps, by default {REPEAT_CAP:,}."
+)
 
 
 def evolve(
@@ -26,19 +28,26 @@ def evolve(
         int | None, o.number(help="Go up to this generation, if it is not there yet.")
     ] = None,
     jump: Annotated[
-        bool, Option("--jump", help="Store only the end. The rest is recomputed.")
+        bool,
+        Option(
+            "--jump",
+            help="Store only the last generation. The others are recomputed when you read them.",
+        ),
     ] = False,
     every: Annotated[
         int | None,
-        o.number(least=1, help="Store only its multiples and the last. The rest are recomputed."),
+        o.number(
+            least=1,
+            help="Store only every Nth generation, and recompute the others when you read them. "
+            "By default all are stored, until the run has written 500 MB.",
+        ),
     ] = None,
     until_repeat: Annotated[bool, Option("--until-repeat", help=_UNTIL_REPEAT)] = False,
     as_json: o.Json = False,
     db: o.Db = None,
 ) -> None:
-    """Add generations to a world.
+    """Run a world forward, and keep every generation.
 
-    \b
     life evolve --steps 5
     life evolve soup --until-repeat
     life evolve soup --steps 1000000 --every 1000
@@ -64,8 +73,9 @@ def evolve(
         has_settled = before.lifespan is None and info.lifespan is not None
         is_news = not info.cycle and (has_settled or (until_repeat and info.lifespan is not None))
         left = world.census(info.generation) if is_news else None
-    written = bytes_text(max(info.bytes - before.bytes, 0))
-    confirm(f"{info.name!r} is at {standing(info)} ({written} written).", info, as_json)
+    size = info.bytes - before.bytes
+    written = f" ({bytes_text(size)} written)" if size > 0 else ""
+    confirm(f"{info.name!r} is at {standing(info)}{written}.", info, as_json)
     if left:
         say(f"It {info.fate}: {left}.")
     elif until_repeat and info.cycle:

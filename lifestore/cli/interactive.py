@@ -4,28 +4,35 @@ import sys
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
-from typing import TypeVar
+from typing import Annotated, TypeVar
+
+from typer import Option
 
 from lifestore.cli import options as o
-from lifestore.cli.output import say
-from lifestore.cli.show import heading
-from lifestore.display.export import render
+from lifestore.cli.output import counted, say
+from lifestore.cli.show import print_generation
 from lifestore.engine import Edges
 from lifestore.errors import InputError
 from lifestore.formats.picture import MAX_PICTURE_CELLS
 from lifestore.formats.reading import parse_pattern
 from lifestore.worlds.store import Store
-from lifestore.worlds.world import World
 
 Answer = TypeVar("Answer")
 
 _CHOICES = {"n": "next", "b": "board", "q": "quit"}
 
 
-def interactive(edges: o.EdgesOption = Edges.DEAD, db: o.Db = None) -> None:
-    """Type a board row by row, and step it. Every board is kept as a world.
+_EDGES = "What lies past the border: dead, which is the default, or wrap or open."
 
-    \b
+
+def interactive(
+    edges: Annotated[Edges, Option(case_sensitive=False, metavar="KIND", help=_EDGES)] = Edges.DEAD,
+    db: o.Db = None,
+) -> None:
+    """Type a board row by row, and step it.
+
+    Every board is kept as a world.
+
     life interactive
     life interactive --edges wrap
     """
@@ -39,8 +46,10 @@ def interactive(edges: o.EdgesOption = Edges.DEAD, db: o.Db = None) -> None:
                 say(f"This board is kept as {world.name!r}.")
             else:
                 world.evolve()
-            _print(world)
-            choice = _ask("n for the next generation, b for another board, q when done", _choice)
+            print_generation(world.latest, None)
+            choice = _ask(
+                "Enter or n for the next generation, b for another board, q when done", _choice
+            )
 
 
 def _board() -> str:
@@ -52,11 +61,6 @@ def _board() -> str:
             print("The board so far:", *rows, sep="\n")
         rows.append(_ask(f"Row {number} of {height}", partial(_row, width)))
     return "\n".join(rows)
-
-
-def _print(world: World) -> None:
-    latest = world.latest
-    print(heading(latest), render(latest), sep="\n", end="")
 
 
 def _ask(question: str, understand: Callable[[str], Answer]) -> Answer:
@@ -86,12 +90,14 @@ def _row(width: int, reply: str) -> str:
     if stray := row.replace("o", "").replace(".", ""):
         raise InputError(f"The symbol {stray[0]!r} is not a cell. Use only o and . in a row.")
     if len(row) != width:
-        raise InputError(f"That row's length is {len(row)}, but the board has {width} columns.")
+        raise InputError(
+            f"That row's length is {len(row)}, but the board has {counted(width, 'column')}."
+        )
     return row
 
 
 def _choice(reply: str) -> str:
-    reply = {"done": "q", "another": "b"}.get(reply, reply)
-    if not (reply and _CHOICES.get(reply[0], "").startswith(reply)):
+    reply = {"": "n", "done": "q", "another": "b"}.get(reply, reply)
+    if not _CHOICES.get(reply[0], "").startswith(reply):
         raise InputError(f"{reply!r} is not one of n, b and q.")
     return reply[0]

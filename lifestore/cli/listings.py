@@ -25,9 +25,8 @@ _DEEPEST_INDENT = 8
 
 
 def log(name: o.Name = None, as_json: o.Json = False, db: o.Db = None) -> None:
-    """List what has happened to a world, a line for each command.
+    """List what has happened to a world.
 
-    \b
     life log
     life log gun --json
     """
@@ -85,15 +84,17 @@ def _size(info: Info) -> str:
     return str(info.size or "endless")
 
 
-def info(name: o.Name = None, as_json: o.Json = False, db: o.Db = None) -> None:
-    """Describe a world: its size, rule, latest generation, fate and origin.
+def info(
+    name: o.NameAt = None, generation: o.Gen = None, as_json: o.Json = False, db: o.Db = None
+) -> None:
+    """Describe a world: its size, rule, fate and origin.
 
-    \b
     life info
-    life info gun --json
+    life info gun@100 --json
     """
     with Store(db) as store:
-        world = store.world(name).info()
+        name, generation = o.name_and_when(store, name, generation)
+        world = store.world(name).info(generation)
     if as_json:
         out.print_json(out.info_json(world))
         return
@@ -118,7 +119,6 @@ def info(name: o.Name = None, as_json: o.Json = False, db: o.Db = None) -> None:
 def list_(as_json: o.Json = False, db: o.Db = None) -> None:
     """List the worlds and surveys, and say where the store is.
 
-    \b
     life list
     life list --json
     """
@@ -182,14 +182,18 @@ def _list_row(world: Info, depth: int, current: str | None) -> list[str]:
 
 def patterns(
     name: Annotated[
-        str | None, Argument(metavar="NAME", help="Only this one.", autocompletion=known_names)
+        str | None,
+        Argument(
+            metavar="NAME",
+            help="Show only this pattern. By default all are shown.",
+            autocompletion=known_names,
+        ),
     ] = None,
     as_json: o.Json = False,
-    _db: Annotated[str | None, Option("--db", hidden=True)] = None,
+    db: Annotated[str | None, Option(hidden=True)] = None,
 ) -> None:
     """List and preview the built-in patterns.
 
-    \b
     life patterns
     life patterns pulsar
     """

@@ -18,20 +18,47 @@ from lifestore.worlds.store import Store
 
 
 def new(
-    name: Annotated[str | None, Argument(metavar="NAME", help="By default, a free one.")] = None,
+    name: Annotated[
+        str | None,
+        Argument(metavar="NAME", help="The world's name. By default world-1, world-2 and so on."),
+    ] = None,
     size: Annotated[
         Size | None,
-        Option("--size", "-s", parser=o.parsed(Size.of), metavar="WxH", help="Width and height."),
+        Option(
+            "--size",
+            "-s",
+            parser=o.parsed(Size.of),
+            metavar="WxH",
+            help="The world's width and height. By default a picture's own size, and for other "
+            "patterns an endless plane.",
+        ),
     ] = None,
     edges: o.EdgesOption = None,
     rule: o.RuleOption = None,
     text: o.Text = None,
     file: o.PatternFile = None,
     pattern: o.PatternName = None,
-    random: Annotated[float | None, Option(metavar="DENSITY", help="A soup, from 0 to 1.")] = None,
-    seed: Annotated[int | None, Option(metavar="N", help="Which soup.")] = None,
+    random: Annotated[
+        float | None,
+        Option(
+            metavar="DENSITY",
+            help="Fill --size at random, with this share alive: from 0 to 1.",
+        ),
+    ] = None,
+    seed: Annotated[
+        int | None,
+        Option(
+            metavar="N",
+            help="With --random, the same seed gives the same cells. By default a new seed each "
+            "time.",
+        ),
+    ] = None,
     soup: Annotated[
-        str | None, Option(metavar="SEED", help="Catagolue's 16x16 soup of this seed.")
+        str | None,
+        Option(
+            metavar="SEED",
+            help="Start from the random 16x16 cells that this seed gives in the Catagolue census.",
+        ),
     ] = None,
     at: o.At = None,
     stamps: o.Stamps = None,
@@ -40,9 +67,11 @@ def new(
     as_json: o.Json = False,
     db: o.Db = None,
 ) -> None:
-    """Make a world from a picture, a file, a built-in pattern or chance.
+    """Make a world from a pattern, a picture, a file or chance.
 
-    \b
+    With no options, it is a glider in a 16x12 world. The new world becomes the current one, which
+    other commands use when you name none.
+
     life new
     life new mine --size 20x10 --text ".o./..o/ooo"
     life new gun --pattern gosper-gun
@@ -52,7 +81,7 @@ def new(
     o.at_most_one(text=text, file=file, pattern=pattern, random=random, soup=soup)
     size = by_options(size, edges, rule).size
     if seed is not None and random is None:
-        raise o.UsageError("--seed chooses a soup, so it needs --random DENSITY.")
+        raise o.UsageError("--seed chooses among random cells, so it needs --random DENSITY.")
     if random is not None:
         if size is None:
             raise o.UsageError("--random needs a size to fill, such as --size 80x50.")
@@ -76,6 +105,7 @@ def new(
         )
         info, grid = world.info(), world[0].grid
     cells = f"{counted(info.population, 'live cell')} from {info.origin.source}"
+    cells = cells if info.population else "all dead"
     confirm(f"Made {info.name!r}: {grid.setting}, {cells}.", info, as_json)
     if state and state.symbols and size is None and _touches_border(grid):
         say("Its cells touch the border. For room to move, add --size WxH or --edges open.")

@@ -11,6 +11,7 @@ from typing import Annotated, Any, TypeVar
 
 from typer import Argument, BadParameter, Context, Option
 
+from lifestore.cli.help import DB
 from lifestore.cli.output import say
 from lifestore.display.export import Format
 from lifestore.engine import Edges, Location, Region
@@ -109,26 +110,42 @@ def cell(*names: str, help: str) -> Any:
 
 Db = Annotated[
     Path | None,
-    Option(metavar="PATH", help="The store. By default $LIFE_DB, or one in your data folder."),
+    Option(metavar="PATH", help=DB),
 ]
 _OR_CURRENT = "The world. By default the current one."
 Name = Annotated[str | None, world_argument("NAME", _OR_CURRENT)]
 NameAt = Annotated[str | None, world_argument("NAME[@GEN]", _OR_CURRENT)]
 Existing = Annotated[str, world_argument("NAME", "The world.")]
-Json = Annotated[bool, Option("--json", help="Print JSON.")]
-Gen = Annotated[When, when("--gen", "-g", help="The generation. By default the latest.")]
-First = Annotated[When, when("--from", help="The first generation.")]
+Json = Annotated[bool, Option("--json", help="Print the result as JSON.")]
+Gen = Annotated[
+    When, when("--gen", "-g", help="The generation: a number or a tag. By default the latest.")
+]
+First = Annotated[
+    When, when("--from", help="The first generation: a number or a tag. By default 0.")
+]
 Last = Annotated[When, when("--to", help="The last generation. By default the latest.")]
-Fps = Annotated[float, Option(parser=_fps, metavar="F", help="Frames a second.")]
+Fps = Annotated[float, Option(parser=_fps, metavar="N", help="Frames a second. By default 10.")]
 RegionOption = Annotated[
     Region | None,
-    Option("--region", parser=parsed(Region.of), metavar="X,Y,WxH", help="Only this part."),
+    Option(
+        "--region",
+        parser=parsed(Region.of),
+        metavar="X,Y,WxH",
+        help="Only this rectangle: its top left cell, and its size.",
+    ),
 ]
 Output = Annotated[
     str | None, Option("--output", "-o", metavar="FILE", help="Write to a file, or - for stdout.")
 ]
 EdgesOption = Annotated[
-    Edges | None, Option("--edges", case_sensitive=False, help="What lies past the border.")
+    Edges | None,
+    Option(
+        "--edges",
+        case_sensitive=False,
+        metavar="KIND",
+        help="What lies past the border. wrap: the opposite side, which is the default with a "
+        "size. dead: dead cells. open: there is no border.",
+    ),
 ]
 PatternName = Annotated[
     str | None,
@@ -136,28 +153,45 @@ PatternName = Annotated[
         "--pattern",
         "-p",
         metavar="NAME",
-        help="A pattern's name, or an apgcode.",
+        help="A name from `life patterns`, such as glider, or an apgcode such as xq4_153.",
         autocompletion=known_names,
     ),
 ]
 PatternFile = Annotated[
     str | None,
-    Option("--file", "-f", metavar="PATH", help="A pattern file in any format, or - for stdin."),
+    Option(
+        "--file",
+        "-f",
+        metavar="PATH",
+        help="A pattern file: RLE, .cells, Life 1.0x, macrocell, JSON, CSV or a picture. - is "
+        "stdin.",
+    ),
 ]
 Text = Annotated[
     str | None,
-    Option("--text", "-t", metavar="ROWS", help="A picture, its rows split at line ends or /."),
+    Option(
+        "--text",
+        "-t",
+        metavar="ROWS",
+        help="A picture, its rows split at / or line ends, or RLE. Live cells are * o # x or 1, "
+        "and dead ones . 0 - or _.",
+    ),
 ]
 RuleOption = Annotated[
     str | None,
     Option(
         "--rule",
         metavar="RULE",
-        help="Such as B36/S23, B3/S2-i34q, B2/S34H, B2/S013V or MAP... By default B3/S23.",
+        help="By default Conway's B3/S23: born with 3 neighbours, survives with 2 or 3. Others "
+        "are written like B36/S23, B3/S2-i34q or B2/S34H.",
     ),
 ]
 Alive = Annotated[
-    str | None, Option(metavar="SYMBOL", help="A picture's live symbol, where that is unclear.")
+    str | None,
+    Option(
+        metavar="SYMBOL",
+        help="The symbol of a live cell, for a picture in other symbols than the usual ones.",
+    ),
 ]
 ReadAsOption = Annotated[
     ReadAs | None,
@@ -165,11 +199,16 @@ ReadAsOption = Annotated[
         "--read-as",
         case_sensitive=False,
         metavar="KIND",
-        help=f"What an unclear grid is: {', '.join(ReadAs)}.",
+        help=f"For text that could be read in two ways, say which: {', '.join(ReadAs)}.",
     ),
 ]
 At = Annotated[
-    Location | None, cell("--at", help="The pattern's top left. By default it is centred.")
+    Location | None,
+    cell(
+        "--at",
+        help="Where the pattern's top left goes. By default it is centred, or at 0,0 on the open "
+        "plane.",
+    ),
 ]
 Stamps = Annotated[
     list[str] | None,
@@ -187,7 +226,7 @@ CellPixels = Annotated[
         "--cell",
         parser=whole(1),
         metavar="PIXELS",
-        help="The size of a cell in a picture. By default, one that makes it about 800 wide.",
+        help="The size of a cell in a picture. By default up to 24, for a picture about 800 wide.",
     ),
 ]
 
@@ -271,11 +310,19 @@ def reference(store: Store, text: str | None, beside: str | None = None) -> Refe
     return name, None
 
 
-def world_at(store: Store, text: str | None, generation: When) -> tuple[World, When]:
+def name_and_when(store: Store, text: str | None, given: When, option: str = "--gen") -> Reference:
+    """The parts of `NAME@GEN`, where GEN stands for an option that may be `given` too."""
     name, suffix = reference(store, text)
-    if None not in (suffix, generation) and suffix != generation:
-        raise UsageError(f"{text} and --gen {generation} name two generations. Choose one.")
-    return named_world(store, name), generation if suffix is None else suffix
+    if None not in (suffix, given) and suffix != given:
+        raise UsageError(f"{text} and {option} {given} name two generations. Choose one.")
+    return name, given if suffix is None else suffix
+
+
+def world_at(
+    store: Store, text: str | None, given: When, option: str = "--gen"
+) -> tuple[World, When]:
+    name, generation = name_and_when(store, text, given, option)
+    return named_world(store, name), generation
 
 
 def generation_of(world: World, when: When) -> Generation:

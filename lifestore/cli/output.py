@@ -82,7 +82,7 @@ def short_rule(rule: Rule | str) -> str:
 
 def bytes_text(count: int) -> str:
     unit, size = next(((u, s) for u, s in (("GB", 1e9), ("MB", 1e6)) if count >= s), ("kB", 1e3))
-    return f"{count / size:,.1f} {unit}"
+    return f"{max(count / size, 0.1):,.1f} {unit}"
 
 
 def print_wrapped(text: str) -> None:

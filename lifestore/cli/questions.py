@@ -45,9 +45,8 @@ def why(
     as_json: o.Json = False,
     db: o.Db = None,
 ) -> None:
-    """Explain a cell: its neighbours a step before, the verdict, and since when it has been so.
+    """Explain why a cell is alive or dead.
 
-    \b
     life why 8,6
     life why -3,4 gun@100
     """
@@ -103,14 +102,15 @@ def find(
     last: o.Last = None,
     region: o.RegionOption = None,
     every: Annotated[
-        bool, Option("--all", help="In every generation, not just the first.")
+        bool, Option("--all", help="List the matches in every generation, and not just the first.")
     ] = False,
     as_json: o.Json = False,
     db: o.Db = None,
 ) -> None:
-    """Say when and where a pattern first appears, in any orientation and phase.
+    """Say when and where a pattern first appears.
 
-    \b
+    It may be in any orientation and phase. The exit code is 1 if it is nowhere.
+
     life find glider
     life find xs4_33 soup --from 500 --all
     life find oo/oo --region 0,0,40x20
@@ -139,14 +139,17 @@ def diverge(
     one: Annotated[str, o.world_argument("A", "A world.")],
     other: Annotated[str, o.world_argument("B", "Another, often a fork of it.")],
     first: o.First = 0,
-    last: Annotated[o.When, o.when("--to", help="By default, the last that both have.")] = None,
-    csv: Annotated[bool, Option("--csv", help="Print the damage in each generation.")] = False,
+    last: Annotated[
+        o.When, o.when("--to", help="The last generation. By default the last that both have.")
+    ] = None,
+    csv: Annotated[
+        bool, Option("--csv", help="Print how many cells differ in each generation, as CSV.")
+    ] = False,
     as_json: o.Json = False,
     db: o.Db = None,
 ) -> None:
-    """Say where two worlds part, how the damage spreads, and whether it heals.
+    """Say when two worlds part, and how the difference spreads.
 
-    \b
     life diverge gun broken
     life diverge gun broken --csv > damage.csv
     """
@@ -195,7 +198,12 @@ def heatmap(
     last: o.Last = None,
     count: Annotated[
         Counted,
-        Option(case_sensitive=False, help="The generations in which a cell lived, or changed."),
+        Option(
+            case_sensitive=False,
+            metavar="KIND",
+            help="alive counts the generations in which a cell lived, and is the default. changes "
+            "counts those in which it changed.",
+        ),
     ] = Counted.ALIVE,
     region: o.RegionOption = None,
     output: Annotated[
@@ -204,9 +212,8 @@ def heatmap(
     cell: o.CellPixels = None,
     db: o.Db = None,
 ) -> None:
-    """Show where life has been: in how many generations each cell lived, or changed.
+    """Show where life has been, as a heat map.
 
-    \b
     life heatmap
     life heatmap soup --count changes -o soup.png
     """

@@ -19,10 +19,17 @@ from lifestore.worlds.store import Store
 
 
 def replay(
-    name: o.Name = None,
-    first: o.First = 0,
+    name: Annotated[
+        str | None,
+        o.world_argument(
+            "NAME[@GEN]", "The world, and where to start. By default the current one."
+        ),
+    ] = None,
+    first: o.First = None,
     last: o.Last = None,
-    step: Annotated[int, o.number(least=1, help="Generations from one frame to the next.")] = 1,
+    step: Annotated[
+        int, o.number(least=1, help="Generations from one frame to the next. By default 1.")
+    ] = 1,
     fps: o.Fps = DEFAULT_FPS,
     region: o.RegionOption = None,
     output: Annotated[
@@ -31,19 +38,19 @@ def replay(
     ] = None,
     cell: o.CellPixels = None,
     against: Annotated[
-        str | None, Option(metavar="B", help="Show how another world differs from this one.")
+        str | None, Option(metavar="WORLD", help="Show how another world differs from this one.")
     ] = None,
     no_animate: Annotated[
-        bool, Option("--no-animate", help="Print frames, on a terminal too.")
+        bool,
+        Option("--no-animate", help="Print the frames one after another, in place of the player."),
     ] = False,
     as_json: o.Json = False,
     db: o.Db = None,
 ) -> None:
-    """Watch a world's history in the player, print its frames, or write a GIF or a page.
+    """Watch a world's history, or write it as a GIF or a web page.
 
-    \b
     life replay
-    life replay gun --from 100 --to 200 --fps 30
+    life replay gun@100 --to 200 --fps 30
     life replay gun --to 120 -o gun.gif
     life replay gun -o gun.html
     life replay gun --against broken
@@ -52,7 +59,8 @@ def replay(
     o.at_most_one(output=output, json=as_json)
     check_cell(cell, ending_of(output or ""))
     with Store(db) as store:
-        world = o.named_world(store, name)
+        world, first = o.world_at(store, name, first, "--from")
+        first = first or 0
         other = None if against is None else store.world(against)
         last = world.shared_generations(other, first, last)[-1] if other else last
         numbers = world.generations(first, last, step)
@@ -96,9 +104,10 @@ def play(
     as_json: o.Json = False,
     db: o.Db = None,
 ) -> None:
-    """Run a world full screen, recording as it goes. You can draw on it, and go back in time.
+    """Run a world full screen, and draw on it.
 
-    \b
+    All that you see is recorded, so you can go back in time. Press ? for the keys.
+
     life play
     life play soup --fps 30
     """

@@ -19,16 +19,21 @@ def show(
     generation: o.Gen = None,
     region: o.RegionOption = None,
     chosen: Annotated[
-        Format | None, Option("--format", case_sensitive=False, help="By default, as FILE ends.")
+        Format | None,
+        Option(
+            "--format",
+            case_sensitive=False,
+            metavar="FORMAT",
+            help="text, rle, cells, json or png. By default it follows from the ending of FILE.",
+        ),
     ] = None,
     output: o.Output = None,
     cell: o.CellPixels = None,
     as_json: o.Json = False,
     db: o.Db = None,
 ) -> None:
-    """Print one generation, or write it to a file.
+    """Draw one generation, or write it to a file.
 
-    \b
     life show --gen 3
     life show gun@300 --region 0,0,40x20
     life show gun -o gun.rle

@@ -7,7 +7,7 @@ from typing import Annotated
 from typer import Option
 
 from lifestore.cli import options as o
-from lifestore.cli.output import print_table, say, terminal, waiting
+from lifestore.cli.output import counted, print_table, say, terminal, waiting
 from lifestore.engine import Region
 from lifestore.worlds.store import Store
 from lifestore.worlds.world import World
@@ -19,25 +19,29 @@ _JSON_FIGURES = '{"generation": %d, "population": %d, "births": %d, "deaths": %d
 
 
 def stats(
-    name: o.Name = None,
+    name: Annotated[
+        str | None,
+        o.world_argument("NAME[@GEN]", "The world, and where to stop. By default the current one."),
+    ] = None,
     first: o.First = 0,
     last: o.Last = None,
-    step: Annotated[int, o.number(least=1, help="Only every so many generations.")] = 1,
+    step: Annotated[int, o.number(least=1, help="Only every Nth generation. By default all.")] = 1,
     region: o.RegionOption = None,
-    csv: Annotated[bool, Option("--csv", help="Print CSV.")] = False,
+    csv: Annotated[
+        bool, Option("--csv", help="Print each generation's population, births and deaths as CSV.")
+    ] = False,
     as_json: o.Json = False,
     db: o.Db = None,
 ) -> None:
-    """Chart a world's population, or print its births and deaths too.
+    """Chart a world's population over time.
 
-    \b
     life stats
     life stats soup --to 1000 --csv > soup.csv
     life stats far --step 65536 --csv
     """
     o.at_most_one(csv=csv, json=as_json)
     with Store(db) as store:
-        world = o.named_world(store, name)
+        world, last = o.world_at(store, name, last, "--to")
         numbers = world.generations(first, last, step)
         if not (csv or as_json):
             _print_summary(world, numbers, region)
@@ -55,7 +59,7 @@ def _print_summary(world: World, numbers: range, region: Region | None) -> None:
     parts = 8 * console.width if console else 1
     with waiting("Reading history"):
         summary = world.summary(numbers[0], numbers[-1], parts, step=numbers.step, region=region)
-    sampled = f", from {summary.samples:,} samples" if summary.samples else ""
+    sampled = f", from {counted(summary.samples, 'sample')}" if summary.samples else ""
     if console:
         from lifestore.display.terminal import print_chart
 

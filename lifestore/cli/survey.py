@@ -15,7 +15,11 @@ from lifestore.worlds.store import Store
 def _settings(
     root: Annotated[
         str | None,
-        Option(metavar="TEXT", help="Catagolue's seeds are TEXT0, TEXT1... By default NAME."),
+        Option(
+            metavar="TEXT",
+            help="Without --size, the soups are Catagolue's 16x16 ones, of the seeds TEXT0, TEXT1 "
+            "and so on. By default TEXT is the survey's name.",
+        ),
     ] = None,
     size: Annotated[
         list[Size] | None,
@@ -40,7 +44,8 @@ def _settings(
         list[str] | None, Option(metavar="RULE", help="By default B3/S23. May be repeated.")
     ] = None,
     steps: Annotated[
-        int | None, o.number("--steps", help="Cut a soup off after so many. By default 100,000.")
+        int | None,
+        o.number("--steps", help="Cut a soup off after so many generations. By default 100,000."),
     ] = None,
     jobs: Annotated[
         int | None, o.number(least=1, help="How many cores to use. By default all.")
@@ -54,7 +59,10 @@ def survey(
     name: Annotated[str, Argument(metavar="NAME", help="The survey's name.")],
     soups: Annotated[
         int | None,
-        o.number(least=1, help="Run this many for each setting. Without it, only report."),
+        o.number(
+            least=1,
+            help="Run this many soups for each combination of options. Without it, only report.",
+        ),
     ] = None,
     *,
     settings: dict[str, Any],
@@ -65,9 +73,11 @@ def survey(
     as_json: o.Json = False,
     db: o.Db = None,
 ) -> None:
-    """Run many random soups until they settle, and report on their lifespans and objects.
+    """Run many random starts, and report on what becomes of them.
 
-    \b
+    Each start is a soup. The store keeps their lifespans and the objects that they leave. The same
+    command finishes a survey that was stopped.
+
     life survey search --soups 10000
     life survey sweep --soups 200 --size 64x64 --random 0.2 --random 0.4
     life survey sweep --csv > sweep.csv

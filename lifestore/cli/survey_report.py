@@ -97,7 +97,7 @@ def _print_settings(survey: Survey) -> None:
     out.print_table([header, *map(_setting_row, survey.settings)], right=(2, 3, 4, 5, 6))
     reasons = {
         "grew": "grew without end",
-        "capped_by_steps": f"reached the cap of {survey.steps:,} steps",
+        "capped_by_steps": f"reached the cap of {out.counted(survey.steps, 'step')}",
         "capped_by_size": "grew too large",
     }
     counts = {

@@ -11,16 +11,21 @@ from lifestore.worlds.store import Store
 
 def tag(
     words: Annotated[
-        list[str], o.world_argument("[NAME[@GEN]] LABEL", "By default, the current world's latest.")
+        list[str],
+        o.world_argument(
+            "[NAME[@GEN]] LABEL",
+            "The label, for the current world's latest generation unless you name another.",
+        ),
     ],
     generation: o.Gen = None,
     delete: Annotated[bool, Option("--delete", help="Take the label away.")] = False,
     as_json: o.Json = False,
     db: o.Db = None,
 ) -> None:
-    """Name a generation. The label then works wherever a generation does.
+    """Give a generation a name.
 
-    \b
+    The label then works wherever a generation's number does.
+
     life tag peak
     life tag gun@120 first-glider
     life tag gun first-glider --delete

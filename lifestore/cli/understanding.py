@@ -15,7 +15,9 @@ from lifestore.engine.grid import LOOK_AHEAD
 from lifestore.engine.stepping import Stepper
 from lifestore.worlds.store import Store
 
-Steps = Annotated[int, o.number("--steps", "-n", help="How far to look ahead.")]
+Steps = Annotated[
+    int, o.number("--steps", "-n", help="How many generations to look ahead. By default 100,000.")
+]
 
 
 def _subject(
@@ -58,9 +60,10 @@ def _subject(
 
 @o.with_options(subject=_subject)
 def identify(*, subject: tuple[Grid, Fate], as_json: o.Json = False) -> None:
-    """Say what a world or a pattern is: its kind, period, speed, lifespan, apgcode and name.
+    """Say what a pattern is: its name, period, speed and lifespan.
 
-    \b
+    It takes a world, or cells from --pattern, --file or --text.
+
     life identify
     life identify --pattern pulsar
     life identify --text .o./..o/ooo
@@ -95,9 +98,10 @@ def _kind_in_words(kind: Kind, its_fate: Fate) -> str:
 
 @o.with_options(subject=_subject)
 def census(*, subject: tuple[Grid, Fate], as_json: o.Json = False) -> None:
-    """Count the objects that a world or a pattern leaves once it has settled.
+    """Count the objects that a pattern leaves once it has settled.
 
-    \b
+    It takes a world, or cells from --pattern, --file or --text.
+
     life census
     life census --pattern acorn
     life census soup --json

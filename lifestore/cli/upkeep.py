@@ -20,9 +20,8 @@ _MOST_RANGES = 10
 
 
 def use(name: o.Existing, as_json: o.Json = False, db: o.Db = None) -> None:
-    """Make a world the current one, which other commands assume.
+    """Choose the world that commands use when you name none.
 
-    \b
     life use gun
     """
     with Store(db) as store:
@@ -38,7 +37,6 @@ def rename(
 ) -> None:
     """Rename a world.
 
-    \b
     life rename world-1 "first try"
     """
     with Store(db) as store:
@@ -53,9 +51,8 @@ def rm(
     as_json: o.Json = False,
     db: o.Db = None,
 ) -> None:
-    """Remove worlds with all their history, or surveys, and free their space.
+    """Remove worlds or surveys for good, and free their space.
 
-    \b
     life rm soup
     life rm gun soup --forks --yes
     """
@@ -98,13 +95,16 @@ def verify(
     name: Annotated[
         str | None, o.world_argument("NAME", "The world. By default all of them.")
     ] = None,
-    repair: Annotated[bool, Option("--repair", help="Rebuild damaged snapshots.")] = False,
+    repair: Annotated[
+        bool, Option("--repair", help="Rebuild whatever is damaged, where that can be done.")
+    ] = False,
     as_json: o.Json = False,
     db: o.Db = None,
 ) -> None:
-    """Replay the events, and check every snapshot against the result.
+    """Check the store for damage, and repair it.
 
-    \b
+    It computes every stored generation again, and compares the two.
+
     life verify
     life verify gun --repair
     """
@@ -137,9 +137,10 @@ def _findings(verdict: Verdict) -> list[str]:
 
 
 def dump(name: o.Name = None, output: o.Output = None, db: o.Db = None) -> None:
-    """Write a world's events as JSON Lines: its whole history, in very little space.
+    """Write a world's whole history to a small file.
 
-    \b
+    It holds the start and the edits as JSON Lines, from which `life load` computes the rest.
+
     life dump gun -o gun.jsonl
     life dump gun | life load - --db other.db
     """
@@ -152,14 +153,17 @@ def dump(name: o.Name = None, output: o.Output = None, db: o.Db = None) -> None:
 def load(
     words: Annotated[
         list[str],
-        Argument(metavar="FILE...", help="Dumps, or - for stdin. Or one dump, and a new NAME."),
+        Argument(
+            metavar="FILE...",
+            help="Files from `life dump`, or - for stdin. A single file may be followed by a new "
+            "name for its world.",
+        ),
     ],
     as_json: o.Json = False,
     db: o.Db = None,
 ) -> None:
     """Rebuild worlds from their dumps.
 
-    \b
     life load gun.jsonl
     life load gun.jsonl soup.jsonl
     life load gun.jsonl "gun again"

@@ -1,6 +1,6 @@
 """The default frame of a settled world: its ash, and not the ever wider box around its ships."""
 
-from lifestore.analysis import census
+from lifestore import analysis
 from lifestore.engine import Region
 from lifestore.worlds.reader import Generation, focus_of
 
@@ -22,7 +22,7 @@ def out_of_view(*generations: Generation) -> str | None:
     focus, frame = focus_of(last := generations[-1]), focused_frame(*generations)
     if not (focus and frame):
         return None
-    ships = census.out_of_view(last.grid - focus.cells, focus.period, frame)
+    ships = analysis.census.out_of_view(last.grid - focus.cells, focus.period, frame)
     count = sum(tally.count for tally in ships.objects)
     words = ships.in_words()
     return (

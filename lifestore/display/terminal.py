@@ -76,9 +76,12 @@ def print_gallery(console: Console, exhibits: list[tuple[str, str, Grid]]) -> No
         print_lines(console, [*lines, []])
 
 
-def _view_of(frame: Region, console: Console) -> View:
+def _view_of(frame: Region, console: Console, signs: bool) -> View:
     """A terminal scrolls, so it is the width that sets the scale."""
-    return View(max(console.width - label_width(frame), 6), _MOST_LINES).fitted(frame)
+    room = View(max(console.width - label_width(frame), 6), _MOST_LINES)
+    view = room.fitted(frame)
+    # A sign takes a whole character, so half blocks would merge the cells of a diff.
+    return replace(room, is_narrow=True).fitted(frame) if signs and view.level > SQUARES else view
 
 
 def _print(
@@ -88,8 +91,8 @@ def _print(
     living: Region | None,
     shift: Location = _NO_SHIFT,
 ) -> None:
-    view, shown = _view_of(frame, console), frame
-    if living and (closer := _view_of(living, console)).level < view.level:
+    view, shown = _view_of(frame, console, scene.signs), frame
+    if living and (closer := _view_of(living, console, scene.signs)).level < view.level:
         view, shown = closer, living
     x, y, width, height = view.characters(shown)
     lines = draw(replace(scene, border=shown), view)[max(y - 1, 0) : y + height + 1]

@@ -21,6 +21,7 @@ class View:
     level: int = SQUARES
     x: int = 0
     y: int = 0
+    is_narrow: bool = False  # At SQUARES, a cell is then one column wide.
 
     @property
     def unit_cells(self) -> tuple[int, int]:
@@ -29,7 +30,7 @@ class View:
     @property
     def unit_characters(self) -> tuple[int, int]:
         size = 1 - self.level
-        return (2 * size, size) if self.level <= SQUARES else (1, 1)
+        return (2 * size, size) if self.level <= SQUARES and not self.is_narrow else (1, 1)
 
     @property
     def region(self) -> Region:

@@ -113,6 +113,6 @@ def shared_rule(stamps: list[Stamp]) -> Rule | None:
 
 
 def in_words(sources: list[str]) -> str:
-    """Such as "the built-in glider (2 times) and eater.rle"."""
-    words = [name if n == 1 else f"{name} ({n:,} times)" for name, n in Counter(sources).items()]
+    """Such as "2 copies of the built-in glider and eater.rle"."""
+    words = [name if n == 1 else f"{n:,} copies of {name}" for name, n in Counter(sources).items()]
     return " and ".join(words) if len(words) < 4 else f"{len(sources):,} patterns"

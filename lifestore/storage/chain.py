@@ -7,11 +7,14 @@ blinkers vanish. The first two of every 64 are whole, so no read takes more than
 import struct
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from itertools import repeat
 from typing import Any, NamedTuple, Protocol
 
+import numpy as np
 from xxhash import xxh3_64_intdigest
 
 from lifestore.engine import Grid, bulk
+from lifestore.engine.bulk import Ints
 from lifestore.engine.grid import births_and_deaths
 from lifestore.engine.reel import Reel
 from lifestore.storage import codec
@@ -84,6 +87,24 @@ def of_reel(
             base, cells = None, codec.encode(reel[index])
         rows.append(Snapshot(*figures[index], digest, check, base, cells))
     return rows
+
+
+def figures_in_bulk(world: int, first: int, last: int, columns: Sequence[Any]) -> Ints | None:
+    """As `check_figures`, for many rows: their population, births and deaths, or None for a doubt.
+
+    Each column comes as one text, which SQLite makes far quicker than Python takes rows.
+    """
+    *figures, digests, checks = columns
+    rows = np.empty((last - first + 1, 6), "<i8")
+    with suppress(ValueError, TypeError, DeprecationWarning):
+        rows[:, :4] = np.array([np.fromstring(text, np.int64, sep=",") for text in figures]).T
+        rows[:, 4:] = np.frombuffer(bytes.fromhex(digests), "<i8").reshape(-1, 2)
+        sums = map(xxh3_64_intdigest, rows.view("V48").ravel().tolist(), repeat(world))
+        stored = np.fromstring(checks, np.uint64, sep=",")
+        is_sound = np.array_equal(np.fromiter(sums, np.uint64) >> 1, stored)
+        if is_sound and np.array_equal(rows[:, 0], np.arange(first, last + 1)):
+            return rows[:, 1:4]
+    return None
 
 
 def check_figures(owner: Owner, first: int, last: int, rows: Sequence[Sequence[Any]]) -> None:

@@ -6,6 +6,7 @@ copied, and read from a read-only folder.
 
 import logging
 import os
+import pkgutil
 import shutil
 import signal
 import sqlite3
@@ -94,7 +95,7 @@ class Database:
     def _open(self) -> None:
         revision = self._revision() if self.path.exists() else None
         try:
-            if revision not in (None, REVISION):
+            if revision is not None and revision != REVISION:
                 self._migrate(revision)
         except failures.ReadOnlyError:
             self._outdated = True
@@ -110,7 +111,7 @@ class Database:
     def writing(self, adding: int = 0) -> Iterator[Connection]:
         """A transaction that may add so many bytes. It creates the store if there is none."""
         if not self.exists():
-            self._migrate(None)
+            self._create()
             self.exists()
         if self._outdated:
             raise failures.read_only(self.path)
@@ -135,7 +136,7 @@ class Database:
 
     @contextmanager
     def migrating(self) -> Iterator[Connection]:
-        """A transaction for Alembic. Foreign keys are off, as rebuilding a table requires."""
+        """A transaction for the schema. Foreign keys are off, as rebuilding a table requires."""
         with _migrating, self._translated():
             self.path.parent.mkdir(parents=True, exist_ok=True)
             # These two only work on a new file, and outside a transaction.
@@ -147,10 +148,19 @@ class Database:
             finally:
                 self.close()
 
-    def _migrate(self, revision: str | None) -> None:
+    def _create(self) -> None:
+        """Importing Alembic would take longer than all the rest of a first `life new`."""
+        script = (pkgutil.get_data(__package__, "schema.sql") or b"").decode()
+        with self.migrating() as connection:
+            if self._revision() is None:  # Or another process has just made it.
+                connection.exec_driver_sql("DROP TABLE IF EXISTS alembic_version")
+                for statement in script.split(";\n\n"):
+                    connection.exec_driver_sql(statement)
+
+    def _migrate(self, revision: str) -> None:
         from lifestore.storage import migrate
 
-        if revision is not None and not migrate.knows(revision):
+        if not migrate.knows(revision):
             raise StoreError(f"{self.path} was written by a newer lifestore. Upgrade to open it.")
         with self.migrating() as connection:
             migrate.upgrade(connection)

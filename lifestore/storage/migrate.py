@@ -1,4 +1,4 @@
-"""Alembic, which is imported only to create a store or to bring one up to date."""
+"""Alembic, which is imported only to bring a store up to date."""
 
 from pathlib import Path
 

@@ -6,8 +6,10 @@ from functools import cached_property
 from itertools import chain as concatenated
 from typing import Any, NamedTuple
 
+import numpy as np
 from sqlalchemy import Connection, Select, bindparam, delete, func, insert, select, text, update
 
+from lifestore.engine.bulk import Ints
 from lifestore.errors import DamageError, NotFoundError
 from lifestore.history.entries import Entry
 from lifestore.history.events import Opening
@@ -17,7 +19,7 @@ from lifestore.storage.database import Database
 from lifestore.storage.event_rows import Row, entry_of
 from lifestore.storage.tables import SHELF_BITS, events, seal, snapshots, worlds
 
-_EVENTS_AT_ONCE = 100
+_EVENTS_AT_ONCE, _FEW_ROWS = 100, 64
 
 _WORLD = select(worlds).where(worlds.c.id == bindparam("world"))
 _EVENTS = select(events).where(events.c.world_id == bindparam("world"))
@@ -42,6 +44,11 @@ _SNAPSHOTS = (
     select(*snapshots.c[Snapshot._fields]).where(_IN_RANGE).order_by(snapshots.c.generation)
 )
 _FIGURES = _SNAPSHOTS.with_only_columns(*snapshots.c[Snapshot._fields[:-2]])
+_FIGURES_AS_TEXT = text("""
+    SELECT group_concat(generation), group_concat(population), group_concat(births),
+        group_concat(deaths), hex(group_concat(digest, '')), group_concat(checksum)
+    FROM snapshots WHERE world_id = :world AND generation BETWEEN :first AND :last
+""")
 # It goes from each shelf that holds a row to the next, however many lie between.
 _WITH_DIGEST = text(f"""
     WITH RECURSIVE shelves(shelf) AS (
@@ -183,11 +190,15 @@ class WorldRows:
         """The rows as they are, unchecked."""
         return list(map(Snapshot._make, self._all(_SNAPSHOTS, first=first, last=last)))
 
-    def figures(self, first: int, last: int) -> list[tuple[int, int, int]]:
+    def figures(self, first: int, last: int) -> Ints:
         """The population, births and deaths of generations that are all stored."""
+        if last - first > _FEW_ROWS:
+            [columns] = self._all(_FIGURES_AS_TEXT, first=first, last=last)
+            if (table := chain.figures_in_bulk(self.id, first, last, columns)) is not None:
+                return table
         rows = self._all(_FIGURES, first=first, last=last)
         chain.check_figures(self, first, last, rows)
-        return [(population, births, deaths) for _, population, births, deaths, _, _ in rows]
+        return np.array([row[1:4] for row in rows], np.int64)
 
     def generation_with(self, digest: bytes, first: int, last: int) -> int | None:
         found = self._all(_WITH_DIGEST, digest=digest, first=first, last=last)

@@ -46,7 +46,7 @@ def first_grid(
         pattern = as_pattern(state)
         sources.insert(0, pattern.origin.source)
     grid = stamped(pattern.place(size, edges=asked.edges, rule=rule, at=at), stamps)
-    return grid, pattern.from_source(in_words(sources) or "nothing")
+    return grid, pattern.from_source(in_words(sources) or "a blank grid")
 
 
 def create(catalog: Catalog, name: str | None, grid: Grid, pattern: Pattern) -> WorldRows:

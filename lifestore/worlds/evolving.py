@@ -5,16 +5,17 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import closing, suppress
 from dataclasses import dataclass, field
+from typing import SupportsIndex
 
 from lifestore.analysis import fate
 from lifestore.analysis.cycles import Cycle, CycleFinder
 from lifestore.analysis.future import Future
 from lifestore.analysis.looking import Looks
 from lifestore.engine import Grid, bulk
-from lifestore.engine.limits import MAX_GENERATION, MAX_POSITION, check_count
-from lifestore.errors import LimitError
+from lifestore.engine.limits import MAX_GENERATION, MAX_POSITION, check_callable, check_count
+from lifestore.errors import InputError, LimitError
 from lifestore.history.entries import Entry, Fingerprint
-from lifestore.history.events import Ending, Evolved, coasting
+from lifestore.history.events import JUMP, Ending, Evolved, coasting
 from lifestore.storage import chain
 from lifestore.storage.chain import Snapshot
 from lifestore.storage.world_rows import OvertakenError
@@ -34,6 +35,9 @@ _LOOK_FOR_SHIPS = 10**9
 # Each time that a run with no `every` has written so much more, it stores so many times fewer.
 THINNING_BYTES, _THINNING_FACTOR = 500_000_000, 1000
 _LONGEST_COMMIT_SECONDS = 600
+
+# Where `until_repeat` gives up, unless told otherwise.
+REPEAT_CAP = 100_000
 
 Progress = Callable[[int, int], None]
 """Called now and then with the generations done and the bytes written so far."""
@@ -268,3 +272,27 @@ class Evolution:
         settlement = self.reader.settlement(ending, self._grid)
         settlement.check_reach(generation)
         return Fingerprint.of(settlement.at(generation))
+
+
+def asked(
+    reader: Reader,
+    steps: SupportsIndex | None,
+    to: SupportsIndex | None,
+    every: SupportsIndex | None,
+    jump: bool,
+    until_repeat: bool,
+    progress: Progress | None,
+) -> Evolution:
+    """The run that `World.evolve` was asked for, once its arguments are known to make sense."""
+    if to is not None and steps is not None:
+        raise InputError("A run takes so many steps, or goes to a generation, but not both.")
+    if jump and every is not None:
+        raise InputError("A jump stores only its end, so it has no distance between generations.")
+    usual = REPEAT_CAP if until_repeat else 1
+    steps = check_count(usual if steps is None else steps, "The number of steps")
+    to = None if to is None else check_count(to, "A generation")
+    if every is not None:
+        every = check_count(every, "The distance between stored generations", least=1)
+    if progress is not None:
+        check_callable(progress, "`progress`")
+    return Evolution(reader, steps, JUMP if jump else every, until_repeat, progress, to)

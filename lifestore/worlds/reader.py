@@ -1,7 +1,7 @@
 """Reading any generation: from its snapshot, from its like in a cycle, or by stepping to it."""
 
 from collections import OrderedDict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, NamedTuple
@@ -9,8 +9,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
+from lifestore.analysis import fate as fates
+from lifestore.analysis.future import Future
 from lifestore.analysis.settling import Settlement, Settling, settlement_of
-from lifestore.engine import Area, Grid, Location, Region, bulk
+from lifestore.engine import Area, Grid, Location, bulk
 from lifestore.engine.grid import births_and_deaths
 from lifestore.engine.stepping import Stepper
 from lifestore.errors import DamageError
@@ -141,13 +143,11 @@ class Reader:
         """The generation before one, which for generation 0 is all dead."""
         return self.grid(number - 1) if number else self.timeline.setting.blank
 
-    def growing_bounds(self, numbers: range) -> Iterator[Region]:
-        """The region that holds all that has lived so far in a range, as it is read."""
-        bounds = None
-        for number in self.timeline.outermost(numbers):
-            if own := self.grid(number).bounds:
-                bounds = own.joined(bounds)
-            yield bounds or Region(0, 0, 1, 1)
+    def fate(self, number: int, limit: int) -> fates.Fate:
+        if isinstance(ending := self.timeline.ending_at(number), Settling):
+            return fates.of_settlement(self.settlement(ending), ending.start, number)
+        future = Future(self.grid(number), self.stepper, number, past=self.grid)
+        return fates.fate(future, limit, since=self.timeline.span(number).entry.last_edit)
 
     def nearest_stored(self, number: int) -> Span:
         """The span that starts at the snapshot from which a generation is read, unless settled."""

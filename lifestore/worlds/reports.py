@@ -1,6 +1,6 @@
 """What a world says of itself: its state now, and its log."""
 
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from datetime import datetime
 from typing import Any
 
@@ -17,6 +17,7 @@ from lifestore.history.events import (
     Forked,
     Settled,
 )
+from lifestore.worlds.reader import Reader
 from lifestore.worlds.tagging import tags_of
 from lifestore.worlds.timeline import Timeline
 
@@ -59,6 +60,18 @@ class LogEntry:
     generation: int
     time: datetime
     details: dict[str, Any] = field(default_factory=dict)
+
+
+def info_at(reader: Reader, generation: int) -> Info:
+    """An ending counts from its start on, whenever it was found."""
+    ending = reader.timeline.ending_at(generation)
+    return replace(
+        info(reader.timeline),
+        generation=generation,
+        population=reader.grid(generation).population,
+        cycle=ending if isinstance(ending, Cycle) else None,
+        lifespan=ending.start if ending else None,
+    )
 
 
 def info(timeline: Timeline) -> Info:

@@ -159,7 +159,7 @@ def _population(reader: Reader, number: int) -> int:
     span = reader.nearest_stored(number)
     if span.entry.ending or span.first != number:
         return reader.grid(number).population
-    return span.owner.figures(number, number)[0][0]
+    return int(span.owner.figures(number, number)[0, 0])
 
 
 def outline(reader: Reader, first: int, last: int, parts: int) -> Outline:
@@ -184,8 +184,7 @@ def _tables(reader: Reader, span: Span, cuts: list[int] | None = None) -> Series
         yield from _repeated(reader, ending, stretches(span.first, span.last, ending.period, cuts))
     elif span.entry.every == 1 or span.entry.stored_by(span.last) == span.last == span.first:
         for first in range(span.first, span.last + 1, _AT_ONCE):
-            stored = span.owner.figures(first, min(span.last, first + _AT_ONCE - 1))
-            yield first, np.fromiter(chain.from_iterable(stored), np.int64).reshape(-1, 3)
+            yield first, span.owner.figures(first, min(span.last, first + _AT_ONCE - 1))
     else:
         reader.stepper.expect(reader.grid(span.first - 1), span.last - span.first + 1)
         yield from _stepped(reader, reader.grid(span.first - 1), span.first, span.last)

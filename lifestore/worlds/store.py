@@ -6,6 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Self, SupportsIndex, Unpack
 
+from lifestore import worlds
 from lifestore.engine import Edges, Pair, Rule
 from lifestore.engine.limits import MAX_GENERATION, check_callable
 from lifestore.engine.stepping import Stepper
@@ -20,13 +21,14 @@ from lifestore.storage import catalog_repair
 from lifestore.storage.catalog import Catalog
 from lifestore.storage.database import Database
 from lifestore.storage.world_rows import WorldRows
-from lifestore.worlds import dumping, editing, verifying
+from lifestore.worlds import editing
 from lifestore.worlds.reader import Reader
 from lifestore.worlds.world import World
 
 if TYPE_CHECKING:
     from lifestore.surveys.keeping import Options
     from lifestore.surveys.survey import Survey
+    from lifestore.worlds.verifying import Verdict
 
 
 class Store:
@@ -77,7 +79,7 @@ class Store:
         """Rebuild a world from a dump, by default under its old name. It becomes current."""
         with opened(file) as stream:
             text = decoded(stream.read())
-        return self._world(dumping.load(self._catalog, self._stepper, text, name).id)
+        return self._world(worlds.dumping.load(self._catalog, self._stepper, text, name).id)
 
     def world(self, name: str | None = None) -> World:
         """The world of a name: by default `$LIFE_WORLD`, else the current one."""
@@ -118,8 +120,8 @@ class Store:
         check_callable(confirm, "`confirm`")
         chosen = list(map(names.normalised, (name, *more)))
         surveys = {each: key for each, key in self._catalog.surveys().items() if each in chosen}
-        worlds = [self._find(each).id for each in chosen if each not in surveys]
-        doomed = self._catalog.removable(worlds, forks)
+        ids = [self._find(each).id for each in chosen if each not in surveys]
+        doomed = self._catalog.removable(ids, forks)
         if confirmed := confirm([*doomed.values(), *surveys]):
             self._catalog.remove(list(doomed), list(surveys.values()))
         return confirmed
@@ -140,7 +142,7 @@ class Store:
         """Every survey, oldest first."""
         return [self.survey(name) for name in self._catalog.surveys()]
 
-    def verify(self, name: str | None = None, *, repair: bool = False) -> list[verifying.Verdict]:
+    def verify(self, name: str | None = None, *, repair: bool = False) -> list["Verdict"]:
         """Check one world and what it inherits against their events, or all and the file too."""
         if name is None and repair and self._database.exists():
             catalog_repair.repair(self._catalog)
@@ -152,9 +154,9 @@ class Store:
                 for share in self._reader(rows.id).timeline.shares():
                     lasts[share.world] = share.last
         plan = [(self._reader(world), last) for world, last in sorted(lasts.items())]
-        verdicts = verifying.verify(plan, repair)
+        verdicts = worlds.verifying.verify(plan, repair)
         if name is None and self._database.exists():
-            verdicts += verifying.verify_file(self._catalog)
+            verdicts += worlds.verifying.verify_file(self._catalog)
         return verdicts
 
     def _reader(self, world_id: int) -> Reader:
@@ -174,6 +176,8 @@ class Store:
             return WorldRows(self._database, found)
         if name in self._catalog.surveys():
             raise NotFoundError(f"{name!r} is a survey, and not a world.")
+        if name and "@" in name and name.partition("@")[0] in self:
+            raise NotFoundError(f"{name!r} is a generation, where a world's name alone is wanted.")
         if not (known := self.names()):
             missing = "There are no worlds" if name is None else f"There is no world {name!r}"
             raise NotFoundError(f"{missing} in {self.path} yet.", "Make one with `store.create()`.")

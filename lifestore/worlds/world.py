@@ -1,39 +1,36 @@
 """A named history of grids."""
 
-from collections import deque
+from __future__ import annotations
+
 from collections.abc import Iterable, Iterator
 from functools import partial
-from typing import SupportsIndex, Unpack
+from typing import TYPE_CHECKING, SupportsIndex, Unpack
 
 import numpy as np
 from numpy.typing import NDArray
 
-from lifestore.analysis import census, fate, identity
-from lifestore.analysis.census import Census
-from lifestore.analysis.fate import Fate
-from lifestore.analysis.future import Future
-from lifestore.analysis.identity import Identity
-from lifestore.analysis.settling import Settling
+from lifestore import analysis, worlds
 from lifestore.engine import Area, Diff, Edges, Grid, Location, Pair, Region
 from lifestore.engine.grid import LOOK_AHEAD, region_in
-from lifestore.engine.limits import check_array, check_callable, check_count, check_type
+from lifestore.engine.limits import check_count, check_type
 from lifestore.errors import InputError, NotFoundError
 from lifestore.formats.files import File, replacing
 from lifestore.formats.reading import State, as_pattern
 from lifestore.history.edits import Edit
-from lifestore.history.events import JUMP
-from lifestore.worlds import dumping, editing, heat, reports, tagging
-from lifestore.worlds.diverging import Damage, Divergence, damage, divergence
-from lifestore.worlds.evolving import Evolution, Progress
-from lifestore.worlds.finding import Match, Search
+from lifestore.worlds import editing, reports, tagging
 from lifestore.worlds.reader import Generation, Reader
-from lifestore.worlds.stats import Figures, Summary, figures, summary
-from lifestore.worlds.walking import Progress as Reached
-from lifestore.worlds.walking import replayed
-from lifestore.worlds.why import Explanation, why
 
-# Where `until_repeat` gives up, unless told otherwise.
-REPEAT_CAP = 100_000
+if TYPE_CHECKING:
+    from lifestore.analysis.census import Census
+    from lifestore.analysis.fate import Fate
+    from lifestore.analysis.identity import Identity
+    from lifestore.worlds.diverging import Damage, Divergence
+    from lifestore.worlds.evolving import Progress
+    from lifestore.worlds.finding import Match
+    from lifestore.worlds.stats import Figures, Summary
+    from lifestore.worlds.walking import Progress as Reached
+    from lifestore.worlds.why import Explanation
+
 # A shorter replay is decoded, which needs no compiled code.
 _WORTH_WALKING = 256
 
@@ -62,8 +59,10 @@ class World:
     def latest(self) -> Generation:
         return self[self.generation]
 
-    def info(self) -> reports.Info:
-        return reports.info(self._timeline)
+    def info(self, generation: When | None = None) -> reports.Info:
+        if generation is None:
+            return reports.info(self._timeline)
+        return reports.info_at(self._reader, self.number(generation))
 
     def log(self) -> list[reports.LogEntry]:
         return reports.log(self._timeline)
@@ -88,21 +87,7 @@ class World:
         With `every`, only its multiples and the last are stored, and with `jump` only the last. The
         rest are recomputed. With neither, all are stored until the run has written 500 MB.
         """
-        if to is not None and steps is not None:
-            raise InputError("A run takes so many steps, or goes to a generation, but not both.")
-        if jump and every is not None:
-            raise InputError(
-                "A jump stores only its end, so it has no distance between generations."
-            )
-        if steps is None:
-            steps = REPEAT_CAP if until_repeat else 1
-        steps = check_count(steps, "The number of steps")
-        to = None if to is None else check_count(to, "A generation")
-        if every is not None:
-            every = check_count(every, "The distance between stored generations", least=1)
-        if progress is not None:
-            check_callable(progress, "`progress`")
-        Evolution(self._reader, steps, JUMP if jump else every, until_repeat, progress, to).run()
+        worlds.evolving.asked(self._reader, steps, to, every, jump, until_repeat, progress).run()
         return self.info()
 
     def edit(
@@ -128,7 +113,7 @@ class World:
         dead: Iterable[Pair] = (),
         restore: When | None = None,
         **changes: Unpack[editing.Changes],
-    ) -> "World":
+    ) -> World:
         """A new world that shares this one's history up to a generation, which may be edited."""
         edit = Edit(alive, dead, restore=self._restored(restore), **changes)
         rows = editing.fork(self._reader, name, self.number(generation), edit)
@@ -159,7 +144,7 @@ class World:
     ) -> Iterator[Generation]:
         numbers = self.generations(first, last, step)
         if numbers.step == 1 and numbers.stop - numbers.start >= _WORTH_WALKING:
-            return replayed(self._reader, self.name, numbers[0], numbers[-1])
+            return worlds.walking.replayed(self._reader, self.name, numbers[0], numbers[-1])
         return map(partial(self._reader.generation, self.name), numbers)
 
     def diff(self, earlier: When | None = None, later: When | None = None) -> Diff:
@@ -179,7 +164,9 @@ class World:
         *,
         region: Area | None = None,
     ) -> Iterator[Figures]:
-        return figures(self._reader, self.generations(first, last, step), self._part(region))
+        return worlds.stats.figures(
+            self._reader, self.generations(first, last, step), self._part(region)
+        )
 
     def summary(
         self,
@@ -192,7 +179,9 @@ class World:
     ) -> Summary:
         """The least and greatest population, and the greatest in so many equal stretches."""
         parts = check_count(parts, "The parts", least=1)
-        return summary(self._reader, self.generations(first, last, step), parts, self._part(region))
+        return worlds.stats.summary(
+            self._reader, self.generations(first, last, step), parts, self._part(region)
+        )
 
     def frame(
         self,
@@ -202,18 +191,11 @@ class World:
         region: Area | None = None,
     ) -> Region:
         """The region of `to_numpy`: the one given, the whole world, or if it is open, `bounds`."""
-        blank, numbers = self._timeline.setting.blank, self.generations(first, last, step)
-        if region is None and blank.size is None:
-            for frame in self._reader.growing_bounds(numbers):
-                check_array(len(numbers) * frame.area)
-        else:
-            frame = region_in(blank, region)
-        check_array(len(numbers) * frame.area)
-        return frame
+        return worlds.arrays.frame(self._reader, self.generations(first, last, step), region)
 
     def bounds(self, first: When = 0, last: When | None = None, step: SupportsIndex = 1) -> Region:
         """The one region that holds all that lives in a range."""
-        return deque(self._reader.growing_bounds(self.generations(first, last, step)), 1)[0]
+        return worlds.arrays.bounds(self._reader, self.generations(first, last, step))
 
     def to_numpy(
         self,
@@ -223,31 +205,20 @@ class World:
         region: Area | None = None,
     ) -> NDArray[np.uint8]:
         """A range of generations as one [t, y, x] array of zeros and ones."""
-        numbers = self.generations(first, last, step)
-        frame = self.frame(first, numbers[-1], step, region)
-        array = np.empty((len(numbers), frame.height, frame.width), np.uint8)
-        for layer, number in zip(array, numbers, strict=True):
-            layer[:] = self._reader.grid(number).to_numpy(frame)
-        return array
+        return worlds.arrays.stacked(self._reader, self.generations(first, last, step), region)
 
     def fate(self, generation: When | None = None, limit: SupportsIndex = LOOK_AHEAD) -> Fate:
         """What becomes of a generation, worked out in memory. Its lifespan is a generation too."""
-        number, reader = self.number(generation), self._reader
-        limit = check_count(limit, "The number of steps")
-        if isinstance(ending := self._timeline.ending_at(number), Settling):
-            return fate.of_settlement(reader.settlement(ending), ending.start, number)
-        future = Future(reader.grid(number), reader.stepper, number, past=reader.grid)
-        since = self._timeline.span(number).entry.last_edit
-        return fate.fate(future, limit, since)
+        return self._reader.fate(self.number(generation), check_count(limit, "The number of steps"))
 
     def identify(
         self, generation: When | None = None, limit: SupportsIndex = LOOK_AHEAD
     ) -> Identity:
         number = self.number(generation)
-        return identity.identify(self._reader.grid(number), self.fate(number, limit))
+        return analysis.identity.identify(self._reader.grid(number), self.fate(number, limit))
 
     def census(self, generation: When | None = None, limit: SupportsIndex = LOOK_AHEAD) -> Census:
-        return census.of_fate(self.fate(generation, limit))
+        return analysis.census.of_fate(self.fate(generation, limit))
 
     # Asking history
 
@@ -255,7 +226,7 @@ class World:
         self, cell: Pair, generation: When | None = None, *, progress: Reached | None = None
     ) -> Explanation:
         """Why a cell is as it is, and since when it has been so."""
-        return why(self._reader, Location.of(cell), self.number(generation), progress)
+        return worlds.why.why(self._reader, Location.of(cell), self.number(generation), progress)
 
     def find(
         self,
@@ -284,12 +255,10 @@ class World:
         """Each place and time at which a pattern stands, in any orientation and phase."""
         numbers, rule = self.generations(first, last), self._timeline.setting.blank.rule
         pattern = as_pattern(what).place(edges=Edges.OPEN, rule=rule)
-        search = Search(self._reader, pattern, self._part(region))
+        search = worlds.finding.Search(self._reader, pattern, self._part(region))
         return search.matches(numbers[0], numbers[-1], progress)
 
-    def shared_generations(
-        self, other: "World", first: When = 0, last: When | None = None
-    ) -> range:
+    def shared_generations(self, other: World, first: When = 0, last: When | None = None) -> range:
         """The numbers in a range that both worlds have reached: by default, all of them."""
         check_type(other, World, "A world is compared with another World")
         numbers = self.generations(
@@ -299,7 +268,7 @@ class World:
 
     def diverge(
         self,
-        other: "World",
+        other: World,
         first: When = 0,
         last: When | None = None,
         *,
@@ -308,11 +277,11 @@ class World:
     ) -> Divergence:
         numbers = self.shared_generations(other, first, last)
         parts = check_count(parts, "The parts", least=1)
-        return divergence(self._reader, other._reader, numbers, parts, progress)
+        return worlds.diverging.divergence(self._reader, other._reader, numbers, parts, progress)
 
     def damage(
         self,
-        other: "World",
+        other: World,
         first: When = 0,
         last: When | None = None,
         *,
@@ -320,7 +289,7 @@ class World:
     ) -> Iterator[Damage]:
         """How much differs from another world, in each generation."""
         numbers = self.shared_generations(other, first, last)
-        return damage(self._reader, other._reader, numbers, progress)
+        return worlds.diverging.damage(self._reader, other._reader, numbers, progress)
 
     def heatmap(
         self,
@@ -332,13 +301,13 @@ class World:
         progress: Reached | None = None,
     ) -> NDArray[np.int64]:
         """A [y, x] array of in how many generations each cell lived, or with "changes", changed."""
-        numbers, counted = self.generations(first, last), heat.Counted(count)
+        numbers, counted = self.generations(first, last), worlds.heat.Counted(count)
         frame = self._part(region) or self.heatmap_frame(numbers[0], numbers[-1])
-        return heat.heat(self._reader, numbers[0], numbers[-1], frame, counted, progress)
+        return worlds.heat.heat(self._reader, numbers[0], numbers[-1], frame, counted, progress)
 
     def heatmap_frame(self, first: When = 0, last: When | None = None) -> Region:
         numbers = self.generations(first, last)
-        return heat.frame_of(self._reader, numbers[0], numbers[-1])
+        return worlds.heat.frame_of(self._reader, numbers[0], numbers[-1])
 
     def tag(self, label: str, generation: When | None = None) -> None:
         """Name a generation, by default the latest. The label then works wherever a number does."""
@@ -352,7 +321,7 @@ class World:
 
     def dump(self, file: File) -> None:
         """Write the world's events, which `Store.load` turns back into every generation."""
-        lines = dumping.dump(self._reader)
+        lines = worlds.dumping.dump(self._reader)
         with replacing(file) as stream:
             stream.writelines(line.encode() for line in lines)
 

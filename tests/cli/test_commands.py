@@ -230,3 +230,23 @@ def test_bad_input_gets_a_clear_error_and_changes_nothing(life, glider, db, line
     assert result.stdout == ""
     assert db.read_bytes() == before
     assert list(Path.cwd().iterdir()) == [db]
+
+
+def test_the_store_may_be_named_before_the_command(life, db):
+    life("--db x.db new there")
+    assert [world["name"] for world in life.json("--db x.db list")] == ["there"]
+    assert life.json("--db x.db list --db other.db") == []
+    assert not db.exists()
+
+
+def test_a_generation_after_a_name_is_where_replay_starts_and_stats_and_info_stop(life):
+    life("new w --pattern diehard")
+    life("evolve --steps 140")
+    life("tag w@10 ten")
+    assert [frame["generation"] for frame in life.json_lines("replay w@138")] == [138, 139, 140]
+    assert [row["generation"] for row in life.json_lines("stats w@ten --from 9")] == [9, 10]
+    early, late = life.json("info w@ten"), life.json("info w@131")
+    assert (early["generation"], early["population"]) == (10, len(life.cells("w@10")))
+    assert (early["lifespan"], late["lifespan"]) == (None, 130)
+    assert "two generations" in life("replay w@5 --from 6", code=2).stderr
+    assert "name alone" in life("evolve w@5", code=1).stderr

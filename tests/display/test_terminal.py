@@ -33,6 +33,21 @@ def test_cells_are_not_merged_while_they_fit_the_width(life, lines, command):
     assert upper | {(x, y + 1) for x, y, sign in halves if sign in "▄█"} == life.cells()
 
 
+def test_a_diff_has_a_character_for_each_cell_while_they_fit_the_width(life, lines):
+    life("new --size 50x80 --random 0.3 --seed 1")
+    life("evolve")
+    rows = [row for line in lines("diff") for row in re.findall("│(.*)│", line)]
+    born = [[x, y] for y, row in enumerate(rows) for x, sign in enumerate(row) if sign == "+"]
+    assert born == life.json("diff")["born"]
+
+
+def test_interactive_draws_as_show_does_and_takes_enter_for_next(start):
+    _, screen = start("interactive")
+    os.write(screen, b"3\n3\n...\nooo\n...\n\nq\n")
+    shown = re.sub(r"\x1b\[[0-9;]*m", "", read_screen(screen))
+    assert "0 │· ██· │" in shown.partition("generation 1")[2]
+
+
 @pytest.mark.parametrize("side", [200, 500, 1000, 3000])
 def test_a_world_that_is_a_third_alive_does_not_look_solid(life, lines, side):
     life(f"new --size {side}x{side} --random 0.3 --seed 1")

@@ -90,7 +90,8 @@ def test_a_game_imports_no_database_and_no_compiler():
 def test_small_jobs_and_reading_import_no_compiler_and_no_alembic(store):
     store.create("large", Pattern.random("512x512", seed=1)).evolve(200)
     store.create("small", Pattern.random("50x80", seed=1))
-    program = "s = lifestore.Store(); s['small'].evolve(200); list(s['large'].replay())"
+    program = "lifestore.Store('new.db').create()\n"
+    program += "s = lifestore.Store(); s['small'].evolve(200); list(s['large'].replay())"
     assert not modules_after(program) & {"numba", "llvmlite", "alembic"}
 
 

@@ -1,3 +1,4 @@
+import re
 import shutil
 import subprocess
 import sys
@@ -28,6 +29,19 @@ def test_a_store_made_by_alembic_is_at_the_revision_that_life_expects(life, db):
     assert db.read_bytes() == made
     life("new")
     alembic("check")
+
+
+def test_a_new_store_is_what_the_migrations_add_up_to(life, db):
+    def schema(path):
+        rows = sql(path, "SELECT name, coalesce(sql, '') FROM sqlite_master")
+        texts = {name: re.findall(r"\w+|\S", text) for name, text in rows}
+        pragmas = "application_id", "page_size", "auto_vacuum"
+        facts = [sql(path, f"PRAGMA {pragma}") for pragma in pragmas]
+        return texts, facts, sql(path, "SELECT * FROM alembic_version")
+
+    alembic("upgrade", "head")
+    life("new --db new.db")
+    assert schema("new.db") == schema(db)
 
 
 @pytest.mark.parametrize("name", ["what?.db", "100%20.db", "a b/生命.db"])

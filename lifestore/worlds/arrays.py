@@ -1,0 +1,41 @@
+"""A range of generations as one array, and the region that it covers."""
+
+from collections import deque
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lifestore.engine import Area, Region
+from lifestore.engine.grid import region_in
+from lifestore.engine.limits import check_array
+from lifestore.worlds.reader import Reader
+
+
+def growing_bounds(reader: Reader, numbers: range) -> Iterator[Region]:
+    """The region that holds all that has lived so far in a range, as it is read."""
+    so_far = None
+    for number in reader.timeline.outermost(numbers):
+        if own := reader.grid(number).bounds:
+            so_far = own.joined(so_far)
+        yield so_far or Region(0, 0, 1, 1)
+
+
+def bounds(reader: Reader, numbers: range) -> Region:
+    return deque(growing_bounds(reader, numbers), 1)[0]
+
+
+def frame(reader: Reader, numbers: range, region: Area | None) -> Region:
+    blank = reader.timeline.setting.blank
+    is_given = region is not None or blank.size
+    for found in [region_in(blank, region)] if is_given else growing_bounds(reader, numbers):
+        check_array(len(numbers) * found.area)
+    return found
+
+
+def stacked(reader: Reader, numbers: range, region: Area | None) -> NDArray[np.uint8]:
+    part = frame(reader, numbers, region)
+    array = np.empty((len(numbers), part.height, part.width), np.uint8)
+    for layer, number in zip(array, numbers, strict=True):
+        layer[:] = reader.grid(number).to_numpy(part)
+    return array
