@@ -29,7 +29,7 @@ class Match(NamedTuple):
 class Search:
     def __init__(self, reader: Reader, pattern: Grid, region: Region | None) -> None:
         self._reader, self._region, self._templates = reader, region, templates_of(pattern)
-        self._steps = self._templates[0].cells[-1].steps
+        self._steps = max(template.cells[-1].steps for template in self._templates)
 
     def matches(self, first: int, last: int, progress: Progress | None) -> Iterator[Match]:
         """All of them, in order."""
