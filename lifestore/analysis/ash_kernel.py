@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from numba import carray
 
+from lifestore.analysis.linking import REACH
 from lifestore.analysis.shortcut import CLUSTER_FIELDS, INDEX_SIZE, MARK_FIELDS, MOST_MARKS
 from lifestore.engine import arena_kernel as arena
 from lifestore.engine.bulk import scrambled
@@ -18,7 +19,9 @@ from lifestore.engine.jit import called, inlined, pointer
 X, Y, PHASES, KEY, _PLACE, _IS_LINKED = range(MARK_FIELDS)
 # A cluster's marks are those that `order` lists from START to STOP. It moves DX, DY in the window.
 START, STOP, DX, DY, LEFT, TOP, RIGHT, BOTTOM, SHAPE, IS_STILL = range(CLUSTER_FIELDS)
-_REACH, _FAR = 2, 1 << 40
+_FAR = 1 << 40
+# Odd strides, so that nearby cells lie apart in the index, and a search visits all of it.
+_ROW_STRIDE, _SEARCH_STRIDE = 263, 4099
 
 
 @inlined
@@ -44,10 +47,10 @@ def _index(job: Any) -> Any:
 
 @inlined
 def _place(job: Any, x: int, y: int) -> int:
-    """Where a cell is in the index, or would go. Neighbours lie close together."""
-    index, marks, place = _index(job), marks_of(job), (x + 263 * y) & INDEX_SIZE - 1
+    """Where a cell is in the index, or would go."""
+    index, marks, place = _index(job), marks_of(job), (x + _ROW_STRIDE * y) & INDEX_SIZE - 1
     while index[place] and marks[index[place] - 1, KEY] != (y << 32) + x:
-        place = (place + 4099) & INDEX_SIZE - 1
+        place = (place + _SEARCH_STRIDE) & INDEX_SIZE - 1
     return place
 
 
@@ -88,10 +91,10 @@ def _link(job: Any, start: int, first: int) -> int:
     while start < stop:
         mark, start = marks[order[start]], start + 1
         x, y = mark[X], mark[Y]
-        is_inside = _REACH <= x < job.width - _REACH and _REACH <= y < job.height - _REACH
+        is_inside = REACH <= x < job.width - REACH and REACH <= y < job.height - REACH
         wraps = job.wraps and not is_inside
-        for near_y in range(y - _REACH, y + _REACH + 1):
-            for near_x in range(x - _REACH, x + _REACH + 1):
+        for near_y in range(y - REACH, y + REACH + 1):
+            for near_x in range(x - REACH, x + REACH + 1):
                 cell = (near_x % job.width, near_y % job.height) if wraps else (near_x, near_y)
                 entry = index[_place(job, cell[0], cell[1])]
                 if not entry:

@@ -9,6 +9,8 @@ import numpy as np
 from lifestore.analysis import named_objects
 from lifestore.analysis.clusters import Clusters, clusters_of, windows
 from lifestore.analysis.fate import Fate
+from lifestore.analysis.fate import fate as fate_of
+from lifestore.analysis.future import Future
 from lifestore.analysis.objects import UNKNOWN, Object, objects_in
 from lifestore.engine import Grid, Region, Rule, bulk
 from lifestore.engine.stepping import Stepper
@@ -19,6 +21,13 @@ UNIDENTIFIED = "unidentified cluster"
 _RETRIES, _RETRY_STEPS = 6, 37
 _LONGEST_WINDOW = 1 << 16
 _GROWTH_WINDOW, _GROWTH_MARGIN, _GROWTH_STEPS = 16, 48, 10_000
+
+
+def described(period: int, dx: int, dy: int, population: int) -> str:
+    """Words for an object that has no apgcode."""
+    if dx or dy:
+        return f"period-{period} ship moving {dx},{dy}"
+    return f"{population}-cell {'still life' if period == 1 else f'period-{period} oscillator'}"
 
 
 @dataclass(frozen=True)
@@ -38,10 +47,8 @@ class Tally:
     def label(self) -> str:
         if self.name or self.example.is_empty:
             return self.name or "growing pattern"
-        if self.dx or self.dy:
-            return self.apgcode or f"period-{self.period} ship moving {self.dx},{self.dy}"
-        kind = "still life" if self.period == 1 else f"period-{self.period} oscillator"
-        return self.apgcode or f"{self.example.population}-cell {kind}"
+        figures = self.period or 1, self.dx, self.dy, self.example.population
+        return self.apgcode or described(*figures)
 
     def __str__(self) -> str:
         name = self.label
@@ -94,7 +101,8 @@ def growing_part(fate: Fate, stepper: Stepper) -> Object:
     restless = clusters.period[clusters.cluster] == 0
     near = bulk.from_cells(fate.grid, clusters.x[restless], clusters.y[restless]).frame
     part = fate.grid.cropped(near.grown(_GROWTH_MARGIN))
-    alone = fate if part == fate.grid else part.fate(max(2 * fate.generation, _GROWTH_STEPS))
+    limit, most_cells = max(2 * fate.generation, _GROWTH_STEPS), 4 * fate.grid.population + 10_000
+    alone = fate if part == fate.grid else fate_of(Future(part, stepper), limit, 0, most_cells)
     is_same = alone.growth_code and alone.period and (fate.period or 0) % alone.period == 0
     return Object(alone.growth_code if is_same else fate.growth_code, Grid())
 
@@ -136,7 +144,7 @@ def _clearest(grid: Grid, period: int, stepper: Stepper, retries: int) -> Cluste
     return best
 
 
-def tally_of(found: Object, count: int, rule: Rule) -> Tally:
+def _tally(found: Object, count: int, rule: Rule) -> Tally:
     name, one_in = named_objects.known(found.apgcode, rule) or (None, None)
     name = name if found.apgcode or found.period else UNIDENTIFIED
     motion = found.period, found.dx, found.dy
@@ -144,5 +152,5 @@ def tally_of(found: Object, count: int, rule: Rule) -> Tally:
 
 
 def _tallies(counts: Counter[Object], grid: Grid) -> list[Tally]:
-    tallies = [tally_of(found, count, grid.rule) for found, count in counts.items()]
+    tallies = [_tally(found, count, grid.rule) for found, count in counts.items()]
     return sorted(tallies, key=lambda t: (-t.count, t.name is None, t.name or t.apgcode or t.label))

@@ -19,8 +19,6 @@ from lifestore.errors import LimitError
 # Each takes about 200 bytes while it is being looked at.
 MAX_CELLS = 20_000_000
 
-_REACH = 2
-
 
 @dataclass(frozen=True)
 class Clusters:
@@ -97,10 +95,10 @@ def _connected(grid: Grid, x: Ints, y: Ints) -> Ints:
     count, cell, axes = len(x), np.arange(len(x)), [x, y]
     if grid.size and grid.edges is Edges.WRAP:
         for axis, side in enumerate(grid.size):  # Cells by the seam stand in again beyond it.
-            again = np.flatnonzero(axes[axis] < _REACH)
+            again = np.flatnonzero(axes[axis] < linking.REACH)
             cell = np.append(cell, cell[again])
             axes = [np.append(a, a[again] + side * (n == axis)) for n, a in enumerate(axes)]
-    starts, ends = linking.Points(*axes[::-1]).pairs(linking.around(_REACH, _REACH))
+    starts, ends = linking.Points(*axes[::-1]).pairs(linking.around(linking.REACH, linking.REACH))
     return linking.components(count, cell[starts], cell[ends])
 
 

@@ -9,6 +9,8 @@ from numpy.typing import NDArray
 
 from lifestore.engine.bulk import Ints, scrambled
 
+# Two cells can affect a third only if they are at most so far apart. Every proof rests on this.
+REACH = 2
 # Farther apart than this, it makes no difference how far.
 _FAR = 5
 

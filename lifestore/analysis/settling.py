@@ -27,8 +27,6 @@ from lifestore.engine.limits import MAX_POSITION
 from lifestore.engine.stepping import Stepper
 from lifestore.errors import LimitError
 
-# Cells this near can affect one another.
-_NEAR = 2
 # With more near misses than this still to come, the answer is "not yet".
 _MOST_CHECKS = 1000
 
@@ -135,7 +133,7 @@ class Settlement:
                 return False  # Shapes were compared by their hashes.
         for a, b in combinations(self.parts, 2):
             is_untried = a.velocity == b.velocity != AT_REST and lcm(a.period, b.period) > window
-            if is_untried and next(encounters(a.course, b.course, 0, 0, _NEAR), None):
+            if is_untried and next(encounters(a.course, b.course, 0, 0, linking.REACH), None):
                 return False
         near = list(islice(self._near_misses(0, inf), _MOST_CHECKS + 1))
         return all(map(self._pass, near[:_MOST_CHECKS])) and len(near) <= _MOST_CHECKS
@@ -143,7 +141,7 @@ class Settlement:
     def _near_misses(self, first: int, last: float) -> Iterator[int]:
         """The steps in a range after which parts of different velocities are near, in order."""
         pairs = combinations([part.course for part in self.parts], 2)
-        return chain.from_iterable(approaches(pairs, first, last, _NEAR))
+        return chain.from_iterable(approaches(pairs, first, last, linking.REACH))
 
     def _pass(self, steps: int) -> bool:
         """Whether the parts take their next step as if each were alone, and share no cell."""

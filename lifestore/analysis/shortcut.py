@@ -28,10 +28,14 @@ UNSETTLED, TOO_LARGE, UNDECIDED = -1, -2, -3
 
 # Each phase of a window, and two more, take a bit of one word.
 LONGEST_WINDOW = 60
-MOST_MARKS, INDEX_SIZE, MARK_FIELDS, CLUSTER_FIELDS = 1 << 13, 1 << 15, 6, 10
+# A mark's number has to fit the index's 16 bits, and the index must never fill.
+MOST_MARKS, INDEX_SIZE = 1 << 13, 1 << 15
+MARK_FIELDS, CLUSTER_FIELDS = 6, 10
 # A cluster that was found: its soup, a hash of its shape, and which of the cells are its own.
-SOUP, SHAPE, START, STOP, IS_STILL = range(FOUND_FIELDS := 5)
+FOUND_FIELDS = 5
+FOUND_SOUP, FOUND_SHAPE, FOUND_START, FOUND_STOP, FOUND_STILL = range(FOUND_FIELDS)
 
+# The room is for so many cells, and for as many clusters, since each has a cell.
 _MOST_STEPS, _ROOM = 1 << 18, 1 << 18
 
 

@@ -20,11 +20,14 @@ from lifestore.analysis.ash_kernel import (
     X,
     Y,
 )
+from lifestore.analysis.linking import REACH
 from lifestore.engine import arena_kernel as arena
 from lifestore.engine.jit import entry, inlined, pointer
 
 _JOB = np.dtype(at.Job)
-_NEAR, _NEVER = 2, 1 << 40
+_NEVER = 1 << 40
+# In a finite world: the windows to wait for a ship to hit something, and when to check for a cycle.
+_PATIENCE, _FIRST_SEARCH = 16, 1024
 _LOOK_EVERY, _COUNT_EVERY, _FEWEST_MATCHES = 8, 256, 8
 
 
@@ -50,7 +53,7 @@ def _first_approach(a: Any, b: Any) -> int:
     """After how many windows the boxes of two clusters are next near each other."""
     first, last = 1, _NEVER
     for low, high, move in (LEFT, RIGHT, DX), (TOP, BOTTOM, DY):
-        least, most, speed = b[low] - a[high] - _NEAR, b[high] - a[low] + _NEAR, a[move] - b[move]
+        least, most, speed = b[low] - a[high] - REACH, b[high] - a[low] + REACH, a[move] - b[move]
         if speed < 0:
             least, most, speed = -most, -least, -speed
         if speed:
@@ -68,7 +71,7 @@ def _calm_windows(job: Any) -> int:
         ship = clusters[a]
         if ship[DX] or ship[DY]:
             if not job.is_open:
-                return 16
+                return _PATIENCE
             for b in range(len(clusters)):
                 if ship[DX] != clusters[b, DX] or ship[DY] != clusters[b, DY]:
                     calm = min(calm, _first_approach(ship, clusters[b]))
@@ -83,10 +86,10 @@ def _lifespan(job: Any, since: int, window: int) -> int:
         laps, phase = (age - since - 2) // window, (age - since - 2) % window
         expected = np.uint64(0)
         for c in range(len(clusters)):
+            if clusters[c, ash.IS_STILL]:
+                continue
             dx, dy = laps * clusters[c, DX], laps * clusters[c, DY]
-            for n in range(
-                clusters[c, START], 0 if clusters[c, ash.IS_STILL] else clusters[c, STOP]
-            ):
+            for n in range(clusters[c, START], clusters[c, STOP]):
                 mark = marks[order[n]]
                 if (mark[PHASES] ^ mark[PHASES] >> 2) >> phase & 1:
                     y, x = divmod(mark[ash.KEY], 1 << 32)
@@ -113,7 +116,11 @@ def _report(job: Any, number: int, phase: int) -> int:
     cells, population = carray(pointer(job.found_cells), (job.room, 2), np.int64), 0
     for c in range(len(clusters)):
         cluster, row = clusters[c], found[job.found_count]
-        row[at.SOUP], row[at.SHAPE], row[at.START] = number, cluster[ash.SHAPE], job.cell_count
+        row[at.FOUND_SOUP], row[at.FOUND_SHAPE], row[at.FOUND_START] = (
+            number,
+            cluster[ash.SHAPE],
+            job.cell_count,
+        )
         for n in range(cluster[START], cluster[STOP]):
             mark = marks[order[n]]
             population += mark[PHASES] >> phase & 1
@@ -121,7 +128,7 @@ def _report(job: Any, number: int, phase: int) -> int:
                 cells[job.cell_count, 0] = mark[X] - cluster[LEFT]
                 cells[job.cell_count, 1] = mark[Y] - cluster[TOP]
                 job.cell_count += 1
-        row[at.STOP], row[at.IS_STILL] = job.cell_count, cluster[ash.IS_STILL]
+        row[at.FOUND_STOP], row[at.FOUND_STILL] = job.cell_count, cluster[ash.IS_STILL]
         job.found_count += 1
     return population
 
@@ -130,7 +137,7 @@ def _report(job: Any, number: int, phase: int) -> int:
 def _may_lean_on_an_edge(job: Any) -> bool:
     """An oscillator by a dead edge may do something else on the open plane."""
     clusters = ash.clusters_of(job)
-    for c in range(0 if job.wraps else len(clusters)):
+    for c in range(len(clusters)):
         own = clusters[c]
         room = min(own[LEFT], own[TOP], job.width - 1 - own[RIGHT], job.height - 1 - own[BOTTOM])
         if not (room or own[ash.IS_STILL]):
@@ -140,7 +147,7 @@ def _may_lean_on_an_edge(job: Any) -> bool:
 
 @inlined
 def _result(job: Any, number: int, since: int, window: int) -> tuple[int, int]:
-    if job.has_escaped or _may_lean_on_an_edge(job):
+    if job.has_escaped or (not job.wraps and _may_lean_on_an_edge(job)):
         return at.UNDECIDED, 0
     lifespan = _lifespan(job, since, window)
     if lifespan > job.limit:
@@ -152,7 +159,7 @@ def _result(job: Any, number: int, since: int, window: int) -> tuple[int, int]:
 def _follow(job: Any, number: int) -> tuple[int, int]:
     """A soup's lifespan or else a verdict, and its population then."""
     arena.load(job, number)
-    next_look, next_count, next_search, failures = 2, _COUNT_EVERY, 1024, 0
+    next_look, next_count, next_search, failures = 2, _COUNT_EVERY, _FIRST_SEARCH, 0
     while job.age < job.steps:
         arena.step(job)
         if job.has_escaped:

@@ -15,10 +15,18 @@ from lifestore.analysis.clusters import clusters_of, windows
 from lifestore.analysis.fate import Kind, fate
 from lifestore.analysis.future import Future
 from lifestore.analysis.objects import Known, Object, objects_and_homes
-from lifestore.analysis.shortcut import IS_STILL, SHAPE, SOUP, START, STOP, Ends
+from lifestore.analysis.shortcut import (
+    FOUND_SHAPE,
+    FOUND_SOUP,
+    FOUND_START,
+    FOUND_STILL,
+    FOUND_STOP,
+    Ends,
+)
 from lifestore.engine import Grid, Rule, bulk, machine_code
 from lifestore.engine.bulk import Ints
 from lifestore.engine.stepping import Stepper
+from lifestore.errors import LimitError
 
 # On the open plane a soup is cut off at this population, or at twice its own area if that is more.
 MOST_CELLS = 50_000
@@ -44,14 +52,18 @@ class Outcome(NamedTuple):
     cut_off: str | None = None
 
 
-_UNDECIDED = Outcome()
+_CUT_OFFS = {shortcut.UNSETTLED: CutOff.STEPS, shortcut.TOO_LARGE: CutOff.SIZE}
 
 
 @dataclass
 class SoupFates:
-    outcomes: list[Outcome]
+    decided: dict[int, Outcome] = field(default_factory=dict)
     counts: Counter[Object] = field(default_factory=Counter)
     _soups: dict[Object, list[int]] = field(default_factory=dict)
+
+    @property
+    def outcomes(self) -> list[Outcome]:
+        return [self.decided[number] for number in range(len(self.decided))]
 
     def count(self, found: Object, copies: int, soups: list[int]) -> None:
         self.counts[found] += copies
@@ -71,16 +83,19 @@ class _Contents(NamedTuple):
 
 def fates_of(like: Grid, soups: NDArray[Any], limit: int) -> SoupFates:
     """For [n, y, x] soups, each alone in a world like a grid. It uses one thread."""
-    fates, stepper = SoupFates([_UNDECIDED] * len(soups)), Stepper(threads=1)
+    fates, stepper = SoupFates(), Stepper(threads=1)
     most_cells = max(MOST_CELLS, 2 * soups[0].size)
     if max(soups.shape[1:]) <= shortcut.LARGEST_SIDE and machine_code.can_run(shortcut.KERNEL):
         stepper.expect(like, limit)
         for ends in shortcut.ends_of(like, soups, limit, most_cells):
             _take(fates, ends, like.rule, stepper)
-    for number, outcome in enumerate(fates.outcomes):
-        if outcome == _UNDECIDED:
+    for number in range(len(soups)):
+        if number not in fates.decided:
             grid = Grid.from_numpy(soups[number], edges=like.edges, rule=like.rule)
-            fates.outcomes[number], objects = _alone(grid, limit, most_cells, stepper)
+            try:
+                fates.decided[number], objects = _alone(grid, limit, most_cells, stepper)
+            except LimitError:  # It must not hold up the soups after it.
+                fates.decided[number], objects = Outcome(cut_off=CutOff.SIZE), {}
             for found, copies in objects.items():
                 fates.count(found, copies, [number])
     return fates
@@ -103,25 +118,25 @@ def _alone(
 def _take(fates: SoupFates, ends: Ends, rule: Rule, stepper: Stepper) -> None:
     """Note the soups that the shortcut has decided, and count what they left."""
     clusters = ends.clusters
-    _, firsts, kind = np.unique(clusters[:, SHAPE], return_index=True, return_inverse=True)
+    _, firsts, kind = np.unique(clusters[:, FOUND_SHAPE], return_index=True, return_inverse=True)
     contents = _contents_of(clusters[firsts], ends.cells, rule, stepper)
-    soup = clusters[:, SOUP] - ends.first
+    soup = clusters[:, FOUND_SOUP] - ends.first
     own_periods = np.array([each.period for each in contents], np.int64)[kind]
     # A cluster that does something else on the open plane makes its soup's period 0.
-    own_periods[(clusters[:, IS_STILL] == 1) & (own_periods != 1)] = 0
+    own_periods[(clusters[:, FOUND_STILL] == 1) & (own_periods != 1)] = 0
     periods = np.ones(len(ends.lifespans), np.int64)
     np.lcm.at(periods, soup, own_periods)
 
-    cut_off = {shortcut.UNSETTLED: CutOff.STEPS, shortcut.TOO_LARGE: CutOff.SIZE}
     figures = zip(ends.lifespans.tolist(), periods.tolist(), ends.populations.tolist(), strict=True)
-    fates.outcomes[ends.first : ends.first + len(periods)] = [
-        Outcome(*own) if own[0] >= 0 and own[1] else Outcome(cut_off=cut_off.get(own[0]))
-        for own in figures
-    ]
+    for number, (lifespan, period, population) in enumerate(figures, ends.first):
+        if lifespan in _CUT_OFFS:
+            fates.decided[number] = Outcome(cut_off=_CUT_OFFS[lifespan])
+        elif period and lifespan != shortcut.UNDECIDED:
+            fates.decided[number] = Outcome(lifespan, period, population)
 
     is_counted = periods[soup] > 0
     copies = np.bincount(kind[is_counted], minlength=len(contents)).tolist()
-    pairs = np.unique(kind[is_counted] << 32 | clusters[is_counted, SOUP])
+    pairs = np.unique(kind[is_counted] << 32 | clusters[is_counted, FOUND_SOUP])
     cuts, soups = (pairs >> 32).searchsorted(np.arange(len(contents) + 1)).tolist(), pairs % 2**32
     for each, count, start, stop in zip(contents, copies, cuts, cuts[1:], strict=False):
         for found in each.objects if count else ():
@@ -130,7 +145,11 @@ def _take(fates: SoupFates, ends: Ends, rule: Rule, stepper: Stepper) -> None:
 
 @lru_cache(maxsize=8)
 def _remembered(_rule: Rule) -> tuple[dict[int, _Contents], Known]:
-    """The contents of each shape of cluster that has been studied, which never change."""
+    """The contents of each shape of cluster that has been studied.
+
+    It only saves time: an entry is the same whoever makes it. Threads need no lock, since entries
+    are only ever added, and to forget them is to start new dictionaries.
+    """
     return {}, {}
 
 
@@ -138,7 +157,7 @@ def _contents_of(clusters: Ints, cells: Ints, rule: Rule, stepper: Stepper) -> l
     contents, known = _remembered(rule)
     if len(contents) > _MOST_REMEMBERED:
         _remembered.cache_clear()
-    rows = clusters[:, [SHAPE, START, STOP]].tolist()
+    rows = clusters[:, [FOUND_SHAPE, FOUND_START, FOUND_STOP]].tolist()
     new = {shape: cells[start:stop] for shape, start, stop in rows if shape not in contents}
     for window in windows(shortcut.LONGEST_WINDOW // 4):
         if new:

@@ -25,7 +25,7 @@ def _change_options(
         list[Location] | None, o.cell("--set", help="Bring a cell to life. May be repeated.")
     ] = None,
     clear: Annotated[
-        list[Location] | None,
+        list[Any] | None,  # Typer takes no union of types.
         Option(
             parser=o.parsed(_cell_or_rectangle),
             metavar="X,Y",
@@ -47,8 +47,8 @@ def _change_options(
     def keywords(store: Store) -> dict[str, Any]:
         given = {
             "alive": set_,
-            "dead": [place for place in clear or () if len(place) == 2],
-            "clear": [place for place in clear or () if len(place) > 2],
+            "dead": [place for place in clear or () if isinstance(place, Location)],
+            "clear": [place for place in clear or () if isinstance(place, Region)],
             "toggle": toggle,
             "stamps": o.stamps_meant(store, stamps),
             "pattern": o.pattern_from(pattern, file, text, alive, read_as),

@@ -1,15 +1,21 @@
 """`life evolve`: more generations for a world."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from traceback import clear_frames
+from contextlib import AbstractContextManager
 from typing import Annotated
 
 from typer import Option
 
 from lifestore.cli import options as o
-from lifestore.cli.output import bytes_text, confirm, counted, progress_bar, say, standing
-from lifestore.errors import DiskFullError, LifeError
+from lifestore.cli.output import (
+    bytes_text,
+    confirm,
+    counted,
+    progress_bar,
+    say,
+    saying_what_is_kept,
+    standing,
+)
+from lifestore.errors import DiskFullError
 from lifestore.worlds.evolving import REPEAT_CAP, THINNING_BYTES
 from lifestore.worlds.store import Store
 from lifestore.worlds.world import World
@@ -95,19 +101,10 @@ def _size_in_words(written: int, done: int, total: int | None, thins: bool) -> s
     return f"{bytes_text(written)} of about {bytes_text(expected)}"
 
 
-@contextmanager
-def naming_last_generation(world: World) -> Iterator[None]:
-    """Whatever stops a run, say what it has kept."""
-    try:
-        yield
-    except (LifeError, MemoryError, KeyboardInterrupt) as error:
-        if isinstance(error, MemoryError):  # Let go of the run's grids, to have room to ask.
-            clear_frames(error.__traceback__)
-        with suppress(LifeError, MemoryError):
-            kept = f"{world.name!r} is kept up to generation {world.generation}."
-            if isinstance(error, DiskFullError):
-                kept += " Free some space, or store less with --every K."
-            if isinstance(error, KeyboardInterrupt):
-                say(f"Interrupted. {kept}")
-            error.add_note(kept)
-        raise
+def naming_last_generation(world: World) -> AbstractContextManager[None]:
+    def kept(error: BaseException) -> str:
+        is_full = isinstance(error, DiskFullError)
+        advice = " Free some space, or store less with --every K." if is_full else ""
+        return f"{world.name!r} is kept up to generation {world.generation}.{advice}"
+
+    return saying_what_is_kept(kept)

@@ -132,7 +132,11 @@ def list_(as_json: o.Json = False, db: o.Db = None) -> None:
                 damage.append(error)
         with suppress(NotFoundError):
             current = store.world().name
-        surveys = [] if as_json else store.surveys()
+        surveys = []
+        try:
+            surveys = [] if as_json else store.surveys()
+        except DamageError as error:
+            damage.append(error)
     if as_json:
         out.print_json([out.info_json(world) for world in worlds])
     elif not (worlds or damage):

@@ -6,10 +6,11 @@ import shutil
 import sys
 import time
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import asdict
 from textwrap import fill
 from threading import Timer
+from traceback import clear_frames
 from typing import TYPE_CHECKING, Any
 
 from lifestore.engine import Rule
@@ -69,6 +70,10 @@ def terminal() -> "Console | None":
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def one_in(value: float) -> str:
+    return f"1 in {value:,.{1 if value < 100 else 0}f}"
 
 
 def listed(words: list[str]) -> str:
@@ -137,6 +142,22 @@ def confirm(message: str, info: Info, as_json: bool) -> None:
 def standing(info: Info) -> str:
     fate = f", {info.fate}" if info.lifespan is not None else ""
     return f"generation {info.generation:,}, population {info.population:,}{fate}"
+
+
+@contextmanager
+def saying_what_is_kept(kept: Callable[[BaseException], str | None]) -> Iterator[None]:
+    """Whatever stops a long run, add to its message how far it came."""
+    try:
+        yield
+    except (LifeError, MemoryError, KeyboardInterrupt) as error:
+        if isinstance(error, MemoryError):  # Let go of the run's grids, to have room to ask.
+            clear_frames(error.__traceback__)
+        with suppress(LifeError, MemoryError):
+            if note := kept(error):
+                error.add_note(note)
+                if isinstance(error, KeyboardInterrupt):
+                    say(f"Interrupted. {note}")
+        raise
 
 
 @contextmanager

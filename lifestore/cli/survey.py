@@ -1,18 +1,18 @@
 """`life survey`: the fates of many soups."""
 
-from contextlib import ExitStack, suppress
+from collections.abc import Callable
+from contextlib import ExitStack
 from typing import Annotated, Any
 
 from typer import Argument, Option
 
 from lifestore.cli import options as o
-from lifestore.cli.output import counted, progress_bar, say
+from lifestore.cli.output import counted, progress_bar, saying_what_is_kept
 from lifestore.engine import Size
-from lifestore.errors import LifeError
 from lifestore.worlds.store import Store
 
 
-def _settings(
+def _survey_options(
     root: Annotated[
         str | None,
         Option(
@@ -51,10 +51,12 @@ def _settings(
         int | None, o.number(least=1, help="How many cores to use. By default all.")
     ] = None,
 ) -> dict[str, Any]:
-    return {name: value for name, value in locals().items() if value not in (None, [])}
+    soups = {"root": root, "size": size, "density": density, "edges": edges, "rule": rule}
+    given = soups | {"steps": steps, "jobs": jobs}
+    return {name: value for name, value in given.items() if value not in (None, [])}
 
 
-@o.with_options(settings=_settings)
+@o.with_options(options=_survey_options)
 def survey(
     name: Annotated[str, Argument(metavar="NAME", help="The survey's name.")],
     soups: Annotated[
@@ -65,7 +67,7 @@ def survey(
         ),
     ] = None,
     *,
-    settings: dict[str, Any],
+    options: dict[str, Any],
     scheduler: Annotated[
         str | None, Option(metavar="ADDRESS", help="Run on the Dask cluster of this scheduler.")
     ] = None,
@@ -85,12 +87,12 @@ def survey(
     from lifestore.cli import survey_report
 
     o.at_most_one(csv=csv, json=as_json)
-    o.at_most_one(jobs=settings.get("jobs"), scheduler=scheduler)
-    if soups is None and (settings or scheduler):
+    o.at_most_one(jobs=options.get("jobs"), scheduler=scheduler)
+    if soups is None and (options or scheduler):
         raise o.UsageError("Those options are for running a survey. Say how far with --soups N.")
     with Store(db) as store:
         if soups is not None:
-            _run(store, name, soups, settings, scheduler)
+            _run(store, name, soups, options, scheduler)
         found = store.survey(name)
         if csv:
             survey_report.print_csv(found)
@@ -101,32 +103,27 @@ def survey(
 
 
 def _run(
-    store: Store, name: str, soups: int, settings: dict[str, Any], scheduler: str | None
+    store: Store, name: str, soups: int, options: dict[str, Any], scheduler: str | None
 ) -> None:
-    began = False
-    try:
-        with ExitStack() as stack:
-            cluster, update = None, None
-            if scheduler is not None:
-                from lifestore.surveys.cluster import Cluster
+    update: Callable[[int], None] | None = None
 
-                cluster = stack.enter_context(Cluster(scheduler))
-                settings |= {"executor": cluster.executor, "jobs": cluster.threads}
+    def kept(_error: BaseException) -> str | None:
+        count = update and counted(len(store.survey(name)), "soup")
+        return f"{name!r} has kept {count}. The same command finishes it." if count else None
 
-            def progress(done: int, total: int) -> None:
-                nonlocal update, began
-                update = update or stack.enter_context(progress_bar("Soups", total))
-                began = True
-                update(done)
-                if cluster:
-                    cluster.check()
+    with saying_what_is_kept(kept), ExitStack() as stack:
+        cluster = None
+        if scheduler is not None:
+            from lifestore.surveys.cluster import Cluster
 
-            store.survey(name, soups, **settings, progress=progress)
-    except (LifeError, MemoryError, KeyboardInterrupt) as error:
-        with suppress(LifeError):
-            if began:
-                kept = counted(len(store.survey(name)), "soup")
-                error.add_note(f"{name!r} has kept {kept}. The same command finishes it.")
-                if isinstance(error, KeyboardInterrupt):
-                    say(f"Interrupted. {error.__notes__[-1]}")
-        raise
+            cluster = stack.enter_context(Cluster(scheduler))
+            options |= {"executor": cluster.executor, "jobs": cluster.threads}
+
+        def progress(done: int, total: int) -> None:
+            nonlocal update
+            update = update or stack.enter_context(progress_bar("Soups", total))
+            update(done)
+            if cluster:
+                cluster.check()
+
+        store.survey(name, soups, **options, progress=progress)

@@ -133,13 +133,9 @@ def _print_lifespans(console: "Console", lifespans: Counter[int]) -> None:
         console.print(f"{out.counted(beyond, 'soup')} lived longer.", style="dim")
 
 
-def _one_in(value: float) -> str:
-    return f"1 in {value:,.{1 if value < 100 else 0}f}"
-
-
 def _rarity(found: Found) -> str:
-    theirs = f", Catagolue {_one_in(found.catagolue_one_in)}" if found.catagolue_one_in else ""
-    return f"{_one_in(found.one_in)}{theirs}"
+    theirs = f", Catagolue {out.one_in(found.catagolue_one_in)}" if found.catagolue_one_in else ""
+    return f"{out.one_in(found.one_in)}{theirs}"
 
 
 def _print_census(console: "Console | None", objects: list[Found]) -> None:

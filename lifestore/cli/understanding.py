@@ -6,13 +6,11 @@ from typing import Annotated
 from lifestore.analysis import census as censuses
 from lifestore.analysis import identity
 from lifestore.analysis.census import Tally
-from lifestore.analysis.fate import Fate, Kind, fate
-from lifestore.analysis.future import Future
+from lifestore.analysis.fate import Fate, Kind
 from lifestore.cli import options as o
-from lifestore.cli.output import counted, print_json, print_table, say, terminal, waiting
+from lifestore.cli.output import counted, one_in, print_json, print_table, say, terminal, waiting
 from lifestore.engine import CONWAY, Edges, Grid
-from lifestore.engine.grid import LOOK_AHEAD
-from lifestore.engine.stepping import Stepper
+from lifestore.engine.grid import LOOK_AHEAD, lifted
 from lifestore.worlds.store import Store
 
 Steps = Annotated[
@@ -41,21 +39,15 @@ def _subject(
         )
     if rule and not given:
         raise o.UsageError("--rule is for --pattern, --file and --text. A world has its own.")
-    with Store(db) as store:
-        if given:
-            # A picture's border is only where its writer stopped typing.
-            is_loose = given.stated.edges is None and ":" not in (rule or "")
-            grid, number = given.place(edges=Edges.OPEN if is_loose else None, rule=rule), 0
-        else:
+    with Store(db) as store, waiting("Looking ahead"):
+        if given is None:
             world, asked = o.world_at(store, name, generation)
-            number = world.number(asked)
-            grid = world[number].grid
-        with waiting("Looking ahead"):
-            if not (given or region):
-                return grid, world.fate(number, steps)
-            if region:
-                grid = Grid(rule=grid.rule) | grid.cropped(region)
-            return grid, fate(Future(grid, Stepper(), number), steps, since=number)
+            grid = world[(number := world.number(asked))].grid
+            return lifted(grid, region), world.fate(number, steps, region=region)
+        # A picture's border is only where its writer stopped typing.
+        is_loose = given.stated.edges is None and ":" not in (rule or "")
+        grid = lifted(given.place(edges=Edges.OPEN if is_loose else None, rule=rule), region)
+        return grid, grid.fate(steps)
 
 
 @o.with_options(subject=_subject)
@@ -140,7 +132,7 @@ def _tally_json(tally: Tally) -> dict[str, object]:
 def _rarity(tally: Tally) -> str:
     if tally.one_in is None:
         return "rare" if tally.apgcode and tally.example.rule == CONWAY else ""
-    return f"1 in {tally.one_in:,.{1 if tally.one_in < 10 else 0}f}"
+    return one_in(tally.one_in)
 
 
 def _exhibit(tally: Tally) -> tuple[str, str, Grid]:

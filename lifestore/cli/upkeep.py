@@ -12,7 +12,7 @@ from typer import Argument, Exit, Option
 
 from lifestore.cli import options as o
 from lifestore.cli import output as out
-from lifestore.errors import InputError, LifeError
+from lifestore.errors import DamageError, InputError, LifeError
 from lifestore.worlds.store import Store
 from lifestore.worlds.verifying import Verdict
 
@@ -81,7 +81,10 @@ def _last_words(store: Store, name: str) -> object:
         return out.info_json(store[name].info())
     from lifestore.cli.survey_report import heading_json
 
-    return heading_json(store.survey(name))
+    try:
+        return heading_json(store.survey(name))
+    except DamageError:
+        return {"name": name}
 
 
 def _agrees(doomed: str, whose: str) -> bool:

@@ -52,12 +52,13 @@ def prints(job: Any) -> Any:
 
 @inlined
 def is_asleep(job: Any) -> Any:
-    return _arrays(job)[3][job.age & 1, 0] == 0
+    _, _, _, queue, _ = _arrays(job)
+    return queue[job.age & 1, 0] == 0
 
 
 @inlined
 def _row_print(row: np.uint64, low_salt: np.uint32, high_salt: np.uint32) -> Any:
-    """Prints add up over cells, so that of some objects is known without laying them out."""
+    """A print is a hash that adds up over cells, so an object's is known without laying it out."""
     low, high = np.uint64(np.uint32(row)), row >> _HALF
     return low * np.uint64(low_salt) + high * np.uint64(high_salt)
 
@@ -97,8 +98,9 @@ def load(job: Any, number: int) -> None:
                 cells[0, slot, y] = soup[row, y, column]
                 columns |= cells[0, slot, y]
             _use(job, slot)
-            for turn in range(2 if columns else 0):
-                wake(awake[turn], queue[turn], links[slot], (0, SIDE), cells[0, slot], columns)
+            if columns:  # Both of the first two steps have nothing yet to compare with.
+                for turn in range(2):
+                    wake(awake[turn], queue[turn], links[slot], (0, SIDE), cells[0, slot], columns)
 
 
 @called
@@ -130,7 +132,8 @@ def step(job: Any) -> None:
 
 @inlined
 def population(job: Any) -> int:
-    cells, total = _arrays(job)[1][job.age & 1], 0
+    _, both, _, _, _ = _arrays(job)
+    cells, total = both[job.age & 1], 0
     for slot in _used(job):
         for y in range(SIDE):
             total += count_bits(cells[slot, y])
@@ -140,7 +143,8 @@ def population(job: Any) -> int:
 @inlined
 def list_cells(job: Any, places: Ints) -> int:
     """Write down the x and y of each live cell, and return how many, or -1 if they do not fit."""
-    links, cells, count = _arrays(job)[0], _arrays(job)[1][job.age & 1], 0
+    links, both, _, _, _ = _arrays(job)
+    cells, count = both[job.age & 1], 0
     for slot in _used(job):
         key = links[slot, at.KEY]
         for y in range(SIDE):

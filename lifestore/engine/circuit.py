@@ -36,13 +36,13 @@ def next_row(
     # The 3x3 block, the cell included, holds one + 2 * (carry + pair + 2 * quad) live cells.
     one, carry = add(ones[0], ones[1], ones[2])
     pair, quad = add(twos[0], twos[1], twos[2])
-    two_or_six = choose(quad, fate(table, 6, one, alive), fate(table, 2, one, alive))
-    none_or_eight = choose(quad, fate(table, 8, one, alive), fate(table, 0, one, alive))
-    fours = choose(carry ^ quad, fate(table, 4, one, alive), none_or_eight)
+    two_or_six = choose(quad, next_state(table, 6, one, alive), next_state(table, 2, one, alive))
+    none_or_eight = choose(quad, next_state(table, 8, one, alive), next_state(table, 0, one, alive))
+    fours = choose(carry ^ quad, next_state(table, 4, one, alive), none_or_eight)
     return choose(carry ^ pair, two_or_six, fours)
 
 
-def fate(table: Table, total: int, one: Word, alive: Word) -> Word:
+def next_state(table: Table, total: int, one: Word, alive: Word) -> Word:
     """The next state where the block holds `total + one` live cells."""
     return choose(one, outcome(table, total + 1, alive), outcome(table, total, alive))
 

@@ -264,6 +264,11 @@ def region_in(grid: Grid, region: Area | None) -> Region:
     return part
 
 
+def lifted(grid: Grid, region: Area | None) -> Grid:
+    """A region's cells alone on the open plane, or with no region, the grid as it is."""
+    return grid if region is None else Grid(rule=grid.rule) | grid.cropped(region)
+
+
 def births_and_deaths(before: Grid, after: Grid) -> tuple[int, int]:
     births = (after - before).population
     return births, before.population + births - after.population

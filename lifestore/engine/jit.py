@@ -41,7 +41,7 @@ def called(function: _Function) -> _Function:
     return function
 
 
-for _gate in ("beside", "row_sums", "next_row", "fate", "outcome", "add", "choose"):
+for _gate in ("beside", "row_sums", "next_row", "next_state", "outcome", "add", "choose"):
     inlined(getattr(circuit, _gate))
 inlined(tiles.salted)
 inlined(tiles.scrambled)

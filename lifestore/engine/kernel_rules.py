@@ -1,4 +1,4 @@
-"""How a rule is handed to either kernel."""
+"""How a rule is handed to a kernel."""
 
 import numpy as np
 

@@ -40,12 +40,14 @@ _UNSUPPORTED = {
     r"r\d+,.*": "a Larger than Life rule",
     r".*:[tp][\d,]+": "a rule with a size, which goes in size and edges here",
 }
+_LONGEST = 200
 # The neighbourhood that a MAP of so many characters is of.
 _MAPS = {6: "V", 86: ""}
 
 
 def outcomes_of(typed: str) -> Outcomes:
-    squeezed = "".join(typed.split())[:200]
+    if len(squeezed := "".join(typed.split())) > _LONGEST:
+        raise InputError(f"A rule has at most {_LONGEST} characters, but got {len(squeezed):,}.")
     text = _NAMES.get(squeezed.lower(), squeezed.lower())
     try:
         for spelling in _SPELLINGS:

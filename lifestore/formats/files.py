@@ -59,6 +59,8 @@ def opened(file: File) -> Iterator[BinaryIO]:
         stream = Path(file).open("rb")  # noqa: SIM115
     except OSError as error:
         raise InputError(f"Cannot read {os.fspath(file)}: {error.strerror}.") from None
+    except ValueError:
+        raise InputError(f"Cannot read {os.fspath(file)!r}: no file has such a name.") from None
     with stream:
         yield stream
 

@@ -20,7 +20,7 @@ _DRAWS_AT_ONCE = 1 << 18
 def check_density(density: float) -> None:
     check_type(density, Real, "A density is a number from 0 to 1")
     if not 0 <= density <= 1:
-        raise InputError(f"A density is from 0 to 1, such as 0.5, but got {density:g}.")
+        raise InputError(f"A density is from 0 to 1, such as 0.5, but got {density}.")
 
 
 def random_bands(size: Size, density: float, seed: int) -> Iterator[NDArray[np.bool_]]:

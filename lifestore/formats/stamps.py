@@ -38,9 +38,12 @@ class Stamp:
         """Text may have options after it, as in `glider at=3,4 rotate=90`."""
         if not isinstance(value, str):
             return value if isinstance(value, Stamp) else cls(value)
-        what, *parts = re.split(rf"(?i)(?:^|\s+)({'|'.join(_OPTIONS)})\s*=", value.strip())
-        for text in what, *parts[1::2]:
-            if stray := re.search(r"(?i)\s(?!x=|y=|rule=)(\w+=)[^!\n]*\Z", text):
+        # Options can only follow the end of some RLE, or be on the last line.
+        cells, last = re.split(r"(?=[^!\n]*\Z)", value.strip(), maxsplit=1)
+        rest, *parts = re.split(rf"(?i)(?:^|\s+)({'|'.join(_OPTIONS)})\s*=", last)
+        what, is_header = cells + rest, re.match(r"[xX]\s*=", rest)
+        for text in "" if is_header else rest, *parts[1::2]:
+            if stray := re.search(r"\s(\w+=)", text):
                 raise InputError(f"A stamp has no option {stray[1]}. Its form is '{FORM}'.")
         options: dict[str, Any] = {}
         for key, text in zip(map(str.lower, parts[::2]), map(str.strip, parts[1::2]), strict=True):

@@ -44,7 +44,8 @@ class Edit:
         self._stamps, self._restore = stamping.as_stamps(stamps), restore
 
     def __bool__(self) -> bool:
-        return any(vars(self).values())
+        cells = self._alive or self._dead or self._toggle or self._clear
+        return bool(cells or self._pattern or self._stamps or self._restore)
 
     def applied(self, before: Grid, stepped: bool = False) -> tuple[Grid, EditNote]:
         restored, grid = self._restore or (None, before)

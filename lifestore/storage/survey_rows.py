@@ -4,20 +4,32 @@ A setting is known by its place in the plan. Its soups are stored in order from 
 it has come is one number, and a batch is taken only if it starts exactly there.
 """
 
+import heapq
 import json
+import re
 from collections import Counter
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, func, insert, select, update
 
+from lifestore.analysis import census
+from lifestore.analysis.objects import Object
 from lifestore.analysis.soup_fates import EXAMPLES
-from lifestore.errors import NotFoundError
+from lifestore.errors import DamageError, NotFoundError
 from lifestore.storage.database import Database
-from lifestore.storage.tables import seal, survey_objects, survey_soups, surveys
+from lifestore.storage.tables import seal, survey_objects, surveys
 from lifestore.storage.world_rows import OvertakenError
 
+_UNIDENTIFIED = "unidentified"
 _OWN = "survey_id = ? AND setting = ?"
+_ADD_SOUPS = """
+    INSERT INTO survey_soups (survey_id, setting, number, lifespan, period, population, cut_off)
+    VALUES (?, ?, ?, ?, ?, ?, ?)
+"""
+_SET_COUNTS = """
+    REPLACE INTO survey_objects (survey_id, setting, kind, count, soups) VALUES (?, ?, ?, ?, ?)
+"""
 _ROW_BYTES = 64
 _ROWS_AT_ONCE = 50_000
 
@@ -28,6 +40,21 @@ class BatchRows(NamedTuple):
     place: int
     soups: list[tuple[Any, ...]]
     objects: dict[str, tuple[int, list[int]]]
+
+
+def kind_text(found: Object) -> str:
+    """An apgcode or, without one, a hash of the shape and what can be said of it."""
+    if found.apgcode or not found.period:
+        return found.apgcode or _UNIDENTIFIED
+    figures = found.period, found.dx, found.dy, found.example.population
+    return f"{found.shape % 2**64:016x} " + " ".join(map(str, figures))
+
+
+def code_and_label(kind: str) -> tuple[str | None, str | None]:
+    """An apgcode, or else words for an object that has none."""
+    if figures := re.fullmatch(r"\w+ (\d+) (-?\d+) (-?\d+) (\d+)", kind):
+        return None, census.described(*map(int, figures.groups()))
+    return (None, census.UNIDENTIFIED) if kind == _UNIDENTIFIED else (kind, None)
 
 
 def add(database: Database, name: str, plan: dict[str, Any]) -> None:
@@ -50,10 +77,19 @@ class SurveyRows:
             return row
         raise NotFoundError(f"The survey {self.name!r} has been removed.")
 
-    def plan(self) -> dict[str, Any] | None:
-        """None if it is damaged."""
-        row = self._row()
-        return json.loads(row.plan) if row.seal == seal(row.name, row.plan) else None
+    def plan(self) -> dict[str, Any]:
+        if (row := self._row()).seal != seal(row.name, row.plan):
+            raise self.damaged()
+        return dict(json.loads(row.plan))
+
+    def damaged(self) -> DamageError:
+        return DamageError(f"The survey {self.name!r} is damaged. Remove it, and run it again.")
+
+    def _numbers(self, text: str) -> list[int]:
+        try:
+            return list(map(int, json.loads(text)))
+        except (ValueError, TypeError):
+            raise self.damaged() from None
 
     def wanted(self) -> int:
         """The most soups for each setting that a command has asked for."""
@@ -82,10 +118,8 @@ class SurveyRows:
                 if self._done(connection, batch.place) != batch.soups[0][0]:
                     raise OvertakenError
                 # The driver takes plain tuples several times quicker than SQLAlchemy takes dicts.
-                statement = (
-                    f"INSERT INTO survey_soups VALUES ({self.id:d}, {batch.place:d}, ?, ?, ?, ?, ?)"
-                )
-                connection.exec_driver_sql(statement, batch.soups)
+                rows = [(self.id, batch.place, *soup) for soup in batch.soups]
+                connection.exec_driver_sql(_ADD_SOUPS, rows)
                 self._count(connection, batch)
 
     def _count(self, connection: Connection, batch: BatchRows) -> None:
@@ -97,10 +131,10 @@ class SurveyRows:
         rows = []
         for kind, (count, soups) in batch.objects.items():
             earlier, examples = before.get(kind, (0, "[]"))
-            examples = json.dumps([*json.loads(examples), *soups][:EXAMPLES])
+            examples = json.dumps([*self._numbers(examples), *soups][:EXAMPLES])
             rows.append((self.id, batch.place, kind, earlier + count, examples))
         if rows:
-            connection.exec_driver_sql("REPLACE INTO survey_objects VALUES (?, ?, ?, ?, ?)", rows)
+            connection.exec_driver_sql(_SET_COUNTS, rows)
 
     def _paged(self, columns: str, place: int, numbers: range, more: str = "") -> Iterator[Any]:
         """No lock is held between pages, and memory stays flat."""
@@ -129,17 +163,21 @@ class SurveyRows:
                 cells += own
         return lifespans, cut_offs, cells
 
-    def greatest(self, column: str, count: int) -> list[tuple[int, int]]:
+    def greatest(self, column: str, count: int, done: list[int]) -> list[tuple[int, int]]:
         """The setting and number of the soups that have the most of something."""
-        c = survey_soups.c
-        query = select(c.setting, c.number).where(c.survey_id == self.id, c[column] > 0)
-        return self._all(query.order_by(c[column].desc(), c.setting, c.number).limit(count))
+        order = f"AND {column} > 0 ORDER BY 1 DESC, 2 LIMIT {count:d}"
+        best = (
+            (-value, place, number)
+            for place, soups in enumerate(done)
+            for value, number in self._paged(f"{column}, number", place, range(soups), order)
+        )
+        return [(place, number) for _, place, number in heapq.nsmallest(count, best)]
 
-    def objects(self) -> Iterator[tuple[int, str, int, list[int]]]:
+    def objects(self) -> list[tuple[int, str, int, list[int]]]:
         """The setting, kind, count and first soups of each, setting by setting."""
         query = select(survey_objects).where(survey_objects.c.survey_id == self.id)
-        for _, place, kind, count, soups in self._all(query.order_by(survey_objects.c.setting)):
-            yield place, kind, count, json.loads(soups)
+        rows = self._all(query.order_by(survey_objects.c.setting))
+        return [(row.setting, row.kind, row[3], self._numbers(row.soups)) for row in rows]
 
 
 def _each(texts: dict[str, Any]) -> Any:

@@ -1,4 +1,4 @@
-"""The tables as the queries see them. Only the migrations create or change them."""
+"""The tables as the queries see them. `schema.sql` creates them, and migrations change them."""
 
 import json
 

@@ -4,12 +4,9 @@ import time
 from typing import NamedTuple
 
 import lifestore
-from lifestore.analysis.census import tally_of
-from lifestore.analysis.objects import Object
 from lifestore.analysis.soup_fates import fates_of
-from lifestore.engine import Rule
 from lifestore.errors import LifeError
-from lifestore.storage.survey_rows import BatchRows
+from lifestore.storage.survey_rows import BatchRows, kind_text
 from lifestore.surveys.plan import Plan, Setting
 
 
@@ -46,13 +43,11 @@ def run(batch: Batch) -> tuple[BatchRows, float]:
     began, plan, setting, numbers = time.thread_time(), batch.plan, batch.setting, batch.numbers
     fates = fates_of(plan.blank(setting), plan.cells(setting, numbers), plan.steps)
     objects = {
-        _kind(found, setting.rule): (count, [numbers[soup] for soup in fates.examples(found)])
+        kind_text(found): (count, [numbers[soup] for soup in fates.examples(found)])
         for found, count in fates.counts.items()
     }
-    soups = [(number, *outcome) for number, outcome in zip(numbers, fates.outcomes, strict=True)]
+    soups = [
+        (number, own.lifespan, own.period, own.population, own.cut_off)
+        for number, own in zip(numbers, fates.outcomes, strict=True)
+    ]
     return BatchRows(batch.place, soups, objects), time.thread_time() - began
-
-
-def _kind(found: Object, rule: Rule) -> str:
-    """An apgcode or, after a space, a description that tells the object from all others."""
-    return found.apgcode or f"{found.shape % 2**64:016x} {tally_of(found, 1, rule).label}"

@@ -7,7 +7,7 @@ from typing import Any, SupportsIndex, TypedDict, Unpack, cast
 from lifestore.engine import Edges, Pair, Rule, Size
 from lifestore.engine.limits import check_callable, check_count, check_type
 from lifestore.engine.threads import cores
-from lifestore.errors import DamageError, InputError, LimitError, NotFoundError, suggestion
+from lifestore.errors import InputError, LimitError, NotFoundError, suggestion
 from lifestore.storage import survey_rows
 from lifestore.storage.catalog import Catalog
 from lifestore.storage.survey_rows import SurveyRows
@@ -87,8 +87,7 @@ def _stored(plan: Plan) -> dict[str, Any]:
 
 
 def _plan_in(rows: SurveyRows) -> Plan:
-    if (stored := rows.plan()) is None:
-        raise DamageError(f"The settings of the survey {rows.name!r} are damaged.")
+    stored = rows.plan()
     rules, sizes = tuple(map(Rule.of, stored["rules"])), tuple(map(Size.of, stored["sizes"]))
     densities, edges = tuple(stored["densities"]), Edges(stored["edges"])
     return Plan(rules, sizes, densities, edges, stored["root"], stored["steps"])

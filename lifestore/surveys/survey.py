@@ -1,6 +1,5 @@
 """A survey as its reader sees it: a row for each soup, and what they add up to."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property
@@ -11,7 +10,8 @@ import numpy as np
 from lifestore.analysis import named_objects
 from lifestore.analysis.soup_fates import EXAMPLES, CutOff
 from lifestore.engine import Edges, Grid, Rule, Size
-from lifestore.storage.survey_rows import SurveyRows
+from lifestore.engine.limits import check_count
+from lifestore.storage.survey_rows import SurveyRows, code_and_label
 from lifestore.surveys.plan import Plan, Setting
 
 
@@ -70,8 +70,9 @@ class Survey:
 
     def __init__(self, rows: SurveyRows, plan: Plan) -> None:
         self.name, self._rows, self._plan = rows.name, rows, plan
-        self._done = rows.done(len(plan.settings))
-        self.wanted = rows.wanted() * len(plan.settings)
+        with rows.database.reading():  # All is as of this moment, though the survey may run on.
+            self._done, self._objects = rows.done(len(plan.settings)), rows.objects()
+            self.wanted = rows.wanted() * len(plan.settings)
 
     @property
     def edges(self) -> Edges:
@@ -112,18 +113,24 @@ class Survey:
             yield Soup(*head, seed(number), *figures)
 
     def _soup(self, place: int, number: int) -> Soup:
-        return next(self._soups(place, range(number, number + 1)))
+        for soup in self._soups(place, range(number, number + 1)):
+            return soup
+        raise self._rows.damaged()
 
     def grid(self, soup: Soup) -> Grid:
         """A row's soup at generation 0, which `Store.create` turns into a world."""
         setting = Setting(Rule.of(soup.rule), Size(soup.width, soup.height), soup.density)
         return self._plan.grid(setting, soup.seed)
 
-    def longest_lived(self, count: int = 3) -> list[Soup]:
-        return [self._soup(*where) for where in self._rows.greatest("lifespan", count)]
+    def longest_lived(self, count: SupportsIndex = 3) -> list[Soup]:
+        return self._greatest("lifespan", count)
 
-    def most_populous(self, count: int = 3) -> list[Soup]:
-        return [self._soup(*where) for where in self._rows.greatest("population", count)]
+    def most_populous(self, count: SupportsIndex = 3) -> list[Soup]:
+        return self._greatest("population", count)
+
+    def _greatest(self, column: str, count: SupportsIndex) -> list[Soup]:
+        places = self._rows.greatest(column, check_count(count, "The count"), self._done)
+        return [self._soup(*place) for place in places]
 
     @property
     def lifespans(self) -> Counter[int]:
@@ -142,7 +149,11 @@ class Survey:
             mean = cells / lifespans.total() if lifespans else None
             area = setting.size.width * setting.size.height
             density = None if mean is None or self.edges is Edges.OPEN else mean / area
-            counts = done, lifespans.total(), *(cut_off[reason] for reason in CutOff)
+            counts = (
+                done,
+                lifespans.total(),
+                *(cut_off[why] for why in (CutOff.GROWS, CutOff.STEPS, CutOff.SIZE)),
+            )
             figures = _median(lifespans), max(lifespans, default=None), mean, density
             summaries.append(SettingSummary._make((*_columns(setting), *counts, *figures)))
             overall.update(lifespans)
@@ -153,7 +164,7 @@ class Survey:
         """The census: rule by rule, commonest first."""
         counts = {rule: Counter[str]() for rule in self._plan.rules}
         places: dict[tuple[Rule, str], list[tuple[int, int]]] = {}
-        for place, kind, count, numbers in self._rows.objects():
+        for place, kind, count, numbers in self._objects:
             rule = self._plan.settings[place].rule
             counts[rule][kind] += count
             places.setdefault((rule, kind), []).extend((place, number) for number in numbers)
@@ -167,10 +178,10 @@ class Survey:
     def _found(
         self, rule: Rule, kind: str, count: int, total: int, places: list[tuple[int, int]]
     ) -> Found:
-        described = re.fullmatch(r"\w+ (.*)", kind)
-        name, theirs = named_objects.known(kind, rule) or (described and described[1], None)
+        apgcode, label = code_and_label(kind)
+        name, theirs = named_objects.known(apgcode, rule) or (label, None)
         examples = [self._soup(*where) for where in places]
-        seeds, apgcode = [soup.seed for soup in examples], None if described else kind
+        seeds = [soup.seed for soup in examples]
         return Found(apgcode, name, count, seeds, str(rule), total / count, theirs, examples)
 
 

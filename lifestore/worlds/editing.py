@@ -41,10 +41,12 @@ def first_grid(
         state, size = "glider", None if asked.edges is Edges.OPEN else _STARTER_SIZE
     check_placeable(state, at)
     if state is None:
-        pattern, rule = Pattern.of(Grid(size)), rule or shared_rule(stamps)
+        pattern = Pattern.of(Grid(size))
     else:
         pattern = as_pattern(state)
         sources.insert(0, pattern.origin.source)
+    if state is None or pattern.stated.rule is None:
+        rule = rule or shared_rule(stamps)
     grid = stamped(pattern.place(size, edges=asked.edges, rule=rule, at=at), stamps)
     return grid, pattern.from_source(in_words(sources) or "a blank grid")
 

@@ -13,7 +13,7 @@ from lifestore.analysis import fate as fates
 from lifestore.analysis.future import Future
 from lifestore.analysis.settling import Settlement, Settling, settlement_of
 from lifestore.engine import Area, Grid, Location, bulk
-from lifestore.engine.grid import births_and_deaths
+from lifestore.engine.grid import births_and_deaths, lifted
 from lifestore.engine.stepping import Stepper
 from lifestore.errors import DamageError
 from lifestore.formats.pattern import Origin, Symbols
@@ -143,7 +143,10 @@ class Reader:
         """The generation before one, which for generation 0 is all dead."""
         return self.grid(number - 1) if number else self.timeline.setting.blank
 
-    def fate(self, number: int, limit: int) -> fates.Fate:
+    def fate(self, number: int, limit: int, region: Area | None) -> fates.Fate:
+        if region is not None:
+            alone = Future(lifted(self.grid(number), region), self.stepper, number)
+            return fates.fate(alone, limit, since=number)
         if isinstance(ending := self.timeline.ending_at(number), Settling):
             return fates.of_settlement(self.settlement(ending), ending.start, number)
         future = Future(self.grid(number), self.stepper, number, past=self.grid)

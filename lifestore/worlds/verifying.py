@@ -10,6 +10,7 @@ from lifestore.history.events import Forked
 from lifestore.storage import catalog_repair, tags
 from lifestore.storage.catalog import Catalog
 from lifestore.storage.chain import Snapshot
+from lifestore.storage.survey_rows import SurveyRows
 from lifestore.storage.world_rows import WorldRows
 from lifestore.worlds.reader import Reader
 from lifestore.worlds.replaying import FalseEventError, replay
@@ -53,6 +54,12 @@ def verify_file(catalog: Catalog) -> list[Verdict]:
     problems = [] if catalog.database.is_intact() else [_DAMAGED_FILE]
     with suppress(DamageError):  # SQLite has found that too.
         problems += [f"{found} A repair mends that." for found in catalog_repair.problems(catalog)]
+        for name, survey_id in catalog.surveys().items():
+            try:
+                (rows := SurveyRows(catalog.database, survey_id, name)).plan()
+                rows.objects()
+            except DamageError as error:
+                problems.append(error.cause)
     return [Verdict(None, problem=problem) for problem in problems]
 
 

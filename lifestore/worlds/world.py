@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from lifestore import analysis, worlds
 from lifestore.engine import Area, Diff, Edges, Grid, Location, Pair, Region
-from lifestore.engine.grid import LOOK_AHEAD, region_in
+from lifestore.engine.grid import LOOK_AHEAD, lifted, region_in
 from lifestore.engine.limits import check_count, check_type
 from lifestore.errors import InputError, NotFoundError
 from lifestore.formats.files import File, replacing
@@ -207,18 +207,35 @@ class World:
         """A range of generations as one [t, y, x] array of zeros and ones."""
         return worlds.arrays.stacked(self._reader, self.generations(first, last, step), region)
 
-    def fate(self, generation: When | None = None, limit: SupportsIndex = LOOK_AHEAD) -> Fate:
-        """What becomes of a generation, worked out in memory. Its lifespan is a generation too."""
-        return self._reader.fate(self.number(generation), check_count(limit, "The number of steps"))
+    def fate(
+        self,
+        generation: When | None = None,
+        limit: SupportsIndex = LOOK_AHEAD,
+        *,
+        region: Area | None = None,
+    ) -> Fate:
+        """What becomes of a generation, or of a region alone. Its lifespan is a generation."""
+        limit = check_count(limit, "The number of steps")
+        return self._reader.fate(self.number(generation), limit, region)
 
     def identify(
-        self, generation: When | None = None, limit: SupportsIndex = LOOK_AHEAD
+        self,
+        generation: When | None = None,
+        limit: SupportsIndex = LOOK_AHEAD,
+        *,
+        region: Area | None = None,
     ) -> Identity:
-        number = self.number(generation)
-        return analysis.identity.identify(self._reader.grid(number), self.fate(number, limit))
+        grid = lifted(self._reader.grid(number := self.number(generation)), region)
+        return analysis.identity.identify(grid, self.fate(number, limit, region=region))
 
-    def census(self, generation: When | None = None, limit: SupportsIndex = LOOK_AHEAD) -> Census:
-        return analysis.census.of_fate(self.fate(generation, limit))
+    def census(
+        self,
+        generation: When | None = None,
+        limit: SupportsIndex = LOOK_AHEAD,
+        *,
+        region: Area | None = None,
+    ) -> Census:
+        return analysis.census.of_fate(self.fate(generation, limit, region=region))
 
     # Asking history
 
@@ -342,5 +359,5 @@ class World:
 
 
 def reader_of(world: World) -> Reader:
-    """For the player, which needs more of a world than its users do."""
+    """For lifestore's own displays, which need more of a world than its users do."""
     return world._reader

@@ -90,6 +90,7 @@ def test_equal_rules_are_equal_and_have_one_spelling(typed, canonical):
         ("B3x/S23", "count 3 has no letter 'x'"),
         ("B3/S8c", "count 8 has no letter 'c'. It takes none"),
         ("B3/S2-", "needs letters"),
+        ("B3/S" + "2" * 200 + "3", "at most 200"),
         ("B7/S2H", "only 6"),
         ("B5/S2V", "only 4"),
         ("MAP" + "A" * 22, "hexagonal MAP"),

@@ -12,6 +12,7 @@ import pytest
 from support import all_succeed, sql, wait_until
 
 from lifestore import InputError, NotFoundError, Pattern, Store
+from lifestore.analysis import clusters
 from lifestore.engine import machine_code
 
 SWEEP = "--size 16x16 --size 20x9 --random 0.2 --random 0.4 --rule B3/S23 --rule highlife"
@@ -195,3 +196,34 @@ def test_two_commands_on_one_survey_count_no_soup_twice(spawn, store):
     all_succeed([spawn(f"survey s --soups 3000 --jobs {jobs} --json") for jobs in (1, 2)])
     with Store("alone.db") as alone:
         assert results(store.survey("s")) == results(alone.survey("s", 3000))
+
+
+def test_a_survey_is_read_as_of_one_moment_though_it_runs_on(store):
+    early = store.survey("s", 10)
+    store.survey("s", 500)
+    alone = store.survey("alone", 10, root="s")
+    assert (results(early), early.longest_lived()) == (results(alone), alone.longest_lived())
+
+
+def test_a_soup_too_large_for_a_census_holds_nothing_up(store, monkeypatch):
+    monkeypatch.setattr(clusters, "MAX_CELLS", 100)
+    survey = store.survey("s", 2, size="300x4", density=[1, 0], rule="B/S012345678")
+    assert [(s.capped_by_size, s.settled) for s in survey.settings] == [(2, 0), (0, 2)]
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        "UPDATE surveys SET plan = replace(plan, '100', '900')",
+        "UPDATE survey_objects SET soups = '[0;'",
+    ],
+)
+def test_a_damaged_survey_is_named_hides_no_world_and_can_be_removed(life, tamper, damage):
+    life("new fine")
+    life("survey s --soups 5")
+    tamper(damage)
+    for line in "survey s", "verify", "list":
+        assert "survey 's' is damaged" in life(line, code=1).output
+    assert "fine" in life("list", code=1).stdout
+    life("rm s --yes --json")
+    life("verify")

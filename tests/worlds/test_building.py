@@ -45,7 +45,16 @@ def test_two_gliders_collide_into_a_block_in_one_command(life):
 
 
 @pytest.mark.parametrize(
-    "what", ["glider", "a glider.rle", "source@0", "source@start", ".o./..o/ooo", "bo$2bo$3o!"]
+    "what",
+    [
+        "#C at phase = 2\nx = 3, y = 3\nbo$2bo$3o!",
+        "glider",
+        "a glider.rle",
+        "source@0",
+        "source@start",
+        ".o./..o/ooo",
+        "bo$2bo$3o!",
+    ],
 )
 def test_a_stamp_is_a_name_a_file_a_generation_or_text(life, what):
     life("new source --size 9x9 --pattern glider")
@@ -73,6 +82,7 @@ def test_a_world_of_stamps_takes_their_rule_and_steps_them_by_it(life):
     life(f"new --stamp '{seeds} phase=1 at=0,0' --stamp 'block at=9,9'")
     assert life.json("info")["rule"] == "B2/S"
     assert life.cells("--region 0,0,5x5") == cells_of("oo/../oo")
+    assert life.json(f"new --pattern block --stamp '{seeds} at=9,9'")["rule"] == "B2/S"
     both = f"new --stamp '{seeds}' --stamp 'x = 1, y = 1, rule = B3/S23 o!'"
     assert "--rule" in life(both, code=1).stderr
 
@@ -84,6 +94,7 @@ def test_a_world_of_stamps_takes_their_rule_and_steps_them_by_it(life):
         ("gosper-gun", "does not fit"),
         ("glider rot=90", "no option rot="),
         ("glider at=1,1 turn=90", "no option turn="),
+        ("glider x=3 y=4", "no option x="),
         ("glider rotate=45", "90, 180 or 270"),
         ("glider flip=z", "x or in y"),
         ("glider phase=-1", "phase"),

@@ -98,11 +98,12 @@ class Playhead(AbstractContextManager["Playhead"]):
         born, died, _ = sketch.canvas.diff(sketch.grid)
         number = self.shown.number
         # If someone else has moved the world on, this generation has become history too.
-        if fork is not None or self.world.generation != number:
+        is_drawn = not (born.is_empty and died.is_empty)
+        if fork is not None or (is_drawn and self.world.generation != number):
             if sketch.steps:
                 born, died, _ = self.world[number + 1].grid.diff(sketch.grid)
             self.world = self.world.fork(fork, number + sketch.steps, alive=born, dead=died)
-        elif not (born.is_empty and died.is_empty):
+        elif is_drawn:
             self.world.edit(born, died, step=sketch.steps)
         self.shown, self._run, self.tags = self.world.latest, Command(), self.world.info().tags
         self.last = self._saved = self.shown.number
