@@ -6,7 +6,7 @@ from collections import deque
 
 from harness import ENDLESS, call, fresh, life, row, table
 
-from lifestore import Pattern, Store, create_game, parse_pattern, render, save, save_replay
+from lifestore import Pattern, Stamp, Store, create_game, parse_pattern, render, save, save_replay
 
 WORLDS = {
     "300x200, 500 generations": ("--size 300x200 --random 0.37 --seed 11", 500),
@@ -33,6 +33,16 @@ JOBS = {
         render(g, "json") for g in store["w"].replay(step=50)
     ],
     "replay --step 5 -o x.gif": lambda store: save_replay(store["w"], "x.gif", step=5),
+    "replay -o x.html": lambda store: save_replay(store["w"], "x.html"),
+    "identify --steps 5000": lambda store: store["w"].identify(limit=5000),
+    "census --steps 5000": lambda store: store["w"].census(limit=5000),
+    "new --stamp 'w@400 rotate=90 phase=3'": lambda store: store.create(
+        stamps=[Stamp(store["w"][400].grid, rotate=90, phase=3)]
+    ),
+    "edit --step --clear 9,9,99x99 --stamp glider": lambda store: store["w"].edit(
+        step=True, clear=["9,9,99x99"], stamps=["glider"]
+    ),
+    "tag w@250 half": lambda store: store["w"].tag("half", 250),
     "replay -o x.npy": lambda store: store["w"].to_numpy(),
     "diff 7 499 --json": lambda store: render(store["w"].diff(7, 499), "json"),
     "stats --csv": lambda store: drain(store["w"].stats()),

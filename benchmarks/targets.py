@@ -118,6 +118,9 @@ def scaling():
     for line in "new", "evolve --steps 5", "show", "diff", "list":
         compare(f"`{line}`", life(line, runs=9).seconds, floor, at_most=1.25)
 
+    first = life("new", before=lambda: Path("bench.db").unlink(), runs=9).seconds
+    compare("`new`, making the store", first, floor, at_most=1.25)
+
     heading("What should not matter")
     huge, modest = (
         evolve(f"--pattern acorn --size {side}x{side}", "--steps 5206").seconds

@@ -28,7 +28,7 @@ class Game:
             rows = [self._separator.join(row) for row in rows]
         return "\n".join(rows) + self._ending
 
-    __str__ = render
+    __str__ = __repr__ = render
 
 
 def create_game(

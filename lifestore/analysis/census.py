@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from lifestore.analysis import named_objects
-from lifestore.analysis.clusters import Clusters, clusters_of, windows
+from lifestore.analysis.clusters import Clusters, clusters_of, tries
 from lifestore.analysis.fate import Fate
 from lifestore.analysis.fate import fate as fate_of
 from lifestore.analysis.future import Future
@@ -19,7 +19,7 @@ UNIDENTIFIED = "unidentified cluster"
 
 # In a finite world a ship may be passing close to something, so a few later moments are tried too.
 _RETRIES, _RETRY_STEPS = 6, 37
-_LONGEST_WINDOW = 1 << 16
+_LONGEST_WINDOW, _LONGEST_WORD = 1 << 16, 48
 _GROWTH_WINDOW, _GROWTH_MARGIN, _GROWTH_STEPS = 16, 48, 10_000
 
 
@@ -51,7 +51,9 @@ class Tally:
         return self.apgcode or described(*figures)
 
     def __str__(self) -> str:
-        name = self.label
+        name = (
+            self.label if len(self.label) <= _LONGEST_WORD else f"{self.label[:_LONGEST_WORD]}..."
+        )
         if "'" not in name and re.match("[A-Z][a-z]", name):
             name = name[0].lower() + name[1:]
         if self.count == 1:
@@ -129,10 +131,10 @@ def _counted(
 def _clearest(grid: Grid, period: int, stepper: Stepper, retries: int) -> Clusters:
     """The clusters of the first window in which all repeat, or else of the one in which most do."""
     best = None
-    for window in windows(period):
+    for window, lead in tries(period):
         later = grid
         for _ in range(retries + 1 if window <= 64 else 1):
-            clusters = clusters_of(later, window, stepper)
+            clusters = clusters_of(later, window, stepper, lead)
             if best is None or clusters.restless_cells < best.restless_cells:
                 best = clusters
             if not best.restless_cells:

@@ -18,6 +18,8 @@ from lifestore.errors import LimitError
 
 # Each takes about 200 bytes while it is being looked at.
 MAX_CELLS = 20_000_000
+# In fewer steps, a spark cannot fall far enough behind its ship to seem apart from it.
+_SHORTEST_WITH_SPARKS = 2
 
 
 @dataclass(frozen=True)
@@ -54,10 +56,21 @@ def windows(period: int) -> Iterator[int]:
     yield window
 
 
-def clusters_of(grid: Grid, window: int, stepper: Stepper) -> Clusters:
-    """The clusters of a grid that is not empty."""
+def tries(period: int) -> Iterator[tuple[int, int]]:
+    """Each window with no lead, and the first that holds a long period with one too."""
+    for window in windows(period):
+        yield window, 0
+        if _SHORTEST_WITH_SPARKS < period <= window < 4 * period:
+            yield window, window
+
+
+def clusters_of(grid: Grid, window: int, stepper: Stepper, lead: int = 0) -> Clusters:
+    """The clusters of a grid that is not empty or, with a `lead`, of it so many steps later.
+
+    A ship may trail a spark that dies apart from it. Only the steps before show that they are one.
+    """
     envelope = grid
-    for reel in stepper.reels(grid, window):
+    for reel in stepper.reels(grid, lead + window):
         if (envelope := envelope | reel.envelope).population > MAX_CELLS:
             raise LimitError(f"Objects are sought among at most {MAX_CELLS:,} cells.")
     x, y = bulk.cells(envelope)
@@ -72,7 +85,7 @@ def clusters_of(grid: Grid, window: int, stepper: Stepper) -> Clusters:
         cells = points.index_of(*bulk.cells(grid)[::-1])
         return cells, linking.shapes(cluster_at[cells], whole[0][cells], whole[1][cells], count)
 
-    cells, (shape, left, top) = located(grid)
+    cells, (shape, left, top) = located(grid := stepper.step(grid, lead))
     phases, (period, dx, dy) = [cells], np.zeros((3, count), np.int64)
     while len(phases) <= window and len(phases[-1]) and sum(map(len, phases)) <= MAX_CELLS:
         cells, (later_shape, later_left, later_top) = located(grid := stepper.step(grid, 1))

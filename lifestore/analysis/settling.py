@@ -8,7 +8,7 @@ for a stretch of generations that is easy to work out. Those few generations are
 from bisect import bisect_left
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property, reduce
 from itertools import chain, combinations, islice
@@ -19,7 +19,7 @@ from typing import NamedTuple
 import numpy as np
 
 from lifestore.analysis import linking
-from lifestore.analysis.clusters import Clusters, clusters_of, windows
+from lifestore.analysis.clusters import Clusters, clusters_of, tries
 from lifestore.analysis.courses import AT_REST, Course, Velocity, approaches, encounters
 from lifestore.analysis.future import Future
 from lifestore.engine import Grid, bulk
@@ -29,6 +29,7 @@ from lifestore.errors import LimitError
 
 # With more near misses than this still to come, the answer is "not yet".
 _MOST_CHECKS = 1000
+_LONG_PERIOD = 256
 
 
 class Settling(NamedTuple):
@@ -59,6 +60,10 @@ class Part:
     def after(self, steps: int) -> Grid:
         laps, phase = divmod(steps, self.period)
         return bulk.moved(self.phases[phase], laps * self.dx, laps * self.dy)
+
+    def earlier(self, steps: int) -> "Part":
+        phases = Future(self.after(-steps), self.phases.stepper) if steps else self.phases
+        return replace(self, phases=phases, course=self.course.after(-steps))
 
 
 @dataclass(frozen=True)
@@ -158,15 +163,34 @@ def settlement_of(
     if grid.size or grid.is_empty:
         return None
     with suppress(LimitError):
-        for window in windows(period):
-            clusters = clusters_of(grid, window, stepper)
-            if clusters.period.all():
-                settlement = Settlement(generation, _parts(grid, clusters, stepper), stepper)
-                if not prove or settlement.is_proved(window):
-                    return settlement
-                if settlement.period <= window:  # A longer window would show nothing new.
-                    return None
+        if period > _LONG_PERIOD and (ship := _as_one_ship(grid, period, stepper)):
+            return Settlement(generation, [ship], stepper)
+        for window, lead in tries(period):
+            clusters = clusters_of(grid, window, stepper, lead)
+            if not (len(clusters.x) and clusters.period.all()):
+                continue
+            parts = [part.earlier(lead) for part in _parts(grid, clusters, stepper)]
+            settlement = Settlement(generation, parts, stepper)
+            if lead and settlement.at(generation) != grid:
+                return None
+            if not prove or settlement.is_proved(window):
+                return settlement
+            if settlement.period <= window:  # A longer window would show nothing new.
+                return None
     return None
+
+
+def _as_one_ship(grid: Grid, period: int, stepper: Stepper) -> Part | None:
+    """A whole grid that comes back further on needs no cutting up, which would take far longer."""
+    later = stepper.step(grid, period)
+    dx, dy = later.frame.x - grid.frame.x, later.frame.y - grid.frame.y
+    if not (dx or dy) or bulk.moved(grid, dx, dy) != later:
+        return None
+    boxes = Course.of(
+        grid.frame.grown(period)
+    ).boxes  # It cannot stray farther and be back in time.
+    course = Course((Fraction(dx, period), Fraction(dy, period)), boxes)
+    return Part(Future(grid, stepper), period, dx, dy, course)
 
 
 def _parts(grid: Grid, clusters: Clusters, stepper: Stepper) -> list[Part]:
@@ -178,9 +202,9 @@ def _parts(grid: Grid, clusters: Clusters, stepper: Stepper) -> list[Part]:
         np.column_stack(sides),
         np.column_stack([clusters.period, clusters.dx, clusters.dy]),
     )
-    parts = []
-    for period, dx, dy in sorted(set(map(tuple, motions.tolist()))):
-        is_own = (motions == (period, dx, dy)).all(axis=1)
+    parts, has_cells = [], np.bincount(owner, minlength=count) > 0  # Sparks die out in a lead.
+    for period, dx, dy in sorted(set(map(tuple, motions[has_cells].tolist()))):
+        is_own = has_cells & (motions == (period, dx, dy)).all(axis=1)
         first = is_own[owner] & (clusters.phase == 0)
         cells = bulk.from_cells(grid, clusters.x[first], clusters.y[first])
         course = Course((Fraction(dx, period), Fraction(dy, period)), boxes[is_own])

@@ -23,6 +23,17 @@ _COMMANDS = {
     "Look after the store": "listings.list_ listings.info listings.log upkeep.use upkeep.rename "
     "upkeep.rm upkeep.verify upkeep.dump upkeep.load",
 }
+_GUESSES = {
+    **dict.fromkeys(("step", "run", "next"), "evolve"),
+    **dict.fromkeys(("delete", "remove"), "rm"),
+    "undo": "edit --restore GEN",
+    "checkout": "use",
+    "branch": "fork",
+    "status": "info",
+    "export": "show -o FILE",
+    "import": "new --file FILE",
+    "version": "--version",
+}
 
 
 def _with_notes(message: str, error: Exception) -> str:
@@ -30,6 +41,16 @@ def _with_notes(message: str, error: Exception) -> str:
 
 
 class _Commands(help_.Group):
+    def resolve_command(self, ctx: Any, args: list[str]) -> Any:
+        if args[0] == "help":
+            if len(args) == 1:
+                typer.echo(ctx.get_help())
+                raise typer.Exit
+            args = [args[1], "--help"]
+        if meant := _GUESSES.get(args[0]):
+            ctx.fail(f"There is no command {args[0]!r}. Did you mean `life {meant}`?")
+        return super().resolve_command(ctx, args)
+
     def invoke(self, ctx: Any) -> Any:
         try:
             result = super().invoke(ctx)

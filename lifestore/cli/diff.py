@@ -83,13 +83,16 @@ def _show(
 
         console.print(title, style="bold")
         print_diff(console, shown, frame, gained, lost)
+        if len(sides) == 1:
+            console.print("Generation 0 has none before it, so every cell is new.", style="dim")
     else:
         if format is Format.TEXT and output is None:
             print(title)
         # With no frame, a picture of the open plane gets a margin.
         save(shown, o.output_file(output), format, region, cell=cell)
         if o.names_file(output):
-            say(f"Wrote {output}. {title}.")
+            key = f" Green is {gained}, and pink is {lost}." if format is Format.PNG else ""
+            say(f"Wrote {output}. {title}.{key}")
     if focus and (line := out_of_view(*sides)):
         say(line)
     return change

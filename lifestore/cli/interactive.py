@@ -36,7 +36,7 @@ def interactive(
     life interactive
     life interactive --edges wrap
     """
-    say(f"Boards have {edges} edges. Type o for a live cell and . for a dead one.")
+    say(f"Boards have {edges} edges. Type o for a live cell and . for a dead one, or q to quit.")
     with Store(db) as store, suppress(EOFError):
         store.names()  # A store that cannot be opened should fail before all the typing.
         choice = "b"
@@ -69,7 +69,7 @@ def _ask(question: str, understand: Callable[[str], Answer]) -> Answer:
         line = sys.stdin.readline()
         if not (line and sys.stdin.isatty()):
             say(line.strip())  # The echo that a terminal would have given.
-        if not line:
+        if not line or line.strip().lower() in ("q", "quit"):
             raise EOFError
         try:
             return understand(line.strip().lower())

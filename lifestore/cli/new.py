@@ -41,6 +41,7 @@ def new(
     random: Annotated[
         float | None,
         Option(
+            parser=o.density,
             metavar="DENSITY",
             help="Fill --size at random, with this share alive: from 0 to 1.",
         ),

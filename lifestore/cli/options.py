@@ -86,6 +86,12 @@ def _labels(ctx: Context, incomplete: str) -> list[str]:
     return []
 
 
+def density(text: str) -> float:
+    with suppress(ValueError):
+        return float(text)
+    raise BadParameter(f"expected a share from 0 to 1, such as 0.3, but got {text}.")
+
+
 def _fps(text: str) -> float:
     with suppress(ValueError):
         if 0.01 <= float(text) <= 100_000:

@@ -27,6 +27,7 @@ _COMMAND_FOR_CALL = {
     "`Store(path)`": "--db",
     "`builtin_names()`": "`life patterns`",
     "`read_pattern()`": "`life new --file`",
+    "`save_replay()`": "`life replay -o FILE`",
     "`store.create()`": "`life new`",
     "`store.load()`": "`life load`",
     "`store.names()`": "`life list`",
@@ -76,8 +77,8 @@ def one_in(value: float) -> str:
     return f"1 in {value:,.{1 if value < 100 else 0}f}"
 
 
-def listed(words: list[str]) -> str:
-    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+def listed(words: list[str], last: str = "and") -> str:
+    return f" {last} ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 
 
 def short_rule(rule: Rule | str) -> str:

@@ -11,7 +11,7 @@ from typer import Argument, Context, Exit, Option
 
 from lifestore.cli import options as o
 from lifestore.cli.listings import edit_in_words
-from lifestore.cli.output import counted, print_json, progress_bar, say, terminal
+from lifestore.cli.output import counted, listed, print_json, progress_bar, say, terminal
 from lifestore.display.export import check_cell, render
 from lifestore.engine import Location
 from lifestore.formats.files import ending_of, replacing
@@ -82,13 +82,14 @@ def _verdict(found: Explanation, world: World) -> str:
     was_dead = found.reason in (Reason.BIRTH, Reason.STAYS_DEAD)
     verb = "a dead cell comes alive" if was_dead else "a live cell survives"
     if not (rule.is_totalistic or rule.neighbourhood):
-        how = f"as {found.arrangement}" if found.arrangement else "so"
+        letters = (found.arrangement or "")[1:] and f", which is written {found.arrangement}"
         doubt = "" if found.alive else "never "
         verb = verb.replace("cell ", f"cell {doubt}")
-        return f"{reason}: in this rule, {verb} when its neighbours are arranged {how}."
-    counts = " or ".join(map(str, sorted(rule.birth if was_dead else rule.survival)))
+        return f"{reason}: in this rule, {verb} with just these neighbours{letters}."
+    counts = listed([str(n) for n in sorted(rule.birth if was_dead else rule.survival)], "or")
     which = _WHICH[rule.neighbourhood]
-    return f"{reason}: {verb} with {counts or 'no number of'} live neighbours{which}."
+    only = "" if found.alive else "only "
+    return f"{reason}: {verb} {only}with {counts or 'no number of'} live neighbours{which}."
 
 
 def find(

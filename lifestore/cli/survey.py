@@ -35,6 +35,7 @@ def _survey_options(
         list[float] | None,
         Option(
             "--random",
+            parser=o.density,
             metavar="DENSITY",
             help="The share of cells that start alive. By default 0.5. May be repeated.",
         ),

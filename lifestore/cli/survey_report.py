@@ -21,6 +21,8 @@ if TYPE_CHECKING:
     from rich.console import Console
 
 _PICTURED, _LONGEST_LIVED, _RAREST = 10, 3, 5
+# One object in so many.
+_RARE = 2000
 # A spreadsheet would take these for a formula, a number or a date.
 _MONTHS = "jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
 _NOT_TEXT = re.compile(rf"(?i)[\s=+@'-].*|[$.(]?\d[-+\d\s.,:/e]*|({_MONTHS})[a-z]*[-/\s\d]+")
@@ -84,6 +86,8 @@ def print_report(survey: Survey) -> None:
         objects = list(group)
         total = out.counted(sum(found.count for found in objects), "object")
         title(f"\n{total} of {out.counted(len(objects), 'kind')} under {rule}")
+        if any(found.catagolue_one_in for found in objects):
+            print("Each with how common it is here, and in Catagolue's far larger census.")
         _print_census(console, objects)
     if finds := _finds(survey):
         title("\nBest finds")
@@ -158,12 +162,18 @@ def _print_census(console: "Console | None", objects: list[Found]) -> None:
         console.print(f"And {out.counted(rest, 'more kind')}, which --json lists.", style="dim")
 
 
+def _is_rare(found: Found) -> bool:
+    if found.catagolue_one_in:
+        return found.catagolue_one_in >= _RARE
+    return found.count == 1 or found.one_in >= _RARE
+
+
 def _finds(survey: Survey) -> list[tuple[str, Soup]]:
     finds = [(f"Lives {s.lifespan:,} generations", s) for s in survey.longest_lived(_LONGEST_LIVED)]
     finds += [
         (f"Leaves {out.counted(s.population or 0, 'cell')}", s) for s in survey.most_populous(1)
     ]
-    coded = [found for found in survey.objects if found.apgcode]
+    coded = [found for found in survey.objects if found.apgcode and _is_rare(found)]
     # The rarest of each sort, since there are far more rare still lifes than anything else.
     rarest: dict[str, Found] = {}
     for found in sorted(
@@ -172,7 +182,7 @@ def _finds(survey: Survey) -> list[tuple[str, Soup]]:
         sort = (found.apgcode or "").partition("_")[0]
         rarest.setdefault("xs" if sort.startswith("xs") else sort, found)
     return finds + [
-        (f"Makes {f.name or f.apgcode} ({f.count:,} in this survey)", f.examples[0])
+        (f"Has a rare object: {f.name or f.apgcode} ({f.count:,} in this survey)", f.examples[0])
         for f in list(rarest.values())[:_RAREST]
     ]
 

@@ -40,6 +40,8 @@ class Format(StrEnum):
         ending = ending_of(file)
         if ending in ("", "txt"):
             return cls.TEXT
+        if ending in ("gif", "html"):
+            raise InputError(f"A .{ending} is of many generations.", "`save_replay()` writes one.")
         if ending not in list(cls):
             raise InputError(
                 f"The ending .{ending} names no format.",

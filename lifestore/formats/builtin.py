@@ -140,6 +140,8 @@ def builtin_pattern(name: str) -> Pattern:
     if rows := _GROWING.get(named.name if named else ""):
         pattern = plaintext.read("\n".join(rows.split()))
     elif cells := apgcodes.decode(code):
+        if code.startswith("xs") and not code.startswith(f"xs{cells.population}_"):
+            raise InputError(f"The apgcode {name[:60]!r} is mistyped: its cells do not add up.")
         pattern = Pattern.of(cells)
     elif re.match(r"(x[spq]|yl)\d+_|ov_", code):
         raise InputError(f"The apgcode {name[:60]!r} does not hold a picture of its cells.")

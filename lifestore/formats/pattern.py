@@ -3,7 +3,10 @@
 import os
 import re
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple, SupportsIndex
+from typing import Any, NamedTuple, SupportsIndex
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
 
 from lifestore.engine import CONWAY, Edges, Grid, Location, Pair, Region, Rule, Size, bulk
 from lifestore.engine.geometry import Turn
@@ -149,6 +152,9 @@ class Pattern:
         later = self.place(edges=Edges.OPEN, rule=rule).step(steps)
         return replace(Pattern.of(later), symbols=self.symbols, origin=self.origin)
 
+    def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
+        return np.asarray(self._cells.to_numpy(self.box), dtype)
+
     def _repr_png_(self) -> bytes | None:
         return self.place(edges=Edges.OPEN, rule=CONWAY)._repr_png_()
 
@@ -196,6 +202,8 @@ class Pattern:
             raise InputError(
                 f"The pattern is {box.size}, so at {corner} it does not fit in a world of "
                 f"{grid.size}."
+                + " Only a stamp may lie across the seam."
+                * (grid.edges is Edges.WRAP)
             )
         return placed
 

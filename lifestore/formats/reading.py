@@ -7,6 +7,7 @@ import re
 import zlib
 from contextlib import suppress
 
+import numpy as np
 import webencodings
 
 from lifestore.engine import Grid
@@ -37,7 +38,7 @@ _OTHER_FILES = {
     r"#MCell": "in MCell's format, which is not supported. Golly can save it as RLE",
 }
 
-State = Grid | Pattern | str
+State = Grid | Pattern | np.ndarray | str
 """Cells as callers may give them. Text is a pattern's name, an apgcode, or as a file's would be."""
 
 
@@ -47,9 +48,13 @@ def as_pattern(state: State) -> Pattern:
             return state
         case Grid():
             return Pattern.of(state)
+        case np.ndarray():
+            return Pattern.of(Grid.from_numpy(state)).from_source("an array")
         case str():
             return _named(state) if _NAME.fullmatch(state) else parse_pattern(state)
-    raise InputError(f"Cells come as a Grid, a Pattern or text, but got {type(state).__name__}.")
+    raise InputError(
+        f"Cells come as a Grid, a Pattern, an array or text, but got {type(state).__name__}."
+    )
 
 
 def _named(text: str) -> Pattern:

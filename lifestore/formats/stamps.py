@@ -7,13 +7,19 @@ from dataclasses import KW_ONLY, dataclass
 from functools import cached_property
 from typing import Any, SupportsIndex
 
-from lifestore.engine import Area, Edges, Grid, Location, Pair, Region, Rule, bulk
+import numpy as np
+
+from lifestore.analysis.clusters import in_one_piece
+from lifestore.analysis.linking import REACH
+from lifestore.engine import Area, Edges, Grid, Location, Pair, Region, Rule, Size, bulk
 from lifestore.engine.limits import check_count, check_type
 from lifestore.errors import InputError
 from lifestore.formats.pattern import Pattern, centred
 from lifestore.formats.reading import State, as_pattern
 
 _OPTIONS = "at", "phase", "flip", "rotate", "region"
+# More is a whole landscape, and no object to keep in one piece.
+_MOST_MENDED = 10_000
 FORM = "WHAT [at=X,Y] [phase=N] [flip=x|y] [rotate=90|180|270] [region=X,Y,WxH]"
 
 
@@ -81,6 +87,9 @@ class Stamp:
         if self.region is not None and (cells := cells.cropped(self.region)).is_empty:
             region = Region.of(self.region)
             raise InputError(f"Nothing of {self.source} lives in the region {region}.")
+        own = self.pattern
+        if self.region is None and own.size and own.stated.edges is Edges.WRAP:
+            cells = _mended(cells, own.size)
         shape = Pattern.of(cells.step(check_count(self.phase, "A stamp's phase")))
         shape = (shape if self.flip is None else shape.flipped(self.flip)).rotated(self.rotate)
         if self.at is not None:
@@ -88,6 +97,19 @@ class Stamp:
         if world.size in (None, self.pattern.size):
             return shape.place()
         return shape.place(at=centred(shape.box.size, world.frame.size))
+
+
+def _mended(cells: Grid, size: Size) -> Grid:
+    """The cells of a wrapping world, with whatever its seams cut put together again."""
+    if cells.is_empty or cells.population > _MOST_MENDED:
+        return cells
+    axes = list(bulk.cells(cells))
+    for n, side in enumerate(size):
+        whole = in_one_piece(np.zeros_like(axes[n]), axes[n], side)
+        gap_at_seam, widest_gap = (side - np.ptp(values) for values in (axes[n], whole))
+        if gap_at_seam <= REACH < widest_gap - 1:
+            axes[n] = whole
+    return bulk.from_cells(cells, *axes)
 
 
 Stamps = Iterable[Stamp | State]

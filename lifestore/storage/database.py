@@ -15,6 +15,7 @@ import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
+from typing import NoReturn
 
 from sqlalchemy import URL, Connection, create_engine, event
 from sqlalchemy.exc import DBAPIError
@@ -80,6 +81,12 @@ class Database:
         # Damaged text has to reach its checksum, which says what is damaged.
         connection.text_factory = lambda data: data.decode(errors="replace")
         connection.executescript(_SETTINGS + (AS_IF_MIGRATED if self._outdated else ""))
+
+    def __reduce__(self) -> NoReturn:
+        raise TypeError(
+            "A Store, a World or a Survey cannot be pickled. Send the store's path and the name, "
+            "and open a Store in the other process."
+        )
 
     def close(self) -> None:
         self._engine.dispose()

@@ -48,7 +48,9 @@ def extended(
     asked = Plan.of(name, **cast(Any, options))
     wanted = check_count(soups, "The number of soups", least=1)
     workers = cores() if jobs is None else check_count(jobs, "The number of jobs", least=1)
-    check_type(executor, Executor | None, "An executor is one of concurrent.futures")
+    check_type(
+        executor, Executor | None, "An executor is an Executor, such as client.get_executor()"
+    )
     check_callable(progress, "`progress`")
     if wanted * len(asked.settings) > MAX_SOUPS or workers > MAX_JOBS:
         raise LimitError(f"A survey has at most {MAX_SOUPS:,} soups, and {MAX_JOBS:,} jobs.")

@@ -19,6 +19,8 @@ from lifestore.formats.pattern import CONTROL_CHARACTERS, Pattern
 
 # A soup is held as a byte for each cell while it waits its turn.
 MAX_SIDE = 8192
+# So that the 0.30000000000000004 of `np.linspace` is 0.3.
+_DIGITS = 12
 MAX_SETTINGS, MAX_SOUPS = 10_000, 10**10
 
 
@@ -61,8 +63,8 @@ class Plan:
             return cls(rules, (soups.CATAGOLUE_SIZE,), (0.5,), Edges.OPEN, root, cap)
         if root is not None:
             raise InputError("Soups of a given size are numbered from 0.", "Leave out `root=`.")
-        given = _several(size, "size")
-        sizes = _distinct(map(Size.of, [tuple(given)] if isinstance(given[0], Number) else given))
+        is_one = isinstance(size, tuple) and size and isinstance(size[0], Number)
+        sizes = _distinct(map(Size.of, _several([size] if is_one else size, "size")))
         for each in (densities := _several(0.5 if density is None else density, "density")):
             soups.check_density(each)
         if max(map(max, sizes)) > MAX_SIDE:
@@ -70,7 +72,14 @@ class Plan:
         if len(rules) * len(sizes) * len(densities) > MAX_SETTINGS:
             raise LimitError(f"A survey has at most {MAX_SETTINGS:,} combinations of options.")
         edges = Edges.WRAP if edges is None else Edges(edges)
-        return cls(rules, sizes, _distinct(map(float, densities)), edges, None, cap)
+        return cls(
+            rules,
+            sizes,
+            _distinct(round(float(each), _DIGITS) for each in densities),
+            edges,
+            None,
+            cap,
+        )
 
     @cached_property
     def settings(self) -> list[Setting]:

@@ -10,7 +10,7 @@ import numpy as np
 from lifestore.analysis import named_objects
 from lifestore.analysis.soup_fates import EXAMPLES, CutOff
 from lifestore.engine import Edges, Grid, Rule, Size
-from lifestore.engine.limits import check_count
+from lifestore.engine.limits import check_count, check_type
 from lifestore.storage.survey_rows import SurveyRows, code_and_label
 from lifestore.surveys.plan import Plan, Setting
 
@@ -119,6 +119,7 @@ class Survey:
 
     def grid(self, soup: Soup) -> Grid:
         """A row's soup at generation 0, which `Store.create` turns into a world."""
+        check_type(soup, Soup, "A soup is a row such as survey[0]")
         setting = Setting(Rule.of(soup.rule), Size(soup.width, soup.height), soup.density)
         return self._plan.grid(setting, soup.seed)
 

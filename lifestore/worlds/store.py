@@ -11,6 +11,7 @@ from lifestore.engine import Edges, Pair, Rule
 from lifestore.engine.limits import MAX_GENERATION, check_callable
 from lifestore.engine.stepping import Stepper
 from lifestore.errors import DamageError, InputError, NotFoundError, suggestion
+from lifestore.formats.builtin import CLASSICS
 from lifestore.formats.files import File, opened
 from lifestore.formats.pattern import CONTROL_CHARACTERS
 from lifestore.formats.reading import State, decoded
@@ -44,6 +45,9 @@ class Store:
     @property
     def path(self) -> Path:
         return self._database.path
+
+    def __repr__(self) -> str:
+        return f"<Store {str(self.path)!r}>"
 
     def close(self) -> None:
         self._database.close()
@@ -178,6 +182,9 @@ class Store:
             raise NotFoundError(f"{name!r} is a survey, and not a world.")
         if name and "@" in name and name.partition("@")[0] in self:
             raise NotFoundError(f"{name!r} is a generation, where a world's name alone is wanted.")
+        if name in CLASSICS and name not in self:
+            missing = f"There is no world {name!r}, though there is such a pattern."
+            raise NotFoundError(missing, "`store.create()` makes a world of a pattern.")
         if not (known := self.names()):
             missing = "There are no worlds" if name is None else f"There is no world {name!r}"
             raise NotFoundError(f"{missing} in {self.path} yet.", "Make one with `store.create()`.")

@@ -152,3 +152,13 @@ def test_objects_that_meet_and_come_out_unchanged_have_not_settled_before_it():
 def test_a_glider_in_a_wrapping_world_comes_round_again():
     fate = Grid("16x12", GLIDER).fate()
     assert (fate.lifespan, fate.period) == (0, 192)
+
+
+@pytest.mark.parametrize("phase", range(8))
+def test_a_ship_is_one_object_even_while_a_spark_dies_far_behind_it(phase):
+    code = "xq8_06rusxosmcz44cehqr4633"
+    ship = builtin_pattern(code).place().step(phase)
+    assert (ship.identify().kind, ship.identify().apgcode) == ("spaceship", code)
+    beside_a_block = ship | builtin_pattern("block").place(at=(900, 900))
+    assert beside_a_block.fate().lifespan == 0
+    assert {tally.apgcode for tally in beside_a_block.census().objects} == {code, "xs4_33"}

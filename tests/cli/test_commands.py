@@ -250,3 +250,13 @@ def test_a_generation_after_a_name_is_where_replay_starts_and_stats_and_info_sto
     assert (early["lifespan"], late["lifespan"]) == (None, 130)
     assert "two generations" in life("replay w@5 --from 6", code=2).stderr
     assert "name alone" in life("evolve w@5", code=1).stderr
+
+
+def test_a_wrong_guess_is_pointed_the_right_way(life):
+    assert "Start here" in life("help").stdout
+    assert "Usage: life new" in life("help new").stdout
+    assert "`life evolve`" in life("step", code=2).stderr
+    assert "such as 0.3" in life("new --size 9x9 --random 30%", code=2).stderr
+    assert "there is such a pattern" in life("show glider", code=1).stderr
+    assert "mistyped" in life("new --pattern xs4_34", code=1).stderr
+    assert "life replay" in life("show -o a.gif", code=1).stderr

@@ -174,7 +174,9 @@ def test_why_names_the_arrangement_and_counts_only_the_neighbourhood(life):
     life("new --pattern blinker --rule tlife")
     life("evolve")
     assert life.json("why 1,0") == {"alive": False, "neighbours": 2, "reason": "death", "since": 1}
-    assert "never survives when its neighbours are arranged as 2i" in life("why 1,0").stdout
+    assert (
+        "never survives with just these neighbours, which is written 2i" in life("why 1,0").stdout
+    )
     life("new --text ooo/.../... --edges open --rule B2/SH")
     life("evolve")
     assert life.json("why 1,1") == {"alive": True, "neighbours": 2, "reason": "birth", "since": 1}

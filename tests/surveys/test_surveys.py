@@ -167,6 +167,7 @@ def test_other_settings_under_the_same_name_are_refused(life, other):
         ({"size": "8x8", "root": "a"}, "numbered from 0"),
         ({"size": "8x8", "density": [0.5, 30]}, "from 0 to 1"),
         ({"size": "9000x8"}, "at most 8,192"),
+        ({"size": [16, 32]}, "16 is not a size"),
         ({"rule": []}, "at least one rule"),
         ({"jobs": 0}, "from 1 up"),
         ({"executor": 3}, "but got int"),

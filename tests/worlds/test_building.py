@@ -155,3 +155,16 @@ def test_a_grid_and_a_generation_are_arrays(store):
     world = store.create("w", Grid("3x2", [(2, 0)]))
     assert np.asarray(world[0]).tolist() == [[0, 0, 1], [0, 0, 0]]
     assert np.array(world[0].grid, float).dtype == float
+
+
+def test_what_lies_across_a_seam_is_stamped_in_one_piece(life):
+    life("new seam --size 12x8 --stamp 'glider at=11,7'")
+    life("new --stamp 'seam@0 at=0,0'")
+    assert life.cells() == GLIDER
+    life("new --size 12x8 --stamp seam@0")
+    assert life.cells() == life.cells("seam")
+
+
+def test_a_world_is_made_from_an_array_and_a_pattern_is_one(store):
+    array = np.asarray(builtin_pattern("glider"))
+    assert store.create("w", array)[0].grid == Grid("3x3", GLIDER)

@@ -70,6 +70,8 @@ class Player(App[None]):
         self._wanted, self._stale, self._highlight = head.shown.number, True, False
         self._fork: str | None = None
         self._notice = ""
+        # There is nothing to watch on a blank world until someone has drawn on it.
+        self._pace.playing = not (head.live and head.shown.grid.is_empty)
         self._thread = ThreadPoolExecutor(1)
         self._board = Board(head.shown.grid, region, drawable=head.live, fail=self._fail)
         self._board.focus_frame = focused_frame(head.shown)
@@ -163,7 +165,7 @@ class Player(App[None]):
     def _report(self) -> None:
         head, pace, board = self._head, self._pace, self._board
         self._position.display_text(position(head, pace, board))
-        usual = keys(head.live, board.sketch, pace.playing, self.size.width)
+        usual = keys(head.live, board.sketch, pace.playing or bool(head.running), self.size.width)
         self._keys.display_text(notice(self._notice) if self._notice else usual)
 
     def _tell(self, text: str) -> None:
@@ -276,7 +278,7 @@ class Player(App[None]):
         try:
             stamp = Stamp.of(event.text, partial(pattern_meant, self._store))
         except LifeError as error:
-            self._tell(str(error))
+            self._tell(error.cause)
             return
         if self._board.sketch is None:
             await self._guarded(self.action_draw, None, partial(self._hold, stamp))
@@ -287,7 +289,7 @@ class Player(App[None]):
         try:
             self._board.hold(stamp)
         except LifeError as error:
-            self._tell(str(error))
+            self._tell(error.cause)
 
     def action_keep(self) -> None:
         sketch = self._board.sketch

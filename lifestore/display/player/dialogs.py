@@ -65,8 +65,8 @@ class _Question(_Dialog):
         choices: Iterable[str] = (),
     ) -> None:
         super().__init__()
-        self._prompt, self._answer = prompt, answer
-        self._input = _Line(value, suggester=SuggestFromList(choices), compact=True)
+        self._prompt, self._answer, self._choices = prompt, answer, list(choices)
+        self._input = _Line(value, suggester=SuggestFromList(self._choices), compact=True)
         self._remark = Static("\nenter: go on   esc: cancel", markup=False)
 
     def compose(self) -> ComposeResult:
@@ -78,10 +78,13 @@ class _Question(_Dialog):
         self.set_focus(self._input)
 
     def on_input_submitted(self, event: Input.Submitted) -> None:
+        reply = event.value.strip()
+        if reply and reply not in self._choices:  # The completion that is showing counts as typed.
+            reply = next((choice for choice in self._choices if choice.startswith(reply)), reply)
         try:
-            self._answer(event.value.strip())
+            self._answer(reply)
         except LifeError as error:
-            self._remark.update(f"\n{error}")
+            self._remark.update(f"\n{error.cause}")
         else:
             self.dismiss()
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 from lifestore.display.player.sketch import Sketch
 from lifestore.engine import Grid
 from lifestore.engine.grid import births_and_deaths
+from lifestore.history.events import JUMP
 from lifestore.worlds.evolving import Evolution
 from lifestore.worlds.stats import Outline, outline
 from lifestore.worlds.timeline import Command
@@ -13,6 +14,8 @@ from lifestore.worlds.world import World, reader_of
 
 # A longer jump is recorded first, so that it is not computed twice.
 _RUN_AHEAD = 1000
+# On the way to a generation farther than this, only the end is stored.
+_FAR = 10_000
 
 
 class _StoppedError(Exception):
@@ -68,7 +71,8 @@ class Playhead(AbstractContextManager["Playhead"]):
 
         with suppress(_StoppedError):
             reader = reader_of(self.world)
-            Evolution(reader, 0, progress=progress, to=number, command=self._run).run()
+            every = JUMP if number - start > _FAR else None
+            Evolution(reader, 0, every, progress=progress, to=number, command=self._run).run()
         self.last = self._saved = self.world.generation
         self.running = None
         return min(number, self.last)
