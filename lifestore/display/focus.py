@@ -9,12 +9,8 @@ def focused_frame(*generations: Generation) -> Region | None:
     """The frame for some generations, if ships are flying away by the last of them."""
     if not focus_of(generations[-1]):
         return None
-    frame = None
-    for generation in generations:
-        focus = focus_of(generation)
-        if bounds := (focus.cells if focus else generation.grid).bounds:
-            frame = bounds.joined(frame)
-    return frame
+    focuses = zip(map(focus_of, generations), generations, strict=True)
+    return Region.around((focus.cells if focus else own.grid).bounds for focus, own in focuses)
 
 
 def out_of_view(*generations: Generation) -> str | None:

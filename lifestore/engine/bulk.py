@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lifestore.engine import building
-from lifestore.engine.building import RunBatch
+from lifestore.engine.building import RunBatch, WordBatch
 from lifestore.engine.geometry import Region, Turn
 from lifestore.engine.grid import Grid, tiles_of, with_tiles
 from lifestore.engine.limits import check_position, check_tiles
@@ -59,6 +59,13 @@ def wrapped(cells: Grid, like: Grid) -> Grid:
 
 def positions(grid: Grid) -> Iterator[tuple[Ints, Ints]]:
     return tiles_of(grid).positions()
+
+
+def words(grid: Grid) -> WordBatch:
+    """The x over 64, the y and the bits of each live stretch of 64 cells, in reading order."""
+    none = EMPTY.keys, EMPTY.keys, EMPTY.rows.ravel()
+    column, y, bits = map(np.concatenate, zip(none, *tiles_of(grid).words(1 << 20), strict=True))
+    return column, y, bits
 
 
 def runs(grid: Grid) -> Iterator[RunBatch]:

@@ -1,8 +1,10 @@
 """Places and extents. X goes right and y goes down, from 0,0 at the top left."""
 
 import re
+from collections.abc import Iterable
 from contextlib import suppress
 from enum import StrEnum
+from functools import reduce
 from typing import Any, NamedTuple, Self, SupportsIndex
 
 from lifestore.engine.limits import MAX_POSITION, check_position, whole_number
@@ -100,6 +102,11 @@ class Region(NamedTuple):
         expected = "a region. Give X,Y,WIDTHxHEIGHT, such as 0,0,40x20"
         x, y, width, height = _numbers(value, f"{_LOCATION},{_SIZE}", expected)
         return cls(*Location.of((x, y)), *Size.of((width, height)))
+
+    @staticmethod
+    def around(regions: Iterable["Region | None"]) -> "Region | None":
+        """The smallest region that holds them all, if there are any."""
+        return reduce(Region.joined, known) if (known := list(filter(None, regions))) else None
 
     @property
     def corner(self) -> Location:

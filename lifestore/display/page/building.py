@@ -3,7 +3,6 @@
 import json
 from base64 import b64encode
 from collections.abc import Callable, Iterator
-from functools import reduce
 from hashlib import sha256
 from html import escape
 from importlib.resources import files
@@ -35,11 +34,11 @@ def page(
     worlds = [world] if against is None else [world, against]
     described = [_described(each, numbers, region) for each in worlds]
     chunks = _recorded(worlds, numbers, region, progress)
-    bounds = _joined([chunk.bounds for track in chunks for chunk in track])
+    bounds = Region.around([chunk.bounds for track in chunks for chunk in track])
     starts = [each[numbers[0]].grid for each in worlds]
     border = region
     if region is None and all(start.size for start in starts):
-        border = _joined([start.frame for start in starts])
+        border = Region.around([start.frame for start in starts])
     is_whole = region or (border and max(border.size) <= _WHOLE_WORLD_SIDE)
     home = border if is_whole else _focus(worlds, numbers) or bounds or border
     replay = {
@@ -110,11 +109,7 @@ def _grids(world: World, numbers: range) -> Iterator[Grid]:
 
 def _focus(worlds: list[World], numbers: range) -> Region | None:
     frames = [focused_frame(world[numbers[0]], world[numbers[-1]]) for world in worlds]
-    return _joined(frames) if all(frames) else None
-
-
-def _joined(regions: list[Region | None]) -> Region | None:
-    return reduce(Region.joined, known) if (known := list(filter(None, regions))) else None
+    return Region.around(frames) if all(frames) else None
 
 
 def _filled(title: str, replay: dict[str, Any]) -> str:

@@ -31,11 +31,10 @@ class Track {
 }
 
 async function unpack(frames, text) {
-  const read = numberReader(await inflate(text));
-  const counts = read(new Float64Array(frames), 0, 1);
-  const changes = new Float64Array(2 * counts.reduce((sum, count) => sum + count));
-  read(changes, 1, 2);
-  read(changes, 0, 2);
+  const reader = new Reader(await inflate(text));
+  const counts = reader.numbers(frames);
+  const words = sum(reader.numbers(frames));
+  const changes = reader.cells(sum(counts), reader.numbers(words), reader.numbers(words));
 
   const unpacked = [];
   let start = 0;
@@ -55,24 +54,54 @@ async function inflate(text) {
   return new Uint8Array(await new Response(stream).arrayBuffer());
 }
 
-// A function that fills every `stride`th place of an array with the next list of numbers.
-function numberReader(bytes) {
-  let at = 0;
-  return (array, start, stride) => {
+function sum(numbers) {
+  return numbers.reduce((total, number) => total + number, 0);
+}
+
+class Reader {
+  #bytes;
+  #at = 0;
+
+  constructor(bytes) {
+    this.#bytes = bytes;
+  }
+
+  numbers(count) {
+    const [bytes, numbers] = [this.#bytes, new Float64Array(count)];
     let number = 0;
-    for (let i = start; i < array.length; i += stride) {
-      const isNegative = bytes[at] & 1;
+    for (let i = 0; i < count; i++) {
+      const isNegative = bytes[this.#at] & 1;
       let unsigned = 0;
       // By multiplying, since shifts stop at 32 bits.
       for (let weight = 1, more = true; more; weight *= 128) {
-        more = bytes[at] > 127;
-        unsigned += (bytes[at++] & 127) * weight;
+        more = bytes[this.#at] > 127;
+        unsigned += (bytes[this.#at++] & 127) * weight;
       }
       number += isNegative ? -(unsigned + 1) / 2 : unsigned / 2;
-      array[i] = number;
+      numbers[i] = number;
     }
-    return array;
-  };
+    return numbers;
+  }
+
+  cells(count, ys, columns) {
+    const [bytes, cells] = [this.#bytes, new Float64Array(2 * count)];
+    let next = this.#at + ys.length;
+    let length = 0;
+    for (let word = 0; word < ys.length; word++) {
+      for (let mask = bytes[this.#at + word]; mask; mask &= mask - 1) {
+        const left = 64 * columns[word] + 8 * lowestBit(mask);
+        for (let bits = bytes[next++]; bits; bits &= bits - 1) {
+          cells[length++] = left + lowestBit(bits);
+          cells[length++] = ys[word];
+        }
+      }
+    }
+    return cells;
+  }
+}
+
+function lowestBit(bits) {
+  return 31 - Math.clz32(bits & -bits);
 }
 
 // Visits each cell of two lists once, in order. Its side is below 0 if it is only in the

@@ -2,8 +2,11 @@
 
 A frame is stored as the cells in which it differs from the frame two before it, so that still lifes
 and blinkers cost nothing. Frames come in chunks that each start from nothing, so any frame is one
-chunk away. A chunk is a deflated list of numbers: how many cells each frame has, then the y of
-every cell, then the x. Cells are in reading order, and each number is the change from the last.
+chunk away. Cells come as words of 64 along a row, in reading order, and empty words are left out.
+
+A chunk is deflated. It starts with four lists of numbers, each number as the change from the last:
+each frame's count of cells, its count of words, every word's y, and every word's x over 64. Then
+each word has a byte that says which of its own bytes are not zero, and last come those bytes.
 """
 
 import zlib
@@ -18,6 +21,7 @@ from lifestore.engine import Grid, Region, bulk
 # What a browser unpacks in about a fiftieth of a second.
 _CHUNK_CELLS, _CHUNK_FRAMES = 500_000, 256
 _NUMBERS_AT_ONCE = 1 << 16
+_EFFORT = 1  # zlib's fourth level saves only a twentieth more.
 
 
 class Chunk(NamedTuple):
@@ -41,11 +45,16 @@ def chunks(grids: Iterable[Grid]) -> Iterator[Chunk]:
 
 def _chunk(grids: list[Grid]) -> Chunk:
     changes = [*grids[:2], *map(Grid.__xor__, grids[2:], grids)]
-    counts = np.array([change.population for change in changes])
-    batches = [np.stack(batch) for change in changes for batch in bulk.positions(change)]
-    x, y = np.hstack(batches) if batches else np.zeros((2, 0), np.int64)
-    packed = b"".join(piece for numbers in (counts, y, x) for piece in _packed(numbers))
-    return Chunk(len(grids), b64encode(zlib.compress(packed, 4)).decode(), _bounds(x, y))
+    words = [bulk.words(change) for change in changes]
+    cells, counts = np.array(
+        [(c.population, len(w[0])) for c, w in zip(changes, words, strict=True)]
+    ).T
+    column, y, bits = map(np.concatenate, zip(*words, strict=True))
+    octets = bits.astype("<u8").view(np.uint8)
+    pieces = [piece for numbers in (cells, counts, y, column) for piece in _packed(numbers)]
+    pieces += np.packbits(octets != 0, bitorder="little").tobytes(), octets[octets != 0].tobytes()
+    text = b64encode(zlib.compress(b"".join(pieces), _EFFORT)).decode()
+    return Chunk(len(grids), text, Region.around(change.bounds for change in changes))
 
 
 def _packed(numbers: bulk.Ints) -> Iterator[bytes]:
@@ -58,9 +67,3 @@ def _packed(numbers: bulk.Ints) -> Iterator[bytes]:
         rests = unsigned[:, None] >> shifts
         digits = rests[(rests > 0) | (shifts == 0)]
         yield np.where(digits > 127, digits | 128, digits).astype(np.uint8).tobytes()
-
-
-def _bounds(x: bulk.Ints, y: bulk.Ints) -> Region | None:
-    if not len(x):
-        return None
-    return Region(int(x.min()), int(y.min()), int(np.ptp(x)) + 1, int(np.ptp(y)) + 1)
