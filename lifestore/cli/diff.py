@@ -5,6 +5,7 @@ from typing import Annotated, NamedTuple
 
 from typer import Context, Exit, Option
 
+from lifestore.cli import meant
 from lifestore.cli import options as o
 from lifestore.cli.output import say, terminal
 from lifestore.display.export import Format, check_cell, save
@@ -50,7 +51,7 @@ def diff(
         o.fail_with_2(context)
     if len(words or ()) > 3:
         raise o.UsageError("Give at most a world and two generations.")
-    format = o.output_format(None, as_json, output)
+    format = meant.output_format(None, as_json, output)
     check_cell(cell, format)
     with Store(db) as store:
         comparison = _compared(store, words or [])
@@ -61,7 +62,7 @@ def diff(
 
 
 def print_difference(a: Generation, b: Generation, region: Region | None, as_json: bool) -> None:
-    _show(_of_two(a, b), region, o.output_format(None, as_json, None), None)
+    _show(_of_two(a, b), region, meant.output_format(None, as_json, None), None)
 
 
 def _show(
@@ -89,8 +90,8 @@ def _show(
         if format is Format.TEXT and output is None:
             print(title)
         # With no frame, a picture of the open plane gets a margin.
-        save(shown, o.output_file(output), format, region, cell=cell)
-        if o.names_file(output):
+        save(shown, meant.output_file(output), format, region, cell=cell)
+        if meant.names_file(output):
             key = f" Green is {gained}, and pink is {lost}." if format is Format.PNG else ""
             say(f"Wrote {output}. {title}.{key}")
     if focus and (line := out_of_view(*sides)):
@@ -104,13 +105,13 @@ def _compared(store: Store, words: list[str]) -> _Comparison:
     if len(sides) == 2:
         return _between(store, default, *sides)
     name, number = sides[0] if sides else (None, None)
-    return _step_to(o.named_world(store, name or default), number)
+    return _step_to(meant.named_world(store, name or default), number)
 
 
-def _world_and_sides(store: Store, words: list[str]) -> tuple[str | None, list[o.Reference]]:
+def _world_and_sides(store: Store, words: list[str]) -> tuple[str | None, list[meant.Reference]]:
     """A bare name in front only says which world the bare generations after it are of."""
-    beside = o.reference(store, words[0])[0] if words else None
-    match sides := [o.reference(store, word, beside) for word in words]:
+    beside = meant.reference(store, words[0])[0] if words else None
+    match sides := [meant.reference(store, word, beside) for word in words]:
         case [(name, None), (None, _)] | [(name, None), _, _]:
             return name, sides[1:]
         case [_, _, _]:
@@ -127,13 +128,13 @@ def _step_to(world: World, when: o.When) -> _Comparison:
     return _Comparison(f"{world.name}, {step}", world.diff(number), sides)
 
 
-def _between(store: Store, default: str | None, *sides: o.Reference) -> _Comparison:
+def _between(store: Store, default: str | None, *sides: meant.Reference) -> _Comparison:
     """A side that names no world is of the default one, or else of the other side's."""
     (name_a, number_a), (name_b, number_b) = sides
     name_a, name_b = name_a or default or name_b, name_b or default or name_a
-    world_a = o.named_world(store, name_a)
-    world_b = world_a if name_b == name_a else o.named_world(store, name_b)
-    return _of_two(o.generation_of(world_a, number_a), o.generation_of(world_b, number_b))
+    world_a = meant.named_world(store, name_a)
+    world_b = world_a if name_b == name_a else meant.named_world(store, name_b)
+    return _of_two(meant.generation_of(world_a, number_a), meant.generation_of(world_b, number_b))
 
 
 def _of_two(a: Generation, b: Generation) -> _Comparison:

@@ -5,6 +5,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
+from lifestore.cli import meant
 from lifestore.cli import options as o
 from lifestore.cli.output import confirm, standing
 from lifestore.engine import Location, Region
@@ -50,8 +51,8 @@ def _change_options(
             "dead": [place for place in clear or () if isinstance(place, Location)],
             "clear": [place for place in clear or () if isinstance(place, Region)],
             "toggle": toggle,
-            "stamps": o.stamps_meant(store, stamps),
-            "pattern": o.pattern_from(pattern, file, text, alive, read_as),
+            "stamps": meant.stamps(store, stamps),
+            "pattern": meant.pattern_from(pattern, file, text, alive, read_as),
             "at": at,
             "restore": restore,
         }
@@ -119,7 +120,7 @@ def fork(
     life fork gun@500 what-if --set 20,5
     """
     with Store(db) as store:
-        parent, generation = o.world_at(store, source, generation)
+        parent, generation = meant.world_at(store, source, generation)
         child = parent.fork(name, generation, **(keywords := changes(store)))
         info = child.info()
         message = f"Forked {info.name!r} from {parent.name!r} at {standing(info)}"

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Option
 
 from lifestore.analysis.cycles import Cycle
+from lifestore.cli import meant
 from lifestore.cli import options as o
 from lifestore.cli import output as out
 from lifestore.display.export import render
@@ -93,7 +94,7 @@ def info(
     life info gun@100 --json
     """
     with Store(db) as store:
-        name, generation = o.name_and_when(store, name, generation)
+        name, generation = meant.name_and_when(store, name, generation)
         world = store.world(name).info(generation)
     if as_json:
         out.print_json(out.info_json(world))

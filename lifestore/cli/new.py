@@ -7,6 +7,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from lifestore.cli import meant
 from lifestore.cli import options as o
 from lifestore.cli.output import confirm, counted, say
 from lifestore.engine import Edges, Grid, Region, Size
@@ -91,7 +92,7 @@ def new(
     elif soup is not None:
         state = Pattern.soup(soup)
     else:
-        state = o.pattern_from(pattern, file, text, alive, read_as)
+        state = meant.pattern_from(pattern, file, text, alive, read_as)
     if name and state is None and size is None and not stamps:
         _refuse_pattern_as_name(name)
     with Store(db) as store:
@@ -102,7 +103,7 @@ def new(
             edges=edges,
             rule=rule,
             at=at,
-            stamps=o.stamps_meant(store, stamps),
+            stamps=meant.stamps(store, stamps),
         )
         info, grid = world.info(), world[0].grid
     cells = f"{counted(info.population, 'live cell')} from {info.origin.source}"
@@ -121,8 +122,8 @@ def _refuse_pattern_as_name(name: str) -> None:
         option = "--text"
     else:
         return
-    meant = f"life new {option} {shlex.quote(name)}"
-    raise o.UsageError(f"{name!r} would only be the world's name. Did you mean `{meant}`?")
+    command = f"life new {option} {shlex.quote(name)}"
+    raise o.UsageError(f"{name!r} would only be the world's name. Did you mean `{command}`?")
 
 
 def _touches_border(grid: Grid) -> bool:

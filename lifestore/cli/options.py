@@ -1,10 +1,9 @@
 """The arguments and options that several commands share."""
 
 import re
-import sys
 from collections.abc import Callable
 from contextlib import suppress
-from functools import partial, wraps
+from functools import wraps
 from inspect import Parameter, Signature, signature
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
@@ -12,28 +11,18 @@ from typing import Annotated, Any, TypeVar
 from typer import Argument, BadParameter, Context, Option
 
 from lifestore.cli.help import DB
-from lifestore.cli.output import say
-from lifestore.display.export import Format
 from lifestore.engine import Edges, Location, Region
 from lifestore.engine.limits import MAX_GENERATION
-from lifestore.errors import InputError, LifeError, NotFoundError
-from lifestore.formats.builtin import builtin_pattern, known_names
-from lifestore.formats.files import File, read_pattern
-from lifestore.formats.pattern import Pattern
-from lifestore.formats.reading import parse_pattern
-from lifestore.formats.stamps import Stamp
+from lifestore.errors import InputError, LifeError
+from lifestore.formats.builtin import known_names
 from lifestore.formats.typed import ReadAs
 from lifestore.history.names import NUMBER_LIKE
-from lifestore.worlds import sources
-from lifestore.worlds.reader import Generation
 from lifestore.worlds.store import Store
-from lifestore.worlds.world import World
 
 Value = TypeVar("Value")
 Command = Callable[..., None]
 When = Any
 """A generation's number or a tag, or None. Typer takes no union of types."""
-Reference = tuple[str | None, When]
 
 
 class UsageError(BadParameter):
@@ -70,12 +59,12 @@ def number(*names: str, least: int = 0, help: str) -> Any:
     return Option(*names, parser=whole(least), metavar="N", help=help)
 
 
-def _number_or_tag(text: str) -> int | str:
+def number_or_tag(text: str) -> int | str:
     return whole(0)(text) if re.fullmatch(NUMBER_LIKE, str(text).strip()) else text
 
 
 def when(*names: str, help: str) -> Any:
-    return Option(*names, parser=_number_or_tag, metavar="GEN", help=help, autocompletion=_labels)
+    return Option(*names, parser=number_or_tag, metavar="GEN", help=help, autocompletion=_labels)
 
 
 def _labels(ctx: Context, incomplete: str) -> list[str]:
@@ -247,100 +236,9 @@ def at_most_one(**options: object) -> None:
         raise UsageError(f"{' and '.join(given)} do not go together. Choose one.")
 
 
-def input_file(path: str) -> File:
-    return sys.stdin.buffer if path == "-" else path
-
-
-def names_file(path: str | None) -> bool:
-    return path not in (None, "-")
-
-
-def output_file(path: str | None) -> File:
-    sys.stdout.flush()
-    return str(path) if names_file(path) else sys.stdout.buffer
-
-
-def output_format(chosen: Format | None, as_json: bool, output: str | None) -> Format | None:
-    """The format to write in, or None to draw on the terminal."""
-    at_most_one(format=chosen is not Format.JSON and chosen, json=as_json)
-    chosen = Format.JSON if as_json else chosen
-    to_terminal = not names_file(output) and sys.stdout.isatty()
-    if chosen is Format.PNG and to_terminal:
-        raise UsageError("A terminal cannot show PNG. Write it to a file with -o FILE.")
-    if to_terminal and not (chosen or output):
-        return None
-    return chosen or Format.of(output_file(output))
-
-
-def pattern_from(
-    name: str | None,
-    file: str | None,
-    text: str | None,
-    alive: str | None,
-    read_as: ReadAs | None,
-) -> Pattern | None:
-    at_most_one(pattern=name, file=file, text=text)
-    if file is not None:
-        return read_pattern(input_file(file), alive=alive, read_as=read_as)
-    if text is not None:
-        typed = sys.stdin.buffer.read() if text == "-" else text.replace("\\n", "\n")
-        return parse_pattern(typed, alive=alive, read_as=read_as)
-    return None if name is None else builtin_pattern(name)
-
-
-def pattern_meant(store: Store, what: str) -> Pattern:
-    return read_pattern(input_file(what)) if what == "-" else sources.pattern_meant(store, what)
-
-
-def stamps_meant(store: Store, texts: list[str] | None) -> list[Stamp]:
-    return [Stamp.of(text, partial(pattern_meant, store)) for text in texts or ()]
-
-
 def fail_with_2(context: Context) -> None:
     """As in grep and diff, where 1 is an answer."""
     context.meta["failure"] = 2
-
-
-def reference(store: Store, text: str | None, beside: str | None = None) -> Reference:
-    """The parts of `NAME`, `GEN` or `NAME@GEN`. A word is a tag only if no world has that name."""
-    if text is None:
-        return None, None
-    if re.fullmatch(r"[+-]?\d+", text):
-        return None, whole(0)(text)
-    name, at, generation = text.partition("@")
-    if at:
-        return name or None, _number_or_tag(generation)
-    with suppress(NotFoundError):
-        if text not in store and store.world(beside).number(text) >= 0:
-            return None, text
-    return name, None
-
-
-def name_and_when(store: Store, text: str | None, given: When, option: str = "--gen") -> Reference:
-    """The parts of `NAME@GEN`, where GEN stands for an option that may be `given` too."""
-    name, suffix = reference(store, text)
-    if None not in (suffix, given) and suffix != given:
-        raise UsageError(f"{text} and {option} {given} name two generations. Choose one.")
-    return name, given if suffix is None else suffix
-
-
-def world_at(
-    store: Store, text: str | None, given: When, option: str = "--gen"
-) -> tuple[World, When]:
-    name, generation = name_and_when(store, text, given, option)
-    return named_world(store, name), generation
-
-
-def generation_of(world: World, when: When) -> Generation:
-    return world[world.number(when)]
-
-
-def named_world(store: Store, name: str | None) -> World:
-    """The world to read. If it is assumed and the output will not name it, stderr does."""
-    world = store.world(name)
-    if name is None and not sys.stdout.isatty():
-        say(f"World {world.name!r}")
-    return world
 
 
 def with_options(**groups: Callable[..., object]) -> Callable[[Command], Command]:

@@ -9,9 +9,10 @@ from typing import Annotated
 import numpy as np
 from typer import Argument, Context, Exit, Option
 
+from lifestore.cli import meant
 from lifestore.cli import options as o
 from lifestore.cli.listings import edit_in_words
-from lifestore.cli.output import counted, listed, print_json, progress_bar, say, terminal
+from lifestore.cli.output import counted, listed, print_json, progress_bar, say, terminal, waiting
 from lifestore.display.export import check_cell, render
 from lifestore.engine import Location
 from lifestore.formats.files import ending_of, replacing
@@ -51,7 +52,7 @@ def why(
     life why -3,4 gun@100
     """
     with Store(db) as store:
-        world, when = o.world_at(store, name, generation)
+        world, when = meant.world_at(store, name, generation)
         number = world.number(when)
         with _progress(range(number + 1)) as progress:
             found = world.why(cell, number, progress=progress)
@@ -118,7 +119,7 @@ def find(
     """
     o.fail_with_2(context)
     with Store(db) as store:
-        pattern, world = o.pattern_meant(store, what), o.named_world(store, name)
+        pattern, world = meant.pattern(store, what), meant.named_world(store, name)
         numbers = world.generations(first, last)
         with _progress(numbers) as progress:
             search = world.find_all if every else world.find
@@ -224,10 +225,11 @@ def heatmap(
     if output and ending not in ("png", "npy"):
         raise o.UsageError("A heat map is written to a file that ends in .png or .npy.")
     with Store(db) as store:
-        world = o.named_world(store, name)
+        world = meant.named_world(store, name)
         numbers, title = world.generations(first, last), world.name
-        with _progress(numbers) as progress:
+        with waiting("Finding where life has been"):
             frame = region or world.heatmap_frame(numbers[0], numbers[-1])
+        with _progress(numbers) as progress:
             counts = world.heatmap(
                 numbers[0], numbers[-1], count=count, region=frame, progress=progress
             )

@@ -5,6 +5,7 @@ from typing import Annotated
 
 from typer import Option
 
+from lifestore.cli import meant
 from lifestore.cli import options as o
 from lifestore.cli.diff import print_difference
 from lifestore.cli.evolve import naming_last_generation
@@ -59,7 +60,7 @@ def replay(
     o.at_most_one(output=output, json=as_json)
     check_cell(cell, ending_of(output or ""))
     with Store(db) as store:
-        world, first = o.world_at(store, name, first, "--from")
+        world, first = meant.world_at(store, name, first, "--from")
         first = first or 0
         other = None if against is None else store.world(against)
         last = world.shared_generations(other, first, last)[-1] if other else last
@@ -91,7 +92,7 @@ def replay(
         else:
             for generation in world.replay(*frames):
                 if as_json:
-                    save(generation, o.output_file(None), Format.JSON, region)
+                    save(generation, meant.output_file(None), Format.JSON, region)
                 else:
                     print_generation(generation, region)
                     print()

@@ -4,6 +4,7 @@ from typing import Annotated
 
 from typer import Option
 
+from lifestore.cli import meant
 from lifestore.cli import options as o
 from lifestore.cli.output import say, terminal
 from lifestore.display.export import Format, caveat, check_cell, save
@@ -39,15 +40,15 @@ def show(
     life show gun -o gun.rle
     life show gun -o gun.png
     """
-    format = o.output_format(chosen, as_json, output)
+    format = meant.output_format(chosen, as_json, output)
     check_cell(cell, format)
     with Store(db) as store:
-        shown = o.generation_of(*o.world_at(store, name, generation))
+        shown = meant.generation_of(*meant.world_at(store, name, generation))
     if format is None:
         print_generation(shown, region)
         return
-    save(shown, o.output_file(output), format, region, cell=cell)
-    if o.names_file(output):
+    save(shown, meant.output_file(output), format, region, cell=cell)
+    if meant.names_file(output):
         say(f"Wrote generation {shown.number:,} of {shown.world!r} to {output}.")
     if format is Format.PNG and not region and (line := out_of_view(shown)):
         say(line)
@@ -72,4 +73,4 @@ def print_generation(generation: Generation, region: Region | None) -> None:
             console.print(line, style="dim")
     else:
         print(heading(generation) + ("" if generation.grid.size else f", from {frame.corner}"))
-        save(generation, o.output_file(None), Format.TEXT, region)
+        save(generation, meant.output_file(None), Format.TEXT, region)

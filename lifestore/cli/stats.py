@@ -6,6 +6,7 @@ from typing import Annotated
 
 from typer import Option
 
+from lifestore.cli import meant
 from lifestore.cli import options as o
 from lifestore.cli.output import counted, print_table, say, terminal, waiting
 from lifestore.engine import Region
@@ -41,7 +42,7 @@ def stats(
     """
     o.at_most_one(csv=csv, json=as_json)
     with Store(db) as store:
-        world, last = o.world_at(store, name, last, "--to")
+        world, last = meant.world_at(store, name, last, "--to")
         numbers = world.generations(first, last, step)
         if not (csv or as_json):
             _print_summary(world, numbers, region)

@@ -4,6 +4,7 @@ from typing import Annotated
 
 from typer import Option
 
+from lifestore.cli import meant
 from lifestore.cli import options as o
 from lifestore.cli.output import confirm
 from lifestore.worlds.store import Store
@@ -34,7 +35,7 @@ def tag(
         raise o.UsageError("Give a label, and before it at most one world and generation.")
     *place, label = words
     with Store(db) as store:
-        world, when = o.world_at(store, next(iter(place), None), generation)
+        world, when = meant.world_at(store, next(iter(place), None), generation)
         number = world.number(label if delete else when)
         if delete:
             world.untag(label)

@@ -7,6 +7,7 @@ from lifestore.analysis import census as censuses
 from lifestore.analysis import identity
 from lifestore.analysis.census import Tally
 from lifestore.analysis.fate import Fate, Kind
+from lifestore.cli import meant
 from lifestore.cli import options as o
 from lifestore.cli.output import counted, one_in, print_json, print_table, say, terminal, waiting
 from lifestore.engine import CONWAY, Edges, Grid
@@ -32,7 +33,7 @@ def _subject(
     db: o.Db = None,
 ) -> tuple[Grid, Fate]:
     """The grid that the options name, and its fate."""
-    given = o.pattern_from(pattern, file, text, alive, read_as)
+    given = meant.pattern_from(pattern, file, text, alive, read_as)
     if given and (name or generation is not None):
         raise o.UsageError(
             "Name a world, or give cells with --pattern, --file or --text, not both."
@@ -41,7 +42,7 @@ def _subject(
         raise o.UsageError("--rule is for --pattern, --file and --text. A world has its own.")
     with Store(db) as store, waiting("Looking ahead"):
         if given is None:
-            world, asked = o.world_at(store, name, generation)
+            world, asked = meant.world_at(store, name, generation)
             grid = world[(number := world.number(asked))].grid
             return lifted(grid, region), world.fate(number, steps, region=region)
         # A picture's border is only where its writer stopped typing.

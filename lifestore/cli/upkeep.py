@@ -10,6 +10,7 @@ from typing import Annotated
 
 from typer import Argument, Exit, Option
 
+from lifestore.cli import meant
 from lifestore.cli import options as o
 from lifestore.cli import output as out
 from lifestore.errors import DamageError, InputError, LifeError
@@ -149,8 +150,8 @@ def dump(name: o.Name = None, output: o.Output = None, db: o.Db = None) -> None:
     """
     with Store(db) as store:
         world = store.world(name)
-        world.dump(o.output_file(output))
-        out.say(f"Dumped {world.name!r}" + (f" to {output}." if o.names_file(output) else "."))
+        world.dump(meant.output_file(output))
+        out.say(f"Dumped {world.name!r}" + (f" to {output}." if meant.names_file(output) else "."))
 
 
 def load(
@@ -177,7 +178,7 @@ def load(
         for file in files:
             try:
                 with out.waiting("Replaying history"):
-                    info = store.load(o.input_file(file), name).info()
+                    info = store.load(meant.input_file(file), name).info()
             except (LifeError, MemoryError) as error:
                 if len(files) > 1:
                     error.add_note(f"Stopped at {file}. Loaded: {', '.join(loaded) or 'none'}.")
