@@ -42,7 +42,8 @@ def _survey_options(
     ] = None,
     edges: o.EdgesOption = None,
     rule: Annotated[
-        list[str] | None, Option(metavar="RULE", help="By default B3/S23. May be repeated.")
+        list[str] | None,
+        Option("--rule", metavar="RULE", help="By default B3/S23. May be repeated."),
     ] = None,
     steps: Annotated[
         int | None,

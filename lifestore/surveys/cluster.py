@@ -57,11 +57,14 @@ class Cluster:
         return self
 
     def __exit__(self, _kind: object, error: BaseException | None, _traceback: object) -> None:
+        # Dask tells of a lost scheduler in many ways, depending on what it was doing.
+        is_dasks = isinstance(error, Exception) and not isinstance(error, LifeError)
+        is_lost = self._client.status != "running" or isinstance(error, (CancelledError, OSError))
         with suppress(OSError):
             self._client.close(timeout=_CONNECTING_SECONDS)
         if isinstance(error, self._dask.KilledWorker):
             raise LifeError("Workers keep dying on the same soups. Are they short of memory?")
-        if isinstance(error, (CancelledError, OSError, self._dask.client.ClosedClientError)):
+        if is_dasks and is_lost:
             raise LifeError(f"The scheduler at {self._address} has gone.")
 
     @property
