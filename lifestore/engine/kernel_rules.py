@@ -15,4 +15,6 @@ def rule_numbers(rule: Rule) -> dict[str, int]:
 
 def rule_arrays(rule: Rule) -> dict[str, np.ndarray]:
     """They have to be kept for as long as the kernel may run."""
+    if rule.is_totalistic:
+        return {"table": rule.table}
     return {"table": rule.table, "selects": rule.selects, "workspace": workspace(rule.selects)}

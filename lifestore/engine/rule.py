@@ -93,7 +93,7 @@ class Rule:
         """How it is stepped, or nothing if the adder circuit can do that."""
         return np.zeros((0, 4), np.int64) if self.is_totalistic else selects_of(self.outcomes)
 
-    @property
+    @cached_property
     def effort(self) -> int:
         """About how many times as long a step takes as one of B3/S23."""
         return 1 + len(self.selects) // _SELECTS_OF_AN_ADDER

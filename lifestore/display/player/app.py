@@ -82,7 +82,7 @@ class Player(App[None]):
 
     def on_mount(self) -> None:
         self.run_worker(self._guarded(self._drive))
-        self.set_interval(_PROGRESS_SECONDS, self._report)
+        self.set_interval(_PROGRESS_SECONDS, self._report_progress)
 
     def on_unmount(self) -> None:
         self.workers.cancel_all()  # Or the loop could hand the thread more work after its end.
@@ -167,6 +167,10 @@ class Player(App[None]):
         self._position.display_text(position(head, pace, board))
         usual = keys(head.live, board.sketch, pace.playing or bool(head.running), self.size.width)
         self._keys.display_text(notice(self._notice) if self._notice else usual)
+
+    def _report_progress(self) -> None:
+        if self._head.running:
+            self._report()
 
     def _tell(self, text: str) -> None:
         """Show a remark in place of the keys, until the next one is pressed."""
