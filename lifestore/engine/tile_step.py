@@ -27,10 +27,10 @@ _GRAIN, _NEARLY_ALL = 4, 52
 @inlined
 def awake_span(rows: np.uint64, link: Ints) -> tuple[int, int]:
     """The first row to step, and how many, from a slot's word in `awake`."""
-    first, stop = low_zeros(rows), SIDE - high_zeros(rows)
-    count = -((first - stop) // _GRAIN) * _GRAIN
-    height = link[at.LAST_ROW] + 1
-    count = height if count > _NEARLY_ALL else min(count, height)
+    first, stop, height = low_zeros(rows), SIDE - high_zeros(rows), link[at.LAST_ROW] + 1
+    if stop - first > _NEARLY_ALL:
+        return 0, height
+    count = min((stop - first + _GRAIN - 1) & -_GRAIN, height)
     return min(first, height - count), count
 
 
