@@ -118,3 +118,17 @@ def test_closing_the_terminal_on_the_player_loses_nothing_that_was_shown(life, s
     process.send_signal(signal.SIGHUP)
     read_screen(screen)
     assert life.json("info")["generation"] >= 3
+
+
+def test_keys_that_arrive_together_act_in_order(life, start):
+    life("new --size 16x12")
+    process, screen = start("play")
+    read_screen(screen, until=b"paused")
+    os.write(screen, b"e \x1b[C p")
+    read_screen(screen, until=b"Stamp what")
+    os.write(screen, b"block at=0,0\r")
+    read_screen(screen, until=b"stamping at")
+    os.write(screen, b" \rq")
+    read_screen(screen)
+    assert process.wait() == 0
+    assert life.cells() == {(8, 6), (9, 6), (0, 0), (0, 1), (1, 0), (1, 1)}

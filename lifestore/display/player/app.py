@@ -8,12 +8,13 @@ from functools import partial
 from typing import ClassVar, TypeVar
 
 from textual.app import App, ComposeResult
-from textual.binding import Binding, BindingType
+from textual.binding import BindingType
 from textual.events import Event, Key, MouseDown, Paste
 
 from lifestore.display.focus import focused_frame
 from lifestore.display.player.board import Board
 from lifestore.display.player.dialogs import Help, which_fork, which_generation, which_pattern
+from lifestore.display.player.keys import in_order
 from lifestore.display.player.pace import Pace
 from lifestore.display.player.playhead import Playhead
 from lifestore.display.player.scrubber import Scrubber
@@ -37,28 +38,29 @@ class Player(App[None]):
 
     ENABLE_COMMAND_PALETTE = False
     CSS = "Board { height: 1fr; }"
-    BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("space", "play"),
-        Binding("r", "reverse"),
-        Binding("left,comma", "step(-1)"),
-        Binding("right,full_stop", "step(1)"),
-        Binding("up", "speed(2)"),
-        Binding("down", "speed(0.5)"),
-        Binding("home", "first"),
-        Binding("end", "last"),
-        # With priority, a question is open before the next key is read, even in a paste.
-        Binding("g", "go", priority=True),
-        Binding("t", "tag(1)"),
-        Binding("T", "tag(-1)"),
-        Binding("b", "highlight"),
-        Binding("e", "draw", priority=True),
-        Binding("p", "stamp", priority=True),
-        Binding("enter", "keep"),
-        Binding("escape", "discard"),
-        Binding("question_mark", "help"),
-        Binding("q", "quit"),
-        Binding("ctrl+c", "quit(130)", priority=True),
-    ]
+    BINDINGS: ClassVar[list[BindingType]] = in_order(
+        {
+            "space": "play",
+            "r": "reverse",
+            "left,comma": "step(-1)",
+            "right,full_stop": "step(1)",
+            "up": "speed(2)",
+            "down": "speed(0.5)",
+            "home": "first",
+            "end": "last",
+            "g": "go",
+            "t": "tag(1)",
+            "T": "tag(-1)",
+            "b": "highlight",
+            "e": "draw",
+            "p": "stamp",
+            "enter": "keep",
+            "escape": "discard",
+            "question_mark": "help",
+            "q": "quit",
+            "ctrl+c": "quit(130)",
+        }
+    )
 
     def __init__(
         self, store: Store, head: Playhead, fps: float, region: Region | None = None
@@ -184,7 +186,7 @@ class Player(App[None]):
         if self.failure:  # Keys typed ahead must not act after it.
             return False
         if len(self.screen_stack) > 1:
-            return action == "quit"
+            return action == "quit" and bool(parameters)  # In a question, q is only a letter.
         if action in ("draw", "stamp") and not self._head.live:
             return False
         if action in ("keep", "discard"):

@@ -6,12 +6,13 @@ from typing import ClassVar
 
 from rich.style import Style
 from textual import events
-from textual.binding import Binding, BindingType
+from textual.binding import BindingType
 from textual.message import Message
 from textual.strip import Strip
 from textual.widget import Widget
 
 from lifestore.display.drawing import Scene, draw
+from lifestore.display.player.keys import in_order
 from lifestore.display.player.sketch import Sketch
 from lifestore.display.view import NEAREST, SQUARES, View
 from lifestore.engine import Grid, Location, Region
@@ -26,27 +27,29 @@ class Board(Widget, can_focus=True):
     """While there is a `sketch`, the board shows a drawing in progress, and keys act on that."""
 
     ALLOW_SELECT = False
-    BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("plus,equals_sign", "zoom(-1)"),
-        Binding("minus", "zoom(1)"),
-        Binding("a,h,shift+left", "pan(-1, 0)"),
-        Binding("d,l,shift+right", "pan(1, 0)"),
-        Binding("w,k,shift+up", "pan(0, -1)"),
-        Binding("s,j,shift+down", "pan(0, 1)"),
-        Binding("f", "fit"),
-        Binding("c", "follow"),
-        Binding("left", "move(-1, 0)"),
-        Binding("right", "move(1, 0)"),
-        Binding("up", "move(0, -1)"),
-        Binding("down", "move(0, 1)"),
-        Binding("space", "press"),
-        Binding("u,backspace", "undo"),
-        Binding("n", "clock"),
-        Binding("r", "rotate"),
-        Binding("x", "flip('x')"),
-        Binding("y", "flip('y')"),
-        Binding("full_stop", "phase"),
-    ]
+    BINDINGS: ClassVar[list[BindingType]] = in_order(
+        {
+            "plus,equals_sign": "zoom(-1)",
+            "minus": "zoom(1)",
+            "a,h,shift+left": "pan(-1, 0)",
+            "d,l,shift+right": "pan(1, 0)",
+            "w,k,shift+up": "pan(0, -1)",
+            "s,j,shift+down": "pan(0, 1)",
+            "f": "fit",
+            "c": "follow",
+            "left": "move(-1, 0)",
+            "right": "move(1, 0)",
+            "up": "move(0, -1)",
+            "down": "move(0, 1)",
+            "space": "press",
+            "u,backspace": "undo",
+            "n": "clock",
+            "r": "rotate",
+            "x": "flip('x')",
+            "y": "flip('y')",
+            "full_stop": "phase",
+        }
+    )
 
     class Moved(Message):
         """The view, the cursor or the drawing has changed."""
