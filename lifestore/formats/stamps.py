@@ -45,7 +45,9 @@ class Stamp:
         if not isinstance(value, str):
             return value if isinstance(value, Stamp) else cls(value)
         # Options can only follow the end of some RLE, or be on the last line.
-        cells, last = re.split(r"(?=[^!\n]*\Z)", value.strip(), maxsplit=1)
+        value = value.strip()
+        cut = max(value.rfind("!"), value.rfind("\n")) + 1
+        cells, last = value[:cut], value[cut:]
         rest, *parts = re.split(rf"(?i)(?:^|\s+)({'|'.join(_OPTIONS)})\s*=", last)
         what, is_header = cells + rest, re.match(r"[xX]\s*=", rest)
         for text in "" if is_header else rest, *parts[1::2]:
@@ -70,7 +72,7 @@ class Stamp:
 
     def cells_on(self, world: Grid) -> Grid:
         """The stamp's cells alone, in a grid like this one. They may lie across a wrapping seam."""
-        cells = self.loose_cells_on(world)
+        cells = self._loose_cells_on(world)
         if world.size is None or cells.bounds is None or world.frame.holds(cells.bounds):
             return bulk.blank(world) | cells
         box = cells.bounds
@@ -81,7 +83,7 @@ class Stamp:
             raise InputError(f"{problem}, so at {box.corner} it is outside the {world.size} world.")
         return bulk.wrapped(cells, world)
 
-    def loose_cells_on(self, world: Grid) -> Grid:
+    def _loose_cells_on(self, world: Grid) -> Grid:
         """Its cells on the open plane, where they would go if the world had no edges."""
         cells = self.pattern.place(edges=Edges.OPEN, rule=world.rule)
         if self.region is not None and (cells := cells.cropped(self.region)).is_empty:
@@ -100,14 +102,14 @@ class Stamp:
 
 
 def _mended(cells: Grid, size: Size) -> Grid:
-    """The cells of a wrapping world, with whatever its seams cut put together again."""
+    """A wrapping world's cells, in one piece again if they are a small thing cut by a seam."""
     if cells.is_empty or cells.population > _MOST_MENDED:
         return cells
     axes = list(bulk.cells(cells))
     for n, side in enumerate(size):
         whole = in_one_piece(np.zeros_like(axes[n]), axes[n], side)
-        gap_at_seam, widest_gap = (side - np.ptp(values) for values in (axes[n], whole))
-        if gap_at_seam <= REACH < widest_gap - 1:
+        is_cut = side - np.ptp(axes[n]) <= REACH
+        if is_cut and np.ptp(whole) + 1 <= side / 2:
             axes[n] = whole
     return bulk.from_cells(cells, *axes)
 

@@ -29,6 +29,7 @@ class Cluster:
         for name in "distributed", "distributed.client":  # They would log tracebacks.
             logging.getLogger(name).setLevel(logging.CRITICAL)
         try:
+            distributed.comm.get_address_host_port(address)  # A half-made client would hang on.
             self._client = distributed.Client(
                 address, timeout=_CONNECTING_SECONDS, set_as_default=False
             )
@@ -36,7 +37,7 @@ class Cluster:
             raise LifeError(
                 f"No scheduler answers at {address}. Start one there with `dask scheduler`."
             ) from None
-        except (ValueError, TypeError):
+        except (ValueError, TypeError, NotImplementedError):
             raise InputError(
                 f"{address!r} is not a scheduler's address, such as tcp://10.0.0.1:8786."
             ) from None

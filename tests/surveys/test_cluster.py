@@ -83,3 +83,9 @@ def test_a_scheduler_that_does_not_answer_is_named(scheduler, spawn):
 def test_a_missing_extra_is_named(life, monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
     assert "[cluster]" in life("survey s --soups 5 --scheduler tcp://127.0.0.1:1", code=1).stderr
+
+
+def test_what_is_no_address_is_named(spawn):
+    errors = spawn("survey s --soups 5 --scheduler 'not an address'").communicate()[1]
+    assert errors.startswith("Error: 'not an address' is not a scheduler's address")
+    assert "Traceback" not in errors
