@@ -47,6 +47,11 @@ class DamageError(StoreError):
     """Stored history that fails its checks."""
 
 
+def listed(words: list[str], last: str = "and") -> str:
+    """Such as "a, b and c"."""
+    return f" {last} ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+
+
 def suggestion(typed: str, known: Iterable[str]) -> str:
     """A sentence that offers the known name nearest to a misspelt one, or nothing."""
     from difflib import get_close_matches

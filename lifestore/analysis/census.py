@@ -14,6 +14,7 @@ from lifestore.analysis.future import Future
 from lifestore.analysis.objects import UNKNOWN, Object, objects_in
 from lifestore.engine import Grid, Region, Rule, bulk
 from lifestore.engine.stepping import Stepper
+from lifestore.errors import listed
 
 UNIDENTIFIED = "unidentified cluster"
 
@@ -76,7 +77,7 @@ class Census:
         words = [str(tally) for tally in self.objects[:most]]
         if rest := sum(tally.count for tally in self.objects[most:]):
             words.append(f"{rest:,} more")
-        return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]])) or "nothing"
+        return listed(words) or "nothing"
 
     __str__ = in_words
 

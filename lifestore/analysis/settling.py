@@ -186,10 +186,8 @@ def _as_one_ship(grid: Grid, period: int, stepper: Stepper) -> Part | None:
     dx, dy = later.frame.x - grid.frame.x, later.frame.y - grid.frame.y
     if not (dx or dy) or bulk.moved(grid, dx, dy) != later:
         return None
-    boxes = Course.of(
-        grid.frame.grown(period)
-    ).boxes  # It cannot stray farther and be back in time.
-    course = Course((Fraction(dx, period), Fraction(dy, period)), boxes)
+    reach = grid.frame.grown(period)  # It cannot stray farther and be back in time.
+    course = Course((Fraction(dx, period), Fraction(dy, period)), Course.of(reach).boxes)
     return Part(Future(grid, stepper), period, dx, dy, course)
 
 

@@ -77,10 +77,6 @@ def one_in(value: float) -> str:
     return f"1 in {value:,.{1 if value < 100 else 0}f}"
 
 
-def listed(words: list[str], last: str = "and") -> str:
-    return f" {last} ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
-
-
 def short_rule(rule: Rule | str) -> str:
     """For a table, which a MAP would make too wide."""
     return str(rule) if len(str(rule)) <= _LONGEST_RULE else f"{str(rule)[: _LONGEST_RULE - 3]}..."

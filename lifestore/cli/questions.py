@@ -12,9 +12,10 @@ from typer import Argument, Context, Exit, Option
 from lifestore.cli import meant
 from lifestore.cli import options as o
 from lifestore.cli.listings import edit_in_words
-from lifestore.cli.output import counted, listed, print_json, progress_bar, say, terminal, waiting
+from lifestore.cli.output import counted, print_json, progress_bar, say, terminal, waiting
 from lifestore.display.export import check_cell, render
 from lifestore.engine import Location
+from lifestore.errors import listed
 from lifestore.formats.files import ending_of, replacing
 from lifestore.worlds.diverging import Divergence
 from lifestore.worlds.heat import Counted

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import ExitStack
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
@@ -10,6 +10,9 @@ from lifestore.cli import options as o
 from lifestore.cli.output import counted, progress_bar, saying_what_is_kept
 from lifestore.engine import Size
 from lifestore.worlds.store import Store
+
+if TYPE_CHECKING:
+    from lifestore.surveys.survey import Survey
 
 
 def _survey_options(
@@ -93,9 +96,9 @@ def survey(
     if soups is None and (options or scheduler):
         raise o.UsageError("Those options are for running a survey. Say how far with --soups N.")
     with Store(db) as store:
-        if soups is not None:
-            _run(store, name, soups, options, scheduler)
-        found = store.survey(name)
+        found = (
+            store.survey(name) if soups is None else _run(store, name, soups, options, scheduler)
+        )
         if csv:
             survey_report.print_csv(found)
         elif as_json:
@@ -106,7 +109,7 @@ def survey(
 
 def _run(
     store: Store, name: str, soups: int, options: dict[str, Any], scheduler: str | None
-) -> None:
+) -> "Survey":
     update: Callable[[int], None] | None = None
 
     def kept(_error: BaseException) -> str | None:
@@ -128,4 +131,4 @@ def _run(
             if cluster:
                 cluster.check()
 
-        store.survey(name, soups, **options, progress=progress)
+        return store.survey(name, soups, **options, progress=progress)

@@ -13,6 +13,7 @@ import numpy as np
 from lifestore.analysis import apgcodes
 from lifestore.cli import output as out
 from lifestore.engine import CONWAY, Edges, Grid
+from lifestore.errors import listed
 from lifestore.surveys.keeping import in_words
 from lifestore.surveys.survey import Found, SettingSummary, Soup, Survey, plan_of
 from lifestore.worlds.stats import Extreme, Summary
@@ -108,7 +109,7 @@ def _print_settings(survey: Survey) -> None:
         words: sum(getattr(s, key) for s in survey.settings) for key, words in reasons.items()
     }
     if parts := [f"{count:,} {words}" for words, count in counts.items() if count]:
-        out.print_wrapped(f"Not settled: {out.listed(parts)}.")
+        out.print_wrapped(f"Not settled: {listed(parts)}.")
 
 
 def _setting_row(own: SettingSummary) -> list[str]:

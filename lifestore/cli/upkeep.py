@@ -13,7 +13,7 @@ from typer import Argument, Exit, Option
 from lifestore.cli import meant
 from lifestore.cli import options as o
 from lifestore.cli import output as out
-from lifestore.errors import DamageError, InputError, LifeError
+from lifestore.errors import DamageError, InputError, LifeError, listed
 from lifestore.worlds.store import Store
 from lifestore.worlds.verifying import Verdict
 
@@ -62,7 +62,7 @@ def rm(
 
     def confirm(all_names: list[str]) -> bool:
         nonlocal doomed
-        doomed = out.listed([repr(name) for name in all_names])
+        doomed = listed([repr(name) for name in all_names])
         last_words.extend(_last_words(store, name) for name in all_names if as_json)
         return yes or _agrees(doomed, "its" if len(all_names) == 1 else "their")
 

@@ -4,6 +4,9 @@ from lifestore import analysis
 from lifestore.engine import Region
 from lifestore.worlds.reader import Generation, focus_of
 
+# A GIF or a page of a larger world shows what lives in it, and not the whole.
+WHOLE_WORLD_SIDE = 256
+
 
 def focused_frame(*generations: Generation) -> Region | None:
     """The frame for some generations, if ships are flying away by the last of them."""

@@ -8,7 +8,7 @@ from typing import BinaryIO, SupportsIndex
 import numpy as np
 
 from lifestore.display.export import check_cell
-from lifestore.display.focus import focused_frame
+from lifestore.display.focus import WHOLE_WORLD_SIDE, focused_frame
 from lifestore.engine import Area, Diff, Grid, Region
 from lifestore.engine.grid import region_in
 from lifestore.engine.limits import check_callable, check_type
@@ -19,9 +19,6 @@ from lifestore.worlds.world import When, World
 # Over eight minutes at 20 frames a second.
 MAX_GIF_FRAMES = 10_000
 DEFAULT_FPS = 10
-
-# A GIF of a larger world is cropped to what lives in it.
-_WHOLE_WORLD_SIDE = 256
 
 
 def save_replay(
@@ -123,7 +120,7 @@ class Replay:
                 f"Use `step={step}` or more, or a shorter range.",
             )
         start, frame = self.world[first], self.region
-        if frame is None and start.grid.size and max(start.grid.size) <= _WHOLE_WORLD_SIDE:
+        if frame is None and start.grid.size and max(start.grid.size) <= WHOLE_WORLD_SIDE:
             frame = start.grid.frame
         if frame is None:
             frame = focused_frame(start, self.world[last]) or self._bounds()

@@ -9,7 +9,7 @@ from importlib.resources import files
 from string import Template
 from typing import Any
 
-from lifestore.display.focus import focused_frame
+from lifestore.display.focus import WHOLE_WORLD_SIDE, focused_frame
 from lifestore.display.page import limits, tracks
 from lifestore.engine import Grid, Region
 from lifestore.worlds.world import World, reader_of
@@ -17,8 +17,6 @@ from lifestore.worlds.world import World, reader_of
 _STYLES = "theme.css", "layout.css", "timeline.css"
 # They run as one script, in this order.
 _SCRIPTS = "track.js", "view.js", "gestures.js", "board.js", "timeline.js", "playhead.js", "main.js"
-# The page of a larger world opens on what lives in it.
-_WHOLE_WORLD_SIDE = 256
 
 
 def page(
@@ -39,7 +37,7 @@ def page(
     border = region
     if region is None and all(start.size for start in starts):
         border = Region.around([start.frame for start in starts])
-    is_whole = region or (border and max(border.size) <= _WHOLE_WORLD_SIDE)
+    is_whole = region or (border and max(border.size) <= WHOLE_WORLD_SIDE)
     home = border if is_whole else _focus(worlds, numbers) or bounds or border
     replay = {
         # As text, since JavaScript's numbers are not exact past 2**53.

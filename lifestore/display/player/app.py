@@ -272,8 +272,10 @@ class Player(App[None]):
         if self._board.sketch is None:
             await self.action_draw(then=self.action_stamp)
         else:
-            find = partial(pattern_meant, self._store)
-            await self.push_screen(which_pattern(lambda t: self._board.hold(Stamp.of(t, find))))
+            await self.push_screen(which_pattern(lambda text: self._board.hold(self._stamp(text))))
+
+    def _stamp(self, text: str) -> Stamp:
+        return Stamp.of(text, partial(pattern_meant, self._store))
 
     async def on_paste(self, event: Paste) -> None:
         if len(self.screen_stack) > 1:
@@ -282,7 +284,7 @@ class Player(App[None]):
             self._tell("A replay cannot be drawn on. Paste patterns into `life play`.")
             return
         try:
-            stamp = Stamp.of(event.text, partial(pattern_meant, self._store))
+            stamp = self._stamp(event.text)
         except LifeError as error:
             self._tell(error.cause)
             return
