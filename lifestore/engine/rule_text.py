@@ -71,24 +71,31 @@ def _counted(birth: str, survival: str, ending: str) -> Outcomes:
 
 
 def _chosen(part: str, neighbourhood: str) -> Outcomes:
-    """The blocks that text such as `2-i34q` stands for."""
+    """The blocks that text such as `2-i34q` stands for.
+
+    As in Golly, a count's first mention starts it with all its arrangements, or with none if plain
+    letters follow. Then each letter, there or in a later mention, adds or removes its own.
+    """
     chosen, most = np.zeros(512, np.bool_), NEIGHBOURHOODS[neighbourhood].bit_count()
+    mentioned = set()
     for count, but, letters in re.findall(r"(\d)(-?)(\D*)", part):
         if int(count) > most:
             raise InputError(f"It counts {count} neighbours, and a cell has only {most} in it.")
         blocks_of_count = blocks.neighbours(neighbourhood) == int(count)
-        if but or letters:
-            if neighbourhood:
-                raise InputError("Hexagonal and von Neumann rules with letters are not supported.")
+        if neighbourhood and (but or letters):
+            raise InputError("Hexagonal and von Neumann rules with letters are not supported.")
+        if count not in mentioned:
+            chosen[blocks_of_count] = bool(but) or not letters
+            mentioned.add(count)
+        if letters:
             _check_letters(count, letters, "".join(np.unique(blocks.letters()[blocks_of_count])))
-            blocks_of_count &= np.isin(blocks.letters(), list(letters), invert=bool(but))
-        chosen |= blocks_of_count
+            chosen[blocks_of_count & np.isin(blocks.letters(), list(letters))] = not but
     return chosen
 
 
 def _check_letters(count: str, letters: str, known: str) -> None:
-    if not letters:
-        raise InputError(f"The - after {count} needs letters, for the arrangements to leave out.")
+    if "-" in letters:
+        raise InputError(f"The count {count} may have one -, which comes before all its letters.")
     for letter in letters:
         if letter not in known:
             own = f"Its letters are {', '.join(known)}." if known else "It takes none."
@@ -97,7 +104,9 @@ def _check_letters(count: str, letters: str, known: str) -> None:
 
 def _map_places(neighbourhood: str) -> Ints:
     """Where each block's outcome stands in a MAP, which leaves out the cells that do not count."""
-    return np.unique(BLOCKS & (NEIGHBOURHOODS[neighbourhood] | MIDDLE), return_inverse=True)[1]
+    counted = BLOCKS & (NEIGHBOURHOODS[neighbourhood] | MIDDLE)
+    places: Ints = np.unique(counted, return_inverse=True)[1]
+    return places
 
 
 def _mapped(code: str) -> Outcomes:
