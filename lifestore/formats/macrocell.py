@@ -12,7 +12,14 @@ from lifestore.engine.tiles import SHIFT, SIDE, Tiles, key_of
 from lifestore.errors import InputError
 from lifestore.formats.pattern import Pattern
 from lifestore.formats.stated import Stated
-from lifestore.formats.syntax import SPECIAL_STATE, error_at, lines, positioned, stated_in
+from lifestore.formats.syntax import (
+    SPECIAL_STATE,
+    error_at,
+    lines,
+    positioned,
+    report_dropped_marks,
+    stated_in,
+)
 
 _LEAF = re.compile(r"([.*]{0,8}\$){0,7}[.*]{0,8}\$?")
 _NODE = re.compile(r"\d{1,4}(\s+\d{1,9}){4}")
@@ -38,6 +45,7 @@ def detects(text: str) -> bool:
 
 def read(text: str) -> Pattern:
     nodes, notes, world = [_NOTHING], [], Stated()
+    has_marks = False
     for offset, line in list(lines(text))[1:]:
         if line.startswith("#FRAME"):
             raise InputError("This is a Golly timeline, not one pattern. Save one frame of it.")
@@ -48,17 +56,20 @@ def read(text: str) -> Pattern:
             rows = [int("0" + row[::-1], 2) for row in line.translate(_BITS).split("$")]
             nodes.append(_Node(3, any(rows), (rows + [0] * 8)[:8], []))
         elif _NODE.fullmatch(line):
+            level, *parts = map(int, line.split())
+            has_marks |= level == 1 and max(parts) > 1
             try:
-                nodes.append(_node([int(number) for number in line.split()], nodes, world))
+                nodes.append(_node(level, parts, nodes, world))
             except InputError as error:
                 raise error_at(text, offset, str(error)) from None
         else:
             raise error_at(text, offset, "expected a leaf of '.', '*' and '$', or five numbers.")
+    if has_marks:
+        report_dropped_marks(world)
     return positioned(_expanded(nodes[-1]), notes, dy=1)
 
 
-def _node(numbers: list[int], nodes: list[_Node], world: Stated) -> _Node:
-    level, *parts = numbers
+def _node(level: int, parts: list[int], nodes: list[_Node], world: Stated) -> _Node:
     if level == 1:  # The four numbers are the states of four cells.
         if max(parts) >= (_BOUNDARY_STATE if world.is_annotated else 2):
             Rule.of(world.rule or CONWAY)  # If that has more states, it is the cause.

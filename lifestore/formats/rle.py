@@ -14,7 +14,14 @@ from lifestore.engine.limits import MAX_POSITION, check_position
 from lifestore.errors import InputError
 from lifestore.formats.pattern import Origin, Pattern, centred
 from lifestore.formats.stated import Stated, rule_line
-from lifestore.formats.syntax import SPECIAL_STATE, error_at, lines, origin_of, stated_in
+from lifestore.formats.syntax import (
+    SPECIAL_STATE,
+    error_at,
+    lines,
+    origin_of,
+    report_dropped_marks,
+    stated_in,
+)
 
 _SIZE = re.compile(r"x\s*=\s*(-?\d{1,99})[\s,]*y\s*=\s*(-?\d{1,99})", re.IGNORECASE)
 # A paste may have lost its line ends, so that the items start on the header's own line.
@@ -122,6 +129,8 @@ def _items(text: str, start: int, stated: Stated) -> bytes:
     elif zero := re.search(_ZERO_COUNT, items):
         index, problem = zero.start(), "a count cannot be 0."
     else:
+        if stated.is_annotated and any(state in raw for state in b"BCDE"):
+            report_dropped_marks(stated)
         return items.rstrip(bytes(range(_DEAD)))  # Golly ignores a count before the `!`.
     not_blank = np.flatnonzero(~np.isin(np.frombuffer(raw, np.uint8), list(_BLANKS)))
     offset = start + int(not_blank[index])

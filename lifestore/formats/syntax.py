@@ -1,5 +1,6 @@
 """What the readers of Golly's formats share: errors with a place, and lines that start with #."""
 
+import logging
 import re
 from collections.abc import Iterator
 from dataclasses import replace
@@ -12,6 +13,14 @@ from lifestore.formats.stated import Stated
 _RULE_LINE = re.compile(r"#[rR]((?:\s*[bBsS]?[-\d]*\s*/|\s+\S*[&/]|\s+\w+\s+&).*|\s+[^\s\d-]\S*)")
 
 SPECIAL_STATE = "a state F or above, such as a cell that can never be born, is not plain Life."
+
+
+def report_dropped_marks(stated: Stated) -> None:
+    logging.getLogger(__name__).warning(
+        "The marks of this %s pattern are dropped: states 2 and 4 (B and D) are read as dead "
+        "cells, and 3 and 5 (C and E) as plain live ones.",
+        stated.rule,
+    )
 
 
 def error_at(text: str, offset: int, problem: str) -> InputError:

@@ -138,6 +138,22 @@ def test_real_files_take_liberties(text, picture):
     assert cells(text) == cells_of(picture)
 
 
+@pytest.mark.parametrize("rule", ["LifeHistory", "LifeSuper"])
+@pytest.mark.parametrize("state", range(6))
+@pytest.mark.parametrize(
+    "form",
+    [
+        "#C ABCDE\nx = 2, y = 1, rule = {rule}\nA{letter}! BCDE",
+        "[M2]\n#R {rule}\n1 1 {state} 0 0\n1 0 0 0 0\n2 1 2 2 2",
+    ],
+)
+def test_marks_are_dropped_with_one_notice(caplog, form, state, rule):
+    pattern = parse_pattern(form.format(rule=rule, state=state, letter=".ABCDE"[state]))
+    assert pattern.population == 1 + state % 2
+    notices = [message.partition(":")[0] for message in caplog.messages]
+    assert notices == ([f"The marks of this {rule} pattern are dropped"] if state > 1 else [])
+
+
 def test_rows_that_stop_short_are_plaintext_only_in_a_cells_file():
     assert set(parse_pattern(".O\n..O\nOOO", name="a.cells").place()) == GLIDER
 
