@@ -11,6 +11,7 @@ import typer
 from lifestore import __version__
 from lifestore.cli import help as help_
 from lifestore.cli.output import explained, say
+from lifestore.cli.usage import check_options
 from lifestore.errors import LifeError
 
 # Under each heading of the help, each command as its module and its function.
@@ -40,7 +41,17 @@ def _with_notes(message: str, error: Exception) -> str:
     return "\n".join([message, *getattr(error, "__notes__", [])])
 
 
+class _Command(help_.Command):
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        check_options(ctx, args)
+        return super().parse_args(ctx, args)
+
+
 class _Commands(help_.Group):
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        check_options(ctx, args)
+        return super().parse_args(ctx, args)
+
     def resolve_command(self, ctx: Any, args: list[str]) -> Any:
         if args[0] == "help":
             if len(args) == 1:
@@ -110,8 +121,6 @@ def application(only: str | None = None) -> typer.Typer:
     for name in [only] if only and only in commands else commands:
         heading, module, function = commands[name]
         settings = {"ignore_unknown_options": name == "why"}  # A cell such as -3,4 is no option.
-        add = app.command(
-            name, cls=help_.Command, rich_help_panel=heading, context_settings=settings
-        )
+        add = app.command(name, cls=_Command, rich_help_panel=heading, context_settings=settings)
         add(getattr(import_module(f"lifestore.cli.{module}"), function))
     return app
