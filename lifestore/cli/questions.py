@@ -80,6 +80,8 @@ def _verdict(found: Explanation, world: World) -> str:
         return f"Start: the world began so, from {world.info().origin.source}."
     if found.reason is Reason.EDIT:
         edit = ", ".join(edit_in_words(found.edit or {}))
+        if not found.is_flipped:
+            return f"An edit made this generation ({edit}), and left this cell as it was."
         return f"Edit: it is as an edit left it ({edit}), whatever the rule says."
     was_dead = found.reason in (Reason.BIRTH, Reason.STAYS_DEAD)
     verb = "a dead cell comes alive" if was_dead else "a live cell survives"

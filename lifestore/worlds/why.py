@@ -29,8 +29,9 @@ class Reason(StrEnum):
 class Explanation:
     """`neighbours` and the 3x3 `block` are of a step before, so generation 0 has none.
 
-    `edit` is what the log says of the edit that made the generation, if one did. Under a rule with
-    letters, `arrangement` is that of the neighbours, such as "2i".
+    `edit` is what the log says of the edit that made the generation, if one did, and `is_flipped`
+    whether that changed this cell. Under a rule with letters, `arrangement` is that of the
+    neighbours, such as "2i".
     """
 
     alive: bool
@@ -40,14 +41,16 @@ class Explanation:
     block: Grid | None = field(default=None, repr=False)
     edit: dict[str, Any] | None = None
     arrangement: str | None = None
+    is_flipped: bool = False
 
 
 def why(reader: Reader, cell: Location, number: int, progress: Progress | None) -> Explanation:
     grid = reader.grid(number)
     alive = grid.is_alive(cell)
-    edit = _edit_behind(reader, cell, number, alive)
+    edit, is_flipped = _edit_behind(reader, cell, number, alive)
     if number == 0:
-        return Explanation(alive, None, Reason.EDIT if edit else Reason.START, 0, None, edit)
+        reason = Reason.EDIT if edit else Reason.START
+        return Explanation(alive, None, reason, 0, edit=edit, is_flipped=is_flipped)
     block = _block(reader.grid(number - 1), cell)
     was_alive = (1, 1) in block
     cells = sum(256 >> 3 * y + x for x, y in block)
@@ -58,22 +61,27 @@ def why(reader: Reader, cell: Location, number: int, progress: Progress | None) 
     arrangement = f"{neighbours}{blocks.letters()[cells]}" if has_letters else None
     reason = Reason.EDIT if edit else _verdict(grid.rule, was_alive, alive, neighbours)
     since = _since(reader, cell, number, alive, progress) if alive == was_alive else number
-    return Explanation(alive, neighbours, reason, since, block, edit, arrangement)
+    return Explanation(alive, neighbours, reason, since, block, edit, arrangement, is_flipped)
 
 
-def _edit_behind(reader: Reader, cell: Location, number: int, alive: bool) -> dict[str, Any] | None:
-    """The edit that decided a cell. In a fork or after a step, it decides only what it changed."""
+def _edit_behind(
+    reader: Reader, cell: Location, number: int, alive: bool
+) -> tuple[dict[str, Any] | None, bool]:
+    """The edit that decided a cell, and whether it flipped it.
+
+    In a fork or after a step, an edit decides only the cells that it flipped.
+    """
     while (entry := reader.timeline.span(number).entry).is_by_hand:
         if isinstance(entry.event, Created):
             break
-        if isinstance(edit := entry.event, Edited) and edit.note.stepped:
-            return reports.told(reader.timeline, edit)[1] if cell in edit.flips else None
+        if isinstance(edit := entry.event, Edited) and cell not in edit.flips:
+            return None if edit.note.stepped else reports.told(reader.timeline, edit)[1], False
         if isinstance(entry.event, Forked):
             reader = Reader(reader.timeline.rows_of(entry.event.parent), reader.stepper)
             if reader.grid(number).is_alive(cell) == alive:
                 continue
-        return reports.told(reader.timeline, entry.event)[1]
-    return None
+        return reports.told(reader.timeline, entry.event)[1], True
+    return None, False
 
 
 def _block(grid: Grid, cell: Location) -> Grid:
