@@ -21,6 +21,8 @@ _WORTH_SEEKING = 64
 # A summary steps through up to about five seconds' worth of generations that are not stored. This
 # is their number times their population, and each counts as at least two thousand cells.
 _MOST_STEPPED, _LEAST_POPULATION = 4 * 10**9, 2000
+# A peak is only a caption, so it gets a tenth of that.
+_MOST_STEPPED_FOR_A_PEAK = _MOST_STEPPED // 10
 _MOST_SAMPLES, _FEWEST_SAMPLES, _CELLS_SAMPLED = 256, 8, 10**8
 
 
@@ -101,6 +103,29 @@ def summary(reader: Reader, numbers: range, parts: int, region: Region | None) -
     # A stretch with no sample in it takes the one before.
     highs = highs[np.maximum.accumulate(np.where(highs < 0, 0, np.arange(parts)))]
     return Summary(first, last, highs.tolist(), minimum, maximum, seen if is_sampled else None)
+
+
+def peak(reader: Reader, numbers: range, region: Region | None) -> int | None:
+    """The greatest population, with the generations that a step skips. None if that takes long."""
+    first, last = numbers[0], numbers[-1]
+    spans = list(reader.timeline.spans(first, last))
+    work = sum(
+        _steps_for_figures(span, region) * max(span.entry.result.population, _LEAST_POPULATION)
+        for span in spans
+    )
+    # With a small step, the figures of `numbers` alone take as long.
+    if work > _MOST_STEPPED_FOR_A_PEAK and numbers.step >= _WORTH_SEEKING:
+        return None
+    tables = chain(*(_tables_of(reader, span, region, [first, last + 1]) for span in spans))
+    return max(int(table[:, 0].max()) for _, table in tables)
+
+
+def _steps_for_figures(span: Span, region: Region | None) -> int:
+    """At most so many. A region's figures are not stored, and do not repeat as ships cross it."""
+    length, ending = span.last - span.first + 1, span.entry.ending
+    if ending and (isinstance(ending, Cycle) or not region):
+        return min(length, ending.period)
+    return length if region or span.entry.every > 1 else 0
 
 
 def _work_to_step(reader: Reader, span: Span) -> int:

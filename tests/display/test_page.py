@@ -168,6 +168,43 @@ def test_births_and_deaths_are_shown_on_request_and_say_since_when(life, tab, re
     assert "since generation 5" in text(tab, "#key")
 
 
+@pytest.mark.parametrize("stored", ["", "--every 100", "--jump"])
+def test_the_peak_counts_the_generations_between_frames(life, tab, replay, stored):
+    life("new --pattern r-pentomino")
+    life(f"evolve --steps 1103 {stored}")
+    for step, says in (1, ""), (22, "22nd"), (111, "111th"):
+        replay(f"--step {step}")
+        assert text(tab, "#peak") == "Peak population 319"
+        assert text(tab, "#step") == (says and f"Every {says} generation shown")
+
+
+def test_the_peak_is_of_the_range_the_region_and_both_worlds(life, tab, replay):
+    life("new block --pattern block")
+    life("evolve --steps 1000")
+    life("new r --pattern r-pentomino")
+    life("evolve --steps 1000")
+    for part in "--from 100 --to 700", "--region 0,0,30x30":
+        peak = max(row["population"] for row in life.json_lines(f"stats r {part}"))
+        replay(f"block --against r --step 100 {part}")
+        assert text(tab, "#peak") == f"Peak population {peak}"
+
+
+def test_the_peak_of_a_settled_world_is_exact_however_long_it_runs(life, tab, replay):
+    life("new --pattern r-pentomino")
+    life(f"evolve --steps {10**10}")
+    replay(f"--step {10**9}")
+    assert text(tab, "#peak") == "Peak population 319"
+
+
+def test_the_peak_of_a_jump_too_long_to_step_is_only_a_bound(life, tab, replay):
+    life("new --pattern gosper-gun")
+    life("evolve --steps 600000 --jump")
+    for options in "--step 300000", "--step 300000 --region 0,0,36x9":
+        replay(options)
+        fullest = max(row["population"] for row in life.json_lines(f"stats {options}"))
+        assert text(tab, "#peak") == f"Peak population at least {fullest:,}"
+
+
 def test_against_shows_what_lives_in_only_one_world(life, tab, replay):
     life(SOUP)
     life("evolve --steps 20")

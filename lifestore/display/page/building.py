@@ -12,6 +12,7 @@ from typing import Any
 from lifestore.display.focus import WHOLE_WORLD_SIDE, focused_frame
 from lifestore.display.page import limits, tracks
 from lifestore.engine import Grid, Region
+from lifestore.worlds import stats
 from lifestore.worlds.world import World, reader_of
 
 _STYLES = "theme.css", "layout.css", "timeline.css"
@@ -68,11 +69,14 @@ def framed(html: str) -> str:
 def _described(world: World, numbers: range, region: Region | None) -> dict[str, Any]:
     first, last = numbers[0], numbers[-1]
     figures = world.stats(first, last, numbers.step, region=region)
+    populations = limits.checked_populations((each.population for each in figures), numbers)
+    peak = max(populations) if numbers.step == 1 else stats.peak(reader_of(world), numbers, region)
     edits = [(number, None) for number in reader_of(world).timeline.edits(first, last)]
     tags = [(number, tag) for tag, number in world.info().tags.items() if first <= number <= last]
     return {
         "name": world.name,
-        "populations": limits.checked_populations((each.population for each in figures), numbers),
+        "populations": populations,
+        "peak": peak,
         # A mark between two frames goes to the later one, which is the first to show its effect.
         "marks": [
             {"frame": -((first - number) // numbers.step), "generation": str(number), "tag": tag}

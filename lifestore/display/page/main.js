@@ -6,12 +6,12 @@ const replay = JSON.parse(element("replay").textContent);
 const [world, against] = replay.worlds;
 const tracks = replay.worlds.map(({ chunks }) => new Track(chunks));
 const populations = replay.worlds.map(({ populations }) => populations);
-const peak = populations.flat().reduce((a, b) => Math.max(a, b));
+const fullestFrame = populations.flat().reduce((a, b) => Math.max(a, b));
 const marks = replay.worlds.flatMap(describedMarks).sort((a, b) => a.frame - b.frame);
 
 const regions = [replay.home, replay.bounds, replay.border].filter(Boolean);
 const view = new View(element("board"), regions, refresh);
-const board = new Board(element("board"), replay.border, peak);
+const board = new Board(element("board"), replay.border, fullestFrame);
 const playhead = new Playhead(replay.frames, replay.fps, refresh);
 const timeline = new Timeline(replay.frames, seek);
 
@@ -31,6 +31,18 @@ function write(id, text) {
 
 function figure(number) {
   return number.toLocaleString("en");
+}
+
+function ordinal(number) {
+  const kind = new Intl.PluralRules("en", { type: "ordinal" }).select(Number(number % 100n));
+  return figure(number) + ({ one: "st", two: "nd", few: "rd" }[kind] ?? "th");
+}
+
+// A world has no peak if the generations between its frames were too many to step through.
+function describedPeak() {
+  const peaks = replay.worlds.map(({ peak }) => peak);
+  const known = figure(Math.max(fullestFrame, ...peaks));
+  return `Peak population ${peaks.includes(null) ? "at least " : ""}${known}`;
 }
 
 function generationOf(frame) {
@@ -163,12 +175,13 @@ followGestures(element("board"), view, (cell) => write("pointed", cell ?? ""));
 write("setting", replay.setting);
 write("first", generationOf(0));
 write("last", generationOf(replay.frames - 1));
-write("peak", `Peak population ${figure(peak)}`);
+write("peak", describedPeak());
+if (replay.step !== "1") write("step", `Every ${ordinal(BigInt(replay.step))} generation shown`);
 if (against) {
   write("highlight", "Differences");
   write("ours", world.name);
   write("theirs", against.name);
 }
-timeline.chart(populations, peak);
+timeline.chart(populations, fullestFrame);
 timeline.mark(marks, seek);
 refresh();
