@@ -235,7 +235,7 @@ def test_bad_input_gets_a_clear_error_and_changes_nothing(life, glider, db, line
 def test_the_store_may_be_named_before_the_command(life, db):
     life("--db x.db new there")
     assert [world["name"] for world in life.json("--db x.db list")] == ["there"]
-    assert life.json("--db x.db list --db other.db") == []
+    assert life.json("--db other.db list") == []
     assert not db.exists()
 
 
