@@ -19,6 +19,7 @@ from lifestore.analysis.fate import FIRST_LOOK
 from lifestore.engine import Grid, machine_code
 from lifestore.engine.arena import ARENA_FIELDS, arena_of
 from lifestore.engine.bulk import Ints
+from lifestore.engine.threads import stopped_by
 
 KERNEL = "analysis.shortcut_kernel"
 LARGEST_SIDE = 256
@@ -84,6 +85,11 @@ def ends_of(like: Grid, soups: NDArray[Any], limit: int, most_cells: int) -> Ite
     job = Job(
         count=len(soups), limit=limit, steps=steps, most_cells=most_cells, room=_ROOM, **numbers
     )
+
+    def give_up() -> None:
+        job.count = job.steps = 0  # The kernel reads both again after every step.
+
     while (first := job.next) < len(soups):
-        lifespans, populations = results[first : machine_code.run(KERNEL, job)].T
+        with stopped_by(give_up):
+            lifespans, populations = results[first : machine_code.run(KERNEL, job)].T
         yield Ends(first, lifespans, populations, found[: job.found_count], cells)

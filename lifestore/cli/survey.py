@@ -122,7 +122,7 @@ def _run(
             from lifestore.surveys.cluster import Cluster
 
             cluster = stack.enter_context(Cluster(scheduler))
-            options |= {"executor": cluster.executor, "jobs": cluster.threads}
+            options |= {"executor": cluster, "jobs": cluster.threads}
 
         def progress(done: int, total: int) -> None:
             nonlocal update

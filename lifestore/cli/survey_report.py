@@ -71,7 +71,7 @@ def listing_row(survey: Survey) -> list[str]:
 
 
 def print_report(survey: Survey) -> None:
-    console = out.terminal()
+    console, finds = out.terminal(), _finds(survey)  # Any damage shows before the first line.
 
     def title(text: str) -> None:
         console.print(text, style="bold") if console else print(text)
@@ -90,7 +90,7 @@ def print_report(survey: Survey) -> None:
         if any(found.catagolue_one_in for found in objects):
             print("Each with how common it is here, and in Catagolue's far larger census.")
         _print_census(console, objects)
-    if finds := _finds(survey):
+    if finds:
         title("\nBest finds")
     for what, soup in finds:
         print(f"{what}\n  {_command(survey, soup)}")

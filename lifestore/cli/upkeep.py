@@ -107,7 +107,8 @@ def verify(
 ) -> None:
     """Check the store for damage, and repair it.
 
-    It computes every stored generation again, and compares the two.
+    It computes every stored generation again, and compares the two. Surveys are held to their
+    checksums.
 
     life verify
     life verify gun --repair
@@ -119,7 +120,7 @@ def verify(
     elif verdicts:
         print(*(line for verdict in verdicts for line in _findings(verdict)), sep="\n")
     else:
-        out.say(f"There are no worlds in {store.path}.")
+        out.say(f"There are no worlds in {store.path}, and no damage.")
     if unsound := [verdict for verdict in verdicts if not verdict.sound]:
         places = ", ".join(repr(v.world) if v.world else "the file" for v in unsound)
         curable = any(verdict.damaged and not verdict.repaired for verdict in unsound)

@@ -20,7 +20,7 @@ from lifestore.engine.layout import Space
 from lifestore.engine.limits import MAX_POSITION, check_tiles
 from lifestore.engine.reel import Reel
 from lifestore.engine.run import SHORTEST_HASHED, Leap, Run
-from lifestore.engine.threads import Threads, cores
+from lifestore.engine.threads import Threads, cores, result_of, stop_if_abandoned
 from lifestore.engine.tiles import EMPTY, SIDE, Ints, Tiles, distinct, find, place_of
 
 # Work is counted in steps of one tile. In NumPy, each step costs as much again as 20 tiles do.
@@ -64,6 +64,7 @@ class Stepper:
         if grid.size is None and steps >= SHORTEST_HASHED and trace is None:
             with Run(self, grid, steps) as run:
                 while run.done < steps:
+                    stop_if_abandoned()
                     run.advance(steps)
                 return run.grid
         with Threads(self.threads) as threads:
@@ -76,6 +77,7 @@ class Stepper:
         self, grid: Grid, steps: int, threads: Threads, trace: list[Ints] | None = None
     ) -> Leap:
         """The first leap of so many steps, tile by tile."""
+        stop_if_abandoned()
         space = Space(grid.size, grid.edges)
         keys, leap = _plan(space, tiles_of(grid), steps)
         cuts = min(self.threads, len(keys) // _SMALLEST_BAND)
@@ -85,7 +87,7 @@ class Stepper:
         run = partial(_leap, kind, space, grid, leap, trace is not None, keys)
         own, *others = np.array_split(keys, cuts) if cuts > 1 else [keys]
         elsewhere = [threads.start(run, band) for band in others]
-        bands = [run(own), *(band.result() for band in elsewhere)]
+        bands = [run(own), *map(result_of, elsewhere)]
         if trace is not None:
             trace.append(np.add.reduce([band.trace for band in bands]))
         later = _checked(with_tiles(grid, Tiles.joined([band.tiles for band in bands])), leap)
@@ -103,6 +105,7 @@ class Stepper:
             board = kind(space.layout(keys), grid, previous)
             end = done + leap
             while done < end:
+                stop_if_abandoned()
                 reel = board.record(min(end - done, _FORESIGHT))
                 grid = _checked(reel[-1], leap)
                 done += len(reel)

@@ -16,12 +16,11 @@ from lifestore.storage import chain
 from lifestore.storage.chain import Snapshot
 from lifestore.storage.database import Database
 from lifestore.storage.tables import (
+    SURVEY_PARTS,
     current_world,
     events,
     seal,
     snapshots,
-    survey_objects,
-    survey_soups,
     surveys,
     tags,
     worlds,
@@ -150,7 +149,7 @@ class Catalog:
     def remove(self, chosen: list[int], survey_ids: list[int]) -> None:
         """Take worlds out of sight in one commit, then off the disk in small ones."""
         with self.database.writing() as connection:
-            for key in survey_soups.c.survey_id, survey_objects.c.survey_id, surveys.c.id:
+            for key in *(table.c.survey_id for table in SURVEY_PARTS), surveys.c.id:
                 connection.execute(delete(key.table).where(key.in_(survey_ids)))
             for world_id in self.removable(chosen, with_forks=False):
                 self._abandon(world_id)

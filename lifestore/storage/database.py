@@ -6,7 +6,6 @@ copied, and read from a read-only folder.
 
 import logging
 import os
-import pkgutil
 import shutil
 import signal
 import sqlite3
@@ -15,14 +14,14 @@ import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from sqlalchemy import URL, Connection, create_engine, event
 from sqlalchemy.exc import DBAPIError
 
 from lifestore.engine.limits import check_type
 from lifestore.errors import DamageError, DiskFullError, InputError, StoreError
-from lifestore.storage import failures, integrity
+from lifestore.storage import failures, integrity, tables
 from lifestore.storage.tables import APPLICATION_ID, AS_IF_MIGRATED, PERMIT, REVISION
 
 # Free space that history never takes: this, or a twentieth of a smaller disk.
@@ -33,7 +32,7 @@ _SILENT_SECONDS, _PATIENCE_SECONDS = 1.5, 60
 _BUSY_SECONDS = 0.2
 
 _SETTINGS = """
-PRAGMA synchronous = FULL;
+PRAGMA synchronous = EXTRA;  -- Deleting the journal is the commit, so the folder is synced too.
 PRAGMA fullfsync = ON;  -- Or macOS leaves a commit in the disk's cache.
 PRAGMA foreign_keys = ON;
 PRAGMA temp_store = MEMORY;
@@ -69,7 +68,8 @@ class Database:
             raise InputError("A store is a file, so it cannot be ':memory:'. Use a temporary one.")
         self.path = Path(os.path.expanduser(path)).absolute()  # noqa: PTH111
         self._file: os.stat_result | None = None  # Once it is known to be a store.
-        self._outdated, self._thread = False, _Thread()
+        self._stand_ins = ""  # For the tables that an older store lacks, if it cannot be migrated.
+        self._thread = _Thread()
         self._engine = create_engine(
             URL.create("sqlite", database=str(self.path)),
             connect_args={"isolation_level": None, "timeout": _BUSY_SECONDS},
@@ -80,7 +80,11 @@ class Database:
     def _configure(self, connection: sqlite3.Connection, _record: object) -> None:
         # Damaged text has to reach its checksum, which says what is damaged.
         connection.text_factory = lambda data: data.decode(errors="replace")
-        connection.executescript(_SETTINGS + (AS_IF_MIGRATED if self._outdated else ""))
+        connection.executescript(_SETTINGS + self._stand_ins)
+
+    @property
+    def is_outdated(self) -> bool:
+        return bool(self._stand_ins)
 
     def __reduce__(self) -> NoReturn:
         raise TypeError(
@@ -105,7 +109,7 @@ class Database:
             if revision is not None and revision != REVISION:
                 self._migrate(revision)
         except failures.ReadOnlyError:
-            self._outdated = True
+            self._stand_ins = AS_IF_MIGRATED[str(revision)]
             self.close()
         self._file = None if revision is None else self.path.stat()
 
@@ -114,13 +118,19 @@ class Database:
         with self._transaction(_READING) as connection:
             yield connection
 
+    def rows(self, query: str, *values: object) -> list[Any]:
+        """Plain tuples from the driver, for reads so many that SQLAlchemy's share would show."""
+        with self.reading() as connection:
+            driver: Any = connection.connection.driver_connection
+            return list(driver.execute(query, values))
+
     @contextmanager
     def writing(self, adding: int = 0) -> Iterator[Connection]:
         """A transaction that may add so many bytes. It creates the store if there is none."""
         if not self.exists():
             self._create()
             self.exists()
-        if self._outdated:
+        if self.is_outdated:
             raise failures.read_only(self.path)
         is_outermost = self._thread.transaction is None
         with self._transaction(_WRITING) as connection:
@@ -156,13 +166,9 @@ class Database:
                 self.close()
 
     def _create(self) -> None:
-        """Importing Alembic would take longer than all the rest of a first `life new`."""
-        script = (pkgutil.get_data(__package__, "schema.sql") or b"").decode()
         with self.migrating() as connection:
             if self._revision() is None:  # Or another process has just made it.
-                connection.exec_driver_sql("DROP TABLE IF EXISTS alembic_version")
-                for statement in script.split(";\n\n"):
-                    connection.exec_driver_sql(statement)
+                tables.create(connection)
 
     def _migrate(self, revision: str) -> None:
         from lifestore.storage import migrate
@@ -170,7 +176,12 @@ class Database:
         if not migrate.knows(revision):
             raise StoreError(f"{self.path} was written by a newer lifestore. Upgrade to open it.")
         with self.migrating() as connection:
+            if self._revision() == REVISION:  # Another process has just migrated it.
+                return
             migrate.upgrade(connection)
+        logging.getLogger(__name__).warning(
+            "Upgraded the store %s. Older releases of lifestore will not open it.", self.path
+        )
 
     def _revision(self) -> str | None:
         """The store's schema, or None for a blank file."""
@@ -178,8 +189,8 @@ class Database:
             ask = connection.exec_driver_sql
             if (owner := ask("PRAGMA application_id").scalar()) == APPLICATION_ID:
                 return str(ask("SELECT version_num FROM alembic_version").scalar())
-            tables = ask("SELECT 1 FROM sqlite_master WHERE tbl_name != 'alembic_version'").first()
-        if owner or tables:
+            table = ask("SELECT 1 FROM sqlite_master WHERE tbl_name != 'alembic_version'").first()
+        if owner or table:
             raise failures.foreign(self.path, "another program's database")
         return None
 
@@ -241,6 +252,8 @@ class Database:
             yield
         except DBAPIError as error:
             raise failures.explained(error.orig, self.path) from error
+        except sqlite3.DatabaseError as error:
+            raise failures.explained(error, self.path) from error
         except UnicodeDecodeError as error:
             raise DamageError(f"{self.path} is damaged: its schema cannot be read.") from error
         except OSError as error:

@@ -5,7 +5,7 @@ import sqlite3
 from contextlib import closing
 from pathlib import Path
 
-from lifestore.engine.threads import Threads
+from lifestore.engine.threads import Threads, result_of
 
 _TRIES = 4
 
@@ -38,7 +38,7 @@ def _passes(path: Path) -> bool:
 
     with Threads(1) as threads:  # This thread stays free for Ctrl-C.
         try:
-            passed = threads.start(check).result()
+            passed = result_of(threads.start(check))
         except BaseException:
             unlocked.interrupt()
             raise

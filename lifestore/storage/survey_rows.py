@@ -1,17 +1,16 @@
-"""A survey's rows: its plan, a row for each soup, and its census.
+"""A survey's rows: its plan, a row for each soup, and its census. Every read checks its seals.
 
 A setting is known by its place in the plan. Its soups are stored in order from number 0, so how far
-it has come is one number, and a batch is taken only if it starts exactly there.
+it has come is one number, and a batch is taken only if it starts exactly there. The plan says which
+settings must have a row, and that row says which soups and objects must.
 """
 
-import heapq
 import json
 import re
-from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, func, insert, select, update
+from sqlalchemy import func, insert, select, update
 
 from lifestore.analysis import census
 from lifestore.analysis.objects import Object
@@ -21,25 +20,52 @@ from lifestore.storage.database import Database
 from lifestore.storage.tables import seal, survey_objects, surveys
 from lifestore.storage.world_rows import OvertakenError
 
+# So many soups share a seal. One each would add half to a survey's size.
+BLOCK = 256
+OWN = "survey_id = ? AND setting = ?"
+
 _UNIDENTIFIED = "unidentified"
-_OWN = "survey_id = ? AND setting = ?"
-_ADD_SOUPS = """
-    INSERT INTO survey_soups (survey_id, setting, number, lifespan, period, population, cut_off)
-    VALUES (?, ?, ?, ?, ?, ?, ?)
-"""
-_SET_COUNTS = """
-    REPLACE INTO survey_objects (survey_id, setting, kind, count, soups) VALUES (?, ?, ?, ?, ?)
+# Columns as JSON are far quicker to read than rows. JSON takes no blob, which damage can make.
+_BLOCK = f"""
+    SELECT (SELECT seal FROM survey_blocks WHERE {OWN} AND first = ?),
+        json_group_array(number + 0), json_group_array(lifespan + 0), json_group_array(period + 0),
+        json_group_array(population + 0), json_group_array(CAST(cut_off AS TEXT))
+    FROM survey_soups WHERE {OWN} AND number >= ? AND number < ?
 """
 _ROW_BYTES = 64
-_ROWS_AT_ONCE = 50_000
+_BLOCKS_AT_ONCE = 64
+
+Counts = dict[str, tuple[int, list[int]]]
+"""For each kind of object, how many there are and the first soups that left one."""
 
 
 class BatchRows(NamedTuple):
-    """Each soup's number, lifespan, period, population and cut-off; each kind's count and soups."""
+    """Each soup's number, lifespan, period, population and cut-off, and the objects of them all."""
 
     place: int
     soups: list[tuple[Any, ...]]
-    objects: dict[str, tuple[int, list[int]]]
+    objects: Counts
+
+
+class Block(NamedTuple):
+    """The soups that share a seal, column by column."""
+
+    numbers: Sequence[int] = ()
+    lifespans: Sequence[int | None] = ()
+    periods: Sequence[int | None] = ()
+    populations: Sequence[int | None] = ()
+    cut_offs: Sequence[str | None] = ()
+
+    @classmethod
+    def of(cls, soups: Iterable[Any]) -> "Block":
+        return cls(*zip(*soups, strict=True))
+
+
+class Progress(NamedTuple):
+    """How many soups a setting has, and the sum of the seals of its objects."""
+
+    done: int = 0
+    census: int = 0
 
 
 def kind_text(found: Object) -> str:
@@ -57,11 +83,26 @@ def code_and_label(kind: str) -> tuple[str | None, str | None]:
     return (None, census.UNIDENTIFIED) if kind == _UNIDENTIFIED else (kind, None)
 
 
-def add(database: Database, name: str, plan: dict[str, Any]) -> None:
+def add_counts(counts: Counts, later: Counts) -> None:
+    for kind, (count, soups) in later.items():
+        earlier, examples = counts.get(kind, (0, []))
+        counts[kind] = earlier + count, [*examples, *soups][:EXAMPLES]
+
+
+def block_numbers(number: int, done: int) -> range:
+    """The numbers in the block of one soup, among so many."""
+    first = number - number % BLOCK
+    return range(first, min(first + BLOCK, done))
+
+
+def add(database: Database, name: str, plan: dict[str, Any], settings: int) -> None:
     text = json.dumps(plan)
     with database.writing() as connection:
         row = {"name": name, "plan": text, "wanted": 0, "seal": seal(name, text)}
-        connection.execute(insert(surveys), row)
+        rows = SurveyRows(database, connection.execute(insert(surveys), row).lastrowid, name)
+        rows.put_wanted(0)
+        for place in range(settings):
+            rows.put_progress(place, Progress())
 
 
 class SurveyRows:
@@ -77,107 +118,127 @@ class SurveyRows:
             return row
         raise NotFoundError(f"The survey {self.name!r} has been removed.")
 
+    def _damaged(self, part: str) -> DamageError:
+        self._row()  # The rows of a survey that was removed are not damaged.
+        advice = "`store.verify(repair=True)` computes that again."
+        return DamageError(f"The survey {self.name!r} is damaged in {part}.", advice)
+
+    def _agree(self, stored: object, computed: int) -> bool:
+        """An older store that could not be migrated has no seals to compare with."""
+        return stored == computed or self.database.is_outdated
+
     def plan(self) -> dict[str, Any]:
         if (row := self._row()).seal != seal(row.name, row.plan):
-            raise self.damaged()
+            raise DamageError(f"The survey {self.name!r} is damaged. Remove it, and run it again.")
         return dict(json.loads(row.plan))
-
-    def damaged(self) -> DamageError:
-        return DamageError(f"The survey {self.name!r} is damaged. Remove it, and run it again.")
-
-    def _numbers(self, text: str) -> list[int]:
-        try:
-            return list(map(int, json.loads(text)))
-        except (ValueError, TypeError):
-            raise self.damaged() from None
 
     def wanted(self) -> int:
         """The most soups for each setting that a command has asked for."""
-        return int(self._row().wanted)
+        row = self._row()
+        if not self._agree(row.wanted_seal, seal(self.id, row.wanted)):
+            raise self._damaged("the number of soups asked for")
+        return int(row.wanted)
 
-    def want(self, soups: int) -> None:
-        with self.database.writing() as connection:
-            values = {"wanted": max(soups, self.wanted())}
-            connection.execute(update(surveys).where(surveys.c.id == self.id), values)
+    def progress(self, place: int) -> Progress:
+        query = f"SELECT done, census, seal FROM survey_settings WHERE {OWN}"
+        for *figures, stored in self.database.rows(query, self.id, place):
+            if self._agree(stored, seal(self.id, place, *figures)):
+                return Progress(*figures)
+        raise self._damaged(f"the number of soups of setting {place}")
 
     def done(self, settings: int) -> list[int]:
-        with self.database.reading() as connection:
-            self._row()
-            return [self._done(connection, place) for place in range(settings)]
+        with self.database.reading():
+            return [self.progress(place).done for place in range(settings)]
 
-    def _done(self, connection: Connection, place: int) -> int:
-        last = f"SELECT max(number) FROM survey_soups WHERE {_OWN}"
-        number = connection.exec_driver_sql(last, (self.id, place)).scalar()
-        return 0 if number is None else int(number) + 1
+    def block(self, place: int, number: int, done: int) -> Block:
+        """The block of one soup, as it was when its setting had so many."""
+        numbers = block_numbers(number, done)
+        key = self.id, place, numbers.start
+        [(stored, *columns)] = self.database.rows(_BLOCK, *key, *key, numbers.start + BLOCK)
+        if self._agree(stored, seal(*key, *columns[1:])):
+            block = Block._make(json.loads(column)[: len(numbers)] for column in columns)
+            if block.numbers == list(numbers):
+                return block
+        raise self._damaged(f"soups {numbers[0]:,} to {numbers[-1]:,} of setting {place}")
+
+    def blocks(self, place: int, done: int) -> Iterator[Block]:
+        """No lock is held between pages, and memory stays flat."""
+        firsts = range(0, done, BLOCK)
+        for start in range(0, len(firsts), _BLOCKS_AT_ONCE):
+            with self.database.reading():
+                page = [self.block(place, n, done) for n in firsts[start : start + _BLOCKS_AT_ONCE]]
+            yield from page
+
+    def objects(self, place: int) -> Counts:
+        query = f"SELECT kind, count, soups FROM survey_objects WHERE {OWN}"
+        with self.database.reading():
+            rows, progress = self.database.rows(query, self.id, place), self.progress(place)
+        if not self._agree(progress.census, _sum_of_seals(rows)):
+            raise self._damaged(f"the census of setting {place}")
+        return self._counts(place, rows)
+
+    def _counts(self, place: int, rows: list[Any]) -> Counts:
+        try:
+            return {kind: (int(n), list(map(int, json.loads(soups)))) for kind, n, soups in rows}
+        except (ValueError, TypeError):
+            raise self._damaged(f"the census of setting {place}") from None
+
+    def check(self, settings: int) -> None:
+        for place, done in enumerate(self.done(settings)):
+            self.objects(place)
+            for _ in self.blocks(place, done):
+                pass
 
     def append(self, batches: list[BatchRows]) -> None:
-        size = _ROW_BYTES * sum(len(batch.soups) for batch in batches)
-        with self.database.writing(size) as connection:
-            self._row()
-            for batch in batches:
-                if self._done(connection, batch.place) != batch.soups[0][0]:
+        with self.database.writing(_ROW_BYTES * sum(len(batch.soups) for batch in batches)):
+            for place, soups, objects in batches:
+                done, seals = self.progress(place)
+                if done != soups[0][0]:
                     raise OvertakenError
-                # The driver takes plain tuples several times quicker than SQLAlchemy takes dicts.
-                rows = [(self.id, batch.place, *soup) for soup in batch.soups]
-                connection.exec_driver_sql(_ADD_SOUPS, rows)
-                self._count(connection, batch)
+                # A block that is sealed again is checked first, or its damage would be sealed in.
+                begun = self.block(place, done, done) if done % BLOCK else Block()
+                self.put_soups(place, [*zip(*begun, strict=True), *soups])
+                seals += self.add_objects(place, objects)
+                self.put_progress(place, Progress(done + len(soups), seals % 2**63))
 
-    def _count(self, connection: Connection, batch: BatchRows) -> None:
+    def put_wanted(self, soups: int) -> None:
+        with self.database.writing() as connection:
+            values = {"wanted": soups, "wanted_seal": seal(self.id, soups)}
+            connection.execute(update(surveys).where(surveys.c.id == self.id), values)
+
+    def put_progress(self, place: int, progress: Progress) -> None:
+        self._put("survey_settings", place, [(*progress, seal(self.id, place, *progress))])
+
+    def put_soups(self, place: int, soups: list[tuple[Any, ...]]) -> None:
+        """Some soups from the start of a block, and their seals."""
+        seals = []
+        for start in range(0, len(soups), BLOCK):
+            numbers, *figures = Block.of(soups[start : start + BLOCK])
+            texts = (json.dumps(column, separators=(",", ":")) for column in figures)
+            seals.append((numbers[0], seal(self.id, place, numbers[0], *texts)))
+        self._put("survey_soups", place, soups)
+        self._put("survey_blocks", place, seals)
+
+    def add_objects(self, place: int, objects: Counts) -> int:
+        """What that adds to the sum of their seals. Any damage stays in the sum, to be found."""
         c = survey_objects.c
-        own = c.survey_id == self.id, c.setting == batch.place, c.kind.in_(_each(batch.objects))
-        before = {
-            kind: rest for kind, *rest in self._all(select(c.kind, c.count, c.soups).where(*own))
-        }
-        rows = []
-        for kind, (count, soups) in batch.objects.items():
-            earlier, examples = before.get(kind, (0, "[]"))
-            examples = json.dumps([*self._numbers(examples), *soups][:EXAMPLES])
-            rows.append((self.id, batch.place, kind, earlier + count, examples))
+        own = c.survey_id == self.id, c.setting == place, c.kind.in_(_each(objects))
+        before = self._all(select(c.kind, c.count, c.soups).where(*own))
+        add_counts(counts := self._counts(place, before), objects)
+        after = [(kind, count, json.dumps(soups)) for kind, (count, soups) in counts.items()]
+        self._put("survey_objects", place, after)
+        return _sum_of_seals(after) - _sum_of_seals(before)
+
+    def _put(self, table: str, place: int, rows: list[Any]) -> None:
+        """The driver takes plain tuples several times quicker than SQLAlchemy takes dicts."""
         if rows:
-            connection.exec_driver_sql(_SET_COUNTS, rows)
+            statement = f"REPLACE INTO {table} VALUES (?, ?{', ?' * len(rows[0])})"
+            with self.database.writing() as connection:
+                connection.exec_driver_sql(statement, [(self.id, place, *row) for row in rows])
 
-    def _paged(self, columns: str, place: int, numbers: range, more: str = "") -> Iterator[Any]:
-        """No lock is held between pages, and memory stays flat."""
-        statement = f"SELECT {columns} FROM survey_soups WHERE {_OWN} AND number BETWEEN ? AND ? "
-        for start in numbers[::_ROWS_AT_ONCE]:
-            values = self.id, place, start, min(start + _ROWS_AT_ONCE, numbers.stop) - 1
-            with self.database.reading() as connection:
-                if not (rows := connection.exec_driver_sql(statement + more, values).all()):
-                    self._row()
-            yield from rows
 
-    def soups(self, place: int, numbers: range) -> Iterator[Any]:
-        return self._paged("number, lifespan, period, population", place, numbers, "ORDER BY 1")
-
-    def totals(self, place: int, done: int) -> tuple[Counter[int], Counter[str], int]:
-        """The soups of each lifespan and of each cut-off, and the sum of their populations."""
-        lifespans, cut_offs, cells = Counter[int](), Counter[str](), 0
-        columns = "lifespan, cut_off, count(*), sum(population)"
-        for lifespan, cut_off, count, own in self._paged(
-            columns, place, range(done), "GROUP BY 1, 2"
-        ):
-            if cut_off:
-                cut_offs[cut_off] += count
-            else:
-                lifespans[lifespan] += count
-                cells += own
-        return lifespans, cut_offs, cells
-
-    def greatest(self, column: str, count: int, done: list[int]) -> list[tuple[int, int]]:
-        """The setting and number of the soups that have the most of something."""
-        order = f"AND {column} > 0 ORDER BY 1 DESC, 2 LIMIT {count:d}"
-        best = (
-            (-value, place, number)
-            for place, soups in enumerate(done)
-            for value, number in self._paged(f"{column}, number", place, range(soups), order)
-        )
-        return [(place, number) for _, place, number in heapq.nsmallest(count, best)]
-
-    def objects(self) -> list[tuple[int, str, int, list[int]]]:
-        """The setting, kind, count and first soups of each, setting by setting."""
-        query = select(survey_objects).where(survey_objects.c.survey_id == self.id)
-        rows = self._all(query.order_by(survey_objects.c.setting))
-        return [(row.setting, row.kind, row[3], self._numbers(row.soups)) for row in rows]
+def _sum_of_seals(objects: list[Any]) -> int:
+    return sum(seal(*row) for row in objects) % 2**63
 
 
 def _each(texts: dict[str, Any]) -> Any:

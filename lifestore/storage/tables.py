@@ -1,11 +1,13 @@
-"""The tables as the queries see them. `schema.sql` creates them, and migrations change them."""
+"""The schema. A new store is made from it, and a test holds it to what the migrations give."""
 
 import json
+from typing import Any
 
 from sqlalchemy import (
     CheckConstraint,
     Column,
     Computed,
+    Connection,
     ForeignKey,
     Index,
     Integer,
@@ -19,7 +21,7 @@ from xxhash import xxh3_64_intdigest
 APPLICATION_ID = 0x4C494645  # "LIFE"
 
 # The newest migration. Comparing with it saves importing Alembic at every start.
-REVISION = "0002"
+REVISION = "0003"
 
 # Digests are indexed shelf by shelf, a shelf being 2**14 generations. In a single index, each
 # commit to a long history would rewrite pages all over it.
@@ -27,9 +29,19 @@ SHELF_BITS = 14
 
 metadata = MetaData()
 
-worlds = Table(
+
+def _table(name: str, *parts: Any, **options: Any) -> Table:
+    return Table(name, metadata, *parts, sqlite_strict=True, **options)
+
+
+def _survey_table(name: str, *columns: Column[Any]) -> Table:
+    survey = Column("survey_id", Integer, ForeignKey("surveys.id"), primary_key=True)
+    setting = Column("setting", Integer, primary_key=True)
+    return _table(name, survey, setting, *columns, sqlite_with_rowid=False)
+
+
+worlds = _table(
     "worlds",
-    metadata,
     Column("id", Integer, primary_key=True),
     Column("name", Text, unique=True),
     Column("head", LargeBinary, nullable=False),
@@ -37,40 +49,44 @@ worlds = Table(
     Column("touched", Integer, nullable=False),
     Column("parent_id", Integer, ForeignKey("worlds.id")),
     Column("seal", Integer),
+    sqlite_autoincrement=True,
 )
 
-current_world = Table(
+current_world = _table(
     "current_world",
-    metadata,
     Column("id", Integer, CheckConstraint("id = 1"), primary_key=True),
     Column("world_id", Integer, ForeignKey("worlds.id"), nullable=False),
     Column("seal", Integer),
 )
 
-tags = Table(
+tags = _table(
     "tags",
-    metadata,
     Column("world_id", Integer, ForeignKey("worlds.id"), primary_key=True),
     Column("label", Text, primary_key=True),
     Column("generation", Integer, nullable=False),
     Column("seal", Integer, nullable=False),
 )
 
-surveys = Table(
+surveys = _table(
     "surveys",
-    metadata,
     Column("id", Integer, primary_key=True),
     Column("name", Text, nullable=False, unique=True),
     Column("plan", Text, nullable=False),
     Column("wanted", Integer, nullable=False),
     Column("seal", Integer, nullable=False),
+    Column("wanted_seal", Integer),
+    sqlite_autoincrement=True,
 )
 
-survey_soups = Table(
+survey_settings = _survey_table(
+    "survey_settings",
+    Column("done", Integer, nullable=False),
+    Column("census", Integer, nullable=False),
+    Column("seal", Integer, nullable=False),
+)
+
+survey_soups = _survey_table(
     "survey_soups",
-    metadata,
-    Column("survey_id", Integer, ForeignKey("surveys.id"), primary_key=True),
-    Column("setting", Integer, primary_key=True),
     Column("number", Integer, primary_key=True),
     Column("lifespan", Integer),
     Column("period", Integer),
@@ -78,23 +94,29 @@ survey_soups = Table(
     Column("cut_off", Text),
 )
 
-survey_objects = Table(
+survey_blocks = _survey_table(
+    "survey_blocks",
+    Column("first", Integer, primary_key=True),
+    Column("seal", Integer, nullable=False),
+)
+
+survey_objects = _survey_table(
     "survey_objects",
-    metadata,
-    Column("survey_id", Integer, ForeignKey("surveys.id"), primary_key=True),
-    Column("setting", Integer, primary_key=True),
     Column("kind", Text, primary_key=True),
     Column("count", Integer, nullable=False),
     Column("soups", Text, nullable=False),
 )
 
-# Triggers refuse every write while this table is empty, which it is between transactions.
-write_permit = Table("write_permit", metadata, Column("holder", Text, nullable=False))
-PERMIT = "lifestore, for one transaction"
+SURVEY_PARTS = survey_settings, survey_soups, survey_blocks, survey_objects
 
-events = Table(
+# Triggers refuse every write while this table is empty, which it is between transactions.
+PERMIT = "lifestore, for one transaction"
+write_permit = _table(
+    "write_permit", Column("holder", Text, CheckConstraint(f"holder = '{PERMIT}'"), nullable=False)
+)
+
+events = _table(
     "events",
-    metadata,
     Column("world_id", Integer, ForeignKey("worlds.id"), primary_key=True),
     Column("number", Integer, primary_key=True),
     Column("kind", Text, nullable=False),
@@ -112,9 +134,8 @@ events = Table(
     Index("events_by_generation", "world_id", "generation", "number"),
 )
 
-snapshots = Table(
+snapshots = _table(
     "snapshots",
-    metadata,
     Column("world_id", Integer, ForeignKey("worlds.id"), primary_key=True),
     Column("generation", Integer, primary_key=True),
     Column("population", Integer, nullable=False),
@@ -128,16 +149,61 @@ snapshots = Table(
     Index("snapshots_by_digest", "world_id", "shelf", "digest"),
 )
 
-# A store of revision 0001 that cannot be written to is read through views, as if it were migrated.
-AS_IF_MIGRATED = """
-CREATE TEMP VIEW worlds AS SELECT id, name, head, bytes, touched, (
-    SELECT json_extract(details, '$.parent') FROM events
-    WHERE world_id = id AND number = 0 AND json_valid(details)
-) AS parent_id, NULL AS seal FROM main.worlds;
-CREATE TEMP VIEW current_world AS SELECT id, world_id, NULL AS seal FROM main.current_world;
-CREATE TEMP TABLE tags (world_id, label, generation, seal);
-CREATE TEMP TABLE surveys (id, name);
-"""
+# An older store that cannot be written to is read through views, as if it were migrated.
+AS_IF_MIGRATED = {
+    "0001": """
+        CREATE TEMP VIEW worlds AS SELECT id, name, head, bytes, touched, (
+            SELECT json_extract(details, '$.parent') FROM events
+            WHERE world_id = id AND number = 0 AND json_valid(details)
+        ) AS parent_id, NULL AS seal FROM main.worlds;
+        CREATE TEMP VIEW current_world AS SELECT id, world_id, NULL AS seal FROM main.current_world;
+        CREATE TEMP TABLE tags (world_id, label, generation, seal);
+        CREATE TEMP TABLE surveys (id, name);
+    """
+    + "".join(f"CREATE TEMP TABLE {table.name} (survey_id);" for table in SURVEY_PARTS),
+    "0002": """
+        CREATE TEMP VIEW surveys AS SELECT *, NULL AS wanted_seal FROM main.surveys;
+        CREATE TEMP TABLE survey_blocks (survey_id, setting, first, seal);
+        CREATE TEMP TABLE survey_settings (
+            survey_id, setting, done, census, seal, PRIMARY KEY (survey_id, setting)
+        );
+        WITH RECURSIVE settings(id, place) AS (
+            SELECT id, json_array_length(plan, '$.rules') * json_array_length(plan, '$.sizes')
+                * json_array_length(plan, '$.densities') - 1 FROM surveys WHERE json_valid(plan)
+            UNION ALL SELECT id, place - 1 FROM settings WHERE place > 0
+        ) INSERT INTO survey_settings SELECT id, place, ifnull((
+            SELECT max(number) + 1 FROM survey_soups WHERE survey_id = id AND setting = place
+        ), 0), NULL, NULL FROM settings;
+    """,
+}
+
+_VERSION_TABLE = """CREATE TABLE alembic_version (
+    version_num VARCHAR(32) NOT NULL, CONSTRAINT alembic_version_pkc PRIMARY KEY (version_num)
+)"""
+
+
+def create(connection: Connection) -> None:
+    """Importing Alembic would take longer than all the rest of a first `life new`."""
+    run = connection.exec_driver_sql
+    run(f"PRAGMA application_id = {APPLICATION_ID}")
+    run("DROP TABLE IF EXISTS alembic_version")
+    run(_VERSION_TABLE)
+    run("INSERT INTO alembic_version VALUES (?)", (REVISION,))
+    metadata.create_all(connection, checkfirst=False)
+    for statement in "INSERT", "DELETE":  # Alembic updates it, without a permit.
+        run(_trigger("alembic_version", statement))
+    for table in metadata.tables.values():
+        for statement in () if table is write_permit else ("INSERT", "UPDATE", "DELETE"):
+            run(_trigger(table.name, statement))
+
+
+def _trigger(table: str, statement: str) -> str:
+    is_never_allowed = statement == "UPDATE" and table in (events.name, snapshots.name)
+    condition = "" if is_never_allowed else "WHEN NOT EXISTS (SELECT 1 FROM write_permit) "
+    return (
+        f"CREATE TRIGGER {table}_no_{statement.lower()} BEFORE {statement} ON {table} {condition}"
+        "BEGIN SELECT RAISE(ABORT, 'lifestore history cannot be changed'); END"
+    )
 
 
 def seal(*columns: object) -> int:

@@ -29,9 +29,9 @@ class Batch(NamedTuple):
         return self.plan.settings[0]
 
 
-def other_version(theirs: object, ours: str) -> LifeError:
+def other_version(who: str, theirs: str, ours: str) -> LifeError:
     return LifeError(
-        f"A worker has {theirs}, and this survey is run by lifestore {ours}. "
+        f"{who} has {theirs}, and this survey is run by lifestore {ours}. "
         "Install the same version everywhere, so that the results agree."
     )
 
@@ -39,7 +39,7 @@ def other_version(theirs: object, ours: str) -> LifeError:
 def run(batch: Batch) -> tuple[BatchRows, float]:
     """The results, and the seconds that they took."""
     if batch.version != lifestore.__version__:
-        raise other_version(f"lifestore {lifestore.__version__}", batch.version)
+        raise other_version("A worker", f"lifestore {lifestore.__version__}", batch.version)
     began, plan, setting, numbers = time.thread_time(), batch.plan, batch.setting, batch.numbers
     fates = fates_of(plan.blank(setting), plan.cells(setting, numbers), plan.steps)
     objects = {

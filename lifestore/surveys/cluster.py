@@ -1,20 +1,29 @@
-"""A Dask cluster as an executor. Dask itself sees to lost workers."""
+"""A Dask cluster as an executor. Dask itself sees to lost workers.
 
+Only functions that can be imported are sent, since another Python may crash on ours as bytecode.
+"""
+
+import asyncio
 import logging
 import time
-from concurrent.futures import CancelledError, Executor
+from collections.abc import Callable
+from concurrent import futures
 from contextlib import suppress
+from functools import partial
+from pkgutil import resolve_name
 from typing import Any, Self
 
 import lifestore
+from lifestore.engine.threads import Threads, fulfil
 from lifestore.errors import InputError, LifeError
 from lifestore.surveys.batches import other_version
 
 _CONNECTING_SECONDS, _JOINING_SECONDS, _DESERTED_SECONDS = 5, 10, 30
-_CHECKING_SECONDS = 2
+_CHECKING_SECONDS, _SILENT_SECONDS, _CLOSING_SECONDS, _GLANCE_SECONDS = 2, 5, 0.5, 0.1
+_VERSION = "lifestore:__version__"
 
 
-class Cluster:
+class Cluster(futures.Executor):
     """A connection to a scheduler that has workers, all with this version of lifestore."""
 
     def __init__(self, address: str) -> None:
@@ -28,8 +37,15 @@ class Cluster:
         self._address, self._dask = address, distributed
         for name in "distributed", "distributed.client":  # They would log tracebacks.
             logging.getLogger(name).setLevel(logging.CRITICAL)
+        # A half-made client would hang on, so whatever can be is checked before there is one.
         try:
-            distributed.comm.get_address_host_port(address)  # A half-made client would hang on.
+            distributed.comm.get_address_host_port(address)
+        except (ValueError, TypeError, NotImplementedError):
+            raise InputError(
+                f"{address!r} is not a scheduler's address, such as tcp://10.0.0.1:8786."
+            ) from None
+        try:
+            asyncio.run(asyncio.wait_for(self._check_dask(), _CONNECTING_SECONDS))
             self._client = distributed.Client(
                 address, timeout=_CONNECTING_SECONDS, set_as_default=False
             )
@@ -37,41 +53,52 @@ class Cluster:
             raise LifeError(
                 f"No scheduler answers at {address}. Start one there with `dask scheduler`."
             ) from None
-        except (ValueError, TypeError, NotImplementedError):
-            raise InputError(
-                f"{address!r} is not a scheduler's address, such as tcp://10.0.0.1:8786."
-            ) from None
+        self._executor = self._client.get_executor(pure=False)
         self._checked = self._manned = time.monotonic()
         self.threads = 0
 
+    async def _check_dask(self) -> None:
+        async with self._dask.rpc(self._address) as scheduler:
+            theirs = (await scheduler.versions())["packages"]["distributed"]
+        if theirs != (ours := self._dask.__version__):
+            raise LifeError(
+                f"The scheduler at {self._address} has Dask {theirs}, and this machine has {ours}. "
+                "Install the same version of `distributed` everywhere."
+            )
+
     def __enter__(self) -> Self:
         try:
-            with suppress(TimeoutError):
-                self._client.wait_for_workers(1, timeout=_JOINING_SECONDS)
-            self.threads = self._count_threads()
-            if not self.threads:
-                raise self._no_workers("has no workers")
-            self._check_versions()
-        except BaseException:
-            self._client.close()
+            self._check_scheduler()
+            deadline = time.monotonic() + _JOINING_SECONDS
+            while not (threads := self._count_threads()):
+                if time.monotonic() > deadline:
+                    raise self._no_workers("has no workers")
+                time.sleep(_GLANCE_SECONDS)
+            self.threads = threads
+            self._check_workers()
+        except BaseException as error:
+            self.__exit__(type(error), error, None)
             raise
         return self
 
     def __exit__(self, _kind: object, error: BaseException | None, _traceback: object) -> None:
         # Dask tells of a lost scheduler in many ways, depending on what it was doing.
         is_dasks = isinstance(error, Exception) and not isinstance(error, LifeError)
-        is_lost = self._client.status != "running" or isinstance(error, (CancelledError, OSError))
+        losses = futures.CancelledError, OSError
+        is_lost = self._client.status != "running" or isinstance(error, losses)
         with suppress(OSError):
-            self._client.close(timeout=_CONNECTING_SECONDS)
+            self._client.close(timeout=_CLOSING_SECONDS if error else _CONNECTING_SECONDS)
         if isinstance(error, self._dask.KilledWorker):
             raise LifeError("Workers keep dying on the same soups. Are they short of memory?")
         if is_dasks and is_lost:
             raise LifeError(f"The scheduler at {self._address} has gone.")
 
-    @property
-    def executor(self) -> Executor:
-        executor: Executor = self._client.get_executor(pure=False)
-        return executor
+    def submit(self, work: Any, /, *arguments: Any, **options: Any) -> futures.Future[Any]:
+        """To cancel Dask's own future would wait for the scheduler. Closing the client drops it."""
+        job = futures.Future[Any]()
+        remote = self._executor.submit(work, *arguments, **options)
+        remote.add_done_callback(lambda ended: fulfil(job, ended.result))
+        return job
 
     def check(self) -> None:
         """Call this now and then. Dask would wait for ever once all the workers have left."""
@@ -80,10 +107,24 @@ class Cluster:
             if now > self._manned + _DESERTED_SECONDS:
                 raise self._no_workers("has lost all its workers")
 
+    def _answer(self, question: Callable[[], Any]) -> Any:
+        """Dask would also wait for ever for a scheduler that is suspended, or cut off."""
+        began, told = time.monotonic(), False
+        with Threads(1) as threads:
+            answer = threads.start(question)
+            while not futures.wait([answer], _GLANCE_SECONDS).done:
+                if (waited := time.monotonic() - began) > _DESERTED_SECONDS:
+                    raise LifeError(f"The scheduler at {self._address} has stopped answering.")
+                if waited > _SILENT_SECONDS and not told:
+                    notice = "Waiting for the scheduler at %s to answer."
+                    logging.getLogger(__name__).warning(notice, self._address)
+                    told = True
+        return answer.result()
+
     def _count_threads(self) -> int:
         if self._client.status != "running":
             raise ConnectionError
-        return sum(self._client.nthreads().values())
+        return sum(self._answer(self._client.nthreads).values())
 
     def _no_workers(self, problem: str) -> LifeError:
         return LifeError(
@@ -91,13 +132,31 @@ class Cluster:
             f"Start some with `dask worker {self._address}`."
         )
 
-    def _check_versions(self) -> None:
-        def version() -> Any:  # A local function travels whole, so a worker needs nothing for it.
-            import lifestore
+    def _check_scheduler(self) -> None:
+        """It runs no soups, but it unpacks each batch."""
+        try:
+            found = self._answer(partial(self._client.run_on_scheduler, resolve_name, _VERSION))
+        except (ImportError, AttributeError) as error:
+            found = error
+        _check_version(f"The scheduler at {self._address}", found)
 
-            return getattr(lifestore, "__version__", "1.0.0")
+    def _check_workers(self) -> None:
+        ask = partial(self._client.run, resolve_name, _VERSION, on_error="return")
+        for worker, found in self._answer(ask).items():
+            _check_version(f"The worker at {worker}", found)
 
-        for worker, found in self._client.run(version, on_error="return").items():
-            if found != lifestore.__version__:
-                theirs = f"lifestore {found}" if isinstance(found, str) else "no lifestore"
-                raise other_version(f"{theirs} (at {worker})", lifestore.__version__)
+
+def _check_version(who: str, found: object) -> None:
+    """`found` is a version of lifestore, or the error that asking for it gave."""
+    match found:
+        case lifestore.__version__:
+            return
+        case str():
+            theirs = f"lifestore {found}"
+        case ModuleNotFoundError(name="lifestore"):
+            theirs = "no lifestore"
+        case AttributeError():  # The first release did not say.
+            theirs = "lifestore 1.0.0"
+        case _:
+            raise LifeError(f"{who} could not say which lifestore it has: {found!r}.")
+    raise other_version(who, theirs, lifestore.__version__)

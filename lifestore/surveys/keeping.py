@@ -37,7 +37,7 @@ def existing(catalog: Catalog, name: str) -> Survey:
         missing = f"There is no survey {name!r}.{suggestion(name, known)}"
         raise NotFoundError(missing, "To start it, give `soups=`.")
     rows = SurveyRows(catalog.database, known[name], name)
-    return Survey(rows, _plan_in(rows))
+    return Survey(rows, plan_in(rows))
 
 
 def extended(
@@ -54,18 +54,27 @@ def extended(
     check_callable(progress, "`progress`")
     if wanted * len(asked.settings) > MAX_SOUPS or workers > MAX_JOBS:
         raise LimitError(f"A survey has at most {MAX_SOUPS:,} soups, and {MAX_JOBS:,} jobs.")
+    if name in (known := catalog.surveys()):
+        _check_before_adding(SurveyRows(catalog.database, known[name], name), wanted)
     with catalog.database.writing():
         if name not in catalog.surveys():
-            survey_rows.add(catalog.database, catalog.claimed(name), _stored(asked))
+            settings = len(asked.settings)
+            survey_rows.add(catalog.database, catalog.claimed(name), _stored(asked), settings)
         rows = SurveyRows(catalog.database, catalog.surveys()[name], name)
-        if not (plan := _plan_in(rows)).is_like(asked):
+        if not (plan := plan_in(rows)).is_like(asked):
             raise InputError(
                 f"The survey {name!r} has other settings: {in_words(plan)}. "
                 "Give those to go on with it, or choose another name."
             )
-        rows.want(wanted)
+        rows.put_wanted(max(wanted, rows.wanted()))
     running.run(rows, plan, wanted, executor, workers, progress)
     return Survey(rows, plan)
+
+
+def _check_before_adding(rows: SurveyRows, wanted: int) -> None:
+    settings = len(plan_in(rows).settings)
+    if min(rows.done(settings)) < wanted:
+        rows.check(settings)
 
 
 def in_words(plan: Plan) -> str:
@@ -88,7 +97,7 @@ def _stored(plan: Plan) -> dict[str, Any]:
     }
 
 
-def _plan_in(rows: SurveyRows) -> Plan:
+def plan_in(rows: SurveyRows) -> Plan:
     stored = rows.plan()
     rules, sizes = tuple(map(Rule.of, stored["rules"])), tuple(map(Size.of, stored["sizes"]))
     densities, edges = tuple(stored["densities"]), Edges(stored["edges"])

@@ -1,9 +1,12 @@
 """A survey as its reader sees it: a row for each soup, and what they add up to."""
 
+import heapq
+from bisect import bisect
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
-from typing import NamedTuple, SupportsIndex, overload
+from itertools import accumulate, groupby
+from typing import Any, NamedTuple, SupportsIndex, overload
 
 import numpy as np
 
@@ -11,7 +14,7 @@ from lifestore.analysis import named_objects
 from lifestore.analysis.soup_fates import EXAMPLES, CutOff
 from lifestore.engine import Edges, Grid, Rule, Size
 from lifestore.engine.limits import check_count, check_type
-from lifestore.storage.survey_rows import SurveyRows, code_and_label
+from lifestore.storage.survey_rows import BLOCK, Block, SurveyRows, code_and_label
 from lifestore.surveys.plan import Plan, Setting
 
 
@@ -65,13 +68,30 @@ class Found(NamedTuple):
     examples: list[Soup]
 
 
+class _Totals(NamedTuple):
+    """What one reading of all the soups gives. `peaks` has each block's greatest, by column."""
+
+    settings: list[SettingSummary]
+    lifespans: Counter[int]
+    peaks: dict[str, list["_Rank"]]
+
+
+class _Rank(NamedTuple):
+    """A soup by one of its figures. The greatest sorts first, and among equals the earliest."""
+
+    negated: int
+    place: int
+    number: int
+
+
 class Survey:
     """Get one from a `Store`. It is a sequence of `Soup` rows, read as they are needed."""
 
     def __init__(self, rows: SurveyRows, plan: Plan) -> None:
         self.name, self._rows, self._plan = rows.name, rows, plan
         with rows.database.reading():  # All is as of this moment, though the survey may run on.
-            self._done, self._objects = rows.done(len(plan.settings)), rows.objects()
+            self._done = rows.done(len(plan.settings))
+            self._objects = [rows.objects(place) for place in range(len(plan.settings))]
             self.wanted = rows.wanted() * len(plan.settings)
 
     @property
@@ -91,31 +111,41 @@ class Survey:
 
     def __iter__(self) -> Iterator[Soup]:
         for place, done in enumerate(self._done):
-            yield from self._soups(place, range(done))
+            for block in self._rows.blocks(place, done):
+                yield from self._soups(place, block)
 
     @overload
     def __getitem__(self, index: SupportsIndex) -> Soup: ...
     @overload
     def __getitem__(self, index: slice) -> list[Soup]: ...
     def __getitem__(self, index: SupportsIndex | slice) -> Soup | list[Soup]:
-        if isinstance(index, slice):
-            return [self[number] for number in range(len(self))[index]]
-        position, ends = range(len(self))[index], np.cumsum(self._done)
-        place = int(ends.searchsorted(position, "right"))
-        return self._soup(place, position - int(ends[place]) + self._done[place])
+        positions = range(len(self))[index]
+        if isinstance(positions, int):
+            return self[positions : positions + 1][0]
+        starts = [0, *accumulate(self._done)]
+        places = ((bisect(starts, position) - 1, position) for position in positions)
+        return self._chosen((place, position - starts[place]) for place, position in places)
 
     def __repr__(self) -> str:
         return f"<Survey {self.name!r} of {len(self):,} soups>"
 
-    def _soups(self, place: int, numbers: range) -> Iterator[Soup]:
+    def _soups(self, place: int, block: Block) -> Iterator[Soup]:
         head, seed = _columns(self._plan.settings[place]), self._plan.seed
-        for number, *figures in self._rows.soups(place, numbers):
-            yield Soup(*head, seed(number), *figures)
+        for number, lifespan, period, population, _ in zip(*block, strict=True):
+            yield Soup(*head, seed(number), lifespan, period, population)
 
-    def _soup(self, place: int, number: int) -> Soup:
-        for soup in self._soups(place, range(number, number + 1)):
-            return soup
-        raise self._rows.damaged()
+    def _block(self, place: int, number: int) -> Block:
+        return self._rows.block(place, number, self._done[place])
+
+    def _chosen(self, soups: Iterable[tuple[int, int]]) -> list[Soup]:
+        """The soups of some places and numbers. Each block is read once."""
+        wanted, found = list(soups), {}
+        for (place, index), own in groupby(sorted(wanted), lambda at: (at[0], at[1] // BLOCK)):
+            block = self._block(place, index * BLOCK)
+            for _, number in own:
+                alone = Block.of([[column[number % BLOCK] for column in block]])
+                [found[place, number]] = self._soups(place, alone)
+        return [found[soup] for soup in wanted]
 
     def grid(self, soup: Soup) -> Grid:
         """A row's soup at generation 0, which `Store.create` turns into a world."""
@@ -124,29 +154,43 @@ class Survey:
         return self._plan.grid(setting, soup.seed)
 
     def longest_lived(self, count: SupportsIndex = 3) -> list[Soup]:
-        return self._greatest("lifespan", count)
+        return self._greatest("lifespans", count)
 
     def most_populous(self, count: SupportsIndex = 3) -> list[Soup]:
-        return self._greatest("population", count)
+        return self._greatest("populations", count)
 
     def _greatest(self, column: str, count: SupportsIndex) -> list[Soup]:
-        places = self._rows.greatest(column, check_count(count, "The count"), self._done)
-        return [self._soup(*place) for place in places]
+        """The greatest few lie in the few blocks whose own greatest are greatest."""
+        few = check_count(count, "The count")
+        ranks = (
+            rank
+            for _, place, number in heapq.nsmallest(few, self._totals.peaks[column])
+            for rank in _ranks(place, self._block(place, number), column)
+        )
+        return self._chosen((place, number) for _, place, number in heapq.nsmallest(few, ranks))
 
     @property
     def lifespans(self) -> Counter[int]:
         """How many soups had each lifespan."""
-        return self._summed_up[1]
+        return self._totals.lifespans
 
     @property
     def settings(self) -> list[SettingSummary]:
-        return self._summed_up[0]
+        return self._totals.settings
 
     @cached_property
-    def _summed_up(self) -> tuple[list[SettingSummary], Counter[int]]:
-        summaries, overall = [], Counter[int]()
+    def _totals(self) -> _Totals:
+        totals = _Totals([], Counter(), {"lifespans": [], "populations": []})
         for place, (setting, done) in enumerate(zip(self._plan.settings, self._done, strict=True)):
-            lifespans, cut_off, cells = self._rows.totals(place, done)
+            lifespans, cut_off, cells = Counter[Any](), Counter[str | None](), 0
+            for block in self._rows.blocks(place, done):
+                lifespans.update(block.lifespans)
+                cut_off.update(filter(None, block.cut_offs))
+                cells += sum(filter(None, block.populations))
+                for column, peaks in totals.peaks.items():
+                    if peak := max(filter(None, getattr(block, column)), default=0):
+                        peaks.append(_Rank(-peak, place, block.numbers[0]))
+            del lifespans[None]
             mean = cells / lifespans.total() if lifespans else None
             area = setting.size.width * setting.size.height
             density = None if mean is None or self.edges is Edges.OPEN else mean / area
@@ -156,34 +200,41 @@ class Survey:
                 *(cut_off[why] for why in (CutOff.GROWS, CutOff.STEPS, CutOff.SIZE)),
             )
             figures = _median(lifespans), max(lifespans, default=None), mean, density
-            summaries.append(SettingSummary._make((*_columns(setting), *counts, *figures)))
-            overall.update(lifespans)
-        return summaries, overall
+            totals.settings.append(SettingSummary._make((*_columns(setting), *counts, *figures)))
+            totals.lifespans.update(lifespans)
+        return totals
 
     @cached_property
     def objects(self) -> list[Found]:
         """The census: rule by rule, commonest first."""
         counts = {rule: Counter[str]() for rule in self._plan.rules}
         places: dict[tuple[Rule, str], list[tuple[int, int]]] = {}
-        for place, kind, count, numbers in self._objects:
+        for place, objects in enumerate(self._objects):
             rule = self._plan.settings[place].rule
-            counts[rule][kind] += count
-            places.setdefault((rule, kind), []).extend((place, number) for number in numbers)
-        with self._rows.database.reading():
-            return [
-                self._found(rule, kind, count, own.total(), places[rule, kind][:EXAMPLES])
-                for rule, own in counts.items()
-                for kind, count in sorted(own.items(), key=lambda pair: (-pair[1], pair[0]))
-            ]
+            for kind, (count, numbers) in objects.items():
+                counts[rule][kind] += count
+                examples = places.setdefault((rule, kind), [])
+                examples += [(place, number) for number in numbers[: EXAMPLES - len(examples)]]
+        every = [where for examples in places.values() for where in examples]
+        soups = dict(zip(every, self._chosen(every), strict=True))
+        totals = {rule: own.total() for rule, own in counts.items()}
+        return [
+            _found(rule, kind, count, totals[rule], [soups[where] for where in places[rule, kind]])
+            for rule, own in counts.items()
+            for kind, count in sorted(own.items(), key=lambda pair: (-pair[1], pair[0]))
+        ]
 
-    def _found(
-        self, rule: Rule, kind: str, count: int, total: int, places: list[tuple[int, int]]
-    ) -> Found:
-        apgcode, label = code_and_label(kind)
-        name, theirs = named_objects.known(apgcode, rule) or (label, None)
-        examples = [self._soup(*where) for where in places]
-        seeds = [soup.seed for soup in examples]
-        return Found(apgcode, name, count, seeds, str(rule), total / count, theirs, examples)
+
+def _found(rule: Rule, kind: str, count: int, total: int, examples: list[Soup]) -> Found:
+    apgcode, label = code_and_label(kind)
+    name, theirs = named_objects.known(apgcode, rule) or (label, None)
+    seeds = [soup.seed for soup in examples]
+    return Found(apgcode, name, count, seeds, str(rule), total / count, theirs, examples)
+
+
+def _ranks(place: int, block: Block, column: str) -> Iterator[_Rank]:
+    figures = zip(getattr(block, column), block.numbers, strict=True)
+    return (_Rank(-figure, place, number) for figure, number in figures if figure)
 
 
 def _columns(setting: Setting) -> tuple[str, int, int, float]:

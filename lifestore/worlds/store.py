@@ -147,7 +147,7 @@ class Store:
         return [self.survey(name) for name in self._catalog.surveys()]
 
     def verify(self, name: str | None = None, *, repair: bool = False) -> list["Verdict"]:
-        """Check one world and what it inherits against their events, or all and the file too."""
+        """Check one world and what it inherits against their events, or the whole store."""
         if name is None and repair and self._database.exists():
             catalog_repair.repair(self._catalog)
         if name is None:
@@ -160,7 +160,7 @@ class Store:
         plan = [(self._reader(world), last) for world, last in sorted(lasts.items())]
         verdicts = worlds.verifying.verify(plan, repair)
         if name is None and self._database.exists():
-            verdicts += worlds.verifying.verify_file(self._catalog)
+            verdicts += worlds.verifying.verify_file(self._catalog, repair)
         return verdicts
 
     def _reader(self, world_id: int) -> Reader:

@@ -10,7 +10,6 @@ from lifestore.history.events import Forked
 from lifestore.storage import catalog_repair, tags
 from lifestore.storage.catalog import Catalog
 from lifestore.storage.chain import Snapshot
-from lifestore.storage.survey_rows import SurveyRows
 from lifestore.storage.world_rows import WorldRows
 from lifestore.worlds.reader import Reader
 from lifestore.worlds.replaying import FalseEventError, replay
@@ -49,17 +48,17 @@ def verify(plan: list[tuple[Reader, int]], repair: bool) -> list[Verdict]:
     return verdicts
 
 
-def verify_file(catalog: Catalog) -> list[Verdict]:
+def verify_file(catalog: Catalog, repair: bool) -> list[Verdict]:
     """The damage, if any, that belongs to no one world."""
+    from lifestore.surveys import verifying as surveys  # Other commands are quicker without it.
+
+    if repair:
+        with suppress(DamageError):
+            surveys.repair(catalog)
     problems = [] if catalog.database.is_intact() else [_DAMAGED_FILE]
     with suppress(DamageError):  # SQLite has found that too.
         problems += [f"{found} A repair mends that." for found in catalog_repair.problems(catalog)]
-        for name, survey_id in catalog.surveys().items():
-            try:
-                (rows := SurveyRows(catalog.database, survey_id, name)).plan()
-                rows.objects()
-            except DamageError as error:
-                problems.append(error.cause)
+        problems += surveys.problems(catalog)
     return [Verdict(None, problem=problem) for problem in problems]
 
 

@@ -7,7 +7,7 @@ from itertools import islice
 from threading import Event
 from typing import TypeVar
 
-from lifestore.engine.threads import Threads
+from lifestore.engine.threads import Threads, result_of
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -49,6 +49,6 @@ def mapped_ahead(
                     next_turn = Event()
                     pending.append(pool.start(task, turn, next_turn))
                     turn = next_turn
-                results = pending.popleft().result()
+                results = result_of(pending.popleft())
         finally:
             stopped = True

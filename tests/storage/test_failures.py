@@ -89,7 +89,7 @@ def test_an_interrupted_write_in_a_read_only_folder_is_named(life, db):
     assert "was interrupted" in python(READ_A_READ_ONLY_COPY, db)
 
 
-def test_every_connection_asks_for_a_full_sync(store):
+def test_every_connection_asks_for_a_sync_of_the_file_and_its_folder(store):
     settings = set()
 
     def note(connection):
@@ -99,7 +99,7 @@ def test_every_connection_asks_for_a_full_sync(store):
     event.listen(Engine, "commit", note)
     store.create()
     event.remove(Engine, "commit", note)
-    assert settings == {(1, 2)}
+    assert settings == {(1, 3)}
 
 
 def alembic(*arguments):

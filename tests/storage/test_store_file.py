@@ -5,7 +5,7 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from support import CHECKOUT, needs_permissions, sql, used_read_only
+from support import CHECKOUT, modules_after, needs_permissions, sql, used_read_only
 
 from lifestore import Pattern, Store
 
@@ -31,14 +31,30 @@ def test_a_store_made_by_alembic_is_at_the_revision_that_life_expects(life, db):
     alembic("check")
 
 
-def test_a_new_store_is_what_the_migrations_add_up_to(life, db):
-    def schema(path):
-        rows = sql(path, "SELECT name, coalesce(sql, '') FROM sqlite_master")
-        texts = {name: re.findall(r"\w+|\S", text) for name, text in rows}
-        pragmas = "application_id", "page_size", "auto_vacuum"
-        facts = [sql(path, f"PRAGMA {pragma}") for pragma in pragmas]
-        return texts, facts, sql(path, "SELECT * FROM alembic_version")
+def schema(path):
+    """All of it, but for the order and spelling of the clauses that make a table."""
+    parts = {}
+    for kind, name, text in sql(path, "SELECT type, name, coalesce(sql, '') FROM sqlite_master"):
+        parts[name] = re.findall(r"\w+|\S", text)
+        if kind == "table":
+            parts[name] = (
+                sql(path, f"PRAGMA table_list({name})"),
+                sql(path, f"PRAGMA table_xinfo({name})"),
+                sorted(key[1:] for key in sql(path, f"PRAGMA foreign_key_list({name})")),
+                sorted(index[1:] for index in sql(path, f"PRAGMA index_list({name})")),
+                re.findall(r"AUTOINCREMENT|(?:CHECK|GENERATED|COLLATE|DEFER|ON CONFLICT).*", text),
+            )
+        elif kind == "index":
+            parts[name] += sql(path, f"PRAGMA index_xinfo({name})")
+    facts = [sql(path, f"PRAGMA {name}") for name in ("application_id", "page_size", "auto_vacuum")]
+    return parts, facts, sql(path, "SELECT * FROM alembic_version")
 
+
+def test_a_new_store_is_made_without_importing_alembic():
+    assert "alembic" not in modules_after("lifestore.Store().create()")
+
+
+def test_a_new_store_is_what_the_migrations_add_up_to(life, db):
     alembic("upgrade", "head")
     life("new --db new.db")
     assert schema("new.db") == schema(db)

@@ -1,6 +1,7 @@
 """Surveys on a real Dask scheduler with worker processes, all on loopback."""
 
 import json
+import signal
 import sys
 from pathlib import Path
 
@@ -11,12 +12,28 @@ DASK = sys.executable, "-m", "dask"
 QUIET = "--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"
 
 
+NO_LIFESTORE = "import sys; sys.modules['lifestore'] = None"
+OTHER_DASK = """
+def dask_setup(scheduler):
+    scheduler.handlers["versions"] = lambda: {"packages": {"distributed": "2025.3.0"}}
+"""
+# It dies, as another Python may, if it is sent a function as bytecode.
+NO_BYTECODE = "import cloudpickle, os; cloudpickle.cloudpickle._make_function = os.abort"
+IMPATIENT = """
+from lifestore.surveys import cluster
+from lifestore.__main__ import main
+cluster._SILENT_SECONDS, cluster._DESERTED_SECONDS = 1, 8
+main()
+"""
+
+
 @pytest.fixture
-def scheduler(launch):
-    """The process, with its `address`."""
+def scheduler(launch, request):
+    """The process, with its `address`. A parameter is a program for it to run first."""
     file = Path("scheduler.json")
+    preload = ("--preload", request.param) if hasattr(request, "param") else ()
     with Path("scheduler.log").open("w") as log:
-        command = *DASK, "scheduler", "--port", "0", "--scheduler-file", file, *QUIET
+        command = *DASK, "scheduler", "--port", "0", "--scheduler-file", file, *QUIET, *preload
         process = launch(command, stderr=log)
     wait_until(lambda: file.exists() and file.read_text().rstrip().endswith("}"), process)
     process.address = json.loads(file.read_text())["address"]
@@ -71,6 +88,44 @@ main()
     worker("--preload", "import lifestore; lifestore.__version__ = '9.9'")
     assert "has lifestore 9.9" in spawn(line).communicate()[1]
     assert store.surveys() == []
+
+
+@pytest.mark.parametrize(
+    ("scheduler", "cause"),
+    [(NO_LIFESTORE, "has no lifestore"), (OTHER_DASK, "has Dask 2025.3.0, and this machine has")],
+    indirect=["scheduler"],
+    ids=["no lifestore", "another Dask"],
+)
+def test_a_scheduler_that_cannot_run_a_survey_is_named(scheduler, spawn, store, cause):
+    errors = spawn(f"survey s --soups 5 --scheduler {scheduler.address}").communicate()[1]
+    [line] = errors.splitlines()
+    assert line.startswith(f"Error: The scheduler at {scheduler.address} {cause}")
+    assert store.surveys() == []
+
+
+def test_a_worker_is_sent_no_bytecode_and_one_without_lifestore_is_named(scheduler, worker, spawn):
+    line = f"survey s --soups 5 --scheduler {scheduler.address} --json"
+    worker("--preload", NO_BYTECODE)
+    report, errors = spawn(line).communicate()
+    assert report, errors
+    assert json.loads(report)["soups"] == 5
+    worker("--preload", NO_LIFESTORE)
+    assert "has no lifestore" in spawn(line).communicate()[1]
+
+
+@pytest.mark.skipif(not hasattr(signal, "SIGSTOP"), reason="needs a process to be suspended")
+def test_a_suspended_scheduler_gets_a_notice_and_is_then_given_up(scheduler, worker, launch, store):
+    worker()
+    store.survey("s", 1)
+    line = f"survey s --soups 1000000 --scheduler {scheduler.address}"
+    process = launch([sys.executable, "-c", IMPATIENT, *line.split()])
+    wait_until(lambda: len(store.survey("s")) > 1, process)
+    scheduler.send_signal(signal.SIGSTOP)
+    *_, notice, error, kept = (errors := process.communicate()[1]).splitlines()
+    assert notice == f"Waiting for the scheduler at {scheduler.address} to answer."
+    assert error == f"Error: The scheduler at {scheduler.address} has stopped answering."
+    assert f"has kept {len(store.survey('s')):,} soups" in kept
+    assert (process.returncode, "Traceback" in errors) == (1, False)
 
 
 def test_a_scheduler_that_does_not_answer_is_named(scheduler, spawn):

@@ -210,21 +210,3 @@ def test_a_soup_too_large_for_a_census_holds_nothing_up(store, monkeypatch):
     monkeypatch.setattr(clusters, "MAX_CELLS", 100)
     survey = store.survey("s", 2, size="300x4", density=[1, 0], rule="B/S012345678")
     assert [(s.capped_by_size, s.settled) for s in survey.settings] == [(2, 0), (0, 2)]
-
-
-@pytest.mark.parametrize(
-    "damage",
-    [
-        "UPDATE surveys SET plan = replace(plan, '100', '900')",
-        "UPDATE survey_objects SET soups = '[0;'",
-    ],
-)
-def test_a_damaged_survey_is_named_hides_no_world_and_can_be_removed(life, tamper, damage):
-    life("new fine")
-    life("survey s --soups 5")
-    tamper(damage)
-    for line in "survey s", "verify", "list":
-        assert "survey 's' is damaged" in life(line, code=1).output
-    assert "fine" in life("list", code=1).stdout
-    life("rm s --yes --json")
-    life("verify")

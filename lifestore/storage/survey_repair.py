@@ -1,0 +1,77 @@
+"""The SQL of mending a survey: rows that belong nowhere, and putting right ones in place."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from lifestore.storage.database import Database
+from lifestore.storage.survey_rows import BLOCK, OWN, Counts, Progress, SurveyRows
+from lifestore.storage.tables import SURVEY_PARTS
+
+_EACH_SURVEY = """
+    WITH RECURSIVE ids(id) AS (
+        SELECT min(survey_id) FROM {table}
+        UNION SELECT (SELECT min(survey_id) FROM {table} WHERE survey_id > id) FROM ids
+    ) SELECT id FROM ids
+"""
+
+Strays = list[tuple[str, tuple[Any, ...]]]
+"""Rows, as the FROM and WHERE of a statement and its values."""
+
+
+def ownerless(database: Database) -> Strays:
+    """It hops from one survey's rows to the next's, so that the lock is brief."""
+    found: Strays = []
+    with database.reading():
+        known = {*database.rows("SELECT id FROM surveys"), (None,)}
+        for table in SURVEY_PARTS:
+            owners = set(database.rows(_EACH_SURVEY.format(table=table.name)))
+            found += [(f"{table.name} WHERE survey_id = ?", owner) for owner in owners - known]
+    return found
+
+
+def strays(rows: SurveyRows, settings: int) -> Strays:
+    """The rows that lie outside all the settings of a survey."""
+    return _found(rows, _outside(rows.id, settings))
+
+
+def surplus(rows: SurveyRows, place: int, done: int) -> Strays:
+    """The rows that lie outside the soups of one setting."""
+    key = rows.id, place
+    ends = [
+        (f"{table} WHERE {OWN} AND {column} {beyond} ?", (*key, end))
+        for table, column in (("survey_soups", "number"), ("survey_blocks", "first"))
+        for beyond, end in (("<", 0), (">=", done))
+    ]
+    return _found(rows, [*ends, (f"survey_blocks WHERE {OWN} AND first % {BLOCK}", key)])
+
+
+def _outside(survey_id: int, settings: int) -> Iterator[tuple[str, tuple[Any, ...]]]:
+    for table in SURVEY_PARTS:
+        yield f"{table.name} WHERE survey_id = ? AND setting < 0", (survey_id,)
+        yield f"{table.name} WHERE survey_id = ? AND setting >= ?", (survey_id, settings)
+
+
+def _found(rows: SurveyRows, places: Any) -> Strays:
+    with rows.database.reading():
+        return [
+            (place, values)
+            for place, values in places
+            if rows.database.rows(f"SELECT 1 FROM {place} LIMIT 1", *values)
+        ]
+
+
+def drop(database: Database, found: Strays) -> None:
+    for place, values in found:
+        with database.writing() as connection:
+            connection.exec_driver_sql(f"DELETE FROM {place}", values)
+
+
+def count_soups(rows: SurveyRows, place: int) -> int:
+    query = f"SELECT count(*) FROM survey_soups WHERE {OWN}"
+    return int(rows.database.rows(query, rows.id, place)[0][0])
+
+
+def replace_census(rows: SurveyRows, place: int, done: int, objects: Counts) -> None:
+    with rows.database.writing():
+        drop(rows.database, [(f"survey_objects WHERE {OWN}", (rows.id, place))])
+        rows.put_progress(place, Progress(done, rows.add_objects(place, objects)))

@@ -1,0 +1,116 @@
+"""Checking every row of every survey, and computing again what is damaged."""
+
+import logging
+from collections.abc import Callable, Iterator
+from contextlib import closing, suppress
+from functools import partial
+from typing import NamedTuple
+
+from lifestore.errors import DamageError, NotFoundError
+from lifestore.storage import survey_repair
+from lifestore.storage.catalog import Catalog
+from lifestore.storage.survey_rows import (
+    BLOCK,
+    BatchRows,
+    Counts,
+    SurveyRows,
+    add_counts,
+    block_numbers,
+)
+from lifestore.surveys import running
+from lifestore.surveys.keeping import plan_in
+from lifestore.surveys.plan import Plan
+
+
+class Damage(NamedTuple):
+    problem: str
+    mend: Callable[[], None] | None = None
+
+
+def problems(catalog: Catalog) -> list[str]:
+    """One sentence for each damaged survey."""
+    firsts = filter(None, (next(damage, None) for damage in _searches(catalog)))
+    return [first.problem + " A repair mends that." * bool(first.mend) for first in firsts]
+
+
+def repair(catalog: Catalog) -> None:
+    for search in _searches(catalog):
+        with suppress(NotFoundError, DamageError):  # Verifying then reports whatever is left.
+            for problem, mend in search:
+                if mend:
+                    mend()
+                    logging.getLogger(__name__).warning("%s That is now mended.", problem)
+
+
+def _searches(catalog: Catalog) -> Iterator[Iterator[Damage]]:
+    database = catalog.database
+    if found := survey_repair.ownerless(database):
+        drop = partial(survey_repair.drop, database, found)
+        yield iter([Damage("Some rows of results belong to no survey.", drop)])
+    for name, survey_id in catalog.surveys().items():
+        yield _damage_to(SurveyRows(database, survey_id, name))
+
+
+def _damage_to(rows: SurveyRows) -> Iterator[Damage]:
+    """It looks afresh after each, which the caller may have mended."""
+    try:
+        plan = plan_in(rows)
+        settings = len(plan.settings)
+        yield from _strays(rows, survey_repair.strays(rows, settings))
+        for place in range(settings):
+            yield from _tried(partial(rows.objects, place), partial(_recount, rows, plan, place))
+            with rows.database.reading():
+                done = rows.progress(place).done
+                surplus = survey_repair.surplus(rows, place, done)
+            yield from _strays(rows, surplus)
+            for first in range(0, done, BLOCK):
+                rerun = partial(_rerun, rows, plan, place, block_numbers(first, done))
+                yield from _tried(partial(rows.block, place, first, done), rerun)
+        yield from _tried(rows.wanted, lambda: rows.put_wanted(max(rows.done(settings))))
+    except DamageError as error:
+        yield Damage(error.cause)
+    except NotFoundError:  # It was removed meanwhile.
+        return
+
+
+def _tried(read: Callable[[], object], mend: Callable[[], None]) -> Iterator[Damage]:
+    try:
+        read()
+    except DamageError as error:
+        yield Damage(error.cause, mend)
+
+
+def _strays(rows: SurveyRows, found: survey_repair.Strays) -> Iterator[Damage]:
+    if found:
+        problem = f"The survey {rows.name!r} is damaged: it has rows that belong nowhere."
+        yield Damage(problem, partial(survey_repair.drop, rows.database, found))
+
+
+def _batches(plan: Plan, place: int, numbers: range) -> Iterator[BatchRows]:
+    with closing(running.computed(plan, {place: numbers})) as results:
+        for ready in results:
+            yield from ready
+
+
+def _rerun(rows: SurveyRows, plan: Plan, place: int, numbers: range) -> None:
+    soups = [soup for batch in _batches(plan, place, numbers) for soup in batch.soups]
+    with rows.database.writing():
+        if block_numbers(numbers.start, rows.progress(place).done) == numbers:
+            rows.put_soups(place, soups)
+
+
+def _recount(rows: SurveyRows, plan: Plan, place: int) -> None:
+    """A census is a sum, so it takes all the soups of its setting."""
+    done, counts = _done(rows, place), Counts()
+    for batch in _batches(plan, place, range(done)):
+        add_counts(counts, batch.objects)
+    with rows.database.writing():
+        if _done(rows, place) == done:  # Or another command has added soups meanwhile.
+            survey_repair.replace_census(rows, place, done, counts)
+
+
+def _done(rows: SurveyRows, place: int) -> int:
+    try:
+        return rows.progress(place).done
+    except DamageError:
+        return survey_repair.count_soups(rows, place)
