@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lifestore.engine.bulk import Ints, scrambled
+from lifestore.engine.threads import stop_if_abandoned
 
 # Two cells can affect a third only if they are at most so far apart. Every proof rests on this.
 REACH = 2
@@ -25,6 +26,7 @@ class Points:
     """Gives each point one number as its key. Long gaps are shortened, so that it fits 64 bits."""
 
     def __init__(self, *axes: Ints) -> None:
+        stop_if_abandoned()
         self._values = [np.unique(axis) for axis in axes]
         self._ranks = [
             np.minimum(np.diff(values, prepend=values[0] - _FAR), _FAR).cumsum()
@@ -55,6 +57,7 @@ class Points:
         """The indexes of all the points that lie at one of these offsets from another."""
         starts, ends = [], []
         for offset in offsets:
+            stop_if_abandoned()
             wanted = self._sorted + self.shift(offset)
             found = self._sorted.searchsorted(wanted)
             is_there = self._sorted.take(found, mode="clip") == wanted
@@ -67,6 +70,7 @@ def components(count: int, starts: Ints, ends: Ints) -> Ints:
     """For each of so many points, the number from 0 up of the group that links connect it to."""
     root = np.arange(count)
     while len(starts):
+        stop_if_abandoned()
         np.minimum.at(root, np.maximum(starts, ends), np.minimum(starts, ends))
         while ((higher := root[root]) != root).any():
             root = higher
