@@ -1,6 +1,7 @@
 """A kernel's source to an object file: `python -m lifestore.engine.compiler NAME > FILE`."""
 
 import importlib
+import signal
 import sys
 
 from llvmlite import binding as llvm
@@ -44,4 +45,6 @@ def _drop_unreachable(assembly: llvm.ModuleRef, machine: llvm.TargetMachine) -> 
 
 
 if __name__ == "__main__":
+    # Ctrl-C is for the caller, which would take a death by it for a compiler that cannot work.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
     sys.stdout.buffer.write(_compiled(sys.argv[1]))
