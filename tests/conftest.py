@@ -1,7 +1,6 @@
 import json
 import math
 import os
-import re
 import shlex
 import signal
 import sqlite3
@@ -12,7 +11,7 @@ from tempfile import TemporaryDirectory
 
 import pytest
 from hypothesis import HealthCheck, settings
-from support import LARGE_JOB, LIFE, flipped, read_screen
+from support import LARGE_JOB, LIFE, flipped, left_on_screen, read_screen
 from typer.testing import CliRunner
 
 from lifestore import Store
@@ -151,7 +150,7 @@ def lines(start):
     def run(line, **terminal):
         shown = read_screen(start(line, **terminal)[1])
         assert "Traceback" not in shown
-        return re.sub(r"\x1b\[[0-9;]*m", "", shown).splitlines()
+        return left_on_screen(shown)
 
     return run
 

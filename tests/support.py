@@ -135,17 +135,28 @@ def modules_after(program, **environment):
     return set(python(program, **environment).split())
 
 
-needs_permissions = pytest.mark.skipif(os.name != "posix", reason="needs POSIX permissions")
+IS_ROOT = os.name == "posix" and os.getuid() == 0
+needs_permissions = pytest.mark.skipif(
+    os.name != "posix" or (IS_ROOT and sys.platform != "linux"),
+    reason="needs POSIX permissions that bind this user",
+)
 
-_AS_NOBODY = """
-import json, os, sys, lifestore
-{program}
-# A rehearsal imports everything before root, whom nothing stops, is given up.
-with lifestore.Store(sys.argv[1]) as store:
-    use(store)
+# Root gives up every capability but that of reading, so the code is in reach wherever it lies.
+_WITHOUT_PRIVILEGES = """
+import ctypes, json, os, sys
 if os.getuid() == 0:
-    os.setuid(65534)
-with lifestore.Store(sys.argv[2]) as store:
+    version_3, may_read = (ctypes.c_uint32 * 2)(0x20080522), 1 << 2
+    held = (ctypes.c_uint32 * 6)()
+    assert ctypes.CDLL(None).capget(version_3, held) == 0
+    held[:] = [held[0] & may_read] * 2 + [0] * 4
+    assert ctypes.CDLL(None).capset(version_3, held) == 0
+try:
+    sys.exit(open(sys.argv[1], "r+b") and "The store can be written to.")
+except PermissionError:
+    pass
+import lifestore
+{program}
+with lifestore.Store(sys.argv[1]) as store:
     print(json.dumps(use(store)))
 """
 
@@ -155,12 +166,11 @@ def used_read_only(path, program):
 
     The copy has to be left byte for byte as it was, with nothing beside it.
     """
-    rehearsal = shutil.copyfile(path, "rehearsal.db")
-    with tempfile.TemporaryDirectory() as folder:  # Only its owner can reach `tmp_path`.
+    with tempfile.TemporaryDirectory() as folder:
         copy = shutil.copyfile(path, Path(folder, "worlds.db"))
         copy.chmod(0o444)
         copy.parent.chmod(0o555)
-        printed = python(_AS_NOBODY.format(program=program), rehearsal, copy)
+        printed = python(_WITHOUT_PRIVILEGES.format(program=program), copy)
         assert copy.read_bytes() == path.read_bytes(), "The store was changed."
         assert list(copy.parent.iterdir()) == [copy], "A file was left beside the store."
     return json.loads(printed)
@@ -185,3 +195,19 @@ def read_screen(screen, until=None):
         while not (until and re.search(until, shown)) and (more := os.read(screen, 1 << 16)):
             shown += more
     return shown.decode(errors="replace")
+
+
+def left_on_screen(shown):
+    """The lines that remain, without colours, once progress bars have erased themselves."""
+    lines, row = [""], 0
+    for piece in re.split(r"(\n|\x1b\[[\d;?]*[a-zA-Z])", shown.replace("\r", "")):
+        if piece == "\n":
+            row += 1
+            lines += [""] * (row == len(lines))
+        elif piece == "\x1b[1A":
+            row -= 1
+        elif piece == "\x1b[2K":
+            lines[row] = ""
+        elif not re.fullmatch(r"\x1b\[([\d;]*m|\?25[hl])", piece):
+            lines[row] += piece
+    return "\n".join(lines[: row + 1]).splitlines()

@@ -14,10 +14,8 @@ from lifestore.cli.application import application
 PAGES = [CHECKOUT / "README.md", *sorted(CHECKOUT.glob("docs/*.md"))]
 COMMANDS = typer.main.get_command(application()).commands
 
-# What differs from run to run: times, sizes on disk, paths, and what shows only during a wait.
-INCIDENTAL = "|".join(
-    [r"[\d-]{10} [\d:]+", r"[\d.,]+ [kM]B", r"\S+\.db", r"Compiling.*?once\.", r"\x1b\[\?25l.*\[2K"]
-)
+# What differs from run to run: times, sizes on disk, paths, and whether the engine is compiled yet.
+INCIDENTAL = "|".join([r"[\d-]{10} [\d:]+", r"[\d.,]+ [kM]B", r"\S+\.db", r"Compiling.*?once\."])
 
 
 def essence(text):

@@ -176,7 +176,7 @@ def progress_bar(label: str, total: int | None) -> Iterator[Callable[..., None]]
                 progress.TextColumn("{task.description}"),
                 console=Console(stderr=True),
                 transient=True,
-                redirect_stdout=False,
+                redirect_stdout=sys.stdout.isatty(),  # Results then appear above the bar.
             )
             stack.enter_context(bar).add_task("", total=total)
         if bar is not None:

@@ -2,7 +2,7 @@ import pickle
 
 import pytest
 import reference
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 from reference import GLIDER, cells_of
 
@@ -75,10 +75,13 @@ def test_a_fate_can_be_pickled():
 
 
 def assert_settles_truly(store, grid, limit):
-    """Whatever is said to have settled is held to plain stepping, far beyond that."""
-    fate, world = grid.fate(limit), store.create(None, grid)
-    if fate.lifespan is None:
-        return
+    """Whatever is said to have settled is held to plain stepping, far beyond that.
+
+    A grid that has not settled is no example, so Hypothesis fails if it cannot find enough others.
+    """
+    fate = grid.fate(limit)
+    assume(fate.lifespan is not None)
+    world = store.create(None, grid)
     info = world.evolve(4 * limit, until_repeat=True)
     assert info.lifespan == fate.lifespan
     last = world.evolve(5000).generation
