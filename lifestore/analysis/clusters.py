@@ -64,15 +64,17 @@ def tries(period: int) -> Iterator[tuple[int, int]]:
             yield window, window
 
 
-def clusters_of(grid: Grid, window: int, stepper: Stepper, lead: int = 0) -> Clusters:
+def clusters_of(
+    grid: Grid, window: int, stepper: Stepper, lead: int = 0, most_cells: int | None = None
+) -> Clusters:
     """The clusters of a grid that is not empty or, with a `lead`, of it so many steps later.
 
     A ship may trail a spark that dies apart from it. Only the steps before show that they are one.
     """
-    envelope = grid
+    envelope, most_cells = grid, most_cells or MAX_CELLS
     for reel in stepper.reels(grid, lead + window):
-        if (envelope := envelope | reel.envelope).population > MAX_CELLS:
-            raise LimitError(f"Objects are sought among at most {MAX_CELLS:,} cells.")
+        if (envelope := envelope | reel.envelope).population > most_cells:
+            raise LimitError(f"Objects are sought among at most {most_cells:,} cells.")
     x, y = bulk.cells(envelope)
     cluster_at, points = _connected(grid, x, y), linking.Points(y, x)
     count = int(cluster_at.max()) + 1
@@ -87,7 +89,7 @@ def clusters_of(grid: Grid, window: int, stepper: Stepper, lead: int = 0) -> Clu
 
     cells, (shape, left, top) = located(grid := stepper.step(grid, lead))
     phases, (period, dx, dy) = [cells], np.zeros((3, count), np.int64)
-    while len(phases) <= window and len(phases[-1]) and sum(map(len, phases)) <= MAX_CELLS:
+    while len(phases) <= window and len(phases[-1]) and sum(map(len, phases)) <= most_cells:
         cells, (later_shape, later_left, later_top) = located(grid := stepper.step(grid, 1))
         if (is_back := (later_shape == shape) & (period == 0)).any():
             period[is_back] = len(phases)

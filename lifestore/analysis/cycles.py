@@ -51,7 +51,7 @@ class CycleFinder:
             return len({known.get(n) or bulk.digest(self._grid_at(n)) for n in pair}) == 1
 
         period = later - earlier  # The true period divides it.
-        for factor in _prime_factors(period):
+        for factor in prime_factors(period):
             if repeats(earlier, period // factor):
                 period //= factor
         if earlier == self._since or not repeats(earlier - 1, period):
@@ -62,7 +62,7 @@ class CycleFinder:
         return Cycle(self._since + steps, period)
 
 
-def _prime_factors(number: int) -> Iterator[int]:
+def prime_factors(number: int) -> Iterator[int]:
     factor = 2
     while factor * factor <= number:
         if number % factor:

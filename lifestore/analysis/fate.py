@@ -7,10 +7,10 @@ from typing import SupportsIndex
 
 from lifestore.analysis.cycles import Cycle, CycleFinder
 from lifestore.analysis.future import Future
-from lifestore.analysis.settling import Settlement, settlement_of
+from lifestore.analysis.settling import Settlement
+from lifestore.analysis.settling_search import seek_settlement
 from lifestore.analysis.trace import Trace
 from lifestore.engine import Grid, bulk
-from lifestore.engine.grid import LOOK_AHEAD
 from lifestore.engine.limits import check_count
 from lifestore.engine.stepping import Stepper
 
@@ -126,7 +126,7 @@ def _cycled(trace: Trace, future: Future, since: int) -> Fate | None:
 
 def _settled(trace: Trace, future: Future, since: int) -> Fate | None:
     period = None if trace.grid.size else trace.period()
-    settlement = period and settlement_of(trace.grid, trace.last, period, future.stepper)
+    settlement = period and seek_settlement(trace.grid, trace.last, period, future.stepper)
     if not settlement:
         return None
     earliest = trace.periodic_from(settlement.period) or since
@@ -140,9 +140,3 @@ def of_settlement(settlement: Settlement, lifespan: int, generation: int) -> Fat
     if lifespan <= generation and len(settlement.velocities) == 1:
         kind = Kind.SPACESHIP if settlement.moves else Kind.OSCILLATOR
     return Fate(kind, lifespan, settlement.period, settlement.at(lifespan), lifespan, settlement)
-
-
-def jumped(grid: Grid, steps: int) -> Grid:
-    """A later generation of a grid that settles long before it."""
-    found = of_grid(grid, min(steps, LOOK_AHEAD)) if steps > FIRST_LOOK else None
-    return found.settlement.at(steps) if found and found.settlement else grid.step(steps)

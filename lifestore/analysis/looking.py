@@ -9,6 +9,7 @@ from lifestore.analysis import fate
 from lifestore.analysis.cycles import Cycle
 from lifestore.analysis.future import Future
 from lifestore.analysis.settling import Settling, settlement_of
+from lifestore.analysis.settling_search import seek_settlement
 from lifestore.analysis.trace import Trace
 from lifestore.engine import bulk
 
@@ -60,5 +61,7 @@ class Looks:
             cycle = fate.cycle_of(trace, future, self.since)
             return cycle if cycle and cycle.end <= generation else None
         period = None if grid.size else trace.period()
-        settlement = period and settlement_of(grid, generation, period, stepper)
+        found = period and seek_settlement(grid, generation, period, stepper)
+        # However it was found, it counts only if those who read the event will find it too.
+        settlement = found and settlement_of(grid, generation, found.period, stepper)
         return settlement.settling(future.__getitem__, self.since) if settlement else None

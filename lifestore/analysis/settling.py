@@ -3,6 +3,9 @@
 A grid has settled if it is a set of objects that each repeat, in place or moving, and never meet.
 Each object stays within a box that moves in a straight line, so two can be near each other only
 for a stretch of generations that is easy to work out. Those few generations are checked one by one.
+
+Stored history is read through `settlement_of`, which is part of the stored format. So nothing here
+may be tuned: what has to be quick, or may give up, belongs in `settling_search.py`.
 """
 
 from bisect import bisect_left
@@ -11,7 +14,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property, reduce
-from itertools import chain, combinations, islice
+from itertools import chain, combinations
 from math import ceil, inf, lcm
 from operator import or_
 from typing import NamedTuple
@@ -19,17 +22,17 @@ from typing import NamedTuple
 import numpy as np
 
 from lifestore.analysis import linking
-from lifestore.analysis.clusters import Clusters, clusters_of, tries
+from lifestore.analysis.clusters import Clusters, clusters_of
 from lifestore.analysis.courses import AT_REST, Course, Velocity, approaches, encounters
+from lifestore.analysis.cycles import prime_factors
 from lifestore.analysis.future import Future
 from lifestore.engine import Grid, bulk
 from lifestore.engine.limits import MAX_POSITION
 from lifestore.engine.stepping import Stepper
 from lifestore.errors import LimitError
 
-# With more near misses than this still to come, the answer is "not yet".
-_MOST_CHECKS = 1000
-_LONG_PERIOD = 256
+# The stored format fixes these: the longest window in periods, and the most cells in a window.
+_MOST_PERIODS, _MOST_CELLS = 64, 20_000_000
 
 
 class Settling(NamedTuple):
@@ -119,7 +122,7 @@ class Settlement:
             if not matches(since):
                 since += bisect_left(range(since, self.generation), True, key=matches)
             # Objects that meet and come out as they went in match before it, too.
-            near = list(self._near_misses(since - self.generation, -1))
+            near = list(self.near_misses(since - self.generation, -1))
             meeting = next((steps for steps in near[::-1] if not self._pass(steps)), None)
             if meeting is None:
                 return since
@@ -140,10 +143,9 @@ class Settlement:
             is_untried = a.velocity == b.velocity != AT_REST and lcm(a.period, b.period) > window
             if is_untried and next(encounters(a.course, b.course, 0, 0, linking.REACH), None):
                 return False
-        near = list(islice(self._near_misses(0, inf), _MOST_CHECKS + 1))
-        return all(map(self._pass, near[:_MOST_CHECKS])) and len(near) <= _MOST_CHECKS
+        return all(map(self._pass, self.near_misses(0, inf)))
 
-    def _near_misses(self, first: int, last: float) -> Iterator[int]:
+    def near_misses(self, first: int, last: float) -> Iterator[int]:
         """The steps in a range after which parts of different velocities are near, in order."""
         pairs = combinations([part.course for part in self.parts], 2)
         return chain.from_iterable(approaches(pairs, first, last, linking.REACH))
@@ -156,39 +158,54 @@ class Settlement:
         return are_apart and self.stepper.step(reduce(or_, now), 1) == reduce(or_, then)
 
 
-def settlement_of(
-    grid: Grid, generation: int, period: int, stepper: Stepper, *, prove: bool = True
-) -> Settlement | None:
-    """A grid's settlement, or None for "not yet". `period` is a hint from its population."""
+def settlement_of(grid: Grid, generation: int, period: int, stepper: Stepper) -> Settlement | None:
+    """The objects of a grid that is said to have settled with a period, or None if it has not."""
     if grid.size or grid.is_empty:
         return None
     with suppress(LimitError):
-        if period > _LONG_PERIOD and (ship := _as_one_ship(grid, period, stepper)):
-            return Settlement(generation, [ship], stepper)
-        for window, lead in tries(period):
-            clusters = clusters_of(grid, window, stepper, lead)
-            if not (len(clusters.x) and clusters.period.all()):
-                continue
-            parts = [part.earlier(lead) for part in _parts(grid, clusters, stepper)]
-            settlement = Settlement(generation, parts, stepper)
-            if lead and settlement.at(generation) != grid:
-                return None
-            if not prove or settlement.is_proved(window):
-                return settlement
-            if settlement.period <= window:  # A longer window would show nothing new.
-                return None
+        later = stepper.step(grid, period)
+        if later.population != grid.population:
+            return None
+        if ship := as_one_ship(grid, later, generation, period, stepper):
+            sooner = (stepper.step(grid, period // factor) for factor in set(prime_factors(period)))
+            return None if any(_way_between(grid, other) for other in sooner) else ship
+        window = 4
+        while window <= _MOST_PERIODS * period:
+            for lead in 0, window:
+                clusters = clusters_of(grid, window, stepper, lead, _MOST_CELLS)
+                found = as_clusters(grid, clusters, generation, lead, stepper)
+                if found and found.is_proved(window):
+                    return found if found.period == period else None
+            window *= 4
     return None
 
 
-def _as_one_ship(grid: Grid, period: int, stepper: Stepper) -> Part | None:
-    """A whole grid that comes back further on needs no cutting up, which would take far longer."""
-    later = stepper.step(grid, period)
-    dx, dy = later.frame.x - grid.frame.x, later.frame.y - grid.frame.y
-    if not (dx or dy) or bulk.moved(grid, dx, dy) != later:
+def as_one_ship(
+    grid: Grid, later: Grid, generation: int, period: int, stepper: Stepper
+) -> Settlement | None:
+    """A grid as one part, if it is further on when it is a period `later`."""
+    if not (way := _way_between(grid, later)):
         return None
     reach = grid.frame.grown(period)  # It cannot stray farther and be back in time.
-    course = Course((Fraction(dx, period), Fraction(dy, period)), Course.of(reach).boxes)
-    return Part(Future(grid, stepper), period, dx, dy, course)
+    course = Course((Fraction(way[0], period), Fraction(way[1], period)), Course.of(reach).boxes)
+    return Settlement(generation, [Part(Future(grid, stepper), period, *way, course)], stepper)
+
+
+def _way_between(grid: Grid, later: Grid) -> tuple[int, int] | None:
+    """How far a grid has moved, if it has done that and nothing else."""
+    dx, dy = later.frame.x - grid.frame.x, later.frame.y - grid.frame.y
+    return (dx, dy) if (dx or dy) and bulk.moved(grid, dx, dy) == later else None
+
+
+def as_clusters(
+    grid: Grid, clusters: Clusters, generation: int, lead: int, stepper: Stepper
+) -> Settlement | None:
+    """A grid as its clusters of `lead` steps later, if they all repeat and wind back to it."""
+    if not (len(clusters.x) and clusters.period.all()):
+        return None
+    parts = [part.earlier(lead) for part in _parts(grid, clusters, stepper)]
+    found = Settlement(generation, parts, stepper)
+    return found if not lead or found.at(generation) == grid else None
 
 
 def _parts(grid: Grid, clusters: Clusters, stepper: Stepper) -> list[Part]:

@@ -8,7 +8,6 @@ before it to its own last one. Nothing else is needed to compute every generatio
 from dataclasses import dataclass
 
 from lifestore.analysis.cycles import Cycle
-from lifestore.analysis.fate import jumped
 from lifestore.analysis.settling import Settling
 from lifestore.engine import Grid
 from lifestore.engine.limits import MAX_GENERATION, check_count
@@ -163,7 +162,7 @@ class Settled:
         check_count(self.settling.end, "The generation of the proof", least=self.settling.start)
 
     def applied(self, grid: Grid) -> Grid:
-        return jumped(grid, self.length)
+        return grid.step(self.length)
 
 
 Ending = Cycle | Settling

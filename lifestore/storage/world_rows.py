@@ -176,7 +176,7 @@ class WorldRows:
             advanced = {"head": new[-1]["checksum"], "touched": int(time.time())}
             connection.execute(_ADVANCE, {"world": self.id, "added": added, **advanced})
             connection.execute(insert(events), [{"world_id": self.id, **row} for row in new])
-            self._add_snapshots(connection, rows)
+            self._insert(connection, rows)
 
     def _lost(self, what: str) -> DamageError:
         return DamageError(
@@ -217,9 +217,17 @@ class WorldRows:
         with self.database.writing(chain.size_of(rows)) as connection:
             self.row()  # It may have been removed.
             connection.execute(delete(snapshots).where(_IN_RANGE), doomed)
-            self._add_snapshots(connection, rows)
+            self._insert(connection, rows)
 
-    def _add_snapshots(self, connection: Connection, rows: Sequence[Snapshot]) -> None:
+    def add_ahead(self, rows: Sequence[Snapshot]) -> None:
+        """Add rows whose event is still to come, to a world that nobody sees yet."""
+        with self.database.writing(chain.size_of(rows)) as connection:
+            self.row()  # It may have been removed.
+            added = {"added": chain.size_of(rows), "touched": int(time.time())}
+            connection.execute(_ADVANCE, {"world": self.id, **added})
+            self._insert(connection, rows)
+
+    def _insert(self, connection: Connection, rows: Sequence[Snapshot]) -> None:
         one_row = f"({self.id:d}{', ?' * len(Snapshot._fields)})"
         for start in range(0, len(rows), _ROWS_A_STATEMENT):
             some = rows[start : start + _ROWS_A_STATEMENT]

@@ -12,7 +12,7 @@ from lifestore.storage import dumps, tags
 from lifestore.storage.catalog import Catalog
 from lifestore.storage.world_rows import OvertakenError, WorldRows
 from lifestore.worlds.reader import Reader
-from lifestore.worlds.replaying import FalseEventError, fits_a_commit, replay
+from lifestore.worlds.replaying import FalseEventError, is_within_the_format, replay
 from lifestore.worlds.tagging import tags_of
 
 
@@ -36,14 +36,17 @@ def load(catalog: Catalog, stepper: Stepper, text: str, name: str | None) -> Wor
     dumped_name, entries, labels = dumps.read(text)
     blank = cast(Created, entries[0].event).setting.blank
     for entry in entries:
-        if not fits_a_commit(entry, blank):
+        if not is_within_the_format(entry, blank):
             steps = f"{entry.event.length:,} steps"
             raise InputError(f"The dump is not genuine: no event of lifestore's takes {steps}.")
     with catalog.building(names.checked(dumped_name if name is None else name)) as world:
         try:
             reader = Reader(world, stepper)
-            for entry, rows in replay(reader, entries, blank):
-                world.append([entry], rows)
+            for lot in replay(reader, entries, blank):
+                if lot.entry:
+                    world.append([lot.entry], lot.rows)
+                else:
+                    world.add_ahead(lot.rows)
             tags.replace_all(world, labels)
         except FalseEventError as error:
             raise InputError(f"The dump has been altered: {error}") from None

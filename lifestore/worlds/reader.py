@@ -114,10 +114,10 @@ class Reader:
     def settlement(
         self, settling: Settling, grid_at: Callable[[int], Grid] | None = None
     ) -> Settlement:
-        """The objects of a settled world. That they never meet was proved when it was recorded."""
+        """The objects of a settled world."""
         if not (self._settled and self._settled[0] == settling):
             grid, (_, period, end) = (grid_at or self.grid)(settling.end), settling
-            if not (found := settlement_of(grid, end, period, self.stepper, prove=False)):
+            if not (found := settlement_of(grid, end, period, self.stepper)):
                 raise DamageError(
                     f"World {self.rows.name!r} is damaged: it has not settled by {end}."
                 )

@@ -69,8 +69,8 @@ def _verdict(reader: Reader, last: int, repair: bool) -> Verdict:
         verdict.world = world.name
         # The whole chain is checked first, so that nothing is rebuilt from a broken one.
         entries = [entry for entry in world.entries() if entry.first - 1 <= last]
-        for entry, promised in replay(reader, entries, _inherited(reader)):
-            stored = {row.generation: row for row in world.snapshots(entry.first, entry.generation)}
+        for first, until, promised, _ in replay(reader, entries, _inherited(reader)):
+            stored = {row.generation: row for row in world.snapshots(first, until)}
             world.row()  # The rows of a world that is being removed are not damaged.
             wrong = [r for r in promised if not _agrees(reader, r, stored.get(r.generation))]
             surplus = stored.keys() - {row.generation for row in promised}

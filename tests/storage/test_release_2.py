@@ -59,3 +59,18 @@ def test_surveys_have_their_rows_and_go_on(old):
     assert (list(extended), extended.objects) == (list(fresh), fresh.objects)
     assert (len(old.survey("sweep")), old.world().name) == (16, "branch")
     assert [verdict.sound for verdict in old.verify()] == [True] * 4
+
+
+@pytest.mark.parametrize("kept_in", ["ships.db", "ship-and-block.jsonl"])
+def test_a_ship_that_was_proved_while_a_spark_lay_apart_from_it_has_every_generation(kept_in):
+    ship = set(builtin_pattern("xq8_06rusxosmcz44cehqr4633").place().step(6))
+    block = {(900, 900), (900, 901), (901, 900), (901, 901)}
+    expected = history(ship | block, 48)
+    (x0, y0), (x1, y1) = min(ship), min(expected[8] - block)
+    far = {(x + 125_000 * (x1 - x0), y + 125_000 * (y1 - y0)) for x, y in ship}
+    is_store = kept_in.endswith(".db")
+    with Store(shutil.copy(RELEASE / kept_in, "old.db") if is_store else "new.db") as store:
+        world = store.world() if is_store else store.load(RELEASE / kept_in)
+        assert [set(generation.grid) for generation in world.replay(0, 48)] == expected
+        assert set(world[1_000_000].grid) == far | block
+        assert [verdict.sound for verdict in store.verify()] == [True]
