@@ -59,7 +59,8 @@ def new(
         str | None,
         Option(
             metavar="SEED",
-            help="Start from the random 16x16 cells that this seed gives in the Catagolue census.",
+            help="Start from the random 16x16 cells that this seed gives in the Catagolue census. "
+            "A soup's address there works too.",
         ),
     ] = None,
     at: o.At = None,
@@ -105,11 +106,13 @@ def new(
             at=at,
             stamps=meant.stamps(store, stamps),
         )
-        info, grid = world.info(), world[0].grid
+        info = world.info()
+        is_cramped = state and state.symbols and size is None and _touches_border(world[0].grid)
+    setting = Grid(info.size, edges=info.edges, rule=info.rule).setting
     cells = f"{counted(info.population, 'live cell')} from {info.origin.source}"
     cells = cells if info.population else "all dead"
-    confirm(f"Made {info.name!r}: {grid.setting}, {cells}.", info, as_json)
-    if state and state.symbols and size is None and _touches_border(grid):
+    confirm(f"Made {info.name!r}: {setting}, {cells}.", info, as_json)
+    if is_cramped:
         say("Its cells touch the border. For room to move, add --size WxH or --edges open.")
 
 

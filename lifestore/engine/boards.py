@@ -12,7 +12,17 @@ from lifestore.engine.layout import LAST_BIT, WEST_BIT, Layout
 from lifestore.engine.reel import Reel, Stack
 from lifestore.engine.rule import Rule
 from lifestore.engine.selects import EAST, ONES, OWN, WEST, ZEROS
-from lifestore.engine.tiles import FULL_ROW, SALTS, SIDE, Ints, Tiles, Words, salted, scrambled
+from lifestore.engine.tiles import (
+    FULL_ROW,
+    SALTS,
+    SIDE,
+    Ints,
+    Tiles,
+    Words,
+    portions,
+    salted,
+    scrambled,
+)
 
 KERNEL = "engine.tile_kernel"
 
@@ -113,7 +123,8 @@ class KernelBoard:
         self._grid = grid
         self._population: int | None = None
         self._cells = np.zeros((2, slots + 1, SIDE), np.uint64)
-        self._cells[0, :-1] = tiles_of(grid).rows_at(layout.keys)
+        for part in portions(slots):
+            self._cells[0, :-1][part] = tiles_of(grid).rows_at(layout.keys[part])
         self._cells[1, layout.keys.searchsorted(previous.keys)] = previous.rows
         self._arrays = {
             **rule_arrays(grid.rule),

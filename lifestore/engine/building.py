@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from lifestore.engine.geometry import Turn
-from lifestore.engine.limits import check_position, check_tiles
+from lifestore.engine.geometry import Size, Turn
+from lifestore.engine.limits import check_area, check_position, check_tiles
 from lifestore.engine.tiles import (
     EMPTY,
     SHIFT,
@@ -20,10 +20,11 @@ from lifestore.engine.tiles import (
     key_of,
     low_bits,
     place_of,
+    portions,
     starts_anew,
 )
 
-_WORDS_AT_ONCE, _TILES_AT_ONCE = 1 << 20, 1 << 8
+_WORDS_AT_ONCE, _TURNED_AT_ONCE = 1 << 20, 1 << 8
 
 WordBatch = tuple[Ints, Ints, Words]
 """The tile column, the y and the bits of some words."""
@@ -56,7 +57,7 @@ def from_runs(batches: Iterable[RunBatch]) -> Tiles:
 
 
 def _words_of(x: Ints, y: Ints, length: Ints) -> Iterator[WordBatch]:
-    check_position(max(-x.min(), (x + length).max() - 1, -y.min(), y.max()))
+    check_position(int(max(-x.min(), (x + length).max() - 1, -y.min(), y.max())))
     column, bit = x >> SHIFT, x & SIDE - 1
     first = np.flatnonzero(starts_anew(column) | starts_anew(y))
     words = low_bits(length) << bit.view(np.uint64)
@@ -94,15 +95,33 @@ def from_bands(bands: Iterable[NDArray[Any]]) -> Tiles:
     def batches() -> Iterator[WordBatch]:
         top = 0
         for band in bands:
-            height, width = band.shape
-            packed = np.zeros((height, -(-width // SIDE) * 8), np.uint8)
-            packed[:, : -(-width // 8)] = np.packbits(band != 0, axis=1, bitorder="little")
-            words = packed.view("<u8")
+            words = _packed(band)
             y, column = np.nonzero(words)
             yield column, y + top, words[y, column]
-            top += height
+            top += len(band)
 
     return from_words(batches())
+
+
+def filled(size: Size, bands: Iterable[NDArray[Any]]) -> Tiles:
+    """As `from_bands`, in less memory, for bands that make up a rectangle with life all over."""
+    check_area(*size)
+    across, down = (-(-side // SIDE) for side in size)
+    rows, top = np.zeros((down, across, SIDE), np.uint64), 0
+    for band in bands:
+        y = np.arange(top, top + len(band))
+        rows[y >> SHIFT, :, y & SIDE - 1] = _packed(band)
+        top += len(band)
+    keys = key_of(np.arange(across), np.arange(down)[:, None])
+    return Tiles.pruned(keys.ravel(), rows.reshape(-1, SIDE))
+
+
+def _packed(band: NDArray[Any]) -> Words:
+    """A [y, x] array as words, indexed by y and tile column."""
+    height, width = band.shape
+    packed = np.zeros((height, -(-width // SIDE) * 8), np.uint8)
+    packed[:, : -(-width // 8)] = np.packbits(band != 0, axis=1, bitorder="little")
+    return packed.view("<u8")
 
 
 def moved(tiles: Tiles, dx: int, dy: int) -> Tiles:
@@ -110,21 +129,34 @@ def moved(tiles: Tiles, dx: int, dy: int) -> Tiles:
         return tiles
     x, y, width, height = tiles.bounds
     check_position(max(-x - dx, -y - dy, x + width - 1 + dx, y + height - 1 + dy))
-    columns, bits = divmod(dx, SIDE)
+    # The corners are cut twice, since to hold them would take as much again as the result.
+    keys = distinct(*(keys for keys, _, _ in _corners(tiles, dx, dy)))
+    check_tiles(len(keys))
+    rows = np.zeros((len(keys), SIDE), np.uint64)
+    for corner_keys, lines, words in _corners(tiles, dx, dy):
+        rows[keys.searchsorted(corner_keys), lines] |= words
+    return Tiles(keys, rows)
 
-    def batches() -> Iterator[WordBatch]:
-        for column, y, words in tiles.words(_WORDS_AT_ONCE):
-            yield column + columns, y + dy, words << np.uint64(bits)
-            yield column + columns + 1, y + dy, words >> np.uint64(SIDE - bits)
 
-    return from_words(batches())
+def _corners(tiles: Tiles, dx: int, dy: int) -> Iterator[tuple[Ints, slice, Words]]:
+    """A moved tile lies on up to four. For each live part: its new key, its lines and its words."""
+    (right, bits), (down, lines) = divmod(dx, SIDE), divmod(dy, SIDE)
+    for part in portions(len(tiles)):
+        (column, row), rows = place_of(tiles.keys[part]), tiles.rows[part]
+        for east, shifted in enumerate([rows << np.uint64(bits), rows >> np.uint64(SIDE - bits)]):
+            upper = slice(lines, SIDE), shifted[:, : SIDE - lines]
+            lower = slice(0, lines), shifted[:, SIDE - lines :]
+            for south, (new_lines, words) in enumerate([upper, lower]):
+                if len(live := np.bitwise_or.reduce(words, axis=1).nonzero()[0]):
+                    keys = key_of(column[live] + (right + east), row[live] + (down + south))
+                    yield keys, new_lines, words[live]
 
 
 def turned(tiles: Tiles, turn: Turn) -> Tiles:
     keys = key_of(*turn.of(*place_of(tiles.keys)))
     rows = tiles.rows[keys.argsort()]
-    for start in range(0, len(rows), _TILES_AT_ONCE):
-        bits = bits_of(some := rows[start : start + _TILES_AT_ONCE])
+    for part in portions(len(rows), _TURNED_AT_ONCE):
+        bits = bits_of(some := rows[part])
         bits = (bits.swapaxes(1, 2) if turn.swaps else bits)[:, :: turn.down, :: turn.across]
         packed = np.packbits(np.ascontiguousarray(bits), axis=2, bitorder="little")
         some[:] = packed.view("<u8")[..., 0]

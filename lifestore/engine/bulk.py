@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from lifestore.engine import building
 from lifestore.engine.building import RunBatch, WordBatch
-from lifestore.engine.geometry import Region, Turn
+from lifestore.engine.geometry import Region, Size, Turn
 from lifestore.engine.grid import Grid, tiles_of, with_tiles
 from lifestore.engine.limits import check_position, check_tiles
 from lifestore.engine.tiles import EMPTY, Ints, scrambled
@@ -27,6 +27,10 @@ def from_runs(batches: Iterable[RunBatch]) -> Grid:
 
 def from_bands(bands: Iterable[NDArray[Any]]) -> Grid:
     return with_tiles(Grid(), building.from_bands(bands))
+
+
+def filled(size: Size, bands: Iterable[NDArray[Any]]) -> Grid:
+    return with_tiles(Grid(), building.filled(size, bands))
 
 
 def from_cells(like: Grid, x: Ints, y: Ints) -> Grid:

@@ -22,6 +22,8 @@ if TYPE_CHECKING:
 # How far a fate is sought, unless told otherwise.
 LOOK_AHEAD = 100_000
 
+_CELLS_AT_ONCE = 1 << 22
+
 
 class Grid:
     """An immutable set of live cells. With a size it wraps by default; without, it is open."""
@@ -60,10 +62,11 @@ class Grid:
             raise InputError("A grid needs an array whose rows are all of one length.") from None
         if cells.ndim != 2:
             raise InputError(f"A grid needs an array of 2 dimensions, but got {cells.ndim}.")
-        if cells.dtype.kind not in "biuf" or not ((cells == 0) | (cells == 1)).all():
+        bands = np.array_split(cells, 1 + cells.size // _CELLS_AT_ONCE)
+        if cells.dtype.kind not in "biuf" or not all(((b == 0) | (b == 1)).all() for b in bands):
             raise InputError("A grid needs an array of only 0 and 1, or of False and True.")
         size = None if Edges(edges) is Edges.OPEN else (cells.shape[1], cells.shape[0])
-        return with_tiles(cls(size, edges=edges, rule=rule), building.from_bands([cells]))
+        return with_tiles(cls(size, edges=edges, rule=rule), building.from_bands(bands))
 
     @property
     def size(self) -> Size | None:

@@ -19,7 +19,18 @@ from numpy.lib.stride_tricks import sliding_window_view
 from lifestore.engine import machine_code
 from lifestore.engine.kernel_rules import RULE_FIELDS, rule_arrays, rule_numbers
 from lifestore.engine.rule import Rule
-from lifestore.engine.tiles import SHIFT, SIDE, Ints, Tiles, Words, distinct, find, key_of, place_of
+from lifestore.engine.tiles import (
+    SHIFT,
+    SIDE,
+    Ints,
+    Tiles,
+    Words,
+    distinct,
+    find,
+    key_of,
+    place_of,
+    portions,
+)
 
 # A table never takes more than this. When it is full, it starts afresh from the present cells.
 BUDGET_BYTES = 1 << 30
@@ -160,8 +171,11 @@ class Table:
 
     def tiles_of(self, tree: Tree) -> Tiles:
         keys, nodes = self._placed(tree)
-        kinds, kind = np.unique(nodes, return_inverse=True)
-        return Tiles(keys, self._rows(kinds).take(kind, axis=0))
+        rows = np.empty((len(keys), SIDE), np.uint64)
+        for part in portions(len(keys)):
+            kinds, kind = np.unique(nodes[part], return_inverse=True)
+            self._rows(kinds).take(kind, axis=0, out=rows[part], mode="clip")  # Else it buffers.
+        return Tiles(keys, rows)
 
     def figures(self, before: Tree, after: Tree) -> tuple[int, int, int]:
         """The two populations, and the births between them. Equal tiles are counted together."""
@@ -169,11 +183,12 @@ class Table:
         keys = distinct(placed[0][0], placed[1][0])
         old, new = (np.append(nodes, 0)[find(own, keys)] for own, nodes in placed)
         pairs, copies = np.unique(old << 32 | new, return_counts=True)
-        was, now = self._rows(pairs >> 32), self._rows(pairs & 0xFFFFFFFF)
-        first, second, births = (
-            int(np.bitwise_count(rows).sum(axis=1, dtype=np.int64) @ copies)
-            for rows in (was, now, now & ~was)
-        )
+        totals = np.zeros(3, np.int64)
+        for part in portions(len(pairs)):
+            was, now = self._rows(pairs[part] >> 32), self._rows(pairs[part] & 0xFFFFFFFF)
+            counts = np.bitwise_count([was, now, now & ~was]).sum(axis=2, dtype=np.int64)
+            totals += counts @ copies[part]
+        first, second, births = totals.tolist()
         return first, second, births
 
     def advanced(self, tree: Tree, power: int, nanoseconds: int) -> Tree | None:

@@ -5,8 +5,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from lifestore.engine.grid import Grid, with_tiles
-from lifestore.engine.tiles import Ints, Tiles, Words, digest_of, starts_anew
+from lifestore.engine.grid import Grid, tiles_of, with_tiles
+from lifestore.engine.tiles import EMPTY, Ints, Tiles, Words, digest_of, starts_anew
 
 
 @dataclass(frozen=True)
@@ -16,6 +16,10 @@ class Stack:
     keys: Ints
     rows: Words
     cuts: list[int]
+
+    @classmethod
+    def of_one(cls, tiles: Tiles) -> "Stack":
+        return cls(tiles.keys, tiles.rows, [0, len(tiles)])
 
     def __getitem__(self, index: int) -> Tiles:
         part = slice(self.cuts[index], self.cuts[index + 1])
@@ -35,6 +39,12 @@ class Reel:
     populations: list[int]
     births: list[int]
     population_before: int
+
+    @classmethod
+    def of_one(cls, grid: Grid, population: int, births: int, population_before: int) -> "Reel":
+        """A generation alone, whose changes are all its cells."""
+        like, cells = with_tiles(grid, EMPTY), Stack.of_one(tiles_of(grid))
+        return cls(like, cells, cells, [population], [births], population_before)
 
     def __len__(self) -> int:
         return len(self.populations)

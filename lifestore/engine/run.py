@@ -9,10 +9,10 @@ another try, so a job that it is bad at loses only that share.
 from typing import TYPE_CHECKING, NamedTuple, Self
 
 from lifestore.engine import bulk, hashlife, limits, machine_code
-from lifestore.engine.grid import Grid, tiles_of, with_tiles
+from lifestore.engine.grid import Grid, births_and_deaths, tiles_of, with_tiles
 from lifestore.engine.hashlife import FullError, Table, Tree
 from lifestore.engine.limits import MAX_POSITION, check_position, check_tiles
-from lifestore.engine.reel import Reel, Stack
+from lifestore.engine.reel import Reel
 from lifestore.engine.threads import Threads
 from lifestore.engine.tiles import EMPTY, SIDE
 from lifestore.errors import LimitError
@@ -37,6 +37,12 @@ _QUICK_PASS, _SLOW_PASS = 250 * _MILLISECOND, 8000 * _MILLISECOND
 _FIRST_POWER = 6
 # The level of the largest tree that tiles can be taken out of.
 _WIDEST = MAX_POSITION.bit_length() + 1
+_HUGE_BYTES = 200_000_000
+
+
+def is_huge(grid: Grid) -> bool:
+    """Whether there may be no room to step a grid in reels, which hold its cells five times."""
+    return bulk.weight(grid) > _HUGE_BYTES
 
 
 class Leap(NamedTuple):
@@ -84,7 +90,12 @@ class Run:
         return hashing.table.tile_count(hashing.tree) if hashing else len(tiles_of(self._grid))
 
     def next_reel(self) -> Reel:
-        """The next generation alone, without going on to it."""
+        """The next generation alone. Only a huge grid goes on to it, so as to hold one less."""
+        if not self._hashing and is_huge(before := self._grid):
+            later = self._stepper.step(before, 1)
+            births, _ = births_and_deaths(before, later)
+            self._grid, self.done = later, self.done + 1
+            return Reel.of_one(later, later.population, births, before.population)
         reel = self._hashing.next_reel() if self._hashing else None
         return reel or next(self._stepper.reels(self.grid, 1))
 
@@ -236,6 +247,4 @@ class _Hashing:
         except FullError:
             return None
         before, population, births = self.table.figures(self.tree, later)
-        tiles = self.table.tiles_of(later)
-        cells = Stack(tiles.keys, tiles.rows, [0, len(tiles)])
-        return Reel(self._like, cells, cells, [population], [births], before)
+        return Reel.of_one(self.grid_of(later), population, births, before)

@@ -22,8 +22,17 @@ FULL_ROW = np.uint64(2**SIDE - 1)
 
 SALTS = np.frombuffer(b"".join(xxh3_128(bytes([n])).digest() for n in range(32)), np.uint64) | 1
 
+# Two megabytes of cells. An index of their bytes takes eight times that.
+TILES_AT_ONCE = 1 << 12
+
 Ints = NDArray[np.int64]
 Words = NDArray[np.uint64]
+
+
+def portions(count: int, at_once: int = TILES_AT_ONCE) -> Iterator[slice]:
+    """Slices that cover so many tiles, so that temporary arrays stay small."""
+    for start in range(0, count, at_once):
+        yield slice(start, start + at_once)
 
 
 def key_of(column: Ints, row: Ints) -> Ints:
@@ -140,7 +149,12 @@ class Tiles:
         return self._combined(other, np.bitwise_or)
 
     def __sub__(self, other: "Tiles") -> "Tiles":
-        return Tiles.pruned(self.keys, self.rows & ~other.rows_at(self.keys))
+        if not other:
+            return self
+        rows = other.rows_at(self.keys)
+        rows &= self.rows
+        rows ^= self.rows
+        return Tiles.pruned(self.keys, rows)
 
     def _combined(self, other: "Tiles", operation: Callable[[Words, Words], Words]) -> "Tiles":
         if not (self and other):
@@ -148,7 +162,8 @@ class Tiles:
         keys = distinct(self.keys, other.keys)
         rows = self.rows_at(keys)
         shared = keys.searchsorted(other.keys)
-        rows[shared] = operation(rows[shared], other.rows)
+        for part in portions(len(other)):
+            rows[shared[part]] = operation(rows[shared[part]], other.rows[part])
         return Tiles.pruned(keys, rows)
 
     def rows_at(self, keys: Ints) -> Words:

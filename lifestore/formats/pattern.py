@@ -11,7 +11,7 @@ from numpy.typing import DTypeLike, NDArray
 from lifestore.engine import CONWAY, Edges, Grid, Location, Pair, Region, Rule, Size, bulk
 from lifestore.engine.geometry import Turn
 from lifestore.engine.grid import remembered_origin, with_origin
-from lifestore.engine.limits import check_area, check_type, whole_number
+from lifestore.engine.limits import check_type, whole_number
 from lifestore.errors import InputError
 from lifestore.formats import soups
 from lifestore.formats.stated import Stated, by_options
@@ -80,17 +80,18 @@ class Pattern:
         width, height = size = Size.of(size)
         soups.check_density(density)
         seed = int.from_bytes(os.urandom(4)) if seed is None else _checked_seed(seed)
-        check_area(width, height)
-        cells = bulk.from_bands(soups.random_bands(size, density, seed))
+        cells = bulk.filled(size, soups.random_bands(size, density, seed))
         origin = Origin(f"a random soup of density {density:g} with seed {seed}", seed=seed)
         return cls(cells, Region(0, 0, *size), stated=Stated(None, width, height), origin=origin)
 
     @classmethod
     def soup(cls, seed: str) -> "Pattern":
-        """Catagolue's 16x16 soup of a seed, on the open plane."""
+        """Catagolue's 16x16 soup of a seed, on the open plane. Its address gives its rule too."""
         check_type(seed, str, "A soup's seed is text")
+        seed, rule = soups.seed_and_rule(seed)
         cells, box = bulk.from_bands(soups.catagolue_soups([seed])), (0, 0, *soups.CATAGOLUE_SIZE)
-        return cls(cells, Region(*box), origin=Origin(f"Catagolue's soup {seed}"))
+        origin = Origin(f"Catagolue's soup {seed}")
+        return cls(cells, Region(*box), stated=Stated(rule), origin=origin)
 
     @classmethod
     def of(cls, grid: Grid) -> "Pattern":

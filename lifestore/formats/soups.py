@@ -1,9 +1,11 @@
 """The cells of random soups, which are the same in every release."""
 
 import hashlib
+import re
 from collections.abc import Iterable, Iterator
 from numbers import Real
 from typing import Any
+from urllib.parse import quote, unquote
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,6 +17,15 @@ from lifestore.errors import InputError
 CATAGOLUE_SIZE = Size(16, 16)
 
 _DRAWS_AT_ONCE = 1 << 18
+
+# Text that starts as a web address does, or with a symmetry such as C1, D4_+2 or 8x32 and a slash.
+_LIKE_AN_ADDRESS = re.compile(
+    r"\s*(https?://|catagolue\.[\w.]+/|(\S*/)?hashsoup/|i*([CDGH]\d(_[+x\d]+)?|\d+x\d+)/)",
+    re.IGNORECASE,
+)
+_ADDRESS = re.compile(
+    r"((\S*?/)?hashsoup/)?(?P<symmetry>[\w+%-]+)/(?P<seed>[^/?#]+)(/(?P<rule>[^/?#]+))?/?([?#].*)?"
+)
 
 
 def check_density(density: float) -> None:
@@ -29,10 +40,36 @@ def random_bands(size: Size, density: float, seed: int) -> Iterator[NDArray[np.b
     draw, threshold = np.random.PCG64(seed).random_raw, int(density * 2**53)
     at_once = _DRAWS_AT_ONCE // size.width + 1
     for top in range(0, size.height, at_once):
-        yield draw((min(at_once, size.height - top), size.width)) >> np.uint64(11) < threshold
+        band = np.empty((min(at_once, size.height - top), size.width), np.bool_)
+        for start in range(0, band.size, 2 * _DRAWS_AT_ONCE):  # One row may be far too long.
+            cells = band.ravel()[start : start + 2 * _DRAWS_AT_ONCE]
+            np.less(draw(len(cells)) >> np.uint64(11), threshold, out=cells)
+        yield band
 
 
 def catagolue_soups(seeds: Iterable[str]) -> NDArray[Any]:
     """An [n, y, x] array: for each seed, the 256 bits of its SHA-256."""
     digests = (hashlib.sha256(seed.encode(errors="surrogateescape")).digest() for seed in seeds)
     return np.unpackbits(np.frombuffer(b"".join(digests), np.uint8)).reshape(-1, *CATAGOLUE_SIZE)
+
+
+def seed_and_rule(text: str) -> tuple[str, str | None]:
+    """What a soup's address on Catagolue names. Any other text is itself the seed."""
+    if not _LIKE_AN_ADDRESS.match(text):
+        return text, None
+    if not (address := _ADDRESS.fullmatch(text.strip())):
+        raise InputError(
+            f"{text!r} is not the address of a soup, which ends in /hashsoup/SYMMETRY/SEED/RULE."
+        )
+    symmetry, seed, rule = (unquote(address[part] or "") for part in ("symmetry", "seed", "rule"))
+    if symmetry.upper() != "C1":
+        raise InputError(
+            f"That soup has the symmetry {symmetry}, but lifestore makes only Catagolue's "
+            "asymmetric soups, C1."
+        )
+    return seed, rule or None
+
+
+def text_for(seed: str) -> str:
+    """The text that names a seed's soup: the seed, unless it would be taken for an address."""
+    return f"C1/{quote(seed, safe='')}" if _LIKE_AN_ADDRESS.match(seed) else seed

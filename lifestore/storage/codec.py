@@ -21,7 +21,7 @@ from numpy.typing import NDArray
 from lifestore.engine.grid import Grid, tiles_of, with_tiles
 from lifestore.engine.limits import MAX_TILES
 from lifestore.engine.reel import Stack
-from lifestore.engine.tiles import SIDE, Tiles
+from lifestore.engine.tiles import SIDE, TILES_AT_ONCE, Tiles, portions
 
 # A difference can touch the tiles of both generations.
 _MOST_TILES = 2 * MAX_TILES
@@ -41,7 +41,7 @@ _zstd = _Zstd()
 
 
 class Packed(Grid):
-    """An open grid that is decoded on first use. Few questions about an event need its cells."""
+    """An open grid that is decoded on each use. An event is held long, and seldom applied."""
 
     def __init__(self, data: bytes) -> None:
         super().__init__()
@@ -52,19 +52,19 @@ class Packed(Grid):
         if name != "_tiles":
             raise AttributeError(name)
         tiles = _decoded(self.data)
-        self._tiles = Tiles.pruned(tiles.keys, tiles.rows)  # They may come from a stranger's dump.
-        return self._tiles
+        return Tiles.pruned(tiles.keys, tiles.rows)  # They may come from a stranger's dump.
 
 
 def encode(grid: Grid) -> bytes:
     if isinstance(grid, Packed):
         return grid.data
-    tiles = tiles_of(grid)
-    return encode_all(Stack(tiles.keys, tiles.rows, [0, len(tiles)]))[0]
+    return encode_all(Stack.of_one(tiles_of(grid)))[0]
 
 
 def encode_all(stack: Stack) -> list[bytes]:
     """Each set of tiles in a stack. One pass over them all costs far less than one for each."""
+    if len(stack.keys) > TILES_AT_ONCE:
+        return [_zstd.compress(_laid_out(stack[n])) for n in range(len(stack.cuts) - 1)]
     gaps = stack.keys.copy()
     gaps[1:] -= stack.keys[:-1]
     firsts = [start for start, stop in pairwise(stack.cuts) if start < stop]
@@ -86,6 +86,20 @@ def encode_all(stack: Stack) -> list[bytes]:
         )
         for (a, c, e), (b, d, f) in cuts
     ]
+
+
+def _laid_out(tiles: Tiles) -> bytearray:
+    """What the frame of a large set holds. Nothing else of its size is made on the way."""
+    row_masks, byte_masks, content = bytearray(), bytearray(), bytearray()
+    for part in portions(len(tiles)):
+        masks, rows = _without_zeros(tiles.rows[part].ravel())
+        more_masks, values = _without_zeros(rows.view(np.uint8))
+        row_masks += masks.data
+        byte_masks += more_masks.data
+        content += values.data
+    count, gaps = len(tiles).to_bytes(4, "little"), np.diff(tiles.keys, prepend=0)
+    content[:0] = bytearray().join([count, gaps.data, row_masks, byte_masks])
+    return content
 
 
 def _without_zeros(
@@ -119,17 +133,28 @@ def _decoded(data: bytes) -> Tiles:
     if count > _MOST_TILES:
         raise ValueError("too many tiles")
     keys = np.frombuffer(raw, "<i8", count, offset=4).cumsum()
-    rows_at = _set_bits(np.frombuffer(raw, np.uint8, count * 8, offset=4 + count * 8))
-    rest = np.frombuffer(raw, np.uint8, offset=4 + count * 16)
-    byte_masks, values = rest[: len(rows_at)], rest[len(rows_at) :]
-    bytes_at = _set_bits(byte_masks)
-    if len(bytes_at) != len(values) or (keys[1:] <= keys[:-1]).any():
+    row_masks = np.frombuffer(raw, np.uint8, count * 8, offset=4 + count * 8)
+    rest, live_rows = np.frombuffer(raw, np.uint8, offset=4 + count * 16), _bit_count(row_masks)
+    byte_masks, values = rest[:live_rows], rest[live_rows:]
+    if len(byte_masks) != live_rows or (keys[1:] <= keys[:-1]).any():
         raise ValueError("inconsistent")
-    present = np.zeros(len(rows_at) * 8, np.uint8)
-    present[bytes_at] = values
-    rows = np.zeros(count * SIDE, np.uint64)
-    rows[rows_at] = present.view("<u8")
-    return Tiles(keys, rows.reshape(count, SIDE))
+    rows = np.zeros((count, SIDE), np.uint64)
+    for start in range(0, count, TILES_AT_ONCE):
+        rows_at = _set_bits(row_masks[start * 8 : (start + TILES_AT_ONCE) * 8])
+        bytes_at = _set_bits(byte_masks[: len(rows_at)])
+        if len(bytes_at) > len(values):
+            raise ValueError("too few bytes")
+        present = np.zeros(len(rows_at) * 8, np.uint8)
+        present[bytes_at] = values[: len(bytes_at)]
+        rows[start:].ravel()[rows_at] = present.view("<u8")
+        byte_masks, values = byte_masks[len(rows_at) :], values[len(bytes_at) :]
+    if len(values):
+        raise ValueError("bytes left over")
+    return Tiles(keys, rows)
+
+
+def _bit_count(masks: NDArray[np.uint8]) -> int:
+    return int.from_bytes(masks.data).bit_count()
 
 
 def _set_bits(masks: NDArray[np.uint8]) -> NDArray[np.intp]:

@@ -1,0 +1,59 @@
+import pytest
+
+from lifestore import InputError, Pattern
+
+SITE = "https://catagolue.hatsya.com"
+
+
+@pytest.mark.parametrize(
+    ("address", "rule"),
+    [
+        (f"{SITE}/hashsoup/C1/k_abc123/b3s23", "B3/S23"),
+        (f" {SITE}/hashsoup/C1/k_abc123/b36s23/?from=forum#top\n", "B36/S23"),
+        ("catagolue.appspot.com/hashsoup/C1/k_abc123/b2-as12", "B2-a/S12"),
+        ("/hashsoup/C1/k%5Fabc123/b38s23", "B38/S23"),
+        ("C1/k_abc123/b36s23", "B36/S23"),
+        ("C1/k_abc123", "B3/S23"),
+    ],
+)
+def test_an_address_gives_its_soup_under_its_rule(address, rule):
+    assert Pattern.soup(address).place() == Pattern.soup("k_abc123").place(rule=rule)
+
+
+def test_a_world_from_an_address_names_the_seed_and_may_have_another_rule(life):
+    address = f"{SITE}/hashsoup/C1/k_abc123/b36s23"
+    assert "B36/S23" in life(f"new --soup {address}").stderr
+    made = life(f"new --soup {address} --rule B3/S23").stderr
+    assert "B3/S23" in made
+    assert "from Catagolue's soup k_abc123." in made
+
+
+@pytest.mark.parametrize("symmetry", ["D8_1", "d8_1", "D4_+2", "D2_x", "C2_4", "8x32", "G1"])
+@pytest.mark.parametrize("form", ["{}/k_abc123", SITE + "/hashsoup/{}/k_abc123/b3s23"])
+def test_another_symmetry_is_refused_by_name(life, store, symmetry, form):
+    assert f"symmetry {symmetry}," in life(f"new --soup {form.format(symmetry)}", code=1).stderr
+    assert store.names() == []
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"{SITE}/object/xs4_33/b3s23",
+        f"{SITE}/hashsoup/C1",
+        "catagolue.hatsya.com/census/b3s23",
+        "C1/",
+        "C1/a/b3s23/more",
+    ],
+)
+def test_an_address_of_no_soup_is_refused(text):
+    with pytest.raises(InputError, match="not the address of a soup"):
+        Pattern.soup(text)
+
+
+@pytest.mark.parametrize("seed", ["a/b", "C1", "D8_1", "50%25", "runs/C1/7"])
+def test_other_text_is_a_seed_as_it_stands(seed):
+    assert Pattern.soup(seed).origin.source == f"Catagolue's soup {seed}"
+
+
+def test_a_seed_that_looks_like_an_address_is_given_in_one():
+    assert Pattern.soup("C1/D8_1%2Fk_0").origin.source == "Catagolue's soup D8_1/k_0"
