@@ -2,9 +2,10 @@
 
 import logging
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import closing, suppress
 from dataclasses import dataclass, field
+from traceback import clear_frames
 from typing import SupportsIndex
 
 from lifestore.analysis import fate
@@ -113,11 +114,19 @@ class Evolution:
             except OvertakenError:
                 defeats += 1
                 self._begin(self.reader.rows.tip())
-            except KeyboardInterrupt:
-                if self._commit_seconds > _COMMIT_SECONDS and self._draft.rows:
-                    with suppress(OvertakenError):
-                        self._commit(None)
+            except (LimitError, MemoryError) as error:
+                clear_frames(error.__traceback__)  # Let go of the run's grids, to have room.
+                self._keep_draft()
                 raise
+            except KeyboardInterrupt:
+                if self._commit_seconds > _COMMIT_SECONDS:
+                    self._keep_draft()
+                raise
+
+    def _keep_draft(self) -> None:
+        if self._draft.rows:
+            with suppress(OvertakenError):
+                self._commit(None)
 
     def _go_on(self, hurried: bool) -> None:
         """Go on from the latest generation: to the end or, if hurried, to one early commit."""
@@ -157,7 +166,7 @@ class Evolution:
             reader.stepper, reader.rows.id, grid, start, last, every, due, patience
         )
         with closing(recording.batches()) as batches:
-            for batch in self._committed_at_a_limit(batches):
+            for batch in batches:
                 if self.progress and not hurried:
                     self.progress(
                         self.done + batch.reached - self._draft.tip.generation, self.written
@@ -184,14 +193,6 @@ class Evolution:
                 ),
             )
         return self._every != every
-
-    def _committed_at_a_limit(self, batches: Iterator[Batch]) -> Iterator[Batch]:
-        try:
-            yield from batches
-        except LimitError:
-            if self._draft.rows:
-                self._commit(None)
-            raise
 
     def _look(self, looks: Looks, batch: Batch) -> Ending | None:
         for generation, grid in batch.looks:

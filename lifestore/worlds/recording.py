@@ -5,12 +5,13 @@ from collections.abc import Generator, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from math import inf
+from traceback import clear_frames
 from typing import NamedTuple
 
 from lifestore.analysis.looking import Looks
 from lifestore.engine import Grid, bulk
 from lifestore.engine.reel import Reel
-from lifestore.engine.run import Run
+from lifestore.engine.run import Run, is_huge
 from lifestore.engine.stepping import Stepper
 from lifestore.errors import LimitError
 from lifestore.storage import chain
@@ -27,6 +28,8 @@ _SECONDS_A_BYTE = 3e-8
 _GLANCE, _GLANCING_STEPS, _SMALL_BYTES = 3, 1024, 250_000
 # Enough work ahead to keep the cores busy through a commit.
 _LEAD_BYTES, _LEAD_BATCHES = 3_000_000, 200
+# Past this, there may be no room to make a batch while another is being committed.
+_HUGE_BATCH_BYTES = 100_000_000
 
 
 class Batch(NamedTuple):
@@ -55,6 +58,8 @@ class Batch(NamedTuple):
 
     def lead(self) -> int:
         """How many batches like this one to work ahead."""
+        if chain.size_of(self.rows) > _HUGE_BATCH_BYTES:
+            return 1
         if not self.rows or self.rows[-1].generation % self.every:
             return 2  # Leaps take long, and a commit's worth ahead is enough.
         return min(2 + _LEAD_BYTES // chain.size_of(self.rows), _LEAD_BATCHES)
@@ -75,10 +80,13 @@ class Recording:
     every: int
     looks: Looks | None = None
     patience: float = inf
-    _stored: int = 0
+
+    def __post_init__(self) -> None:
+        self._stored = self.start  # The generation of `grid`.
+        self._leaps = self.every >= _WORTH_LEAPING or is_huge(self.grid)
 
     def batches(self) -> Generator[Batch, None, None]:
-        reels = self._leaping() if self.every >= _WORTH_LEAPING else self._stepping()
+        reels = self._leaping() if self._leaps else self._stepping()
         return mapped_ahead(self._batch, reels, self.stepper.threads, Batch.lead)
 
     def _next_look(self, generation: int) -> int:
@@ -87,8 +95,10 @@ class Recording:
     def _reels(self, grid: Grid, at: int, stop: int) -> Iterator[tuple[int, Reel]]:
         """Each reel, with the generation that it ends at."""
         for reel in self.stepper.reels(grid, stop - at):
-            at, self.grid = at + len(reel), reel[-1]
-            yield at, reel
+            at += len(reel)
+            if at > self._stored:
+                self.grid, self._stored = reel[-1], at
+                yield at, reel
 
     def _stepping(self) -> Iterator[tuple[int, Reel | None]]:
         at = self.start
@@ -105,29 +115,42 @@ class Recording:
         while at < end_of_glances and (stop := self._next_stop(at)) <= end_of_glances:
             if bulk.weight(self.grid) > _SMALL_BYTES:
                 break
+            grid = self.grid
             with suppress(LimitError):  # The reels then get as near to the limit as can be.
                 skipped = max(stop - at - _GLANCE, 0)
-                self.grid, at = self.stepper.step(self.grid, skipped), at + skipped
-            yield from self._reels(self.grid, at, stop)
+                grid, at = self.stepper.step(grid, skipped), at + skipped
+            yield from self._at_least_to(at, self._reels(grid, at, stop))
             at = stop
         with Run(self.stepper, self.grid, self.last - at) as run:
             try:
                 yield from self._running(run, at)
-            except LimitError:
-                yield from self._up_to_a_limit(run, at)
+            except (LimitError, MemoryError) as error:
+                clear_frames(error.__traceback__)  # Let go of the leap's arrays, to have room.
+                reached = at + run.done
+                yield from self._at_least_to(reached, self._up_to_a_limit(run, reached))
                 raise
 
-    def _up_to_a_limit(self, run: Run, origin: int) -> Iterator[tuple[int, Reel]]:
+    def _up_to_a_limit(self, run: Run, reached: int) -> Iterator[tuple[int, Reel]]:
         """Keep what a run has reached. A small world is stepped right up to the limit."""
-        reached = origin + run.done
         if run.weight < _SMALL_BYTES:
-            reels = self._reels(run.grid, reached, min(reached + 2 * _WORTH_LEAPING, self.last))
-        else:
-            reels = iter([(reached + 1, run.next_reel())])
-        yield from ((at, reel) for at, reel in reels if at > self._stored)
+            yield from self._reels(run.grid, reached, min(reached + 2 * _WORTH_LEAPING, self.last))
+        elif reached >= self._stored:
+            yield reached + 1, run.next_reel()
+
+    def _at_least_to(
+        self, reached: int, reels: Iterator[tuple[int, Reel]]
+    ) -> Iterator[tuple[int, Reel]]:
+        """The reels after a leap. If the very first is past a limit, the leap's end is kept."""
+        try:
+            yield from reels
+        except LimitError:
+            if reached > self._stored:  # Its row needs the generation before it, which is gone.
+                before = self.stepper.step(self.grid, reached - 1 - self._stored)
+                yield from self._reels(before, reached - 1, reached)
+            raise
 
     def _running(self, run: Run, origin: int) -> Iterator[tuple[int, Reel | None]]:
-        """The run keeps one step behind each row, which needs the generation before it too."""
+        """The run stops one step before each row, which needs the generation before it too."""
         at = origin
         stored = reported = time.monotonic()
         while at < self.last:
@@ -154,7 +177,8 @@ class Recording:
         if reel is None:
             return Batch(reached, [], reached, [], self.every, [])
         first, digests = reached - len(reel) + 1, reel.cells.digests()
-        rows = chain.of_reel(self.world, reel, digests, first, self.start, self.every)
+        unbroken_since = reached if self._leaps else self.start  # A leap's rows are all whole.
+        rows = chain.of_reel(self.world, reel, digests, first, unbroken_since, self.every)
         looks, due = [], first - 1
         while (due := self._next_look(due)) <= reached:
             looks.append((due, reel[due - first]))
