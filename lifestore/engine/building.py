@@ -12,6 +12,7 @@ from lifestore.engine.tiles import (
     EMPTY,
     SHIFT,
     SIDE,
+    TILES_AT_ONCE,
     Ints,
     Tiles,
     Words,
@@ -129,11 +130,12 @@ def moved(tiles: Tiles, dx: int, dy: int) -> Tiles:
         return tiles
     x, y, width, height = tiles.bounds
     check_position(max(-x - dx, -y - dy, x + width - 1 + dx, y + height - 1 + dy))
-    # The corners are cut twice, since to hold them would take as much again as the result.
-    keys = distinct(*(keys for keys, _, _ in _corners(tiles, dx, dy)))
+    # The corners of many tiles are cut twice, since they take twice the room of the result.
+    held = list(_corners(tiles, dx, dy)) if len(tiles) <= TILES_AT_ONCE else None
+    keys = distinct(*(keys for keys, _, _ in held or _corners(tiles, dx, dy)))
     check_tiles(len(keys))
     rows = np.zeros((len(keys), SIDE), np.uint64)
-    for corner_keys, lines, words in _corners(tiles, dx, dy):
+    for corner_keys, lines, words in held or _corners(tiles, dx, dy):
         rows[keys.searchsorted(corner_keys), lines] |= words
     return Tiles(keys, rows)
 

@@ -88,17 +88,18 @@ def encode_all(stack: Stack) -> list[bytes]:
     ]
 
 
-def _laid_out(tiles: Tiles) -> bytearray:
+def _laid_out(tiles: Tiles) -> memoryview:
     """What the frame of a large set holds. Nothing else of its size is made on the way."""
-    row_masks, byte_masks, content = bytearray(), bytearray(), bytearray()
+    head = len(tiles).to_bytes(4, "little") + np.diff(tiles.keys, prepend=0).tobytes()
+    live_rows, live_bytes = map(np.count_nonzero, (tiles.rows, tiles.rows.view(np.uint8)))
+    *places, size = np.cumsum([len(head), 8 * len(tiles), live_rows, live_bytes]).tolist()
+    content = np.empty(size, np.uint8).data
+    content[: len(head)] = head
     for part in portions(len(tiles)):
-        masks, rows = _without_zeros(tiles.rows[part].ravel())
-        more_masks, values = _without_zeros(rows.view(np.uint8))
-        row_masks += masks.data
-        byte_masks += more_masks.data
-        content += values.data
-    count, gaps = len(tiles).to_bytes(4, "little"), np.diff(tiles.keys, prepend=0)
-    content[:0] = bytearray().join([count, gaps.data, row_masks, byte_masks])
+        row_masks, rows = _without_zeros(tiles.rows[part].ravel())
+        for section, data in enumerate([row_masks, *_without_zeros(rows.view(np.uint8))]):
+            content[places[section] : places[section] + len(data)] = data.data
+            places[section] += len(data)
     return content
 
 
