@@ -91,7 +91,7 @@ def encode_all(stack: Stack) -> list[bytes]:
 def _laid_out(tiles: Tiles) -> memoryview:
     """What the frame of a large set holds. Nothing else of its size is made on the way."""
     head = len(tiles).to_bytes(4, "little") + np.diff(tiles.keys, prepend=0).tobytes()
-    live_rows, live_bytes = map(np.count_nonzero, (tiles.rows, tiles.rows.view(np.uint8)))
+    live_rows, live_bytes = np.count_nonzero(tiles.rows), np.count_nonzero(tiles.rows.view("u1"))
     *places, size = np.cumsum([len(head), 8 * len(tiles), live_rows, live_bytes]).tolist()
     content = np.empty(size, np.uint8).data
     content[: len(head)] = head
