@@ -14,6 +14,7 @@ from lifestore.analysis import apgcodes
 from lifestore.cli import output as out
 from lifestore.engine import CONWAY, Edges, Grid
 from lifestore.errors import listed
+from lifestore.formats.soups import text_for
 from lifestore.surveys.keeping import in_words
 from lifestore.surveys.survey import Found, SettingSummary, Soup, Survey, plan_of
 from lifestore.worlds.stats import Extreme, Summary
@@ -189,7 +190,7 @@ def _finds(survey: Survey) -> list[tuple[str, Soup]]:
 
 
 def _command(survey: Survey, soup: Soup) -> str:
-    words = ["life", "new", "--soup", str(soup.seed)]
+    words = ["life", "new", "--soup", text_for(str(soup.seed))]
     if survey.root is None:
         size, edges = f"{soup.width}x{soup.height}", ["--edges", str(survey.edges)]
         words[2:] = ["--size", size, "--random", repr(soup.density), "--seed", str(soup.seed)]

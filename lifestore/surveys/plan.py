@@ -109,7 +109,7 @@ class Plan:
         if self.root is None:
             pattern = Pattern.random(setting.size, setting.density, int(seed))
         else:
-            pattern = Pattern.soup(str(seed))
+            pattern = Pattern.soup(soups.text_for(str(seed)))
         return pattern.place(edges=self.edges, rule=setting.rule)
 
 

@@ -1,6 +1,10 @@
+import re
+from hashlib import sha256
+
+import numpy as np
 import pytest
 
-from lifestore import InputError, Pattern
+from lifestore import Grid, InputError, Pattern
 
 SITE = "https://catagolue.hatsya.com"
 
@@ -57,3 +61,13 @@ def test_other_text_is_a_seed_as_it_stands(seed):
 
 def test_a_seed_that_looks_like_an_address_is_given_in_one():
     assert Pattern.soup("C1/D8_1%2Fk_0").origin.source == "Catagolue's soup D8_1/k_0"
+
+
+@pytest.mark.parametrize("root", ["D8_1/k_", "C1/a%2F?", f"{SITE}/hashsoup/C1/x/", "plain/"])
+def test_a_survey_leads_to_its_own_soups_whatever_its_root(life, store, root):
+    survey = store.survey("s", soups=1, root=root)
+    digest = np.frombuffer(sha256(f"{root}0".encode()).digest(), np.uint8)
+    soup = Grid.from_numpy(np.unpackbits(digest).reshape(16, 16), edges="open")
+    assert survey.grid(survey[0]) == soup
+    life(re.search(r"life (new --soup .*)", life("survey s").stdout)[1])
+    assert store.world()[0].grid == soup
