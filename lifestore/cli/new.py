@@ -85,13 +85,10 @@ def new(
     size = by_options(size, edges, rule).size
     if seed is not None and random is None:
         raise o.UsageError("--seed chooses among random cells, so it needs --random DENSITY.")
-    if random is not None:
-        if size is None:
-            raise o.UsageError("--random needs a size to fill, such as --size 80x50.")
-        state: Pattern | None = Pattern.random(size, random, seed)
-        size = None if edges is Edges.OPEN else size
-    elif soup is not None:
-        state = Pattern.soup(soup)
+    if random is not None and size is None:
+        raise o.UsageError("--random needs a size to fill, such as --size 80x50.")
+    if soup is not None:
+        state: Pattern | None = Pattern.soup(soup)
     else:
         state = meant.pattern_from(pattern, file, text, alive, read_as)
     if name and state is None and size is None and not stamps:
@@ -99,8 +96,9 @@ def new(
     with Store(db) as store:
         world = store.create(
             name,
-            state,
-            size=size,
+            # Random cells get no name here, so that a huge soup can be let go once it is encoded.
+            Pattern.random(size, random, seed) if size and random is not None else state,
+            size=None if edges is Edges.OPEN and random is not None else size,
             edges=edges,
             rule=rule,
             at=at,

@@ -57,7 +57,8 @@ def checksum(row: Row) -> bytes:
     for column in _CHECKSUMMED:
         if (value := row[column]) is not None:
             data = value if isinstance(value, bytes) else str(value).encode()
-            total.update(b"%d:%b" % (len(data), data))
+            total.update(b"%d:" % len(data))
+            total.update(data)
     return total.digest()
 
 

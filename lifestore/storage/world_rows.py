@@ -2,12 +2,14 @@
 
 import time
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from functools import cached_property
 from itertools import chain as concatenated
 from typing import Any, NamedTuple
 
 import numpy as np
 from sqlalchemy import Connection, Select, bindparam, delete, func, insert, select, text, update
+from sqlalchemy.exc import IntegrityError
 
 from lifestore.engine.bulk import Ints
 from lifestore.errors import DamageError, NotFoundError
@@ -20,6 +22,7 @@ from lifestore.storage.event_rows import Row, entry_of
 from lifestore.storage.tables import SHELF_BITS, events, seal, snapshots, worlds
 
 _EVENTS_AT_ONCE, _FEW_ROWS = 100, 64
+_LARGE_BYTES = 1_000_000
 
 _WORLD = select(worlds).where(worlds.c.id == bindparam("world"))
 _EVENTS = select(events).where(events.c.world_id == bindparam("world"))
@@ -175,8 +178,16 @@ class WorldRows:
             added = chain.size_of(rows) + sum(map(_size_of, new))
             advanced = {"head": new[-1]["checksum"], "touched": int(time.time())}
             connection.execute(_ADVANCE, {"world": self.id, "added": added, **advanced})
-            connection.execute(insert(events), [{"world_id": self.id, **row} for row in new])
-            self._insert(connection, rows)
+            self._add_events(connection, new)
+            self._add_snapshots(connection, rows)
+
+    def _add_events(self, connection: Connection, rows: list[Row]) -> None:
+        values = [{"world_id": self.id, **row} for row in rows]
+        connection.execute(insert(events), values)
+        if sum(map(_size_of, rows)) > _LARGE_BYTES:
+            # A statement keeps a copy of its values until it gets others. These it refuses.
+            with suppress(IntegrityError):
+                connection.execute(insert(events), dict.fromkeys(values[0]))
 
     def _lost(self, what: str) -> DamageError:
         return DamageError(
@@ -217,7 +228,7 @@ class WorldRows:
         with self.database.writing(chain.size_of(rows)) as connection:
             self.row()  # It may have been removed.
             connection.execute(delete(snapshots).where(_IN_RANGE), doomed)
-            self._insert(connection, rows)
+            self._add_snapshots(connection, rows)
 
     def add_ahead(self, rows: Sequence[Snapshot]) -> None:
         """Add rows whose event is still to come, to a world that nobody sees yet."""
@@ -225,9 +236,9 @@ class WorldRows:
             self.row()  # It may have been removed.
             added = {"added": chain.size_of(rows), "touched": int(time.time())}
             connection.execute(_ADVANCE, {"world": self.id, **added})
-            self._insert(connection, rows)
+            self._add_snapshots(connection, rows)
 
-    def _insert(self, connection: Connection, rows: Sequence[Snapshot]) -> None:
+    def _add_snapshots(self, connection: Connection, rows: Sequence[Snapshot]) -> None:
         one_row = f"({self.id:d}{', ?' * len(Snapshot._fields)})"
         for start in range(0, len(rows), _ROWS_A_STATEMENT):
             some = rows[start : start + _ROWS_A_STATEMENT]

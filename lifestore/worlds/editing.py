@@ -11,7 +11,7 @@ from lifestore.formats.stamps import Stamp, Stamps, in_words, shared_rule, stamp
 from lifestore.formats.stated import Stated
 from lifestore.history import names
 from lifestore.history.edits import Edit, check_placeable
-from lifestore.history.entries import Fingerprint
+from lifestore.history.entries import Entry, Fingerprint
 from lifestore.history.events import Created, Edited, Forked, Setting, coasting
 from lifestore.storage import chain, codec
 from lifestore.storage.catalog import Catalog
@@ -51,12 +51,13 @@ def first_grid(
     return grid, pattern.from_source(in_words(sources) or "a blank grid")
 
 
-def create(catalog: Catalog, name: str | None, grid: Grid, pattern: Pattern) -> WorldRows:
-    name, blank = None if name is None else names.checked(name), bulk.blank(grid)
+def creation(grid: Grid, pattern: Pattern) -> tuple[Entry, chain.Snapshot]:
+    """A new world's first entry and row. Neither holds on to the grid."""
+    blank = bulk.blank(grid)
     row = chain.whole(0, 0, grid, before=blank)
     setting = Setting(blank, pattern.symbols or Symbols(), pattern.origin)
     event = Created(setting, codec.Packed(row.cells))
-    return catalog.add(name, [Command().entry(None, event, Fingerprint.of(grid))], [row])
+    return Command().entry(None, event, Fingerprint.of(grid)), row
 
 
 def edit(reader: Reader, changes: Edit, step: bool) -> None:

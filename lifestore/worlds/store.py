@@ -74,8 +74,9 @@ class Store:
         With no state or stamps, a world with a size is all dead, and one without gets a glider.
         """
         asked = by_options(size, edges, rule)
-        grid, pattern = editing.first_grid(state, asked, at, as_stamps(stamps))
-        rows = editing.create(self._catalog, name, grid, pattern)
+        entry, row = editing.creation(*editing.first_grid(state, asked, at, as_stamps(stamps)))
+        del state  # Let go of the cells before SQLite makes its copies of them.
+        rows = self._catalog.add(None if name is None else names.checked(name), [entry], [row])
         self._catalog.sweep()
         return self._world(rows.id)
 

@@ -1,12 +1,13 @@
-"""Memory follows the cells. NumPy's and Python's share is counted here, and not SQLite's."""
+"""Memory follows the cells. What `measured` counts is the share of NumPy and Python."""
 
+import sys
 import tracemalloc
 from contextlib import contextmanager
 from types import SimpleNamespace
 
 import numpy as np
 import pytest
-from support import history_rows
+from support import LIFE, history_rows, python
 
 from lifestore import Grid, Pattern, Store
 from lifestore.engine import machine_code, run
@@ -125,3 +126,17 @@ def test_a_run_that_is_out_of_memory_keeps_its_history(store, monkeypatch, eithe
         assert again["soup"].generation > 0
         assert again["soup"].latest.grid == start.step(world.generation)
         assert all(verdict.sound for verdict in again.verify())
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs the peak that Linux keeps of a process")
+def test_a_new_soup_peaks_at_four_times_its_cells_above_a_small_command():
+    program = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], check=True)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
+    small, large = (
+        1024 * int(python(program, *LIFE, "new", "--size", size, "--random", "0.5"))
+        for size in ("20x20", "20000x20000")
+    )
+    assert large - small <= 4 * 20_000**2 // 8
