@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test check bench
+.PHONY: demo test check check-kernels bench
 
 demo: .venv/installed
 	@folder=$$(mktemp -d) && trap 'rm -r "$$folder"' EXIT && export LIFE_DB="$$folder/demo.db" && \
@@ -18,6 +18,11 @@ check: .venv/installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# The tests that work the kernels hardest, with every access to an array checked.
+check-kernels: .venv/installed-dev
+	$(BIN)/pytest -q -p checked_kernels -n 2 --dist loadfile tests/engine/test_stepping.py \
+		tests/engine/test_hashlife.py tests/engine/test_rules.py tests/surveys/test_surveys.py
 
 # An ordinary install in an environment of its own, since that is what users run.
 bench:

@@ -8,7 +8,6 @@ is `UNDECIDED`, and left to `fate.py`.
 The lifespan comes from winding the objects back against a 64-bit hash of each generation's changes.
 """
 
-import ctypes
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
@@ -16,7 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lifestore.analysis.fate import FIRST_LOOK
-from lifestore.engine import Grid, machine_code
+from lifestore.engine import Grid, jobs, machine_code
 from lifestore.engine.arena import ARENA_FIELDS, arena_of
 from lifestore.engine.bulk import Ints
 from lifestore.engine.threads import stopped_by
@@ -40,19 +39,14 @@ FOUND_SOUP, FOUND_SHAPE, FOUND_START, FOUND_STOP, FOUND_STILL = range(FOUND_FIEL
 _MOST_STEPS, _ROOM = 1 << 18, 1 << 18
 
 
-class Job(ctypes.Structure):
-    """The arguments of the shortcut's kernel. An array is given as its address."""
-
-    _fields_ = [
-        (name, ctypes.c_int64)
-        for name in (
-            *ARENA_FIELDS,
-            *("count", "next"),  # The soups.
-            *("limit", "steps", "most_cells"),  # The longest lifespan, and when to give up.
-            *("listed", "index", "marks", "mark_count", "order", "clusters", "cluster_count"),
-            *("results", "room", "found", "found_count", "found_cells", "cell_count"),
-        )
-    ]
+class SoupJob(jobs.Job):
+    _fields_ = jobs.fields(
+        *ARENA_FIELDS,
+        *("count", "next"),  # The soups.
+        *("limit", "steps", "most_cells"),  # The longest lifespan, and when to give up.
+        *("listed", "index", "marks", "mark_count", "order", "clusters", "cluster_count"),
+        *("results", "room", "found", "found_count", "found_cells", "cell_count"),
+    )
 
 
 class Ends(NamedTuple):
@@ -68,22 +62,17 @@ class Ends(NamedTuple):
 def ends_of(like: Grid, soups: NDArray[Any], limit: int, most_cells: int) -> Iterator[Ends]:
     """For [n, y, x] soups, each alone in a world like a grid."""
     steps = min(limit + FIRST_LOOK, _MOST_STEPS)
-    numbers, arrays = arena_of(like, soups, steps + LONGEST_WINDOW + 2)
     results = np.empty((len(soups), 2), np.int64)
     found, cells = np.empty((_ROOM, FOUND_FIELDS), np.int64), np.empty((_ROOM, 2), np.int64)
-    arrays |= {
-        "listed": np.empty((MOST_MARKS, 2), np.int64),
-        "index": np.zeros(INDEX_SIZE, np.int16),
-        "marks": np.empty((MOST_MARKS, MARK_FIELDS), np.int64),
-        "order": np.empty(MOST_MARKS, np.int64),
-        "clusters": np.empty((MOST_MARKS, CLUSTER_FIELDS), np.int64),
-        "results": results,
-        "found": found,
-        "found_cells": cells,
-    }
-    numbers |= {name: array.ctypes.data for name, array in arrays.items()}
-    job = Job(
-        count=len(soups), limit=limit, steps=steps, most_cells=most_cells, room=_ROOM, **numbers
+    job = SoupJob(like.rule, **arena_of(like, soups, steps + LONGEST_WINDOW + 2))
+    job.set(count=len(soups), limit=limit, steps=steps, most_cells=most_cells)
+    job.set(results=results, room=_ROOM, found=found, found_cells=cells)
+    job.set(
+        listed=np.empty((MOST_MARKS, 2), np.int64),
+        index=np.zeros(INDEX_SIZE, np.int16),
+        marks=np.empty((MOST_MARKS, MARK_FIELDS), np.int64),
+        order=np.empty(MOST_MARKS, np.int64),
+        clusters=np.empty((MOST_MARKS, CLUSTER_FIELDS), np.int64),
     )
 
     def give_up() -> None:

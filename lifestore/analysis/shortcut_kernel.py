@@ -24,7 +24,7 @@ from lifestore.analysis.linking import REACH
 from lifestore.engine import arena_kernel as arena
 from lifestore.engine.jit import entry, inlined, pointer
 
-_JOB = np.dtype(at.Job)
+_JOB = np.dtype(at.SoupJob)
 _NEVER = 1 << 40
 # In a finite world: the windows to wait for a ship to hit something, and when to check for a cycle.
 _PATIENCE, _FIRST_SEARCH = 16, 1024

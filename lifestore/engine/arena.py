@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from lifestore.engine.geometry import Edges, Size
 from lifestore.engine.grid import Grid
-from lifestore.engine.kernel_rules import RULE_FIELDS, rule_arrays, rule_numbers
+from lifestore.engine.jobs import Values
 from lifestore.engine.layout import Layout, Space
 from lifestore.engine.tiles import SIDE, key_of
 
@@ -21,15 +21,11 @@ from lifestore.engine.tiles import SIDE, key_of
 _PLANE = Size(129 * SIDE, 129 * SIDE)
 
 ARENA_FIELDS = (
-    *RULE_FIELDS,
     *("width", "height", "wraps", "is_open", "slots", "links"),  # The layout.
     *("cells", "awake", "queue", "scratch"),  # As `tile_step.py` has them.
     *("is_used", "used"),  # The slots that have had a live cell, as flags and as a counted list.
     *("soups", "soup_rows", "soup_words", "first_slot"),  # What to load, and where.
-    *(
-        "age",
-        "has_escaped",
-    ),  # The steps taken, and whether a cell has left the open plane's square.
+    *("age", "has_escaped"),  # The steps taken, and whether a cell has left the plane's square.
     *("changes", "prints"),  # By age: how many cells differ from two steps before, and their hash.
 )
 
@@ -40,10 +36,8 @@ def _layout(size: Size, edges: Edges) -> Layout:
     return Space(size, edges).layout(key_of(columns[None], rows[:, None]).ravel())
 
 
-def arena_of(
-    like: Grid, soups: NDArray[Any], most_steps: int
-) -> tuple[dict[str, int], dict[str, np.ndarray]]:
-    """The numbers and the arrays for running some [n, y, x] soups in worlds like a grid."""
+def arena_of(like: Grid, soups: NDArray[Any], most_steps: int) -> Values:
+    """What a job needs for running some [n, y, x] soups in worlds like a grid."""
     size, (count, height, width) = like.size or _PLANE, soups.shape
     layout = _layout(size, like.edges if like.size else Edges.DEAD)
     slots = len(layout.keys)
@@ -52,8 +46,7 @@ def arena_of(
         _, height, width = (soups := np.pad(soups, margins)).shape
     words = np.zeros((count, -(-height // SIDE) * SIDE, -(-width // SIDE) * 8), np.uint8)
     words[:, :height, : -(-width // 8)] = np.packbits(soups, axis=2, bitorder="little")
-    numbers = {
-        **rule_numbers(like.rule),
+    return {
         **size._asdict(),
         "wraps": like.edges is Edges.WRAP,
         "is_open": like.size is None,
@@ -61,9 +54,6 @@ def arena_of(
         "soup_rows": words.shape[1],
         "soup_words": words.shape[2] // 8,
         "first_slot": 0 if like.size else slots // 2,
-    }
-    return numbers, {
-        **rule_arrays(like.rule),
         "links": layout.links,
         "cells": np.zeros((2, slots + 1, SIDE), np.uint64),
         "awake": np.zeros((2, slots + 1), np.uint64),

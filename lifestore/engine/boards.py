@@ -1,13 +1,10 @@
 """Two ways to step the tiles of one layout: NumPy for small jobs, the kernel for large ones."""
 
-import ctypes
-
 import numpy as np
 
-from lifestore.engine import circuit, machine_code
+from lifestore.engine import circuit, jobs, machine_code
 from lifestore.engine.circuit import Word
 from lifestore.engine.grid import Grid, tiles_of
-from lifestore.engine.kernel_rules import RULE_FIELDS, rule_arrays, rule_numbers
 from lifestore.engine.layout import LAST_BIT, WEST_BIT, Layout
 from lifestore.engine.reel import Reel, Stack
 from lifestore.engine.rule import Rule
@@ -95,24 +92,18 @@ class ArrayBoard:
         return Stack(self._layout.keys[live.nonzero()[1]], frames[live], cuts)
 
 
-class Job(ctypes.Structure):
-    """The arguments of the tile kernel. An array is given as its address."""
-
-    _fields_ = [
-        (name, ctypes.c_int64)
-        for name in (
-            *RULE_FIELDS,
-            *("slots", "links"),  # The layout.
-            *("cells", "awake", "tallies", "scratch"),  # What the kernel works on.
-            *("age", "steps"),  # The steps taken so far, and those to take now.
-            "woken",  # It counts the steps of tiles that were not asleep.
-            # Room for so many tiles, to write out each generation's live tiles, its changes since
-            # two generations ago, and a line of totals. With no room, nothing is written.
-            *("room", "keys", "rows", "totals"),
-            # Or else, the slots whose population and fingerprint go in `totals`.
-            *("traced_from", "traced_to"),
-        )
-    ]
+class TileJob(jobs.Job):
+    _fields_ = jobs.fields(
+        *("slots", "links"),  # The layout.
+        *("cells", "awake", "tallies", "scratch"),  # What the kernel works on.
+        *("age", "steps"),  # The steps taken so far, and those to take now.
+        "woken",  # It counts the steps of tiles that were not asleep.
+        # Room for so many tiles, to write out each generation's live tiles, its changes since
+        # two generations ago, and a line of totals. With no room, nothing is written.
+        *("room", "keys", "rows", "totals"),
+        # Or else, the slots whose population and fingerprint go in `totals`.
+        *("traced_from", "traced_to"),
+    )
 
 
 class KernelBoard:
@@ -126,16 +117,15 @@ class KernelBoard:
         for part in portions(slots):
             self._cells[0, :-1][part] = tiles_of(grid).rows_at(layout.keys[part])
         self._cells[1, layout.keys.searchsorted(previous.keys)] = previous.rows
-        self._arrays = {
-            **rule_arrays(grid.rule),
-            "links": layout.links,
-            "cells": self._cells,
-            "awake": np.full((2, slots + 1), FULL_ROW),
-            "tallies": np.zeros((2, slots, 2), np.int64),
-            "scratch": np.zeros((3, SIDE + 2), np.uint64),
-        }
-        addresses = {name: array.ctypes.data for name, array in self._arrays.items()}
-        self._job = Job(slots=slots, **rule_numbers(grid.rule), **addresses)
+        self._job = TileJob(
+            grid.rule,
+            slots=slots,
+            links=layout.links,
+            cells=self._cells,
+            awake=np.full((2, slots + 1), FULL_ROW),
+            tallies=np.zeros((2, slots, 2), np.int64),
+            scratch=np.zeros((3, SIDE + 2), np.uint64),
+        )
 
     @property
     def woken(self) -> int:
@@ -156,18 +146,17 @@ class KernelBoard:
         return taken
 
     def trace(self, steps: int, slots: slice) -> Ints:
-        job, totals = self._job, np.empty((steps, 4), np.int64)
-        job.traced_from, job.traced_to, job.totals = slots.start, slots.stop, totals.ctypes.data
+        totals = np.empty((steps, 4), np.int64)
+        self._job.set(traced_from=slots.start, traced_to=slots.stop, totals=totals)
         self.run(steps)
         return totals[:, :2]
 
     def record(self, steps: int) -> Reel:
         before = self._grid.population if self._population is None else self._population
-        job = self._job
-        job.room = job.slots + _REEL_TILES
-        keys, rows = np.empty((2, job.room), np.int64), np.empty((2, job.room, SIDE), np.uint64)
+        room = self._job.slots + _REEL_TILES
+        keys, rows = np.empty((2, room), np.int64), np.empty((2, room, SIDE), np.uint64)
         totals = np.empty((steps, 4), np.int64)
-        job.keys, job.rows, job.totals = keys.ctypes.data, rows.ctypes.data, totals.ctypes.data
+        self._job.set(room=room, keys=keys, rows=rows, totals=totals)
         live, changed, populations, births = totals[: self.run(steps)].T.tolist()
         self._population = populations[-1]
         cells = Stack(keys[0, : live[-1]], rows[0, : live[-1]], [0, *live])

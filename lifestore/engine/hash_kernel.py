@@ -29,7 +29,7 @@ from lifestore.engine.jit import (
 from lifestore.engine.selects import EAST, OWN, WEST
 from lifestore.engine.tiles import SALTS, SHIFT, SIDE, Words
 
-_JOB = np.dtype(at.Job)
+_JOB = np.dtype(at.HashLifeJob)
 _HALF, _QUARTER = SIDE // 2, SIDE // 4
 _OWN, _NEXT = 13, 14
 _UNKNOWN = -1

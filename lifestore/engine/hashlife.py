@@ -10,14 +10,12 @@ All nodes lie in one array, as eight 32-bit numbers each, and a leaf takes the r
 module takes tiles in and out, and `hash_kernel.py` does the rest.
 """
 
-import ctypes
 from typing import NamedTuple
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from lifestore.engine import machine_code
-from lifestore.engine.kernel_rules import RULE_FIELDS, rule_arrays, rule_numbers
+from lifestore.engine import jobs, machine_code
 from lifestore.engine.rule import Rule
 from lifestore.engine.tiles import (
     SHIFT,
@@ -52,21 +50,15 @@ _HALF = SIDE // 2
 _FIRST_INDEX = 1 << 14
 
 
-class Job(ctypes.Structure):
-    """The arguments of the HashLife kernel. An array is given as its address."""
-
-    _fields_ = [
-        (name, ctypes.c_int64)
-        for name in (
-            *RULE_FIELDS,
-            *("nodes", "used", "room"),  # The nodes: how many there are, and may be.
-            *("index", "index_bits", "indexed"),  # Finds a node by its content.
-            *("frames", "scratch"),  # What the kernel works on.
-            *("task", "given", "made", "count"),  # So many leaves or quarters, and their nodes.
-            *("node", "level", "power"),  # What to advance, by 2**power steps.
-            *("spent", "allowed"),  # Nanoseconds, as estimated from the work.
-        )
-    ]
+class HashLifeJob(jobs.Job):
+    _fields_ = jobs.fields(
+        *("nodes", "used", "room"),  # The nodes: how many there are, and may be.
+        *("index", "index_bits", "indexed"),  # Finds a node by its content.
+        *("frames", "scratch"),  # What the kernel works on.
+        *("task", "given", "made", "count"),  # So many leaves or quarters, and their nodes.
+        *("node", "level", "power"),  # What to advance, by 2**power steps.
+        *("spent", "allowed"),  # Nanoseconds, as estimated from the work.
+    )
 
 
 class Tree(NamedTuple):
@@ -85,14 +77,13 @@ class Table:
         self.rule = rule
         # Three quarters are for the nodes. Their pages are touched only as they fill.
         self._nodes = np.zeros((BUDGET_BYTES * 3 // 4 // 32, NODE_WORDS), np.int32)
-        self._arrays = {
-            **rule_arrays(rule),
-            "nodes": self._nodes,
-            "frames": np.zeros((80, 16), np.int32),
-            "scratch": np.zeros((3, SIDE), np.uint64),
-        }
-        addresses = {name: array.ctypes.data for name, array in self._arrays.items()}
-        self._job = Job(room=len(self._nodes), **rule_numbers(rule), **addresses)
+        self._job = HashLifeJob(
+            rule,
+            room=len(self._nodes),
+            nodes=self._nodes,
+            frames=np.zeros((80, 16), np.int32),
+            scratch=np.zeros((3, SIDE), np.uint64),
+        )
         self.clear()
 
     @property
@@ -104,27 +95,26 @@ class Table:
         self._use_index(np.zeros(min(_FIRST_INDEX, BUDGET_BYTES // 32), np.uint64))
 
     def _use_index(self, index: Words) -> None:
-        self._index = index
-        self._job.index, self._job.index_bits = index.ctypes.data, len(index).bit_length() - 1
+        self._job.set(index=index, index_bits=len(index).bit_length() - 1)
 
-    def _call(self, task: int, **arguments: int) -> int:
+    def _call(self, task: int, **arguments: int | np.ndarray) -> int:
         """Run the kernel, and give it a larger index whenever it needs one."""
         job = self._job
         while True:
-            for name, value in {"task": task, **arguments}.items():
-                setattr(job, name, value)
+            job.set(task=task, **arguments)
             if (answer := machine_code.run(KERNEL, job)) != FULL:
                 return answer
-            old = self._index
+            old = job.arrays["index"]
             if job.used + MARGIN > job.room or 2 * old.nbytes > BUDGET_BYTES // 4:
                 raise FullError
             self._use_index(np.zeros(2 * len(old), np.uint64))
-            job.task, job.given, job.count = INDEX_AGAIN, old.ctypes.data, len(old)
+            job.set(task=INDEX_AGAIN, given=old, count=len(old))
             machine_code.run(KERNEL, job)
+            del old, job.arrays["given"]  # It is half as large as the new one.
 
     def _added(self, task: int, contents: np.ndarray) -> Ints:
-        contents, made = np.ascontiguousarray(contents), np.empty(len(contents), np.int64)
-        self._call(task, given=contents.ctypes.data, made=made.ctypes.data, count=len(made))
+        made = np.empty(len(contents), np.int64)
+        self._call(task, given=np.ascontiguousarray(contents), made=made, count=len(made))
         return made
 
     def _joined(self, quarters: Ints | list[list[int]]) -> Ints:

@@ -9,12 +9,12 @@ import numpy as np
 from numba import carray
 
 from lifestore.engine import layout as at
-from lifestore.engine.boards import Job
+from lifestore.engine.boards import TileJob
 from lifestore.engine.jit import count_bits, entry, inlined, pointer, rule_at
 from lifestore.engine.tile_step import awake_span, step_tile, wake
 from lifestore.engine.tiles import SALTS, SIDE, Ints, Words, salted, scrambled
 
-_JOB = np.dtype(Job)
+_JOB = np.dtype(TileJob)
 
 
 @inlined
@@ -50,7 +50,7 @@ def _append(keys: Ints, rows: Words, end: int, key: int, tile: Words, span: Any)
 
 @entry
 def run(job_at: int) -> int:
-    """Take as many of a `Job`'s steps as there is room for, and return how many."""
+    """Take as many of a job's steps as there is room for, and return how many."""
     job = carray(job_at, 1, _JOB)[0]
     slots, room, age, steps = job.slots, job.room, job.age, job.steps
     table = rule_at(job.table)

@@ -1,0 +1,36 @@
+"""A job is the arguments of a kernel: numbers, and arrays given by their addresses."""
+
+import ctypes
+
+import numpy as np
+
+from lifestore.engine.rule import CONWAY, Rule
+from lifestore.engine.selects import workspace
+
+# The adder's table and whether it is B3/S23's. Or else so many selects, and room to run them.
+_RULE_FIELDS = "table", "conway", "select_count", "selects", "workspace"
+
+Values = dict[str, int | np.ndarray]
+
+
+def fields(*names: str) -> list[tuple[str, type[ctypes.c_int64]]]:
+    """The `_fields_` of a kind of job, which its kernel reads by the same names."""
+    return [(name, ctypes.c_int64) for name in (*_RULE_FIELDS, *names)]
+
+
+class Job(ctypes.Structure):
+    """It keeps its `arrays` alive, for as long as the kernel may run."""
+
+    def __init__(self, rule: Rule, **values: int | np.ndarray) -> None:
+        self.arrays: dict[str, np.ndarray] = {}
+        self.set(table=rule.table, conway=rule == CONWAY, **values)
+        if not rule.is_totalistic:
+            selects = rule.selects
+            self.set(select_count=len(selects), selects=selects, workspace=workspace(selects))
+
+    def set(self, **values: int | np.ndarray) -> None:
+        for name, value in values.items():
+            getattr(type(self), name)  # A misspelt name would leave the kernel with a zero.
+            if isinstance(value, np.ndarray):
+                self.arrays[name], value = value, value.ctypes.data
+            setattr(self, name, value)
