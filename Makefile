@@ -21,8 +21,8 @@ check: .venv/installed-dev
 
 # The tests that work the kernels hardest, with every access to an array checked.
 check-kernels: .venv/installed-dev
-	$(BIN)/pytest -q -p checked_kernels -n 2 --dist loadfile tests/engine/test_stepping.py \
-		tests/engine/test_hashlife.py tests/engine/test_rules.py tests/surveys/test_surveys.py
+	$(BIN)/pytest -q -p checked_kernels -n 2 --dist loadfile tests/native/test_stepping.py \
+		tests/native/test_hashlife.py tests/engine/test_rules.py tests/surveys/test_surveys.py
 
 # An ordinary install in an environment of its own, since that is what users run.
 bench:

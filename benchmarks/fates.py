@@ -38,5 +38,5 @@ def fates():
             store.create(None, read_pattern(lidka)).evolve(29055)
 
     looking = call(record, runs=5)
-    with mock.patch("lifestore.analysis.looking.Looks.next", return_value=10**18):
+    with mock.patch("lifestore.worlds.ending_checks.EndingChecks.next", return_value=10**18):
         compare("Recording Lidka, against not looking", looking, call(record, runs=5), at_most=1.1)

@@ -1,22 +1,62 @@
 """What can go wrong. Every message names the cause and, where there is one, the way out."""
 
-from collections.abc import Iterable
-from typing import Self
+from collections.abc import Callable
+from enum import Enum
+from typing import NamedTuple, Self
+
+
+class Call(Enum):
+    """A call that advice can name."""
+
+    STORE = "Store(path)"
+    BUILTIN_NAMES = "builtin_names()"
+    READ_PATTERN = "read_pattern()"
+    SAVE_REPLAY = "save_replay()"
+    CREATE = "store.create()"
+    LOAD = "store.load()"
+    NAMES = "store.names()"
+    USE = "store.use(name)"
+    VERIFY = "store.verify()"
+    REPAIR = "store.verify(repair=True)"
+    EVOLVE = "world.evolve()"
+
+
+class Keyword(NamedTuple):
+    """A keyword argument that advice can name, perhaps with its value."""
+
+    name: str
+    value: object = ""
+
+
+def _in_python(name: Call | Keyword) -> str:
+    return f"`{name.value}`" if isinstance(name, Call) else f"`{name.name}={name.value}`"
+
+
+class Advice:
+    """A sentence with {} for each call or keyword, which the command line spells its own way."""
+
+    def __init__(self, sentence: str = "", *names: Call | Keyword) -> None:
+        self.sentence, self.names = sentence, names
+
+    def spelt(self, spelling: Callable[[Call | Keyword], str] = _in_python) -> str:
+        return self.sentence.format(*map(spelling, self.names))
+
+
+NO_ADVICE = Advice()
 
 
 class LifeError(Exception):
-    """The base of every error that lifestore raises on purpose.
+    """The base of every error that lifestore raises on purpose."""
 
-    `advice` names calls and keywords as Python has them, in backticks. The command line puts its
-    own commands and options in their place.
-    """
-
-    def __init__(self, cause: str, advice: str = "") -> None:
+    def __init__(self, cause: str, advice: Advice = NO_ADVICE) -> None:
         super().__init__(cause, advice)
         self.cause, self.advice = cause, advice
 
     def __str__(self) -> str:
-        return f"{self.cause} {self.advice}".rstrip()
+        return f"{self.cause} {self.advice.spelt()}".rstrip()
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({str(self)!r})"
 
     def within(self, context: str) -> Self:
         """The same error, after a sentence that says what was being done."""
@@ -45,17 +85,3 @@ class DiskFullError(StoreError):
 
 class DamageError(StoreError):
     """Stored history that fails its checks."""
-
-
-def listed(words: list[str], last: str = "and") -> str:
-    """Such as "a, b and c"."""
-    return f" {last} ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
-
-
-def suggestion(typed: str, known: Iterable[str]) -> str:
-    """A sentence that offers the known name nearest to a misspelt one, or nothing."""
-    from difflib import get_close_matches
-
-    folded = {name.casefold(): name for name in known}
-    close = get_close_matches(typed.casefold(), folded, n=1)
-    return f" Did you mean {folded[close[0]]!r}?" if close else ""

@@ -2,11 +2,12 @@
 
 from typing import SupportsIndex
 
-from lifestore.engine import Edges, Grid, Rule
-from lifestore.engine.limits import check_type
+from lifestore.engine import Edges, Rule
+from lifestore.engine.checks import check_type
 from lifestore.formats import picture
-from lifestore.formats.pattern import Symbols
-from lifestore.formats.reading import parse_pattern
+from lifestore.formats.parsing import parse_pattern
+from lifestore.grids.grid import Grid
+from lifestore.grids.origin import Symbols
 
 
 class Game:

@@ -16,7 +16,7 @@ import numba
 import numpy as np
 from numba.extending import intrinsic, overload
 
-from lifestore.engine import jit, machine_code
+from lifestore.native import jit, machine_code
 
 # The start and the end of each array of the job that is running.
 EXTENTS = np.zeros((64, 2), np.int64)

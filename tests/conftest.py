@@ -16,7 +16,7 @@ from typer.testing import CliRunner
 
 from lifestore import Store
 from lifestore.cli.application import application
-from lifestore.engine import hashlife, run, stepping
+from lifestore.native import hashlife, policy
 
 APP = application()
 
@@ -62,15 +62,15 @@ def store():
 @pytest.fixture(params=["numpy", "compiled"])
 def either_path(request, monkeypatch):
     """Users never choose how a job runs, so this is the one place where tests reach inside."""
-    monkeypatch.setattr(stepping, "_LARGE_JOB", math.inf if request.param == "numpy" else 0)
+    monkeypatch.setattr(policy, "_LARGE_JOB", math.inf if request.param == "numpy" else 0)
 
 
 @pytest.fixture(params=["roomy", "tiny"])
 def hashed(request, monkeypatch):
     """Users never choose how a job runs. Here HashLife takes them all, perhaps with little room."""
-    monkeypatch.setattr(stepping, "SHORTEST_HASHED", 1)
-    monkeypatch.setattr(run, "_SHORTEST_STRETCH", 1)
-    monkeypatch.setattr(run.Run, "_credit", math.inf)
+    monkeypatch.setattr(policy, "_SHORTEST_RUN", 1)
+    monkeypatch.setattr(policy, "_SHORTEST_PART", 1)
+    monkeypatch.setattr(policy.Account, "_credit", math.inf)
     monkeypatch.setattr(hashlife, "BUDGET_BYTES", 1 << (15 if request.param == "tiny" else 24))
 
 

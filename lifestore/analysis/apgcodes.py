@@ -10,8 +10,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from lifestore.engine import Grid, bulk
-from lifestore.engine.bulk import Ints
+from lifestore.engine import Grid, Ints, transforms
 
 _DIGITS = "0123456789abcdefghijklmnopqrstuvwxyz"
 _BAND, _LONGEST_RUN = 5, 39
@@ -69,4 +68,4 @@ def decode(code: str) -> Grid | None:
             cells += [(x, top + row) for row in range(_BAND) if _DIGITS.index(item) >> row & 1]
             x += 1
     grid = Grid(None, cells)
-    return bulk.moved(grid, -grid.frame.x, -grid.frame.y)
+    return transforms.moved(grid, -grid.frame.x, -grid.frame.y)

@@ -3,20 +3,21 @@
 import re
 from collections import Counter
 from dataclasses import dataclass, field
+from typing import Any, Generic
 
 import numpy as np
 
-from lifestore.analysis import named_objects
-from lifestore.analysis.clusters import Clusters, clusters_of, tries
+from lifestore.analysis.clusters import Clusters, clusters_of
 from lifestore.analysis.fate import Fate
 from lifestore.analysis.fate import fate as fate_of
-from lifestore.analysis.future import Future
-from lifestore.analysis.objects import UNKNOWN, Object, objects_in
-from lifestore.engine import Grid, Region, Rule, bulk
-from lifestore.engine.stepping import Stepper
-from lifestore.errors import listed
-
-UNIDENTIFIED = "unidentified cluster"
+from lifestore.analysis.objects import UNKNOWN, Object, with_apgcode
+from lifestore.analysis.settling_search import tries
+from lifestore.analysis.splitting import objects_in
+from lifestore.analysis.trajectory import Trajectory
+from lifestore.engine import Grid, Region, arrays
+from lifestore.engine.grid import AnyGrid
+from lifestore.native.stepper import Stepper
+from lifestore.text import listed
 
 # In a finite world a ship may be passing close to something, so a few later moments are tried too.
 _RETRIES, _RETRY_STEPS = 6, 37
@@ -24,32 +25,12 @@ _LONGEST_WINDOW, _LONGEST_WORD = 1 << 16, 48
 _GROWTH_WINDOW, _GROWTH_MARGIN, _GROWTH_STEPS = 16, 48, 10_000
 
 
-def described(period: int, dx: int, dy: int, population: int) -> str:
-    """Words for an object that has no apgcode."""
-    if dx or dy:
-        return f"period-{period} ship moving {dx},{dy}"
-    return f"{population}-cell {'still life' if period == 1 else f'period-{period} oscillator'}"
+@dataclass(frozen=True, kw_only=True)
+class Tally(Object, Generic[AnyGrid]):
+    """How many there are of one object."""
 
-
-@dataclass(frozen=True)
-class Tally:
-    """How many there are of one object. In random soups, one in `one_in` objects is such a one."""
-
-    apgcode: str | None
-    name: str | None
     count: int
-    one_in: float | None = field(repr=False)
-    example: Grid = field(repr=False, compare=False)
-    period: int | None = field(default=None, repr=False)
-    dx: int = field(default=0, repr=False, compare=False)
-    dy: int = field(default=0, repr=False, compare=False)
-
-    @property
-    def label(self) -> str:
-        if self.name or self.example.is_empty:
-            return self.name or "growing pattern"
-        figures = self.period or 1, self.dx, self.dy, self.example.population
-        return self.apgcode or described(*figures)
+    example: AnyGrid = field(repr=False, compare=False)
 
     def __str__(self) -> str:
         name = (
@@ -67,11 +48,11 @@ class Tally:
 
 
 @dataclass(frozen=True)
-class Census:
+class Census(Generic[AnyGrid]):
     """The objects, commonest first. With no `lifespan`, they are those of a grid still changing."""
 
     lifespan: int | None
-    objects: list[Tally]
+    objects: list[Tally[AnyGrid]]
 
     def in_words(self, most: int = 12) -> str:
         words = [str(tally) for tally in self.objects[:most]]
@@ -82,12 +63,13 @@ class Census:
     __str__ = in_words
 
 
-def of_fate(fate: Fate) -> Census:
+def of_fate(fate: Fate[AnyGrid]) -> Census[AnyGrid]:
     return Census(fate.lifespan, _tallies(objects_of(fate), fate.grid))
 
 
-def objects_of(fate: Fate, stepper: Stepper | None = None) -> Counter[Object]:
-    grid, stepper = fate.grid, stepper or Stepper()
+def objects_of(fate: Fate[AnyGrid], stepper: Stepper | None = None) -> Counter[Object]:
+    grid: Grid = fate.grid
+    stepper = stepper or Stepper()
     if fate.settlement:  # By then its objects are clear of one another.
         grid = fate.settlement.at(fate.settlement.generation)
     period = 1 if fate.lifespan is None else min(fate.period or 1, _LONGEST_WINDOW)
@@ -98,19 +80,19 @@ def objects_of(fate: Fate, stepper: Stepper | None = None) -> Counter[Object]:
     return counts
 
 
-def growing_part(fate: Fate, stepper: Stepper) -> Object:
+def growing_part(fate: Fate[AnyGrid], stepper: Stepper) -> Object:
     """Its code is made from populations, so it is run again without any oscillators far away."""
     clusters = clusters_of(fate.grid, _GROWTH_WINDOW, stepper)
     restless = clusters.period[clusters.cluster] == 0
-    near = bulk.from_cells(fate.grid, clusters.x[restless], clusters.y[restless]).frame
+    near = arrays.from_cells(fate.grid, clusters.x[restless], clusters.y[restless]).frame
     part = fate.grid.cropped(near.grown(_GROWTH_MARGIN))
     limit, most_cells = max(2 * fate.generation, _GROWTH_STEPS), 4 * fate.grid.population + 10_000
-    alone = fate if part == fate.grid else fate_of(Future(part, stepper), limit, 0, most_cells)
+    alone = fate if part == fate.grid else fate_of(Trajectory(part, stepper), limit, 0, most_cells)
     is_same = alone.growth_code and alone.period and (fate.period or 0) % alone.period == 0
-    return Object(alone.growth_code if is_same else fate.growth_code, Grid())
+    return with_apgcode(Object(), (alone if is_same else fate).growth_code, fate.grid.rule)
 
 
-def out_of_view(ships: Grid, period: int, frame: Region) -> Census:
+def out_of_view(ships: Grid, period: int, frame: Region) -> Census[Grid]:
     """Those of some objects that have no cell in a frame."""
     return Census(None, _tallies(_counted(ships, period, Stepper(), 0, frame), ships))
 
@@ -147,13 +129,11 @@ def _clearest(grid: Grid, period: int, stepper: Stepper, retries: int) -> Cluste
     return best
 
 
-def _tally(found: Object, count: int, rule: Rule) -> Tally:
-    name, one_in = named_objects.known(found.apgcode, rule) or (None, None)
-    name = name if found.apgcode or found.period else UNIDENTIFIED
-    motion = found.period, found.dx, found.dy
-    return Tally(found.apgcode, name, count, one_in, found.example, *motion)
-
-
-def _tallies(counts: Counter[Object], grid: Grid) -> list[Tally]:
-    tallies = [_tally(found, count, grid.rule) for found, count in counts.items()]
+def _tallies(counts: Counter[Object], like: AnyGrid) -> list[Tally[AnyGrid]]:
+    """Their examples are grids of the class of the one that was counted."""
+    plane = type(like)(rule=like.rule)
+    tallies: list[Tally[AnyGrid]] = []
+    for found, count in counts.items():
+        facts: dict[str, Any] = vars(found) | {"example": plane | found.example}
+        tallies.append(Tally(count=count, **facts))
     return sorted(tallies, key=lambda t: (-t.count, t.name is None, t.name or t.apgcode or t.label))

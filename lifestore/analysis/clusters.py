@@ -5,21 +5,19 @@ window of generations, and connect those that are so near. Each cluster then doe
 just what it would do alone. If it comes back to its first shape, it does so for ever.
 """
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
-from lifestore.analysis import linking
-from lifestore.engine import Edges, Grid, bulk
-from lifestore.engine.bulk import Ints
-from lifestore.engine.stepping import Stepper
+from lifestore.analysis import components
+from lifestore.engine import Edges, Grid, Ints, arrays
+from lifestore.engine.geometry import REACH
 from lifestore.errors import LimitError
+from lifestore.native.leaps import stretches
+from lifestore.native.stepper import Stepper
 
 # Each takes about 200 bytes while it is being looked at.
 MAX_CELLS = 20_000_000
-# In fewer steps, a spark cannot fall far enough behind its ship to seem apart from it.
-_SHORTEST_WITH_SPARKS = 2
 
 
 @dataclass(frozen=True)
@@ -44,26 +42,6 @@ class Clusters:
         return int((self.period[self.cluster] == 0).sum())
 
 
-def windows(period: int) -> Iterator[int]:
-    """Ever longer windows, for a grid whose population has this period.
-
-    An object that comes back turned or flipped has a period up to four times its population's.
-    """
-    window = 4
-    while window < max(64, 4 * period):
-        yield window
-        window *= 4
-    yield window
-
-
-def tries(period: int) -> Iterator[tuple[int, int]]:
-    """Each window with no lead, and the first that holds a long period with one too."""
-    for window in windows(period):
-        yield window, 0
-        if _SHORTEST_WITH_SPARKS < period <= window < 4 * period:
-            yield window, window
-
-
 def clusters_of(
     grid: Grid, window: int, stepper: Stepper, lead: int = 0, most_cells: int | None = None
 ) -> Clusters:
@@ -72,11 +50,11 @@ def clusters_of(
     A ship may trail a spark that dies apart from it. Only the steps before show that they are one.
     """
     envelope, most_cells = grid, most_cells or MAX_CELLS
-    for reel in stepper.reels(grid, lead + window):
-        if (envelope := envelope | reel.envelope).population > most_cells:
+    for stretch in stretches(grid, 0, lead + window):
+        if (envelope := envelope | stretch.grids.envelope()).population > most_cells:
             raise LimitError(f"Objects are sought among at most {most_cells:,} cells.")
-    x, y = bulk.cells(envelope)
-    cluster_at, points = _connected(grid, x, y), linking.Points(y, x)
+    x, y = arrays.cells(envelope)
+    cluster_at, points = _connected(grid, x, y), components.Points(y, x)
     count = int(cluster_at.max()) + 1
     if grid.size and grid.edges is Edges.WRAP:
         whole = [in_one_piece(cluster_at, *axis) for axis in zip((x, y), grid.size, strict=True)]
@@ -84,8 +62,8 @@ def clusters_of(
         whole = [x, y]
 
     def located(grid: Grid) -> tuple[Ints, tuple[Ints, Ints, Ints]]:
-        cells = points.index_of(*bulk.cells(grid)[::-1])
-        return cells, linking.shapes(cluster_at[cells], whole[0][cells], whole[1][cells], count)
+        cells = points.index_of(*arrays.cells(grid)[::-1])
+        return cells, components.shapes(cluster_at[cells], whole[0][cells], whole[1][cells], count)
 
     cells, (shape, left, top) = located(grid := stepper.step(grid, lead))
     phases, (period, dx, dy) = [cells], np.zeros((3, count), np.int64)
@@ -95,7 +73,7 @@ def clusters_of(
             period[is_back] = len(phases)
             dx[is_back], dy[is_back] = (later_left - left)[is_back], (later_top - top)[is_back]
             cells = cells[~is_back[cluster_at[cells]]]
-            grid = bulk.from_cells(grid, x[cells], y[cells])
+            grid = arrays.from_cells(grid, x[cells], y[cells])
         phases.append(cells)
 
     cells, phase = np.concatenate(phases), np.arange(len(phases)).repeat([*map(len, phases)])
@@ -110,11 +88,11 @@ def _connected(grid: Grid, x: Ints, y: Ints) -> Ints:
     count, cell, axes = len(x), np.arange(len(x)), [x, y]
     if grid.size and grid.edges is Edges.WRAP:
         for axis, side in enumerate(grid.size):  # Cells by the seam stand in again beyond it.
-            again = np.flatnonzero(axes[axis] < linking.REACH)
+            again = np.flatnonzero(axes[axis] < REACH)
             cell = np.append(cell, cell[again])
             axes = [np.append(a, a[again] + side * (n == axis)) for n, a in enumerate(axes)]
-    starts, ends = linking.Points(*axes[::-1]).pairs(linking.around(linking.REACH, linking.REACH))
-    return linking.components(count, cell[starts], cell[ends])
+    starts, ends = components.Points(*axes[::-1]).pairs(components.around(REACH, REACH))
+    return components.components(count, cell[starts], cell[ends])
 
 
 def in_one_piece(cluster: Ints, values: Ints, side: int) -> Ints:
@@ -126,6 +104,6 @@ def in_one_piece(cluster: Ints, values: Ints, side: int) -> Ints:
     gap_before = np.diff(ordered, prepend=0)
     gap_before[firsts] = ordered[firsts] + side - ordered[lasts]
     is_widest = gap_before == np.maximum.reduceat(gap_before, firsts)[owner]
-    start = linking.least(owner[is_widest], ordered[is_widest], len(firsts))
+    start = components.least(owner[is_widest], ordered[is_widest], len(firsts))
     shifted: Ints = values + side * (values < start[cluster])
     return shifted

@@ -4,7 +4,8 @@ from bisect import bisect_left
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from lifestore.engine import Grid, bulk
+from lifestore.engine import Grid
+from lifestore.engine.grid import digest_of
 
 
 class Cycle(NamedTuple):
@@ -37,18 +38,18 @@ class CycleFinder:
         self._grid_at, self._since = grid_at, since
 
     def watch(self, first: int, digests: list[bytes]) -> None:
-        for generation, digest in enumerate(digests, first):
-            if (earlier := self.seen.setdefault(digest, generation)) != generation:
+        for generation, own in enumerate(digests, first):
+            if (earlier := self.seen.setdefault(own, generation)) != generation:
                 self.repeat = earlier, generation
                 break
 
     def cycle(self, earlier: int, later: int) -> Cycle:
         """The exact start and period, from any two equal generations."""
-        known = {generation: digest for digest, generation in self.seen.items()}
+        known = {generation: own for own, generation in self.seen.items()}
 
         def repeats(generation: int, distance: int) -> bool:
             pair = generation, generation + distance
-            return len({known.get(n) or bulk.digest(self._grid_at(n)) for n in pair}) == 1
+            return len({known.get(n) or digest_of(self._grid_at(n)) for n in pair}) == 1
 
         period = later - earlier  # The true period divides it.
         for factor in prime_factors(period):

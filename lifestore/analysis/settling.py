@@ -21,21 +21,22 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lifestore.analysis import linking
+from lifestore.analysis import components
 from lifestore.analysis.clusters import Clusters, clusters_of
-from lifestore.analysis.courses import AT_REST, Course, Velocity, approaches, encounters
 from lifestore.analysis.cycles import prime_factors
-from lifestore.analysis.future import Future
-from lifestore.engine import Grid, bulk
+from lifestore.analysis.moving_boxes import AT_REST, MovingBoxes, Velocity, approaches, encounters
+from lifestore.analysis.trajectory import Trajectory
+from lifestore.engine import Grid, arrays, transforms
+from lifestore.engine.geometry import REACH
 from lifestore.engine.limits import MAX_POSITION
-from lifestore.engine.stepping import Stepper
 from lifestore.errors import LimitError
+from lifestore.native.stepper import Stepper
 
 # The stored format fixes these: the longest window in periods, and the most cells in a window.
 _MOST_PERIODS, _MOST_CELLS = 64, 20_000_000
 
 
-class Settling(NamedTuple):
+class Dispersal(NamedTuple):
     """From generation `start` on, a world is objects that never meet, and some of them move.
 
     That was proved at generation `end`. Every object repeats within `period`.
@@ -50,23 +51,23 @@ class Settling(NamedTuple):
 class Part:
     """All the objects of one period and movement."""
 
-    phases: Future
+    phases: Trajectory
     period: int
     dx: int
     dy: int
-    course: Course
+    boxes: MovingBoxes
 
     @property
     def velocity(self) -> Velocity:
-        return self.course.velocity
+        return self.boxes.velocity
 
     def after(self, steps: int) -> Grid:
         laps, phase = divmod(steps, self.period)
-        return bulk.moved(self.phases[phase], laps * self.dx, laps * self.dy)
+        return transforms.moved(self.phases[phase], laps * self.dx, laps * self.dy)
 
     def earlier(self, steps: int) -> "Part":
-        phases = Future(self.after(-steps), self.phases.stepper) if steps else self.phases
-        return replace(self, phases=phases, course=self.course.after(-steps))
+        phases = Trajectory(self.after(-steps), self.phases.stepper) if steps else self.phases
+        return replace(self, phases=phases, boxes=self.boxes.after(-steps))
 
 
 @dataclass(frozen=True)
@@ -102,8 +103,8 @@ class Settlement:
     def check_reach(self, generation: int) -> None:
         """Refuse a generation by which a ship would have passed the limit of positions."""
         for part in self.parts:
-            boxes = part.course.after(generation - self.generation).boxes
-            if (beyond := np.abs(boxes).max() - MAX_POSITION) > 0:
+            sides = part.boxes.after(generation - self.generation).sides
+            if (beyond := np.abs(sides).max() - MAX_POSITION) > 0:
                 last = generation - ceil(Fraction(beyond) / max(map(abs, part.velocity)))
                 raise LimitError(
                     f"By generation {generation:,} a ship would have flown past the limit of "
@@ -128,11 +129,11 @@ class Settlement:
                 return since
             since = self.generation + meeting + 1
 
-    def settling(self, grid_at: Callable[[int], Grid], since: int) -> Settling | None:
+    def dispersal(self, grid_at: Callable[[int], Grid], since: int) -> Dispersal | None:
         """None if nothing moves, since that is a cycle."""
         if not self.moves:
             return None
-        return Settling(self.lifespan(grid_at, since), self.period, self.generation)
+        return Dispersal(self.lifespan(grid_at, since), self.period, self.generation)
 
     def is_proved(self, window: int) -> bool:
         """Whether parts that keep apart for a window of generations never meet after it."""
@@ -141,14 +142,14 @@ class Settlement:
                 return False  # Shapes were compared by their hashes.
         for a, b in combinations(self.parts, 2):
             is_untried = a.velocity == b.velocity != AT_REST and lcm(a.period, b.period) > window
-            if is_untried and next(encounters(a.course, b.course, 0, 0, linking.REACH), None):
+            if is_untried and next(encounters(a.boxes, b.boxes, 0, 0, REACH), None):
                 return False
         return all(map(self._pass, self.near_misses(0, inf)))
 
     def near_misses(self, first: int, last: float) -> Iterator[int]:
         """The steps in a range after which parts of different velocities are near, in order."""
-        pairs = combinations([part.course for part in self.parts], 2)
-        return chain.from_iterable(approaches(pairs, first, last, linking.REACH))
+        pairs = combinations([part.boxes for part in self.parts], 2)
+        return chain.from_iterable(approaches(pairs, first, last, REACH))
 
     def _pass(self, steps: int) -> bool:
         """Whether the parts take their next step as if each were alone, and share no cell."""
@@ -187,14 +188,16 @@ def as_one_ship(
     if not (way := _way_between(grid, later)):
         return None
     reach = grid.frame.grown(period)  # It cannot stray farther and be back in time.
-    course = Course((Fraction(way[0], period), Fraction(way[1], period)), Course.of(reach).boxes)
-    return Settlement(generation, [Part(Future(grid, stepper), period, *way, course)], stepper)
+    boxes = MovingBoxes(
+        (Fraction(way[0], period), Fraction(way[1], period)), MovingBoxes.of(reach).sides
+    )
+    return Settlement(generation, [Part(Trajectory(grid, stepper), period, *way, boxes)], stepper)
 
 
 def _way_between(grid: Grid, later: Grid) -> tuple[int, int] | None:
     """How far a grid has moved, if it has done that and nothing else."""
     dx, dy = later.frame.x - grid.frame.x, later.frame.y - grid.frame.y
-    return (dx, dy) if (dx or dy) and bulk.moved(grid, dx, dy) == later else None
+    return (dx, dy) if (dx or dy) and transforms.moved(grid, dx, dy) == later else None
 
 
 def as_clusters(
@@ -212,16 +215,15 @@ def _parts(grid: Grid, clusters: Clusters, stepper: Stepper) -> list[Part]:
     owner, count = clusters.cluster, len(clusters.period)
     laps = clusters.phase / clusters.period[owner]
     axes = clusters.x - laps * clusters.dx[owner], clusters.y - laps * clusters.dy[owner]
-    sides = [sign * linking.least(owner, sign * axis, count) for sign in (1, -1) for axis in axes]
-    boxes, motions = (
-        np.column_stack(sides),
-        np.column_stack([clusters.period, clusters.dx, clusters.dy]),
+    sides = np.column_stack(
+        [sign * components.least(owner, sign * axis, count) for sign in (1, -1) for axis in axes]
     )
+    motions = np.column_stack([clusters.period, clusters.dx, clusters.dy])
     parts, has_cells = [], np.bincount(owner, minlength=count) > 0  # Sparks die out in a lead.
     for period, dx, dy in sorted(set(map(tuple, motions[has_cells].tolist()))):
         is_own = has_cells & (motions == (period, dx, dy)).all(axis=1)
         first = is_own[owner] & (clusters.phase == 0)
-        cells = bulk.from_cells(grid, clusters.x[first], clusters.y[first])
-        course = Course((Fraction(dx, period), Fraction(dy, period)), boxes[is_own])
-        parts.append(Part(Future(cells, stepper), period, dx, dy, course))
+        cells = arrays.from_cells(grid, clusters.x[first], clusters.y[first])
+        boxes = MovingBoxes((Fraction(dx, period), Fraction(dy, period)), sides[is_own])
+        parts.append(Part(Trajectory(cells, stepper), period, dx, dy, boxes))
     return parts

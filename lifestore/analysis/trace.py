@@ -5,9 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lifestore.engine import Grid
-from lifestore.engine.bulk import Ints
-from lifestore.engine.stepping import Stepper
+from lifestore.engine import Grid, Ints
+from lifestore.engine.grid import weight
+from lifestore.native.stepper import Stepper
+
+# Enough generations for a hint from the population.
+FIRST_LOOK = 64
 
 _MOST_KEPT = 1 << 21
 # A population has to keep to a period for this long, or for the period itself if that is longer.
@@ -80,6 +83,11 @@ class Trace:
             if (gains[period:] == gains[:-period]).all():
                 return Growth(period, _growth_code(populations, gains, period))
         return None
+
+
+def affordable(grid: Grid, budget: int) -> int:
+    """How many steps of a grid can be traced for a budget of bytes times steps."""
+    return max(budget // (weight(grid) + 10_000), FIRST_LOOK)
 
 
 def _growth_code(populations: Ints, gains: Ints, period: int) -> str:

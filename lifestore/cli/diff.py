@@ -10,8 +10,9 @@ from lifestore.cli import options as o
 from lifestore.cli.output import say, terminal
 from lifestore.display.export import Format, check_cell, save
 from lifestore.display.focus import focused_frame, out_of_view
-from lifestore.engine import Diff, Region
-from lifestore.worlds.reader import Generation
+from lifestore.engine import Region
+from lifestore.grids.grid import Diff
+from lifestore.reading.generation import Generation
 from lifestore.worlds.store import Store
 from lifestore.worlds.world import World
 

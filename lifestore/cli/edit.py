@@ -9,7 +9,7 @@ from lifestore.cli import meant
 from lifestore.cli import options as o
 from lifestore.cli.output import confirm, standing
 from lifestore.engine import Location, Region
-from lifestore.worlds.reports import told
+from lifestore.queries.log import told
 from lifestore.worlds.store import Store
 from lifestore.worlds.world import World, reader_of
 

@@ -13,8 +13,8 @@ from lifestore.cli.output import counted, say
 from lifestore.cli.show import print_generation
 from lifestore.engine import Edges
 from lifestore.errors import InputError
+from lifestore.formats.parsing import parse_pattern
 from lifestore.formats.picture import MAX_PICTURE_CELLS
-from lifestore.formats.reading import parse_pattern
 from lifestore.worlds.store import Store
 
 Answer = TypeVar("Answer")

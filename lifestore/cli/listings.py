@@ -12,11 +12,12 @@ from lifestore.cli import meant
 from lifestore.cli import options as o
 from lifestore.cli import output as out
 from lifestore.display.export import render
-from lifestore.engine import Grid
 from lifestore.errors import DamageError, NotFoundError
 from lifestore.formats.builtin import CLASSICS, Classic, builtin_pattern, known_names
+from lifestore.grids.grid import Grid
 from lifestore.history.events import JUMP
-from lifestore.worlds.reports import Info, LogEntry, fate_in_words
+from lifestore.queries.info import Info, fate_in_words
+from lifestore.queries.log import LogEntry
 from lifestore.worlds.store import Store
 
 if TYPE_CHECKING:

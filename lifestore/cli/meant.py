@@ -11,12 +11,12 @@ from lifestore.display.export import Format
 from lifestore.errors import NotFoundError
 from lifestore.formats.builtin import builtin_pattern
 from lifestore.formats.files import File, read_pattern
+from lifestore.formats.freeform.typed_grids import ReadAs
+from lifestore.formats.parsing import parse_pattern
 from lifestore.formats.pattern import Pattern
-from lifestore.formats.reading import parse_pattern
 from lifestore.formats.stamps import Stamp
-from lifestore.formats.typed import ReadAs
-from lifestore.worlds import sources
-from lifestore.worlds.reader import Generation
+from lifestore.reading.generation import Generation
+from lifestore.worlds import pattern_lookup
 from lifestore.worlds.store import Store
 from lifestore.worlds.world import World
 
@@ -65,7 +65,9 @@ def pattern_from(
 
 
 def pattern(store: Store, what: str) -> Pattern:
-    return read_pattern(input_file(what)) if what == "-" else sources.pattern_meant(store, what)
+    return (
+        read_pattern(input_file(what)) if what == "-" else pattern_lookup.pattern_meant(store, what)
+    )
 
 
 def stamps(store: Store, texts: list[str] | None) -> list[Stamp]:

@@ -10,11 +10,12 @@ from typer import Argument, Option
 from lifestore.cli import meant
 from lifestore.cli import options as o
 from lifestore.cli.output import confirm, counted, say
-from lifestore.engine import Edges, Grid, Region, Size
+from lifestore.engine import Edges, Region, Size
 from lifestore.formats.builtin import CLASSICS
 from lifestore.formats.pattern import Pattern
-from lifestore.formats.stated import by_options
-from lifestore.worlds.sources import PATTERN_ENDINGS
+from lifestore.formats.world_options import by_options
+from lifestore.grids.grid import Grid
+from lifestore.worlds.pattern_lookup import PATTERN_ENDINGS
 from lifestore.worlds.store import Store
 
 
@@ -106,7 +107,7 @@ def new(
         )
         info = world.info()
         is_cramped = state and state.symbols and size is None and _touches_border(world[0].grid)
-    setting = Grid(info.size, edges=info.edges, rule=info.rule).setting
+    setting = Grid(info.size, edges=info.edges, rule=info.rule).space_and_rule
     cells = f"{counted(info.population, 'live cell')} from {info.origin.source}"
     cells = cells if info.population else "all dead"
     confirm(f"Made {info.name!r}: {setting}, {cells}.", info, as_json)

@@ -15,7 +15,7 @@ from lifestore.engine import Edges, Location, Region
 from lifestore.engine.limits import MAX_GENERATION
 from lifestore.errors import InputError, LifeError
 from lifestore.formats.builtin import known_names
-from lifestore.formats.typed import ReadAs
+from lifestore.formats.freeform.typed_grids import ReadAs
 from lifestore.history.names import NUMBER_LIKE
 from lifestore.worlds.store import Store
 

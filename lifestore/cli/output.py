@@ -1,7 +1,6 @@
 """Results on stdout, and everything else on stderr. Rich is loaded only for a terminal."""
 
 import json
-import re
 import shutil
 import sys
 import time
@@ -14,39 +13,40 @@ from traceback import clear_frames
 from typing import TYPE_CHECKING, Any
 
 from lifestore.engine import Rule
-from lifestore.errors import LifeError
-from lifestore.formats.pattern import CONTROL_CHARACTERS
-from lifestore.worlds.reports import Info
+from lifestore.errors import Call, Keyword, LifeError
+from lifestore.queries.info import Info
+from lifestore.text import CONTROL_CHARACTERS
 
 if TYPE_CHECKING:
     from rich.console import Console
 
 _PATIENCE_SECONDS = 0.4
 _LONGEST_RULE = 24
-_COMMAND_FOR_CALL = {
-    "`Store(path)`": "--db",
-    "`builtin_names()`": "`life patterns`",
-    "`read_pattern()`": "`life new --file`",
-    "`save_replay()`": "`life replay -o FILE`",
-    "`store.create()`": "`life new`",
-    "`store.load()`": "`life load`",
-    "`store.names()`": "`life list`",
-    "`store.use(name)`": "`life use NAME`",
-    "`store.verify()`": "`life verify`",
-    "`store.verify(repair=True)`": "`life verify --repair`",
-    "`world.evolve()`": "`life evolve`",
+_COMMANDS = {
+    Call.STORE: "--db",
+    Call.BUILTIN_NAMES: "`life patterns`",
+    Call.READ_PATTERN: "`life new --file`",
+    Call.SAVE_REPLAY: "`life replay -o FILE`",
+    Call.CREATE: "`life new`",
+    Call.LOAD: "`life load`",
+    Call.NAMES: "`life list`",
+    Call.USE: "`life use NAME`",
+    Call.VERIFY: "`life verify`",
+    Call.REPAIR: "`life verify --repair`",
+    Call.EVOLVE: "`life evolve`",
 }
 
 
 def explained(error: LifeError) -> str:
     """An error's message, with commands for the calls that it advises and options for keywords."""
-    advice = re.sub(r"`\S+\)`", lambda call: _COMMAND_FOR_CALL[call[0]], error.advice)
-    advice = re.sub(
-        r"`(\w+)=(?:True)?(\S*)`",
-        lambda pair: f"--{pair[1].replace('_', '-')} {pair[2]}".rstrip(),
-        advice,
-    )
-    return f"{error.cause} {advice}".rstrip()
+    return f"{error.cause} {error.advice.spelt(_as_typed)}".rstrip()
+
+
+def _as_typed(name: Call | Keyword) -> str:
+    if isinstance(name, Call):
+        return _COMMANDS[name]
+    option = f"--{name.name.replace('_', '-')}"
+    return option if name.value is True or name.value == "" else f"{option} {name.value}"
 
 
 def say(message: str, end: str = "\n") -> None:

@@ -15,13 +15,13 @@ from lifestore.cli.listings import edit_in_words
 from lifestore.cli.output import counted, print_json, progress_bar, say, terminal, waiting
 from lifestore.display.export import check_cell, render
 from lifestore.engine import Location
-from lifestore.errors import listed
 from lifestore.formats.files import ending_of, replacing
-from lifestore.worlds.diverging import Divergence
-from lifestore.worlds.heat import Counted
-from lifestore.worlds.stats import Extreme, Summary
+from lifestore.queries.diverge import Divergence
+from lifestore.queries.heatmap import Counted
+from lifestore.queries.summary import Extreme, Summary
+from lifestore.queries.why import Explanation, Reason
+from lifestore.text import listed
 from lifestore.worlds.store import Store
-from lifestore.worlds.why import Explanation, Reason
 from lifestore.worlds.world import World
 
 _WHY_KEYS = "alive", "neighbours", "reason", "since"

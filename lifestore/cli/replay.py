@@ -83,9 +83,9 @@ def replay(
             if is_focused and (line := out_of_view(world[first], world[numbers[-1]])):
                 say(line)
         elif _can_run_player() and not (no_animate or as_json):
-            from lifestore.display.player import running
+            from lifestore.display.player.play import play as run_player
 
-            running.play(store, world, numbers, against=other, fps=fps, region=region)
+            run_player(store, world, numbers, against=other, fps=fps, region=region)
         elif other:
             for pair in zip(world.replay(*frames), other.replay(*frames), strict=True):
                 print_difference(*pair, region, as_json)
@@ -116,10 +116,10 @@ def play(
         world = store.world(name)
         if not _can_run_player():
             raise LifeError("The player needs a terminal. Use `life evolve`, then `life replay`.")
-        from lifestore.display.player import running
+        from lifestore.display.player.play import play as run_player
 
         with naming_last_generation(world):
-            info = running.play(store, world, fps=fps, region=region).info()
+            info = run_player(store, world, fps=fps, region=region).info()
     confirm(f"{info.name!r} is at {standing(info)}.", info, as_json)
 
 

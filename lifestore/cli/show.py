@@ -11,7 +11,7 @@ from lifestore.display.export import Format, caveat, check_cell, save
 from lifestore.display.focus import focused_frame, out_of_view
 from lifestore.engine import Region
 from lifestore.engine.grid import region_in
-from lifestore.worlds.reader import Generation
+from lifestore.reading.generation import Generation
 from lifestore.worlds.store import Store
 
 

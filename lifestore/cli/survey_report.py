@@ -12,12 +12,13 @@ import numpy as np
 
 from lifestore.analysis import apgcodes
 from lifestore.cli import output as out
-from lifestore.engine import CONWAY, Edges, Grid
-from lifestore.errors import listed
+from lifestore.engine import CONWAY, Edges
 from lifestore.formats.soups import text_for
-from lifestore.surveys.keeping import in_words
+from lifestore.grids.grid import Grid
+from lifestore.queries.summary import Extreme, Summary
+from lifestore.surveys.start_and_resume import in_words
 from lifestore.surveys.survey import Found, SettingSummary, Soup, Survey, plan_of
-from lifestore.worlds.stats import Extreme, Summary
+from lifestore.text import listed
 
 if TYPE_CHECKING:
     from rich.console import Console

@@ -6,12 +6,13 @@ from typing import Annotated
 from lifestore.analysis import census as censuses
 from lifestore.analysis import identity
 from lifestore.analysis.census import Tally
-from lifestore.analysis.fate import Fate, Kind
+from lifestore.analysis.fate import LOOK_AHEAD, Fate, Kind
 from lifestore.cli import meant
 from lifestore.cli import options as o
 from lifestore.cli.output import counted, one_in, print_json, print_table, say, terminal, waiting
-from lifestore.engine import CONWAY, Edges, Grid
-from lifestore.engine.grid import LOOK_AHEAD, lifted
+from lifestore.engine import CONWAY, Edges
+from lifestore.engine.transforms import lifted
+from lifestore.grids.grid import Grid
 from lifestore.worlds.store import Store
 
 Steps = Annotated[
@@ -31,7 +32,7 @@ def _subject(
     alive: o.Alive = None,
     read_as: o.ReadAsOption = None,
     db: o.Db = None,
-) -> tuple[Grid, Fate]:
+) -> tuple[Grid, Fate[Grid]]:
     """The grid that the options name, and its fate."""
     given = meant.pattern_from(pattern, file, text, alive, read_as)
     if given and (name or generation is not None):
@@ -52,7 +53,7 @@ def _subject(
 
 
 @o.with_options(subject=_subject)
-def identify(*, subject: tuple[Grid, Fate], as_json: o.Json = False) -> None:
+def identify(*, subject: tuple[Grid, Fate[Grid]], as_json: o.Json = False) -> None:
     """Say what a pattern is: its name, period, speed and lifespan.
 
     It takes a world, or cells from --pattern, --file or --text.
@@ -81,7 +82,7 @@ def identify(*, subject: tuple[Grid, Fate], as_json: o.Json = False) -> None:
     print_table([[label, value] for label, value in rows.items() if value])
 
 
-def _kind_in_words(kind: Kind, its_fate: Fate) -> str:
+def _kind_in_words(kind: Kind, its_fate: Fate[Grid]) -> str:
     if kind is Kind.UNKNOWN:
         return f"unknown: it has not settled by generation {its_fate.generation:,}"
     if kind is Kind.SETTLES and its_fate.grid.is_empty:
@@ -90,7 +91,7 @@ def _kind_in_words(kind: Kind, its_fate: Fate) -> str:
 
 
 @o.with_options(subject=_subject)
-def census(*, subject: tuple[Grid, Fate], as_json: o.Json = False) -> None:
+def census(*, subject: tuple[Grid, Fate[Grid]], as_json: o.Json = False) -> None:
     """Count the objects that a pattern leaves once it has settled.
 
     It takes a world, or cells from --pattern, --file or --text.
@@ -124,19 +125,19 @@ def census(*, subject: tuple[Grid, Fate], as_json: o.Json = False) -> None:
         print_table(rows, right=(0,))
 
 
-def _tally_json(tally: Tally) -> dict[str, object]:
+def _tally_json(tally: Tally[Grid]) -> dict[str, object]:
     known = {"apgcode": tally.apgcode, "name": tally.name, "count": tally.count}
     motion = {"period": tally.period, "dx": tally.dx, "dy": tally.dy}
     return {**known, **motion} if tally.period and not tally.apgcode else {**known}
 
 
-def _rarity(tally: Tally) -> str:
+def _rarity(tally: Tally[Grid]) -> str:
     if tally.one_in is None:
         return "rare" if tally.apgcode and tally.example.rule == CONWAY else ""
     return one_in(tally.one_in)
 
 
-def _exhibit(tally: Tally) -> tuple[str, str, Grid]:
+def _exhibit(tally: Tally[Grid]) -> tuple[str, str, Grid]:
     about = ", ".join(
         filter(None, [_rarity(tally), tally.apgcode if tally.label != tally.apgcode else ""])
     )

@@ -13,7 +13,8 @@ from typer import Argument, Exit, Option
 from lifestore.cli import meant
 from lifestore.cli import options as o
 from lifestore.cli import output as out
-from lifestore.errors import DamageError, InputError, LifeError, listed
+from lifestore.errors import DamageError, InputError, LifeError
+from lifestore.text import listed
 from lifestore.worlds.store import Store
 from lifestore.worlds.verifying import Verdict
 

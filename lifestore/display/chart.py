@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from lifestore.worlds.stats import Summary
+from lifestore.queries.summary import Summary
 
 _EIGHTHS = " ▁▂▃▄▅▆▇█"
 

@@ -10,7 +10,7 @@ from rich.segment import Segment
 from rich.style import Style
 
 from lifestore.display.view import BRAILLE, HALF_BLOCKS, SHADES, SQUARES, View
-from lifestore.engine import Grid, Location, Region, bulk
+from lifestore.engine import Grid, Location, Region, arrays
 
 # Middle tones, which show on dark and light backgrounds alike. The cells are drawn in the
 # foreground, so they stay visible when NO_COLOR takes the colours away.
@@ -70,10 +70,10 @@ def draw(scene: Scene, view: View) -> list[Line]:
 
 
 def _states(scene: Scene, view: View) -> Array:
-    now = bulk.counts(scene.grid, view.region)
+    now = arrays.counts(scene.grid, view.region)
     if scene.before is None:
         return now
-    states: Array = _CHANGES[now + 2 * bulk.counts(scene.before, view.region)]
+    states: Array = _CHANGES[now + 2 * arrays.counts(scene.before, view.region)]
     return states
 
 
@@ -118,7 +118,7 @@ def _lit(grid: Grid, view: View) -> Array:
     as is alive, or a few, so that small objects keep their shape.
     """
     block = 1 << view.level - BRAILLE
-    counts = bulk.counts(grid, view.region, block).astype(np.int32)
+    counts = arrays.counts(grid, view.region, block).astype(np.int32)
     counts = counts.reshape(-1, 4, counts.shape[1] // 2, 2).swapaxes(1, 2)
     counts = counts.reshape(*counts.shape[:2], 8)
     wanted = np.maximum(np.rint(counts.sum(axis=2, keepdims=True) / block**2), SHADES - view.level)
@@ -128,12 +128,12 @@ def _lit(grid: Grid, view: View) -> Array:
 
 
 def _per_character(grid: Grid, view: View) -> Array:
-    counts = bulk.counts(grid, view.region, view.unit_cells[0]).astype(np.int64)
+    counts = arrays.counts(grid, view.region, view.unit_cells[0]).astype(np.int64)
     return counts[::2] + counts[1::2]
 
 
 def _add_signs(glyphs: Array, styles: Array, before: Grid, after: Grid, view: View) -> None:
-    born, died, _ = before.diff(after)
+    born, died = after - before, before - after
     changes = (_per_character(born, view) > 0) + 2 * (_per_character(died, view) > 0)
     changes = changes[: view.rows, : view.columns]
     changed = changes > 0

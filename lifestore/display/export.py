@@ -8,14 +8,15 @@ from typing import BinaryIO, NoReturn, SupportsIndex
 import numpy as np
 
 from lifestore.display.focus import focused_frame
-from lifestore.engine import CONWAY, Area, Diff, Edges, Grid, Region, bulk
+from lifestore.engine import CONWAY, Area, Edges, Region, arrays
+from lifestore.engine.checks import check_type
 from lifestore.engine.grid import region_in
-from lifestore.engine.limits import check_type
-from lifestore.errors import InputError
+from lifestore.errors import Advice, Call, InputError, Keyword
 from lifestore.formats import json_cells, picture, plaintext, rle
 from lifestore.formats.files import File, ending_of, replacing
-from lifestore.formats.pattern import Origin, Symbols
-from lifestore.worlds.reader import Generation
+from lifestore.grids.grid import Diff, Grid
+from lifestore.grids.origin import Origin, Symbols
+from lifestore.reading.generation import Generation
 
 # A diff of a larger frame is listed and not drawn.
 _LARGEST_DRAWN_DIFF = 1_000_000
@@ -41,11 +42,13 @@ class Format(StrEnum):
         if ending in ("", "txt"):
             return cls.TEXT
         if ending in ("gif", "html"):
-            raise InputError(f"A .{ending} is of many generations.", "`save_replay()` writes one.")
+            raise InputError(
+                f"A .{ending} is of many generations.", Advice("{} writes one.", Call.SAVE_REPLAY)
+            )
         if ending not in list(cls):
             raise InputError(
                 f"The ending .{ending} names no format.",
-                "Use .txt, .rle, .cells, .json or .png, or give `format=`.",
+                Advice("Use .txt, .rle, .cells, .json or .png, or give {}.", Keyword("format")),
             )
         return cls(ending)
 
@@ -81,20 +84,23 @@ def save(
 
 def check_cell(cell: SupportsIndex | None, format: str | None) -> None:
     if cell is not None and format not in ("png", "gif"):
-        raise InputError("Only the cells of a PNG or a GIF have a size.", "Leave out `cell=`.")
+        raise InputError(
+            "Only the cells of a PNG or a GIF have a size.",
+            Advice("Leave out {}.", Keyword("cell")),
+        )
 
 
 def _write_png(
     stream: BinaryIO, subject: Subject, region: Area | None, cell: SupportsIndex | None
 ) -> None:
-    from lifestore.display import images
+    from lifestore.grids import images
 
     cells = subject.grid if isinstance(subject, Generation) else subject
     frame = _frame(cells, region)
     if region is None and images.is_open(cells):
         focus = focused_frame(subject) if isinstance(subject, Generation) else None
         frame = images.with_margin(focus or frame)
-    images.picture(cells, frame, cell).save(stream, "png", compress_level=3)
+    images.image_of(cells, frame, cell).save(stream, "png", compress_level=3)
 
 
 def caveat(grid: Grid, format: Format, region: Region | None) -> str | None:
@@ -168,8 +174,8 @@ def _written_diff(diff: Diff, format: Format, frame: Region) -> Iterator[str]:
         raise InputError(f"A diff can be text, json or png, but not {format}.")
     elif frame.area > _LARGEST_DRAWN_DIFF:
         for sign, grid in ("+", diff.born), ("-", diff.died):
-            for x, y in bulk.positions(grid):
+            for x, y in arrays.positions(grid):
                 yield "".join(map(f"{sign} {{}},{{}}\n".format, x.tolist(), y.tolist()))
     else:
-        states = bulk.counts(diff.later, frame) + 2 * bulk.counts(diff.earlier, frame)
+        states = arrays.counts(diff.later, frame) + 2 * arrays.counts(diff.earlier, frame)
         yield "".join(row.tobytes().decode() + "\n" for row in np.frombuffer(b".+-*", "u1")[states])

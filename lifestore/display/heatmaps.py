@@ -5,8 +5,7 @@ from typing import TYPE_CHECKING, Any, BinaryIO
 import numpy as np
 from numpy.typing import NDArray
 
-from lifestore.engine import Region
-from lifestore.engine.bulk import Ints
+from lifestore.engine import Ints, Region
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -67,7 +66,7 @@ def print_heatmap(console: "Console", counts: Ints, frame: Region) -> int:
 def write_png(stream: BinaryIO, counts: Ints, caption: str, cell: int | None) -> None:
     from PIL import Image, ImageDraw
 
-    from lifestore.display.images import cell_pixels
+    from lifestore.grids.images import cell_pixels
 
     block = 1 if cell else -(-max(counts.shape) // _LARGEST_PIXELS)
     most, pooled = int(counts.max()), _pooled(counts, block)

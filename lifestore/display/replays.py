@@ -9,11 +9,12 @@ import numpy as np
 
 from lifestore.display.export import check_cell
 from lifestore.display.focus import WHOLE_WORLD_SIDE, focused_frame
-from lifestore.engine import Area, Diff, Grid, Region
+from lifestore.engine import Area, Region
+from lifestore.engine.checks import check_callable, check_type
 from lifestore.engine.grid import region_in
-from lifestore.engine.limits import check_callable, check_type
-from lifestore.errors import InputError, LimitError
+from lifestore.errors import NO_ADVICE, Advice, InputError, Keyword, LimitError
 from lifestore.formats.files import File, ending_of, replacing
+from lifestore.grids.grid import Diff, Grid
 from lifestore.worlds.world import When, World
 
 # Over eight minutes at 20 frames a second.
@@ -61,7 +62,9 @@ def _replay_format(file: File, format: str | None) -> str:
         return chosen
     if format is not None:
         raise InputError(f"A replay can be gif, html or npy, but not {format!r}.")
-    advice = "" if isinstance(file, str) else "For any other, give `format=`."
+    advice = (
+        NO_ADVICE if isinstance(file, str) else Advice("For any other, give {}.", Keyword("format"))
+    )
     raise InputError("A replay is written to a file that ends in .gif, .html or .npy.", advice)
 
 
@@ -89,7 +92,7 @@ class Replay:
             self.progress(count)
 
     def page(self) -> str:
-        from lifestore.display.page.building import page
+        from lifestore.display.page.document import page
 
         return page(
             self.world,
@@ -110,14 +113,15 @@ class Replay:
         stream.writelines(grid.to_numpy(frame).data for grid in self._grids(self.world))
 
     def write_gif(self, stream: BinaryIO, cell: SupportsIndex | None) -> None:
-        from lifestore.display import images
+        from lifestore.display import gif
+        from lifestore.grids import images
 
         first, last, _ = self._range
         if len(self.numbers) > MAX_GIF_FRAMES:
             step = -(-(last - first + 1) // MAX_GIF_FRAMES)
             raise LimitError(
                 f"{len(self.numbers):,} frames are past the limit of {MAX_GIF_FRAMES:,} for a GIF.",
-                f"Use `step={step}` or more, or a shorter range.",
+                Advice("Use {} or more, or a shorter range.", Keyword("step", step)),
             )
         start, frame = self.world[first], self.region
         if frame is None and start.grid.size and max(start.grid.size) <= WHOLE_WORLD_SIDE:
@@ -128,7 +132,7 @@ class Replay:
         pictured: Iterator[Grid | Diff] = self._grids(self.world)
         if self.against:
             pictured = map(Grid.diff, self._grids(self.world), self._grids(self.against))
-        images.write_gif(stream, pictured, frame, self.fps, cell)
+        gif.write_gif(stream, pictured, frame, self.fps, cell)
 
     def _bounds(self) -> Region:
         others = self.against.bounds(*self._range) if self.against else None

@@ -19,8 +19,9 @@ from lifestore.display.drawing import (
 )
 from lifestore.display.rulers import Axis, label_width, ruled
 from lifestore.display.view import BRAILLE, HALF_BLOCKS, SQUARES, View
-from lifestore.engine import Diff, Grid, Location, Region
-from lifestore.worlds.stats import Summary
+from lifestore.engine import Grid, Location, Region
+from lifestore.grids.grid import Diff
+from lifestore.queries.summary import Summary
 
 _ROWS_FOR_TEXT, _MOST_LINES = 4, 202
 _NO_SHIFT = Location(0, 0)

@@ -1,7 +1,7 @@
-"""Grids and stepping. Pure: it has no clock, and no grid ever changes."""
+"""The pure engine: grids, rules and a step in NumPy. It has no threads, files or compiler."""
 
-from lifestore.engine.geometry import Area, Edges, Location, Pair, Region, Size
-from lifestore.engine.grid import Diff, Grid
+from lifestore.engine.geometry import Area, Edges, Ints, Location, Pair, Region, Size
+from lifestore.engine.grid import Grid
 from lifestore.engine.rule import CONWAY, Rule
 
-__all__ = ["CONWAY", "Area", "Diff", "Edges", "Grid", "Location", "Pair", "Region", "Rule", "Size"]
+__all__ = ["CONWAY", "Area", "Edges", "Grid", "Ints", "Location", "Pair", "Region", "Rule", "Size"]

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 Word = Any
 """A `uint64`, or an array of them."""
 
-Table = tuple[np.uint64, ...] | NDArray[np.uint64]
+AdderTable = tuple[np.uint64, ...] | NDArray[np.uint64]
 
 _ONE = np.uint64(1)
 _NONE = np.uint64(0)
@@ -30,7 +30,7 @@ def row_sums(west: Word, row: Word, east: Word, west_last: Word, last: Word) -> 
 
 
 def next_row(
-    table: Table, alive: Word, ones: tuple[Word, Word, Word], twos: tuple[Word, Word, Word]
+    table: AdderTable, alive: Word, ones: tuple[Word, Word, Word], twos: tuple[Word, Word, Word]
 ) -> Word:
     """A row's next state under `Rule.table`, from the sums of the rows above, at and below it."""
     # The 3x3 block, the cell included, holds one + 2 * (carry + pair + 2 * quad) live cells.
@@ -42,12 +42,12 @@ def next_row(
     return choose(carry ^ pair, two_or_six, fours)
 
 
-def next_state(table: Table, total: int, one: Word, alive: Word) -> Word:
+def next_state(table: AdderTable, total: int, one: Word, alive: Word) -> Word:
     """The next state where the block holds `total + one` live cells."""
     return choose(one, outcome(table, total + 1, alive), outcome(table, total, alive))
 
 
-def outcome(table: Table, total: int, alive: Word) -> Word:
+def outcome(table: AdderTable, total: int, alive: Word) -> Word:
     if total == 0:
         return _NONE
     if total == 9:

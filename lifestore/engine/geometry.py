@@ -7,12 +7,21 @@ from enum import StrEnum
 from functools import reduce
 from typing import Any, NamedTuple, Self, SupportsIndex
 
-from lifestore.engine.limits import MAX_POSITION, check_position, whole_number
+import numpy as np
+from numpy.typing import NDArray
+
+from lifestore.engine.checks import whole_number
+from lifestore.engine.limits import MAX_POSITION, check_position
 from lifestore.errors import InputError, LimitError
 
 _NUMBER = r"\s*([+-]?\d{1,100})\s*"
 _LOCATION = f"{_NUMBER},{_NUMBER}"
 _SIZE = f"{_NUMBER}[xX\N{MULTIPLICATION SIGN}]{_NUMBER}"
+
+# Two cells can affect a third only if they are at most so far apart. Every proof rests on this.
+REACH = 2
+
+Ints = NDArray[np.int64]
 
 Pair = tuple[SupportsIndex, SupportsIndex] | str
 """A location or a size as callers may give it: two numbers, or text such as `3,4` or `80x50`."""

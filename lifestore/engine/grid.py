@@ -2,33 +2,31 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any, NamedTuple, SupportsIndex
+from typing import Any, Self, SupportsIndex, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
-from lifestore.engine import building
+from lifestore.engine import tiling
+from lifestore.engine.checks import check_count, check_type
 from lifestore.engine.geometry import Area, Edges, Location, Pair, Region, Size
-from lifestore.engine.limits import check_array, check_count, check_tiles, check_type
+from lifestore.engine.layout import Space
+from lifestore.engine.limits import check_array, check_bounds, check_tiles
 from lifestore.engine.rule import CONWAY, Rule
-from lifestore.engine.tiles import Tiles
+from lifestore.engine.stepping import stepped
+from lifestore.engine.tiles import EMPTY, Tiles
 from lifestore.errors import InputError
-
-if TYPE_CHECKING:
-    from lifestore.analysis.census import Census
-    from lifestore.analysis.fate import Fate
-    from lifestore.analysis.identity import Identity
-
-# How far a fate is sought, unless told otherwise.
-LOOK_AHEAD = 100_000
 
 _CELLS_AT_ONCE = 1 << 22
 
 
 class Grid:
-    """An immutable set of live cells. With a size it wraps by default; without, it is open."""
+    """An immutable set of live cells. With a size it wraps by default; without, it is open.
 
-    __slots__ = ("_edges", "_origin", "_rule", "_size", "_tiles", "_work")
+    Users get the `Grid` of `lifestore.grids`, which adds to this one all that is not pure.
+    """
+
+    __slots__ = ("_edges", "_rule", "_size", "_tiles")
 
     def __init__(
         self,
@@ -47,14 +45,13 @@ class Grid:
         if edges is not Edges.OPEN and size is None:
             raise InputError(f"A world with {edges} edges needs a size, such as 80x50.")
         self._size, self._edges = None if size is None else Size.of(size), edges
-        self._rule, self._work = Rule.of(rule), 0
+        self._rule = Rule.of(rule)
         self._tiles = self._tiles_of(cells)
-        self._origin: object = None
 
     @classmethod
     def from_numpy(
         cls, array: ArrayLike, *, edges: Edges | str = Edges.WRAP, rule: Rule | str = CONWAY
-    ) -> "Grid":
+    ) -> Self:
         """The grid of a [y, x] array of zeros and ones."""
         try:
             cells = np.asarray(array)
@@ -66,7 +63,7 @@ class Grid:
         if cells.dtype.kind not in "biuf" or not all(((b == 0) | (b == 1)).all() for b in bands):
             raise InputError("A grid needs an array of only 0 and 1, or of False and True.")
         size = None if Edges(edges) is Edges.OPEN else (cells.shape[1], cells.shape[0])
-        return with_tiles(cls(size, edges=edges, rule=rule), building.from_bands(bands))
+        return with_tiles(cls(size, edges=edges, rule=rule), tiling.from_bands(bands))
 
     @property
     def size(self) -> Size | None:
@@ -114,7 +111,7 @@ class Grid:
         """Whether a cell lives. Unlike `in`, this refuses a location outside the world."""
         return self._inside(location) in self
 
-    def with_cells(self, alive: Iterable[Pair] = (), dead: Iterable[Pair] = ()) -> "Grid":
+    def with_cells(self, alive: Iterable[Pair] = (), dead: Iterable[Pair] = ()) -> Self:
         """This grid with some cells set and some cleared."""
         born, died = (with_tiles(self, self._tiles_of(cells)) for cells in (alive, dead))
         if both := (born & died).cells:
@@ -123,63 +120,34 @@ class Grid:
         check_tiles(len(changed._tiles))
         return changed
 
-    def __or__(self, other: "Grid") -> "Grid":
+    def __or__(self, other: "Grid") -> Self:
         if not isinstance(other, Grid):
             return NotImplemented
         return with_tiles(self, self._tiles | self._tiles_of(other))
 
-    def __xor__(self, other: "Grid") -> "Grid":
+    def __xor__(self, other: "Grid") -> Self:
         if not isinstance(other, Grid):
             return NotImplemented
         return with_tiles(self, self._tiles ^ self._tiles_of(other))
 
-    def __sub__(self, other: "Grid") -> "Grid":
+    def __sub__(self, other: "Grid") -> Self:
         if not isinstance(other, Grid):
             return NotImplemented
         return with_tiles(self, self._tiles - other._tiles)
 
-    def __and__(self, other: "Grid") -> "Grid":
+    def __and__(self, other: "Grid") -> Self:
         if not isinstance(other, Grid):
             return NotImplemented
         return self - (self - other)
 
-    def cropped(self, region: Area) -> "Grid":
+    def cropped(self, region: Area) -> Self:
         """This grid with every cell outside a region dead."""
         return with_tiles(self, self._tiles.cropped(region_in(self, region)))
 
-    def step(self, steps: SupportsIndex = 1) -> "Grid":
+    def step(self, steps: SupportsIndex = 1) -> Self:
         """The grid so many generations later."""
-        from lifestore.engine.stepping import Stepper
-
-        # A grid carries the work that led to it, so that a loop of single steps is one job.
-        stepper = Stepper(work=self._work)
-        later = stepper.step(self, check_count(steps, "The number of steps"))
-        later._work = stepper.work
-        return later
-
-    def fate(self, limit: SupportsIndex = LOOK_AHEAD) -> "Fate":
-        """What becomes of this grid within so many generations."""
-        from lifestore.analysis import fate
-
-        return fate.of_grid(self, limit)
-
-    def identify(self, limit: SupportsIndex = LOOK_AHEAD) -> "Identity":
-        """What this grid is: its kind, period, speed, apgcode and name."""
-        from lifestore.analysis import identity
-
-        return identity.identify(self, self.fate(limit))
-
-    def census(self, limit: SupportsIndex = LOOK_AHEAD) -> "Census":
-        """The objects that are left once this grid has settled."""
-        from lifestore.analysis import census
-
-        return census.of_fate(self.fate(limit))
-
-    def diff(self, later: "Grid") -> "Diff":
-        """What changes from this grid to another."""
-        check_type(later, Grid, "A grid is compared with another Grid")
-        born = later - self
-        return Diff(born, self - later, later - born)
+        steps = check_count(steps, "The number of steps")
+        return with_tiles(self, stepped(self._tiles, space_of(self), self._rule, steps))
 
     def to_numpy(self, region: Area | None = None) -> NDArray[np.uint8]:
         """A [y, x] array of zeros and ones, of a region or else of the `frame`."""
@@ -196,10 +164,10 @@ class Grid:
         check_type(cells, Iterable, "Cells come as a list such as [(3, 4), (5, 6)]")
         listed = cells if isinstance(cells, Grid) else list(cells)
         with suppress(ValueError):  # Many cells are checked in bulk, and one by one only if wrong.
-            tiles = listed._tiles if isinstance(listed, Grid) else building.from_cells(listed)
+            tiles = listed._tiles if isinstance(listed, Grid) else tiling.from_cells(listed)
             if self.size is None or self.frame.holds(tiles.bounds):
                 return tiles
-        return building.from_cells([self._inside(cell) for cell in listed])
+        return tiling.from_cells([self._inside(cell) for cell in listed])
 
     def _inside(self, cell: Pair) -> Location:
         x, y = location = Location.of(cell)
@@ -221,42 +189,52 @@ class Grid:
         return self._size, self._edges, self._rule, self._tiles
 
     @property
-    def setting(self) -> str:
+    def space_and_rule(self) -> str:
         """The size, edges and rule, in words."""
         space = f"{self.size}, {self.edges} edges" if self.size else "open plane"
         return f"{space}, {self._rule}"
 
     def __repr__(self) -> str:
-        return f"<Grid {self.setting}, population {self.population:,}>"
+        return f"<Grid {self.space_and_rule}, population {self.population:,}>"
 
-    def _repr_png_(self) -> bytes | None:
-        """How a notebook shows a grid."""
-        from lifestore.display.images import thumbnail
 
-        return thumbnail(self)
+AnyGrid = TypeVar("AnyGrid", bound=Grid)
+
+# The rest is for lifestore itself. As methods, they would be public.
 
 
 def tiles_of(grid: Grid) -> Tiles:
     return grid._tiles
 
 
-def with_tiles(like: Grid, tiles: Tiles) -> Grid:
+def space_of(grid: Grid) -> Space:
+    return Space(grid._size, grid._edges)
+
+
+def with_tiles(like: AnyGrid, tiles: Tiles) -> AnyGrid:
     """A grid of the same size, edges and rule with other cells, which the caller knows to fit."""
-    grid = object.__new__(Grid)
-    grid._size, grid._edges, grid._rule = like._size, like._edges, like._rule
-    grid._tiles, grid._work, grid._origin = tiles, like._work, None
+    grid = object.__new__(type(like))
+    grid._size, grid._edges, grid._rule, grid._tiles = like._size, like._edges, like._rule, tiles
     return grid
 
 
-def with_origin(like: Grid, origin: object) -> Grid:
-    """An equal grid that remembers where its cells came from. No grid made from it does."""
-    grid = with_tiles(like, like._tiles)
-    grid._origin = origin
+def blank_like(grid: AnyGrid) -> AnyGrid:
+    return with_tiles(grid, EMPTY)
+
+
+def digest_of(grid: Grid) -> bytes:
+    return grid._tiles.digest
+
+
+def weight(grid: Grid) -> int:
+    """About how many bytes a grid takes, to which the time of a step is proportional too."""
+    return grid._tiles.rows.nbytes
+
+
+def within_limits(grid: AnyGrid) -> AnyGrid:
+    check_tiles(len(grid._tiles))
+    check_bounds(None if grid.size else grid.bounds)
     return grid
-
-
-def remembered_origin(grid: Grid) -> object:
-    return grid._origin
 
 
 def region_in(grid: Grid, region: Area | None) -> Region:
@@ -267,50 +245,6 @@ def region_in(grid: Grid, region: Area | None) -> Region:
     return part
 
 
-def lifted(grid: Grid, region: Area | None) -> Grid:
-    """A region's cells alone on the open plane, or with no region, the grid as it is."""
-    return grid if region is None else Grid(rule=grid.rule) | grid.cropped(region)
-
-
 def births_and_deaths(before: Grid, after: Grid) -> tuple[int, int]:
     births = (after - before).population
     return births, before.population + births - after.population
-
-
-class Diff(NamedTuple):
-    """The cells that came alive, that died, and that live in both of two grids."""
-
-    born: Grid
-    died: Grid
-    unchanged: Grid
-
-    @property
-    def earlier(self) -> Grid:
-        return self.died | self.unchanged
-
-    @property
-    def later(self) -> Grid:
-        return self.born | self.unchanged
-
-    @property
-    def bounds(self) -> Region | None:
-        """The smallest region that holds the live cells of both grids, if there are any."""
-        return (Grid() | self.born | self.earlier).bounds
-
-    @property
-    def frame(self) -> Region:
-        """What a picture shows by default: both worlds, and all that lives in them."""
-        frame = self.bounds
-        for grid in self.born, self.died:
-            frame = grid.frame.joined(frame) if grid.size else frame
-        return frame or self.born.frame
-
-    def cropped(self, region: Area) -> "Diff":
-        alike = self.born.size == self.died.size
-        part = region_in(self.born, region) if alike else Region.of(region)
-        return Diff(*(with_tiles(grid, grid._tiles.cropped(part)) for grid in self))
-
-    def _repr_png_(self) -> bytes | None:
-        from lifestore.display.images import thumbnail
-
-        return thumbnail(self)

@@ -1,17 +1,14 @@
 """Which tiles a run can touch, and who neighbours whom. Edges matter only here."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
-from typing import TypeVar
+from functools import cached_property
 
 import numpy as np
 
-from lifestore.engine.geometry import Edges, Size
+from lifestore.engine.geometry import Edges, Ints, Size
 from lifestore.engine.tiles import (
     SHIFT,
     SIDE,
-    Ints,
     Tiles,
     Words,
     bits_of,
@@ -28,23 +25,6 @@ NW, N, NE, W, SELF, E, SW, S, SE, LAST_BIT, LAST_ROW, WEST_BIT, NORTH_ROW, KEY =
 LINKS = KEY + 1
 
 _AROUND = np.array([-1, 0, 1])
-_LARGEST_REMEMBERED = 1 << 13
-
-_Result = TypeVar("_Result")
-
-
-def _remembered(method: Callable[["Space", Ints], _Result]) -> Callable[["Space", Ints], _Result]:
-    """Keep a method's recent results, since one leap often has the same tiles as the last."""
-
-    @lru_cache(maxsize=16)
-    def from_bytes(space: "Space", keys: bytes) -> _Result:
-        return method(space, np.frombuffer(keys, np.int64))
-
-    def remembering(space: "Space", keys: Ints) -> _Result:
-        too_large = len(keys) > _LARGEST_REMEMBERED
-        return method(space, keys) if too_large else from_bytes(space, keys.tobytes())
-
-    return remembering
 
 
 @dataclass(frozen=True)
@@ -65,7 +45,6 @@ class Space:
             return tiles.keys
         return self._around(*tiles.boxes(), steps)
 
-    @_remembered
     def surroundings(self, keys: Ints) -> Ints:
         """The keys of all tiles that can affect these tiles in at most 64 steps."""
         column, row = place_of(keys)
@@ -96,7 +75,6 @@ class Space:
             return np.full_like(place, SIDE - 1)
         return np.minimum(self.size[axis] - 1 - (place << SHIFT), SIDE - 1)
 
-    @_remembered
     def layout(self, keys: Ints) -> "Layout":
         return Layout(keys, self._links(keys))
 
@@ -128,6 +106,11 @@ class Layout:
         index[:, :, 0] = (links[NW : NE + 1] << SHIFT) + links[NORTH_ROW]
         index[:, slots, links[LAST_ROW] + 2] = links[SW : SE + 1] << SHIFT
         return index
+
+    @cached_property
+    def edge_bits(self) -> Words:
+        """For each slot, the last bit of the tile to its west, and then its own."""
+        return self.links.view(np.uint64).T[[WEST_BIT, LAST_BIT], :, None]
 
     @cached_property
     def inside(self) -> Words:

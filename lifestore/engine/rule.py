@@ -7,11 +7,11 @@ from typing import SupportsIndex
 import numpy as np
 from numpy.typing import NDArray
 
-from lifestore.engine import blocks, rule_text
-from lifestore.engine.blocks import IS_ALIVE, Outcomes
-from lifestore.engine.limits import check_count, check_type
+from lifestore.engine import neighbourhoods, rule_text
+from lifestore.engine.checks import check_count, check_type
+from lifestore.engine.geometry import Ints
+from lifestore.engine.neighbourhoods import IS_ALIVE, Outcomes
 from lifestore.engine.selects import selects_of
-from lifestore.engine.tiles import Ints
 from lifestore.errors import InputError
 
 # The adder circuit takes as long as about so many selects.
@@ -23,7 +23,7 @@ def _blocks_with(counts: Iterable[SupportsIndex]) -> Outcomes:
     checked = [check_count(count, "A count of neighbours") for count in counts]
     if max(checked, default=0) > 8:
         raise InputError(f"A cell has 0 to 8 neighbours, so a rule cannot count {max(checked)}.")
-    return np.array([count in checked for count in range(9)])[blocks.neighbours()]
+    return np.array([count in checked for count in range(9)])[neighbourhoods.neighbours()]
 
 
 class Rule:
@@ -58,7 +58,7 @@ class Rule:
     @cached_property
     def neighbourhood(self) -> str:
         """The ending of its name: "H" for hexagonal, "V" for von Neumann, and otherwise none."""
-        return blocks.counted_neighbourhood(self.outcomes) or ""
+        return neighbourhoods.counted_neighbourhood(self.outcomes) or ""
 
     @property
     def birth(self) -> frozenset[int]:
@@ -70,17 +70,19 @@ class Rule:
         return self._counts(IS_ALIVE)
 
     def _counts(self, own: Outcomes) -> frozenset[int]:
-        return frozenset(blocks.neighbours(self.neighbourhood)[own & self.outcomes].tolist())
+        return frozenset(
+            neighbourhoods.neighbours(self.neighbourhood)[own & self.outcomes].tolist()
+        )
 
     @cached_property
     def is_totalistic(self) -> bool:
         """Whether only the count of all eight neighbours matters."""
-        return blocks.counted_neighbourhood(self.outcomes) == ""
+        return neighbourhoods.counted_neighbourhood(self.outcomes) == ""
 
     @cached_property
     def is_isotropic(self) -> bool:
         """Whether a pattern does the same however it is turned or flipped."""
-        return self.is_totalistic or blocks.is_isotropic(self.outcomes)
+        return self.is_totalistic or neighbourhoods.is_isotropic(self.outcomes)
 
     @cached_property
     def table(self) -> NDArray[np.uint64]:

@@ -5,9 +5,9 @@ from base64 import b64decode, b64encode
 
 import numpy as np
 
-from lifestore.engine import blocks
-from lifestore.engine.blocks import BLOCKS, IS_ALIVE, MIDDLE, NEIGHBOURHOODS, Outcomes
-from lifestore.engine.tiles import Ints
+from lifestore.engine import neighbourhoods
+from lifestore.engine.geometry import Ints
+from lifestore.engine.neighbourhoods import BLOCKS, IS_ALIVE, MIDDLE, NEIGHBOURHOODS, Outcomes
 from lifestore.errors import InputError
 
 _NAMES = {
@@ -81,15 +81,17 @@ def _chosen(part: str, neighbourhood: str) -> Outcomes:
     for count, but, letters in re.findall(r"(\d)(-?)(\D*)", part):
         if int(count) > most:
             raise InputError(f"It counts {count} neighbours, and a cell has only {most} in it.")
-        blocks_of_count = blocks.neighbours(neighbourhood) == int(count)
+        blocks_of_count = neighbourhoods.neighbours(neighbourhood) == int(count)
         if neighbourhood and (but or letters):
             raise InputError("Hexagonal and von Neumann rules with letters are not supported.")
         if count not in mentioned:
             chosen[blocks_of_count] = bool(but) or not letters
             mentioned.add(count)
         if letters:
-            _check_letters(count, letters, "".join(np.unique(blocks.letters()[blocks_of_count])))
-            chosen[blocks_of_count & np.isin(blocks.letters(), list(letters))] = not but
+            _check_letters(
+                count, letters, "".join(np.unique(neighbourhoods.letters()[blocks_of_count]))
+            )
+            chosen[blocks_of_count & np.isin(neighbourhoods.letters(), list(letters))] = not but
     return chosen
 
 
@@ -120,12 +122,12 @@ def _mapped(code: str) -> Outcomes:
 
 def spelling_of(outcomes: Outcomes) -> str:
     """The plainest way to write a rule: by counts, else with letters, else as a MAP."""
-    counted = blocks.counted_neighbourhood(outcomes)
-    if counted is not None or blocks.is_isotropic(outcomes):
+    counted = neighbourhoods.counted_neighbourhood(outcomes)
+    if counted is not None or neighbourhoods.is_isotropic(outcomes):
         birth, survival = (_spelt(outcomes, own, counted or "") for own in (~IS_ALIVE, IS_ALIVE))
         return f"B{birth}/S{survival}{counted or ''}"
     places = next(
-        p for p in map(_map_places, _MAPS.values()) if blocks.depends_only_on(outcomes, p)
+        p for p in map(_map_places, _MAPS.values()) if neighbourhoods.depends_only_on(outcomes, p)
     )
     bits = np.zeros(places.max() + 1, np.bool_)
     bits[places] = outcomes
@@ -133,12 +135,13 @@ def spelling_of(outcomes: Outcomes) -> str:
 
 
 def _spelt(outcomes: Outcomes, own: Outcomes, neighbourhood: str) -> str:
-    text, counts = "", blocks.neighbours(neighbourhood)
+    text, counts = "", neighbourhoods.neighbours(neighbourhood)
     for count in sorted(set(counts[own & outcomes].tolist())):
         text += str(count)
         if not outcomes[alike := own & (counts == count)].all():
             has, lacks = (
-                "".join(np.unique(blocks.letters()[alike & o])) for o in (outcomes, ~outcomes)
+                "".join(np.unique(neighbourhoods.letters()[alike & o]))
+                for o in (outcomes, ~outcomes)
             )
             text += min(has, f"-{lacks}", key=len)
     return text

@@ -10,8 +10,9 @@ tile's three columns of neighbours: west, own and east, each with the row above 
 
 import numpy as np
 
-from lifestore.engine.blocks import Outcomes
-from lifestore.engine.tiles import SIDE, Ints
+from lifestore.engine.geometry import Ints
+from lifestore.engine.neighbourhoods import Outcomes
+from lifestore.engine.tiles import SIDE
 
 STRIDE = SIDE + 8
 WEST, OWN, EAST, ZEROS, ONES, _FIRST_FREE = range(0, 6 * STRIDE, STRIDE)

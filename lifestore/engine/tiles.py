@@ -12,20 +12,17 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from xxhash import xxh3_128
 
-from lifestore.engine.geometry import Region
+from lifestore.engine.geometry import Ints, Region
+from lifestore.engine.hashes import digest_of_tiles
 
 SIDE = 64
 SHIFT = 6
 FULL_ROW = np.uint64(2**SIDE - 1)
 
-SALTS = np.frombuffer(b"".join(xxh3_128(bytes([n])).digest() for n in range(32)), np.uint64) | 1
-
 # Two megabytes of cells. An index of their bytes takes eight times that.
 TILES_AT_ONCE = 1 << 12
 
-Ints = NDArray[np.int64]
 Words = NDArray[np.uint64]
 
 
@@ -91,24 +88,6 @@ def clipped(keys: Ints, rows: Words, region: Region) -> tuple[Ints, Words]:
     )
     rows[cut] &= across[:, None] * bits_of(down)
     return near, rows
-
-
-def scrambled(word: Any) -> Any:
-    """A word, or each of an array of them, with every bit made to depend on all the others."""
-    word = (word ^ word >> np.uint64(32)) * SALTS[0]
-    word = (word ^ word >> np.uint64(29)) * SALTS[1]
-    return word ^ word >> np.uint64(32)
-
-
-def salted(word: Any, salt: Any) -> Any:
-    """A row's part in a fingerprint: a quick stand-in for the digest, which is only ever a hint."""
-    return (word ^ word >> np.uint64(32)) * salt
-
-
-def digest_of(keys: Ints, rows: Words) -> bytes:
-    digest = xxh3_128(keys.data)
-    digest.update(rows.data)
-    return digest.digest()
 
 
 @dataclass(frozen=True, eq=False)
@@ -177,7 +156,7 @@ class Tiles:
 
     @cached_property
     def digest(self) -> bytes:
-        return digest_of(self.keys, self.rows)
+        return digest_of_tiles(self.keys, self.rows)
 
     @cached_property
     def population(self) -> int:

@@ -5,10 +5,12 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from lifestore.analysis import apgcodes, named_objects
-from lifestore.engine.limits import check_type
-from lifestore.errors import InputError, NotFoundError, suggestion
+from lifestore.engine.checks import check_type
+from lifestore.errors import Advice, Call, InputError, NotFoundError
 from lifestore.formats import plaintext
-from lifestore.formats.pattern import Origin, Pattern
+from lifestore.formats.pattern import Pattern
+from lifestore.grids.origin import Origin
+from lifestore.text import suggestion
 
 
 class Classic(NamedTuple):
@@ -147,6 +149,6 @@ def builtin_pattern(name: str) -> Pattern:
         raise InputError(f"The apgcode {name[:60]!r} does not hold a picture of its cells.")
     else:
         missing = f"There is no built-in pattern {name!r}.{suggestion(key, known_names())}"
-        raise NotFoundError(missing, "`builtin_names()` lists them.")
+        raise NotFoundError(missing, Advice("{} lists them.", Call.BUILTIN_NAMES))
     title = _key(named.name) if named else code
     return replace(pattern, origin=Origin(f"the object {title}", title))

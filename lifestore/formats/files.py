@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from lifestore.errors import InputError
+from lifestore.formats.parsing import MAX_FILE_BYTES, parse_pattern
 from lifestore.formats.pattern import Pattern
-from lifestore.formats.reading import MAX_FILE_BYTES, parse_pattern
 
 File = str | os.PathLike[str] | BinaryIO
 """A path, or a file that is open in binary mode."""

@@ -7,14 +7,15 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
-from lifestore.engine import Grid, bulk
-from lifestore.errors import InputError
-from lifestore.formats import coordinates, typed
-from lifestore.formats.body import Body, Row
-from lifestore.formats.pattern import Origin, Pattern
-from lifestore.formats.stated import Stated, meaning_of
-from lifestore.formats.syntax import error_at
-from lifestore.formats.typed import ReadAs
+from lifestore.engine import Grid, arrays
+from lifestore.errors import Advice, Call, InputError, Keyword
+from lifestore.formats.freeform import coordinates, typed_grids
+from lifestore.formats.freeform.sections import Row, Sections
+from lifestore.formats.freeform.typed_grids import ReadAs
+from lifestore.formats.golly_syntax import error_at
+from lifestore.formats.pattern import Pattern
+from lifestore.formats.world_options import WorldOptions, meaning_of
+from lifestore.grids.origin import Origin
 
 _COMMENT = re.compile(r'(?m)^(?:[^"\n]|"[^"\n]*")*?(//|/\*|#)')
 _LISTS_OF_CELLS = re.compile(r"cells|.*(live|coord|point|position).*")
@@ -43,7 +44,7 @@ def read(text: str, alive: str | None, read_as: ReadAs | None) -> Pattern:
     ((key, rows),) = lists.items()
     del fields[key]
     given = {name: value for name, value in fields.items() if value is not None}
-    stated = Stated.by_pairs(
+    stated = WorldOptions.by_pairs(
         (name, str(value)) for name, value in given.items() if meaning_of(name)
     )
     known = (*_NAMES, *_OWN_FIGURES)
@@ -54,7 +55,7 @@ def read(text: str, alive: str | None, read_as: ReadAs | None) -> Pattern:
     ):
         pattern = coordinates.pattern_of(_whole_numbers(rows), stated)
     else:
-        pattern = typed.read(_body(rows), stated, alive, read_as)
+        pattern = typed_grids.read(_sections(rows), stated, alive, read_as)
     name = next((str(given[key]) for key in _NAMES if key in given), "")
     return replace(pattern, origin=Origin(name=name), separator="")
 
@@ -63,11 +64,15 @@ def _read_malformed(
     text: str, error: json.JSONDecodeError, alive: str | None, read_as: ReadAs | None
 ) -> Pattern:
     if '"lifestore dump"' in text[:200]:
-        raise InputError("This is the dump of a whole world.", "Read it with `store.load()`.")
+        raise InputError(
+            "This is the dump of a whole world.", Advice("Read it with {}.", Call.LOAD)
+        )
     if comment := _COMMENT.search(text[:1_000_000]):
         raise error_at(text, comment.start(1), "JSON cannot hold a comment. Remove it.")
     if text.lstrip().startswith("[") and '"' not in text and text.count("[") == text.count("]"):
-        return typed.read(Body.of(text), Stated(), alive, read_as)  # As Python or NumPy prints it.
+        return typed_grids.read(
+            Sections.of(text), WorldOptions(), alive, read_as
+        )  # As Python or NumPy prints it.
     raise error_at(text, error.pos, f"this is not one JSON value. {error.msg}.")
 
 
@@ -87,7 +92,7 @@ def _holds_cells(key: str, value: Any) -> bool:
     )
 
 
-def _are_coordinates(key: str, rows: list[Any], stated: Stated, read_as: object) -> bool:
+def _are_coordinates(key: str, rows: list[Any], stated: WorldOptions, read_as: object) -> bool:
     """Pairs of numbers under a key such as `cells`. Any others are read as a typed grid is."""
     if not rows or isinstance(rows[0], dict):
         return True
@@ -105,7 +110,11 @@ def _are_coordinates(key: str, rows: list[Any], stated: Stated, read_as: object)
         raise InputError(
             f"{key!r} may be {len(rows)} live cells, the first at {rows[0][0]},{rows[0][1]}, "
             f"or the rows of a 2x{len(rows)} matrix.",
-            "Choose with `read_as=coordinates` or `read_as=table`.",
+            Advice(
+                "Choose with {} or {}.",
+                Keyword("read_as", "coordinates"),
+                Keyword("read_as", "table"),
+            ),
         )
     return True
 
@@ -125,13 +134,13 @@ def _pair(cell: Any) -> list[Any]:
     raise InputError(f'A live cell has only an "x" and a "y", but one is {str(cell)[:60]}.')
 
 
-def _body(rows: list[Any]) -> Body:
+def _sections(rows: list[Any]) -> Sections:
     if all(isinstance(row, str) and "\n" not in row for row in rows):
-        return Body([], [], [Row(0, 0, row) for row in rows], None)
+        return Sections([], [], [Row(0, 0, row) for row in rows], None)
     if not all(isinstance(row, list) for row in rows):
         raise InputError("The rows of a matrix are all arrays, or all strings.")
     texts = (";".join(["" if value is None else str(value) for value in row]) for row in rows)
-    return Body([], [], [Row(0, 0, text or " ") for text in texts], ";")
+    return Sections([], [], [Row(0, 0, text or " ") for text in texts], ";")
 
 
 def setting_of(grid: Grid) -> dict[str, Any]:
@@ -145,7 +154,7 @@ def write(fields: Mapping[str, Any]) -> Iterator[str]:
         yield f"{', ' if index else '{'}{json.dumps(key)}: "
         if isinstance(value, Grid):
             yield "["
-            for batch, (x, y) in enumerate(bulk.positions(value)):
+            for batch, (x, y) in enumerate(arrays.positions(value)):
                 pairs = ", ".join(map("[{}, {}]".format, x.tolist(), y.tolist()))
                 yield f", {pairs}" if batch else pairs
             yield "]"

@@ -4,8 +4,8 @@ import re
 
 from lifestore.engine import Grid, Location
 from lifestore.formats import picture, plaintext
+from lifestore.formats.golly_syntax import error_at, lines, positioned
 from lifestore.formats.pattern import Pattern
-from lifestore.formats.syntax import error_at, lines, positioned
 
 _POSITION = re.compile(r"([+-]?\d{1,99})[\s,;]+([+-]?\d{1,99})")
 

@@ -5,14 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lifestore.engine import CONWAY, Grid, Rule, bulk
+from lifestore.engine import CONWAY, Grid, Rule, transforms
 from lifestore.engine.grid import with_tiles
 from lifestore.engine.limits import check_position, check_tiles
 from lifestore.engine.tiles import SHIFT, SIDE, Tiles, key_of
 from lifestore.errors import InputError
-from lifestore.formats.pattern import Pattern
-from lifestore.formats.stated import Stated
-from lifestore.formats.syntax import (
+from lifestore.formats.golly_syntax import (
     SPECIAL_STATE,
     error_at,
     lines,
@@ -20,6 +18,8 @@ from lifestore.formats.syntax import (
     report_dropped_marks,
     stated_in,
 )
+from lifestore.formats.pattern import Pattern
+from lifestore.formats.world_options import WorldOptions
 
 _LEAF = re.compile(r"([.*]{0,8}\$){0,7}[.*]{0,8}\$?")
 _NODE = re.compile(r"\d{1,4}(\s+\d{1,9}){4}")
@@ -44,7 +44,7 @@ def detects(text: str) -> bool:
 
 
 def read(text: str) -> Pattern:
-    nodes, notes, world = [_NOTHING], [], Stated()
+    nodes, notes, world = [_NOTHING], [], WorldOptions()
     has_marks = False
     for offset, line in list(lines(text))[1:]:
         if line.startswith("#FRAME"):
@@ -69,7 +69,7 @@ def read(text: str) -> Pattern:
     return positioned(_expanded(nodes[-1]), notes, dy=1)
 
 
-def _node(level: int, parts: list[int], nodes: list[_Node], world: Stated) -> _Node:
+def _node(level: int, parts: list[int], nodes: list[_Node], world: WorldOptions) -> _Node:
     if level == 1:  # The four numbers are the states of four cells.
         if max(parts) >= (_BOUNDARY_STATE if world.is_annotated else 2):
             Rule.of(world.rule or CONWAY)  # If that has more states, it is the cause.
@@ -97,7 +97,7 @@ def _expanded(root: _Node) -> Grid:
         return Grid()
     if root.level <= SHIFT:  # It straddles the corners of four tiles.
         corner = -(1 << root.level - 1)
-        return bulk.moved(_tiles([(0, 0, root)]), corner, corner)
+        return transforms.moved(_tiles([(0, 0, root)]), corner, corner)
     corner = -(1 << root.level - 1 - SHIFT)
     found, pending = [], [(corner, corner, root)]
     while pending:

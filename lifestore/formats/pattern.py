@@ -1,22 +1,31 @@
 """Cells that are not yet placed in a world, and what is known about them."""
 
 import os
-import re
 from dataclasses import dataclass, field, replace
-from typing import Any, NamedTuple, SupportsIndex
+from typing import Any, SupportsIndex
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from lifestore.engine import CONWAY, Edges, Grid, Location, Pair, Region, Rule, Size, bulk
+from lifestore.engine import (
+    CONWAY,
+    Edges,
+    Grid,
+    Location,
+    Pair,
+    Region,
+    Rule,
+    Size,
+    arrays,
+    transforms,
+)
+from lifestore.engine.checks import check_type, whole_number
 from lifestore.engine.geometry import Turn
-from lifestore.engine.grid import remembered_origin, with_origin
-from lifestore.engine.limits import check_type, whole_number
-from lifestore.errors import InputError
+from lifestore.errors import Advice, InputError, Keyword
 from lifestore.formats import soups
-from lifestore.formats.stated import Stated, by_options
-
-CONTROL_CHARACTERS = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+from lifestore.formats.world_options import WorldOptions, by_options
+from lifestore.grids import grid as public_grid
+from lifestore.grids.origin import Origin, Symbols
 
 _TOP_LEFT = Location(0, 0)
 _ROTATIONS = {
@@ -26,34 +35,6 @@ _ROTATIONS = {
     270: Turn(True, 1, -1),
 }
 _FLIPS = {"x": Turn(False, -1, 1), "y": Turn(False, 1, -1)}
-
-
-def printable(text: str) -> str:
-    """Text that is safe on one line of a terminal or of a file's header."""
-    return CONTROL_CHARACTERS.sub(" ", text).strip()
-
-
-class Symbols(NamedTuple):
-    """The characters of a picture."""
-
-    alive: str = "*"
-    dead: str = "."
-
-
-@dataclass(frozen=True)
-class Origin:
-    """Where a world's first cells came from."""
-
-    source: str = "a grid"
-    name: str | None = None
-    author: str | None = None
-    comments: tuple[str, ...] = ()
-    seed: int | None = None
-
-    def __post_init__(self) -> None:
-        for key in "source", "name", "author":
-            object.__setattr__(self, key, printable(getattr(self, key) or "") or None)
-        object.__setattr__(self, "comments", tuple(filter(None, map(printable, self.comments))))
 
 
 @dataclass(frozen=True)
@@ -67,10 +48,10 @@ class Pattern:
     _cells: Grid = field(repr=False)
     box: Region
     position: Location = _TOP_LEFT
-    stated: Stated = field(default=Stated(), repr=False)
+    stated: WorldOptions = field(default=WorldOptions(), repr=False)
     symbols: Symbols | None = None
     separator: str = ""
-    origin: Origin = Origin()
+    origin: Origin = field(default_factory=Origin)
 
     @classmethod
     def random(
@@ -80,32 +61,33 @@ class Pattern:
         width, height = size = Size.of(size)
         soups.check_density(density)
         seed = int.from_bytes(os.urandom(4)) if seed is None else _checked_seed(seed)
-        cells = bulk.filled(size, soups.random_bands(size, density, seed))
+        cells = arrays.filled(size, soups.random_bands(size, density, seed))
         origin = Origin(f"a random soup of density {density:g} with seed {seed}", seed=seed)
-        return cls(cells, Region(0, 0, *size), stated=Stated(None, width, height), origin=origin)
+        return cls(
+            cells, Region(0, 0, *size), stated=WorldOptions(None, width, height), origin=origin
+        )
 
     @classmethod
     def soup(cls, seed: str) -> "Pattern":
         """Catagolue's 16x16 soup of a seed, on the open plane. Its address gives its rule too."""
         check_type(seed, str, "A soup's seed is text")
         seed, rule = soups.seed_and_rule(seed)
-        cells, box = bulk.from_bands(soups.catagolue_soups([seed])), (0, 0, *soups.CATAGOLUE_SIZE)
+        cells, box = arrays.from_bands(soups.catagolue_soups([seed])), (0, 0, *soups.CATAGOLUE_SIZE)
         origin = Origin(f"Catagolue's soup {seed}")
-        return cls(cells, Region(*box), stated=Stated(rule), origin=origin)
+        return cls(cells, Region(*box), stated=WorldOptions(rule), origin=origin)
 
     @classmethod
     def of(cls, grid: Grid) -> "Pattern":
         """A grid's cells. One that comes straight from `place` still has its pattern's origin."""
         width, height = grid.size or (None, None)
         pattern = cls(
-            grid, grid.frame, grid.frame.corner, Stated(grid.rule, width, height, grid.edges)
+            grid, grid.frame, grid.frame.corner, WorldOptions(grid.rule, width, height, grid.edges)
         )
-        origin = remembered_origin(grid)
-        return replace(pattern, origin=origin) if isinstance(origin, Origin) else pattern
+        return replace(pattern, origin=public_grid.origin_in(grid) or pattern.origin)
 
     @classmethod
     def stating(
-        cls, cells: Grid, box: Region, corner: Location | None, stated: Stated
+        cls, cells: Grid, box: Region, corner: Location | None, stated: WorldOptions
     ) -> "Pattern":
         """A pattern whose box has its corner where Golly would have it: 0,0 is a world's middle."""
         if (size := stated.size) is None:
@@ -140,7 +122,9 @@ class Pattern:
         return self._turned(turn)
 
     def _turned(self, turn: Turn) -> "Pattern":
-        turned = replace(self, _cells=bulk.turned(self._cells, turn), box=turn.of_region(self.box))
+        turned = replace(
+            self, _cells=transforms.turned(self._cells, turn), box=turn.of_region(self.box)
+        )
         if self.size is None:
             return turned
         world = turn.of_region(Region(0, 0, *self.size))  # It turns with the cells.
@@ -166,26 +150,30 @@ class Pattern:
         edges: Edges | str | None = None,
         rule: Rule | str | None = None,
         at: Pair | None = None,
-    ) -> Grid:
+    ) -> public_grid.Grid:
         """The pattern as a grid. What is left out is as the pattern's file has it."""
         asked, own = by_options(size, edges, rule), self.stated
         if own.odd_grid and asked.edges is None:
-            raise InputError(own.odd_grid, "To use its cells all the same, give `edges=`.")
+            raise InputError(
+                own.odd_grid, Advice("To use its cells all the same, give {}.", Keyword("edges"))
+            )
         size = asked.size or (None if asked.edges is Edges.OPEN else own.size)
         edges = asked.edges or (None if size and own.edges is Edges.OPEN else own.edges)
         grid = Grid(size, edges=edges, rule=asked.rule or self.own_rule())
-        return with_origin(grid | self._cells_in(grid, at), self.origin)
+        return public_grid.public(grid | self._cells_in(grid, at), self.origin)
 
     def own_rule(self) -> Rule:
         try:
             return Rule.of(self.stated.rule or CONWAY)
         except InputError as error:
-            raise InputError(error.cause, "To use its cells all the same, give `rule=`.") from None
+            raise InputError(
+                error.cause, Advice("To use its cells all the same, give {}.", Keyword("rule"))
+            ) from None
 
     def _cells_in(self, grid: Grid, at: Pair | None) -> Grid:
         box, corner = self.box, self.position if at is None else Location.of(at)
         if grid.size is None:
-            return bulk.moved(self._cells, corner.x - box.x, corner.y - box.y)
+            return transforms.moved(self._cells, corner.x - box.x, corner.y - box.y)
 
         def fits(box: Region) -> bool:
             return grid.frame.holds(Region(0, 0, *box.size))
@@ -198,7 +186,7 @@ class Pattern:
             )
         if at is None and grid.size != self.size:
             corner = centred(box.size, grid.size)
-        placed = bulk.moved(self._cells, corner.x - box.x, corner.y - box.y)
+        placed = transforms.moved(self._cells, corner.x - box.x, corner.y - box.y)
         if not grid.frame.holds(placed.bounds):
             raise InputError(
                 f"The pattern is {box.size}, so at {corner} it does not fit in a world of "

@@ -7,10 +7,12 @@ from dataclasses import replace
 from itertools import chain
 
 from lifestore.engine import Grid, Region
-from lifestore.formats import picture, symbols
-from lifestore.formats.pattern import Origin, Pattern, Symbols
-from lifestore.formats.stated import Stated, meaning_of
-from lifestore.formats.syntax import error_at, indent_at, lines
+from lifestore.formats import picture
+from lifestore.formats.freeform import symbols
+from lifestore.formats.golly_syntax import error_at, indent_at, lines
+from lifestore.formats.pattern import Pattern
+from lifestore.formats.world_options import WorldOptions, meaning_of
+from lifestore.grids.origin import Origin, Symbols
 
 _USUAL = "Oo*"
 
@@ -34,10 +36,10 @@ def live_symbols(text: str, rows: list[tuple[int, str]], named: str | None) -> s
     return alive
 
 
-def _stated_in(comments: list[str]) -> Stated:
+def _stated_in(comments: list[str]) -> WorldOptions:
     """Comments are prose, so only one such as `!Rule: B36/S23` counts."""
     lines = (re.fullmatch(r"\s*(\w+)\s*[:=](.*)", comment) for comment in comments)
-    stated = Stated.by_pairs((m[1], m[2]) for m in lines if m and meaning_of(m[1]))
+    stated = WorldOptions.by_pairs((m[1], m[2]) for m in lines if m and meaning_of(m[1]))
     if (stated.width or stated.height) and not stated.edges:
         logging.getLogger(__name__).warning(
             "The size in the comments is taken to be the pattern's, since they name no edges."

@@ -8,13 +8,11 @@ from itertools import islice
 import numpy as np
 from numpy.typing import NDArray
 
-from lifestore.engine import CONWAY, Grid, Location, Region, Rule, Size, bulk
-from lifestore.engine.bulk import Ints
+from lifestore.engine import CONWAY, Grid, Ints, Location, Region, Rule, Size, arrays
 from lifestore.engine.limits import MAX_POSITION, check_position
+from lifestore.engine.tiling import PlacedRuns
 from lifestore.errors import InputError
-from lifestore.formats.pattern import Origin, Pattern, centred
-from lifestore.formats.stated import Stated, rule_line
-from lifestore.formats.syntax import (
+from lifestore.formats.golly_syntax import (
     SPECIAL_STATE,
     error_at,
     lines,
@@ -22,6 +20,9 @@ from lifestore.formats.syntax import (
     report_dropped_marks,
     stated_in,
 )
+from lifestore.formats.pattern import Pattern, centred
+from lifestore.formats.world_options import WorldOptions, rule_line
+from lifestore.grids.origin import Origin
 
 _SIZE = re.compile(r"x\s*=\s*(-?\d{1,99})[\s,]*y\s*=\s*(-?\d{1,99})", re.IGNORECASE)
 # A paste may have lost its line ends, so that the items start on the header's own line.
@@ -68,12 +69,14 @@ def read(text: str) -> Pattern:
     start = _start(text) or 0
     comments = [line for _, line in lines(text[:start])]
     size, rule, start = _header(text, start)
-    stated = Stated.by_rule(rule)
+    stated = WorldOptions.by_rule(rule)
     if not rule.strip():
         stated = stated_in(comments + re.findall("#.*", text[start:].partition("!")[0]))
-    if titles := [line for line in comments if not line.startswith("#") and stated == Stated()]:
-        stated = Stated.by_lines(titles)
-    cells = bulk.from_runs(_runs(_items(text, start, stated)))
+    if titles := [
+        line for line in comments if not line.startswith("#") and stated == WorldOptions()
+    ]:
+        stated = WorldOptions.by_lines(titles)
+    cells = arrays.from_runs(_runs(_items(text, start, stated)))
     used = Region(0, 0, 1, 1).joined(cells.bounds)
     if text.find("!", start) < 0 and used.height < size.height:
         raise InputError(
@@ -115,7 +118,7 @@ def _as_golly_places(header: Size, used: Region, world: Size) -> Location:
     return corner if frame.holds(Region(*corner, *used.size)) else centred(used.size, world)
 
 
-def _items(text: str, start: int, stated: Stated) -> bytes:
+def _items(text: str, start: int, stated: WorldOptions) -> bytes:
     """The code of each byte of the items, up to `!` and without blanks."""
     body = text[start:]
     if "#" in body:  # Comments become blanks, so that an error still has its place.
@@ -161,7 +164,7 @@ def _batches(items: bytes) -> Iterator[NDArray[np.uint8]]:
         start = stop
 
 
-def _runs(items: bytes) -> Iterator[bulk.RunBatch]:
+def _runs(items: bytes) -> Iterator[PlacedRuns]:
     """The x, y and length of each run of live cells."""
     x = y = 0  # Where the batch before left off.
     for codes in _batches(items):
@@ -218,7 +221,7 @@ def write(grid: Grid, origin: Origin) -> Iterator[str]:
 def _written_items(grid: Grid) -> Iterator[str]:
     left, y_before = grid.frame.corner
     x_before = left
-    for x, y, lengths in bulk.runs(grid):
+    for x, y, lengths in arrays.runs(grid):
         down = np.diff(y, prepend=y_before)
         gaps = x - np.where(down, left, np.append(x_before, (x + lengths)[:-1]))
         counts = np.column_stack([down, gaps, lengths]).ravel()

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lifestore.engine import Size
-from lifestore.engine.limits import check_type
+from lifestore.engine.checks import check_type
 from lifestore.errors import InputError
 
 CATAGOLUE_SIZE = Size(16, 16)

@@ -10,12 +10,24 @@ from typing import Any, SupportsIndex
 import numpy as np
 
 from lifestore.analysis.clusters import in_one_piece
-from lifestore.analysis.linking import REACH
-from lifestore.engine import Area, Edges, Grid, Location, Pair, Region, Rule, Size, bulk
-from lifestore.engine.limits import check_count, check_type
-from lifestore.errors import InputError
+from lifestore.engine import (
+    Area,
+    Edges,
+    Grid,
+    Location,
+    Pair,
+    Region,
+    Rule,
+    Size,
+    arrays,
+    transforms,
+)
+from lifestore.engine.checks import check_count, check_type
+from lifestore.engine.geometry import REACH
+from lifestore.engine.grid import AnyGrid, blank_like, within_limits
+from lifestore.errors import Advice, InputError, Keyword
+from lifestore.formats.parsing import State, as_pattern
 from lifestore.formats.pattern import Pattern, centred
-from lifestore.formats.reading import State, as_pattern
 
 _OPTIONS = "at", "phase", "flip", "rotate", "region"
 # More is a whole landscape, and no object to keep in one piece.
@@ -70,18 +82,18 @@ class Stamp:
     def source(self) -> str:
         return self.pattern.origin.source
 
-    def cells_on(self, world: Grid) -> Grid:
+    def cells_on(self, world: AnyGrid) -> AnyGrid:
         """The stamp's cells alone, in a grid like this one. They may lie across a wrapping seam."""
         cells = self._loose_cells_on(world)
         if world.size is None or cells.bounds is None or world.frame.holds(cells.bounds):
-            return bulk.blank(world) | cells
+            return blank_like(world) | cells
         box = cells.bounds
         problem = f"The stamp of {self.source} is {box.size}"
         if not world.frame.holds(Region(0, 0, *box.size)):
             raise InputError(f"{problem}, which does not fit in a world of {world.size}.")
         if world.edges is Edges.DEAD or not world.frame.overlaps(box):
             raise InputError(f"{problem}, so at {box.corner} it is outside the {world.size} world.")
-        return bulk.wrapped(cells, world)
+        return transforms.wrapped(cells, world)
 
     def _loose_cells_on(self, world: Grid) -> Grid:
         """Its cells on the open plane, where they would go if the world had no edges."""
@@ -101,17 +113,17 @@ class Stamp:
         return shape.place(at=centred(shape.box.size, world.frame.size))
 
 
-def _mended(cells: Grid, size: Size) -> Grid:
+def _mended(cells: AnyGrid, size: Size) -> AnyGrid:
     """A wrapping world's cells, in one piece again if they are a small thing cut by a seam."""
     if cells.is_empty or cells.population > _MOST_MENDED:
         return cells
-    axes = list(bulk.cells(cells))
+    axes = list(arrays.cells(cells))
     for n, side in enumerate(size):
         whole = in_one_piece(np.zeros_like(axes[n]), axes[n], side)
         is_cut = side - np.ptp(axes[n]) <= REACH
         if is_cut and np.ptp(whole) + 1 <= side / 2:
             axes[n] = whole
-    return bulk.from_cells(cells, *axes)
+    return arrays.from_cells(cells, *axes)
 
 
 Stamps = Iterable[Stamp | State]
@@ -127,7 +139,7 @@ def as_stamps(stamps: Stamps) -> list[Stamp]:
 def stamped(grid: Grid, stamps: list[Stamp]) -> Grid:
     for stamp in stamps:
         grid |= stamp.cells_on(grid)
-    return bulk.within_limits(grid)
+    return within_limits(grid)
 
 
 def shared_rule(stamps: list[Stamp]) -> Rule | None:
@@ -135,7 +147,10 @@ def shared_rule(stamps: list[Stamp]) -> Rule | None:
     rules = {stamp.pattern.own_rule() for stamp in stamps if stamp.pattern.stated.rule}
     if len(rules) > 1:
         names = " and ".join(sorted(map(str, rules)))
-        raise InputError(f"The stamps are for different rules, {names}.", "Choose with `rule=`.")
+        raise InputError(
+            f"The stamps are for different rules, {names}.",
+            Advice("Choose with {}.", Keyword("rule")),
+        )
     return next(iter(rules), None)
 
 

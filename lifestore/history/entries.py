@@ -5,8 +5,9 @@ from datetime import datetime
 from typing import NamedTuple
 
 from lifestore.analysis.cycles import Cycle
-from lifestore.engine import Grid, bulk
-from lifestore.engine.limits import check_count
+from lifestore.engine import Grid
+from lifestore.engine.checks import check_count
+from lifestore.engine.grid import digest_of
 from lifestore.errors import InputError
 from lifestore.history.events import (
     Created,
@@ -20,15 +21,15 @@ from lifestore.history.events import (
 )
 
 
-class Fingerprint(NamedTuple):
+class Signature(NamedTuple):
     """Enough of a grid to know it again."""
 
     population: int
     digest: bytes
 
     @classmethod
-    def of(cls, grid: Grid) -> "Fingerprint":
-        return cls(grid.population, bulk.digest(grid))
+    def of(cls, grid: Grid) -> "Signature":
+        return cls(grid.population, digest_of(grid))
 
 
 @dataclass(frozen=True)
@@ -42,7 +43,7 @@ class Entry:
     event: Event
     command: str
     time: datetime
-    result: Fingerprint
+    result: Signature
     number: int
     first: int
     last_edit: int
@@ -63,7 +64,7 @@ class Entry:
 
     @classmethod
     def after(
-        cls, before: "Entry | None", event: Event, command: str, time: datetime, result: Fingerprint
+        cls, before: "Entry | None", event: Event, command: str, time: datetime, result: Signature
     ) -> "Entry":
         number, first = (before.number + 1, before.generation + 1) if before else (0, 0)
         check_count(first + event.length - 1, "A generation")
@@ -92,7 +93,7 @@ class Entry:
 
     @property
     def ending(self) -> Ending | None:
-        return self.event.settling if isinstance(self.event, Settled) else self.cycle
+        return self.event.dispersal if isinstance(self.event, Settled) else self.cycle
 
     @property
     def every(self) -> int:

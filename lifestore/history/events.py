@@ -6,17 +6,21 @@ before it to its own last one. Nothing else is needed to compute every generatio
 """
 
 from dataclasses import dataclass
+from typing import Protocol
 
 from lifestore.analysis.cycles import Cycle
-from lifestore.analysis.settling import Settling
+from lifestore.analysis.settling import Dispersal
 from lifestore.engine import Grid
-from lifestore.engine.limits import MAX_GENERATION, check_count
+from lifestore.engine.checks import check_count
+from lifestore.engine.limits import MAX_GENERATION
 from lifestore.errors import InputError
-from lifestore.formats.pattern import Origin, Symbols, printable
+from lifestore.grids.origin import Origin, Symbols
+from lifestore.native.stepper import Stepper
+from lifestore.text import printable
 
 
 @dataclass(frozen=True)
-class Setting:
+class Setup:
     """What never changes in a world. `blank` has its size, edges and rule, and no cells."""
 
     blank: Grid
@@ -29,6 +33,15 @@ class Setting:
             raise InputError("The symbols of a picture must be printable characters.")
         if not isinstance(self.origin.seed, int | None):
             raise InputError("A seed must be a whole number.")
+
+
+class EventCells(Protocol):
+    """Cells as an event keeps them: packed, since an event is held long and seldom applied."""
+
+    @property
+    def data(self) -> bytes: ...
+
+    def unpacked(self) -> Grid: ...
 
 
 @dataclass(frozen=True)
@@ -52,13 +65,13 @@ class EditNote:
 class Created:
     """The world began, with these cells as generation 0."""
 
-    setting: Setting
-    cells: Grid
+    setup: Setup
+    cells: EventCells
     note: EditNote | None = None
     length = 1
 
     def applied(self, grid: Grid) -> Grid:
-        return grid | self.cells
+        return grid | self.cells.unpacked()
 
 
 @dataclass(frozen=True)
@@ -68,12 +81,12 @@ class Edited:
     If the note says `stepped`, the rule was applied first, so the world has kept its clock.
     """
 
-    flips: Grid
+    flips: EventCells
     note: EditNote
     length = 1
 
     def applied(self, grid: Grid) -> Grid:
-        return (grid.step() if self.note.stepped else grid) ^ self.flips
+        return (Stepper().step(grid, 1) if self.note.stepped else grid) ^ self.flips.unpacked()
 
 
 @dataclass(frozen=True)
@@ -84,7 +97,7 @@ class Forked:
     `last_edit` is the latest of all these generations that was made by hand.
     """
 
-    setting: Setting
+    setup: Setup
     parent: int
     generation: int
     last_edit: int
@@ -123,7 +136,7 @@ class Evolved:
         check_count(self.every, "The distance between stored generations", least=1)
 
     def applied(self, grid: Grid) -> Grid:
-        return grid.step(self.length)
+        return Stepper().step(grid, self.length)
 
 
 @dataclass(frozen=True)
@@ -142,7 +155,7 @@ class Cycled:
         check_count(self.cycle.period, "The period of a cycle", least=1)
 
     def applied(self, grid: Grid) -> Grid:
-        return grid.step(self.length % self.cycle.period)
+        return Stepper().step(grid, self.length % self.cycle.period)
 
 
 @dataclass(frozen=True)
@@ -153,19 +166,19 @@ class Settled:
     """
 
     length: int
-    settling: Settling
+    dispersal: Dispersal
 
     def __post_init__(self) -> None:
         check_count(self.length, "The number of steps")
-        check_count(self.settling.start, "A lifespan")
-        check_count(self.settling.period, "The period of the objects", least=1)
-        check_count(self.settling.end, "The generation of the proof", least=self.settling.start)
+        check_count(self.dispersal.start, "A lifespan")
+        check_count(self.dispersal.period, "The period of the objects", least=1)
+        check_count(self.dispersal.end, "The generation of the proof", least=self.dispersal.start)
 
     def applied(self, grid: Grid) -> Grid:
-        return grid.step(self.length)
+        return Stepper().step(grid, self.length)
 
 
-Ending = Cycle | Settling
+Ending = Cycle | Dispersal
 """What a world has come to, until someone edits it."""
 
 Opening = Created | Forked

@@ -36,7 +36,7 @@ def unforked(
             event = entry.event
             if isinstance(event, Forked):
                 if event.edit and event.generation == 0:
-                    yield entry, Created(event.setting, event.edit.flips, event.edit.note)
+                    yield entry, Created(event.setup, event.edit.flips, event.edit.note)
                 elif event.edit and event.generation <= share.last:
                     yield entry, event.edit
             elif entry.first > share.last:

@@ -4,7 +4,7 @@ import re
 import unicodedata
 
 from lifestore.errors import InputError
-from lifestore.formats.pattern import CONTROL_CHARACTERS
+from lifestore.text import CONTROL_CHARACTERS
 
 _LONGEST = 200
 NUMBER_LIKE = r"[+-]?\d[\d,_.]*([eE^]\d+)?"

@@ -8,7 +8,7 @@ from typing import Any
 
 from sqlalchemy import delete, insert, select, update
 
-from lifestore.errors import DamageError, DiskFullError, InputError
+from lifestore.errors import Advice, Call, DamageError, DiskFullError, InputError, Keyword
 from lifestore.history import names
 from lifestore.history.entries import Entry
 from lifestore.history.events import Forked
@@ -63,7 +63,7 @@ class Catalog:
         for key, world_id, its_seal in self._all(select(current_world)):
             if its_seal not in (None, seal(key, world_id)):
                 problem = "The record of which world is current is damaged."
-                raise DamageError(problem, "Choose one with `store.use(name)`.")
+                raise DamageError(problem, Advice("Choose one with {}.", Call.USE))
             return int(world_id)
         return None
 
@@ -142,7 +142,7 @@ class Catalog:
             raise InputError(
                 f"Cannot remove {found[forks[0].parent_id or 0]!r} while forks share its history: "
                 f"{', '.join(repr(fork.name) for fork in forks)}. Nothing was removed.",
-                "Remove them too with `forks=True`.",
+                Advice("Remove them too with {}.", Keyword("forks", True)),
             )
         return found
 

@@ -13,10 +13,9 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 from xxhash import xxh3_64_intdigest
 
-from lifestore.engine import Grid, bulk
-from lifestore.engine.bulk import Ints
-from lifestore.engine.grid import births_and_deaths
-from lifestore.engine.reel import Reel
+from lifestore.engine import Grid, Ints
+from lifestore.engine.grid import births_and_deaths, digest_of
+from lifestore.native.stretch import Stretch
 from lifestore.storage import codec
 
 LENGTH = 64
@@ -60,7 +59,7 @@ def _checksum(world: int, figures: Sequence[int], digest: bytes) -> int:
 def whole(world: int, generation: int, grid: Grid, before: Grid) -> Snapshot:
     """A row that needs no other."""
     figures = generation, grid.population, *births_and_deaths(before, grid)
-    row = Snapshot(*figures, bulk.digest(grid), 0, None, codec.encode(grid))
+    row = Snapshot(*figures, digest_of(grid), 0, None, codec.encode(grid))
     return for_world(world, row)
 
 
@@ -69,22 +68,25 @@ def for_world(world: int, row: Snapshot) -> Snapshot:
     return row._replace(checksum=_checksum(world, row[:4], row.digest))
 
 
-def of_reel(
-    world: int, reel: Reel, digests: list[bytes], first: int, start: int, every: int
+def of_stretch(
+    world: int, stretch: Stretch, digests: list[bytes], start: int, every: int
 ) -> list[Snapshot]:
-    """The rows for a reel's multiples of `every` and its last generation, in a run from `start`."""
-    generations = range(first, first + len(reel))
-    figures = list(zip(generations, reel.populations, reel.births, reel.deaths, strict=True))
-    kept = [*range(-first % every, len(reel) - 1, every), len(reel) - 1]
-    changes = codec.encode_all(reel.changes) if every == 1 and generations[-1] > start + 2 else None
+    """The rows for the multiples of `every` and for the last generation, in a run from `start`."""
+    grids = stretch.grids
+    generations = range(grids.first, grids.last + 1)
+    figures = list(
+        zip(generations, stretch.populations, stretch.births, stretch.deaths, strict=True)
+    )
+    kept = [*range(-grids.first % every, len(grids) - 1, every), len(grids) - 1]
+    changes = codec.encode_all(stretch.changes) if every == 1 and grids.last > start + 2 else None
     rows = []
     for index in kept:
-        generation, digest = first + index, digests[index]
+        generation, digest = generations[index], digests[index]
         check = _checksum(world, figures[index], digest)
         if changes and generation > start + 2 and generation % LENGTH >= 2:
             base, cells = generation - 2, changes[index]
         else:
-            base, cells = None, codec.encode(reel[index])
+            base, cells = None, codec.encode(grids[generation])
         rows.append(Snapshot(*figures[index], digest, check, base, cells))
     return rows
 
@@ -134,6 +136,6 @@ def grid_of(owner: Owner, row: Snapshot, blank: Grid, grid_at: Callable[[int], G
         grid = codec.decode(row.cells, base)
     except ValueError:
         raise owner.damaged(row.generation, "its cells cannot be decoded") from None
-    if bulk.digest(grid) != row.digest:
+    if digest_of(grid) != row.digest:
         raise owner.damaged(row.generation, "its cells do not match their digest")
     return grid

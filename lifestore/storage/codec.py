@@ -13,6 +13,7 @@ fraction of the bytes to work on. One zstd frame holds, all little-endian:
 
 import threading
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 import zstandard
@@ -20,7 +21,7 @@ from numpy.typing import NDArray
 
 from lifestore.engine.grid import Grid, tiles_of, with_tiles
 from lifestore.engine.limits import MAX_TILES
-from lifestore.engine.reel import Stack
+from lifestore.engine.stack import GridStack
 from lifestore.engine.tiles import SIDE, TILES_AT_ONCE, Tiles, portions
 
 # A difference can touch the tiles of both generations.
@@ -40,31 +41,28 @@ class _Zstd(threading.local):
 _zstd = _Zstd()
 
 
-class Packed(Grid):
-    """An open grid that is decoded on each use. An event is held long, and seldom applied."""
+class Packed(NamedTuple):
+    """An event's cells."""
 
-    def __init__(self, data: bytes) -> None:
-        super().__init__()
-        self.data = data
-        del self._tiles
+    data: bytes
 
-    def __getattr__(self, name: str) -> Tiles:
-        if name != "_tiles":
-            raise AttributeError(name)
+    @classmethod
+    def of(cls, grid: Grid) -> "Packed":
+        return cls(encode(grid))
+
+    def unpacked(self) -> Grid:
         tiles = _decoded(self.data)
-        return Tiles.pruned(tiles.keys, tiles.rows)  # They may come from a stranger's dump.
+        return with_tiles(Grid(), Tiles.pruned(tiles.keys, tiles.rows))  # A dump's may be empty.
 
 
 def encode(grid: Grid) -> bytes:
-    if isinstance(grid, Packed):
-        return grid.data
-    return encode_all(Stack.of_one(tiles_of(grid)))[0]
+    return encode_all(GridStack.of(grid))[0]
 
 
-def encode_all(stack: Stack) -> list[bytes]:
-    """Each set of tiles in a stack. One pass over them all costs far less than one for each."""
+def encode_all(stack: GridStack) -> list[bytes]:
+    """Each grid in a stack. One pass over them all costs far less than one for each."""
     if len(stack.keys) > TILES_AT_ONCE:
-        return [_zstd.compress(_laid_out(stack[n])) for n in range(len(stack.cuts) - 1)]
+        return [_zstd.compress(_laid_out(tiles_of(grid))) for grid in stack]
     gaps = stack.keys.copy()
     gaps[1:] -= stack.keys[:-1]
     firsts = [start for start, stop in pairwise(stack.cuts) if start < stop]

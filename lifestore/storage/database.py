@@ -19,7 +19,7 @@ from typing import Any, NoReturn
 from sqlalchemy import URL, Connection, create_engine, event
 from sqlalchemy.exc import DBAPIError
 
-from lifestore.engine.limits import check_type
+from lifestore.engine.checks import check_type
 from lifestore.errors import DamageError, DiskFullError, InputError, StoreError
 from lifestore.storage import failures, integrity, tables
 from lifestore.storage.tables import APPLICATION_ID, AS_IF_MIGRATED, PERMIT, REVISION

@@ -8,12 +8,12 @@ from typing import Any
 
 from xxhash import xxh3_128
 
-from lifestore.engine.limits import check_count, check_type
-from lifestore.errors import InputError
+from lifestore.engine.checks import check_count, check_type
+from lifestore.errors import Advice, Call, InputError
 from lifestore.history import names
 from lifestore.history.entries import Entry
 from lifestore.history.events import Created, Edited, Event, Settled
-from lifestore.storage.event_rows import Row, checksum, details_text, entry_of, rows_of
+from lifestore.storage.event_rows import EventRow, checksum, details_text, entry_of, rows_of
 
 _FORMAT, _VERSION = "lifestore dump", 2
 _HEX = "digest", "previous", "checksum"
@@ -33,17 +33,17 @@ def write(name: str, entries: list[Entry], tags: dict[str, int]) -> Iterator[str
 def _is_of_version_2(event: Event) -> bool:
     """A dump claims no later version than its events need, so that older releases can load it."""
     if isinstance(event, Created):
-        return not event.setting.blank.rule.is_totalistic
+        return not event.setup.blank.rule.is_totalistic
     return isinstance(event, Settled) or (isinstance(event, Edited) and event.note.stepped)
 
 
-def _line(row: Row) -> dict[str, Any]:
+def _line(row: EventRow) -> dict[str, Any]:
     cells = None if row["cells"] is None else b64encode(row["cells"]).decode()
     hexed = {key: row[key].hex() for key in _HEX}
     return {**row, **hexed, "details": json.loads(row["details"]), "cells": cells}
 
 
-def _row(line: dict[str, Any]) -> Row:
+def _row(line: dict[str, Any]) -> EventRow:
     if any(type(line[key]) is not int for key in _WHOLE_NUMBERS):
         raise TypeError
     cells = None if line["cells"] is None else b64decode(line["cells"], validate=True)
@@ -101,7 +101,9 @@ def _name_in(header: Any) -> str:
             if version not in range(1, _VERSION + 1):
                 raise InputError("This dump is from a newer lifestore. Upgrade to load it.")
             return names.checked(name)
-    raise InputError("This is not the dump of a world.", "For a pattern, use `read_pattern()`.")
+    raise InputError(
+        "This is not the dump of a world.", Advice("For a pattern, use {}.", Call.READ_PATTERN)
+    )
 
 
 def _tags_in(header: Any) -> dict[str, int]:

@@ -8,25 +8,26 @@ from typing import Any
 from xxhash import xxh3_128
 
 from lifestore.analysis.cycles import Cycle
-from lifestore.analysis.settling import Settling
+from lifestore.analysis.settling import Dispersal
 from lifestore.engine import Grid
 from lifestore.errors import InputError
-from lifestore.formats.pattern import Origin, Symbols
-from lifestore.history.entries import Entry, Fingerprint
+from lifestore.grids.origin import Origin, Symbols
+from lifestore.history.entries import Entry, Signature
 from lifestore.history.events import (
     Created,
     Cycled,
     Edited,
     EditNote,
     Event,
+    EventCells,
     Evolved,
     Forked,
-    Setting,
     Settled,
+    Setup,
 )
 from lifestore.storage import codec
 
-Row = Mapping[Any, Any]
+EventRow = Mapping[Any, Any]
 
 ENDINGS = "cycled", "settled"
 
@@ -52,7 +53,7 @@ def details_text(details: dict[str, Any]) -> str:
     return json.dumps(ordered(details))
 
 
-def checksum(row: Row) -> bytes:
+def checksum(row: EventRow) -> bytes:
     total = xxh3_128()
     for column in _CHECKSUMMED:
         if (value := row[column]) is not None:
@@ -62,9 +63,9 @@ def checksum(row: Row) -> bytes:
     return total.digest()
 
 
-def rows_of(entries: list[Entry], previous: bytes) -> list[Row]:
+def rows_of(entries: list[Entry], previous: bytes) -> list[EventRow]:
     """Rows in a chain, which follows the row with this checksum."""
-    rows: list[Row] = []
+    rows: list[EventRow] = []
     for entry in entries:
         kind, details, cells = _stored(entry.event)
         row = {
@@ -79,20 +80,20 @@ def rows_of(entries: list[Entry], previous: bytes) -> list[Row]:
             "digest": entry.result.digest,
             "details": details_text(details),
             "previous": previous,
-            "cells": None if cells is None else codec.encode(cells),
+            "cells": None if cells is None else cells.data,
         }
         row["checksum"] = previous = checksum(row)
         rows.append(row)
     return rows
 
 
-def _stored(event: Event) -> tuple[str, dict[str, Any], Grid | None]:
+def _stored(event: Event) -> tuple[str, dict[str, Any], EventCells | None]:
     """The kind, the details and the cells of an event."""
     match event:
-        case Created(setting, cells, note):
-            return "created", _stored_setting(setting) | _stored_note(note), cells
-        case Forked(setting, parent, edit=edit):
-            details = _stored_setting(setting) | {"parent": parent}
+        case Created(setup, cells, note):
+            return "created", _stored_setup(setup) | _stored_note(note), cells
+        case Forked(setup, parent, edit=edit):
+            details = _stored_setup(setup) | {"parent": parent}
             if edit:
                 return "forked", details | _stored_note(edit.note), edit.flips
             return "forked", details, None
@@ -102,19 +103,19 @@ def _stored(event: Event) -> tuple[str, dict[str, Any], Grid | None]:
             return "evolved", {"every": every}, None
         case Cycled(cycle=cycle):
             return "cycled", {"start": cycle.start, "period": cycle.period}, None
-        case Settled(settling=(start, period, end)):
+        case Settled(dispersal=(start, period, end)):
             return "settled", {"start": start, "period": period, "proved": end}, None
 
 
-def _stored_setting(setting: Setting) -> dict[str, Any]:
-    blank, origin = setting.blank, setting.origin
+def _stored_setup(setup: Setup) -> dict[str, Any]:
+    blank, origin = setup.blank, setup.origin
     width, height = blank.size or (None, None)
     return {
         "width": width,
         "height": height,
         "rule": str(blank.rule),
         "edges": str(blank.edges),
-        "symbols": [setting.symbols.alive, setting.symbols.dead],
+        "symbols": [setup.symbols.alive, setup.symbols.dead],
         "origin": {
             "source": origin.source,
             "name": origin.name,
@@ -133,29 +134,29 @@ def _stored_note(note: EditNote | None) -> dict[str, Any]:
     return {"edit": {"set": note.set, "cleared": note.cleared, **given}}
 
 
-def entry_of(row: Row | None) -> Entry | None:
+def entry_of(row: EventRow | None) -> Entry | None:
     """The entry in a row, or None if the row is missing, fails its checksum or makes no sense."""
     if row is None or row["checksum"] != checksum(row):
         return None
     try:
         event, time = _event(row, json.loads(row["details"])), datetime.fromisoformat(row["time"])
-        result, place = Fingerprint(row["population"], row["digest"]), (row["number"], row["first"])
+        result, place = Signature(row["population"], row["digest"]), (row["number"], row["first"])
         entry = Entry(event, row["command"], time, result, *place, row["since"])
     except (ValueError, TypeError, KeyError, AttributeError):
         return None
     return entry if entry.generation == row["generation"] else None
 
 
-def _event(row: Row, details: dict[str, Any]) -> Event:
+def _event(row: EventRow, details: dict[str, Any]) -> Event:
     length = row["generation"] - row["first"] + 1
     note = _note(details["edit"]) if "edit" in details else None
     cells = None if row["cells"] is None else codec.Packed(row["cells"])
     edit = Edited(cells, note) if cells and note else None
     match row["kind"]:
         case "created" if cells:
-            return Created(_setting(details), cells, note)
+            return Created(_setup(details), cells, note)
         case "forked":
-            return Forked(_setting(details), details["parent"], length - 1, row["since"], edit)
+            return Forked(_setup(details), details["parent"], length - 1, row["since"], edit)
         case "edited" if edit:
             return edit
         case "evolved" if not cells:
@@ -163,15 +164,17 @@ def _event(row: Row, details: dict[str, Any]) -> Event:
         case "cycled" if not cells:
             return Cycled(length, Cycle(details["start"], details["period"]))
         case "settled" if not cells:
-            return Settled(length, Settling(details["start"], details["period"], details["proved"]))
+            return Settled(
+                length, Dispersal(details["start"], details["period"], details["proved"])
+            )
     raise InputError("It is no known kind of event.")
 
 
-def _setting(details: dict[str, Any]) -> Setting:
+def _setup(details: dict[str, Any]) -> Setup:
     size = None if details["width"] is None else (details["width"], details["height"])
     alive, dead = details["symbols"]
     origin = {key: details["origin"][key] for key in ("source", "name", "author", "comments")}
-    return Setting(
+    return Setup(
         Grid(size, edges=details["edges"], rule=details["rule"]),
         Symbols(alive, dead),
         Origin(**origin, seed=details["origin"]["seed"]),

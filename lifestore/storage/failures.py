@@ -6,9 +6,9 @@ import tempfile
 from contextlib import suppress
 from pathlib import Path
 
-from lifestore.errors import DamageError, DiskFullError, StoreError
+from lifestore.errors import Advice, Call, DamageError, DiskFullError, StoreError
 
-OTHER_STORE = "Name another store with `Store(path)`."
+OTHER_STORE = Advice("Name another store with {}.", Call.STORE)
 
 _OLDEST_SQLITE = 3, 37
 _FAILED_WRITES = "SQLITE_IOERR_WRITE", "SQLITE_IOERR_FSYNC", "SQLITE_IOERR_TRUNCATE"
@@ -86,5 +86,5 @@ def explained(error: BaseException | None, path: Path) -> StoreError:
         case sqlite3.SQLITE_IOERR if name in _FAILED_WRITES:
             return DiskFullError(f"The disk that holds {path} is full, or is failing.")
         case sqlite3.SQLITE_CORRUPT:
-            return DamageError(f"{path} is damaged: {words}.", "`store.verify()` says more.")
+            return DamageError(f"{path} is damaged: {words}.", Advice("{} says more.", Call.VERIFY))
     return StoreError(f"SQLite cannot use {path}: {words} ({name or 'no code'}).")

@@ -5,7 +5,7 @@ import sqlite3
 from contextlib import closing
 from pathlib import Path
 
-from lifestore.engine.threads import Threads, result_of
+from lifestore.native.threads import Threads, result_of
 
 _TRIES = 4
 

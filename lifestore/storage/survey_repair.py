@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from lifestore.storage.database import Database
-from lifestore.storage.survey_rows import BLOCK, OWN, Counts, Progress, SurveyRows
+from lifestore.storage.survey_rows import BLOCK, OWN, Counts, SettingState, SurveyRows
 from lifestore.storage.tables import SURVEY_PARTS
 
 _EACH_SURVEY = """
@@ -74,4 +74,4 @@ def count_soups(rows: SurveyRows, place: int) -> int:
 def replace_census(rows: SurveyRows, place: int, done: int, objects: Counts) -> None:
     with rows.database.writing():
         drop(rows.database, [(f"survey_objects WHERE {OWN}", (rows.id, place))])
-        rows.put_progress(place, Progress(done, rows.add_objects(place, objects)))
+        rows.put_progress(place, SettingState(done, rows.add_objects(place, objects)))

@@ -6,25 +6,22 @@ settings must have a row, and that row says which soups and objects must.
 """
 
 import json
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from sqlalchemy import func, insert, select, update
 
-from lifestore.analysis import census
-from lifestore.analysis.objects import Object
-from lifestore.analysis.soup_fates import EXAMPLES
-from lifestore.errors import DamageError, NotFoundError
+from lifestore.errors import Advice, Call, DamageError, NotFoundError
 from lifestore.storage.database import Database
 from lifestore.storage.tables import seal, survey_objects, surveys
 from lifestore.storage.world_rows import OvertakenError
 
 # So many soups share a seal. One each would add half to a survey's size.
 BLOCK = 256
+# The first so many soups that left an object are kept with it.
+EXAMPLES = 5
 OWN = "survey_id = ? AND setting = ?"
 
-_UNIDENTIFIED = "unidentified"
 # Columns as JSON are far quicker to read than rows. JSON takes no blob, which damage can make.
 _BLOCK = f"""
     SELECT (SELECT seal FROM survey_blocks WHERE {OWN} AND first = ?),
@@ -47,7 +44,7 @@ class BatchRows(NamedTuple):
     objects: Counts
 
 
-class Block(NamedTuple):
+class SoupColumns(NamedTuple):
     """The soups that share a seal, column by column."""
 
     numbers: Sequence[int] = ()
@@ -57,30 +54,15 @@ class Block(NamedTuple):
     cut_offs: Sequence[str | None] = ()
 
     @classmethod
-    def of(cls, soups: Iterable[Any]) -> "Block":
+    def of(cls, soups: Iterable[Any]) -> "SoupColumns":
         return cls(*zip(*soups, strict=True))
 
 
-class Progress(NamedTuple):
+class SettingState(NamedTuple):
     """How many soups a setting has, and the sum of the seals of its objects."""
 
     done: int = 0
     census: int = 0
-
-
-def kind_text(found: Object) -> str:
-    """An apgcode or, without one, a hash of the shape and what can be said of it."""
-    if found.apgcode or not found.period:
-        return found.apgcode or _UNIDENTIFIED
-    figures = found.period, found.dx, found.dy, found.example.population
-    return f"{found.shape % 2**64:016x} " + " ".join(map(str, figures))
-
-
-def code_and_label(kind: str) -> tuple[str | None, str | None]:
-    """An apgcode, or else words for an object that has none."""
-    if figures := re.fullmatch(r"\w+ (\d+) (-?\d+) (-?\d+) (\d+)", kind):
-        return None, census.described(*map(int, figures.groups()))
-    return (None, census.UNIDENTIFIED) if kind == _UNIDENTIFIED else (kind, None)
 
 
 def add_counts(counts: Counts, later: Counts) -> None:
@@ -102,7 +84,7 @@ def add(database: Database, name: str, plan: dict[str, Any], settings: int) -> N
         rows = SurveyRows(database, connection.execute(insert(surveys), row).lastrowid, name)
         rows.put_wanted(0)
         for place in range(settings):
-            rows.put_progress(place, Progress())
+            rows.put_progress(place, SettingState())
 
 
 class SurveyRows:
@@ -120,7 +102,7 @@ class SurveyRows:
 
     def _damaged(self, part: str) -> DamageError:
         self._row()  # The rows of a survey that was removed are not damaged.
-        advice = "`store.verify(repair=True)` computes that again."
+        advice = Advice("{} computes that again.", Call.REPAIR)
         return DamageError(f"The survey {self.name!r} is damaged in {part}.", advice)
 
     def _agree(self, stored: object, computed: int) -> bool:
@@ -139,29 +121,29 @@ class SurveyRows:
             raise self._damaged("the number of soups asked for")
         return int(row.wanted)
 
-    def progress(self, place: int) -> Progress:
+    def progress(self, place: int) -> SettingState:
         query = f"SELECT done, census, seal FROM survey_settings WHERE {OWN}"
         for *figures, stored in self.database.rows(query, self.id, place):
             if self._agree(stored, seal(self.id, place, *figures)):
-                return Progress(*figures)
+                return SettingState(*figures)
         raise self._damaged(f"the number of soups of setting {place}")
 
     def done(self, settings: int) -> list[int]:
         with self.database.reading():
             return [self.progress(place).done for place in range(settings)]
 
-    def block(self, place: int, number: int, done: int) -> Block:
+    def block(self, place: int, number: int, done: int) -> SoupColumns:
         """The block of one soup, as it was when its setting had so many."""
         numbers = block_numbers(number, done)
         key = self.id, place, numbers.start
         [(stored, *columns)] = self.database.rows(_BLOCK, *key, *key, numbers.start + BLOCK)
         if self._agree(stored, seal(*key, *columns[1:])):
-            block = Block._make(json.loads(column)[: len(numbers)] for column in columns)
+            block = SoupColumns._make(json.loads(column)[: len(numbers)] for column in columns)
             if block.numbers == list(numbers):
                 return block
         raise self._damaged(f"soups {numbers[0]:,} to {numbers[-1]:,} of setting {place}")
 
-    def blocks(self, place: int, done: int) -> Iterator[Block]:
+    def blocks(self, place: int, done: int) -> Iterator[SoupColumns]:
         """No lock is held between pages, and memory stays flat."""
         firsts = range(0, done, BLOCK)
         for start in range(0, len(firsts), _BLOCKS_AT_ONCE):
@@ -196,24 +178,24 @@ class SurveyRows:
                 if done != soups[0][0]:
                     raise OvertakenError
                 # A block that is sealed again is checked first, or its damage would be sealed in.
-                begun = self.block(place, done, done) if done % BLOCK else Block()
+                begun = self.block(place, done, done) if done % BLOCK else SoupColumns()
                 self.put_soups(place, [*zip(*begun, strict=True), *soups])
                 seals += self.add_objects(place, objects)
-                self.put_progress(place, Progress(done + len(soups), seals % 2**63))
+                self.put_progress(place, SettingState(done + len(soups), seals % 2**63))
 
     def put_wanted(self, soups: int) -> None:
         with self.database.writing() as connection:
             values = {"wanted": soups, "wanted_seal": seal(self.id, soups)}
             connection.execute(update(surveys).where(surveys.c.id == self.id), values)
 
-    def put_progress(self, place: int, progress: Progress) -> None:
+    def put_progress(self, place: int, progress: SettingState) -> None:
         self._put("survey_settings", place, [(*progress, seal(self.id, place, *progress))])
 
     def put_soups(self, place: int, soups: list[tuple[Any, ...]]) -> None:
         """Some soups from the start of a block, and their seals."""
         seals = []
         for start in range(0, len(soups), BLOCK):
-            numbers, *figures = Block.of(soups[start : start + BLOCK])
+            numbers, *figures = SoupColumns.of(soups[start : start + BLOCK])
             texts = (json.dumps(column, separators=(",", ":")) for column in figures)
             seals.append((numbers[0], seal(self.id, place, numbers[0], *texts)))
         self._put("survey_soups", place, soups)

@@ -2,7 +2,7 @@
 
 from sqlalchemy import delete, insert, select
 
-from lifestore.errors import DamageError
+from lifestore.errors import Advice, Call, DamageError
 from lifestore.storage.tables import seal, tags
 from lifestore.storage.world_rows import WorldRows
 
@@ -16,7 +16,7 @@ def _rows(world: WorldRows) -> list[tuple[str, int, bool]]:
 def own(world: WorldRows) -> dict[str, int]:
     rows = _rows(world)
     if not all(is_sealed for _, _, is_sealed in rows):
-        advice = "`store.verify(repair=True)` removes it."
+        advice = Advice("{} removes it.", Call.REPAIR)
         raise DamageError(f"A tag of {world.name!r} is damaged.", advice)
     return {label: generation for label, generation, _ in rows}
 

@@ -11,14 +11,14 @@ import numpy as np
 from sqlalchemy import Connection, Select, bindparam, delete, func, insert, select, text, update
 from sqlalchemy.exc import IntegrityError
 
-from lifestore.engine.bulk import Ints
-from lifestore.errors import DamageError, NotFoundError
+from lifestore.engine import Ints
+from lifestore.errors import Advice, Call, DamageError, NotFoundError
 from lifestore.history.entries import Entry
 from lifestore.history.events import Opening
 from lifestore.storage import chain, event_rows
 from lifestore.storage.chain import Snapshot
 from lifestore.storage.database import Database
-from lifestore.storage.event_rows import Row, entry_of
+from lifestore.storage.event_rows import EventRow, entry_of
 from lifestore.storage.tables import SHELF_BITS, events, seal, snapshots, worlds
 
 _EVENTS_AT_ONCE, _FEW_ROWS = 100, 64
@@ -97,7 +97,7 @@ class WorldRow(NamedTuple):
         if not self.is_sealed:
             raise DamageError(
                 f"The name or the parent of world number {self.id} is damaged.",
-                "`store.verify(repair=True)` restores them.",
+                Advice("{} restores them.", Call.REPAIR),
             )
         return self
 
@@ -181,7 +181,7 @@ class WorldRows:
             self._add_events(connection, new)
             self._add_snapshots(connection, rows)
 
-    def _add_events(self, connection: Connection, rows: list[Row]) -> None:
+    def _add_events(self, connection: Connection, rows: list[EventRow]) -> None:
         values = [{"world_id": self.id, **row} for row in rows]
         connection.execute(insert(events), values)
         if sum(map(_size_of, rows)) > _LARGE_BYTES:
@@ -248,9 +248,9 @@ class WorldRows:
     def damaged(self, generation: int, problem: str) -> DamageError:
         return DamageError(
             f"Generation {generation} of {self.name!r} is damaged: {problem}.",
-            "`store.verify(repair=True)` rebuilds it from the events.",
+            Advice("{} rebuilds it from the events.", Call.REPAIR),
         )
 
 
-def _size_of(row: Row) -> int:
+def _size_of(row: EventRow) -> int:
     return len(row["cells"] or b"") + len(row["details"]) + chain.ROW_BYTES

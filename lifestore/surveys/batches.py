@@ -4,10 +4,11 @@ import time
 from typing import NamedTuple
 
 import lifestore
-from lifestore.analysis.soup_fates import fates_of
 from lifestore.errors import LifeError
-from lifestore.storage.survey_rows import BatchRows, kind_text
+from lifestore.storage.survey_rows import BatchRows
+from lifestore.surveys.kinds import kind_of
 from lifestore.surveys.plan import Plan, Setting
+from lifestore.surveys.soup_fates import fates_of
 
 
 class Batch(NamedTuple):
@@ -43,7 +44,7 @@ def run(batch: Batch) -> tuple[BatchRows, float]:
     began, plan, setting, numbers = time.thread_time(), batch.plan, batch.setting, batch.numbers
     fates = fates_of(plan.blank(setting), plan.cells(setting, numbers), plan.steps)
     objects = {
-        kind_text(found): (count, [numbers[soup] for soup in fates.examples(found)])
+        kind_of(found): (count, [numbers[soup] for soup in fates.examples(found)])
         for found, count in fates.counts.items()
     }
     soups = [

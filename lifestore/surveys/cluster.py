@@ -14,8 +14,8 @@ from pkgutil import resolve_name
 from typing import Any, Self
 
 import lifestore
-from lifestore.engine.threads import Threads, fulfil
 from lifestore.errors import InputError, LifeError
+from lifestore.native.threads import Threads, fulfil
 from lifestore.surveys.batches import other_version
 
 _CONNECTING_SECONDS, _JOINING_SECONDS, _DESERTED_SECONDS = 5, 10, 30

@@ -10,12 +10,14 @@ from typing import Any, NamedTuple, SupportsIndex
 import numpy as np
 from numpy.typing import NDArray
 
-from lifestore.engine import CONWAY, Edges, Grid, Pair, Rule, Size
-from lifestore.engine.grid import LOOK_AHEAD
-from lifestore.engine.limits import check_count, check_type
-from lifestore.errors import InputError, LimitError
+from lifestore.analysis.fate import LOOK_AHEAD
+from lifestore.engine import CONWAY, Edges, Pair, Rule, Size
+from lifestore.engine.checks import check_count, check_type
+from lifestore.errors import Advice, InputError, Keyword, LimitError
 from lifestore.formats import soups
-from lifestore.formats.pattern import CONTROL_CHARACTERS, Pattern
+from lifestore.formats.pattern import Pattern
+from lifestore.grids.grid import Grid
+from lifestore.text import CONTROL_CHARACTERS
 
 # A soup is held as a byte for each cell while it waits its turn.
 MAX_SIDE = 8192
@@ -57,12 +59,15 @@ class Plan:
         rules, cap = _distinct(map(Rule.of, _several(rule, "rule"))), check_count(steps, "The cap")
         if size is None:
             if density is not None or Edges(edges or Edges.OPEN) is not Edges.OPEN:
-                advice = "For other soups, give `size=`."
+                advice = Advice("For other soups, give {}.", Keyword("size"))
                 raise InputError("Catagolue's soups are half alive, on the open plane.", advice)
             root = _checked_root(name if root is None else root)
             return cls(rules, (soups.CATAGOLUE_SIZE,), (0.5,), Edges.OPEN, root, cap)
         if root is not None:
-            raise InputError("Soups of a given size are numbered from 0.", "Leave out `root=`.")
+            raise InputError(
+                "Soups of a given size are numbered from 0.",
+                Advice("Leave out {}.", Keyword("root")),
+            )
         is_one = isinstance(size, tuple) and size and isinstance(size[0], Number)
         sizes = _distinct(map(Size.of, _several([size] if is_one else size, "size")))
         for each in (densities := _several(0.5 if density is None else density, "density")):

@@ -10,12 +10,13 @@ from typing import Any, NamedTuple, SupportsIndex, overload
 
 import numpy as np
 
-from lifestore.analysis import named_objects
-from lifestore.analysis.soup_fates import EXAMPLES, CutOff
-from lifestore.engine import Edges, Grid, Rule, Size
-from lifestore.engine.limits import check_count, check_type
-from lifestore.storage.survey_rows import BLOCK, Block, SurveyRows, code_and_label
+from lifestore.engine import Edges, Rule, Size
+from lifestore.engine.checks import check_count, check_type
+from lifestore.grids.grid import Grid
+from lifestore.storage.survey_rows import BLOCK, EXAMPLES, SoupColumns, SurveyRows
+from lifestore.surveys.kinds import object_of_kind
 from lifestore.surveys.plan import Plan, Setting
+from lifestore.surveys.soup_fates import CutOff
 
 
 class Soup(NamedTuple):
@@ -129,12 +130,12 @@ class Survey:
     def __repr__(self) -> str:
         return f"<Survey {self.name!r} of {len(self):,} soups>"
 
-    def _soups(self, place: int, block: Block) -> Iterator[Soup]:
+    def _soups(self, place: int, block: SoupColumns) -> Iterator[Soup]:
         head, seed = _columns(self._plan.settings[place]), self._plan.seed
         for number, lifespan, period, population, _ in zip(*block, strict=True):
             yield Soup(*head, seed(number), lifespan, period, population)
 
-    def _block(self, place: int, number: int) -> Block:
+    def _block(self, place: int, number: int) -> SoupColumns:
         return self._rows.block(place, number, self._done[place])
 
     def _chosen(self, soups: Iterable[tuple[int, int]]) -> list[Soup]:
@@ -143,7 +144,7 @@ class Survey:
         for (place, index), own in groupby(sorted(wanted), lambda at: (at[0], at[1] // BLOCK)):
             block = self._block(place, index * BLOCK)
             for _, number in own:
-                alone = Block.of([[column[number % BLOCK] for column in block]])
+                alone = SoupColumns.of([[column[number % BLOCK] for column in block]])
                 [found[place, number]] = self._soups(place, alone)
         return [found[soup] for soup in wanted]
 
@@ -226,13 +227,14 @@ class Survey:
 
 
 def _found(rule: Rule, kind: str, count: int, total: int, examples: list[Soup]) -> Found:
-    apgcode, label = code_and_label(kind)
-    name, theirs = named_objects.known(apgcode, rule) or (label, None)
-    seeds = [soup.seed for soup in examples]
-    return Found(apgcode, name, count, seeds, str(rule), total / count, theirs, examples)
+    found, seeds = object_of_kind(kind, rule), [soup.seed for soup in examples]
+    name = found.name if found.apgcode else found.label
+    return Found(
+        found.apgcode, name, count, seeds, str(rule), total / count, found.one_in, examples
+    )
 
 
-def _ranks(place: int, block: Block, column: str) -> Iterator[_Rank]:
+def _ranks(place: int, block: SoupColumns, column: str) -> Iterator[_Rank]:
     figures = zip(getattr(block, column), block.numbers, strict=True)
     return (_Rank(-figure, place, number) for figure, number in figures if figure)
 

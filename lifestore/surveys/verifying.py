@@ -17,12 +17,12 @@ from lifestore.storage.survey_rows import (
     add_counts,
     block_numbers,
 )
-from lifestore.surveys import running
-from lifestore.surveys.keeping import plan_in
+from lifestore.surveys import scheduling
 from lifestore.surveys.plan import Plan
+from lifestore.surveys.start_and_resume import plan_in
 
 
-class Damage(NamedTuple):
+class Flaw(NamedTuple):
     problem: str
     mend: Callable[[], None] | None = None
 
@@ -42,16 +42,16 @@ def repair(catalog: Catalog) -> None:
                     logging.getLogger(__name__).warning("%s That is now mended.", problem)
 
 
-def _searches(catalog: Catalog) -> Iterator[Iterator[Damage]]:
+def _searches(catalog: Catalog) -> Iterator[Iterator[Flaw]]:
     database = catalog.database
     if found := survey_repair.ownerless(database):
         drop = partial(survey_repair.drop, database, found)
-        yield iter([Damage("Some rows of results belong to no survey.", drop)])
+        yield iter([Flaw("Some rows of results belong to no survey.", drop)])
     for name, survey_id in catalog.surveys().items():
         yield _damage_to(SurveyRows(database, survey_id, name))
 
 
-def _damage_to(rows: SurveyRows) -> Iterator[Damage]:
+def _damage_to(rows: SurveyRows) -> Iterator[Flaw]:
     """It looks afresh after each, which the caller may have mended."""
     try:
         plan = plan_in(rows)
@@ -68,26 +68,26 @@ def _damage_to(rows: SurveyRows) -> Iterator[Damage]:
                 yield from _tried(partial(rows.block, place, first, done), rerun)
         yield from _tried(rows.wanted, lambda: rows.put_wanted(max(rows.done(settings))))
     except DamageError as error:
-        yield Damage(error.cause)
+        yield Flaw(error.cause)
     except NotFoundError:  # It was removed meanwhile.
         return
 
 
-def _tried(read: Callable[[], object], mend: Callable[[], None]) -> Iterator[Damage]:
+def _tried(read: Callable[[], object], mend: Callable[[], None]) -> Iterator[Flaw]:
     try:
         read()
     except DamageError as error:
-        yield Damage(error.cause, mend)
+        yield Flaw(error.cause, mend)
 
 
-def _strays(rows: SurveyRows, found: survey_repair.Strays) -> Iterator[Damage]:
+def _strays(rows: SurveyRows, found: survey_repair.Strays) -> Iterator[Flaw]:
     if found:
         problem = f"The survey {rows.name!r} is damaged: it has rows that belong nowhere."
-        yield Damage(problem, partial(survey_repair.drop, rows.database, found))
+        yield Flaw(problem, partial(survey_repair.drop, rows.database, found))
 
 
 def _batches(plan: Plan, place: int, numbers: range) -> Iterator[BatchRows]:
-    with closing(running.computed(plan, {place: numbers})) as results:
+    with closing(scheduling.computed(plan, {place: numbers})) as results:
         for ready in results:
             yield from ready
 

@@ -3,17 +3,17 @@
 from collections.abc import Iterator
 from typing import cast
 
-from lifestore.engine.stepping import Stepper
 from lifestore.errors import InputError, NotFoundError, StoreError
 from lifestore.history import names
-from lifestore.history.entries import Entry, Fingerprint
+from lifestore.history.entries import Entry, Signature
 from lifestore.history.events import Created
+from lifestore.native.stepper import Stepper
+from lifestore.reading.labels import tags_of
+from lifestore.reading.reader import Reader
 from lifestore.storage import dumps, tags
 from lifestore.storage.catalog import Catalog
 from lifestore.storage.world_rows import OvertakenError, WorldRows
-from lifestore.worlds.reader import Reader
-from lifestore.worlds.replaying import FalseEventError, is_within_the_format, replay
-from lifestore.worlds.tagging import tags_of
+from lifestore.worlds.recomputing import FalseEventError, is_within_the_format, recomputed
 
 
 def dump(reader: Reader) -> Iterator[str]:
@@ -23,7 +23,7 @@ def dump(reader: Reader) -> Iterator[str]:
         before, result = entries[-1] if entries else None, entry.result
         end = (before.generation if before else -1) + event.length
         if end < entry.generation:  # A fork cut it short.
-            result = Fingerprint.of(reader.grid(end))
+            result = Signature.of(reader.grid(end))
         if before and before.ending and not event.length:  # A fork only noted it again.
             continue
         command = before.command if before and not event.length else entry.command
@@ -32,9 +32,9 @@ def dump(reader: Reader) -> Iterator[str]:
 
 
 def load(catalog: Catalog, stepper: Stepper, text: str, name: str | None) -> WorldRows:
-    """A dump's checksums prove nothing, so every event is replayed and every claim checked."""
+    """A dump's checksums prove nothing, so every event is recomputed and every claim checked."""
     dumped_name, entries, labels = dumps.read(text)
-    blank = cast(Created, entries[0].event).setting.blank
+    blank = cast(Created, entries[0].event).setup.blank
     for entry in entries:
         if not is_within_the_format(entry, blank):
             steps = f"{entry.event.length:,} steps"
@@ -42,11 +42,11 @@ def load(catalog: Catalog, stepper: Stepper, text: str, name: str | None) -> Wor
     with catalog.building(names.checked(dumped_name if name is None else name)) as world:
         try:
             reader = Reader(world, stepper)
-            for lot in replay(reader, entries, blank):
-                if lot.entry:
-                    world.append([lot.entry], lot.rows)
+            for promised in recomputed(reader, entries, blank):
+                if promised.entry:
+                    world.append([promised.entry], promised.rows)
                 else:
-                    world.add_ahead(lot.rows)
+                    world.add_ahead(promised.rows)
             tags.replace_all(world, labels)
         except FalseEventError as error:
             raise InputError(f"The dump has been altered: {error}") from None

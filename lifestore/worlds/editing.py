@@ -1,39 +1,28 @@
 """The generations that are made by hand: by creating, editing and forking."""
 
-from collections.abc import Iterable
-from typing import TypedDict
-
-from lifestore.engine import Area, Edges, Grid, Pair, Size, bulk
+from lifestore.engine import Edges, Grid, Pair, Size
+from lifestore.engine.grid import blank_like
 from lifestore.errors import InputError
-from lifestore.formats.pattern import Pattern, Symbols
-from lifestore.formats.reading import State, as_pattern
-from lifestore.formats.stamps import Stamp, Stamps, in_words, shared_rule, stamped
-from lifestore.formats.stated import Stated
+from lifestore.formats.parsing import State, as_pattern
+from lifestore.formats.pattern import Pattern
+from lifestore.formats.stamps import Stamp, in_words, shared_rule, stamped
+from lifestore.formats.world_options import WorldOptions
+from lifestore.grids.origin import Symbols
 from lifestore.history import names
-from lifestore.history.edits import Edit, check_placeable
-from lifestore.history.entries import Entry, Fingerprint
-from lifestore.history.events import Created, Edited, Forked, Setting, coasting
+from lifestore.history.entries import Entry, Signature
+from lifestore.history.events import Created, Edited, Forked, Setup, coasting
+from lifestore.reading.reader import Reader
 from lifestore.storage import chain, codec
 from lifestore.storage.catalog import Catalog
 from lifestore.storage.world_rows import OvertakenError, WorldRows
-from lifestore.worlds.reader import Reader
-from lifestore.worlds.timeline import Command
+from lifestore.worlds.changes import Edit, check_placeable
+from lifestore.worlds.entry_maker import EntryMaker
 
 _STARTER_SIZE = Size(16, 12)
 
 
-class Changes(TypedDict, total=False):
-    """The keywords that `World.edit` and `World.fork` share, for an `Edit`."""
-
-    toggle: Iterable[Pair]
-    clear: Iterable[Area]
-    pattern: State | None
-    at: Pair | None
-    stamps: Stamps
-
-
 def first_grid(
-    state: State | None, asked: Stated, at: Pair | None, stamps: list[Stamp]
+    state: State | None, asked: WorldOptions, at: Pair | None, stamps: list[Stamp]
 ) -> tuple[Grid, Pattern]:
     """A new world's cells, and the pattern that says where they came from."""
     size, rule, sources = asked.size, asked.rule, [stamp.source for stamp in stamps]
@@ -53,11 +42,11 @@ def first_grid(
 
 def creation(grid: Grid, pattern: Pattern) -> tuple[Entry, chain.Snapshot]:
     """A new world's first entry and row. Neither holds on to the grid."""
-    blank = bulk.blank(grid)
+    blank = blank_like(grid)
     row = chain.whole(0, 0, grid, before=blank)
-    setting = Setting(blank, pattern.symbols or Symbols(), pattern.origin)
-    event = Created(setting, codec.Packed(row.cells))
-    return Command().entry(None, event, Fingerprint.of(grid)), row
+    setup = Setup(blank, pattern.symbols or Symbols(), pattern.origin)
+    event = Created(setup, codec.Packed(row.cells))
+    return EntryMaker().entry(None, event, Signature.of(grid)), row
 
 
 def edit(reader: Reader, changes: Edit, step: bool) -> None:
@@ -75,20 +64,22 @@ def _append_edit(reader: Reader, changes: Edit, step: bool) -> None:
     before = reader.grid(tip.generation)
     canvas = reader.stepper.step(before, 1) if step else before
     grid, note = changes.applied(canvas, step)
-    entry = Command().entry(tip, Edited(canvas ^ grid, note), Fingerprint.of(grid))
+    entry = EntryMaker().entry(
+        tip, Edited(codec.Packed.of(canvas ^ grid), note), Signature.of(grid)
+    )
     world.append([entry], [chain.whole(world.id, entry.generation, grid, before)])
 
 
 def fork(reader: Reader, name: str | None, generation: int, changes: Edit) -> WorldRows:
     name = None if name is None else names.checked(name)
-    timeline, grid, command = reader.timeline, reader.grid(generation), Command()
+    timeline, grid, command = reader.timeline, reader.grid(generation), EntryMaker()
     edited, rows, last_edit = None, [], timeline.span(generation).entry.last_edit
     if changes:
         (grid, note), before = changes.applied(grid), reader.before(generation)
-        edited, last_edit = Edited(before ^ grid, note), generation
+        edited, last_edit = Edited(codec.Packed.of(before ^ grid), note), generation
         rows.append(chain.whole(0, generation, grid, before))
-    event = Forked(timeline.setting, reader.rows.id, generation, last_edit, edited)
-    entries = [opening := command.entry(None, event, Fingerprint.of(grid))]
+    event = Forked(timeline.setup, reader.rows.id, generation, last_edit, edited)
+    entries = [opening := command.entry(None, event, Signature.of(grid))]
     ending = None if changes else timeline.ending_at(generation)
     if ending and ending.end <= generation:
         entries.append(command.entry(opening, coasting(0, ending), opening.result))

@@ -10,19 +10,22 @@ from typing import SupportsIndex
 
 from lifestore.analysis import fate
 from lifestore.analysis.cycles import Cycle, CycleFinder
-from lifestore.analysis.future import Future
-from lifestore.analysis.looking import Looks
-from lifestore.engine import Grid, bulk
-from lifestore.engine.limits import MAX_GENERATION, MAX_POSITION, check_callable, check_count
+from lifestore.analysis.trace import affordable
+from lifestore.analysis.trajectory import Trajectory
+from lifestore.engine import Grid
+from lifestore.engine.checks import check_callable, check_count
+from lifestore.engine.grid import digest_of
+from lifestore.engine.limits import MAX_GENERATION, MAX_POSITION
 from lifestore.errors import InputError, LimitError
-from lifestore.history.entries import Entry, Fingerprint
+from lifestore.history.entries import Entry, Signature
 from lifestore.history.events import JUMP, Ending, Evolved, coasting
+from lifestore.reading.reader import Reader
 from lifestore.storage import chain
 from lifestore.storage.chain import Snapshot
 from lifestore.storage.world_rows import OvertakenError
-from lifestore.worlds.reader import Reader
-from lifestore.worlds.recording import Batch, Recording
-from lifestore.worlds.timeline import Command
+from lifestore.worlds.ending_checks import EndingChecks
+from lifestore.worlds.entry_maker import EntryMaker
+from lifestore.worlds.recording import Recorded, Recording
 
 # A commit is due after any of these: the first bounds what a crash loses, the others memory.
 _COMMIT_SECONDS = 0.8
@@ -40,7 +43,7 @@ _LONGEST_COMMIT_SECONDS = 600
 # Where `until_repeat` gives up, unless told otherwise.
 REPEAT_CAP = 100_000
 
-Progress = Callable[[int, int], None]
+StepsProgress = Callable[[int, int], None]
 """Called now and then with the generations done and the bytes written so far."""
 
 
@@ -52,9 +55,9 @@ class _Draft:
         self.rows: list[Snapshot] = []
         self._bytes, self._deadline = 0, time.monotonic() + seconds
 
-    def add(self, batch: Batch) -> None:
-        batch.add_to(self.rows)
-        self._bytes += batch.bytes_kept
+    def add(self, recorded: Recorded) -> None:
+        recorded.add_to(self.rows)
+        self._bytes += recorded.bytes_kept
 
     @property
     def is_due(self) -> bool:
@@ -72,9 +75,9 @@ class Evolution:
     steps: int
     every: int | None = None
     until_repeat: bool = False
-    progress: Progress | None = None
+    progress: StepsProgress | None = None
     to: int | None = None
-    command: Command = field(default_factory=Command)
+    command: EntryMaker = field(default_factory=EntryMaker)
     done: int = 0
     written: int = 0
 
@@ -144,42 +147,45 @@ class Evolution:
         if last - start < MAX_POSITION // 2 or self.until_repeat or self.reader.grid(start).size:
             return
         grid = self.reader.grid(start)
-        future, limit = (
-            Future(grid, self.reader.stepper, start),
-            fate.affordable(grid, _LOOK_FOR_SHIPS),
+        trajectory, limit = (
+            Trajectory(grid, self.reader.stepper, start),
+            affordable(grid, _LOOK_FOR_SHIPS),
         )
-        if settlement := fate.fate(future, limit, since=start).settlement:
+        if settlement := fate.fate(trajectory, limit, since=start).settlement:
             settlement.check_reach(last)
 
     def _begin(self, tip: Entry) -> None:
         self._draft = _Draft(tip, self._commit_seconds)
         self._finder = CycleFinder(self._grid, since=tip.last_edit)
         self._finder.watch(tip.generation, [tip.result.digest])
-        self._future: Future | None = None
+        self._trajectory: Trajectory | None = None
 
     def _record(self, start: int, last: int, hurried: bool) -> None:
         reader, every, patience = self.reader, self._every, 0 if hurried else _COMMIT_SECONDS / 2
-        grid, looks = reader.grid(start), Looks(self._draft.tip.last_edit, self.until_repeat)
-        # In a finite world, the digests of all its generations show all that a look would.
-        due = None if grid.size and every == 1 else looks
+        grid, checks = (
+            reader.grid(start),
+            EndingChecks(self._draft.tip.last_edit, self.until_repeat),
+        )
+        # In a finite world, the digests of all its generations show all that a check would.
+        due = None if grid.size and every == 1 else checks
         recording = Recording(
             reader.stepper, reader.rows.id, grid, start, last, every, due, patience
         )
-        with closing(recording.batches()) as batches:
-            for batch in batches:
+        with closing(recording.results()) as results:
+            for recorded in results:
                 if self.progress and not hurried:
                     self.progress(
-                        self.done + batch.reached - self._draft.tip.generation, self.written
+                        self.done + recorded.reached - self._draft.tip.generation, self.written
                     )
-                if not batch.rows:
+                if not recorded.rows:
                     continue
-                self._draft.add(batch)
-                self._finder.watch(batch.first, batch.digests)
-                ending = None if self._finder.repeat else self._look(looks, batch)
+                self._draft.add(recorded)
+                self._finder.watch(recorded.first, recorded.digests)
+                ending = None if self._finder.repeat else self._ending(checks, recorded)
                 is_due = self._draft.is_due or len(self._finder.seen) > _COMMIT_DIGESTS
-                if ending or self._finder.repeat or is_due or hurried or batch.reached == last:
+                if ending or self._finder.repeat or is_due or hurried or recorded.reached == last:
                     self._commit(ending := ending or self._cycle())
-                    if ending or hurried or batch.reached == last or self._thins_out(every):
+                    if ending or hurried or recorded.reached == last or self._thins_out(every):
                         return
 
     def _thins_out(self, every: int) -> bool:
@@ -194,11 +200,11 @@ class Evolution:
             )
         return self._every != every
 
-    def _look(self, looks: Looks, batch: Batch) -> Ending | None:
-        for generation, grid in batch.looks:
-            future = Future(grid, self.reader.stepper, generation, past=self._grid)
+    def _ending(self, checks: EndingChecks, recorded: Recorded) -> Ending | None:
+        for generation, grid in recorded.checks:
+            trajectory = Trajectory(grid, self.reader.stepper, generation, past=self._grid)
             with suppress(LimitError):  # The run itself will stop there.
-                if ending := looks.ending(future):
+                if ending := checks.ending(trajectory):
                     return ending
         return None
 
@@ -210,7 +216,7 @@ class Evolution:
         earlier = self.reader.timeline.generation_with(last.digest, self._draft.tip)
         if earlier is None:
             return None
-        if bulk.digest(self._grid(earlier)) != last.digest:
+        if digest_of(self._grid(earlier)) != last.digest:
             raise self.reader.rows.damaged(earlier, "it is indexed under another digest")
         return self._finder.cycle(earlier, last.generation)
 
@@ -219,14 +225,16 @@ class Evolution:
         latest = self._draft.tip.generation
         if generation <= latest:
             return self.reader.grid(generation)
-        self._future = self._future or Future(self.reader.grid(latest), self.reader.stepper, latest)
-        return self._future[generation]
+        self._trajectory = self._trajectory or Trajectory(
+            self.reader.grid(latest), self.reader.stepper, latest
+        )
+        return self._trajectory[generation]
 
-    def _fingerprint(self, generation: int) -> Fingerprint:
+    def _signature(self, generation: int) -> Signature:
         for row in reversed(self._draft.rows):
             if row.generation == generation:
-                return Fingerprint(row.population, row.digest)
-        return Fingerprint.of(self._grid(generation))
+                return Signature(row.population, row.digest)
+        return Signature.of(self._grid(generation))
 
     def _commit(self, ending: Ending | None) -> None:
         while True:
@@ -242,7 +250,7 @@ class Evolution:
         rows = [row for row in draft.rows if row.generation > tip.generation]
         if tip.last_edit != draft.tip.last_edit or tip.ending or not rows:
             return False
-        draft.tip, draft.rows, self._future = tip, rows, None
+        draft.tip, draft.rows, self._trajectory = tip, rows, None
         if rows[0].base is not None:  # The other writer may not have stored that base.
             before, grid = self._grid(tip.generation), self._grid(rows[0].generation)
             rows[0] = chain.whole(self.reader.rows.id, rows[0].generation, grid, before)
@@ -256,7 +264,7 @@ class Evolution:
             rows = [row for row in rows if row.generation <= ending.end]
         if rows:
             end = rows[-1].generation
-            tip = self.command.entry(tip, Evolved(end - start, self._every), self._fingerprint(end))
+            tip = self.command.entry(tip, Evolved(end - start, self._every), self._signature(end))
             entries.append(tip)
         if ending:
             end = tip.generation if self.until_repeat else self._last(self._draft.tip)
@@ -267,12 +275,12 @@ class Evolution:
         self.written += chain.size_of(rows)
         self._begin(tip)
 
-    def _within(self, ending: Ending, generation: int) -> Fingerprint:
+    def _within(self, ending: Ending, generation: int) -> Signature:
         if isinstance(ending, Cycle):
-            return self._fingerprint(ending.first_like(generation))
+            return self._signature(ending.first_like(generation))
         settlement = self.reader.settlement(ending, self._grid)
         settlement.check_reach(generation)
-        return Fingerprint.of(settlement.at(generation))
+        return Signature.of(settlement.at(generation))
 
 
 def asked(
@@ -282,7 +290,7 @@ def asked(
     every: SupportsIndex | None,
     jump: bool,
     until_repeat: bool,
-    progress: Progress | None,
+    progress: StepsProgress | None,
 ) -> Evolution:
     """The run that `World.evolve` was asked for, once its arguments are known to make sense."""
     if to is not None and steps is not None:

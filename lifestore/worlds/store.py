@@ -6,28 +6,28 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Self, SupportsIndex, Unpack
 
-from lifestore import worlds
 from lifestore.engine import Edges, Pair, Rule
-from lifestore.engine.limits import MAX_GENERATION, check_callable
-from lifestore.engine.stepping import Stepper
-from lifestore.errors import DamageError, InputError, NotFoundError, suggestion
+from lifestore.engine.checks import check_callable
+from lifestore.engine.limits import MAX_GENERATION
+from lifestore.errors import Advice, Call, DamageError, InputError, Keyword, NotFoundError
 from lifestore.formats.builtin import CLASSICS
 from lifestore.formats.files import File, opened
-from lifestore.formats.pattern import CONTROL_CHARACTERS
-from lifestore.formats.reading import State, decoded
+from lifestore.formats.parsing import State, decoded
 from lifestore.formats.stamps import Stamps, as_stamps
-from lifestore.formats.stated import by_options
+from lifestore.formats.world_options import by_options
 from lifestore.history import names
+from lifestore.native.stepper import Stepper
+from lifestore.reading.reader import Reader
 from lifestore.storage import catalog_repair
 from lifestore.storage.catalog import Catalog
 from lifestore.storage.database import Database
 from lifestore.storage.world_rows import WorldRows
+from lifestore.text import CONTROL_CHARACTERS, suggestion
 from lifestore.worlds import editing
-from lifestore.worlds.reader import Reader
 from lifestore.worlds.world import World
 
 if TYPE_CHECKING:
-    from lifestore.surveys.keeping import Options
+    from lifestore.surveys.start_and_resume import Options
     from lifestore.surveys.survey import Survey
     from lifestore.worlds.verifying import Verdict
 
@@ -82,9 +82,11 @@ class Store:
 
     def load(self, file: File, name: str | None = None) -> World:
         """Rebuild a world from a dump, by default under its old name. It becomes current."""
+        from lifestore.worlds import dumping
+
         with opened(file) as stream:
             text = decoded(stream.read())
-        return self._world(worlds.dumping.load(self._catalog, self._stepper, text, name).id)
+        return self._world(dumping.load(self._catalog, self._stepper, text, name).id)
 
     def world(self, name: str | None = None) -> World:
         """The world of a name: by default `$LIFE_WORLD`, else the current one."""
@@ -134,14 +136,17 @@ class Store:
     def survey(
         self, name: str, soups: SupportsIndex | None = None, **options: "Unpack[Options]"
     ) -> "Survey":
-        """Run a survey up to so many soups for each setting. Without `soups`, only read it."""
-        from lifestore.surveys import keeping
+        """Run a survey up to so many soups for each setup. Without `soups`, only read it."""
+        from lifestore.surveys import start_and_resume
 
         if soups is not None:
-            return keeping.extended(self._catalog, names.checked(name), soups, **options)
+            return start_and_resume.extended(self._catalog, names.checked(name), soups, **options)
         if options:
-            raise InputError("Those options are for running a survey.", "Say how far: `soups=`.")
-        return keeping.existing(self._catalog, names.normalised(name))
+            raise InputError(
+                "Those options are for running a survey.",
+                Advice("Say how far: {}.", Keyword("soups")),
+            )
+        return start_and_resume.existing(self._catalog, names.normalised(name))
 
     def surveys(self) -> list["Survey"]:
         """Every survey, oldest first."""
@@ -149,6 +154,8 @@ class Store:
 
     def verify(self, name: str | None = None, *, repair: bool = False) -> list["Verdict"]:
         """Check one world and what it inherits against their events, or the whole store."""
+        from lifestore.worlds import verifying
+
         if name is None and repair and self._database.exists():
             catalog_repair.repair(self._catalog)
         if name is None:
@@ -159,9 +166,9 @@ class Store:
                 for share in self._reader(rows.id).timeline.shares():
                     lasts[share.world] = share.last
         plan = [(self._reader(world), last) for world, last in sorted(lasts.items())]
-        verdicts = worlds.verifying.verify(plan, repair)
+        verdicts = verifying.verify(plan, repair)
         if name is None and self._database.exists():
-            verdicts += worlds.verifying.verify_file(self._catalog, repair)
+            verdicts += verifying.verify_file(self._catalog, repair)
         return verdicts
 
     def _reader(self, world_id: int) -> Reader:
@@ -185,15 +192,17 @@ class Store:
             raise NotFoundError(f"{name!r} is a generation, where a world's name alone is wanted.")
         if name in CLASSICS and name not in self:
             missing = f"There is no world {name!r}, though there is such a pattern."
-            raise NotFoundError(missing, "`store.create()` makes a world of a pattern.")
+            raise NotFoundError(missing, Advice("{} makes a world of a pattern.", Call.CREATE))
         if not (known := self.names()):
             missing = "There are no worlds" if name is None else f"There is no world {name!r}"
-            raise NotFoundError(f"{missing} in {self.path} yet.", "Make one with `store.create()`.")
+            raise NotFoundError(
+                f"{missing} in {self.path} yet.", Advice("Make one with {}.", Call.CREATE)
+            )
         if name is None:
-            advice = "Name one, or choose one with `store.use(name)`."
+            advice = Advice("Name one, or choose one with {}.", Call.USE)
             raise NotFoundError("No world is current.", advice)
         if name in known and not self._catalog.named(name):
-            advice = "`store.verify(repair=True)` rebuilds it."
+            advice = Advice("{} rebuilds it.", Call.REPAIR)
             raise DamageError(f"The index of names is damaged where it has {name!r}.", advice)
         missing = f"There is no world {name!r}.{suggestion(name, known)}"
-        raise NotFoundError(missing, "`store.names()` shows them all.")
+        raise NotFoundError(missing, Advice("{} shows them all.", Call.NAMES))

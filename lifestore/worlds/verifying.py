@@ -1,4 +1,4 @@
-"""Replaying the events, holding every snapshot to the result, and rebuilding those that differ."""
+"""Recomputing the events, holding each snapshot to the result, and rebuilding any that differs."""
 
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -7,12 +7,12 @@ from functools import reduce
 from lifestore.engine import Grid
 from lifestore.errors import DamageError, NotFoundError
 from lifestore.history.events import Forked
+from lifestore.reading.reader import Reader
 from lifestore.storage import catalog_repair, tags
 from lifestore.storage.catalog import Catalog
 from lifestore.storage.chain import Snapshot
 from lifestore.storage.world_rows import WorldRows
-from lifestore.worlds.reader import Reader
-from lifestore.worlds.replaying import FalseEventError, replay
+from lifestore.worlds.recomputing import FalseEventError, recomputed
 
 _DAMAGED_FILE = (
     "SQLite's own structure is damaged. If a repair does not mend it, "
@@ -69,7 +69,7 @@ def _verdict(reader: Reader, last: int, repair: bool) -> Verdict:
         verdict.world = world.name
         # The whole chain is checked first, so that nothing is rebuilt from a broken one.
         entries = [entry for entry in world.entries() if entry.first - 1 <= last]
-        for first, until, promised, _ in replay(reader, entries, _inherited(reader)):
+        for first, until, promised, _ in recomputed(reader, entries, _inherited(reader)):
             stored = {row.generation: row for row in world.snapshots(first, until)}
             world.row()  # The rows of a world that is being removed are not damaged.
             wrong = [r for r in promised if not _agrees(reader, r, stored.get(r.generation))]
@@ -95,7 +95,7 @@ def _inherited(reader: Reader) -> Grid:
         return reader.before(last + 1)
     except DamageError:
         events = (event for _, event in reader.timeline.unforked(last))
-        return reduce(lambda grid, event: event.applied(grid), events, opening.setting.blank)
+        return reduce(lambda grid, event: event.applied(grid), events, opening.setup.blank)
 
 
 def _agrees(reader: Reader, promised: Snapshot, stored: Snapshot | None) -> bool:

@@ -1,38 +1,41 @@
-"""A named history of grids."""
+"""A named history of grids. Each method checks its arguments, and imports what does the work."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from functools import partial
 from typing import TYPE_CHECKING, SupportsIndex, Unpack
 
 import numpy as np
 from numpy.typing import NDArray
 
-from lifestore import analysis, worlds
-from lifestore.engine import Area, Diff, Edges, Grid, Location, Pair, Region
-from lifestore.engine.grid import LOOK_AHEAD, lifted, region_in
-from lifestore.engine.limits import check_count, check_type
-from lifestore.errors import InputError, NotFoundError
+from lifestore.analysis.fate import LOOK_AHEAD
+from lifestore.engine import Area, Edges, Location, Pair, Region
+from lifestore.engine.checks import check_count, check_type
+from lifestore.engine.grid import region_in
+from lifestore.engine.transforms import lifted
+from lifestore.errors import Advice, Call, InputError, NotFoundError
 from lifestore.formats.files import File, replacing
-from lifestore.formats.reading import State, as_pattern
-from lifestore.history.edits import Edit
-from lifestore.worlds import editing, reports, tagging
-from lifestore.worlds.reader import Generation, Reader
+from lifestore.formats.parsing import State, as_pattern
+from lifestore.grids.grid import Diff, Grid, public, public_fate
+from lifestore.queries.info import Info, info, info_at
+from lifestore.reading import labels
+from lifestore.reading.generation import Generation, read_generation
+from lifestore.reading.reader import Reader
+from lifestore.worlds import editing, tagging
+from lifestore.worlds.changes import Changes, Edit
 
 if TYPE_CHECKING:
     from lifestore.analysis.census import Census
     from lifestore.analysis.fate import Fate
     from lifestore.analysis.identity import Identity
-    from lifestore.worlds.diverging import Damage, Divergence
-    from lifestore.worlds.evolving import Progress
-    from lifestore.worlds.finding import Match
-    from lifestore.worlds.stats import Figures, Summary
-    from lifestore.worlds.walking import Progress as Reached
-    from lifestore.worlds.why import Explanation
-
-# A shorter replay is decoded, which needs no compiled code.
-_WORTH_WALKING = 256
+    from lifestore.queries.diverge import Damage, Divergence
+    from lifestore.queries.find import Match
+    from lifestore.queries.log import LogEntry
+    from lifestore.queries.stats import Figures
+    from lifestore.queries.summary import Summary
+    from lifestore.queries.walk import Progress
+    from lifestore.queries.why import Explanation
+    from lifestore.worlds.evolving import StepsProgress
 
 When = SupportsIndex | str
 """A generation as callers may give it: its number, or a tag."""
@@ -59,13 +62,15 @@ class World:
     def latest(self) -> Generation:
         return self[self.generation]
 
-    def info(self, generation: When | None = None) -> reports.Info:
+    def info(self, generation: When | None = None) -> Info:
         if generation is None:
-            return reports.info(self._timeline)
-        return reports.info_at(self._reader, self.number(generation))
+            return info(self._timeline)
+        return info_at(self._reader, self.number(generation))
 
-    def log(self) -> list[reports.LogEntry]:
-        return reports.log(self._timeline)
+    def log(self) -> list[LogEntry]:
+        from lifestore.queries.log import log
+
+        return log(self._timeline)
 
     def __repr__(self) -> str:
         return f"<World {self.name!r} at generation {self.generation:,}>"
@@ -80,14 +85,16 @@ class World:
         every: SupportsIndex | None = None,
         jump: bool = False,
         until_repeat: bool = False,
-        progress: Progress | None = None,
-    ) -> reports.Info:
+        progress: StepsProgress | None = None,
+    ) -> Info:
         """Add generations: one, or with `until_repeat`, until the world repeats or has settled.
 
         With `every`, only its multiples and the last are stored, and with `jump` only the last. The
         rest are recomputed. With neither, all are stored until the run has written 500 MB.
         """
-        worlds.evolving.asked(self._reader, steps, to, every, jump, until_repeat, progress).run()
+        from lifestore.worlds.evolving import asked
+
+        asked(self._reader, steps, to, every, jump, until_repeat, progress).run()
         return self.info()
 
     def edit(
@@ -97,8 +104,8 @@ class World:
         *,
         step: bool = False,
         restore: When | None = None,
-        **changes: Unpack[editing.Changes],
-    ) -> reports.Info:
+        **changes: Unpack[Changes],
+    ) -> Info:
         """Add one generation: the latest one, stepped first only with `step`, and then changed."""
         edit = Edit(alive, dead, restore=self._restored(restore), **changes)
         editing.edit(self._reader, edit, bool(step))
@@ -112,7 +119,7 @@ class World:
         alive: Iterable[Pair] = (),
         dead: Iterable[Pair] = (),
         restore: When | None = None,
-        **changes: Unpack[editing.Changes],
+        **changes: Unpack[Changes],
     ) -> World:
         """A new world that shares this one's history up to a generation, which may be edited."""
         edit = Edit(alive, dead, restore=self._restored(restore), **changes)
@@ -125,7 +132,7 @@ class World:
     # Reading history
 
     def __getitem__(self, generation: When) -> Generation:
-        return self._reader.generation(self.name, self.number(generation))
+        return read_generation(self._reader, self.name, self.number(generation))
 
     def __iter__(self) -> Iterator[Generation]:
         return self.replay()
@@ -142,10 +149,9 @@ class World:
     def replay(
         self, first: When = 0, last: When | None = None, step: SupportsIndex = 1
     ) -> Iterator[Generation]:
-        numbers = self.generations(first, last, step)
-        if numbers.step == 1 and numbers.stop - numbers.start >= _WORTH_WALKING:
-            return worlds.walking.replayed(self._reader, self.name, numbers[0], numbers[-1])
-        return map(partial(self._reader.generation, self.name), numbers)
+        from lifestore.queries.walk import replay
+
+        return replay(self._reader, self.name, self.generations(first, last, step))
 
     def diff(self, earlier: When | None = None, later: When | None = None) -> Diff:
         """The change between two generations, or in the step to one: by default, the latest."""
@@ -154,7 +160,7 @@ class World:
             before = self._reader.before(later)
         else:
             before = self._reader.grid(self.number(earlier))
-        return before.diff(self._reader.grid(self.number(later)))
+        return public(before).diff(public(self._reader.grid(self.number(later))))
 
     def stats(
         self,
@@ -164,9 +170,9 @@ class World:
         *,
         region: Area | None = None,
     ) -> Iterator[Figures]:
-        return worlds.stats.figures(
-            self._reader, self.generations(first, last, step), self._part(region)
-        )
+        from lifestore.queries.stats import figures
+
+        return figures(self._reader, self.generations(first, last, step), self._part(region))
 
     def summary(
         self,
@@ -177,11 +183,11 @@ class World:
         step: SupportsIndex = 1,
         region: Area | None = None,
     ) -> Summary:
-        """The least and greatest population, and the greatest in so many equal stretches."""
+        """The least and greatest population, and the greatest in so many equal parts."""
+        from lifestore.queries.summary import summary
+
         parts = check_count(parts, "The parts", least=1)
-        return worlds.stats.summary(
-            self._reader, self.generations(first, last, step), parts, self._part(region)
-        )
+        return summary(self._reader, self.generations(first, last, step), parts, self._part(region))
 
     def frame(
         self,
@@ -191,11 +197,15 @@ class World:
         region: Area | None = None,
     ) -> Region:
         """The region of `to_numpy`: the one given, the whole world, or if it is open, `bounds`."""
-        return worlds.arrays.frame(self._reader, self.generations(first, last, step), region)
+        from lifestore.queries.bounds import frame
+
+        return frame(self._reader, self.generations(first, last, step), region)
 
     def bounds(self, first: When = 0, last: When | None = None, step: SupportsIndex = 1) -> Region:
         """The one region that holds all that lives in a range."""
-        return worlds.arrays.bounds(self._reader, self.generations(first, last, step))
+        from lifestore.queries.bounds import bounds
+
+        return bounds(self._reader, self.generations(first, last, step))
 
     def to_numpy(
         self,
@@ -205,7 +215,9 @@ class World:
         region: Area | None = None,
     ) -> NDArray[np.uint8]:
         """A range of generations as one [t, y, x] array of zeros and ones."""
-        return worlds.arrays.stacked(self._reader, self.generations(first, last, step), region)
+        from lifestore.queries.bounds import stacked
+
+        return stacked(self._reader, self.generations(first, last, step), region)
 
     def fate(
         self,
@@ -213,10 +225,12 @@ class World:
         limit: SupportsIndex = LOOK_AHEAD,
         *,
         region: Area | None = None,
-    ) -> Fate:
+    ) -> Fate[Grid]:
         """What becomes of a generation, or of a region alone. Its lifespan is a generation."""
+        from lifestore.queries.fate import fate_at
+
         limit = check_count(limit, "The number of steps")
-        return self._reader.fate(self.number(generation), limit, region)
+        return public_fate(fate_at(self._reader, self.number(generation), limit, region))
 
     def identify(
         self,
@@ -225,8 +239,10 @@ class World:
         *,
         region: Area | None = None,
     ) -> Identity:
+        from lifestore.analysis.identity import identify
+
         grid = lifted(self._reader.grid(number := self.number(generation)), region)
-        return analysis.identity.identify(grid, self.fate(number, limit, region=region))
+        return identify(grid, self.fate(number, limit, region=region))
 
     def census(
         self,
@@ -234,16 +250,20 @@ class World:
         limit: SupportsIndex = LOOK_AHEAD,
         *,
         region: Area | None = None,
-    ) -> Census:
-        return analysis.census.of_fate(self.fate(generation, limit, region=region))
+    ) -> Census[Grid]:
+        from lifestore.analysis.census import of_fate
+
+        return of_fate(self.fate(generation, limit, region=region))
 
     # Asking history
 
     def why(
-        self, cell: Pair, generation: When | None = None, *, progress: Reached | None = None
+        self, cell: Pair, generation: When | None = None, *, progress: Progress | None = None
     ) -> Explanation:
         """Why a cell is as it is, and since when it has been so."""
-        return worlds.why.why(self._reader, Location.of(cell), self.number(generation), progress)
+        from lifestore.queries.why import why
+
+        return why(self._reader, Location.of(cell), self.number(generation), progress)
 
     def find(
         self,
@@ -252,7 +272,7 @@ class World:
         last: When | None = None,
         *,
         region: Area | None = None,
-        progress: Reached | None = None,
+        progress: Progress | None = None,
     ) -> list[Match]:
         """The matches in the first generation that has any."""
         earliest = next(self.find_all(what, first, last, region=region, progress=progress), None)
@@ -267,12 +287,14 @@ class World:
         last: When | None = None,
         *,
         region: Area | None = None,
-        progress: Reached | None = None,
+        progress: Progress | None = None,
     ) -> Iterator[Match]:
         """Each place and time at which a pattern stands, in any orientation and phase."""
-        numbers, rule = self.generations(first, last), self._timeline.setting.blank.rule
+        from lifestore.queries.find import Search
+
+        numbers, rule = self.generations(first, last), self._timeline.setup.blank.rule
         pattern = as_pattern(what).place(edges=Edges.OPEN, rule=rule)
-        search = worlds.finding.Search(self._reader, pattern, self._part(region))
+        search = Search(self._reader, pattern, self._part(region))
         return search.matches(numbers[0], numbers[-1], progress)
 
     def shared_generations(self, other: World, first: When = 0, last: When | None = None) -> range:
@@ -290,11 +312,13 @@ class World:
         last: When | None = None,
         *,
         parts: SupportsIndex = 1,
-        progress: Reached | None = None,
+        progress: Progress | None = None,
     ) -> Divergence:
+        from lifestore.queries.diverge import divergence
+
         numbers = self.shared_generations(other, first, last)
         parts = check_count(parts, "The parts", least=1)
-        return worlds.diverging.divergence(self._reader, other._reader, numbers, parts, progress)
+        return divergence(self._reader, other._reader, numbers, parts, progress)
 
     def damage(
         self,
@@ -302,11 +326,13 @@ class World:
         first: When = 0,
         last: When | None = None,
         *,
-        progress: Reached | None = None,
+        progress: Progress | None = None,
     ) -> Iterator[Damage]:
         """How much differs from another world, in each generation."""
+        from lifestore.queries.diverge import damage
+
         numbers = self.shared_generations(other, first, last)
-        return worlds.diverging.damage(self._reader, other._reader, numbers, progress)
+        return damage(self._reader, other._reader, numbers, progress)
 
     def heatmap(
         self,
@@ -315,16 +341,20 @@ class World:
         *,
         count: str = "alive",
         region: Area | None = None,
-        progress: Reached | None = None,
+        progress: Progress | None = None,
     ) -> NDArray[np.int64]:
         """A [y, x] array of in how many generations each cell lived, or with "changes", changed."""
-        numbers, counted = self.generations(first, last), worlds.heat.Counted(count)
+        from lifestore.queries.heatmap import Counted, heat
+
+        numbers, counted = self.generations(first, last), Counted(count)
         frame = self._part(region) or self.heatmap_frame(numbers[0], numbers[-1])
-        return worlds.heat.heat(self._reader, numbers[0], numbers[-1], frame, counted, progress)
+        return heat(self._reader, numbers[0], numbers[-1], frame, counted, progress)
 
     def heatmap_frame(self, first: When = 0, last: When | None = None) -> Region:
+        from lifestore.queries.heatmap import frame_of
+
         numbers = self.generations(first, last)
-        return worlds.heat.frame_of(self._reader, numbers[0], numbers[-1])
+        return frame_of(self._reader, numbers[0], numbers[-1])
 
     def tag(self, label: str, generation: When | None = None) -> None:
         """Name a generation, by default the latest. The label then works wherever a number does."""
@@ -334,18 +364,20 @@ class World:
         tagging.remove(self._timeline, label)
 
     def _part(self, region: Area | None) -> Region | None:
-        return None if region is None else region_in(self._timeline.setting.blank, region)
+        return None if region is None else region_in(self._timeline.setup.blank, region)
 
     def dump(self, file: File) -> None:
         """Write the world's events, which `Store.load` turns back into every generation."""
-        lines = worlds.dumping.dump(self._reader)
+        from lifestore.worlds.dumping import dump
+
+        lines = dump(self._reader)
         with replacing(file) as stream:
             stream.writelines(line.encode() for line in lines)
 
     def number(self, generation: When | None) -> int:
         """The number of a tag, or of a generation that has been reached. None is the latest."""
         if isinstance(generation, str):
-            return tagging.generation_of(self._timeline, generation)
+            return labels.generation_of(self._timeline, generation)
         if generation is None:
             return self.generation
         generation = check_count(generation, "A generation")
@@ -353,7 +385,7 @@ class World:
             raise NotFoundError(
                 f"{self.name!r} has not reached generation {generation}: its latest is "
                 f"{self._reached}.",
-                "`world.evolve()` takes it further.",
+                Advice("{} takes it further.", Call.EVOLVE),
             )
         return generation
 

@@ -13,7 +13,7 @@ from PIL import Image
 from playwright.sync_api import expect, sync_playwright
 
 from lifestore.display.page import limits
-from lifestore.display.page.building import framed
+from lifestore.display.page.document import framed
 
 BROWSERS = "chromium", "chromium-browser", "google-chrome"
 # Those of the light theme.

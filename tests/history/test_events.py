@@ -2,19 +2,20 @@ import pytest
 from reference import GLIDER, history
 
 from lifestore import Cycle, Grid, InputError, Origin, Symbols
-from lifestore.history.events import Created, Cycled, Edited, EditNote, Evolved, Forked, Setting
+from lifestore.history.events import Created, Cycled, Edited, EditNote, Evolved, Forked, Setup
+from lifestore.storage.codec import Packed
 
 BLANK = Grid("7x5")
-SETTING = Setting(BLANK, Symbols(), Origin())
+SETUP = Setup(BLANK, Symbols(), Origin())
 
 
 def test_events_alone_give_the_latest_generation():
     grid = BLANK
     for event in [
-        Created(SETTING, Grid(None, GLIDER)),
+        Created(SETUP, Packed.of(Grid(None, GLIDER))),
         Evolved(140),
         Cycled(140 * 10**9 + 3, Cycle(0, 140)),
-        Edited(Grid(None, [(6, 4)]), EditNote(set=1, cleared=0)),
+        Edited(Packed.of(Grid(None, [(6, 4)])), EditNote(set=1, cleared=0)),
     ]:
         grid = event.applied(grid)
     assert set(grid) == history(GLIDER, 3, (7, 5), "wrap")[-1] | {(6, 4)}
@@ -28,9 +29,9 @@ def test_events_alone_give_the_latest_generation():
         lambda: Evolved("5"),
         lambda: Cycled(5, Cycle(0, 0)),
         lambda: Cycled(-1, Cycle(0, 1)),
-        lambda: Forked(SETTING, parent=1, generation=3, last_edit=4),
+        lambda: Forked(SETUP, parent=1, generation=3, last_edit=4),
         lambda: EditNote(1, 0, stamped="\x1b[31m"),
-        lambda: Setting(BLANK, Symbols("\x1b", "."), Origin()),
+        lambda: Setup(BLANK, Symbols("\x1b", "."), Origin()),
     ],
 )
 def test_an_event_that_makes_no_sense_cannot_be_made(make):

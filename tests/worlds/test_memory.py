@@ -10,7 +10,7 @@ import pytest
 from support import LIFE, history_rows, python
 
 from lifestore import Grid, Pattern, Store
-from lifestore.engine import machine_code, run
+from lifestore.native import long_run, machine_code
 from lifestore.storage import codec
 from lifestore.worlds import evolving
 
@@ -99,7 +99,7 @@ def test_a_huge_world_has_the_history_that_a_small_one_would(store, monkeypatch,
     small, huge = (store.create(name, start, edges=edges) for name in ("small", "huge"))
     small.evolve(110, every=every)
     with monkeypatch.context() as patch:
-        patch.setattr(run, "_HUGE_BYTES", 0)
+        patch.setattr(long_run, "_HUGE_BYTES", 0)
         huge.evolve(110, every=every)
         assert all(verdict.sound for verdict in store.verify())
     assert list(huge.stats()) == list(small.stats())

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from math import ceil
 
-from lifestore.errors import LimitError
+from lifestore.errors import Advice, Keyword, LimitError
 
 # Nearly three hours at 10 frames a second.
 MAX_FRAMES = 100_000
@@ -29,7 +29,7 @@ def checked_populations(populations: Iterable[int], numbers: range) -> list[int]
             raise LimitError(
                 f"{population:,} live cells are past the limit of {MAX_POPULATION:,} for one "
                 "frame of a page.",
-                "Keep only a part of the world with `region=`.",
+                Advice("Keep only a part of the world with {}.", Keyword("region")),
             )
         checked.append(population)
         cells += population
@@ -50,5 +50,6 @@ def check_bytes(size: int, share_done: float, numbers: range) -> None:
         )
 
 
-def _advice(step: int) -> str:
-    return f"Use `step={step}` or more, or a shorter range with a smaller `region=`."
+def _advice(step: int) -> Advice:
+    sentence = "Use {} or more, or a shorter range with a smaller {}."
+    return Advice(sentence, Keyword("step", step), Keyword("region"))

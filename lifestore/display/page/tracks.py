@@ -16,7 +16,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lifestore.engine import Grid, Region, bulk
+from lifestore.engine import Grid, Ints, Region, arrays
 
 # What a browser unpacks in about a fiftieth of a second.
 _CHUNK_CELLS, _CHUNK_FRAMES = 500_000, 256
@@ -45,7 +45,7 @@ def chunks(grids: Iterable[Grid]) -> Iterator[Chunk]:
 
 def _chunk(grids: list[Grid]) -> Chunk:
     changes = [*grids[:2], *map(Grid.__xor__, grids[2:], grids)]
-    words = [bulk.words(change) for change in changes]
+    words = [arrays.words(change) for change in changes]
     cells, counts = np.array(
         [(c.population, len(w[0])) for c, w in zip(changes, words, strict=True)]
     ).T
@@ -57,7 +57,7 @@ def _chunk(grids: list[Grid]) -> Chunk:
     return Chunk(len(grids), text, Region.around(change.bounds for change in changes))
 
 
-def _packed(numbers: bulk.Ints) -> Iterator[bytes]:
+def _packed(numbers: Ints) -> Iterator[bytes]:
     """Each change in bytes of seven bits, lowest first. The eighth bit says that more follow."""
     changes = np.diff(numbers, prepend=0)
     for start in range(0, len(changes), _NUMBERS_AT_ONCE):

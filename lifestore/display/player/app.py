@@ -24,7 +24,7 @@ from lifestore.engine.limits import MAX_GENERATION
 from lifestore.errors import LifeError
 from lifestore.formats.stamps import Stamp
 from lifestore.history import names
-from lifestore.worlds.sources import pattern_meant
+from lifestore.worlds.pattern_lookup import pattern_meant
 from lifestore.worlds.store import Store
 
 Result = TypeVar("Result")

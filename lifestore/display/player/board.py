@@ -15,10 +15,11 @@ from lifestore.display.drawing import Scene, draw
 from lifestore.display.player.keys import in_order
 from lifestore.display.player.sketch import Sketch
 from lifestore.display.view import NEAREST, SQUARES, View
-from lifestore.engine import Grid, Location, Region
+from lifestore.engine import Location, Region
 from lifestore.errors import InputError, LifeError
 from lifestore.formats.pattern import Pattern
 from lifestore.formats.stamps import Stamp
+from lifestore.grids.grid import Grid
 
 _PANS_A_SCREEN = 8
 

@@ -4,12 +4,12 @@ from contextlib import AbstractContextManager, suppress
 from dataclasses import replace
 
 from lifestore.display.player.sketch import Sketch
-from lifestore.engine import Grid
 from lifestore.engine.grid import births_and_deaths
+from lifestore.grids.grid import Grid
 from lifestore.history.events import JUMP
+from lifestore.queries.summary import Outline, outline
+from lifestore.worlds.entry_maker import EntryMaker
 from lifestore.worlds.evolving import Evolution
-from lifestore.worlds.stats import Outline, outline
-from lifestore.worlds.timeline import Command
 from lifestore.worlds.world import World, reader_of
 
 # A longer jump is recorded first, so that it is not computed twice.
@@ -34,7 +34,7 @@ class Playhead(AbstractContextManager["Playhead"]):
         self.shown = world[self.last if live else self.first]
         self.running: tuple[int, int] | None = None  # How far a long run is, and its goal.
         self._saved, self._stop = self.last, False
-        self._run = Command()  # All that is played between two edits is one line in the log.
+        self._run = EntryMaker()  # All that is played between two edits is one line in the log.
 
     def __exit__(self, *_exception: object) -> None:
         self.save()
@@ -109,5 +109,5 @@ class Playhead(AbstractContextManager["Playhead"]):
             self.world = self.world.fork(fork, number + sketch.steps, alive=born, dead=died)
         elif is_drawn:
             self.world.edit(born, died, step=sketch.steps)
-        self.shown, self._run, self.tags = self.world.latest, Command(), self.world.info().tags
+        self.shown, self._run, self.tags = self.world.latest, EntryMaker(), self.world.info().tags
         self.last = self._saved = self.shown.number

@@ -8,7 +8,7 @@ from textual.widget import Widget
 
 from lifestore.display.chart import bars
 from lifestore.display.drawing import ALIVE_COLOUR, BORDER_COLOUR, BORN_COLOUR
-from lifestore.worlds.stats import Outline
+from lifestore.queries.summary import Outline
 
 _BAR_ROWS = 2
 _LONGEST_LABEL = 12

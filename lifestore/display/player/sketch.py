@@ -3,9 +3,11 @@
 from dataclasses import replace
 from typing import NamedTuple
 
-from lifestore.engine import Edges, Grid, Location, Region, bulk
+from lifestore.engine import Edges, Location, Region, transforms
+from lifestore.engine.grid import blank_like
 from lifestore.formats.pattern import Pattern
 from lifestore.formats.stamps import Stamp
+from lifestore.grids.grid import Grid
 
 
 class _Marks(NamedTuple):
@@ -22,7 +24,7 @@ class Sketch:
         self.cursor, self.steps, self.may_step = cursor, False, may_step
         self.ghost: Pattern | None = None
         self._start = self.canvas = grid
-        self._history = [_Marks(bulk.blank(grid), bulk.blank(grid))]
+        self._history = [_Marks(blank_like(grid), blank_like(grid))]
         self._painting = True
 
     @property
@@ -45,7 +47,7 @@ class Sketch:
         if self.ghost:
             cells, self._painting = Stamp(self.ghost, at=self.cursor).cells_on(self.canvas), True
         else:
-            cells = bulk.blank(self.canvas).with_cells([self.cursor])
+            cells = blank_like(self.canvas).with_cells([self.cursor])
             self._painting = self.cursor not in self.grid
         self.ghost = None
         self._history.append(self._marked(cells))
@@ -55,7 +57,7 @@ class Sketch:
         (x, y), dx, dy = self.cursor, cell.x - self.cursor.x, cell.y - self.cursor.y
         steps = max(abs(dx), abs(dy), 1)
         line = [(x + round(dx * n / steps), y + round(dy * n / steps)) for n in range(1, steps + 1)]
-        self._history[-1] = self._marked(bulk.blank(self.canvas).with_cells(line))
+        self._history[-1] = self._marked(blank_like(self.canvas).with_cells(line))
         self.cursor = cell
 
     def _marked(self, cells: Grid) -> _Marks:
@@ -80,5 +82,5 @@ class Sketch:
         world = self.canvas
         cells = self.ghost.place(at=self.cursor) if self.ghost else Grid()
         if world.edges is Edges.WRAP:
-            return bulk.wrapped(cells, world)
+            return transforms.wrapped(cells, world)
         return cells.cropped(Region(0, 0, *world.size)) if world.size else cells

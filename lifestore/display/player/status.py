@@ -8,7 +8,7 @@ from lifestore.display.player.board import Board
 from lifestore.display.player.pace import Pace
 from lifestore.display.player.playhead import Playhead
 from lifestore.display.player.sketch import Sketch
-from lifestore.formats.pattern import printable
+from lifestore.text import printable
 
 _LONGEST_NAME = 18
 

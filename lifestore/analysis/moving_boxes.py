@@ -1,0 +1,84 @@
+"""Sides that move in straight lines, and the generations in which they are near one another."""
+
+from collections.abc import Iterable, Iterator
+from fractions import Fraction
+from math import inf
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lifestore.engine import Region
+
+Velocity = tuple[Fraction, Fraction]
+AT_REST = Fraction(0), Fraction(0)
+
+Sides = NDArray[Any]
+"""For each object's box: its least x and y, then its greatest, less how far it has moved."""
+
+_ROUNDING = 0.01
+_PAIRS_AT_ONCE = 1 << 20
+
+
+class MovingBoxes(NamedTuple):
+    """Objects of one velocity, in their boxes at some moment from which steps are counted."""
+
+    velocity: Velocity
+    sides: Sides
+
+    @classmethod
+    def of(cls, region: Region, *, only_edges: bool = False) -> "MovingBoxes":
+        left, top = region.corner
+        right, bottom = left + region.width - 1, top + region.height - 1
+        edges = [(x, top, x, bottom) for x in (left, right)] + [
+            (left, y, right, y) for y in (top, bottom)
+        ]
+        return cls(AT_REST, np.array(edges if only_edges else [(left, top, right, bottom)], float))
+
+    def after(self, steps: int) -> "MovingBoxes":
+        way = [float(speed * steps) for speed in self.velocity]
+        return MovingBoxes(self.velocity, self.sides + way * 2)
+
+
+def approaches(
+    pairs: Iterable[tuple[MovingBoxes, MovingBoxes]], first: int, last: float, near: int
+) -> Iterator[range]:
+    """The steps in a range at which boxes of different velocities are so near, in order."""
+    crossing = (pair for pair in pairs if pair[0].velocity != pair[1].velocity)
+    for start, stop in sorted(
+        met for a, b in crossing for met in encounters(a, b, first, last, near)
+    ):
+        if stop >= first:
+            yield range(max(start, first), first := stop + 1)
+
+
+def encounters(
+    a: MovingBoxes, b: MovingBoxes, first: float, last: float, near: int
+) -> Iterator[tuple[int, int]]:
+    """The first and last step, within a range, of each approach between two sets of boxes."""
+    velocity = [float(own - other) for own, other in zip(a.velocity, b.velocity, strict=True)]
+
+    def when(ours: Sides, theirs: Sides) -> tuple[NDArray[Any], NDArray[Any], NDArray[np.bool_]]:
+        shape = len(ours), len(theirs)
+        start, stop = np.full(shape, float(first)), np.full(shape, float(last))
+        for axis, speed in enumerate(velocity):
+            # They are near while the way that ours has gone lies between these two.
+            least = theirs[:, axis] - ours[:, axis + 2, None] - near - _ROUNDING
+            most = theirs[:, axis + 2] - ours[:, axis, None] + near + _ROUNDING
+            if speed:
+                enters, leaves = (least, most) if speed > 0 else (most, least)
+                start, stop = np.maximum(start, enters / speed), np.minimum(stop, leaves / speed)
+            else:
+                stop[(least > 0) | (most < 0)] = -inf
+        return np.ceil(start), np.floor(stop), np.ceil(start) <= stop
+
+    def around(boxes: Sides) -> Sides:
+        return np.append(boxes[:, :2].min(axis=0), boxes[:, 2:].max(axis=0))[None]
+
+    # Most ships are past everything else, which the box around all of it shows.
+    ours = a.sides[when(a.sides, around(b.sides))[2][:, 0]]
+    theirs = b.sides[when(around(ours), b.sides)[2][0]] if len(ours) else b.sides[:0]
+    at_once = _PAIRS_AT_ONCE // (len(theirs) + 1) + 1
+    for top in range(0, len(ours), at_once):
+        start, stop, meet = when(ours[top : top + at_once], theirs)
+        yield from zip(map(int, start[meet]), map(int, stop[meet]), strict=True)

@@ -1,0 +1,134 @@
+"""The page of a replay: its markup, styles, scripts and recording, joined into one text."""
+
+import json
+from base64 import b64encode
+from collections.abc import Callable, Iterator
+from hashlib import sha256
+from html import escape
+from importlib.resources import files
+from string import Template
+from typing import Any
+
+from lifestore.display.focus import WHOLE_WORLD_SIDE, focused_frame
+from lifestore.display.page import limits, tracks
+from lifestore.engine import Grid, Region
+from lifestore.queries.summary import peak_of
+from lifestore.worlds.world import World, reader_of
+
+_STYLES = "theme.css", "layout.css", "timeline.css"
+# They run as one script, in this order.
+_SCRIPTS = "track.js", "view.js", "gestures.js", "board.js", "timeline.js", "playhead.js", "main.js"
+
+
+def page(
+    world: World,
+    numbers: range,
+    *,
+    against: World | None,
+    region: Region | None,
+    fps: float,
+    progress: Callable[[int], None],
+) -> str:
+    limits.check_frames(numbers)
+    worlds = [world] if against is None else [world, against]
+    described = [_described(each, numbers, region) for each in worlds]
+    chunks = _recorded(worlds, numbers, region, progress)
+    bounds = Region.around([chunk.bounds for track in chunks for chunk in track])
+    starts = [each[numbers[0]].grid for each in worlds]
+    border = region
+    if region is None and all(start.size for start in starts):
+        border = Region.around([start.frame for start in starts])
+    is_whole = region or (border and max(border.size) <= WHOLE_WORLD_SIDE)
+    home = border if is_whole else _focus(worlds, numbers) or bounds or border
+    replay = {
+        # As text, since JavaScript's numbers are not exact past 2**53.
+        "first": str(numbers[0]),
+        "step": str(numbers.step),
+        "frames": len(numbers),
+        "fps": float(min(fps, limits.MAX_FRAMES)),
+        "setting": starts[0].space_and_rule + (f", region {region}" if region else ""),
+        "border": border,
+        "bounds": bounds,
+        "home": home or Region(0, 0, 1, 1),
+        "worlds": [
+            description | {"chunks": [(chunk.frames, chunk.text) for chunk in track]}
+            for description, track in zip(described, chunks, strict=True)
+        ],
+    }
+    return _filled(" against ".join(each.name for each in worlds), replay)
+
+
+def framed(html: str) -> str:
+    """A page as a notebook shows it, apart from the notebook's own styles, keys and scripts."""
+    return (
+        f'<iframe srcdoc="{escape(html)}" sandbox="allow-scripts" title="Replay" '
+        'style="width: 100%; height: 600px; border: 0"></iframe>'
+    )
+
+
+def _described(world: World, numbers: range, region: Region | None) -> dict[str, Any]:
+    first, last = numbers[0], numbers[-1]
+    figures = world.stats(first, last, numbers.step, region=region)
+    populations = limits.checked_populations((each.population for each in figures), numbers)
+    peak = max(populations) if numbers.step == 1 else peak_of(reader_of(world), numbers, region)
+    edits = [(number, None) for number in reader_of(world).timeline.edits(first, last)]
+    tags = [(number, tag) for tag, number in world.info().tags.items() if first <= number <= last]
+    return {
+        "name": world.name,
+        "populations": populations,
+        "peak": peak,
+        # A mark between two frames goes to the later one, which is the first to show its effect.
+        "marks": [
+            {"frame": -((first - number) // numbers.step), "generation": str(number), "tag": tag}
+            for number, tag in (*edits, *tags)
+        ],
+    }
+
+
+def _recorded(
+    worlds: list[World], numbers: range, region: Region | None, progress: Callable[[int], None]
+) -> list[list[tracks.Chunk]]:
+    recorded: list[list[tracks.Chunk]] = []
+    size, done, total = 0, 0, len(worlds) * (len(numbers) + 1)
+    for world in worlds:
+        recorded.append([])
+        grids = (grid.cropped(region) if region else grid for grid in _grids(world, numbers))
+        for chunk in tracks.chunks(grids):
+            recorded[-1].append(chunk)
+            size += len(chunk.text)
+            done += chunk.frames
+            limits.check_bytes(size, done / total, numbers)
+            progress(len(numbers) * done // total)
+    return recorded
+
+
+def _grids(world: World, numbers: range) -> Iterator[Grid]:
+    """The frames, after the generation before the first, which that one's births count from."""
+    yield reader_of(world).before(numbers[0])
+    for generation in world.replay(numbers[0], numbers[-1], numbers.step):
+        yield generation.grid
+
+
+def _focus(worlds: list[World], numbers: range) -> Region | None:
+    frames = [focused_frame(world[numbers[0]], world[numbers[-1]]) for world in worlds]
+    return Region.around(frames) if all(frames) else None
+
+
+def _filled(title: str, replay: dict[str, Any]) -> str:
+    style, script = _read(*_STYLES), _read(*_SCRIPTS)
+    # One pass, so that no name is taken for a marker. Without "<", none can end its element.
+    return Template(_read("page.html")).substitute(
+        title=escape(title),
+        policy=f"default-src 'none'; style-src {_allowed(style)}; script-src {_allowed(script)}",
+        style=style,
+        script=script,
+        replay=json.dumps(replay, separators=(",", ":")).replace("<", r"\u003c"),
+    )
+
+
+def _read(*names: str) -> str:
+    return "\n".join((files(__package__) / name).read_text("utf-8") for name in names)
+
+
+def _allowed(source: str) -> str:
+    return f"'sha256-{b64encode(sha256(source.encode()).digest()).decode()}'"

@@ -1,0 +1,39 @@
+"""Checks on the arguments that callers pass in."""
+
+import operator
+from types import UnionType
+from typing import Any, SupportsIndex
+
+import numpy as np
+
+from lifestore.engine.limits import MAX_GENERATION
+from lifestore.errors import InputError, LimitError
+
+
+def check_type(value: object, kind: type | UnionType, expected: str) -> None:
+    """Refuse an argument of the wrong type. `expected` reads like "A rule is text"."""
+    if not isinstance(value, kind):
+        raise InputError(f"{expected}, but got {type(value).__name__}.")
+
+
+def check_callable(value: object, what: str) -> None:
+    if not callable(value):
+        raise InputError(f"{what} is a function, but got {type(value).__name__}.")
+
+
+def whole_number(value: Any) -> int | None:
+    """A Python or NumPy integer as a plain `int`, and None for all else, True and False too."""
+    try:
+        return None if isinstance(value, (bool, np.bool_)) else operator.index(value)
+    except TypeError:
+        return None
+
+
+def check_count(number: SupportsIndex, what: str, least: int = 0) -> int:
+    """A number of generations as a plain `int`, once it is known to be one."""
+    count = whole_number(number)
+    if count is None or count < least:
+        raise InputError(f"{what} must be a whole number from {least} up, but got {number!r}.")
+    if count > MAX_GENERATION:
+        raise LimitError(f"{what} cannot pass {MAX_GENERATION:,}, which is the limit.")
+    return count

@@ -1,0 +1,113 @@
+"""Consecutive grids in a few flat arrays, so that NumPy can take them all at once."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import pairwise
+
+import numpy as np
+
+from lifestore.engine.geometry import Ints, Region
+from lifestore.engine.grid import Grid, blank_like, tiles_of, with_tiles
+from lifestore.engine.hashes import digest_of_tiles
+from lifestore.engine.tiles import SIDE, Tiles, Words, clipped, distinct, starts_anew
+
+
+@dataclass(frozen=True)
+class GridStack:
+    """The generations from `first` on. The tiles of the nth lie between `cuts[n]` and the next."""
+
+    like: Grid
+    first: int
+    keys: Ints
+    rows: Words
+    cuts: list[int]
+
+    @classmethod
+    def of(cls, grid: Grid, generation: int = 0) -> "GridStack":
+        tiles = tiles_of(grid)
+        return cls(blank_like(grid), generation, tiles.keys, tiles.rows, [0, len(tiles)])
+
+    @classmethod
+    def joined(cls, parts: Sequence["GridStack"]) -> "GridStack":
+        if len(parts) == 1:
+            return parts[0]
+        cuts = [0]
+        for part in parts:
+            start = cuts[-1]
+            cuts += [start + cut for cut in part.cuts[1:]]
+        keys = np.concatenate([part.keys for part in parts])
+        rows = np.concatenate([part.rows for part in parts])
+        return cls(parts[0].like, parts[0].first, keys, rows, cuts)
+
+    def __len__(self) -> int:
+        return len(self.cuts) - 1
+
+    @property
+    def last(self) -> int:
+        return self.first + len(self) - 1
+
+    @cached_property
+    def levels(self) -> Ints:
+        """For each tile, how many generations after the first it is."""
+        return np.arange(len(self)).repeat(np.diff(self.cuts))
+
+    def __getitem__(self, generation: int) -> Grid:
+        """Only of a stack as it was stepped: one that is cropped or combined has empty tiles."""
+        own = slice(self.cuts[generation - self.first], self.cuts[generation - self.first + 1])
+        return with_tiles(self.like, Tiles(self.keys[own], self.rows[own]))
+
+    def __iter__(self) -> Iterator[Grid]:
+        return map(self.__getitem__, range(self.first, self.last + 1))
+
+    def between(self, first: int, last: int) -> "GridStack":
+        cuts = self.cuts[first - self.first : last - self.first + 2]
+        own, cuts = slice(cuts[0], cuts[-1]), [cut - cuts[0] for cut in cuts]
+        return GridStack(self.like, first, self.keys[own], self.rows[own], cuts)
+
+    def cropped(self, region: Region) -> "GridStack":
+        near, rows = clipped(self.keys, self.rows, region)
+        cuts = near.searchsorted(self.cuts).tolist()
+        return replace(self, keys=self.keys[near], rows=rows, cuts=cuts)
+
+    def __xor__(self, other: "GridStack") -> "GridStack":
+        """The cells that differ, level by level."""
+        keys = distinct(self.keys, other.keys)
+        ours, theirs = (s.levels * len(keys) + keys.searchsorted(s.keys) for s in (self, other))
+        places = distinct(ours, theirs)
+        rows = np.zeros((len(places), SIDE), np.uint64)
+        rows[places.searchsorted(ours)] = self.rows
+        rows[places.searchsorted(theirs)] ^= other.rows
+        levels, key = np.divmod(places, max(len(keys), 1))
+        cuts = levels.searchsorted(np.arange(len(self.cuts))).tolist()
+        return replace(self, keys=keys[key], rows=rows, cuts=cuts)
+
+    def flips(self, before: Grid) -> "GridStack":
+        """The cells that differ from a generation earlier."""
+        earlier = GridStack.of(before, self.first - 1), self.between(self.first, self.last - 1)
+        return self ^ GridStack.joined(earlier)
+
+    def digests(self) -> list[bytes]:
+        return [digest_of_tiles(self.keys[a:b], self.rows[a:b]) for a, b in pairwise(self.cuts)]
+
+    def populations(self) -> Ints:
+        counts = np.bitwise_count(self.rows).sum(axis=1)
+        return np.bincount(self.levels, counts, len(self)).astype(np.int64)
+
+    def boxes(self) -> Ints:
+        """The x, y, width and height of what lives in each generation, or zeros."""
+        live = np.bitwise_or.reduce(self.rows, axis=1) != 0
+        boxes, levels = np.zeros((len(self), 4), np.int64), self.levels[live]
+        firsts = starts_anew(levels).nonzero()[0]
+        sides = Tiles(self.keys[live], self.rows[live]).boxes()
+        left, top = (np.minimum.reduceat(side, firsts) for side in sides[:2])
+        right, bottom = (np.maximum.reduceat(side, firsts) for side in sides[2:])
+        boxes[levels[firsts]] = np.column_stack([left, top, right - left + 1, bottom - top + 1])
+        return boxes
+
+    def envelope(self) -> Grid:
+        """Every cell that lives in any of these generations."""
+        order = self.keys.argsort(kind="stable")
+        firsts = starts_anew(keys := self.keys[order]).nonzero()[0]
+        rows = np.bitwise_or.reduceat(self.rows[order], firsts)
+        return with_tiles(self.like, Tiles(keys[firsts], rows))

@@ -1,0 +1,85 @@
+"""Moving, turning and wrapping cells. But for `wrapped`, each gives them on the open plane."""
+
+from collections.abc import Iterator
+from itertools import product
+
+import numpy as np
+
+from lifestore.engine.geometry import Area, Ints, Region, Turn
+from lifestore.engine.grid import AnyGrid, Grid, tiles_of, with_tiles
+from lifestore.engine.limits import check_bounds, check_tiles
+from lifestore.engine.tiles import (
+    EMPTY,
+    SIDE,
+    TILES_AT_ONCE,
+    Tiles,
+    Words,
+    bits_of,
+    distinct,
+    key_of,
+    place_of,
+    portions,
+)
+
+_TURNED_AT_ONCE = 1 << 8
+
+
+def lifted(grid: AnyGrid, region: Area | None) -> AnyGrid:
+    """A region's cells alone or, with no region, the grid as it is."""
+    return grid if region is None else _on_the_plane(grid, tiles_of(grid.cropped(region)))
+
+
+def moved(grid: AnyGrid, dx: int, dy: int) -> AnyGrid:
+    tiles = tiles_of(grid)
+    if tiles.bounds is None or dx == dy == 0:
+        return _on_the_plane(grid, tiles)
+    x, y, width, height = tiles.bounds
+    check_bounds((x + dx, y + dy, width, height))
+    # The corners of many tiles are cut twice, since they take twice the room of the result.
+    held = list(_corners(tiles, dx, dy)) if len(tiles) <= TILES_AT_ONCE else None
+    keys = distinct(*(keys for keys, _, _ in held or _corners(tiles, dx, dy)))
+    check_tiles(len(keys))
+    rows = np.zeros((len(keys), SIDE), np.uint64)
+    for corner_keys, lines, words in held or _corners(tiles, dx, dy):
+        rows[keys.searchsorted(corner_keys), lines] |= words
+    return _on_the_plane(grid, Tiles(keys, rows))
+
+
+def _corners(tiles: Tiles, dx: int, dy: int) -> Iterator[tuple[Ints, slice, Words]]:
+    """A moved tile lies on up to four. For each live part: its new key, its lines and its words."""
+    (right, bits), (down, lines) = divmod(dx, SIDE), divmod(dy, SIDE)
+    for part in portions(len(tiles)):
+        (column, row), rows = place_of(tiles.keys[part]), tiles.rows[part]
+        for east, shifted in enumerate([rows << np.uint64(bits), rows >> np.uint64(SIDE - bits)]):
+            upper = slice(lines, SIDE), shifted[:, : SIDE - lines]
+            lower = slice(0, lines), shifted[:, SIDE - lines :]
+            for south, (new_lines, words) in enumerate([upper, lower]):
+                if len(live := np.bitwise_or.reduce(words, axis=1).nonzero()[0]):
+                    keys = key_of(column[live] + (right + east), row[live] + (down + south))
+                    yield keys, new_lines, words[live]
+
+
+def turned(grid: AnyGrid, turn: Turn) -> AnyGrid:
+    tiles = tiles_of(grid)
+    keys = key_of(*turn.of(*place_of(tiles.keys)))
+    rows = tiles.rows[keys.argsort()]
+    for part in portions(len(rows), _TURNED_AT_ONCE):
+        bits = bits_of(some := rows[part])
+        bits = (bits.swapaxes(1, 2) if turn.swaps else bits)[:, :: turn.down, :: turn.across]
+        packed = np.packbits(np.ascontiguousarray(bits), axis=2, bitorder="little")
+        some[:] = packed.view("<u8")[..., 0]
+    return _on_the_plane(grid, Tiles(np.sort(keys), rows))
+
+
+def wrapped(cells: Grid, like: AnyGrid) -> AnyGrid:
+    """Cells that reach past the edges of a wrapping world by less than its size, brought inside."""
+    _, _, width, height = like.frame
+    inside = EMPTY
+    for x, y in product((-width, 0, width), (-height, 0, height)):
+        part = with_tiles(cells, tiles_of(cells).cropped(Region(x, y, width, height)))
+        inside |= tiles_of(moved(part, -x, -y))
+    return with_tiles(like, inside)
+
+
+def _on_the_plane(like: AnyGrid, tiles: Tiles) -> AnyGrid:
+    return with_tiles(type(like)(rule=like.rule) if like.size else like, tiles)

@@ -1,0 +1,170 @@
+"""The sections of a typed grid: its titles, its size lines, and the rows below them."""
+
+import csv
+import re
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import NamedTuple
+
+from lifestore.errors import NO_ADVICE, Advice, InputError
+from lifestore.formats.world_options import pairs_in
+
+_DELIMITERS = ";\t,"
+_DECIMAL = re.compile(r"-?\d{1,15}([.,]\d*(e\+?\d\d?)?|e\+?\d\d?)", re.IGNORECASE)
+_NUMBERS = re.compile(r"[1-9]\d{0,11}((\s*[,;]\s*|\s+)[1-9]\d{0,11}){0,3}")
+_WORD = re.compile(r"[^\W\d_]{3,}")
+_IN_A_MATRIX = "[](){}0123456789 \t\n,;.+-TRUEFALSEtruefalse"
+
+
+class Row(NamedTuple):
+    """A row as it was typed. One from JSON has no place in the text, so its `line` is 0."""
+
+    line: int
+    column: int
+    text: str
+
+    @property
+    def is_blank(self) -> bool:
+        return not self.text.strip(_DELIMITERS + ' "')
+
+    def fields(self, delimiter: str | None) -> list[str]:
+        """The row's values, split at a delimiter or else at blanks. `1.0` and `TRUE` become `1`."""
+        if delimiter is None:
+            return list(map(_value, self.text.split()))
+        try:
+            fields = next(csv.reader([self.text], delimiter=delimiter, skipinitialspace=True), [])
+        except csv.Error as error:
+            raise self.error(f"{error}.") from None
+        return list(map(_value, fields))
+
+    def error(self, problem: str, at: int = 0, advice: Advice = NO_ADVICE) -> InputError:
+        place = f"Line {self.line}, column {self.column + at}" if self.line else "In the matrix"
+        return InputError(f"{place}: {problem}", advice)
+
+
+@lru_cache(maxsize=256)
+def _value(field: str) -> str:
+    field = field.strip().strip("\"'")
+    if _DECIMAL.fullmatch(field) and (number := float(field.replace(",", "."))).is_integer():
+        return str(int(number))
+    return {"true": "1", "false": "0"}.get(field.lower(), field)
+
+
+@dataclass(frozen=True)
+class Sections:
+    """`numbers` are those of the size lines. `rows` include the blank ones."""
+
+    titles: list[str]
+    numbers: list[Row]
+    rows: list[Row]
+    delimiter: str | None
+
+    @classmethod
+    def of(cls, text: str) -> "Sections":
+        heading, matrix = _split_off_matrix(text)
+        lines = [Row(number, 1, line) for number, line in enumerate(heading.split("\n"), 1)]
+        filled = [row for row in matrix or lines if not row.is_blank]
+        if not filled:
+            raise InputError("There are no cells in it.")
+        last = _split_at_slashes(filled[-1])[-1]
+        titles, numbers, start = [], [], 0
+        for index, line in enumerate(lines if matrix else lines[: filled[-1].line - 1]):
+            if line.is_blank:
+                continue
+            if _is_size_line(line, last):
+                numbers.append(line)
+            elif matrix or _is_title(line, last):
+                titles.append(line.text.strip(_DELIMITERS + ' "#'))
+            else:
+                break
+            start = index + 1
+        rows = matrix or [row for line in lines[start:] for row in _split_at_slashes(line)]
+        if _sizes_two_columns(filled := [row for row in rows if not row.is_blank]):
+            numbers.append(filled[0])
+            rows = rows[rows.index(filled[0]) + 1 :]
+        return cls(titles, numbers, rows, _delimiter(rows))
+
+
+def _split_off_matrix(text: str) -> tuple[str, list[Row]]:
+    """Numbers in brackets at the end of a text, as programs print them. Each group is a row."""
+    if not text.rstrip(",; \t\n").endswith(("]", ")", "}")):
+        return text, []
+    opening = re.compile(r"[\[({]").search(text, len(text.rstrip(_IN_A_MATRIX)))
+    if opening is None:
+        return text, []
+    start = opening.start()
+    groups = [group[1] for group in re.finditer(r"[\[({]([^][(){}]*)[])}]", text[start:])]
+    rows = [Row(0, 0, " ".join(re.findall(r"[^\s,;]+", group))) for group in groups]
+    if not all(" " in row.text for row in rows):  # Such as a board of [0][1][0].
+        return text, []
+    if sum(map(text[start:].count, "[({")) != sum(map(text[start:].count, "])}")):
+        raise InputError("Its brackets do not pair up, so it may be cut off.")
+    return text[:start], rows
+
+
+def _split_at_slashes(line: Row) -> list[Row]:
+    if "/" not in line.text:
+        return [line]
+    slash = " / " if line.text.count(" / ") == line.text.count("/") else "/"
+    rows, column = [], line.column
+    for part in line.text.split(slash):
+        rows.append(Row(line.line, column, part))
+        column += len(part) + len(slash)
+    return [row for row in rows if row.text] or [line]
+
+
+def _delimiter(rows: list[Row]) -> str | None:
+    """Tabs that only indent are no delimiter."""
+    for delimiter in _DELIMITERS:
+        if any(delimiter in row.text.strip() for row in rows):
+            return delimiter
+    return None
+
+
+def _cells(row: Row) -> list[str]:
+    """Roughly the cells of a row, before anything is known of the whole."""
+    fields = [field.lower() for field in row.fields(_delimiter([row])) if field]
+    return fields if len(fields) != 1 or fields[0] != row.text.strip().lower() else [*fields[0]]
+
+
+def _is_size_line(line: Row, last: Row) -> bool:
+    """A few numbers that are not shaped like the last row, or are not made of what it is."""
+    if not _NUMBERS.fullmatch(line.text.strip(_DELIMITERS + " ")):
+        return False
+    if set(line.text + last.text) <= set("1 " + _DELIMITERS):  # Ones among blanks are cells.
+        return False
+    own, lasts = _cells(line), _cells(last)
+    is_numeric = all(cell.lstrip("-").isdecimal() for cell in lasts)
+    is_split_alike = line.text.strip().isdecimal() == last.text.strip().isdecimal()
+    if is_numeric and len(own) == len(lasts) and is_split_alike:
+        return len(own) > 2 and not set(own) <= {"0", "1", *lasts} and not counts_up(own)
+    return not (is_numeric and len(own) == len(lasts) - 1 > 1 and counts_up(own))
+
+
+def _sizes_two_columns(rows: list[Row]) -> bool:
+    """A size line above two columns of 0 and 1 is shaped like them, but it agrees with them."""
+    below = rows[1:]
+    if len(below) < 2 or sorted(_cells(rows[0])) != sorted(["2", str(len(below))]):
+        return False
+    return all(len(cells) == 2 and set(cells) <= {"0", "1"} for cells in map(_cells, below))
+
+
+def counts_up(labels: list[str]) -> bool:
+    """Whether these number some rows or columns, from 0 or from 1."""
+    return any(labels == [str(first + n) for n in range(len(labels))] for first in (0, 1))
+
+
+def _is_title(line: Row, last: Row) -> bool:
+    """A statement, or a line with a word in it that is not a row with a slip in it."""
+    own, lasts = _cells(line), _cells(last)
+    symbols = set(lasts)
+    if pairs_in(line.text):
+        return True
+    words = _WORD.findall(line.text.lower())
+    if not any(len(set(word) - symbols - {*"xo"}) > 1 and len(_value(word)) > 1 for word in words):
+        return False
+    if len(own) == len(lasts):
+        is_table = len(last.fields(_delimiter([last]))) > 1
+        return sum(cell in symbols for cell in own) < (1 if is_table else len(own) / 2)
+    marks = "".join(own)
+    return sum(mark in symbols and not mark.isalpha() for mark in marks) < len(marks) / 2

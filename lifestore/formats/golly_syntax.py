@@ -1,0 +1,69 @@
+"""What the readers of Golly's formats share: errors with a place, and lines that start with #."""
+
+import logging
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from lifestore.engine import Grid, Location, Region
+from lifestore.errors import InputError
+from lifestore.formats.pattern import Pattern
+from lifestore.formats.world_options import WorldOptions
+from lifestore.grids.origin import Origin
+
+_RULE_LINE = re.compile(r"#[rR]((?:\s*[bBsS]?[-\d]*\s*/|\s+\S*[&/]|\s+\w+\s+&).*|\s+[^\s\d-]\S*)")
+
+SPECIAL_STATE = "a state F or above, such as a cell that can never be born, is not plain Life."
+
+
+def report_dropped_marks(stated: WorldOptions) -> None:
+    logging.getLogger(__name__).warning(
+        "The marks of this %s pattern are dropped: states 2 and 4 (B and D) are read as dead "
+        "cells, and 3 and 5 (C and E) as plain live ones.",
+        stated.rule,
+    )
+
+
+def error_at(text: str, offset: int, problem: str) -> InputError:
+    line, column = text.count("\n", 0, offset) + 1, indent_at(text, offset) + 1
+    return InputError(f"Line {line}, column {column}: {problem}")
+
+
+def lines(text: str) -> Iterator[tuple[int, str]]:
+    """The offset and the stripped text of each line that is not blank."""
+    for match in re.finditer(r"\S.*", text):
+        yield match.start(), match[0].rstrip()
+
+
+def positioned(cells: Grid, notes: list[str], dy: int = 0) -> Pattern:
+    """A pattern from a file that gives each cell's position."""
+    box = cells.bounds or Region(0, 0, 1, 1)
+    pattern = Pattern.stating(cells, box, Location(box.x, box.y + dy), stated_in(notes))
+    return replace(pattern, origin=origin_of(notes))
+
+
+def stated_in(comments: list[str]) -> WorldOptions:
+    """The rule in a line such as `#r 23/3`. Other words after `#R` are a remark, or a position."""
+    for line in comments:
+        if rule := _RULE_LINE.fullmatch(line):
+            return WorldOptions.by_rule(rule[1])
+    return WorldOptions()
+
+
+def indent_at(text: str, offset: int) -> int:
+    return offset - text.rfind("\n", 0, offset) - 1
+
+
+def origin_of(comments: list[str]) -> Origin:
+    """The name, author and remarks in lines such as `#N Glider`, or in plain titles."""
+    tagged: dict[str, list[str]] = {"N": [], "O": [], "C": []}
+    for line in comments:
+        if match := re.fullmatch(r"#([NOCcD])(?:\s+(.*))?", line):
+            tagged.get(match[1], tagged["C"]).append(match[2] or "")
+        elif generation := re.match(r"#CXRLE.*Gen\s*=\s*(\S+)|#G\s+(\S+)", line):
+            if (number := generation[1] or generation[2]) != "0":
+                tagged["C"].append(f"Saved at generation {number} of an earlier run")
+        elif not (re.match(r"#CXRLE|#[rRP]\s+-?\d", line) or _RULE_LINE.fullmatch(line)):
+            tagged["C"].append(line.lstrip("#"))
+    name, author = " ".join(tagged["N"]), " ".join(tagged["O"])
+    return Origin(name=name, author=author, comments=tuple(tagged["C"]))

@@ -1,0 +1,148 @@
+"""Telling a pattern's format from its content."""
+
+import gzip
+import io
+import logging
+import re
+import zlib
+from contextlib import suppress
+
+import numpy as np
+import webencodings
+
+from lifestore.engine import Grid
+from lifestore.engine.checks import check_type
+from lifestore.errors import InputError, LimitError, NotFoundError
+from lifestore.formats import json_cells, lif, macrocell, plaintext, rle
+from lifestore.formats.builtin import builtin_pattern
+from lifestore.formats.freeform import typed_grids
+from lifestore.formats.freeform.sections import Sections
+from lifestore.formats.freeform.typed_grids import ReadAs
+from lifestore.formats.pattern import Pattern
+from lifestore.formats.world_options import WorldOptions, pairs_in
+
+# A 16,000x16,000 soup in RLE is 190 MB.
+MAX_FILE_BYTES = 200_000_000
+# Three times the lines of that soup. Most formats are read line by line, so each has a cost.
+MAX_FILE_LINES = 10_000_000
+
+_GZIP = b"\x1f\x8b"
+_FENCE = re.compile(r"\[/?code(=\w*)?]|^ *```([\w-]* *$)?|``` *$", re.IGNORECASE | re.MULTILINE)
+# A name has a letter that no row of cells has, or is a number such as the 19.31603 of a still life.
+_NAME = re.compile(r"(?i)(?=.*([ac-np-wyz]|\d\.\d{3}|x[spq]\d))[\w .'-]+")
+_AS_NUMBERS = "Save its cells as rows of 0 and 1"
+_OTHER_FILES = {
+    r".PNG|GIF8|....\0\x10JFIF": f"binary: an image. {_AS_NUMBERS}",
+    r"P[1-6]\s+(#.*\s+)*\d+\s+\d+": "a PBM image or one of its family. " + _AS_NUMBERS,
+    r"PK\x03\x04": "a spreadsheet or another zip file. Save it as CSV, or unpack it",
+    r".NUMPY": "a NumPy array. Save it with numpy.savetxt",
+    r"#MCell": "in MCell's format, which is not supported. Golly can save it as RLE",
+}
+
+State = Grid | Pattern | np.ndarray | str
+"""Cells as callers may give them. Text is a pattern's name, an apgcode, or as a file's would be."""
+
+
+def as_pattern(state: State) -> Pattern:
+    match state:
+        case Pattern():
+            return state
+        case Grid():
+            return Pattern.of(state)
+        case np.ndarray():
+            return Pattern.of(Grid.from_numpy(state)).from_source("an array")
+        case str():
+            return _named(state) if _NAME.fullmatch(state) else parse_pattern(state)
+    raise InputError(
+        f"Cells come as a Grid, a Pattern, an array or text, but got {type(state).__name__}."
+    )
+
+
+def _named(text: str) -> Pattern:
+    try:
+        return builtin_pattern(text)
+    except NotFoundError:
+        with suppress(InputError):  # It may be one row of a picture, in unusual symbols.
+            return parse_pattern(text)
+        raise
+
+
+def parse_pattern(
+    data: str | bytes, *, alive: str | None = None, read_as: str | None = None, name: str = ""
+) -> Pattern:
+    """The pattern in some text or in a file's bytes, whatever its format.
+
+    `alive` names a picture's live symbol, `read_as` settles what an unclear grid is, and `name`
+    is the file's, if there is one.
+    """
+    check_type(data, str | bytes | bytearray, "A pattern is parsed from text or bytes")
+    check_type(alive, str | None, "The live symbol is text")
+    check_type(name, str, "A file's name is text")
+    reading = None if read_as is None else ReadAs(read_as)
+    try:
+        text = data if isinstance(data, str) else decoded(_unpacked(data))
+        text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+        pattern = _parsed(text.replace("\xa0", " "), alive, reading, name.lower())
+    except InputError as error:
+        raise error.within(f"Cannot read {name or 'the text'}.") from None
+    return pattern.from_source(name or "text")
+
+
+def _unpacked(data: bytes) -> bytes:
+    if data.startswith(_GZIP) and len(data) <= MAX_FILE_BYTES:
+        try:
+            data = gzip.GzipFile(fileobj=io.BytesIO(data)).read(MAX_FILE_BYTES + 1)
+        except (OSError, EOFError, zlib.error) as error:
+            raise InputError(f"It is a damaged gzip file: {error}.") from None
+    if len(data) > MAX_FILE_BYTES:
+        raise LimitError(f"It holds more than the limit of {MAX_FILE_BYTES:,} bytes, unpacked.")
+    return data
+
+
+def decoded(data: bytes) -> str:
+    text: str = webencodings.decode(data, "utf-8")[0]
+    return text
+
+
+def _parsed(text: str, alive: str | None, read_as: ReadAs | None, name: str) -> Pattern:
+    if not text or text.isspace():
+        raise InputError("It is empty.")
+    for signature, what in _OTHER_FILES.items():
+        if re.match(signature, text[:1000]):
+            raise InputError(f"It is {what}.")
+    if re.search("[\0-\x08]", text[:4096]):
+        raise InputError("It is binary, not text.")
+    if text.count("\n") > MAX_FILE_LINES:
+        raise LimitError(f"It has more than the limit of {MAX_FILE_LINES:,} lines.")
+    text = _unfenced(text)
+    if json_cells.detects(text):
+        return json_cells.read(text, alive, read_as)
+    if read_as is None:
+        for module in macrocell, lif, rle:
+            if module.detects(text):
+                pattern: Pattern = module.read(text)
+                return pattern
+        if plaintext.detects(text) or name.endswith((".cells", ".cells.gz")):
+            return plaintext.read(text, alive)
+    return typed_grids.read(Sections.of(text), WorldOptions(), alive, read_as)
+
+
+def _unfenced(text: str) -> str:
+    """What is inside a forum's `[code]` tags or Markdown's fence, still on its own lines."""
+    if not any(mark in text for mark in ("ode]", "ODE]", "```")):
+        return text
+    fences = list(_FENCE.finditer(text))
+    if len(fences) < 2:
+        return text
+    if len(fences) > 2:
+        raise InputError("It holds several blocks of code. Keep only the one that you want.")
+    before, after = text[: fences[0].start()], text[fences[1].end() :]
+    for line in (before + "\n" + after).splitlines():
+        if pairs_in(line):
+            logging.getLogger(__name__).warning(
+                "This is outside the code, so not used: %r", line[:80]
+            )
+    inside = text[fences[0].end() : fences[1].start()]
+    if inside.isspace() or not inside:
+        raise InputError("Its block of code is empty.")
+    return "\n" * before.count("\n") + inside

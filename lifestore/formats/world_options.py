@@ -1,0 +1,168 @@
+"""What a file, or an option, states about a world: its rule, its size and its edges."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+from lifestore.engine import Edges, Grid, Pair, Rule, Size
+from lifestore.errors import InputError
+
+_SUFFIX_EDGES = {"T": Edges.WRAP, "P": Edges.DEAD}
+_OTHER_GRIDS = {"K": "a Klein bottle", "S": "a sphere", "C": "a cross-surface"}
+
+_KEYS = {
+    "rule": "rule rules rulestring ruleset",
+    "size": "size dimensions gridsize boardsize",
+    "width": "width w columns cols ncols",
+    "height": "height h rows nrows",
+    "edges": "edges edge boundary boundaries border borders topology",
+    "wraps": "wrap wraps wrapping wraparound torus toroidal periodic",
+}
+_EDGE_WORDS = {
+    Edges.WRAP: "wrap wrapped wrapping wraparound torus toroidal periodic true yes on 1",
+    Edges.DEAD: "dead fixed bounded closed finite wall walls false no off 0",
+    Edges.OPEN: "open infinite unbounded endless",
+}
+_MEANINGS = {key: meaning for meaning, keys in _KEYS.items() for key in keys.split()}
+_EDGES = {word: edges for edges, words in _EDGE_WORDS.items() for word in words.split()}
+
+_KEY = "|".join(_MEANINGS)
+# `key = value` or `key: value` anywhere, or a line of `key value`, as a spreadsheet has it too.
+_STATEMENT = re.compile(
+    rf"""\b(?P<key>{_KEY}) \s*[:=]\s* (?P<value>.*?) (?=[\s,;]+(?:{_KEY})\s*[:=] | [\s,;"]*$)
+    | ^\W* (?P<word>{_KEY}) [\s,;"]+ (?P<rest>[^\s,;"]+) [\s,;"]*$""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_LONE_RULE = re.compile(r"\bB\d[-\w]*/S[-\w/]*(:\w[\d,]+)?", re.IGNORECASE)
+_LONE_SIZE = re.compile(r"\W*(\d+\s*[x\N{MULTIPLICATION SIGN}]\s*\d+)\W*", re.IGNORECASE)
+
+
+def meaning_of(key: str) -> str | None:
+    return _MEANINGS.get(re.sub(r"[\W_]", "", key.lower()))
+
+
+@dataclass(frozen=True)
+class WorldOptions:
+    """A rule or a grid that does not run here is refused only if no option overrides it."""
+
+    rule: Rule | str | None = None
+    width: int | None = None
+    height: int | None = None
+    edges: Edges | None = None
+    odd_grid: str | None = None
+    is_by_suffix: bool | None = None
+
+    @classmethod
+    def by_rule(cls, text: str) -> "WorldOptions":
+        """A rule as Golly writes it, perhaps with a suffix such as `:T30,20` for a finite world."""
+        name, _, suffix = text.partition(":")
+        stated, suffix = cls(name.strip() or None), "".join(suffix.split())
+        if not suffix:
+            return stated
+        kind, sides = suffix[0].upper(), re.fullmatch(r".(\d{1,99})(?:,(\d{1,99}))?", suffix)
+        if kind in _SUFFIX_EDGES and sides:
+            width, height = int(sides[1]), int(sides[2] or sides[1])
+            if width and height:
+                return cls(stated.rule, *Size.of((width, height)), _SUFFIX_EDGES[kind], None, True)
+            if width == height:
+                return stated
+            what = "half-infinite"
+        elif re.fullmatch(r"[Tt][\d,]+[+-][\d,+-]+", suffix):
+            what = "a shifted torus"
+        else:
+            what = _OTHER_GRIDS.get(kind, "of no known kind")
+        problem = f"The grid {':' + suffix[:40]!r} is not supported: it is {what}."
+        return replace(stated, odd_grid=f"{problem} Only :T (wrap) and :P (dead edges) run.")
+
+    @classmethod
+    def by_pairs(cls, pairs: Iterable[tuple[str, str]]) -> "WorldOptions":
+        """From keys that have a `meaning_of`, and their values."""
+        stated = cls()
+        for key, value in pairs:
+            stated = stated.joined(cls._by_pair(key, value.strip(" \"'")))
+        return stated
+
+    @classmethod
+    def _by_pair(cls, key: str, value: str) -> "WorldOptions":
+        meaning = meaning_of(key)
+        numbers = [int(number) for number in re.findall(r"(?<![\d.])-?\d{1,99}", value)]
+        if meaning == "rule":
+            return cls.by_rule(value)
+        if meaning in ("edges", "wraps") and (edges := _EDGES.get(value.lower())):
+            # `border: true` may mean that there is a wall, or only a frame around the picture.
+            if meaning == "wraps" or value.lower() not in [
+                "true",
+                "false",
+                "yes",
+                "no",
+                "on",
+                "off",
+                "1",
+                "0",
+            ]:
+                return cls(edges=edges)
+        elif meaning == "size" and len(numbers) in (1, 2):
+            return cls(width=numbers[0], height=numbers[-1])
+        elif meaning in ("width", "height") and len(numbers) == 1:
+            return cls(width=numbers[0]) if meaning == "width" else cls(height=numbers[0])
+        expected = "wrap, dead or open" if meaning in ("edges", "wraps") else "a whole number"
+        raise InputError(f"It gives {key!r} as {value[:40]!r}. Make that {expected}, or remove it.")
+
+    @classmethod
+    def by_lines(cls, lines: Iterable[str]) -> "WorldOptions":
+        """From titles such as `rule = B36/S23`, `Size: 20x10` or `A replicator in B36/S23`."""
+        return cls.by_pairs(pair for line in lines for pair in pairs_in(line))
+
+    def joined(self, other: "WorldOptions") -> "WorldOptions":
+        values = []
+        for (name, own), others in zip(vars(self).items(), vars(other).values(), strict=True):
+            if None not in (own, others) and str(own).lower() != str(others).lower():
+                raise InputError(f"The {name} is given both as {own} and as {others}. Choose one.")
+            values.append(others if own is None else own)
+        return WorldOptions(*values)
+
+    @property
+    def size(self) -> Size | None:
+        if self.width is None and self.height is None:
+            return None
+        if self.width is None or self.height is None:
+            raise InputError(
+                "It gives only one of the width and the height. Give both, or neither."
+            )
+        return Size.of((self.width, self.height))
+
+    @property
+    def is_annotated(self) -> bool:
+        """Whether cells have further states, which only mark them for the reader."""
+        return str(self.rule).lower() in ("lifehistory", "lifesuper")
+
+
+def pairs_in(line: str) -> list[tuple[str, str]]:
+    line = line[:1000]
+    if found := list(_STATEMENT.finditer(line)):
+        return [
+            (pair["key"] or pair["word"], pair["value"] or pair["rest"] or "") for pair in found
+        ]
+    if size := _LONE_SIZE.fullmatch(line):
+        return [("size", size[1])]
+    return [("rule", rule[0]) for rule in _LONE_RULE.finditer(line)]
+
+
+def by_options(
+    size: Pair | None, edges: Edges | str | None, rule: Rule | str | None
+) -> WorldOptions:
+    """A rule's suffix gives the size and the edges here too."""
+    width, height = (None, None) if size is None else Size.of(size)
+    stated = WorldOptions(None, width, height, None if edges is None else Edges(edges))
+    stated = stated.joined(
+        WorldOptions.by_rule(rule) if isinstance(rule, str) else WorldOptions(rule)
+    )
+    if stated.odd_grid:
+        raise InputError(stated.odd_grid)
+    return replace(stated, rule=None if rule is None else Rule.of(stated.rule or ""))
+
+
+def rule_line(grid: Grid) -> str:
+    letters = {edges: letter for letter, edges in _SUFFIX_EDGES.items()}
+    suffix = f":{letters[grid.edges]}{grid.size.width},{grid.size.height}" if grid.size else ""
+    return f"{grid.rule}{suffix}"

@@ -1,0 +1,112 @@
+"""What the kernels share. Only the compiler imports this, and with it Numba.
+
+Loops over rows are kept plain, so that LLVM turns them into vector instructions. Nothing allocates,
+raises or recurses, so the machine code needs none of Numba's runtime.
+"""
+
+from typing import Any, TypeVar
+
+import numpy as np
+from llvmlite import ir
+from numba import carray, cfunc, types
+from numba.extending import intrinsic, register_jitable
+
+from lifestore.engine import circuit, hashes, selects
+from lifestore.engine.circuit import AdderTable
+from lifestore.engine.rule import CONWAY
+from lifestore.engine.tiles import Words
+
+# As constants, which LLVM folds into a shorter circuit.
+CONWAY_TABLE = tuple(CONWAY.table)
+
+_OPTIONS = {"error_model": "numpy", "boundscheck": False}
+
+_YES = ir.IntType(1)(1)  # That a word whose zeros are counted is not all zeros.
+
+_Function = TypeVar("_Function")
+
+
+def entry(function: Any) -> Any:
+    return cfunc(types.int64(types.voidptr), **_OPTIONS)(function)
+
+
+def inlined(function: _Function) -> _Function:
+    register_jitable(forceinline=True, **_OPTIONS)(function)
+    return function
+
+
+def called(function: _Function) -> _Function:
+    """For a large function that is used in several places."""
+    register_jitable(forceinline=False, **_OPTIONS)(function)
+    return function
+
+
+for _gate in ("beside", "row_sums", "next_row", "next_state", "outcome", "add", "choose"):
+    inlined(getattr(circuit, _gate))
+for _hash in ("row_fingerprint", "tile_salt", "cell_shape", "scrambled"):
+    inlined(getattr(hashes, _hash))
+
+
+@intrinsic
+def count_bits(_context: Any, word: Any) -> Any:
+    return types.int64(word), lambda _context, builder, _signature, args: builder.ctpop(args[0])
+
+
+@intrinsic
+def low_zeros(_context: Any, word: Any) -> Any:
+    return types.int64(word), lambda _context, builder, _signature, args: builder.cttz(*args, _YES)
+
+
+@intrinsic
+def high_zeros(_context: Any, word: Any) -> Any:
+    return types.int64(word), lambda _context, builder, _signature, args: builder.ctlz(*args, _YES)
+
+
+@intrinsic
+def pointer(_context: Any, address: Any) -> Any:
+    def cast(context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+        return builder.inttoptr(args[0], context.get_value_type(types.voidptr))
+
+    return types.voidptr(address), cast
+
+
+@intrinsic
+def prefetch(_context: Any, address: Any) -> Any:
+    """Ask for some memory now, so that several waits for it overlap."""
+
+    def call(context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+        place, word = context.get_value_type(types.voidptr), ir.IntType(32)
+        kind = ir.FunctionType(ir.VoidType(), [place, word, word, word])
+        hint = builder.module.declare_intrinsic("llvm.prefetch.p0", fnty=kind)
+        builder.call(hint, [builder.inttoptr(args[0], place), word(0), word(3), word(1)])
+        return context.get_dummy_value()
+
+    return types.void(address), call
+
+
+@inlined
+def rule_at(address: int) -> AdderTable:
+    """`Rule.table` as a tuple, so that it stays in registers."""
+    t = carray(pointer(address), 18, np.uint64)
+    birth = t[0], t[1], t[2], t[3], t[4], t[5], t[6], t[7], t[8]
+    survival = t[9], t[10], t[11], t[12], t[13], t[14], t[15], t[16], t[17]
+    return birth + survival
+
+
+@inlined
+def rows_at(job: Any, start: int) -> Words:
+    """Some rows of the workspace for selects."""
+    rows: Words = carray(pointer(job.workspace + 8 * start), selects.STRIDE, np.uint64)
+    return rows
+
+
+@inlined
+def selected(job: Any, count: int) -> Words:
+    """The next state of so many rows, whose neighbours are in the workspace."""
+    program = carray(pointer(job.selects), (job.select_count, 4), np.int64)
+    for n in range(job.select_count):
+        result, condition = rows_at(job, program[n, 0]), rows_at(job, program[n, 1])
+        yes, no = rows_at(job, program[n, 2]), rows_at(job, program[n, 3])
+        for y in range(count):
+            result[y] = circuit.choose(condition[y], yes[y], no[y])
+    return rows_at(job, program[job.select_count - 1, 0])

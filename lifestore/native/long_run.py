@@ -1,0 +1,132 @@
+"""A long run of steps, a little at a time, by tiles or by HashLife as the policy has it."""
+
+from typing import Self
+
+from lifestore.engine import Grid
+from lifestore.engine.grid import births_and_deaths, blank_like, tiles_of, weight
+from lifestore.engine.tiles import SIDE
+from lifestore.native import leaps, policy
+from lifestore.native.hashlife import FullError, NodeTable
+from lifestore.native.hashlife_passes import Passes
+from lifestore.native.stretch import Stretch
+from lifestore.native.threads import Threads, stop_if_abandoned
+
+_HUGE_BYTES = 200_000_000
+
+
+def is_huge(grid: Grid) -> bool:
+    """Whether there may be no room to step a grid in stretches, which hold its cells five times."""
+    return weight(grid) > _HUGE_BYTES
+
+
+class LongRun:
+    """From generation `start` towards `last`. An error leaves it at the one that it had `reached`.
+
+    It takes HashLife's table from among the `spare_tables`, and puts it back at its end.
+    """
+
+    def __init__(
+        self, grid: Grid, start: int, last: int, threads: int, spare_tables: list[NodeTable]
+    ) -> None:
+        self.reached, self._start, self._last = start, start, last
+        self._like, self._grid = blank_like(grid), grid
+        self._threads, self._spare_tables = Threads(threads), spare_tables
+        self._passes: Passes | None = None
+        self._table: NodeTable | None = None
+        self._account = policy.Account()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_exception: object) -> None:
+        self._threads.__exit__()
+        if self._table:
+            self._spare_tables[:] = [self._table]
+
+    @property
+    def grid(self) -> Grid:
+        return self._passes.grid_of(self._passes.tree) if self._passes else self._grid
+
+    @property
+    def weight(self) -> int:
+        """That of its grid, which need not be made for this."""
+        return self._tiles * SIDE * 8
+
+    @property
+    def _tiles(self) -> int:
+        passes = self._passes
+        return passes.table.tile_count(passes.tree) if passes else len(tiles_of(self._grid))
+
+    def next_generation(self) -> Stretch:
+        """Only a huge grid goes on to it, so as to hold one grid less."""
+        number = self.reached + 1
+        if not self._passes and is_huge(before := self._grid):
+            later = leaps.leap(before, 1, self._threads).grid
+            births, _ = births_and_deaths(before, later)
+            self._grid, self.reached = later, number
+            return Stretch.of_one(later, number, (before.population, later.population, births))
+        stretch = self._passes.next_generation(number) if self._passes else None
+        return stretch or next(leaps.stretches(self.grid, self.reached, number))
+
+    def advance(self, target: int) -> None:
+        """Do a moment's work towards a generation. It may not complete any step."""
+        stop_if_abandoned()
+        steps = target - self.reached
+        self._update_account()
+        if not self._tiles:
+            self.reached = target
+        elif passes := self._passes or self._started_passes(steps):
+            self._pass(passes, steps)
+        else:
+            self._leap(steps)
+
+    def _update_account(self) -> None:
+        self._account.tiles, self._account.steps_left = self._tiles, self._last - self.reached
+
+    def _leap(self, steps: int) -> None:
+        leap = leaps.leap(self._grid, steps, self._threads)
+        is_typical = leap.steps >= SIDE or leap.steps < steps
+        self._account.note_leap(leap.steps, leap.slots, leap.woken, is_typical)
+        self._grid, self.reached = leap.grid, self.reached + leap.steps
+
+    def _started_passes(self, steps: int) -> Passes | None:
+        has_table = bool(self._table or self._spare_tables)
+        if self._like.size or not self._account.starts_hashlife(steps, has_table):
+            return None
+        self._table = self._table or self._taken_table()
+        self._passes = Passes.of(self._table, self._grid)
+        if self._passes:
+            self._grid = self._like
+        return self._passes
+
+    def _taken_table(self) -> NodeTable:
+        """The spare table is this run's alone until it ends, whatever other threads do."""
+        try:
+            table = self._spare_tables.pop()
+        except IndexError:
+            return NodeTable(self._like.rule)
+        return table if table.rule == self._like.rule else NodeTable(self._like.rule)
+
+    def _pass(self, passes: Passes, steps: int) -> None:
+        length, leeway = passes.next_length(steps), max(SIDE, (self.reached - self._start) // 64)
+        try:
+            taken, cost = passes.advance(steps, leeway)
+        except FullError:
+            self._start_afresh(passes, steps, length)
+            return
+        self.reached += taken
+        self._account.note_pass(taken, cost)
+        self._update_account()
+        if not self._account.keeps_hashlife(0 if taken else length):
+            self._grid, self._passes = self.grid, None
+
+    def _start_afresh(self, passes: Passes, steps: int, length: int) -> None:
+        """Empty a full table. If one pass does not fit even then, passes are halved."""
+        grid, power = self.grid, length.bit_length() - 1 - passes.is_afresh
+        passes.table.clear()
+        self._passes = Passes.of(passes.table, grid, power) if power >= 0 else None
+        if self._passes:
+            self._passes.is_afresh = True
+        else:
+            self._grid = grid
+            self._leap(steps)

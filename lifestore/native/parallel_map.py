@@ -1,0 +1,54 @@
+"""Working ahead on other cores while the caller writes to the store."""
+
+from collections import deque
+from collections.abc import Callable, Generator, Iterator
+from concurrent.futures import Future
+from itertools import islice
+from threading import Event
+from typing import TypeVar
+
+from lifestore.native.threads import Threads, result_of
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+# Items are made one at a time, so more threads than this would only wait.
+_MOST_THREADS = 6
+
+
+def mapped_ahead(
+    work: Callable[[Item], Result],
+    items: Iterator[Item],
+    threads: int,
+    most_ahead: Callable[[Result], int],
+) -> Generator[Result, None, None]:
+    """Like `map`, on threads. Each makes the next item in turn, then works on it while still warm.
+
+    The first item is done in place, and the lead grows from there, so a short job starts no
+    thread and a caller that stops early has wasted little.
+    """
+
+    def task(turn: Event, next_turn: Event) -> list[Result]:
+        turn.wait()
+        try:
+            taken = [] if stopped else list(islice(items, 1))
+        finally:
+            next_turn.set()
+        return [work(item) for item in taken]
+
+    stopped, turn = False, Event()
+    turn.set()
+    results, lead = task(turn, turn), 0
+    pending: deque[Future[list[Result]]] = deque()
+    with Threads(min(threads, _MOST_THREADS)) as pool:
+        try:
+            while results:
+                yield results[0]
+                lead = min(lead + 1, most_ahead(results[0]))
+                while len(pending) < lead:
+                    next_turn = Event()
+                    pending.append(pool.start(task, turn, next_turn))
+                    turn = next_turn
+                results = result_of(pending.popleft())
+        finally:
+            stopped = True

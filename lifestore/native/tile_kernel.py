@@ -1,0 +1,101 @@
+"""The compiled loop over the tiles of a layout. Only the compiler imports this.
+
+Everything is awake for the first two steps, when there is nothing yet to compare with.
+"""
+
+from typing import Any
+
+import numpy as np
+from numba import carray
+
+from lifestore.engine import Ints
+from lifestore.engine import layout as at
+from lifestore.engine.hashes import HIGH_SALTS, LOW_SALTS, row_fingerprint, tile_salt
+from lifestore.engine.tiles import SIDE, Words
+from lifestore.native.jit import count_bits, entry, inlined, pointer, rule_at
+from lifestore.native.tile_runners import TileJob
+from lifestore.native.tile_step_kernel import awake_span, step_tile, wake
+
+_JOB = np.dtype(TileJob)
+
+
+@inlined
+def _tally(before: Words, after: Words) -> tuple[int, int]:
+    population = births = 0
+    for y in range(SIDE):
+        population += count_bits(after[y])
+        births += count_bits(after[y] & ~before[y])
+    return population, births
+
+
+@inlined
+def _trace(tile: Words, key: int) -> tuple[int, int]:
+    population, total = 0, np.uint64(0)
+    for y in range(SIDE):
+        population += count_bits(tile[y])
+    for y in range(SIDE):
+        total += row_fingerprint(tile[y], LOW_SALTS[y], HIGH_SALTS[y])
+    return population, np.int64(total * tile_salt(key))  # type: ignore[return-value]
+
+
+@inlined
+def _append(keys: Ints, rows: Words, end: int, key: int, tile: Words, span: Any) -> int:
+    keys[end] = key
+    if span[1] < SIDE:
+        for y in range(SIDE):
+            rows[end, y] = 0
+    into = rows[end][span[0] :]
+    for y in range(span[1]):
+        into[y] = tile[y]
+    return end + 1
+
+
+@entry
+def run(job_at: int) -> int:
+    """Take as many of a job's steps as there is room for, and return how many."""
+    job = carray(job_at, 1, _JOB)[0]
+    slots, room, age, steps = job.slots, job.room, job.age, job.steps
+    table = rule_at(job.table)
+    cells = carray(pointer(job.cells), (2, slots + 1, SIDE), np.uint64)
+    links = carray(pointer(job.links), (slots, at.LINKS), np.int64)
+    awake = carray(pointer(job.awake), (2, slots + 1), np.uint64)
+    tallies = carray(pointer(job.tallies), (2, slots, 2), np.int64)
+    scratch = carray(pointer(job.scratch), (3, SIDE + 2), np.uint64)
+    keys = carray(pointer(job.keys), (2, room), np.int64)
+    rows = carray(pointer(job.rows), (2, room, SIDE), np.uint64)
+    totals = carray(pointer(job.totals), (steps, 4), np.int64)
+    change = scratch[2]
+    traces, live, changed = job.traced_to > 0, 0, 0
+    for step in range(steps):
+        if room and max(live, changed) + slots > room:
+            return step
+        turn = (age + step) & 1
+        now, then, tally = cells[turn], cells[1 - turn], tallies[turn]
+        population = births = 0
+        for slot in range(slots):
+            link = links[slot]
+            if awake[turn, slot]:
+                span, awake[turn, slot] = awake_span(awake[turn, slot], link), 0
+                job.woken += 1
+                columns = step_tile(job, table, link, span, scratch, (now, then))
+                if columns:
+                    wake(awake[1 - turn], None, link, span, change, columns)
+                if room:
+                    tally[slot, 0], tally[slot, 1] = _tally(now[slot], then[slot])
+                    if columns:
+                        changed = _append(keys[1], rows[1], changed, link[at.KEY], change, span)
+                elif traces:
+                    tally[slot, 0], tally[slot, 1] = _trace(then[slot], link[at.KEY])
+            if room and tally[slot, 0]:
+                live = _append(keys[0], rows[0], live, link[at.KEY], then[slot], (0, SIDE))
+                population += tally[slot, 0]
+                births += tally[slot, 1]
+        if room:
+            totals[step, 0], totals[step, 1] = live, changed
+            totals[step, 2], totals[step, 3] = population, births
+        elif traces:
+            totals[step, 0] = totals[step, 1] = 0
+            for slot in range(job.traced_from, job.traced_to):
+                totals[step, 0] += tally[slot, 0]
+                totals[step, 1] += tally[slot, 1]
+    return int(steps)

@@ -1,0 +1,43 @@
+"""The region that a range of generations covers, and that range as one array."""
+
+from collections import deque
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lifestore.engine import Area, Region
+from lifestore.engine.grid import region_in
+from lifestore.engine.limits import check_array
+from lifestore.queries.pieces import pieces
+from lifestore.reading.reader import Reader
+
+
+def growing_bounds(reader: Reader, numbers: range) -> Iterator[Region]:
+    """The region that holds all that has lived so far in a range, as it is read."""
+    so_far = None
+    some = pieces([reader], numbers[0], numbers[-1])
+    for number in (number for piece in some for number in piece.outermost(numbers)):
+        if own := reader.grid(number).bounds:
+            so_far = own.joined(so_far)
+        yield so_far or Region(0, 0, 1, 1)
+
+
+def bounds(reader: Reader, numbers: range) -> Region:
+    return deque(growing_bounds(reader, numbers), 1)[0]
+
+
+def frame(reader: Reader, numbers: range, region: Area | None) -> Region:
+    blank = reader.timeline.setup.blank
+    is_given = region is not None or blank.size
+    for found in [region_in(blank, region)] if is_given else growing_bounds(reader, numbers):
+        check_array(len(numbers) * found.area)
+    return found
+
+
+def stacked(reader: Reader, numbers: range, region: Area | None) -> NDArray[np.uint8]:
+    part = frame(reader, numbers, region)
+    array = np.empty((len(numbers), part.height, part.width), np.uint8)
+    for layer, number in zip(array, numbers, strict=True):
+        layer[:] = reader.grid(number).to_numpy(part)
+    return array

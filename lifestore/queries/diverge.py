@@ -1,0 +1,89 @@
+"""Where two worlds part, how the damage spreads, and whether it heals."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+
+from lifestore.analysis.settling import Dispersal
+from lifestore.engine import Ints, Region
+from lifestore.engine.geometry import REACH
+from lifestore.engine.stack import GridStack
+from lifestore.queries.pieces import Piece, Series, equal_cuts, pieces, series
+from lifestore.queries.walk import Progress, walk
+from lifestore.reading.reader import Reader
+
+
+class Damage(NamedTuple):
+    """How many cells differ in a generation, and the region that holds them."""
+
+    generation: int
+    cells: int
+    bounds: Region | None
+
+
+@dataclass(frozen=True)
+class Divergence:
+    """From `rejoined` on, the worlds are equal again. `peak` is the first of the worst damage."""
+
+    first: int | None
+    rejoined: int | None
+    peak: Damage | None
+    highs: list[int] = field(repr=False)
+
+
+def divergence(
+    a: Reader, b: Reader, numbers: range, parts: int, progress: Progress | None
+) -> Divergence:
+    cuts = equal_cuts(numbers[0], numbers[-1], parts)
+    highs, most = np.zeros(len(cuts) - 1, np.int64), 0
+    first = latest = peak = numbers[0]
+    for start, cells in _series(a, b, numbers, GridStack.populations, cuts, progress):
+        if len(differing := np.flatnonzero(cells)):
+            first, latest = first if most else start + int(differing[0]), start + int(differing[-1])
+            part = np.searchsorted(cuts, start + differing, "right") - 1
+            np.maximum.at(highs, part, cells[differing])
+            if cells.max() > most:
+                peak, most = start + int(cells.argmax()), int(cells.max())
+    if not most:
+        return Divergence(None, None, None, highs.tolist())
+    worst = next(damage(a, b, range(peak, peak + 1), None))
+    return Divergence(first, latest + 1 if latest < numbers[-1] else None, worst, highs.tolist())
+
+
+def damage(a: Reader, b: Reader, numbers: range, progress: Progress | None) -> Iterator[Damage]:
+    def with_boxes(stack: GridStack) -> Ints:
+        return np.column_stack([stack.populations(), stack.boxes()])
+
+    for start, rows in _series(a, b, numbers, with_boxes, None, progress):
+        for generation, (cells, *box) in enumerate(rows.tolist(), start):
+            yield Damage(generation, cells, Region(*box) if cells else None)
+
+
+def _series(
+    a: Reader,
+    b: Reader,
+    numbers: range,
+    value: Callable[[GridStack], Ints],
+    cuts: list[int] | None,
+    progress: Progress | None,
+) -> Series:
+    def measure(first: int, last: int) -> Series:
+        others = walk(b, first, last)
+        theirs = next(others)
+        for ours in walk(a, first, last, progress):
+            while first <= ours.last:  # The two come in stacks of different lengths.
+                theirs = theirs if first <= theirs.last else next(others)
+                end = min(ours.last, theirs.last)
+                yield first, value(ours.between(first, end) ^ theirs.between(first, end))
+                first = end + 1
+
+    def planned(piece: Piece) -> Piece:
+        if a.grid(piece.first) == b.grid(piece.first):  # They stay so until the next edit.
+            return piece._replace(period=1)
+        endings = (reader.timeline.ending_at(piece.last) for reader in (a, b))
+        bounds_move = cuts is None and any(isinstance(ending, Dispersal) for ending in endings)
+        return piece._replace(period=None) if bounds_move else piece
+
+    return series(map(planned, pieces([a, b], numbers[0], numbers[-1], REACH)), measure, cuts)

@@ -1,0 +1,83 @@
+"""When and where a pattern stands in a world's history."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from lifestore.analysis.moving_boxes import MovingBoxes
+from lifestore.analysis.settling import Dispersal
+from lifestore.engine import Edges, Grid, Ints, Region
+from lifestore.engine.stack import GridStack
+from lifestore.native.leaps import stretches
+from lifestore.queries.matching import Matcher
+from lifestore.queries.pieces import Piece, pieces
+from lifestore.queries.templates import Template, templates_of
+from lifestore.queries.walk import Progress, walk
+from lifestore.reading.reader import Reader
+
+# Each cell that a template asks about takes as much again, so this keeps it all in the cache.
+_STACK_BYTES = 500_000
+
+
+class Match(NamedTuple):
+    """`x` and `y` are the top left of the pattern's live cells."""
+
+    generation: int
+    x: int
+    y: int
+
+
+class Search:
+    def __init__(self, reader: Reader, pattern: Grid, region: Region | None) -> None:
+        self._reader, self._region, self._templates = reader, region, templates_of(pattern)
+        self._steps = max(template.cells[-1].steps for template in self._templates)
+
+    def matches(self, first: int, last: int, progress: Progress | None) -> Iterator[Match]:
+        """All of them, in order."""
+        watched = MovingBoxes.of(self._region, only_edges=True) if self._region else None
+        near = max(max(template.size) for template in self._templates) + 2 * self._steps + 2
+        for piece in pieces([self._reader], first, last, near, watched):
+            lap: list[list[int]] = []
+            for stack in walk(self._reader, *piece.lap, progress, _STACK_BYTES):
+                found = self._among(stack).tolist()
+                yield from (Match(*match[:3]) for match in found)
+                lap += found if piece.period else []
+            if lap:
+                yield from self._repeated(piece, lap)
+
+    def _among(self, stack: GridStack) -> Ints:
+        """Each match, and the x of its first live cell. A course is followed by the rule alone."""
+        last = stack.last
+        ahead = (stretch.grids for stretch in stretches(stack[last], last, last + self._steps))
+        matcher = Matcher(GridStack.joined([stack, *ahead]))
+        found = np.concatenate([self._placed(matcher, last, each) for each in self._templates])
+        return found[np.lexsort(found.T[[1, 2, 0]])]
+
+    def _placed(self, matcher: Matcher, last: int, template: Template) -> Ints:
+        generation, anchor, y = matcher.matches(template.cells, last).T
+        x, world = anchor + template.left, self._reader.timeline.setup.blank
+        if world.size and world.edges is Edges.WRAP:
+            x %= world.size.width
+        found = np.column_stack([generation, x, y, anchor])
+        if not (region := self._region):
+            return found
+        right = region.x + region.width - template.size.width
+        bottom = region.y + region.height - template.size.height
+        inside: Ints = found[(x >= region.x) & (x <= right) & (y >= region.y) & (y <= bottom)]
+        return inside
+
+    def _repeated(self, piece: Piece, lap: list[list[int]]) -> Iterator[Match]:
+        """The later periods of a piece, in which each match has moved on with its objects."""
+        period, ending = piece.period or 1, self._reader.timeline.ending_at(piece.last)
+        found, moves = np.array(lap)[:, :3], np.zeros((len(lap), 3), np.int64)
+        moves[:, 0] = period
+        if isinstance(ending, Dispersal):
+            settlement = self._reader.settlement(ending)
+            for move, (generation, _, y, anchor) in zip(moves, lap, strict=True):
+                steps = generation - settlement.generation
+                part = next(part for part in settlement.parts if (anchor, y) in part.after(steps))
+                move[1:] = [int(speed * period) for speed in part.velocity]
+        while (found := found + moves)[0, 0] <= piece.last:
+            ordered = found[np.lexsort(found.T[[1, 2, 0]])].tolist()
+            yield from (Match(*match) for match in ordered if match[0] <= piece.last)

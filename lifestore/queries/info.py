@@ -1,0 +1,74 @@
+"""What a world says of itself."""
+
+from dataclasses import dataclass, field, replace
+
+from lifestore.analysis.cycles import Cycle
+from lifestore.engine import Edges, Rule, Size
+from lifestore.grids.origin import Origin
+from lifestore.history.events import Forked
+from lifestore.reading.labels import tags_of
+from lifestore.reading.reader import Reader
+from lifestore.reading.timeline import Timeline
+
+
+@dataclass(frozen=True)
+class Info:
+    """A world as it stands. `bytes` is about what its own history takes in the store."""
+
+    name: str
+    size: Size | None
+    edges: Edges
+    rule: Rule
+    generation: int
+    population: int
+    cycle: Cycle | None
+    origin: Origin
+    forked_from: tuple[str, int] | None
+    bytes: int
+    lifespan: int | None
+    tags: dict[str, int] = field(hash=False)
+
+    @property
+    def fate(self) -> str:
+        return fate_in_words(self.cycle, self.lifespan, self.population)
+
+
+def fate_in_words(cycle: Cycle | None, lifespan: int | None, population: int) -> str:
+    if cycle:
+        return cycle.in_words(population)
+    if lifespan is not None:
+        return f"settled at generation {lifespan:,}"
+    return "no repeat yet" if population else "died out"
+
+
+def info_at(reader: Reader, generation: int) -> Info:
+    """An ending counts from its start on, whenever it was found."""
+    ending = reader.timeline.ending_at(generation)
+    return replace(
+        info(reader.timeline),
+        generation=generation,
+        population=reader.grid(generation).population,
+        cycle=ending if isinstance(ending, Cycle) else None,
+        lifespan=ending.start if ending else None,
+    )
+
+
+def info(timeline: Timeline) -> Info:
+    tip, row, opening = timeline.rows.tip(), timeline.rows.row(), timeline.rows.opening
+    blank, forked_from = opening.setup.blank, None
+    if isinstance(opening, Forked):
+        forked_from = timeline.rows_of(opening.parent).name, opening.generation
+    return Info(
+        row.name or "",
+        blank.size,
+        blank.edges,
+        blank.rule,
+        tip.generation,
+        tip.result.population,
+        tip.cycle,
+        opening.setup.origin,
+        forked_from,
+        row.bytes,
+        tip.ending.start if tip.ending else None,
+        tags_of(timeline),
+    )

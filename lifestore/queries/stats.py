@@ -1,0 +1,82 @@
+"""The population, births and deaths of many generations: of a whole world, or of a region."""
+
+from collections.abc import Iterable, Iterator
+from functools import partial
+from itertools import count
+from typing import NamedTuple
+
+import numpy as np
+
+from lifestore.analysis.moving_boxes import MovingBoxes
+from lifestore.engine import Ints, Region
+from lifestore.engine.geometry import REACH
+from lifestore.queries.pieces import Series, pieces, series
+from lifestore.queries.walk import Progress, stretches_after, walk
+from lifestore.reading.reader import Reader
+
+ROWS_AT_ONCE = 20_000
+# Closer than this, it is quicker to take all the figures and drop some than to seek each.
+WORTH_SEEKING = 64
+
+
+class Figures(NamedTuple):
+    generation: int
+    population: int
+    births: int
+    deaths: int
+    edited: bool
+
+
+def figures(reader: Reader, numbers: range, region: Region | None = None) -> Iterator[Figures]:
+    first, last, step = numbers[0], numbers[-1], numbers.step
+    edits = set(reader.timeline.edits(first, last))
+    for ends in [(first, last)] if step < WORTH_SEEKING else zip(numbers, numbers, strict=True):
+        for start, rows in figure_series(reader, *ends, region):
+            skipped = (first - start) % step
+            picked = zip(count(start + skipped, step), rows[skipped::step].tolist())
+            for generation, (population, births, deaths) in picked:
+                yield Figures(generation, population, births, deaths, generation in edits)
+
+
+def figure_series(
+    reader: Reader,
+    first: int,
+    last: int,
+    region: Region | None,
+    cuts: list[int] | None = None,
+    progress: Progress | None = None,
+) -> Series:
+    """Rows of population, births and deaths. `cuts` are as `series` has them."""
+    if region is None:
+        return series(pieces([reader], first, last), partial(_of_the_world, reader), cuts)
+    border = MovingBoxes.of(region, only_edges=True)
+    measure = partial(_of_a_region, reader, region, progress)
+    return series(pieces([reader], first, last, REACH, border), measure, cuts)
+
+
+def _of_the_world(reader: Reader, first: int, last: int) -> Series:
+    """Stored figures are read without decoding any cells."""
+    while first <= last:
+        span = reader.timeline.original(first)
+        end = min(span.last, span.first + last - first)
+        if span.is_stored and (span.entry.every == 1 or end == span.first):
+            end = min(end, span.first + ROWS_AT_ONCE - 1)
+            tables: Iterable[Ints] = [span.owner.figures(span.first, end)]
+        else:
+            stepped = stretches_after(reader, span.first - 1, end)
+            tables = (np.array([s.populations, s.births, s.deaths]).T for s in stepped)
+        for table in tables:
+            yield first, table
+            first += len(table)
+
+
+def _of_a_region(
+    reader: Reader, region: Region, progress: Progress | None, first: int, last: int
+) -> Series:
+    before = reader.before(first).cropped(region)
+    for stack in walk(reader, first, last, progress):
+        inside = stack.cropped(region)
+        populations, flips = inside.populations(), inside.flips(before).populations()
+        births = (flips + np.diff(populations, prepend=before.population)) // 2
+        yield stack.first, np.column_stack([populations, births, flips - births])
+        before = stack[stack.last].cropped(region)

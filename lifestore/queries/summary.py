@@ -1,0 +1,159 @@
+"""The population over a range in brief: its extremes and its shape, from samples if need be."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import groupby, islice
+from typing import NamedTuple
+
+import numpy as np
+
+from lifestore.analysis.cycles import Cycle
+from lifestore.engine import Ints, Region
+from lifestore.queries.pieces import equal_cuts
+from lifestore.queries.stats import ROWS_AT_ONCE, WORTH_SEEKING, figure_series, figures
+from lifestore.reading.reader import Reader
+from lifestore.reading.timeline import Span
+
+# A summary steps through up to about five seconds' worth of generations that are not stored. This
+# is their number times their population, and each counts as at least two thousand cells.
+_MOST_STEPPED, _LEAST_POPULATION = 4 * 10**9, 2000
+# A peak is only a caption, so it gets a tenth of that.
+_MOST_STEPPED_FOR_A_PEAK = _MOST_STEPPED // 10
+_MOST_SAMPLES, _FEWEST_SAMPLES, _CELLS_SAMPLED = 256, 8, 10**8
+
+
+class Extreme(NamedTuple):
+    """A population, and the first generation that has it."""
+
+    population: int
+    generation: int
+
+
+@dataclass(frozen=True)
+class Summary:
+    """The least and greatest population, and the greatest in each of some equal parts.
+
+    With `samples`, these are only of so many generations, and others may be more extreme.
+    """
+
+    first: int
+    last: int
+    highs: list[int]
+    minimum: Extreme
+    maximum: Extreme
+    samples: int | None = None
+
+
+class Outline(NamedTuple):
+    """The population at, or shortly before, evenly spread generations, and the edits among them."""
+
+    populations: list[int]
+    edits: list[int]
+
+
+def summary(reader: Reader, numbers: range, parts: int, region: Region | None) -> Summary:
+    first, last = numbers[0], numbers[-1]
+    cuts = equal_cuts(first, last, parts)
+    parts = len(cuts) - 1
+    highs, seen = np.full(parts, -1), 0
+    minimum, maximum = Extreme(np.iinfo(np.int64).max, first), Extreme(-1, first)
+    spans = list(reader.timeline.spans(first, last))
+    is_sampled = numbers.step > 1 or sum(_work_to_step(reader, s) for s in spans) > _MOST_STEPPED
+    for generations, populations in _populations(reader, numbers, spans, cuts, is_sampled, region):
+        seen += len(populations)
+        np.maximum.at(highs, np.searchsorted(cuts, generations, "right") - 1, populations)
+        if populations.min() < minimum.population:
+            minimum = Extreme(int(populations.min()), int(generations[populations.argmin()]))
+        if populations.max() > maximum.population:
+            maximum = Extreme(int(populations.max()), int(generations[populations.argmax()]))
+    # A part with no sample in it takes the one before.
+    highs = highs[np.maximum.accumulate(np.where(highs < 0, 0, np.arange(parts)))]
+    return Summary(first, last, highs.tolist(), minimum, maximum, seen if is_sampled else None)
+
+
+def peak_of(reader: Reader, numbers: range, region: Region | None) -> int | None:
+    """The greatest population, with the generations that a step skips. None if that takes long."""
+    first, last = numbers[0], numbers[-1]
+    spans = list(reader.timeline.spans(first, last))
+    work = sum(
+        _steps_for_figures(span, region) * max(span.entry.result.population, _LEAST_POPULATION)
+        for span in spans
+    )
+    # With a small step, the figures of `numbers` alone take as long.
+    if work > _MOST_STEPPED_FOR_A_PEAK and numbers.step >= WORTH_SEEKING:
+        return None
+    tables = figure_series(reader, first, last, region, cuts=[])
+    return max(int(table[:, 0].max()) for _, table in tables)
+
+
+def _steps_for_figures(span: Span, region: Region | None) -> int:
+    """At most so many. A region's figures are not stored, and do not repeat as ships cross it."""
+    length, ending = span.last - span.first + 1, span.entry.ending
+    if ending and (isinstance(ending, Cycle) or not region):
+        return min(length, ending.period)
+    return length if region or span.entry.every > 1 else 0
+
+
+def _work_to_step(reader: Reader, span: Span) -> int:
+    steps = span.last - span.first + 1 if span.entry.every > 1 else 0
+    population = span.entry.result.population
+    if steps * _LEAST_POPULATION <= _MOST_STEPPED < steps * population:  # It may have grown since.
+        population = _population(reader, span.last)
+    return steps * max(population, _LEAST_POPULATION)
+
+
+def _populations(
+    reader: Reader,
+    numbers: range,
+    spans: list[Span],
+    cuts: list[int],
+    is_sampled: bool,
+    region: Region | None,
+) -> Iterator[tuple[Ints, Ints]]:
+    """Generations and their populations, in order."""
+    if numbers.step > 1:
+        rows = figures(reader, numbers, region)
+        while some := [row[:2] for row in islice(rows, ROWS_AT_ONCE)]:
+            yield tuple(np.array(some).T)
+        return
+    for has_gaps, group in groupby(spans, lambda span: is_sampled and span.entry.every > 1):
+        alike = list(group)
+        if has_gaps:
+            for number in (n for span in alike for n in _samples(reader, span, numbers)):
+                yield np.array([number]), np.array([_population(reader, number, region)])
+        else:
+            for start, table in figure_series(reader, alike[0].first, alike[-1].last, region, cuts):
+                yield np.arange(start, start + len(table)), table[:, 0]
+
+
+def _samples(reader: Reader, span: Span, numbers: range) -> list[int]:
+    """The ends of the range, stored generations, and on the open plane, some in between."""
+    entry, population = span.entry, span.entry.result.population
+    wanted = min(max(_CELLS_SAMPLED // (population + 1), _FEWEST_SAMPLES), _MOST_SAMPLES)
+    stride = 1 << ((numbers[-1] - numbers[0]) // wanted).bit_length()
+    # HashLife is quickest over a power of two from the stored generation before.
+    spread = range(entry.first - 1, span.last + 1, stride)[
+        max((span.first - entry.first) // stride, 0) :
+    ]
+    if entry.every <= stride or reader.timeline.setup.blank.size:
+        chosen = {entry.stored_by(number) for number in spread}
+    else:
+        chosen = set(spread)
+    chosen |= {entry.generation, numbers[0], numbers[-1]}
+    return sorted(number for number in chosen if span.first <= number <= span.last)
+
+
+def _population(reader: Reader, number: int, region: Region | None = None) -> int:
+    if region:
+        return reader.grid(number).cropped(region).population
+    if (span := reader.timeline.original(number)).is_stored:
+        return int(span.owner.figures(span.first, span.first)[0, 0])
+    return reader.grid(number).population
+
+
+def outline(reader: Reader, first: int, last: int, parts: int) -> Outline:
+    populations = []
+    for part in range(parts):
+        span = reader.timeline.nearest_stored(first + (last - first) * part // max(parts - 1, 1))
+        populations.append(_population(reader, span.first))
+    return Outline(populations, reader.timeline.edits(first, last))

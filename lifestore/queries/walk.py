@@ -1,0 +1,61 @@
+"""The one walk over a range of history, which every question about it shares.
+
+Between two edits, generations are stepped again from the first, since that is several times quicker
+than decoding them.
+"""
+
+from collections.abc import Callable, Iterator
+from itertools import count
+
+from lifestore.engine.stack import GridStack
+from lifestore.native import policy
+from lifestore.native.leaps import stretches
+from lifestore.native.stretch import Stretch
+from lifestore.queries.pieces import between_edits
+from lifestore.reading.generation import Generation, generation_from, read_generation
+from lifestore.reading.reader import Reader
+
+# The first stack comes soon, for a question that is answered early, and later ones are larger.
+_FIRST_BYTES, _USUAL_BYTES, _MOST_GRIDS = 1 << 16, 2_000_000, 1 << 12
+# A shorter replay is decoded, which needs no compiled code.
+_WORTH_WALKING = 256
+
+Progress = Callable[[int], None]
+"""Called now and then with the generation that has been reached."""
+
+
+def stretches_after(reader: Reader, start: int, last: int) -> Iterator[Stretch]:
+    """The generations after `start`, of which none is an edit."""
+    policy.expect(grid := reader.grid(start), last - start)
+    return stretches(grid, start, last)
+
+
+def walk(
+    reader: Reader,
+    first: int,
+    last: int,
+    progress: Progress | None = None,
+    size: int = _USUAL_BYTES,
+) -> Iterator[GridStack]:
+    """A range that has no edit after its first generation, in stacks of up to `size` bytes."""
+    held, held_bytes, wanted = [GridStack.of(reader.grid(first), first)], 0, _FIRST_BYTES
+    for grids, *_ in stretches_after(reader, first, last):
+        if held_bytes > wanted or grids.first - held[0].first > _MOST_GRIDS:
+            yield GridStack.joined(held)
+            held, held_bytes, wanted = [], 0, min(2 * wanted, size)
+            if progress:
+                progress(grids.first - 1)
+        held.append(grids)
+        held_bytes += grids.rows.nbytes
+    yield GridStack.joined(held)
+
+
+def replay(reader: Reader, world: str, numbers: range) -> Iterator[Generation]:
+    if numbers.step > 1 or numbers.stop - numbers.start < _WORTH_WALKING:
+        yield from (read_generation(reader, world, number) for number in numbers)
+        return
+    for start, stop, _ in between_edits([reader], numbers[0], numbers[-1]):
+        yield read_generation(reader, world, start)
+        for stretch in stretches_after(reader, start, stop):
+            rows = zip(count(stretch.grids.first), stretch.grids, stretch.births, stretch.deaths)
+            yield from (generation_from(reader, world, *row) for row in rows)

@@ -1,0 +1,124 @@
+"""Why a cell is as it is."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+from itertools import product
+from typing import Any
+
+import numpy as np
+
+from lifestore import engine
+from lifestore.engine import Edges, Location, Region, Rule, neighbourhoods
+from lifestore.grids.grid import Grid
+from lifestore.history.events import Created, Edited, Forked
+from lifestore.queries.log import told
+from lifestore.queries.stats import figure_series
+from lifestore.queries.walk import Progress
+from lifestore.reading.reader import Reader
+
+
+class Reason(StrEnum):
+    BIRTH = "birth"
+    SURVIVAL = "survival"
+    UNDERPOPULATION = "underpopulation"
+    OVERCROWDING = "overcrowding"
+    DEATH = "death"
+    STAYS_DEAD = "stays dead"
+    EDIT = "edit"
+    START = "start"
+
+
+@dataclass(frozen=True)
+class Explanation:
+    """`neighbours` and the 3x3 `block` are of a step before, so generation 0 has none.
+
+    `edit` is what the log says of the edit that made the generation, if one did, and `is_flipped`
+    whether that changed this cell. Under a rule with letters, `arrangement` is that of the
+    neighbours, such as "2i".
+    """
+
+    alive: bool
+    neighbours: int | None
+    reason: Reason
+    since: int
+    block: Grid | None = field(default=None, repr=False)
+    edit: dict[str, Any] | None = None
+    arrangement: str | None = None
+    is_flipped: bool = False
+
+
+def why(reader: Reader, cell: Location, number: int, progress: Progress | None) -> Explanation:
+    grid = reader.grid(number)
+    alive = grid.is_alive(cell)
+    edit, is_flipped = _edit_behind(reader, cell, number, alive)
+    if number == 0:
+        reason = Reason.EDIT if edit else Reason.START
+        return Explanation(alive, None, reason, 0, edit=edit, is_flipped=is_flipped)
+    block = _block(reader.grid(number - 1), cell)
+    was_alive = (1, 1) in block
+    cells = sum(256 >> 3 * y + x for x, y in block)
+    neighbours = int(neighbourhoods.neighbours(grid.rule.neighbourhood)[cells])
+    has_letters = grid.rule.is_isotropic and not (
+        grid.rule.is_totalistic or grid.rule.neighbourhood
+    )
+    arrangement = f"{neighbours}{neighbourhoods.letters()[cells]}" if has_letters else None
+    reason = Reason.EDIT if edit else _verdict(grid.rule, was_alive, alive, neighbours)
+    since = _since(reader, cell, number, alive, progress) if alive == was_alive else number
+    return Explanation(alive, neighbours, reason, since, block, edit, arrangement, is_flipped)
+
+
+def _edit_behind(
+    reader: Reader, cell: Location, number: int, alive: bool
+) -> tuple[dict[str, Any] | None, bool]:
+    """The edit that decided a cell, and whether it flipped it.
+
+    In a fork or after a step, an edit decides only the cells that it flipped.
+    """
+    while (entry := reader.timeline.span(number).entry).is_by_hand:
+        if isinstance(entry.event, Created):
+            break
+        if isinstance(edit := entry.event, Edited) and cell not in edit.flips.unpacked():
+            return None if edit.note.stepped else told(reader.timeline, edit)[1], False
+        if isinstance(entry.event, Forked):
+            reader = Reader(reader.timeline.rows_of(entry.event.parent), reader.stepper)
+            if reader.grid(number).is_alive(cell) == alive:
+                continue
+        return told(reader.timeline, entry.event)[1], True
+    return None, False
+
+
+def _block(grid: engine.Grid, cell: Location) -> Grid:
+    def lives(x: int, y: int) -> bool:
+        if grid.size and grid.edges is Edges.WRAP:
+            x, y = x % grid.size.width, y % grid.size.height
+        return (x, y) in grid
+
+    places = product(range(3), repeat=2)
+    return Grid("3x3", [(x, y) for x, y in places if lives(cell.x + x - 1, cell.y + y - 1)])
+
+
+def _verdict(rule: Rule, was_alive: bool, alive: bool, neighbours: int) -> Reason:
+    if not was_alive:
+        return Reason.BIRTH if alive else Reason.STAYS_DEAD
+    if alive:
+        return Reason.SURVIVAL
+    if rule.survival and neighbours < min(rule.survival):
+        return Reason.UNDERPOPULATION
+    if rule.survival and neighbours > max(rule.survival):
+        return Reason.OVERCROWDING
+    return Reason.DEATH
+
+
+def _since(
+    reader: Reader, cell: Location, number: int, alive: bool, progress: Progress | None
+) -> int:
+    """Look back over ever longer ranges, since most cells have changed not long ago."""
+    stop, length, since = number, 16, 0
+    while stop > 0 and not since:
+        start = max(stop - length, 0)
+        place = Region(*cell, 1, 1)
+        for first, figures in figure_series(reader, start, stop - 1, place, [], progress):
+            if len(otherwise := np.flatnonzero(figures[:, 0] != alive)):
+                since = first + int(otherwise[-1]) + 1
+        stop, length = start, 8 * length
+    return since

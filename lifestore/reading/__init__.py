@@ -1,0 +1,1 @@
+"""Any generation of a stored world: which event accounts for it, and what its cells are."""

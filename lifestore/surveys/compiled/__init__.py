@@ -1,0 +1,1 @@
+"""Many small soups followed to their ends by one kernel."""

@@ -1,0 +1,147 @@
+"""Loading, stepping and reading an arena, in compiled code. Only the compiler imports this."""
+
+from typing import Any
+
+import numpy as np
+from numba import carray
+
+from lifestore.engine import Ints
+from lifestore.engine import layout as at
+from lifestore.engine.hashes import HIGH_SALTS, LOW_SALTS, row_fingerprint, tile_salt
+from lifestore.engine.tiles import SHIFT, SIDE
+from lifestore.native.jit import called, count_bits, inlined, low_zeros, pointer, rule_at
+from lifestore.native.tile_step_kernel import awake_span, step_tile, wake
+
+_ZERO, _ONE = np.uint64(0), np.uint64(1)
+
+
+@inlined
+def _arrays(job: Any) -> Any:
+    return (
+        carray(pointer(job.links), (job.slots, at.LINKS), np.int64),
+        carray(pointer(job.cells), (2, job.slots + 1, SIDE), np.uint64),
+        carray(pointer(job.awake), (2, job.slots + 1), np.uint64),
+        carray(pointer(job.queue), (2, job.slots + 3), np.int64),
+        carray(pointer(job.scratch), (3, SIDE + 2), np.uint64),
+    )
+
+
+@inlined
+def _used(job: Any) -> Any:
+    used = carray(pointer(job.used), job.slots + 1, np.int64)
+    return used[1 : used[0] + 1]
+
+
+@inlined
+def _use(job: Any, slot: int) -> None:
+    is_used = carray(pointer(job.is_used), job.slots, np.int64)
+    if not is_used[slot]:
+        used = carray(pointer(job.used), job.slots + 1, np.int64)
+        is_used[slot], used[0] = 1, used[0] + 1
+        used[used[0]] = slot
+
+
+@inlined
+def changes(job: Any) -> Any:
+    return carray(pointer(job.changes), job.age + 1, np.int64)
+
+
+@inlined
+def fingerprints(job: Any) -> Any:
+    return carray(pointer(job.fingerprints), job.age + 1, np.uint64)
+
+
+@inlined
+def is_asleep(job: Any) -> Any:
+    _, _, _, queue, _ = _arrays(job)
+    return queue[job.age & 1, 0] == 0
+
+
+@inlined
+def cell_fingerprint(x: int, y: int) -> Any:
+    row, key = y & SIDE - 1, (y >> SHIFT << 32) + (x >> SHIFT)
+    bit = _ONE << np.uint64(x & SIDE - 1)
+    return row_fingerprint(bit, LOW_SALTS[row], HIGH_SALTS[row]) * tile_salt(key)
+
+
+@inlined
+def load(job: Any, number: int) -> None:
+    """Clear the arena, and put a soup in it."""
+    links, cells, awake, queue, _ = _arrays(job)
+    for turn in range(2):
+        for slot in _used(job):
+            for y in range(SIDE):
+                cells[turn, slot, y] = 0
+            carray(pointer(job.is_used), job.slots, np.int64)[slot] = 0
+        for n in range(queue[turn, 0]):
+            awake[turn, queue[turn, n + 1]] = 0
+        queue[turn, 0] = 0
+    carray(pointer(job.used), 1, np.int64)[0] = job.age = job.has_escaped = 0
+    shape = number + 1, job.soup_rows >> SHIFT, SIDE, job.soup_words
+    soup = carray(pointer(job.soups), shape, np.uint64)[number]
+    across = (job.width + SIDE - 1) >> SHIFT
+    for row in range(shape[1]):
+        for column in range(job.soup_words):
+            slot, columns = job.first_slot + row * across + column, _ZERO
+            for y in range(SIDE):
+                cells[0, slot, y] = soup[row, y, column]
+                columns |= cells[0, slot, y]
+            _use(job, slot)
+            if columns:  # Both of the first two steps have nothing yet to compare with.
+                for turn in range(2):
+                    wake(awake[turn], queue[turn], links[slot], (0, SIDE), cells[0, slot], columns)
+
+
+@called
+def step(job: Any) -> None:
+    links, cells, awake, queue, scratch = _arrays(job)
+    turn, table, change = job.age & 1, rule_at(job.table), scratch[2]
+    changed, total = 0, _ZERO
+    for n in range(queue[turn, 0]):
+        slot = queue[turn, n + 1]
+        rows, awake[turn, slot] = awake[turn, slot], 0
+        if slot == job.slots:
+            job.has_escaped = job.is_open
+            continue
+        link = links[slot]
+        first, count = span = awake_span(rows, link)
+        columns = step_tile(job, table, link, span, scratch, (cells[turn], cells[1 - turn]))
+        if columns:
+            wake(awake[1 - turn], queue[1 - turn], link, span, change, columns)
+            _use(job, slot)
+            own, low_salts, high_salts = _ZERO, LOW_SALTS[first:], HIGH_SALTS[first:]
+            for y in range(count):
+                changed += count_bits(change[y])
+                own += row_fingerprint(change[y], low_salts[y], high_salts[y])
+            total += own * tile_salt(link[at.KEY])
+    queue[turn, 0] = 0
+    job.age += 1
+    changes(job)[job.age], fingerprints(job)[job.age] = changed, total
+
+
+@inlined
+def population(job: Any) -> int:
+    _, both, _, _, _ = _arrays(job)
+    cells, total = both[job.age & 1], 0
+    for slot in _used(job):
+        for y in range(SIDE):
+            total += count_bits(cells[slot, y])
+    return total
+
+
+@inlined
+def list_cells(job: Any, places: Ints) -> int:
+    """Write down the x and y of each live cell, and return how many, or -1 if they do not fit."""
+    links, both, _, _, _ = _arrays(job)
+    cells, count = both[job.age & 1], 0
+    for slot in _used(job):
+        key = links[slot, at.KEY]
+        for y in range(SIDE):
+            row = cells[slot, y]
+            while row:
+                if count == len(places):
+                    return -1
+                places[count, 0] = ((key & 0xFFFFFFFF) << SHIFT) + low_zeros(row)
+                places[count, 1] = (key >> 32 << SHIFT) + y
+                row, count = row & row - _ONE, count + 1
+    return count

@@ -1,0 +1,205 @@
+"""The compiled part of `settling.py`. Only the compiler imports this."""
+
+from typing import Any
+
+import numpy as np
+from numba import carray
+
+from lifestore.engine.geometry import REACH
+from lifestore.native.jit import entry, inlined, pointer
+from lifestore.surveys.compiled import arena_kernel as arena
+from lifestore.surveys.compiled import clusters_kernel as ash
+from lifestore.surveys.compiled import settling as at
+from lifestore.surveys.compiled.clusters_kernel import (
+    BOTTOM,
+    DX,
+    DY,
+    LEFT,
+    PHASES,
+    RIGHT,
+    START,
+    STOP,
+    TOP,
+    X,
+    Y,
+)
+
+_JOB = np.dtype(at.SoupJob)
+_NEVER = 1 << 40
+# In a finite world: the windows to wait for a ship to hit something, and when to check for a cycle.
+_PATIENCE, _FIRST_SEARCH = 16, 1024
+_LOOK_EVERY, _COUNT_EVERY, _FEWEST_MATCHES = 8, 256, 8
+
+
+@inlined
+def _hinted_window(job: Any) -> int:
+    """A period that the number of changing cells has lately kept to, or 0."""
+    if arena.is_asleep(job):
+        return 2
+    changes, age = arena.changes(job), job.age
+    for period in range(4, at.LONGEST_WINDOW + 1, 4):
+        matches, wanted = 0, max(period, _FEWEST_MATCHES)
+        if age - period - wanted < 2:
+            break
+        while matches < wanted and changes[age - matches] == changes[age - matches - period]:
+            matches += 1
+        if matches == wanted:
+            return period
+    return 0
+
+
+@inlined
+def _first_approach(a: Any, b: Any) -> int:
+    """After how many windows the boxes of two clusters are next near each other."""
+    first, last = 1, _NEVER
+    for low, high, move in (LEFT, RIGHT, DX), (TOP, BOTTOM, DY):
+        least, most, speed = b[low] - a[high] - REACH, b[high] - a[low] + REACH, a[move] - b[move]
+        if speed < 0:
+            least, most, speed = -most, -least, -speed
+        if speed:
+            first, last = max(first, -(-least // speed)), min(last, most // speed)
+        elif least > 0 or most < 0:
+            return _NEVER
+    return first if first <= last else _NEVER
+
+
+@inlined
+def _calm_windows(job: Any) -> int:
+    """For how many windows no ship comes near anything. In a finite world, every ship will."""
+    clusters, calm = ash.clusters_of(job), _NEVER
+    for a in range(len(clusters)):
+        ship = clusters[a]
+        if ship[DX] or ship[DY]:
+            if not job.is_open:
+                return _PATIENCE
+            for b in range(len(clusters)):
+                if ship[DX] != clusters[b, DX] or ship[DY] != clusters[b, DY]:
+                    calm = min(calm, _first_approach(ship, clusters[b]))
+    return calm
+
+
+@inlined
+def _lifespan(job: Any, since: int, window: int) -> int:
+    """Wind the clusters back from the window that starts at `since`, until they no longer match."""
+    clusters, marks, order = ash.clusters_of(job), ash.marks_of(job), ash.order_of(job)
+    for age in range(since + 1, 1, -1):
+        laps, phase = (age - since - 2) // window, (age - since - 2) % window
+        expected = np.uint64(0)
+        for c in range(len(clusters)):
+            if clusters[c, ash.IS_STILL]:
+                continue
+            dx, dy = laps * clusters[c, DX], laps * clusters[c, DY]
+            for n in range(clusters[c, START], clusters[c, STOP]):
+                mark = marks[order[n]]
+                if (mark[PHASES] ^ mark[PHASES] >> 2) >> phase & 1:
+                    y, x = divmod(mark[ash.KEY], 1 << 32)
+                    expected += arena.cell_fingerprint(x + dx, y + dy)
+        if expected != arena.fingerprints(job)[age]:
+            return age - 1
+    return 0
+
+
+@inlined
+def _may_have_cycled(job: Any, before: int) -> bool:
+    fingerprints = arena.fingerprints(job)
+    for age in range(2, before):  # noqa: SIM110
+        if fingerprints[age] == fingerprints[job.age]:
+            return True
+    return False
+
+
+@inlined
+def _report(job: Any, number: int, phase: int) -> int:
+    """Write out the clusters with their first cells, and return the population in some phase."""
+    clusters, marks, order = ash.clusters_of(job), ash.marks_of(job), ash.order_of(job)
+    found = carray(pointer(job.found), (job.room, at.FOUND_FIELDS), np.int64)
+    cells, population = carray(pointer(job.found_cells), (job.room, 2), np.int64), 0
+    for c in range(len(clusters)):
+        cluster, row = clusters[c], found[job.found_count]
+        row[at.FOUND_SOUP], row[at.FOUND_SHAPE], row[at.FOUND_START] = (
+            number,
+            cluster[ash.SHAPE],
+            job.cell_count,
+        )
+        for n in range(cluster[START], cluster[STOP]):
+            mark = marks[order[n]]
+            population += mark[PHASES] >> phase & 1
+            if mark[PHASES] & 1:
+                cells[job.cell_count, 0] = mark[X] - cluster[LEFT]
+                cells[job.cell_count, 1] = mark[Y] - cluster[TOP]
+                job.cell_count += 1
+        row[at.FOUND_STOP], row[at.FOUND_STILL] = job.cell_count, cluster[ash.IS_STILL]
+        job.found_count += 1
+    return population
+
+
+@inlined
+def _may_lean_on_an_edge(job: Any) -> bool:
+    """An oscillator by a dead edge may do something else on the open plane."""
+    clusters = ash.clusters_of(job)
+    for c in range(len(clusters)):
+        own = clusters[c]
+        room = min(own[LEFT], own[TOP], job.width - 1 - own[RIGHT], job.height - 1 - own[BOTTOM])
+        if not (room or own[ash.IS_STILL]):
+            return True
+    return False
+
+
+@inlined
+def _result(job: Any, number: int, since: int, window: int) -> tuple[int, int]:
+    if job.has_escaped or (not job.wraps and _may_lean_on_an_edge(job)):
+        return at.UNDECIDED, 0
+    lifespan = _lifespan(job, since, window)
+    if lifespan > job.limit:
+        return at.UNSETTLED, 0
+    return lifespan, _report(job, number, (lifespan - since) % window)
+
+
+@inlined
+def _follow(job: Any, number: int) -> tuple[int, int]:
+    """A soup's lifespan or else a verdict, and its population then."""
+    arena.load(job, number)
+    next_look, next_count, next_search, failures = 2, _COUNT_EVERY, _FIRST_SEARCH, 0
+    while job.age < job.steps:
+        arena.step(job)
+        if job.has_escaped:
+            return at.UNDECIDED, 0
+        if job.age >= next_count:
+            next_count += _COUNT_EVERY
+            if arena.population(job) > job.most_cells:
+                return at.TOO_LARGE, 0
+        if not job.is_open and job.age >= next_search:
+            next_search *= 2
+            if _may_have_cycled(job, job.age // 2):  # A look would have seen a plain cycle by now.
+                return at.UNDECIDED, 0
+        if job.age < next_look:
+            continue
+        since, next_look = job.age, job.age + _LOOK_EVERY
+        window = _hinted_window(job)
+        if not window:
+            continue
+        # An object that comes back turned or flipped has a longer period than its count shows.
+        longer = window * (1 + failures % 4)
+        window = longer if longer <= at.LONGEST_WINDOW else window
+        if not ash.all_repeat(job, window):
+            failures += 1
+            next_look = job.age + _LOOK_EVERY * failures
+            continue
+        calm = _calm_windows(job)
+        if calm == _NEVER:
+            return _result(job, number, since, window)
+        next_look = since + calm * window
+    is_final = job.steps > job.limit and not (job.is_open or _may_have_cycled(job, job.age))
+    return at.UNSETTLED if is_final else at.UNDECIDED, 0
+
+
+@entry
+def run(job_at: int) -> Any:
+    """Follow soups for as long as there is room for what they leave, and return the next one."""
+    job = carray(job_at, 1, _JOB)[0]
+    results = carray(pointer(job.results), (job.count, 2), np.int64)
+    job.found_count = job.cell_count = 0
+    while job.next < job.count and job.cell_count + at.MOST_MARKS <= job.room:
+        results[job.next, 0], results[job.next, 1] = _follow(job, job.next)
+        job.next += 1
+    return job.next

@@ -1,0 +1,191 @@
+"""The fate and the census of each of many soups: by the kernel, or else one by one."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
+from enum import StrEnum
+from functools import lru_cache
+from math import lcm
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lifestore.analysis import census
+from lifestore.analysis.clusters import clusters_of
+from lifestore.analysis.fate import Kind, fate
+from lifestore.analysis.objects import Object
+from lifestore.analysis.settling_search import windows
+from lifestore.analysis.splitting import Known, objects_and_homes
+from lifestore.analysis.trajectory import Trajectory
+from lifestore.engine import Grid, Ints, Rule, arrays
+from lifestore.errors import LimitError
+from lifestore.native import machine_code, policy
+from lifestore.native.stepper import Stepper
+from lifestore.storage.survey_rows import EXAMPLES
+from lifestore.surveys.compiled import settling
+from lifestore.surveys.compiled.settling import (
+    FOUND_SHAPE,
+    FOUND_SOUP,
+    FOUND_START,
+    FOUND_STILL,
+    FOUND_STOP,
+    Ends,
+)
+
+# On the open plane a soup is cut off at this population, or at twice its own area if that is more.
+MOST_CELLS = 50_000
+
+# Clusters that are new are laid out side by side, so far apart, and studied all at once.
+_SPACING = 1 << 14
+_MOST_REMEMBERED = 100_000
+
+
+class CutOff(StrEnum):
+    """Why a soup has no lifespan."""
+
+    GROWS = "grows"
+    STEPS = "steps"
+    SIZE = "size"
+
+
+class Outcome(NamedTuple):
+    lifespan: int | None = None
+    period: int | None = None
+    population: int | None = None
+    cut_off: str | None = None
+
+
+_CUT_OFFS = {settling.UNSETTLED: CutOff.STEPS, settling.TOO_LARGE: CutOff.SIZE}
+
+
+@dataclass
+class SoupFates:
+    decided: dict[int, Outcome] = field(default_factory=dict)
+    counts: Counter[Object] = field(default_factory=Counter)
+    _soups: dict[Object, list[int]] = field(default_factory=dict)
+
+    @property
+    def outcomes(self) -> list[Outcome]:
+        return [self.decided[number] for number in range(len(self.decided))]
+
+    def count(self, found: Object, copies: int, soups: list[int]) -> None:
+        self.counts[found] += copies
+        self._soups.setdefault(found, []).extend(soups)
+
+    def examples(self, found: Object) -> list[int]:
+        """The first few soups that left an object."""
+        return sorted(set(self._soups[found]))[:EXAMPLES]
+
+
+class _Contents(NamedTuple):
+    """What a cluster is on the open plane. With a period of 0, it does not repeat there."""
+
+    period: int
+    objects: tuple[Object, ...]
+
+
+def fates_of(like: Grid, soups: NDArray[Any], limit: int) -> SoupFates:
+    """For [n, y, x] soups, each alone in a world like a grid. It uses one thread."""
+    fates, stepper = SoupFates(), Stepper(threads=1)
+    most_cells = max(MOST_CELLS, 2 * soups[0].size)
+    if max(soups.shape[1:]) <= settling.LARGEST_SIDE and machine_code.can_run(settling.KERNEL):
+        policy.expect(like, limit)
+        for ends in settling.ends_of(like, soups, limit, most_cells):
+            _take(fates, ends, like.rule, stepper)
+    for number in range(len(soups)):
+        if number not in fates.decided:
+            grid = Grid.from_numpy(soups[number], edges=like.edges, rule=like.rule)
+            try:
+                fates.decided[number], objects = _alone(grid, limit, most_cells, stepper)
+            except LimitError:  # It must not hold up the soups after it.
+                fates.decided[number], objects = Outcome(cut_off=CutOff.SIZE), {}
+            for found, copies in objects.items():
+                fates.count(found, copies, [number])
+    return fates
+
+
+def _alone(
+    grid: Grid, limit: int, most_cells: int, stepper: Stepper
+) -> tuple[Outcome, dict[Object, int]]:
+    """What a soup sheds as it grows has no end, so only its growing part is counted."""
+    found = fate(Trajectory(grid, stepper), limit, 0, most_cells)
+    if found.lifespan is not None:
+        outcome = Outcome(found.lifespan, found.period, found.grid.population)
+        return outcome, census.objects_of(found, stepper)
+    if found.kind is Kind.GROWS:
+        objects = {census.growing_part(found, stepper): 1} if found.growth_code else {}
+        return Outcome(cut_off=CutOff.GROWS), objects
+    return Outcome(cut_off=CutOff.SIZE if found.grid.population > most_cells else CutOff.STEPS), {}
+
+
+def _take(fates: SoupFates, ends: Ends, rule: Rule, stepper: Stepper) -> None:
+    """Note the soups that the kernel has decided, and count what they left."""
+    clusters = ends.clusters
+    _, firsts, kind = np.unique(clusters[:, FOUND_SHAPE], return_index=True, return_inverse=True)
+    contents = _contents_of(clusters[firsts], ends.cells, rule, stepper)
+    soup = clusters[:, FOUND_SOUP] - ends.first
+    own_periods = np.array([each.period for each in contents], np.int64)[kind]
+    # A cluster that does something else on the open plane makes its soup's period 0.
+    own_periods[(clusters[:, FOUND_STILL] == 1) & (own_periods != 1)] = 0
+    periods = np.ones(len(ends.lifespans), np.int64)
+    np.lcm.at(periods, soup, own_periods)
+
+    figures = zip(ends.lifespans.tolist(), periods.tolist(), ends.populations.tolist(), strict=True)
+    for number, (lifespan, period, population) in enumerate(figures, ends.first):
+        if lifespan in _CUT_OFFS:
+            fates.decided[number] = Outcome(cut_off=_CUT_OFFS[lifespan])
+        elif period and lifespan != settling.UNDECIDED:
+            fates.decided[number] = Outcome(lifespan, period, population)
+
+    is_counted = periods[soup] > 0
+    copies = np.bincount(kind[is_counted], minlength=len(contents)).tolist()
+    pairs = np.unique(kind[is_counted] << 32 | clusters[is_counted, FOUND_SOUP])
+    cuts, soups = (pairs >> 32).searchsorted(np.arange(len(contents) + 1)).tolist(), pairs % 2**32
+    for each, count, start, stop in zip(contents, copies, cuts, cuts[1:], strict=False):
+        for found in each.objects if count else ():
+            fates.count(found, count, soups[start:stop][:EXAMPLES].tolist())
+
+
+@lru_cache(maxsize=8)
+def _remembered(_rule: Rule) -> tuple[dict[int, _Contents], Known]:
+    """The contents of each shape of cluster that has been studied.
+
+    It only saves time: an entry is the same whoever makes it. Threads need no lock, since entries
+    are only ever added, and to forget them is to start new dictionaries.
+    """
+    return {}, {}
+
+
+def _contents_of(clusters: Ints, cells: Ints, rule: Rule, stepper: Stepper) -> list[_Contents]:
+    contents, known = _remembered(rule)
+    if len(contents) > _MOST_REMEMBERED:
+        _remembered.cache_clear()
+    rows = clusters[:, [FOUND_SHAPE, FOUND_START, FOUND_STOP]].tolist()
+    new = {shape: cells[start:stop] for shape, start, stop in rows if shape not in contents}
+    for window in windows(settling.LONGEST_WINDOW // 4):
+        if new:
+            studied = dict(
+                zip(new, _studied([*new.values()], rule, window, known, stepper), strict=True)
+            )
+            contents.update({shape: each for shape, each in studied.items() if each.period})
+            new = {shape: own for shape, own in new.items() if not studied[shape].period}
+    contents.update(dict.fromkeys(new, _Contents(0, ())))
+    return [contents[shape] for shape, _, _ in rows]
+
+
+def _studied(
+    shapes: list[Ints], rule: Rule, window: int, known: Known, stepper: Stepper
+) -> list[_Contents]:
+    x, y = np.concatenate(shapes).T
+    x += _SPACING * np.arange(len(shapes)).repeat([*map(len, shapes)])
+    # Away from the borders of tiles, most clusters need only one.
+    clusters = clusters_of(arrays.from_cells(Grid(rule=rule), x + 20, y + 20), window, stepper)
+    owner = np.zeros(len(clusters.period), np.int64)
+    owner[clusters.cluster] = (clusters.x + _SPACING // 2) // _SPACING
+    periods, objects = [1] * len(shapes), defaultdict(list)
+    for number, period in zip(owner.tolist(), clusters.period.tolist(), strict=True):
+        periods[number] = lcm(periods[number], period)
+    for found, homes in objects_and_homes(clusters, clusters.period > 0, rule, known):
+        for number in owner[homes].tolist():
+            objects[number].append(found)
+    return [_Contents(period, tuple(objects[number])) for number, period in enumerate(periods)]

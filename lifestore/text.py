@@ -1,0 +1,25 @@
+"""Words for messages, and users' text made safe to print."""
+
+import re
+from collections.abc import Iterable
+
+CONTROL_CHARACTERS = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def printable(text: str) -> str:
+    """Text that is safe on one line of a terminal or of a file's header."""
+    return CONTROL_CHARACTERS.sub(" ", text).strip()
+
+
+def listed(words: list[str], last: str = "and") -> str:
+    """Such as "a, b and c"."""
+    return f" {last} ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+
+
+def suggestion(typed: str, known: Iterable[str]) -> str:
+    """A sentence that offers the known name nearest to a misspelt one, or nothing."""
+    from difflib import get_close_matches
+
+    folded = {name.casefold(): name for name in known}
+    close = get_close_matches(typed.casefold(), folded, n=1)
+    return f" Did you mean {folded[close[0]]!r}?" if close else ""

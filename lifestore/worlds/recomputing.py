@@ -1,0 +1,108 @@
+"""Computing a history again from its events alone, and holding each event to what it claims."""
+
+from collections.abc import Generator, Iterator
+from contextlib import closing, suppress
+from typing import NamedTuple
+
+from lifestore.analysis.cycles import Cycle, CycleFinder
+from lifestore.analysis.settling import settlement_of
+from lifestore.engine import Grid
+from lifestore.engine.grid import within_limits
+from lifestore.errors import DamageError
+from lifestore.history.entries import Entry, Signature
+from lifestore.history.events import Ending, Evolved, Settled
+from lifestore.native import policy
+from lifestore.reading.reader import Reader
+from lifestore.storage import chain
+from lifestore.storage.chain import Snapshot
+from lifestore.worlds.recording import Recording
+
+# The stored format allows an event no more, and one commit never comes near them.
+_MOST_ROWS, _MOST_STEPS = 10_000, 5 * 10**8
+_HELD_BYTES = 32_000_000
+
+
+class FalseEventError(Exception):
+    """An event claims what is not so."""
+
+
+def is_within_the_format(entry: Entry, blank: Grid) -> bool:
+    """On the open plane, HashLife may take any number of steps."""
+    steps = entry.event.length if isinstance(entry.event, Evolved) else 0
+    return (blank.size is None or steps <= _MOST_STEPS) and steps // entry.every <= _MOST_ROWS
+
+
+class PromisedRows(NamedTuple):
+    """The rows that some generations should have. The last of an event come with its `entry`."""
+
+    first: int
+    last: int
+    rows: list[Snapshot]
+    entry: Entry | None
+
+
+def recomputed(reader: Reader, entries: list[Entry], grid: Grid) -> Iterator[PromisedRows]:
+    """The rows that some entries promise. The reader has those that came before."""
+    ending = None
+    for entry in entries:
+        if entry.ending and entry.ending != ending:
+            with suppress(DamageError):  # Damaged snapshots are reported as such.
+                _check_ending(reader, entry.ending, entry.last_edit)
+        try:
+            grid, last_rows = yield from _recomputed(reader, entry, grid)
+            is_true = Signature.of(grid) == entry.result
+        except ValueError:
+            is_true = False
+        if not is_true:
+            raise FalseEventError(
+                f"its events do not lead to the generation {entry.generation} that they describe."
+            )
+        yield last_rows
+        ending = entry.ending
+
+
+def _check_ending(reader: Reader, ending: Ending, since: int) -> None:
+    grid = reader.grid(ending.end)
+    if isinstance(ending, Cycle):
+        finder, claim = CycleFinder(reader.grid, since), "cycle"
+        is_true = (
+            reader.grid(ending.start) == grid and finder.cycle(ending.start, ending.end) == ending
+        )
+    else:
+        found = settlement_of(grid, ending.end, ending.period, reader.stepper)
+        claim = "settled objects"
+        is_true = found is not None and found.dispersal(reader.grid, since) == ending
+    if not is_true:
+        raise FalseEventError(
+            f"it has no {claim} of period {ending.period} from generation {ending.start}."
+        )
+
+
+def _recomputed(
+    reader: Reader, entry: Entry, grid: Grid
+) -> Generator[PromisedRows, None, tuple[Grid, PromisedRows]]:
+    """It yields a large event's earlier rows, so that memory stays flat, and returns the rest."""
+    world, first = reader.rows.id, entry.first
+    if not isinstance(entry.event, Evolved):
+        after = within_limits(_applied(reader, entry, grid))
+        rows = [chain.whole(world, entry.generation, after, grid)] if entry.is_by_hand else []
+        return after, PromisedRows(first, entry.generation, rows, entry)
+    policy.expect(grid, entry.event.length)
+    recording = Recording(reader.stepper, world, grid, first - 1, entry.generation, entry.every)
+    rows, size = [], 0
+    with closing(recording.results()) as results:
+        for recorded in results:
+            recorded.add_to(rows)
+            size += recorded.bytes_kept
+            if size > _HELD_BYTES and len(rows) > 1:  # The last row may yet be dropped.
+                yield PromisedRows(first, rows[-2].generation, rows[:-1], None)
+                first, rows, size = rows[-2].generation + 1, rows[-1:], 0
+    return recording.grid, PromisedRows(first, entry.generation, rows, entry)
+
+
+def _applied(reader: Reader, entry: Entry, grid: Grid) -> Grid:
+    """A settled world's objects give at once what its steps would."""
+    if isinstance(entry.event, Settled):
+        with suppress(DamageError):
+            return reader.settlement(entry.event.dispersal).at(entry.generation)
+    return entry.event.applied(grid)
