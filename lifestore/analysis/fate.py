@@ -19,12 +19,12 @@ from lifestore.native.stepper import Stepper
 # How far a fate is sought, unless told otherwise.
 LOOK_AHEAD = 100_000
 
-# On the open plane, a stretch of more bytes times steps than this is jumped over, up to its end.
+# On the open plane, a run of more bytes times steps than this is jumped over, up to its end.
 _MOST_TRACED = 10**9
 # Up to this population a grid is likely one object, which the first look settles in NumPy.
 _SMALL_POPULATION = 300
 # A small finite world is quicker to step than to look at, so it takes this many bytes of steps.
-_LEAST_STRETCH_BYTES = 1_000_000
+_LEAST_TRACED = 1_000_000
 # Growth counts as steady only once ships have had time to cross the pattern, and so to be stopped.
 _STEPS_A_CELL, _LEAST_AGE_OF_GROWTH = 16, 1000
 
@@ -79,7 +79,7 @@ def fate(trajectory: Trajectory, limit: int, since: int, most_cells: float = inf
         if age or grid.population > _SMALL_POPULATION:
             policy.expect(trace.grid, limit)
             if grid.size:
-                steps = max(steps, _LEAST_STRETCH_BYTES // (weight(trace.grid) + 512))
+                steps = max(steps, _LEAST_TRACED // (weight(trace.grid) + 512))
         steps = min(steps, limit + FIRST_LOOK - age)
         if grid.size is None and (skipped := steps - affordable(trace.grid, _MOST_TRACED)) > 0:
             start, steps = trace.last + skipped, steps - skipped

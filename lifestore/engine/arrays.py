@@ -39,7 +39,7 @@ def positions(grid: Grid) -> Iterator[tuple[Ints, Ints]]:
 
 
 def words(grid: Grid) -> PlacedWords:
-    """The x over 64, the y and the bits of each live stretch of 64 cells, in reading order."""
+    """The x over 64, the y and the bits of each live word of 64 cells, in reading order."""
     none = EMPTY.keys, EMPTY.keys, EMPTY.rows.ravel()
     column, y, bits = map(np.concatenate, zip(none, *tiles_of(grid).words(1 << 20), strict=True))
     return column, y, bits

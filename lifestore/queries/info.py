@@ -6,7 +6,6 @@ from lifestore.analysis.cycles import Cycle
 from lifestore.engine import Edges, Rule, Size
 from lifestore.grids.origin import Origin
 from lifestore.history.events import Forked
-from lifestore.reading.labels import tags_of
 from lifestore.reading.reader import Reader
 from lifestore.reading.timeline import Timeline
 
@@ -70,5 +69,5 @@ def info(timeline: Timeline) -> Info:
         forked_from,
         row.bytes,
         tip.ending.start if tip.ending else None,
-        tags_of(timeline),
+        timeline.tags(),
     )

@@ -14,7 +14,6 @@ from lifestore.history.events import (
     Forked,
     Settled,
 )
-from lifestore.reading.labels import tags_of
 from lifestore.reading.timeline import Timeline
 
 
@@ -40,7 +39,7 @@ def log(timeline: Timeline) -> list[LogEntry]:
             every = line.details.setdefault("every", entry.every)
             if entry.every > every:
                 line.details.setdefault("thinned_from", entry.first)
-    for label, generation in tags_of(timeline).items():
+    for label, generation in timeline.tags().items():
         line = next(line for line in lines.values() if line.generation >= generation)
         line.details.setdefault("tags", {})[label] = generation
     return list(lines.values())

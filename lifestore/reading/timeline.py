@@ -1,14 +1,17 @@
-"""Which event accounts for which generation of a world, through any forks."""
+"""Which event accounts for each generation, and which tags name it, through any forks."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from lifestore.analysis.settling import Dispersal
 from lifestore.engine.limits import MAX_GENERATION
-from lifestore.history import lineage
+from lifestore.errors import NotFoundError
+from lifestore.history import lineage, names
 from lifestore.history.entries import Entry
 from lifestore.history.events import Ending, Event, Setup
+from lifestore.storage import tags
 from lifestore.storage.world_rows import WorldRows
+from lifestore.text import suggestion
 
 
 class Span(NamedTuple):
@@ -84,6 +87,21 @@ class Timeline:
 
     def unforked(self, last: int = MAX_GENERATION) -> Iterator[tuple[Entry, Event]]:
         return lineage.unforked(self.shares(last), lambda world: self.rows_of(world).entries())
+
+    def tags(self) -> dict[str, int]:
+        """Each label's generation, earliest first. A fork's own hide those that it inherits."""
+        found: dict[str, int] = {}
+        for share in self.shares():
+            own = tags.own(self.rows_of(share.world))
+            found = {label: number for label, number in own.items() if number <= share.last} | found
+        return dict(sorted(found.items(), key=lambda pair: pair[::-1]))
+
+    def tagged(self, label: str) -> int:
+        if (label := names.normalised(label)) not in (known := self.tags()):
+            raise NotFoundError(
+                f"{self.rows.name!r} has no tag {label!r}.{suggestion(label, known)}"
+            )
+        return known[label]
 
     def generation_with(self, digest: bytes, tip: Entry) -> int | None:
         """A stored generation since the latest edit that has this digest, inherited or not."""

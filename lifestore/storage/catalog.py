@@ -1,12 +1,12 @@
 """The worlds of a store: their names, which is current, and how they come and go."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from itertools import count
 from typing import Any
 
-from sqlalchemy import delete, insert, select, update
+from sqlalchemy import Executable, delete, insert, select, update
 
 from lifestore.errors import Advice, Call, DamageError, DiskFullError, InputError, Keyword
 from lifestore.history import names
@@ -36,11 +36,8 @@ class Catalog:
     def __init__(self, database: Database) -> None:
         self.database = database
 
-    def _all(self, query: Any) -> list[Any]:
-        if not self.database.exists():
-            return []
-        with self.database.reading() as connection:
-            return list(connection.execute(query))
+    def _all(self, query: Executable) -> Sequence[Any]:
+        return self.database.all(query) if self.database.exists() else []
 
     def _where(self, *conditions: Any) -> list[WorldRow]:
         query = select(worlds).where(*conditions).order_by(worlds.c.id)

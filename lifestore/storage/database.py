@@ -11,12 +11,12 @@ import signal
 import sqlite3
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any, NoReturn
 
-from sqlalchemy import URL, Connection, create_engine, event
+from sqlalchemy import URL, Connection, Executable, Row, create_engine, event
 from sqlalchemy.exc import DBAPIError
 
 from lifestore.engine.checks import check_type
@@ -117,6 +117,10 @@ class Database:
     def reading(self) -> Iterator[Connection]:
         with self._transaction(_READING) as connection:
             yield connection
+
+    def all(self, query: Executable, **values: object) -> Sequence[Row[Any]]:
+        with self.reading() as connection:
+            return connection.execute(query, values).all()
 
     def rows(self, query: str, *values: object) -> list[Any]:
         """Plain tuples from the driver, for reads so many that SQLAlchemy's share would show."""

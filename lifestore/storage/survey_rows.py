@@ -91,12 +91,8 @@ class SurveyRows:
     def __init__(self, database: Database, survey_id: int, name: str) -> None:
         self.database, self.id, self.name = database, survey_id, name
 
-    def _all(self, query: Any) -> list[Any]:
-        with self.database.reading() as connection:
-            return list(connection.execute(query))
-
     def _row(self) -> Any:
-        for row in self._all(select(surveys).where(surveys.c.id == self.id)):
+        for row in self.database.all(select(surveys).where(surveys.c.id == self.id)):
             return row
         raise NotFoundError(f"The survey {self.name!r} has been removed.")
 
@@ -159,7 +155,7 @@ class SurveyRows:
             raise self._damaged(f"the census of setting {place}")
         return self._counts(place, rows)
 
-    def _counts(self, place: int, rows: list[Any]) -> Counts:
+    def _counts(self, place: int, rows: Sequence[Any]) -> Counts:
         try:
             return {kind: (int(n), list(map(int, json.loads(soups)))) for kind, n, soups in rows}
         except (ValueError, TypeError):
@@ -205,7 +201,7 @@ class SurveyRows:
         """What that adds to the sum of their seals. Any damage stays in the sum, to be found."""
         c = survey_objects.c
         own = c.survey_id == self.id, c.setting == place, c.kind.in_(_each(objects))
-        before = self._all(select(c.kind, c.count, c.soups).where(*own))
+        before = self.database.all(select(c.kind, c.count, c.soups).where(*own))
         add_counts(counts := self._counts(place, before), objects)
         after = [(kind, count, json.dumps(soups)) for kind, (count, soups) in counts.items()]
         self._put("survey_objects", place, after)
@@ -219,7 +215,7 @@ class SurveyRows:
                 connection.exec_driver_sql(statement, [(self.id, place, *row) for row in rows])
 
 
-def _sum_of_seals(objects: list[Any]) -> int:
+def _sum_of_seals(objects: Sequence[Any]) -> int:
     return sum(seal(*row) for row in objects) % 2**63
 
 

@@ -8,8 +8,7 @@ from lifestore.storage.world_rows import WorldRows
 
 
 def _rows(world: WorldRows) -> list[tuple[str, int, bool]]:
-    with world.database.reading() as connection:
-        rows = connection.execute(select(tags).where(tags.c.world_id == world.id)).all()
+    rows = world.database.all(select(tags).where(tags.c.world_id == world.id))
     return [(row.label, row.generation, row.seal == seal(*row[:-1])) for row in rows]
 
 

@@ -8,7 +8,18 @@ from itertools import chain as concatenated
 from typing import Any, NamedTuple
 
 import numpy as np
-from sqlalchemy import Connection, Select, bindparam, delete, func, insert, select, text, update
+from sqlalchemy import (
+    Connection,
+    Executable,
+    Select,
+    bindparam,
+    delete,
+    func,
+    insert,
+    select,
+    text,
+    update,
+)
 from sqlalchemy.exc import IntegrityError
 
 from lifestore.engine import Ints
@@ -109,9 +120,8 @@ class WorldRows:
         self.database, self.id = database, world_id
         self._recent: Entry | None = None
 
-    def _all(self, query: Any, **values: Any) -> Sequence[Any]:
-        with self.database.reading() as connection:
-            return connection.execute(query, {"world": self.id, **values}).all()
+    def _all(self, query: Executable, **values: object) -> Sequence[Any]:
+        return self.database.all(query, world=self.id, **values)
 
     def _entry(self, query: Select[Any], **values: Any) -> Entry | None:
         return next((entry_of(row._mapping) for row in self._all(query, **values)), None)

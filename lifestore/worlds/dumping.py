@@ -8,7 +8,6 @@ from lifestore.history import names
 from lifestore.history.entries import Entry, Signature
 from lifestore.history.events import Created
 from lifestore.native.stepper import Stepper
-from lifestore.reading.labels import tags_of
 from lifestore.reading.reader import Reader
 from lifestore.storage import dumps, tags
 from lifestore.storage.catalog import Catalog
@@ -28,7 +27,7 @@ def dump(reader: Reader) -> Iterator[str]:
             continue
         command = before.command if before and not event.length else entry.command
         entries.append(Entry.after(before, event, command, entry.time, result))
-    return dumps.write(reader.rows.name, entries, tags_of(reader.timeline))
+    return dumps.write(reader.rows.name, entries, reader.timeline.tags())
 
 
 def load(catalog: Catalog, stepper: Stepper, text: str, name: str | None) -> WorldRows:

@@ -2,7 +2,6 @@
 
 from lifestore.errors import InputError
 from lifestore.history import names
-from lifestore.reading.labels import generation_of
 from lifestore.reading.timeline import Timeline
 from lifestore.storage import tags
 
@@ -20,7 +19,7 @@ def remove(timeline: Timeline, label: str) -> None:
     with timeline.rows.database.writing():
         own = tags.own(timeline.rows)
         if own.pop(names.normalised(label), None) is None:
-            generation_of(timeline, label)
+            timeline.tagged(label)
             raise InputError(
                 f"The tag {label!r} is inherited. Delete it from the world that has it."
             )

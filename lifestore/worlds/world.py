@@ -18,7 +18,6 @@ from lifestore.formats.files import File, replacing
 from lifestore.formats.parsing import State, as_pattern
 from lifestore.grids.grid import Diff, Grid, public, public_fate
 from lifestore.queries.info import Info, info, info_at
-from lifestore.reading import labels
 from lifestore.reading.generation import Generation, read_generation
 from lifestore.reading.reader import Reader
 from lifestore.worlds import editing, tagging
@@ -377,7 +376,7 @@ class World:
     def number(self, generation: When | None) -> int:
         """The number of a tag, or of a generation that has been reached. None is the latest."""
         if isinstance(generation, str):
-            return labels.generation_of(self._timeline, generation)
+            return self._timeline.tagged(generation)
         if generation is None:
             return self.generation
         generation = check_count(generation, "A generation")

@@ -67,3 +67,13 @@ def test_a_cache_that_cannot_be_written_gives_right_results(large_job, tmp_path)
 )
 def test_whatever_stops_the_kernel_the_job_runs_in_numpy_and_says_so(large_job, tmp_path, obstacle):
     assert "NumPy takes over, and is slow" in large_job(obstacle, XDG_CACHE_HOME=tmp_path)
+
+
+def test_the_cache_drops_its_oldest_machine_code(large_job, tmp_path):
+    (folder := tmp_path / "lifestore").mkdir()
+    for age in range(12):
+        (old := folder / f"native.tile_kernel-{age}.o").touch()
+        os.utime(old, (10**9 - age,) * 2)
+    large_job(XDG_CACHE_HOME=tmp_path)
+    ages = [name.split("-")[1][:-2] for name, code in cached(tmp_path).items() if not code]
+    assert (sorted(ages), len(cached(tmp_path))) == (list("0123456"), 8)
