@@ -7,7 +7,7 @@ from .analysis.identity import Identity as Identity
 from .display.export import render as render
 from .display.export import save as save
 from .display.player.play import play as play
-from .display.replays import save_replay as save_replay
+from .display.replay_files import save_replay as save_replay
 from .engine import Edges as Edges
 from .engine import Location as Location
 from .engine import Region as Region

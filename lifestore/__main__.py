@@ -5,26 +5,23 @@ import io
 import os
 import signal
 import sys
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 
 _INTERRUPTED = 130
 
 
 def main() -> None:
-    received = _interrupt_on("SIGTERM", "SIGHUP")
     try:
-        _run()
+        with _unwinding_on("SIGTERM", "SIGHUP"):
+            _run()
     except (KeyboardInterrupt, SystemExit) as ending:
-        if not received and getattr(ending, "code", _INTERRUPTED) == _INTERRUPTED:
+        code = ending.code if isinstance(ending, SystemExit) else _INTERRUPTED
+        if code == _INTERRUPTED:
             os._exit(_INTERRUPTED)  # Do not wait for threads whose work is no longer wanted.
-        if not received and isinstance(ending, SystemExit) and not ending.code:
+        if not code:
             _leave_at_once()
         raise
-    finally:
-        if received:  # All is tidy, so now the signal can end the process, as its sender expects.
-            signal.signal(received[0], signal.SIG_DFL)
-            signal.raise_signal(received[0])
-            os._exit(128 + received[0])  # A container's first process survives that.
 
 
 def _leave_at_once() -> None:
@@ -35,8 +32,9 @@ def _leave_at_once() -> None:
         os._exit(0)
 
 
-def _interrupt_on(*names: str) -> list[int]:
-    """Make some signals unwind a command as Ctrl-C does. The list gets those that arrive."""
+@contextmanager
+def _unwinding_on(*names: str) -> Iterator[None]:
+    """Some signals unwind a command as Ctrl-C does, and then end it as their sender expects."""
     received: list[int] = []
 
     def interrupt(number: int, _frame: object) -> None:
@@ -49,7 +47,13 @@ def _interrupt_on(*names: str) -> list[int]:
         number = getattr(signal, name, None)
         if number and signal.getsignal(number) is not signal.SIG_IGN:  # As `nohup` leaves it.
             signal.signal(number, interrupt)
-    return received
+    try:
+        yield
+    finally:
+        if received:
+            signal.signal(received[0], signal.SIG_DFL)
+            signal.raise_signal(received[0])
+            os._exit(128 + received[0])  # A container's first process survives that.
 
 
 def _run() -> None:

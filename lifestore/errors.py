@@ -52,8 +52,11 @@ class LifeError(Exception):
         super().__init__(cause, advice)
         self.cause, self.advice = cause, advice
 
+    def spelt(self, spelling: Callable[[Call | Keyword], str] = _in_python) -> str:
+        return f"{self.cause} {self.advice.spelt(spelling)}".strip()
+
     def __str__(self) -> str:
-        return f"{self.cause} {self.advice.spelt()}".rstrip()
+        return self.spelt()
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}({str(self)!r})"
@@ -65,6 +68,10 @@ class LifeError(Exception):
 
 class InputError(LifeError, ValueError):
     """A size, rule, name, number, pattern or dump that cannot be right."""
+
+
+class UsageError(InputError):
+    """Arguments that do not go together. The command line exits with 2 for these."""
 
 
 class LimitError(InputError):
@@ -85,3 +92,11 @@ class DiskFullError(StoreError):
 
 class DamageError(StoreError):
     """Stored history that fails its checks."""
+
+
+def at_most_one(**keywords: object) -> None:
+    """Refuse rival arguments, if more than one is neither None nor False."""
+    given = [name for name, value in keywords.items() if value is not None and value is not False]
+    if len(given) > 1:
+        sentence = " and ".join("{}" for _ in given) + " do not go together. Choose one."
+        raise UsageError("", Advice(sentence, *map(Keyword, given)))

@@ -10,19 +10,18 @@ import typer
 
 from lifestore import __version__
 from lifestore.cli import help as help_
-from lifestore.cli.output import explained, say
-from lifestore.cli.usage import check_options
-from lifestore.errors import LifeError
+from lifestore.cli.output import as_typed, say
+from lifestore.cli.repeated_options import check_options
+from lifestore.errors import LifeError, UsageError
 
-# Under each heading of the help, each command as its module and its function.
-_COMMANDS = {
-    "Start here": "new.new evolve.evolve show.show",
-    "Watch and compare": "replay.replay replay.play diff.diff stats.stats",
-    "Change history": "edit.edit edit.fork tag.tag interactive.interactive",
-    "Understand": "understanding.identify understanding.census survey.survey listings.patterns",
-    "Ask history": "questions.why questions.find questions.diverge questions.heatmap",
-    "Look after the store": "listings.list_ listings.info listings.log upkeep.use upkeep.rename "
-    "upkeep.rm upkeep.verify upkeep.dump upkeep.load",
+# The commands under each heading of the help. Each is `command` in its own file in commands/.
+_HEADINGS = {
+    "Start here": "new evolve show",
+    "Watch and compare": "replay play diff stats",
+    "Change history": "edit fork tag interactive",
+    "Understand": "identify census survey patterns",
+    "Ask history": "why find diverge heatmap",
+    "Look after the store": "list info log use rename rm verify dump load",
 }
 _GUESSES = {
     **dict.fromkeys(("step", "run", "next"), "evolve"),
@@ -41,13 +40,18 @@ def _with_notes(message: str, error: Exception) -> str:
     return "\n".join([message, *getattr(error, "__notes__", [])])
 
 
-class _Command(help_.Command):
+def _with_help(message: str, context: typer.Context) -> str:
+    command = " ".join(filter(None, ["life", context.invoked_subcommand, "--help"]))
+    return f"{message}\nSee `{command}`."
+
+
+class _Command(help_.CommandWithExamples):
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         check_options(ctx, args)
         return super().parse_args(ctx, args)
 
 
-class _Commands(help_.Group):
+class _Group(help_.GroupWithHeadings):
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         check_options(ctx, args)
         return super().parse_args(ctx, args)
@@ -66,11 +70,12 @@ class _Commands(help_.Group):
         try:
             result = super().invoke(ctx)
             sys.stdout.flush()
-        except LifeError as error:
-            message, code = _with_notes(explained(error), error), None
+        except UsageError as error:
+            message, code = _with_help(error.spelt(as_typed), ctx), 2
         except typer.TyperException as error:
-            helper = " ".join(filter(None, ["life", ctx.invoked_subcommand, "--help"]))
-            message, code = f"{error.format_message()}\nSee `{helper}`.", error.exit_code
+            message, code = _with_help(error.format_message(), ctx), error.exit_code
+        except LifeError as error:
+            message, code = _with_notes(error.spelt(as_typed), error), None
         except MemoryError as error:
             message, code = _with_notes("There is not enough memory for that.", error), None
         except OSError as error:
@@ -106,21 +111,17 @@ def application(only: str | None = None) -> typer.Typer:
     """With the name of a command, it has only that one, which is quicker to start."""
     app = typer.Typer(
         name="life",
-        cls=_Commands,
+        cls=_Group,
         callback=_life,
         no_args_is_help=True,
         rich_markup_mode=None,
         pretty_exceptions_enable=False,
         context_settings={"help_option_names": ["-h", "--help"]},
     )
-    commands = {
-        place.partition(".")[2].rstrip("_"): (heading, *place.split("."))
-        for heading, places in _COMMANDS.items()
-        for place in places.split()
-    }
-    for name in [only] if only and only in commands else commands:
-        heading, module, function = commands[name]
+    headings = {name: heading for heading, names in _HEADINGS.items() for name in names.split()}
+    for name in [only] if only and only in headings else headings:
+        heading = headings[name]
         settings = {"ignore_unknown_options": name == "why"}  # A cell such as -3,4 is no option.
         add = app.command(name, cls=_Command, rich_help_panel=heading, context_settings=settings)
-        add(getattr(import_module(f"lifestore.cli.{module}"), function))
+        add(import_module(f"lifestore.cli.commands.{name}").command)
     return app

@@ -30,7 +30,7 @@ def _options(command: Any, context: Any) -> list[tuple[str, str]]:
     return rows
 
 
-class Command(TyperCommand):
+class CommandWithExamples(TyperCommand):
     """Its docstring is a line for the list of commands, perhaps more, and then examples."""
 
     def _arguments(self) -> list[Any]:
@@ -51,7 +51,7 @@ class Command(TyperCommand):
             formatter.write("".join(f"  {line}\n" for line in examples.splitlines()))
 
 
-class Group(TyperGroup):
+class GroupWithHeadings(TyperGroup):
     def format_help(self, ctx: Any, formatter: Any) -> None:
         formatter.write(f"Usage: life COMMAND [OPTIONS]\n\n{self.help}\n")
         commands: list[Any] = list(self.commands.values())

@@ -1,9 +1,8 @@
 """The arguments and options that several commands share."""
 
-import re
 from collections.abc import Callable
 from contextlib import suppress
-from functools import wraps
+from functools import partial, wraps
 from inspect import Parameter, Signature, signature
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
@@ -12,24 +11,16 @@ from typer import Argument, BadParameter, Context, Option
 
 from lifestore.cli.help import DB
 from lifestore.engine import Edges, Location, Region
-from lifestore.engine.limits import MAX_GENERATION
 from lifestore.errors import InputError, LifeError
 from lifestore.formats.builtin import known_names
 from lifestore.formats.freeform.typed_grids import ReadAs
-from lifestore.history.names import NUMBER_LIKE
+from lifestore.worlds.references import parse_count, parse_generation
 from lifestore.worlds.store import Store
 
 Value = TypeVar("Value")
-Command = Callable[..., None]
-When = Any
+_Function = Callable[..., None]
+NumberOrTag = Any
 """A generation's number or a tag, or None. Typer takes no union of types."""
-
-
-class UsageError(BadParameter):
-    """Options that do not go together."""
-
-    def format_message(self) -> str:
-        return self.message
 
 
 def parsed(parse: Callable[[str], Value]) -> Callable[[str], Value]:
@@ -37,7 +28,7 @@ def parsed(parse: Callable[[str], Value]) -> Callable[[str], Value]:
 
     def parser(text: str) -> Value:
         try:
-            return parse(text)
+            return parse(str(text))  # Typer passes a default through here too.
         except InputError as error:
             raise BadParameter(str(error)) from None
 
@@ -45,26 +36,17 @@ def parsed(parse: Callable[[str], Value]) -> Callable[[str], Value]:
 
 
 def whole(least: int) -> Callable[[str], int]:
-    def parser(text: str) -> int:
-        grouped = re.fullmatch(r"\+?\d{1,30}([,_]\d{3}){0,9}", str(text).strip())
-        value = int(grouped[0].replace(",", "")) if grouped else -1
-        if not least <= value <= MAX_GENERATION:
-            raise BadParameter(f"expected a whole number from {least} to 10^18, not {text}.")
-        return value
-
-    return parser
+    return parsed(partial(parse_count, least=least))
 
 
 def number(*names: str, least: int = 0, help: str) -> Any:
     return Option(*names, parser=whole(least), metavar="N", help=help)
 
 
-def number_or_tag(text: str) -> int | str:
-    return whole(0)(text) if re.fullmatch(NUMBER_LIKE, str(text).strip()) else text
-
-
 def when(*names: str, help: str) -> Any:
-    return Option(*names, parser=number_or_tag, metavar="GEN", help=help, autocompletion=_labels)
+    return Option(
+        *names, parser=parsed(parse_generation), metavar="GEN", help=help, autocompletion=_labels
+    )
 
 
 def _labels(ctx: Context, incomplete: str) -> list[str]:
@@ -113,12 +95,13 @@ NameAt = Annotated[str | None, world_argument("NAME[@GEN]", _OR_CURRENT)]
 Existing = Annotated[str, world_argument("NAME", "The world.")]
 Json = Annotated[bool, Option("--json", help="Print the result as JSON.")]
 Gen = Annotated[
-    When, when("--gen", "-g", help="The generation: a number or a tag. By default the latest.")
+    NumberOrTag,
+    when("--gen", "-g", help="The generation: a number or a tag. By default the latest."),
 ]
 First = Annotated[
-    When, when("--from", help="The first generation: a number or a tag. By default 0.")
+    NumberOrTag, when("--from", help="The first generation: a number or a tag. By default 0.")
 ]
-Last = Annotated[When, when("--to", help="The last generation. By default the latest.")]
+Last = Annotated[NumberOrTag, when("--to", help="The last generation. By default the latest.")]
 Fps = Annotated[float, Option(parser=_fps, metavar="N", help="Frames a second. By default 10.")]
 RegionOption = Annotated[
     Region | None,
@@ -129,7 +112,7 @@ RegionOption = Annotated[
         help="Only this rectangle: its top left cell, and its size.",
     ),
 ]
-Output = Annotated[
+OutputFile = Annotated[
     str | None, Option("--output", "-o", metavar="FILE", help="Write to a file, or - for stdout.")
 ]
 EdgesOption = Annotated[
@@ -162,7 +145,7 @@ PatternFile = Annotated[
         "stdin.",
     ),
 ]
-Text = Annotated[
+PatternText = Annotated[
     str | None,
     Option(
         "--text",
@@ -205,7 +188,7 @@ At = Annotated[
         "plane.",
     ),
 ]
-Stamps = Annotated[
+StampsOption = Annotated[
     list[str] | None,
     Option(
         "--stamp",
@@ -226,29 +209,19 @@ CellPixels = Annotated[
 ]
 
 
-def at_most_one(**options: object) -> None:
-    given = [
-        f"--{name.replace('_', '-')}"
-        for name, value in options.items()
-        if value is not None and value is not False
-    ]
-    if len(given) > 1:
-        raise UsageError(f"{' and '.join(given)} do not go together. Choose one.")
-
-
 def fail_with_2(context: Context) -> None:
     """As in grep and diff, where 1 is an answer."""
     context.meta["failure"] = 2
 
 
-def with_options(**groups: Callable[..., object]) -> Callable[[Command], Command]:
+def with_options(**groups: Callable[..., object]) -> Callable[[_Function], _Function]:
     """Let commands share options. A keyword names a parameter, and a function that makes its value.
 
     Typer reads options from a signature, so it is shown that function's in the parameter's place.
     """
     shared = {name: signature(make).parameters for name, make in groups.items()}
 
-    def decorated(command: Command) -> Command:
+    def decorated(command: _Function) -> _Function:
         @wraps(command)
         def run(**values: Any) -> None:
             for name, make in groups.items():

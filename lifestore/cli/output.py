@@ -3,24 +3,21 @@
 import json
 import shutil
 import sys
-import time
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import asdict
 from textwrap import fill
-from threading import Timer
-from traceback import clear_frames
 from typing import TYPE_CHECKING, Any
 
 from lifestore.engine import Rule
-from lifestore.errors import Call, Keyword, LifeError
+from lifestore.errors import (
+    Call,
+    Keyword,
+)
 from lifestore.queries.info import Info
 from lifestore.text import CONTROL_CHARACTERS
 
 if TYPE_CHECKING:
     from rich.console import Console
 
-_PATIENCE_SECONDS = 0.4
 _LONGEST_RULE = 24
 _COMMANDS = {
     Call.STORE: "--db",
@@ -37,12 +34,8 @@ _COMMANDS = {
 }
 
 
-def explained(error: LifeError) -> str:
-    """An error's message, with commands for the calls that it advises and options for keywords."""
-    return f"{error.cause} {error.advice.spelt(_as_typed)}".rstrip()
-
-
-def _as_typed(name: Call | Keyword) -> str:
+def as_typed(name: Call | Keyword) -> str:
+    """The command for a call that an error advises, or the option for a keyword."""
     if isinstance(name, Call):
         return _COMMANDS[name]
     option = f"--{name.name.replace('_', '-')}"
@@ -67,6 +60,10 @@ def terminal() -> "Console | None":
     from rich.console import Console
 
     return Console(markup=False, emoji=False, highlight=False)
+
+
+def can_run_player() -> bool:
+    return sys.stdout.isatty() and sys.stdin.isatty()
 
 
 def counted(number: int, noun: str) -> str:
@@ -107,7 +104,7 @@ def print_table(rows: list[list[str]], right: tuple[int, ...] = ()) -> None:
         print("  ".join(cells).rstrip())
 
 
-def info_json(info: Info) -> dict[str, Any]:
+def info_json(info: Info) -> dict[str, object]:
     width, height = info.size or (None, None)
     return {
         "name": info.name,
@@ -141,65 +138,16 @@ def standing(info: Info) -> str:
     return f"generation {info.generation:,}, population {info.population:,}{fate}"
 
 
-@contextmanager
-def saying_what_is_kept(kept: Callable[[BaseException], str | None]) -> Iterator[None]:
-    """Whatever stops a long run, add to its message how far it came."""
-    try:
-        yield
-    except (LifeError, MemoryError, KeyboardInterrupt) as error:
-        if isinstance(error, MemoryError):  # Let go of the run's grids, to have room to ask.
-            clear_frames(error.__traceback__)
-        with suppress(LifeError, MemoryError):
-            if note := kept(error):
-                error.add_note(note)
-                if isinstance(error, KeyboardInterrupt):
-                    say(f"Interrupted. {note}")
-        raise
+def size_in_words(info: Info) -> str:
+    return str(info.size or "endless")
 
 
-@contextmanager
-def progress_bar(label: str, total: int | None) -> Iterator[Callable[..., None]]:
-    """A function to call with the work done, and a remark. Long work gets a bar."""
-    due, bar = time.monotonic() + _PATIENCE_SECONDS, None
-
-    def update(done: int, remark: str = "") -> None:
-        nonlocal bar
-        if bar is None and time.monotonic() > due and sys.stderr.isatty():
-            from rich import progress
-            from rich.console import Console
-
-            bar = progress.Progress(
-                progress.TextColumn(label),
-                progress.BarColumn(),
-                progress.TextColumn("{task.completed:,}" + (f" of {total:,}" if total else "")),
-                progress.TimeRemainingColumn(),
-                progress.TextColumn("{task.description}"),
-                console=Console(stderr=True),
-                transient=True,
-                redirect_stdout=sys.stdout.isatty(),  # Results then appear above the bar.
-            )
-            stack.enter_context(bar).add_task("", total=total)
-        if bar is not None:
-            bar.update(bar.task_ids[0], completed=done, description=remark)
-
-    with ExitStack() as stack:
-        yield update
-
-
-@contextmanager
-def waiting(label: str) -> Iterator[None]:
-    """Long work of unknown length gets a spinner."""
-
-    def spin() -> None:
-        if sys.stderr.isatty():
-            from rich.console import Console
-
-            stack.enter_context(Console(stderr=True).status(label))
-
-    with ExitStack() as stack:
-        (timer := Timer(_PATIENCE_SECONDS, spin)).start()
-        try:
-            yield
-        finally:
-            timer.cancel()
-            timer.join()
+def edit_in_words(details: dict[str, Any]) -> list[str]:
+    parts = ["after a step"] if "stepped" in details else []
+    if "restored" in details:
+        parts.append(f"restored generation {details['restored']:,}")
+    if "stamped" in details:
+        parts.append(f"stamped {details['stamped']}")
+    if "set" in details:
+        parts.append(f"{details['set']:,} set, {details['cleared']:,} cleared")
+    return parts

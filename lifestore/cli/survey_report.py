@@ -6,7 +6,7 @@ import shlex
 import sys
 from collections import Counter
 from itertools import groupby
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -40,7 +40,7 @@ def print_csv(survey: Survey) -> None:
         writer.writerows(survey)
 
 
-def heading_json(survey: Survey) -> dict[str, Any]:
+def heading_json(survey: Survey) -> dict[str, object]:
     plan = {"edges": str(survey.edges), "root": survey.root, "steps": survey.steps}
     return {"name": survey.name, "soups": len(survey), "wanted": survey.wanted, **plan}
 

@@ -25,9 +25,9 @@ def _pooled(counts: Ints, block: int) -> Ints:
     return counts
 
 
-def _heights(counts: Ints, most: int) -> NDArray[Any]:
+def _heights(counts: Ints, most: int) -> NDArray[np.float64]:
     """From 0 for a count of 1, to 1 for the most."""
-    heights: NDArray[Any] = np.log(np.maximum(counts, 1)) / np.log(max(most, 2))
+    heights: NDArray[np.float64] = np.log(np.maximum(counts, 1)) / np.log(max(most, 2))
     return heights
 
 

@@ -16,7 +16,7 @@ from lifestore.engine import Grid
 from lifestore.engine.checks import check_callable, check_count
 from lifestore.engine.grid import digest_of
 from lifestore.engine.limits import MAX_GENERATION, MAX_POSITION
-from lifestore.errors import InputError, LimitError
+from lifestore.errors import LimitError, at_most_one
 from lifestore.history.entries import Entry, Signature
 from lifestore.history.events import JUMP, Ending, Evolved, coasting
 from lifestore.reading.reader import Reader
@@ -293,10 +293,8 @@ def asked(
     progress: StepsProgress | None,
 ) -> Evolution:
     """The run that `World.evolve` was asked for, once its arguments are known to make sense."""
-    if to is not None and steps is not None:
-        raise InputError("A run takes so many steps, or goes to a generation, but not both.")
-    if jump and every is not None:
-        raise InputError("A jump stores only its end, so it has no distance between generations.")
+    at_most_one(steps=steps, to=to)
+    at_most_one(every=every, jump=bool(jump))
     usual = REPEAT_CAP if until_repeat else 1
     steps = check_count(usual if steps is None else steps, "The number of steps")
     to = None if to is None else check_count(to, "A generation")

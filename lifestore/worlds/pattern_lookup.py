@@ -7,6 +7,7 @@ from lifestore.errors import InputError
 from lifestore.formats.files import read_pattern
 from lifestore.formats.parsing import as_pattern
 from lifestore.formats.pattern import Pattern
+from lifestore.worlds.references import parse_reference
 from lifestore.worlds.store import Store
 
 PATTERN_ENDINGS = ".rle", ".cells", ".lif", ".life", ".mc", ".txt", ".csv", ".json", ".gz"
@@ -19,11 +20,11 @@ def pattern_meant(store: Store, what: str) -> Pattern:
     if os.path.isfile(path) or what.lower().endswith(PATTERN_ENDINGS):  # noqa: PTH113
         return read_pattern(path)
     # An @ may also be a picture's live cell.
-    if (parts := re.fullmatch(r"([^@\n]*)@([^@/\n]*\w[^@/\n]*)", what)) is None:
+    if not re.fullmatch(r"[^@\n]*@[^@/\n]*\w[^@/\n]*", what):
         return _named(store, what.replace("\\n", "\n"))
-    world, when = store.world(parts[1] or None), parts[2].strip()
-    digits = re.sub("[,_]", "", when)[:30]
-    generation = world[int(digits) if digits.isdecimal() else when]
+    name, when = parse_reference(what)
+    world = store.world(name)
+    generation = world[world.number(when)]
     return Pattern.of(generation.grid).from_source(f"{generation.world}@{generation.number}")
 
 

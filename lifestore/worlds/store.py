@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Self, SupportsIndex, Unpack
 from lifestore.engine import Edges, Pair, Rule
 from lifestore.engine.checks import check_callable
 from lifestore.engine.limits import MAX_GENERATION
-from lifestore.errors import Advice, Call, DamageError, InputError, Keyword, NotFoundError
+from lifestore.errors import Advice, Call, DamageError, Keyword, NotFoundError, UsageError
 from lifestore.formats.builtin import CLASSICS
 from lifestore.formats.files import File, opened
 from lifestore.formats.parsing import State, decoded
@@ -142,9 +142,9 @@ class Store:
         if soups is not None:
             return start_and_resume.extended(self._catalog, names.checked(name), soups, **options)
         if options:
-            raise InputError(
+            raise UsageError(
                 "Those options are for running a survey.",
-                Advice("Say how far: {}.", Keyword("soups")),
+                Advice("Say how far with {}.", Keyword("soups", "N")),
             )
         return start_and_resume.existing(self._catalog, names.normalised(name))
 

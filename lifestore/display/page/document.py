@@ -2,16 +2,18 @@
 
 import json
 from base64 import b64encode
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Mapping
 from hashlib import sha256
 from html import escape
 from importlib.resources import files
+from itertools import chain
 from string import Template
-from typing import Any
 
 from lifestore.display.focus import WHOLE_WORLD_SIDE, focused_frame
-from lifestore.display.page import limits, tracks
-from lifestore.engine import Grid, Region
+from lifestore.display.page import limits, packed_frames
+from lifestore.display.page.packed_frames import Chunk
+from lifestore.display.replay import Replay
+from lifestore.engine import Region
 from lifestore.queries.summary import peak_of
 from lifestore.worlds.world import World, reader_of
 
@@ -20,19 +22,11 @@ _STYLES = "theme.css", "layout.css", "timeline.css"
 _SCRIPTS = "track.js", "view.js", "gestures.js", "board.js", "timeline.js", "playhead.js", "main.js"
 
 
-def page(
-    world: World,
-    numbers: range,
-    *,
-    against: World | None,
-    region: Region | None,
-    fps: float,
-    progress: Callable[[int], None],
-) -> str:
-    limits.check_frames(numbers)
-    worlds = [world] if against is None else [world, against]
+def page(replay: Replay, progress: Callable[[int], None] = lambda _frames: None) -> str:
+    replay.check_length(limits.MAX_FRAMES, "a page", or_region=True)
+    worlds, numbers, region = replay.worlds, replay.numbers, replay.region
     described = [_described(each, numbers, region) for each in worlds]
-    chunks = _recorded(worlds, numbers, region, progress)
+    chunks = _recorded(replay, progress)
     bounds = Region.around([chunk.bounds for track in chunks for chunk in track])
     starts = [each[numbers[0]].grid for each in worlds]
     border = region
@@ -40,12 +34,12 @@ def page(
         border = Region.around([start.frame for start in starts])
     is_whole = region or (border and max(border.size) <= WHOLE_WORLD_SIDE)
     home = border if is_whole else _focus(worlds, numbers) or bounds or border
-    replay = {
+    recording = {
         # As text, since JavaScript's numbers are not exact past 2**53.
         "first": str(numbers[0]),
         "step": str(numbers.step),
         "frames": len(numbers),
-        "fps": float(min(fps, limits.MAX_FRAMES)),
+        "fps": float(min(replay.fps, limits.MAX_FRAMES)),
         "setting": starts[0].space_and_rule + (f", region {region}" if region else ""),
         "border": border,
         "bounds": bounds,
@@ -55,7 +49,7 @@ def page(
             for description, track in zip(described, chunks, strict=True)
         ],
     }
-    return _filled(" against ".join(each.name for each in worlds), replay)
+    return _filled(" against ".join(each.name for each in worlds), recording)
 
 
 def framed(html: str) -> str:
@@ -66,7 +60,7 @@ def framed(html: str) -> str:
     )
 
 
-def _described(world: World, numbers: range, region: Region | None) -> dict[str, Any]:
+def _described(world: World, numbers: range, region: Region | None) -> dict[str, object]:
     first, last = numbers[0], numbers[-1]
     figures = world.stats(first, last, numbers.step, region=region)
     populations = limits.checked_populations((each.population for each in figures), numbers)
@@ -85,15 +79,15 @@ def _described(world: World, numbers: range, region: Region | None) -> dict[str,
     }
 
 
-def _recorded(
-    worlds: list[World], numbers: range, region: Region | None, progress: Callable[[int], None]
-) -> list[list[tracks.Chunk]]:
-    recorded: list[list[tracks.Chunk]] = []
-    size, done, total = 0, 0, len(worlds) * (len(numbers) + 1)
-    for world in worlds:
+def _recorded(replay: Replay, progress: Callable[[int], None]) -> list[list[Chunk]]:
+    numbers, region = replay.numbers, replay.region
+    recorded: list[list[Chunk]] = []
+    size, done, total = 0, 0, len(replay.worlds) * (len(numbers) + 1)
+    for world in replay.worlds:
         recorded.append([])
-        grids = (grid.cropped(region) if region else grid for grid in _grids(world, numbers))
-        for chunk in tracks.chunks(grids):
+        # The first frame's births count from the generation before it.
+        grids = chain([reader_of(world).before(numbers[0])], replay.grids(world))
+        for chunk in packed_frames.chunks(g.cropped(region) if region else g for g in grids):
             recorded[-1].append(chunk)
             size += len(chunk.text)
             done += chunk.frames
@@ -102,19 +96,12 @@ def _recorded(
     return recorded
 
 
-def _grids(world: World, numbers: range) -> Iterator[Grid]:
-    """The frames, after the generation before the first, which that one's births count from."""
-    yield reader_of(world).before(numbers[0])
-    for generation in world.replay(numbers[0], numbers[-1], numbers.step):
-        yield generation.grid
-
-
 def _focus(worlds: list[World], numbers: range) -> Region | None:
     frames = [focused_frame(world[numbers[0]], world[numbers[-1]]) for world in worlds]
     return Region.around(frames) if all(frames) else None
 
 
-def _filled(title: str, replay: dict[str, Any]) -> str:
+def _filled(title: str, recording: Mapping[str, object]) -> str:
     style, script = _read(*_STYLES), _read(*_SCRIPTS)
     # One pass, so that no name is taken for a marker. Without "<", none can end its element.
     return Template(_read("page.html")).substitute(
@@ -122,7 +109,7 @@ def _filled(title: str, replay: dict[str, Any]) -> str:
         policy=f"default-src 'none'; style-src {_allowed(style)}; script-src {_allowed(script)}",
         style=style,
         script=script,
-        replay=json.dumps(replay, separators=(",", ":")).replace("<", r"\u003c"),
+        replay=json.dumps(recording, separators=(",", ":")).replace("<", r"\u003c"),
     )
 
 

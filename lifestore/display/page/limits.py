@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from math import ceil
 
+from lifestore.display.replay import longer_step
 from lifestore.errors import Advice, Keyword, LimitError
 
 # Nearly three hours at 10 frames a second.
@@ -13,13 +14,6 @@ MAX_BYTES = 100_000_000
 MAX_POPULATION = 10_000_000
 # Over all frames. It is known before any is packed, so a hopeless job is refused at once.
 MAX_CELLS = 500_000_000
-
-
-def check_frames(numbers: range) -> None:
-    if len(numbers) > MAX_FRAMES:
-        cause = f"{len(numbers):,} frames are past the limit of {MAX_FRAMES:,} for a page."
-        step = -(-(numbers[-1] - numbers[0] + 1) // MAX_FRAMES)
-        raise LimitError(cause, _advice(step))
 
 
 def checked_populations(populations: Iterable[int], numbers: range) -> list[int]:
@@ -36,7 +30,7 @@ def checked_populations(populations: Iterable[int], numbers: range) -> list[int]
         if cells > MAX_CELLS:
             raise LimitError(
                 f"These frames are past the limit of {MAX_CELLS:,} live cells in all for a page.",
-                _advice(ceil(numbers.step * cells / MAX_CELLS * len(numbers) / len(checked))),
+                longer_step(ceil(numbers.step * cells / MAX_CELLS * len(numbers) / len(checked))),
             )
     return checked
 
@@ -46,10 +40,5 @@ def check_bytes(size: int, share_done: float, numbers: range) -> None:
         # Twice the plain estimate, since frames that are further apart have less in common.
         raise LimitError(
             f"The page would be past the limit of {MAX_BYTES // 10**6:,} MB.",
-            _advice(ceil(2 * numbers.step / share_done)),
+            longer_step(ceil(2 * numbers.step / share_done)),
         )
-
-
-def _advice(step: int) -> Advice:
-    sentence = "Use {} or more, or a shorter range with a smaller {}."
-    return Advice(sentence, Keyword("step", step), Keyword("region"))

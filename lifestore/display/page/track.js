@@ -1,4 +1,4 @@
-// One world's recorded frames. tracks.py packs them, and describes how.
+// One world's recorded frames. packed_frames.py packs them, and describes how.
 // Cells are a flat array of x, y, x, y... in reading order, as doubles, since they reach 10^11.
 
 const NO_CELLS = new Float64Array();

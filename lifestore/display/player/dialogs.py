@@ -34,7 +34,7 @@ _DRAWING = [
 ]
 
 
-class _Line(Input):
+class _AnswerField(Input):
     """Takes a paste of several lines as the whole reply, where `Input` would keep the first."""
 
     def on_paste(self, event: events.Paste) -> None:
@@ -66,7 +66,7 @@ class _Question(_Dialog):
     ) -> None:
         super().__init__()
         self._prompt, self._answer, self._choices = prompt, answer, list(choices)
-        self._input = _Line(value, suggester=SuggestFromList(self._choices), compact=True)
+        self._input = _AnswerField(value, suggester=SuggestFromList(self._choices), compact=True)
         self._remark = Static("\nenter: go on   esc: cancel", markup=False)
 
     def compose(self) -> ComposeResult:

@@ -4,14 +4,12 @@ import asyncio
 import signal
 import sys
 from contextlib import ExitStack
-from importlib import import_module
 
 from lifestore.display.player.app import Player
 from lifestore.display.player.playhead import Playhead
-from lifestore.display.replays import DEFAULT_FPS, Replay, check_fps
-from lifestore.engine import Area, Region
+from lifestore.display.replay import DEFAULT_FPS, Replay
+from lifestore.engine import Area
 from lifestore.engine.checks import check_type
-from lifestore.engine.grid import region_in
 from lifestore.errors import LifeError
 from lifestore.worlds.store import Store
 from lifestore.worlds.world import World
@@ -36,24 +34,19 @@ def play(
     check_type(store, Store, "The player needs a Store first")
     check_type(world, World, "The player shows a World")
     check_type(generations, range | None, "The generations to play are a range")
-    check_fps(fps)
-    if against is not None:
-        generations = generations or world.shared_generations(against)
-    part = None if region is None else region_in(world[0].grid, region)
+    span = (generations[0], generations[-1], generations.step) if generations else ()
+    replay = Replay.of(world, *span, against=against, region=region, fps=fps)
     if _in_notebook():
-        _show_page(world, generations or world.generations(), against, part, fps)
+        _show_page(replay)
         return world
     if _in_event_loop() or not (sys.stdin.isatty() and sys.stdout.isatty()):
         raise LifeError(
             "The player needs a terminal to itself, so it cannot run in a pipe or an event loop. "
             "save_replay(world, 'run.html') writes a page that plays anywhere."
         )
-    live = generations is None
-    with (
-        Playhead(world, generations or world.generations(), live, against) as head,
-        ExitStack() as handlers,
-    ):
-        player = Player(store, head, fps, part)
+    live = generations is None and against is None
+    with Playhead(world, replay.numbers, live, against) as head, ExitStack() as handlers:
+        player = Player(store, head, fps, replay.region)
         # Closing the terminal counts as quitting.
         for ending in {"SIGHUP", "SIGTERM"} & set(signal.Signals.__members__):
             number = signal.Signals[ending]
@@ -72,14 +65,12 @@ def _in_notebook() -> bool:
     return hasattr(ipython and ipython.get_ipython(), "kernel")
 
 
-def _show_page(
-    world: World, numbers: range, against: World | None, region: Region | None, fps: float
-) -> None:
-    from lifestore.display.page.document import framed
+def _show_page(replay: Replay) -> None:
+    from IPython.display import display  # type: ignore[import-not-found, unused-ignore]
 
-    numbers = world.generations(numbers[0], numbers[-1], numbers.step)
-    html = framed(Replay(world, numbers, against, region, fps).page())
-    import_module("IPython.display").display({"text/html": html}, raw=True)
+    from lifestore.display.page.document import framed, page
+
+    display({"text/html": framed(page(replay))}, raw=True)
 
 
 def _in_event_loop() -> bool:

@@ -1,0 +1,68 @@
+"""`life census`: the objects that a pattern leaves behind."""
+
+from lifestore.analysis import census as censuses
+from lifestore.analysis.census import Tally
+from lifestore.analysis.fate import Fate, Kind
+from lifestore.cli import options as o
+from lifestore.cli.fate_options import grid_and_fate
+from lifestore.cli.output import counted, one_in, print_json, print_table, say, terminal
+from lifestore.engine import CONWAY
+from lifestore.grids.grid import Grid
+
+
+@o.with_options(subject=grid_and_fate)
+def command(*, subject: tuple[Grid, Fate[Grid]], as_json: o.Json = False) -> None:
+    """Count the objects that a pattern leaves once it has settled.
+
+    It takes a world, or cells from --pattern, --file or --text.
+
+    life census
+    life census --pattern acorn
+    life census soup --json
+    """
+    _, its_fate = subject
+    found = censuses.of_fate(its_fate)
+    if found.lifespan is None:
+        how = "grows steadily" if its_fate.kind is Kind.GROWS else "has not settled yet"
+        further = " --steps looks further." * (its_fate.kind is Kind.UNKNOWN)
+        say(f"It {how}, so this counts generation {its_fate.generation:,}.{further}")
+    if as_json:
+        objects = list(map(_tally_json, found.objects))
+        print_json({"lifespan": found.lifespan, "objects": objects})
+        return
+    total = counted(sum(tally.count for tally in found.objects), "object")
+    print(total if found.lifespan is None else f"Settled at generation {found.lifespan:,}: {total}")
+    if console := terminal():
+        from lifestore.display.terminal import print_gallery
+
+        print()
+        print_gallery(console, [_exhibit(tally) for tally in found.objects])
+    elif found.objects:
+        rows = [
+            [f"{t.count:,}", t.name or t.label * (not t.apgcode), t.apgcode or "", _rarity(t)]
+            for t in found.objects
+        ]
+        print_table(rows, right=(0,))
+
+
+def _tally_json(tally: Tally[Grid]) -> dict[str, object]:
+    known = {"apgcode": tally.apgcode, "name": tally.name, "count": tally.count}
+    motion = {"period": tally.period, "dx": tally.dx, "dy": tally.dy}
+    return {**known, **motion} if tally.period and not tally.apgcode else {**known}
+
+
+def _rarity(tally: Tally[Grid]) -> str:
+    if tally.one_in is None:
+        return "rare" if tally.apgcode and tally.example.rule == CONWAY else ""
+    return one_in(tally.one_in)
+
+
+def _exhibit(tally: Tally[Grid]) -> tuple[str, str, Grid]:
+    about = ", ".join(
+        filter(None, [_rarity(tally), tally.apgcode if tally.label != tally.apgcode else ""])
+    )
+    return (
+        f"{tally.count:,} \N{MULTIPLICATION SIGN} {tally.label}",
+        about,
+        tally.example,
+    )

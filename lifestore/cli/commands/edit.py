@@ -1,0 +1,41 @@
+"""`life edit`: cells changed by hand, as a new generation."""
+
+from typing import Annotated
+
+from typer import Option
+
+from lifestore.cli import options as o
+from lifestore.cli.edit_options import EditKeywords, change_options, changes_in_words
+from lifestore.cli.output import confirm, standing
+from lifestore.errors import UsageError
+from lifestore.worlds.store import Store
+
+
+@o.with_options(changes=change_options)
+def command(
+    name: o.Name = None,
+    *,
+    changes: EditKeywords,
+    step: Annotated[
+        bool, Option("--step", help="Step first and then edit, so that the world keeps its clock.")
+    ] = False,
+    as_json: o.Json = False,
+    db: o.Db = None,
+) -> None:
+    """Change cells by hand, as a new generation.
+
+    life edit --set 3,4 --clear 5,5
+    life edit --step --stamp "eater at=31,17"
+    life edit --clear 0,0,8x8 --text oo/oo --at 3,3
+    life edit --restore 10
+    """
+    with Store(db) as store:
+        if not (keywords := changes(store)).keys() - {"at"}:
+            raise UsageError(
+                "Say what to change: --set, --clear, --toggle, --stamp, --pattern, --file, --text "
+                "or --restore."
+            )
+        world = store.world(name)
+        info = world.edit(step=step, **keywords)
+        changed = changes_in_words(world, info.generation)
+    confirm(f"Edited {info.name!r}: {changed}, {standing(info)}.", info, as_json)

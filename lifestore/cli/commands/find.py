@@ -1,0 +1,57 @@
+"""`life find`: when and where a pattern appears."""
+
+from itertools import chain
+from typing import Annotated
+
+from typer import Argument, Context, Exit, Option
+
+from lifestore.cli import options as o
+from lifestore.cli.output import print_json, say
+from lifestore.cli.pattern_arguments import pattern_meant
+from lifestore.cli.progress import reading_history
+from lifestore.cli.world_arguments import named_world
+from lifestore.worlds.store import Store
+
+
+def command(
+    context: Context,
+    what: Annotated[
+        str,
+        Argument(metavar="WHAT", help="A pattern's name, an apgcode, a file, WORLD@GEN or text."),
+    ],
+    name: o.Name = None,
+    first: o.First = 0,
+    last: o.Last = None,
+    region: o.RegionOption = None,
+    every: Annotated[
+        bool, Option("--all", help="List the matches in every generation, and not just the first.")
+    ] = False,
+    as_json: o.Json = False,
+    db: o.Db = None,
+) -> None:
+    """Say when and where a pattern first appears.
+
+    It may be in any orientation and phase. The exit code is 1 if it is nowhere.
+
+    life find glider
+    life find xs4_33 soup --from 500 --all
+    life find oo/oo --region 0,0,40x20
+    """
+    o.fail_with_2(context)
+    with Store(db) as store:
+        pattern, world = pattern_meant(store, what), named_world(store, name)
+        numbers = world.generations(first, last)
+        with reading_history(numbers) as progress:
+            search = world.find_all if every else world.find
+            matches = iter(
+                search(pattern, numbers[0], numbers[-1], region=region, progress=progress)
+            )
+            earliest = next(matches, None)
+            for match in chain([earliest], matches) if earliest else ():
+                if as_json:
+                    print_json(match._asdict())
+                else:
+                    print(f"generation {match.generation:,} at {match.x},{match.y}")
+    if earliest is None:
+        say(f"It is nowhere in generations {numbers[0]:,} to {numbers[-1]:,}.")
+        raise Exit(1)

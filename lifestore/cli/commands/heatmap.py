@@ -1,0 +1,74 @@
+"""`life heatmap`: where life has been."""
+
+import sys
+from typing import Annotated
+
+import numpy as np
+from typer import Option
+
+from lifestore.cli import options as o
+from lifestore.cli.output import say, terminal
+from lifestore.cli.progress import reading_history, waiting
+from lifestore.cli.world_arguments import named_world
+from lifestore.display.export import check_cell
+from lifestore.errors import UsageError
+from lifestore.formats.files import ending_of, replacing
+from lifestore.queries.heatmap import Counted
+from lifestore.worlds.store import Store
+
+
+def command(
+    name: o.Name = None,
+    first: o.First = 0,
+    last: o.Last = None,
+    count: Annotated[
+        Counted,
+        Option(
+            case_sensitive=False,
+            metavar="KIND",
+            help="alive counts the generations in which a cell lived, and is the default. changes "
+            "counts those in which it changed.",
+        ),
+    ] = Counted.ALIVE,
+    region: o.RegionOption = None,
+    output: Annotated[
+        str | None, Option("--output", "-o", metavar="FILE", help="Write a .png or a .npy.")
+    ] = None,
+    cell: o.CellPixels = None,
+    db: o.Db = None,
+) -> None:
+    """Show where life has been, as a heat map.
+
+    life heatmap
+    life heatmap soup --count changes -o soup.png
+    """
+    from lifestore.display import heatmaps
+
+    check_cell(cell, ending := ending_of(output or ""))
+    if output and ending not in ("png", "npy"):
+        raise UsageError("A heat map is written to a file that ends in .png or .npy.")
+    with Store(db) as store:
+        world = named_world(store, name)
+        numbers, title = world.generations(first, last), world.name
+        with waiting("Finding where life has been"):
+            frame = region or world.heatmap_frame(numbers[0], numbers[-1])
+        with reading_history(numbers) as progress:
+            counts = world.heatmap(
+                numbers[0], numbers[-1], count=count, region=frame, progress=progress
+            )
+    what = "Generations alive" if count is Counted.ALIVE else "Changes"
+    caption = f"{what}, {numbers[0]:,} to {numbers[-1]:,}, in {frame.size} at {frame.corner}"
+    if output:
+        with replacing(output) as stream:
+            if ending == "png":
+                heatmaps.write_png(stream, counts, caption, cell)
+            else:
+                np.save(stream, counts)
+        say(f"Wrote {output}. {caption}.")
+    elif console := terminal():
+        console.print(f"{title}: {caption}", style="bold")
+        if (block := heatmaps.print_heatmap(console, counts, frame)) > 1:
+            console.print(f"Each square is the most of {block}x{block} cells.", style="dim")
+    else:
+        say(f"{caption}.")
+        np.savetxt(sys.stdout, counts, "%d")

@@ -1,0 +1,103 @@
+"""`life interactive`: boards typed in at a prompt, one generation at a time."""
+
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from typing import Annotated, TypeVar
+
+from typer import Option
+
+from lifestore.cli import options as o
+from lifestore.cli.generation_output import print_generation
+from lifestore.cli.output import counted, say
+from lifestore.engine import Edges
+from lifestore.errors import InputError
+from lifestore.formats.parsing import parse_pattern
+from lifestore.formats.picture import MAX_PICTURE_CELLS
+from lifestore.worlds.store import Store
+
+Answer = TypeVar("Answer")
+
+_CHOICES = {"n": "next", "b": "board", "q": "quit"}
+
+
+_EDGES = "What lies past the border: dead, which is the default, or wrap or open."
+
+
+def command(
+    edges: Annotated[Edges, Option(case_sensitive=False, metavar="KIND", help=_EDGES)] = Edges.DEAD,
+    db: o.Db = None,
+) -> None:
+    """Type a board row by row, and step it.
+
+    Every board is kept as a world.
+
+    life interactive
+    life interactive --edges wrap
+    """
+    say(f"Boards have {edges} edges. Type o for a live cell and . for a dead one, or q to quit.")
+    with Store(db) as store, suppress(EOFError):
+        store.names()  # A store that cannot be opened should fail before all the typing.
+        choice = "b"
+        while choice != "q":
+            if choice == "b":
+                world = store.create(None, parse_pattern(_board()), edges=edges)
+                say(f"This board is kept as {world.name!r}.")
+            else:
+                world.evolve()
+            print_generation(world.latest, None)
+            choice = _ask(
+                "Enter or n for the next generation, b for another board, q when done", _choice
+            )
+
+
+def _board() -> str:
+    height = _ask("How many rows", _count)
+    width = _ask("How many columns", _count)
+    rows: list[str] = []
+    for number in range(1, height + 1):
+        if rows:
+            print("The board so far:", *rows, sep="\n")
+        rows.append(_ask(f"Row {number} of {height}", partial(_row, width)))
+    return "\n".join(rows)
+
+
+def _ask(question: str, understand: Callable[[str], Answer]) -> Answer:
+    while True:
+        say(f"{question}: ", end="")
+        line = sys.stdin.readline()
+        if not (line and sys.stdin.isatty()):
+            say(line.strip())  # The echo that a terminal would have given.
+        if not line or line.strip().lower() in ("q", "quit"):
+            raise EOFError
+        try:
+            return understand(line.strip().lower())
+        except InputError as error:
+            say(str(error))
+
+
+def _count(reply: str) -> int:
+    if not (reply.isdecimal() and len(reply) < 20 and int(reply) > 0):
+        raise InputError(f"{reply!r} is not a positive whole number. Type one such as 5.")
+    if int(reply) > MAX_PICTURE_CELLS:
+        raise InputError(f"That is too large: a board holds {MAX_PICTURE_CELLS:,} cells at most.")
+    return int(reply)
+
+
+def _row(width: int, reply: str) -> str:
+    row = "".join(reply.split())
+    if stray := row.replace("o", "").replace(".", ""):
+        raise InputError(f"The symbol {stray[0]!r} is not a cell. Use only o and . in a row.")
+    if len(row) != width:
+        raise InputError(
+            f"That row's length is {len(row)}, but the board has {counted(width, 'column')}."
+        )
+    return row
+
+
+def _choice(reply: str) -> str:
+    reply = {"": "n", "done": "q", "another": "b"}.get(reply, reply)
+    if not _CHOICES.get(reply[0], "").startswith(reply):
+        raise InputError(f"{reply!r} is not one of n, b and q.")
+    return reply[0]

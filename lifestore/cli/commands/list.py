@@ -1,0 +1,93 @@
+"""`life list`: the worlds and surveys of a store."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+from lifestore.cli import options as o
+from lifestore.cli.output import (
+    counted,
+    info_json,
+    print_json,
+    print_table,
+    short_rule,
+    size_in_words,
+)
+from lifestore.errors import DamageError, NotFoundError
+from lifestore.queries.info import Info
+from lifestore.worlds.store import Store
+
+if TYPE_CHECKING:
+    from lifestore.surveys.survey import Survey
+
+
+_DEEPEST_INDENT = 8
+
+
+def command(as_json: o.Json = False, db: o.Db = None) -> None:
+    """List the worlds and surveys, and say where the store is.
+
+    life list
+    life list --json
+    """
+    with Store(db) as store:
+        worlds, current, damage = [], None, []
+        for world in store:
+            try:
+                with suppress(NotFoundError):  # It was removed a moment ago.
+                    worlds.append(world.info())
+            except DamageError as error:
+                damage.append(error)
+        with suppress(NotFoundError):
+            current = store.world().name
+        surveys = []
+        try:
+            surveys = [] if as_json else store.surveys()
+        except DamageError as error:
+            damage.append(error)
+    if as_json:
+        print_json([info_json(world) for world in worlds])
+    elif not (worlds or damage):
+        print(f"No worlds in {store.path} yet. Make one with `life new`.")
+    else:
+        header = ["", "name", "size", "edges", "rule", "generation", "population", "fate"]
+        print_table(
+            [header, *(_list_row(world, depth, current) for world, depth in _family_order(worlds))],
+            right=(5, 6),
+        )
+        print(f"{counted(len(worlds), 'world')} in {store.path}")
+    if surveys:
+        _print_surveys(surveys)
+    if damage:
+        raise damage[0]
+
+
+def _print_surveys(surveys: list["Survey"]) -> None:
+    from lifestore.cli.survey_report import listing_row
+
+    print()
+    header = ["", "survey", "size", "edges", "rule", "soups"]
+    print_table([header, *(["", *listing_row(survey)] for survey in surveys)], right=(5,))
+
+
+def _family_order(worlds: list[Info]) -> Iterator[tuple[Info, int]]:
+    """Each world with its depth, and its forks after it."""
+    names, forks = {world.name for world in worlds}, defaultdict(list)
+    for world in reversed(worlds):
+        parent = world.forked_from[0] if world.forked_from else None
+        forks[parent if parent in names else None].append(world)
+    pending = [(world, 0) for world in forks[None]]
+    while pending:
+        world, depth = pending.pop()
+        yield world, depth
+        pending += [(fork, depth + 1) for fork in forks[world.name]]
+
+
+def _list_row(world: Info, depth: int, current: str | None) -> list[str]:
+    mark, fate = "*" * (world.name == current), "" if world.lifespan is None else world.fate
+    figures = f"{world.generation:,}", f"{world.population:,}"
+    name = world.name
+    if depth and world.forked_from:
+        name = f"{'  ' * min(depth - 1, _DEEPEST_INDENT)}└ {name} @{world.forked_from[1]}"
+    return [mark, name, size_in_words(world), world.edges, short_rule(world.rule), *figures, fate]

@@ -1,0 +1,33 @@
+"""`life play`: a world running live, full screen."""
+
+from lifestore.cli import options as o
+from lifestore.cli.output import can_run_player, confirm, standing
+from lifestore.cli.progress import naming_last_generation
+from lifestore.display.replay import DEFAULT_FPS
+from lifestore.errors import LifeError
+from lifestore.worlds.store import Store
+
+
+def command(
+    name: o.Name = None,
+    fps: o.Fps = DEFAULT_FPS,
+    region: o.RegionOption = None,
+    as_json: o.Json = False,
+    db: o.Db = None,
+) -> None:
+    """Run a world full screen, and draw on it.
+
+    All that you see is recorded, so you can go back in time. Press ? for the keys.
+
+    life play
+    life play soup --fps 30
+    """
+    with Store(db) as store:
+        world = store.world(name)
+        if not can_run_player():
+            raise LifeError("The player needs a terminal. Use `life evolve`, then `life replay`.")
+        from lifestore.display.player.play import play
+
+        with naming_last_generation(world):
+            info = play(store, world, fps=fps, region=region).info()
+    confirm(f"{info.name!r} is at {standing(info)}.", info, as_json)

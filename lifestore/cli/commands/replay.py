@@ -1,0 +1,97 @@
+"""`life replay`: a world's history in motion."""
+
+from typing import Annotated
+
+from typer import Option
+
+from lifestore.cli import options as o
+from lifestore.cli.diff_output import print_difference
+from lifestore.cli.file_arguments import output_file
+from lifestore.cli.generation_output import print_generation
+from lifestore.cli.output import can_run_player, counted, say
+from lifestore.cli.progress import progress_bar
+from lifestore.cli.world_arguments import world_at
+from lifestore.display.export import Format, check_cell, save
+from lifestore.display.focus import out_of_view
+from lifestore.display.replay import DEFAULT_FPS, Replay
+from lifestore.display.replay_files import save_replay
+from lifestore.errors import at_most_one
+from lifestore.formats.files import ending_of
+from lifestore.worlds.store import Store
+
+
+def command(
+    name: Annotated[
+        str | None,
+        o.world_argument(
+            "NAME[@GEN]", "The world, and where to start. By default the current one."
+        ),
+    ] = None,
+    first: o.First = None,
+    last: o.Last = None,
+    step: Annotated[
+        int, o.number(least=1, help="Generations from one frame to the next. By default 1.")
+    ] = 1,
+    fps: o.Fps = DEFAULT_FPS,
+    region: o.RegionOption = None,
+    output: Annotated[
+        str | None,
+        Option("--output", "-o", metavar="FILE", help="Write a .gif, an .html page or a .npy."),
+    ] = None,
+    cell: o.CellPixels = None,
+    against: Annotated[
+        str | None, Option(metavar="WORLD", help="Show how another world differs from this one.")
+    ] = None,
+    no_animate: Annotated[
+        bool,
+        Option("--no-animate", help="Print the frames one after another, in place of the player."),
+    ] = False,
+    as_json: o.Json = False,
+    db: o.Db = None,
+) -> None:
+    """Watch a world's history, or write it as a GIF or a web page.
+
+    life replay
+    life replay gun@100 --to 200 --fps 30
+    life replay gun --to 120 -o gun.gif
+    life replay gun -o gun.html
+    life replay gun --against broken
+    """
+    output, no_animate = (None, True) if output == "-" else (output, no_animate)
+    at_most_one(output=output, json=as_json)
+    check_cell(cell, ending_of(output or ""))
+    with Store(db) as store:
+        world, first = world_at(store, name, first, "--from")
+        other = None if against is None else store.world(against)
+        asked = Replay.of(world, first or 0, last, step, against=other, region=None, fps=fps)
+        numbers, frames = asked.numbers, asked.first_last_step
+        if output:
+            with progress_bar("Writing frames", len(numbers)) as progress:
+                save_replay(
+                    world,
+                    output,
+                    *frames,
+                    against=other,
+                    region=region,
+                    fps=fps,
+                    cell=cell,
+                    progress=progress,
+                )
+            say(f"Wrote {counted(len(numbers), 'frame')} of {world.name!r} to {output}.")
+            is_focused = region is None and ending_of(output) == "gif"
+            if is_focused and (line := out_of_view(world[numbers[0]], world[numbers[-1]])):
+                say(line)
+        elif can_run_player() and not (no_animate or as_json):
+            from lifestore.display.player.play import play
+
+            play(store, world, numbers, against=other, fps=fps, region=region)
+        elif other:
+            for pair in zip(world.replay(*frames), other.replay(*frames), strict=True):
+                print_difference(*pair, region, as_json)
+        else:
+            for generation in world.replay(*frames):
+                if as_json:
+                    save(generation, output_file(None), Format.JSON, region)
+                else:
+                    print_generation(generation, region)
+                    print()

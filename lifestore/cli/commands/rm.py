@@ -1,0 +1,62 @@
+"""`life rm`: removing worlds and surveys."""
+
+import sys
+from typing import Annotated
+
+from typer import Exit, Option
+
+from lifestore.cli import options as o
+from lifestore.cli.output import bytes_text, info_json, print_json, say
+from lifestore.errors import DamageError, LifeError
+from lifestore.text import listed
+from lifestore.worlds.store import Store
+
+
+def command(
+    names: Annotated[list[str], o.world_argument("NAME...", "The worlds or surveys.")],
+    forks: Annotated[bool, Option("--forks", help="Remove their forks too.")] = False,
+    yes: Annotated[bool, Option("--yes", "-y", help="Do not ask first.")] = False,
+    as_json: o.Json = False,
+    db: o.Db = None,
+) -> None:
+    """Remove worlds or surveys for good, and free their space.
+
+    life rm soup
+    life rm gun soup --forks --yes
+    """
+    doomed = ""
+    last_words: list[object] = []
+
+    def confirm(all_names: list[str]) -> bool:
+        nonlocal doomed
+        doomed = listed([repr(name) for name in all_names])
+        last_words.extend(_last_words(store, name) for name in all_names if as_json)
+        return yes or _agrees(doomed, "its" if len(all_names) == 1 else "their")
+
+    with Store(db) as store:
+        before = store.path.stat().st_size if store.path.exists() else 0
+        if not store.remove(*names, forks=forks, confirm=confirm):
+            say(f"Kept {doomed}.")
+            raise Exit(1)
+    freed = before - store.path.stat().st_size
+    say(f"Removed {doomed}" + (f", which freed {bytes_text(freed)}." if freed > 0 else "."))
+    for words in last_words:
+        print_json(words)
+
+
+def _last_words(store: Store, name: str) -> object:
+    if name in store:
+        return info_json(store[name].info())
+    from lifestore.cli.survey_report import heading_json
+
+    try:
+        return heading_json(store.survey(name))
+    except DamageError:
+        return {"name": name}
+
+
+def _agrees(doomed: str, whose: str) -> bool:
+    if not sys.stdin.isatty():
+        raise LifeError(f"Nobody is at the terminal to ask. To remove {doomed}, add --yes.")
+    say(f"Remove {doomed}, with all {whose} history, for good? [y/N] ", end="")
+    return sys.stdin.readline().strip().lower() in ("y", "yes")

@@ -1,0 +1,55 @@
+"""`life show`: one generation, on the terminal or in a file."""
+
+from typing import Annotated
+
+from typer import Option
+
+from lifestore.cli import options as o
+from lifestore.cli.file_arguments import names_file, output_file
+from lifestore.cli.generation_output import output_format, print_generation
+from lifestore.cli.output import say
+from lifestore.cli.world_arguments import generation_of, world_at
+from lifestore.display.export import Format, caveat, check_cell, save
+from lifestore.display.focus import out_of_view
+from lifestore.worlds.store import Store
+
+
+def command(
+    name: o.NameAt = None,
+    generation: o.Gen = None,
+    region: o.RegionOption = None,
+    chosen: Annotated[
+        Format | None,
+        Option(
+            "--format",
+            case_sensitive=False,
+            metavar="FORMAT",
+            help="text, rle, cells, json or png. By default it follows from the ending of FILE.",
+        ),
+    ] = None,
+    output: o.OutputFile = None,
+    cell: o.CellPixels = None,
+    as_json: o.Json = False,
+    db: o.Db = None,
+) -> None:
+    """Draw one generation, or write it to a file.
+
+    life show --gen 3
+    life show gun@300 --region 0,0,40x20
+    life show gun -o gun.rle
+    life show gun -o gun.png
+    """
+    format = output_format(chosen, as_json, output)
+    check_cell(cell, format)
+    with Store(db) as store:
+        shown = generation_of(*world_at(store, name, generation))
+    if format is None:
+        print_generation(shown, region)
+        return
+    save(shown, output_file(output), format, region, cell=cell)
+    if names_file(output):
+        say(f"Wrote generation {shown.number:,} of {shown.world!r} to {output}.")
+    if format is Format.PNG and not region and (line := out_of_view(shown)):
+        say(line)
+    if notice := caveat(shown.grid, format, region):
+        say(notice)

@@ -1,0 +1,82 @@
+"""`life stats`: population, births and deaths over time."""
+
+import sys
+from itertools import islice
+from typing import Annotated
+
+from typer import Option
+
+from lifestore.cli import options as o
+from lifestore.cli.output import counted, print_table, say, terminal
+from lifestore.cli.progress import waiting
+from lifestore.cli.world_arguments import world_at
+from lifestore.engine import Region
+from lifestore.errors import at_most_one
+from lifestore.worlds.store import Store
+from lifestore.worlds.world import World
+
+# Off a terminal, a longer range of figures gets only its summary.
+_LONGEST_TABLE = 10_000
+_COLUMNS = "generation", "population", "births", "deaths"
+_JSON_FIGURES = '{"generation": %d, "population": %d, "births": %d, "deaths": %d, "edited": %s}\n'
+
+
+def command(
+    name: Annotated[
+        str | None,
+        o.world_argument("NAME[@GEN]", "The world, and where to stop. By default the current one."),
+    ] = None,
+    first: o.First = 0,
+    last: o.Last = None,
+    step: Annotated[int, o.number(least=1, help="Only every Nth generation. By default all.")] = 1,
+    region: o.RegionOption = None,
+    csv: Annotated[
+        bool, Option("--csv", help="Print each generation's population, births and deaths as CSV.")
+    ] = False,
+    as_json: o.Json = False,
+    db: o.Db = None,
+) -> None:
+    """Chart a world's population over time.
+
+    life stats
+    life stats soup --to 1000 --csv > soup.csv
+    life stats far --step 65536 --csv
+    """
+    at_most_one(csv=csv, json=as_json)
+    with Store(db) as store:
+        world, last = world_at(store, name, last, "--to")
+        numbers = world.generations(first, last, step)
+        if not (csv or as_json):
+            _print_summary(world, numbers, region)
+            return
+        if csv:
+            print(*_COLUMNS, "edited", sep=",")
+        line = "%d,%d,%d,%d,%s\n" if csv else _JSON_FIGURES
+        figures, flags = world.stats(first, numbers[-1], step, region=region), ("false", "true")
+        while lines := [line % (*row[:4], flags[row.edited]) for row in islice(figures, 4096)]:
+            sys.stdout.write("".join(lines))
+
+
+def _print_summary(world: World, numbers: range, region: Region | None) -> None:
+    console, info = terminal(), world.info()
+    parts = 8 * console.width if console else 1
+    with waiting("Reading history"):
+        summary = world.summary(numbers[0], numbers[-1], parts, step=numbers.step, region=region)
+    sampled = f", from {counted(summary.samples, 'sample')}" if summary.samples else ""
+    if console:
+        from lifestore.display.terminal import print_chart
+
+        console.print(
+            f"{info.name}: population{f' of {region}' if region else ''} by generation{sampled}",
+            style="bold",
+        )
+        print_chart(console, summary)
+    elif len(numbers) <= _LONGEST_TABLE:
+        figures = world.stats(numbers[0], numbers[-1], numbers.step, region=region)
+        rows = [[*map(str, row[:4]), "edited" * row.edited] for row in figures]
+        print_table([[*_COLUMNS, ""], *rows], right=(0, 1, 2, 3))
+    else:
+        say(f"This sums up {len(numbers):,} generations. --csv and --json print each of them.")
+    for label, (population, number) in ("Minimum", summary.minimum), ("Maximum", summary.maximum):
+        print(f"{label}  {population:,} at generation {number:,}{sampled}")
+    print(f"Fate     {info.fate}")

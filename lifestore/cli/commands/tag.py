@@ -1,0 +1,48 @@
+"""`life tag`: a name for a generation."""
+
+from typing import Annotated
+
+from typer import Option
+
+from lifestore.cli import options as o
+from lifestore.cli.output import confirm
+from lifestore.cli.world_arguments import world_at
+from lifestore.errors import UsageError
+from lifestore.worlds.store import Store
+
+
+def command(
+    words: Annotated[
+        list[str],
+        o.world_argument(
+            "[NAME[@GEN]] LABEL",
+            "The label, for the current world's latest generation unless you name another.",
+        ),
+    ],
+    generation: o.Gen = None,
+    delete: Annotated[bool, Option("--delete", help="Take the label away.")] = False,
+    as_json: o.Json = False,
+    db: o.Db = None,
+) -> None:
+    """Give a generation a name.
+
+    The label then works wherever a generation's number does.
+
+    life tag peak
+    life tag gun@120 first-glider
+    life tag gun first-glider --delete
+    """
+    if len(words) > 2:
+        raise UsageError("Give a label, and before it at most one world and generation.")
+    *place, label = words
+    with Store(db) as store:
+        world, when = world_at(store, next(iter(place), None), generation)
+        number = world.number(label if delete else when)
+        if delete:
+            world.untag(label)
+        else:
+            world.tag(label, number)
+        done = "Took the tag {!r} from" if delete else "Put the tag {!r} on"
+        confirm(
+            f"{done.format(label)} generation {number:,} of {world.name!r}.", world.info(), as_json
+        )

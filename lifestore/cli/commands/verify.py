@@ -1,0 +1,62 @@
+"""`life verify`: finding and repairing damage."""
+
+from dataclasses import asdict
+from itertools import groupby
+from typing import Annotated
+
+from typer import Option
+
+from lifestore.cli import options as o
+from lifestore.cli.output import counted, print_json, say
+from lifestore.cli.progress import waiting
+from lifestore.errors import LifeError
+from lifestore.worlds.store import Store
+from lifestore.worlds.verifying import Verdict
+
+_MOST_RANGES = 10
+
+
+def command(
+    name: Annotated[
+        str | None, o.world_argument("NAME", "The world. By default all of them.")
+    ] = None,
+    repair: Annotated[
+        bool, Option("--repair", help="Rebuild whatever is damaged, where that can be done.")
+    ] = False,
+    as_json: o.Json = False,
+    db: o.Db = None,
+) -> None:
+    """Check the store for damage, and repair it.
+
+    It computes every stored generation again, and compares the two. Surveys are held to their
+    checksums.
+
+    life verify
+    life verify gun --repair
+    """
+    with Store(db) as store, waiting("Replaying history"):
+        verdicts = store.verify(name, repair=repair)
+    if as_json:
+        print_json([asdict(verdict) | {"sound": verdict.sound} for verdict in verdicts])
+    elif verdicts:
+        print(*(line for verdict in verdicts for line in _findings(verdict)), sep="\n")
+    else:
+        say(f"There are no worlds in {store.path}, and no damage.")
+    if unsound := [verdict for verdict in verdicts if not verdict.sound]:
+        places = ", ".join(repr(v.world) if v.world else "the file" for v in unsound)
+        curable = any(verdict.damaged and not verdict.repaired for verdict in unsound)
+        cure = " `life verify --repair` rebuilds snapshots from the events." if curable else ""
+        raise LifeError(f"Found damage in {places}.{cure}")
+
+
+def _findings(verdict: Verdict) -> list[str]:
+    lines = [verdict.problem] if verdict.problem else []
+    if verdict.damaged:
+        runs = groupby(enumerate(verdict.damaged), key=lambda pair: pair[1] - pair[0])
+        numbers = ([number for _, number in run] for _, run in runs)
+        ranges = [f"{run[0]} to {run[-1]}" if len(run) > 1 else str(run[0]) for run in numbers]
+        which = ", ".join(ranges[:_MOST_RANGES] + ["and more"] * (len(ranges) > _MOST_RANGES))
+        outcome = "repaired" if verdict.repaired else "damaged or missing"
+        lines.append(f"generation{'s' * (len(verdict.damaged) > 1)} {which} {outcome}")
+    lines = lines or [f"sound, {counted(verdict.snapshots, 'snapshot')} checked"]
+    return [f"{verdict.world}: {line}" if verdict.world else line for line in lines]

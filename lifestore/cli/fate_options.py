@@ -1,0 +1,48 @@
+"""The options that say whose fate to look at, which `identify` and `census` share."""
+
+from typing import Annotated
+
+from lifestore.analysis.fate import LOOK_AHEAD, Fate
+from lifestore.cli import options as o
+from lifestore.cli.pattern_arguments import pattern_from
+from lifestore.cli.progress import waiting
+from lifestore.cli.world_arguments import world_at
+from lifestore.engine import Edges
+from lifestore.engine.transforms import lifted
+from lifestore.errors import UsageError
+from lifestore.grids.grid import Grid
+from lifestore.worlds.store import Store
+
+_LookAhead = Annotated[
+    int, o.number("--steps", "-n", help="How many generations to look ahead. By default 100,000.")
+]
+
+
+def grid_and_fate(
+    name: o.NameAt = None,
+    generation: o.Gen = None,
+    pattern: o.PatternName = None,
+    file: o.PatternFile = None,
+    text: o.PatternText = None,
+    rule: o.RuleOption = None,
+    region: o.RegionOption = None,
+    steps: _LookAhead = LOOK_AHEAD,
+    alive: o.Alive = None,
+    read_as: o.ReadAsOption = None,
+    db: o.Db = None,
+) -> tuple[Grid, Fate[Grid]]:
+    """The grid that the options name, and its fate."""
+    given = pattern_from(pattern, file, text, alive, read_as)
+    if given and (name or generation is not None):
+        raise UsageError("Name a world, or give cells with --pattern, --file or --text, not both.")
+    if rule and not given:
+        raise UsageError("--rule is for --pattern, --file and --text. A world has its own.")
+    with Store(db) as store, waiting("Looking ahead"):
+        if given is None:
+            world, asked = world_at(store, name, generation)
+            grid = world[(number := world.number(asked))].grid
+            return lifted(grid, region), world.fate(number, steps, region=region)
+        # A picture's border is only where its writer stopped typing.
+        is_loose = given.stated.edges is None and ":" not in (rule or "")
+        grid = lifted(given.place(edges=Edges.OPEN if is_loose else None, rule=rule), region)
+        return grid, grid.fate(steps)

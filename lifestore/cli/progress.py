@@ -1,0 +1,98 @@
+"""What a long job says on stderr: how far it is and, if it is stopped, what is kept."""
+
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
+from threading import Timer
+from traceback import clear_frames
+from typing import TYPE_CHECKING
+
+from lifestore.cli.output import say
+from lifestore.errors import DiskFullError, LifeError
+from lifestore.worlds.world import World
+
+if TYPE_CHECKING:
+    pass
+
+
+_PATIENCE_SECONDS = 0.4
+
+
+@contextmanager
+def progress_bar(label: str, total: int | None) -> Iterator[Callable[..., None]]:
+    """A function to call with the work done, and a remark. Long work gets a bar."""
+    due, bar = time.monotonic() + _PATIENCE_SECONDS, None
+
+    def update(done: int, remark: str = "") -> None:
+        nonlocal bar
+        if bar is None and time.monotonic() > due and sys.stderr.isatty():
+            from rich import progress
+            from rich.console import Console
+
+            bar = progress.Progress(
+                progress.TextColumn(label),
+                progress.BarColumn(),
+                progress.TextColumn("{task.completed:,}" + (f" of {total:,}" if total else "")),
+                progress.TimeRemainingColumn(),
+                progress.TextColumn("{task.description}"),
+                console=Console(stderr=True),
+                transient=True,
+                redirect_stdout=sys.stdout.isatty(),  # Results then appear above the bar.
+            )
+            stack.enter_context(bar).add_task("", total=total)
+        if bar is not None:
+            bar.update(bar.task_ids[0], completed=done, description=remark)
+
+    with ExitStack() as stack:
+        yield update
+
+
+@contextmanager
+def reading_history(numbers: range) -> Iterator[Callable[[int], None]]:
+    with progress_bar("Reading history", numbers.stop - numbers.start) as update:
+        yield lambda generation: update(generation - numbers.start)
+
+
+@contextmanager
+def waiting(label: str) -> Iterator[None]:
+    """Long work of unknown length gets a spinner."""
+
+    def spin() -> None:
+        if sys.stderr.isatty():
+            from rich.console import Console
+
+            stack.enter_context(Console(stderr=True).status(label))
+
+    with ExitStack() as stack:
+        (timer := Timer(_PATIENCE_SECONDS, spin)).start()
+        try:
+            yield
+        finally:
+            timer.cancel()
+            timer.join()
+
+
+@contextmanager
+def saying_what_is_kept(kept: Callable[[BaseException], str | None]) -> Iterator[None]:
+    """Whatever stops a long run, add to its message how far it came."""
+    try:
+        yield
+    except (LifeError, MemoryError, KeyboardInterrupt) as error:
+        if isinstance(error, MemoryError):  # Let go of the run's grids, to have room to ask.
+            clear_frames(error.__traceback__)
+        with suppress(LifeError, MemoryError):
+            if note := kept(error):
+                error.add_note(note)
+                if isinstance(error, KeyboardInterrupt):
+                    say(f"Interrupted. {note}")
+        raise
+
+
+def naming_last_generation(world: World) -> AbstractContextManager[None]:
+    def kept(error: BaseException) -> str:
+        is_full = isinstance(error, DiskFullError)
+        advice = " Free some space, or store less with --every K." if is_full else ""
+        return f"{world.name!r} is kept up to generation {world.generation}.{advice}"
+
+    return saying_what_is_kept(kept)

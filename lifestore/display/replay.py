@@ -1,0 +1,67 @@
+"""The frames of a replay, which a file, a page and the player each show in their own way."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from numbers import Real
+from typing import SupportsIndex
+
+from lifestore.engine import Area, Region
+from lifestore.engine.grid import region_in
+from lifestore.errors import Advice, InputError, Keyword, LimitError
+from lifestore.grids.grid import Grid
+from lifestore.worlds.world import When, World
+
+DEFAULT_FPS = 10
+
+
+@dataclass(frozen=True)
+class Replay:
+    """A range of a world's generations to be watched, perhaps against another world's."""
+
+    world: World
+    numbers: range
+    against: World | None
+    region: Region | None
+    fps: float
+
+    @classmethod
+    def of(
+        cls,
+        world: World,
+        first: When = 0,
+        last: When | None = None,
+        step: SupportsIndex = 1,
+        *,
+        against: World | None,
+        region: Area | None,
+        fps: float,
+    ) -> "Replay":
+        if not (isinstance(fps, Real) and fps > 0):
+            raise InputError(f"The frames a second must be a number above 0, but got {fps!r}.")
+        if against is not None:
+            last = world.shared_generations(against, first, last)[-1]
+        numbers = world.generations(first, last, step)
+        part = None if region is None else region_in(world[numbers[0]].grid, region)
+        return cls(world, numbers, against, part, fps)
+
+    @property
+    def worlds(self) -> list[World]:
+        return [self.world] if self.against is None else [self.world, self.against]
+
+    @property
+    def first_last_step(self) -> tuple[int, int, int]:
+        return self.numbers[0], self.numbers[-1], self.numbers.step
+
+    def grids(self, world: World) -> Iterator[Grid]:
+        return (generation.grid for generation in world.replay(*self.first_last_step))
+
+    def check_length(self, most: int, medium: str, *, or_region: bool = False) -> None:
+        first, last, _ = self.first_last_step
+        if len(self.numbers) > most:
+            cause = f"{len(self.numbers):,} frames are past the limit of {most:,} for {medium}."
+            raise LimitError(cause, longer_step(-(-(last - first + 1) // most), or_region))
+
+
+def longer_step(step: int, or_region: bool = True) -> Advice:
+    sentence = "Use {} or more, or a shorter range" + (" with a smaller {}." if or_region else ".")
+    return Advice(sentence, Keyword("step", step), Keyword("region"))

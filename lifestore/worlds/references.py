@@ -1,0 +1,27 @@
+"""Generations as people type them: a number such as 1,000, a tag, or `WORLD@GEN`."""
+
+import re
+
+from lifestore.engine.limits import MAX_GENERATION
+from lifestore.errors import InputError
+from lifestore.history.names import NUMBER_LIKE
+
+Reference = tuple[str | None, int | str | None]
+"""A world's name, and a generation's number or tag. None stands for the current or the latest."""
+
+
+def parse_count(text: str, least: int = 0) -> int:
+    grouped = re.fullmatch(r"\+?\d{1,30}([,_]\d{3}){0,9}", text.strip())
+    value = int(grouped[0].replace(",", "")) if grouped else -1
+    if not least <= value <= MAX_GENERATION:
+        raise InputError(f"expected a whole number from {least} to 10^18, not {text}.")
+    return value
+
+
+def parse_generation(text: str) -> int | str:
+    return parse_count(text) if re.fullmatch(NUMBER_LIKE, text.strip()) else text
+
+
+def parse_reference(text: str) -> Reference:
+    name, _, generation = text.partition("@")
+    return name or None, parse_generation(generation)

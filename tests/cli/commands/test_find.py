@@ -1,0 +1,12 @@
+import pytest
+
+pytestmark = pytest.mark.usefixtures("guns")
+
+
+def test_find_exits_as_grep_does(life):
+    first, *later = life.json_lines("find glider gun --all")
+    assert life.json_lines("find glider gun") == [first]
+    assert later[-1]["generation"] == 200
+    assert "nowhere" in life("find pulsar gun", code=1).stderr
+    life("find glider nobody", code=2)
+    life("diff gun@0 nobody@0 --exit-code", code=2)

@@ -1,0 +1,33 @@
+import pytest
+
+
+def test_identify_prints_every_key_and_needs_no_store(life, db):
+    assert life.json("identify --text .o./..o/ooo") == {
+        "kind": "spaceship",
+        "period": 4,
+        "dx": 1,
+        "dy": 1,
+        "lifespan": 0,
+        "apgcode": "xq4_153",
+        "name": "Glider",
+        "heat": 4,
+        "volatility": None,
+    }
+    assert "c/4 diagonal" in life("identify -p xq4_153").stdout
+    assert life.json("identify -p acorn --steps 100")["kind"] == "unknown"
+    assert life.json("identify --text .o./..o/ooo --rule B2/S --steps 50")["name"] is None
+    assert not db.exists()
+
+
+def test_a_region_is_looked_at_by_itself(life):
+    life("new --size 30x20 --pattern beacon --at 1,1")
+    life("edit --pattern 'long boat' --at 20,10")
+    assert life.json("identify --region 15,5,15x15")["name"] == "Long boat"
+    assert life.json("census --region 0,0,9x9")["objects"][0]["name"] == "Beacon"
+
+
+@pytest.mark.parametrize(
+    "line", ["identify r -p block", "census --rule B2/S", "new --soup a -p tub"]
+)
+def test_options_that_do_not_go_together_are_refused(life, line):
+    life(line, code=2)
