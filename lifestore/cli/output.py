@@ -8,10 +8,7 @@ from textwrap import fill
 from typing import TYPE_CHECKING, Any
 
 from lifestore.engine import Rule
-from lifestore.errors import (
-    Call,
-    Keyword,
-)
+from lifestore.errors import Call, Keyword
 from lifestore.queries.info import Info
 from lifestore.text import CONTROL_CHARACTERS
 

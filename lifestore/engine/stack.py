@@ -58,7 +58,8 @@ class GridStack:
         return with_tiles(self.like, Tiles(self.keys[own], self.rows[own]))
 
     def __iter__(self) -> Iterator[Grid]:
-        return map(self.__getitem__, range(self.first, self.last + 1))
+        for start, stop in pairwise(self.cuts):
+            yield with_tiles(self.like, Tiles(self.keys[start:stop], self.rows[start:stop]))
 
     def between(self, first: int, last: int) -> "GridStack":
         cuts = self.cuts[first - self.first : last - self.first + 2]

@@ -60,7 +60,8 @@ class Grid(engine.Grid):
 def public(grid: engine.Grid, origin: Origin | None = None) -> Grid:
     """One of the engine's grids, as it is handed to users."""
     own = object.__new__(Grid)
-    own._size, own._edges, own._rule, own._tiles = grid.size, grid.edges, grid.rule, tiles_of(grid)
+    own._size, own._edges = grid._size, grid._edges
+    own._rule, own._tiles = grid._rule, grid._tiles
     if origin:
         own._origin = origin
     return own

@@ -58,4 +58,5 @@ def replay(reader: Reader, world: str, numbers: range) -> Iterator[Generation]:
         yield read_generation(reader, world, start)
         for stretch in stretches_after(reader, start, stop):
             rows = zip(count(stretch.grids.first), stretch.grids, stretch.births, stretch.deaths)
-            yield from (generation_from(reader, world, *row) for row in rows)
+            for number, grid, births, deaths in rows:
+                yield generation_from(reader, world, number, grid, births, deaths)

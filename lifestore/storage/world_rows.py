@@ -1,6 +1,7 @@
 """One world's rows: its events and snapshots, checked as they are read."""
 
 import time
+from collections import deque
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
@@ -16,6 +17,7 @@ from sqlalchemy import (
     delete,
     func,
     insert,
+    or_,
     select,
     text,
     update,
@@ -50,6 +52,10 @@ _COVERING_EVENT = (
     _EVENTS.where(events.c.generation >= bindparam("generation"))
     .order_by(events.c.generation, events.c.number)
     .limit(1)
+)
+_FIRST_ENDING = _COVERING_EVENT.where(
+    or_(*(events.c.kind == kind for kind in event_rows.ENDINGS)),
+    events.c.since == bindparam("generation"),
 )
 _IN_RANGE = (snapshots.c.world_id == bindparam("world")) & snapshots.c.generation.between(
     bindparam("first"), bindparam("last")
@@ -118,7 +124,7 @@ class WorldRows:
 
     def __init__(self, database: Database, world_id: int) -> None:
         self.database, self.id = database, world_id
-        self._recent: Entry | None = None
+        self._recent: deque[Entry] = deque(maxlen=4)
 
     def _all(self, query: Executable, **values: object) -> Sequence[Any]:
         return self.database.all(query, world=self.id, **values)
@@ -142,7 +148,7 @@ class WorldRows:
         """The latest entry."""
         for row in self._all(_TIP):
             if row.checksum == row.head and (entry := entry_of(row._mapping)):
-                self._recent = entry
+                self._recent.appendleft(entry)
                 return entry
         raise self._lost("its latest event")
 
@@ -154,11 +160,13 @@ class WorldRows:
 
     def covering(self, generation: int) -> Entry:
         """The entry that accounts for a generation that the world has reached."""
-        entry = self._recent
+        for known in tuple(self._recent):  # Another thread may add to them.
+            if known.first <= generation <= known.generation:
+                return known
+        entry = self._entry(_COVERING_EVENT, generation=generation)
         if not (entry and entry.first <= generation <= entry.generation):
-            self._recent = entry = self._entry(_COVERING_EVENT, generation=generation)
-            if not (entry and entry.first <= generation <= entry.generation):
-                raise self._lost(f"the event for generation {generation}")
+            raise self._lost(f"the event for generation {generation}")
+        self._recent.appendleft(entry)
         return entry
 
     def entries(self) -> Iterator[Entry]:
@@ -174,8 +182,7 @@ class WorldRows:
 
     def first_ended(self, last_edit: int) -> Entry | None:
         """The entry that found what the world came to after an edit, if any has."""
-        like = events.c.kind.in_(event_rows.ENDINGS), events.c.since == last_edit
-        return self._entry(_COVERING_EVENT.where(*like), generation=last_edit)
+        return self._entry(_FIRST_ENDING, generation=last_edit)
 
     def append(self, entries: list[Entry], rows: Sequence[Snapshot]) -> None:
         """Add events with their snapshots, unless another has come since the one they follow."""
