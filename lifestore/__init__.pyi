@@ -3,6 +3,7 @@ from .analysis.census import Tally as Tally
 from .analysis.cycles import Cycle as Cycle
 from .analysis.fate import Fate as Fate
 from .analysis.fate import Kind as Kind
+from .analysis.identity import Emission as Emission
 from .analysis.identity import Identity as Identity
 from .display.export import render as render
 from .display.export import save as save

@@ -5,6 +5,7 @@ base-32 digit, with its top row counting 1. Runs of zeros are shortened, or drop
 The code is the shortest of these over all phases and orientations, and then the first in order.
 """
 
+import hashlib
 import re
 from collections.abc import Iterable
 
@@ -17,20 +18,25 @@ _BAND, _LONGEST_RUN = 5, 39
 # An object that is larger in every phase has no picture in its code.
 _LARGEST_AREA, _LONGEST_TEXT = 40_000, 1280
 
-_CODE = re.compile(r"x[spq]\d+_((?:y[0-9a-z]|[0-9a-xz])+)")
+_CODE = re.compile(r"(?:x[spq]\d+|start)_((?:y[0-9a-z]|[0-9a-xz])+)")
 _SPELLING = bytes.maketrans(bytes(range(32)), _DIGITS[:32].encode())
 
 
-def encode(phases: list[tuple[Ints, Ints]], moves: bool) -> str:
+def encode(period: int, population: int, moves: bool, phases: Iterable[tuple[Ints, Ints]]) -> str:
     """The code of an object, from the x and the y of its cells in each phase of its period."""
-    if moves or len(phases) > 1:
-        prefix = f"{'q' if moves else 'p'}{len(phases)}"
-    else:
-        prefix = f"s{len(phases[0][0])}"
-    texts = [text for phase in phases for text in _texts(*phase) if len(text) <= _LONGEST_TEXT]
-    return (
-        f"x{prefix}_{min(texts, key=lambda text: (len(text), text))}" if texts else f"ov_{prefix}"
-    )
+    prefix = f"{'q' if moves else 'p'}{period}" if moves or period > 1 else f"s{population}"
+    text = _least(text for phase in phases for text in _texts(*phase))
+    return f"x{prefix}_{text}" if text else f"ov_{prefix}"
+
+
+def of_start(x: Ints, y: Ints) -> str:
+    """A code in the same manner for cells that do not repeat. It is lifestore's own."""
+    return f"start_{_least(_texts(x, y))}"
+
+
+def _least(texts: Iterable[str]) -> str:
+    least = min(texts, key=lambda text: (len(text), text), default="")
+    return least if len(least) <= _LONGEST_TEXT else ""
 
 
 def _texts(x: Ints, y: Ints) -> Iterable[str]:
@@ -69,3 +75,13 @@ def decode(code: str) -> Grid | None:
             x += 1
     grid = Grid(None, cells)
     return transforms.moved(grid, -grid.frame.x, -grid.frame.y)
+
+
+def of_growth(populations: Ints, period: int) -> str:
+    """The code for some periods of a population that gains the same in each."""
+    gains = populations[period:] - populations[:-period]
+    least = next(q for q in range(1, period + 1) if (gains[q:] == gains[:-q]).all())
+    steps = (populations[least : least + period] - populations[:period]).tolist()
+    total, squares, cubes = (sum(step**power for step in steps) for power in (1, 2, 3))
+    moments = hashlib.md5(f"{squares}#{cubes}".encode(), usedforsecurity=False)
+    return f"yl{period}_{least}_{total}_{moments.hexdigest()}"

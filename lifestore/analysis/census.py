@@ -3,26 +3,29 @@
 import re
 from collections import Counter
 from dataclasses import dataclass, field
-from typing import Any, Generic
+from math import lcm
+from typing import TYPE_CHECKING, Any, Generic
 
 import numpy as np
 
-from lifestore.analysis.clusters import Clusters, clusters_of
+from lifestore.analysis import apgcodes
 from lifestore.analysis.fate import Fate
-from lifestore.analysis.fate import fate as fate_of
-from lifestore.analysis.objects import UNKNOWN, Object, with_apgcode
-from lifestore.analysis.settling_search import tries
+from lifestore.analysis.objects import UNKNOWN, Object, object_of, phases_of, with_apgcode
+from lifestore.analysis.settling import Part
+from lifestore.analysis.settling_search import clearest_clusters
 from lifestore.analysis.splitting import objects_in
-from lifestore.analysis.trajectory import Trajectory
-from lifestore.engine import Grid, Region, arrays
+from lifestore.analysis.trace import Trace
+from lifestore.engine import Grid, Region
 from lifestore.engine.grid import AnyGrid
 from lifestore.native.stepper import Stepper
 from lifestore.text import listed
 
+if TYPE_CHECKING:
+    from lifestore.analysis.sources import Source
+
 # In a finite world a ship may be passing close to something, so a few later moments are tried too.
-_RETRIES, _RETRY_STEPS = 6, 37
+_RETRIES = 6
 _LONGEST_WINDOW, _LONGEST_WORD = 1 << 16, 48
-_GROWTH_WINDOW, _GROWTH_MARGIN, _GROWTH_STEPS = 16, 48, 10_000
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,18 +36,20 @@ class Tally(Object, Generic[AnyGrid]):
     example: AnyGrid = field(repr=False, compare=False)
 
     def __str__(self) -> str:
-        name = (
-            self.label if len(self.label) <= _LONGEST_WORD else f"{self.label[:_LONGEST_WORD]}..."
-        )
-        if "'" not in name and re.match("[A-Z][a-z]", name):
-            name = name[0].lower() + name[1:]
-        if self.count == 1:
-            return f"{'an' if re.match('[aeioux]|11|R-', name) else 'a'} {name}"
-        if not re.fullmatch(r"([-a-z]+ ){0,2}[-a-z]+[^s]", name) or re.search(
-            " (and|at|on|with) ", name
-        ):
-            return f"{self.count:,} of {name}"
-        return f"{self.count:,} {re.sub('loaf$', 'loave', name)}s"
+        return in_words(self.count, self.label)
+
+
+def in_words(count: int, label: str) -> str:
+    """Such as "a block" or "2 loaves"."""
+    name = label if len(label) <= _LONGEST_WORD else f"{label[:_LONGEST_WORD]}..."
+    if not re.search("'|^Gosper", name) and re.match("[A-Z][a-z]", name):
+        name = name[0].lower() + name[1:]
+    if count == 1:
+        return f"{'an' if re.match('[aeioux]|11|R-', name) else 'a'} {name}"
+    is_plain = re.fullmatch(r"([-A-Za-z]+ ){0,2}[-a-z]+[^s]", name)
+    if not is_plain or re.search(" (and|at|on|with) ", name):
+        return f"{count:,} of {name}"
+    return f"{count:,} {re.sub('loaf$', 'loave', name)}s"
 
 
 @dataclass(frozen=True)
@@ -69,27 +74,42 @@ def of_fate(fate: Fate[AnyGrid]) -> Census[AnyGrid]:
 
 def objects_of(fate: Fate[AnyGrid], stepper: Stepper | None = None) -> Counter[Object]:
     grid: Grid = fate.grid
-    stepper = stepper or Stepper()
-    if fate.settlement:  # By then its objects are clear of one another.
-        grid = fate.settlement.at(fate.settlement.generation)
-    period = 1 if fate.lifespan is None else min(fate.period or 1, _LONGEST_WINDOW)
+    stepper, settlement = stepper or Stepper(), fate.settlement
+    if settlement:  # By then its objects are clear of one another.
+        grid = settlement.at(settlement.generation)
+    for source in fate.sources:
+        grid -= source.at(fate.generation)
+    periods = [part.period for source in fate.sources for part in source.output]
+    period = min(max(periods) if periods else fate.period or 1, _LONGEST_WINDOW)
     retries = _RETRIES if grid.size and fate.lifespan is not None and period > 1 else 0
     counts = _counted(grid, period, stepper, retries)
-    if fate.growth_code and counts.pop(UNKNOWN, 0):
-        counts[growing_part(fate, stepper)] = 1
+    if settlement and UNKNOWN in counts:
+        counts = objects_in_parts(settlement.parts, stepper)
+    return counts + Counter(object_of_source(source) for source in fate.sources)
+
+
+def objects_in_parts(parts: list[Part], stepper: Stepper) -> Counter[Object]:
+    """A part that repeats, though some of its clusters do not, is one loose object."""
+    counts = Counter[Object]()
+    for part in parts:
+        own = _counted(part.phases[0], part.period, stepper, 0)
+        if UNKNOWN in own:
+            phases = phases_of(part.phases[0], part.period)
+            own = Counter([object_of(*phases, (part.dx, part.dy), part.phases[0].rule)])
+        counts += own
     return counts
 
 
-def growing_part(fate: Fate[AnyGrid], stepper: Stepper) -> Object:
-    """Its code is made from populations, so it is run again without any oscillators far away."""
-    clusters = clusters_of(fate.grid, _GROWTH_WINDOW, stepper)
-    restless = clusters.period[clusters.cluster] == 0
-    near = arrays.from_cells(fate.grid, clusters.x[restless], clusters.y[restless]).frame
-    part = fate.grid.cropped(near.grown(_GROWTH_MARGIN))
-    limit, most_cells = max(2 * fate.generation, _GROWTH_STEPS), 4 * fate.grid.population + 10_000
-    alone = fate if part == fate.grid else fate_of(Trajectory(part, stepper), limit, 0, most_cells)
-    is_same = alone.growth_code and alone.period and (fate.period or 0) % alone.period == 0
-    return with_apgcode(Object(), (alone if is_same else fate).growth_code, fate.grid.rule)
+def object_of_source(source: "Source") -> Object:
+    """Its code is made from the populations that it has alone, with all that it makes."""
+    cells, stepper = source.body.phases[0], source.body.phases.stepper
+    if not cells.rule.is_isotropic:
+        return Object(name=source.kind.capitalize())
+    lap = lcm(source.body.period, *(part.period for part in source.output))
+    (trace := Trace(cells, 0, stepper)).extend(max(10 * lap, 1024))
+    code = apgcodes.of_growth(trace.later_half, period) if (period := trace.gain_period()) else None
+    found = with_apgcode(Object(), code, cells.rule)
+    return found if code else Object(name=source.kind.capitalize())
 
 
 def out_of_view(ships: Grid, period: int, frame: Region) -> Census[Grid]:
@@ -102,31 +122,13 @@ def _counted(
 ) -> Counter[Object]:
     if grid.is_empty:
         return Counter()
-    clusters = _clearest(grid, period, stepper, retries)
+    clusters = clearest_clusters(grid, period, stepper, retries)
     chosen = np.ones(len(clusters.period), np.bool_)
     if besides:
         x, y = clusters.x - besides.x, clusters.y - besides.y
         inside = (x >= 0) & (x < besides.width) & (y >= 0) & (y < besides.height)
         chosen[clusters.cluster[inside & (clusters.phase == 0)]] = False
     return objects_in(clusters, chosen, grid.rule)
-
-
-def _clearest(grid: Grid, period: int, stepper: Stepper, retries: int) -> Clusters:
-    """The clusters of the first window in which all repeat, or else of the one in which most do."""
-    best = None
-    for window, lead in tries(period):
-        later = grid
-        for _ in range(retries + 1 if window <= 64 else 1):
-            clusters = clusters_of(later, window, stepper, lead)
-            if best is None or clusters.restless_cells < best.restless_cells:
-                best = clusters
-            if not best.restless_cells:
-                return best
-            if not (clusters.dx.any() or clusters.dy.any() or period > 4 * window):
-                break  # It is a longer period that is missing, and not a ship that is in the way.
-            later = stepper.step(later, _RETRY_STEPS)
-    assert best
-    return best
 
 
 def _tallies(counts: Counter[Object], like: AnyGrid) -> list[Tally[AnyGrid]]:

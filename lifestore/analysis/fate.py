@@ -1,20 +1,25 @@
 """What becomes of a grid: a function of the grid alone, which needs no store."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from enum import StrEnum
 from math import inf
-from typing import Generic, SupportsIndex
+from typing import TYPE_CHECKING, Generic, SupportsIndex
 
 from lifestore.analysis.cycles import Cycle
 from lifestore.analysis.endings import ending_in
 from lifestore.analysis.settling import Settlement
 from lifestore.analysis.trace import FIRST_LOOK, Trace, affordable
 from lifestore.analysis.trajectory import Trajectory
+from lifestore.analysis.trend import Peaks, Trend
 from lifestore.engine import Grid
 from lifestore.engine.checks import check_count
 from lifestore.engine.grid import AnyGrid, weight
 from lifestore.native import policy
 from lifestore.native.stepper import Stepper
+
+if TYPE_CHECKING:
+    from lifestore.analysis.sources import Source
 
 # How far a fate is sought, unless told otherwise.
 LOOK_AHEAD = 100_000
@@ -25,8 +30,8 @@ _MOST_TRACED = 10**9
 _SMALL_POPULATION = 300
 # A small finite world is quicker to step than to look at, so it takes this many bytes of steps.
 _LEAST_TRACED = 1_000_000
-# Growth counts as steady only once ships have had time to cross the pattern, and so to be stopped.
-_STEPS_A_CELL, _LEAST_AGE_OF_GROWTH = 16, 1000
+# In bytes times steps, for the usual limit: how far a grid that keeps to a trend is followed.
+_MOST_WORK = {Trend.QUADRATIC: 10**9, Trend.LINEAR: 4 * 10**9}
 
 
 class Kind(StrEnum):
@@ -47,6 +52,7 @@ class Fate(Generic[AnyGrid]):
     """`grid` is the generation `lifespan` if it settles, and otherwise the last one looked at.
 
     A grid that is not one of the first four kinds from the start `settles`, even if it dies out.
+    One that `grows` is proved to, and has `sources`. One that is `unknown` has only a `trend`.
     """
 
     kind: Kind
@@ -55,7 +61,8 @@ class Fate(Generic[AnyGrid]):
     grid: AnyGrid
     generation: int = field(repr=False)
     settlement: Settlement | None = field(default=None, repr=False, compare=False)
-    growth_code: str | None = field(default=None, repr=False)
+    sources: "list[Source]" = field(default_factory=list, repr=False, compare=False)
+    trend: Trend | None = field(default=None, repr=False)
 
 
 def of_grid(grid: Grid, limit: SupportsIndex) -> Fate[Grid]:
@@ -65,15 +72,42 @@ def of_grid(grid: Grid, limit: SupportsIndex) -> Fate[Grid]:
     return found
 
 
-def fate(trajectory: Trajectory, limit: int, since: int, most_cells: float = inf) -> Fate[Grid]:
-    """The fate within so many steps. Each generation after `since` is one step from the last.
+def fate(trajectory: Trajectory, limit: int, since: int) -> Fate[Grid]:
+    """The fate within so many steps. Each generation after `since` is one step from the last."""
+    first, last = trajectory.generation, trajectory.generation + limit
+    peaks, work, age, next_search = Peaks(trajectory[first].population), 0, 0, 0
+    for trace in traces(trajectory, limit):
+        work, age = work + weight(trace.grid) * (trace.last - first - age), trace.last - first
+        peaks.add(trace.populations, age)
+        ending = ending_in(trace, trajectory, since, proved_at=trace.last)
+        hint = None if ending or trace.grid.size else trace.gain_period(may_be_flat=True)
+        if hint and age >= next_search:
+            from lifestore.analysis.source_search import seek_sources
 
-    It is unknown if the population passes `most_cells`.
-    """
+            next_search = 2 * age
+            if found := seek_sources(trace.grid, trace.last, hint, trajectory.stepper):
+                if sources := [source for source in found.sources if source.output]:
+                    period = sources[0].body.period
+                    return Fate(Kind.GROWS, None, period, trace.grid, trace.last, sources=sources)
+                parts = [*found.rest, *(source.body for source in found.sources)]
+                ending = Settlement(trace.last, parts, trajectory.stepper)
+        if ending:
+            settled = of_ending(ending, trace, trajectory, since)
+            if settled.generation <= last:
+                return settled
+            break
+        most_work = _MOST_WORK.get(peaks.trend, inf) * max(limit / LOOK_AHEAD, 1)
+        if work > most_work and not trace.grid.size:
+            last = min(last, trace.last)
+            break
+    return Fate(Kind.UNKNOWN, None, None, trajectory[last], last, trend=peaks.trend)
+
+
+def traces(trajectory: Trajectory, limit: int) -> Iterator[Trace]:
+    """A trace at ever greater ages, up to a little past the limit."""
     first, stepper = trajectory.generation, trajectory.stepper
     grid = trajectory[first]
-    trace, last = Trace(grid, first, stepper), first + limit
-    crossing = _STEPS_A_CELL * max(grid.bounds.size) if grid.bounds and not grid.size else 0
+    trace = Trace(grid, first, stepper)
     while (age := trace.last - first) < limit + FIRST_LOOK:
         steps = max(FIRST_LOOK, age // (2 if grid.size else 4))
         if age or grid.population > _SMALL_POPULATION:
@@ -86,33 +120,18 @@ def fate(trajectory: Trajectory, limit: int, since: int, most_cells: float = inf
             trace = Trace(trajectory[start], start, stepper)
         trace.extend(steps)
         trajectory.cache.keep(trace.last, trace.grid)
-        if ending := ending_in(trace, trajectory, since, proved_at=trace.last):
-            found = _of_ending(ending, trace, trajectory, since)
-            return found if found.generation <= last else _unknown(trajectory, last)
-        may_grow = crossing and trace.last - first >= max(crossing, _LEAST_AGE_OF_GROWTH)
-        if may_grow and (growth := trace.growth()):
-            code = growth.apgcode if grid.rule.is_isotropic else None
-            return Fate(Kind.GROWS, None, growth.period, trace.grid, trace.last, None, code)
-        if trace.grid.population > most_cells:
-            return _unknown(trajectory, trace.last)
-    return _unknown(trajectory, last)
+        yield trace
 
 
-def _unknown(trajectory: Trajectory, last: int) -> Fate[Grid]:
-    return Fate(Kind.UNKNOWN, None, None, trajectory[last], last)
-
-
-def _of_ending(
+def of_ending(
     ending: Cycle | Settlement, trace: Trace, trajectory: Trajectory, since: int
 ) -> Fate[Grid]:
     if isinstance(ending, Settlement):
         earliest = trace.periodic_from(ending.period) or since
         lifespan = ending.lifespan(trajectory.__getitem__, earliest)
         return of_settlement(ending, lifespan, trajectory.generation)
-    grid, kind = (
-        trajectory[ending.start],
-        Kind.STILL_LIFE if ending.period == 1 else Kind.OSCILLATOR,
-    )
+    grid = trajectory[ending.start]
+    kind = Kind.STILL_LIFE if ending.period == 1 else Kind.OSCILLATOR
     if ending.start > trajectory.generation:
         kind = Kind.SETTLES
     elif grid.is_empty:

@@ -1,33 +1,49 @@
 """What a grid is, as a whole: its kind, period, speed, heat, apgcode and name."""
 
+from collections import Counter
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from math import gcd
 
 import numpy as np
 
-from lifestore.analysis import apgcodes
+from lifestore.analysis import apgcodes, census, measures
 from lifestore.analysis import fate as fates
 from lifestore.analysis.clusters import in_one_piece
 from lifestore.analysis.fate import OBJECT_KINDS, Fate, Kind
-from lifestore.analysis.objects import Object, with_apgcode
+from lifestore.analysis.objects import Object, cells_by_phase, phases_of, with_apgcode
+from lifestore.analysis.sources import Source, SourceKind
+from lifestore.analysis.trend import Trend
 from lifestore.engine import Edges, Grid, Rule, arrays
 from lifestore.engine.grid import AnyGrid
-from lifestore.native.leaps import stretches
 from lifestore.native.stepper import Stepper
 
 # How far an object in a finite world is followed on the open plane.
 _ON_THE_PLANE = 2000
 # Of a longer period, as of many oscillators together, only the length is given.
 _LONGEST_MEASURED = 100_000
+# What takes every cell of every phase is given only up to so many.
+_MOST_CELLS = 3_000_000
+# No well-known start has more.
+_LARGEST_START = 100
+
+
+@dataclass(frozen=True)
+class Emission:
+    """So many of an object in each period of a source. It moves `dx`, `dy` in its own period."""
+
+    apgcode: str | None
+    name: str | None
+    count: int
+    dx: int
+    dy: int
 
 
 @dataclass(frozen=True)
 class Identity:
     """What does not apply is None. `dx` and `dy` are the movement in one period.
 
-    `heat` is the births and deaths in an average generation. `volatility` is the share of the
-    cells that ever live which also ever die.
+    All is proved but the `trend`, which is what the population did up to generation `seen_to`.
     """
 
     kind: Kind
@@ -39,6 +55,15 @@ class Identity:
     name: str | None = None
     heat: float | None = None
     volatility: float | None = None
+    source: SourceKind | None = None
+    emits: tuple[Emission, ...] | None = None
+    trend: Trend | None = None
+    seen_to: int | None = None
+    mod: int | None = None
+    symmetry: str | None = None
+    strict_volatility: float | None = None
+    min_rule: str | None = None
+    max_rule: str | None = None
 
     @property
     def speed(self) -> str | None:
@@ -58,29 +83,59 @@ def identify(grid: Grid, fate: Fate[AnyGrid]) -> Identity:
     kind, period = fate.kind, fate.period
     if grid.size and not grid.is_empty and (lifted := _on_the_plane(grid)):
         grid, kind, period = lifted
-    if kind is Kind.EMPTY:
-        return Identity(kind, lifespan=fate.lifespan)
-    if kind not in OBJECT_KINDS or not period or period > _LONGEST_MEASURED:
-        return _named(Identity(kind, period, lifespan=fate.lifespan), fate.growth_code, grid.rule)
+    if fate.sources:
+        return _of_sources(fate.sources, grid.rule)
+    found = Identity(kind, None if kind is Kind.EMPTY else period, lifespan=fate.lifespan)
+    if kind in OBJECT_KINDS and period:
+        return _of_an_object(found, grid, period)
+    seen_to = fate.generation if fate.trend else None
+    return replace(found, name=_name_as_a_start(grid), trend=fate.trend, seen_to=seen_to)
 
-    phases, changes, ever, always = [], 0, grid, grid
-    for stretch in stretches(grid, 0, period):
-        changes += sum(stretch.births) + sum(stretch.deaths)
-        for later in stretch.grids:
-            ever, always = ever | later, always & later
-            phases.append(arrays.cells(later))
-    way = later.frame.x - grid.frame.x, later.frame.y - grid.frame.y
-    has_code = grid.size is None and grid.rule.is_isotropic
-    code = apgcodes.encode(phases, moves=any(way)) if has_code else None
-    volatility = None if kind is Kind.SPACESHIP else 1 - always.population / ever.population
-    found = Identity(
-        kind, period, *way, fate.lifespan, heat=changes / period, volatility=volatility
+
+def _of_sources(sources: list[Source], rule: Rule) -> Identity:
+    source, body = sources[0], sources[0].body
+    made = Counter[tuple[Object, int, int]]()
+    for part in source.output:
+        for each, count in census.objects_in_parts([part], body.phases.stepper).items():
+            made[each, each.dx, each.dy] += count
+    emits = tuple(
+        Emission(each.apgcode, each.name if each.apgcode else each.label, count, dx, dy)
+        for (each, dx, dy), count in made.most_common()
     )
-    return _named(found, code, grid.rule)
+    code = census.object_of_source(source).apgcode
+    name = _name_of(code, rule) if len(sources) == 1 else None
+    motion = body.period, body.dx, body.dy
+    return Identity(Kind.GROWS, *motion, None, code, name, source=source.kind, emits=emits)
 
 
-def _named(identity: Identity, apgcode: str | None, rule: Rule) -> Identity:
-    return replace(identity, apgcode=apgcode, name=with_apgcode(Object(), apgcode, rule).name)
+def _of_an_object(found: Identity, grid: Grid, period: int) -> Identity:
+    later = grid if found.kind is not Kind.SPACESHIP else Stepper().step(grid, period)
+    way = later.frame.x - grid.frame.x, later.frame.y - grid.frame.y
+    found = replace(found, dx=way[0], dy=way[1])
+    if period > _LONGEST_MEASURED:
+        return found
+    heat, volatility = measures.heat_and_volatility(grid, period)
+    found = replace(found, heat=heat, volatility=None if any(way) else volatility)
+    phases = phases_of(grid, period) if grid.population * period <= _MOST_CELLS else None
+    if phases and not any(way):
+        found = replace(found, strict_volatility=measures.strict_volatility(phases, period))
+    if grid.size or not grid.rule.is_isotropic:
+        return found
+    if phases:
+        least, greatest = measures.rule_range(phases, grid.rule)
+        found = replace(found, min_rule=least, max_rule=greatest)
+    code = apgcodes.encode(period, grid.population, any(way), cells_by_phase(grid, period))
+    name, mod = _name_of(code, grid.rule), measures.mod(grid, period)
+    return replace(found, apgcode=code, name=name, mod=mod, symmetry=measures.symmetry(grid))
+
+
+def _name_as_a_start(grid: Grid) -> str | None:
+    is_small = 0 < grid.population <= _LARGEST_START
+    return _name_of(apgcodes.of_start(*arrays.cells(grid)), grid.rule) if is_small else None
+
+
+def _name_of(code: str | None, rule: Rule) -> str | None:
+    return with_apgcode(Object(), code, rule).name
 
 
 def _on_the_plane(grid: Grid) -> tuple[Grid, Kind, int] | None:

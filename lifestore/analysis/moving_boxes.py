@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
+from itertools import product
 from math import inf
 from typing import Any, NamedTuple
 
@@ -82,3 +83,29 @@ def encounters(
     for top in range(0, len(ours), at_once):
         start, stop, meet = when(ours[top : top + at_once], theirs)
         yield from zip(map(int, start[meet]), map(int, stop[meet]), strict=True)
+
+
+class Fan(NamedTuple):
+    """All that some boxes can reach from now on, at any of some velocities or any mix of them."""
+
+    velocities: tuple[Velocity, ...]
+    sides: Sides
+
+    @classmethod
+    def of(cls, boxes: MovingBoxes, *also: Velocity) -> "Fan":
+        return cls((boxes.velocity, *also), boxes.sides)
+
+    def may_meet(self, other: "Fan", near: int) -> bool:
+        """False if, for each two boxes, there is a direction in which they are apart for ever."""
+        drifts = [(a - c, b - d) for a, b in self.velocities for c, d in other.velocities]
+        across = [(-y / max(abs(x), abs(y)), x / max(abs(x), abs(y))) for x, y in drifts if x or y]
+        # Where ours lie, as seen from theirs.
+        least = self.sides[:, None, :2] - other.sides[:, 2:] - near - _ROUNDING
+        most = self.sides[:, None, 2:] - other.sides[:, :2] + near + _ROUNDING
+        are_apart = np.zeros(least.shape[:2], np.bool_)
+        axes = [(Fraction(1), Fraction(0)), (Fraction(0), Fraction(1))]
+        for (x, y), sign in product(axes + across, (1, -1)):
+            if all(sign * (x * dx + y * dy) >= 0 for dx, dy in drifts):
+                direction = np.array([float(sign * x), float(sign * y)])
+                are_apart |= np.minimum(least * direction, most * direction).sum(axis=2) > 0
+        return not are_apart.all()

@@ -1,4 +1,4 @@
-"""The names of the commonest objects of B3/S23, and how common they are in random soups."""
+"""The names of B3/S23's objects and starts, and how common the commonest are in random soups."""
 
 import pkgutil
 from functools import cache
@@ -9,15 +9,21 @@ from lifestore.engine import CONWAY, Rule
 
 class Named(NamedTuple):
     name: str
-    one_in: float
+    one_in: float | None
+
+
+@cache
+def names() -> list[tuple[str, Named]]:
+    """Each code with each of its names. The first is the one to show."""
+    text = (pkgutil.get_data(__package__, "named_objects.txt") or b"").decode()
+    rows = (line.split(maxsplit=2) for line in text.splitlines() if not line.startswith("#"))
+    return [(code, Named(name, None if n == "-" else float(n))) for n, code, name in rows]
 
 
 @cache
 def by_apgcode() -> dict[str, Named]:
-    text = (pkgutil.get_data(__package__, "named_objects.txt") or b"").decode()
-    rows = (line.split(maxsplit=2) for line in text.splitlines() if not line.startswith("#"))
-    return {apgcode: Named(name, float(one_in)) for one_in, apgcode, name in rows}
+    return dict(reversed(names()))
 
 
 def known(apgcode: str | None, rule: Rule) -> Named | None:
-    return by_apgcode().get(apgcode or "") if rule == CONWAY else None
+    return by_apgcode().get(apgcode) if apgcode and rule == CONWAY else None

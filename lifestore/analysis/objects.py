@@ -1,5 +1,6 @@
 """An object, and what is known of it. A census, an identity and a survey all draw on this."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
@@ -7,6 +8,7 @@ import numpy as np
 
 from lifestore.analysis import apgcodes, components, named_objects
 from lifestore.engine import Grid, Ints, Rule, arrays
+from lifestore.native.leaps import stretches
 
 _UNIDENTIFIED = "unidentified cluster"
 _NO_CELLS = Grid()
@@ -63,5 +65,19 @@ def object_of(phase: Ints, x: Ints, y: Ints, way: tuple[int, int], rule: Rule) -
     example = arrays.from_cells(Grid(rule=rule), phases[n][0] - left[n], phases[n][1] - top[n])
     found = Object(period=period, dx=dx, dy=dy, population=example.population, example=example)
     if rule.is_isotropic:
-        return with_apgcode(found, apgcodes.encode(phases, any(way)), rule)
+        return with_apgcode(
+            found, apgcodes.encode(period, found.population, any(way), phases), rule
+        )
     return replace(found, shape=int(shape[n]))
+
+
+def cells_by_phase(grid: Grid, period: int) -> Iterator[tuple[Ints, Ints]]:
+    yield arrays.cells(grid)
+    for stretch in stretches(grid, 0, period - 1):
+        yield from map(arrays.cells, stretch.grids)
+
+
+def phases_of(grid: Grid, period: int) -> tuple[Ints, Ints, Ints]:
+    """The phase, the x and the y of every cell in one period of a grid, in order of phase."""
+    xs, ys = zip(*cells_by_phase(grid, period), strict=True)
+    return np.arange(period).repeat([*map(len, xs)]), np.concatenate(xs), np.concatenate(ys)

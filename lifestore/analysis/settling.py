@@ -69,6 +69,11 @@ class Part:
         phases = Trajectory(self.after(-steps), self.phases.stepper) if steps else self.phases
         return replace(self, phases=phases, boxes=self.boxes.after(-steps))
 
+    def moved(self, dx: int, dy: int) -> "Part":
+        phases = Trajectory(transforms.moved(self.phases[0], dx, dy), self.phases.stepper)
+        boxes = self.boxes._replace(sides=self.boxes.sides + [dx, dy] * 2)
+        return replace(self, phases=phases, boxes=boxes)
+
 
 @dataclass(frozen=True)
 class Settlement:
@@ -135,7 +140,7 @@ class Settlement:
             return None
         return Dispersal(self.lifespan(grid_at, since), self.period, self.generation)
 
-    def is_proved(self, window: int) -> bool:
+    def is_proved(self, window: float) -> bool:
         """Whether parts that keep apart for a window of generations never meet after it."""
         for part in self.parts:
             if self.stepper.step(part.phases[0], part.period) != part.after(part.period):

@@ -1,8 +1,5 @@
 """The populations and fingerprints of consecutive generations, and what they hint at."""
 
-import hashlib
-from typing import NamedTuple
-
 import numpy as np
 
 from lifestore.engine import Grid, Ints
@@ -18,11 +15,6 @@ _FEWEST_MATCHES = 32
 # As apgcodes have it.
 _LONGEST_GROWTH_PERIOD = 4800
 _SHORTEST_GROWTH = 500
-
-
-class Growth(NamedTuple):
-    period: int
-    apgcode: str
 
 
 class Trace:
@@ -69,30 +61,30 @@ class Trace:
         differs = np.flatnonzero(values[period:] != values[: max(len(values) - period, 0)])
         return self.last - len(values) + 1 + (int(differs[-1]) + 1 if len(differs) else 0)
 
-    def growth(self) -> Growth | None:
-        """Steady growth of the population, throughout the later half of the trace."""
-        populations = self._totals[len(self._totals) // 2 :, 0]
+    @property
+    def populations(self) -> Ints:
+        return self._totals[:, 0]
+
+    def gain_period(self, may_be_flat: bool = False) -> int | None:
+        """A period in which the population has gained the same, throughout the later half."""
+        populations = self.later_half
         if len(populations) < _SHORTEST_GROWTH:
             return None
         periods = np.arange(1, min(len(populations) // 4, _LONGEST_GROWTH_PERIOD))
         for back in 1, 2, 5, 17:
             now, then, before = (populations[-back - n * periods] for n in range(3))
-            periods = periods[(now - then == then - before) & (now > then)]
+            periods = periods[(now - then == then - before) & (now + may_be_flat > then)]
         for period in periods.tolist():
             gains = populations[period:] - populations[:-period]
             if (gains[period:] == gains[:-period]).all():
-                return Growth(period, _growth_code(populations, gains, period))
+                return int(period)
         return None
+
+    @property
+    def later_half(self) -> Ints:
+        return self.populations[len(self._totals) // 2 :]
 
 
 def affordable(grid: Grid, budget: int) -> int:
     """How many steps of a grid can be traced for a budget of bytes times steps."""
     return max(budget // (weight(grid) + 10_000), FIRST_LOOK)
-
-
-def _growth_code(populations: Ints, gains: Ints, period: int) -> str:
-    least = next(q for q in range(1, period + 1) if (gains[q:] == gains[:-q]).all())
-    steps = (populations[least : least + period] - populations[:period]).tolist()
-    total, squares, cubes = (sum(step**power for step in steps) for power in (1, 2, 3))
-    moments = hashlib.md5(f"{squares}#{cubes}".encode(), usedforsecurity=False)
-    return f"yl{period}_{least}_{total}_{moments.hexdigest()}"

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from enum import StrEnum
 from functools import reduce
+from itertools import product
 from typing import Any, NamedTuple, Self, SupportsIndex
 
 import numpy as np
@@ -184,3 +185,7 @@ class Turn(NamedTuple):
     def of_region(self, region: Region) -> Region:
         last = region.x + region.width - 1, region.y + region.height - 1
         return Region(*self.of(*region.corner), 1, 1).joined(Region(*self.of(*last), 1, 1))
+
+
+TURNS = list(map(Turn._make, product((False, True), (1, -1), (1, -1))))
+"""All eight, starting with the one that changes nothing."""

@@ -111,4 +111,4 @@ class GridStack:
         order = self.keys.argsort(kind="stable")
         firsts = starts_anew(keys := self.keys[order]).nonzero()[0]
         rows = np.bitwise_or.reduceat(self.rows[order], firsts)
-        return with_tiles(self.like, Tiles(keys[firsts], rows))
+        return with_tiles(self.like, Tiles.pruned(keys[firsts], rows))

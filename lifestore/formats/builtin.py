@@ -109,6 +109,7 @@ CLASSICS = {
 
 # Their apgcodes describe how they grow, and hold no picture.
 _GROWING = {
+    "Gosper glider gun": CLASSICS["gosper-gun"].rows,
     "Block-laying switch engine": "......O. ....O.OO ....O.O. ....O... ..O..... O.O.....",
     "Glider-producing switch engine": ".O.O O .O..O ...OOO . . . .........OO .........OO",
 }
@@ -128,7 +129,7 @@ def _key(name: str) -> str:
 
 
 def _named_objects() -> dict[str, str]:
-    return {_key(named.name): code for code, named in named_objects.by_apgcode().items()}
+    return {_key(named.name): code for code, named in named_objects.names()}
 
 
 def builtin_pattern(name: str) -> Pattern:

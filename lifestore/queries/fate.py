@@ -1,12 +1,17 @@
 """What becomes of one of a world's generations."""
 
+from dataclasses import replace
+
 from lifestore.analysis import fate as fates
 from lifestore.analysis.fate import Fate
 from lifestore.analysis.settling import Dispersal
 from lifestore.analysis.trajectory import Trajectory
 from lifestore.engine import Area, Grid
+from lifestore.engine.grid import weight
 from lifestore.engine.transforms import lifted
 from lifestore.reading.reader import Reader
+
+_HEAVY_BYTES = 500_000
 
 
 def fate_at(reader: Reader, number: int, limit: int, region: Area | None) -> Fate[Grid]:
@@ -15,5 +20,12 @@ def fate_at(reader: Reader, number: int, limit: int, region: Area | None) -> Fat
         return fates.fate(alone, limit, since=number)
     if isinstance(ending := reader.timeline.ending_at(number), Dispersal):
         return fates.of_settlement(reader.settlement(ending), ending.start, number)
-    trajectory = Trajectory(reader.grid(number), reader.stepper, number, past=reader.grid)
-    return fates.fate(trajectory, limit, since=reader.timeline.span(number).entry.last_edit)
+    since = reader.timeline.span(number).entry.last_edit
+    if weight(grid := reader.grid(number)) > _HEAVY_BYTES > weight(reader.grid(since)):
+        # What is proved of an earlier and smaller generation holds for this one too.
+        start = Trajectory(reader.grid(since), reader.stepper, since)
+        early = fates.fate(start, min(limit, number - since), since)
+        if early.sources and early.generation <= number:
+            return replace(early, grid=grid, generation=number)
+    trajectory = Trajectory(grid, reader.stepper, number, past=reader.grid)
+    return fates.fate(trajectory, limit, since)

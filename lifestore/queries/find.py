@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from lifestore.analysis.matching import Matcher
 from lifestore.analysis.moving_boxes import MovingBoxes
 from lifestore.analysis.settling import Dispersal
 from lifestore.engine import Edges, Grid, Ints, Region
 from lifestore.engine.stack import GridStack
 from lifestore.native.leaps import stretches
-from lifestore.queries.matching import Matcher
 from lifestore.queries.pieces import Piece, pieces
 from lifestore.queries.templates import Template, templates_of
 from lifestore.queries.walk import Progress, walk

@@ -1,13 +1,13 @@
 """A pattern in all its orientations and phases, as what it asks of the cells where it stands."""
 
 from collections import ChainMap
-from itertools import product
 from typing import NamedTuple
 
 from lifestore.analysis import fate as fates
 from lifestore.analysis.fate import OBJECT_KINDS
+from lifestore.analysis.matching import TemplateCell
 from lifestore.engine import Grid, Location, Size, transforms
-from lifestore.engine.geometry import Turn
+from lifestore.engine.geometry import TURNS, Turn
 from lifestore.errors import InputError, LimitError
 from lifestore.native.leaps import stretches
 
@@ -15,16 +15,6 @@ from lifestore.native.leaps import stretches
 MAX_TEMPLATE_CELLS = 3_000_000
 
 _LOOK_AHEAD = 1000
-_TURNS = list(map(Turn._make, product((False, True), (1, -1), (1, -1))))
-
-
-class TemplateCell(NamedTuple):
-    """What a template asks of one cell, so many steps later and so far from its first live cell."""
-
-    steps: int
-    dx: int
-    dy: int
-    is_alive: bool
 
 
 class Template(NamedTuple):
@@ -40,9 +30,9 @@ def templates_of(pattern: Grid) -> list[Template]:
     if pattern.is_empty:
         raise InputError("There is nothing to find: the pattern has no live cells.")
     if pattern.rule.is_isotropic:
-        return list(_templates(pattern, _TURNS).values())
+        return list(_templates(pattern, TURNS).values())
     # Each orientation has a course of its own.
-    found = (_templates(transforms.turned(pattern, turn), _TURNS[:1]) for turn in _TURNS)
+    found = (_templates(transforms.turned(pattern, turn), TURNS[:1]) for turn in TURNS)
     return list(ChainMap(*found).values())
 
 

@@ -2,7 +2,6 @@
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
-from enum import StrEnum
 from functools import lru_cache
 from math import lcm
 from typing import Any, NamedTuple
@@ -12,11 +11,10 @@ from numpy.typing import NDArray
 
 from lifestore.analysis import census
 from lifestore.analysis.clusters import clusters_of
-from lifestore.analysis.fate import Kind, fate
+from lifestore.analysis.fate import Fate
 from lifestore.analysis.objects import Object
 from lifestore.analysis.settling_search import windows
 from lifestore.analysis.splitting import Known, objects_and_homes
-from lifestore.analysis.trajectory import Trajectory
 from lifestore.engine import Grid, Ints, Rule, arrays
 from lifestore.errors import LimitError
 from lifestore.native import machine_code, policy
@@ -31,6 +29,7 @@ from lifestore.surveys.compiled.settling import (
     FOUND_STOP,
     Ends,
 )
+from lifestore.surveys.one_soup import CutOff, SeenGrowth, followed, growing_part
 
 # On the open plane a soup is cut off at this population, or at twice its own area if that is more.
 MOST_CELLS = 50_000
@@ -38,14 +37,6 @@ MOST_CELLS = 50_000
 # Clusters that are new are laid out side by side, so far apart, and studied all at once.
 _SPACING = 1 << 14
 _MOST_REMEMBERED = 100_000
-
-
-class CutOff(StrEnum):
-    """Why a soup has no lifespan."""
-
-    GROWS = "grows"
-    STEPS = "steps"
-    SIZE = "size"
 
 
 class Outcome(NamedTuple):
@@ -108,14 +99,14 @@ def _alone(
     grid: Grid, limit: int, most_cells: int, stepper: Stepper
 ) -> tuple[Outcome, dict[Object, int]]:
     """What a soup sheds as it grows has no end, so only its growing part is counted."""
-    found = fate(Trajectory(grid, stepper), limit, 0, most_cells)
-    if found.lifespan is not None:
+    found = followed(grid, limit, most_cells, stepper)
+    if isinstance(found, Fate):
         outcome = Outcome(found.lifespan, found.period, found.grid.population)
         return outcome, census.objects_of(found, stepper)
-    if found.kind is Kind.GROWS:
-        objects = {census.growing_part(found, stepper): 1} if found.growth_code else {}
+    if isinstance(found, SeenGrowth):
+        objects = {growing_part(found, stepper): 1} if grid.rule.is_isotropic else {}
         return Outcome(cut_off=CutOff.GROWS), objects
-    return Outcome(cut_off=CutOff.SIZE if found.grid.population > most_cells else CutOff.STEPS), {}
+    return Outcome(cut_off=found), {}
 
 
 def _take(fates: SoupFates, ends: Ends, rule: Rule, stepper: Stepper) -> None:

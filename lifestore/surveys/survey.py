@@ -15,8 +15,8 @@ from lifestore.engine.checks import check_count, check_type
 from lifestore.grids.grid import Grid
 from lifestore.storage.survey_rows import BLOCK, EXAMPLES, SoupColumns, SurveyRows
 from lifestore.surveys.kinds import object_of_kind
+from lifestore.surveys.one_soup import CutOff
 from lifestore.surveys.plan import Plan, Setting
-from lifestore.surveys.soup_fates import CutOff
 
 
 class Soup(NamedTuple):

@@ -2,10 +2,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from reference import GLIDER, cells_of
-from support import modules_after
+from support import modules_after, python
 
-from lifestore import Grid, InputError, NotFoundError, Pattern, builtin_pattern
-from lifestore.analysis.named_objects import by_apgcode
+from lifestore import Grid, InputError, NotFoundError, Pattern, builtin_names, builtin_pattern
+from lifestore.analysis.named_objects import by_apgcode, names
 
 
 def grid_of(picture, **options):
@@ -33,11 +33,44 @@ def test_an_object_is_identified(name, apgcode, period, speed, heat, volatility)
     assert (found.heat, found.volatility) == (pytest.approx(heat), pytest.approx(volatility))
 
 
-@pytest.mark.parametrize("apgcode", by_apgcode())
+COMMONEST = [code for code, named in by_apgcode().items() if named.one_in]
+OTHERS = [code for code in by_apgcode() if code not in COMMONEST]
+
+
+@pytest.mark.parametrize("apgcode", COMMONEST + [c for c in OTHERS if c[0] == "x"][::25])
 def test_every_named_object_is_made_by_its_name_and_has_its_code(apgcode):
     name = by_apgcode()[apgcode].name
     found = builtin_pattern(name.upper()).place().identify()
     assert (found.apgcode, found.name) == (apgcode, name)
+
+
+def test_every_name_gives_cells_and_every_built_in_has_a_name():
+    assert all(builtin_pattern(named.name).population for _, named in names())
+    assert builtin_pattern("line of three").place() == builtin_pattern("xp2_7").place()
+    assert all(builtin_pattern(name).place().identify(2000).name for name in builtin_names())
+
+
+@pytest.mark.parametrize(
+    ("picture", "steps", "name"),
+    [
+        ("ooooooo", 20, "Honey farm"),
+        ("ooo/.o.", 11, "Traffic light"),
+        ("o../ooo/o.o/..o", 0, "Herschel"),
+        (".oo./.o../.ooo", 0, None),
+    ],
+)
+def test_groups_and_starts_are_named_when_they_are_the_whole_pattern(picture, steps, name):
+    grid = grid_of(picture).step(steps)
+    assert Pattern.of(grid).rotated(90).place().identify().name == name
+    assert grid.with_cells([(90, 90), (90, 91), (91, 90), (91, 91)]).identify().name is None
+
+
+def test_a_small_command_reads_no_names(life):
+    program = "lifestore.Store().create().evolve(5)\nfrom lifestore.analysis import named_objects"
+    assert (
+        python(f"import lifestore\n{program}\nprint(named_objects.names.cache_info().misses)")
+        == "0\n"
+    )
 
 
 @pytest.mark.parametrize(
@@ -54,7 +87,7 @@ def test_runs_of_empty_columns_are_shortened_and_read_back(gap, zeros):
 def test_a_large_object_has_a_code_with_no_picture_which_makes_no_pattern():
     block = cells_of("oo/oo")
     assert Grid(None, block | {(x + 300, y + 300) for x, y in block}).identify().apgcode == "ov_s8"
-    for code in "ov_s8", "xs4_3!", "yl30_1_5_74055a5f5e513fd2e62fb8d6117d3f03":
+    for code in "ov_s8", "xs4_3!", "yl46_1_5_74055a5f5e513fd2e62fb8d6117d3f03":
         with pytest.raises(InputError, match="does not hold a picture"):
             builtin_pattern(code)
     with pytest.raises(NotFoundError, match="Did you mean 'mango'"):

@@ -23,7 +23,7 @@ def command(*, subject: tuple[Grid, Fate[Grid]], as_json: o.Json = False) -> Non
     _, its_fate = subject
     found = censuses.of_fate(its_fate)
     if found.lifespan is None:
-        how = "grows steadily" if its_fate.kind is Kind.GROWS else "has not settled yet"
+        how = "grows for ever" if its_fate.kind is Kind.GROWS else "has not settled yet"
         further = " --steps looks further." * (its_fate.kind is Kind.UNKNOWN)
         say(f"It {how}, so this counts generation {its_fate.generation:,}.{further}")
     if as_json:

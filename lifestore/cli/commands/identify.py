@@ -5,10 +5,19 @@ from dataclasses import asdict
 from lifestore.analysis import census as censuses
 from lifestore.analysis import identity
 from lifestore.analysis.fate import Fate, Kind
+from lifestore.analysis.identity import Emission, Identity
+from lifestore.analysis.trend import Trend
 from lifestore.cli import options as o
 from lifestore.cli.fate_options import grid_and_fate
 from lifestore.cli.output import print_json, print_table
 from lifestore.grids.grid import Grid
+from lifestore.text import listed
+
+_TRENDS = {
+    Trend.LINEAR: "its peak population rose in step with its age",
+    Trend.QUADRATIC: "its peak population rose with the square of its age",
+    Trend.IRREGULAR: "its population kept to no steady growth",
+}
 
 
 @o.with_options(subject=grid_and_fate)
@@ -27,23 +36,43 @@ def command(*, subject: tuple[Grid, Fate[Grid]], as_json: o.Json = False) -> Non
     if as_json:
         print_json(asdict(found))
         return
+    way = f"moving {found.dx},{found.dy} in a period"
     rows = {
         "Name": found.name,
-        "Kind": _kind_in_words(found.kind, its_fate),
+        "Kind": _kind_in_words(found, its_fate),
+        "Trend": found.trend and f"{found.trend}, as far as it was seen: {_TRENDS[found.trend]}",
         "Period": found.period and f"{found.period:,}",
-        "Speed": found.speed and f"{found.speed}, moving {found.dx},{found.dy} in a period",
+        "Mod": found.mod != found.period and found.mod and f"{found.mod:,}",
+        "Speed": found.speed and f"{found.speed}, {way}",
+        "Emits": found.emits and f"{listed([*map(_emission, found.emits)])} in each period",
         "Lifespan": found.lifespan and f"{found.lifespan:,}",
         "Heat": found.heat and f"{round(found.heat, 2):g}",
-        "Volatility": found.volatility and f"{found.volatility:.2f}",
+        "Volatility": found.volatility and _volatility(found.volatility, found.strict_volatility),
+        "Symmetry": found.symmetry,
+        "From rule": found.min_rule,
+        "To rule": found.max_rule,
         "Apgcode": found.apgcode,
         "Leaves": found.kind is Kind.SETTLES and censuses.of_fate(its_fate).in_words(),
     }
     print_table([[label, value] for label, value in rows.items() if value])
 
 
-def _kind_in_words(kind: Kind, its_fate: Fate[Grid]) -> str:
-    if kind is Kind.UNKNOWN:
-        return f"unknown: it has not settled by generation {its_fate.generation:,}"
-    if kind is Kind.SETTLES and its_fate.grid.is_empty:
+def _kind_in_words(found: Identity, its_fate: Fate[Grid]) -> str:
+    if found.kind is Kind.UNKNOWN:
+        return f"unknown: nothing is proved by generation {its_fate.generation:,}"
+    if found.kind is Kind.SETTLES and its_fate.grid.is_empty:
         return "dies out"
-    return "grows steadily, as a gun or a puffer does" if kind is Kind.GROWS else kind
+    if (sources := len(its_fate.sources)) > 1:
+        return f"{found.source}, the largest of {sources} sources"
+    return found.source or found.kind
+
+
+def _emission(each: Emission) -> str:
+    what = censuses.in_words(each.count, each.name or each.apgcode or "")
+    points = {"north": each.dy < 0, "south": each.dy > 0, "west": each.dx < 0, "east": each.dx > 0}
+    heading = "-".join(point for point, is_so in points.items() if is_so)
+    return f"{what} to the {heading}" if heading else what
+
+
+def _volatility(share: float, strict: float | None) -> str:
+    return f"{share:.2f}" + ("" if strict in (None, share) else f", and strictly {strict:.2f}")

@@ -12,6 +12,11 @@ def test_identify_prints_every_key_and_needs_no_store(life, db):
         "name": "Glider",
         "heat": 4,
         "volatility": None,
+        **dict.fromkeys(("source", "emits", "trend", "seen_to", "strict_volatility")),
+        "mod": 2,
+        "symmetry": "C1",
+        "min_rule": "B3aijn/S2ae3jnr",
+        "max_rule": "B2ikn34-r5-n678/S0234-k5678",
     }
     assert "c/4 diagonal" in life("identify -p xq4_153").stdout
     assert life.json("identify -p acorn --steps 100")["kind"] == "unknown"
@@ -31,3 +36,21 @@ def test_a_region_is_looked_at_by_itself(life):
 )
 def test_options_that_do_not_go_together_are_refused(life, line):
     life(line, code=2)
+
+
+def test_a_gun_is_told_by_what_it_fires(life):
+    found, said = life.json("identify -p gosper-gun"), life("identify -p gosper-gun").stdout
+    assert (found["kind"], found["source"], found["period"]) == ("grows", "gun", 30)
+    assert found["emits"] == [
+        {"apgcode": "xq4_153", "name": "Glider", "count": 1, "dx": 1, "dy": 1}
+    ]
+    assert "a glider to the south-east in each period" in said
+    assert "Gosper glider gun" in life("census -p gosper-gun").stdout
+
+
+def test_a_trend_is_worded_as_seen_and_not_as_known(life):
+    found = life.json("identify --text o --rule B1/S1")
+    assert (found["kind"], found["trend"], found["apgcode"]) == ("unknown", "quadratic", None)
+    said = life("identify --text o --rule B1/S1").stdout
+    assert f"nothing is proved by generation {found['seen_to']:,}" in said
+    assert "as far as it was seen" in said

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,11 +19,19 @@ from lifestore.engine.tiles import (
     low_bits,
     place_of,
 )
-from lifestore.queries.templates import TemplateCell
 
 # So many of a template's cells are tried on whole tiles, and the rest on what passes those.
 _SIFTING_CELLS = 14
 _CELLS_AT_ONCE = 4000
+
+
+class TemplateCell(NamedTuple):
+    """What a template asks of one cell, so many steps later and so far from its first live cell."""
+
+    steps: int
+    dx: int
+    dy: int
+    is_alive: bool
 
 
 class Matcher:

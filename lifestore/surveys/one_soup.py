@@ -1,0 +1,67 @@
+"""Following one soup without the kernel. As in apgsearch, it is cut off once it is seen to grow."""
+
+from enum import StrEnum
+from math import inf
+from typing import NamedTuple
+
+from lifestore.analysis import apgcodes
+from lifestore.analysis.clusters import clusters_of
+from lifestore.analysis.endings import ending_in
+from lifestore.analysis.fate import Fate, of_ending, traces
+from lifestore.analysis.objects import Object, with_apgcode
+from lifestore.analysis.trace import Trace
+from lifestore.analysis.trajectory import Trajectory
+from lifestore.engine import Grid, arrays
+from lifestore.native.stepper import Stepper
+
+# Growth counts as steady only once ships have had time to cross the soup, and so to be stopped.
+_STEPS_A_CELL, _LEAST_AGE_OF_GROWTH = 16, 1000
+_GROWTH_WINDOW, _GROWTH_MARGIN, _GROWTH_STEPS = 16, 48, 10_000
+
+
+class CutOff(StrEnum):
+    """Why a soup has no lifespan."""
+
+    GROWS = "grows"
+    STEPS = "steps"
+    SIZE = "size"
+
+
+class SeenGrowth(NamedTuple):
+    trace: Trace
+    period: int
+
+
+def followed(
+    grid: Grid, limit: int, most_cells: int, stepper: Stepper
+) -> Fate[Grid] | SeenGrowth | CutOff:
+    trajectory = Trajectory(grid, stepper)
+    least_age = (
+        inf if grid.size else max(_STEPS_A_CELL * max(grid.frame.size), _LEAST_AGE_OF_GROWTH)
+    )
+    for trace in traces(trajectory, limit):
+        if ending := ending_in(trace, trajectory, 0, proved_at=trace.last):
+            if (fate := of_ending(ending, trace, trajectory, 0)).generation <= limit:
+                return fate
+            break
+        if trace.last >= least_age and (period := trace.gain_period()):
+            return SeenGrowth(trace, period)
+        if trace.grid.population > most_cells:
+            return CutOff.SIZE
+    return CutOff.SIZE if trajectory[limit].population > most_cells else CutOff.STEPS
+
+
+def growing_part(growth: SeenGrowth, stepper: Stepper) -> Object:
+    """Its code is made from populations, so it is run again without any oscillators far away."""
+    grid = growth.trace.grid
+    clusters = clusters_of(grid, _GROWTH_WINDOW, stepper)
+    restless = clusters.period[clusters.cluster] == 0
+    near = arrays.from_cells(grid, clusters.x[restless], clusters.y[restless]).frame
+    if (part := grid.cropped(near.grown(_GROWTH_MARGIN))) != grid:
+        limit = max(2 * growth.trace.last, _GROWTH_STEPS)
+        alone = followed(part, limit, 4 * grid.population + 10_000, stepper)
+        if isinstance(alone, SeenGrowth) and growth.period % alone.period == 0:
+            growth = alone
+    return with_apgcode(
+        Object(), apgcodes.of_growth(growth.trace.later_half, growth.period), grid.rule
+    )
