@@ -111,12 +111,14 @@ class Grid:
         """Whether a cell lives. Unlike `in`, this refuses a location outside the world."""
         return self._inside(location) in self
 
-    def with_cells(self, alive: Iterable[Pair] = (), dead: Iterable[Pair] = ()) -> Self:
-        """This grid with some cells set and some cleared."""
+    def with_cells(
+        self, alive: Iterable[Pair] = (), dead: Iterable[Pair] = (), *, toggle: Iterable[Pair] = ()
+    ) -> Self:
+        """This grid with some cells set and some cleared, and then some flipped."""
         born, died = (with_tiles(self, self._tiles_of(cells)) for cells in (alive, dead))
         if both := (born & died).cells:
             raise InputError(f"The cell {both[0]} cannot be both set and cleared.")
-        changed = (self | born) - died
+        changed = ((self | born) - died) ^ with_tiles(self, self._tiles_of(toggle))
         check_tiles(len(changed._tiles))
         return changed
 

@@ -150,3 +150,11 @@ def test_grids_combine_as_sets_do_in_the_world_of_the_left_one():
     assert results == tuple(Grid("80x8", c, rule="B36/S23") for c in (a | b, a & b, a - b, a ^ b))
     with pytest.raises(InputError, match="outside the 80x8 world"):
         left | Grid(None, [(-1, 0)])
+
+
+def test_cells_are_toggled_after_others_are_set_and_cleared():
+    grid = Grid("5x5", [(0, 0), (1, 1)])
+    assert set(grid.with_cells(toggle=[(0, 0), (2, 2)])) == {(1, 1), (2, 2)}
+    assert grid.with_cells([(3, 3)], [(1, 1)], toggle=[(3, 3), (1, 1)]) == grid
+    with pytest.raises(InputError, match="outside"):
+        grid.with_cells(toggle=[(5, 0)])
