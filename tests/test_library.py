@@ -47,6 +47,7 @@ CALLS = [
     "grid.diff(WRONG)",
     "grid.is_alive(WRONG)",
     "grid.with_cells(dead=WRONG)",
+    "grid.with_cells(toggle=WRONG)",
     "grid.cropped(WRONG)",
     "create_game(WRONG)",
     "create_game('.o.', alive=WRONG)",
@@ -107,6 +108,7 @@ lifestore.Pattern.random((n, n), seed=n).place(at=(n, n))
 lifestore.create_game("o").evolve(n)
 lifestore.Rule({3}, [n])
 lifestore.save_replay(lifestore.Store().world(), "a.gif", n, n, n)
+lifestore.Store().world()[n:][-1].grid.with_cells(toggle=[(n, n)])
 lifestore.nosuch  # type: ignore[attr-defined]
 grid.step(1.5)  # type: ignore[arg-type]
 """

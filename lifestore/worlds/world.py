@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING, SupportsIndex, Unpack
+from typing import TYPE_CHECKING, SupportsIndex, Unpack, overload
 
 import numpy as np
 from numpy.typing import NDArray
 
 from lifestore.analysis.fate import LOOK_AHEAD
 from lifestore.engine import Area, Edges, Location, Pair, Region
-from lifestore.engine.checks import check_count, check_type
+from lifestore.engine.checks import check_count, check_type, whole_number
 from lifestore.engine.grid import region_in
 from lifestore.engine.transforms import lifted
 from lifestore.errors import Advice, Call, InputError, NotFoundError
@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from lifestore.queries.diverge import Damage, Divergence
     from lifestore.queries.find import Match
     from lifestore.queries.log import LogEntry
+    from lifestore.queries.slices import Slice
     from lifestore.queries.stats import Figures
     from lifestore.queries.summary import Summary
     from lifestore.queries.walk import Progress
@@ -130,7 +131,23 @@ class World:
 
     # Reading history
 
-    def __getitem__(self, generation: When) -> Generation:
+    @overload
+    def __getitem__(self, generation: When) -> Generation: ...
+    @overload
+    def __getitem__(self, generation: slice) -> Slice: ...
+    def __getitem__(self, generation: When | slice) -> Generation | Slice:
+        """As in a list, -1 is the latest, and a slice leaves out its end, which may be a tag."""
+        if isinstance(generation, slice):
+            from lifestore.queries.slices import Slice
+
+            return Slice.of(self._reader, self.name, self.generation, generation)
+        if (index := whole_number(generation)) is not None and index < 0:
+            count = self.generation + 1
+            if -index > count:
+                raise NotFoundError(
+                    f"{self.name!r} has no generation {index}: counting back, its first is {-count}."
+                )
+            generation = count + index
         return read_generation(self._reader, self.name, self.number(generation))
 
     def __iter__(self) -> Iterator[Generation]:
