@@ -2,7 +2,7 @@
 
 import json
 from base64 import b64encode
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from hashlib import sha256
 from html import escape
 from importlib.resources import files
@@ -13,13 +13,16 @@ from lifestore.display.focus import WHOLE_WORLD_SIDE, focused_frame
 from lifestore.display.page import limits, packed_frames
 from lifestore.display.page.packed_frames import Chunk
 from lifestore.display.replay import Replay
-from lifestore.engine import Region
+from lifestore.engine import CONWAY, Region
 from lifestore.queries.summary import peak_of
 from lifestore.worlds.world import World, reader_of
 
 _STYLES = "theme.css", "layout.css", "timeline.css"
 # They run as one script, in this order.
-_SCRIPTS = "track.js", "view.js", "gestures.js", "board.js", "timeline.js", "playhead.js", "main.js"
+_SCRIPTS = (
+    *("track.js", "view.js", "framing.js", "gestures.js", "board.js"),
+    *("timeline.js", "marks.js", "playhead.js", "main.js"),
+)
 
 
 def page(replay: Replay, progress: Callable[[int], None] = lambda _frames: None) -> str:
@@ -28,28 +31,34 @@ def page(replay: Replay, progress: Callable[[int], None] = lambda _frames: None)
     described = [_described(each, numbers, region) for each in worlds]
     chunks = _recorded(replay, progress)
     bounds = Region.around([chunk.bounds for track in chunks for chunk in track])
-    starts = [each[numbers[0]].grid for each in worlds]
+    firsts = [each[numbers[0]] for each in worlds]
+    starts = [first.grid for first in firsts]
     border = region
     if region is None and all(start.size for start in starts):
         border = Region.around([start.frame for start in starts])
     is_whole = region or (border and max(border.size) <= WHOLE_WORLD_SIDE)
-    home = border if is_whole else _focus(worlds, numbers) or bounds or border
+    opening = Region.around([focused_frame(first) or first.grid.bounds for first in firsts])
+    home = border if is_whole else opening or bounds or border
     recording = {
         # As text, since JavaScript's numbers are not exact past 2**53.
         "first": str(numbers[0]),
         "step": str(numbers.step),
         "frames": len(numbers),
         "fps": float(min(replay.fps, limits.MAX_FRAMES)),
-        "setting": starts[0].space_and_rule + (f", region {region}" if region else ""),
         "border": border,
         "bounds": bounds,
         "home": home or Region(0, 0, 1, 1),
+        "focus": None if region else _focus(worlds, numbers),
+        "follows": not is_whole,
+        "marks": [*_first_difference(replay), *_edits_and_tags(replay)],
         "worlds": [
             description | {"chunks": [(chunk.frames, chunk.text) for chunk in track]}
             for description, track in zip(described, chunks, strict=True)
         ],
     }
-    return _filled(" against ".join(each.name for each in worlds), recording)
+    is_conway = all(start.rule == CONWAY for start in starts)
+    game = "Conway's Game of Life" if is_conway else "a variant of Conway's Game of Life"
+    return _filled(" against ".join(each.name for each in worlds), game, recording)
 
 
 def framed(html: str) -> str:
@@ -65,18 +74,45 @@ def _described(world: World, numbers: range, region: Region | None) -> dict[str,
     figures = world.stats(first, last, numbers.step, region=region)
     populations = limits.checked_populations((each.population for each in figures), numbers)
     peak = max(populations) if numbers.step == 1 else peak_of(reader_of(world), numbers, region)
-    edits = [(number, None) for number in reader_of(world).timeline.edits(first, last)]
-    tags = [(number, tag) for tag, number in world.info().tags.items() if first <= number <= last]
+    setting = reader_of(world).timeline.setup.blank.space_and_rule
     return {
         "name": world.name,
+        "setting": f"{setting}, region {region}" if region else setting,
         "populations": populations,
         "peak": peak,
-        # A mark between two frames goes to the later one, which is the first to show its effect.
-        "marks": [
-            {"frame": -((first - number) // numbers.step), "generation": str(number), "tag": tag}
-            for number, tag in (*edits, *tags)
-        ],
     }
+
+
+def _mark(numbers: range, number: int, kind: str, label: str, words: str) -> dict[str, object]:
+    # A mark between two frames goes to the later one, which is the first to show its effect.
+    frame = -((numbers[0] - number) // numbers.step)
+    return {"frame": frame, "kind": kind, "label": label, "description": words}
+
+
+def _edits_and_tags(replay: Replay) -> Iterator[dict[str, object]]:
+    numbers = replay.numbers
+    for world in replay.worlds:
+        whose = f" of {world.name}" if replay.against else ""
+        for number in reader_of(world).timeline.edits(numbers[0], numbers[-1]):
+            yield _mark(numbers, number, "edit", "edit", f"Edited at generation {number:,}{whose}")
+        for tag, number in world.info().tags.items():
+            if numbers[0] <= number <= numbers[-1]:
+                words = f"Tagged “{tag}” at generation {number:,}{whose}"
+                yield _mark(numbers, number, "tag", tag, words)
+
+
+def _first_difference(replay: Replay) -> Iterator[dict[str, object]]:
+    """Among the frames, since the generations between them may be too many to step through."""
+    if replay.against is None:
+        return
+    numbers, region = replay.numbers, replay.region
+    what = "First difference" if numbers.step == 1 else "First frame that differs,"
+    for number, ours, theirs in zip(numbers, *map(replay.grids, replay.worlds), strict=True):
+        change = ours.diff(theirs).cropped(region) if region else ours.diff(theirs)
+        if change.born.population or change.died.population:
+            words = f"{what} at generation {number:,}"
+            yield _mark(numbers, number, "difference", "first difference", words)
+            return
 
 
 def _recorded(replay: Replay, progress: Callable[[int], None]) -> list[list[Chunk]]:
@@ -101,11 +137,12 @@ def _focus(worlds: list[World], numbers: range) -> Region | None:
     return Region.around(frames) if all(frames) else None
 
 
-def _filled(title: str, recording: Mapping[str, object]) -> str:
+def _filled(title: str, game: str, recording: Mapping[str, object]) -> str:
     style, script = _read(*_STYLES), _read(*_SCRIPTS)
     # One pass, so that no name is taken for a marker. Without "<", none can end its element.
     return Template(_read("page.html")).substitute(
         title=escape(title),
+        game=game,
         policy=f"default-src 'none'; style-src {_allowed(style)}; script-src {_allowed(script)}",
         style=style,
         script=script,

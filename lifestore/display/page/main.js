@@ -7,21 +7,30 @@ const [world, against] = replay.worlds;
 const tracks = replay.worlds.map(({ chunks }) => new Track(chunks));
 const populations = replay.worlds.map(({ populations }) => populations);
 const fullestFrame = populations.flat().reduce((a, b) => Math.max(a, b));
-const marks = replay.worlds.flatMap(describedMarks).sort((a, b) => a.frame - b.frame);
+const marks = replay.marks.sort((a, b) => a.frame - b.frame);
+const field = element("generation");
 
 const regions = [replay.home, replay.bounds, replay.border].filter(Boolean);
 const view = new View(element("board"), regions, refresh);
+const framing = new Framing(view, replay);
 const board = new Board(element("board"), replay.border, fullestFrame);
-const playhead = new Playhead(replay.frames, replay.fps, refresh);
+const playhead = new Playhead(replay.frames, replay.fps, () => tell(""));
 const timeline = new Timeline(replay.frames, seek);
 
 let isHighlighted = Boolean(against);
 let shown = [NO_CELLS, NO_CELLS];
+let notice = "";
 let isStale = false;
 let isDrawing = false;
 
 function seek(frame) {
   playhead.seek(frame);
+}
+
+// A notice stays until the playhead next changes.
+function tell(text) {
+  notice = text;
+  refresh();
 }
 
 // Names and tags only ever go through here or through a title, so they stay text.
@@ -49,13 +58,19 @@ function generationOf(frame) {
   return figure(BigInt(replay.first) + BigInt(frame) * BigInt(replay.step));
 }
 
-function describedMarks({ name, marks }) {
-  return marks.map((mark) => {
-    const what = mark.tag === null ? "Edited" : `Tagged “${mark.tag}”`;
-    const where = against ? ` of ${name}` : "";
-    const description = `${what} at generation ${figure(BigInt(mark.generation))}${where}`;
-    return { ...mark, description };
-  });
+// Goes to a generation or a tag as it was typed, or else to the nearest frame.
+function goTo(typed) {
+  const tagged = marks.find(({ kind, label }) => kind === "tag" && label === typed);
+  if (tagged) return seek(tagged.frame);
+  const digits = typed.replace(/[,_\s]/g, "");
+  const [first, last] = [0, replay.frames - 1].map(generationOf);
+  const range = `This page has generations ${first} to ${last}`;
+  if (!/^\d+$/.test(digits)) return tell(`${range}. Type the number of one.`);
+  const wanted = BigInt(digits);
+  seek(Math.round(Number(wanted - BigInt(replay.first)) / Number(replay.step)));
+  if (generationOf(playhead.frame) !== figure(wanted)) {
+    tell(`${range}, but not ${figure(wanted)}. This is the nearest.`);
+  }
 }
 
 // However many changes come while a frame is unpacked, only the latest is drawn after it.
@@ -69,6 +84,7 @@ async function refresh() {
     isStale = false;
     const { frame } = playhead;
     shown = await Promise.all(compared(frame));
+    framing.show(against ? shown : [shown[1], NO_CELLS]);
     board.draw(view, ...shown);
     report(frame);
   }
@@ -85,29 +101,50 @@ function compared(frame) {
 
 function report(frame) {
   const notes = marks.filter((mark) => mark.frame === frame).map((mark) => mark.description);
-  const speed = figure(playhead.fps);
-  write("generation", generationOf(frame));
-  write("population", populations.map((list) => figure(list[frame])).join(" / "));
-  write("notes", notes.slice(-3).join(" · ") + (notes.length > 3 ? " · and more" : ""));
-  write("speed", `${playhead.direction < 0 ? "−" : ""}${speed} fps`);
+  if (document.activeElement !== field) field.value = generationOf(frame);
+  populations.forEach((list, index) => {
+    element("population").children[index].textContent = figure(list[frame]);
+  });
+  write("notes", notice || notes.slice(-3).join(" · ") + (notes.length > 3 ? " · and more" : ""));
   timeline.pointAt(frame, `Generation ${generationOf(frame)}`);
-  element("play").title = playhead.isPlaying ? "Pause" : "Play";
-  element("highlight").setAttribute("aria-pressed", isHighlighted);
-  element("key").hidden = !isHighlighted;
-  if (isHighlighted) reportDifference(frame);
+  reportControls();
+  reportKey(frame);
 }
 
-function reportDifference(frame) {
-  let [born, died] = [0, 0];
+function reportControls() {
+  const isBackwards = playhead.direction < 0;
+  write("speed", `${figure(playhead.fps)} fps`);
+  document.body.classList.toggle("backwards", isBackwards);
+  element("direction").title = `Direction: ${isBackwards ? "backwards" : "forwards"}`;
+  element("play").title = playhead.isPlaying ? "Pause" : "Play";
+  element("fit").title = framing.fitsWholeNext ? "Fit everything" : "Fit what lives";
+  element("follow").setAttribute("aria-pressed", framing.isFollowing);
+  element("highlight").setAttribute("aria-pressed", isHighlighted);
+}
+
+function reportKey(frame) {
+  let [died, kept, born] = [0, 0, 0];
   merge(...shown, (x, y, side) => {
-    born += side > 0;
     died += side < 0;
+    kept += side === 0;
+    born += side > 0;
   });
-  write("born", `${figure(born)} ${against ? `only in ${against.name}` : "born"}`);
-  write("died", `${figure(died)} ${against ? `only in ${world.name}` : "died"}`);
+  const [ours, both, theirs] = keyWords();
+  write("died", ours && `${figure(died)} ${ours}`);
+  write("kept", `${figure(kept)} ${both}`);
+  write("born", theirs && `${figure(born)} ${theirs}`);
   // With generations left out, the change from frame to frame is not that of one step.
-  const skips = !against && replay.step !== "1" && frame > 0;
+  const skips = isHighlighted && !against && replay.step !== "1" && frame > 0;
   write("since", skips ? `net, since generation ${generationOf(frame - 1)}` : "");
+  const unseen = framing.cellsOutOfView;
+  write("unseen", unseen ? `${figure(unseen)} out of view` : "");
+}
+
+// For the cells that are only in the earlier list, in both, and only in the later.
+function keyWords() {
+  if (!isHighlighted) return ["", against ? `alive in ${world.name}` : "alive", ""];
+  if (!against) return ["died", "survived", "born"];
+  return [`only in ${world.name}`, "in both", `only in ${against.name}`];
 }
 
 function seekMark(direction) {
@@ -115,9 +152,9 @@ function seekMark(direction) {
   seek((ahead.at(direction > 0 ? 0 : -1) ?? playhead).frame);
 }
 
-function fit() {
-  const life = view.fitted === replay.home ? boundsOf(...shown) : null;
-  view.fit(life ?? replay.home);
+function follow() {
+  framing.toggleFollowing();
+  refresh();
 }
 
 function pan(across, down) {
@@ -143,22 +180,25 @@ const actions = {
   r: () => playhead.reverse(),
   t: () => seekMark(1),
   T: () => seekMark(-1),
+  g: () => field.focus(),
   b: highlight,
-  "+": () => view.zoom(2),
-  "=": () => view.zoom(2),
+  "+": () => framing.zoomIn(),
+  "=": () => framing.zoomIn(),
   "-": () => view.zoom(1 / 2),
   w: () => pan(0, 1),
   a: () => pan(1, 0),
   s: () => pan(0, -1),
   d: () => pan(-1, 0),
-  f: fit,
-  "?": () => element("help").togglePopover(),
+  f: () => framing.fit(),
+  c: follow,
+  "?": () => element("help").showModal(),
 };
 
 addEventListener("keydown", (event) => {
   const pressesButton = event.key === " " && event.target.matches("button");
   const isShortcut = event.ctrlKey || event.metaKey || event.altKey;
-  if (pressesButton || isShortcut || !(event.key in actions)) return;
+  const isElsewhere = event.target === field || document.querySelector("dialog[open]");
+  if (pressesButton || isShortcut || isElsewhere || !(event.key in actions)) return;
   event.preventDefault();
   actions[event.key](event);
 });
@@ -167,21 +207,46 @@ for (const button of document.querySelectorAll("[data-key]")) {
   button.onclick = actions[button.dataset.key];
 }
 
+field.onfocus = () => {
+  seek(playhead.frame);
+  field.value = generationOf(playhead.frame);
+  field.select();
+};
+field.onkeydown = ({ key }) => {
+  if (key === "Escape") field.value = generationOf(playhead.frame);
+  if (key === "Escape" || key === "Enter") field.blur();
+};
+field.onchange = () => goTo(field.value.trim());
+field.onblur = refresh;
+
+// Any button in a dialog closes it, and so does its backdrop.
+for (const dialog of document.querySelectorAll("dialog")) {
+  dialog.onclick = ({ target }) => target.matches("dialog, button") && dialog.close();
+}
+
 // A click leaves no button with the focus, so that Space still plays.
-addEventListener("click", (event) => event.detail && event.target.closest("button")?.blur());
+addEventListener("click", ({ detail }) => detail && document.querySelector("button:focus")?.blur());
 matchMedia("(prefers-color-scheme: dark)").addEventListener("change", refresh);
 followGestures(element("board"), view, (cell) => write("pointed", cell ?? ""));
 
-write("setting", replay.setting);
+document.body.classList.toggle("compared", Boolean(against));
+document.body.classList.toggle("still", replay.frames === 1);
+field.disabled = replay.frames === 1;
+field.style.width = `${generationOf(replay.frames - 1).length + 2}ch`;
 write("first", generationOf(0));
 write("last", generationOf(replay.frames - 1));
 write("peak", describedPeak());
+write("our-setting", world.setting);
 if (replay.step !== "1") write("step", `Every ${ordinal(BigInt(replay.step))} generation shown`);
 if (against) {
   write("highlight", "Differences");
   write("ours", world.name);
   write("theirs", against.name);
+  write("their-setting", against.setting);
 }
 timeline.chart(populations, fullestFrame);
-timeline.mark(marks, seek);
+pinMarks(marks, timeline, seek);
 refresh();
+
+// Last, so that the message stays in a browser that cannot run all of the above.
+if ("DecompressionStream" in window) element("too-old").remove();

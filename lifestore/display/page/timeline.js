@@ -1,8 +1,7 @@
-// The timeline: a slider, with edits and tags above it and the population under it.
+// The timeline: a slider, with the population under it.
 
 const CHART_WIDTH = 1000;
 const CHART_HEIGHT = 100;
-const LABEL_GAP = 8;
 
 const element = (id) => document.getElementById(id);
 
@@ -26,7 +25,7 @@ class Timeline {
   }
 
   pointAt(frame, description) {
-    this.#slider.style.setProperty("--at", `${100 * this.#share(frame)}%`);
+    this.#slider.style.setProperty("--at", `${100 * this.share(frame)}%`);
     this.#slider.setAttribute("aria-valuenow", frame);
     this.#slider.setAttribute("aria-valuetext", description);
   }
@@ -36,7 +35,7 @@ class Timeline {
     lists.forEach((populations, index) => {
       const greatest = [];
       populations.forEach((population, frame) => {
-        const x = Math.round(this.#share(frame) * CHART_WIDTH);
+        const x = Math.round(this.share(frame) * CHART_WIDTH);
         greatest[x] = Math.max(greatest[x] ?? 0, population);
       });
       const yOf = (population) => CHART_HEIGHT * (0.98 - (0.94 * population) / (peak || 1));
@@ -48,40 +47,8 @@ class Timeline {
     });
   }
 
-  // The marks come in order of frame.
-  mark(marks, seek) {
-    const labels = marks.map(({ frame, tag, description }) => {
-      const pin = document.createElement("button");
-      const label = document.createElement("span");
-      pin.className = label.className = tag === null ? "edit" : "tag";
-      pin.title = description;
-      pin.tabIndex = -1; // There may be hundreds, and `t` goes from one to the next.
-      pin.style.left = `${100 * this.#share(frame)}%`;
-      pin.onclick = () => seek(frame);
-      label.textContent = tag ?? "edit";
-      element("marks").append(pin, label);
-      return { label, share: this.#share(frame), isTag: tag !== null };
-    });
-    const tagsFirst = labels.sort((a, b) => b.isTag - a.isTag);
-    new ResizeObserver(() => placeLabels(tagsFirst)).observe(element("marks"));
-  }
-
-  #share(frame) {
+  // How far along a frame is, from 0 to 1.
+  share(frame) {
     return frame / (this.#last || 1);
   }
-}
-
-// Each label goes over its pin, unless an earlier one is in the way.
-function placeLabels(labels) {
-  const room = element("marks").clientWidth;
-  const widths = labels.map(({ label }) => label.offsetWidth);
-  const taken = [];
-  labels.forEach(({ label, share }, index) => {
-    const left = clamp(share * room - widths[index] / 2, 0, room - widths[index]);
-    const right = left + widths[index] + LABEL_GAP;
-    const isFree = taken.every(([start, end]) => right <= start || end <= left);
-    if (isFree) taken.push([left, right]);
-    label.style.left = `${left}px`;
-    label.style.visibility = isFree ? "visible" : "hidden";
-  });
 }

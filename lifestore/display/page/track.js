@@ -132,15 +132,3 @@ function toggled(cells, change) {
   });
   return result.subarray(0, length);
 }
-
-// The region [x, y, width, height] that holds two lists of cells, unless both are empty.
-function boundsOf(first, second) {
-  let [left, top, right, bottom] = [Infinity, Infinity, -Infinity, -Infinity];
-  merge(first, second, (x, y) => {
-    left = Math.min(left, x);
-    right = Math.max(right, x);
-    top = Math.min(top, y);
-    bottom = y;
-  });
-  return left <= right ? [left, top, right - left + 1, bottom - top + 1] : null;
-}

@@ -33,6 +33,11 @@ class View {
     return [width / 2 - this.x * this.scale, height / 2 - this.y * this.scale];
   }
 
+  get region() {
+    const { width, height } = this.#canvas;
+    return [...this.cellAt(0, 0), width / this.scale, height / this.scale];
+  }
+
   cellAt(across, down) {
     const [left, top] = this.origin;
     return [(across - left) / this.scale, (down - top) / this.scale];
@@ -43,8 +48,12 @@ class View {
     this.fitted = region;
     this.x = x + width / 2;
     this.y = y + height / 2;
-    this.scale = this.#scaleToFit(region);
+    this.scale = this.scaleToFit(region);
     this.#changed();
+  }
+
+  centreOn(x, y) {
+    this.pan((this.x - x - 0.5) * this.scale, (this.y - y - 0.5) * this.scale);
   }
 
   pan(across, down) {
@@ -57,13 +66,13 @@ class View {
   // The cell at the given pixel stays where it is.
   zoom(factor, across = this.#canvas.width / 2, down = this.#canvas.height / 2) {
     const [x, y] = this.cellAt(across, down);
-    const least = Math.min(...this.#regions.map((region) => this.#scaleToFit(region))) / 4;
+    const least = Math.min(...this.#regions.map((region) => this.scaleToFit(region))) / 4;
     this.scale = clamp(this.scale * factor, least, LARGEST_CELL * devicePixelRatio);
     const [left, top] = this.origin;
     this.pan(across - left - x * this.scale, down - top - y * this.scale);
   }
 
-  #scaleToFit([, , width, height]) {
+  scaleToFit([, , width, height]) {
     const room = Math.min(this.#canvas.width / width, this.#canvas.height / height);
     const scale = Math.min(room * FILLED_SHARE, (LARGEST_CELL / 2) * devicePixelRatio);
     return scale < 2 ? scale : Math.floor(scale); // Whole pixels make all cells the same size.
