@@ -31,6 +31,9 @@ class Game:
 
     __str__ = __repr__ = render
 
+    def _repr_png_(self) -> bytes | None:
+        return self.grid._repr_png_()
+
 
 def create_game(
     text: str,

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from lifestore.notebook import tabular
 from lifestore.text import printable
 
 
@@ -13,6 +14,7 @@ class Symbols(NamedTuple):
     dead: str = "."
 
 
+@tabular()
 @dataclass(frozen=True)
 class Origin:
     """Where a world's first cells came from."""

@@ -10,11 +10,13 @@ from lifestore.analysis.settling import Dispersal
 from lifestore.engine import Ints, Region
 from lifestore.engine.geometry import REACH
 from lifestore.engine.stack import GridStack
+from lifestore.notebook import tabular
 from lifestore.queries.pieces import Piece, Series, equal_cuts, pieces, series
 from lifestore.queries.walk import Progress, walk
 from lifestore.reading.reader import Reader
 
 
+@tabular()
 class Damage(NamedTuple):
     """How many cells differ in a generation, and the region that holds them."""
 
@@ -23,6 +25,7 @@ class Damage(NamedTuple):
     bounds: Region | None
 
 
+@tabular()
 @dataclass(frozen=True)
 class Divergence:
     """From `rejoined` on, the worlds are equal again. `peak` is the first of the worst damage."""

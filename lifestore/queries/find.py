@@ -11,6 +11,7 @@ from lifestore.analysis.settling import Dispersal
 from lifestore.engine import Edges, Grid, Ints, Region
 from lifestore.engine.stack import GridStack
 from lifestore.native.leaps import stretches
+from lifestore.notebook import tabular
 from lifestore.queries.pieces import Piece, pieces
 from lifestore.queries.templates import Template, templates_of
 from lifestore.queries.walk import Progress, walk
@@ -20,6 +21,7 @@ from lifestore.reading.reader import Reader
 _STACK_BYTES = 500_000
 
 
+@tabular()
 class Match(NamedTuple):
     """`x` and `y` are the top left of the pattern's live cells."""
 

@@ -6,10 +6,12 @@ from lifestore.analysis.cycles import Cycle
 from lifestore.engine import Edges, Rule, Size
 from lifestore.grids.origin import Origin
 from lifestore.history.events import Forked
+from lifestore.notebook import tabular
 from lifestore.reading.reader import Reader
 from lifestore.reading.timeline import Timeline
 
 
+@tabular("fate")
 @dataclass(frozen=True)
 class Info:
     """A world as it stands. `bytes` is about what its own history takes in the store."""
@@ -50,6 +52,12 @@ def info_at(reader: Reader, generation: int) -> Info:
         cycle=ending if isinstance(ending, Cycle) else None,
         lifespan=ending.start if ending else None,
     )
+
+
+def in_brief(info: Info) -> dict[str, object]:
+    """What a table of worlds says of each."""
+    columns = "name", "size", "edges", "rule", "generation", "population", "fate"
+    return {name: getattr(info, name) for name in columns}
 
 
 def info(timeline: Timeline) -> Info:

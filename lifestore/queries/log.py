@@ -14,9 +14,11 @@ from lifestore.history.events import (
     Forked,
     Settled,
 )
+from lifestore.notebook import tabular
 from lifestore.reading.timeline import Timeline
 
 
+@tabular()
 @dataclass
 class LogEntry:
     """One command, however many commits it took. `generation` is the one that it ended at."""

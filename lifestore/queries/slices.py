@@ -6,6 +6,7 @@ from typing import Self, SupportsIndex, overload
 
 from lifestore.engine.checks import whole_number
 from lifestore.errors import InputError
+from lifestore.notebook import list_table
 from lifestore.queries.walk import replay
 from lifestore.reading.generation import Generation, read_generation
 from lifestore.reading.reader import Reader
@@ -57,3 +58,6 @@ class Slice(Sequence[Generation]):
 
     def __repr__(self) -> str:
         return f"<Generations of {self._world!r} in {self._numbers}>"
+
+    def _repr_html_(self) -> str:
+        return list_table(self, len(self))

@@ -10,6 +10,7 @@ import numpy as np
 from lifestore.analysis.moving_boxes import MovingBoxes
 from lifestore.engine import Ints, Region
 from lifestore.engine.geometry import REACH
+from lifestore.notebook import tabular
 from lifestore.queries.pieces import Series, pieces, series
 from lifestore.queries.walk import Progress, stretches_after, walk
 from lifestore.reading.reader import Reader
@@ -19,6 +20,7 @@ ROWS_AT_ONCE = 20_000
 WORTH_SEEKING = 64
 
 
+@tabular()
 class Figures(NamedTuple):
     generation: int
     population: int

@@ -9,6 +9,7 @@ import numpy as np
 
 from lifestore.analysis.cycles import Cycle
 from lifestore.engine import Ints, Region
+from lifestore.notebook import tabular
 from lifestore.queries.pieces import equal_cuts
 from lifestore.queries.stats import ROWS_AT_ONCE, WORTH_SEEKING, figure_series, figures
 from lifestore.reading.reader import Reader
@@ -22,6 +23,7 @@ _MOST_STEPPED_FOR_A_PEAK = _MOST_STEPPED // 10
 _MOST_SAMPLES, _FEWEST_SAMPLES, _CELLS_SAMPLED = 256, 8, 10**8
 
 
+@tabular()
 class Extreme(NamedTuple):
     """A population, and the first generation that has it."""
 
@@ -29,6 +31,7 @@ class Extreme(NamedTuple):
     generation: int
 
 
+@tabular()
 @dataclass(frozen=True)
 class Summary:
     """The least and greatest population, and the greatest in each of some equal parts.

@@ -11,6 +11,7 @@ from lifestore import engine
 from lifestore.engine import Edges, Location, Region, Rule, neighbourhoods
 from lifestore.grids.grid import Grid
 from lifestore.history.events import Created, Edited, Forked
+from lifestore.notebook import tabular
 from lifestore.queries.log import told
 from lifestore.queries.stats import figure_series
 from lifestore.queries.walk import Progress
@@ -28,6 +29,7 @@ class Reason(StrEnum):
     START = "start"
 
 
+@tabular("block")
 @dataclass(frozen=True)
 class Explanation:
     """`neighbours` and the 3x3 `block` are of a step before, so generation 0 has none.

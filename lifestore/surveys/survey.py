@@ -13,12 +13,14 @@ import numpy as np
 from lifestore.engine import Edges, Rule, Size
 from lifestore.engine.checks import check_count, check_type
 from lifestore.grids.grid import Grid
+from lifestore.notebook import Results, record_table, tabular
 from lifestore.storage.survey_rows import BLOCK, EXAMPLES, SoupColumns, SurveyRows
 from lifestore.surveys.kinds import object_of_kind
 from lifestore.surveys.one_soup import CutOff
 from lifestore.surveys.plan import Plan, Setting
 
 
+@tabular()
 class Soup(NamedTuple):
     """`population` is at the lifespan. The last three are None for a soup that did not settle."""
 
@@ -32,6 +34,7 @@ class Soup(NamedTuple):
     population: int | None
 
 
+@tabular()
 class SettingSummary(NamedTuple):
     """Soups that did not settle grew steadily, or reached the cap on steps or on size.
 
@@ -53,6 +56,7 @@ class SettingSummary(NamedTuple):
     final_density: float | None
 
 
+@tabular()
 class Found(NamedTuple):
     """One kind of object under one rule. One in `one_in` of that rule's objects is such a one.
 
@@ -130,6 +134,10 @@ class Survey:
     def __repr__(self) -> str:
         return f"<Survey {self.name!r} of {len(self):,} soups>"
 
+    def _repr_html_(self) -> str:
+        heading = {"name": self.name, "soups": len(self), "edges": self.edges}
+        return record_table(heading | {"settings": self.settings, "objects": self.objects})
+
     def _soups(self, place: int, block: SoupColumns) -> Iterator[Soup]:
         head, seed = _columns(self._plan.settings[place]), self._plan.seed
         for number, lifespan, period, population, _ in zip(*block, strict=True):
@@ -146,7 +154,7 @@ class Survey:
             for _, number in own:
                 alone = SoupColumns.of([[column[number % BLOCK] for column in block]])
                 [found[place, number]] = self._soups(place, alone)
-        return [found[soup] for soup in wanted]
+        return Results(found[soup] for soup in wanted)
 
     def grid(self, soup: Soup) -> Grid:
         """A row's soup at generation 0, which `Store.create` turns into a world."""
@@ -181,7 +189,7 @@ class Survey:
 
     @cached_property
     def _totals(self) -> _Totals:
-        totals = _Totals([], Counter(), {"lifespans": [], "populations": []})
+        totals = _Totals(Results(), Counter(), {"lifespans": [], "populations": []})
         for place, (setting, done) in enumerate(zip(self._plan.settings, self._done, strict=True)):
             lifespans, cut_off, cells = Counter[Any](), Counter[str | None](), 0
             for block in self._rows.blocks(place, done):
@@ -219,11 +227,11 @@ class Survey:
         every = [where for examples in places.values() for where in examples]
         soups = dict(zip(every, self._chosen(every), strict=True))
         totals = {rule: own.total() for rule, own in counts.items()}
-        return [
+        return Results(
             _found(rule, kind, count, totals[rule], [soups[where] for where in places[rule, kind]])
             for rule, own in counts.items()
             for kind, count in sorted(own.items(), key=lambda pair: (-pair[1], pair[0]))
-        ]
+        )
 
 
 def _found(rule: Rule, kind: str, count: int, total: int, examples: list[Soup]) -> Found:

@@ -17,6 +17,8 @@ from lifestore.formats.stamps import Stamps, as_stamps
 from lifestore.formats.world_options import by_options
 from lifestore.history import names
 from lifestore.native.stepper import Stepper
+from lifestore.notebook import Results, list_table
+from lifestore.queries.info import in_brief
 from lifestore.reading.reader import Reader
 from lifestore.storage import catalog_repair
 from lifestore.storage.catalog import Catalog
@@ -48,6 +50,9 @@ class Store:
 
     def __repr__(self) -> str:
         return f"<Store {str(self.path)!r}>"
+
+    def _repr_html_(self) -> str:
+        return list_table((in_brief(world.info()) for world in self), len(self.names()))
 
     def close(self) -> None:
         self._database.close()
@@ -150,7 +155,7 @@ class Store:
 
     def surveys(self) -> list["Survey"]:
         """Every survey, oldest first."""
-        return [self.survey(name) for name in self._catalog.surveys()]
+        return Results(map(self.survey, self._catalog.surveys()))
 
     def verify(self, name: str | None = None, *, repair: bool = False) -> list["Verdict"]:
         """Check one world and what it inherits against their events, or the whole store."""
@@ -169,7 +174,7 @@ class Store:
         verdicts = verifying.verify(plan, repair)
         if name is None and self._database.exists():
             verdicts += verifying.verify_file(self._catalog, repair)
-        return verdicts
+        return Results(verdicts)
 
     def _reader(self, world_id: int) -> Reader:
         return Reader(WorldRows(self._database, world_id), self._stepper)

@@ -7,6 +7,7 @@ from functools import reduce
 from lifestore.engine import Grid
 from lifestore.errors import DamageError, NotFoundError
 from lifestore.history.events import Forked
+from lifestore.notebook import tabular
 from lifestore.reading.reader import Reader
 from lifestore.storage import catalog_repair, tags
 from lifestore.storage.catalog import Catalog
@@ -20,6 +21,7 @@ _DAMAGED_FILE = (
 )
 
 
+@tabular("sound")
 @dataclass
 class Verdict:
     """What verifying one world found. Without a `world`, it is about the file itself.

@@ -17,7 +17,8 @@ from lifestore.errors import Advice, Call, InputError, NotFoundError
 from lifestore.formats.files import File, replacing
 from lifestore.formats.parsing import State, as_pattern
 from lifestore.grids.grid import Diff, Grid, public, public_fate
-from lifestore.queries.info import Info, info, info_at
+from lifestore.notebook import Results, list_table
+from lifestore.queries.info import Info, in_brief, info, info_at
 from lifestore.reading.generation import Generation, read_generation
 from lifestore.reading.reader import Reader
 from lifestore.worlds import editing, tagging
@@ -70,10 +71,13 @@ class World:
     def log(self) -> list[LogEntry]:
         from lifestore.queries.log import log
 
-        return log(self._timeline)
+        return Results(log(self._timeline))
 
     def __repr__(self) -> str:
         return f"<World {self.name!r} at generation {self.generation:,}>"
+
+    def _repr_html_(self) -> str:
+        return list_table([in_brief(self.info()) | {"latest": self.latest}], 1)
 
     # Adding to history
 
@@ -145,7 +149,7 @@ class World:
             count = self.generation + 1
             if -index > count:
                 raise NotFoundError(
-                    f"{self.name!r} has no generation {index}: counting back, its first is {-count}."
+                    f"{self.name!r} has no generation {index}: its first is 0, or {-count}."
                 )
             generation = count + index
         return read_generation(self._reader, self.name, self.number(generation))
@@ -293,8 +297,8 @@ class World:
         """The matches in the first generation that has any."""
         earliest = next(self.find_all(what, first, last, region=region, progress=progress), None)
         if earliest is None:
-            return []
-        return list(self.find_all(what, earliest.generation, earliest.generation, region=region))
+            return Results()
+        return Results(self.find_all(what, earliest.generation, earliest.generation, region=region))
 
     def find_all(
         self,

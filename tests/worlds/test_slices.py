@@ -21,7 +21,7 @@ def test_a_negative_index_counts_back_from_the_latest(world, store):
     assert [world[-1], world[np.int64(-2)], world[-41]] == [world[40], world[39], world[0]]
     store["w"].evolve()
     assert world[-1].number == 41
-    with pytest.raises(NotFoundError, match="its first is -42"):
+    with pytest.raises(NotFoundError, match="its first is 0, or -42"):
         world[-43]
 
 
