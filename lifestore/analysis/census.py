@@ -18,6 +18,7 @@ from lifestore.analysis.trace import Trace
 from lifestore.engine import Grid, Region
 from lifestore.engine.grid import AnyGrid
 from lifestore.native.stepper import Stepper
+from lifestore.notebook import tabular
 from lifestore.text import listed
 
 if TYPE_CHECKING:
@@ -28,6 +29,7 @@ _RETRIES = 6
 _LONGEST_WINDOW, _LONGEST_WORD = 1 << 16, 48
 
 
+@tabular("period", "example")
 @dataclass(frozen=True, kw_only=True)
 class Tally(Object, Generic[AnyGrid]):
     """How many there are of one object."""
@@ -52,6 +54,7 @@ def in_words(count: int, label: str) -> str:
     return f"{count:,} {re.sub('loaf$', 'loave', name)}s"
 
 
+@tabular()
 @dataclass(frozen=True)
 class Census(Generic[AnyGrid]):
     """The objects, commonest first. With no `lifespan`, they are those of a grid still changing."""

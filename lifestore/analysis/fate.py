@@ -17,6 +17,7 @@ from lifestore.engine.checks import check_count
 from lifestore.engine.grid import AnyGrid, weight
 from lifestore.native import policy
 from lifestore.native.stepper import Stepper
+from lifestore.notebook import tabular
 
 if TYPE_CHECKING:
     from lifestore.analysis.sources import Source
@@ -47,6 +48,7 @@ class Kind(StrEnum):
 OBJECT_KINDS = Kind.STILL_LIFE, Kind.OSCILLATOR, Kind.SPACESHIP
 
 
+@tabular()
 @dataclass(frozen=True)
 class Fate(Generic[AnyGrid]):
     """`grid` is the generation `lifespan` if it settles, and otherwise the last one looked at.

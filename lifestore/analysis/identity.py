@@ -17,6 +17,7 @@ from lifestore.analysis.trend import Trend
 from lifestore.engine import Edges, Grid, Rule, arrays
 from lifestore.engine.grid import AnyGrid
 from lifestore.native.stepper import Stepper
+from lifestore.notebook import tabular
 
 # How far an object in a finite world is followed on the open plane.
 _ON_THE_PLANE = 2000
@@ -39,6 +40,7 @@ class Emission:
     dy: int
 
 
+@tabular("speed")
 @dataclass(frozen=True)
 class Identity:
     """What does not apply is None. `dx` and `dy` are the movement in one period.
