@@ -29,6 +29,7 @@ _MOST_CELLS = 3_000_000
 _LARGEST_START = 100
 
 
+@tabular()
 @dataclass(frozen=True)
 class Emission:
     """So many of an object in each period of a source. It moves `dx`, `dy` in its own period."""

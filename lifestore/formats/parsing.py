@@ -26,6 +26,10 @@ MAX_FILE_BYTES = 200_000_000
 # Three times the lines of that soup. Most formats are read line by line, so each has a cost.
 MAX_FILE_LINES = 10_000_000
 
+# The formats that are known by their content alone, in the order in which they are tried. JSON,
+# plaintext and typed grids also take options, so `_parsed` has a line for each.
+_FORMATS = macrocell, lif, rle
+
 _GZIP = b"\x1f\x8b"
 _FENCE = re.compile(r"\[/?code(=\w*)?]|^ *```([\w-]* *$)?|``` *$", re.IGNORECASE | re.MULTILINE)
 # A name has a letter that no row of cells has, or is a number such as the 19.31603 of a still life.
@@ -118,7 +122,7 @@ def _parsed(text: str, alive: str | None, read_as: ReadAs | None, name: str) -> 
     if json_cells.detects(text):
         return json_cells.read(text, alive, read_as)
     if read_as is None:
-        for module in macrocell, lif, rle:
+        for module in _FORMATS:
             if module.detects(text):
                 pattern: Pattern = module.read(text)
                 return pattern
