@@ -23,17 +23,6 @@ _HEADINGS = {
     "Ask history": "why find diverge heatmap",
     "Look after the store": "list info log use rename rm verify dump load",
 }
-_GUESSES = {
-    **dict.fromkeys(("step", "run", "next"), "evolve"),
-    **dict.fromkeys(("delete", "remove"), "rm"),
-    "undo": "edit --restore GEN",
-    "checkout": "use",
-    "branch": "fork",
-    "status": "info",
-    "export": "show -o FILE",
-    "import": "new --file FILE",
-    "version": "--version",
-}
 
 
 def _with_notes(message: str, error: Exception) -> str:
@@ -47,8 +36,17 @@ def _with_help(message: str, context: typer.Context) -> str:
 
 class _Command(help_.CommandWithExamples):
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
-        check_options(ctx, args)
-        return super().parse_args(ctx, args)
+        ctx.meta["words"] = list(args)
+        try:
+            check_options(ctx, args)
+            return super().parse_args(ctx, args)
+        except typer.TyperException as error:
+            if ctx.parent is None:  # This is the trial of a guess.
+                raise
+            from lifestore.cli.guesses import line_meant
+
+            vars(error).update(possibilities=None)  # Typer's own guesses are often wrong.
+            raise UsageError(error.format_message() + line_meant(ctx)) from None
 
 
 class _Group(help_.GroupWithHeadings):
@@ -59,11 +57,13 @@ class _Group(help_.GroupWithHeadings):
     def resolve_command(self, ctx: Any, args: list[str]) -> Any:
         if args[0] == "help":
             if len(args) == 1:
-                typer.echo(ctx.get_help())
+                typer.echo(self.long_help(ctx))
                 raise typer.Exit
             args = [args[1], "--help"]
-        if meant := _GUESSES.get(args[0]):
-            ctx.fail(f"There is no command {args[0]!r}. Did you mean `life {meant}`?")
+        if args[0] not in self.commands and not ctx.resilient_parsing:
+            from lifestore.cli.guesses import command_meant
+
+            ctx.fail(f"There is no command {args[0]!r}.{command_meant(args, self.commands)}")
         return super().resolve_command(ctx, args)
 
     def invoke(self, ctx: Any) -> Any:

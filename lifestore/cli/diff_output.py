@@ -9,6 +9,7 @@ from lifestore.display.export import Format, save
 from lifestore.display.focus import focused_frame, out_of_view
 from lifestore.engine import Region
 from lifestore.grids.grid import Diff
+from lifestore.grids.look import Look
 from lifestore.reading.generation import Generation
 
 
@@ -32,12 +33,17 @@ def comparison_of(a: Generation, b: Generation) -> Comparison:
     return Comparison(title, change, (a, b), gained=f"only in {b.world}", lost=f"only in {a.world}")
 
 
+def comparison_with_file(a: Generation, b: Generation, names: list[str]) -> Comparison:
+    gained, lost = f"only in {names[1]}", f"only in {names[0]}"
+    return Comparison(" to ".join(names), a.grid.diff(b.grid), (a, b), gained, lost)
+
+
 def _extent(side: Generation) -> str:
     return f"{side.world!r} is {side.grid.size or 'endless'}"
 
 
 def print_difference(a: Generation, b: Generation, region: Region | None, as_json: bool) -> None:
-    show_comparison(comparison_of(a, b), region, output_format(None, as_json, None), None)
+    show_comparison(comparison_of(a, b), region, output_format(None, as_json, None), None, Look())
 
 
 def show_comparison(
@@ -45,7 +51,7 @@ def show_comparison(
     region: Region | None,
     format: Format | None,
     output: str | None,
-    cell: int | None = None,
+    look: Look,
 ) -> Diff:
     """Returns the part that was shown."""
     title, change, sides, gained, lost = comparison
@@ -65,9 +71,9 @@ def show_comparison(
         if format is Format.TEXT and output is None:
             print(title)
         # With no frame, a picture of the open plane gets a margin.
-        save(shown, output_file(output), format, region, cell=cell)
+        save(shown, output_file(output), format, region, **look._asdict(), legend=(gained, lost))
         if names_file(output):
-            key = f" Green is {gained}, and pink is {lost}." if format is Format.PNG else ""
+            key = f" Green is {gained}, and pink is {lost}." if look.is_bare else ""
             say(f"Wrote {output}. {title}.{key}")
     if focus and (line := out_of_view(*sides)):
         say(line)

@@ -2,6 +2,8 @@
 
 from typing import Annotated
 
+from typer import Context
+
 from lifestore.analysis.fate import LOOK_AHEAD, Fate
 from lifestore.cli import options as o
 from lifestore.cli.pattern_arguments import pattern_from
@@ -9,7 +11,7 @@ from lifestore.cli.progress import waiting
 from lifestore.cli.world_arguments import world_at
 from lifestore.engine import Edges
 from lifestore.engine.transforms import lifted
-from lifestore.errors import UsageError
+from lifestore.errors import NotFoundError, UsageError
 from lifestore.grids.grid import Grid
 from lifestore.worlds.store import Store
 
@@ -19,6 +21,7 @@ _LookAhead = Annotated[
 
 
 def grid_and_fate(
+    context: Context,
     name: o.NameAt = None,
     generation: o.Gen = None,
     pattern: o.PatternName = None,
@@ -39,10 +42,24 @@ def grid_and_fate(
         raise UsageError("--rule is for --pattern, --file and --text. A world has its own.")
     with Store(db) as store, waiting("Looking ahead"):
         if given is None:
-            world, asked = world_at(store, name, generation)
+            try:
+                world, asked = world_at(store, name, generation)
+            except NotFoundError:
+                _refuse_pattern_as_world(context, name or "")
+                raise
             grid = world[(number := world.number(asked))].grid
             return lifted(grid, region), world.fate(number, steps, region=region)
         # A picture's border is only where its writer stopped typing.
         is_loose = given.stated.edges is None and ":" not in (rule or "")
         grid = lifted(given.place(edges=Edges.OPEN if is_loose else None, rule=rule), region)
         return grid, grid.fate(steps)
+
+
+def _refuse_pattern_as_world(context: Context, name: str) -> None:
+    from lifestore.cli.guesses import cells_option, did_you_mean
+
+    if option := cells_option(name):
+        words = context.meta["words"]
+        meant = [part for word in words for part in ([option, word] if word == name else [word])]
+        hint = did_you_mean([str(context.info_name), *meant])
+        raise NotFoundError(f"There is no world {name!r}.{hint}")

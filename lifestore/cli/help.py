@@ -1,5 +1,6 @@
 """The text of `--help`. Typer's own shows Python's types, and has no place for examples."""
 
+from collections.abc import Iterator
 from inspect import cleandoc
 from itertools import groupby
 from typing import Any
@@ -9,10 +10,12 @@ from typer.core import TyperCommand, TyperGroup
 
 DB = "The file of worlds. By default $LIFE_DB, or else worlds.db in your data folder."
 
-_FIRST_STEPS = """New here? Try these, and add --help to any command:
-  life new
-  life evolve --steps 5
-  life show --gen 3"""
+_FIRST_STEPS = [
+    ("life new", "Make a world: a glider, unless you give other cells."),
+    ("life evolve --steps 5", "Run it forward."),
+    ("life show --gen 3", "Look back at any generation."),
+]
+_MORE = "`life help` describes them all, and `life COMMAND --help` has examples."
 
 
 def _section(formatter: Any, heading: str, rows: list[tuple[str, str]]) -> None:
@@ -53,10 +56,26 @@ class CommandWithExamples(TyperCommand):
 
 class GroupWithHeadings(TyperGroup):
     def format_help(self, ctx: Any, formatter: Any) -> None:
-        formatter.write(f"Usage: life COMMAND [OPTIONS]\n\n{self.help}\n")
-        commands: list[Any] = list(self.commands.values())
-        for heading, own in groupby(commands, lambda command: command.rich_help_panel):
+        """It fits on one screen."""
+        self._introduce(formatter)
+        _section(formatter, "New here? Try these", _FIRST_STEPS)
+        rows = [(heading, ", ".join(each.name for each in own)) for heading, own in self._groups()]
+        _section(formatter, "Commands", rows)
+        with formatter.section(style("Options", bold=True)):
+            formatter.write_text(", ".join(names for names, _ in _options(self, ctx)))
+        formatter.write(f"\n{_MORE}\n")
+
+    def long_help(self, ctx: Any) -> str:
+        self._introduce(formatter := ctx.make_formatter())
+        for heading, own in self._groups():
             rows = [(f"{command.name:11}", command.help.partition("\n")[0]) for command in own]
             _section(formatter, heading, rows)
         _section(formatter, "Options", _options(self, ctx))
-        formatter.write(f"\n{_FIRST_STEPS}\n")
+        return str(formatter.getvalue()).rstrip()
+
+    def _introduce(self, formatter: Any) -> None:
+        formatter.write(f"Usage: life COMMAND [OPTIONS]\n\n{self.help}\n")
+
+    def _groups(self) -> Iterator[tuple[str, Iterator[Any]]]:
+        commands: list[Any] = list(self.commands.values())
+        return groupby(commands, lambda command: command.rich_help_panel)

@@ -14,6 +14,7 @@ from lifestore.engine import Edges, Location, Region
 from lifestore.errors import InputError, LifeError
 from lifestore.formats.builtin import known_names
 from lifestore.formats.freeform.typed_grids import ReadAs
+from lifestore.grids.look import Look
 from lifestore.worlds.references import parse_count, parse_generation
 from lifestore.worlds.store import Store
 
@@ -94,6 +95,7 @@ Name = Annotated[str | None, world_argument("NAME", _OR_CURRENT)]
 NameAt = Annotated[str | None, world_argument("NAME[@GEN]", _OR_CURRENT)]
 Existing = Annotated[str, world_argument("NAME", "The world.")]
 Json = Annotated[bool, Option("--json", help="Print the result as JSON.")]
+Quiet = Annotated[bool, Option("--quiet", "-q", help="Do not draw the world on the terminal.")]
 Gen = Annotated[
     NumberOrTag,
     when("--gen", "-g", help="The generation: a number or a tag. By default the latest."),
@@ -198,15 +200,25 @@ StampsOption = Annotated[
         autocompletion=known_names,
     ),
 ]
-CellPixels = Annotated[
-    int | None,
-    Option(
-        "--cell",
-        parser=whole(1),
-        metavar="PIXELS",
-        help="The size of a cell in a picture. By default up to 24, for a picture about 800 wide.",
-    ),
-]
+
+
+def look_options(
+    cell: Annotated[
+        int | None,
+        Option(
+            parser=whole(1),
+            metavar="PIXELS",
+            help="The size of a cell in a picture. By default up to 24, for a picture about 800 "
+            "wide.",
+        ),
+    ] = None,
+    grid: Annotated[bool, Option("--grid", help="Draw strong grid lines in a picture.")] = False,
+    colors: Annotated[
+        str | None,
+        Option(metavar="ALIVE,DEAD", help="A picture's colours, such as black,white or gold,#123."),
+    ] = None,
+) -> Look:
+    return Look(cell, grid, colors)
 
 
 def fail_with_2(context: Context) -> None:

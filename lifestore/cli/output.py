@@ -1,21 +1,23 @@
-"""Results on stdout, and everything else on stderr. Rich is loaded only for a terminal."""
+"""Results on stdout, and everything else on stderr."""
 
 import json
 import shutil
 import sys
 from dataclasses import asdict
 from textwrap import fill
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 from lifestore.engine import Rule
 from lifestore.errors import Call, Keyword
 from lifestore.queries.info import Info
 from lifestore.text import CONTROL_CHARACTERS
+from lifestore.worlds.world import World, reader_of
 
 if TYPE_CHECKING:
-    from rich.console import Console
+    from lifestore.display.console import Console
 
 _LONGEST_RULE = 24
+_MANY_BYTES = 1_000_000
 _COMMANDS = {
     Call.STORE: "--db",
     Call.BUILTIN_NAMES: "`life patterns`",
@@ -54,9 +56,9 @@ def terminal() -> "Console | None":
     """A console, if stdout is a terminal."""
     if not sys.stdout.isatty():
         return None
-    from rich.console import Console
+    from lifestore.display.console import Console
 
-    return Console(markup=False, emoji=False, highlight=False)
+    return Console()
 
 
 def can_run_player() -> bool:
@@ -81,24 +83,32 @@ def bytes_text(count: int) -> str:
     return f"{max(count / size, 0.1):,.1f} {unit}"
 
 
-def print_wrapped(text: str) -> None:
-    width = shutil.get_terminal_size().columns
-    print(fill(text, width, break_on_hyphens=False) if sys.stdout.isatty() else text)
+def if_many(count: int, sentence: str) -> str:
+    """A remark with {} for some bytes, or nothing if they are too few to matter."""
+    return sentence.format(bytes_text(count)) if count >= _MANY_BYTES else ""
+
+
+def print_wrapped(text: str, style: Literal["bold", ""] = "") -> None:
+    """On a terminal, its lines are broken between words."""
+    if console := terminal():
+        console.print(text, style)
+    else:
+        print(text)
 
 
 def print_json(value: object) -> None:
     print(json.dumps(value))
 
 
-def print_table(rows: list[list[str]], right: tuple[int, ...] = ()) -> None:
-    """Aligned columns, never cut or wrapped by us. Those in `right` are numbers."""
-    from rich.cells import cell_len
+def print_table(
+    rows: list[list[str]], right: tuple[int, ...] = (), spare: tuple[int, ...] = ()
+) -> None:
+    """The columns in `right` are numbers. A terminal that is too narrow loses those in `spare`."""
+    from lifestore.cli.tables import aligned
 
-    widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
-    for row in rows:
-        gaps = [" " * (width - cell_len(text)) for text, width in zip(row, widths, strict=True)]
-        cells = (gaps[i] + text if i in right else text + gaps[i] for i, text in enumerate(row))
-        print("  ".join(cells).rstrip())
+    console = terminal()
+    for line in aligned(rows, right, spare, console.width if console else None):
+        print(line)
 
 
 def info_json(info: Info) -> dict[str, object]:
@@ -121,6 +131,17 @@ def info_json(info: Info) -> dict[str, object]:
         "tags": info.tags,
         "bytes": info.bytes,
     }
+
+
+def print_latest(world: World, info: Info) -> None:
+    """On a terminal, draw a world that fits the screen."""
+    console = terminal()
+    # Even in braille, a character holds only eight cells. More than that need not be read.
+    if console and info.population <= 8 * console.width * console.height:
+        from lifestore.display.terminal import print_glimpse
+
+        if info.size or info.population:
+            print_glimpse(console, reader_of(world).grid(info.generation))
 
 
 def confirm(message: str, info: Info, as_json: bool) -> None:

@@ -5,7 +5,6 @@ from functools import partial
 
 from lifestore.cli.file_arguments import input_file
 from lifestore.errors import at_most_one
-from lifestore.formats.builtin import builtin_pattern
 from lifestore.formats.files import read_pattern
 from lifestore.formats.freeform.typed_grids import ReadAs
 from lifestore.formats.parsing import parse_pattern
@@ -28,7 +27,7 @@ def pattern_from(
     if text is not None:
         typed = sys.stdin.buffer.read() if text == "-" else text.replace("\\n", "\n")
         return parse_pattern(typed, alive=alive, read_as=read_as)
-    return None if name is None else builtin_pattern(name)
+    return None if name is None else pattern_lookup.named_pattern(name)
 
 
 def pattern_meant(store: Store, what: str) -> Pattern:

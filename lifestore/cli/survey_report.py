@@ -21,7 +21,7 @@ from lifestore.surveys.survey import Found, SettingSummary, Soup, Survey, plan_o
 from lifestore.text import listed
 
 if TYPE_CHECKING:
-    from rich.console import Console
+    from lifestore.display.console import Console
 
 _PICTURED, _LONGEST_LIVED, _RAREST = 10, 3, 5
 # One object in so many.
@@ -76,7 +76,7 @@ def print_report(survey: Survey) -> None:
     console, finds = out.terminal(), _finds(survey)  # Any damage shows before the first line.
 
     def title(text: str) -> None:
-        console.print(text, style="bold") if console else print(text)
+        out.print_wrapped(text, "bold")
 
     title(f"{survey.name}: {soups_in_words(survey)} soup{'s' * (survey.wanted != 1)}")
     out.print_wrapped(f"{(words := in_words(plan_of(survey)))[0].upper()}{words[1:]}.")
@@ -90,12 +90,15 @@ def print_report(survey: Survey) -> None:
         total = out.counted(sum(found.count for found in objects), "object")
         title(f"\n{total} of {out.counted(len(objects), 'kind')} under {rule}")
         if any(found.catagolue_one_in for found in objects):
-            print("Each with how common it is here, and in Catagolue's far larger census.")
+            out.print_wrapped(
+                "Each with how common it is here, and in Catagolue's far larger census."
+            )
         _print_census(console, objects)
     if finds:
         title("\nBest finds")
     for what, soup in finds:
-        print(f"{what}\n  {_command(survey, soup)}")
+        out.print_wrapped(what)
+        print(f"  {_command(survey, soup)}")
 
 
 def _print_settings(survey: Survey) -> None:

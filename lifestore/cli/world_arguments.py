@@ -1,11 +1,9 @@
 """The world and generation that `NAME`, `GEN` or `NAME@GEN` stands for."""
 
 import re
-import sys
 from contextlib import suppress
 
 from lifestore.cli.options import NumberOrTag, parsed
-from lifestore.cli.output import say
 from lifestore.errors import NotFoundError, UsageError
 from lifestore.reading.generation import Generation
 from lifestore.worlds.references import Reference, parse_count, parse_reference
@@ -41,16 +39,8 @@ def world_at(
     store: Store, text: str | None, given: NumberOrTag, option: str = "--gen"
 ) -> tuple[World, NumberOrTag]:
     name, generation = name_and_when(store, text, given, option)
-    return named_world(store, name), generation
+    return store.world(name), generation
 
 
 def generation_of(world: World, when: NumberOrTag) -> Generation:
     return world[world.number(when)]
-
-
-def named_world(store: Store, name: str | None) -> World:
-    """The world to read. If it is assumed and the output will not name it, stderr does."""
-    world = store.world(name)
-    if name is None and not sys.stdout.isatty():
-        say(f"World {world.name!r}")
-    return world

@@ -6,24 +6,20 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from rich.segment import Segment
-from rich.style import Style
 
+from lifestore.display.console import ALIVE, BORDER, BORN, DIED, Line, Style
 from lifestore.display.view import BRAILLE, HALF_BLOCKS, SHADES, SQUARES, View
 from lifestore.engine import Grid, Location, Region, arrays
 
-# Middle tones, which show on dark and light backgrounds alike. The cells are drawn in the
-# foreground, so they stay visible when NO_COLOR takes the colours away.
-ALIVE_COLOUR, BORN_COLOUR, DIED_COLOUR, BORDER_COLOUR = (f"color({n})" for n in (33, 35, 167, 244))
-
 _DEAD, _ALIVE, _BORN, _DIED = range(4)
 _CHANGES = np.array([_DEAD, _BORN, _DIED, _ALIVE])  # By now + 2 * before.
-_COLOURS = BORDER_COLOUR, ALIVE_COLOUR, BORN_COLOUR, DIED_COLOUR
+# Cells are drawn in the foreground, so they stay visible when NO_COLOR takes the colours away.
+_COLOURS = [style.colour for style in (BORDER, ALIVE, BORN, DIED)]
 # Style 4 * a + b draws state a on a background of state b. Then come two special ones.
 _STYLES = [
-    *(Style(color=ink, bgcolor=paper) for ink in _COLOURS for paper in (None, *_COLOURS[1:])),
-    Style(color=BORN_COLOUR, reverse=True),
-    Style(color="color(208)", bold=True, reverse=True),
+    *(Style(ink, paper) for ink in _COLOURS for paper in (None, *_COLOURS[1:])),
+    BORN._replace(reverse=True),
+    Style(208, bold=True, reverse=True),
 ]
 _BORDER, _BORN_SIGN, _CURSOR = _DEAD, 16, 17
 
@@ -31,7 +27,6 @@ _BRAILLE_DOTS = np.array([1, 8, 2, 16, 4, 32, 64, 128], np.uint32)  # In reading
 _DENSITIES = 0, 0.02, 0.2, 0.45, 0.8
 
 Array = NDArray[Any]
-Line = list[Segment]
 
 
 def _codes(glyphs: str) -> Array:
@@ -49,8 +44,8 @@ class Scene:
     cursor: Location | None = None
 
 
-def draw(scene: Scene, view: View) -> list[Line]:
-    """A line of exactly `view.columns` characters for each row of the view."""
+def draw(scene: Scene, view: View, part: Region | None = None) -> list[Line]:
+    """A line of exactly `view.columns` characters for each row of the view, or a part of those."""
     glyphs = np.full((view.rows, view.columns), ord(" "), np.uint32)
     styles = np.full(glyphs.shape, _ALIVE * 4, np.uint8)
     zoom = {SQUARES: _squares, HALF_BLOCKS: _half_blocks}.get(max(view.level, SQUARES), _dots)
@@ -66,6 +61,10 @@ def draw(scene: Scene, view: View) -> list[Line]:
         glyphs[y : y + height, x : x + width] = left
         glyphs[y : y + height, x + width // 2 : x + width] = right
         styles[y : y + height, x : x + width] = _CURSOR
+    if part:
+        rows = slice(max(part.y, 0), part.y + part.height)
+        columns = slice(max(part.x, 0), part.x + part.width)
+        glyphs, styles = glyphs[rows, columns], styles[rows, columns]
     return [_line(*row) for row in zip(glyphs, styles, strict=True)]
 
 
@@ -159,4 +158,4 @@ def _line(glyphs: Array, styles: Array) -> Line:
     text = glyphs.astype("<u4").tobytes().decode("utf-32-le")
     cuts = [0, *(np.flatnonzero(styles[1:] != styles[:-1]) + 1).tolist(), len(text)]
     kinds = styles.tolist()
-    return [Segment(text[start:stop], _STYLES[kinds[start]]) for start, stop in pairwise(cuts)]
+    return [(text[start:stop], _STYLES[kinds[start]]) for start, stop in pairwise(cuts)]

@@ -1,6 +1,6 @@
 """Generations and diffs in the formats that other tools read."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from enum import StrEnum
 from typing import BinaryIO, NoReturn, SupportsIndex
@@ -15,6 +15,7 @@ from lifestore.errors import Advice, Call, InputError, Keyword
 from lifestore.formats import json_cells, picture, plaintext, rle
 from lifestore.formats.files import File, ending_of, replacing
 from lifestore.grids.grid import Diff, Grid
+from lifestore.grids.look import Look
 from lifestore.grids.origin import Origin, Symbols
 from lifestore.reading.generation import Generation
 
@@ -70,28 +71,26 @@ def save(
     region: Area | None = None,
     *,
     cell: SupportsIndex | None = None,
+    grid: bool = False,
+    colors: str | Sequence[str] | None = None,
+    legend: tuple[str, str] = ("born", "died"),
 ) -> None:
     """Write a grid, a generation or a diff, by default in the format of the file's ending."""
     _check_subject(subject)
     format = Format.of(file) if format is None else Format(format)
-    check_cell(cell, format)
+    look = Look(cell, grid, colors)
+    look.check(format)
+    if not (isinstance(legend, tuple | list) and len(legend) == 2):
+        raise InputError(f"A legend is two labels, such as ('born', 'died'), but got {legend!r}.")
     with replacing(file) as stream:
         if format is Format.PNG:
-            _write_png(stream, subject, region, cell)
+            _write_png(stream, subject, region, look, legend)
         else:
             stream.writelines(text.encode() for text in _written(subject, format, region))
 
 
-def check_cell(cell: SupportsIndex | None, format: str | None) -> None:
-    if cell is not None and format not in ("png", "gif"):
-        raise InputError(
-            "Only the cells of a PNG or a GIF have a size.",
-            Advice("Leave out {}.", Keyword("cell")),
-        )
-
-
 def _write_png(
-    stream: BinaryIO, subject: Subject, region: Area | None, cell: SupportsIndex | None
+    stream: BinaryIO, subject: Subject, region: Area | None, look: Look, legend: tuple[str, str]
 ) -> None:
     from lifestore.grids import images
 
@@ -100,7 +99,12 @@ def _write_png(
     if region is None and images.is_open(cells):
         focus = focused_frame(subject) if isinstance(subject, Generation) else None
         frame = images.with_margin(focus or frame)
-    images.image_of(cells, frame, cell).save(stream, "png", compress_level=3)
+    image = images.image_of(cells, frame, look)
+    if isinstance(cells, Diff) and not look.is_bare:
+        from lifestore.display.sheets import with_legend
+
+        image = with_legend(image, look, *legend)
+    image.save(stream, "png", compress_level=3)
 
 
 def caveat(grid: Grid, format: Format, region: Region | None) -> str | None:

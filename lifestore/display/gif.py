@@ -2,21 +2,18 @@
 
 import io
 from collections.abc import Iterable
-from typing import BinaryIO, SupportsIndex
+from typing import BinaryIO
 
 from lifestore.engine import Region
 from lifestore.grids.images import LARGEST_SMALL, Drawn, image_of
+from lifestore.grids.look import Look
 
 # A GIF is a header, a colour table, the blocks of its frames, and a trailer.
 _GIF_HEADER_BYTES, _GIF_FLAGS_AT, _GIF_TRAILER = 13, 10, b";"
 
 
 def write_gif(
-    stream: BinaryIO,
-    grids: Iterable[Drawn],
-    frame: Region,
-    fps: float,
-    cell: SupportsIndex | None,
+    stream: BinaryIO, grids: Iterable[Drawn], frame: Region, fps: float, look: Look
 ) -> None:
     """Frame by frame, since Pillow would hold a whole animation in memory.
 
@@ -28,7 +25,7 @@ def write_gif(
     for index, grid in enumerate(grids):
         still = io.BytesIO()
         looping = {} if index else {"loop": 0}
-        image_of(grid, frame, cell, LARGEST_SMALL).save(
+        image_of(grid, frame, look, LARGEST_SMALL).save(
             still, "gif", duration=milliseconds, optimize=False, interlace=False, **looping
         )
         gif = still.getvalue().removesuffix(_GIF_TRAILER)

@@ -1,20 +1,22 @@
 """Heat maps on a terminal and as pictures. Counts span powers of ten, so the scale does too."""
 
-from typing import TYPE_CHECKING, Any, BinaryIO
+from typing import Any, BinaryIO
 
 import numpy as np
 from numpy.typing import NDArray
 
+from lifestore.display.console import PLAIN, Console, Line, Style
+from lifestore.display.rulers import Axis, label_width, ruled
 from lifestore.engine import Ints, Region
-
-if TYPE_CHECKING:
-    from rich.console import Console
+from lifestore.grids.look import Colour, Look
 
 # From rarely to most often. They darken as they redden, so the order survives without colour.
-_RAMP = [(250, 224, 140), (244, 170, 70), (224, 100, 50), (160, 40, 80), (60, 20, 90)]
-_PAPER, _INK = (250, 250, 247), (40, 40, 40)
+_RAMP: list[Colour] = [(250, 224, 140), (244, 170, 70), (224, 100, 50), (160, 40, 80), (60, 20, 90)]
+_PAPER: Colour = 250, 250, 247
+_INK: Colour = 40, 40, 40
 _GLYPHS, _TERMINAL_COLOURS = " ·░▒▓█", (244, 221, 215, 208, 202, 161)
 _LARGEST_PIXELS = 4096
+_LINES = 255  # In the palette, after the paper and the ramp.
 _MARGIN, _LEGEND_HEIGHT, _LEAST_WIDTH = 12, 64, 360
 
 
@@ -31,14 +33,8 @@ def _heights(counts: Ints, most: int) -> NDArray[np.float64]:
     return heights
 
 
-def print_heatmap(console: "Console", counts: Ints, frame: Region) -> int:
+def print_heatmap(console: Console, counts: Ints, frame: Region) -> int:
     """Returns how many cells a side each square stands for."""
-    from rich.segment import Segment
-    from rich.style import Style
-
-    from lifestore.display.rulers import Axis, label_width, ruled
-    from lifestore.display.terminal import print_lines
-
     height, width = counts.shape
     across, down = max((console.width - label_width(frame)) // 2 - 1, 1), max(console.height - 8, 4)
     block: int = max(-(-width // across), -(-height // down))
@@ -48,36 +44,45 @@ def print_heatmap(console: "Console", counts: Ints, frame: Region) -> int:
         levels = 1 + np.minimum(_heights(values, most) * steps, steps - 1).astype(int)
         return np.where(values, levels, 0).tolist()
 
-    styles = [Style(color=f"color({colour})") for colour in _TERMINAL_COLOURS]
-    squares = [Segment(glyph * 2, style) for glyph, style in zip(_GLYPHS, styles, strict=True)]
-    side, bar = Segment("│", styles[0]), "──" * pooled.shape[1]
+    styles = [Style(colour) for colour in _TERMINAL_COLOURS]
+    squares = [(glyph * 2, style) for glyph, style in zip(_GLYPHS, styles, strict=True)]
+    side, bar = ("│", styles[0]), "──" * pooled.shape[1]
     rows = [[side, *(squares[level] for level in row), side] for row in level_of(pooled)]
     starts = np.unique(np.ceil(max(most, 2) ** (np.arange(steps) / steps)).astype(np.int64))
-    legend: list[Segment] = []
+    legend: Line = []
     for level, least in zip(level_of(starts), starts.tolist(), strict=True):
         if least <= most and squares[level] not in legend:
-            legend += [squares[level], Segment(f" {least:,}+ ")]
-    top, bottom = ([Segment(f"{a}{bar}{b}", styles[0])] for a, b in ("╭╮", "╰╯"))
+            legend += [squares[level], (f" {least:,}+ ", PLAIN)]
+    top, bottom = ([(f"{a}{bar}{b}", styles[0])] for a, b in ("╭╮", "╰╯"))
     axes = Axis(frame.x, width, frame.x, block, 2), Axis(frame.y, height, frame.y, block, 1)
-    print_lines(console, [*ruled([top, *rows, bottom], *axes), legend])
+    console.draw([*ruled([top, *rows, bottom], *axes), legend])
     return block
 
 
-def write_png(stream: BinaryIO, counts: Ints, caption: str, cell: int | None) -> None:
+def write_png(stream: BinaryIO, counts: Ints, caption: str, look: Look) -> None:
     from PIL import Image, ImageDraw
 
-    from lifestore.grids.images import cell_pixels
+    from lifestore.grids import images
 
-    block = 1 if cell else -(-max(counts.shape) // _LARGEST_PIXELS)
+    block = 1 if look.cell is not None or look.grid else -(-max(counts.shape) // _LARGEST_PIXELS)
     most, pooled = int(counts.max()), _pooled(counts, block)
-    cell = cell_pixels(cell, *pooled.shape[::-1])
+    cell = images.cell_pixels(look, *pooled.shape[::-1])
     shades = np.where(pooled, 1 + _heights(pooled, most) * 253, 0).astype(np.uint8)
-    cells = Image.fromarray(shades.repeat(cell, 0).repeat(cell, 1))
+    pixels = shades.repeat(cell, 0).repeat(cell, 1)
+    if look.grid:
+        images.draw_lines(pixels, cell, _LINES, all_round=True)
+    cells = Image.fromarray(pixels)
     width, top = max(cells.width, _LEAST_WIDTH), cells.height + 2 * _MARGIN
     image = Image.new("P", (width + 2 * _MARGIN, top + _LEGEND_HEIGHT))
-    stops, ramp = np.linspace(0, 253, len(_RAMP)), np.array(_RAMP).T
+    paper, tones, ink = _PAPER, _RAMP, _INK
+    if look.colors is not None:
+        ink, paper = images.alive_and_dead(look)
+        tones = [images.blend(paper, ink, 1 / 5), ink]
+    stops, ramp = np.linspace(0, 253, len(tones)), np.array(tones).T
     colours = np.array([np.interp(np.arange(254), stops, channel) for channel in ramp]).T
-    image.putpalette(np.array([_PAPER, *colours, _INK]).astype(np.uint8).tobytes())
+    image.putpalette(
+        np.array([paper, *colours, images.blend(paper, ink, 1 / 2)]).astype(np.uint8).tobytes()
+    )
     image.paste(cells, (_MARGIN + (width - cells.width) // 2, _MARGIN))
     bar = np.linspace(1, 254, width).astype(np.uint8)[None].repeat(14, 0)
     image.paste(Image.fromarray(bar), (_MARGIN, top))
@@ -85,6 +90,6 @@ def write_png(stream: BinaryIO, counts: Ints, caption: str, cell: int | None) ->
     draw = ImageDraw.Draw(image)
     for share, anchor in (0, "la"), (0.5, "ma"), (1, "ra"):
         label = f"{round(max(most, 2) ** share):,}"
-        draw.text((_MARGIN + share * width, top + 18), label, _INK, anchor=anchor, font_size=13)
-    draw.text((_MARGIN, top + 40), caption, _INK, font_size=13)
+        draw.text((_MARGIN + share * width, top + 18), label, ink, anchor=anchor, font_size=13)
+    draw.text((_MARGIN, top + 40), caption, ink, font_size=13)
     image.save(stream, "png", compress_level=3)

@@ -8,7 +8,7 @@ from typing import SupportsIndex
 from lifestore.engine import Area, Region
 from lifestore.engine.grid import region_in
 from lifestore.errors import Advice, InputError, Keyword, LimitError
-from lifestore.grids.grid import Grid
+from lifestore.grids.grid import Diff, Grid
 from lifestore.worlds.world import When, World
 
 DEFAULT_FPS = 10
@@ -54,6 +54,16 @@ class Replay:
 
     def grids(self, world: World) -> Iterator[Grid]:
         return (generation.grid for generation in world.replay(*self.first_last_step))
+
+    def pictured(self) -> Iterator[Grid | Diff]:
+        """Each generation's grid or, against another world, how that one's differs from it."""
+        grids = self.grids(self.world)
+        return map(Grid.diff, grids, self.grids(self.against)) if self.against else grids
+
+    @property
+    def legend(self) -> list[str]:
+        """The words for the cells that a comparison draws as born, and as having died."""
+        return [f"only in {world.name}" for world in reversed(self.worlds)]
 
     def check_length(self, most: int, medium: str, *, or_region: bool = False) -> None:
         first, last, _ = self.first_last_step

@@ -1,23 +1,23 @@
-"""A range of generations in one file: a GIF, a page that plays it, or an array."""
+"""A range of generations in one file: a GIF, a strip, a page that plays it, or an array."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import reduce
 from typing import BinaryIO, SupportsIndex, TypeVar
 
 import numpy as np
 
-from lifestore.display.export import check_cell
 from lifestore.display.focus import WHOLE_WORLD_SIDE, focused_frame
 from lifestore.display.replay import DEFAULT_FPS, Replay
 from lifestore.engine import Area, Region
-from lifestore.engine.checks import check_callable, check_type
+from lifestore.engine.checks import check_callable, check_count, check_type
 from lifestore.errors import NO_ADVICE, Advice, InputError, Keyword
 from lifestore.formats.files import File, ending_of, replacing
-from lifestore.grids.grid import Diff, Grid
+from lifestore.grids.look import Look
 from lifestore.worlds.world import When, World
 
 # Over eight minutes at 20 frames a second.
 MAX_GIF_FRAMES = 10_000
+MAX_STRIP_FRAMES = 400
 
 _Frame = TypeVar("_Frame")
 
@@ -34,19 +34,28 @@ def save_replay(
     region: Area | None = None,
     fps: float = DEFAULT_FPS,
     cell: SupportsIndex | None = None,
+    grid: bool = False,
+    colors: str | Sequence[str] | None = None,
+    columns: SupportsIndex | None = None,
     progress: Callable[[int], None] = lambda _frames: None,
 ) -> None:
-    """Write a range of generations as a `.gif`, an `.html` page or a [t, y, x] `.npy`."""
+    """Write some generations as a `.gif`, a `.png` strip, an `.html` page or a [t, y, x] `.npy`."""
     check_type(world, World, "A replay is of a World")
     check_callable(progress, "`progress`")
     format = _replay_format(file, format)
-    check_cell(cell, format)
+    look = Look(cell, grid, colors)
+    look.check(format)
+    if columns is not None and format != "png":
+        raise InputError("", Advice("{} is only for a strip, which is a PNG.", Keyword("columns")))
+    across = None if columns is None else check_count(columns, "The columns", least=1)
     replay = Replay.of(world, first, last, step, against=against, region=region, fps=fps)
     with replacing(file) as stream:
         if format == "npy":
             _write_array(stream, replay, progress)
         elif format == "gif":
-            _write_gif(stream, replay, cell, progress)
+            _write_gif(stream, replay, look, progress)
+        elif format == "png":
+            _write_strip(stream, replay, look, across, progress)
         else:
             from lifestore.display.page.document import page
 
@@ -55,14 +64,16 @@ def save_replay(
 
 def _replay_format(file: File, format: str | None) -> str:
     chosen = ending_of(file) if format is None else format
-    if chosen in ("gif", "html", "htm", "npy"):
+    if chosen in ("gif", "png", "html", "htm", "npy"):
         return chosen
     if format is not None:
-        raise InputError(f"A replay can be gif, html or npy, but not {format!r}.")
+        raise InputError(f"A replay can be gif, png, html or npy, but not {format!r}.")
     advice = (
         NO_ADVICE if isinstance(file, str) else Advice("For any other, give {}.", Keyword("format"))
     )
-    raise InputError("A replay is written to a file that ends in .gif, .html or .npy.", advice)
+    raise InputError(
+        "A replay is written to a file that ends in .gif, .png, .html or .npy.", advice
+    )
 
 
 def _reported(frames: Iterator[_Frame], progress: Callable[[int], None]) -> Iterator[_Frame]:
@@ -73,7 +84,9 @@ def _reported(frames: Iterator[_Frame], progress: Callable[[int], None]) -> Iter
 
 def _write_array(stream: BinaryIO, replay: Replay, progress: Callable[[int], None]) -> None:
     if replay.against:
-        raise InputError("The difference between two worlds is written as a GIF or a page.")
+        raise InputError(
+            "The difference between two worlds is written as a GIF, a strip or a page."
+        )
     frame = replay.world.frame(*replay.first_last_step, replay.region)
     shape = len(replay.numbers), frame.height, frame.width
     header = {"descr": "|u1", "fortran_order": False, "shape": shape}
@@ -83,22 +96,38 @@ def _write_array(stream: BinaryIO, replay: Replay, progress: Callable[[int], Non
 
 
 def _write_gif(
-    stream: BinaryIO, replay: Replay, cell: SupportsIndex | None, progress: Callable[[int], None]
+    stream: BinaryIO, replay: Replay, look: Look, progress: Callable[[int], None]
 ) -> None:
     from lifestore.display import gif
 
     replay.check_length(MAX_GIF_FRAMES, "a GIF")
-    grids = replay.grids(replay.world)
-    pictured: Iterator[Grid | Diff] = (
-        map(Grid.diff, grids, replay.grids(replay.against)) if replay.against else grids
-    )
-    frame = replay.region or _gif_frame(replay)
-    gif.write_gif(stream, _reported(pictured, progress), frame, replay.fps, cell)
+    frames = _reported(replay.pictured(), progress)
+    gif.write_gif(stream, frames, picture_frame(replay), replay.fps, look)
 
 
-def _gif_frame(replay: Replay) -> Region:
+def _write_strip(
+    stream: BinaryIO,
+    replay: Replay,
+    look: Look,
+    columns: int | None,
+    progress: Callable[[int], None],
+) -> None:
+    from lifestore.display import sheets
+
+    replay.check_length(MAX_STRIP_FRAMES, "a strip")
+    frames = _reported(replay.pictured(), progress)
+    sheet = sheets.strip(frames, replay.numbers, picture_frame(replay), look, columns)
+    if replay.against:
+        sheet = sheets.with_legend(sheet, look, *replay.legend)
+    sheet.save(stream, "png", compress_level=3)
+
+
+def picture_frame(replay: Replay) -> Region:
+    """The one area that every frame of a GIF or a strip shows."""
     from lifestore.grids.images import with_margin
 
+    if replay.region:
+        return replay.region
     start, end = replay.world[replay.numbers[0]], replay.world[replay.numbers[-1]]
     if start.grid.size and max(start.grid.size) <= WHOLE_WORLD_SIDE:
         return start.grid.frame

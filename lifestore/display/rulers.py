@@ -3,10 +3,7 @@
 from itertools import count
 from typing import NamedTuple
 
-from rich.segment import Segment
-from rich.style import Style
-
-from lifestore.display.drawing import BORDER_COLOUR, Line
+from lifestore.display.console import BORDER, Line, length
 from lifestore.engine import Region
 
 
@@ -41,16 +38,16 @@ def label_width(frame: Region) -> int:
 
 def ruled(box: list[Line], across: Axis, down: Axis) -> list[Line]:
     """The lines of a drawing with a border, with labels outside that."""
-    style, margin = Style(color=BORDER_COLOUR), down.longest_label + 1
-    top, width = "", Segment.get_line_length(box[0])
+    margin = down.longest_label + 1
+    top, width = "", length(box[0])
     for column, label in across.labels(across.longest_label + 1).items():
         if not top or column + 1 + len(label) <= width:
             top = top.ljust(margin + 1 + column) + label
     sides = down.labels(1)
     return [
-        [Segment(top, style)],
+        [(top, BORDER)],
         *(
-            [Segment(f"{sides.get(row, '')} ".rjust(margin), style), *line]
+            [(f"{sides.get(row, '')} ".rjust(margin), BORDER), *line]
             for row, line in enumerate(box, -1)
         ),
     ]

@@ -1,123 +1,174 @@
 """Still drawings that fit the terminal's width: scaled, or cropped to what lives."""
 
+from collections.abc import Iterable
 from dataclasses import replace
+from itertools import islice, zip_longest
+from typing import TYPE_CHECKING
 
-from rich.console import Console
-from rich.segment import Segment, Segments
-from rich.style import Style
-from rich.text import Text
-
-from lifestore.display.chart import chart
-from lifestore.display.drawing import (
-    ALIVE_COLOUR,
-    BORDER_COLOUR,
-    BORN_COLOUR,
-    DIED_COLOUR,
+from lifestore.display.console import (
+    ALIVE,
+    BORDER,
+    BORN,
+    DIED,
+    PLAIN,
+    Console,
     Line,
-    Scene,
-    draw,
+    Style,
+    length,
+    shortened,
+    wrapped,
 )
+from lifestore.display.drawing import Scene, draw
 from lifestore.display.rulers import Axis, label_width, ruled
 from lifestore.display.view import BRAILLE, HALF_BLOCKS, SQUARES, View
 from lifestore.engine import Grid, Location, Region
 from lifestore.grids.grid import Diff
-from lifestore.queries.summary import Summary
 
-_ROWS_FOR_TEXT, _MOST_LINES = 4, 202
+if TYPE_CHECKING:
+    from lifestore.queries.summary import Summary
+
+_ROWS_FOR_TEXT, _ROWS_FOR_CAPTION, _MOST_LINES = 4, 2, 202
 _NO_SHIFT = Location(0, 0)
 _CHART_ROWS, _GALLERY_ROWS = 14, 16
-_ASCII = str.maketrans("·╭╮╰╯─│┤└±", ".++++-||+*")
+_NARROWEST = 6
 
 
-def print_grid(
-    console: Console, grid: Grid, region: Region | None = None, shift: Location = _NO_SHIFT
-) -> None:
-    """`shift` is added to the coordinates, for a grid that stands for a part of another."""
+def print_grid(console: Console, grid: Grid, region: Region | None = None) -> None:
     grid = grid.cropped(region) if region else grid
-    _print(console, Scene(grid), region or grid.frame, None if region else grid.bounds, shift)
+    _print(console, Scene(grid), region or grid.frame, None if region else grid.bounds)
+
+
+def print_neighbourhood(console: Console, block: Grid, cell: Location) -> None:
+    """A grid of 3x3 that stands for the cells around one, which is marked."""
+    middle = Location(1, 1)
+    shift = Location(cell.x - middle.x, cell.y - middle.y)
+    _print(console, Scene(block, cursor=middle), block.frame, shift=shift)
+    mark, state = ("##", "alive") if middle in block else ("[]", "dead")
+    console.print(f"{mark} is the cell, which was {state}.", "dim")
+
+
+def print_glimpse(console: Console, grid: Grid) -> None:
+    """All of a grid, if each cell can have a dot of its own on one screen with a caption."""
+    view = View(console.width, console.height - _ROWS_FOR_CAPTION).fitted(grid.frame)
+    if view.level <= BRAILLE:
+        console.draw(_box(Scene(grid), view, grid.frame))
 
 
 def print_diff(console: Console, diff: Diff, region: Region | None, gained: str, lost: str) -> None:
     """Draw a diff that has no cells outside the region. The key calls + `gained`, and - `lost`."""
-    scene = Scene(diff.later, diff.earlier, signs=True)
-    _print(console, scene, region or diff.frame, None if region else diff.bounds)
+    _print(console, _scene(diff), region or diff.frame, None if region else diff.bounds)
+    print_key(console, gained, lost)
+
+
+def print_key(console: Console, gained: str, lost: str) -> None:
     key = [
-        [Segment("++", Style(color=BORN_COLOUR, reverse=True)), Segment(f" {gained}  ")],
-        [Segment("--", Style(color=DIED_COLOUR)), Segment(f" {lost}  ")],
-        [Segment("██", Style(color=ALIVE_COLOUR)), Segment(" unchanged")],
+        [("++", BORN._replace(reverse=True)), (f" {gained}  ", PLAIN)],
+        [("--", DIED), (f" {lost}  ", PLAIN)],
+        [("██", ALIVE), (" unchanged", PLAIN)],
     ]
-    one_line = [segment for entry in key for segment in entry]
-    print_lines(console, [one_line] if Segment.get_line_length(one_line) <= console.width else key)
+    one_line = [part for entry in key for part in entry]
+    console.draw([one_line] if length(one_line) <= console.width else key)
 
 
-def print_chart(console: Console, summary: Summary, most_rows: int = _CHART_ROWS) -> None:
+def print_strip(
+    console: Console, frames: Iterable[tuple[int, Grid | Diff]], frame: Region, columns: int
+) -> None:
+    """Numbered generations side by side, so many to a row."""
+    columns = max(min(columns, console.width // (_NARROWEST + 1)), 1)
+    room, remaining, notice = (console.width + 1) // columns - 1, iter(frames), ""
+    while row := list(islice(remaining, columns)):
+        panels = []
+        for number, subject in row:
+            view = _view_of(frame, room, (scene := _scene(subject)).signs)
+            box, notice = _box(scene, view, frame), _scale_notice(view, scene)
+            title = f"gen {number:,}" if len(f"gen {number:,}") <= room else str(number)
+            panels.append([[(shortened(title, room), Style(bold=True))], *box])
+        console.draw(_side_by_side(panels))
+    if notice:
+        console.print(notice, "dim")
+
+
+def _side_by_side(panels: list[list[Line]]) -> list[Line]:
+    pitch = max(length(line) for panel in panels for line in panel) + 1
+    lines: list[Line] = [[] for _ in panels[0]]
+    for index, panel in enumerate(panels):
+        for line, more in zip(lines, panel, strict=True):
+            line += [(" " * (index * pitch - length(line)), PLAIN), *more]
+    return lines
+
+
+def print_chart(console: Console, summary: "Summary", most_rows: int = _CHART_ROWS) -> None:
+    from lifestore.display.chart import chart
+
     rows = min(max(console.height - 2 * _ROWS_FOR_TEXT, 2), most_rows)
-    axis, bars = Style(color=BORDER_COLOUR), Style(color=ALIVE_COLOUR)
     lines = chart(summary, console.width, rows)
-    print_lines(console, [[Segment(label, axis), Segment(line, bars)] for label, line in lines])
+    console.draw([[(label, BORDER), (bars, ALIVE)] for label, bars in lines])
 
 
 def print_gallery(console: Console, exhibits: list[tuple[str, str, Grid]]) -> None:
     """Small pictures, each beside its name and a line about it."""
-    margin = min(
-        max((len(text) for texts in exhibits for text in texts[:2]), default=0) + 2,
-        console.width * 3 // 5,
-    )
+    longest = max((len(text) for texts in exhibits for text in texts[:2]), default=0)
+    margin = min(longest + 2, console.width * 3 // 5)
     for name, about, grid in exhibits:
-        columns, rows = (
-            console.width - margin,
-            min(max(-(-grid.frame.height // 2), 2), _GALLERY_ROWS),
-        )
+        columns = console.width - margin
+        rows = min(max(-(-grid.frame.height // 2), 2), _GALLERY_ROWS)
         view = View(columns, rows, HALF_BLOCKS, x=columns // 2, y=rows // 2 * 2)
-        texts = [name[: margin - 1], about[: margin - 1], *[""] * rows]
-        lines = [
-            [Segment(texts[row].ljust(margin), Style(bold=not row)), *line]
-            for row, line in enumerate(draw(Scene(grid), view))
+        words: list[Line] = [
+            [(shortened(line, margin - 1).ljust(margin), style)]
+            for text, style in ((name, Style(bold=True)), (about, PLAIN))
+            for line in wrapped(text, margin - 1)
         ]
-        print_lines(console, [*lines, []])
+        pairs = zip_longest(words, draw(Scene(grid), view))
+        lines = [(left or [(" " * margin, PLAIN)]) + (right or []) for left, right in pairs]
+        console.draw([*lines, []])
 
 
-def _view_of(frame: Region, console: Console, signs: bool) -> View:
+def _scene(subject: Grid | Diff) -> Scene:
+    if isinstance(subject, Diff):
+        return Scene(subject.later, subject.earlier, signs=True)
+    return Scene(subject)
+
+
+def _view_of(frame: Region, columns: int, signs: bool) -> View:
     """A terminal scrolls, so it is the width that sets the scale."""
-    room = View(max(console.width - label_width(frame), 6), _MOST_LINES)
+    room = View(max(columns, _NARROWEST), _MOST_LINES)
     view = room.fitted(frame)
     # A sign takes a whole character, so half blocks would merge the cells of a diff.
     return replace(room, is_narrow=True).fitted(frame) if signs and view.level > SQUARES else view
+
+
+def _box(scene: Scene, view: View, frame: Region) -> list[Line]:
+    """The cells of a frame, with a border."""
+    return draw(replace(scene, border=frame), view, view.characters(frame).grown(1))
+
+
+def _scale_notice(view: View, scene: Scene) -> str:
+    is_merged = view.level > (SQUARES if scene.signs else BRAILLE)
+    return f"Scaled to {view.scale}; a region shows more." if is_merged else ""
 
 
 def _print(
     console: Console,
     scene: Scene,
     frame: Region,
-    living: Region | None,
+    living: Region | None = None,
     shift: Location = _NO_SHIFT,
 ) -> None:
-    view, shown = _view_of(frame, console, scene.signs), frame
-    if living and (closer := _view_of(living, console, scene.signs)).level < view.level:
-        view, shown = closer, living
-    x, y, width, height = view.characters(shown)
-    lines = draw(replace(scene, border=shown), view)[max(y - 1, 0) : y + height + 1]
-    box = [list(Segment.divide(line, [max(x - 1, 0), x + width + 1]))[1] for line in lines]
+    """The whole frame if a cell can have a column, and else what lives, if that shows more."""
+
+    def view_of(region: Region) -> View:
+        return _view_of(region, console.width - label_width(region), scene.signs)
+
+    view, shown, notice = view_of(frame), frame, ""
+    is_small = view.level > (SQUARES if scene.signs else HALF_BLOCKS)
+    if living and is_small and view_of(living).level < view.level:
+        view, shown = view_of(living), living
+        notice = f"Cropped to what lives: {shown.size} at {shown.corner}."
     units = zip(shown.corner, shown.size, shift, view.unit_cells, view.unit_characters, strict=True)
     axes = (
-        Axis(first + by, length, first // cells * cells + by, cells, characters)
-        for first, length, by, cells, characters in units
+        Axis(first + by, side, first // cells * cells + by, cells, characters)
+        for first, side, by, cells, characters in units
     )
-    print_lines(console, ruled(box, *axes))
-    notices = []
-    if shown != frame:
-        notices.append(f"Cropped to what lives: {shown.size} at {shown.corner}.")
-    if view.level > BRAILLE or (scene.signs and view.level > SQUARES):
-        notices.append(f"Scaled to {view.scale}; a region shows more.")
-    if notices:
-        console.print(Text(" ".join(notices), "dim"))
-
-
-def print_lines(console: Console, lines: list[Line]) -> None:
-    segments = [segment for line in lines for segment in (*line, Segment.line())]
-    if console.options.ascii_only:
-        plain = (s.text.translate(_ASCII).encode("ascii", "replace").decode() for s in segments)
-        segments = [
-            s._replace(text=text.replace("?", "#")) for s, text in zip(segments, plain, strict=True)
-        ]
-    console.print(Segments(segments))
+    console.draw(ruled(_box(scene, view, shown), *axes))
+    if notice := f"{notice} {_scale_notice(view, scene)}".strip():
+        console.print(notice, "dim")

@@ -1,28 +1,31 @@
 """Grids and diffs as images."""
 
-from typing import SupportsIndex
+import re
+from contextlib import suppress
 
 import numpy as np
-from PIL import Image
+from numpy.typing import NDArray
+from PIL import Image, ImageColor
 
 from lifestore.engine import Grid, Region, Size, arrays
 from lifestore.engine.checks import check_count
-from lifestore.errors import Advice, Keyword, LimitError
+from lifestore.errors import Advice, InputError, Keyword, LimitError
+from lifestore.grids.look import Colour, Look
 
 # The longest side that a picture is enlarged towards, and the longest before it is scaled down.
 _ROOMY_PIXELS = 800
 _LARGEST_PNG, LARGEST_SMALL = 4096, 1024
-_LARGEST_CELL, _SMALLEST_RULED_CELL = 24, 6
+_LARGEST_CELL, _SMALLEST_RULED_CELL, _SMALLEST_GRID_CELL = 24, 6, 3
 _LEAST_MARGIN = 2
 # A byte each, and the longest side that a GIF can have.
 MAX_PIXELS, _LONGEST_SIDE = 256_000_000, 65_535
 
+_PAPER: Colour = 250, 250, 247
+_INK, _FAINT, _GREEN, _PINK = (24, 52, 104), (226, 229, 232), (20, 160, 90), (244, 160, 150)
+# In the palette, the paper comes first, and then the shades of ink.
 _SHADES = 8
-_PAPER, _INK = np.array([250, 250, 247]), np.array([24, 52, 104])
-# After the paper come the shades of ink, from a third of its strength to all of it.
-_RAMP = [_PAPER + (_INK - _PAPER) * strength for strength in np.linspace(1 / 3, 1, _SHADES)]
-_PALETTE = np.array([_PAPER, *_RAMP, (226, 229, 232), (20, 160, 90), (244, 160, 150)]).round()
 _RULING, _BORN, _DIED = range(_SHADES + 1, _SHADES + 4)
+_USUAL = Look()
 
 Drawn = Grid | tuple[Grid, Grid, Grid]
 """A grid, or a diff: the cells that were born, that died, and that are unchanged."""
@@ -42,29 +45,75 @@ def is_open(subject: Drawn) -> bool:
     return (subject if isinstance(subject, Grid) else subject[0]).size is None
 
 
-def cell_pixels(asked: SupportsIndex | None, width: int, height: int) -> int:
-    """The side of each square in a picture of so many squares."""
-    if asked is None:
-        return min(max(_ROOMY_PIXELS // max(width, height), 1), _LARGEST_CELL)
-    cell = check_count(asked, "The size of a cell", least=1)
-    if width * height * cell**2 > MAX_PIXELS or max(width, height) * cell > _LONGEST_SIDE:
+def alive_and_dead(look: Look) -> tuple[Colour, Colour]:
+    if (names := look.colors) is None:
+        return _INK, _PAPER
+    if isinstance(names, str):
+        names = re.split(r",(?![^(]*\))", names)  # Not at the commas of rgb(0,0,0).
+    with suppress(ValueError, TypeError, AttributeError):
+        alive, dead = (ImageColor.getrgb(name.strip())[:3] for name in names)
+        if max(*alive, *dead) <= 255:
+            return alive, dead
+    raise InputError(
+        "Expected a colour for live cells and one for dead ones, such as 'black,white' or "
+        f"'#ffd700,navy', but got {look.colors!r}."
+    )
+
+
+def diff_colours(look: Look) -> tuple[Colour, Colour, Colour]:
+    """Of the cells that were born, that died, and that are unchanged."""
+    return _GREEN, _PINK, alive_and_dead(look)[0]
+
+
+def blend(paper: Colour, ink: Colour, strength: float) -> Colour:
+    return tuple(round(a + (b - a) * strength) for a, b in zip(paper, ink, strict=True))
+
+
+def _palette(look: Look) -> bytes:
+    ink, paper = alive_and_dead(look)
+    shades = [blend(paper, ink, strength) for strength in np.linspace(1 / 3, 1, _SHADES).tolist()]
+    faint = _FAINT if look.colors is None else blend(paper, ink, 1 / 10)
+    ruling = blend(paper, ink, 1 / 2) if look.grid else faint
+    return b"".join(map(bytes, [paper, *shades, ruling, _GREEN, _PINK]))
+
+
+def check_pixels(width: int, height: int, most: int = MAX_PIXELS) -> None:
+    if width * height > most or max(width, height) > _LONGEST_SIDE:
         raise LimitError(
-            f"A picture of {width * cell:,}x{height * cell:,} is past the limit of "
-            f"{MAX_PIXELS:,} pixels, or {_LONGEST_SIDE:,} a side.",
+            f"A picture of {width:,}x{height:,} is past the limit of {most:,} pixels, or "
+            f"{_LONGEST_SIDE:,} a side.",
             Advice("Use a smaller {}, or a {}.", Keyword("cell"), Keyword("region")),
         )
+
+
+def cell_pixels(look: Look, width: int, height: int, roomy: int = _ROOMY_PIXELS) -> int:
+    """The side of each square in a picture of so many squares."""
+    if look.cell is None:
+        cell = min(max(roomy // max(width, height), 1), _LARGEST_CELL)
+        if not look.grid:
+            return cell
+        cell = max(cell, _SMALLEST_RULED_CELL)
+    elif look.grid:
+        cell = check_count(look.cell, "The size of a cell in a grid", least=_SMALLEST_GRID_CELL)
+    else:
+        cell = check_count(look.cell, "The size of a cell", least=1)
+    check_pixels(width * cell, height * cell)
     return cell
 
 
+def draw_lines(pixels: NDArray[np.uint8], cell: int, colour: int, all_round: bool) -> None:
+    """Below and to the right of each cell, and perhaps along the top and the left as well."""
+    pixels[cell - 1 :: cell] = pixels[:, cell - 1 :: cell] = colour
+    if all_round:
+        pixels[0] = pixels[:, 0] = colour
+
+
 def image_of(
-    subject: Drawn,
-    frame: Region,
-    cell: SupportsIndex | None = None,
-    largest: int = _LARGEST_PNG,
+    subject: Drawn, frame: Region, look: Look = _USUAL, largest: int = _LARGEST_PNG
 ) -> Image.Image:
-    """A square for each cell. With no size for it, a huge frame gets a pixel for each block."""
-    scale = frame.scale_to_fit(Size(largest, largest)) if cell is None else 1
-    cell = cell_pixels(cell, *frame.size)
+    """A square for each cell. With no size or lines for it, a huge frame gets a pixel a block."""
+    scale = 1 if look.cell is not None or look.grid else frame.scale_to_fit(Size(largest, largest))
+    cell = cell_pixels(look, *frame.size, min(_ROOMY_PIXELS, largest))
     live = arrays.counts(subject if isinstance(subject, Grid) else subject[2], frame, scale)
     if scale == 1:
         colours = live * np.uint8(_SHADES)
@@ -74,8 +123,8 @@ def image_of(
         born, died = (arrays.counts(grid, frame, scale) for grid in subject[:2])
         colours[died > 0], colours[(born > 0) & (born >= died)] = _DIED, _BORN
     pixels = colours.repeat(cell, axis=0).repeat(cell, axis=1)
-    if cell >= _SMALLEST_RULED_CELL:
-        pixels[cell - 1 :: cell], pixels[:, cell - 1 :: cell] = _RULING, _RULING
+    if look.grid or cell >= _SMALLEST_RULED_CELL:
+        draw_lines(pixels, cell, _RULING, all_round=look.grid)
     image = Image.fromarray(pixels)
-    image.putpalette(_PALETTE.astype(np.uint8).tobytes())
+    image.putpalette(_palette(look))
     return image

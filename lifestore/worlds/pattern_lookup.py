@@ -3,22 +3,42 @@
 import os
 import re
 
-from lifestore.errors import InputError
+from lifestore.errors import Advice, Call, InputError, NotFoundError
+from lifestore.formats.builtin import builtin_pattern
 from lifestore.formats.files import read_pattern
 from lifestore.formats.parsing import as_pattern
 from lifestore.formats.pattern import Pattern
 from lifestore.worlds.references import parse_reference
 from lifestore.worlds.store import Store
 
-PATTERN_ENDINGS = ".rle", ".cells", ".lif", ".life", ".mc", ".txt", ".csv", ".json", ".gz"
+_ENDINGS = ".rle", ".cells", ".lif", ".life", ".mc", ".txt", ".csv", ".json", ".gz"
+# What people call some patterns, where the name that is nearest in spelling is another's.
+_CALLED = {"glider gun": "gosper-gun", "gun": "gosper-gun", "spaceship": "lwss"}
+
+
+def is_pattern_file(what: str) -> bool:
+    # Unlike `Path`, `os.path` does not raise for text that is too long to be a path.
+    return os.path.isfile(os.path.expanduser(what)) or what.lower().endswith(_ENDINGS)  # noqa: PTH111, PTH113
+
+
+def named_pattern(name: str) -> Pattern:
+    try:
+        return builtin_pattern(name)
+    except NotFoundError:
+        _refuse_nickname(name)
+        raise
+
+
+def _refuse_nickname(name: str) -> None:
+    if meant := _CALLED.get(re.sub("[-_]", " ", name.lower())):
+        missing = f"There is no built-in pattern {name!r}. Did you mean {meant!r}?"
+        raise NotFoundError(missing, Advice("{} lists them.", Call.BUILTIN_NAMES))
 
 
 def pattern_meant(store: Store, what: str) -> Pattern:
     """The pattern in a file, in WORLD@GEN, of a name or an apgcode, or in some text."""
-    path = os.path.expanduser(what)  # noqa: PTH111
-    # Unlike `Path`, `os.path` does not raise for text that is too long to be a path.
-    if os.path.isfile(path) or what.lower().endswith(PATTERN_ENDINGS):  # noqa: PTH113
-        return read_pattern(path)
+    if is_pattern_file(what):
+        return read_pattern(os.path.expanduser(what))  # noqa: PTH111
     # An @ may also be a picture's live cell.
     if not re.fullmatch(r"[^@\n]*@[^@/\n]*\w[^@/\n]*", what):
         return _named(store, what.replace("\\n", "\n"))
@@ -36,4 +56,5 @@ def _named(store: Store, what: str) -> Pattern:
             raise InputError(
                 f"{what!r} is a world. Say which generation, as in {what}@0."
             ) from None
+        _refuse_nickname(what)
         raise

@@ -25,10 +25,12 @@ def test_the_main_job_needs_no_set_up(life):
     assert life("replay").stdout.count("generation") == 6
 
 
-def test_piped_a_world_prints_in_its_own_symbols_and_stderr_says_which_it_is(life):
+def test_piped_a_world_prints_in_its_own_symbols_and_nothing_else_is_said(life):
     life("new mine --text 000/0*0/000")
     result = life("show")
-    assert (result.stdout, result.stderr) == ("000\n0*0\n000\n", "World 'mine'\n")
+    assert (result.stdout, result.stderr) == ("000\n0*0\n000\n", "")
+    life("new --pattern glider")
+    assert [life(line).stderr for line in ("show", "log", "stats", "diff")] == [""] * 4
 
 
 def test_show_prints_json(life, glider):
@@ -153,7 +155,14 @@ def test_stderr_says_what_a_format_drops(life):
 
 def test_a_picture_that_touches_its_border_gets_a_hint(life):
     assert "--edges open" in life("new --text .o./..o/ooo").stderr
-    assert "--edges open" not in life("new --text .../.o./...").stderr
+    for picture in ".../.o./...", "oo../oo../..../....", ".o./..o/ooo --edges dead":
+        assert "--edges open" not in life(f"new --text {picture}").stderr
+
+
+def test_bytes_are_mentioned_only_when_they_are_many(life, glider):
+    assert "written" not in life("evolve").stderr
+    life("new --size 2000x2000 --random 0.5 --seed 1")
+    assert "MB written" in life("evolve --steps 3").stderr
 
 
 def test_until_repeat_says_what_ended_the_run(life, glider):

@@ -5,7 +5,7 @@ import pytest
 from PIL import Image, ImageSequence
 from reference import GLIDER, history
 
-from lifestore import Grid, Pattern, builtin_pattern, save
+from lifestore import Grid, InputError, Pattern, builtin_pattern, save, save_replay
 
 
 def middles(image, width, height):
@@ -33,7 +33,7 @@ def test_a_png_has_a_square_for_each_cell(life):
 def test_a_diff_has_one_colour_each_for_born_died_unchanged_and_dead(life):
     life("new --text ...../...../.ooo./...../.....")
     life("evolve")
-    life("diff -o a.png")
+    life("diff -o a.png --cell 24")
     colours = middles(picture("a.png"), 5, 5)
     born, died = colours[1, 2], colours[2, 1]
     assert len({tuple(colour) for colour in colours.reshape(-1, 3)}) == 4
@@ -93,3 +93,71 @@ def test_a_notebook_shows_a_pattern_and_a_diff_as_pictures():
     change = blinker.place().diff(blinker.place().step())
     colours = middles(picture(io.BytesIO(change._repr_png_())), 7, 7)
     assert (colours[2, 3].argmax(), colours[3, 2].argmax()) == (1, 0)
+
+
+def pixels_of(path):
+    return np.asarray(picture(path).convert("RGB"), int)
+
+
+@pytest.mark.parametrize("command", ["show -o a.png", "replay -o a.gif"])
+def test_grid_lines_go_round_every_cell_in_the_colours_asked_for(life, command):
+    life("new --text o./..")
+    life(f"{command} --cell 4 --grid --colors 'rgb(200,0,0), white'")
+    signs = {(200, 0, 0): "o", (255, 255, 255): "."}
+    rows = ["".join(signs.get(tuple(p), "+") for p in row) for row in pixels_of(command[-5:])]
+    assert rows == ["++++++++", *["+oo+...+"] * 2, "++++++++", *["+..+...+"] * 3, "++++++++"]
+
+
+@pytest.mark.parametrize("command", ["diff", "replay", "heatmap"])
+def test_every_other_picture_takes_lines_and_colours_too(life, command):
+    life("new --size 6x6 --pattern block")
+    life("evolve")
+    life(f"{command} -o a.png --grid --colors '#c80000,blue'")
+    colours = {colour for _, colour in picture("a.png").convert("RGB").getcolors(1 << 16)}
+    assert colours >= {(200, 0, 0), (0, 0, 255), (100, 0, 128)}
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("show -o a.png --colors red", "one for dead ones"),
+        ("show -o a.png --colors red,nocolour", "nocolour"),
+        ("show -o a.png --colors 'rgb(300,0,0),red'", "300"),
+        ("show -o a.png --grid --cell 2", "from 3"),
+        ("show -o a.rle --grid", "--grid is only for a PNG"),
+        ("replay -o a.gif --columns 2", "--columns is only for a strip"),
+        ("replay -o a.png", "--step 3"),
+        ("replay -o a.png --to 99 --cell 100", "smaller --cell"),
+    ],
+)
+def test_a_picture_that_cannot_be_made_is_refused(life, tmp_path, line, cause):
+    life("new")
+    life("evolve --steps 1000")
+    assert cause in life(line, code=1).stderr
+    assert not list(tmp_path.glob("a.*"))
+
+
+def test_a_diff_has_a_legend_below_its_cells(life):
+    life("new --size 40x20 --pattern block")
+    life("diff 0 0 -o a.png")
+    assert "Green is born" in life("diff 0 0 -o bare.png --cell 20").stderr
+    pixels, bare = pixels_of("a.png"), pixels_of("bare.png")
+    assert (pixels[: len(bare)] == bare).all()
+    legend = {tuple(pixel) for pixel in pixels[len(bare) :].reshape(-1, 3).tolist()}
+    assert legend >= {(20, 160, 90), (244, 160, 150), (24, 52, 104), (0, 0, 0)}
+
+
+def test_a_strip_has_each_frame_in_reading_order_under_a_number_of_its_own(store):
+    world = store.create("w", Grid("6x6", GLIDER))
+    world.evolve(3)
+    save_replay(world, "a.png", columns=2, cell=5, colors=("blue", "yellow"))
+    pixels = pixels_of("a.png")
+    is_alive = (pixels == (0, 0, 255)).all(axis=2)
+    is_cell = is_alive | (pixels == (255, 255, 0)).all(axis=2)
+    tops, lefts = (np.flatnonzero(is_cell.any(axis=axis))[::30] for axis in (1, 0))
+    corners = [(x, y) for y in tops for x in lefts]
+    frames = [np.argwhere(is_alive[y : y + 30 : 5, x : x + 30 : 5].T) for x, y in corners]
+    assert [set(map(tuple, f.tolist())) for f in frames] == history(GLIDER, 3, (6, 6), "wrap")
+    assert len({pixels[y - 25 : y - 2, x : x + 90].tobytes() for x, y in corners}) == 4
+    with pytest.raises(InputError, match="columns"):
+        save_replay(world, "a.png", columns=0)

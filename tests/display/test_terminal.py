@@ -84,6 +84,13 @@ def test_a_mostly_empty_world_is_cropped_to_what_lives(life, lines):
     ]
 
 
+@pytest.mark.parametrize(("width", "height"), [(50, 80), (40, 10)])
+def test_a_world_that_fits_at_a_column_a_cell_is_shown_whole(life, lines, width, height):
+    life(f"new --size {width}x{height} --pattern glider")
+    rows = re.findall("│(.*)│", "\n".join(lines("show")))
+    assert [len(row) for row in rows] == [width] * (height // 2)
+
+
 def test_the_chart_comes_with_minimum_maximum_and_fate(life, lines):
     life("new --pattern diehard")
     life("evolve --steps 140")

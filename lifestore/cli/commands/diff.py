@@ -6,46 +6,60 @@ from typing import Annotated
 from typer import Context, Exit, Option
 
 from lifestore.cli import options as o
-from lifestore.cli.diff_output import Comparison, comparison_of, show_comparison
+from lifestore.cli.diff_output import (
+    Comparison,
+    comparison_of,
+    comparison_with_file,
+    show_comparison,
+)
+from lifestore.cli.file_arguments import input_file
 from lifestore.cli.generation_output import output_format
-from lifestore.cli.world_arguments import generation_of, named_world, reference
-from lifestore.display.export import check_cell
+from lifestore.cli.world_arguments import generation_of, reference
 from lifestore.errors import UsageError
+from lifestore.formats.files import read_pattern
+from lifestore.grids.look import Look
+from lifestore.grids.origin import Symbols
+from lifestore.reading.generation import Generation
+from lifestore.worlds.pattern_lookup import is_pattern_file
 from lifestore.worlds.references import Reference
 from lifestore.worlds.store import Store
 from lifestore.worlds.world import World
 
 
+@o.with_options(look=o.look_options)
 def command(
     context: Context,
     words: Annotated[
         list[str] | None,
-        o.world_argument("[NAME] A B", "A and B are each a generation, a world or NAME@GEN."),
+        o.world_argument("[NAME] A B", "A and B may be a generation, a world, NAME@GEN or a file."),
     ] = None,
     region: o.RegionOption = None,
     output: o.OutputFile = None,
-    cell: o.CellPixels = None,
+    *,
+    look: Look,
     exit_code: Annotated[bool, Option("--exit-code", help="Exit with 1 if they differ.")] = False,
     as_json: o.Json = False,
     db: o.Db = None,
 ) -> None:
     """Show the cells born and died between two generations.
 
-    With one generation it shows the step that led to it, and with none the last step.
+    With one generation it shows the step that led to it, and with none the last step. A file is
+    placed as `life new` would place it in the other side's world.
 
     life diff 0 3
     life diff gun 30
     life diff gun@900 what-if@900 -o change.png
+    life diff homework@5 answer.txt
     """
     if exit_code:
         o.fail_with_2(context)
     if len(words or ()) > 3:
         raise UsageError("Give at most a world and two generations.")
     format = output_format(None, as_json, output)
-    check_cell(cell, format)
+    look.check(format)
     with Store(db) as store:
         comparison = _compared(store, words or [])
-    change = show_comparison(comparison, region, format, output, cell)
+    change = show_comparison(comparison, region, format, output, look)
     if exit_code and not (change.born.is_empty and change.died.is_empty):
         sys.stdout.flush()
         raise Exit(1)
@@ -53,11 +67,41 @@ def command(
 
 def _compared(store: Store, words: list[str]) -> Comparison:
     """What `[NAME] [A] [B]` stands for."""
-    default, sides = _world_and_sides(store, words)
+    files = [word for word in words if _is_file(store, word)]
+    default, sides = _world_and_sides(store, [word for word in words if word not in files])
+    if len(files) + len(sides) > 2:
+        raise UsageError("A file is compared with one generation, or with one other file.")
+    if len(files) == 2:
+        first = _placed(files[0], None)
+        return comparison_with_file(first, _placed(files[1], first), files)
     if len(sides) == 2:
         return _between(store, default, *sides)
     name, number = sides[0] if sides else (None, None)
-    return _step_to(named_world(store, name or default), number)
+    world = store.world(name or default)
+    if not files:
+        return _step_to(world, number)
+    own = generation_of(world, number)
+    placed, names = _placed(files[0], own), [f"{own.world}@{own.number}", files[0]]
+    if words[-1] in files:
+        return comparison_with_file(own, placed, names)
+    return comparison_with_file(placed, own, names[::-1])
+
+
+def _is_file(store: Store, word: str) -> bool:
+    """A world, a generation or a tag goes before a file of the same name."""
+    if not (word == "-" or is_pattern_file(word)):
+        return False
+    name, _ = reference(store, word)
+    return name is not None and name not in store
+
+
+def _placed(path: str, beside: Generation | None) -> Generation:
+    pattern = read_pattern(input_file(path))
+    if beside is None:
+        grid = pattern.place()
+    else:
+        grid = pattern.place(beside.grid.size, edges=beside.grid.edges, rule=beside.grid.rule)
+    return Generation(path, 0, grid, 0, 0, False, Symbols(), pattern.origin)
 
 
 def _world_and_sides(store: Store, words: list[str]) -> tuple[str | None, list[Reference]]:
@@ -84,6 +128,6 @@ def _between(store: Store, default: str | None, *sides: Reference) -> Comparison
     """A side that names no world is of the default one, or else of the other side's."""
     (name_a, number_a), (name_b, number_b) = sides
     name_a, name_b = name_a or default or name_b, name_b or default or name_a
-    world_a = named_world(store, name_a)
-    world_b = world_a if name_b == name_a else named_world(store, name_b)
+    world_a = store.world(name_a)
+    world_b = world_a if name_b == name_a else store.world(name_b)
     return comparison_of(generation_of(world_a, number_a), generation_of(world_b, number_b))

@@ -5,7 +5,7 @@ from typing import Annotated
 from typer import Option
 
 from lifestore.cli import options as o
-from lifestore.cli.output import counted, print_json, terminal
+from lifestore.cli.output import counted, print_json, print_wrapped, terminal
 from lifestore.cli.progress import reading_history
 from lifestore.errors import at_most_one
 from lifestore.queries.diverge import Divergence
@@ -55,7 +55,7 @@ def command(
         console.print(f"{one} and {other}: cells that differ, by generation", style="bold")
         worst = Extreme(found.peak.cells, found.peak.generation)
         print_chart(console, Summary(numbers[0], numbers[-1], found.highs, worst, worst))
-    print(*_story(found, numbers), sep="\n")
+    print_wrapped("\n".join(_story(found, numbers)))
 
 
 def _story(found: Divergence, numbers: range) -> list[str]:

@@ -2,10 +2,10 @@
 
 from typing import Annotated
 
-from typer import Option
+from typer import Context, Option
 
 from lifestore.cli import options as o
-from lifestore.cli.output import bytes_text, confirm, counted, say, standing
+from lifestore.cli.output import bytes_text, confirm, counted, if_many, print_latest, say, standing
 from lifestore.cli.progress import naming_last_generation, progress_bar
 from lifestore.errors import UsageError
 from lifestore.worlds.evolving import REPEAT_CAP, THINNING_BYTES
@@ -17,9 +17,10 @@ _UNTIL_REPEAT = (
 
 
 def command(
+    context: Context,
     name: o.Name = None,
     steps: Annotated[
-        int | None, o.number("--steps", "-n", help="How many generations. By default 1.")
+        int | None, o.number("--steps", "-n", help="How many generations to add. By default 1.")
     ] = None,
     to: Annotated[
         int | None, o.number(help="Go up to this generation, if it is not there yet.")
@@ -40,6 +41,7 @@ def command(
         ),
     ] = None,
     until_repeat: Annotated[bool, Option("--until-repeat", help=_UNTIL_REPEAT)] = False,
+    quiet: o.Quiet = False,
     as_json: o.Json = False,
     db: o.Db = None,
 ) -> None:
@@ -51,7 +53,9 @@ def command(
     life evolve machine --to 16777216 --jump
     """
     if name and name.isdecimal():
-        raise UsageError(f"{name} is not a world's name. Did you mean --steps {name}?")
+        from lifestore.cli.guesses import line_meant
+
+        raise UsageError(f"{name} is not a world's name.{line_meant(context)}")
     with Store(db) as store:
         world = store.world(name)
         before = world.info()
@@ -68,8 +72,9 @@ def command(
         has_settled = before.lifespan is None and info.lifespan is not None
         is_news = not info.cycle and (has_settled or (until_repeat and info.lifespan is not None))
         left = world.census(info.generation) if is_news else None
-    size = info.bytes - before.bytes
-    written = f" ({bytes_text(size)} written)" if size > 0 else ""
+        if not (quiet or as_json):
+            print_latest(world, info)
+    written = if_many(info.bytes - before.bytes, " ({} written)")
     confirm(f"{info.name!r} is at {standing(info)}{written}.", info, as_json)
     if left:
         say(f"It {info.fate}: {left}.")

@@ -9,7 +9,7 @@ from lifestore.cli import options as o
 from lifestore.cli.output import print_json, say
 from lifestore.cli.pattern_arguments import pattern_meant
 from lifestore.cli.progress import reading_history
-from lifestore.cli.world_arguments import named_world
+from lifestore.errors import UsageError
 from lifestore.worlds.store import Store
 
 
@@ -39,7 +39,9 @@ def command(
     """
     o.fail_with_2(context)
     with Store(db) as store:
-        pattern, world = pattern_meant(store, what), named_world(store, name)
+        if name and what in store and name not in store:
+            _refuse_wrong_order(context, what, name)
+        pattern, world = pattern_meant(store, what), store.world(name)
         numbers = world.generations(first, last)
         with reading_history(numbers) as progress:
             search = world.find_all if every else world.find
@@ -55,3 +57,11 @@ def command(
     if earliest is None:
         say(f"It is nowhere in generations {numbers[0]:,} to {numbers[-1]:,}.")
         raise Exit(1)
+
+
+def _refuse_wrong_order(context: Context, what: str, name: str) -> None:
+    from lifestore.cli.guesses import cells_option, did_you_mean
+
+    if cells_option(name) and not cells_option(what):
+        swapped = [{what: name, name: what}.get(word, word) for word in context.meta["words"]]
+        raise UsageError(f"The pattern comes before the world.{did_you_mean(['find', *swapped])}")

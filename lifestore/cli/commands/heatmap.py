@@ -9,14 +9,14 @@ from typer import Option
 from lifestore.cli import options as o
 from lifestore.cli.output import say, terminal
 from lifestore.cli.progress import reading_history, waiting
-from lifestore.cli.world_arguments import named_world
-from lifestore.display.export import check_cell
 from lifestore.errors import UsageError
 from lifestore.formats.files import ending_of, replacing
+from lifestore.grids.look import Look
 from lifestore.queries.heatmap import Counted
 from lifestore.worlds.store import Store
 
 
+@o.with_options(look=o.look_options)
 def command(
     name: o.Name = None,
     first: o.First = 0,
@@ -34,7 +34,8 @@ def command(
     output: Annotated[
         str | None, Option("--output", "-o", metavar="FILE", help="Write a .png or a .npy.")
     ] = None,
-    cell: o.CellPixels = None,
+    *,
+    look: Look,
     db: o.Db = None,
 ) -> None:
     """Show where life has been, as a heat map.
@@ -44,11 +45,11 @@ def command(
     """
     from lifestore.display import heatmaps
 
-    check_cell(cell, ending := ending_of(output or ""))
+    look.check(ending := ending_of(output or ""))
     if output and ending not in ("png", "npy"):
         raise UsageError("A heat map is written to a file that ends in .png or .npy.")
     with Store(db) as store:
-        world = named_world(store, name)
+        world = store.world(name)
         numbers, title = world.generations(first, last), world.name
         with waiting("Finding where life has been"):
             frame = region or world.heatmap_frame(numbers[0], numbers[-1])
@@ -61,7 +62,7 @@ def command(
     if output:
         with replacing(output) as stream:
             if ending == "png":
-                heatmaps.write_png(stream, counts, caption, cell)
+                heatmaps.write_png(stream, counts, caption, look)
             else:
                 np.save(stream, counts)
         say(f"Wrote {output}. {caption}.")

@@ -11,6 +11,7 @@ from lifestore.cli.output import (
     info_json,
     print_json,
     print_table,
+    print_wrapped,
     short_rule,
     size_in_words,
 )
@@ -49,18 +50,24 @@ def command(as_json: o.Json = False, db: o.Db = None) -> None:
     if as_json:
         print_json([info_json(world) for world in worlds])
     elif not (worlds or damage):
-        print(f"No worlds in {store.path} yet. Make one with `life new`.")
+        print_wrapped(f"No worlds in {store.path} yet. Make one with `life new`.")
     else:
         header = ["", "name", "size", "edges", "rule", "generation", "population", "fate"]
         print_table(
             [header, *(_list_row(world, depth, current) for world, depth in _family_order(worlds))],
             right=(5, 6),
+            spare=_spare_columns(worlds),
         )
-        print(f"{counted(len(worlds), 'world')} in {store.path}")
+        print_wrapped(f"{counted(len(worlds), 'world')} in {store.path}")
     if surveys:
         _print_surveys(surveys)
     if damage:
         raise damage[0]
+
+
+def _spare_columns(worlds: list[Info]) -> tuple[int, ...]:
+    """The edges matter least, and then the rule, if it is the same for all."""
+    return (3, 4) if len({world.rule for world in worlds}) == 1 else (3,)
 
 
 def _print_surveys(surveys: list["Survey"]) -> None:

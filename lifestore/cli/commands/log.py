@@ -2,7 +2,7 @@
 
 from lifestore.analysis.cycles import Cycle
 from lifestore.cli import options as o
-from lifestore.cli.output import counted, edit_in_words, print_json, print_table, say
+from lifestore.cli.output import counted, edit_in_words, print_json, print_table, terminal
 from lifestore.history.events import JUMP
 from lifestore.queries.info import fate_in_words
 from lifestore.queries.log import LogEntry
@@ -17,8 +17,8 @@ def command(name: o.Name = None, as_json: o.Json = False, db: o.Db = None) -> No
     """
     with Store(db) as store:
         world = store.world(name)
-        if name is None:
-            say(f"World {world.name!r}")
+        if name is None and not as_json and (console := terminal()):
+            console.print(world.name, "bold")
         entries = world.log()
     if as_json:
         for entry in entries:

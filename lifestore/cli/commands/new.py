@@ -1,26 +1,32 @@
 """`life new`: a world from a picture, a file, a built-in pattern or chance."""
 
+import os
 import re
-import shlex
-from pathlib import Path
+import stat
+import sys
+from contextlib import suppress
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Argument, Context, Option
 
 from lifestore.cli import options as o
-from lifestore.cli.output import confirm, counted, say
+from lifestore.cli.output import confirm, counted, print_latest, say
 from lifestore.cli.pattern_arguments import pattern_from, stamps_from
-from lifestore.engine import Edges, Region, Size
+from lifestore.engine import Edges, Size
 from lifestore.errors import UsageError, at_most_one
 from lifestore.formats.builtin import CLASSICS
 from lifestore.formats.pattern import Pattern
 from lifestore.formats.world_options import by_options
 from lifestore.grids.grid import Grid
-from lifestore.worlds.pattern_lookup import PATTERN_ENDINGS
+from lifestore.worlds.pattern_lookup import is_pattern_file
 from lifestore.worlds.store import Store
+
+# Whoever brings a picture of more cells has chosen its size.
+_LARGEST_TYPED = 10_000
 
 
 def command(
+    context: Context,
     name: Annotated[
         str | None,
         Argument(metavar="NAME", help="The world's name. By default world-1, world-2 and so on."),
@@ -69,6 +75,7 @@ def command(
     stamps: o.StampsOption = None,
     alive: o.Alive = None,
     read_as: o.ReadAsOption = None,
+    quiet: o.Quiet = False,
     as_json: o.Json = False,
     db: o.Db = None,
 ) -> None:
@@ -85,6 +92,9 @@ def command(
     """
     at_most_one(text=text, file=file, pattern=pattern, random=random, soup=soup)
     size = by_options(size, edges, rule).size
+    has_cells = stamps or any(given is not None for given in (text, file, pattern, random, soup))
+    if name and size is None and text is None and file is None:
+        _refuse_option_as_name(context, name, bool(has_cells))
     if seed is not None and random is None:
         raise UsageError("--seed chooses among random cells, so it needs --random DENSITY.")
     if random is not None and size is None:
@@ -93,8 +103,6 @@ def command(
         state: Pattern | None = Pattern.soup(soup)
     else:
         state = pattern_from(pattern, file, text, alive, read_as)
-    if name and state is None and size is None and not stamps:
-        _refuse_pattern_as_name(name)
     with Store(db) as store:
         world = store.create(
             name,
@@ -107,30 +115,39 @@ def command(
             stamps=stamps_from(store, stamps),
         )
         info = world.info()
-        is_cramped = state and state.symbols and size is None and _touches_border(world[0].grid)
+        has_own_border = state and state.symbols and size is None and edges is None
+        is_cramped = has_own_border and _border_matters(world[0].grid)
+        if not (quiet or as_json):
+            print_latest(world, info)
     setting = Grid(info.size, edges=info.edges, rule=info.rule).space_and_rule
     cells = f"{counted(info.population, 'live cell')} from {info.origin.source}"
     cells = cells if info.population else "all dead"
     confirm(f"Made {info.name!r}: {setting}, {cells}.", info, as_json)
     if is_cramped:
-        say("Its cells touch the border. For room to move, add --size WxH or --edges open.")
+        say("The border is in its way. For room to move, add --size WxH or --edges open.")
+    if not has_cells and _is_input_redirected():
+        say("The input was not read. To take the cells from it, add `--file -`.")
 
 
-def _refuse_pattern_as_name(name: str) -> None:
-    if name.lower().endswith(PATTERN_ENDINGS) or Path(name[:200].replace("\0", "")).is_file():
-        option = "--file"
-    elif name.lower() in CLASSICS:
-        option = "--pattern"
-    elif re.fullmatch(r"[*0.oO]+([/\n][*0.oO]+)+", name):
-        option = "--text"
-    else:
-        return
-    command = f"life new {option} {shlex.quote(name)}"
-    raise UsageError(f"{name!r} would only be the world's name. Did you mean `{command}`?")
+def _refuse_option_as_name(context: Context, name: str, has_cells: bool) -> None:
+    from lifestore.cli.guesses import PICTURE, line_meant
+
+    is_picture = re.fullmatch(PICTURE, name)
+    is_cells = is_picture or name.lower() in CLASSICS or is_pattern_file(name)
+    if re.fullmatch(r"\d+[xX]\d+", name) or (is_cells and not has_cells):
+        raise UsageError(f"{name!r} would only be the world's name.{line_meant(context)}")
 
 
-def _touches_border(grid: Grid) -> bool:
-    if grid.size is None:
+def _border_matters(grid: Grid) -> bool:
+    """Whether a small grid's first step differs from that on the open plane."""
+    if grid.size is None or grid.frame.area > _LARGEST_TYPED:
         return False
-    interior = Region(1, 1, grid.size.width - 2, grid.size.height - 2)
-    return not interior.holds(grid.bounds)
+    unbounded = Grid(rule=grid.rule) | grid
+    return Grid(rule=grid.rule) | grid.step() != unbounded.step()
+
+
+def _is_input_redirected() -> bool:
+    """It is never read to find out: it may be an idle pipe, or the rest of the caller's script."""
+    with suppress(OSError, ValueError, AttributeError):  # There is no stdin, or it is no file.
+        return not stat.S_ISCHR(os.fstat(sys.stdin.fileno()).st_mode)
+    return False

@@ -7,8 +7,9 @@ from typer import Argument, Option
 from lifestore.cli import options as o
 from lifestore.cli.output import print_json, terminal
 from lifestore.display.export import render
-from lifestore.formats.builtin import CLASSICS, Classic, builtin_pattern, known_names
+from lifestore.formats.builtin import CLASSICS, Classic, known_names
 from lifestore.grids.grid import Grid
+from lifestore.worlds.pattern_lookup import named_pattern
 
 
 def command(
@@ -28,7 +29,7 @@ def command(
     life patterns
     life patterns pulsar
     """
-    chosen = [builtin_pattern(each) for each in (CLASSICS if name is None else [name])]
+    chosen = [named_pattern(each) for each in (CLASSICS if name is None else [name])]
     grids = {str(pattern.origin.name): pattern.place() for pattern in chosen}
     facts = {key: CLASSICS.get(key) or _identified(grid) for key, grid in grids.items()}
     if as_json:

@@ -11,34 +11,42 @@ from lifestore.cli.generation_output import print_generation
 from lifestore.cli.output import can_run_player, counted, say
 from lifestore.cli.progress import progress_bar
 from lifestore.cli.world_arguments import world_at
-from lifestore.display.export import Format, check_cell, save
+from lifestore.display.export import Format, save
 from lifestore.display.focus import out_of_view
 from lifestore.display.replay import DEFAULT_FPS, Replay
 from lifestore.display.replay_files import save_replay
 from lifestore.errors import at_most_one
 from lifestore.formats.files import ending_of
+from lifestore.grids.look import Look
 from lifestore.worlds.store import Store
 
 
+@o.with_options(look=o.look_options)
 def command(
     name: Annotated[
         str | None,
         o.world_argument(
-            "NAME[@GEN]", "The world, and where to start. By default the current one."
+            "NAME[@GEN]", "The world, by default the current one. The replay starts at GEN."
         ),
     ] = None,
     first: o.First = None,
     last: o.Last = None,
     step: Annotated[
-        int, o.number(least=1, help="Generations from one frame to the next. By default 1.")
+        int, o.number(least=1, help="Show only every Nth generation. To stop sooner, use --to.")
     ] = 1,
     fps: o.Fps = DEFAULT_FPS,
     region: o.RegionOption = None,
     output: Annotated[
         str | None,
-        Option("--output", "-o", metavar="FILE", help="Write a .gif, an .html page or a .npy."),
+        Option(
+            "--output",
+            "-o",
+            metavar="FILE",
+            help="Write a .gif, an .html page, a .png strip of numbered frames, or a .npy.",
+        ),
     ] = None,
-    cell: o.CellPixels = None,
+    *,
+    look: Look,
     against: Annotated[
         str | None, Option(metavar="WORLD", help="Show how another world differs from this one.")
     ] = None,
@@ -46,20 +54,26 @@ def command(
         bool,
         Option("--no-animate", help="Print the frames one after another, in place of the player."),
     ] = False,
+    columns: Annotated[
+        int | None,
+        o.number(least=1, help="Put so many frames side by side, in a .png or on the terminal."),
+    ] = None,
     as_json: o.Json = False,
     db: o.Db = None,
 ) -> None:
-    """Watch a world's history, or write it as a GIF or a web page.
+    """Watch a world's history, or write it as a GIF, a strip or a page.
 
     life replay
     life replay gun@100 --to 200 --fps 30
     life replay gun --to 120 -o gun.gif
     life replay gun -o gun.html
+    life replay --to 3 --columns 4 --grid -o handout.png
     life replay gun --against broken
     """
     output, no_animate = (None, True) if output == "-" else (output, no_animate)
     at_most_one(output=output, json=as_json)
-    check_cell(cell, ending_of(output or ""))
+    at_most_one(columns=columns, json=as_json)
+    look.check(ending_of(output or ""))
     with Store(db) as store:
         world, first = world_at(store, name, first, "--from")
         other = None if against is None else store.world(against)
@@ -74,13 +88,18 @@ def command(
                     against=other,
                     region=region,
                     fps=fps,
-                    cell=cell,
+                    **look._asdict(),
+                    columns=columns,
                     progress=progress,
                 )
             say(f"Wrote {counted(len(numbers), 'frame')} of {world.name!r} to {output}.")
-            is_focused = region is None and ending_of(output) == "gif"
+            is_focused = region is None and ending_of(output) in ("gif", "png")
             if is_focused and (line := out_of_view(world[numbers[0]], world[numbers[-1]])):
                 say(line)
+        elif columns:
+            from lifestore.cli.strip_output import print_strip
+
+            print_strip(Replay.of(world, *frames, against=other, region=region, fps=fps), columns)
         elif can_run_player() and not (no_animate or as_json):
             from lifestore.display.player.play import play
 

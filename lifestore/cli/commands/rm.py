@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Exit, Option
 
 from lifestore.cli import options as o
-from lifestore.cli.output import bytes_text, info_json, print_json, say
+from lifestore.cli.output import if_many, info_json, print_json, say
 from lifestore.errors import DamageError, LifeError
 from lifestore.text import listed
 from lifestore.worlds.store import Store
@@ -39,7 +39,7 @@ def command(
             say(f"Kept {doomed}.")
             raise Exit(1)
     freed = before - store.path.stat().st_size
-    say(f"Removed {doomed}" + (f", which freed {bytes_text(freed)}." if freed > 0 else "."))
+    say(f"Removed {doomed}{if_many(freed, ', which freed {}')}.")
     for words in last_words:
         print_json(words)
 

@@ -9,11 +9,14 @@ from lifestore.cli.file_arguments import names_file, output_file
 from lifestore.cli.generation_output import output_format, print_generation
 from lifestore.cli.output import say
 from lifestore.cli.world_arguments import generation_of, world_at
-from lifestore.display.export import Format, caveat, check_cell, save
+from lifestore.display.export import Format, caveat, save
 from lifestore.display.focus import out_of_view
+from lifestore.engine import CONWAY
+from lifestore.grids.look import Look
 from lifestore.worlds.store import Store
 
 
+@o.with_options(look=o.look_options)
 def command(
     name: o.NameAt = None,
     generation: o.Gen = None,
@@ -28,7 +31,8 @@ def command(
         ),
     ] = None,
     output: o.OutputFile = None,
-    cell: o.CellPixels = None,
+    *,
+    look: Look,
     as_json: o.Json = False,
     db: o.Db = None,
 ) -> None:
@@ -37,19 +41,21 @@ def command(
     life show --gen 3
     life show gun@300 --region 0,0,40x20
     life show gun -o gun.rle
-    life show gun -o gun.png
+    life show gun -o gun.png --grid --colors black,white
     """
     format = output_format(chosen, as_json, output)
-    check_cell(cell, format)
+    look.check(format)
     with Store(db) as store:
         shown = generation_of(*world_at(store, name, generation))
     if format is None:
         print_generation(shown, region)
         return
-    save(shown, output_file(output), format, region, cell=cell)
+    save(shown, output_file(output), format, region, **look._asdict())
     if names_file(output):
         say(f"Wrote generation {shown.number:,} of {shown.world!r} to {output}.")
     if format is Format.PNG and not region and (line := out_of_view(shown)):
         say(line)
-    if notice := caveat(shown.grid, format, region):
+    # A plain pipe is for the picture alone, though nothing in that shows an unusual rule.
+    is_export = chosen or output or shown.grid.rule != CONWAY
+    if is_export and (notice := caveat(shown.grid, format, region)):
         say(notice)

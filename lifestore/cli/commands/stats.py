@@ -24,11 +24,15 @@ _JSON_FIGURES = '{"generation": %d, "population": %d, "births": %d, "deaths": %d
 def command(
     name: Annotated[
         str | None,
-        o.world_argument("NAME[@GEN]", "The world, and where to stop. By default the current one."),
+        o.world_argument(
+            "NAME[@GEN]", "The world, by default the current one. The chart stops at GEN."
+        ),
     ] = None,
     first: o.First = 0,
     last: o.Last = None,
-    step: Annotated[int, o.number(least=1, help="Only every Nth generation. By default all.")] = 1,
+    step: Annotated[
+        int, o.number(least=1, help="Take only every Nth generation. To stop sooner, use --to.")
+    ] = 1,
     region: o.RegionOption = None,
     csv: Annotated[
         bool, Option("--csv", help="Print each generation's population, births and deaths as CSV.")
@@ -77,6 +81,9 @@ def _print_summary(world: World, numbers: range, region: Region | None) -> None:
         print_table([[*_COLUMNS, ""], *rows], right=(0, 1, 2, 3))
     else:
         say(f"This sums up {len(numbers):,} generations. --csv and --json print each of them.")
-    for label, (population, number) in ("Minimum", summary.minimum), ("Maximum", summary.maximum):
-        print(f"{label}  {population:,} at generation {number:,}{sampled}")
-    print(f"Fate     {info.fate}")
+    extremes = {"Minimum": summary.minimum, "Maximum": summary.maximum}
+    rows = [
+        [label, f"{population:,} at generation {number:,}{sampled}"]
+        for label, (population, number) in extremes.items()
+    ]
+    print_table([*rows, ["Fate", info.fate]])

@@ -7,7 +7,7 @@ from typing import Annotated
 from typer import Option
 
 from lifestore.cli import options as o
-from lifestore.cli.output import counted, print_json, say
+from lifestore.cli.output import counted, print_json, print_wrapped, say
 from lifestore.cli.progress import waiting
 from lifestore.errors import LifeError
 from lifestore.worlds.store import Store
@@ -39,7 +39,7 @@ def command(
     if as_json:
         print_json([asdict(verdict) | {"sound": verdict.sound} for verdict in verdicts])
     elif verdicts:
-        print(*(line for verdict in verdicts for line in _findings(verdict)), sep="\n")
+        print_wrapped("\n".join(line for verdict in verdicts for line in _findings(verdict)))
     else:
         say(f"There are no worlds in {store.path}, and no damage.")
     if unsound := [verdict for verdict in verdicts if not verdict.sound]:

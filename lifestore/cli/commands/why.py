@@ -5,7 +5,7 @@ from typing import Annotated
 from typer import Argument
 
 from lifestore.cli import options as o
-from lifestore.cli.output import counted, edit_in_words, print_json, terminal
+from lifestore.cli.output import counted, edit_in_words, print_json, print_wrapped, terminal
 from lifestore.cli.progress import reading_history
 from lifestore.cli.world_arguments import world_at
 from lifestore.display.export import render
@@ -46,17 +46,19 @@ def command(
             print_json({key: getattr(found, key) for key in _WHY_KEYS})
             return
         state = "alive" if found.alive else "dead"
-        print(f"{world.name}, generation {number:,}: {cell} is {state}.")
+        print_wrapped(f"{world.name}, generation {number:,}: {cell} is {state}.")
         if found.block is not None:
-            print(f"A step before, it had {counted(found.neighbours or 0, 'live neighbour')}:")
+            print_wrapped(
+                f"A step before, it had {counted(found.neighbours or 0, 'live neighbour')}:"
+            )
             if console := terminal():
-                from lifestore.display.terminal import print_grid
+                from lifestore.display.terminal import print_neighbourhood
 
-                print_grid(console, found.block, shift=Location(cell.x - 1, cell.y - 1))
+                print_neighbourhood(console, found.block, cell)
             else:
                 print(render(found.block), end="")
-        print(_verdict(found, world))
-        print(f"It has been {state} since generation {found.since:,}.")
+        print_wrapped(_verdict(found, world))
+        print_wrapped(f"It has been {state} since generation {found.since:,}.")
 
 
 def _verdict(found: Explanation, world: World) -> str:

@@ -54,6 +54,7 @@ class Player(App[None]):
             "b": "highlight",
             "e": "draw",
             "p": "stamp",
+            "u": "undo",
             "enter": "keep",
             "escape": "discard",
             "question_mark": "help",
@@ -167,7 +168,7 @@ class Player(App[None]):
     def _report(self) -> None:
         head, pace, board = self._head, self._pace, self._board
         self._position.display_text(position(head, pace, board))
-        usual = keys(head.live, board.sketch, pace.playing or bool(head.running), self.size.width)
+        usual = keys(head, board.sketch, pace.playing or bool(head.running), self.size.width)
         self._keys.display_text(notice(self._notice) if self._notice else usual)
 
     def _report_progress(self) -> None:
@@ -187,7 +188,7 @@ class Player(App[None]):
             return False
         if len(self.screen_stack) > 1:
             return action == "quit" and bool(parameters)  # In a question, q is only a letter.
-        if action in ("draw", "stamp") and not self._head.live:
+        if action in ("draw", "stamp", "undo") and not self._head.live:
             return False
         if action in ("keep", "discard"):
             return self._board.sketch is not None
@@ -308,6 +309,15 @@ class Player(App[None]):
             self._thread.submit(self._head.keep, sketch, self._fork).result()
             self._wanted = self._head.shown.number
             self.action_discard()
+
+    def action_undo(self) -> None:
+        if self._head.stop_running():
+            return
+        if self._thread.submit(self._head.undo).result():
+            self._stale = True
+            self._seek(self._head.shown.number)
+        else:
+            self._tell("Only a drawing that is the latest generation can be undone.")
 
     def action_discard(self) -> None:
         if self._board.sketch and self._board.sketch.ghost:

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import ClassVar
 
+from rich.segment import Segment
 from rich.style import Style
 from textual import events
 from textual.binding import BindingType
@@ -12,6 +13,7 @@ from textual.strip import Strip
 from textual.widget import Widget
 
 from lifestore.display.drawing import Scene, draw
+from lifestore.display.player.colours import rich_style
 from lifestore.display.player.keys import in_order
 from lifestore.display.player.sketch import Sketch
 from lifestore.display.view import NEAREST, SQUARES, View
@@ -105,7 +107,10 @@ class Board(Widget, can_focus=True):
             ghost = sketch.ghost_cells
             before = drawn - ghost if sketch.ghost else None
             scene = replace(scene, grid=drawn | ghost, before=before, cursor=sketch.cursor)
-        self._lines = [Strip(line, self.view.columns) for line in draw(scene, self.view)]
+        self._lines = [
+            Strip([Segment(text, rich_style(style)) for text, style in line], self.view.columns)
+            for line in draw(scene, self.view)
+        ]
         self.refresh()
         self.post_message(self.Moved())
 

@@ -28,7 +28,7 @@ _DRAWING = [
     ("e, click", "draw", "p, paste", "hold a stamp"),
     ("← ↑ ↓ →", "move the cursor", "r", "turn the stamp"),
     ("space", "flip a cell, land a stamp", "x y", "flip the stamp"),
-    ("u", "undo", ".", "step the stamp"),
+    ("u", "undo, after enter too", ".", "step the stamp"),
     ("n", "keep the clock: step first", "enter", "keep the drawing"),
     ("", "", "esc", "discard it"),
 ]

@@ -35,6 +35,9 @@ class Playhead(AbstractContextManager["Playhead"]):
         self.running: tuple[int, int] | None = None  # How far a long run is, and its goal.
         self._saved, self._stop = self.last, False
         self._run = EntryMaker()  # All that is played between two edits is one line in the log.
+        # The cells before each of the drawings that led straight to the generation `_drawn`.
+        self._undrawn: list[Grid] = []
+        self._drawn: int | None = None
 
     def __exit__(self, *_exception: object) -> None:
         self.save()
@@ -109,5 +112,23 @@ class Playhead(AbstractContextManager["Playhead"]):
             self.world = self.world.fork(fork, number + sketch.steps, alive=born, dead=died)
         elif is_drawn:
             self.world.edit(born, died, step=sketch.steps)
+        earlier = self._undrawn if number == self._drawn else []
+        self._undrawn = [*earlier, sketch.canvas] if is_drawn else earlier
+        self._show_edit()
+
+    @property
+    def can_undo(self) -> bool:
+        return bool(self._undrawn) and self._drawn == self.shown.number == self.last
+
+    def undo(self) -> bool:
+        """Take back the last drawing by a further edit, unless the world has moved on since."""
+        if not (self.can_undo and self.world.generation == self._drawn):
+            return False
+        born, died, _ = self.shown.grid.diff(self._undrawn.pop())
+        self.world.edit(born, died)
+        self._show_edit()
+        return True
+
+    def _show_edit(self) -> None:
         self.shown, self._run, self.tags = self.world.latest, EntryMaker(), self.world.info().tags
-        self.last = self._saved = self.shown.number
+        self.last = self._saved = self._drawn = self.shown.number

@@ -7,7 +7,7 @@ from textual.message import Message
 from textual.widget import Widget
 
 from lifestore.display.chart import bars
-from lifestore.display.drawing import ALIVE_COLOUR, BORDER_COLOUR, BORN_COLOUR
+from lifestore.display.player.colours import ALIVE_COLOUR, BORDER_COLOUR, BORN_COLOUR
 from lifestore.queries.summary import Outline
 
 _BAR_ROWS = 2

@@ -3,8 +3,8 @@
 from rich.text import Text
 from textual.widget import Widget
 
-from lifestore.display.drawing import BORDER_COLOUR, BORN_COLOUR, DIED_COLOUR
 from lifestore.display.player.board import Board
+from lifestore.display.player.colours import BORDER_COLOUR, BORN_COLOUR, DIED_COLOUR
 from lifestore.display.player.pace import Pace
 from lifestore.display.player.playhead import Playhead
 from lifestore.display.player.sketch import Sketch
@@ -66,7 +66,7 @@ def notice(text: str) -> Text:
     return Text(f" {printable(text)}", DIED_COLOUR)
 
 
-def keys(live: bool, sketch: Sketch | None, playing: bool, width: int) -> Text:
+def keys(head: Playhead, sketch: Sketch | None, playing: bool, width: int) -> Text:
     """The most useful keys that fit."""
     if sketch and sketch.ghost:
         wanted = ["space land", "r turn", "x,y flip", ". step", "esc drop", "←↑↓→ move"]
@@ -75,8 +75,9 @@ def keys(live: bool, sketch: Sketch | None, playing: bool, width: int) -> Text:
         wanted += ["n keep clock"] * sketch.may_step + ["esc discard", "←↑↓→ move"]
     else:
         wanted = ["space pause" if playing else "space play ", "←→ step", "↑↓ speed", "+- zoom"]
-        wanted += ["e draw"] * live + ["r reverse", "g go to", "f fit", "b births", "wasd pan"]
-        wanted += ["c follow", "home first", "end last"] + ["p stamp"] * live
+        wanted += ["u undo"] * head.can_undo + ["e draw"] * head.live
+        wanted += ["r reverse", "g go to", "f fit", "b births", "wasd pan"]
+        wanted += ["c follow", "home first", "end last"] + ["p stamp"] * head.live
     always = ["? keys", "q quit"]
     while wanted and len("  ".join(wanted + always)) + 1 > width:
         wanted.pop()

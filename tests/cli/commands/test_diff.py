@@ -11,3 +11,26 @@ def test_a_diff_of_worlds_of_different_sizes_says_so(life):
     life("new a")
     life("new b --edges open")
     assert "'a' is 16x12, and 'b' is endless" in life("diff a b").stderr
+
+
+def test_a_file_stands_for_either_side_and_is_placed_as_new_would_place_it(life, tmp_path):
+    life("new w --size 5x5 --pattern blinker")
+    life("evolve")
+    (tmp_path / "answer.txt").write_text("o\no\no\n")
+    (tmp_path / "wrong@home").write_text("o\no\n.\n")
+    for words in "w@1 answer.txt", "answer.txt w", "w 1 answer.txt", "answer.txt 1", "answer.txt":
+        life(f"diff {words} --exit-code", code=0)
+    life("diff w - --exit-code", stdin="o/o/o", code=0)
+    assert life.json("diff w wrong@home") == {"born": [], "died": [[2, 3]]}
+    assert life.json("diff wrong@home w") == {"born": [[2, 3]], "died": []}
+    assert life.json("diff wrong@home answer.txt") == {"born": [[0, 2]], "died": []}
+    assert "1 only in w@1" in life("diff w wrong@home").stdout
+    assert "No such file" in life("diff w missing.txt", code=1).stderr
+    life("diff 0 1 answer.txt", code=2)
+
+
+def test_a_world_or_a_generation_goes_before_a_file_of_its_name(life, tmp_path):
+    life("new w")
+    for name in "w", "0", "w@0":
+        (tmp_path / name).write_text("o")
+        life(f"diff w@0 {name} --exit-code", code=0)

@@ -355,3 +355,35 @@ def test_against_another_world_the_board_shows_what_only_that_has(store, watch, 
         await user.sees(r"(\+\+){3}")
 
     watch(script, against=other)
+
+
+def test_kept_drawings_are_undone_one_by_one_by_further_edits(store, watch):
+    world = store.create("w", size="8x8")
+
+    async def script(user):
+        for number in 1, 2:
+            await user.press("e", *["right"] * number, "space", "enter")
+            await user.sees(f"gen {number} of.*pop {number}")
+        for number in 3, 4:
+            await user.sees("u undo")
+            await user.press("u")
+            await user.sees(f"gen {number} of")
+        await user.press("u")
+        await user.sees("can be undone")
+
+    watch(script, live=True)
+    assert [generation.population for generation in world] == [0, 1, 2, 1, 0]
+    assert world[3].grid == world[1].grid
+
+
+def test_a_drawing_is_not_undone_once_the_world_has_moved_on(glider, watch):
+    async def script(user):
+        await user.press("e", "space", "enter")
+        await user.sees("gen 101 of")
+        await user.press("right")
+        await user.sees("gen 102 of")
+        await user.press("u")
+        await user.sees("can be undone")
+
+    watch(script, live=True)
+    assert glider.generation == 102

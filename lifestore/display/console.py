@@ -1,0 +1,67 @@
+"""Styled text on a terminal. Importing Rich for this would make a small command a tenth slower."""
+
+import os
+import shutil
+import sys
+from textwrap import wrap
+from typing import Literal, NamedTuple
+
+import typer
+
+_ASCII = str.maketrans("·╭╮╰╯─│┤└±…", ".++++-||+*~")
+
+
+class Style(NamedTuple):
+    """Colours are numbers among a terminal's 256."""
+
+    colour: int | None = None
+    background: int | None = None
+    bold: bool = False
+    dim: bool = False
+    reverse: bool = False
+
+
+PLAIN = Style()
+# Middle tones, which show on dark and light backgrounds alike.
+ALIVE, BORN, DIED, BORDER = Style(33), Style(35), Style(167), Style(244)
+
+Line = list[tuple[str, Style]]
+
+
+def length(line: Line) -> int:
+    return sum(len(text) for text, _ in line)
+
+
+def wrapped(text: str, width: int) -> list[str]:
+    """At least one line. A word is never broken, so one that is too long sticks out."""
+    return wrap(text, max(width, 1), break_long_words=False, break_on_hyphens=False) or [""]
+
+
+def shortened(text: str, width: int) -> str:
+    return text if len(text) <= width else f"{text[: width - 1]}…"
+
+
+class Console:
+    """The terminal that stdout is."""
+
+    def __init__(self) -> None:
+        self.width, self.height = shutil.get_terminal_size()
+
+    def print(self, text: str, style: Literal["bold", "dim", ""] = "") -> None:
+        lines = (line for part in text.split("\n") for line in wrapped(part, self.width))
+        chosen = Style(bold=style == "bold", dim=style == "dim")
+        typer.echo("\n".join(_styled(line, chosen) for line in lines))
+
+    def draw(self, lines: list[Line]) -> None:
+        drawn = "".join("".join(_styled(*part) for part in line) + "\n" for line in lines)
+        if not sys.stdout.encoding.lower().startswith("utf"):
+            drawn = drawn.translate(_ASCII).encode("ascii", "replace").decode().replace("?", "#")
+        typer.echo(drawn, nl=False)
+
+
+def _styled(text: str, style: Style) -> str:
+    if style == PLAIN or os.environ.get("TERM") == "dumb":
+        return text
+    colour, background = (None, None) if os.environ.get("NO_COLOR") else style[:2]
+    bold, dim, reverse = style.bold or None, style.dim or None, style.reverse or None
+    return typer.style(text, colour, background, bold=bold, dim=dim, reverse=reverse)

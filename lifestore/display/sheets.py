@@ -1,0 +1,66 @@
+"""Pictures with words on them: a strip of numbered frames, and a diff with its legend."""
+
+from collections.abc import Iterable
+from math import isqrt
+
+from PIL import Image, ImageDraw, ImageFont
+
+from lifestore.engine import Region
+from lifestore.grids import images
+from lifestore.grids.look import Look
+from lifestore.text import printable
+
+_WHITE, _BLACK, _OUTLINE = (255, 255, 255), (0, 0, 0), (110, 110, 110)
+_STRIP_PIXELS, _LEAST_PANEL_PIXELS = 3000, 100
+_USUAL_COLUMNS = 5
+_SMALLEST_TEXT, _LARGEST_LEGEND_TEXT = 14, 36
+
+
+def strip(
+    frames: Iterable[images.Drawn], numbers: range, frame: Region, look: Look, columns: int | None
+) -> Image.Image:
+    columns = min(columns or max(_USUAL_COLUMNS, isqrt(len(numbers))), len(numbers))
+    largest, rows = max(_STRIP_PIXELS // columns, _LEAST_PANEL_PIXELS), -(-len(numbers) // columns)
+    for index, (number, subject) in enumerate(zip(numbers, frames, strict=True)):
+        panel = images.image_of(subject, frame, look, largest)
+        if index == 0:
+            gap = max(panel.width // 16, _SMALLEST_TEXT)
+            font = ImageFont.load_default(gap)
+            across = max(panel.width, round(font.getlength(_caption(numbers[-1])))) + gap
+            down = panel.height + 3 * gap
+            size = columns * across + gap, rows * down + gap
+            pen = ImageDraw.Draw(sheet := _blank(*size))
+        x, y = gap + index % columns * across, index // columns * down + 3 * gap
+        pen.text((x, y - gap // 2), _caption(number), _BLACK, font, "ls")
+        pen.rectangle((x - 1, y - 1, x + panel.width, y + panel.height), outline=_OUTLINE)
+        sheet.paste(panel, (x, y))
+    return sheet
+
+
+def _blank(width: int, height: int) -> Image.Image:
+    images.check_pixels(width, height, images.MAX_PIXELS // 4)  # These take four bytes each.
+    return Image.new("RGB", (width, height), _WHITE)
+
+
+def _caption(number: int) -> str:
+    return f"Generation {number:,}"
+
+
+def with_legend(image: Image.Image, look: Look, gained: str, lost: str) -> Image.Image:
+    """A picture of a diff, and below it what its colours mean: on one line, or else on three."""
+    unit = min(max(image.width // 50, _SMALLEST_TEXT), _LARGEST_LEGEND_TEXT)
+    font, labels = (
+        ImageFont.load_default(unit),
+        [printable(str(label)) for label in (gained, lost, "unchanged")],
+    )
+    widths = [round(font.getlength(label)) + 5 * unit // 2 for label in labels]
+    is_one_line = sum(widths) + unit <= image.width
+    size = max(image.width, max(widths) + unit), image.height + unit * (3 if is_one_line else 7)
+    sheet = _blank(*size)
+    sheet.paste(image)
+    pen, x, y = ImageDraw.Draw(sheet), unit, image.height + unit
+    for label, colour, width in zip(labels, images.diff_colours(look), widths, strict=True):
+        pen.rectangle((x, y, x + unit, y + unit), colour, _OUTLINE)
+        pen.text((x + 3 * unit // 2, y + unit // 2), label, _BLACK, font, "lm")
+        x, y = (x + width, y) if is_one_line else (x, y + 2 * unit)
+    return sheet

@@ -1,0 +1,69 @@
+"""Wrong guesses, and the command that is offered in their place."""
+
+import re
+import subprocess
+
+import pytest
+
+
+@pytest.mark.parametrize(
+    ("typed", "meant"),
+    [
+        ("new 10x10", "new --size 10x10"),
+        ("new 10x10 --pattern glider", "new --size 10x10 --pattern glider"),
+        ("new 20 10", "new --size 20x10"),
+        ("new --size 20 10", "new --size 20x10"),
+        ("new w 10x10", "new w --size 10x10"),
+        ("new --width 10", "new --size 10x10"),
+        ("new --height=8 --width=10", "new --size 10x8"),
+        ("new --size 9x9 --density .3", "new --size 9x9 --random .3"),
+        ("new --state glider", "new --pattern glider"),
+        ("new --state .o./ooo", "new --text .o./ooo"),
+        ("new --state gun.rle", "new --file gun.rle"),
+        ("evolve p 5", "evolve p --steps 5"),
+        ("evolve --step 5", "evolve --steps 5"),
+        ("replay --steps 5", "replay --step 5"),
+        ("show --generation 3", "show --gen 3"),
+        ("show p 3", "show p --gen 3"),
+        ("edit glider --sett -1,1", "edit glider --set -1,1"),
+        ("history p", "log p"),
+        ("print", "show"),
+        ("create", "new"),
+        ("shwo", "show"),
+        ("find p glider --all", "find glider p --all"),
+        ("diff --generation 3", None),
+        ("show --region everywhere", None),
+        ("reticulate", None),
+    ],
+)
+def test_wrong_usage_gets_the_command_that_was_meant_or_none(life, typed, meant):
+    life("new p --pattern acorn")
+    said = life(typed, code=2).stderr
+    assert re.findall("Did you mean (.*)", said) == ([f"`life {meant}`?"] if meant else [])
+    assert "Possible options" not in said
+    assert len(life.json("list")) == 1
+
+
+@pytest.mark.parametrize("command", ["identify", "census"])
+def test_a_pattern_in_place_of_a_world_is_pointed_to_its_option(life, command):
+    assert f"`life {command} --pattern glider`" in life(f"{command} glider", code=1).stderr
+    assert "--pattern" not in life(f"{command} nothing-known", code=1).stderr
+
+
+@pytest.mark.parametrize("line", ["new --pattern 'glider gun'", "new --stamp glider-gun"])
+def test_the_glider_gun_is_not_taken_for_a_glider(life, line):
+    assert "Did you mean 'gosper-gun'?" in life(line, code=1).stderr
+
+
+def test_an_option_that_stands_in_for_another_comes_with_its_meaning(life):
+    assert "only every Nth generation" in life("stats --steps 5", code=2).stderr
+
+
+def test_new_says_that_it_left_its_input_and_neither_waits_for_it_nor_takes_it(spawn, tmp_path):
+    idle = spawn("new", stdin=subprocess.PIPE)
+    assert "--file -" in idle.stderr.read()
+    (tmp_path / "script").write_text("echo next\n")
+    with (tmp_path / "script").open() as script:
+        assert "--file -" in spawn("new", stdin=script).stderr.read()
+        assert script.read() == "echo next\n"
+    assert "--file -" not in spawn("new", stdin=subprocess.DEVNULL).stderr.read()
