@@ -106,7 +106,7 @@ def _print_settings(survey: Survey) -> None:
     header = ["rule", "size", "density", "settled", "median life", "longest", last]
     out.print_table([header, *map(_setting_row, survey.settings)], right=(2, 3, 4, 5, 6))
     reasons = {
-        "grew": "grew without end",
+        "grew": "kept growing",
         "capped_by_steps": f"reached the cap of {out.counted(survey.steps, 'step')}",
         "capped_by_size": "grew too large",
     }

@@ -5,7 +5,7 @@ from typing import TypedDict
 
 from lifestore.engine import Area, Grid, Pair
 from lifestore.engine.checks import check_type
-from lifestore.engine.grid import births_and_deaths, blank_like
+from lifestore.engine.grid import births_and_deaths
 from lifestore.errors import InputError
 from lifestore.formats import stamps as stamping
 from lifestore.formats.parsing import State, as_pattern
@@ -67,7 +67,7 @@ class Edit:
         if self._pattern:
             grid |= self._pattern.place(grid.size, edges=grid.edges, rule=grid.rule, at=self._at)
             sources.insert(0, self._pattern.origin.source)
-        grid = stamping.stamped(grid, self._stamps).with_cells(self._alive, self._dead)
-        grid ^= blank_like(grid).with_cells(self._toggle)
+        grid = stamping.stamped(grid, self._stamps)
+        grid = grid.with_cells(self._alive, self._dead, toggle=self._toggle)
         stamped = stamping.in_words(sources) or None
         return grid, EditNote(*births_and_deaths(before, grid), restored, stamped, stepped)
