@@ -1,12 +1,14 @@
-"""A kernel's source to an object file: `python -m lifestore.native.compiler NAME > FILE`."""
+"""A kernel's source to sealed machine code: `python -m lifestore.native.compiler NAME > FILE`."""
 
 import importlib
 import signal
 import sys
 
 from llvmlite import binding as llvm
+from xxhash import xxh3_128
 
 ENTRY = "lifestore_entry"
+_CHECKSUM_BYTES = 16
 
 
 def host() -> tuple[llvm.TargetMachine, str]:
@@ -18,6 +20,16 @@ def host() -> tuple[llvm.TargetMachine, str]:
         cpu=cpu, features=features, opt=3, jit=True
     )
     return machine, f"{machine.triple} {cpu} {features} {llvm.llvm_version_info}"
+
+
+def sealed(code: bytes) -> bytes:
+    return xxh3_128(code).digest() + code
+
+
+def unsealed(data: bytes) -> bytes | None:
+    """The code, if it is whole and nothing else came with it."""
+    code = data[_CHECKSUM_BYTES:]
+    return code if sealed(code) == data else None
 
 
 def _compiled(name: str) -> bytes:
@@ -47,4 +59,5 @@ def _drop_unreachable(assembly: llvm.ModuleRef, machine: llvm.TargetMachine) -> 
 if __name__ == "__main__":
     # Ctrl-C is for the caller, which would take a death by it for a compiler that cannot work.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    sys.stdout.buffer.write(_compiled(sys.argv[1]))
+    sys.stdout.buffer.write(sealed(_compiled(sys.argv[1])))
+    sys.stdout.buffer.flush()

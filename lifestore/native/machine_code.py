@@ -11,16 +11,17 @@ import contextlib
 import ctypes
 import logging
 import os
-import subprocess
 import sys
 import threading
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
+from subprocess import DEVNULL, PIPE, Popen
 
 from xxhash import xxh3_128
 
-_CHECKSUM_BYTES = 16
+from lifestore.native.threads import output_of
+
 # Each release has its own machine code, and so has each machine that shares the folder.
 _MOST_KEPT = 8
 
@@ -42,7 +43,8 @@ def _loads(name: str) -> bool:
     try:
         _kernel(name)
     except Exception as error:
-        _log.warning("Compiled code cannot run here (%s). NumPy takes over, and is slow.", error)
+        reason = str(error) or type(error).__name__
+        _log.warning("Compiled code cannot run here (%s). NumPy takes over, and is slow.", reason)
         return False
     return True
 
@@ -60,7 +62,8 @@ def _kernel(name: str) -> Callable[[int], int]:
     for package in sorted({"engine", "native", name.rpartition(".")[0].replace(".", "/")}):
         for source in sorted((Path(__file__).parent.parent / package).glob("*.py")):
             stamp.update(source.read_bytes())
-    path = platformdirs.user_cache_path("lifestore") / f"{name}-{stamp.hexdigest()}.o"
+    folder = platformdirs.user_cache_path("lifestore", appauthor=False)
+    path = folder / f"{name}-{stamp.hexdigest()}.o"
 
     engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), machine)
     engine.add_object_file(llvm.ObjectFileRef.from_data(_read(path) or _compile(name, path)))
@@ -71,27 +74,37 @@ def _kernel(name: str) -> Callable[[int], int]:
 
 
 def _read(path: Path) -> bytes | None:
+    from lifestore.native.compiler import unsealed
+
     with contextlib.suppress(OSError):
-        saved = path.read_bytes()
-        checksum, code = saved[:_CHECKSUM_BYTES], saved[_CHECKSUM_BYTES:]
-        if xxh3_128(code).digest() == checksum:
-            return code
+        return unsealed(path.read_bytes())
     return None
 
 
 def _compile(name: str, path: Path) -> bytes:
-    """In a process of its own, which none of the user's settings for Numba reach."""
+    from lifestore.native.compiler import unsealed
+
     _log.warning("Compiling the engine for this machine. This takes a few seconds, once.")
-    environment = {key: value for key, value in os.environ.items() if not key.startswith("NUMBA_")}
-    environment["PYTHONPATH"] = os.pathsep.join(str(Path(entry).absolute()) for entry in sys.path)
-    command = [sys.executable, "-P", "-m", "lifestore.native.compiler", name]
-    done = subprocess.run(command, capture_output=True, env=environment, cwd=Path(__file__).parent)
-    if done.returncode:
-        raise RuntimeError(done.stderr.decode(errors="replace").strip().rpartition("\n")[2])
+    output, complaint = _run_compiler(name)
+    if not (code := unsealed(output)):  # The seal decides, since a process may crash as it exits.
+        raise RuntimeError(complaint)
     with contextlib.suppress(OSError):  # A half-written file fails its checksum.
         path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(xxh3_128(done.stdout).digest() + done.stdout)
+        path.write_bytes(output)
         alike = sorted(path.parent.glob(f"{name}-*.o"), key=lambda file: file.stat().st_mtime)
         for old in alike[:-_MOST_KEPT]:
             old.unlink()
-    return done.stdout
+    return code
+
+
+def _run_compiler(name: str) -> tuple[bytes, str]:
+    """Its output, and the reason to give if that is of no use. No setting for Numba reaches it."""
+    environment = {key: value for key, value in os.environ.items() if not key.startswith("NUMBA_")}
+    environment["PYTHONPATH"] = os.pathsep.join(str(Path(entry).absolute()) for entry in sys.path)
+    command = [sys.executable, "-P", "-m", "lifestore.native.compiler", name]
+    with Popen(
+        command, stdin=DEVNULL, stdout=PIPE, stderr=PIPE, env=environment, cwd=Path(__file__).parent
+    ) as process:
+        output, errors = output_of(process)
+    last_words = errors.decode(errors="replace").strip().rpartition("\n")[2]
+    return output, last_words or f"the compiler gave none, and ended with code {process.returncode}"

@@ -7,6 +7,7 @@ from concurrent.futures import CancelledError, Future
 from contextlib import contextmanager, suppress
 from functools import partial
 from queue import SimpleQueue
+from subprocess import Popen, TimeoutExpired
 from typing import Any, Self, TypeVar
 
 Result = TypeVar("Result")
@@ -82,6 +83,16 @@ def result_of(future: Future[Result]) -> Result:
         with suppress(TimeoutError):
             future.exception(_WAIT_SECONDS)
     return future.result()
+
+
+def output_of(process: Popen[bytes]) -> tuple[bytes, bytes]:
+    """As `process.communicate()`, but Ctrl-C ends the wait on every system, and the process too."""
+    try:
+        while True:
+            with suppress(TimeoutExpired):
+                return process.communicate(timeout=_WAIT_SECONDS)
+    finally:
+        process.kill()
 
 
 def stop_if_abandoned() -> None:

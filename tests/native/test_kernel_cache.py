@@ -60,13 +60,22 @@ def test_a_cache_that_cannot_be_written_gives_right_results(large_job, tmp_path)
     "obstacle",
     [
         "import sys; sys.modules['llvmlite'] = None",
-        "import sys; sys.executable = 'false'",
         # PR_SET_MDWE, as a hardened service has it.
         "import ctypes; ctypes.CDLL(None).prctl(65, 1, 0, 0, 0) and exit(77)",
     ],
 )
 def test_whatever_stops_the_kernel_the_job_runs_in_numpy_and_says_so(large_job, tmp_path, obstacle):
     assert "NumPy takes over, and is slow" in large_job(obstacle, XDG_CACHE_HOME=tmp_path)
+
+
+def test_a_compiler_that_ends_without_a_word_is_named_with_its_code(large_job, tmp_path):
+    said = large_job("import sys; sys.executable = 'false'", XDG_CACHE_HOME=tmp_path)
+    assert "ended with code 1). NumPy takes over, and is slow" in said
+
+
+def test_output_that_is_no_machine_code_is_neither_run_nor_kept(large_job, tmp_path):
+    said = large_job("import sys; sys.executable = 'echo'", XDG_CACHE_HOME=tmp_path)
+    assert ("NumPy takes over" in said, cached(tmp_path)) == (True, {})
 
 
 def test_the_cache_drops_its_oldest_machine_code(large_job, tmp_path):
