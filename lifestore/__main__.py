@@ -1,19 +1,21 @@
 """The entry point of `life` and of `python -m lifestore`."""
 
 import gc
-import io
 import os
 import signal
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
+from lifestore import streams
+from lifestore.signals import when_asked_to_end
+
 _INTERRUPTED = 130
 
 
 def main() -> None:
     try:
-        with _unwinding_on("SIGTERM", "SIGHUP"):
+        with _unwinding_on_signals():
             _run()
     except (KeyboardInterrupt, SystemExit) as ending:
         code = ending.code if isinstance(ending, SystemExit) else _INTERRUPTED
@@ -33,42 +35,37 @@ def _leave_at_once() -> None:
 
 
 @contextmanager
-def _unwinding_on(*names: str) -> Iterator[None]:
+def _unwinding_on_signals() -> Iterator[None]:
     """Some signals unwind a command as Ctrl-C does, and then end it as their sender expects."""
     received: list[int] = []
 
-    def interrupt(number: int, _frame: object) -> None:
+    def interrupt(number: int) -> None:
         received.append(number)
         # Shells and `timeout` send a signal twice, and the second must not cut the tidying short.
         if not isinstance(sys.exception(), KeyboardInterrupt):
             raise KeyboardInterrupt
 
-    for name in names:
-        number = getattr(signal, name, None)
-        if number and signal.getsignal(number) is not signal.SIG_IGN:  # As `nohup` leaves it.
-            signal.signal(number, interrupt)
-    try:
-        yield
-    finally:
-        if received:
-            signal.signal(received[0], signal.SIG_DFL)
-            signal.raise_signal(received[0])
-            os._exit(128 + received[0])  # A container's first process survives that.
+    with when_asked_to_end(interrupt):
+        try:
+            yield
+        finally:
+            if received:
+                signal.signal(received[0], signal.SIG_DFL)
+                signal.raise_signal(received[0])
+                os._exit(128 + received[0])  # A container's first process survives that.
 
 
 def _run() -> None:
     # Most of a small command's time is imports. These make no garbage and need no BLAS threads.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.disable()
-    for stream in sys.stdin, sys.stdout:
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="replace")
+    streams.standardise()
     from lifestore.cli.application import application
 
     app = application(only=next(iter(sys.argv[1:]), None))
     gc.freeze()
     gc.enable()
-    app(prog_name="life")
+    app(prog_name="life", windows_expand_args=False)  # In a pattern, * and $ are cells and rows.
 
 
 if __name__ == "__main__":

@@ -74,11 +74,19 @@ def hashed(request, monkeypatch):
     monkeypatch.setattr(hashlife, "BUDGET_BYTES", 1 << (15 if request.param == "tiny" else 24))
 
 
+def words_of(line):
+    """As a shell splits them. On Windows, a backslash is part of a path."""
+    lexer = shlex.shlex(line, posix=True)
+    lexer.whitespace_split, lexer.commenters = True, ""
+    lexer.escape = "" if os.name == "nt" else "\\"
+    return list(lexer)
+
+
 class Life:
     """Runs `life ...` in this process, and insists on the exit code."""
 
     def __call__(self, line, stdin=None, code=0):
-        result = CliRunner().invoke(APP, shlex.split(line), input=stdin, catch_exceptions=False)
+        result = CliRunner().invoke(APP, words_of(line), input=stdin, catch_exceptions=False)
         assert result.exit_code == code, result.output
         return result
 
@@ -103,7 +111,7 @@ def launch():
     processes = []
 
     def start(command, **options):
-        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "encoding": "utf-8"}
         processes.append(subprocess.Popen(command, **pipes | options))
         return processes[-1]
 
@@ -116,17 +124,17 @@ def launch():
 @pytest.fixture
 def spawn(launch):
     """Starts `life ...` as a real process."""
-    return lambda line, **options: launch([*LIFE, *shlex.split(line)], **options)
+    return lambda line, **options: launch([*LIFE, *words_of(line)], **options)
 
 
 @pytest.fixture
 def start(spawn):
     """Starts a command on a terminal, and returns it with the terminal's other end."""
-    pty, termios = pytest.importorskip("pty"), pytest.importorskip("termios")
+    termios = pytest.importorskip("termios", reason="Windows has no pseudo-terminal of this kind")
     screens = []
 
     def run(line, columns=80, rows=24, **environment):
-        screen, side = pty.openpty()
+        screen, side = os.openpty()
         screens.append(screen)
         termios.tcsetwinsize(side, (rows, columns))
         variables = os.environ | {"TERM": "xterm-256color", "PYTHONIOENCODING": "utf-8"}

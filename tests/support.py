@@ -135,6 +135,13 @@ def modules_after(program, **environment):
     return set(python(program, **environment).split())
 
 
+only_on_windows = pytest.mark.skipif(os.name != "nt", reason="needs Windows")
+
+
+def not_on_windows(reason):
+    return pytest.mark.skipif(os.name == "nt", reason=f"Windows {reason}")
+
+
 IS_ROOT = os.name == "posix" and os.getuid() == 0
 needs_permissions = pytest.mark.skipif(
     os.name != "posix" or (IS_ROOT and sys.platform != "linux"),

@@ -50,15 +50,29 @@ def _checked_stream(stream: BinaryIO, mode: str) -> BinaryIO:
     raise InputError(f"The file is {problem}. Give its path, or open it with {mode!r}.")
 
 
+def _path(name: str | os.PathLike[str]) -> Path:
+    """Windows' shells leave ~ to the program."""
+    return Path(os.path.expanduser(name))  # noqa: PTH111
+
+
+def _cause(error: OSError, name: str | os.PathLike[str]) -> str | None:
+    """Windows denies permission for a folder too, and for a file that is in use."""
+    if os.name != "nt" or not isinstance(error, PermissionError):
+        return error.strerror
+    if os.path.isdir(_path(name)):  # noqa: PTH112
+        return os.strerror(errno.EISDIR)
+    return "Permission denied, or another program has it open"
+
+
 @contextmanager
 def opened(file: File) -> Iterator[BinaryIO]:
     if not isinstance(file, str | os.PathLike):
         yield _checked_stream(file, "rb")
         return
     try:
-        stream = Path(file).open("rb")  # noqa: SIM115
+        stream = _path(file).open("rb")
     except OSError as error:
-        raise InputError(f"Cannot read {os.fspath(file)}: {error.strerror}.") from None
+        raise InputError(f"Cannot read {os.fspath(file)}: {_cause(error, file)}.") from None
     except ValueError:
         raise InputError(f"Cannot read {os.fspath(file)!r}: no file has such a name.") from None
     with stream:
@@ -81,14 +95,13 @@ def replacing(file: File) -> Iterator[BinaryIO]:
     if not isinstance(file, str | os.PathLike):
         yield _checked_stream(file, "wb")
         return
-    path = Path(file)
     try:
-        with _writer(path) as stream:
+        with _writer(_path(file)) as stream:
             yield stream
     except OSError as error:
         if error.errno == errno.EPIPE:
             raise
-        raise InputError(f"Cannot write {path}: {error.strerror}.") from None
+        raise InputError(f"Cannot write {os.fspath(file)}: {_cause(error, file)}.") from None
 
 
 def _writer(path: Path) -> AbstractContextManager[BinaryIO]:

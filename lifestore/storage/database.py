@@ -9,6 +9,7 @@ import os
 import shutil
 import signal
 import sqlite3
+import sys
 import threading
 import time
 from collections.abc import Iterator, Sequence
@@ -104,14 +105,19 @@ class Database:
         return self._file is not None
 
     def _open(self) -> None:
-        revision = self._revision() if self.path.exists() else None
         try:
-            if revision is not None and revision != REVISION:
+            self.path.stat()  # Unlike `exists`, it tells of a name that the system does not allow.
+        except (FileNotFoundError, NotADirectoryError):
+            return
+        if (revision := self._revision()) is None:
+            return
+        try:
+            if revision != REVISION:
                 self._migrate(revision)
         except failures.ReadOnlyError:
-            self._stand_ins = AS_IF_MIGRATED[str(revision)]
+            self._stand_ins = AS_IF_MIGRATED[revision]
             self.close()
-        self._file = None if revision is None else self.path.stat()
+        self._file = self.path.stat()
 
     @contextmanager
     def reading(self) -> Iterator[Connection]:
@@ -269,7 +275,7 @@ class Database:
 def _unsuspended() -> Iterator[None]:
     """Put off Ctrl-Z, since a suspended process would keep its lock and stop every other."""
     is_main = threading.current_thread() is threading.main_thread()
-    if not (is_main and os.name == "posix" and signal.getsignal(signal.SIGTSTP) == signal.SIG_DFL):
+    if sys.platform == "win32" or not is_main or signal.getsignal(signal.SIGTSTP) != signal.SIG_DFL:
         yield
         return
     asked: list[int] = []

@@ -2,6 +2,7 @@
 
 import errno
 import sqlite3
+import sys
 import tempfile
 from contextlib import suppress
 from pathlib import Path
@@ -27,9 +28,11 @@ def check_sqlite() -> None:
 
 def check_locks(path: Path) -> None:
     """SQLite takes a file system that refuses every lock for one where others hold them all."""
-    with suppress(ImportError, OSError), tempfile.TemporaryFile(dir=path.parent) as probe:
-        import fcntl
+    if sys.platform == "win32":
+        return
+    import fcntl
 
+    with suppress(OSError), tempfile.TemporaryFile(dir=path.parent) as probe:
         try:
             fcntl.lockf(probe, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except OSError as error:

@@ -4,6 +4,7 @@ import logging
 import sqlite3
 from contextlib import closing
 from pathlib import Path
+from urllib.parse import quote
 
 from lifestore.native.threads import Threads, result_of
 
@@ -28,7 +29,9 @@ def is_intact(path: Path) -> bool:
 
 
 def _passes(path: Path) -> bool:
-    unlocked = sqlite3.connect(f"{path.as_uri()}?immutable=1", uri=True, check_same_thread=False)
+    # With its slashes quoted too, SQLite cannot take the server of a network path for a URI's host.
+    address = f"file:{quote(bytes(path), safe='')}?immutable=1"
+    unlocked = sqlite3.connect(address, uri=True, check_same_thread=False)
 
     def check() -> bool:
         try:

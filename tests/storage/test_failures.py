@@ -10,7 +10,7 @@ from contextlib import closing
 
 import pytest
 from sqlalchemy import Engine, event
-from support import CHECKOUT, needs_permissions, python, sql
+from support import CHECKOUT, needs_permissions, not_on_windows, python, sql
 
 from lifestore import DamageError, InputError, Store, StoreError
 
@@ -21,6 +21,7 @@ def test_a_store_in_memory_is_refused_and_makes_no_file(tmp_path):
     assert list(tmp_path.iterdir()) == []
 
 
+@not_on_windows("does not let an open file be replaced")
 @pytest.mark.parametrize("use", [lambda world: world.info(), lambda world: world.evolve()])
 def test_a_store_that_is_replaced_while_open_is_noticed(store, db, use):
     world = store.create()
@@ -45,7 +46,7 @@ def test_an_error_that_is_not_recognised_is_passed_on_and_not_called_damage(stor
 
 
 def test_a_file_system_without_locks_is_named(store, db, monkeypatch):
-    fcntl = pytest.importorskip("fcntl")
+    fcntl = pytest.importorskip("fcntl", reason="Windows has no locks of this kind")
 
     def refuse(*_):
         raise OSError(errno.ENOLCK, "No locks available")

@@ -5,7 +5,7 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from support import CHECKOUT, modules_after, needs_permissions, sql, used_read_only
+from support import CHECKOUT, modules_after, needs_permissions, not_on_windows, sql, used_read_only
 
 from lifestore import Pattern, Store
 
@@ -60,7 +60,14 @@ def test_a_new_store_is_what_the_migrations_add_up_to(life, db):
     assert schema("new.db") == schema(db)
 
 
-@pytest.mark.parametrize("name", ["what?.db", "100%20.db", "a b/生命.db"])
+@pytest.mark.parametrize(
+    "name",
+    [
+        pytest.param("what?.db", marks=not_on_windows("allows no ? in a name")),
+        "100%20.db",
+        "a b/生命.db",
+    ],
+)
 def test_a_store_is_the_very_file_that_was_named(life, tmp_path, name):
     life(f"new --db '{name}'")
     assert sql(tmp_path / name, "SELECT name FROM worlds") == [("world-1",)]

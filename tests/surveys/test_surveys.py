@@ -2,7 +2,6 @@
 
 import io
 import shlex
-import signal
 from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
@@ -180,12 +179,12 @@ def test_bad_settings_are_refused_and_leave_no_survey(store, options, cause):
         store.survey("s")
 
 
-@pytest.mark.parametrize("stop", [signal.SIGKILL, signal.SIGTERM])
+@pytest.mark.parametrize("stop", ["kill", "terminate"])
 def test_a_survey_that_is_killed_is_finished_by_the_same_command(life, spawn, store, stop):
     life("survey s --soups 1")
     process = spawn("survey s --soups 1000000")
     wait_until(lambda: len(store.survey("s")) > 200, process)
-    process.send_signal(stop)
+    getattr(process, stop)()
     process.wait()
     kept = len(store.survey("s"))
     assert f"{kept:,} of 1,000,000" in life("list").stdout

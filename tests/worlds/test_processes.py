@@ -3,11 +3,9 @@
 import signal
 
 import pytest
-from support import LIFE, all_succeed, dump_lines, python, resealed, sql, wait_until
+from support import LIFE, all_succeed, dump_lines, not_on_windows, python, resealed, sql, wait_until
 
 from lifestore import Pattern, builtin_pattern
-
-resource = pytest.importorskip("resource")
 
 SOUP = Pattern.random("700x700", seed=1)
 
@@ -35,6 +33,7 @@ def heed_ctrl_c():
     signal.signal(signal.SIGINT, signal.SIG_DFL)
 
 
+@not_on_windows("cannot send Ctrl-C to one process")
 @pytest.mark.parametrize("options", ["", "--every 1000000"])
 def test_ctrl_c_says_which_generation_was_reached(store, spawn, options):
     world = store.create("gun", builtin_pattern("gosper-gun"))
@@ -78,6 +77,7 @@ def test_a_replay_that_nobody_is_reading_blocks_nobody(store, spawn):
 
 
 def with_files_up_to(size):
+    resource = pytest.importorskip("resource", reason="Windows cannot limit the size of files")
     return {"preexec_fn": lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (size, size))}
 
 
@@ -126,6 +126,7 @@ print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
 """
 
 
+@not_on_windows("has no getrusage")
 def test_memory_does_not_grow_with_the_steps(store):
     def peak(steps):
         store.create(None, Pattern.random("64x64", seed=1), rule="B34/S34")

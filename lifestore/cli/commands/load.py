@@ -2,6 +2,7 @@
 
 import os
 import re
+from glob import glob
 from pathlib import Path
 from typing import Annotated
 
@@ -33,7 +34,7 @@ def command(
     life load gun.jsonl soup.jsonl
     life load gun.jsonl "gun again"
     """
-    files, name = _files_and_name(words)
+    files, name = _files_and_name(_expanded(words) if os.name == "nt" else words)
     loaded: list[str] = []
     with Store(db) as store:
         for file in files:
@@ -46,6 +47,13 @@ def command(
                 raise
             loaded.append(repr(info.name))
             confirm(f"Loaded {info.name!r}: {standing(info)}.", info, as_json)
+
+
+def _expanded(words: list[str]) -> list[str]:
+    """Windows' shells leave ~, * and ? to the program. A bracket is only a bracket there."""
+    patterns = (os.path.expanduser(word).replace("[", "[[]") for word in words)  # noqa: PTH111
+    matches = (sorted(glob(pattern)) for pattern in patterns)  # noqa: PTH207
+    return [file for word, files in zip(words, matches, strict=True) for file in files or [word]]
 
 
 def _files_and_name(words: list[str]) -> tuple[list[str], str | None]:
@@ -66,5 +74,5 @@ def _is_input(word: str) -> bool:
 def _looks_like_dump(word: str, other_dump: str) -> bool:
     ending = Path(word).suffix
     ends_alike = ending != "" and ending == Path(other_dump).suffix
-    in_folder = "/" in word and os.path.isdir(Path(word).parent)  # noqa: PTH112
+    in_folder = ("/" in word or os.sep in word) and os.path.isdir(Path(word).parent)  # noqa: PTH112
     return ends_alike or in_folder or bool(re.match(r"\.(js|ndjson|gz)", ending.lower()))

@@ -1,9 +1,7 @@
 """Starting the player, and seeing that all that it showed is recorded when it ends."""
 
 import asyncio
-import signal
 import sys
-from contextlib import ExitStack
 
 from lifestore.display.player.app import Player
 from lifestore.display.player.playhead import Playhead
@@ -11,6 +9,7 @@ from lifestore.display.replay import DEFAULT_FPS, Replay
 from lifestore.engine import Area
 from lifestore.engine.checks import check_type
 from lifestore.errors import LifeError
+from lifestore.signals import when_asked_to_end
 from lifestore.worlds.store import Store
 from lifestore.worlds.world import World
 
@@ -45,14 +44,11 @@ def play(
             "save_replay(world, 'run.html') writes a page that plays anywhere."
         )
     live = generations is None and against is None
-    with Playhead(world, replay.numbers, live, against) as head, ExitStack() as handlers:
+    with Playhead(world, replay.numbers, live, against) as head:
         player = Player(store, head, fps, replay.region)
         # Closing the terminal counts as quitting.
-        for ending in {"SIGHUP", "SIGTERM"} & set(signal.Signals.__members__):
-            number = signal.Signals[ending]
-            former = signal.signal(number, lambda *_: player.call_later(player.action_quit))
-            handlers.callback(signal.signal, number, former)
-        player.run()
+        with when_asked_to_end(lambda _: player.call_later(player.action_quit)):
+            player.run()
     if player.failure:
         raise player.failure
     if player.return_code == _INTERRUPTED:

@@ -1,0 +1,43 @@
+"""The ways in which a system asks a program to end, other than Ctrl-C."""
+
+import signal
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from functools import cache
+
+# SIGHUP is a terminal that closes. SIGBREAK is that on Windows, and Ctrl-Break too.
+_ENDINGS = [each for each in signal.Signals if each.name in ("SIGTERM", "SIGHUP", "SIGBREAK")]
+# Windows' number for a console that closes, and how long it then lets a program live.
+_CLOSE_EVENT, _GRACE_SECONDS = 2, 5
+
+
+@contextmanager
+def when_asked_to_end(handle: Callable[[int], object]) -> Iterator[None]:
+    """Call `handle` on the main thread, with the signal's number."""
+    with ExitStack() as handlers:
+        for number in _ENDINGS:
+            if signal.getsignal(number) is not signal.SIG_IGN:  # As `nohup` leaves it.
+                former = signal.signal(number, lambda received, _frame: handle(received))
+                handlers.callback(signal.signal, number, former)
+        if sys.platform == "win32":
+            _outlive_the_console()
+        yield
+
+
+if sys.platform == "win32":
+    import ctypes
+
+    def _on_console_event(event: int) -> bool:
+        """Windows ends the process when this returns, so it waits while the main thread tidies."""
+        if event == _CLOSE_EVENT and callable(signal.getsignal(signal.SIGBREAK)):
+            signal.raise_signal(signal.SIGBREAK)
+            time.sleep(_GRACE_SECONDS)
+        return False
+
+    _CONSOLE_HANDLER = ctypes.WINFUNCTYPE(ctypes.c_int, ctypes.c_uint)(_on_console_event)
+
+    @cache
+    def _outlive_the_console() -> None:
+        ctypes.windll.kernel32.SetConsoleCtrlHandler(_CONSOLE_HANDLER, True)
