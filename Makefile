@@ -1,26 +1,24 @@
-PYTHON ?= python3
+# Apple's python3 is too old, so take the first that is not.
+CANDIDATES := python3 python3.14 python3.13 python3.12 python3.11 python
+FOUND = $(shell for python in $(CANDIDATES); do \
+	$$python -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null && \
+	echo $$python && break; done)
+PYTHON ?= $(or $(FOUND),$(error lifestore needs Python 3.11 or later. Install it from python.org))
 BIN := .venv/bin
 
-.PHONY: demo test check check-kernels bench
+.PHONY: demo test install check check-kernels bench
 
-demo: .venv/installed
-	@folder=$$(mktemp -d) && trap 'rm -r "$$folder"' EXIT && export LIFE_DB="$$folder/demo.db" && \
-	unset LIFE_WORLD && \
-	for command in new "evolve --steps 5" "show --gen 3" "diff 0 3" "replay --no-animate"; do \
-		printf '\n$$ life %s\n' "$$command" && $(BIN)/life $$command || exit; \
-	done
+demo test install:
+	@$(PYTHON) tasks.py $@
 
-test: .venv/installed-dev
-	$(BIN)/pytest -q -rfEs -n auto --maxprocesses 4
-
-check: .venv/installed-dev
+check: install
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
 # The tests that work the kernels hardest, with every access to an array checked.
-check-kernels: .venv/installed-dev
+check-kernels: install
 	$(BIN)/pytest -q -p checked_kernels -n 2 --dist loadfile tests/native/test_stepping.py \
 		tests/native/test_hashlife.py tests/engine/test_rules.py tests/surveys/test_surveys.py
 
@@ -29,12 +27,3 @@ bench:
 	$(PYTHON) -m venv .venv/bench
 	.venv/bench/bin/pip install -q '.[cluster]'
 	.venv/bench/bin/python benchmarks/run.py $(ONLY)
-
-.venv/installed: pyproject.toml
-	$(PYTHON) -m venv .venv
-	$(BIN)/pip install -q -e .
-	touch $@
-
-.venv/installed-dev: .venv/installed
-	$(BIN)/pip install -q -e '.[dev]'
-	touch $@
