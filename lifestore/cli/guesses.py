@@ -1,13 +1,13 @@
 """The words that people try, and the command that they meant by them."""
 
 import re
-import shlex
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import Any
 
 from typer import TyperException
 
+from lifestore.cli.quoting import command_line
 from lifestore.errors import LifeError
 from lifestore.formats.builtin import builtin_pattern
 from lifestore.worlds.pattern_lookup import is_pattern_file
@@ -92,7 +92,7 @@ def _notes(typed: list[str], options: dict[str, Any], words: list[str]) -> str:
 
 
 def did_you_mean(words: list[str]) -> str:
-    return f"\nDid you mean `life {shlex.join(words)}`?"
+    return f"\nDid you mean `life {command_line(words)}`?"
 
 
 def cells_option(word: str) -> str | None:

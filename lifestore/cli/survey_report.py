@@ -2,7 +2,6 @@
 
 import csv
 import re
-import shlex
 import sys
 from collections import Counter
 from itertools import groupby
@@ -12,6 +11,7 @@ import numpy as np
 
 from lifestore.analysis import apgcodes
 from lifestore.cli import output as out
+from lifestore.cli.quoting import command_line
 from lifestore.engine import CONWAY, Edges
 from lifestore.formats.soups import text_for
 from lifestore.grids.grid import Grid
@@ -199,4 +199,4 @@ def _command(survey: Survey, soup: Soup) -> str:
         size, edges = f"{soup.width}x{soup.height}", ["--edges", str(survey.edges)]
         words[2:] = ["--size", size, "--random", repr(soup.density), "--seed", str(soup.seed)]
         words += edges * (survey.edges is not Edges.WRAP)
-    return shlex.join(words + ["--rule", soup.rule] * (soup.rule != str(CONWAY)))
+    return command_line(words + ["--rule", soup.rule] * (soup.rule != str(CONWAY)))

@@ -5,6 +5,7 @@ import pytest
 from reference import GLIDER, history
 
 LAP = history(GLIDER, 5, (8, 8), "wrap")
+QUOTE = '"' if os.name == "nt" else "'"
 
 
 @pytest.fixture
@@ -209,7 +210,7 @@ def test_names_print_whatever_the_locale(life, spawn):
         ("new gun.rle", 2, "life new --file gun.rle"),
         ("new pulsar", 2, "life new --pattern pulsar"),
         ("evolve gilder", 1, "Did you mean 'glider'?"),
-        ("new 000/0*0", 2, "life new --text '000/0*0'"),
+        ("new 000/0*0", 2, f"life new --text {QUOTE}000/0*0{QUOTE}"),
         ("evolve 5", 2, "--steps 5"),
         ("evolve --steps -1", 2, "whole number"),
         ("evolve --steps 99999999999999999999999", 2, "whole number"),
