@@ -5,12 +5,12 @@ window of generations, and connect those that are so near. Each cluster then doe
 just what it would do alone. If it comes back to its first shape, it does so for ever.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from lifestore.analysis import components
-from lifestore.engine import Edges, Grid, Ints, arrays
+from lifestore.engine import Edges, Grid, Ints, Rule, arrays
 from lifestore.engine.geometry import REACH
 from lifestore.errors import LimitError
 from lifestore.native.leaps import stretches
@@ -18,6 +18,8 @@ from lifestore.native.stepper import Stepper
 
 # Each takes about 200 bytes while it is being looked at.
 MAX_CELLS = 20_000_000
+# Shapes that are studied alone lie so far apart, and so far into a tile that most need only one.
+_SPACING, _MARGIN = 1 << 14, 20
 
 
 @dataclass(frozen=True)
@@ -54,12 +56,8 @@ def clusters_of(
         if (envelope := envelope | stretch.grids.envelope()).population > most_cells:
             raise LimitError(f"Objects are sought among at most {most_cells:,} cells.")
     x, y = arrays.cells(envelope)
-    cluster_at, points = _connected(grid, x, y), components.Points(y, x)
-    count = int(cluster_at.max()) + 1
-    if grid.size and grid.edges is Edges.WRAP:
-        whole = [in_one_piece(cluster_at, *axis) for axis in zip((x, y), grid.size, strict=True)]
-    else:
-        whole = [x, y]
+    cluster_at, points = connected(grid, x, y), components.Points(y, x)
+    count, whole = int(cluster_at.max()) + 1, unwrapped(grid, cluster_at, x, y)
 
     def located(grid: Grid) -> tuple[Ints, tuple[Ints, Ints, Ints]]:
         cells = points.index_of(*arrays.cells(grid)[::-1])
@@ -84,15 +82,55 @@ def clusters_of(
     )
 
 
-def _connected(grid: Grid, x: Ints, y: Ints) -> Ints:
-    count, cell, axes = len(x), np.arange(len(x)), [x, y]
-    if grid.size and grid.edges is Edges.WRAP:
-        for axis, side in enumerate(grid.size):  # Cells by the seam stand in again beyond it.
+def clusters_alone(
+    shapes: list[Ints], rule: Rule, window: int, stepper: Stepper
+) -> tuple[Clusters, Ints]:
+    """The clusters of some shapes, each alone on the open plane, and the shape that each is of.
+
+    A shape is a row of x and y for each cell. They are laid out side by side, and studied at once.
+    """
+    x, y = np.concatenate(shapes).T + _MARGIN
+    x += _SPACING * np.arange(len(shapes)).repeat([*map(len, shapes)])
+    clusters = clusters_of(arrays.from_cells(Grid(rule=rule), x, y), window, stepper)
+    owner = np.zeros(len(clusters.period), np.int64)
+    owner[clusters.cluster] = (clusters.x + _SPACING // 2) // _SPACING
+    x = clusters.x - _MARGIN - _SPACING * owner[clusters.cluster]
+    return replace(clusters, x=x, y=clusters.y - _MARGIN), owner
+
+
+def connected(like: Grid, x: Ints, y: Ints, reach: int = REACH) -> Ints:
+    """For each cell, the number of its group. Cells are linked if they are at most so far apart."""
+    cell, *axes = over_the_seams(like, x, y)
+    return linked(components.Points(*axes[::-1]), cell, len(x), reach)
+
+
+def linked(points: components.Points, cell: Ints, count: int, reach: int = REACH) -> Ints:
+    """As `connected`, for points whose last axes are y and x, and which stand for these cells."""
+    starts, ends, before = [], [], (0,) * (points.dimensions - 2)
+    for down in range(reach + 1):
+        # In each row, a cell between the first and the last is within reach of one of them.
+        own, first, last = points.ends_of_rows((*before, down, 0), reach)
+        starts += [own, own] if down else [own]
+        ends += [first, last] if down else [last]
+    return components.components(count, cell[np.concatenate(starts)], cell[np.concatenate(ends)])
+
+
+def over_the_seams(like: Grid, x: Ints, y: Ints) -> tuple[Ints, Ints, Ints]:
+    """The index, x and y of each cell. Those by a wrapping seam stand in again beyond it."""
+    cell, axes = np.arange(len(x)), [x, y]
+    if like.size and like.edges is Edges.WRAP:
+        for axis, side in enumerate(like.size):
             again = np.flatnonzero(axes[axis] < REACH)
             cell = np.append(cell, cell[again])
             axes = [np.append(a, a[again] + side * (n == axis)) for n, a in enumerate(axes)]
-    starts, ends = components.Points(*axes[::-1]).pairs(components.around(REACH, REACH))
-    return components.components(count, cell[starts], cell[ends])
+    return cell, axes[0], axes[1]
+
+
+def unwrapped(like: Grid, cluster: Ints, x: Ints, y: Ints) -> tuple[Ints, Ints]:
+    """Cells such that a cluster across a wrapping seam is in one piece, past the edge."""
+    if like.size and like.edges is Edges.WRAP:
+        return in_one_piece(cluster, x, like.size.width), in_one_piece(cluster, y, like.size.height)
+    return x, y
 
 
 def in_one_piece(cluster: Ints, values: Ints, side: int) -> Ints:

@@ -26,6 +26,7 @@ class Points:
 
     def __init__(self, *axes: Ints) -> None:
         stop_if_abandoned()
+        self.dimensions = len(axes)
         self._values = [np.unique(axis) for axis in axes]
         self._ranks = [
             np.minimum(np.diff(values, prepend=values[0] - _FAR), _FAR).cumsum()
@@ -63,6 +64,18 @@ class Points:
             starts.append(self._order[is_there])
             ends.append(self._order[found[is_there]])
         return np.concatenate(starts), np.concatenate(ends)
+
+    def ends_of_rows(self, offset: tuple[int, ...], reach: int) -> tuple[Ints, Ints, Ints]:
+        """The points that have others at an offset, give or take a reach along the last axis.
+
+        With them come the first and the last of those others.
+        """
+        stop_if_abandoned()
+        middle = self._sorted + self.shift(offset)
+        first = self._sorted.searchsorted(middle - reach)
+        last = self._sorted.searchsorted(middle + reach, "right") - 1
+        has_any = np.flatnonzero(first <= last)
+        return self._order[has_any], self._order[first[has_any]], self._order[last[has_any]]
 
 
 def components(count: int, starts: Ints, ends: Ints) -> Ints:

@@ -62,7 +62,7 @@ class Matcher:
         left = np.array(template, np.int64).T[:, :, None]
         while len(x) and left.size:
             (steps, dx, dy, is_alive), left = np.split(left, [_CELLS_AT_ONCE // len(x) + 1], axis=1)
-            fits = (self._is_alive(level + steps, x + dx, y + dy) == is_alive).all(axis=0)
+            fits = (self.is_alive(level + steps, x + dx, y + dy) == is_alive).all(axis=0)
             level, x, y = level[fits], x[fits], y[fits]
         return np.column_stack([level + self._stack.first, x, y])
 
@@ -95,7 +95,10 @@ class Matcher:
         keys = distinct(self._stack.keys)
         return keys, self._stack.levels * (len(keys) + 1) + keys.searchsorted(self._stack.keys)
 
-    def _is_alive(self, level: Ints, x: Ints, y: Ints) -> Ints:
+    def is_alive(self, level: Ints, x: Ints, y: Ints) -> Ints:
+        """1 for each of these cells that lives, and 0 for the others."""
+        if not len(self._stack.keys):
+            return np.zeros_like(x)
         if self._stack.like.size and self._stack.like.edges is Edges.WRAP:
             x, y = x % self._stack.like.size.width, y % self._stack.like.size.height
         keys, places = self._places

@@ -42,15 +42,28 @@ def objects_in(clusters: Clusters, chosen: NDArray[np.bool_], rule: Rule) -> Cou
     _, firsts, copies = np.unique(clusters.shape[repeating], return_index=True, return_counts=True)
     weight = np.zeros(len(chosen), np.int64)
     weight[repeating[firsts]] = copies
-    for found, homes in objects_and_homes(clusters, weight > 0, rule, {}):
+    for found, homes, *_ in objects_by_shape(clusters, weight > 0, rule, {}):
         counts[found] += int(weight[homes].sum())
     return +counts
 
 
-def objects_and_homes(
+class Alike(NamedTuple):
+    """The objects of one shape: the cluster that each is in, and the left and top of its phase 0.
+
+    `cells` are the phase, the x and the y of the cells of the first of them.
+    """
+
+    found: Object
+    homes: Ints
+    left: Ints
+    top: Ints
+    cells: tuple[Ints, Ints, Ints]
+
+
+def objects_by_shape(
     clusters: Clusters, chosen: NDArray[np.bool_], rule: Rule, known: Known
-) -> Iterator[tuple[Object, Ints]]:
-    """Each shape of object in some clusters that repeat, with the cluster of each that has it."""
+) -> Iterator[Alike]:
+    """Each shape of object in some clusters that repeat."""
     if not (kept := chosen[clusters.cluster]).any():
         return
     cluster, phase, x, y = (
@@ -59,17 +72,19 @@ def objects_and_homes(
     island, blocks = _islands(clusters, cluster, phase, x, y)
     first_island, is_real = _grouped(blocks, rule)
     owner, count, is_first = first_island[island], len(first_island), phase == 0
-    shapes = components.shapes(owner[is_first], x[is_first], y[is_first], count)[0].tolist()
-    numbers, a_cell = np.unique(owner, return_index=True)
+    shapes, left, top = components.shapes(owner[is_first], x[is_first], y[is_first], count)
+    order = owner.argsort(kind="stable")
+    cuts = owner[order].searchsorted(np.arange(count + 1))
     alike: dict[tuple[int, bool], list[int]] = {}
-    for number, cell in zip(numbers.tolist(), a_cell.tolist(), strict=True):
-        alike.setdefault((shapes[number], is_real[number]), []).append(cell)
-    for (shape, real), cells in alike.items():
+    for number in np.unique(owner).tolist():
+        alike.setdefault((int(shapes[number]), is_real[number]), []).append(number)
+    for (shape, real), numbers in alike.items():
+        own, homes = order[cuts[numbers[0]] : cuts[numbers[0] + 1]], cluster[order[cuts[numbers]]]
+        cells = phase[own], x[own], y[own]
         if real and shape not in known:
-            own, home = owner == owner[cells[0]], cluster[cells[0]]
-            way = int(clusters.dx[home]), int(clusters.dy[home])
-            known[shape] = object_of(phase[own], x[own], y[own], way, rule)
-        yield known[shape] if real else UNKNOWN, cluster[cells]
+            way = int(clusters.dx[homes[0]]), int(clusters.dy[homes[0]])
+            known[shape] = object_of(*cells, way, rule)
+        yield Alike(known[shape] if real else UNKNOWN, homes, left[numbers], top[numbers], cells)
 
 
 def _islands(

@@ -10,12 +10,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lifestore.analysis import census
-from lifestore.analysis.clusters import clusters_of
+from lifestore.analysis.clusters import clusters_alone
 from lifestore.analysis.fate import Fate
 from lifestore.analysis.objects import Object
 from lifestore.analysis.settling_search import windows
-from lifestore.analysis.splitting import Known, objects_and_homes
-from lifestore.engine import Grid, Ints, Rule, arrays
+from lifestore.analysis.splitting import Known, objects_by_shape
+from lifestore.engine import Grid, Ints, Rule
 from lifestore.errors import LimitError
 from lifestore.native import machine_code, policy
 from lifestore.native.stepper import Stepper
@@ -34,8 +34,6 @@ from lifestore.surveys.one_soup import CutOff, SeenGrowth, followed, growing_par
 # On the open plane a soup is cut off at this population, or at twice its own area if that is more.
 MOST_CELLS = 50_000
 
-# Clusters that are new are laid out side by side, so far apart, and studied all at once.
-_SPACING = 1 << 14
 _MOST_REMEMBERED = 100_000
 
 
@@ -167,16 +165,11 @@ def _contents_of(clusters: Ints, cells: Ints, rule: Rule, stepper: Stepper) -> l
 def _studied(
     shapes: list[Ints], rule: Rule, window: int, known: Known, stepper: Stepper
 ) -> list[_Contents]:
-    x, y = np.concatenate(shapes).T
-    x += _SPACING * np.arange(len(shapes)).repeat([*map(len, shapes)])
-    # Away from the borders of tiles, most clusters need only one.
-    clusters = clusters_of(arrays.from_cells(Grid(rule=rule), x + 20, y + 20), window, stepper)
-    owner = np.zeros(len(clusters.period), np.int64)
-    owner[clusters.cluster] = (clusters.x + _SPACING // 2) // _SPACING
+    clusters, owner = clusters_alone(shapes, rule, window, stepper)
     periods, objects = [1] * len(shapes), defaultdict(list)
     for number, period in zip(owner.tolist(), clusters.period.tolist(), strict=True):
         periods[number] = lcm(periods[number], period)
-    for found, homes in objects_and_homes(clusters, clusters.period > 0, rule, known):
+    for found, homes, *_ in objects_by_shape(clusters, clusters.period > 0, rule, known):
         for number in owner[homes].tolist():
             objects[number].append(found)
     return [_Contents(period, tuple(objects[number])) for number, period in enumerate(periods)]

@@ -1,0 +1,101 @@
+"""The clusters of consecutive generations, and which each came from, near some cells only.
+
+In one generation, a cluster is live cells that are linked by being at most 2 apart. All the live
+neighbours of a cell are in one cluster, so each cell comes from just one of a step before.
+"""
+
+import numpy as np
+
+from lifestore.analysis import components
+from lifestore.analysis.clusters import connected, linked, over_the_seams, unwrapped
+from lifestore.analysis.matching import Matcher
+from lifestore.analysis.placed_objects import near
+from lifestore.engine import Grid, Ints, arrays
+from lifestore.engine.geometry import REACH
+from lifestore.engine.grid import tiles_of
+from lifestore.engine.stack import GridStack
+from lifestore.engine.tiles import Tiles, distinct, find
+
+
+class Ancestry:
+    """The clusters of a stack that may lead to some `seeds`, which live in its last generation.
+
+    It looks so many `rings` of tiles around them. The clusters in `cut` may reach farther.
+    """
+
+    def __init__(self, stack: GridStack, seeds: Grid, rings: int) -> None:
+        self._like, self._last = stack.like, len(stack) - 1
+        area, rim = _area(stack, seeds, rings)
+        self._level, self._x, self._y = level, x, y = _cells_within(stack, area)
+        cell, *axes = over_the_seams(stack.like, x, y)
+        self._points = points = components.Points(level[cell], *axes[::-1])
+        self._cluster = cluster = linked(points, cell, len(x))
+        count = int(cluster.max()) + 1
+
+        self._whole = x.copy(), y.copy()
+        if len(by_seam := np.flatnonzero(np.isin(cluster, cluster[cell[len(x) :]]))):
+            group = np.unique(cluster[by_seam], return_inverse=True)[1]
+            pieces = unwrapped(stack.like, group, x[by_seam], y[by_seam])
+            self._whole[0][by_seam], self._whole[1][by_seam] = pieces
+        self._order, sizes = cluster.argsort(kind="stable"), np.bincount(cluster)
+        self._cuts = np.append(0, sizes.cumsum())
+        self.shape: list[int] = components.shapes(cluster, *self._whole, count)[0].tolist()
+        self.population: list[int] = sizes.tolist()
+        on_rim = Matcher(GridStack.of(rim)).is_alive(np.zeros_like(x), x, y)
+        self.cut = set(cluster[on_rim > 0].tolist())
+
+        rows = [points.ends_of_rows((-1, down, 0), 1)[:2] for down in (-1, 0, 1)]
+        links = distinct(
+            *(cluster[cell[own]] * count + cluster[cell[other]] for own, other in rows)
+        )
+        later, earlier = np.divmod(links, count)
+        self._earlier: list[int] = earlier[np.lexsort((-sizes[earlier], later))].tolist()
+        self._firsts: list[int] = later.searchsorted(np.arange(count + 1)).tolist()
+
+    def before(self, cluster: int) -> list[int]:
+        """The clusters that one came from, the largest first."""
+        return self._earlier[self._firsts[cluster] : self._firsts[cluster + 1]]
+
+    def of_seeds(self, cells: Ints) -> list[int]:
+        """The cluster of each of these rows of x and y."""
+        level = np.full(len(cells), self._last)
+        clusters: list[int] = self._cluster[self._points.index_of(level, *cells.T[::-1])].tolist()
+        return clusters
+
+    def cells(self, cluster: int) -> Ints:
+        """Rows of x and y, in one piece."""
+        own = self._order[self._cuts[cluster] : self._cuts[cluster + 1]]
+        return np.column_stack([axis[own] for axis in self._whole])
+
+    def a_cell_of_each(self, clusters: list[int]) -> Ints:
+        own = self._order[self._cuts[clusters]]
+        return np.column_stack([self._x[own], self._y[own]])
+
+    def envelope(self, clusters: list[int]) -> Grid:
+        own = np.isin(self._cluster, clusters)
+        return arrays.from_cells(self._like, self._x[own], self._y[own])
+
+
+def _area(stack: GridStack, seeds: Grid, rings: int) -> tuple[Grid, Grid]:
+    """The cells that ever live and are linked to the seeds, and those by where the search ends."""
+    envelope = stack.envelope()
+    x, y = arrays.cells(searched := near(envelope, seeds, rings))
+    group, level = connected(searched, x, y), np.zeros_like(x)
+    is_seed = Matcher(GridStack.of(seeds)).is_alive(level, x, y) > 0
+    x, y, level = (axis[np.isin(group, group[is_seed])] for axis in (x, y, level))
+    is_on_rim = np.zeros(len(x), np.bool_)
+    if not (beyond := envelope - searched).is_empty:
+        steps = np.arange(-REACH, REACH + 1)
+        dx, dy = np.tile(steps, len(steps))[:, None], steps.repeat(len(steps))[:, None]
+        is_on_rim = Matcher(GridStack.of(beyond)).is_alive(level, x + dx, y + dy).any(axis=0)
+    return arrays.from_cells(seeds, x, y), arrays.from_cells(seeds, x[is_on_rim], y[is_on_rim])
+
+
+def _cells_within(stack: GridStack, area: Grid) -> tuple[Ints, Ints, Ints]:
+    """The level, the x and the y of each."""
+    mask = tiles_of(area)
+    tile = find(mask.keys, stack.keys)
+    own = np.flatnonzero(tile < len(mask))
+    rows = stack.rows[own] & mask.rows[tile[own]]
+    level = stack.levels[own].repeat(np.bitwise_count(rows).sum(axis=1, dtype=np.int64))
+    return level, *Tiles(stack.keys[own], rows).cells()

@@ -1,0 +1,130 @@
+"""Objects in their places, where each would be after any steps, and whether it stands there.
+
+An object stands in a grid if its cells live, and no other live cell touches them.
+"""
+
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lifestore.analysis.clusters import Clusters
+from lifestore.analysis.matching import Matcher
+from lifestore.analysis.objects import Object
+from lifestore.analysis.splitting import objects_by_shape
+from lifestore.engine import Edges, Grid, Ints, Rule, arrays
+from lifestore.engine.tiles import distinct, key_of, place_of
+
+_CELLS_AT_ONCE = 1 << 17
+_AROUND = np.array([(dx, dy) for dx in (-1, 0, 1) for dy in (-1, 0, 1)])
+
+
+class Form:
+    """An object wherever it lies. Each phase is a row of x and y for each live cell."""
+
+    def __init__(self, found: Object, phases: list[Ints]) -> None:
+        self.found, self.phases, self.period = found, phases, len(phases)
+        self.way = np.array([found.dx, found.dy])
+        self.halos = [halo_of(cells) for cells in phases]
+
+
+def halo_of(cells: Ints) -> Ints:
+    """The cells that touch some others, which are near 0,0."""
+    around = (cells[:, None] + _AROUND).reshape(-1, 2)
+    keys = np.setdiff1d(distinct(key_of(*around.T)), key_of(*cells.T), assume_unique=True)
+    return np.column_stack(place_of(keys))
+
+
+class Course(NamedTuple):
+    """An object whose phase 0 is at x, y when the clock shows `start`. A step is one tick."""
+
+    form: Form
+    x: int
+    y: int
+    start: int = 0
+
+    def cells(self, clock: int) -> Ints:
+        """On a torus, they are in one piece and may lie anywhere past its edges."""
+        laps, phase = divmod(clock - self.start, self.form.period)
+        cells: Ints = self.form.phases[phase] + laps * self.form.way + (self.x, self.y)
+        return cells
+
+    def moved(self, dx: int, dy: int, ticks: int = 0) -> "Course":
+        return Course(self.form, self.x + dx, self.y + dy, self.start + ticks)
+
+
+def grid_of(like: Grid, cells: Ints) -> Grid:
+    """Rows of x and y as a grid, round its edges if they wrap, and otherwise less any outside."""
+    if like.size and like.edges is Edges.WRAP:
+        cells = cells % like.size
+    elif like.size:
+        cells = cells[((cells >= 0) & (cells < like.size)).all(axis=1)]
+    return arrays.from_cells(like, *np.unique(cells, axis=0).T)
+
+
+def grown(grid: Grid, margin: int) -> Grid:
+    """Every cell that is at most so far from a live one."""
+    for _ in range(margin):
+        cells = np.column_stack(arrays.cells(grid))
+        grid = grid_of(grid, (cells[:, None] + _AROUND).reshape(-1, 2))
+    return grid
+
+
+def courses_in(clusters: Clusters, rule: Rule) -> Iterator[tuple[Course, int]]:
+    """Each object in the clusters that repeat, and which cluster it is in."""
+    for found, homes, left, top, (phase, x, y) in objects_by_shape(
+        clusters, clusters.period > 0, rule, {}
+    ):
+        if found.period:
+            cells = np.column_stack([x - left[0], y - top[0]])
+            cuts = pairwise(phase.searchsorted(np.arange(found.period + 1)))
+            form = Form(found, [cells[start:stop] for start, stop in cuts])
+            for home, *corner in np.column_stack([homes, left, top]).tolist():
+                yield Course(form, *corner), home
+
+
+class Courses:
+    """Many courses in flat arrays, to be tested at once."""
+
+    def __init__(self, courses: Sequence[Course]) -> None:
+        firsts, asked = {}, list[Ints]()
+        for form in dict.fromkeys(course.form for course in courses):
+            firsts[form] = len(asked)
+            for live, halo in zip(form.phases, form.halos, strict=True):
+                is_alive = np.arange(len(live) + len(halo)) < len(live)
+                asked.append(np.column_stack([np.concatenate([live, halo]), is_alive]))
+        rows = [(firsts[c.form], c.form.period, *c.form.way, *c[1:]) for c in courses]
+        columns = np.array(rows, np.int64).reshape(-1, 7).T
+        self._first, self.period, self.dx, self.dy, self._x, self._y, self._start = columns
+        self._sizes = np.array([len(cells) for cells in asked], np.int64)
+        self._cuts = self._sizes.cumsum() - self._sizes
+        self._asked = np.concatenate([np.zeros((0, 3), np.int64), *asked]).T.copy()
+
+    def stand(self, stack: Matcher, which: Ints, level: Ints, clock: Ints) -> NDArray[np.bool_]:
+        """Whether each of these courses stands in that level of a stack, at that time."""
+        stands = np.ones(len(which), np.bool_)
+        for own, x, y, is_alive in self._asked_of(which, clock):
+            stands[own[stack.is_alive(level[own], x, y) != is_alive]] = False
+        return stands
+
+    def touch(self, grid: Matcher, which: Ints, clock: Ints) -> NDArray[np.bool_]:
+        """Whether each of these courses, at that time, is on or next to a cell of one grid."""
+        touches = np.zeros(len(which), np.bool_)
+        for own, x, y, _ in self._asked_of(which, clock):
+            touches[own[grid.is_alive(np.zeros_like(x), x, y) > 0]] = True
+        return touches
+
+    def _asked_of(self, which: Ints, clock: Ints) -> Iterator[tuple[Ints, Ints, Ints, Ints]]:
+        """Each cell and halo cell: the question that it is part of, its place, and if it lives."""
+        laps, phase = np.divmod(clock - self._start[which], self.period[which])
+        left, top = self._x[which] + laps * self.dx[which], self._y[which] + laps * self.dy[which]
+        phase += self._first[which]
+        sizes = self._sizes[phase]
+        for part in np.array_split(np.arange(len(which)), 1 + sizes.sum() // _CELLS_AT_ONCE):
+            counts = sizes[part]
+            own, skipped = part.repeat(counts), counts.cumsum() - counts
+            index = np.arange(len(own)) + (self._cuts[phase[part]] - skipped).repeat(counts)
+            x, y, is_alive = self._asked.take(index, axis=1)
+            yield own, x + left[own], y + top[own], is_alive

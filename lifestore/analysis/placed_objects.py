@@ -1,0 +1,167 @@
+"""The objects of a grid as it is, which may not have settled, each in its place.
+
+A short window misses long periods, and a long one joins a ship to what it is about to hit. So a
+cell belongs to the longest window in which its cluster repeats. What is left is tried alone.
+"""
+
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from lifestore.analysis import components
+from lifestore.analysis.clusters import clusters_alone, clusters_of, connected, unwrapped
+from lifestore.analysis.courses import Course, Courses, courses_in, grid_of
+from lifestore.analysis.matching import Matcher
+from lifestore.analysis.objects import UNKNOWN, Object
+from lifestore.analysis.settling_search import tries
+from lifestore.engine import Edges, Grid, Ints, Location, Region, arrays
+from lifestore.engine.geometry import REACH
+from lifestore.engine.grid import space_of, tiles_of, with_tiles
+from lifestore.engine.stack import GridStack
+from lifestore.engine.tiles import Tiles, find
+from lifestore.native.stepper import Stepper
+
+# Past a usual window, restless cells times steps, which is about a second's work.
+_USUAL_WINDOW, _MOST_WATCHED = 64, 10**6
+# Alone, a cluster gets time enough for the common objects, if it is as small as they are.
+_WINDOW_ALONE, _MOST_CELLS_ALONE = 4, 64
+# What is asked of a part of a grid is answered from so many tiles around it.
+_TILES_AROUND = 3
+_COMPASS = [
+    ["north-west", "north", "north-east"],
+    ["west", None, "east"],
+    ["south-west", "south", "south-east"],
+]
+
+
+@dataclass(frozen=True, kw_only=True)
+class PlacedObject:
+    """An object, and the box of its live cells. With no `period`, they are cells that are none.
+
+    It moves `dx`, `dy` in a period. One that lies across a wrapping edge reaches past it.
+    """
+
+    apgcode: str | None
+    name: str | None
+    x: int
+    y: int
+    width: int
+    height: int
+    dx: int
+    dy: int
+    period: int | None
+    label: str = field(repr=False)
+    cells: tuple[Location, ...] = field(repr=False)
+
+    @property
+    def region(self) -> Region:
+        return Region(self.x, self.y, self.width, self.height)
+
+    @property
+    def heading(self) -> str | None:
+        """Such as "south-east", or None if it stays in place."""
+        return _COMPASS[int(np.sign(self.dy)) + 1][int(np.sign(self.dx)) + 1]
+
+
+def facts_of(like: Grid, cells: Ints, found: Object = UNKNOWN) -> dict[str, Any]:
+    """The fields of a `PlacedObject` whose cells are in one piece."""
+    corner = cells.min(axis=0)
+    width, height = (cells.max(axis=0) - corner + 1).tolist()
+    if like.size and like.edges is Edges.WRAP:
+        corner, cells = corner % like.size, cells % like.size
+    return {
+        "apgcode": found.apgcode,
+        "name": found.name if found.period else None,
+        "x": int(corner[0]),
+        "y": int(corner[1]),
+        "width": width,
+        "height": height,
+        "dx": found.dx,
+        "dy": found.dy,
+        "period": found.period,
+        "label": found.label,
+        "cells": tuple(map(Location._make, cells.tolist())),
+    }
+
+
+class Contents(NamedTuple):
+    """A grid's objects, whose clocks show 0, and the clusters of the cells that are in none."""
+
+    courses: list[Course]
+    rest: list[Ints]
+
+
+def placed_objects(grid: Grid) -> list[PlacedObject]:
+    courses, rest = contents_of(grid, 1, Stepper())
+    facts = [facts_of(grid, course.cells(0), course.form.found) for course in courses]
+    facts += [facts_of(grid, cells) for cells in rest]
+    return sorted((PlacedObject(**each) for each in facts), key=lambda each: (each.y, each.x))
+
+
+def contents_of(grid: Grid, period: int, stepper: Stepper) -> Contents:
+    """The `period` is a hint of the longest that there may be."""
+    if grid.is_empty:
+        return Contents([], [])
+    tried, restless = [], 0
+    for window, lead in tries(period):
+        if window > _USUAL_WINDOW and window * restless > _MOST_WATCHED:
+            break
+        clusters = clusters_of(grid, window, stepper, lead)
+        tried.append((window, lead))
+        if not (restless := clusters.restless_cells):
+            break
+    courses, left = list[Course](), grid
+    for window, lead in reversed(tried):
+        if left is not grid:
+            clusters = clusters_of(left, window, stepper, lead)
+        found = [course.moved(0, 0, lead) for course, _ in courses_in(clusters, grid.rule)]
+        if (left := _taken(left, found, courses)).is_empty:
+            return Contents(courses, [])
+    for reach in REACH, 1:
+        left = _taken(left, courses_alone(left, stepper, reach), courses)
+    return Contents(courses, groups_of(left))
+
+
+def _taken(grid: Grid, found: list[Course], courses: list[Course]) -> Grid:
+    """Add those that stand in a grid to the courses, and give what is left of it."""
+    which, zeros = np.arange(len(found)), np.zeros(len(found), np.int64)
+    stands = Courses(found).stand(Matcher(GridStack.of(grid)), which, zeros, zeros)
+    courses += (standing := [found[n] for n in which[stands]])
+    cells = [np.zeros((0, 2), np.int64), *(course.cells(0) for course in standing)]
+    return grid - grid_of(grid, np.concatenate(cells))
+
+
+def courses_alone(grid: Grid, stepper: Stepper, reach: int = REACH) -> list[Course]:
+    """The objects among the groups of a grid's cells, if each were alone."""
+    groups = [cells for cells in groups_of(grid, reach) if len(cells) <= _MOST_CELLS_ALONE]
+    if not groups:
+        return []
+    group = np.arange(len(groups)).repeat([*map(len, groups)])
+    shapes, left, top = components.shapes(group, *np.concatenate(groups).T, len(groups))
+    _, firsts, kind = np.unique(shapes, return_index=True, return_inverse=True)
+    studied = [groups[n] - (left[n], top[n]) for n in firsts]
+    clusters, owner = clusters_alone(studied, grid.rule, _WINDOW_ALONE, stepper)
+    return [
+        course.moved(int(left[n]), int(top[n]))
+        for course, home in courses_in(clusters, grid.rule)
+        for n in np.flatnonzero(kind == owner[home])
+    ]
+
+
+def groups_of(grid: Grid, reach: int = REACH) -> list[Ints]:
+    """The cells that are linked by being so near, each group in one piece."""
+    if grid.is_empty:
+        return []
+    group = connected(grid, *(cells := arrays.cells(grid)), reach)
+    whole = np.column_stack(unwrapped(grid, group, *cells))[group.argsort(kind="stable")]
+    return np.split(whole, np.bincount(group).cumsum()[:-1])
+
+
+def near(grid: Grid, part: Grid, rings: int = _TILES_AROUND) -> Grid:
+    """A grid's tiles that are within so many of those of a part of it."""
+    keys, tiles = tiles_of(part).keys, tiles_of(grid)
+    for _ in range(rings if len(keys) else 0):
+        keys = space_of(grid).surroundings(keys)
+    is_near = find(keys, tiles.keys) < len(keys)
+    return with_tiles(grid, Tiles(tiles.keys[is_near], tiles.rows[is_near]))

@@ -1,0 +1,210 @@
+"""Following some cells back to the objects, the edits and the start that they came from.
+
+Each step back goes to the clusters that have a live cell next to a traced one. A cluster is not
+followed further if an edit changed a cell near it, or if it is an object that then kept apart from
+all else for a period. That shows when its shape recurs, so no chaotic shape is ever studied.
+"""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from lifestore.analysis.ancestry import Ancestry
+from lifestore.analysis.clusters import clusters_alone
+from lifestore.analysis.courses import Course, courses_in, grid_of, grown
+from lifestore.analysis.placed_objects import courses_alone
+from lifestore.analysis.settling import Dispersal
+from lifestore.engine import Grid, Ints, arrays, transforms
+from lifestore.engine.geometry import REACH
+from lifestore.engine.grid import digest_of
+from lifestore.engine.stack import GridStack
+from lifestore.queries.pieces import Piece, pieces
+from lifestore.queries.sweep import Sweep
+
+# Generations are labelled together: as many as hold about so many traced cells, up to a limit.
+_CELLS_AT_ONCE, _LONGEST = 30_000, 48
+
+
+@dataclass
+class Causes:
+    """Each object that was `met` comes with a generation in which it stood."""
+
+    met: list[tuple[Course, int]] = field(default_factory=list)
+    edits: list[int] = field(default_factory=list)
+    start: bool = False
+
+
+@dataclass
+class _Line:
+    """A traced cluster's descendants: the population of each, and which last had each shape."""
+
+    populations: list[int] = field(default_factory=list)
+    shapes: dict[int, int] = field(default_factory=dict)
+
+
+class Tracer:
+    """It remembers the shapes that it has studied, from one question to the next."""
+
+    def __init__(self, sweep: Sweep) -> None:
+        self._sweep, self._reader = sweep, sweep.reader
+        self._blank = sweep.reader.timeline.setup.blank
+        self._studied: dict[tuple[int, int], list[Course]] = {}
+
+    def causes(self, cells: Grid, generation: int) -> Causes:
+        """Of cells that first stood as they do in a generation after 0."""
+        self._causes, self._visited = Causes(), cells
+        if self._sweep.is_edit(generation):
+            changed = self._sweep.changed_by_hand(generation)
+            if not (grown(cells, REACH) & changed).is_empty:
+                return Causes(edits=[generation])
+        generation -= 1
+        self._traced = grown(cells, 1) & self._reader.grid(generation)
+        self._heads = np.column_stack(arrays.cells(self._traced))
+        self._lines = [_Line() for _ in self._heads]
+        for piece in reversed(list(pieces([self._reader], 0, generation, REACH))):
+            if self._lines:
+                self._cross(piece)
+            if self._sweep.is_edit(piece.first):
+                self._cross_edit(piece.first)
+            elif self._lines and piece.first:
+                self._step_back(piece.first)
+        if self._lines:
+            self._at_start()
+        return self._causes
+
+    def _cross(self, piece: Piece) -> None:
+        """Go from the last generation of a piece to its first, and skip what only repeats."""
+        generation, seen = piece.last, dict[bytes, tuple[int, Ints]]()
+        period = piece.period or piece.last + 1
+        while self._lines and generation > piece.first:
+            length = max(1, min(_CELLS_AT_ONCE // self._traced.population, _LONGEST))
+            goal = max(generation - length, piece.first, (generation - 1) // period * period)
+            generation = self._follow(self._sweep.stack(piece, generation, goal))
+            if piece.period and self._lines and generation % period == 0:
+                generation = self._skipped(piece, generation, seen)
+
+    def _skipped(self, piece: Piece, generation: int, seen: dict[bytes, tuple[int, Ints]]) -> int:
+        """If the traced cells are as they were some periods later, go back as often as fits."""
+        corner = np.zeros(2, np.int64)
+        if isinstance(self._reader.timeline.ending_at(piece.last), Dispersal):
+            corner += self._traced.frame.corner
+        shape = digest_of(transforms.moved(self._traced, *(-corner).tolist()))
+        later, later_corner = seen.setdefault(shape, (generation, corner))
+        # One lap is left, in which an object of that very period is still recognised.
+        if (
+            later == generation
+            or (laps := (generation - piece.first) // (later - generation) - 1) < 1
+        ):
+            return generation
+        way = laps * (corner - later_corner)
+        self._traced, self._heads = transforms.moved(self._traced, *way.tolist()), self._heads + way
+        return generation - laps * (later - generation)
+
+    def _step_back(self, generation: int) -> None:
+        grids = [GridStack.of(self._reader.grid(n), n) for n in (generation - 1, generation)]
+        self._follow(GridStack.joined(grids))
+
+    def _cross_edit(self, edit: int) -> None:
+        changed = self._sweep.changed_by_hand(edit)
+        # A cell that was cleared matters by its absence, wherever the traced cells went later.
+        cleared = changed - self._reader.grid(edit)
+        takes_part = not (grown(cleared, REACH) & self._visited).is_empty
+        if self._lines:
+            ancestry, lines = self._labelled(GridStack.of(self._reader.grid(edit), edit))
+            reached = grown(changed, REACH) & ancestry.envelope([*lines])
+            for cluster in set(ancestry.of_seeds(np.column_stack(arrays.cells(reached)))):
+                takes_part = True
+                del lines[cluster]
+            self._keep(ancestry, lines)
+        if takes_part:
+            self._causes.edits.insert(0, edit)
+        if self._lines and self._sweep.is_a_step(edit):
+            self._step_back(edit)
+
+    def _at_start(self) -> None:
+        self._keep(*self._labelled(GridStack.of(self._reader.grid(0))))
+        courses = courses_alone(self._traced, self._reader.stepper)
+        self._causes.met += [(course, 0) for course in courses]
+        in_objects = sum(len(course.cells(0)) for course in courses)
+        self._causes.start = in_objects < self._traced.population
+
+    def _labelled(self, stack: GridStack) -> tuple[Ancestry, dict[int, _Line]]:
+        """The clusters, as far out as a first step back needs, and the lines of the traced ones."""
+        rings = 1
+        while True:
+            ancestry, lines = Ancestry(stack, self._traced, rings), dict[int, _Line]()
+            for cluster, line in zip(ancestry.of_seeds(self._heads), self._lines, strict=True):
+                lines.setdefault(cluster, line)
+            earlier = (before for cluster in lines for before in ancestry.before(cluster))
+            if ancestry.cut.isdisjoint([*lines, *earlier]):
+                return ancestry, lines
+            rings *= 2
+
+    def _follow(self, stack: GridStack) -> int:
+        """Go back through some of a stack, and give the generation that was reached."""
+        ancestry, lines = self._labelled(stack)
+        generation, visited = stack.last, [*lines]
+        while lines and generation > stack.first:
+            earlier: dict[int, _Line] = {}
+            if any(
+                ancestry.cut.intersection(ancestry.before(cluster))
+                for cluster in lines
+                if ancestry.cut
+            ):
+                break
+            for cluster, line in lines.items():
+                line.shapes[ancestry.shape[cluster]] = len(line.populations)
+                line.populations.append(ancestry.population[cluster])
+                # The line goes on in the largest, unless a longer one does.
+                for before in ancestry.before(cluster):
+                    rival = earlier.get(before)
+                    if not rival or len(rival.populations) < len(line.populations):
+                        earlier[before] = line
+                    line = _Line()
+            generation -= 1
+            visited += earlier
+            lines = {
+                cluster: line
+                for cluster, line in earlier.items()
+                if not (
+                    ancestry.shape[cluster] in line.shapes
+                    and self._meets(ancestry, cluster, line, generation)
+                )
+            }
+        if self._sweep.edits:
+            self._visited |= ancestry.envelope(visited)
+        self._keep(ancestry, lines)
+        return generation
+
+    def _meets(self, ancestry: Ancestry, cluster: int, line: _Line, generation: int) -> bool:
+        """If a cluster whose shape recurs is objects that kept apart meanwhile, note them."""
+        shape = ancestry.shape[cluster]
+        period = len(line.populations) - line.shapes[shape]
+        if self._studied.get((shape, period)) == []:
+            return False
+        cells = ancestry.cells(cluster)
+        corner = cells.min(axis=0)
+        if (shape, period) not in self._studied:
+            self._studied[shape, period] = self._courses_of(cells - corner, period)
+        courses = self._studied[shape, period]
+        for steps, population in enumerate(line.populations[: -period - 1 : -1], 1):
+            if population > sum(len(c.form.phases[steps % c.form.period]) for c in courses):
+                return False
+        clock = self._sweep.clock(generation)
+        self._causes.met += [(c.moved(*corner.tolist(), clock), generation) for c in courses]
+        return True
+
+    def _courses_of(self, cells: Ints, period: int) -> list[Course]:
+        """The objects of a shape, if alone it is itself again after so many steps."""
+        rule, stepper = self._blank.rule, self._reader.stepper
+        grid = arrays.from_cells(Grid(rule=rule), *cells.T)
+        later = stepper.step(grid, period)
+        if transforms.moved(grid, *later.frame.corner) != later:
+            return []
+        clusters, _ = clusters_alone([cells], rule, period, stepper)
+        courses = [course for course, _ in courses_in(clusters, rule)]
+        return courses if sum(len(course.cells(0)) for course in courses) == len(cells) else []
+
+    def _keep(self, ancestry: Ancestry, lines: dict[int, _Line]) -> None:
+        self._traced = ancestry.envelope([*lines])
+        self._heads, self._lines = ancestry.a_cell_of_each([*lines]), [*lines.values()]
