@@ -4,6 +4,8 @@ In one generation, a cluster is live cells that are linked by being at most 2 ap
 neighbours of a cell are in one cluster, so each cell comes from just one of a step before.
 """
 
+from collections.abc import Collection
+
 import numpy as np
 
 from lifestore.analysis import components
@@ -20,7 +22,7 @@ from lifestore.engine.tiles import Tiles, distinct, find
 class Ancestry:
     """The clusters of a stack that may lead to some `seeds`, which live in its last generation.
 
-    It looks so many `rings` of tiles around them. The clusters in `cut` may reach farther.
+    It looks so many `rings` of tiles around them.
     """
 
     def __init__(self, stack: GridStack, seeds: Grid, rings: int) -> None:
@@ -42,7 +44,7 @@ class Ancestry:
         self.shape: list[int] = components.shapes(cluster, *self._whole, count)[0].tolist()
         self.population: list[int] = sizes.tolist()
         on_rim = Matcher(GridStack.of(rim)).is_alive(np.zeros_like(x), x, y)
-        self.cut = set(cluster[on_rim > 0].tolist())
+        self._cut = set(cluster[on_rim > 0].tolist())
 
         rows = [points.ends_of_rows((-1, down, 0), 1)[:2] for down in (-1, 0, 1)]
         links = distinct(
@@ -55,6 +57,11 @@ class Ancestry:
     def before(self, cluster: int) -> list[int]:
         """The clusters that one came from, the largest first."""
         return self._earlier[self._firsts[cluster] : self._firsts[cluster + 1]]
+
+    def has_all_before(self, clusters: Collection[int]) -> bool:
+        """Whether these, and those that they came from, are sure to end within the rings."""
+        earlier = (before for cluster in clusters for before in self.before(cluster))
+        return not self._cut or self._cut.isdisjoint([*clusters, *earlier])
 
     def of_seeds(self, cells: Ints) -> list[int]:
         """The cluster of each of these rows of x and y."""
@@ -87,7 +94,7 @@ def _area(stack: GridStack, seeds: Grid, rings: int) -> tuple[Grid, Grid]:
     if not (beyond := envelope - searched).is_empty:
         steps = np.arange(-REACH, REACH + 1)
         dx, dy = np.tile(steps, len(steps))[:, None], steps.repeat(len(steps))[:, None]
-        is_on_rim = Matcher(GridStack.of(beyond)).is_alive(level, x + dx, y + dy).any(axis=0)
+        is_on_rim |= Matcher(GridStack.of(beyond)).is_alive(level, x + dx, y + dy).any(axis=0)
     return arrays.from_cells(seeds, x, y), arrays.from_cells(seeds, x[is_on_rim], y[is_on_rim])
 
 

@@ -5,7 +5,7 @@ window of generations, and connect those that are so near. Each cluster then doe
 just what it would do alone. If it comes back to its first shape, it does so for ever.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -94,8 +94,12 @@ def clusters_alone(
     clusters = clusters_of(arrays.from_cells(Grid(rule=rule), x, y), window, stepper)
     owner = np.zeros(len(clusters.period), np.int64)
     owner[clusters.cluster] = (clusters.x + _SPACING // 2) // _SPACING
-    x = clusters.x - _MARGIN - _SPACING * owner[clusters.cluster]
-    return replace(clusters, x=x, y=clusters.y - _MARGIN), owner
+    return clusters, owner
+
+
+def laid_out_at(shape: int) -> tuple[int, int]:
+    """Where `clusters_alone` puts the 0,0 of a shape."""
+    return _MARGIN + _SPACING * shape, _MARGIN
 
 
 def connected(like: Grid, x: Ints, y: Ints, reach: int = REACH) -> Ints:

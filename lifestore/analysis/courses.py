@@ -10,12 +10,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from lifestore.analysis.clusters import Clusters
+from lifestore.analysis.clusters import Clusters, clusters_alone, laid_out_at
 from lifestore.analysis.matching import Matcher
 from lifestore.analysis.objects import Object
 from lifestore.analysis.splitting import objects_by_shape
 from lifestore.engine import Edges, Grid, Ints, Rule, arrays
 from lifestore.engine.tiles import distinct, key_of, place_of
+from lifestore.native.stepper import Stepper
 
 _CELLS_AT_ONCE = 1 << 17
 _AROUND = np.array([(dx, dy) for dx in (-1, 0, 1) for dy in (-1, 0, 1)])
@@ -61,7 +62,7 @@ def grid_of(like: Grid, cells: Ints) -> Grid:
         cells = cells % like.size
     elif like.size:
         cells = cells[((cells >= 0) & (cells < like.size)).all(axis=1)]
-    return arrays.from_cells(like, *np.unique(cells, axis=0).T)
+    return arrays.from_cells(like, *cells.T)
 
 
 def grown(grid: Grid, margin: int) -> Grid:
@@ -83,6 +84,16 @@ def courses_in(clusters: Clusters, rule: Rule) -> Iterator[tuple[Course, int]]:
             form = Form(found, [cells[start:stop] for start, stop in cuts])
             for home, *corner in np.column_stack([homes, left, top]).tolist():
                 yield Course(form, *corner), home
+
+
+def courses_of_shapes(
+    shapes: list[Ints], rule: Rule, window: int, stepper: Stepper
+) -> Iterator[tuple[Course, int]]:
+    """Each object in some shapes, if each were alone, and which shape it is in."""
+    clusters, owner = clusters_alone(shapes, rule, window, stepper)
+    for course, home in courses_in(clusters, rule):
+        x, y = laid_out_at(shape := int(owner[home]))
+        yield course.moved(-x, -y), shape
 
 
 class Courses:

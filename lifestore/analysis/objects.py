@@ -48,6 +48,11 @@ class Object:
 UNKNOWN = Object(name=_UNIDENTIFIED)
 
 
+def heading_of(dx: int, dy: int) -> str | None:
+    points = {"north": dy < 0, "south": dy > 0, "west": dx < 0, "east": dx > 0}
+    return "-".join(point for point, is_so in points.items() if is_so) or None
+
+
 def with_apgcode(found: Object, apgcode: str | None, rule: Rule) -> Object:
     """An object with its code, and with the name and the rarity that go with that."""
     name, one_in = named_objects.known(apgcode, rule) or (None, None)

@@ -10,10 +10,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from lifestore.analysis import components
-from lifestore.analysis.clusters import clusters_alone, clusters_of, connected, unwrapped
-from lifestore.analysis.courses import Course, Courses, courses_in, grid_of
+from lifestore.analysis.clusters import clusters_of, connected, unwrapped
+from lifestore.analysis.courses import Course, Courses, courses_in, courses_of_shapes, grid_of
 from lifestore.analysis.matching import Matcher
-from lifestore.analysis.objects import UNKNOWN, Object
+from lifestore.analysis.objects import UNKNOWN, Object, heading_of
 from lifestore.analysis.settling_search import tries
 from lifestore.engine import Edges, Grid, Ints, Location, Region, arrays
 from lifestore.engine.geometry import REACH
@@ -28,11 +28,6 @@ _USUAL_WINDOW, _MOST_WATCHED = 64, 10**6
 _WINDOW_ALONE, _MOST_CELLS_ALONE = 4, 64
 # What is asked of a part of a grid is answered from so many tiles around it.
 _TILES_AROUND = 3
-_COMPASS = [
-    ["north-west", "north", "north-east"],
-    ["west", None, "east"],
-    ["south-west", "south", "south-east"],
-]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -61,7 +56,7 @@ class PlacedObject:
     @property
     def heading(self) -> str | None:
         """Such as "south-east", or None if it stays in place."""
-        return _COMPASS[int(np.sign(self.dy)) + 1][int(np.sign(self.dx)) + 1]
+        return heading_of(self.dx, self.dy)
 
 
 def facts_of(like: Grid, cells: Ints, found: Object = UNKNOWN) -> dict[str, Any]:
@@ -138,14 +133,14 @@ def courses_alone(grid: Grid, stepper: Stepper, reach: int = REACH) -> list[Cour
     if not groups:
         return []
     group = np.arange(len(groups)).repeat([*map(len, groups)])
-    shapes, left, top = components.shapes(group, *np.concatenate(groups).T, len(groups))
+    x, y = np.concatenate(groups).T
+    shapes, left, top = components.shapes(group, x, y, len(groups))
     _, firsts, kind = np.unique(shapes, return_index=True, return_inverse=True)
     studied = [groups[n] - (left[n], top[n]) for n in firsts]
-    clusters, owner = clusters_alone(studied, grid.rule, _WINDOW_ALONE, stepper)
     return [
         course.moved(int(left[n]), int(top[n]))
-        for course, home in courses_in(clusters, grid.rule)
-        for n in np.flatnonzero(kind == owner[home])
+        for course, shape in courses_of_shapes(studied, grid.rule, _WINDOW_ALONE, stepper)
+        for n in np.flatnonzero(kind == shape)
     ]
 
 

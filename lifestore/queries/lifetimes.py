@@ -13,12 +13,12 @@ from lifestore.analysis.settling import Dispersal
 from lifestore.engine import Edges, Ints
 from lifestore.engine.geometry import REACH
 from lifestore.engine.stack import GridStack
+from lifestore.history.events import Ending
 from lifestore.queries.pieces import Piece, pieces
 from lifestore.queries.sweep import Sweep
 
 # So many generations are tested at once. Most objects in a reaction last for only a few.
 _FIRST_LENGTH, _LONGEST = 8, 256
-_NEVER = 2**62
 
 
 def lifetimes(sweep: Sweep, courses: Sequence[Course], seen: Sequence[int]) -> list[range]:
@@ -60,9 +60,11 @@ class _Pursuit:
         end = max(sign * piece.first, sign * piece.last)
         goal = np.full(len(reached), end)
         if piece.period:
+            ending = self._sweep.reader.timeline.ending_at(piece.last)
             for n in np.flatnonzero(self._is_whole & (reached < end)).tolist():
                 time = int(reached[n])
-                goal[n] = min(end, time + self._recurrence(n, piece, sign * (time + 1)))
+                steps = self._recurrence(self._courses[n], ending, sign * (time + 1))
+                goal[n] = min(end, time + lcm(steps, piece.period)) if steps else end
         while len(which := np.flatnonzero(self._is_whole & (reached < goal))):
             start = int(reached[which].min()) + 1
             stop = min(start + self._length, int(goal[which].max()))
@@ -88,7 +90,8 @@ class _Pursuit:
 
     def _are_calm(self, stack: GridStack, which: Ints) -> NDArray[np.bool_]:
         table = self._table
-        are_calm = (table.period[which] <= 2) & (table.dx[which] == 0) & (table.dy[which] == 0)
+        are_calm: NDArray[np.bool_] = table.period[which] <= 2
+        are_calm &= (table.dx[which] == 0) & (table.dy[which] == 0)
         if len(stack) > 2 and len(resting := which[are_calm]):
             earlier = stack.between(stack.first, stack.last - 2)
             changes = earlier ^ stack.between(stack.first + 2, stack.last)
@@ -97,22 +100,18 @@ class _Pursuit:
             are_calm[are_calm] = ~np.logical_or(*touched)
         return are_calm
 
-    def _recurrence(self, number: int, piece: Piece, generation: int) -> int:
-        """The steps after which an object and all around it are as they were."""
-        reader, course = self._sweep.reader, self._courses[number]
-        period, (dx, dy) = course.form.period, course.form.way.tolist()
-        ending, world = reader.timeline.ending_at(piece.last), reader.timeline.setup.blank
+    def _recurrence(self, course: Course, ending: Ending | None, generation: int) -> int | None:
+        """The steps, if any, after which an object is back in its place among what is around it."""
+        reader, period = self._sweep.reader, course.form.period
+        (dx, dy), world = course.form.way.tolist(), reader.timeline.setup.blank
         if isinstance(ending, Dispersal):
-            velocity = Fraction(dx, period), Fraction(dy, period)
-            cell = tuple(course.cells(self._sweep.clock(generation))[0])
             settlement = reader.settlement(ending)
-            steps = generation - settlement.generation
+            velocity = Fraction(dx, period), Fraction(dy, period)
             alike = (part for part in settlement.parts if part.velocity == velocity)
-            if not any(cell in part.after(steps) for part in alike):
-                return _NEVER
-        elif world.size and world.edges is Edges.WRAP:
+            cell = tuple(course.cells(self._sweep.clock(generation))[0])
+            steps = generation - settlement.generation
+            return period if any(cell in part.after(steps) for part in alike) else None
+        if world.size and world.edges is Edges.WRAP:
             width, height = world.size
-            period *= lcm(width // gcd(width, dx), height // gcd(height, dy))
-        elif dx or dy:
-            return _NEVER
-        return lcm(period, piece.period or 1)
+            return period * lcm(width // gcd(width, dx), height // gcd(height, dy))
+        return None if dx or dy else period

@@ -10,8 +10,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from lifestore.analysis.ancestry import Ancestry
-from lifestore.analysis.clusters import clusters_alone
-from lifestore.analysis.courses import Course, courses_in, grid_of, grown
+from lifestore.analysis.courses import Course, courses_of_shapes, grown
 from lifestore.analysis.placed_objects import courses_alone
 from lifestore.analysis.settling import Dispersal
 from lifestore.engine import Grid, Ints, arrays, transforms
@@ -61,12 +60,14 @@ class Tracer:
         self._traced = grown(cells, 1) & self._reader.grid(generation)
         self._heads = np.column_stack(arrays.cells(self._traced))
         self._lines = [_Line() for _ in self._heads]
+        self._follow(GridStack.of(self._reader.grid(generation), generation))  # To whole clusters.
         for piece in reversed(list(pieces([self._reader], 0, generation, REACH))):
-            if self._lines:
-                self._cross(piece)
+            self._cross(piece)
+            if not (self._lines and piece.first):
+                break
             if self._sweep.is_edit(piece.first):
                 self._cross_edit(piece.first)
-            elif self._lines and piece.first:
+            else:
                 self._step_back(piece.first)
         if self._lines:
             self._at_start()
@@ -108,21 +109,19 @@ class Tracer:
         changed = self._sweep.changed_by_hand(edit)
         # A cell that was cleared matters by its absence, wherever the traced cells went later.
         cleared = changed - self._reader.grid(edit)
-        takes_part = not (grown(cleared, REACH) & self._visited).is_empty
-        if self._lines:
+        is_missed = not (grown(cleared, REACH) & self._visited).is_empty
+        reached = grown(changed, REACH) & self._traced
+        if is_missed or not reached.is_empty:
+            self._causes.edits.insert(0, edit)
+        if not reached.is_empty:
             ancestry, lines = self._labelled(GridStack.of(self._reader.grid(edit), edit))
-            reached = grown(changed, REACH) & ancestry.envelope([*lines])
             for cluster in set(ancestry.of_seeds(np.column_stack(arrays.cells(reached)))):
-                takes_part = True
                 del lines[cluster]
             self._keep(ancestry, lines)
-        if takes_part:
-            self._causes.edits.insert(0, edit)
         if self._lines and self._sweep.is_a_step(edit):
             self._step_back(edit)
 
     def _at_start(self) -> None:
-        self._keep(*self._labelled(GridStack.of(self._reader.grid(0))))
         courses = courses_alone(self._traced, self._reader.stepper)
         self._causes.met += [(course, 0) for course in courses]
         in_objects = sum(len(course.cells(0)) for course in courses)
@@ -135,8 +134,7 @@ class Tracer:
             ancestry, lines = Ancestry(stack, self._traced, rings), dict[int, _Line]()
             for cluster, line in zip(ancestry.of_seeds(self._heads), self._lines, strict=True):
                 lines.setdefault(cluster, line)
-            earlier = (before for cluster in lines for before in ancestry.before(cluster))
-            if ancestry.cut.isdisjoint([*lines, *earlier]):
+            if ancestry.has_all_before(lines):
                 return ancestry, lines
             rings *= 2
 
@@ -144,33 +142,13 @@ class Tracer:
         """Go back through some of a stack, and give the generation that was reached."""
         ancestry, lines = self._labelled(stack)
         generation, visited = stack.last, [*lines]
-        while lines and generation > stack.first:
-            earlier: dict[int, _Line] = {}
-            if any(
-                ancestry.cut.intersection(ancestry.before(cluster))
-                for cluster in lines
-                if ancestry.cut
-            ):
-                break
-            for cluster, line in lines.items():
-                line.shapes[ancestry.shape[cluster]] = len(line.populations)
-                line.populations.append(ancestry.population[cluster])
-                # The line goes on in the largest, unless a longer one does.
-                for before in ancestry.before(cluster):
-                    rival = earlier.get(before)
-                    if not rival or len(rival.populations) < len(line.populations):
-                        earlier[before] = line
-                    line = _Line()
-            generation -= 1
-            visited += earlier
-            lines = {
-                cluster: line
-                for cluster, line in earlier.items()
-                if not (
-                    ancestry.shape[cluster] in line.shapes
-                    and self._meets(ancestry, cluster, line, generation)
-                )
-            }
+        while lines and generation > stack.first and ancestry.has_all_before(lines):
+            generation, lines = generation - 1, _a_step_before(ancestry, lines)
+            visited += lines
+            for cluster, line in [*lines.items()]:
+                recurs = ancestry.shape[cluster] in line.shapes
+                if recurs and self._meets(ancestry, cluster, line, generation):
+                    del lines[cluster]
         if self._sweep.edits:
             self._visited |= ancestry.envelope(visited)
         self._keep(ancestry, lines)
@@ -190,8 +168,8 @@ class Tracer:
         for steps, population in enumerate(line.populations[: -period - 1 : -1], 1):
             if population > sum(len(c.form.phases[steps % c.form.period]) for c in courses):
                 return False
-        clock = self._sweep.clock(generation)
-        self._causes.met += [(c.moved(*corner.tolist(), clock), generation) for c in courses]
+        (x, y), clock = corner.tolist(), self._sweep.clock(generation)
+        self._causes.met += [(course.moved(x, y, clock), generation) for course in courses]
         return True
 
     def _courses_of(self, cells: Ints, period: int) -> list[Course]:
@@ -201,10 +179,24 @@ class Tracer:
         later = stepper.step(grid, period)
         if transforms.moved(grid, *later.frame.corner) != later:
             return []
-        clusters, _ = clusters_alone([cells], rule, period, stepper)
-        courses = [course for course, _ in courses_in(clusters, rule)]
+        courses = [course for course, _ in courses_of_shapes([cells], rule, period, stepper)]
         return courses if sum(len(course.cells(0)) for course in courses) == len(cells) else []
 
     def _keep(self, ancestry: Ancestry, lines: dict[int, _Line]) -> None:
         self._traced = ancestry.envelope([*lines])
         self._heads, self._lines = ancestry.a_cell_of_each([*lines]), [*lines.values()]
+
+
+def _a_step_before(ancestry: Ancestry, lines: dict[int, _Line]) -> dict[int, _Line]:
+    """A cluster's line goes on in the largest that it came from, unless a longer line does."""
+    earlier: dict[int, _Line] = {}
+    for cluster, line in lines.items():
+        line.shapes[ancestry.shape[cluster]] = len(line.populations)
+        line.populations.append(ancestry.population[cluster])
+        for rank, before in enumerate(ancestry.before(cluster)):
+            rival = earlier.get(before)
+            if not rank and (not rival or len(rival.populations) < len(line.populations)):
+                earlier[before] = line
+            elif not rival:
+                earlier[before] = _Line()
+    return earlier

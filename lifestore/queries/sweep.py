@@ -1,4 +1,4 @@
-"""A world's history for a question that moves through it in either direction, a little at a time."""
+"""A world's history, for a question that moves through it either way, a little at a time."""
 
 from bisect import bisect_left, bisect_right
 
