@@ -58,45 +58,52 @@ def blame(
 
 
 def trace(
-    reader: Reader, cell: Location, generation: int, depth: int, progress: Progress | None
+    reader: Reader,
+    cell: Location,
+    generation: int,
+    depth: int,
+    breadth: int | None,
+    progress: Progress | None,
 ) -> Story:
-    sweep, grid = Sweep(reader, progress), reader.grid(generation)
-    courses, rest = _contents(sweep, generation, _meant(sweep, cell, generation))
-    teller = _Teller(sweep)
-    if courses:
-        (life,) = lifetimes(sweep, courses, [generation])
-        return _with_its_end(sweep, teller.story(courses[0], life, generation, depth), courses[0])
-    story = Story(**_facts_of_cells(sweep, rest[0], generation))
-    if not depth:
-        return story
-    causes = (
-        teller.tracer.causes(grid_of(grid, rest[0]), generation)
-        if generation
-        else Causes(start=True)
-    )
-    return teller.with_parents(story, causes, depth)
+    """Of each object's parents, only the first so many are traced further."""
+    sweep = Sweep(reader, progress)
+    (courses, rest), teller = _meant(sweep, cell, generation), _Teller(sweep, breadth)
+    if not courses:
+        story = Story(**_facts_of_cells(sweep, rest[0], generation))
+        return teller.with_parents(story, rest[0], depth)
+    (life,), course = lifetimes(sweep, courses, [generation]), courses[0]
+    story = Story(**_facts(sweep, course, life, generation))
+    story = teller.with_parents(story, course.cells(sweep.clock(story.since)), depth)
+    return _with_its_end(sweep, story, course)
 
 
-def _meant(sweep: Sweep, cell: Location, generation: int) -> Grid:
-    """A live cell: the one given or, in the box of an object, one of that."""
+def nearest_live_cell(grid: Grid, cell: Location) -> Location:
+    """Of a grid that is not empty."""
+    close = near(grid, grid_of(grid, np.array([cell])))
+    cells = np.column_stack(arrays.cells(grid if close.is_empty else close))
+    return Location(*cells[((cells - cell).astype(float) ** 2).sum(axis=1).argmin()].tolist())
+
+
+def _meant(sweep: Sweep, cell: Location, generation: int) -> Contents:
+    """What a live cell is part of, or the object in whose box a dead one lies."""
     grid = sweep.reader.grid(generation)
-    place = grid_of(grid, np.array([cell]))
     if grid.is_alive(cell):
-        return place
+        return _contents(sweep, generation, grid_of(grid, np.array([cell])))
     dead = f"The cell {cell} is dead in generation {generation:,}"
     if grid.is_empty:
         raise NotFoundError(f"{dead}, as all cells are.")
-    cells = np.column_stack(arrays.cells(grid if (close := near(grid, place)).is_empty else close))
-    nearest = cells[((cells - cell).astype(float) ** 2).sum(axis=1).argmin()]
-    nearby, label = grid_of(grid, nearest[None]), ""
-    for course in _contents(sweep, generation, nearby).courses:
+    nearest, label = nearest_live_cell(grid, cell), ""
+    around = grown(grid_of(grid, np.array([cell, nearest])), REACH + 1)
+    for course in _contents(sweep, generation, around & grid).courses:
         own = course.cells(sweep.clock(generation))
-        offset, label = cell - own.min(axis=0), f" ({course.form.found.label})"
+        offset = cell - own.min(axis=0)
         if grid.size and grid.edges is Edges.WRAP:
             offset %= grid.size
         if ((offset >= 0) & (offset <= np.ptp(own, axis=0))).all():
-            return nearby
-    raise NotFoundError(f"{dead}. The nearest live one is {Location(*nearest.tolist())}{label}.")
+            return Contents([course], [])
+        if nearest in grid_of(grid, own):
+            label = f" ({course.form.found.label})"
+    raise NotFoundError(f"{dead}. The nearest live one is {nearest}{label}.")
 
 
 def _contents(sweep: Sweep, generation: int, part: Grid | None) -> Contents:
@@ -141,35 +148,36 @@ def _times(sweep: Sweep, life: range, generation: int, born: dict[str, Any]) -> 
 class _Teller:
     """It traces each birth once, however many stories that is part of."""
 
-    def __init__(self, sweep: Sweep) -> None:
-        self._sweep, self.tracer = sweep, Tracer(sweep)
-        self._causes: dict[tuple[int, Grid], Causes] = {}
+    def __init__(self, sweep: Sweep, breadth: int | None) -> None:
+        self._sweep, self._breadth, self._tracer = sweep, breadth, Tracer(sweep)
+        self._traced: dict[tuple[Grid, int], tuple[Causes, list[tuple[Story, Ints]]]] = {}
 
-    def story(self, course: Course, life: range, generation: int, depth: int) -> Story:
-        story = Story(**_facts(self._sweep, course, life, generation))
+    def with_parents(self, story: Story, first_cells: Ints, depth: int) -> Story:
         if not depth:
             return story
-        blank = self._sweep.reader.timeline.setup.blank
-        birth = story.since, grid_of(blank, course.cells(self._sweep.clock(story.since)))
-        if birth not in self._causes:
-            self._causes[birth] = self.tracer.causes(*birth[::-1]) if story.since else Causes()
-        return self.with_parents(story, self._causes[birth], depth)
+        if not story.since:
+            return replace(story, parents=[], start=story.period is None, edits=[])
+        birth = grid_of(self._sweep.reader.timeline.setup.blank, first_cells), story.since
+        if birth not in self._traced:
+            causes = self._tracer.causes(*birth)
+            self._traced[birth] = causes, self._parents(causes, story.since)
+        causes, parents = self._traced[birth]
+        told = [self.with_parents(*each, depth - 1) for each in parents[: self._breadth]]
+        told += [parent for parent, _ in parents[len(told) :]]
+        return replace(story, parents=told, start=causes.start, edits=list(causes.edits))
 
-    def with_parents(self, story: Story, causes: Causes, depth: int) -> Story:
-        """The latest first. What ended the same way in the same place is listed only once."""
-        courses, seen = [course for course, _ in causes.met], [when for _, when in causes.met]
-        lives = lifetimes(self._sweep, courses, seen)
-        parents: dict[frozenset[Location], Story] = {}
-        known = set()
-        for course, life, when in zip(courses, lives, seen, strict=True):
-            last = life[-1] if life[-1] < story.since else when
-            parent = self.story(course, life, last, 0)
-            birth, cells = (parent.since, parent.birthplace), frozenset(parent.cells)
-            if birth not in known and cells not in parents:
-                parents[cells] = self.story(course, life, last, depth - 1) if depth > 1 else parent
-            known.add(birth)
-        ordered = sorted(parents.values(), key=lambda each: (-each.generation, each.y, each.x))
-        return replace(story, parents=ordered, start=causes.start, edits=list(causes.edits))
+    def _parents(self, causes: Causes, birth: int) -> list[tuple[Story, Ints]]:
+        """Each with its first cells, the latest first. Of those in one place, only the latest."""
+        sweep, courses = self._sweep, [course for course, _ in causes.met]
+        lives = lifetimes(sweep, courses, [when for _, when in causes.met])
+        parents, known = [], set[object]()
+        for (course, when), life in zip(causes.met, lives, strict=True):
+            parent = Story(**_facts(sweep, course, life, life[-1] if life[-1] < birth else when))
+            marks = {(parent.since, parent.birthplace), frozenset(parent.cells)}
+            if known.isdisjoint(marks):
+                parents.append((parent, course.cells(sweep.clock(parent.since))))
+            known |= marks
+        return sorted(parents, key=lambda each: (-each[0].generation, each[0].y, each[0].x))
 
 
 def _with_its_end(sweep: Sweep, story: Story, course: Course) -> Story:

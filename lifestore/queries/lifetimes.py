@@ -18,7 +18,7 @@ from lifestore.queries.pieces import Piece, pieces
 from lifestore.queries.sweep import Sweep
 
 # So many generations are tested at once. Most objects in a reaction last for only a few.
-_FIRST_LENGTH, _LONGEST = 8, 256
+_FIRST_LENGTH, _LONGEST = 8, 96
 
 
 def lifetimes(sweep: Sweep, courses: Sequence[Course], seen: Sequence[int]) -> list[range]:
