@@ -5,6 +5,7 @@ from .analysis.fate import Fate as Fate
 from .analysis.fate import Kind as Kind
 from .analysis.identity import Emission as Emission
 from .analysis.identity import Identity as Identity
+from .analysis.placed_objects import PlacedObject as PlacedObject
 from .display.export import render as render
 from .display.export import save as save
 from .display.player.play import play as play
@@ -33,6 +34,8 @@ from .grids.grid import Diff as Diff
 from .grids.grid import Grid as Grid
 from .grids.origin import Origin as Origin
 from .grids.origin import Symbols as Symbols
+from .queries.blame import Blame as Blame
+from .queries.blame import Story as Story
 from .queries.diverge import Damage as Damage
 from .queries.diverge import Divergence as Divergence
 from .queries.find import Match as Match

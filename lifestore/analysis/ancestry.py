@@ -11,12 +11,10 @@ import numpy as np
 from lifestore.analysis import components
 from lifestore.analysis.clusters import connected, linked, over_the_seams, unwrapped
 from lifestore.analysis.matching import Matcher
-from lifestore.analysis.placed_objects import near
 from lifestore.engine import Grid, Ints, arrays
 from lifestore.engine.geometry import REACH
-from lifestore.engine.grid import tiles_of
 from lifestore.engine.stack import GridStack
-from lifestore.engine.tiles import Tiles, distinct, find
+from lifestore.engine.transforms import near
 
 
 class Ancestry:
@@ -28,7 +26,7 @@ class Ancestry:
     def __init__(self, stack: GridStack, seeds: Grid, rings: int) -> None:
         self._like, self._last = stack.like, len(stack) - 1
         area, rim = _area(stack, seeds, rings)
-        self._level, self._x, self._y = level, x, y = _cells_within(stack, area)
+        self._level, self._x, self._y = level, x, y = stack.cells_within(area)
         cell, *axes = over_the_seams(stack.like, x, y)
         self._points = points = components.Points(level[cell], *axes[::-1])
         self._cluster = cluster = linked(points, cell, len(x))
@@ -47,10 +45,8 @@ class Ancestry:
         self._cut = set(cluster[on_rim > 0].tolist())
 
         rows = [points.ends_of_rows((-1, down, 0), 1)[:2] for down in (-1, 0, 1)]
-        links = distinct(
-            *(cluster[cell[own]] * count + cluster[cell[other]] for own, other in rows)
-        )
-        later, earlier = np.divmod(links, count)
+        later, earlier = (cluster[cell[np.concatenate(ends)]] for ends in zip(*rows, strict=True))
+        later, earlier = np.divmod(np.unique(later * count + earlier), count)
         self._earlier: list[int] = earlier[np.lexsort((-sizes[earlier], later))].tolist()
         self._firsts: list[int] = later.searchsorted(np.arange(count + 1)).tolist()
 
@@ -96,13 +92,3 @@ def _area(stack: GridStack, seeds: Grid, rings: int) -> tuple[Grid, Grid]:
         dx, dy = np.tile(steps, len(steps))[:, None], steps.repeat(len(steps))[:, None]
         is_on_rim |= Matcher(GridStack.of(beyond)).is_alive(level, x + dx, y + dy).any(axis=0)
     return arrays.from_cells(seeds, x, y), arrays.from_cells(seeds, x[is_on_rim], y[is_on_rim])
-
-
-def _cells_within(stack: GridStack, area: Grid) -> tuple[Ints, Ints, Ints]:
-    """The level, the x and the y of each."""
-    mask = tiles_of(area)
-    tile = find(mask.keys, stack.keys)
-    own = np.flatnonzero(tile < len(mask))
-    rows = stack.rows[own] & mask.rows[tile[own]]
-    level = stack.levels[own].repeat(np.bitwise_count(rows).sum(axis=1, dtype=np.int64))
-    return level, *Tiles(stack.keys[own], rows).cells()

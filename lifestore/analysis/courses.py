@@ -15,7 +15,6 @@ from lifestore.analysis.matching import Matcher
 from lifestore.analysis.objects import Object
 from lifestore.analysis.splitting import objects_by_shape
 from lifestore.engine import Edges, Grid, Ints, Rule, arrays
-from lifestore.engine.tiles import distinct, key_of, place_of
 from lifestore.native.stepper import Stepper
 
 _CELLS_AT_ONCE = 1 << 17
@@ -28,14 +27,13 @@ class Form:
     def __init__(self, found: Object, phases: list[Ints]) -> None:
         self.found, self.phases, self.period = found, phases, len(phases)
         self.way = np.array([found.dx, found.dy])
-        self.halos = [halo_of(cells) for cells in phases]
+        self.halos = [_halo_of(cells) for cells in phases]
 
 
-def halo_of(cells: Ints) -> Ints:
-    """The cells that touch some others, which are near 0,0."""
+def _halo_of(cells: Ints) -> Ints:
+    """The cells that touch some others."""
     around = (cells[:, None] + _AROUND).reshape(-1, 2)
-    keys = np.setdiff1d(distinct(key_of(*around.T)), key_of(*cells.T), assume_unique=True)
-    return np.column_stack(place_of(keys))
+    return np.array([*{*map(tuple, around.tolist())} - {*map(tuple, cells.tolist())}])
 
 
 class Course(NamedTuple):

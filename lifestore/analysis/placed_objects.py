@@ -4,8 +4,9 @@ A short window misses long periods, and a long one joins a ship to what it is ab
 cell belongs to the longest window in which its cluster repeats. What is left is tried alone.
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -17,19 +18,17 @@ from lifestore.analysis.objects import UNKNOWN, Object, heading_of
 from lifestore.analysis.settling_search import tries
 from lifestore.engine import Edges, Grid, Ints, Location, Region, arrays
 from lifestore.engine.geometry import REACH
-from lifestore.engine.grid import space_of, tiles_of, with_tiles
 from lifestore.engine.stack import GridStack
-from lifestore.engine.tiles import Tiles, find
 from lifestore.native.stepper import Stepper
+from lifestore.notebook import Results, tabular
 
 # Past a usual window, restless cells times steps, which is about a second's work.
 _USUAL_WINDOW, _MOST_WATCHED = 64, 10**6
 # Alone, a cluster gets time enough for the common objects, if it is as small as they are.
 _WINDOW_ALONE, _MOST_CELLS_ALONE = 4, 64
-# What is asked of a part of a grid is answered from so many tiles around it.
-_TILES_AROUND = 3
 
 
+@tabular("heading")
 @dataclass(frozen=True, kw_only=True)
 class PlacedObject:
     """An object, and the box of its live cells. With no `period`, they are cells that are none.
@@ -57,6 +56,9 @@ class PlacedObject:
     def heading(self) -> str | None:
         """Such as "south-east", or None if it stays in place."""
         return heading_of(self.dx, self.dy)
+
+
+_Placed = TypeVar("_Placed", bound=PlacedObject)
 
 
 def facts_of(like: Grid, cells: Ints, found: Object = UNKNOWN) -> dict[str, Any]:
@@ -91,7 +93,11 @@ def placed_objects(grid: Grid) -> list[PlacedObject]:
     courses, rest = contents_of(grid, 1, Stepper())
     facts = [facts_of(grid, course.cells(0), course.form.found) for course in courses]
     facts += [facts_of(grid, cells) for cells in rest]
-    return sorted((PlacedObject(**each) for each in facts), key=lambda each: (each.y, each.x))
+    return in_reading_order(PlacedObject(**each) for each in facts)
+
+
+def in_reading_order(found: Iterable[_Placed]) -> list[_Placed]:
+    return Results(sorted(found, key=lambda each: (each.y, each.x)))
 
 
 def contents_of(grid: Grid, period: int, stepper: Stepper) -> Contents:
@@ -151,12 +157,3 @@ def groups_of(grid: Grid, reach: int = REACH) -> list[Ints]:
     group = connected(grid, *(cells := arrays.cells(grid)), reach)
     whole = np.column_stack(unwrapped(grid, group, *cells))[group.argsort(kind="stable")]
     return np.split(whole, np.bincount(group).cumsum()[:-1])
-
-
-def near(grid: Grid, part: Grid, rings: int = _TILES_AROUND) -> Grid:
-    """A grid's tiles that are within so many of those of a part of it."""
-    keys, tiles = tiles_of(part).keys, tiles_of(grid)
-    for _ in range(rings if len(keys) else 0):
-        keys = space_of(grid).surroundings(keys)
-    is_near = find(keys, tiles.keys) < len(keys)
-    return with_tiles(grid, Tiles(tiles.keys[is_near], tiles.rows[is_near]))

@@ -20,7 +20,7 @@ _HEADINGS = {
     "Watch and compare": "replay play diff stats",
     "Change history": "edit fork tag interactive",
     "Understand": "identify census survey patterns",
-    "Ask history": "why find diverge heatmap",
+    "Ask history": "why blame find diverge heatmap",
     "Look after the store": "list info log use rename rm verify dump load",
 }
 
@@ -121,7 +121,8 @@ def application(only: str | None = None) -> typer.Typer:
     headings = {name: heading for heading, names in _HEADINGS.items() for name in names.split()}
     for name in [only] if only and only in headings else headings:
         heading = headings[name]
-        settings = {"ignore_unknown_options": name == "why"}  # A cell such as -3,4 is no option.
+        # A cell such as -3,4 is no option.
+        settings = {"ignore_unknown_options": name in ("why", "blame")}
         add = app.command(name, cls=_Command, rich_help_panel=heading, context_settings=settings)
         add(import_module(f"lifestore.cli.commands.{name}").command)
     return app

@@ -24,6 +24,8 @@ class Style(NamedTuple):
 PLAIN = Style()
 # Middle tones, which show on dark and light backgrounds alike.
 ALIVE, BORN, DIED, BORDER = Style(33), Style(35), Style(167), Style(244)
+# From the oldest to the youngest.
+AGES = Style(33), Style(35), Style(178), Style(167)
 
 Line = list[tuple[str, Style]]
 

@@ -1,5 +1,6 @@
 """Cells as characters, at any zoom. `show`, `diff` and the player all draw with this."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
@@ -7,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from lifestore.display.console import ALIVE, BORDER, BORN, DIED, Line, Style
+from lifestore.display.console import AGES, ALIVE, BORDER, BORN, DIED, Line, Style
 from lifestore.display.view import BRAILLE, HALF_BLOCKS, SHADES, SQUARES, View
 from lifestore.engine import Grid, Location, Region, arrays
 
@@ -15,13 +16,14 @@ _DEAD, _ALIVE, _BORN, _DIED = range(4)
 _CHANGES = np.array([_DEAD, _BORN, _DIED, _ALIVE])  # By now + 2 * before.
 # Cells are drawn in the foreground, so they stay visible when NO_COLOR takes the colours away.
 _COLOURS = [style.colour for style in (BORDER, ALIVE, BORN, DIED)]
-# Style 4 * a + b draws state a on a background of state b. Then come two special ones.
+# Style 4 * a + b draws state a on a background of state b. Then come two special ones, and ages.
 _STYLES = [
     *(Style(ink, paper) for ink in _COLOURS for paper in (None, *_COLOURS[1:])),
     BORN._replace(reverse=True),
     Style(208, bold=True, reverse=True),
+    *AGES,
 ]
-_BORDER, _BORN_SIGN, _CURSOR = _DEAD, 16, 17
+_BORDER, _BORN_SIGN, _CURSOR, _OLDEST = _DEAD, 16, 17, 18
 
 _BRAILLE_DOTS = np.array([1, 8, 2, 16, 4, 32, 64, 128], np.uint32)  # In reading order.
 _DENSITIES = 0, 0.02, 0.2, 0.45, 0.8
@@ -35,13 +37,17 @@ def _codes(glyphs: str) -> Array:
 
 @dataclass(frozen=True)
 class Scene:
-    """What to draw. With `before`, births and deaths stand out, and with `signs`, as + and -."""
+    """What to draw. With `before`, births and deaths stand out, and with `signs`, as + and -.
+
+    `ages` are its cells of each age, oldest first. Cells of no age are then grey.
+    """
 
     grid: Grid
     before: Grid | None = None
     signs: bool = False
     border: Region | None = None
     cursor: Location | None = None
+    ages: Sequence[Grid] = ()
 
 
 def draw(scene: Scene, view: View, part: Region | None = None) -> list[Line]:
@@ -53,6 +59,8 @@ def draw(scene: Scene, view: View, part: Region | None = None) -> list[Line]:
     glyphs[: len(drawn), : drawn.shape[1]], styles[: len(drawn), : drawn.shape[1]] = drawn, styled
     if scene.signs and scene.before and view.level > SQUARES:
         _add_signs(glyphs, styles, scene.before, scene.grid, view)
+    if scene.ages:
+        _add_ages(styles, scene.ages, view)
     if scene.border:
         _add_border(glyphs, styles, view.characters(scene.border))
     if scene.cursor and view.region.holds(cell := Region(*scene.cursor, 1, 1)):
@@ -138,6 +146,18 @@ def _add_signs(glyphs: Array, styles: Array, before: Grid, after: Grid, view: Vi
     changed = changes > 0
     glyphs[changed] = _codes(" +-±")[changes[changed]]
     styles[changed] = _CHANGES[changes[changed]] * 4
+
+
+def _add_ages(styles: Array, ages: Sequence[Grid], view: View) -> None:
+    """A character that shows several has the colour of the youngest."""
+    styles[:] = _BORDER
+    for style, cells in enumerate(ages, _OLDEST):
+        if view.level > SQUARES:
+            counts = _per_character(cells, view)
+        else:
+            columns, rows = view.unit_characters
+            counts = arrays.counts(cells, view.region).repeat(rows, 0).repeat(columns, 1)
+        styles[np.nonzero(counts[: view.rows, : view.columns])] = style
 
 
 def _add_border(glyphs: Array, styles: Array, inside: Region) -> None:

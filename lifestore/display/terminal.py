@@ -35,14 +35,14 @@ _NARROWEST = 6
 
 def print_grid(console: Console, grid: Grid, region: Region | None = None) -> None:
     grid = grid.cropped(region) if region else grid
-    _print(console, Scene(grid), region or grid.frame, None if region else grid.bounds)
+    print_scene(console, Scene(grid), region or grid.frame, None if region else grid.bounds)
 
 
 def print_neighbourhood(console: Console, block: Grid, cell: Location) -> None:
     """A grid of 3x3 that stands for the cells around one, which is marked."""
     middle = Location(1, 1)
     shift = Location(cell.x - middle.x, cell.y - middle.y)
-    _print(console, Scene(block, cursor=middle), block.frame, shift=shift)
+    print_scene(console, Scene(block, cursor=middle), block.frame, shift=shift)
     mark, state = ("##", "alive") if middle in block else ("[]", "dead")
     console.print(f"{mark} is the cell, which was {state}.", "dim")
 
@@ -56,7 +56,7 @@ def print_glimpse(console: Console, grid: Grid) -> None:
 
 def print_diff(console: Console, diff: Diff, region: Region | None, gained: str, lost: str) -> None:
     """Draw a diff that has no cells outside the region. The key calls + `gained`, and - `lost`."""
-    _print(console, _scene(diff), region or diff.frame, None if region else diff.bounds)
+    print_scene(console, _scene(diff), region or diff.frame, None if region else diff.bounds)
     print_key(console, gained, lost)
 
 
@@ -147,7 +147,7 @@ def _scale_notice(view: View, scene: Scene) -> str:
     return f"Scaled to {view.scale}; a region shows more." if is_merged else ""
 
 
-def _print(
+def print_scene(
     console: Console,
     scene: Scene,
     frame: Region,

@@ -10,7 +10,7 @@ import numpy as np
 from lifestore.engine.geometry import Ints, Region
 from lifestore.engine.grid import Grid, blank_like, tiles_of, with_tiles
 from lifestore.engine.hashes import digest_of_tiles
-from lifestore.engine.tiles import SIDE, Tiles, Words, clipped, distinct, starts_anew
+from lifestore.engine.tiles import SIDE, Tiles, Words, clipped, distinct, find, starts_anew
 
 
 @dataclass(frozen=True)
@@ -105,6 +105,15 @@ class GridStack:
         right, bottom = (np.maximum.reduceat(side, firsts) for side in sides[2:])
         boxes[levels[firsts]] = np.column_stack([left, top, right - left + 1, bottom - top + 1])
         return boxes
+
+    def cells_within(self, area: Grid) -> tuple[Ints, Ints, Ints]:
+        """The level, the x and the y of each live cell that also lives in another grid."""
+        mask = tiles_of(area)
+        tile = find(mask.keys, self.keys)
+        own = np.flatnonzero(tile < len(mask))
+        rows = self.rows[own] & mask.rows[tile[own]]
+        level = self.levels[own].repeat(np.bitwise_count(rows).sum(axis=1, dtype=np.int64))
+        return level, *Tiles(self.keys[own], rows).cells()
 
     def envelope(self) -> Grid:
         """Every cell that lives in any of these generations."""

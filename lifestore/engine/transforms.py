@@ -6,7 +6,7 @@ from itertools import product
 import numpy as np
 
 from lifestore.engine.geometry import Area, Ints, Region, Turn
-from lifestore.engine.grid import AnyGrid, Grid, tiles_of, with_tiles
+from lifestore.engine.grid import AnyGrid, Grid, space_of, tiles_of, with_tiles
 from lifestore.engine.limits import check_bounds, check_tiles
 from lifestore.engine.tiles import (
     EMPTY,
@@ -16,6 +16,7 @@ from lifestore.engine.tiles import (
     Words,
     bits_of,
     distinct,
+    find,
     key_of,
     place_of,
     portions,
@@ -27,6 +28,15 @@ _TURNED_AT_ONCE = 1 << 8
 def lifted(grid: AnyGrid, region: Area | None) -> AnyGrid:
     """A region's cells alone or, with no region, the grid as it is."""
     return grid if region is None else _on_the_plane(grid, tiles_of(grid.cropped(region)))
+
+
+def near(grid: AnyGrid, part: Grid, rings: int) -> AnyGrid:
+    """A grid's tiles that are within so many rings of tiles around a part of it."""
+    keys, tiles = tiles_of(part).keys, tiles_of(grid)
+    for _ in range(rings if len(keys) else 0):
+        keys = space_of(grid).surroundings(keys)
+    is_near = find(keys, tiles.keys) < len(keys)
+    return with_tiles(grid, Tiles(tiles.keys[is_near], tiles.rows[is_near]))
 
 
 def moved(grid: AnyGrid, dx: int, dy: int) -> AnyGrid:

@@ -15,6 +15,7 @@ from lifestore.native.stepper import Stepper
 if TYPE_CHECKING:
     from lifestore.analysis.census import Census
     from lifestore.analysis.identity import Identity
+    from lifestore.analysis.placed_objects import PlacedObject
 
 
 class Grid(engine.Grid):
@@ -43,6 +44,12 @@ class Grid(engine.Grid):
         from lifestore.analysis.census import of_fate
 
         return of_fate(self.fate(limit))
+
+    def objects(self) -> "list[PlacedObject]":
+        """The objects that are in this grid now, each in its place, and the cells that are none."""
+        from lifestore.analysis.placed_objects import placed_objects
+
+        return placed_objects(self)
 
     def diff(self, later: "Grid") -> "Diff":
         """What changes from this grid to another."""

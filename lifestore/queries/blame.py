@@ -6,15 +6,25 @@ from typing import Any
 import numpy as np
 
 from lifestore.analysis.courses import Course, grid_of, grown
-from lifestore.analysis.placed_objects import Contents, PlacedObject, contents_of, facts_of, near
+from lifestore.analysis.placed_objects import (
+    Contents,
+    PlacedObject,
+    contents_of,
+    facts_of,
+    in_reading_order,
+)
 from lifestore.engine import Edges, Grid, Ints, Location, Region, arrays
 from lifestore.engine.geometry import REACH
+from lifestore.engine.transforms import near
 from lifestore.errors import NotFoundError
 from lifestore.queries.lifetimes import lifetimes
 from lifestore.queries.parents import Causes, Tracer
 from lifestore.queries.sweep import Sweep
 from lifestore.queries.walk import Progress
 from lifestore.reading.reader import Reader
+
+# What is asked of a part of a generation is answered from so many tiles around it.
+_TILES_AROUND = 3
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -54,7 +64,7 @@ def blame(
     lives = lifetimes(sweep, courses, [generation] * len(courses))
     facts = [_facts(sweep, *each, generation) for each in zip(courses, lives, strict=True)]
     facts += [_facts_of_cells(sweep, cells, generation) for cells in rest]
-    return sorted((Blame(**each) for each in facts), key=lambda each: (each.y, each.x))
+    return in_reading_order(Blame(**each) for each in facts)
 
 
 def trace(
@@ -79,7 +89,7 @@ def trace(
 
 def nearest_live_cell(grid: Grid, cell: Location) -> Location:
     """Of a grid that is not empty."""
-    close = near(grid, grid_of(grid, np.array([cell])))
+    close = near(grid, grid_of(grid, np.array([cell])), _TILES_AROUND)
     cells = np.column_stack(arrays.cells(grid if close.is_empty else close))
     return Location(*cells[((cells - cell).astype(float) ** 2).sum(axis=1).argmin()].tolist())
 
@@ -109,7 +119,7 @@ def _meant(sweep: Sweep, cell: Location, generation: int) -> Contents:
 def _contents(sweep: Sweep, generation: int, part: Grid | None) -> Contents:
     """What has a cell in a part of a generation, by the world's clock."""
     grid, ending = sweep.reader.grid(generation), sweep.reader.timeline.ending_at(generation)
-    searched = grid if part is None else near(grid, part)
+    searched = grid if part is None else near(grid, part, _TILES_AROUND)
     courses, rest = contents_of(searched, ending.period if ending else 1, sweep.reader.stepper)
     if part is not None:
         wanted = set(part)

@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from lifestore.analysis.census import Census
     from lifestore.analysis.fate import Fate
     from lifestore.analysis.identity import Identity
+    from lifestore.queries.blame import Blame, Story
     from lifestore.queries.diverge import Damage, Divergence
     from lifestore.queries.find import Match
     from lifestore.queries.log import LogEntry
@@ -284,6 +285,34 @@ class World:
         from lifestore.queries.why import why
 
         return why(self._reader, Location.of(cell), self.number(generation), progress)
+
+    def blame(
+        self,
+        generation: When | None = None,
+        region: Area | None = None,
+        *,
+        progress: Progress | None = None,
+    ) -> list[Blame]:
+        """Each object that has a cell in a region, and the generations in which it stands."""
+        from lifestore.queries.blame import blame
+
+        return blame(self._reader, self.number(generation), self._part(region), progress)
+
+    def trace(
+        self,
+        cell: Pair,
+        generation: When | None = None,
+        depth: SupportsIndex = 1,
+        *,
+        breadth: SupportsIndex | None = None,
+        progress: Progress | None = None,
+    ) -> Story:
+        """Where the object at a cell came from. Only `breadth` parents of each are gone into."""
+        from lifestore.queries.blame import trace
+
+        depth, number = check_count(depth, "The depth"), self.number(generation)
+        breadth = None if breadth is None else check_count(breadth, "The breadth")
+        return trace(self._reader, Location.of(cell), number, depth, breadth, progress)
 
     def find(
         self,

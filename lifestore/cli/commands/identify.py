@@ -6,6 +6,7 @@ from lifestore.analysis import census as censuses
 from lifestore.analysis import identity
 from lifestore.analysis.fate import Fate, Kind
 from lifestore.analysis.identity import Emission, Identity
+from lifestore.analysis.objects import heading_of
 from lifestore.analysis.trend import Trend
 from lifestore.cli import options as o
 from lifestore.cli.fate_options import grid_and_fate
@@ -69,8 +70,7 @@ def _kind_in_words(found: Identity, its_fate: Fate[Grid]) -> str:
 
 def _emission(each: Emission) -> str:
     what = censuses.in_words(each.count, each.name or each.apgcode or "")
-    points = {"north": each.dy < 0, "south": each.dy > 0, "west": each.dx < 0, "east": each.dx > 0}
-    heading = "-".join(point for point, is_so in points.items() if is_so)
+    heading = heading_of(each.dx, each.dy)
     return f"{what} to the {heading}" if heading else what
 
 

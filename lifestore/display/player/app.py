@@ -13,7 +13,13 @@ from textual.events import Event, Key, MouseDown, Paste
 
 from lifestore.display.focus import focused_frame
 from lifestore.display.player.board import Board
-from lifestore.display.player.dialogs import Help, which_fork, which_generation, which_pattern
+from lifestore.display.player.dialogs import (
+    Footnote,
+    list_of_keys,
+    which_fork,
+    which_generation,
+    which_pattern,
+)
 from lifestore.display.player.keys import in_order
 from lifestore.display.player.pace import Pace
 from lifestore.display.player.playhead import Playhead
@@ -21,7 +27,7 @@ from lifestore.display.player.scrubber import Scrubber
 from lifestore.display.player.status import Bar, keys, notice, position
 from lifestore.engine import Location, Region
 from lifestore.engine.limits import MAX_GENERATION
-from lifestore.errors import LifeError
+from lifestore.errors import LifeError, LimitError, NotFoundError
 from lifestore.formats.stamps import Stamp
 from lifestore.history import names
 from lifestore.worlds.pattern_lookup import pattern_meant
@@ -31,6 +37,7 @@ Result = TypeVar("Result")
 
 _FRAME_SECONDS = 1 / 60
 _SAVE_SECONDS, _PROGRESS_SECONDS = 0.7, 0.25
+_MOST_PARENTS = 2
 
 
 class Player(App[None]):
@@ -52,6 +59,7 @@ class Player(App[None]):
             "t": "tag(1)",
             "T": "tag(-1)",
             "b": "highlight",
+            "o": "origin",
             "e": "draw",
             "p": "stamp",
             "u": "undo",
@@ -168,7 +176,7 @@ class Player(App[None]):
     def _report(self) -> None:
         head, pace, board = self._head, self._pace, self._board
         self._position.display_text(position(head, pace, board))
-        usual = keys(head, board.sketch, pace.playing or bool(head.running), self.size.width)
+        usual = keys(head, board, pace.playing or bool(head.running), self.size.width)
         self._keys.display_text(notice(self._notice) if self._notice else usual)
 
     def _report_progress(self) -> None:
@@ -190,9 +198,11 @@ class Player(App[None]):
             return action == "quit" and bool(parameters)  # In a question, q is only a letter.
         if action in ("draw", "stamp", "undo") and not self._head.live:
             return False
+        if self._board.pointer:
+            return action in ("origin", "keep", "discard", "help", "quit")
         if action in ("keep", "discard"):
             return self._board.sketch is not None
-        return self._board.sketch is None or action in ("stamp", "help", "quit")
+        return self._board.sketch is None or action in ("stamp", "origin", "help", "quit")
 
     def action_play(self) -> None:
         head, pace, number = self._head, self._pace, self._wanted
@@ -239,7 +249,47 @@ class Player(App[None]):
         self._highlight, self._stale = not self._highlight, True
 
     def action_help(self) -> None:
-        self.push_screen(Help(self._head.live))
+        self.push_screen(list_of_keys(self._head.live))
+
+    # Where an object came from
+
+    def action_origin(self) -> None:
+        """Bring up the pointer or, if there is a cursor, tell the story of what is under it."""
+        board = self._board
+        if self._head.running:
+            return
+        if sketch := board.sketch:
+            if sketch.ghost or sketch.grid != self._head.shown.grid:
+                self._tell("Keep or discard the drawing first.")
+                return
+            board.stop_drawing()
+            board.point_at(sketch.cursor)
+        if board.pointer:
+            self.run_worker(self._guarded(self._go_to_birth, board.pointer))
+        else:
+            self._seek(self._head.shown.number if self._pace.playing else self._wanted)
+            board.point_at(board.middle)
+
+    def on_board_picked(self) -> None:
+        self.action_origin()
+
+    async def _go_to_birth(self, cell: Location) -> None:
+        from lifestore.display.story import story_lines
+
+        try:
+            await self._fetch()
+            story = await self._off_thread(self._head.story_near, cell)
+        except (NotFoundError, LimitError) as error:
+            self._tell(error.cause)
+            return
+        if story and self._board.pointer and len(self.screen_stack) == 1:
+            self._seek(story.since)
+            self._board.point_at(story.birthplace.corner, centred=True)
+            text = f"Generation {story.generation:,}: " + "\n".join(
+                story_lines(story, _MOST_PARENTS)
+            )
+            self.push_screen(Footnote(text), lambda _: self._board.point_at(None))
+        self._report()
 
     # Drawing
 
@@ -279,7 +329,7 @@ class Player(App[None]):
         return Stamp.of(text, partial(pattern_meant, self._store))
 
     async def on_paste(self, event: Paste) -> None:
-        if len(self.screen_stack) > 1:
+        if len(self.screen_stack) > 1 or self._board.pointer:
             return
         if not self._head.live:
             self._tell("A replay cannot be drawn on. Paste patterns into `life play`.")
@@ -302,6 +352,8 @@ class Player(App[None]):
 
     def action_keep(self) -> None:
         sketch = self._board.sketch
+        if self._board.pointer:
+            self.action_origin()
         if sketch and sketch.ghost:
             self._board.action_press()
         if sketch and not sketch.ghost:
@@ -320,7 +372,10 @@ class Player(App[None]):
             self._tell("Only a drawing that is the latest generation can be undone.")
 
     def action_discard(self) -> None:
-        if self._board.sketch and self._board.sketch.ghost:
+        if self._board.pointer:
+            self._head.stop_running()
+            self._board.point_at(None)
+        elif self._board.sketch and self._board.sketch.ghost:
             self._board.drop_ghost()
         else:
             self._board.stop_drawing()
@@ -328,5 +383,6 @@ class Player(App[None]):
 
     async def action_quit(self, code: int = 0) -> None:
         self._board.drop_ghost()
+        self._board.point_at(None)
         self.action_keep()
         self.exit(return_code=code)

@@ -64,6 +64,9 @@ class Board(Widget, can_focus=True):
             super().__init__()
             self.cell = cell
 
+    class Picked(Message):
+        """A click that has put the pointer on an object."""
+
     class Refused(Message):
         def __init__(self, reason: str) -> None:
             super().__init__()
@@ -77,6 +80,7 @@ class Board(Widget, can_focus=True):
         self.view = View(1, 1)
         self.following = grid.size is None and region is None
         self.sketch: Sketch | None = None
+        self.pointer: Location | None = None  # A cursor that only chooses a cell.
         self._before: Grid | None = None
         self._fitted: Region | None = region or grid.frame
         self.focus_frame: Region | None = None  # A settled world's ash, without its ships.
@@ -101,7 +105,7 @@ class Board(Widget, can_focus=True):
 
     def _redraw(self) -> None:
         border = self.grid.frame if self.grid.size else None
-        scene = Scene(self.grid, self._before, self.app.no_color, border)
+        scene = Scene(self.grid, self._before, self.app.no_color, border, self.pointer)
         if sketch := self.sketch:  # A ghost looks as if it were being born.
             drawn = sketch.grid
             ghost = sketch.ghost_cells
@@ -164,6 +168,20 @@ class Board(Widget, can_focus=True):
     def on_mouse_scroll_down(self) -> None:
         self.action_zoom(1)
 
+    @property
+    def middle(self) -> Location:
+        """The cell in the middle of the view or, if that is outside the world, of the world."""
+        cell, (_, _, width, height) = Location(self.view.x, self.view.y), self.grid.frame
+        return cell if self._is_in_world(cell) else Location(width // 2, height // 2)
+
+    def point_at(self, cell: Location | None, centred: bool = False) -> None:
+        """Show the pointer on a cell, or put it away."""
+        self.pointer = cell
+        if cell and (centred or not self.view.region.holds(Region(*cell, 1, 1))):
+            self._look(replace(self.view, x=cell.x, y=cell.y))
+        else:
+            self._redraw()
+
     # Drawing
 
     def start_drawing(self, cell: Location | None, may_step: bool) -> None:
@@ -194,12 +212,18 @@ class Board(Widget, can_focus=True):
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if action in ("rotate", "flip", "phase"):
             return bool(self.sketch and self.sketch.ghost)
+        if action == "move" and self.pointer:
+            return True
         return self.sketch is not None or action not in ("move", "press", "undo", "clock")
 
     def action_move(self, across: int, down: int) -> None:
-        if self.sketch:
-            (x, y), (width, height) = self.sketch.cursor, self.view.unit_cells
-            self._aim(self.sketch, Location(x + across * width, y + down * height))
+        if cursor := self.sketch.cursor if self.sketch else self.pointer:
+            width, height = self.view.unit_cells
+            cell = Location(cursor.x + across * width, cursor.y + down * height)
+            if self.sketch:
+                self._aim(self.sketch, cell)
+            elif self._is_in_world(cell):
+                self.point_at(cell)
 
     def action_press(self) -> None:
         try:
@@ -240,6 +264,10 @@ class Board(Widget, can_focus=True):
 
     def on_mouse_down(self, event: events.MouseDown) -> None:
         self._dragged = cell = self.view.cell_at(event.x, event.y)
+        if self.pointer and event.button == 1 and self._is_in_world(cell):
+            self.point_at(cell)
+            self.post_message(self.Picked())
+            return
         if not (self._drawable and event.button == 1 and self._is_in_world(cell)):
             return
         if self.sketch:

@@ -22,6 +22,7 @@ _WATCHING = [
     ("home end", "first, last", "b", "births and deaths"),
     ("g", "go to a generation", "q", "quit"),
     ("click", "jump along the timeline", "t T", "next tag, last tag"),
+    ("o", "point at an object", "o again", "its story, and its birth"),
 ]
 _DRAWING = [
     ("", "", "", ""),
@@ -109,21 +110,31 @@ def which_pattern(hold: Callable[[str], None]) -> _Question:
     return _Question(f"{prompt}\n\n{', '.join(CLASSICS)}", hold, choices=known_names())
 
 
-class Help(_Dialog):
-    def __init__(self, drawable: bool) -> None:
+class _Note(_Dialog):
+    def __init__(self, content: Table | str) -> None:
         super().__init__()
-        self._rows = _WATCHING + _DRAWING * drawable
+        self._content = content
 
     def compose(self) -> ComposeResult:
-        table = Table.grid(padding=(0, 2))
-        for style in "bold", "", "bold", "":
-            table.add_column(style=style, overflow="fold")
-        for row in self._rows:
-            table.add_row(*row)
-        box = Static(table, classes="box")
+        box = Static(self._content, classes="box", markup=False)
         box.border_subtitle = "any key closes this"
         yield box
 
     def on_key(self, event: events.Key) -> None:
         event.stop()
         self.dismiss()
+
+
+class Footnote(_Note):
+    """It leaves the middle of the board in sight."""
+
+    DEFAULT_CSS = "Footnote { align: center bottom; background: transparent; }"
+
+
+def list_of_keys(drawable: bool) -> _Note:
+    table = Table.grid(padding=(0, 2))
+    for style in "bold", "", "bold", "":
+        table.add_column(style=style, overflow="fold")
+    for row in _WATCHING + _DRAWING * drawable:
+        table.add_row(*row)
+    return _Note(table)

@@ -2,8 +2,10 @@
 
 from contextlib import AbstractContextManager, suppress
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from lifestore.display.player.sketch import Sketch
+from lifestore.engine import Location
 from lifestore.engine.grid import births_and_deaths
 from lifestore.grids.grid import Grid
 from lifestore.history.events import JUMP
@@ -11,6 +13,9 @@ from lifestore.queries.summary import Outline, outline
 from lifestore.worlds.entry_maker import EntryMaker
 from lifestore.worlds.evolving import Evolution
 from lifestore.worlds.world import World, reader_of
+
+if TYPE_CHECKING:
+    from lifestore.queries.blame import Story
 
 # A longer jump is recorded first, so that it is not computed twice.
 _RUN_AHEAD = 1000
@@ -79,6 +84,26 @@ class Playhead(AbstractContextManager["Playhead"]):
         self.last = self._saved = self.world.generation
         self.running = None
         return min(number, self.last)
+
+    def story_near(self, cell: Location) -> "Story | None":
+        """Of the live cell that is nearest to one. None if that is stopped, as a run can be."""
+        from lifestore.queries.blame import nearest_live_cell
+
+        self.save()
+        shown, self._stop = self.shown, False
+
+        def progress(generation: int) -> None:
+            self.running = generation, shown.number
+            if self._stop:
+                raise _StoppedError
+
+        try:
+            cell = cell if shown.grid.is_empty else nearest_live_cell(shown.grid, cell)
+            return self.world.trace(cell, shown.number, progress=progress)
+        except _StoppedError:
+            return None
+        finally:
+            self.running = None
 
     def stop_running(self) -> bool:
         """Whether there was a run to stop."""

@@ -7,7 +7,6 @@ from lifestore.display.player.board import Board
 from lifestore.display.player.colours import BORDER_COLOUR, BORN_COLOUR, DIED_COLOUR
 from lifestore.display.player.pace import Pace
 from lifestore.display.player.playhead import Playhead
-from lifestore.display.player.sketch import Sketch
 from lifestore.text import printable
 
 _LONGEST_NAME = 18
@@ -35,6 +34,8 @@ def position(head: Playhead, pace: Pace, board: Board) -> Text:
         population = sketch.grid.population
     elif running := head.running:
         state, population = "running: {:,} of {:,}".format(*running), head.shown.population
+    elif board.pointer:
+        state, population = f"pointing at {board.pointer}", head.shown.population
     else:
         sign = ("▶" if pace.direction > 0 else "◀") if pace.playing else "paused"
         state, population = f"{sign} {pace.fps * head.step:,.10g}/s", head.shown.population
@@ -66,17 +67,19 @@ def notice(text: str) -> Text:
     return Text(f" {printable(text)}", DIED_COLOUR)
 
 
-def keys(head: Playhead, sketch: Sketch | None, playing: bool, width: int) -> Text:
+def keys(head: Playhead, board: Board, playing: bool, width: int) -> Text:
     """The most useful keys that fit."""
-    if sketch and sketch.ghost:
+    if (sketch := board.sketch) and sketch.ghost:
         wanted = ["space land", "r turn", "x,y flip", ". step", "esc drop", "←↑↓→ move"]
     elif sketch:
         wanted = ["space set", "p stamp", "u undo", "enter keep"]
         wanted += ["n keep clock"] * sketch.may_step + ["esc discard", "←↑↓→ move"]
+    elif board.pointer:
+        wanted = ["←↑↓→ move", "o where it came from", "+- zoom", "esc cancel"]
     else:
         wanted = ["space pause" if playing else "space play ", "←→ step", "↑↓ speed", "+- zoom"]
         wanted += ["u undo"] * head.can_undo + ["e draw"] * head.live
-        wanted += ["r reverse", "g go to", "f fit", "b births", "wasd pan"]
+        wanted += ["r reverse", "g go to", "o origin", "f fit", "b births", "wasd pan"]
         wanted += ["c follow", "home first", "end last"] + ["p stamp"] * head.live
     always = ["? keys", "q quit"]
     while wanted and len("  ".join(wanted + always)) + 1 > width:

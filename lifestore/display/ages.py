@@ -1,0 +1,39 @@
+"""A generation on a terminal, with its objects coloured by when they were born."""
+
+import numpy as np
+
+from lifestore.display.console import AGES, BORDER, PLAIN, Console, Line, length
+from lifestore.display.drawing import Scene
+from lifestore.display.focus import focused_frame
+from lifestore.display.terminal import print_scene
+from lifestore.engine import Grid, Region
+from lifestore.queries.blame import Blame
+from lifestore.reading.generation import Generation
+
+
+def print_ages(
+    console: Console, shown: Generation, listed: list[Blame], region: Region | None
+) -> None:
+    """Each colour has an equal share of the generations in which something was born."""
+    births = sorted({each.since for each in listed if each.period})
+    bands = [band.tolist() for band in np.array_split(births, len(AGES))]
+    ages, key = [], []
+    for band, style in zip(bands, AGES, strict=True):
+        members = (each for each in listed if each.period and each.since in band)
+        ages.append(Grid(cells=[cell for each in members for cell in each.cells]))
+        if band:
+            span = f"{band[0]:,}" + f" to {band[-1]:,}" * (len(band) > 1)
+            key.append([("██", style), (f" {span}  ", PLAIN)])
+    if not all(each.period for each in listed):
+        key.append([("██", BORDER), (" no object", PLAIN)])
+    region = region or focused_frame(shown)
+    grid = shown.grid.cropped(region) if region else shown.grid
+    print_scene(
+        console, Scene(grid, ages=ages), region or grid.frame, None if region else grid.bounds
+    )
+    lines: list[Line] = [[("Born in: " if births else "", PLAIN)]]
+    for entry in key:
+        if length(lines[-1] + entry) > console.width:
+            lines.append([])
+        lines[-1] += entry
+    console.draw(lines)
