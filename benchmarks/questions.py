@@ -1,12 +1,15 @@
 """The questions about a history, each beside `verify` of the same range."""
 
-from harness import ask, call, fresh, life, row, table
+from statistics import median
+
+from harness import ask, call, fresh, life, row, soup, table
 from others import WORLDS, drain
 
 from lifestore import Store
 
 QUESTIONS = {
     "why 7,7 w": lambda store: store["w"].why((7, 7)),
+    "blame w": lambda store: store["w"].blame(),
     "find glider w": lambda store: store["w"].find("glider"),
     "find glider w --all": lambda store: drain(store["w"].find_all("glider")),
     "diverge w f": lambda store: store["w"].diverge(store["f"]),
@@ -43,3 +46,22 @@ def questions():
     for line, cells in results.items():
         row(f"`{line}`", *cells)
     row("A loop over `replay()`, against reading each generation", *loops)
+    stories(seconds)
+
+
+def stories(seconds):
+    """How far back a story goes depends on the object, so there are several of several soups."""
+    listings, told = [], []
+    for seed in 1, 2, 3:
+        fresh(soup(256, seed), 5000)
+        verify = seconds("verify w", lambda store: store.verify("w"))
+        listings.append((seconds("blame w", lambda store: store["w"].blame()), verify))
+        with Store() as store:
+            cells = [each.cells[0] for each in store["w"].blame()[::100]]
+        for cell in cells:
+            story = seconds(f"blame {cell} w", lambda store, cell=cell: store["w"].trace(cell))
+            told.append((story, verify))
+    table("Blame in 256x256 soups of 5,000 generations, likewise", "Command", "Median", "Worst")
+    for line, pairs in ("blame w", listings), ("blame X,Y w", told):
+        ratios = [[own[n] / verify[n] for own, verify in pairs] for n in (0, 1)]
+        row(f"`{line}`", *(" / ".join(f"{of(r):.2f}x" for r in ratios) for of in (median, max)))

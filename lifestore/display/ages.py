@@ -16,13 +16,13 @@ def print_ages(
 ) -> None:
     """Each colour has an equal share of the generations in which something was born."""
     births = sorted({each.since for each in listed if each.period})
-    bands = [band.tolist() for band in np.array_split(births, len(AGES))]
+    bands = [set(band.tolist()) for band in np.array_split(births, len(AGES))]
     ages, key = [], []
     for band, style in zip(bands, AGES, strict=True):
         members = (each for each in listed if each.period and each.since in band)
         ages.append(Grid(cells=[cell for each in members for cell in each.cells]))
         if band:
-            span = f"{band[0]:,}" + f" to {band[-1]:,}" * (len(band) > 1)
+            span = f"{min(band):,}" + f" to {max(band):,}" * (len(band) > 1)
             key.append([("██", style), (f" {span}  ", PLAIN)])
     if not all(each.period for each in listed):
         key.append([("██", BORDER), (" no object", PLAIN)])

@@ -42,9 +42,11 @@ def _what(found: PlacedObject) -> str:
 def _causes(story: Story, most: int, indent: str) -> Iterator[str]:
     parents = story.parents or []
     for parent in parents[:most]:
-        until = "on" if parent.until is None else f"to {parent.until:,}"
-        yield f"{indent}- {_what(parent)}, from {parent.since:,} {until}"
-        yield from _causes(parent, most, f"{indent}  ")
+        if parent.until is None or parent.until >= story.since:
+            yield f"{indent}- {_what(parent)}, which was close by and unharmed"
+        else:
+            yield f"{indent}- {_what(parent)}, from {parent.since:,} to {parent.until:,}"
+        yield from _causes(parent, -(-most // 2), f"{indent}  ")
     if more := parents[most:]:
         yield f"{indent}- {len(more):,} more, back to generation {more[-1].generation:,}"
     if edits := [f"{edit:,}" for edit in story.edits or ()]:

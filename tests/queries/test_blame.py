@@ -39,7 +39,7 @@ def random_history(store, seed):
             x, y = chance.choice(sorted(plain.grids[-1]) or [(3, 3)])
             flips = {chance.choice([(x, y), (y % 20, x % 20)])}
             if kind == "fork":
-                generation = world.generation - chance.randrange(3)
+                generation = max(world.generation - chance.randrange(3), 1)
                 plain.fork(generation, flips)
             else:
                 plain.edit(flips, kind == "stepped")

@@ -129,8 +129,8 @@ def _print_list(shown: Generation, listed: list[Blame], region: Region | None) -
         print_ages(console, shown, listed, region)
     print_wrapped(f"{summary}.", "bold")
     if console and objects:
-        example = f"life blame {objects[-1].cells[0]} {shown.world}@{shown.number}"
-        console.print(f"For the story of one, give a cell of it: {example}", "dim")
+        example = shlex.join([str(objects[-1].cells[0]), f"{shown.world}@{shown.number}"])
+        console.print(f"For the story of one, give a cell of it: life blame {example}", "dim")
 
 
 def _row(found: Blame) -> list[str]:

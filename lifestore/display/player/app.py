@@ -283,8 +283,9 @@ class Player(App[None]):
             self._tell(error.cause)
             return
         if story and self._board.pointer and len(self.screen_stack) == 1:
+            self._head.first = min(self._head.first, story.since)
             self._seek(story.since)
-            self._board.point_at(story.birthplace.corner, centred=True)
+            self._board.look_closely_at(story.birthplace.corner)
             text = f"Generation {story.generation:,}: " + "\n".join(
                 story_lines(story, _MOST_PARENTS)
             )

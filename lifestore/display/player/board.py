@@ -174,13 +174,17 @@ class Board(Widget, can_focus=True):
         cell, (_, _, width, height) = Location(self.view.x, self.view.y), self.grid.frame
         return cell if self._is_in_world(cell) else Location(width // 2, height // 2)
 
-    def point_at(self, cell: Location | None, centred: bool = False) -> None:
+    def point_at(self, cell: Location | None) -> None:
         """Show the pointer on a cell, or put it away."""
         self.pointer = cell
-        if cell and (centred or not self.view.region.holds(Region(*cell, 1, 1))):
+        if cell and not self.view.region.holds(Region(*cell, 1, 1)):
             self._look(replace(self.view, x=cell.x, y=cell.y))
         else:
             self._redraw()
+
+    def look_closely_at(self, cell: Location) -> None:
+        self.pointer = cell
+        self._look(replace(self.view, level=min(self.view.level, SQUARES), x=cell.x, y=cell.y))
 
     # Drawing
 

@@ -387,3 +387,20 @@ def test_a_drawing_is_not_undone_once_the_world_has_moved_on(glider, watch):
 
     watch(script, live=True)
     assert glider.generation == 102
+
+
+@pytest.mark.parametrize("live, keys", [(False, "o left o"), (False, "o enter"), (True, "e o")])
+def test_a_key_tells_the_story_of_an_object_and_goes_to_its_birth(watch, store, live, keys):
+    world = store.create("crash", Grid(None, GLIDER | {(11 - x, y + 3) for x, y in GLIDER}))
+    world.evolve(40)
+
+    async def script(user):
+        await user.press("o")
+        await user.sees("pointing at")
+        await user.press("escape", *keys.split())
+        await user.sees("(?s)gen 16 of 40.*a block at 6,8.*a glider heading south-west")
+        await user.press("x", "right")
+        await user.sees("gen 17 of 40.*paused")
+
+    watch(script, live=live, numbers=range(30 * (not live), 41))
+    assert world.generation == 40

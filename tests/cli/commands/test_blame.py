@@ -1,0 +1,57 @@
+import pytest
+from PIL import Image
+
+
+@pytest.fixture
+def crash(life):
+    life('new crash --stamp glider --stamp "glider at=9,3 flip=x"')
+    life("evolve --to 40")
+
+
+def test_json_lists_each_object_and_gives_one_its_parents(life, crash):
+    glider = {"apgcode": "xq4_153", "name": "Glider", "width": 3, "height": 3, "dy": 1, "period": 4}
+    glider |= {"since": 0, "until": 12}
+    first = glider | {"x": 0, "y": 0, "dx": 1, "generation": 0}
+    assert life.json_lines("blame crash@0") == [first, first | {"x": 9, "y": 3, "dx": -1}]
+    assert life.json_lines("blame 0 --region 0,0,2x2") == [first]
+    story = life.json("blame 6,8")
+    assert (story["since"], story["until"], story["start"], story["edits"]) == (16, None, False, [])
+    assert story["parents"][0] == first | {"x": 3, "y": 3, "generation": 12}
+    assert life.json("blame 6,8 crash --depth 2")["parents"][0]["parents"] == []
+
+
+def test_a_story_says_how_an_object_ends(life, crash):
+    assert "generation 12, and then meets a glider heading south-west" in life("blame 1,0 0").stdout
+    life("edit --set 8,8")
+    assert "is ended by the edit of generation 41" in life("blame 6,8 crash@20").stdout
+    assert "no object.\nThat came from:\n  - the edit of generation 41" in life("blame 8,8").stdout
+
+
+def test_the_birth_is_written_as_a_replay(life, crash):
+    replay = life("blame 6,8 -o birth.gif").stdout.split("To watch: life ")[1]
+    life(f"{replay.strip()} -o same.gif")
+    with Image.open("birth.gif") as written, Image.open("same.gif") as same:
+        assert (written.size, written.n_frames) == (same.size, same.n_frames)
+
+
+def test_a_terminal_gets_a_table_and_a_picture_by_age(screen, settled):
+    shown = "\n".join(screen("blame"))
+    assert "north-east     69" in shown
+    assert "Born in: ██ 69 to 162" in shown
+    assert "25 objects" in shown
+
+
+@pytest.mark.parametrize(
+    "line, code, answer",
+    [
+        ("-90,3", 1, "dead in generation 40. The nearest live one is 6,8 (Block)"),
+        ("6,8 crash@99", 1, "has not reached"),
+        ("--depth 2", 2, "Give a cell"),
+        ("6,8 --region 0,0,9x9", 2, "do not go together"),
+        ("6,8 7,8", 2, "one cell"),
+        ("6.5,8", 2, "not a cell"),
+        ("--dpeth", 2, "No such option"),
+    ],
+)
+def test_what_cannot_be_answered_gets_a_reason(life, crash, line, code, answer):
+    assert answer in life(f"blame {line}", code=code).stderr
