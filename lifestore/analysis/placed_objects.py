@@ -61,39 +61,40 @@ class PlacedObject:
 _Placed = TypeVar("_Placed", bound=PlacedObject)
 
 
+def box_of(like: Grid, cells: Ints) -> Region:
+    """Of cells that are in one piece. Its corner is inside the world."""
+    xs, ys = cells.T.tolist()
+    x, y = min(xs), min(ys)
+    size = max(xs) - x + 1, max(ys) - y + 1
+    if like.size and like.edges is Edges.WRAP:
+        x, y = x % like.size.width, y % like.size.height
+    return Region(x, y, *size)
+
+
 def facts_of(like: Grid, cells: Ints, found: Object = UNKNOWN) -> dict[str, Any]:
     """The fields of a `PlacedObject` whose cells are in one piece."""
-    corner = cells.min(axis=0)
-    width, height = (cells.max(axis=0) - corner + 1).tolist()
-    if like.size and like.edges is Edges.WRAP:
-        corner, cells = corner % like.size, cells % like.size
-    return {
+    inside = cells % like.size if like.size else cells
+    return box_of(like, cells)._asdict() | {
         "apgcode": found.apgcode,
         "name": found.name if found.period else None,
-        "x": int(corner[0]),
-        "y": int(corner[1]),
-        "width": width,
-        "height": height,
         "dx": found.dx,
         "dy": found.dy,
         "period": found.period,
         "label": found.label,
-        "cells": tuple(map(Location._make, cells.tolist())),
+        "cells": tuple(map(Location._make, inside.tolist())),
     }
 
 
 class Contents(NamedTuple):
-    """A grid's objects, whose clocks show 0, and the clusters of the cells that are in none."""
+    """A grid's objects, and the clusters of the cells that are in none."""
 
     courses: list[Course]
     rest: list[Ints]
 
-
-def placed_objects(grid: Grid) -> list[PlacedObject]:
-    courses, rest = contents_of(grid, 1, Stepper())
-    facts = [facts_of(grid, course.cells(0), course.form.found) for course in courses]
-    facts += [facts_of(grid, cells) for cells in rest]
-    return in_reading_order(PlacedObject(**each) for each in facts)
+    def placed(self, like: Grid, clock: int = 0) -> list[PlacedObject]:
+        facts = [facts_of(like, course.cells(clock), course.form.found) for course in self.courses]
+        facts += [facts_of(like, cells) for cells in self.rest]
+        return in_reading_order(PlacedObject(**each) for each in facts)
 
 
 def in_reading_order(found: Iterable[_Placed]) -> list[_Placed]:
@@ -101,7 +102,7 @@ def in_reading_order(found: Iterable[_Placed]) -> list[_Placed]:
 
 
 def contents_of(grid: Grid, period: int, stepper: Stepper) -> Contents:
-    """The `period` is a hint of the longest that there may be."""
+    """The `period` is a hint of the longest that there may be. The grid's clock shows 0."""
     if grid.is_empty:
         return Contents([], [])
     tried, restless = [], 0

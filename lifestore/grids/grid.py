@@ -47,9 +47,9 @@ class Grid(engine.Grid):
 
     def objects(self) -> "list[PlacedObject]":
         """The objects that are in this grid now, each in its place, and the cells that are none."""
-        from lifestore.analysis.placed_objects import placed_objects
+        from lifestore.analysis.placed_objects import contents_of
 
-        return placed_objects(self)
+        return contents_of(self, 1, Stepper()).placed(self)
 
     def diff(self, later: "Grid") -> "Diff":
         """What changes from this grid to another."""

@@ -9,6 +9,7 @@ from lifestore.analysis.courses import Course, grid_of, grown
 from lifestore.analysis.placed_objects import (
     Contents,
     PlacedObject,
+    box_of,
     contents_of,
     facts_of,
     in_reading_order,
@@ -133,25 +134,21 @@ def _contents(sweep: Sweep, generation: int, part: Grid | None) -> Contents:
 
 
 def _facts(sweep: Sweep, course: Course, life: range, generation: int) -> dict[str, Any]:
-    blank = sweep.reader.timeline.setup.blank
-    now, born = (
-        facts_of(blank, course.cells(sweep.clock(number)), course.form.found)
-        for number in (generation, life[0])
-    )
-    return now | _times(sweep, life, generation, born)
+    now, first = (course.cells(sweep.clock(number)) for number in (generation, life[0]))
+    return facts_of(sweep.blank, now, course.form.found) | _times(sweep, life, generation, first)
 
 
 def _facts_of_cells(sweep: Sweep, cells: Ints, generation: int) -> dict[str, Any]:
-    facts = facts_of(sweep.reader.timeline.setup.blank, cells)
-    return facts | _times(sweep, range(generation, generation + 1), generation, facts)
+    life = range(generation, generation + 1)
+    return facts_of(sweep.blank, cells) | _times(sweep, life, generation, cells)
 
 
-def _times(sweep: Sweep, life: range, generation: int, born: dict[str, Any]) -> dict[str, Any]:
+def _times(sweep: Sweep, life: range, generation: int, first_cells: Ints) -> dict[str, Any]:
     return {
         "generation": generation,
         "since": life[0],
         "until": None if life[-1] >= sweep.latest else life[-1],
-        "birthplace": Region(*(born[key] for key in Region._fields)),
+        "birthplace": box_of(sweep.blank, first_cells),
     }
 
 
@@ -167,7 +164,7 @@ class _Teller:
             return story
         if not story.since:
             return replace(story, parents=[], start=story.period is None, edits=[])
-        birth = grid_of(self._sweep.reader.timeline.setup.blank, first_cells), story.since
+        birth = grid_of(self._sweep.blank, first_cells), story.since
         if birth not in self._traced:
             causes = self._tracer.causes(*birth)
             self._traced[birth] = causes, self._parents(causes, story.since)
@@ -199,8 +196,6 @@ def _with_its_end(sweep: Sweep, story: Story, course: Course) -> Story:
         due = grid_of(grid, course.cells(sweep.clock(after)))
         if not (grown(due, 1) & sweep.changed_by_hand(after)).is_empty:
             return replace(story, is_ended_by_edit=True)
-    # A cell that is born next to one that is born came from at most so far.
-    courses, rest = _contents(sweep, story.until, grown(own, REACH + 1) & grid - own)
-    facts = [facts_of(grid, other.cells(clock), other.form.found) for other in courses]
-    facts += [facts_of(grid, cells) for cells in rest]
-    return replace(story, ended_by=[PlacedObject(**each) for each in facts])
+    # Whatever touches it a step later is made by cells that are at most so far from it.
+    beside = _contents(sweep, story.until, grown(own, REACH + 1) & grid - own)
+    return replace(story, ended_by=beside.placed(grid, clock))

@@ -103,7 +103,7 @@ class _Pursuit:
     def _recurrence(self, course: Course, ending: Ending | None, generation: int) -> int | None:
         """The steps, if any, after which an object is back in its place among what is around it."""
         reader, period = self._sweep.reader, course.form.period
-        (dx, dy), world = course.form.way.tolist(), reader.timeline.setup.blank
+        (dx, dy), world = course.form.way.tolist(), self._sweep.blank
         if isinstance(ending, Dispersal):
             settlement = reader.settlement(ending)
             velocity = Fraction(dx, period), Fraction(dy, period)

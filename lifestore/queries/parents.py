@@ -2,7 +2,7 @@
 
 Each step back goes to the clusters that have a live cell next to a traced one. A cluster is not
 followed further if an edit changed a cell near it, or if it is an object that then kept apart from
-all else for a period. That shows when its shape recurs, so no chaotic shape is ever studied.
+all else for a period. That shows when its shape recurs, and only such shapes are studied.
 """
 
 from dataclasses import dataclass, field
@@ -42,11 +42,13 @@ class _Line:
 
 
 class Tracer:
-    """It remembers the shapes that it has studied, from one question to the next."""
+    """It remembers the shapes that it has studied, from one question to the next.
+
+    While it traces, each traced cluster has one of its cells among the heads, and a line.
+    """
 
     def __init__(self, sweep: Sweep) -> None:
         self._sweep, self._reader = sweep, sweep.reader
-        self._blank = sweep.reader.timeline.setup.blank
         self._studied: dict[tuple[int, int], list[Course]] = {}
 
     def causes(self, cells: Grid, generation: int) -> Causes:
@@ -91,15 +93,12 @@ class Tracer:
             corner += self._traced.frame.corner
         shape = digest_of(transforms.moved(self._traced, *(-corner).tolist()))
         later, later_corner = seen.setdefault(shape, (generation, corner))
+        lap = later - generation
         # One lap is left, in which an object of that very period is still recognised.
-        if (
-            later == generation
-            or (laps := (generation - piece.first) // (later - generation) - 1) < 1
-        ):
-            return generation
+        laps = max((generation - piece.first) // lap - 1, 0) if lap else 0
         way = laps * (corner - later_corner)
         self._traced, self._heads = transforms.moved(self._traced, *way.tolist()), self._heads + way
-        return generation - laps * (later - generation)
+        return generation - laps * lap
 
     def _step_back(self, generation: int) -> None:
         grids = [GridStack.of(self._reader.grid(n), n) for n in (generation - 1, generation)]
@@ -174,7 +173,7 @@ class Tracer:
 
     def _courses_of(self, cells: Ints, period: int) -> list[Course]:
         """The objects of a shape, if alone it is itself again after so many steps."""
-        rule, stepper = self._blank.rule, self._reader.stepper
+        rule, stepper = self._sweep.blank.rule, self._reader.stepper
         grid = arrays.from_cells(Grid(rule=rule), *cells.T)
         later = stepper.step(grid, period)
         if transforms.moved(grid, *later.frame.corner) != later:

@@ -20,6 +20,7 @@ class Sweep:
 
     def __init__(self, reader: Reader, progress: Progress | None) -> None:
         self.reader, self._progress = reader, progress
+        self.blank = reader.timeline.setup.blank
         self.latest = reader.rows.tip().generation
         self.edits = reader.timeline.edits(1, self.latest)
         self._held = [edit for edit in self.edits if not _is_a_step(reader.timeline, edit)]

@@ -42,7 +42,7 @@ def test_a_terminal_gets_a_table_and_a_picture_by_age(screen, settled):
 
 
 @pytest.mark.parametrize(
-    "line, code, answer",
+    ("line", "code", "answer"),
     [
         ("-90,3", 1, "dead in generation 40. The nearest live one is 6,8 (Block)"),
         ("6,8 crash@99", 1, "has not reached"),

@@ -389,7 +389,7 @@ def test_a_drawing_is_not_undone_once_the_world_has_moved_on(glider, watch):
     assert glider.generation == 102
 
 
-@pytest.mark.parametrize("live, keys", [(False, "o left o"), (False, "o enter"), (True, "e o")])
+@pytest.mark.parametrize(("live", "keys"), [(False, "o left o"), (False, "o enter"), (True, "e o")])
 def test_a_key_tells_the_story_of_an_object_and_goes_to_its_birth(watch, store, live, keys):
     world = store.create("crash", Grid(None, GLIDER | {(11 - x, y + 3) for x, y in GLIDER}))
     world.evolve(40)
