@@ -57,7 +57,7 @@ def stories(seconds):
         verify = seconds("verify w", lambda store: store.verify("w"))
         listings.append((seconds("blame w", lambda store: store["w"].blame()), verify))
         with Store() as store:
-            cells = [each.cells[0] for each in store["w"].blame()[::100]]
+            cells = [each.cells[0] for each in store["w"].blame()[::200]]
         for cell in cells:
             story = seconds(f"blame {cell} w", lambda store, cell=cell: store["w"].trace(cell))
             told.append((story, verify))

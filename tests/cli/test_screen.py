@@ -25,6 +25,8 @@ SESSION = """
     stats
     heatmap
     why 1,0 experiment@2
+    blame experiment
+    blame 1,0 experiment@2 --depth 2
     find glider
     identify --pattern pulsar
     census

@@ -1,7 +1,6 @@
 """`life blame`: since when each object has stood, and where one came from."""
 
 import re
-import shlex
 from typing import Annotated, Any
 
 from typer import Option
@@ -9,6 +8,7 @@ from typer import Option
 from lifestore.cli import options as o
 from lifestore.cli.output import counted, print_json, print_table, print_wrapped, say, terminal
 from lifestore.cli.progress import progress_bar
+from lifestore.cli.quoting import command_line
 from lifestore.cli.world_arguments import world_at
 from lifestore.display.story import birth_scene, story_lines
 from lifestore.engine import Location, Region
@@ -109,7 +109,7 @@ def _tell(world: World, story: Story, output: str | None, as_json: bool) -> None
             print_wrapped(line)
         if story.since:
             words = ["life", "replay", world.name, "--from", str(first), "--to", str(last)]
-            print("To watch:", shlex.join(words + ["--region", str(region)] * bool(region)))
+            print("To watch:", command_line(words + ["--region", str(region)] * bool(region)))
     if output:
         say(f"Wrote generations {first:,} to {last:,} of {world.name!r} to {output}.")
 
@@ -129,7 +129,7 @@ def _print_list(shown: Generation, listed: list[Blame], region: Region | None) -
         print_ages(console, shown, listed, region)
     print_wrapped(f"{summary}.", "bold")
     if console and objects:
-        example = shlex.join([str(objects[-1].cells[0]), f"{shown.world}@{shown.number}"])
+        example = command_line([str(objects[-1].cells[0]), f"{shown.world}@{shown.number}"])
         console.print(f"For the story of one, give a cell of it: life blame {example}", "dim")
 
 
