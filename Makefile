@@ -20,10 +20,11 @@ check: install
 # The tests that work the kernels hardest, with every access to an array checked.
 check-kernels: install
 	$(BIN)/pytest -q -p checked_kernels -n 2 --dist loadfile tests/native/test_stepping.py \
-		tests/native/test_hashlife.py tests/engine/test_rules.py tests/surveys/test_surveys.py
+		tests/native/test_hashlife.py tests/engine/test_rules.py tests/surveys/test_surveys.py \
+		tests/grids/test_boards.py
 
 # An ordinary install in an environment of its own, since that is what users run.
 bench:
 	$(PYTHON) -m venv .venv/bench
-	.venv/bench/bin/pip install -q '.[cluster]'
+	.venv/bench/bin/pip install -q '.[cluster]' jax scipy
 	.venv/bench/bin/python benchmarks/run.py $(ONLY)

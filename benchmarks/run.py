@@ -5,6 +5,7 @@ import os
 import sys
 import tempfile
 
+from boards import boards
 from far import far
 from fates import fates
 from harness import fresh, soup
@@ -20,6 +21,7 @@ SECTIONS = {
         golly,
         rules,
         engine,
+        boards,
         fates,
         far,
         questions,

@@ -30,6 +30,7 @@ from .formats.pattern import Pattern as Pattern
 from .formats.stamps import Stamp as Stamp
 from .game import Game as Game
 from .game import create_game as create_game
+from .grids.boards import step as step
 from .grids.grid import Diff as Diff
 from .grids.grid import Grid as Grid
 from .grids.origin import Origin as Origin

@@ -10,7 +10,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from base64 import b64decode
+from base64 import b64decode, b64encode
 from contextlib import closing, suppress
 from pathlib import Path
 
@@ -44,6 +44,10 @@ def grids(draw, rules=RULES):
         return Grid(None, cells, rule=draw(rules))
     cells = {(x % width, y % height) for x, y in cells}
     return Grid((width, height), cells, edges=edges, rule=draw(rules))
+
+
+def as_map(table):
+    return "MAP" + b64encode(np.packbits(np.array(table, bool)).tobytes()).decode()
 
 
 def stepped_as_an_array(grid, steps):

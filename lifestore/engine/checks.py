@@ -5,6 +5,7 @@ from types import UnionType
 from typing import Any, SupportsIndex
 
 import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
 from lifestore.engine.limits import MAX_GENERATION
 from lifestore.errors import InputError, LimitError
@@ -37,3 +38,24 @@ def check_count(number: SupportsIndex, what: str, least: int = 0) -> int:
     if count > MAX_GENERATION:
         raise LimitError(f"{what} cannot pass {MAX_GENERATION:,}, which is the limit.")
     return count
+
+
+def check_cell_array(array: ArrayLike, what: str, *, many: bool = False) -> NDArray[Any]:
+    """A [y, x] array of zeros and ones, or with `many`, a [..., y, x] one."""
+    try:
+        cells = np.asarray(array)
+    except ValueError:
+        raise InputError(f"{what} needs an array whose rows are all of one length.") from None
+    if cells.ndim < 2 or (cells.ndim > 2 and not many):
+        wanted = "2 or more" if many else "2"
+        raise InputError(f"{what} needs an array of {wanted} dimensions, but got {cells.ndim}.")
+    if not _holds_only_bits(cells):
+        raise InputError(f"{what} needs an array of only 0 and 1, or of False and True.")
+    return cells
+
+
+def _holds_only_bits(cells: NDArray[Any]) -> bool:
+    if cells.dtype.kind == "f":  # In parts, so that the comparisons take little memory.
+        parts = np.nditer(cells, ["external_loop", "buffered", "zerosize_ok"], buffersize=1 << 16)
+        return all(((part == 0) | (part == 1)).all() for part in map(np.asarray, parts))
+    return cells.dtype.kind in "biu" and int(np.bitwise_or.reduce(cells, axis=None)) in (0, 1)

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from lifestore.engine import tiling
-from lifestore.engine.checks import check_count, check_type
+from lifestore.engine.checks import check_cell_array, check_count, check_type
 from lifestore.engine.geometry import Area, Edges, Location, Pair, Region, Size
 from lifestore.engine.layout import Space
 from lifestore.engine.limits import check_array, check_bounds, check_tiles
@@ -53,15 +53,8 @@ class Grid:
         cls, array: ArrayLike, *, edges: Edges | str = Edges.WRAP, rule: Rule | str = CONWAY
     ) -> Self:
         """The grid of a [y, x] array of zeros and ones."""
-        try:
-            cells = np.asarray(array)
-        except ValueError:
-            raise InputError("A grid needs an array whose rows are all of one length.") from None
-        if cells.ndim != 2:
-            raise InputError(f"A grid needs an array of 2 dimensions, but got {cells.ndim}.")
+        cells = check_cell_array(array, "A grid")
         bands = np.array_split(cells, 1 + cells.size // _CELLS_AT_ONCE)
-        if cells.dtype.kind not in "biuf" or not all(((b == 0) | (b == 1)).all() for b in bands):
-            raise InputError("A grid needs an array of only 0 and 1, or of False and True.")
         size = None if Edges(edges) is Edges.OPEN else (cells.shape[1], cells.shape[0])
         return with_tiles(cls(size, edges=edges, rule=rule), tiling.from_bands(bands))
 

@@ -1,4 +1,4 @@
-"""Which way a grid is stepped: in NumPy or by the kernel, and by tiles or by HashLife.
+"""Which way a grid is stepped: in NumPy or by a kernel, alone or with others, by tiles or HashLife.
 
 Every way gives the same cells, so these choices change nothing but the time.
 """
@@ -6,7 +6,7 @@ Every way gives the same cells, so these choices change nothing but the time.
 from lifestore.engine import Grid
 from lifestore.engine.grid import tiles_of
 from lifestore.engine.tiles import SIDE
-from lifestore.native import hashlife, machine_code, tile_runners
+from lifestore.native import board_runner, hashlife, machine_code, tile_runners
 from lifestore.native.tile_runners import KernelRunner, NumpyRunner, Runner
 
 # NumPy or the kernel. Work is counted in steps of one tile.
@@ -40,6 +40,21 @@ def expect(grid: Grid, steps: int, slots: int | None = None) -> None:
 def _step_work(grid: Grid, slots: int) -> int:
     # NumPy spends most of its time on calls, and an adder takes as many as about 25 selects do.
     return (slots + _STEP_OVERHEAD) * (1 + len(grid.rule.selects) // 25)
+
+
+# Many boards together, or each as a grid.
+
+# Making a grid of a board, and a board of it again, costs about as much as so many steps.
+_CONVERSION_STEPS = 4
+# With more cells than this for each board that shares a byte, tiles are quicker, since ash sleeps.
+_MOST_CELLS = 1 << 15
+
+
+def steps_boards_together(like: Grid, count: int, steps: int) -> bool:
+    if like.frame.area > _MOST_CELLS * min(count, board_runner.TOGETHER):
+        return False
+    expect(like, count * (steps + _CONVERSION_STEPS))
+    return _work_so_far > _LARGE_JOB and machine_code.can_run(board_runner.KERNEL)
 
 
 # Tiles or HashLife. Costs are in nanoseconds, estimated from the work done.

@@ -35,7 +35,7 @@ def awake_span(rows: np.uint64, link: Ints) -> tuple[int, int]:
 
 
 @inlined
-def _note(own: Any, sides: Any, y: int, notes: Any, adds: bool) -> None:
+def note_row(own: Any, sides: Any, y: int, notes: Any, adds: bool) -> None:
     """Note a row's horizontal sums for the adder, or else its three columns for the selects."""
     if adds:
         notes[0][y], notes[1][y] = circuit.add(sides[0], own, sides[1])
@@ -50,14 +50,14 @@ def _gather(now: Words, link: Ints, bits: Any, span: Any, notes: Any, adds: bool
     west, own, east = now[link[at.W]][first:], now[link[at.SELF]][first:], now[link[at.E]][first:]
     for y in range(count):
         sides = circuit.beside(west[y], own[y], east[y], west_bit, bit)
-        _note(own[y], sides, y + 1, notes, adds)
+        note_row(own[y], sides, y + 1, notes, adds)
     above = (at.W, first - 1, 0) if first else (at.NW, link[at.NORTH_ROW], 0)
     is_last = first + count > link[at.LAST_ROW]
     below = (at.SW, 0, count + 1) if is_last else (at.W, first + count, count + 1)
     for left, y, into in above, below:
         row = now[link[left + 1], y]
         sides = circuit.beside(now[link[left], y], row, now[link[left + 2], y], west_bit, bit)
-        _note(row, sides, into, notes, adds)
+        note_row(row, sides, into, notes, adds)
 
 
 @inlined

@@ -3,7 +3,6 @@
 import io
 import json
 import pickle
-from base64 import b64encode
 
 import numpy as np
 import pytest
@@ -11,13 +10,9 @@ import reference
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from reference import cells_of
-from support import dumped, grids
+from support import as_map, dumped, grids
 
 from lifestore import Grid, InputError, Pattern, Rule, parse_pattern, render
-
-
-def as_map(table):
-    return "MAP" + b64encode(np.packbits(np.array(table, bool)).tobytes()).decode()
 
 
 def table_of(lives):
