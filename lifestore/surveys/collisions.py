@@ -28,7 +28,7 @@ MAX_PARTS = 8
 # Stored surveys rest on these, and on how a meeting is drawn. They must never change.
 _LEAD = 4  # The generations from a start to the first contact.
 _SIDES_TO_A_SPREAD = 4  # The parts' sides, summed and divided by this, are how far an aim strays.
-_SPREADS_LATE = 3  # How far a ship may lag behind its aim.
+_SPREADS_LATE = 2  # How far a ship may lag behind its aim.
 _SPREADS_TO_A_SIDE = 10
 
 # Parts are refused if fewer than so many of so many tries make a meeting.
@@ -80,7 +80,7 @@ class Meetings:
         side = _SPREADS_TO_A_SIDE * _spread(movers)
         _, hits = _tries(movers, side, np.arange(_TRIAL, dtype=np.uint64))
         if hits.sum() < _LEAST_HITS:
-            raise LimitError("These parts are too crowded to meet in one place. Use fewer.")
+            raise LimitError("These parts can hardly ever all meet in one place. Use fewer.")
         return cls(tuple(parts), Size(side, side))
 
     def cells(self, numbers: range) -> NDArray[np.uint8]:
@@ -91,11 +91,11 @@ class Meetings:
         waiting, tried = np.arange(len(numbers)), 0
         while len(waiting):
             each = -(-_TRIES_AT_ONCE // len(waiting))
-            tries = seeds[waiting, None] + np.arange(tried, tried + each, dtype=np.uint64)
+            tries = np.add.outer(seeds[waiting], np.arange(tried, tried + each, dtype=np.uint64))
             cells, hits = _tries(movers, side, tries.ravel())
             hits = hits.reshape(tries.shape)
-            done = hits.any(1)
-            x, y = cells[..., done.nonzero()[0] * each + hits.argmax(1)[done]]
+            done = np.count_nonzero(hits, axis=1) > 0
+            x, y = cells[..., np.flatnonzero(done) * each + hits.argmax(1)[done]]
             boards[waiting[done], y, x] = 1
             waiting, tried = waiting[~done], tried + each
         return boards
@@ -134,18 +134,24 @@ def _aimed(mover: Mover, spread: int, draws: Ints) -> Placed:
 def _tries(
     movers: Sequence[Mover], side: int, seeds: NDArray[np.uint64]
 ) -> tuple[Ints, NDArray[np.bool_]]:
-    """For each seed, the cells just before any two parts touch, and whether that is a meeting."""
+    """For each seed, the cells just before any two parts touch, and whether that is a meeting.
+
+    It is if it fits, if no two have always touched, and if each ship is on course to hit a part.
+    """
     words = _mixed(_mixed(seeds) + np.arange(1, len(movers) + 1, dtype=np.uint64)[:, None])
     draws, spread = (words >> np.uint64(1)).astype(np.int64), _spread(movers)
     placed = [_aimed(mover, spread, own) for mover, own in zip(movers, draws, strict=True)]
-    pairs = zip(combinations(movers, 2), combinations(placed, 2), strict=True)
     # Parts that touch harmlessly in pairs may interact as three, so none may have touched.
-    touch, interaction = np.min([courses_of(*pair).waits(*where) for pair, where in pairs], axis=0)
+    touch, will_hit = np.full(len(seeds), NEVER), np.zeros(draws.shape, np.bool_)
+    for a, b in combinations(range(len(movers)), 2):
+        to_touch, to_interact = courses_of(movers[a], movers[b]).waits(placed[a], placed[b])
+        touch = np.minimum(touch, to_touch)
+        will_hit[[a, b]] |= to_interact < NEVER // 2
+    ships_hit = will_hit[[mover.way.any() for mover in movers]].all(0)
     cells = _cells(movers, placed, touch - _LEAD)
     cells -= cells.min(1, keepdims=True)
     room = side - 1 - cells.max(1, keepdims=True)
-    hits = (touch > -NEVER // 2) & (interaction < NEVER // 2) & (room >= 0).all((0, 1))
-    return cells + room // 2, hits
+    return cells + room // 2, ships_hit & (touch > -NEVER // 2) & (room >= 0).all((0, 1))
 
 
 def _cells(movers: Sequence[Mover], placed: Sequence[Placed], steps: Ints | int) -> Ints:

@@ -75,7 +75,9 @@ class Mover:
         """By [x or y, cell, copy]. A phase with fewer cells than another repeats some."""
         laps, phase = np.divmod(placed.age, self.period)
         place = placed.place + laps * self.way.take(placed.orientation, 1)
-        return np.add(self._cells[:, :, placed.orientation, phase], place[:, None], order="C")
+        cells: Ints = np.ascontiguousarray(self._cells[:, :, placed.orientation, phase])
+        cells += place[:, None]
+        return cells
 
 
 def _shape(cells: Ints) -> frozenset[tuple[int, int]]:
