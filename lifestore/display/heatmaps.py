@@ -11,7 +11,7 @@ from lifestore.engine import Ints, Region
 from lifestore.grids.look import Colour, Look
 
 # From rarely to most often. They darken as they redden, so the order survives without colour.
-_RAMP: list[Colour] = [(250, 224, 140), (244, 170, 70), (224, 100, 50), (160, 40, 80), (60, 20, 90)]
+RAMP: list[Colour] = [(250, 224, 140), (244, 170, 70), (224, 100, 50), (160, 40, 80), (60, 20, 90)]
 _PAPER: Colour = 250, 250, 247
 _INK: Colour = 40, 40, 40
 _GLYPHS, _TERMINAL_COLOURS = " ·░▒▓█", (244, 221, 215, 208, 202, 161)
@@ -74,7 +74,7 @@ def write_png(stream: BinaryIO, counts: Ints, caption: str, look: Look) -> None:
     cells = Image.fromarray(pixels)
     width, top = max(cells.width, _LEAST_WIDTH), cells.height + 2 * _MARGIN
     image = Image.new("P", (width + 2 * _MARGIN, top + _LEGEND_HEIGHT))
-    paper, tones, ink = _PAPER, _RAMP, _INK
+    paper, tones, ink = _PAPER, RAMP, _INK
     if look.colors is not None:
         ink, paper = images.alive_and_dead(look)
         tones = [images.blend(paper, ink, 1 / 5), ink]

@@ -1,13 +1,13 @@
-"""Pictures with words on them: a strip of numbered frames, and a diff with its legend."""
+"""Pictures with words on them: a strip of numbered frames, and a picture with its legend."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from math import isqrt
 
 from PIL import Image, ImageDraw, ImageFont
 
 from lifestore.engine import Region
 from lifestore.grids import images
-from lifestore.grids.look import Look
+from lifestore.grids.look import Colour, Look
 from lifestore.text import printable
 
 _WHITE, _BLACK, _OUTLINE = (255, 255, 255), (0, 0, 0), (110, 110, 110)
@@ -47,19 +47,23 @@ def _caption(number: int) -> str:
 
 
 def with_legend(image: Image.Image, look: Look, gained: str, lost: str) -> Image.Image:
-    """A picture of a diff, and below it what its colours mean: on one line, or else on three."""
+    """A picture of a diff, and below it what its colours mean."""
+    labels = [printable(str(label)) for label in (gained, lost, "unchanged")]
+    return with_key(image, labels, images.diff_colours(look))
+
+
+def with_key(image: Image.Image, labels: Sequence[str], colours: Sequence[Colour]) -> Image.Image:
+    """A picture, and below it a label for each colour: on one line, or else on a line each."""
     unit = min(max(image.width // 50, _SMALLEST_TEXT), _LARGEST_LEGEND_TEXT)
-    font, labels = (
-        ImageFont.load_default(unit),
-        [printable(str(label)) for label in (gained, lost, "unchanged")],
-    )
+    font = ImageFont.load_default(unit)
     widths = [round(font.getlength(label)) + 5 * unit // 2 for label in labels]
     is_one_line = sum(widths) + unit <= image.width
-    size = max(image.width, max(widths) + unit), image.height + unit * (3 if is_one_line else 7)
+    lines = 1 if is_one_line else len(labels)
+    size = max(image.width, max(widths) + unit), image.height + unit * (2 * lines + 1)
     sheet = _blank(*size)
     sheet.paste(image)
     pen, x, y = ImageDraw.Draw(sheet), unit, image.height + unit
-    for label, colour, width in zip(labels, images.diff_colours(look), widths, strict=True):
+    for label, colour, width in zip(labels, colours, widths, strict=True):
         pen.rectangle((x, y, x + unit, y + unit), colour, _OUTLINE)
         pen.text((x + 3 * unit // 2, y + unit // 2), label, _BLACK, font, "lm")
         x, y = (x + width, y) if is_one_line else (x, y + 2 * unit)
