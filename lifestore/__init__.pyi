@@ -48,9 +48,9 @@ from .queries.summary import Summary as Summary
 from .queries.why import Explanation as Explanation
 from .queries.why import Reason as Reason
 from .reading.generation import Generation as Generation
+from .surveys.rows import Soup as Soup
 from .surveys.survey import Found as Found
 from .surveys.survey import SettingSummary as SettingSummary
-from .surveys.survey import Soup as Soup
 from .surveys.survey import Survey as Survey
 from .worlds.store import Store as Store
 from .worlds.verifying import Verdict as Verdict

@@ -4,6 +4,7 @@ import csv
 import re
 import sys
 from collections import Counter
+from collections.abc import Iterable
 from itertools import groupby
 from typing import TYPE_CHECKING
 
@@ -14,10 +15,11 @@ from lifestore.cli import output as out
 from lifestore.cli.quoting import command_line
 from lifestore.engine import CONWAY, Edges
 from lifestore.formats.soups import text_for
+from lifestore.formats.symmetries import ASYMMETRIC
 from lifestore.grids.grid import Grid
 from lifestore.queries.summary import Extreme, Summary
-from lifestore.surveys.start_and_resume import in_words
-from lifestore.surveys.survey import Found, SettingSummary, Soup, Survey, plan_of
+from lifestore.surveys.rows import Soup, row_class
+from lifestore.surveys.survey import Found, SettingSummary, Survey, plan_of
 from lifestore.text import listed
 
 if TYPE_CHECKING:
@@ -31,13 +33,12 @@ _MONTHS = "jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
 _NOT_TEXT = re.compile(rf"(?i)[\s=+@'-].*|[$.(]?\d[-+\d\s.,:/e]*|({_MONTHS})[a-z]*[-/\s\d]+")
 
 
-def print_csv(survey: Survey) -> None:
+def print_csv(survey: Survey, rows: Iterable[Soup]) -> None:
     writer = csv.writer(sys.stdout, lineterminator="\n")
-    writer.writerow(Soup._fields)
+    writer.writerow(row_class(plan_of(survey))._fields)
     if survey.root is not None and _NOT_TEXT.fullmatch(f"{survey.root}1"):
-        writer.writerows(soup._replace(seed=f"'{soup.seed}") for soup in survey)
-    else:
-        writer.writerows(survey)
+        rows = (soup._replace(seed=f"'{soup.seed}") for soup in rows)
+    writer.writerows(rows)
 
 
 def heading_json(survey: Survey) -> dict[str, object]:
@@ -47,12 +48,12 @@ def heading_json(survey: Survey) -> dict[str, object]:
 
 def print_as_json(survey: Survey) -> None:
     objects = [
-        found._asdict() | {"examples": [_command(survey, soup) for soup in found.examples]}
+        found._asdict() | {"examples": [command_for(survey, soup) for soup in found.examples]}
         for found in survey.objects
     ]
     settings = [setting._asdict() for setting in survey.settings]
     finds = [
-        {"what": what, "command": _command(survey, soup), **soup._asdict()}
+        {"what": what, "command": command_for(survey, soup), **soup._asdict()}
         for what, soup in _finds(survey)
     ]
     out.print_json(
@@ -67,8 +68,10 @@ def soups_in_words(survey: Survey) -> str:
 
 def listing_row(survey: Survey) -> list[str]:
     plan = plan_of(survey)
-    size = str(plan.sizes[0]) if len(plan.sizes) == 1 else f"{len(plan.sizes)} sizes"
-    rule = out.short_rule(plan.rules[0]) if len(plan.rules) == 1 else f"{len(plan.rules)} rules"
+    sizes = {plan.starts.shown(setting).size for setting in plan.settings}
+    size = str(sizes.pop() or "") if len(sizes) == 1 else f"{len(sizes)} sizes"
+    rules = plan.values("rule")
+    rule = out.short_rule(rules[0]) if len(rules) == 1 else f"{len(rules)} rules"
     return [survey.name, size, survey.edges, rule, soups_in_words(survey)]
 
 
@@ -79,7 +82,7 @@ def print_report(survey: Survey) -> None:
         out.print_wrapped(text, "bold")
 
     title(f"{survey.name}: {soups_in_words(survey)} soup{'s' * (survey.wanted != 1)}")
-    out.print_wrapped(f"{(words := in_words(plan_of(survey)))[0].upper()}{words[1:]}.")
+    out.print_wrapped(f"Of {plan_of(survey).in_words}.")
     print()
     _print_settings(survey)
     if console and survey.lifespans:
@@ -98,13 +101,16 @@ def print_report(survey: Survey) -> None:
         title("\nBest finds")
     for what, soup in finds:
         out.print_wrapped(what)
-        print(f"  {_command(survey, soup)}")
+        print(f"  {command_for(survey, soup)}")
 
 
 def _print_settings(survey: Survey) -> None:
     last = "final cells" if survey.edges is Edges.OPEN else "final density"
-    header = ["rule", "size", "density", "settled", "median life", "longest", last]
-    out.print_table([header, *map(_setting_row, survey.settings)], right=(2, 3, 4, 5, 6))
+    header = ["rule", "symmetry", "size", "density", "settled", "median life", "longest", last]
+    columns = zip(header, *map(_setting_row, survey.settings), strict=True)
+    used = [column for n, column in enumerate(columns) if n >= 4 or any(column[1:])]
+    numbers = tuple(n for n, column in enumerate(used) if column[0] in header[3:])
+    out.print_table([list(row) for row in zip(*used, strict=True)], right=numbers)
     reasons = {
         "grew": "kept growing",
         "capped_by_steps": f"reached the cap of {out.counted(survey.steps, 'step')}",
@@ -119,7 +125,9 @@ def _print_settings(survey: Survey) -> None:
 
 def _setting_row(own: SettingSummary) -> list[str]:
     settled = f"{own.settled:,}" + (f" of {own.soups:,}" if own.settled < own.soups else "")
-    row = [out.short_rule(own.rule), f"{own.width}x{own.height}", f"{own.density:g}", settled]
+    size = f"{own.width}x{own.height}" if own.width else ""
+    density = "" if own.density is None else f"{own.density:g}"
+    row = [out.short_rule(own.rule), own.symmetry or "", size, density, settled]
     if not own.settled:
         return [*row, "", "", ""]
     last = (
@@ -193,10 +201,16 @@ def _finds(survey: Survey) -> list[tuple[str, Soup]]:
     ]
 
 
-def _command(survey: Survey, soup: Soup) -> str:
-    words = ["life", "new", "--soup", text_for(str(soup.seed))]
-    if survey.root is None:
+def command_for(survey: Survey, soup: Soup) -> str:
+    """The command that makes a row a world."""
+    if start := getattr(soup, "start", None):
+        words = ["--text", start]
+    elif survey.root is not None:
+        words = ["--soup", text_for(str(soup.seed), getattr(soup, "symmetry", ASYMMETRIC))]
+    else:
         size, edges = f"{soup.width}x{soup.height}", ["--edges", str(survey.edges)]
-        words[2:] = ["--size", size, "--random", repr(soup.density), "--seed", str(soup.seed)]
+        words = ["--size", size, "--random", repr(soup.density), "--seed", str(soup.seed)]
         words += edges * (survey.edges is not Edges.WRAP)
-    return command_line(words + ["--rule", soup.rule] * (soup.rule != str(CONWAY)))
+    return command_line(
+        ["life", "new", *words, *["--rule", soup.rule] * (soup.rule != str(CONWAY))]
+    )

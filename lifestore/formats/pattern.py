@@ -68,13 +68,14 @@ class Pattern:
         )
 
     @classmethod
-    def soup(cls, seed: str) -> "Pattern":
-        """Catagolue's 16x16 soup of a seed, on the open plane. Its address gives its rule too."""
+    def soup(cls, seed: str, symmetry: str | None = None) -> "Pattern":
+        """Catagolue's soup of a seed, on the open plane. An address gives its symmetry and rule."""
         check_type(seed, str, "A soup's seed is text")
-        seed, rule = soups.seed_and_rule(seed)
-        cells, box = arrays.from_bands(soups.catagolue_soups([seed])), (0, 0, *soups.CATAGOLUE_SIZE)
-        origin = Origin(f"Catagolue's soup {seed}")
-        return cls(cells, Region(*box), stated=WorldOptions(rule), origin=origin)
+        seed, symmetry, rule = soups.address_in(seed, symmetry)
+        [cells] = soups.catagolue_soups([seed], symmetry)
+        origin = Origin(f"Catagolue's {symmetry} soup".replace(" C1", "") + f" {seed}")
+        box = Region(0, 0, *cells.shape[::-1])
+        return cls(arrays.from_bands([cells]), box, stated=WorldOptions(rule), origin=origin)
 
     @classmethod
     def of(cls, grid: Grid) -> "Pattern":

@@ -205,17 +205,26 @@ def suits_golly(grid: Grid) -> bool:
 
 
 def write(grid: Grid, origin: Origin) -> Iterator[str]:
-    frame = grid.frame
     if grid.size is None:
-        yield f"#CXRLE Pos={frame.corner}\n"
+        yield f"#CXRLE Pos={grid.frame.corner}\n"
     notes = [("N", origin.name), ("O", origin.author), *(("C", line) for line in origin.comments)]
     yield "".join(f"#{tag} {note}\n" for tag, note in notes if note)
-    yield f"x = {frame.width}, y = {frame.height}, rule = {rule_line(grid)}\n"
+    yield _header_of(grid) + "\n"
     line, whole_items = "", re.compile(f".{{0,{_LONGEST_LINE - 1}}}\\D")
     for items in _written_items(grid):
         *full, line = whole_items.findall(line + items)
         yield "".join(f"{text}\n" for text in full)
     yield line + "\n"
+
+
+def one_line(grid: Grid) -> str:
+    """The shortest text that reads as a grid. On the open plane, it has no place and no rule."""
+    items = "b!" if grid.is_empty else "".join(_written_items(grid))
+    return items if grid.size is None else f"{_header_of(grid)} {items}"
+
+
+def _header_of(grid: Grid) -> str:
+    return f"x = {grid.frame.width}, y = {grid.frame.height}, rule = {rule_line(grid)}"
 
 
 def _written_items(grid: Grid) -> Iterator[str]:

@@ -2,9 +2,9 @@
 
 import hashlib
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from numbers import Real
-from typing import Any
+from typing import Any, NamedTuple
 from urllib.parse import quote, unquote
 
 import numpy as np
@@ -13,8 +13,7 @@ from numpy.typing import NDArray
 from lifestore.engine import Size
 from lifestore.engine.checks import check_type
 from lifestore.errors import InputError
-
-CATAGOLUE_SIZE = Size(16, 16)
+from lifestore.formats.symmetries import ASYMMETRIC, made_symmetric, symmetry_named
 
 _DRAWS_AT_ONCE = 1 << 18
 
@@ -47,29 +46,35 @@ def random_bands(size: Size, density: float, seed: int) -> Iterator[NDArray[np.b
         yield band
 
 
-def catagolue_soups(seeds: Iterable[str]) -> NDArray[Any]:
-    """An [n, y, x] array: for each seed, the 256 bits of its SHA-256."""
+def catagolue_soups(seeds: list[str], symmetry: str) -> NDArray[Any]:
+    """An [n, y, x] array, from the 256 bits of each seed's SHA-256. The seeds share a root."""
     digests = (hashlib.sha256(seed.encode(errors="surrogateescape")).digest() for seed in seeds)
-    return np.unpackbits(np.frombuffer(b"".join(digests), np.uint8)).reshape(-1, *CATAGOLUE_SIZE)
+    bits = np.unpackbits(np.frombuffer(b"".join(digests), np.uint8))
+    return made_symmetric(bits.reshape(-1, 16, 16), symmetry, seeds[0])
 
 
-def seed_and_rule(text: str) -> tuple[str, str | None]:
+class Address(NamedTuple):
+    seed: str
+    symmetry: str
+    rule: str | None = None
+
+
+def address_in(text: str, symmetry: str | None) -> Address:
     """What a soup's address on Catagolue names. Any other text is itself the seed."""
+    symmetry = None if symmetry is None else symmetry_named(symmetry)
     if not _LIKE_AN_ADDRESS.match(text):
-        return text, None
+        return Address(text, symmetry or ASYMMETRIC)
     if not (address := _ADDRESS.fullmatch(text.strip())):
         raise InputError(
             f"{text!r} is not the address of a soup, which ends in /hashsoup/SYMMETRY/SEED/RULE."
         )
-    symmetry, seed, rule = (unquote(address[part] or "") for part in ("symmetry", "seed", "rule"))
-    if symmetry.upper() != "C1":
-        raise InputError(
-            f"That soup has the symmetry {symmetry}, but lifestore makes only Catagolue's "
-            "asymmetric soups, C1."
-        )
-    return seed, rule or None
+    own, seed, rule = (unquote(address[part] or "") for part in ("symmetry", "seed", "rule"))
+    if symmetry not in (None, own := symmetry_named(own)):
+        raise InputError(f"The symmetry is given both as {own} and as {symmetry}. Choose one.")
+    return Address(seed, own, rule or None)
 
 
-def text_for(seed: str) -> str:
-    """The text that names a seed's soup: the seed, unless it would be taken for an address."""
-    return f"C1/{quote(seed, safe='')}" if _LIKE_AN_ADDRESS.match(seed) else seed
+def text_for(seed: str, symmetry: str = ASYMMETRIC) -> str:
+    """The text that names a soup: its seed where that is enough, or else its address."""
+    is_enough = symmetry == ASYMMETRIC and not _LIKE_AN_ADDRESS.match(seed)
+    return seed if is_enough else f"{symmetry}/{quote(seed, safe='')}"

@@ -9,6 +9,7 @@ import json
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
+import zstandard
 from sqlalchemy import func, insert, select, update
 
 from lifestore.errors import Advice, Call, DamageError, NotFoundError
@@ -24,16 +25,22 @@ OWN = "survey_id = ? AND setting = ?"
 
 # Columns as JSON are far quicker to read than rows. JSON takes no blob, which damage can make.
 _BLOCK = f"""
-    SELECT (SELECT seal FROM survey_blocks WHERE {OWN} AND first = ?),
-        json_group_array(number + 0), json_group_array(lifespan + 0), json_group_array(period + 0),
-        json_group_array(population + 0), json_group_array(CAST(cut_off AS TEXT))
+    SELECT json_group_array(number + 0), json_group_array(lifespan + 0),
+        json_group_array(period + 0), json_group_array(population + 0),
+        json_group_array(CAST(cut_off AS TEXT))
     FROM survey_soups WHERE {OWN} AND number >= ? AND number < ?
 """
 _ROW_BYTES = 64
 _BLOCKS_AT_ONCE = 64
 
 Counts = dict[str, tuple[int, list[int]]]
-"""For each kind of object, how many there are and the first soups that left one."""
+"""For each kind of object, how many there are and soups that left one: all, or the first few."""
+
+Leavings = dict[str, int]
+"""For each kind of object, the soups that left one: bit n is the nth from the start of a block."""
+
+# In place of a kind: the soups whose objects release 2.0.0 only counted.
+UNRECORDED = ""
 
 
 class BatchRows(NamedTuple):
@@ -71,20 +78,24 @@ def add_counts(counts: Counts, later: Counts) -> None:
         counts[kind] = earlier + count, [*examples, *soups][:EXAMPLES]
 
 
+def add_leavings(leavings: Leavings, first: int, objects: Counts) -> None:
+    for kind, (_, soups) in objects.items():
+        leavings[kind] = leavings.get(kind, 0) | sum(1 << soup - first for soup in soups)
+
+
 def block_numbers(number: int, done: int) -> range:
     """The numbers in the block of one soup, among so many."""
     first = number - number % BLOCK
     return range(first, min(first + BLOCK, done))
 
 
-def add(database: Database, name: str, plan: dict[str, Any], settings: int) -> None:
-    text = json.dumps(plan)
+def add(database: Database, name: str) -> "SurveyRows":
+    """The same transaction has to give it a plan."""
     with database.writing() as connection:
-        row = {"name": name, "plan": text, "wanted": 0, "seal": seal(name, text)}
+        row = {"name": name, "plan": "", "wanted": 0, "seal": 0}
         rows = SurveyRows(database, connection.execute(insert(surveys), row).lastrowid, name)
         rows.put_wanted(0)
-        for place in range(settings):
-            rows.put_progress(place, SettingState())
+    return rows
 
 
 class SurveyRows:
@@ -101,13 +112,17 @@ class SurveyRows:
         advice = Advice("{} computes that again.", Call.REPAIR)
         return DamageError(f"The survey {self.name!r} is damaged in {part}.", advice)
 
+    def _beyond_repair(self) -> DamageError:
+        self._row()
+        return DamageError(f"The survey {self.name!r} is damaged. Remove it, and run it again.")
+
     def _agree(self, stored: object, computed: int) -> bool:
         """An older store that could not be migrated has no seals to compare with."""
         return stored == computed or self.database.is_outdated
 
     def plan(self) -> dict[str, Any]:
         if (row := self._row()).seal != seal(row.name, row.plan):
-            raise DamageError(f"The survey {self.name!r} is damaged. Remove it, and run it again.")
+            raise self._beyond_repair()
         return dict(json.loads(row.plan))
 
     def wanted(self) -> int:
@@ -130,14 +145,48 @@ class SurveyRows:
 
     def block(self, place: int, number: int, done: int) -> SoupColumns:
         """The block of one soup, as it was when its setting had so many."""
-        numbers = block_numbers(number, done)
+        return self._checked(place, block_numbers(number, done))[0]
+
+    def block_and_leavings(
+        self, place: int, number: int, done: int
+    ) -> tuple[SoupColumns, Leavings]:
+        soups, packed = self._checked(place, block_numbers(number, done))
+        every = (1 << len(soups.numbers)) - 1
+        masks = {UNRECORDED: f"{every:x}"} if packed is None else _unpacked(packed)
+        return soups, {kind: int(mask, 16) & every for kind, mask in masks.items()}
+
+    def _checked(self, place: int, numbers: range) -> tuple[SoupColumns, bytes | None]:
         key = self.id, place, numbers.start
-        [(stored, *columns)] = self.database.rows(_BLOCK, *key, *key, numbers.start + BLOCK)
-        if self._agree(stored, seal(*key, *columns[1:])):
+        with self.database.reading():
+            [columns] = self.database.rows(_BLOCK, *key, numbers.start + BLOCK)
+            packed, stored = self._sealed("survey_blocks", "leavings", key)
+        if self._agree(stored, _block_seal(key, columns[1:], packed)):
             block = SoupColumns._make(json.loads(column)[: len(numbers)] for column in columns)
             if block.numbers == list(numbers):
-                return block
+                return block, packed
         raise self._damaged(f"soups {numbers[0]:,} to {numbers[-1]:,} of setting {place}")
+
+    def _sealed(self, table: str, column: str, key: tuple[int, int, int]) -> tuple[Any, Any]:
+        query = f"SELECT CAST({column} AS BLOB), seal FROM {table} WHERE {OWN} AND first = ?"
+        [(packed, stored)] = self.database.rows(query, *key) or [(None, None)]
+        return packed, stored
+
+    def starts(self, numbers: range) -> list[str]:
+        """Of a survey that was given them as a list."""
+        begin, texts = numbers.start - numbers.start % BLOCK, []
+        with self.database.reading():
+            for first in range(begin, numbers.stop if numbers else begin, BLOCK):
+                packed, stored = self._sealed("survey_starts", "starts", key := (self.id, 0, first))
+                if stored != _block_seal(key, [], packed):
+                    raise self._beyond_repair()
+                texts += _unpacked(packed)
+        return texts[numbers.start - begin : numbers.stop - begin]
+
+    def put_starts(self, first: int, texts: list[str]) -> None:
+        """From the start of a block."""
+        blocks = [(first + n, _packed(texts[n : n + BLOCK])) for n in range(0, len(texts), BLOCK)]
+        rows = [(at, packed, _block_seal((self.id, 0, at), [], packed)) for at, packed in blocks]
+        self._put("survey_starts", 0, rows)
 
     def blocks(self, place: int, done: int) -> Iterator[SoupColumns]:
         """No lock is held between pages, and memory stays flat."""
@@ -174,10 +223,21 @@ class SurveyRows:
                 if done != soups[0][0]:
                     raise OvertakenError
                 # A block that is sealed again is checked first, or its damage would be sealed in.
-                begun = self.block(place, done, done) if done % BLOCK else SoupColumns()
-                self.put_soups(place, [*zip(*begun, strict=True), *soups])
+                begun, leavings = SoupColumns(), Leavings()
+                if done % BLOCK:
+                    begun, leavings = self.block_and_leavings(place, done, done)
+                add_leavings(leavings, done - done % BLOCK, objects)
+                self.put_soups(place, [*zip(*begun, strict=True), *soups], leavings)
                 seals += self.add_objects(place, objects)
                 self.put_progress(place, SettingState(done + len(soups), seals % 2**63))
+
+    def put_plan(self, plan: dict[str, Any], new_places: range) -> None:
+        text = json.dumps(plan)
+        with self.database.writing() as connection:
+            values = {"plan": text, "seal": seal(self.name, text)}
+            connection.execute(update(surveys).where(surveys.c.id == self.id), values)
+            for place in new_places:
+                self.put_progress(place, SettingState())
 
     def put_wanted(self, soups: int) -> None:
         with self.database.writing() as connection:
@@ -187,15 +247,18 @@ class SurveyRows:
     def put_progress(self, place: int, progress: SettingState) -> None:
         self._put("survey_settings", place, [(*progress, seal(self.id, place, *progress))])
 
-    def put_soups(self, place: int, soups: list[tuple[Any, ...]]) -> None:
-        """Some soups from the start of a block, and their seals."""
-        seals = []
+    def put_soups(self, place: int, soups: list[tuple[Any, ...]], leavings: Leavings) -> None:
+        """Some soups from the start of a block, with what they left and their seals."""
+        blocks = []
         for start in range(0, len(soups), BLOCK):
             numbers, *figures = SoupColumns.of(soups[start : start + BLOCK])
-            texts = (json.dumps(column, separators=(",", ":")) for column in figures)
-            seals.append((numbers[0], seal(self.id, place, numbers[0], *texts)))
+            texts = [json.dumps(column, separators=(",", ":")) for column in figures]
+            masks = ((kind, mask >> start & (1 << BLOCK) - 1) for kind, mask in leavings.items())
+            packed = _packed({kind: f"{mask:x}" for kind, mask in sorted(masks) if mask})
+            key = self.id, place, numbers[0]
+            blocks.append((numbers[0], packed, _block_seal(key, texts, packed)))
         self._put("survey_soups", place, soups)
-        self._put("survey_blocks", place, seals)
+        self._put("survey_blocks", place, blocks)
 
     def add_objects(self, place: int, objects: Counts) -> int:
         """What that adds to the sum of their seals. Any damage stays in the sum, to be found."""
@@ -213,6 +276,18 @@ class SurveyRows:
             statement = f"REPLACE INTO {table} VALUES (?, ?{', ?' * len(rows[0])})"
             with self.database.writing() as connection:
                 connection.exec_driver_sql(statement, [(self.id, place, *row) for row in rows])
+
+
+def _block_seal(key: tuple[int, int, int], texts: Sequence[str], packed: bytes | None) -> int:
+    return seal(*key, *texts) if packed is None else seal(*key, *texts, packed.hex())
+
+
+def _packed(value: object) -> bytes:
+    return zstandard.compress(json.dumps(value, separators=(",", ":")).encode())
+
+
+def _unpacked(data: bytes) -> Any:
+    return json.loads(zstandard.decompress(data))
 
 
 def _sum_of_seals(objects: Sequence[Any]) -> int:

@@ -97,6 +97,15 @@ survey_soups = _survey_table(
 survey_blocks = _survey_table(
     "survey_blocks",
     Column("first", Integer, primary_key=True),
+    Column("leavings", LargeBinary),
+    Column("seal", Integer, nullable=False),
+)
+
+# All the settings of a survey share its starts, which are kept under the first.
+survey_starts = _survey_table(
+    "survey_starts",
+    Column("first", Integer, primary_key=True),
+    Column("starts", LargeBinary, nullable=False),
     Column("seal", Integer, nullable=False),
 )
 
@@ -107,7 +116,7 @@ survey_objects = _survey_table(
     Column("soups", Text, nullable=False),
 )
 
-SURVEY_PARTS = survey_settings, survey_soups, survey_blocks, survey_objects
+SURVEY_PARTS = survey_settings, survey_soups, survey_blocks, survey_objects, survey_starts
 
 # Triggers refuse every write while this table is empty, which it is between transactions.
 PERMIT = "lifestore, for one transaction"
@@ -163,7 +172,8 @@ AS_IF_MIGRATED = {
     + "".join(f"CREATE TEMP TABLE {table.name} (survey_id);" for table in SURVEY_PARTS),
     "0002": """
         CREATE TEMP VIEW surveys AS SELECT *, NULL AS wanted_seal FROM main.surveys;
-        CREATE TEMP TABLE survey_blocks (survey_id, setting, first, seal);
+        CREATE TEMP TABLE survey_blocks (survey_id, setting, first, leavings, seal);
+        CREATE TEMP TABLE survey_starts (survey_id, setting);
         CREATE TEMP TABLE survey_settings (
             survey_id, setting, done, census, seal, PRIMARY KEY (survey_id, setting)
         );

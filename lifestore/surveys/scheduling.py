@@ -5,6 +5,7 @@ from collections.abc import Callable, Generator, Iterator
 from concurrent import futures
 from contextlib import closing, suppress
 from itertools import islice
+from math import prod
 
 from lifestore.native.threads import Threads, cores
 from lifestore.storage.survey_rows import BatchRows, SurveyRows
@@ -12,10 +13,11 @@ from lifestore.storage.world_rows import OvertakenError
 from lifestore.surveys import batches
 from lifestore.surveys.batches import Batch
 from lifestore.surveys.plan import Plan
+from lifestore.surveys.starts import MOST_CELLS_AT_ONCE
 
 # Nobody knows beforehand what a rule's soups cost, so batches start small and grow to about this.
 _BATCH_SECONDS, _GROWTH = 0.3, 8
-_FIRST_CELLS, _MOST_CELLS, _FIRST_SOUPS, _MOST_SOUPS = 1 << 16, 1 << 23, 32, 4000
+_FIRST_CELLS, _FIRST_SOUPS, _MOST_SOUPS, _USUAL_SIZE = 1 << 16, 32, 4000, (32, 32)
 # For each worker: batches under way, and batches that may wait behind a slow one to be stored.
 _UNDER_WAY, _WAITING = 2, 64
 _PATIENCE_SECONDS = 0.25
@@ -82,6 +84,13 @@ def computed(
                 job.cancel()
 
 
+def again(plan: Plan, place: int, numbers: range) -> Iterator[BatchRows]:
+    """Some soups of one setting, computed here and not stored."""
+    with closing(computed(plan, {place: numbers})) as results:
+        for ready in results:
+            yield from ready
+
+
 class _Cutter:
     """Cuts soups into batches, of a size that it learns from those that have run."""
 
@@ -91,13 +100,13 @@ class _Cutter:
 
     def batches(self, to_do: dict[int, range], left: int) -> Iterator[Batch]:
         for place, numbers in to_do.items():
-            area = self._plan.settings[place].size.width * self._plan.settings[place].size.height
+            area = prod(self._plan.settings[place].size or _USUAL_SIZE)
             first = max(min(_FIRST_CELLS // area, _FIRST_SOUPS), 1)
             while numbers:
                 # Towards the end they shrink again, so that all workers finish together.
                 fair = max(left // (_UNDER_WAY * self._workers), 4 * first)
-                size = min(self._sizes.get(place, first), fair, _MOST_CELLS // area or 1)
-                yield Batch.of(self._plan, place, numbers[:size])
+                size = min(self._sizes.get(place, first), fair, MOST_CELLS_AT_ONCE // area or 1)
+                yield Batch(self._plan.only(place, numbers[:size]), place, numbers[:size])
                 numbers, left = numbers[size:], left - len(numbers[:size])
 
     def learn(self, batch: BatchRows, seconds: float) -> None:

@@ -19,7 +19,6 @@ from lifestore.engine import Grid, Ints, Rule
 from lifestore.errors import LimitError
 from lifestore.native import machine_code, policy
 from lifestore.native.stepper import Stepper
-from lifestore.storage.survey_rows import EXAMPLES
 from lifestore.surveys.compiled import settling
 from lifestore.surveys.compiled.settling import (
     FOUND_SHAPE,
@@ -51,7 +50,8 @@ _CUT_OFFS = {settling.UNSETTLED: CutOff.STEPS, settling.TOO_LARGE: CutOff.SIZE}
 class SoupFates:
     decided: dict[int, Outcome] = field(default_factory=dict)
     counts: Counter[Object] = field(default_factory=Counter)
-    _soups: dict[Object, list[int]] = field(default_factory=dict)
+    soups: dict[Object, list[int]] = field(default_factory=dict)
+    """Those that left each object."""
 
     @property
     def outcomes(self) -> list[Outcome]:
@@ -59,11 +59,7 @@ class SoupFates:
 
     def count(self, found: Object, copies: int, soups: list[int]) -> None:
         self.counts[found] += copies
-        self._soups.setdefault(found, []).extend(soups)
-
-    def examples(self, found: Object) -> list[int]:
-        """The first few soups that left an object."""
-        return sorted(set(self._soups[found]))[:EXAMPLES]
+        self.soups.setdefault(found, []).extend(soups)
 
 
 class _Contents(NamedTuple):
@@ -132,7 +128,7 @@ def _take(fates: SoupFates, ends: Ends, rule: Rule, stepper: Stepper) -> None:
     cuts, soups = (pairs >> 32).searchsorted(np.arange(len(contents) + 1)).tolist(), pairs % 2**32
     for each, count, start, stop in zip(contents, copies, cuts, cuts[1:], strict=False):
         for found in each.objects if count else ():
-            fates.count(found, count, soups[start:stop][:EXAMPLES].tolist())
+            fates.count(found, count, soups[start:stop].tolist())
 
 
 @lru_cache(maxsize=8)

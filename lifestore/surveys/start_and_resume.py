@@ -1,22 +1,29 @@
 """Starting, finding and extending the surveys of a store."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from concurrent.futures import Executor
+from itertools import islice
 from typing import Any, SupportsIndex, TypedDict, Unpack, cast
 
-from lifestore.engine import Edges, Pair, Rule, Size
+from lifestore.engine import Area, Edges, Pair, Rule
 from lifestore.engine.checks import check_callable, check_count, check_type
-from lifestore.errors import Advice, InputError, Keyword, LimitError, NotFoundError
+from lifestore.errors import Advice, InputError, Keyword, LimitError, NotFoundError, UsageError
+from lifestore.formats.parsing import State
+from lifestore.formats.stamps import Stamps
 from lifestore.native.threads import cores
 from lifestore.storage import survey_rows
 from lifestore.storage.catalog import Catalog
-from lifestore.storage.survey_rows import SurveyRows
+from lifestore.storage.survey_rows import BLOCK, SurveyRows
 from lifestore.surveys import scheduling
-from lifestore.surveys.plan import MAX_SOUPS, Plan
+from lifestore.surveys.plan import Plan, plan_in, stored
+from lifestore.surveys.request import Request
+from lifestore.surveys.starts import Listed
 from lifestore.surveys.survey import Survey
 from lifestore.text import suggestion
 
-MAX_JOBS = 100_000
+MAX_SOUPS, MAX_JOBS = 10**10, 100_000
+# A list is read, stored and run so many starts at a time, or fewer if their texts are long.
+_STARTS_AT_ONCE, _CHARACTERS_AT_ONCE = 32 * BLOCK, 1 << 24
 
 
 class Options(TypedDict, total=False):
@@ -25,8 +32,13 @@ class Options(TypedDict, total=False):
     rule: Rule | str | Iterable[Rule | str]
     size: Pair | Iterable[Pair]
     density: float | Iterable[float]
+    symmetry: str | Iterable[str]
     edges: Edges | str
     root: str
+    collide: Stamps
+    edits: State
+    region: Area
+    starts: Iterable[State]
     steps: SupportsIndex
     jobs: SupportsIndex
     executor: Executor
@@ -34,72 +46,97 @@ class Options(TypedDict, total=False):
 
 
 def existing(catalog: Catalog, name: str) -> Survey:
-    if name not in (known := catalog.surveys()):
-        missing = f"There is no survey {name!r}.{suggestion(name, known)}"
+    if not (rows := _rows_of(catalog, name)):
+        missing = f"There is no survey {name!r}.{suggestion(name, catalog.surveys())}"
         raise NotFoundError(missing, Advice("To start it, give {}.", Keyword("soups")))
-    rows = SurveyRows(catalog.database, known[name], name)
-    return Survey(rows, plan_in(rows))
+    return Survey(rows)
+
+
+def _rows_of(catalog: Catalog, name: str) -> SurveyRows | None:
+    known = catalog.surveys()
+    return SurveyRows(catalog.database, known[name], name) if name in known else None
 
 
 def extended(
-    catalog: Catalog, name: str, soups: SupportsIndex, **options: Unpack[Options]
+    catalog: Catalog, name: str, soups: SupportsIndex | None, **options: Unpack[Options]
 ) -> Survey:
     jobs, executor = options.pop("jobs", None), options.pop("executor", None)
     progress = options.pop("progress", None) or (lambda _done, _total: None)
-    asked = Plan.of(name, **cast(Any, options))
-    wanted = check_count(soups, "The number of soups", least=1)
+    most = None if soups is None else check_count(soups, "The number of soups", least=1)
     workers = cores() if jobs is None else check_count(jobs, "The number of jobs", least=1)
     check_type(
         executor, Executor | None, "An executor is an Executor, such as client.get_executor()"
     )
     check_callable(progress, "`progress`")
-    if wanted * len(asked.settings) > MAX_SOUPS or workers > MAX_JOBS:
-        raise LimitError(f"A survey has at most {MAX_SOUPS:,} soups, and {MAX_JOBS:,} jobs.")
-    if name in (known := catalog.surveys()):
-        _check_before_adding(SurveyRows(catalog.database, known[name], name), wanted)
-    with catalog.database.writing():
-        if name not in catalog.surveys():
-            settings = len(asked.settings)
-            survey_rows.add(catalog.database, catalog.claimed(name), _stored(asked), settings)
-        rows = SurveyRows(catalog.database, catalog.surveys()[name], name)
-        if not (plan := plan_in(rows)).is_like(asked):
+    if workers > MAX_JOBS:
+        raise LimitError(f"A survey has at most {MAX_JOBS:,} jobs.")
+    request, listed, is_checked = Request(**cast(Any, options)), 0, False
+    for texts in [[]] if request.texts is None else _in_lots(islice(request.texts, most)):
+        listed += len(texts)
+        rows, plan, wanted = _planned(catalog, name, request, listed or most)
+        if rows and not is_checked and _has_work(rows, plan, wanted):
+            rows.check(len(plan_in(rows).settings))
+            is_checked = True
+        with catalog.database.writing():  # Another command may have changed the plan meanwhile.
+            rows, plan, wanted = _planned(catalog, name, request, listed or most)
+            had = len(plan_in(rows).settings) if rows else 0
+            is_checked |= rows is None
+            rows = rows or survey_rows.add(catalog.database, catalog.claimed(name))
+            if len(plan.settings) > had:
+                rows.put_plan(stored(plan), range(had, len(plan.settings)))
+            _add_starts(rows, listed - len(texts), texts)
+            rows.put_wanted(max(wanted, rows.wanted()))
+            plan = plan_in(rows)
+        scheduling.run(rows, plan, wanted, executor, workers, progress)
+    return existing(catalog, name)
+
+
+def _in_lots(texts: Iterator[str]) -> Iterator[list[str]]:
+    lot: list[str] = []
+    characters = 0
+    while block := list(islice(texts, BLOCK)):
+        lot, characters = lot + block, characters + sum(map(len, block))
+        if len(lot) >= _STARTS_AT_ONCE or characters >= _CHARACTERS_AT_ONCE:
+            yield lot
+            lot, characters = [], 0
+    if lot:
+        yield lot
+
+
+def _planned(
+    catalog: Catalog, name: str, request: Request, soups: int | None
+) -> tuple[SurveyRows | None, Plan, int]:
+    """A survey's rows if it exists, the plan that it is to have, and how far to run that."""
+    rows = _rows_of(catalog, name)
+    plan = request.added_to(plan_in(rows), name) if rows else request.new_plan(name)
+    count = plan.starts.count
+    if rows and isinstance(plan.starts, Listed) and request.texts is None:
+        count = rows.wanted()
+    if count and soups and soups > count and request.starts is None:
+        raise InputError(f"The survey {name!r} has only {count:,} starts.")
+    if count:
+        wanted = min(soups or count, count)
+    elif not (wanted := soups or (rows.wanted() if rows else 0)):
+        advice = Advice("Say how far with {}.", Keyword("soups", "N"))
+        raise UsageError("Those options are for running a survey.", advice)
+    if wanted * len(plan.settings) > MAX_SOUPS:
+        raise LimitError(f"A survey has at most {MAX_SOUPS:,} soups.")
+    return rows, plan, wanted
+
+
+def _has_work(rows: SurveyRows, plan: Plan, wanted: int) -> bool:
+    done = rows.done(len(plan_in(rows).settings))
+    return len(done) < len(plan.settings) or min(done) < wanted
+
+
+def _add_starts(rows: SurveyRows, first: int, texts: list[str]) -> None:
+    """A list may go on from where the stored one ends, but has to agree with it until there."""
+    known = rows.starts(range(first, min(first + len(texts), rows.wanted())))
+    for number, (old, new) in enumerate(zip(known, texts, strict=False), first):
+        if old != new:
             raise InputError(
-                f"The survey {name!r} has other settings: {in_words(plan)}. "
-                "Give those to go on with it, or choose another name."
+                f"The survey {rows.name!r} has other starts, from number {number:,} on. "
+                "Give the same ones to go on with it, or choose another name."
             )
-        rows.put_wanted(max(wanted, rows.wanted()))
-    scheduling.run(rows, plan, wanted, executor, workers, progress)
-    return Survey(rows, plan)
-
-
-def _check_before_adding(rows: SurveyRows, wanted: int) -> None:
-    settings = len(plan_in(rows).settings)
-    if min(rows.done(settings)) < wanted:
-        rows.check(settings)
-
-
-def in_words(plan: Plan) -> str:
-    rules, sizes, densities = (
-        " or ".join(map(str, own)) for own in (plan.rules, plan.sizes, plan.densities)
-    )
-    soups = f"size {sizes}, density {densities}, {plan.edges} edges"
-    soups = soups if plan.root is None else f"Catagolue's soups with the root {plan.root!r}"
-    return f"{soups}, rule {rules}, up to {plan.steps:,} steps"
-
-
-def _stored(plan: Plan) -> dict[str, Any]:
-    return {
-        "rules": [str(rule) for rule in plan.rules],
-        "sizes": [[size.width, size.height] for size in plan.sizes],
-        "densities": plan.densities,
-        "edges": str(plan.edges),
-        "root": plan.root,
-        "steps": plan.steps,
-    }
-
-
-def plan_in(rows: SurveyRows) -> Plan:
-    stored = rows.plan()
-    rules, sizes = tuple(map(Rule.of, stored["rules"])), tuple(map(Size.of, stored["sizes"]))
-    densities, edges = tuple(stored["densities"]), Edges(stored["edges"])
-    return Plan(rules, sizes, densities, edges, stored["root"], stored["steps"])
+    if len(texts) > len(known):
+        rows.put_starts(first, texts)

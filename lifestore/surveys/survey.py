@@ -6,32 +6,25 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from itertools import accumulate, groupby
+from math import prod
 from typing import Any, NamedTuple, SupportsIndex, overload
 
 import numpy as np
 
-from lifestore.engine import Edges, Rule, Size
+from lifestore.engine import Edges, Rule
 from lifestore.engine.checks import check_count, check_type
-from lifestore.grids.grid import Grid
+from lifestore.errors import InputError
+from lifestore.formats.parsing import State
+from lifestore.formats.symmetries import ASYMMETRIC
+from lifestore.grids.grid import Grid, origin_in, public
 from lifestore.notebook import Results, record_table, tabular
 from lifestore.storage.survey_rows import BLOCK, EXAMPLES, SoupColumns, SurveyRows
 from lifestore.surveys.kinds import object_of_kind
+from lifestore.surveys.leavings import soups_leaving
 from lifestore.surveys.one_soup import CutOff
-from lifestore.surveys.plan import Plan, Setting
-
-
-@tabular()
-class Soup(NamedTuple):
-    """`population` is at the lifespan. The last three are None for a soup that did not settle."""
-
-    rule: str
-    width: int
-    height: int
-    density: float
-    seed: int | str
-    lifespan: int | None
-    period: int | None
-    population: int | None
+from lifestore.surveys.plan import Plan, plan_in
+from lifestore.surveys.rows import Soup, first_columns, rows_of
+from lifestore.surveys.starts import CatagolueSoups, Flips
 
 
 @tabular()
@@ -42,9 +35,9 @@ class SettingSummary(NamedTuple):
     """
 
     rule: str
-    width: int
-    height: int
-    density: float
+    width: int | None
+    height: int | None
+    density: float | None
     soups: int
     settled: int
     grew: int
@@ -54,6 +47,7 @@ class SettingSummary(NamedTuple):
     longest_lifespan: int | None
     mean_population: float | None
     final_density: float | None
+    symmetry: str | None
 
 
 @tabular()
@@ -92,9 +86,10 @@ class _Rank(NamedTuple):
 class Survey:
     """Get one from a `Store`. It is a sequence of `Soup` rows, read as they are needed."""
 
-    def __init__(self, rows: SurveyRows, plan: Plan) -> None:
-        self.name, self._rows, self._plan = rows.name, rows, plan
+    def __init__(self, rows: SurveyRows) -> None:
+        self.name, self._rows = rows.name, rows
         with rows.database.reading():  # All is as of this moment, though the survey may run on.
+            self._plan = plan = plan_in(rows)
             self._done = rows.done(len(plan.settings))
             self._objects = [rows.objects(place) for place in range(len(plan.settings))]
             self.wanted = rows.wanted() * len(plan.settings)
@@ -105,7 +100,8 @@ class Survey:
 
     @property
     def root(self) -> str | None:
-        return self._plan.root
+        starts = self._plan.starts
+        return starts.root if isinstance(starts, CatagolueSoups) else None
 
     @property
     def steps(self) -> int:
@@ -117,7 +113,7 @@ class Survey:
     def __iter__(self) -> Iterator[Soup]:
         for place, done in enumerate(self._done):
             for block in self._rows.blocks(place, done):
-                yield from self._soups(place, block)
+                yield from rows_of(self._plan, place, block)
 
     @overload
     def __getitem__(self, index: SupportsIndex) -> Soup: ...
@@ -138,11 +134,6 @@ class Survey:
         heading = {"name": self.name, "soups": len(self), "edges": self.edges}
         return record_table(heading | {"settings": self.settings, "objects": self.objects})
 
-    def _soups(self, place: int, block: SoupColumns) -> Iterator[Soup]:
-        head, seed = _columns(self._plan.settings[place]), self._plan.seed
-        for number, lifespan, period, population, _ in zip(*block, strict=True):
-            yield Soup(*head, seed(number), lifespan, period, population)
-
     def _block(self, place: int, number: int) -> SoupColumns:
         return self._rows.block(place, number, self._done[place])
 
@@ -153,14 +144,24 @@ class Survey:
             block = self._block(place, index * BLOCK)
             for _, number in own:
                 alone = SoupColumns.of([[column[number % BLOCK] for column in block]])
-                [found[place, number]] = self._soups(place, alone)
+                [found[place, number]] = rows_of(self._plan, place, alone)
         return Results(found[soup] for soup in wanted)
 
     def grid(self, soup: Soup) -> Grid:
         """A row's soup at generation 0, which `Store.create` turns into a world."""
         check_type(soup, Soup, "A soup is a row such as survey[0]")
-        setting = Setting(Rule.of(soup.rule), Size(soup.width, soup.height), soup.density)
-        return self._plan.grid(setting, soup.seed)
+        plan, number = self._plan, str(soup.seed).removeprefix(self.root or "")
+        for setting in plan.settings if number.isdecimal() else ():
+            columns = first_columns(plan, setting), setting.symmetry or ASYMMETRIC
+            if columns == (soup[:4], getattr(soup, "symmetry", ASYMMETRIC)):
+                numbers = range(int(number), int(number) + 1)
+                [grid] = plan.starts.grids(plan.blank(setting), setting, numbers)
+                return public(grid, origin_in(grid))
+        raise InputError(f"That is not a row of the survey {self.name!r}.")
+
+    def leaving(self, what: State, only: bool = False) -> list[Soup]:
+        """The rows that left an object, or `only` such objects. "nothing" is those that died."""
+        return Results(rows_leaving(self, what, only))
 
     def longest_lived(self, count: SupportsIndex = 3) -> list[Soup]:
         return self._greatest("lifespans", count)
@@ -201,22 +202,23 @@ class Survey:
                         peaks.append(_Rank(-peak, place, block.numbers[0]))
             del lifespans[None]
             mean = cells / lifespans.total() if lifespans else None
-            area = setting.size.width * setting.size.height
-            density = None if mean is None or self.edges is Edges.OPEN else mean / area
+            size = self._plan.blank(setting).size
+            density = None if mean is None or size is None else mean / prod(size)
             counts = (
                 done,
                 lifespans.total(),
                 *(cut_off[why] for why in (CutOff.GROWS, CutOff.STEPS, CutOff.SIZE)),
             )
             figures = _median(lifespans), max(lifespans, default=None), mean, density
-            totals.settings.append(SettingSummary._make((*_columns(setting), *counts, *figures)))
+            columns = *first_columns(self._plan, setting), *counts, *figures, setting.symmetry
+            totals.settings.append(SettingSummary._make(columns))
             totals.lifespans.update(lifespans)
         return totals
 
     @cached_property
     def objects(self) -> list[Found]:
         """The census: rule by rule, commonest first."""
-        counts = {rule: Counter[str]() for rule in self._plan.rules}
+        counts = {rule: Counter[str]() for rule in self._plan.values("rule")}
         places: dict[tuple[Rule, str], list[tuple[int, int]]] = {}
         for place, objects in enumerate(self._objects):
             rule = self._plan.settings[place].rule
@@ -247,16 +249,26 @@ def _ranks(place: int, block: SoupColumns, column: str) -> Iterator[_Rank]:
     return (_Rank(-figure, place, number) for figure, number in figures if figure)
 
 
-def _columns(setting: Setting) -> tuple[str, int, int, float]:
-    return str(setting.rule), *setting.size, setting.density
-
-
 def _median(counts: Counter[int]) -> float | None:
     if not counts:
         return None
     values, copies = np.array(sorted(counts.items())).T
     middles = (counts.total() - 1) // 2, counts.total() // 2
     return float(values[copies.cumsum().searchsorted(middles, "right")].mean())
+
+
+def rows_leaving(survey: Survey, what: State, only: bool) -> Iterator[Soup]:
+    soups = soups_leaving(survey._rows, survey._plan, survey._done, what, only)
+    return (row for place, soup in soups for row in rows_of(survey._plan, place, soup))
+
+
+def flips_of(survey: Survey) -> Iterator[tuple[int, int, int | None, int | None]]:
+    """For the first setting of some edits: each x, y, lifespan and final population."""
+    starts = survey._plan.starts
+    assert isinstance(starts, Flips)
+    for block in survey._rows.blocks(0, survey._done[0]):
+        for number, lifespan, _, population, _ in zip(*block, strict=True):
+            yield *starts.cell(number), lifespan, population
 
 
 def plan_of(survey: Survey) -> Plan:

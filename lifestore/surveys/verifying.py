@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Callable, Iterator
-from contextlib import closing, suppress
+from contextlib import suppress
 from functools import partial
 from typing import NamedTuple
 
@@ -11,15 +11,16 @@ from lifestore.storage import survey_repair
 from lifestore.storage.catalog import Catalog
 from lifestore.storage.survey_rows import (
     BLOCK,
-    BatchRows,
     Counts,
+    Leavings,
     SurveyRows,
     add_counts,
+    add_leavings,
     block_numbers,
 )
 from lifestore.surveys import scheduling
-from lifestore.surveys.plan import Plan
-from lifestore.surveys.start_and_resume import plan_in
+from lifestore.surveys.plan import Plan, plan_in
+from lifestore.surveys.starts import Listed
 
 
 class Flaw(NamedTuple):
@@ -67,6 +68,8 @@ def _damage_to(rows: SurveyRows) -> Iterator[Flaw]:
                 rerun = partial(_rerun, rows, plan, place, block_numbers(first, done))
                 yield from _tried(partial(rows.block, place, first, done), rerun)
         yield from _tried(rows.wanted, lambda: rows.put_wanted(max(rows.done(settings))))
+        for first in range(0, rows.wanted(), BLOCK) if isinstance(plan.starts, Listed) else ():
+            rows.starts(range(first, first + 1))
     except DamageError as error:
         yield Flaw(error.cause)
     except NotFoundError:  # It was removed meanwhile.
@@ -86,23 +89,20 @@ def _strays(rows: SurveyRows, found: survey_repair.Strays) -> Iterator[Flaw]:
         yield Flaw(problem, partial(survey_repair.drop, rows.database, found))
 
 
-def _batches(plan: Plan, place: int, numbers: range) -> Iterator[BatchRows]:
-    with closing(scheduling.computed(plan, {place: numbers})) as results:
-        for ready in results:
-            yield from ready
-
-
 def _rerun(rows: SurveyRows, plan: Plan, place: int, numbers: range) -> None:
-    soups = [soup for batch in _batches(plan, place, numbers) for soup in batch.soups]
+    soups, leavings = [], Leavings()
+    for batch in scheduling.again(plan, place, numbers):
+        soups += batch.soups
+        add_leavings(leavings, numbers.start, batch.objects)
     with rows.database.writing():
         if block_numbers(numbers.start, rows.progress(place).done) == numbers:
-            rows.put_soups(place, soups)
+            rows.put_soups(place, soups, leavings)
 
 
 def _recount(rows: SurveyRows, plan: Plan, place: int) -> None:
     """A census is a sum, so it takes all the soups of its setting."""
     done, counts = _done(rows, place), Counts()
-    for batch in _batches(plan, place, range(done)):
+    for batch in scheduling.again(plan, place, range(done)):
         add_counts(counts, batch.objects)
     with rows.database.writing():
         if _done(rows, place) == done:  # Or another command has added soups meanwhile.

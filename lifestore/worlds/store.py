@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Self, SupportsIndex, Unpack
 from lifestore.engine import Edges, Pair, Rule
 from lifestore.engine.checks import check_callable
 from lifestore.engine.limits import MAX_GENERATION
-from lifestore.errors import Advice, Call, DamageError, Keyword, NotFoundError, UsageError
+from lifestore.errors import Advice, Call, DamageError, NotFoundError
 from lifestore.formats.builtin import CLASSICS
 from lifestore.formats.files import File, opened
 from lifestore.formats.parsing import State, decoded
@@ -141,16 +141,11 @@ class Store:
     def survey(
         self, name: str, soups: SupportsIndex | None = None, **options: "Unpack[Options]"
     ) -> "Survey":
-        """Run a survey up to so many soups for each setup. Without `soups`, only read it."""
+        """Run a survey, up to so many soups for each setting. With only a name, read it."""
         from lifestore.surveys import start_and_resume
 
-        if soups is not None:
+        if soups is not None or options:
             return start_and_resume.extended(self._catalog, names.checked(name), soups, **options)
-        if options:
-            raise UsageError(
-                "Those options are for running a survey.",
-                Advice("Say how far with {}.", Keyword("soups", "N")),
-            )
         return start_and_resume.existing(self._catalog, names.normalised(name))
 
     def surveys(self) -> list["Survey"]:

@@ -1,7 +1,11 @@
-"""Checksums for all that a survey stores. Its rows are read once, and no table is rebuilt."""
+"""Checksums for all that a survey stores, and room for its starts and for what each soup left.
+
+Its rows are read once, and no table is rebuilt.
+"""
 
 import json
 from math import prod
+from typing import Any
 
 import sqlalchemy as sa
 from alembic import context, op
@@ -22,7 +26,16 @@ def upgrade() -> None:
         sa.Column("done", sa.Integer, nullable=False),
         sa.Column("census", sa.Integer, nullable=False),
     )
-    _create("survey_blocks", sa.Column("first", sa.Integer, primary_key=True))
+    _create(
+        "survey_blocks",
+        sa.Column("first", sa.Integer, primary_key=True),
+        sa.Column("leavings", sa.LargeBinary),
+    )
+    _create(
+        "survey_starts",
+        sa.Column("first", sa.Integer, primary_key=True),
+        sa.Column("starts", sa.LargeBinary, nullable=False),
+    )
     if context.is_offline_mode():
         return
     run = op.get_bind().exec_driver_sql
@@ -34,7 +47,7 @@ def upgrade() -> None:
     run("DELETE FROM write_permit")
 
 
-def _create(table: str, *own: sa.Column[int]) -> None:
+def _create(table: str, *own: sa.Column[Any]) -> None:
     op.create_table(
         table,
         sa.Column("survey_id", sa.Integer, sa.ForeignKey("surveys.id"), primary_key=True),
@@ -70,7 +83,7 @@ def _seal_setting(key: tuple[int, int]) -> None:
                 return
             texts = (json.dumps(column, separators=(",", ":"), default=repr) for column in figures)
             row = *key, done, _seal(*key, done, *texts)
-            run("INSERT INTO survey_blocks VALUES (?, ?, ?, ?)", row)
+            run("INSERT INTO survey_blocks VALUES (?, ?, ?, NULL, ?)", row)
             done += len(numbers)
     objects = run(f"SELECT kind, count, soups FROM survey_objects WHERE {_OWN}", key)
     census = sum(_seal(*found) for found in objects) % 2**63

@@ -32,11 +32,53 @@ def test_a_world_from_an_address_names_the_seed_and_may_have_another_rule(life):
     assert "from Catagolue's soup k_abc123." in made
 
 
-@pytest.mark.parametrize("symmetry", ["D8_1", "d8_1", "D4_+2", "D2_x", "C2_4", "8x32", "G1"])
+@pytest.mark.parametrize("symmetry", ["D8_1", "d8_1", "D4_+2", "D2_x", "C2_4", "8x32"])
 @pytest.mark.parametrize("form", ["{}/k_abc123", SITE + "/hashsoup/{}/k_abc123/b3s23"])
-def test_another_symmetry_is_refused_by_name(life, store, symmetry, form):
-    assert f"symmetry {symmetry}," in life(f"new --soup {form.format(symmetry)}", code=1).stderr
+def test_an_address_gives_the_symmetry(life, store, symmetry, form):
+    life(f"new a --soup {form.format(symmetry)}")
+    life(f"new b --soup k_abc123 --symmetry {symmetry}")
+    assert store["a"][0].grid == store["b"][0].grid == Pattern.soup("k_abc123", symmetry).place()
+    assert store["a"][0].grid != Pattern.soup("k_abc123").place()
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ("--soup G1/k_abc123", "no symmetry G1,"),
+        ("--soup k --symmetry D9", "no symmetry D9,"),
+        ("--soup C2_4/k --symmetry D8_1", "both as C2_4 and as D8_1"),
+    ],
+)
+def test_an_unknown_or_a_second_symmetry_is_refused(life, store, options, cause):
+    assert cause in life(f"new {options}", code=1).stderr
     assert store.names() == []
+
+
+@pytest.mark.parametrize("group", ["C2_", "C4_", "D2_+", "D4_+", "D4_x", "D8_"])
+def test_a_soup_has_the_symmetry_of_its_name(group):
+    images = {
+        "C2_": [lambda a: a[::-1, ::-1]],
+        "C4_": [np.rot90],
+        "D2_+": [np.flipud],
+        "D4_+": [np.flipud, np.fliplr],
+        "D4_x": [np.transpose, lambda a: a[::-1, ::-1]],
+        "D8_": [np.transpose, np.flipud],
+    }
+    odd, even = (
+        np.array(Pattern.soup("k", group + n)) for n in ("1", "2" if "2_+" in group else "4")
+    )
+    assert (len(odd), len(even)) == (31, 32)
+    for cells in odd, even:
+        assert all((image(cells) == cells).all() for image in images[group])
+        assert (cells == np.fliplr(cells)).all() == (group in ("D4_+", "D8_"))
+
+
+def test_a_symmetric_soup_is_made_of_the_seeds_own_cells():
+    own = np.array(Pattern.soup("k"))
+    assert (np.array(Pattern.soup("k", "C2_4"))[16:, 16:] == own).all()
+    assert (np.array(Pattern.soup("k", "4x64")) == own.reshape(4, 64)).all()
+    assert (np.array(Pattern.soup("k", "D2_x")) == np.triu(own) | np.triu(own).T).all()
+    assert [np.shape(Pattern.soup(seed, "C2_2")) for seed in ("k_", "l_")] == [(32, 31), (31, 32)]
 
 
 @pytest.mark.parametrize(

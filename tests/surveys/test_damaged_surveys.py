@@ -38,6 +38,8 @@ DAMAGE = [
     "DELETE FROM survey_soups",
     "INSERT INTO survey_soups VALUES (1, 0, 300, 5, 1, 4, NULL)",
     "UPDATE survey_blocks SET seal = seal - 1",
+    "UPDATE survey_blocks SET leavings = NULL",
+    "UPDATE survey_blocks SET leavings = x'00'",
     "UPDATE survey_blocks SET first = 1 WHERE first = 0",
     "DELETE FROM survey_blocks WHERE first = 256",
     f"UPDATE survey_objects SET count = count + 1 {BLOCKS}",

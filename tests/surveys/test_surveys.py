@@ -28,6 +28,10 @@ def results(survey):
         {"rule": "tlife", "steps": 1000},
         {"rule": "B2/S34H"},
         {"rule": "MAPAP8A/w"},
+        {"symmetry": ["D4_+1", "1x256"], "steps": 3000},
+        {"collide": ["glider", "block", "glider"]},
+        {"edits": Pattern.random("12x9", 0.3, 1).place()},
+        {"starts": ["b!", "xp2_7", "2o$2o300$3o!", "r-pentomino", "2o$2o40b3o!"]},
         {"size": "64x64", "density": 0.35, "rule": "B3678/S34678"},
         {"size": (70, 66), "steps": 1000},
         {"size": "20x9", "edges": "dead"},
@@ -41,9 +45,9 @@ def test_each_row_and_the_census_are_those_of_the_soups_one_by_one(store, option
     for soup in survey:
         fate = survey.grid(soup).fate(survey.steps)
         if fate.lifespan is None:
-            assert soup[-3:] == (None, None, None)
+            assert soup[5:8] == (None, None, None)
             continue
-        assert soup[-3:] == (fate.lifespan, fate.period, fate.grid.population)
+        assert soup[5:8] == (fate.lifespan, fate.period, fate.grid.population)
         for tally in survey.grid(soup).census().objects:
             expected[tally.apgcode or tally.label] += tally.count
     counted = Counter()
@@ -152,8 +156,9 @@ def test_a_survey_is_listed_and_removed_and_leaves_the_current_world_alone(life,
     assert "--soups" in life("survey s", code=1).stderr
 
 
-@pytest.mark.parametrize("other", ["--root x", "--rule tlife", "--steps 9", "--size 16x16"])
+@pytest.mark.parametrize("other", ["--root x", "--edits w", "--steps 9", "--size 16x16"])
 def test_other_settings_under_the_same_name_are_refused(life, other):
+    life("new w")
     life("survey s --soups 2")
     assert "other settings" in life(f"survey s --soups 4 {other}", code=1).stderr
     assert life.json("survey s")["wanted"] == 2

@@ -71,6 +71,10 @@ def command(
             "A soup's address there works too.",
         ),
     ] = None,
+    symmetry: Annotated[
+        str | None,
+        Option(metavar="NAME", help="With --soup: one of Catagolue's, such as C2_4 or D8_1."),
+    ] = None,
     at: o.At = None,
     stamps: o.StampsOption = None,
     alive: o.Alive = None,
@@ -97,10 +101,12 @@ def command(
         _refuse_option_as_name(context, name, bool(has_cells))
     if seed is not None and random is None:
         raise UsageError("--seed chooses among random cells, so it needs --random DENSITY.")
+    if symmetry is not None and soup is None:
+        raise UsageError("--symmetry is that of a soup, so it needs --soup SEED.")
     if random is not None and size is None:
         raise UsageError("--random needs a size to fill, such as --size 80x50.")
     if soup is not None:
-        state: Pattern | None = Pattern.soup(soup)
+        state: Pattern | None = Pattern.soup(soup, symmetry)
     else:
         state = pattern_from(pattern, file, text, alive, read_as)
     with Store(db) as store:

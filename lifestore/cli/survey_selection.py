@@ -1,0 +1,62 @@
+"""Parts of a survey: the rows that left an object, and the map of some edits."""
+
+from contextlib import suppress
+from itertools import islice
+
+from lifestore.cli import output as out
+from lifestore.cli.pattern_arguments import pattern_meant
+from lifestore.cli.progress import waiting
+from lifestore.cli.survey_report import command_for, heading_json, print_csv
+from lifestore.errors import NotFoundError, UsageError
+from lifestore.formats.files import ending_of
+from lifestore.formats.parsing import State
+from lifestore.surveys.leavings import is_a_word
+from lifestore.surveys.starts import Flips
+from lifestore.surveys.survey import Survey, flips_of, plan_of, rows_leaving
+from lifestore.worlds.store import Store
+
+_MOST_SHOWN = 20
+
+
+def print_leaving(
+    store: Store, survey: Survey, text: str, only: bool, *, csv: bool, as_json: bool
+) -> None:
+    what: State = text if is_a_word(text) else pattern_meant(store, text)
+    rows = rows_leaving(survey, what, only)
+    if csv:
+        print_csv(survey, rows)
+        return
+    with waiting("Looking through the soups"):
+        shown = list(islice(rows, None if as_json else _MOST_SHOWN))
+        rest = sum(1 for _ in rows)
+    if as_json:
+        found = [{"command": command_for(survey, row), **row._asdict()} for row in shown]
+        out.print_json(heading_json(survey) | {"rows": found})
+        return
+    among = f"{len(shown) + rest:,} of {out.counted(len(survey), 'soup')}"
+    out.print_wrapped(f"{survey.name}: {among} left {'only ' * only}{text}", "bold")
+    for row in shown:
+        cells = out.counted(row.population or 0, "cell")
+        fate = "Grows" if row.lifespan is None else f"Settles at {row.lifespan:,} with {cells}"
+        print(f"{fate}\n  {command_for(survey, row)}")
+    if rest:
+        out.print_wrapped(f"And {rest:,} more, which --csv lists.")
+
+
+def check_map(store: Store, name: str, is_of_edits: bool, path: str) -> None:
+    """Before anything is run."""
+    if ending_of(path) != "png":
+        raise UsageError("The map of a survey's edits is a .png file. For its rows, give --csv.")
+    with suppress(NotFoundError):
+        is_of_edits = isinstance(plan_of(store.survey(name)).starts, Flips)
+    if not is_of_edits:
+        raise UsageError("Only a survey of --edits has a map to write.")
+
+
+def write_map(survey: Survey, path: str) -> None:
+    from lifestore.display.edit_map import save_edit_map
+
+    plan = plan_of(survey)
+    assert isinstance(plan.starts, Flips)
+    save_edit_map(path, plan.starts.grid, flips_of(survey))
+    out.say(f"Wrote {path}: {plan.starts.in_words}, under {plan.settings[0].rule}.")

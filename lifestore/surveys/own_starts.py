@@ -1,0 +1,95 @@
+"""A user's own list of starts: from a file's lines or any iterable, to the stored texts."""
+
+import io
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import chain
+from typing import NamedTuple
+
+from lifestore.engine import CONWAY, Edges, Grid
+from lifestore.engine.checks import check_type
+from lifestore.errors import Advice, InputError, Keyword, LimitError, NotFoundError
+from lifestore.formats import rle
+from lifestore.formats.files import File, name_of, opened
+from lifestore.formats.parsing import State, as_pattern
+from lifestore.formats.pattern import Pattern
+from lifestore.formats.world_options import WorldOptions
+from lifestore.surveys.starts import MAX_SIDE
+
+_LONGEST_LINE = 10_000_000
+
+
+class Line(NamedTuple):
+    """A start that knows where it stands."""
+
+    where: str
+    start: State
+
+
+def lines_of(file: File) -> Iterator[Line]:
+    """Blank lines and comments are passed over. A row of a picture in `#` is no comment."""
+    with opened(file) as stream:
+        text = io.TextIOWrapper(stream, "utf-8-sig", "replace")
+        for number, line in enumerate(iter(lambda: text.readline(_LONGEST_LINE), ""), 1):
+            where = f"line {number:,} of {name_of(file) or 'the file'}"
+            if len(line) == _LONGEST_LINE:
+                raise LimitError(f"The start on {where} has over {_LONGEST_LINE:,} characters.")
+            line = line.strip(", \t\n").strip('"')  # As a spreadsheet saves one column.
+            is_comment = line.startswith("#") and line.strip("#./_-")
+            if line and not is_comment:
+                yield Line(f"on {where}", line)
+
+
+class OwnStarts:
+    """`world` is the empty one that they all go in: as asked, or else as the first start states."""
+
+    def __init__(self, starts: Iterable[State | Line], asked: WorldOptions) -> None:
+        if isinstance(starts, State):
+            raise InputError("Starts come as a list, such as [grid] or ['bo$2bo$3o!', 'xs4_33'].")
+        check_type(starts, Iterable, "Starts come as a list of grids or patterns")
+        self._asked, self.world = asked, Grid()
+        texts = (
+            self._text(start if isinstance(start, Line) else Line(f"number {n:,}", start), n)
+            for n, start in enumerate(starts)
+        )
+        if (first := next(texts, None)) is None:
+            raise InputError("The list of starts is empty.")
+        self.texts: Iterator[str] = chain([first], texts)
+
+    def _text(self, line: Line, number: int) -> str:
+        try:
+            pattern = as_pattern(line.start)
+            if pattern.stated.edges is None:  # A picture's own size is no world to run in.
+                pattern = replace(pattern, stated=replace(pattern.stated, width=None, height=None))
+            if number == 0:
+                self.world = self._world_of(pattern)
+            return rle.one_line(self._placed(pattern))
+        except (InputError, NotFoundError) as error:
+            raise InputError(
+                f"Cannot use the start {line.where}. {error.cause}", error.advice
+            ) from None
+
+    def _world_of(self, pattern: Pattern) -> Grid:
+        asked = self._asked
+        placed = pattern.place(asked.size, edges=asked.edges, rule=asked.rule)
+        return Grid(placed.size, edges=placed.edges, rule=placed.rule)
+
+    def _placed(self, pattern: Pattern) -> Grid:
+        world, asked, own = self.world, self._asked, pattern.stated
+        is_size_asked = asked.size or asked.edges is Edges.OPEN
+        differs = {
+            "rule": asked.rule is None and own.rule and pattern.own_rule() != world.rule,
+            "size": not is_size_asked and own.edges and own.size != world.size,
+            "edges": asked.edges is None and own.size and own.edges is not world.edges,
+        }
+        for option in filter(differs.get, differs):
+            advice = Advice("To run them all alike, give {}.", Keyword(option))
+            raise InputError(f"It is not for the first start's {option}.", advice)
+        grid = pattern.place(world.size, edges=world.edges, rule=CONWAY)
+        check_side(max(grid.frame.size))
+        return grid
+
+
+def check_side(cells: int) -> None:
+    if cells > MAX_SIDE:
+        raise LimitError(f"A survey's starts are at most {MAX_SIDE:,} cells a side.")

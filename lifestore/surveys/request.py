@@ -1,0 +1,193 @@
+"""From the options of a call to a plan: a new one, or an old one with further settings."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import product
+from math import prod
+from numbers import Number
+from typing import Any, SupportsIndex
+
+from lifestore.analysis.fate import LOOK_AHEAD
+from lifestore.engine import CONWAY, Area, Edges, Grid, Pair, Rule, Size
+from lifestore.engine.checks import check_count, check_type
+from lifestore.engine.grid import region_in
+from lifestore.errors import Advice, InputError, Keyword, LimitError, UsageError, at_most_one
+from lifestore.formats import rle, soups, stamps
+from lifestore.formats.parsing import State, as_pattern
+from lifestore.formats.symmetries import ASYMMETRIC, symmetry_named
+from lifestore.formats.world_options import by_options
+from lifestore.surveys.collisions import collisions
+from lifestore.surveys.own_starts import OwnStarts, check_side
+from lifestore.surveys.plan import Plan
+from lifestore.surveys.starts import (
+    CatagolueSoups,
+    Flips,
+    Listed,
+    RandomMeetings,
+    RandomSoups,
+    Setting,
+    Starts,
+)
+from lifestore.text import CONTROL_CHARACTERS, listed
+
+# So that the 0.30000000000000004 of `np.linspace` is 0.3.
+_DIGITS = 12
+MAX_SETTINGS = 10_000
+
+
+class Request:
+    """`starts` is None if the options do not name any. For a list, `texts` streams them."""
+
+    def __init__(
+        self,
+        *,
+        rule: Rule | str | Iterable[Rule | str] | None = None,
+        size: Pair | Iterable[Pair] | None = None,
+        density: float | Iterable[float] | None = None,
+        symmetry: str | Iterable[str] | None = None,
+        edges: Edges | str | None = None,
+        steps: SupportsIndex | None = None,
+        root: str | None = None,
+        collide: stamps.Stamps | None = None,
+        edits: State | None = None,
+        region: Area | None = None,
+        starts: Iterable[State] | None = None,
+    ) -> None:
+        at_most_one(root=root, collide=collide, edits=edits, starts=starts)
+        if region is not None and edits is None:
+            raise UsageError("", Advice("{} goes with {}.", Keyword("region"), Keyword("edits")))
+        is_one = isinstance(size, tuple) and size and isinstance(size[0], Number)
+        self._values = {
+            "rule": _several(Rule.of, rule, "rule"),
+            "size": _several(_checked_size, [size] if is_one else size, "size"),
+            "density": _several(_checked_density, density, "density"),
+            "symmetry": _several(symmetry_named, symmetry, "symmetry"),
+        }
+        self._edges = None if edges is None else Edges(edges)
+        self._steps = None if steps is None else check_count(steps, "The cap")
+        self._world: Grid | None = None  # The one that the starts bring with them.
+        self.starts: Starts | None = None
+        self.texts: Iterator[str] | None = None
+        if root is not None:
+            self.starts = CatagolueSoups(_checked_root(root))
+        elif collide is not None:
+            self._collide(stamps.as_stamps(collide))
+        elif edits is not None:
+            self._edit(edits, region)
+        elif starts is not None:
+            [rule, *_], [size, *_] = self._values["rule"] or [None], self._values["size"] or [None]
+            own = OwnStarts(starts, by_options(size, edges, rule))
+            self.starts, self.texts, self._world = Listed("a list of starts"), own.texts, own.world
+
+    def _collide(self, things: list[stamps.Stamp]) -> None:
+        if len(things) < 2:
+            raise UsageError("A collision takes two things or more.")
+        [rule, *_] = self._values["rule"] or [stamps.shared_rule(things) or CONWAY]
+        self._world = Grid(rule=rule)
+        parts = tuple(thing.cells_on(self._world) for thing in things)
+        names = [thing.source for thing in things]
+        if len(parts) == 2:
+            self.starts = Listed(f"the collisions of {listed(names)}")
+            self.texts = map(rle.one_line, collisions(*parts))
+        else:
+            self.starts = RandomMeetings(parts, tuple(names))
+            check_side(max(self.starts.meetings.size))
+
+    def _edit(self, state: State, region: Area | None) -> None:
+        pattern = as_pattern(state)
+        self._world = grid = pattern.place()
+        if region is None and grid.is_empty:
+            advice = Advice("Say which cells to flip with {}.", Keyword("region"))
+            raise InputError("Nothing is alive there.", advice)
+        area = None if region is None else region_in(grid, region)
+        check_side(max(grid.frame.joined(area).size))
+        self.starts = Flips(grid, area, pattern.origin.source or "a grid")
+
+    def new_plan(self, name: str) -> Plan:
+        rules, sizes, densities, symmetries = self._values.values()
+        steps = LOOK_AHEAD if self._steps is None else self._steps
+        if sizes and self.starts is None:
+            first = Setting(next(iter(rules), CONWAY), sizes[0], next(iter(densities), 0.5))
+            plan = Plan(RandomSoups(), (first,), self._edges or Edges.WRAP, steps)
+        else:
+            world = self._world or Grid()
+            symmetry = next(iter(symmetries), None) if self._world is None else None
+            first = Setting(next(iter(rules), world.rule), world.size, None, symmetry)
+            starts = self.starts or CatagolueSoups(_checked_root(name))
+            plan = Plan(starts, (first,), world.edges, steps)
+        if misfit := self._misfit(plan):
+            raise InputError(
+                _why_not(plan.starts, misfit), Advice("Leave out {}.", Keyword(misfit))
+            )
+        return self._with_values(plan)
+
+    def added_to(self, plan: Plan, name: str) -> Plan:
+        if self._misfit(plan):
+            raise InputError(
+                f"The survey {name!r} has other settings: {plan.in_words}. "
+                "Give those to go on with it, or choose another name."
+            )
+        if self._values["symmetry"]:
+            named = (own._replace(symmetry=own.symmetry or ASYMMETRIC) for own in plan.settings)
+            plan = replace(plan, settings=tuple(named))
+        return self._with_values(plan)
+
+    def _misfit(self, plan: Plan) -> str | None:
+        """An option that a plan neither has nor can take on."""
+        fits = {
+            "starts": self.starts in (None, plan.starts),
+            "edges": self._edges in (None, plan.edges),
+            "steps": self._steps in (None, plan.steps),
+        }
+        for option, values in self._values.items():
+            fits[option] = option in plan.starts.varies or values in ((), plan.values(option))
+        return next((option for option, does in fits.items() if not does), None)
+
+    def _with_values(self, plan: Plan) -> Plan:
+        """The settings that a plan has keep their places, and new combinations follow."""
+        values = [_distinct([*plan.values(name), *own]) for name, own in self._values.items()]
+        if prod(map(len, values)) > MAX_SETTINGS:
+            raise LimitError(f"A survey has at most {MAX_SETTINGS:,} combinations of options.")
+        every = map(Setting._make, product(*values))
+        return replace(plan, settings=_distinct([*plan.settings, *every]))
+
+
+def _why_not(starts: Starts, option: str) -> str:
+    if isinstance(starts, CatagolueSoups):
+        return (
+            "Catagolue's soups are half alive, on the open plane. "
+            "Soups of a given size are numbered from 0, with no root."
+        )
+    if isinstance(starts, RandomSoups):
+        return "Only Catagolue's soups have a symmetry, and those have no size to choose."
+    return f"In a survey of {starts.in_words}, the {option} cannot vary."
+
+
+def _several(read: Any, values: Any, what: str) -> tuple[Any, ...]:
+    if values is None:
+        return ()
+    several = [values] if isinstance(values, str) or not isinstance(values, Iterable) else values
+    if not (distinct := _distinct(map(read, several))):
+        raise InputError(f"A survey needs at least one {what}.")
+    return distinct
+
+
+def _distinct(values: Iterable[Any]) -> tuple[Any, ...]:
+    return tuple(dict.fromkeys(values))
+
+
+def _checked_size(size: Pair) -> Size:
+    check_side(max(checked := Size.of(size)))
+    return checked
+
+
+def _checked_density(density: float) -> float:
+    soups.check_density(density)
+    return round(float(density), _DIGITS)
+
+
+def _checked_root(root: str) -> str:
+    check_type(root, str, "The root of the seeds is text")
+    if CONTROL_CHARACTERS.search(root) or len(root) > 200:
+        raise InputError("The root of the seeds is up to 200 characters, and no control character.")
+    return root

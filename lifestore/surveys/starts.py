@@ -1,0 +1,216 @@
+"""The kinds of start that a survey runs. Each is a numbered sequence, the same in every release."""
+
+from abc import ABC, abstractmethod
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property, lru_cache
+from typing import Any, ClassVar, NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lifestore.engine import Edges, Grid, Ints, Location, Region, Rule, Size
+from lifestore.formats import rle, soups
+from lifestore.formats.pattern import Pattern
+from lifestore.formats.symmetries import ASYMMETRIC
+from lifestore.surveys.collisions import Meetings
+from lifestore.text import listed
+
+# A start is held as a byte for each cell while it waits its turn.
+MAX_SIDE, MOST_CELLS_AT_ONCE = 8192, 1 << 23
+# Starts of unlike sizes share an array if they round up to the same multiple of this.
+_ROUND_SIDE = 32
+_NEAR = 2
+
+Stack = tuple[Sequence[int], NDArray[Any]]
+"""The numbers of some starts, and their cells as an [n, y, x] array."""
+
+
+class Setting(NamedTuple):
+    """One combination of a survey's options. Those that its starts do not take are None."""
+
+    rule: Rule
+    size: Size | None = None
+    density: float | None = None
+    symmetry: str | None = None
+
+
+class Starts(ABC):
+    """`blank` is always the empty world of a setting."""
+
+    varies: ClassVar[tuple[str, ...]] = ("rule",)
+    """The options of which a survey can have several values."""
+
+    @property
+    def count(self) -> int | None:
+        """None if they have no end, or if only the store knows it."""
+        return None
+
+    @property
+    @abstractmethod
+    def in_words(self) -> str: ...
+
+    @abstractmethod
+    def grids(self, blank: Grid, setting: Setting, numbers: range) -> Iterator[Grid]: ...
+
+    def stacks(self, blank: Grid, setting: Setting, numbers: range) -> Iterator[Stack]:
+        alike: dict[Size, dict[int, Grid]] = defaultdict(dict)
+        for number, grid in zip(numbers, self.grids(blank, setting, numbers), strict=True):
+            size = grid.size or Size(*(side + -side % _ROUND_SIDE for side in grid.frame.size))
+            alike[size][number] = grid
+        for size, grids in alike.items():
+            own, at_once = list(grids), MOST_CELLS_AT_ONCE // (size.width * size.height) or 1
+            for some in (own[n : n + at_once] for n in range(0, len(own), at_once)):
+                cells = [grids[n].to_numpy(Region(*grids[n].frame.corner, *size)) for n in some]
+                yield some, np.array(cells)
+
+    def seed(self, number: int) -> int | str:
+        return number
+
+    def shown(self, setting: Setting) -> Setting:
+        """A setting as its rows give it."""
+        return setting
+
+    def only(self, numbers: range) -> Self:
+        """What a worker needs in order to make some of them."""
+        return self
+
+
+@dataclass(frozen=True)
+class RandomSoups(Starts):
+    """Those of `Pattern.random`."""
+
+    varies = "rule", "size", "density"
+    in_words = "random soups"
+
+    def grids(self, blank: Grid, setting: Setting, numbers: range) -> Iterator[Grid]:
+        patterns = (Pattern.random(*_size_and_density(setting), seed) for seed in numbers)
+        return (pattern.place(edges=blank.edges, rule=blank.rule) for pattern in patterns)
+
+    def stacks(self, blank: Grid, setting: Setting, numbers: range) -> Iterator[Stack]:
+        size, density = _size_and_density(setting)
+        bands = [band for seed in numbers for band in soups.random_bands(size, density, seed)]
+        yield numbers, np.concatenate(bands).reshape(-1, size.height, size.width)
+
+
+def _size_and_density(setting: Setting) -> tuple[Size, float]:
+    assert setting.size is not None
+    assert setting.density is not None
+    return setting.size, setting.density
+
+
+@dataclass(frozen=True)
+class CatagolueSoups(Starts):
+    root: str
+    varies = "rule", "symmetry"
+
+    @property
+    def in_words(self) -> str:
+        return f"Catagolue's soups with the root {self.root!r}"
+
+    def grids(self, blank: Grid, setting: Setting, numbers: range) -> Iterator[Grid]:
+        texts = (soups.text_for(self.seed(n), setting.symmetry or ASYMMETRIC) for n in numbers)
+        return (Pattern.soup(text).place(rule=blank.rule) for text in texts)
+
+    def stacks(self, blank: Grid, setting: Setting, numbers: range) -> Iterator[Stack]:
+        yield numbers, self._cells(setting, numbers)
+
+    def _cells(self, setting: Setting, numbers: range) -> NDArray[Any]:
+        return soups.catagolue_soups([*map(self.seed, numbers)], setting.symmetry or ASYMMETRIC)
+
+    def seed(self, number: int) -> str:
+        return f"{self.root}{number}"
+
+    def shown(self, setting: Setting) -> Setting:
+        _, height, width = self._cells(setting, range(1)).shape
+        return setting._replace(size=Size(width, height), density=0.5)
+
+
+@dataclass(frozen=True)
+class RandomMeetings(Starts):
+    """Of three objects or more."""
+
+    parts: tuple[Grid, ...]
+    names: tuple[str, ...] = field(compare=False)
+
+    @property
+    def in_words(self) -> str:
+        return f"random meetings of {listed(list(self.names))}"
+
+    @cached_property
+    def meetings(self) -> Meetings:
+        return Meetings.of(self.parts)
+
+    def grids(self, blank: Grid, setting: Setting, numbers: range) -> Iterator[Grid]:
+        for _, stack in self.stacks(blank, setting, numbers):
+            yield from (
+                Grid.from_numpy(cells, edges=Edges.OPEN, rule=blank.rule) for cells in stack
+            )
+
+    def stacks(self, blank: Grid, setting: Setting, numbers: range) -> Iterator[Stack]:
+        width, height = self.meetings.size
+        at_once = MOST_CELLS_AT_ONCE // (width * height) or 1
+        for some in (numbers[n : n + at_once] for n in range(0, len(numbers), at_once)):
+            yield some, self.meetings.cells(some)
+
+
+@dataclass(frozen=True)
+class Flips(Starts):
+    """A grid with one cell flipped: each of a region's or, without one, each near a live cell."""
+
+    grid: Grid
+    region: Region | None
+    source: str = field(compare=False)
+
+    @property
+    def count(self) -> int:
+        return self.region.area if self.region else len(_near_life(self.grid))
+
+    @property
+    def in_words(self) -> str:
+        where = f" in {self.region}" if self.region else ""
+        return f"{self.source} with one cell flipped{where}"
+
+    def cell(self, number: int) -> Location:
+        if self.region is None:
+            y, x = _near_life(self.grid)[number].tolist()
+            return Location(x, y)
+        y, x = divmod(number, self.region.width)
+        return Location(self.region.x + x, self.region.y + y)
+
+    def grids(self, blank: Grid, setting: Setting, numbers: range) -> Iterator[Grid]:
+        grid = blank | self.grid
+        return (grid.with_cells(toggle=[self.cell(number)]) for number in numbers)
+
+
+@lru_cache(maxsize=4)
+def _near_life(grid: Grid) -> Ints:
+    """The y and x of the cells within two of a live one, in reading order."""
+    frame = grid.frame if grid.size else grid.frame.grown(_NEAR)
+    near = grid.to_numpy(frame)
+    padded = np.pad(near, _NEAR, "wrap" if grid.edges is Edges.WRAP else "constant")
+    for y, x in np.ndindex(2 * _NEAR + 1, 2 * _NEAR + 1):
+        near = near | padded[y : y + frame.height, x : x + frame.width]
+    cells: Ints = np.argwhere(near) + np.array([frame.y, frame.x])
+    return cells
+
+
+@dataclass(frozen=True)
+class Listed(Starts):
+    """Starts that the store keeps, each as a line of RLE. Lists are compared as they are read."""
+
+    source: str = field(compare=False)
+    read: Callable[[range], list[str]] | None = field(default=None, compare=False)
+    texts: Sequence[str] = field(default=(), compare=False)
+
+    @property
+    def in_words(self) -> str:
+        return self.source
+
+    def only(self, numbers: range) -> Self:
+        return replace(self, read=None, texts=self.read(numbers)) if self.read else self
+
+    def grids(self, blank: Grid, setting: Setting, numbers: range) -> Iterator[Grid]:
+        for text in self.only(numbers).texts:
+            yield rle.read(text).place(blank.size, edges=blank.edges, rule=blank.rule)
