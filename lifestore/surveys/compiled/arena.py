@@ -3,6 +3,9 @@
 A leap costs more in Python than a small soup's whole life does in the kernel. So here the layout is
 made once: the whole of a small finite world or, for the open plane, a square far wider than most
 soups ever spread. The slots that are awake are kept in a queue, and the rest are never looked at.
+
+Each step logs the cells in which it differs from two steps before, so that the latest generations
+can be gone over again, backwards.
 """
 
 from functools import lru_cache
@@ -20,16 +23,19 @@ from lifestore.native.jobs import Values
 # A glider takes 16,000 steps to leave it. An odd number of tiles spreads them over the cache.
 _PLANE = Size(129 * SIDE, 129 * SIDE)
 
+# The log is a ring of words. An entry is a slot, a first row, a count, and so many rows of changes.
+# It is never split, so it may reach past the ring's end.
+LOG_SIZE, ENTRY_HEAD = 1 << 18, 3
+LONGEST_ENTRY = ENTRY_HEAD + SIDE
+
 ARENA_FIELDS = (
     *("width", "height", "wraps", "is_open", "slots", "links"),  # The layout.
     *("cells", "awake", "queue", "scratch"),  # As `tile_step_kernel.py` has them.
     *("is_used", "used"),  # The slots that have had a live cell, as flags and as a counted list.
     *("soups", "soup_rows", "soup_words", "first_slot"),  # What to load, and where.
     *("age", "has_escaped"),  # The steps taken, and whether a cell has left the plane's square.
-    *(
-        "changes",
-        "fingerprints",
-    ),  # By age: how many cells differ from two steps before, and their hash.
+    *("changes", "fingerprints"),  # By age: how many cells changed and, if finite, their hash.
+    *("log", "logged"),  # The ring and, by age, how many words have been written to it.
 )
 
 
@@ -67,4 +73,6 @@ def arena_of(like: Grid, soups: NDArray[Any], most_steps: int) -> Values:
         "soups": words,
         "changes": np.zeros(most_steps + 1, np.int64),
         "fingerprints": np.zeros(most_steps + 1, np.uint64),
+        "log": np.empty(LOG_SIZE + LONGEST_ENTRY, np.int64),
+        "logged": np.zeros(most_steps + 1, np.int64),
     }

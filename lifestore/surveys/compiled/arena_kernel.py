@@ -11,6 +11,7 @@ from lifestore.engine.hashes import HIGH_SALTS, LOW_SALTS, row_fingerprint, tile
 from lifestore.engine.tiles import SHIFT, SIDE
 from lifestore.native.jit import called, count_bits, inlined, low_zeros, pointer, rule_at
 from lifestore.native.tile_step_kernel import awake_span, step_tile, wake
+from lifestore.surveys.compiled.arena import ENTRY_HEAD, LOG_SIZE, LONGEST_ENTRY
 
 _ZERO, _ONE = np.uint64(0), np.uint64(1)
 
@@ -58,31 +59,57 @@ def is_asleep(job: Any) -> Any:
 
 
 @inlined
-def cell_fingerprint(x: int, y: int) -> Any:
-    row, key = y & SIDE - 1, (y >> SHIFT << 32) + (x >> SHIFT)
-    bit = _ONE << np.uint64(x & SIDE - 1)
-    return row_fingerprint(bit, LOW_SALTS[row], HIGH_SALTS[row]) * tile_salt(key)
+def _logged(job: Any) -> Any:
+    return carray(pointer(job.logged), job.age + 1, np.int64)
+
+
+@inlined
+def _entry(job: Any, position: int) -> Any:
+    """The head and the rows of an entry in the log."""
+    address = job.log + 8 * (position & LOG_SIZE - 1)
+    head = carray(pointer(address), ENTRY_HEAD, np.int64)
+    return head, carray(pointer(address + 8 * ENTRY_HEAD), SIDE, np.uint64)
+
+
+@inlined
+def _fingerprint(change: Any, first: int, count: int) -> Any:
+    total, low_salts, high_salts = _ZERO, LOW_SALTS[first:], HIGH_SALTS[first:]
+    for y in range(count):
+        total += row_fingerprint(change[y], low_salts[y], high_salts[y])
+    return total
+
+
+@inlined
+def _slot(job: Any, column: int, row: int) -> int:
+    across: int = (job.width + SIDE - 1) >> SHIFT
+    return row * across + column
+
+
+@inlined
+def clear_cells(job: Any) -> None:
+    _, cells, _, _, _ = _arrays(job)
+    for slot in _used(job):
+        for y in range(SIDE):
+            cells[0, slot, y] = cells[1, slot, y] = 0
 
 
 @inlined
 def load(job: Any, number: int) -> None:
     """Clear the arena, and put a soup in it."""
     links, cells, awake, queue, _ = _arrays(job)
+    clear_cells(job)
+    for slot in _used(job):
+        carray(pointer(job.is_used), job.slots, np.int64)[slot] = 0
     for turn in range(2):
-        for slot in _used(job):
-            for y in range(SIDE):
-                cells[turn, slot, y] = 0
-            carray(pointer(job.is_used), job.slots, np.int64)[slot] = 0
         for n in range(queue[turn, 0]):
             awake[turn, queue[turn, n + 1]] = 0
         queue[turn, 0] = 0
     carray(pointer(job.used), 1, np.int64)[0] = job.age = job.has_escaped = 0
     shape = number + 1, job.soup_rows >> SHIFT, SIDE, job.soup_words
     soup = carray(pointer(job.soups), shape, np.uint64)[number]
-    across = (job.width + SIDE - 1) >> SHIFT
     for row in range(shape[1]):
         for column in range(job.soup_words):
-            slot, columns = job.first_slot + row * across + column, _ZERO
+            slot, columns = job.first_slot + _slot(job, column, row), _ZERO
             for y in range(SIDE):
                 cells[0, slot, y] = soup[row, y, column]
                 columns |= cells[0, slot, y]
@@ -96,7 +123,7 @@ def load(job: Any, number: int) -> None:
 def step(job: Any) -> None:
     links, cells, awake, queue, scratch = _arrays(job)
     turn, table, change = job.age & 1, rule_at(job.table), scratch[2]
-    changed, total = 0, _ZERO
+    changed, total, position = 0, _ZERO, _logged(job)[job.age]
     for n in range(queue[turn, 0]):
         slot = queue[turn, n + 1]
         rows, awake[turn, slot] = awake[turn, slot], 0
@@ -109,14 +136,46 @@ def step(job: Any) -> None:
         if columns:
             wake(awake[1 - turn], queue[1 - turn], link, span, change, columns)
             _use(job, slot)
-            own, low_salts, high_salts = _ZERO, LOW_SALTS[first:], HIGH_SALTS[first:]
+            head, copy = _entry(job, position)
+            head[0], head[1], head[2] = slot, first, count
+            position += ENTRY_HEAD + count
             for y in range(count):
                 changed += count_bits(change[y])
-                own += row_fingerprint(change[y], low_salts[y], high_salts[y])
-            total += own * tile_salt(link[at.KEY])
+                copy[y] = change[y]
+            if not job.is_open:
+                total += _fingerprint(change, first, count) * tile_salt(link[at.KEY])
     queue[turn, 0] = 0
     job.age += 1
     changes(job)[job.age], fingerprints(job)[job.age] = changed, total
+    _logged(job)[job.age] = position
+
+
+@inlined
+def lay_out_changes(job: Any, age: int) -> bool:
+    """Put an age's changes in an arena that is clear. False if the log has since run over them."""
+    _, cells, _, _, _ = _arrays(job)
+    position = _logged(job)[age - 1]
+    if _logged(job)[job.age] - position > LOG_SIZE - LONGEST_ENTRY:
+        return False
+    while position < _logged(job)[age]:
+        head, change = _entry(job, position)
+        slot, first, count = head[0], head[1], head[2]
+        for y in range(count):
+            cells[0, slot, first + y] = change[y]
+        position += ENTRY_HEAD + count
+    return True
+
+
+@inlined
+def take_change(job: Any, x: int, y: int) -> bool:
+    """Remove a cell from the changes that are laid out, and say whether it was among them."""
+    if not (0 <= x < job.width and 0 <= y < job.height):
+        return False
+    _, cells, _, _, _ = _arrays(job)
+    rows, bit = cells[0, _slot(job, x >> SHIFT, y >> SHIFT)], _ONE << np.uint64(x & SIDE - 1)
+    was_there = rows[y & SIDE - 1] & bit
+    rows[y & SIDE - 1] ^= was_there
+    return bool(was_there)
 
 
 @inlined

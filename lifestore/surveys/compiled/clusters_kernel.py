@@ -16,7 +16,8 @@ from lifestore.surveys.compiled import arena_kernel as arena
 from lifestore.surveys.compiled.settling import CLUSTER_FIELDS, INDEX_SIZE, MARK_FIELDS, MOST_MARKS
 
 # Across a seam, X and Y run on past the edge, so that a cluster is in one piece. KEY has the cell.
-X, Y, PHASES, KEY, _PLACE, _IS_LINKED = range(MARK_FIELDS)
+# Clusters are numbered from 1, so that _CLUSTER is 0 until the mark is linked.
+X, Y, PHASES, KEY, _PLACE, _CLUSTER = range(MARK_FIELDS)
 # A cluster's marks are those that `order` lists from START to STOP. It moves DX, DY in the window.
 START, STOP, DX, DY, LEFT, TOP, RIGHT, BOTTOM, SHAPE, IS_STILL = range(CLUSTER_FIELDS)
 _FAR = 1 << 40
@@ -76,7 +77,7 @@ def _mark_phases(job: Any, phases: int) -> bool:
                     return False
                 mark = marks[job.mark_count]
                 mark[X], mark[Y], mark[KEY], mark[_PLACE] = x, y, (y << 32) + x, place
-                mark[PHASES] = mark[_IS_LINKED] = 0
+                mark[PHASES] = mark[_CLUSTER] = 0
                 job.mark_count += 1
                 index[place] = job.mark_count
             marks[index[place] - 1, PHASES] |= 1 << phase
@@ -87,7 +88,7 @@ def _mark_phases(job: Any, phases: int) -> bool:
 def _link(job: Any, start: int, first: int) -> int:
     """List a mark's cluster from `start` on, and return its end, or -1 if it goes right round."""
     index, marks, order = _index(job), marks_of(job), order_of(job)
-    order[start], marks[first, _IS_LINKED], stop = first, 1, start + 1
+    order[start], marks[first, _CLUSTER], stop = first, job.cluster_count, start + 1
     while start < stop:
         mark, start = marks[order[start]], start + 1
         x, y = mark[X], mark[Y]
@@ -100,8 +101,8 @@ def _link(job: Any, start: int, first: int) -> int:
                 if not entry:
                     continue
                 near = marks[entry - 1]
-                if not near[_IS_LINKED]:
-                    near[X], near[Y], near[_IS_LINKED] = near_x, near_y, 1
+                if not near[_CLUSTER]:
+                    near[X], near[Y], near[_CLUSTER] = near_x, near_y, job.cluster_count
                     order[stop], stop = entry - 1, stop + 1
                 elif near[X] != near_x or near[Y] != near_y:
                     return -1
@@ -110,28 +111,47 @@ def _link(job: Any, start: int, first: int) -> int:
 
 @inlined
 def _outline(marks: Any, own: Any, phases: int) -> tuple[int, int, int, int, int]:
-    """The left, top, right and bottom of the cells in some phases, and a hash of their shape."""
-    left, top, right, bottom, shape = _FAR, _FAR, -_FAR, -_FAR, np.uint64(0)
+    """The left, top, right and bottom of the cells in some phases, and how many they are."""
+    left, top, right, bottom, count = _FAR, _FAR, -_FAR, -_FAR, 0
     for n in own:
         if marks[n, PHASES] & phases:
             left, right = min(left, marks[n, X]), max(right, marks[n, X])
             top, bottom = min(top, marks[n, Y]), max(bottom, marks[n, Y])
-    for n in own:
-        if marks[n, PHASES] & phases:
-            shape += cell_shape(marks[n, X] - left, marks[n, Y] - top)
-    return left, top, right, bottom, np.int64(shape)  # type: ignore[return-value]
+            count += 1
+    return left, top, right, bottom, count
+
+
+@inlined
+def _comes_back(job: Any, mark: Any, dx: int, dy: int, window: int) -> bool:
+    """Whether a mark's own cluster has a cell so far from it, a window later."""
+    x, y = mark[X] + dx, mark[Y] + dy
+    if job.wraps:
+        x, y = x % job.width, y % job.height
+    entry = _index(job)[_place(job, x, y)]
+    if not entry:
+        return False
+    later = marks_of(job)[entry - 1]
+    return bool(later[_CLUSTER] == mark[_CLUSTER] and later[PHASES] >> window & 1)
 
 
 @inlined
 def _repeats(job: Any, cluster: Any, window: int) -> bool:
     marks, own = marks_of(job), order_of(job)[cluster[START] : cluster[STOP]]
-    first, last = _outline(marks, own, 1), _outline(marks, own, 1 << window)
-    cluster[DX], cluster[DY], cluster[SHAPE] = last[0] - first[0], last[1] - first[1], first[4]
-    cluster[LEFT], cluster[TOP], cluster[RIGHT], cluster[BOTTOM], _ = _outline(marks, own, -1)
-    cluster[IS_STILL] = 1
+    left, top, _, _, count = _outline(marks, own, 1)
+    later_left, later_top, _, _, later_count = _outline(marks, own, 1 << window)
+    if later_count != count:
+        return False
+    dx, dy, shape, is_still = later_left - left, later_top - top, np.uint64(0), 1
     for n in own:
-        cluster[IS_STILL] &= marks[n, PHASES] & 1 == marks[n, PHASES] >> 1 & 1
-    return bool(first[4] == last[4])
+        mark = marks[n]
+        is_still &= mark[PHASES] & 1 == mark[PHASES] >> 1 & 1
+        if mark[PHASES] & 1:
+            if not _comes_back(job, mark, dx, dy, window):
+                return False
+            shape += cell_shape(mark[X] - left, mark[Y] - top)
+    cluster[DX], cluster[DY], cluster[SHAPE], cluster[IS_STILL] = dx, dy, np.int64(shape), is_still
+    cluster[LEFT], cluster[TOP], cluster[RIGHT], cluster[BOTTOM], _ = _outline(marks, own, -1)
+    return True
 
 
 @called
@@ -141,7 +161,7 @@ def all_repeat(job: Any, window: int) -> bool:
     if not _mark_phases(job, window + 2):
         return False
     for n in range(job.mark_count):
-        if not marks_of(job)[n, _IS_LINKED]:
+        if not marks_of(job)[n, _CLUSTER]:
             job.cluster_count += 1
             cluster = clusters_of(job)[job.cluster_count - 1]
             cluster[START] = stop

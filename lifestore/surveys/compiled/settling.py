@@ -5,7 +5,7 @@ Compiled code follows each soup to such an end, with the engine's own step. Its 
 case of that in `analysis/settling.py`: no ship's box may ever come near another box. Whatever it
 cannot show is `UNDECIDED`, and left to `fate.py`.
 
-The lifespan comes from winding the objects back against a 64-bit hash of each generation's changes.
+The lifespan comes from winding the objects back against the arena's log, cell by cell.
 """
 
 from collections.abc import Iterator

@@ -79,22 +79,33 @@ def _calm_windows(job: Any) -> int:
 
 
 @inlined
+def _explains_changes(job: Any, age: int, laps: int, phase: int) -> bool:
+    """Whether the changes laid out are just those of the clusters, in two steps from a phase."""
+    clusters, marks, order = ash.clusters_of(job), ash.marks_of(job), ash.order_of(job)
+    unexplained: int = arena.changes(job)[age]
+    for c in range(len(clusters)):
+        if clusters[c, ash.IS_STILL]:
+            continue
+        dx, dy = laps * clusters[c, DX], laps * clusters[c, DY]
+        for n in range(clusters[c, START], clusters[c, STOP]):
+            mark = marks[order[n]]
+            if (mark[PHASES] ^ mark[PHASES] >> 2) >> phase & 1:
+                y, x = divmod(mark[ash.KEY], 1 << 32)
+                if not arena.take_change(job, x + dx, y + dy):
+                    return False
+                unexplained -= 1
+    return unexplained == 0
+
+
+@inlined
 def _lifespan(job: Any, since: int, window: int) -> int:
     """Wind the clusters back from the window that starts at `since`, until they no longer match."""
-    clusters, marks, order = ash.clusters_of(job), ash.marks_of(job), ash.order_of(job)
+    arena.clear_cells(job)  # Each age that matches leaves it clear again.
     for age in range(since + 1, 1, -1):
-        laps, phase = (age - since - 2) // window, (age - since - 2) % window
-        expected = np.uint64(0)
-        for c in range(len(clusters)):
-            if clusters[c, ash.IS_STILL]:
-                continue
-            dx, dy = laps * clusters[c, DX], laps * clusters[c, DY]
-            for n in range(clusters[c, START], clusters[c, STOP]):
-                mark = marks[order[n]]
-                if (mark[PHASES] ^ mark[PHASES] >> 2) >> phase & 1:
-                    y, x = divmod(mark[ash.KEY], 1 << 32)
-                    expected += arena.cell_fingerprint(x + dx, y + dy)
-        if expected != arena.fingerprints(job)[age]:
+        if not arena.lay_out_changes(job, age):
+            return at.UNDECIDED
+        laps, phase = divmod(age - 2 - since, window)
+        if not _explains_changes(job, age, laps, phase):
             return age - 1
     return 0
 
@@ -150,6 +161,8 @@ def _result(job: Any, number: int, since: int, window: int) -> tuple[int, int]:
     if job.has_escaped or (not job.wraps and _may_lean_on_an_edge(job)):
         return at.UNDECIDED, 0
     lifespan = _lifespan(job, since, window)
+    if lifespan == at.UNDECIDED:
+        return at.UNDECIDED, 0
     if lifespan > job.limit:
         return at.UNSETTLED, 0
     return lifespan, _report(job, number, (lifespan - since) % window)
