@@ -30,7 +30,7 @@ LONGEST_ENTRY = ENTRY_HEAD + SIDE
 
 ARENA_FIELDS = (
     *("width", "height", "wraps", "is_open", "slots", "links"),  # The layout.
-    *("cells", "awake", "queue", "scratch"),  # As `tile_step_kernel.py` has them.
+    *("cells", "awake", "queue", "scratch"),  # What `tile_step_kernel.py` works on.
     *("is_used", "used"),  # The slots that have had a live cell, as flags and as a counted list.
     *("soups", "soup_rows", "soup_words", "first_slot"),  # What to load, and where.
     *("age", "has_escaped"),  # The steps taken, and whether a cell has left the plane's square.
@@ -67,7 +67,7 @@ def arena_of(like: Grid, soups: NDArray[Any], most_steps: int) -> Values:
         "cells": np.zeros((2, slots + 1, SIDE), np.uint64),
         "awake": np.zeros((2, slots + 1), np.uint64),
         "queue": np.zeros((2, slots + 3), np.int64),
-        "scratch": np.zeros((3, SIDE + 2), np.uint64),
+        "scratch": np.zeros((2, SIDE + 2), np.uint64),
         "is_used": np.zeros(slots, np.int64),
         "used": np.zeros(slots + 1, np.int64),
         "soups": words,

@@ -23,7 +23,7 @@ def _arrays(job: Any) -> Any:
         carray(pointer(job.cells), (2, job.slots + 1, SIDE), np.uint64),
         carray(pointer(job.awake), (2, job.slots + 1), np.uint64),
         carray(pointer(job.queue), (2, job.slots + 3), np.int64),
-        carray(pointer(job.scratch), (3, SIDE + 2), np.uint64),
+        carray(pointer(job.scratch), (2, SIDE + 2), np.uint64),
     )
 
 
@@ -122,7 +122,7 @@ def load(job: Any, number: int) -> None:
 @called
 def step(job: Any) -> None:
     links, cells, awake, queue, scratch = _arrays(job)
-    turn, table, change = job.age & 1, rule_at(job.table), scratch[2]
+    turn, table = job.age & 1, rule_at(job.table)
     changed, total, position = 0, _ZERO, _logged(job)[job.age]
     for n in range(queue[turn, 0]):
         slot = queue[turn, n + 1]
@@ -132,16 +132,16 @@ def step(job: Any) -> None:
             continue
         link = links[slot]
         first, count = span = awake_span(rows, link)
-        columns = step_tile(job, table, link, span, scratch, (cells[turn], cells[1 - turn]))
+        head, change = _entry(job, position)
+        notes: Any = scratch[0], scratch[1], change  # The changes go straight to the log.
+        columns = step_tile(job, table, link, span, notes, (cells[turn], cells[1 - turn]))
         if columns:
             wake(awake[1 - turn], queue[1 - turn], link, span, change, columns)
             _use(job, slot)
-            head, copy = _entry(job, position)
             head[0], head[1], head[2] = slot, first, count
             position += ENTRY_HEAD + count
             for y in range(count):
                 changed += count_bits(change[y])
-                copy[y] = change[y]
             if not job.is_open:
                 total += _fingerprint(change, first, count) * tile_salt(link[at.KEY])
     queue[turn, 0] = 0
