@@ -1,0 +1,88 @@
+"""The survey kernel has its own proof of settling. These hold it to `Grid.fate` and `census`."""
+
+from collections import Counter
+from itertools import permutations
+
+import numpy as np
+import pytest
+
+from lifestore import Grid
+from lifestore.surveys.compiled.settling import UNDECIDED, ends_of
+from lifestore.surveys.soup_fates import MOST_CELLS, fates_of
+
+SIDE, LIMIT = 24, 400
+GLIDER = np.array([[0, 1, 0], [0, 0, 1], [1, 1, 1]], bool)
+
+
+def empty(_random=None):
+    return np.zeros((SIDE, SIDE), bool)
+
+
+def sparse(random):
+    return random.random((SIDE, SIDE)) < random.uniform(0.02, 0.15)
+
+
+def patch(random):
+    """It may lie by an edge, or across a seam."""
+    cells = empty()
+    cells[:5, :5] = random.random((5, 5)) < 0.5
+    return np.roll(cells, random.integers(SIDE, size=2), (0, 1))
+
+
+def symmetric(random):
+    cells = np.pad(random.random((8, 8)) < 0.25, (SIDE - 8) // 2)
+    for image in random.choice([np.flipud, np.fliplr, np.flip, np.transpose], 2):
+        cells = cells | image(cells)
+    return cells
+
+
+def gliders(random):
+    """Each comes from its own corner. They may miss."""
+    cells = empty()
+    for turns in random.choice(4, random.integers(1, 5), replace=False):
+        y, x = random.integers(1, 7, 2)
+        np.rot90(cells, turns)[y : y + 3, x : x + 3] = GLIDER
+    return cells
+
+
+def labelled(counts):
+    total = Counter()
+    for found, count in counts:
+        total[found.apgcode or found.label] += count
+    return total
+
+
+def kernel_lifespans(like, starts, limit):
+    return [n for ends in ends_of(like, starts, limit, MOST_CELLS) for n in ends.lifespans.tolist()]
+
+
+@pytest.mark.parametrize("edges", ["open", "wrap", "dead"])
+@pytest.mark.parametrize("rule", ["B3/S23", "highlife", "tlife", "B36/S125", "B2/S34H"])
+def test_what_the_kernel_decides_is_the_fate_and_the_census_of_the_grid(rule, edges):
+    random = np.random.default_rng(list(f"{rule} {edges}".encode()))
+    starts = np.array([make(random) for make in [empty, *[sparse, patch, symmetric, gliders] * 4]])
+    grids = [Grid.from_numpy(start, edges=edges, rule=rule) for start in starts]
+    decided = np.flatnonzero(np.array(kernel_lifespans(grids[0], starts, LIMIT)) != UNDECIDED)
+    assert len(decided) > len(starts) / 2
+
+    for number in decided:
+        found, fate = fates_of(grids[0], starts[[number]], LIMIT), grids[number].fate(LIMIT)
+        [outcome] = found.outcomes
+        assert (outcome.lifespan, outcome.period) == (fate.lifespan, fate.period)
+        if fate.lifespan is not None:
+            assert outcome.population == fate.grid.population
+            tallies = [(tally, tally.count) for tally in grids[number].census().objects]
+            assert labelled(found.counts.items()) == labelled(tallies)
+
+
+def test_a_start_that_settled_before_all_that_the_kernel_remembers_has_its_true_lifespan():
+    """A glider flies between pulsars for 900 steps, and then only just misses a block."""
+    quarter = np.zeros((7, 7), bool)
+    quarter[[0, 5], 2:5] = quarter[2:5, [0, 5]] = True
+    start = np.zeros((256, 256), bool)
+    for y, x in permutations(range(0, 240, 48), 2):
+        start[y : y + 13, x : x + 13] = np.pad(quarter, (0, 6), "reflect")
+    start[:3, :3], start[240:242, 246:248] = GLIDER, True
+    like = Grid.from_numpy(start, edges="open")
+    assert kernel_lifespans(like, start[None], 2000) == [UNDECIDED]
+    assert fates_of(like, start[None], 2000).outcomes[0].lifespan == 0
