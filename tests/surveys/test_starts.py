@@ -10,7 +10,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 from PIL import Image
-from support import CHECKOUT, tamper, wait_until
+from support import CHECKOUT, wait_until
 
 from lifestore import DamageError, Grid, InputError, Pattern, Store, parse_pattern
 from lifestore.surveys import start_and_resume
@@ -191,9 +191,9 @@ def test_bad_starts_are_refused_and_leave_no_survey(store, options, cause):
     assert store.surveys() == []
 
 
-def test_damaged_starts_are_reported_and_never_run(life, store, db):
+def test_damaged_starts_are_reported_and_never_run(life, store, tamper):
     store.survey("s", starts=[GLIDER])
-    tamper(db, "UPDATE survey_starts SET starts = x'00'")
+    tamper("UPDATE survey_starts SET starts = x'00'")
     assert "'s' is damaged" in life("verify", code=1).output
     with pytest.raises(DamageError):
         store.survey("s")[0]
