@@ -56,6 +56,17 @@ def surveys():
         remote = survey(f"--soups {SOUPS} --scheduler {address}")
     compare("On a local Dask cluster, against without", remote, local, at_least=0.8)
 
+    for symmetry in "C2_4", "D8_1":
+        symmetric = survey(f"--soups {SOUPS} --symmetry {symmetry}", *one_core)
+        compare(f"{symmetry} soups on one core, against C1", symmetric, alone, at_most=3)
+    meetings = survey(f"--soups {3 * SOUPS}" + " --collide glider" * 3, *one_core)
+    work = f"{3 * SOUPS:,} meetings of three gliders on one core, against 10,000 a second"
+    compare(work, meetings, 3 * SOUPS / 10_000, at_least=1)
+    with Store() as store:
+        Path("starts.txt").write_text("\n".join(row.start for row in store.survey("s")[:SOUPS]))
+    listed = survey("--starts starts.txt", *one_core)
+    compare(f"A list of {SOUPS:,} such meetings, against C1", listed, alone, at_most=3)
+
     wrapping = survey(f"--soups {SOUPS} --size 64x64", *one_core)
     with Store() as store:
         found = store.survey("s")

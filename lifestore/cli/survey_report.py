@@ -69,7 +69,7 @@ def soups_in_words(survey: Survey) -> str:
 def listing_row(survey: Survey) -> list[str]:
     plan = plan_of(survey)
     sizes = {plan.starts.shown(setting).size for setting in plan.settings}
-    size = str(sizes.pop() or "") if len(sizes) == 1 else f"{len(sizes)} sizes"
+    size = str(sizes.pop() or "varies") if len(sizes) == 1 else f"{len(sizes)} sizes"
     rules = plan.values("rule")
     rule = out.short_rule(rules[0]) if len(rules) == 1 else f"{len(rules)} rules"
     return [survey.name, size, survey.edges, rule, soups_in_words(survey)]

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import cache
 from itertools import islice
 
 import numpy as np
@@ -149,6 +150,11 @@ def _code_table(raw: bytes, annotated: bool) -> bytes:
         dead, alive = b"bB", b"oxyzO"
     else:
         dead, alive = b"b.", b"oxyzA"
+    return _table_for(dead, alive)
+
+
+@cache
+def _table_for(dead: bytes, alive: bytes) -> bytes:
     codes = {ord("$"): _ROW_END} | dict.fromkeys(dead, _DEAD) | dict.fromkeys(alive, _ALIVE)
     codes |= {digit: value for value, digit in enumerate(b"0123456789")}
     return bytes(codes.get(byte, _STRAY) for byte in range(256))

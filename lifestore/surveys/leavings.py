@@ -95,8 +95,8 @@ def _kinds(what: State, rules: tuple[Rule, ...]) -> dict[Rule, str]:
             kinds[rule] = kind_of(next(iter(fates.counts)))
     if not kinds:
         raise InputError(
-            f"A census counts single still lifes, oscillators and ships, and "
-            f"{pattern.origin.source or 'that'} is not one under this survey's rules."
+            f"Under this survey's rules, {pattern.origin.source or 'that'} is not one object. "
+            "A census counts each still life, oscillator and ship by itself."
         )
     return kinds
 

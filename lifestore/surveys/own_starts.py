@@ -6,6 +6,8 @@ from dataclasses import replace
 from itertools import chain
 from typing import NamedTuple
 
+import webencodings
+
 from lifestore.engine import CONWAY, Edges, Grid
 from lifestore.engine.checks import check_type
 from lifestore.errors import Advice, InputError, Keyword, LimitError, NotFoundError
@@ -29,12 +31,14 @@ class Line(NamedTuple):
 def lines_of(file: File) -> Iterator[Line]:
     """Blank lines and comments are passed over. A row of a picture in `#` is no comment."""
     with opened(file) as stream:
-        text = io.TextIOWrapper(stream, "utf-8-sig", "replace")
+        buffered = io.BufferedReader(stream)  # type: ignore[type-var]
+        encoding = webencodings.decode(buffered.peek(), "utf-8")[1].codec_info.name
+        text = io.TextIOWrapper(buffered, encoding, "replace")
         for number, line in enumerate(iter(lambda: text.readline(_LONGEST_LINE), ""), 1):
             where = f"line {number:,} of {name_of(file) or 'the file'}"
             if len(line) == _LONGEST_LINE:
                 raise LimitError(f"The start on {where} has over {_LONGEST_LINE:,} characters.")
-            line = line.strip(", \t\n").strip('"')  # As a spreadsheet saves one column.
+            line = line.strip("\ufeff, \t\n").strip('"')  # As a spreadsheet saves one column.
             is_comment = line.startswith("#") and line.strip("#./_-")
             if line and not is_comment:
                 yield Line(f"on {where}", line)

@@ -28,7 +28,7 @@ from lifestore.surveys.starts import (
     Setting,
     Starts,
 )
-from lifestore.text import CONTROL_CHARACTERS, listed
+from lifestore.text import CONTROL_CHARACTERS
 
 # So that the 0.30000000000000004 of `np.linspace` is 0.3.
 _DIGITS = 12
@@ -87,7 +87,7 @@ class Request:
         parts = tuple(thing.cells_on(self._world) for thing in things)
         names = [thing.source for thing in things]
         if len(parts) == 2:
-            self.starts = Listed(f"the collisions of {listed(names)}")
+            self.starts = Listed(f"the collisions of {stamps.in_words(names)}")
             self.texts = map(rle.one_line, collisions(*parts))
         else:
             self.starts = RandomMeetings(parts, tuple(names))

@@ -11,11 +11,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lifestore.engine import Edges, Grid, Ints, Location, Region, Rule, Size
-from lifestore.formats import rle, soups
+from lifestore.formats import rle, soups, stamps
 from lifestore.formats.pattern import Pattern
 from lifestore.formats.symmetries import ASYMMETRIC
 from lifestore.surveys.collisions import Meetings
-from lifestore.text import listed
 
 # A start is held as a byte for each cell while it waits its turn.
 MAX_SIDE, MOST_CELLS_AT_ONCE = 8192, 1 << 23
@@ -136,7 +135,7 @@ class RandomMeetings(Starts):
 
     @property
     def in_words(self) -> str:
-        return f"random meetings of {listed(list(self.names))}"
+        return f"random meetings of {stamps.in_words(list(self.names))}"
 
     @cached_property
     def meetings(self) -> Meetings:

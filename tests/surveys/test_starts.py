@@ -135,8 +135,9 @@ def test_the_edits_of_a_world_are_mapped(life):
         ".o./..o/ooo\r..../.**./.**.\r",
     ],
 )
-def test_a_list_is_read_as_people_save_it(life, store, text):
-    Path("list.txt").write_bytes(text.encode())
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_a_list_is_read_as_people_save_it(life, store, text, encoding):
+    Path("list.txt").write_bytes(text.encode(encoding))
     life("survey s --starts list.txt")
     assert [row.start for row in store.survey("s")] == [GLIDER, "2o$2o!"]
 
@@ -227,7 +228,7 @@ def test_the_rows_that_left_an_object_are_those_whose_census_has_it(store):
         assert survey.leaving(what, only=True) == [row for row in survey if left[row] == {code}]
     assert survey.leaving("nothing") == [row for row in survey if not left[row]] != []
     assert survey.leaving("copperhead") == []
-    with pytest.raises(InputError, match="is not one under"):
+    with pytest.raises(InputError, match="is not one object"):
         survey.leaving("r-pentomino")
 
 
