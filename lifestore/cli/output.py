@@ -118,6 +118,7 @@ def info_json(info: Info) -> dict[str, object]:
         "width": width,
         "height": height,
         "rule": str(info.rule),
+        "rule_name": info.rule.name,
         "edges": str(info.edges),
         "generation": info.generation,
         "population": info.population,

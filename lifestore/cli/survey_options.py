@@ -74,7 +74,11 @@ def survey_options(
     edges: o.EdgesOption = None,
     rule: Annotated[
         list[str] | None,
-        Option("--rule", metavar="RULE", help="By default B3/S23. May be repeated."),
+        Option(
+            "--rule",
+            metavar="RULE",
+            help="Such as B36/S23 or Maze. By default B3/S23. May be repeated.",
+        ),
     ] = None,
     steps: Annotated[
         int | None,

@@ -45,11 +45,18 @@ class Rule:
 
     @staticmethod
     def of(value: "Rule | str") -> "Rule":
-        """The rule written as `B3/S23`, `23/3`, `Life`, `B3/S2-i34q`, `B2/S34H` or `MAP...`."""
+        """The rule written as `B3/S23`, `23/3`, `Maze`, `B3/S2-i34q`, `B2/S34H` or `MAP...`."""
         if isinstance(value, Rule):
             return value
         check_type(value, str, "A rule is a Rule, or text such as B3/S23")
         return _read(value)
+
+    @cached_property
+    def name(self) -> str | None:
+        """Its best-known name, such as "HighLife", if it has any."""
+        from lifestore.engine.rule_names import name_of
+
+        return name_of(str(self))
 
     @property
     def outcomes(self) -> Outcomes:
@@ -57,7 +64,7 @@ class Rule:
 
     @cached_property
     def neighbourhood(self) -> str:
-        """The ending of its name: "H" for hexagonal, "V" for von Neumann, and otherwise none."""
+        """How its spelling ends: "H" for hexagonal, "V" for von Neumann, and otherwise nothing."""
         return neighbourhoods.counted_neighbourhood(self.outcomes) or ""
 
     @property

@@ -10,17 +10,6 @@ from lifestore.engine.geometry import Ints
 from lifestore.engine.neighbourhoods import BLOCKS, IS_ALIVE, MIDDLE, NEIGHBOURHOODS, Outcomes
 from lifestore.errors import InputError
 
-_NAMES = {
-    "life": "b3/s23",
-    "conway": "b3/s23",
-    "lifehistory": "b3/s23",
-    "lifesuper": "b3/s23",
-    "conway'slife": "b3/s23",
-    "highlife": "b36/s23",
-    "day&night": "b3678/s34678",
-    "seeds": "b2/s",
-    "tlife": "b3/s2-i34q",
-}
 # Counts, each perhaps with letters. Any letter is let through, so that a wrong one can be named.
 _COUNTS = r"(?:\d[-ac-rt-z]*?)*"
 _BIRTH, _SURVIVAL = f"(?P<birth>{_COUNTS})", f"(?P<survival>{_COUNTS})"
@@ -34,7 +23,12 @@ _SPELLINGS = (
     f"{_BIRTH}/s{_SURVIVAL}",
     f"{_SURVIVAL}/b{_BIRTH}",
 )
+# A Generations rule of two states is the plain rule in its groups.
+_TWO_STATES = r"(?i)^(?:([^/]*/[^/]*)/[cg]?2([hv]?)|g2(b.*s.*)|(map.{86}=*)/2)$"
+# A whole MAP may happen to end in the same letters.
+_ANNOTATED = r"(?i)(?!map(?:.{6}|.{86})$)(.+)(?:history|super)"
 _UNSUPPORTED = {
+    r"[bs]?\d[\dbcsxyz/_]*l[eiov]?": "a rule for triangular grids",
     r"[^/]*/[^/]*/[cg]?\d+[hv]?|g\d+b.*s.*|map.{86}=*/\d+": "a multi-state (Generations) rule",
     r"map[^=]{22}=*": "a hexagonal MAP rule in its short form. Its 86-character form runs",
     r"r\d+,.*": "a Larger than Life rule",
@@ -48,21 +42,48 @@ _MAPS = {6: "V", 86: ""}
 def outcomes_of(typed: str) -> Outcomes:
     if len(squeezed := "".join(typed.split())) > _LONGEST:
         raise InputError(f"A rule has at most {_LONGEST} characters, but got {len(squeezed):,}.")
-    text = _NAMES.get(squeezed.lower(), squeezed.lower())
+    plain = under_annotations(typed) or typed.strip()
+    text = re.sub(_TWO_STATES, r"\1\2\3\4", "".join(plain.split()))
+    kinds = (kind for form, kind in _UNSUPPORTED.items() if re.fullmatch(form, text.lower()))
+    if kind := next(kinds, None):
+        raise _unsupported(typed, f"{kind}.")
     try:
-        for spelling in _SPELLINGS:
-            if match := re.fullmatch(f"{spelling}(?P<ending>[hv]?)", text):
-                return _counted(match["birth"] or "", match["survival"] or "", match["ending"])
-        kinds = (kind for form, kind in _UNSUPPORTED.items() if re.fullmatch(form, text))
-        if not (kind := next(kinds, None)) and text.startswith("map"):
-            return _mapped(squeezed[3:].rstrip("="))
+        if (outcomes := _in_notation(text)) is not None:
+            return outcomes
+        from lifestore.engine import rule_names
+
+        if spelling := rule_names.rule_named(plain):
+            return outcomes_of(spelling)
     except InputError as error:
         raise error.within(f"The rule {typed[:60]!r} cannot be read.") from None
-    raise InputError(
-        f"The rule {typed[:60]!r} is not supported: it is "
-        f"{kind or 'a named rule table, or no rule at all'}. "
+    hint = rule_names.suggested_name(plain)
+    raise _unsupported(typed, f"a named rule table, or no rule at all.{hint}")
+
+
+def under_annotations(typed: str) -> str | None:
+    """`Life` for `LifeHistory` or `LifeSuper`, whose further states only mark cells."""
+    match = re.fullmatch(_ANNOTATED, "".join(typed.split()))
+    return match[1] if match else None
+
+
+def is_name(typed: str) -> bool:
+    from lifestore.engine import rule_names
+
+    return bool(rule_names.names_like(under_annotations(typed) or typed))
+
+
+def _unsupported(typed: str, what: str) -> InputError:
+    return InputError(
+        f"The rule {typed[:60]!r} is not supported: it is {what} "
         "Two-state rules such as B3/S23, B3/S2-i34q, B2/S34H and MAP rules run."
     )
+
+
+def _in_notation(text: str) -> Outcomes | None:
+    for spelling in _SPELLINGS:
+        if match := re.fullmatch(f"{spelling}(?P<ending>[hv]?)", text.lower()):
+            return _counted(match["birth"] or "", match["survival"] or "", match["ending"])
+    return _mapped(text[3:].rstrip("=")) if text.lower().startswith("map") else None
 
 
 def _counted(birth: str, survival: str, ending: str) -> Outcomes:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from lifestore.engine import Grid, Location, Region
+from lifestore.engine.rule_text import is_name
 from lifestore.errors import InputError
 from lifestore.formats.pattern import Pattern
 from lifestore.formats.world_options import WorldOptions
@@ -45,9 +46,16 @@ def positioned(cells: Grid, notes: list[str], dy: int = 0) -> Pattern:
 def stated_in(comments: list[str]) -> WorldOptions:
     """The rule in a line such as `#r 23/3`. Other words after `#R` are a remark, or a position."""
     for line in comments:
-        if rule := _RULE_LINE.fullmatch(line):
-            return WorldOptions.by_rule(rule[1])
+        if rule := _rule_in(line):
+            return WorldOptions.by_rule(rule)
     return WorldOptions()
+
+
+def _rule_in(line: str) -> str | None:
+    if rule := _RULE_LINE.fullmatch(line):
+        return rule[1]
+    words = re.fullmatch(r"#[rR]\s+(\S.*)", line)
+    return words[1] if words and is_name(words[1].partition(":")[0]) else None
 
 
 def indent_at(text: str, offset: int) -> int:
@@ -63,7 +71,7 @@ def origin_of(comments: list[str]) -> Origin:
         elif generation := re.match(r"#CXRLE.*Gen\s*=\s*(\S+)|#G\s+(\S+)", line):
             if (number := generation[1] or generation[2]) != "0":
                 tagged["C"].append(f"Saved at generation {number} of an earlier run")
-        elif not (re.match(r"#CXRLE|#[rRP]\s+-?\d", line) or _RULE_LINE.fullmatch(line)):
+        elif not (re.match(r"#CXRLE|#[rRP]\s+-?\d", line) or _rule_in(line)):
             tagged["C"].append(line.lstrip("#"))
     name, author = " ".join(tagged["N"]), " ".join(tagged["O"])
     return Origin(name=name, author=author, comments=tuple(tagged["C"]))

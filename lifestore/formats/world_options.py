@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from lifestore.engine import Edges, Grid, Pair, Rule, Size
+from lifestore.engine.rule_text import under_annotations
 from lifestore.errors import InputError
 
 _SUFFIX_EDGES = {"T": Edges.WRAP, "P": Edges.DEAD}
@@ -134,7 +135,7 @@ class WorldOptions:
     @property
     def is_annotated(self) -> bool:
         """Whether cells have further states, which only mark them for the reader."""
-        return str(self.rule).lower() in ("lifehistory", "lifesuper")
+        return isinstance(self.rule, str) and under_annotations(self.rule) is not None
 
 
 def pairs_in(line: str) -> list[tuple[str, str]]:

@@ -23,7 +23,7 @@ def command(
     rows = [
         ("World", world.name),
         ("Size", f"{size_in_words(world)}, {world.edges} edges"),
-        ("Rule", str(world.rule)),
+        ("Rule", f"{world.rule} ({world.rule.name})" if world.rule.name else str(world.rule)),
         ("Generation", f"{world.generation:,}"),
         ("Population", f"{world.population:,}"),
         ("Fate", world.fate),

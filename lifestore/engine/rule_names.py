@@ -1,0 +1,45 @@
+"""From a name as people type it to a rule, and from a rule to its name."""
+
+import re
+from functools import cache
+
+from lifestore.engine.named_rules import NAMED_RULES
+from lifestore.errors import InputError
+from lifestore.text import listed, suggestion
+
+# What a typed name may differ in besides its letter case: a little, and failing that, more.
+_IGNORED = (r"\s", r"[-\s_'\N{RIGHT SINGLE QUOTATION MARK}]")
+
+
+@cache
+def _names_without(ignored: str) -> dict[str, list[str]]:
+    names: dict[str, list[str]] = {}
+    for name in NAMED_RULES:
+        names.setdefault(re.sub(ignored, "", name.lower()), []).append(name)
+    return names
+
+
+def names_like(typed: str) -> list[str]:
+    """The names that fit best. Some differ only as `Conway` and `Conway--` do."""
+    if typed in NAMED_RULES:
+        return [typed]
+    for ignored in _IGNORED:
+        if names := _names_without(ignored).get(re.sub(ignored, "", typed.lower())):
+            return names
+    return []
+
+
+def rule_named(typed: str) -> str | None:
+    names = names_like(typed)
+    if len(names) > 1:
+        choices = listed([f"{name!r} ({NAMED_RULES[name]})" for name in names], "or")
+        raise InputError(f"It could be {choices}. Spell one of them exactly.")
+    return NAMED_RULES[names[0]] if names else None
+
+
+def name_of(spelling: str) -> str | None:
+    return next((name for name, rule in NAMED_RULES.items() if rule == spelling), None)
+
+
+def suggested_name(typed: str) -> str:
+    return suggestion(typed, NAMED_RULES)
