@@ -69,6 +69,9 @@ def far():
     numbers = random.Random(1).sample(range(2**24), 5)
     slowest = max(life(f"show --gen {number} -o out.rle").seconds for number in numbers)
     compare("`show` within the Turing machine's jump, against the jump", slowest, jump, at_most=2)
+    evolve(state_of("metapixel-galaxy.mc.gz"), f"--steps {2**20} --jump", runs=1)
+    writing = life("show -o out.mc").seconds
+    compare("Writing the jumped metapixel-galaxy as macrocell, against 3 s", writing, 3, at_most=1)
     name = "demonoid-c512-hashlife-friendly.mc.gz"
     peak = evolve(state_of(name), f"--steps {10 * 2**21} --jump", runs=1).megabytes
     allowed = 2**30 / 1e6 + life("show -o out.rle", runs=1).megabytes

@@ -8,7 +8,7 @@ from typing import BinaryIO, NoReturn, SupportsIndex
 import numpy as np
 
 from lifestore.display.focus import focused_frame
-from lifestore.engine import CONWAY, Area, Edges, Region, arrays
+from lifestore.engine import CONWAY, Area, Edges, Region, arrays, transforms
 from lifestore.engine.checks import check_type
 from lifestore.engine.grid import region_in
 from lifestore.errors import Advice, Call, InputError, Keyword
@@ -28,9 +28,11 @@ Subject = Grid | Generation | Diff
 class Format(StrEnum):
     TEXT = "text"
     RLE = "rle"
+    MC = "mc"
     CELLS = "cells"
     JSON = "json"
     PNG = "png"
+    APGCODE = "apgcode"
 
     @classmethod
     def _missing_(cls, value: object) -> NoReturn:
@@ -49,7 +51,9 @@ class Format(StrEnum):
         if ending not in list(cls):
             raise InputError(
                 f"The ending .{ending} names no format.",
-                Advice("Use .txt, .rle, .cells, .json or .png, or give {}.", Keyword("format")),
+                Advice(
+                    "Use .txt, .rle, .mc, .cells, .json or .png, or give {}.", Keyword("format")
+                ),
             )
         return cls(ending)
 
@@ -114,6 +118,10 @@ def caveat(grid: Grid, format: Format, region: Region | None) -> str | None:
             f"Golly cannot be relied on to read this right: its limits are {2 * rle.GOLLY_REACH:,} "
             f"cells a side, and {rle.GOLLY_REACH:,} from 0,0."
         )
+    if format is Format.MC and grid.size and not rle.suits_golly(grid):
+        return f"Golly will shrink this world: its limit is {2 * rle.GOLLY_REACH:,} cells a side."
+    if format is Format.APGCODE and grid.rule != CONWAY:
+        return f"An apgcode does not give the rule, which is {grid.rule}."
     if format in (Format.TEXT, Format.CELLS) and (lost := _dropped(grid, format, region)):
         return (
             f"The {format} format drops this world's {' and '.join(lost)}. RLE and JSON keep all."
@@ -154,9 +162,40 @@ def _written(subject: Subject, format: Format, region: Area | None) -> Iterator[
         return plaintext.write(grid, _frame(grid, region), origin)
     if format is Format.RLE:
         return rle.write(grid, origin)
+    if format is Format.MC:
+        from lifestore.formats import macrocell_writing
+
+        return macrocell_writing.write(grid, origin)
+    if format is Format.APGCODE:
+        return iter([_apgcode(transforms.lifted(grid, region)) + "\n"])
     place = {"world": subject.world, "generation": subject.number}
     figures = {"population": grid.population, "edited": subject.edited}
     return json_cells.write(place | json_cells.setting_of(grid) | figures | {"cells": grid})
+
+
+def _apgcode(grid: Grid) -> str:
+    from lifestore.analysis.fate import OBJECT_KINDS, Kind
+    from lifestore.analysis.identity import identify
+
+    fate = grid.fate()
+    found = identify(grid, fate)
+    if found.apgcode and len(fate.sources) <= 1:
+        return found.apgcode
+    if found.kind is Kind.EMPTY:
+        why = "no cell is alive"
+    elif not grid.rule.is_isotropic:
+        why = "a code stands for every orientation, and this rule tells them apart"
+    elif found.kind is Kind.SETTLES:
+        why = f"they are not one object, but change until {found.lifespan:,} generations later"
+    elif found.kind is Kind.GROWS:
+        why = "they grow for ever, and not as one gun or puffer that has a code"
+    elif found.kind not in OBJECT_KINDS:
+        why = f"they are not seen to repeat within {fate.generation:,} generations"
+    elif grid.size:
+        why = "they are not seen to repeat in the same way without this world's edges"
+    else:
+        why = f"their period of {found.period:,} is too long"
+    raise InputError(f"These cells have no apgcode: {why}.")
 
 
 def _described(generation: Generation, region: Region | None) -> Origin:

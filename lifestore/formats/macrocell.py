@@ -1,4 +1,4 @@
-"""Macrocell, Golly's quadtree. A few lines can describe more cells than any machine holds."""
+"""Reading macrocell, Golly's quadtree. A few lines can hold more cells than any machine does."""
 
 import re
 from typing import NamedTuple
@@ -103,7 +103,8 @@ def _expanded(root: _Node) -> Grid:
     while pending:
         column, row, node = pending.pop()
         if node.level == SHIFT:
-            check_position(max(abs(column), abs(row)) << SHIFT)
+            # A tile's slack, since the cells have yet to move one down. Placing them checks again.
+            check_position(max(abs(column), abs(row)) - 1 << SHIFT)
             found.append((column, row, node))
             continue
         half = 1 << node.level - 1 - SHIFT

@@ -27,7 +27,8 @@ def command(
             "--format",
             case_sensitive=False,
             metavar="FORMAT",
-            help="text, rle, cells, json or png. By default it follows from the ending of FILE.",
+            help="text, rle, mc (macrocell), cells, json, png or apgcode. By default it follows "
+            "from the ending of FILE.",
         ),
     ] = None,
     output: o.OutputFile = None,
