@@ -6,6 +6,7 @@ import logging
 import re
 import zlib
 from contextlib import suppress
+from itertools import dropwhile
 
 import numpy as np
 import webencodings
@@ -32,6 +33,7 @@ _FORMATS = macrocell, lif, rle
 
 _GZIP = b"\x1f\x8b"
 _FENCE = re.compile(r"\[/?code(=\w*)?]|^ *```([\w-]* *$)?|``` *$", re.IGNORECASE | re.MULTILINE)
+_COMMENT = re.compile(r" *(#[A-Za-z]|!)")
 # A name has a letter that no row of cells has, or is a number such as the 19.31603 of a still life.
 _NAME = re.compile(r"(?i)(?=.*([ac-np-wyz]|\d\.\d{3}|x[spq]\d))[\w .'-]+")
 _AS_NUMBERS = "Save its cells as rows of 0 and 1"
@@ -131,11 +133,16 @@ def _parsed(text: str, alive: str | None, read_as: ReadAs | None, name: str) -> 
     return typed_grids.read(Sections.of(text), WorldOptions(), alive, read_as)
 
 
+def _is_in_a_comment(fence: re.Match[str]) -> bool:
+    line_start = fence.string.rfind("\n", 0, fence.start()) + 1
+    return bool(_COMMENT.match(fence.string, line_start))
+
+
 def _unfenced(text: str) -> str:
     """What is inside a forum's `[code]` tags or Markdown's fence, still on its own lines."""
     if not any(mark in text for mark in ("ode]", "ODE]", "```")):
         return text
-    fences = list(_FENCE.finditer(text))
+    fences = list(dropwhile(_is_in_a_comment, _FENCE.finditer(text)))
     if len(fences) < 2:
         return text
     if len(fences) > 2:

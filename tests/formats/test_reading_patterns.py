@@ -263,3 +263,16 @@ def test_any_bytes_give_a_pattern_or_our_own_error(data):
     with suppress(InputError):
         pattern = parse_pattern(sample)
         assert pattern.place().population == pattern.population
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "#C Not [code]3o![/code]\nx = 3, y = 3\nbo$2bo$3o!",
+        "!Name: not [code]OOO[/code]\n.O.\n..O\nOOO",
+        "bo$2bo$3o!\n#C Not ```\n#C 3o! ```",
+        "[code]bo$2bo$3o!\n#C A glider[/code]",
+    ],
+)
+def test_a_comment_opens_no_block_of_code(text):
+    assert parse_pattern(text).place().cells == parse_pattern("bo$2bo$3o!").place().cells
