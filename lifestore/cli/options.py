@@ -143,8 +143,8 @@ PatternFile = Annotated[
         "--file",
         "-f",
         metavar="PATH",
-        help="A pattern file: RLE, .cells, Life 1.0x, macrocell, JSON, CSV or a picture. - is "
-        "stdin.",
+        help="A pattern file: RLE, .cells, Life 1.0x, macrocell, JSON, CSV, a typed picture, an "
+        "image or .npy. - is stdin.",
     ),
 ]
 PatternText = Annotated[
@@ -170,7 +170,8 @@ Alive = Annotated[
     str | None,
     Option(
         metavar="SYMBOL",
-        help="The symbol of a live cell, for a picture in other symbols than the usual ones.",
+        help="The symbol of a live cell, for a picture in other symbols than the usual ones. For "
+        "an image, dark or light: by default the rarer.",
     ),
 ]
 ReadAsOption = Annotated[

@@ -96,6 +96,7 @@ def save(
 def _write_png(
     stream: BinaryIO, subject: Subject, region: Area | None, look: Look, legend: tuple[str, str]
 ) -> None:
+    from lifestore.formats import png_notes
     from lifestore.grids import images
 
     cells = subject.grid if isinstance(subject, Generation) else subject
@@ -104,11 +105,14 @@ def _write_png(
         focus = focused_frame(subject) if isinstance(subject, Generation) else None
         frame = images.with_margin(focus or frame)
     image = images.image_of(cells, frame, look)
-    if isinstance(cells, Diff) and not look.is_bare:
+    notes = None
+    if isinstance(cells, Grid):
+        notes = png_notes.chunks(cells.cropped(frame) if region else cells, image, frame, look)
+    elif not look.is_bare:
         from lifestore.display.sheets import with_legend
 
         image = with_legend(image, look, *legend)
-    image.save(stream, "png", compress_level=3)
+    image.save(stream, "png", compress_level=3, pnginfo=notes)
 
 
 def caveat(grid: Grid, format: Format, region: Region | None) -> str | None:

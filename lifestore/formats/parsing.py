@@ -14,7 +14,7 @@ import webencodings
 from lifestore.engine import Grid
 from lifestore.engine.checks import check_type
 from lifestore.errors import InputError, LimitError, NotFoundError
-from lifestore.formats import json_cells, lif, macrocell, plaintext, rle
+from lifestore.formats import json_cells, lif, macrocell, npy, plaintext, rle
 from lifestore.formats.builtin import builtin_pattern
 from lifestore.formats.freeform import typed_grids
 from lifestore.formats.freeform.sections import Sections
@@ -36,12 +36,17 @@ _FENCE = re.compile(r"\[/?code(=\w*)?]|^ *```([\w-]* *$)?|``` *$", re.IGNORECASE
 _COMMENT = re.compile(r" *(#[A-Za-z]|!)")
 # A name has a letter that no row of cells has, or is a number such as the 19.31603 of a still life.
 _NAME = re.compile(r"(?i)(?=.*([ac-np-wyz]|\d\.\d{3}|x[spq]\d))[\w .'-]+")
-_AS_NUMBERS = "Save its cells as rows of 0 and 1"
+_IMAGES = {
+    "PNG": rb"\x89PNG",
+    "GIF": rb"GIF8[79]a",
+    "BMP": rb"(?s)BM.{13}\0\0\0",
+    "JPEG": rb"\xff\xd8\xff",
+    "Netpbm": rb"P[1-6]\s+(#.*+\s+)*\d+\s+(#.*+\s+)*\d+",
+}
+_NPY = b"\x93NUMPY"
 _OTHER_FILES = {
-    r".PNG|GIF8|....\0\x10JFIF": f"binary: an image. {_AS_NUMBERS}",
-    r"P[1-6]\s+(#.*\s+)*\d+\s+\d+": "a PBM image or one of its family. " + _AS_NUMBERS,
+    r"(?s)RIFF.{1,4}WEBP|II\*\0|MM\0\*|....ftyp": "an image of another kind. Save it as PNG",
     r"PK\x03\x04": "a spreadsheet or another zip file. Save it as CSV, or unpack it",
-    r".NUMPY": "a NumPy array. Save it with numpy.savetxt",
     r"#MCell": "in MCell's format, which is not supported. Golly can save it as RLE",
 }
 
@@ -78,15 +83,18 @@ def parse_pattern(
 ) -> Pattern:
     """The pattern in some text or in a file's bytes, whatever its format.
 
-    `alive` names a picture's live symbol, `read_as` settles what an unclear grid is, and `name`
-    is the file's, if there is one.
+    `alive` names a picture's live symbol, or is "dark" or "light" for an image. `read_as` settles
+    what an unclear grid is, and `name` is the file's, if there is one.
     """
     check_type(data, str | bytes | bytearray, "A pattern is parsed from text or bytes")
     check_type(alive, str | None, "The live symbol is text")
     check_type(name, str, "A file's name is text")
     reading = None if read_as is None else ReadAs(read_as)
     try:
-        text = data if isinstance(data, str) else decoded(_unpacked(data))
+        data = data if isinstance(data, str) else _unpacked(data)
+        if pattern := _image_or_array(data, alive):
+            return pattern.from_source(name or "bytes")
+        text = data if isinstance(data, str) else decoded(data)
         text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
         pattern = _parsed(text.replace("\xa0", " "), alive, reading, name.lower())
     except InputError as error:
@@ -103,6 +111,23 @@ def _unpacked(data: bytes) -> bytes:
     if len(data) > MAX_FILE_BYTES:
         raise LimitError(f"It holds more than the limit of {MAX_FILE_BYTES:,} bytes, unpacked.")
     return data
+
+
+def _image_or_array(data: str | bytes, alive: str | None) -> Pattern | None:
+    start = _as_bytes(data[:4096])
+    if start.startswith(_NPY):
+        return npy.read(_as_bytes(data))
+    for kind, signature in _IMAGES.items():
+        if re.match(signature, start):
+            from lifestore.formats import images  # Pillow is slow to import.
+
+            return images.read(_as_bytes(data), kind, alive)
+    return None
+
+
+def _as_bytes(data: str | bytes) -> bytes:
+    """A PBM or a PGM may be plain text."""
+    return data.encode(errors="replace") if isinstance(data, str) else data
 
 
 def decoded(data: bytes) -> str:

@@ -1,6 +1,7 @@
 """Cells that are not yet placed in a world, and what is known about them."""
 
 import os
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any, SupportsIndex
 
@@ -52,6 +53,8 @@ class Pattern:
     symbols: Symbols | None = None
     separator: str = ""
     origin: Origin = field(default_factory=Origin)
+    # An image's cells depend on the size of the world that it is to fill.
+    _resize: "Callable[[Size], Pattern] | None" = field(default=None, repr=False, compare=False)
 
     @classmethod
     def random(
@@ -123,9 +126,8 @@ class Pattern:
         return self._turned(turn)
 
     def _turned(self, turn: Turn) -> "Pattern":
-        turned = replace(
-            self, _cells=transforms.turned(self._cells, turn), box=turn.of_region(self.box)
-        )
+        cells = transforms.turned(self._cells, turn)
+        turned = replace(self, _cells=cells, box=turn.of_region(self.box), _resize=None)
         if self.size is None:
             return turned
         world = turn.of_region(Region(0, 0, *self.size))  # It turns with the cells.
@@ -158,6 +160,10 @@ class Pattern:
             raise InputError(
                 own.odd_grid, Advice("To use its cells all the same, give {}.", Keyword("edges"))
             )
+        if self._resize and asked.size and at is None:
+            fitted = replace(self._resize(asked.size), origin=self.origin)
+            is_open = asked.edges is Edges.OPEN
+            return fitted.place(None if is_open else size, edges=edges, rule=rule)
         size = asked.size or (None if asked.edges is Edges.OPEN else own.size)
         edges = asked.edges or (None if size and own.edges is Edges.OPEN else own.edges)
         grid = Grid(size, edges=edges, rule=asked.rule or self.own_rule())
@@ -196,6 +202,13 @@ class Pattern:
                 * (grid.edges is Edges.WRAP)
             )
         return placed
+
+
+def array_pattern(cells: NDArray[Any], resize: Callable[[Size], Pattern] | None = None) -> Pattern:
+    """A [y, x] array of zeros and ones, which states a size but no rule and no edges."""
+    grid = Grid.from_numpy(cells)
+    stated = WorldOptions(None, *grid.frame.size)
+    return Pattern(Grid() | grid, grid.frame, stated=stated, _resize=resize)
 
 
 def _checked_seed(seed: SupportsIndex) -> int:

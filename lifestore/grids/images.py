@@ -18,7 +18,7 @@ _LARGEST_PNG, LARGEST_SMALL = 4096, 1024
 _LARGEST_CELL, _SMALLEST_RULED_CELL, _SMALLEST_GRID_CELL = 24, 6, 3
 _LEAST_MARGIN = 2
 # A byte each, and the longest side that a GIF can have.
-MAX_PIXELS, _LONGEST_SIDE = 256_000_000, 65_535
+MAX_PIXELS, LONGEST_SIDE = 256_000_000, 65_535
 
 _PAPER: Colour = 250, 250, 247
 _INK, _FAINT, _GREEN, _PINK = (24, 52, 104), (226, 229, 232), (20, 160, 90), (244, 160, 150)
@@ -78,10 +78,10 @@ def _palette(look: Look) -> bytes:
 
 
 def check_pixels(width: int, height: int, most: int = MAX_PIXELS) -> None:
-    if width * height > most or max(width, height) > _LONGEST_SIDE:
+    if width * height > most or max(width, height) > LONGEST_SIDE:
         raise LimitError(
             f"A picture of {width:,}x{height:,} is past the limit of {most:,} pixels, or "
-            f"{_LONGEST_SIDE:,} a side.",
+            f"{LONGEST_SIDE:,} a side.",
             Advice("Use a smaller {}, or a {}.", Keyword("cell"), Keyword("region")),
         )
 
@@ -108,11 +108,16 @@ def draw_lines(pixels: NDArray[np.uint8], cell: int, colour: int, all_round: boo
         pixels[0] = pixels[:, 0] = colour
 
 
+def scale_of(frame: Region, look: Look, largest: int = _LARGEST_PNG) -> int:
+    """How many cells a pixel is wide, or 1 if each cell has pixels of its own."""
+    return 1 if look.cell is not None or look.grid else frame.scale_to_fit(Size(largest, largest))
+
+
 def image_of(
     subject: Drawn, frame: Region, look: Look = _USUAL, largest: int = _LARGEST_PNG
 ) -> Image.Image:
     """A square for each cell. With no size or lines for it, a huge frame gets a pixel a block."""
-    scale = 1 if look.cell is not None or look.grid else frame.scale_to_fit(Size(largest, largest))
+    scale = scale_of(frame, look, largest)
     cell = cell_pixels(look, *frame.size, min(_ROOMY_PIXELS, largest))
     live = arrays.counts(subject if isinstance(subject, Grid) else subject[2], frame, scale)
     if scale == 1:

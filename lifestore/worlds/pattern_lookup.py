@@ -12,13 +12,15 @@ from lifestore.worlds.references import parse_reference
 from lifestore.worlds.store import Store
 
 _ENDINGS = ".rle", ".cells", ".lif", ".life", ".mc", ".txt", ".csv", ".json", ".gz"
+_IMAGE_ENDINGS = ".png", ".gif", ".bmp", ".pbm", ".pgm", ".ppm", ".jpg", ".jpeg", ".npy"
 # What people call some patterns, where the name that is nearest in spelling is another's.
 _CALLED = {"glider gun": "gosper-gun", "gun": "gosper-gun", "spaceship": "lwss"}
 
 
 def is_pattern_file(what: str) -> bool:
+    has_ending = what.lower().endswith(_ENDINGS + _IMAGE_ENDINGS)
     # Unlike `Path`, `os.path` does not raise for text that is too long to be a path.
-    return os.path.isfile(os.path.expanduser(what)) or what.lower().endswith(_ENDINGS)  # noqa: PTH111, PTH113
+    return os.path.isfile(os.path.expanduser(what)) or has_ending  # noqa: PTH111, PTH113
 
 
 def named_pattern(name: str) -> Pattern:

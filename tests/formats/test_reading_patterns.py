@@ -112,7 +112,8 @@ def test_where_symbols_are_ambiguous_the_live_one_has_to_be_named(text, alive):
         ('{"cells": [[1, 2]', "Line 1, column 18"),
         ('{"cells": [[1, 2.5]]}', "not a cell"),
         (" \n", "It is empty"),
-        (b"\x89PNG\r\n\x1a\n\0\0", "It is binary"),
+        (b"\x89PNG\r\n\x1a\n\0\0", "It is a damaged PNG image"),
+        (b"\x7fELF\2\1\1\0", "It is binary"),
         (gzip.compress(b"3o!", mtime=0)[:-9], "damaged gzip"),
     ],
 )

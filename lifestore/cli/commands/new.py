@@ -39,7 +39,7 @@ def command(
             parser=o.parsed(Size.of),
             metavar="WxH",
             help="The world's width and height. By default a picture's own size, and for other "
-            "patterns an endless plane.",
+            "patterns an endless plane. A photo is scaled to fit.",
         ),
     ] = None,
     edges: o.EdgesOption = None,

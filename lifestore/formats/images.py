@@ -1,0 +1,165 @@
+"""Patterns from images, which Pillow decodes."""
+
+import io
+import logging
+import warnings
+from functools import partial
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image, ImageOps
+from PIL.BmpImagePlugin import BmpImageFile
+from PIL.GifImagePlugin import GifImageFile
+from PIL.JpegImagePlugin import JpegImageFile
+from PIL.PngImagePlugin import PngImageFile
+from PIL.PpmImagePlugin import PpmImageFile
+
+from lifestore.engine import Size
+from lifestore.errors import Advice, InputError, Keyword, LimitError
+from lifestore.formats import png_notes
+from lifestore.formats.pattern import Pattern, array_pattern
+from lifestore.grids.images import LONGEST_SIDE, MAX_PIXELS
+
+# `Image.open` has a limit of its own, which is below the size of a picture that lifestore writes.
+_DECODERS = {
+    "PNG": PngImageFile,
+    "GIF": GifImageFile,
+    "BMP": BmpImageFile,
+    "JPEG": JpegImageFile,
+    "Netpbm": PpmImageFile,
+}
+_HALF = 128
+_log = logging.getLogger(__name__)
+
+Mask = NDArray[np.bool_]
+
+
+def read(data: bytes, kind: str, alive: str | None) -> Pattern:
+    if alive not in (None, "dark", "light"):
+        raise InputError("", Advice("For an image, {} is dark or light.", Keyword("alive")))
+    image = _decoded(data, kind)
+    if own := png_notes.read(image, alive):
+        return own
+    shades, opaque = _shades(image), _opaque(image)
+    counts = np.array(shades.histogram(opaque))
+    side = alive or _rarer_side(shades, opaque)
+    cells = _live(shades, opaque, side)
+    is_exact = np.count_nonzero(counts) <= 2
+    block = _enlargement(cells) if is_exact else 1
+    if block > 1:
+        _log.warning("The image is enlarged, so each %dx%d pixels are one cell.", block, block)
+    if alive is None and cells.any():
+        other = "light" if side == "dark" else "dark"
+        _log.warning("The image's %s pixels are alive. `--alive %s` takes the others.", side, other)
+    cells = cells[::block, ::block]
+    return array_pattern(cells, partial(_fitted, shades, opaque, side, cells if is_exact else None))
+
+
+def _decoded(data: bytes, kind: str) -> Image.Image:
+    try:
+        with warnings.catch_warnings(action="ignore"):  # Pillow's are of metadata and of size.
+            image = _DECODERS[kind](io.BytesIO(data))
+            _check_size(*image.size, is_a_byte_each=image.mode in ("1", "L", "P"))
+            if getattr(image, "is_animated", False):
+                _log.warning("The image has several frames. Only the first is used.")
+            image.load()
+            ImageOps.exif_transpose(image, in_place=True)
+    except (LimitError, MemoryError):
+        raise
+    except Image.DecompressionBombError:
+        raise LimitError(f"It is a {kind} image with a frame past the limit on pixels.") from None
+    except Exception as error:  # Pillow's decoders raise errors of many kinds.
+        raise InputError(f"It is a damaged {kind} image: {str(error).rstrip('.')}.") from None
+    return image
+
+
+def _check_size(width: int, height: int, *, is_a_byte_each: bool = True) -> None:
+    most = MAX_PIXELS if is_a_byte_each else MAX_PIXELS // 4
+    if width * height > most or max(width, height) > LONGEST_SIDE:
+        raise LimitError(
+            f"An image of {width:,}x{height:,} is past the limit of {most:,} pixels, or "
+            f"{LONGEST_SIDE:,} a side."
+        )
+
+
+def _shades(image: Image.Image) -> Image.Image:
+    """The image in 256 greys."""
+    if image.mode.startswith("I"):  # Of 16 bits, which `convert` would clip.
+        levels = np.asarray(image)
+        return Image.fromarray((levels // (int(levels.max()) // 256 + 1)).astype(np.uint8))
+    if image.mode == "P":
+        image = image.copy()
+        image.info.pop("transparency", None)
+    shades = image.convert("L")
+    if _is_flat(shades):  # Two colours may be equally bright.
+        return next((band for band in image.split()[:3] if not _is_flat(band)), shades)
+    return shades
+
+
+def _is_flat(band: Image.Image) -> bool:
+    return band.getcolors(1) is not None
+
+
+def _opaque(image: Image.Image) -> Image.Image | None:
+    """A mask of the pixels that show, unless all do."""
+    if not image.has_transparency_data:
+        return None
+    alpha = (image if "A" in image.mode else image.convert("RGBA")).getchannel("A")
+    mask = alpha.point(lambda level: 255 * (level >= _HALF))
+    return mask if mask.histogram()[0] else None
+
+
+def _first_light(counts: NDArray[np.int64]) -> int:
+    """The threshold that best parts a histogram in two, by Otsu's method."""
+    if np.count_nonzero(counts) < 2:
+        return _HALF
+    dark, sums = counts.cumsum(dtype=float), (counts * np.arange(256.0)).cumsum()
+    spread = (sums[-1] * dark - sums * dark[-1]) ** 2 / np.maximum(dark * (dark[-1] - dark), 1)
+    return int(spread.argmax()) + 1
+
+
+def _rarer_side(shades: Image.Image, opaque: Image.Image | None) -> str:
+    counts = np.array(shades.histogram(opaque))
+    dark, light = (int(part.sum()) for part in np.split(counts, [_first_light(counts)]))
+    if opaque and not (dark and light):  # One colour, drawn on nothing.
+        return "dark" if dark else "light"
+    return "dark" if dark <= light else "light"
+
+
+def _live(shades: Image.Image, opaque: Image.Image | None, side: str) -> Mask:
+    first_light = _first_light(np.array(shades.histogram(opaque)))
+    levels = np.asarray(shades)
+    cells = levels < first_light if side == "dark" else levels >= first_light
+    return cells & (np.asarray(opaque) > 0) if opaque else cells
+
+
+def _enlargement(cells: Mask) -> int:
+    """The side of the squares that a picture is plainly made of."""
+    changes = [np.flatnonzero((rows[1:] != rows[:-1]).any(axis=1)) + 1 for rows in (cells, cells.T)]
+    if not any(map(len, changes)):
+        return 1
+    block = int(np.gcd.reduce(np.concatenate([*changes, cells.shape])))
+    if block != 2:
+        return block
+    # Squares of 2x2 that share no side may well be blocks, the commonest still life.
+    small = cells[::2, ::2]
+    return 2 if any((rows[1:] & rows[:-1]).any() for rows in (small, small.T)) else 1
+
+
+def _fitted(
+    shades: Image.Image, opaque: Image.Image | None, side: str, exact: Mask | None, world: Size
+) -> Pattern:
+    """The image as large as fits a world. One of two colours keeps its cells, if they fit."""
+    if world == shades.size:
+        return array_pattern(_live(shades, opaque, side))
+    if exact is not None and exact.shape[1] <= world.width and exact.shape[0] <= world.height:
+        return array_pattern(exact)
+    scale = min(world.width / shades.width, world.height / shades.height)
+    size = Size(*(max(round(length * scale), 1) for length in shades.size))
+    _check_size(*size)
+    _log.warning("The image is scaled from %s to %s.", Size(*shades.size), size)
+    if opaque:  # What does not show takes the shade of dead cells, so that it bleeds into none.
+        paper = Image.new("L", shades.size, 255 if side == "dark" else 0)
+        shades = Image.composite(shades, paper, opaque)
+        opaque = opaque.resize(size, Image.Resampling.BOX)
+    return array_pattern(_live(shades.resize(size, Image.Resampling.BILINEAR), opaque, side))

@@ -1,0 +1,193 @@
+import io
+import struct
+import zlib
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from PIL import Image, ImageDraw
+from PIL.PngImagePlugin import PngInfo
+from support import grids
+
+from lifestore import Grid, InputError, LimitError, Pattern, parse_pattern, save
+from lifestore.display.export import Format
+
+GLIDER = Grid((7, 5), [(2, 1), (3, 2), (1, 3), (2, 3), (3, 3)])
+BITS = GLIDER.to_numpy()
+HIGH_LIFE = Grid((7, 5), GLIDER, edges="dead", rule="B36/S23")
+
+
+def encoded(image, kind="png", **options):
+    image = Image.fromarray(image) if isinstance(image, np.ndarray) else image
+    image.save(stream := io.BytesIO(), kind, **options)
+    return stream.getvalue()
+
+
+def written(grid, format="png", **options):
+    save(grid, stream := io.BytesIO(), format, **options)
+    return stream.getvalue()
+
+
+def npy(array):
+    np.save(stream := io.BytesIO(), array)
+    return stream.getvalue()
+
+
+def read(data, size=None, **options):
+    return parse_pattern(data, **options).place(size)
+
+
+def repainted(png, paint):
+    """As by a paint program that keeps text chunks."""
+    image, notes = Image.open(io.BytesIO(png)), PngInfo()
+    for key, text in image.text.items():
+        notes.add_text(key, text)
+    return encoded(paint(image.convert("RGB")), pnginfo=notes)
+
+
+@settings(max_examples=20)
+@given(grids())
+def test_every_format_that_show_writes_is_read_back_to_the_same_cells(grid):
+    for format in set(Format) - {"apgcode"}:  # An apgcode has no place and no orientation.
+        pattern = parse_pattern(written(grid, format))
+        if format in ("text", "cells"):
+            assert pattern.place(edges="open", at=grid.frame.corner).cells == grid.cells, format
+        else:
+            assert pattern.place() == grid, format
+
+
+@pytest.mark.parametrize(
+    "look",
+    [{"cell": 1}, {"cell": 3, "grid": True}, {"colors": "gold,navy"}, {"colors": "red,red"}],
+)
+def test_a_png_comes_back_with_its_rule_and_edges_whatever_its_look(look):
+    assert read(written(HIGH_LIFE, **look)) == HIGH_LIFE
+
+
+def test_a_png_of_a_region_holds_that_region_in_its_place():
+    assert read(written(HIGH_LIFE, region=(2, 2, 3, 2))) == HIGH_LIFE.cropped((2, 2, 3, 2))
+
+
+def test_a_scaled_down_png_comes_back_exactly():
+    far = Grid(None, [(-(10**9), 5), (0, 0), (1, 0), (10**9, 7)])
+    assert read(written(far)) == far
+
+
+def test_a_png_keeps_the_ships_that_are_out_of_view(store):
+    world = store.create("r", "r-pentomino")
+    world.evolve()
+    assert read(written(world[-1])) == world[-1].grid
+
+
+def test_a_png_adds_little_to_its_pixels():
+    png = written(Pattern.random((500, 500), seed=1).place())
+    assert len(png) < len(encoded(Image.open(io.BytesIO(png)), compress_level=3)) + 300
+
+
+def test_a_scaled_down_png_of_too_many_cells_is_not_mistaken_for_its_world(caplog):
+    png = written(Grid.from_numpy(np.ones((130, 8000), bool)))
+    assert "cannot be read back" in caplog.text
+    with pytest.raises(InputError, match="too large for it to hold every cell"):
+        read(png)
+    assert read(png, alive="dark").size == (4000, 65)
+
+
+def test_what_is_painted_on_a_png_counts_and_its_rule_stays(caplog):
+    def dot(image):
+        ImageDraw.Draw(image).rectangle((0, 0, 9, 9), "black")
+        return image
+
+    assert read(repainted(written(HIGH_LIFE, cell=10), dot)) == HIGH_LIFE.with_cells([(0, 0)])
+    assert "edited" in caplog.text
+
+
+def test_a_cropped_png_is_an_ordinary_image(caplog):
+    png = repainted(written(HIGH_LIFE, cell=1), lambda image: image.crop((0, 0, 6, 5)))
+    assert read(png) == Grid((6, 5), GLIDER)
+    assert "only its pixels count" in caplog.text
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        *(encoded(BITS * 255, kind) for kind in ("png", "gif", "bmp", "ppm")),
+        encoded(BITS == 0, "ppm"),
+        encoded(BITS.astype(np.uint16) * 9000 + 300),
+        encoded(np.array([(0, 0, 255), (97, 0, 0)], np.uint8)[BITS]),
+        encoded(np.array([(0, 0, 0, 0), (0, 0, 0, 255)], np.uint8)[BITS]),
+        encoded(BITS.repeat(2, 0).repeat(2, 1) * 255),
+        encoded(BITS.repeat(8, 0).repeat(8, 1) * 255, "jpeg"),
+        "P1\n# a glider\n7 5\n" + " ".join(map(str, BITS.ravel())),
+        npy(BITS),
+        npy(np.asfortranarray(BITS, ">f4")),
+        npy(np.stack([BITS, 1 - BITS])),
+    ],
+    ids=lambda data: repr(data[:4]),
+)
+def test_a_glider_is_read_from_any_kind_of_image_or_array(data):
+    assert read(data) == GLIDER
+
+
+def test_the_rarer_colour_is_alive_unless_one_is_chosen(caplog):
+    assert read(encoded(255 - BITS * 255)) == GLIDER
+    assert "dark pixels are alive" in caplog.text
+    assert read(encoded(BITS * 255), alive="dark") == Grid.from_numpy(1 - BITS)
+    with pytest.raises(InputError, match="dark or light"):
+        read(encoded(BITS), alive="x")
+
+
+def test_blocks_are_not_taken_for_enlarged_cells():
+    block = Grid((8, 8), [(2, 2), (3, 2), (2, 3), (3, 3)])
+    assert read(encoded(block.to_numpy() * 255)) == block
+
+
+def test_two_colours_keep_their_cells_in_a_larger_world():
+    assert read(encoded(BITS * 255), (70, 50)).population == 5
+
+
+def test_a_gradient_is_scaled_to_fit_and_cut_in_the_middle():
+    grid = read(encoded(Image.linear_gradient("L"), "jpeg"), (40, 20), alive="dark")
+    assert (grid.bounds, grid.population) == ((10, 0, 20, 10), 200)
+
+
+def png_claiming(width, height):
+    png = encoded(BITS)
+    header = b"IHDR" + struct.pack(">II", width, height) + png[24:29]
+    return png[:12] + header + struct.pack(">I", zlib.crc32(header)) + png[33:]
+
+
+@pytest.mark.parametrize("data", [png_claiming(60_000, 60_000), b"P5 99999 1 255 "])
+def test_a_huge_image_is_refused_from_its_header(data):
+    with pytest.raises(LimitError, match="past the limit"):
+        read(data)
+
+
+@pytest.mark.parametrize(
+    ("data", "cause"),
+    [
+        (written(GLIDER)[:-200], "damaged PNG"),
+        (b"GIF89a\1\0", "damaged GIF"),
+        (b"P5 9 9 255 ab", "damaged Netpbm"),
+        (b"RIFF\0\0\0\0WEBP", "Save it as PNG"),
+        (npy(BITS)[:20], "damaged NumPy"),
+        (npy(BITS).replace(b"(5, 7), }" + b" " * 12, b"(9999999, 9999999), }"), "too short"),
+        (npy(np.array([[print]])), "of object"),
+        (npy(BITS * 3), "only 0 and 1"),
+        (npy(BITS[0]), "shape"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_file_that_holds_no_cells_is_refused_with_the_cause(data, cause):
+    with pytest.raises(InputError, match=cause):
+        read(data)
+
+
+def test_an_image_works_wherever_a_file_does(life, db, tmp_path):
+    (path := tmp_path / "ship.bmp").write_bytes(encoded(BITS * 255, "bmp"))
+    life("new piped --file - --alive light", stdin=path.read_bytes())
+    life(f"new stamped --size 7x5 --stamp '{path} at=1,1'")
+    life("new edited --size 7x5")
+    life(f"edit edited --file {path}")
+    assert life.cells("piped") == life.cells("stamped") == life.cells("edited") == set(GLIDER)
+    assert "glider" in life(f"identify --file {path}").stdout
+    assert life.json(f"diff piped {path}")["born"] == []
