@@ -3,6 +3,7 @@
 import io
 import logging
 import warnings
+from collections.abc import Callable
 from functools import partial
 
 import numpy as np
@@ -21,7 +22,7 @@ from lifestore.formats.pattern import Pattern, array_pattern
 from lifestore.grids.images import LONGEST_SIDE, MAX_PIXELS
 
 # `Image.open` has a limit of its own, which is below the size of a picture that lifestore writes.
-_DECODERS = {
+_DECODERS: dict[str, Callable[[io.BytesIO], Image.Image]] = {
     "PNG": PngImageFile,
     "GIF": GifImageFile,
     "BMP": BmpImageFile,
@@ -86,7 +87,9 @@ def _shades(image: Image.Image) -> Image.Image:
     """The image in 256 greys."""
     if image.mode.startswith("I"):  # Of 16 bits, which `convert` would clip.
         levels = np.asarray(image)
-        return Image.fromarray((levels // (int(levels.max()) // 256 + 1)).astype(np.uint8))
+        lowest = levels.min() if np.ptp(levels) else 0
+        step = int(levels.max() - lowest) // 256 + 1
+        return Image.fromarray(((levels - lowest) // step).astype(np.uint8))
     if image.mode == "P":
         image = image.copy()
         image.info.pop("transparency", None)

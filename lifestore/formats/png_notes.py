@@ -36,10 +36,13 @@ _log = logging.getLogger(__name__)
 
 
 class _Layout(NamedTuple):
-    """`shown` is the region whose cells can be told from the pixels, if there is one."""
+    """`shown` is the region whose cells can be told from the pixels, if there is one.
+
+    Without one, the checksum tells whether the pixels are still a picture of the RLE.
+    """
 
     size: tuple[int, int]
-    checksum: int
+    checksum: int | None
     shown: Region | None
     ink: Colour
     paper: Colour
@@ -50,7 +53,8 @@ def chunks(grid: Grid, image: Image.Image, frame: Region, look: Look) -> PngInfo
     ink, paper = images.alive_and_dead(look)
     shown = frame if images.scale_of(frame, look) == 1 and ink != paper else None
     notes = PngInfo()
-    notes.add_text(_KEY, json.dumps(_Layout(image.size, _checksum(image), shown, ink, paper)))
+    checksum = None if shown else _checksum(image)
+    notes.add_text(_KEY, json.dumps(_Layout(image.size, checksum, shown, ink, paper)))
     if shown is None:
         unseen = grid
     else:
@@ -78,8 +82,7 @@ def read(image: Image.Image, alive: str | None) -> Pattern | None:
     layout = _layout_in(image.info[_KEY])
     if alive and not layout.shown:
         return None
-    is_edited = _checksum(image) != layout.checksum
-    if image.size != layout.size or (is_edited and not layout.shown):
+    if image.size != layout.size or not (layout.shown or _checksum(image) == layout.checksum):
         _log.warning("The picture has changed since lifestore wrote it, so only its pixels count.")
         return None
     parts = takewhile(bool, (image.info.get(f"{_KEY} RLE {number}", "") for number in count()))
@@ -90,8 +93,6 @@ def read(image: Image.Image, alive: str | None) -> Pattern | None:
         )
     grid = rle.read(text).place()
     if layout.shown:
-        if is_edited:
-            _log.warning("The picture has been edited. Its cells are read as they now look.")
         seen = arrays.from_bands(_bands(image, layout.shown, *_ink_and_paper(layout, alive)))
         grid |= transforms.moved(seen, *layout.shown.corner)
     return Pattern.of(within_limits(grid))

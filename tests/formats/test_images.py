@@ -23,8 +23,8 @@ def encoded(image, kind="png", **options):
     return stream.getvalue()
 
 
-def written(grid, format="png", **options):
-    save(grid, stream := io.BytesIO(), format, **options)
+def written(cells, format="png", **options):
+    save(cells, stream := io.BytesIO(), format, **options)
     return stream.getvalue()
 
 
@@ -92,13 +92,17 @@ def test_a_scaled_down_png_of_too_many_cells_is_not_mistaken_for_its_world(caplo
     assert read(png, alive="dark").size == (4000, 65)
 
 
-def test_what_is_painted_on_a_png_counts_and_its_rule_stays(caplog):
+def test_what_is_painted_on_a_png_counts_and_its_rule_stays():
     def dot(image):
         ImageDraw.Draw(image).rectangle((0, 0, 9, 9), "black")
         return image
 
     assert read(repainted(written(HIGH_LIFE, cell=10), dot)) == HIGH_LIFE.with_cells([(0, 0)])
-    assert "edited" in caplog.text
+
+
+def test_a_scaled_down_png_that_was_painted_on_is_an_ordinary_image():
+    png = written(Grid((10_000, 40), [(0, 0)], rule="B36/S23"))
+    assert read(repainted(png, lambda image: image.rotate(180))) == Grid((2500, 10), [(2499, 9)])
 
 
 def test_a_cropped_png_is_an_ordinary_image(caplog):
@@ -112,7 +116,7 @@ def test_a_cropped_png_is_an_ordinary_image(caplog):
     [
         *(encoded(BITS * 255, kind) for kind in ("png", "gif", "bmp", "ppm")),
         encoded(BITS == 0, "ppm"),
-        encoded(BITS.astype(np.uint16) * 9000 + 300),
+        encoded(BITS.astype(np.uint16) + 9000),
         encoded(np.array([(0, 0, 255), (97, 0, 0)], np.uint8)[BITS]),
         encoded(np.array([(0, 0, 0, 0), (0, 0, 0, 255)], np.uint8)[BITS]),
         encoded(BITS.repeat(2, 0).repeat(2, 1) * 255),
@@ -189,5 +193,5 @@ def test_an_image_works_wherever_a_file_does(life, db, tmp_path):
     life("new edited --size 7x5")
     life(f"edit edited --file {path}")
     assert life.cells("piped") == life.cells("stamped") == life.cells("edited") == set(GLIDER)
-    assert "glider" in life(f"identify --file {path}").stdout
+    assert "xq4_153" in life(f"identify --file {path}").stdout
     assert life.json(f"diff piped {path}")["born"] == []
