@@ -8,9 +8,9 @@ from dataclasses import replace
 from typing import Any
 
 from lifestore.engine import Grid, arrays
-from lifestore.errors import Advice, Call, InputError, Keyword
+from lifestore.errors import Advice, Call, InputError
 from lifestore.formats.freeform import coordinates, typed_grids
-from lifestore.formats.freeform.sections import Row, Sections
+from lifestore.formats.freeform.sections import Row, Sections, choice
 from lifestore.formats.freeform.typed_grids import ReadAs
 from lifestore.formats.golly_syntax import error_at
 from lifestore.formats.pattern import Pattern
@@ -45,7 +45,8 @@ def read(text: str, alive: str | None, read_as: ReadAs | None) -> Pattern:
     del fields[key]
     given = {name: value for name, value in fields.items() if value is not None}
     stated = WorldOptions.by_pairs(
-        (name, str(value)) for name, value in given.items() if meaning_of(name)
+        ((name, str(value)) for name, value in given.items() if meaning_of(name)),
+        read_as is ReadAs.ROW_COL,
     )
     known = (*_NAMES, *_OWN_FIGURES)
     if unused := [repr(name) for name in given if not meaning_of(name) and name not in known]:
@@ -53,7 +54,11 @@ def read(text: str, alive: str | None, read_as: ReadAs | None) -> Pattern:
     if _are_coordinates(
         key, rows, stated, read_as or ("population" in given and ReadAs.COORDINATES)
     ):
-        pattern = coordinates.pattern_of(_whole_numbers(rows), stated)
+        are_unnamed = bool(rows) and isinstance(rows[0], list)
+        is_swapped = are_unnamed and read_as is ReadAs.ROW_COL
+        cells = _whole_numbers([row[::-1] for row in rows] if is_swapped else rows)
+        is_assumed = are_unnamed and not is_swapped and "population" not in given
+        pattern = replace(coordinates.pattern_of(cells, stated), is_order_assumed=is_assumed)
     else:
         pattern = typed_grids.read(_sections(rows), stated, alive, read_as)
     name = next((str(given[key]) for key in _NAMES if key in given), "")
@@ -99,7 +104,7 @@ def _are_coordinates(key: str, rows: list[Any], stated: WorldOptions, read_as: o
     if not all(isinstance(row, list) and len(row) == 2 for row in rows):
         return False
     if read_as:
-        return read_as is ReadAs.COORDINATES
+        return read_as in (ReadAs.COORDINATES, ReadAs.ROW_COL)
     if isinstance(rows[0][0], bool | str):
         return False
     if any(value not in (0, 1) for row in rows for value in row):
@@ -110,11 +115,7 @@ def _are_coordinates(key: str, rows: list[Any], stated: WorldOptions, read_as: o
         raise InputError(
             f"{key!r} may be {len(rows)} live cells, the first at {rows[0][0]},{rows[0][1]}, "
             f"or the rows of a 2x{len(rows)} matrix.",
-            Advice(
-                "Choose with {} or {}.",
-                Keyword("read_as", "coordinates"),
-                Keyword("read_as", "table"),
-            ),
+            choice("coordinates", "table"),
         )
     return True
 

@@ -55,6 +55,7 @@ class Pattern:
     origin: Origin = field(default_factory=Origin)
     # An image's cells depend on the size of the world that it is to fill.
     _resize: "Callable[[Size], Pattern] | None" = field(default=None, repr=False, compare=False)
+    is_order_assumed: bool = field(default=False, repr=False)  # Bare pairs were taken as x, y.
 
     @classmethod
     def random(

@@ -1,5 +1,6 @@
 """What a file, or an option, states about a world: its rule, its size and its edges."""
 
+import logging
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
@@ -36,6 +37,7 @@ _STATEMENT = re.compile(
 )
 _LONE_RULE = re.compile(r"\bB\d[-\w]*/S[-\w/]*(:\w[\d,]+)?", re.IGNORECASE)
 _LONE_SIZE = re.compile(r"\W*(\d+\s*[x\N{MULTIPLICATION SIGN}]\s*\d+)\W*", re.IGNORECASE)
+_LABELLED_NUMBER = re.compile(r"[^\W\d]{2}\W+\d[\d\Wx]*$")
 
 
 def meaning_of(key: str) -> str | None:
@@ -76,11 +78,14 @@ class WorldOptions:
         return replace(stated, odd_grid=f"{problem} Only :T (wrap) and :P (dead edges) run.")
 
     @classmethod
-    def by_pairs(cls, pairs: Iterable[tuple[str, str]]) -> "WorldOptions":
-        """From keys that have a `meaning_of`, and their values."""
+    def by_pairs(cls, pairs: Iterable[tuple[str, str]], rows_first: bool = False) -> "WorldOptions":
+        """From keys that have a `meaning_of`, and their values. `rows_first` is about a size."""
         stated = cls()
         for key, value in pairs:
-            stated = stated.joined(cls._by_pair(key, value.strip(" \"'")))
+            one = cls._by_pair(key, value.strip(" \"'"))
+            if rows_first and meaning_of(key) == "size":
+                one = cls(width=one.height, height=one.width)
+            stated = stated.joined(one)
         return stated
 
     @classmethod
@@ -110,9 +115,14 @@ class WorldOptions:
         raise InputError(f"It gives {key!r} as {value[:40]!r}. Make that {expected}, or remove it.")
 
     @classmethod
-    def by_lines(cls, lines: Iterable[str]) -> "WorldOptions":
+    def by_lines(cls, lines: list[str], rows_first: bool = False) -> "WorldOptions":
         """From titles such as `rule = B36/S23`, `Size: 20x10` or `A replicator in B36/S23`."""
-        return cls.by_pairs(pair for line in lines for pair in pairs_in(line))
+        labelled = (line[:80] for line in lines if _LABELLED_NUMBER.search(line[:200]))
+        if unused := [repr(line) for line in labelled if not pairs_in(line)]:
+            logging.getLogger(__name__).warning(
+                "These lines are not used as settings: %s.", ", ".join(unused[:20])
+            )
+        return cls.by_pairs((pair for line in lines for pair in pairs_in(line)), rows_first)
 
     def joined(self, other: "WorldOptions") -> "WorldOptions":
         values = []

@@ -128,6 +128,8 @@ def command(
     setting = Grid(info.size, edges=info.edges, rule=info.rule).space_and_rule
     cells = f"{counted(info.population, 'live cell')} from {info.origin.source}"
     cells = cells if info.population else "all dead"
+    if state and state.is_order_assumed:
+        cells += ", read as x, y (--read-as row-col swaps them)"
     confirm(f"Made {info.name!r}: {setting}, {cells}.", info, as_json)
     if is_cramped:
         say("The border is in its way. For room to move, add --size WxH or --edges open.")

@@ -1,98 +1,106 @@
 """Lists of live cells, with an x and a y on each line."""
 
+import logging
 import re
 from dataclasses import replace
 
 from lifestore.engine import Grid, Region
-from lifestore.errors import Advice, InputError, Keyword
-from lifestore.formats.freeform.sections import Row, Sections, counts_up
+from lifestore.errors import Advice, InputError
+from lifestore.formats.freeform.sections import Row, Sections, choice, counts_up, numbers_in
 from lifestore.formats.pattern import Pattern
 from lifestore.formats.world_options import WorldOptions
 
 _ACROSS, _DOWN = {"x", "col", "column", "c", "j"}, {"y", "row", "r", "i"}
+_DEAD = {"0", "dead", "no", "off"}
 _WHOLE = re.compile(r"[+-]?(0|[1-9]\d{0,98})")
+_notice = logging.getLogger(__name__).warning
 
 
-def _header(sections: Sections) -> tuple[list[str] | None, list[Row]]:
-    """The names of the columns if an x and a y are among them, and the rows below."""
-    rows = [row for row in sections.rows if not row.is_blank]
-    for line, below in (rows[0].text, rows[1:]), ("".join(sections.titles[-1:]), rows):
-        names = re.findall(r"\w+", line[:100].lower())
-        if len(names) <= 3 and _ACROSS.intersection(names) and _DOWN.intersection(names):
-            return names, below
-    return None, rows
-
-
-def _is_pair(values: list[str]) -> bool:
-    return len(values) == 2 and all(map(_WHOLE.fullmatch, values))
-
-
-def _has_count(lines: list[list[str]]) -> bool:
-    """Whether a size comes first, and then the number of cells."""
-    return len(lines) > 1 and _is_pair(lines[0]) and lines[1] == [str(len(lines) - 2)]
-
-
-def detects(sections: Sections, fields: list[list[str]]) -> bool:
-    """Two columns of only 0 and 1, with no header, are a table."""
-    if not fields:
-        return False
-    if _header(sections)[0]:
-        return True
-    pairs = [[value for value in values if value] for values in fields if any(values)]
-    if _has_count(pairs):
-        del pairs[1]
-    if not all(map(_is_pair, pairs)):
-        return False
-    values = {value for pair in pairs for value in pair}
+def read(sections: Sections, stated: WorldOptions, read_as: str) -> Pattern | None:
+    """Nothing, if these are not pairs. Two unnamed columns of only 0 and 1 are a table."""
+    axes, rows, lines = _columns(sections)
+    is_sure, pairs = axes or read_as, [line for line in lines if len(line) == 2]
     is_drawn_in_ones = {*"".join(map("".join, pairs[1:] or pairs))} == {"1"}
-    return not (values <= {"0", "1"} or is_drawn_in_ones)
-
-
-def read(sections: Sections, stated: WorldOptions, is_sized: bool | None) -> Pattern:
-    """`is_sized` says whether the first pair is the world's size, if the user has said."""
-    names, rows = _header(sections)
-    values = [[value for value in row.fields(sections.delimiter) if value] for row in rows]
-    if values and names and len(values[0]) == 3 and counts_up([numbers[0] for numbers in values]):
-        names, values = names[-2:], [numbers[1:] for numbers in values]  # As pandas numbers rows.
-    size_lines = sections.numbers
-    if _has_count(values):
-        size_lines, rows, values = [*size_lines, *rows[:2]], rows[2:], values[2:]
-    numbers = [int(number) for row in size_lines for number in re.findall(r"\d{1,99}", row.text)]
-    for row, pair in zip(rows, values, strict=True):
-        if not _is_pair(pair):
+    if not is_sure and (is_drawn_in_ones or all({*pair} <= {"0", "1"} for pair in pairs)):
+        return None
+    # Lone numbers among the first lines end the heading, if one of them counts the cells.
+    top = max((n for n, line in enumerate(lines[:4], 1) if len(line) == 1), default=0)
+    top = top if [str(len(lines) - top)] in lines[1:top] and "0" not in lines[0] else 0
+    for n, (row, line) in enumerate(zip(rows, lines, strict=True)):
+        if (n >= top and len(line) != 2) or not all(map(_WHOLE.fullmatch, line)):
+            if not is_sure:
+                return None
             raise row.error(f"expected the x and the y of a live cell, but got {row.text[:40]!r}.")
-    cells = [(int(x), int(y)) for x, y in values]
-    if names and names[0] in _DOWN:
+    heading, cells = [*sections.numbers, *rows[:top]], [(int(x), int(y)) for x, y in lines[top:]]
+    numbers, is_rows_first = numbers_in(heading), read_as == "row-col"
+    if is_rows_first or _DOWN.intersection(axes[:1]):
         cells = [(x, y) for y, x in cells]
 
-    if len(numbers) in (1, 3) and numbers[-1] == len(cells):
-        numbers.pop()
-    elif cells and is_sized:
-        numbers, cells = [*numbers, *cells[0]], cells[1:]
-    elif cells and is_sized is None and not (names or numbers or stated.size):
-        _check_is_not_sized(cells)
-    if len(numbers) == 2:
-        stated = stated.joined(WorldOptions(width=numbers[0], height=numbers[1]))
-    elif numbers:
-        problem = "this is neither a width and a height, nor the number of cells. Remove it."
-        raise size_lines[0].error(problem)
-    return pattern_of(cells, stated)
+    if len(cells) in (numbers[2:] if len(numbers) > 1 else numbers):
+        del numbers[-1 - numbers[::-1].index(len(cells))]
+    elif cells and read_as == "sized-coordinates" and not numbers:
+        numbers = [*cells.pop(0)]
+    elif len(numbers) not in (0, 2):
+        raise heading[0].error("this is neither a width and a height, nor the number of cells.")
+    elif read_as != "coordinates" and not (axes or heading or stated.size) and _has_size(cells):
+        problem = f"this may be a live cell, one of {len(cells)}, or the size of their world."
+        by_editing = Advice("Write a size with an x between its sides, or put row,col above cells.")
+        by_option = choice("coordinates", "sized-coordinates")
+        raise rows[0].error(problem, advice=by_editing if is_rows_first else by_option)
+    if numbers[2:]:
+        _notice("These numbers above the cells are not used: %s.", str(numbers[2:])[1:-1])
+    if numbers:
+        width, height = numbers[1::-1] if is_rows_first else numbers[:2]
+        stated = stated.joined(WorldOptions(width=width, height=height))
+    if stated.size and _counted_from(cells, *stated.size) == 1:
+        _notice("The pairs are counted from 1, since none has a 0 and one reaches the size.")
+        cells = [(x - 1, y - 1) for x, y in cells]
+    return replace(pattern_of(cells, stated), is_order_assumed=not (axes or is_rows_first))
 
 
-def _check_is_not_sized(cells: list[tuple[int, int]]) -> None:
-    """The first pair may be a size if all the others lie within it, counted from 0 or from 1."""
-    (width, height), *rest = cells
-    for first in (0, 1) if min(width, height) > 0 else ():
-        if all(first <= x < width + first and first <= y < height + first for x, y in rest):
-            raise InputError(
-                f"Its first line may be a live cell at {width},{height}, one of {len(cells)}, "
-                f"or the size of a {width}x{height} world that holds the others.",
-                Advice(
-                    "Choose with {} or {}.",
-                    Keyword("read_as", "coordinates"),
-                    Keyword("read_as", "sized-coordinates"),
-                ),
-            )
+def _columns(sections: Sections) -> tuple[list[str], list[Row], list[list[str]]]:
+    """The axes that a header names, the rows below it, and their values that are positions."""
+    rows, fields = sections.filled, [sections.fields[row] for row in sections.filled]
+    lines = [[value for value in line if value] for line in fields]
+    for header, top in (rows[0], 1), *((title, 0) for title in sections.titles[-1:]):
+        words = re.findall(r"\w+", header.text[:200].lower())
+        axes = [word for word in words if word in _ACROSS | _DOWN]
+        if not (_ACROSS.intersection(axes) and _DOWN.intersection(axes)):
+            continue
+        if len(words) <= 3 and all(len(line) <= 2 for line in lines[top:]):
+            return axes, rows[top:], lines[top:]
+        names = [name.lower().strip("# ") for name in header.fields(sections.delimiter)[:100]]
+        if len(axes) == 2 and {*axes} <= {*names} and words[:2] != ["a", "b"]:
+            return axes, rows[top:], _named(axes, names, fields[top:])
+    if all(line[:1] == lines[0][:1] for line in lines) and "".join(lines[0][:1]).isalpha():
+        lines = [line[1:] if len(line) == 3 else line for line in lines]  # A word before each.
+    return [], rows, lines
+
+
+def _named(axes: list[str], names: list[str], lines: list[list[str]]) -> list[list[str]]:
+    """The lines stay whole, and so are refused, if another column may mark a cell as dead."""
+    if any(any(line[len(names) :]) for line in lines):
+        if not counts_up([line[0] for line in lines]):
+            return lines
+        names = ["", *names]  # As R numbers rows.
+    columns = {name: ["".join(line[n : n + 1]) for line in lines] for n, name in enumerate(names)}
+    x, y = map(columns.pop, axes)
+    if any(_DEAD & {*map(str.lower, c)} and not counts_up(c) for c in columns.values()):
+        return lines
+    if unused := [repr(name) for name in columns if name]:
+        _notice("These columns are not used: %s.", ", ".join(unused))
+    return [[*pair] for pair in zip(x, y, strict=True)]
+
+
+def _has_size(cells: list[tuple[int, int]]) -> bool:
+    return bool(cells) and min(cells[0]) > 0 and _counted_from(cells[1:], *cells[0]) is not None
+
+
+def _counted_from(cells: list[tuple[int, int]], width: int, height: int) -> int | None:
+    for first in 0, 1:
+        if all(first <= x < width + first and first <= y < height + first for x, y in cells):
+            return first
+    return None
 
 
 def pattern_of(cells: list[tuple[int, int]], stated: WorldOptions) -> Pattern:

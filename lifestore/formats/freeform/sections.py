@@ -3,16 +3,17 @@
 import csv
 import re
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
-from lifestore.errors import NO_ADVICE, Advice, InputError
+from lifestore.errors import NO_ADVICE, Advice, InputError, Keyword
 from lifestore.formats.world_options import pairs_in
 
 _DELIMITERS = ";\t,"
 _DECIMAL = re.compile(r"-?\d{1,15}([.,]\d*(e\+?\d\d?)?|e\+?\d\d?)", re.IGNORECASE)
 _NUMBERS = re.compile(r"[1-9]\d{0,11}((\s*[,;]\s*|\s+)[1-9]\d{0,11}){0,3}")
-_WORD = re.compile(r"[^\W\d_]{3,}")
+_WORD = re.compile(r"(?<![^\W\d_])(?!nan\b|null\b)[^\W\d_]{3,}")
+_COMMENT_OR_LABEL = re.compile(r"^#[A-Za-z]\s|^# \w\w|[^\W\d]{2}\s*[:=]\s*\d")
 _IN_A_MATRIX = "[](){}0123456789 \t\n,;.+-TRUEFALSEtruefalse"
 
 
@@ -54,18 +55,26 @@ def _value(field: str) -> str:
 class Sections:
     """`numbers` are those of the size lines. `rows` include the blank ones."""
 
-    titles: list[str]
+    titles: list[Row]
     numbers: list[Row]
     rows: list[Row]
     delimiter: str | None
+
+    @cached_property
+    def filled(self) -> list[Row]:
+        if filled := [row for row in self.rows if not row.is_blank]:
+            return filled
+        raise InputError("There are no cells in it.")
+
+    @cached_property
+    def fields(self) -> dict[Row, list[str]]:
+        return {row: row.fields(self.delimiter) for row in self.rows}
 
     @classmethod
     def of(cls, text: str) -> "Sections":
         heading, matrix = _split_off_matrix(text)
         lines = [Row(number, 1, line) for number, line in enumerate(heading.split("\n"), 1)]
-        filled = [row for row in matrix or lines if not row.is_blank]
-        if not filled:
-            raise InputError("There are no cells in it.")
+        filled = cls([], [], matrix or lines, None).filled
         last = _split_at_slashes(filled[-1])[-1]
         titles, numbers, start = [], [], 0
         for index, line in enumerate(lines if matrix else lines[: filled[-1].line - 1]):
@@ -74,7 +83,7 @@ class Sections:
             if _is_size_line(line, last):
                 numbers.append(line)
             elif matrix or _is_title(line, last):
-                titles.append(line.text.strip(_DELIMITERS + ' "#'))
+                titles.append(line)
             else:
                 break
             start = index + 1
@@ -85,12 +94,18 @@ class Sections:
         return cls(titles, numbers, rows, _delimiter(rows))
 
 
+def numbers_in(rows: list[Row]) -> list[int]:
+    return [int(number) for row in rows for number in re.findall(r"\d{1,99}", row.text)]
+
+
+def choice(*kinds: str) -> Advice:
+    return Advice("Choose with {} or {}.", *(Keyword("read_as", kind) for kind in kinds))
+
+
 def _split_off_matrix(text: str) -> tuple[str, list[Row]]:
     """Numbers in brackets at the end of a text, as programs print them. Each group is a row."""
-    if not text.rstrip(",; \t\n").endswith(("]", ")", "}")):
-        return text, []
     opening = re.compile(r"[\[({]").search(text, len(text.rstrip(_IN_A_MATRIX)))
-    if opening is None:
+    if not (opening and text.rstrip(",; \t\n").endswith(("]", ")", "}"))):
         return text, []
     start = opening.start()
     groups = [group[1] for group in re.finditer(r"[\[({]([^][(){}]*)[])}]", text[start:])]
@@ -105,20 +120,14 @@ def _split_off_matrix(text: str) -> tuple[str, list[Row]]:
 def _split_at_slashes(line: Row) -> list[Row]:
     if "/" not in line.text:
         return [line]
-    slash = " / " if line.text.count(" / ") == line.text.count("/") else "/"
-    rows, column = [], line.column
-    for part in line.text.split(slash):
-        rows.append(Row(line.line, column, part))
-        column += len(part) + len(slash)
-    return [row for row in rows if row.text] or [line]
+    slash = " / " if line.text.count(" / ") == line.text.count("/") else r"(?!(?<=\bn)/a\b)/"
+    parts = re.finditer(f"(.*?)({slash}|$)", line.text, re.IGNORECASE)
+    return [Row(line.line, part.start() + 1, part[1]) for part in parts if part[1]] or [line]
 
 
 def _delimiter(rows: list[Row]) -> str | None:
     """Tabs that only indent are no delimiter."""
-    for delimiter in _DELIMITERS:
-        if any(delimiter in row.text.strip() for row in rows):
-            return delimiter
-    return None
+    return next((d for d in _DELIMITERS if any(d in row.text.strip() for row in rows)), None)
 
 
 def _cells(row: Row) -> list[str]:
@@ -155,10 +164,10 @@ def counts_up(labels: list[str]) -> bool:
 
 
 def _is_title(line: Row, last: Row) -> bool:
-    """A statement, or a line with a word in it that is not a row with a slip in it."""
+    """A statement, a comment, or a line with a word in it that is not a row with a slip in it."""
     own, lasts = _cells(line), _cells(last)
     symbols = set(lasts)
-    if pairs_in(line.text):
+    if pairs_in(line.text) or _COMMENT_OR_LABEL.search(line.text[:200]):
         return True
     words = _WORD.findall(line.text.lower())
     if not any(len(set(word) - symbols - {*"xo"}) > 1 and len(_value(word)) > 1 for word in words):

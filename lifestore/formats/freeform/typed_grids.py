@@ -16,7 +16,7 @@ from lifestore.engine import Edges, Region, Size
 from lifestore.errors import NO_ADVICE, Advice, InputError, Keyword
 from lifestore.formats import picture
 from lifestore.formats.freeform import coordinates, symbols
-from lifestore.formats.freeform.sections import Row, Sections, counts_up
+from lifestore.formats.freeform.sections import Row, Sections, choice, counts_up, numbers_in
 from lifestore.formats.pattern import Pattern
 from lifestore.formats.world_options import WorldOptions
 from lifestore.grids.origin import Origin
@@ -29,6 +29,7 @@ class ReadAs(StrEnum):
     TABLE = "table"
     COORDINATES = "coordinates"
     SIZED_COORDINATES = "sized-coordinates"
+    ROW_COL = "row-col"
 
     @classmethod
     def _missing_(cls, value: object) -> NoReturn:
@@ -52,32 +53,41 @@ class Cells(NamedTuple):
 def read(
     sections: Sections, stated: WorldOptions, alive: str | None, read_as: ReadAs | None
 ) -> Pattern:
-    stated = stated.joined(WorldOptions.by_lines(sections.titles))
-    origin = (
-        Origin(name=sections.titles[0], comments=tuple(sections.titles[1:]))
-        if sections.titles
-        else Origin()
-    )
-    filled = [row for row in sections.rows if not row.is_blank]
-    if not filled:
-        raise InputError("There are no cells in it.")
-    is_split = sections.delimiter or any(len(row.text.split(None, 1)) > 1 for row in filled)
-    fields = [row.fields(sections.delimiter) for row in sections.rows] if is_split else []
-
-    says_coordinates = read_as in (ReadAs.COORDINATES, ReadAs.SIZED_COORDINATES)
-    if says_coordinates or (read_as is None and coordinates.detects(sections, fields)):
-        is_sized = None if read_as is None else read_as is ReadAs.SIZED_COORDINATES
-        return replace(coordinates.read(sections, stated, is_sized), origin=origin)
-
-    used = symbols.used_in(row.text.strip() for row in filled)
+    titles = [title.text.strip(';\t, "#') for title in sections.titles]
+    stated = stated.joined(WorldOptions.by_lines(titles, read_as is ReadAs.ROW_COL))
+    origin = Origin(name="".join(titles[:1]), comments=tuple(titles[1:]))
+    is_split = sections.delimiter or any(len(r.text.split(None, 1)) > 1 for r in sections.filled)
+    may_be_pairs = read_as not in (ReadAs.PICTURE, ReadAs.TABLE) and (is_split or read_as)
+    if may_be_pairs and (pattern := coordinates.read(sections, stated, read_as or "")):
+        return replace(pattern, origin=origin)
+    used, separator = symbols.used_in(row.text.strip() for row in sections.filled), ""
     is_drawn = symbols.are_all_alive(used, alive) and not sections.delimiter
-    if read_as is ReadAs.PICTURE or is_drawn:
-        rows, separator = _drawn_with_blanks(sections.rows, used, read_as), ""
-    elif is_split:
-        rows, separator = _table(sections, fields, alive), _separator(filled[-1])
-    else:
-        rows, separator = _marked([Cells(row, _unquoted(row)) for row in sections.rows]), ""
-    return replace(_pattern(rows, sections, stated, alive), origin=origin, separator=separator)
+    try:
+        if read_as is ReadAs.PICTURE or is_drawn:
+            rows = _drawn_with_blanks(sections.rows, used, read_as)
+        elif is_split:
+            rows, separator = _table(sections, alive), _separator(sections.filled[-1])
+        else:
+            rows = _marked([Cells(row, _unquoted(row)) for row in sections.rows])
+        return replace(_pattern(rows, sections, stated, alive), origin=origin, separator=separator)
+    except InputError as error:
+        raise _as_no_grid(sections) or error from None
+
+
+def _as_no_grid(sections: Sections) -> InputError | None:
+    """A better refusal than a stray symbol's, for rows that are cut short or list numbers."""
+    for row in sections.filled:
+        if dots := re.search(r"…|(?<=[\s,;\d-])\.\.\.\s*$", row.text):
+            problem = "the dots were taken for cells. If they mean 'and so on', write the rest out."
+            return row.error(problem, dots.start())
+    lines = [sections.fields[row] for row in sections.filled]
+    values = [value for line in lines for value in line if value]
+    is_ragged = len({*map(len, lines)}) > 1
+    is_list = is_ragged or sum({*value} <= {"0", "1"} for value in values) <= len(values) / 2
+    if is_list and all(map(str.isdecimal, values)) and len({*"".join(values)}) > 2:
+        what = "Its lines of numbers differ in length" if is_ragged else "It is a list of numbers"
+        return InputError(f"{what}. Live cells are needed as pairs of x and y, or as a picture.")
+    return None
 
 
 def _unquoted(row: Row) -> str:
@@ -117,10 +127,8 @@ def _drawn_with_blanks(typed: list[Row], used: list[str], read_as: ReadAs | None
     # A blank line above or below is a row only if it is as wide as the picture.
     inside = [i for i, row in enumerate(rows) if row.text.strip() or len(row.text) == width]
     rows = rows[inside[0] : inside[-1] + 1]
-    if read_as or any(" " in row.text or not row.text for row in rows):
-        drawn = [Cells(row.row, row.text[:width].ljust(width)) for row in rows]
-    else:
-        drawn = rows
+    is_padded = read_as or any(" " in row.text or not row.text for row in rows)
+    drawn = [Cells(row.row, row.text[:width].ljust(width)) for row in rows] if is_padded else rows
     spaced = _without_spacing(drawn, [row.text for row in rows], read_as is ReadAs.TABLE)
     if read_as is ReadAs.PICTURE or spaced == drawn:
         return drawn
@@ -130,7 +138,7 @@ def _drawn_with_blanks(typed: list[Row], used: list[str], read_as: ReadAs | None
     raise InputError(
         f"Its blanks may be dead cells, as in the picture\n{_sketch(drawn)}\n"
         f"or only spacing, as in the table\n{_sketch(spaced)}\nand these differ.",
-        Advice("Choose with {} or {}.", Keyword("read_as", "picture"), Keyword("read_as", "table")),
+        choice("picture", "table"),
     )
 
 
@@ -149,9 +157,9 @@ def _sketch(rows: list[Cells]) -> str:
     return "\n".join(f"│{row.text[: _SHOWN.width]}│" for row in rows[: _SHOWN.height])
 
 
-def _table(sections: Sections, fields: list[list[str]], alive: str | None) -> list[Cells]:
+def _table(sections: Sections, alive: str | None) -> list[Cells]:
     rows = []
-    for row, values in _without_labels(sections, fields):
+    for row, values in _without_labels(sections):
         if long := next((value for value in values if len(value) > 1), None):
             if not set(long.lower()) <= {*symbols.ALIVE, *symbols.DEAD, " "}:
                 raise row.error(f"{long[:20]!r} is not a cell.", max(row.text.find(long), 0))
@@ -166,11 +174,10 @@ def _table(sections: Sections, fields: list[list[str]], alive: str | None) -> li
     return [Cells(row.row, row.text.ljust(width)) for row in rows] if has_blanks else rows
 
 
-def _without_labels(sections: Sections, fields: list[list[str]]) -> list[tuple[Row, list[str]]]:
+def _without_labels(sections: Sections) -> list[tuple[Row, list[str]]]:
     """The rows less the names of the columns, and less a column that numbers the rows."""
-    rows = list(zip(sections.rows, fields, strict=True))
-    filled = [index for index, (row, _) in enumerate(rows) if not row.is_blank]
-    top, below = fields[filled[0]], [fields[index] for index in filled[1:]]
+    rows = [(row, sections.fields[row]) for row in sections.rows]
+    top, *below = [values for row, values in rows if not row.is_blank]
     names = [name for name in top if name]
     is_header = bool(below) and len(set(names)) == len(names)
     if all(name.isdecimal() for name in names):
@@ -184,11 +191,9 @@ def _without_labels(sections: Sections, fields: list[list[str]]) -> list[tuple[R
     is_numbered = counts_up(numbers) and (
         has_corner or ("2" in numbers and (is_header or sections.titles))
     )
-    if not is_header or (top[0] == "" and "2" not in names and not is_numbered):
-        kept = rows
-    else:
-        kept = rows[filled[0] + 1 :]
-    return [(row, values[1:] if is_numbered else values) for row, values in kept]
+    if is_header and (top[0] or "2" in names or is_numbered):
+        rows = rows[sections.rows.index(sections.filled[0]) + 1 :]
+    return [(row, values[1:] if is_numbered else values) for row, values in rows]
 
 
 def _pattern(
@@ -215,32 +220,24 @@ def _pattern(
 def _check_symbols(
     rows: list[Cells], used: list[str], alive: str | None, dead: str | None, named: str | None
 ) -> None:
-    strays = [s for s in used if s not in (alive, dead) or not s.isprintable() or s == "\ufffd"]
+    strays = [s for s in used if s not in (alive, dead) or not s.isprintable() or s in "\ufffd…"]
     is_solid = dead is None and named is None and not any(" " in row.text for row in rows)
     if alive and is_solid and alive.lower() not in symbols.ALIVE:
         strays.append(alive)
+    roles = {"alive": alive, "dead": dead}
+    key = " and ".join(f"{s!r} is {role}" for role, s in roles.items() if s and s not in strays)
+    naming = Advice("If it is the live symbol, name it with {}.", Keyword("alive"))
     for row in rows if strays else ():
         if stray := re.search(f"[{re.escape(''.join(strays))}]", row.text, re.IGNORECASE):
-            if stray[0] == "\ufffd":
-                raise row.error(
-                    "a symbol that is not UTF-8. Save the file as UTF-8.", stray.start()
-                )
-            roles = {"alive": alive, "dead": dead}
-            key = " and ".join(
-                f"{s!r} is {role}" for role, s in roles.items() if s and s not in strays
-            )
             problem = f"{stray[0]!r} is not a cell." + (f" Here {key}." if dead else "")
-            advice = (
-                NO_ADVICE
-                if dead
-                else Advice("If it is the live symbol, name it with {}.", Keyword("alive"))
-            )
-            raise row.error(problem, stray.start(), advice)
+            if stray[0] == "\ufffd":
+                problem = "a symbol that is not UTF-8. Save the file as UTF-8."
+            raise row.error(problem, stray.start(), NO_ADVICE if dead else naming)
 
 
 def _world(size: Size, size_lines: list[Row], stated: WorldOptions) -> WorldOptions:
     """A grid is a world of its own size. Only a rule's suffix or its edges can say otherwise."""
-    numbers = [int(number) for row in size_lines for number in re.findall(r"\d+", row.text)]
+    numbers = numbers_in(size_lines)
     pairs = [set(pair) for pair in pairwise(numbers)]
     if numbers and set(size) not in pairs and numbers != [size.height]:
         given = " ".join(map(str, numbers))
