@@ -25,7 +25,7 @@ _NAMES, _OWN_FIGURES = ("world", "name", "title"), ("generation", "population", 
 def detects(text: str) -> bool:
     """An object, or an array of arrays or of strings. Other brackets may be a program's print."""
     return bool(
-        re.match(r'(\s*(//.*|/\*[^*]*\*/))*\s*(\{\s*["}/]|\[\s*[{"/]|\[\s*\[)', text[:10_000])
+        re.match(r'(\s*(//.*|/\*[^*]*\*/))*+\s*(\{\s*["}/]|\[\s*[{"/]|\[\s*\[)', text[:10_000])
     )
 
 

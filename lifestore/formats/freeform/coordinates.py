@@ -5,12 +5,11 @@ import re
 from dataclasses import replace
 
 from lifestore.engine import Grid, Region
-from lifestore.errors import Advice, InputError
-from lifestore.formats.freeform.sections import Row, Sections, choice, counts_up, numbers_in
+from lifestore.errors import Advice
+from lifestore.formats.freeform.sections import DOWN, Row, Sections, choice, counts_up, numbers_in
 from lifestore.formats.pattern import Pattern
 from lifestore.formats.world_options import WorldOptions
 
-_ACROSS, _DOWN = {"x", "col", "column", "c", "j"}, {"y", "row", "r", "i"}
 _DEAD = {"0", "dead", "no", "off"}
 _WHOLE = re.compile(r"[+-]?(0|[1-9]\d{0,98})")
 _notice = logging.getLogger(__name__).warning
@@ -23,9 +22,10 @@ def read(sections: Sections, stated: WorldOptions, read_as: str) -> Pattern | No
     is_drawn_in_ones = {*"".join(map("".join, pairs[1:] or pairs))} == {"1"}
     if not is_sure and (is_drawn_in_ones or all({*pair} <= {"0", "1"} for pair in pairs)):
         return None
-    # Lone numbers among the first lines end the heading, if one of them counts the cells.
-    top = max((n for n, line in enumerate(lines[:4], 1) if len(line) == 1), default=0)
-    top = top if [str(len(lines) - top)] in lines[1:top] and "0" not in lines[0] else 0
+    # The first line is a size if lone numbers follow it, and one of them counts the cells.
+    top = next((n for n, line in enumerate(lines[1:], 1) if len(line) != 1), len(lines))
+    if [str(len(lines) - top)] not in lines[1:top] or not min(numbers_in(rows[:1]), default=0):
+        top = 0
     for n, (row, line) in enumerate(zip(rows, lines, strict=True)):
         if (n >= top and len(line) != 2) or not all(map(_WHOLE.fullmatch, line)):
             if not is_sure:
@@ -33,7 +33,7 @@ def read(sections: Sections, stated: WorldOptions, read_as: str) -> Pattern | No
             raise row.error(f"expected the x and the y of a live cell, but got {row.text[:40]!r}.")
     heading, cells = [*sections.numbers, *rows[:top]], [(int(x), int(y)) for x, y in lines[top:]]
     numbers, is_rows_first = numbers_in(heading), read_as == "row-col"
-    if is_rows_first or _DOWN.intersection(axes[:1]):
+    if is_rows_first or DOWN.intersection(axes[:1]):
         cells = [(x, y) for y, x in cells]
 
     if len(cells) in (numbers[2:] if len(numbers) > 1 else numbers):
@@ -64,8 +64,7 @@ def _columns(sections: Sections) -> tuple[list[str], list[Row], list[list[str]]]
     lines = [[value for value in line if value] for line in fields]
     for header, top in (rows[0], 1), *((title, 0) for title in sections.titles[-1:]):
         words = re.findall(r"\w+", header.text[:200].lower())
-        axes = [word for word in words if word in _ACROSS | _DOWN]
-        if not (_ACROSS.intersection(axes) and _DOWN.intersection(axes)):
+        if not (axes := header.axes):
             continue
         if len(words) <= 3 and all(len(line) <= 2 for line in lines[top:]):
             return axes, rows[top:], lines[top:]
@@ -85,10 +84,12 @@ def _named(axes: list[str], names: list[str], lines: list[list[str]]) -> list[li
         names = ["", *names]  # As R numbers rows.
     columns = {name: ["".join(line[n : n + 1]) for line in lines] for n, name in enumerate(names)}
     x, y = map(columns.pop, axes)
-    if any(_DEAD & {*map(str.lower, c)} and not counts_up(c) for c in columns.values()):
+    numbering = [name for name in names[:1] if counts_up(columns.get(name, []))]
+    unused = [name for name in columns if name and name not in numbering]
+    if any(value.lower() in _DEAD for name in unused for value in columns[name]):
         return lines
-    if unused := [repr(name) for name in columns if name]:
-        _notice("These columns are not used: %s.", ", ".join(unused))
+    if unused:
+        _notice("These columns are not used: %s.", ", ".join(map(repr, unused)))
     return [[*pair] for pair in zip(x, y, strict=True)]
 
 

@@ -9,7 +9,9 @@ from typing import NamedTuple
 from lifestore.errors import NO_ADVICE, Advice, InputError, Keyword
 from lifestore.formats.world_options import pairs_in
 
+ACROSS, DOWN = {"x", "col", "column", "c", "j"}, {"y", "row", "r", "i"}
 _DELIMITERS = ";\t,"
+_FILLING = re.compile(r'[^\s;,"]')
 _DECIMAL = re.compile(r"-?\d{1,15}([.,]\d*(e\+?\d\d?)?|e\+?\d\d?)", re.IGNORECASE)
 _NUMBERS = re.compile(r"[1-9]\d{0,11}((\s*[,;]\s*|\s+)[1-9]\d{0,11}){0,3}")
 _WORD = re.compile(r"(?<![^\W\d_])(?!nan\b|null\b)[^\W\d_]{3,}")
@@ -26,7 +28,13 @@ class Row(NamedTuple):
 
     @property
     def is_blank(self) -> bool:
-        return not self.text.strip(_DELIMITERS + ' "')
+        return not _FILLING.search(self.text)
+
+    @property
+    def axes(self) -> list[str]:
+        """The names of an x and a y in their order, if the row has both."""
+        named = [w for w in re.findall(r"\w+", self.text[:200].lower()) if w in ACROSS | DOWN]
+        return named if ACROSS.intersection(named) and DOWN.intersection(named) else []
 
     def fields(self, delimiter: str | None) -> list[str]:
         """The row's values, split at a delimiter or else at blanks. `1.0` and `TRUE` become `1`."""
@@ -76,10 +84,13 @@ class Sections:
         lines = [Row(number, 1, line) for number, line in enumerate(heading.split("\n"), 1)]
         filled = cls([], [], matrix or lines, None).filled
         last = _split_at_slashes(filled[-1])[-1]
-        titles, numbers, start = [], [], 0
+        titles: list[Row] = []
+        numbers, start = [], 0
         for index, line in enumerate(lines if matrix else lines[: filled[-1].line - 1]):
             if line.is_blank:
                 continue
+            if titles and not matrix and _is_in_columns(line, titles[-1], last):
+                break
             if _is_size_line(line, last):
                 numbers.append(line)
             elif matrix or _is_title(line, last):
@@ -134,6 +145,13 @@ def _cells(row: Row) -> list[str]:
     """Roughly the cells of a row, before anything is known of the whole."""
     fields = [field.lower() for field in row.fields(_delimiter([row])) if field]
     return fields if len(fields) != 1 or fields[0] != row.text.strip().lower() else [*fields[0]]
+
+
+def _is_in_columns(line: Row, header: Row, last: Row) -> bool:
+    """Below a header such as `x,y,note`, a line that fills the columns is a cell, words and all."""
+    names, own, lasts = (row.fields(_delimiter([header])) for row in (header, line, last))
+    is_like_cell = len(lasts) > 2 or not all(map(str.isdecimal, own))
+    return bool(header.axes and numbers_in([line])) and len(own) >= len(names) > 2 and is_like_cell
 
 
 def _is_size_line(line: Row, last: Row) -> bool:

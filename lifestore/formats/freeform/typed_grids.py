@@ -82,12 +82,13 @@ def _as_no_grid(sections: Sections) -> InputError | None:
             return row.error(problem, dots.start())
     lines = [sections.fields[row] for row in sections.filled]
     values = [value for line in lines for value in line if value]
-    is_ragged = len({*map(len, lines)}) > 1
-    is_list = is_ragged or sum({*value} <= {"0", "1"} for value in values) <= len(values) / 2
-    if is_list and all(map(str.isdecimal, values)) and len({*"".join(values)}) > 2:
-        what = "Its lines of numbers differ in length" if is_ragged else "It is a list of numbers"
-        return InputError(f"{what}. Live cells are needed as pairs of x and y, or as a picture.")
-    return None
+    if not all(map(str.isdecimal, values)) or len({*"".join(values)}) <= 2:
+        return None
+    needed = "Live cells are needed as pairs of x and y, or as a picture."
+    if len({*map(len, lines)}) > 1:
+        return InputError(f"Its lines of numbers differ in length. {needed}")
+    is_list = sum({*value} <= {"0", "1"} for value in values) <= len(values) / 2
+    return InputError(f"It is a list of numbers. {needed}") if is_list else None
 
 
 def _unquoted(row: Row) -> str:
@@ -199,17 +200,13 @@ def _without_labels(sections: Sections) -> list[tuple[Row, list[str]]]:
 def _pattern(
     rows: list[Cells], sections: Sections, stated: WorldOptions, named: str | None
 ) -> Pattern:
-    used = symbols.used_in(row.text for row in rows)
-    alive, dead = symbols.chosen(used, named)
-    _check_symbols(rows, used, alive, dead, named)
+    alive, dead = _checked_symbols(rows, named)
     width = Counter(len(row.text) for row in rows).most_common(1)[0][0]
     for number, row in enumerate(rows, 1):
         if (count := len(row.text)) != width:
             has = f"{count} cell{'s' * (count != 1)}"
             raise row.error(f"row {number} has {has}, but the other rows have {width}.", width)
     size = Size(width, len(rows))
-    if dead is None and any(" " in row.text for row in rows):
-        dead = " "
     placed = [(0, y, row.text) for y, row in enumerate(rows)]
     cells = picture.cells_of(placed, alive + alive.swapcase() if alive else "\0")
     world = _world(size, sections.numbers, stated)
@@ -217,12 +214,13 @@ def _pattern(
     return replace(pattern, symbols=symbols.completed(alive, dead, named))
 
 
-def _check_symbols(
-    rows: list[Cells], used: list[str], alive: str | None, dead: str | None, named: str | None
-) -> None:
-    strays = [s for s in used if s not in (alive, dead) or not s.isprintable() or s in "\ufffd…"]
-    is_solid = dead is None and named is None and not any(" " in row.text for row in rows)
-    if alive and is_solid and alive.lower() not in symbols.ALIVE:
+def _checked_symbols(rows: list[Cells], named: str | None) -> tuple[str | None, str | None]:
+    used = symbols.used_in(row.text for row in rows)
+    alive, dead = symbols.chosen(used, named)
+    lost = "\ufffd" if named else "\ufffd…"  # These stand for cells that did not arrive.
+    strays = [s for s in used if s not in (alive, dead) or not s.isprintable() or s in lost]
+    blank = " " if any(" " in row.text for row in rows) else None
+    if alive and not (dead or blank or named) and alive.lower() not in symbols.ALIVE:
         strays.append(alive)
     roles = {"alive": alive, "dead": dead}
     key = " and ".join(f"{s!r} is {role}" for role, s in roles.items() if s and s not in strays)
@@ -233,24 +231,21 @@ def _check_symbols(
             if stray[0] == "\ufffd":
                 problem = "a symbol that is not UTF-8. Save the file as UTF-8."
             raise row.error(problem, stray.start(), NO_ADVICE if dead else naming)
+    return alive, dead or blank
 
 
 def _world(size: Size, size_lines: list[Row], stated: WorldOptions) -> WorldOptions:
     """A grid is a world of its own size. Only a rule's suffix or its edges can say otherwise."""
     numbers = numbers_in(size_lines)
-    pairs = [set(pair) for pair in pairwise(numbers)]
-    if numbers and set(size) not in pairs and numbers != [size.height]:
-        given = " ".join(map(str, numbers))
-        problem = f"the size {given!r} disagrees with the grid below, which is {size}."
-        raise size_lines[0].error(f"{problem} Correct that line, or remove it.")
+    sides = [stated.width or size.width, stated.height or size.height]
+    for given in numbers, [] if stated.is_by_suffix else sides:
+        if given not in ([], [size.height]) and set(size) not in map(set, pairwise(given)):
+            raise InputError(
+                f"It gives its size as {'x'.join(map(str, given))}, but its grid is {size}.",
+                Advice("Correct that, or remove it and give {} for more room.", Keyword("size")),
+            )
     if stated.is_by_suffix:
         return stated
-    sides = stated.width or size.width, stated.height or size.height
-    if size not in (sides, sides[::-1]):
-        raise InputError(
-            "It gives its size as {}x{}, but its grid is {}.".format(*sides, size),
-            Advice("Correct that, or remove it and give {} for a larger world.", Keyword("size")),
-        )
     if stated.edges is Edges.OPEN:
         return replace(stated, width=None, height=None)
     return replace(stated, width=size.width, height=size.height)

@@ -32,6 +32,8 @@ def spellings(text):
         ("a_2_1|a_2_2|a_2_3", Grid(None, UPRIGHT), None),
         ("9_9|3|cell_2_1|cell_2_2|cell_2_3", Grid("9x9", UPRIGHT), None),
         ("x_y_note|2_1_top|2_2_|2_3_end", Grid(None, UPRIGHT), "not used: 'note'"),
+        ("x_y_note|5_1_top|7_8_mid|2_3_", Grid(None, [(5, 1), (7, 8), (2, 3)]), "'note'"),
+        ("x_y_age|5_1_9|2_3_4", Grid(None, [(5, 1), (2, 3)]), "'age'"),
         ("id_note_row_col|0_a_1_2|1_b_2_2|2_c_3_2", Grid(None, UPRIGHT), "'note'"),
         ("x_y_note|0_0_top|1_0_end", Grid(None, [(0, 0), (1, 0)]), "'note'"),
     ],
@@ -58,6 +60,7 @@ def test_pairs_are_read_in_any_spelling_with_a_notice_of_any_doubt(caplog, text,
         ("....…|....…", "dots were taken for cells"),
         ("5_5|2|0_2|5_3", "5,3"),
         ("9|9|30|4|2_1|2_2|2_3", "nor the number of cells"),
+        ("x_y_note|NaN_1_top|2_3_end", "expected the x and the y.*NaN"),
         ("x_y_state|2_1_alive|2_2_dead", "expected the x and the y"),
     ],
 )
@@ -82,7 +85,7 @@ def test_pairs_and_their_size_can_be_read_rows_first(text):
 
 
 def test_rows_first_a_first_pair_that_may_be_a_size_is_refused_with_ways_out():
-    with pytest.raises(InputError, match="Write a size as 6x9, or put row,col above"):
+    with pytest.raises(InputError, match=r"Write a size with an x .*, or put row,col above"):
         parse_pattern("6 9\n2 1\n2 2", read_as="row-col")
 
 

@@ -20,7 +20,7 @@ GLIDER_3X3, FREE_GLIDER = world(".o./..o/ooo"), Grid(None, GLIDER)
 BLOCK, HIGHLIFE = cells_of("oo/oo"), world(".o./..o/ooo", rule="B36/S23")
 BLINKER_5X3 = world("...../.ooo./.....")
 
-READINGS = None, None, None, "picture", "table", "coordinates", "sized-coordinates"
+READINGS = None, None, None, "picture", "table", "coordinates", "sized-coordinates", "row-col"
 
 READ = [
     # Blanks as dead cells.
@@ -153,7 +153,7 @@ def test_the_same_readers_serve_files_text_and_games(life, store, tmp_path, text
         ("x = 3, y = 3\n.o.\n..o\nooo", "cut off"),
         ("[[0,1,0],[0,0,1],[1,1,1]", "not one JSON value"),
         ("grid = [[0,1,0],[0,0,1],[1,1,1]", "may be cut off"),
-        ("4 8\n.....\n.***.\n.....", "'4 8' disagrees with the grid below, which is 5x3. Correct"),
+        ("4 8\n.....\n.***.\n.....", "size as 4x8, but its grid is 5x3. Correct"),
         ("size: 4x8\n.....\n.***.\n.....", "size as 4x8, but its grid is 5x3. Correct"),
         ('{"width": 9, "height": 9, "grid": [[0,1,0]]}', "size as 9x9, but its grid is 3x1"),
         ('// a glider\n{"cells": [[1, 2]]}', "Line 1, column 1: JSON cannot hold a comment"),
@@ -164,6 +164,8 @@ def test_the_same_readers_serve_files_text_and_games(life, store, tmp_path, text
         ("x = 2, y = 1, rule = LifeSuper\nAG!", "not plain Life"),
         ("x = 2, y = 1, rule = 345/2/4\nAB!", "multi-state"),
         ("```\n3o!\n```\nor\n```\n2o$2o!\n```", "several blocks"),
+        ("A title\n\f", "not clear|not a cell"),
+        ("/" * 5000, "not a cell"),
         ("x,y,alive\n5,5,0", "expected the x and the y"),
         ("·*·\n···".encode("cp1252"), "not clear|not UTF-8"),
     ],
