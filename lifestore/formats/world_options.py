@@ -3,6 +3,7 @@
 import logging
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from lifestore.engine import Edges, Grid, Pair, Rule, Size
@@ -125,12 +126,14 @@ class WorldOptions:
         return cls.by_pairs((pair for line in lines for pair in pairs_in(line)), rows_first)
 
     def joined(self, other: "WorldOptions") -> "WorldOptions":
-        values = []
+        values = {}
         for (name, own), others in zip(vars(self).items(), vars(other).values(), strict=True):
-            if None not in (own, others) and str(own).lower() != str(others).lower():
+            if None not in (own, others) and not _agree(name, own, others):
                 raise InputError(f"The {name} is given both as {own} and as {others}. Choose one.")
-            values.append(others if own is None else own)
-        return WorldOptions(*values)
+            values[name] = others if own is None else own
+        if other.is_annotated:  # LifeHistory agrees with Life, and also tells how to read states.
+            values["rule"] = other.rule
+        return WorldOptions(**values)
 
     @property
     def size(self) -> Size | None:
@@ -146,6 +149,14 @@ class WorldOptions:
     def is_annotated(self) -> bool:
         """Whether cells have further states, which only mark them for the reader."""
         return isinstance(self.rule, str) and under_annotations(self.rule) is not None
+
+
+def _agree(name: str, own: object, others: object) -> bool:
+    """Rules agree if they do the same. Of one that does not run here, only the text is known."""
+    if name == "rule":
+        with suppress(InputError):
+            return Rule.of(str(own)) == Rule.of(str(others))
+    return str(own).lower() == str(others).lower()
 
 
 def pairs_in(line: str) -> list[tuple[str, str]]:

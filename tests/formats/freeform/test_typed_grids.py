@@ -241,6 +241,23 @@ def test_a_rule_is_spelt_the_same_in_an_option_as_in_a_file(life, store, spellin
     assert (str(in_a_file.rule), in_a_file.size) == (rule, size)
 
 
+@pytest.mark.parametrize("other", ["B3/S12345", "rule = 12345/3", "rule: maze"])
+def test_titles_may_give_one_rule_in_two_spellings(other):
+    grid = parse_pattern(f"Rule: Maze\n{other}\n.o.\n..o\nooo").place()
+    assert grid == world(".o./..o/ooo", rule="B3/S12345")
+
+
+@pytest.mark.parametrize("other", ["B3/S1234", "MyRule"])
+def test_titles_that_give_two_rules_are_refused(other):
+    with pytest.raises(InputError, match=f"both as Maze and as {other}"):
+        parse_pattern(f"Rule: Maze\nRule: {other}\n.o.")
+
+
+def test_marks_are_read_when_a_title_gives_the_plain_rule_too():
+    text = "rule: B3/S23\nx = 3, y = 3, rule = LifeHistory\nDC$2BE$3A!"
+    assert parse_pattern(text).place() == FREE_GLIDER
+
+
 def test_a_rules_suffix_gives_a_soup_its_size_and_must_agree_with_the_options(life):
     assert life.json("new --random 1 --rule B3/S23:P3,2")["population"] == 6
     assert "both as 5 and as 3" in life("new --size 5x2 --rule B3/S23:P3,2", code=1).stderr
