@@ -119,13 +119,32 @@ def _split_off_matrix(text: str) -> tuple[str, list[Row]]:
     if not (opening and text.rstrip(",; \t\n").endswith(("]", ")", "}"))):
         return text, []
     start = opening.start()
-    groups = [group[1] for group in re.finditer(r"[\[({]([^][(){}]*)[])}]", text[start:])]
-    rows = [Row(0, 0, " ".join(re.findall(r"[^\s,;]+", group))) for group in groups]
-    if not all(" " in row.text for row in rows):  # Such as a board of [0][1][0].
+    groups = _groups_in(text[start:])
+    if any(len(group) < 2 for group in groups):  # Such as a board of [0][1][0].
         return text, []
     if sum(map(text[start:].count, "[({")) != sum(map(text[start:].count, "])}")):
         raise InputError("Its brackets do not pair up, so it may be cut off.")
-    return text[:start], rows
+    if groups and _has_rows_like(groups, text[:start]):
+        raise InputError("Other text stands between its groups of numbers in brackets. Remove it.")
+    return text[:start], [Row(0, 0, " ".join(group)) for group in groups]
+
+
+def _groups_in(text: str) -> list[list[str]]:
+    """The values in each innermost pair of brackets."""
+    return [re.findall(r"[^\s,;]+", g) for g in re.findall(r"[\[({]([^][(){}]*)[])}]", text)]
+
+
+def _has_rows_like(matrix: list[list[str]], heading: str) -> bool:
+    """A title may mention a row, as in `Glider at (1, 2)`, but not start with one or hold many."""
+    count = 0
+    for line in heading.split("\n"):
+        numeric = [group for group in _groups_in(line) if not "".join(group).strip(_IN_A_MATRIX)]
+        alike = sum(len(group) == len(matrix[0]) for group in numeric)
+        if alike and not (pairs_in(line) or line.startswith("#")):
+            count += alike
+            if count >= len(matrix) or line.lstrip()[0] in "[({":
+                return True
+    return False
 
 
 def _split_at_slashes(line: Row) -> list[Row]:

@@ -97,6 +97,36 @@ def test_a_new_world_says_when_the_order_of_its_pairs_was_assumed(life, store):
     assert store["swapped"][0].grid == Grid("9x6", FLAT)
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "cell(2_1)|cell(2_2)|cell(2_3)",
+        "cell(2_1) cell(2_2)",
+        "cells.append((2_1));|cells.append((2_2));",
+        "(2_1) top|(2_2)|(2_3)",
+        "row1 = [0_1_0]|row2 = [0_0_1]",
+        "one = [(2_1)_(2_2)]|other = [(5_1)_(5_2)]",
+    ],
+)
+def test_brackets_with_words_between_them_are_refused_and_not_taken_for_titles(text):
+    for spelling in spellings(text):
+        with pytest.raises(InputError, match="Other text stands between its groups of numbers"):
+            parse_pattern(spelling)
+
+
+@pytest.mark.parametrize(
+    ("text", "grid"),
+    [
+        ("Blinker at (2, 1)\n(2, 1), (2, 2), (2, 3)", Grid(None, UPRIGHT)),
+        ("size: (6, 9)\ncell(2, 1)", Grid("6x9", [(2, 1)])),
+        ("# Once at (5, 5)\ncell(2, 0)", Grid(None, [(2, 0)])),
+        ("Dot (very small)\ncell(2, 0)", Grid(None, [(2, 0)])),
+    ],
+)
+def test_a_title_above_pairs_may_have_brackets_of_its_own(text, grid):
+    assert parse_pattern(text).place() == grid
+
+
 def test_a_comment_below_a_title_is_kept():
     origin = parse_pattern("My ship\n#N 77\n1 0\n2 1\n0 2").origin
     assert (origin.name, origin.comments) == ("My ship", ("N 77",))
