@@ -41,12 +41,12 @@ class Ancestry:
         self._cuts = np.append(0, sizes.cumsum())
         self.shape: list[int] = components.shapes(cluster, *self._whole, count)[0].tolist()
         self.population: list[int] = sizes.tolist()
-        on_rim = Matcher(GridStack.of(rim)).is_alive(np.zeros_like(x), x, y)
-        self._cut = set(cluster[on_rim > 0].tolist())
+        self._cut = set[int]()
+        if not rim.is_empty:
+            on_rim = Matcher(GridStack.of(rim)).is_alive(np.zeros_like(x), x, y)
+            self._cut.update(cluster[on_rim > 0].tolist())
 
-        rows = [points.ends_of_rows((-1, down, 0), 1)[:2] for down in (-1, 0, 1)]
-        later, earlier = (cluster[cell[np.concatenate(ends)]] for ends in zip(*rows, strict=True))
-        later, earlier = np.divmod(np.unique(later * count + earlier), count)
+        later, earlier = _descents(points, cluster[cell], count)
         self._earlier: list[int] = earlier[np.lexsort((-sizes[earlier], later))].tolist()
         self._firsts: list[int] = later.searchsorted(np.arange(count + 1)).tolist()
 
@@ -79,13 +79,24 @@ class Ancestry:
         return arrays.from_cells(self._like, self._x[own], self._y[own])
 
 
+def _descents(points: components.Points, cluster: Ints, count: int) -> tuple[Ints, Ints]:
+    """Each pair of a cluster and one that it came from, in order. Each point has a `cluster`."""
+    came_from = np.full(len(cluster), -1)
+    for down in -1, 0, 1:
+        own, neighbour = points.first_in_row((-1, down, 0), 1)
+        came_from[own] = cluster[neighbour]
+    pairs = np.sort((cluster * count + came_from)[came_from >= 0])
+    return np.divmod(pairs[np.diff(pairs, prepend=-1) > 0], count)
+
+
 def _area(stack: GridStack, seeds: Grid, rings: int) -> tuple[Grid, Grid]:
     """The cells that ever live and are linked to the seeds, and those by where the search ends."""
     envelope = stack.envelope()
     x, y = arrays.cells(searched := near(envelope, seeds, rings))
     group, level = connected(searched, x, y), np.zeros_like(x)
     is_seed = Matcher(GridStack.of(seeds)).is_alive(level, x, y) > 0
-    x, y, level = (axis[np.isin(group, group[is_seed])] for axis in (x, y, level))
+    is_linked = np.isin(group, group[is_seed])
+    x, y, level = x[is_linked], y[is_linked], level[is_linked]
     is_on_rim = np.zeros(len(x), np.bool_)
     if not (beyond := envelope - searched).is_empty:
         steps = np.arange(-REACH, REACH + 1)

@@ -110,13 +110,13 @@ def connected(like: Grid, x: Ints, y: Ints, reach: int = REACH) -> Ints:
 
 def linked(points: components.Points, cell: Ints, count: int, reach: int = REACH) -> Ints:
     """As `connected`, for points whose last axes are y and x, and which stand for these cells."""
-    starts, ends, before = [], [], (0,) * (points.dimensions - 2)
-    for down in range(reach + 1):
-        # In each row, a cell between the first and the last is within reach of one of them.
-        own, first, last = points.ends_of_rows((*before, down, 0), reach)
-        starts += [own, own] if down else [own]
-        ends += [first, last] if down else [last]
-    return components.components(count, cell[np.concatenate(starts)], cell[np.concatenate(ends)])
+    run, starts, ends = points.linked_runs(reach)
+    # A point that stands in beyond a seam links its run to that of its cell.
+    starts, ends = np.append(starts, run[count:]), np.append(ends, run[cell[count:]])
+    group = components.components(int(run.max()) + 1, starts, ends)[run[:count]]
+    first_cells = components.least(group, np.arange(count), int(group.max()) + 1)
+    in_order: Ints = first_cells.argsort().argsort()[group]
+    return in_order
 
 
 def over_the_seams(like: Grid, x: Ints, y: Ints) -> tuple[Ints, Ints, Ints]:
@@ -139,10 +139,11 @@ def unwrapped(like: Grid, cluster: Ints, x: Ints, y: Ints) -> tuple[Ints, Ints]:
 
 def in_one_piece(cluster: Ints, values: Ints, side: int) -> Ints:
     """Positions along a wrapping axis, such that each cluster's widest gap lies around it."""
-    order = np.lexsort((values, cluster))
-    owner, ordered = cluster[order], values[order]
+    least, span = values.min(), np.ptp(values) + 1
+    owner, ordered = np.divmod(np.sort(cluster * span + (values - least)), span)
+    ordered += least
     firsts = np.flatnonzero(np.diff(owner, prepend=-1))
-    lasts = np.append(firsts[1:], len(order)) - 1
+    lasts = np.append(firsts[1:], len(owner)) - 1
     gap_before = np.diff(ordered, prepend=0)
     gap_before[firsts] = ordered[firsts] + side - ordered[lasts]
     is_widest = gap_before == np.maximum.reduceat(gap_before, firsts)[owner]

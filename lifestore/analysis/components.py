@@ -1,7 +1,9 @@
 """Which of very many points are neighbours, and which are connected, in whole arrays."""
 
 from collections.abc import Iterable
+from functools import cached_property
 from itertools import product
+from math import prod
 from typing import Any
 
 import numpy as np
@@ -13,6 +15,10 @@ from lifestore.native.threads import stop_if_abandoned
 
 # Farther apart than this, it makes no difference how far.
 _FAR = 5
+# An axis up to this long keeps its gaps.
+_LONGEST_WHOLE = 1024
+# A table of all keys beats a search if there are at most so many for each point, and in all.
+_KEYS_A_POINT, _MOST_KEYS = 128, 1 << 22
 
 
 def around(*reaches: int) -> list[tuple[int, ...]]:
@@ -21,26 +27,39 @@ def around(*reaches: int) -> list[tuple[int, ...]]:
     return offsets[len(offsets) // 2 + 1 :]
 
 
+class _Axis:
+    """Numbers the values along one axis. A long one has its gaps shortened, so keys fit 64 bits."""
+
+    def __init__(self, values: Ints) -> None:
+        self._origin, greatest = int(values.min()) - _FAR, int(values.max())
+        self.side = greatest - self._origin + _FAR
+        self._is_long = self.side > _LONGEST_WHOLE
+        if self._is_long:
+            self._values = np.unique(values)
+            self._ranks = np.minimum(np.diff(self._values, prepend=self._origin), _FAR).cumsum()
+            self.side = int(self._ranks[-1]) + _FAR
+
+    def ranks_of(self, values: Ints) -> Ints:
+        if self._is_long:
+            return self._ranks[self._values.searchsorted(values)]
+        return values - self._origin
+
+
 class Points:
-    """Gives each point one number as its key. Long gaps are shortened, so that it fits 64 bits."""
+    """Gives each point one number as its key. Keys rise along the last axis, row after row."""
 
     def __init__(self, *axes: Ints) -> None:
         stop_if_abandoned()
         self.dimensions = len(axes)
-        self._values = [np.unique(axis) for axis in axes]
-        self._ranks = [
-            np.minimum(np.diff(values, prepend=values[0] - _FAR), _FAR).cumsum()
-            for values in self._values
-        ]
-        self._sides = [int(ranks[-1]) + _FAR for ranks in self._ranks]
+        self._axes = [_Axis(values) for values in axes]
+        self._sides = [axis.side for axis in self._axes]
         self.keys = self.keys_of(*axes)
-        self._order = self.keys.argsort()
+        self._order = self.keys.argsort(kind="stable")  # Quicker, as each tile is in order.
         self._sorted = self.keys[self._order]
 
     def keys_of(self, *axes: Ints) -> Ints:
         """The keys of points whose coordinates are among those of the first ones."""
-        places = zip(self._ranks, self._values, axes, strict=True)
-        ranks = [ranks[values.searchsorted(axis)] for ranks, values, axis in places]
+        ranks = [axis.ranks_of(values) for axis, values in zip(self._axes, axes, strict=True)]
         return np.ravel_multi_index(ranks, self._sides)
 
     def shift(self, offset: tuple[int, ...]) -> int:
@@ -65,17 +84,53 @@ class Points:
             ends.append(self._order[found[is_there]])
         return np.concatenate(starts), np.concatenate(ends)
 
-    def ends_of_rows(self, offset: tuple[int, ...], reach: int) -> tuple[Ints, Ints, Ints]:
+    def first_in_row(self, offset: tuple[int, ...], reach: int) -> tuple[Ints, Ints]:
         """The points that have others at an offset, give or take a reach along the last axis.
 
-        With them come the first and the last of those others.
+        With them comes the first of those others.
         """
+        own, first, _ = self._ends_of_rows(offset, reach)
+        return self._order[own], self._order[first]
+
+    def linked_runs(self, reach: int) -> tuple[Ints, Ints, Ints]:
+        """Each point's run, and the pairs of runs that are within reach along the last two axes.
+
+        A run is points of one row that are each within reach of the next.
+        """
+        run = np.append(0, (np.diff(self._sorted) > reach).cumsum())
+        starts, ends, before = [], [], (0,) * (self.dimensions - 2)
+        for down in range(1, reach + 1):
+            # In a row, a point between the first and the last is in the run of one of them.
+            own, first, last = (run[n] for n in self._ends_of_rows((*before, down, 0), reach))
+            in_two = np.flatnonzero(first != last)
+            starts += [own, own[in_two]]
+            ends += [first, last[in_two]]
+        run_of_point = np.empty_like(run)
+        run_of_point[self._order] = run
+        return run_of_point, np.concatenate(starts), np.concatenate(ends)
+
+    def _ends_of_rows(self, offset: tuple[int, ...], reach: int) -> tuple[Ints, Ints, Ints]:
+        """As `first_in_row`, with the last too, and all as places among the sorted keys."""
         stop_if_abandoned()
-        middle = self._sorted + self.shift(offset)
-        first = self._sorted.searchsorted(middle - reach)
-        last = self._sorted.searchsorted(middle + reach, "right") - 1
-        has_any = np.flatnonzero(first <= last)
-        return self._order[has_any], self._order[first[has_any]], self._order[last[has_any]]
+        shift = self.shift(offset)
+        first, stop = self._count_below(shift - reach), self._count_below(shift + reach + 1)
+        has_any = np.flatnonzero(first < stop)
+        return has_any, first[has_any], stop[has_any] - 1
+
+    def _count_below(self, shift: int) -> Ints:
+        """For each sorted key, how many keys are less than it plus a shift."""
+        if self._counts_below is None:
+            return self._sorted.searchsorted(self._sorted + shift)
+        return self._counts_below.take(self._sorted + shift).astype(np.int64)
+
+    @cached_property
+    def _counts_below(self) -> NDArray[np.int32] | None:
+        """The same for every key that there could be, if the points are dense enough."""
+        count, all_keys = len(self._sorted), prod(self._sides)
+        if all_keys > min(_KEYS_A_POINT * count, _MOST_KEYS):
+            return None
+        gaps = np.diff(self._sorted, prepend=-1, append=all_keys)
+        return np.arange(count + 1, dtype=np.int32).repeat(gaps)
 
 
 def components(count: int, starts: Ints, ends: Ints) -> Ints:
@@ -86,8 +141,9 @@ def components(count: int, starts: Ints, ends: Ints) -> Ints:
         np.minimum.at(root, np.maximum(starts, ends), np.minimum(starts, ends))
         while ((higher := root[root]) != root).any():
             root = higher
-        apart = root[starts] != root[ends]
-        starts, ends = root[starts[apart]], root[ends[apart]]
+        starts, ends = root[starts], root[ends]
+        apart = np.flatnonzero(starts != ends)
+        starts, ends = starts[apart], ends[apart]
     numbers: Ints = (root == np.arange(count)).cumsum() - 1
     return numbers[root]
 
