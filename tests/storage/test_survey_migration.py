@@ -121,3 +121,14 @@ def test_in_a_read_only_folder_it_reads_as_it_does_once_migrated():
     assert seen == json.loads(python(migrated))
     assert {survey[0] for survey in seen[1]} == {"search", "sweep"}
     assert seen[2] == [True] * 4
+
+
+@needs_permissions
+def test_in_a_read_only_folder_it_still_tells_what_each_soup_left():
+    program = """
+def use(store):
+    return [soup.seed for soup in store.survey("search").leaving("boat")]
+"""
+    seeds = used_read_only(RELEASED, program)
+    migrated = f"import json, lifestore{program}print(json.dumps(use(lifestore.Store())))"
+    assert seeds == json.loads(python(migrated)) != []
