@@ -16,6 +16,11 @@ def listed(words: list[str], last: str = "and") -> str:
     return f" {last} ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 
 
+def letters_of(name: str) -> str:
+    """A name as it is compared, whatever its case, spaces and punctuation."""
+    return re.sub(r"[\W_]", "", name.lower())
+
+
 def suggestion(typed: str, known: Iterable[str]) -> str:
     """A sentence that offers the known name nearest to a misspelt one, or nothing."""
     from difflib import get_close_matches

@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from lifestore.engine import Edges, Grid, Pair, Rule, Size
 from lifestore.engine.rule_text import under_annotations
 from lifestore.errors import InputError
+from lifestore.text import letters_of
 
 _SUFFIX_EDGES = {"T": Edges.WRAP, "P": Edges.DEAD}
 _OTHER_GRIDS = {"K": "a Klein bottle", "S": "a sphere", "C": "a cross-surface"}
@@ -42,7 +43,7 @@ _LABELLED_NUMBER = re.compile(r"[^\W\d]{2}\W+\d[\d\Wx]*$")
 
 
 def meaning_of(key: str) -> str | None:
-    return _MEANINGS.get(re.sub(r"[\W_]", "", key.lower()))
+    return _MEANINGS.get(letters_of(key))
 
 
 @dataclass(frozen=True)

@@ -227,7 +227,7 @@ class SurveyRows:
                 if done % BLOCK:
                     begun, leavings = self.block_and_leavings(place, done, done)
                 add_leavings(leavings, done - done % BLOCK, objects)
-                self.put_soups(place, [*zip(*begun, strict=True), *soups], leavings)
+                self._put_soups(place, [*zip(*begun, strict=True), *soups], leavings)
                 seals += self.add_objects(place, objects)
                 self.put_progress(place, SettingState(done + len(soups), seals % 2**63))
 
@@ -247,7 +247,15 @@ class SurveyRows:
     def put_progress(self, place: int, progress: SettingState) -> None:
         self._put("survey_settings", place, [(*progress, seal(self.id, place, *progress))])
 
-    def put_soups(self, place: int, soups: list[tuple[Any, ...]], leavings: Leavings) -> None:
+    def replace_block(
+        self, place: int, numbers: range, soups: list[tuple[Any, ...]], leavings: Leavings
+    ) -> None:
+        """Unless another command has added soups to it meanwhile."""
+        with self.database.writing():
+            if block_numbers(numbers.start, self.progress(place).done) == numbers:
+                self._put_soups(place, soups, leavings)
+
+    def _put_soups(self, place: int, soups: list[tuple[Any, ...]], leavings: Leavings) -> None:
         """Some soups from the start of a block, with what they left and their seals."""
         blocks = []
         for start in range(0, len(soups), BLOCK):

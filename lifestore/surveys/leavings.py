@@ -25,13 +25,14 @@ from lifestore.surveys import scheduling
 from lifestore.surveys.kinds import kind_of
 from lifestore.surveys.plan import Plan
 from lifestore.surveys.soup_fates import fates_of
+from lifestore.text import letters_of
 
 
 def soups_leaving(
     rows: SurveyRows, plan: Plan, done: list[int], what: State, only: bool
 ) -> Iterator[tuple[int, SoupColumns]]:
     """The place of each such soup's setting, and its figures."""
-    is_nothing = isinstance(what, str) and _letters(what) == "nothing"
+    is_nothing = isinstance(what, str) and letters_of(what) == "nothing"
     kinds = {} if is_nothing else _kinds(what, plan.values("rule"))
     return _soups(rows, plan, done, kinds, only)
 
@@ -65,22 +66,21 @@ def _recorded(
     if leavings.pop(UNRECORDED, 0):
         for batch in scheduling.again(plan, place, numbers):
             add_leavings(leavings, numbers.start, batch.objects)
-        with suppress(ReadOnlyError), rows.database.writing():
-            if block_numbers(numbers.start, rows.progress(place).done) == numbers:
-                rows.put_soups(place, list(zip(*block, strict=True)), leavings)
+        with suppress(ReadOnlyError):
+            rows.replace_block(place, numbers, list(zip(*block, strict=True)), leavings)
     return block, leavings
 
 
 def is_a_word(what: str) -> bool:
     """Whether it names something that a soup can leave, and that has no pattern."""
-    return _letters(what) == "nothing" or _growth_code(what) is not None
+    return letters_of(what) == "nothing" or _growth_code(what) is not None
 
 
 def _growth_code(what: str) -> str | None:
     if re.fullmatch(r"yl\d+_\w+", what):
         return what
     growing = ((code, name) for code, (name, _) in named_objects.names() if code.startswith("yl"))
-    return next((code for code, name in growing if _letters(name) == _letters(what)), None)
+    return next((code for code, name in growing if letters_of(name) == letters_of(what)), None)
 
 
 def _kinds(what: State, rules: tuple[Rule, ...]) -> dict[Rule, str]:
@@ -99,7 +99,3 @@ def _kinds(what: State, rules: tuple[Rule, ...]) -> dict[Rule, str]:
             "A census counts each still life, oscillator and ship by itself."
         )
     return kinds
-
-
-def _letters(name: str) -> str:
-    return re.sub(r"[\W_]", "", name.lower())

@@ -10,6 +10,7 @@ import webencodings
 
 from lifestore.engine import CONWAY, Edges, Grid
 from lifestore.engine.checks import check_type
+from lifestore.engine.grid import blank_like
 from lifestore.errors import Advice, InputError, Keyword, LimitError, NotFoundError
 from lifestore.formats import rle
 from lifestore.formats.files import File, name_of, opened
@@ -30,12 +31,13 @@ class Line(NamedTuple):
 
 def lines_of(file: File) -> Iterator[Line]:
     """Blank lines and comments are passed over. A row of a picture in `#` is no comment."""
+    name = name_of(file) or "the file"
     with opened(file) as stream:
         buffered = io.BufferedReader(stream)  # type: ignore[type-var]
         encoding = webencodings.decode(buffered.peek(), "utf-8")[1].codec_info.name
         text = io.TextIOWrapper(buffered, encoding, "replace")
         for number, line in enumerate(iter(lambda: text.readline(_LONGEST_LINE), ""), 1):
-            where = f"line {number:,} of {name_of(file) or 'the file'}"
+            where = f"line {number:,} of {name}"
             if len(line) == _LONGEST_LINE:
                 raise LimitError(f"The start on {where} has over {_LONGEST_LINE:,} characters.")
             line = line.strip("\ufeff, \t\n").strip('"')  # As a spreadsheet saves one column.
@@ -75,8 +77,7 @@ class OwnStarts:
 
     def _world_of(self, pattern: Pattern) -> Grid:
         asked = self._asked
-        placed = pattern.place(asked.size, edges=asked.edges, rule=asked.rule)
-        return Grid(placed.size, edges=placed.edges, rule=placed.rule)
+        return blank_like(pattern.place(asked.size, edges=asked.edges, rule=asked.rule))
 
     def _placed(self, pattern: Pattern) -> Grid:
         world, asked, own = self.world, self._asked, pattern.stated

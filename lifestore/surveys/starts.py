@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
-from typing import Any, ClassVar, NamedTuple, Self
+from typing import Any, ClassVar, NamedTuple, Self, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,6 +22,8 @@ MAX_SIDE, MOST_CELLS_AT_ONCE = 8192, 1 << 23
 _ROUND_SIDE = 32
 _NEAR = 2
 
+_Numbers = TypeVar("_Numbers", list[int], range)
+
 Stack = tuple[Sequence[int], NDArray[Any]]
 """The numbers of some starts, and their cells as an [n, y, x] array."""
 
@@ -33,6 +35,12 @@ class Setting(NamedTuple):
     size: Size | None = None
     density: float | None = None
     symmetry: str | None = None
+
+
+def _as_many_as_fit(numbers: _Numbers, size: Size) -> Iterator[_Numbers]:
+    """The numbers of some starts of one size, cut up so that each part fits in one array."""
+    at_once = MOST_CELLS_AT_ONCE // (size.width * size.height) or 1
+    return (numbers[n : n + at_once] for n in range(0, len(numbers), at_once))
 
 
 class Starts(ABC):
@@ -59,8 +67,7 @@ class Starts(ABC):
             size = grid.size or Size(*(side + -side % _ROUND_SIDE for side in grid.frame.size))
             alike[size][number] = grid
         for size, grids in alike.items():
-            own, at_once = list(grids), MOST_CELLS_AT_ONCE // (size.width * size.height) or 1
-            for some in (own[n : n + at_once] for n in range(0, len(own), at_once)):
+            for some in _as_many_as_fit(list(grids), size):
                 cells = [grids[n].to_numpy(Region(*grids[n].frame.corner, *size)) for n in some]
                 yield some, np.array(cells)
 
@@ -148,9 +155,7 @@ class RandomMeetings(Starts):
             )
 
     def stacks(self, blank: Grid, setting: Setting, numbers: range) -> Iterator[Stack]:
-        width, height = self.meetings.size
-        at_once = MOST_CELLS_AT_ONCE // (width * height) or 1
-        for some in (numbers[n : n + at_once] for n in range(0, len(numbers), at_once)):
+        for some in _as_many_as_fit(numbers, self.meetings.size):
             yield some, self.meetings.cells(some)
 
 

@@ -94,9 +94,7 @@ def _rerun(rows: SurveyRows, plan: Plan, place: int, numbers: range) -> None:
     for batch in scheduling.again(plan, place, numbers):
         soups += batch.soups
         add_leavings(leavings, numbers.start, batch.objects)
-    with rows.database.writing():
-        if block_numbers(numbers.start, rows.progress(place).done) == numbers:
-            rows.put_soups(place, soups, leavings)
+    rows.replace_block(place, numbers, soups, leavings)
 
 
 def _recount(rows: SurveyRows, plan: Plan, place: int) -> None:
