@@ -82,4 +82,4 @@ def kernel(name):
 
 def pytest_configure():
     numba.carray = jit.carray = checked_carray
-    jit.entry, machine_code.run, machine_code.can_run = entry, run, lambda _name: True
+    jit.entry, machine_code.run, machine_code.can_run = entry, run, lambda *_names: True

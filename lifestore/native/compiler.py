@@ -1,5 +1,6 @@
 """A kernel's source to sealed machine code: `python -m lifestore.native.compiler NAME > FILE`."""
 
+import gc
 import importlib
 import signal
 import sys
@@ -59,5 +60,6 @@ def _drop_unreachable(assembly: llvm.ModuleRef, machine: llvm.TargetMachine) -> 
 if __name__ == "__main__":
     # Ctrl-C is for the caller, which would take a death by it for a compiler that cannot work.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    gc.disable()  # The process is short, and nearly all that it makes stays in use.
     sys.stdout.buffer.write(sealed(_compiled(sys.argv[1])))
     sys.stdout.buffer.flush()

@@ -20,6 +20,7 @@ from lifestore.engine.tiles import Words
 CONWAY_TABLE = tuple(CONWAY.table)
 
 _OPTIONS = {"error_model": "numpy", "boundscheck": False}
+_WITHIN_KERNELS = {**_OPTIONS, "no_cfunc_wrapper": True}
 
 _YES = ir.IntType(1)(1)  # That a word whose zeros are counted is not all zeros.
 
@@ -31,13 +32,13 @@ def entry(function: Any) -> Any:
 
 
 def inlined(function: _Function) -> _Function:
-    register_jitable(forceinline=True, **_OPTIONS)(function)
+    register_jitable(forceinline=True, **_WITHIN_KERNELS)(function)
     return function
 
 
 def called(function: _Function) -> _Function:
     """For a large function that is used in several places."""
-    register_jitable(forceinline=False, **_OPTIONS)(function)
+    register_jitable(forceinline=False, **_WITHIN_KERNELS)(function)
     return function
 
 

@@ -90,8 +90,7 @@ class LongRun:
         self._grid, self.reached = leap.grid, self.reached + leap.steps
 
     def _started_passes(self, steps: int) -> Passes | None:
-        has_table = bool(self._table or self._spare_tables)
-        if self._like.size or not self._account.starts_hashlife(steps, has_table):
+        if self._like.size or not self._account.starts_hashlife(steps):
             return None
         self._table = self._table or self._taken_table()
         self._passes = Passes.of(self._table, self._grid)

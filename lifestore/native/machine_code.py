@@ -13,8 +13,7 @@ import logging
 import os
 import sys
 import threading
-from collections.abc import Callable
-from functools import cache
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from subprocess import DEVNULL, PIPE, Popen
 
@@ -24,70 +23,106 @@ from lifestore.native.threads import output_of
 
 # Each release has its own machine code, and so has each machine that shares the folder.
 _MOST_KEPT = 8
+_CANNOT_RUN = "Compiled code cannot run here (%s). NumPy takes over, and is slow."
 
 _log = logging.getLogger(__name__)
 _loading = threading.Lock()
+# Each kernel that has been asked for, or None if it cannot run here.
+_kernels: dict[str, Callable[[int], int] | None] = {}
 
 
 def run(name: str, arguments: ctypes.Structure) -> int:
-    return _kernel(name)(ctypes.addressof(arguments))
+    """For a kernel that `can_run`."""
+    kernel = _kernels[name]
+    assert kernel
+    return kernel(ctypes.addressof(arguments))
 
 
-def can_run(name: str) -> bool:
+def can_run(name: str, *likely_next: str) -> bool:
+    """If it has to be compiled, the kernels that are `likely_next` are too, on other cores."""
     with _loading:
-        return _loads(name)
+        if name not in _kernels:
+            try:
+                _kernels[name] = _loaded(name, likely_next)
+            except Exception as error:
+                _kernels[name] = None
+                _log.warning(_CANNOT_RUN, str(error) or type(error).__name__)
+        return _kernels[name] is not None
 
 
-@cache
-def _loads(name: str) -> bool:
-    try:
-        _kernel(name)
-    except Exception as error:
-        reason = str(error) or type(error).__name__
-        _log.warning("Compiled code cannot run here (%s). NumPy takes over, and is slow.", reason)
-        return False
-    return True
-
-
-@cache
-def _kernel(name: str) -> Callable[[int], int]:
-    import platformdirs
+def _loaded(name: str, likely_next: tuple[str, ...]) -> Callable[[int], int]:
     from llvmlite import binding as llvm
 
     from lifestore.native import compiler
 
     llvm.check_jit_execution()  # Where memory may not be executable, a call would crash.
-    machine, description = compiler.host()
-    stamp = xxh3_128(description.encode())
-    for package in sorted({"engine", "native", name.rpartition(".")[0].replace(".", "/")}):
-        for source in sorted((Path(__file__).parent.parent / package).glob("*.py")):
-            stamp.update(source.read_bytes())
-    folder = platformdirs.user_cache_path("lifestore", appauthor=False)
-    path = folder / f"{name}-{stamp.hexdigest()}.o"
-
-    engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), machine)
-    engine.add_object_file(llvm.ObjectFileRef.from_data(_read(path) or _compile(name, path)))
+    code = _cached(name) or _compiled(name, [each for each in likely_next if not _cached(each)])
+    engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), compiler.host()[0])
+    engine.add_object_file(llvm.ObjectFileRef.from_data(code))
     engine.finalize_object()
     address = engine.get_function_address(compiler.ENTRY)
     engine.detach()  # The code must stay mapped for as long as any thread may run it.
     return ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_void_p)(address)
 
 
-def _read(path: Path) -> bytes | None:
+def _path(name: str) -> Path:
+    import platformdirs
+
+    from lifestore.native.compiler import host
+
+    stamp = xxh3_128(host()[1].encode())
+    for package in sorted({"engine", "native", name.rpartition(".")[0].replace(".", "/")}):
+        for source in sorted((Path(__file__).parent.parent / package).glob("*.py")):
+            stamp.update(source.read_bytes())
+    folder = platformdirs.user_cache_path("lifestore", appauthor=False)
+    return folder / f"{name}-{stamp.hexdigest()}.o"
+
+
+def _cached(name: str) -> bytes | None:
     from lifestore.native.compiler import unsealed
 
     with contextlib.suppress(OSError):
-        return unsealed(path.read_bytes())
+        return unsealed(_path(name).read_bytes())
     return None
 
 
-def _compile(name: str, path: Path) -> bytes:
+def _compiled(name: str, others: list[str]) -> bytes:
+    _log.warning("Compiling the engine for this machine. This takes a few seconds, once.")
+    with contextlib.ExitStack() as stack:
+        compilers = {each: stack.enter_context(_compiler(each)) for each in (name, *others)}
+        code = _kept(name, compilers[name])
+        for other in others:
+            with contextlib.suppress(RuntimeError):  # It is reported if it is ever needed.
+                _kept(other, compilers[other])
+    return code
+
+
+@contextlib.contextmanager
+def _compiler(name: str) -> Iterator[Popen[bytes]]:
+    """Its process, which none of the user's settings for Numba reaches."""
+    environment = {key: value for key, value in os.environ.items() if not key.startswith("NUMBA_")}
+    environment["PYTHONPATH"] = os.pathsep.join(str(Path(entry).absolute()) for entry in sys.path)
+    command = [sys.executable, "-P", "-m", "lifestore.native.compiler", name]
+    with Popen(
+        command, stdin=DEVNULL, stdout=PIPE, stderr=PIPE, env=environment, cwd=Path(__file__).parent
+    ) as process:
+        try:
+            yield process
+        finally:
+            process.kill()
+
+
+def _kept(name: str, compiler: Popen[bytes]) -> bytes:
+    """A compiler's machine code, which goes into the cache too."""
     from lifestore.native.compiler import unsealed
 
-    _log.warning("Compiling the engine for this machine. This takes a few seconds, once.")
-    output, complaint = _run_compiler(name)
+    output, errors = output_of(compiler)
     if not (code := unsealed(output)):  # The seal decides, since a process may crash as it exits.
-        raise RuntimeError(complaint)
+        last_words = errors.decode(errors="replace").strip().rpartition("\n")[2]
+        raise RuntimeError(
+            last_words or f"the compiler gave none, and ended with code {compiler.returncode}"
+        )
+    path = _path(name)
     with contextlib.suppress(OSError):  # A half-written file fails its checksum.
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(output)
@@ -95,16 +130,3 @@ def _compile(name: str, path: Path) -> bytes:
         for old in alike[:-_MOST_KEPT]:
             old.unlink()
     return code
-
-
-def _run_compiler(name: str) -> tuple[bytes, str]:
-    """Its output, and the reason to give if that is of no use. No setting for Numba reaches it."""
-    environment = {key: value for key, value in os.environ.items() if not key.startswith("NUMBA_")}
-    environment["PYTHONPATH"] = os.pathsep.join(str(Path(entry).absolute()) for entry in sys.path)
-    command = [sys.executable, "-P", "-m", "lifestore.native.compiler", name]
-    with Popen(
-        command, stdin=DEVNULL, stdout=PIPE, stderr=PIPE, env=environment, cwd=Path(__file__).parent
-    ) as process:
-        output, errors = output_of(process)
-    last_words = errors.decode(errors="replace").strip().rpartition("\n")[2]
-    return output, last_words or f"the compiler gave none, and ended with code {process.returncode}"

@@ -67,8 +67,13 @@ _LEAP_COST, _SLOT_COST, _STEP_COST = 200_000, 1000, 125
 _PLANTING_COST = 1500
 # HashLife's share of what tiles would take, the most that it may borrow, and the most it may save.
 _SHARE, _MOST_IN_ADVANCE, _MOST_SAVED = 0.1, 3 * 10**9, 10 * 10**9
-# Less than this is not worth a new table, or even one that is there.
+# Less than this is not worth loading HashLife, or trying it once it is loaded.
 _FIRST_TRY, _LATER_TRY = 20 * 10**6, 2 * 10**6
+# A short run may borrow this much, since its share would pay for nothing.
+_LEAST_IN_ADVANCE = 3 * 10**6
+
+# HashLife's share of all the runs of this process, which add up as the tiles' small jobs do.
+_share_so_far = 0.0
 
 
 def may_suit_hashlife(grid: Grid, steps: int) -> bool:
@@ -89,13 +94,16 @@ class Account:
         self._measured = _LEAP_COST / SIDE, 0
         self._balance = self._last_loss = 0.0
 
-    def starts_hashlife(self, steps: int, has_table: bool) -> bool:
+    def starts_hashlife(self, steps: int) -> bool:
         """Whether to try HashLife for the next steps. If so, the start is paid for."""
-        least = _LATER_TRY if has_table else _FIRST_TRY
+        global _share_so_far
+        _share_so_far += _SHARE * self._step_cost * min(steps, SIDE)
+        least = _LATER_TRY if _share_so_far >= _FIRST_TRY else _FIRST_TRY
         stake = max(least, self._last_loss, 4 * self.tiles * _PLANTING_COST)
         is_worth_it = steps >= _SHORTEST_PART and self._credit >= stake
-        if not (is_worth_it and machine_code.can_run(hashlife.KERNEL)):
+        if not (is_worth_it and machine_code.can_run(hashlife.KERNEL, tile_runners.KERNEL)):
             return False
+        _share_so_far += _FIRST_TRY
         self._last_loss = self._credit  # If this fails, the next try has as much again.
         self._balance -= self.tiles * _PLANTING_COST
         return True
@@ -120,5 +128,6 @@ class Account:
 
     @property
     def _credit(self) -> float:
-        ahead = _SHARE * self._step_cost * self.steps_left
+        by_tiles = self._step_cost * self.steps_left
+        ahead = max(_SHARE * by_tiles, min(by_tiles, _LEAST_IN_ADVANCE))
         return self._balance + min(ahead, _MOST_IN_ADVANCE + 4 * self.tiles * _PLANTING_COST)

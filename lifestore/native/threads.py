@@ -86,13 +86,10 @@ def result_of(future: Future[Result]) -> Result:
 
 
 def output_of(process: Popen[bytes]) -> tuple[bytes, bytes]:
-    """As `process.communicate()`, but Ctrl-C ends the wait on every system, and the process too."""
-    try:
-        while True:
-            with suppress(TimeoutExpired):
-                return process.communicate(timeout=_WAIT_SECONDS)
-    finally:
-        process.kill()
+    """As `process.communicate()`, but Ctrl-C ends the wait on every system."""
+    while True:
+        with suppress(TimeoutExpired):
+            return process.communicate(timeout=_WAIT_SECONDS)
 
 
 def stop_if_abandoned() -> None:

@@ -17,7 +17,7 @@ from lifestore.analysis.settling_search import windows
 from lifestore.analysis.splitting import Known, objects_by_shape
 from lifestore.engine import Grid, Ints, Rule
 from lifestore.errors import LimitError
-from lifestore.native import machine_code, policy
+from lifestore.native import machine_code, policy, tile_runners
 from lifestore.native.stepper import Stepper
 from lifestore.surveys.compiled import settling
 from lifestore.surveys.compiled.settling import (
@@ -73,7 +73,8 @@ def fates_of(like: Grid, soups: NDArray[Any], limit: int) -> SoupFates:
     """For [n, y, x] soups, each alone in a world like a grid. It uses one thread."""
     fates, stepper = SoupFates(), Stepper(threads=1)
     most_cells = max(MOST_CELLS, 2 * soups[0].size)
-    if max(soups.shape[1:]) <= settling.LARGEST_SIDE and machine_code.can_run(settling.KERNEL):
+    is_small = max(soups.shape[1:]) <= settling.LARGEST_SIDE
+    if is_small and machine_code.can_run(settling.KERNEL, tile_runners.KERNEL):
         policy.expect(like, limit)
         for ends in settling.ends_of(like, soups, limit, most_cells):
             _take(fates, ends, like.rule, stepper)

@@ -68,7 +68,7 @@ def test_results_do_not_depend_on_how_they_were_run(store, monkeypatch):
     store.survey("pieces", 7, root="r", jobs=1)
     with ProcessPoolExecutor(1, get_context("spawn")) as pool:
         store.survey("pieces", 295, root="r", executor=pool)
-    monkeypatch.setattr(machine_code, "can_run", lambda _name: False)
+    monkeypatch.setattr(machine_code, "can_run", lambda *_names: False)
     assert results(store.survey("pieces", 300, root="r")) == results(whole)
     assert len(store.survey("pieces", 5, root="r")) == 300
 
