@@ -14,7 +14,7 @@ from lifestore.analysis.clusters import Clusters, clusters_alone, laid_out_at
 from lifestore.analysis.matching import Matcher
 from lifestore.analysis.objects import Object
 from lifestore.analysis.splitting import objects_by_shape
-from lifestore.engine import Edges, Grid, Ints, Rule, arrays
+from lifestore.engine import Edges, Grid, Ints, Region, Rule, arrays
 from lifestore.native.stepper import Stepper
 
 _CELLS_AT_ONCE = 1 << 17
@@ -110,6 +110,16 @@ class Courses:
         self._sizes = np.array([len(cells) for cells in asked], np.int64)
         self._cuts = self._sizes.cumsum() - self._sizes
         self._asked = np.concatenate([np.zeros((0, 3), np.int64), *asked]).T.copy()
+        # How far from its corner any may be in this lap, or at the start of the next or the last.
+        self._extent = int(np.abs(self._asked).max(initial=0) + np.abs(columns[2:4]).max(initial=0))
+
+    def passed(self, which: Ints, clock: int, steps: int) -> Region:
+        """A region that holds these courses and their halos, within so many steps of a time."""
+        laps = (clock - self._start[which]) // self.period[which]
+        x, y = self._x[which] + laps * self.dx[which], self._y[which] + laps * self.dy[which]
+        left, top = int(x.min()), int(y.min())
+        corners = Region(left, top, int(x.max()) - left + 1, int(y.max()) - top + 1)
+        return corners.grown(self._extent + steps)
 
     def stand(self, stack: Matcher, which: Ints, level: Ints, clock: Ints) -> NDArray[np.bool_]:
         """Whether each of these courses stands in that level of a stack, at that time."""

@@ -70,7 +70,7 @@ class Fate(Generic[AnyGrid]):
 def of_grid(grid: Grid, limit: SupportsIndex) -> Fate[Grid]:
     stepper = Stepper()
     found = fate(Trajectory(grid, stepper), check_count(limit, "The number of steps"), since=0)
-    stepper.spare_tables.clear()  # The fate keeps the stepper.
+    stepper.spare_table.drop()  # The fate keeps the stepper.
     return found
 
 

@@ -6,15 +6,10 @@ from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from threading import Timer
 from traceback import clear_frames
-from typing import TYPE_CHECKING
 
 from lifestore.cli.output import say
 from lifestore.errors import DiskFullError, LifeError
 from lifestore.worlds.world import World
-
-if TYPE_CHECKING:
-    pass
-
 
 _PATIENCE_SECONDS = 0.4
 
@@ -49,8 +44,10 @@ def progress_bar(label: str, total: int | None) -> Iterator[Callable[..., None]]
 
 
 @contextmanager
-def reading_history(numbers: range) -> Iterator[Callable[[int], None]]:
-    with progress_bar("Reading history", numbers.stop - numbers.start) as update:
+def reading_history(
+    numbers: range, label: str = "Reading history"
+) -> Iterator[Callable[[int], None]]:
+    with progress_bar(label, numbers.stop - numbers.start) as update:
         yield lambda generation: update(generation - numbers.start)
 
 

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from lifestore.engine.geometry import Edges, Ints, Size
+from lifestore.engine.geometry import Edges, Ints, Region, Size
 from lifestore.engine.tiles import (
     SHIFT,
     SIDE,
@@ -51,6 +51,21 @@ class Space:
         x, y = column << SHIFT, row << SHIFT
         last_bit, last_row = self._last(column, axis=0), self._last(row, axis=1)
         return self._around(x, y, x + last_bit, y + last_row, SIDE)
+
+    def distances(self, keys: Ints, region: Region) -> Ints:
+        """At least how many steps each tile takes to affect a region, which may cross an edge."""
+        gaps = []
+        for axis, place in enumerate(place_of(keys)):
+            # From the region's first cell to the tile's last. They overlap for so many cells.
+            ahead = (place << SHIFT) + SIDE - 1 - region[axis]
+            overlap = region.size[axis] + SIDE - 2
+            if self.size and self.edges is Edges.WRAP:
+                ahead %= self.size[axis]
+                gaps.append(np.minimum(ahead - overlap, self.size[axis] - ahead))
+            else:
+                gaps.append(np.maximum(ahead - overlap, -ahead))
+        farther: Ints = np.maximum(*gaps).clip(0)
+        return farther
 
     def _around(self, left: Ints, top: Ints, right: Ints, bottom: Ints, steps: int) -> Ints:
         columns = self._touched(left - steps, left, right + steps, axis=0)

@@ -8,7 +8,7 @@ from itertools import pairwise
 import numpy as np
 
 from lifestore.engine.geometry import Ints, Region
-from lifestore.engine.grid import Grid, blank_like, tiles_of, with_tiles
+from lifestore.engine.grid import Grid, blank_like, space_of, tiles_of, with_tiles
 from lifestore.engine.hashes import digest_of_tiles
 from lifestore.engine.tiles import SIDE, Tiles, Words, clipped, distinct, find, starts_anew
 
@@ -70,6 +70,14 @@ class GridStack:
         near, rows = clipped(self.keys, self.rows, region)
         cuts = near.searchsorted(self.cuts).tolist()
         return replace(self, keys=self.keys[near], rows=rows, cuts=cuts)
+
+    def around(self, region: Region) -> "GridStack":
+        """The whole tiles that reach into a region, which may cross an edge."""
+        near = np.flatnonzero(space_of(self.like).distances(self.keys, region) == 0)
+        if len(near) == len(self.keys):
+            return self
+        cuts = near.searchsorted(self.cuts).tolist()
+        return replace(self, keys=self.keys[near], rows=self.rows[near], cuts=cuts)
 
     def __xor__(self, other: "GridStack") -> "GridStack":
         """The cells that differ, level by level."""

@@ -102,8 +102,10 @@ class Tiles:
     @classmethod
     def pruned(cls, keys: Ints, rows: Words) -> "Tiles":
         """Tiles from sorted keys and their rows, leaving out the empty ones."""
-        live = np.bitwise_or.reduce(rows, axis=1) != 0
-        return cls(keys, rows) if live.all() else cls(keys[live], rows[live])
+        return cls(keys, rows).only(np.bitwise_or.reduce(rows, axis=1) != 0)
+
+    def only(self, is_kept: NDArray[np.bool_]) -> "Tiles":
+        return self if is_kept.all() else Tiles(self.keys[is_kept], self.rows[is_kept])
 
     @classmethod
     def joined(cls, parts: Sequence["Tiles"]) -> "Tiles":

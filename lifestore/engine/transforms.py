@@ -35,8 +35,18 @@ def near(grid: AnyGrid, part: Grid, rings: int) -> AnyGrid:
     keys, tiles = tiles_of(part).keys, tiles_of(grid)
     for _ in range(rings if len(keys) else 0):
         keys = space_of(grid).surroundings(keys)
-    is_near = find(keys, tiles.keys) < len(keys)
-    return with_tiles(grid, Tiles(tiles.keys[is_near], tiles.rows[is_near]))
+    return with_tiles(grid, tiles.only(find(keys, tiles.keys) < len(keys)))
+
+
+def holding_rings(part: Grid, rings: int) -> Region:
+    """A region that holds all that `near` gives. A ring may be a narrow tile and a whole one."""
+    return (part.bounds or part.frame).grown(2 * SIDE * rings)
+
+
+def light_cone(grid: AnyGrid, region: Region, steps: int) -> AnyGrid:
+    """A grid's tiles that can affect a region within so many steps."""
+    tiles = tiles_of(grid)
+    return with_tiles(grid, tiles.only(space_of(grid).distances(tiles.keys, region) <= steps))
 
 
 def moved(grid: AnyGrid, dx: int, dy: int) -> AnyGrid:

@@ -10,6 +10,7 @@ All nodes lie in one array, as eight 32-bit numbers each, and a leaf takes the r
 module takes tiles in and out, and `hashlife_kernel.py` does the rest.
 """
 
+from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
@@ -45,9 +46,13 @@ PAUSED, FULL = -1, -2
 MARGIN = 128
 
 KERNEL = "native.hashlife_kernel"
+# In nanoseconds: how long Ctrl-C may have to wait for the kernel.
+LONGEST_CALL = 50 * 10**6
 
 _HALF = SIDE // 2
 _FIRST_INDEX = 1 << 14
+# Of each quarter, the quarter that is nearest to the middle.
+_MIDDLE = np.arange(4), np.arange(3, -1, -1)
 
 
 class HashLifeJob(jobs.Job):
@@ -183,22 +188,56 @@ class NodeTable:
 
     def advanced(self, tree: Tree, power: int, nanoseconds: int) -> Tree | None:
         """A tree after 2**power steps, or None if that takes longer. The work is not lost."""
-        node, level = tree
-        # Its result is the middle half, which has to hold all that the cells can spread to.
-        while level < max(tree.level + 2, power + 3):
-            nw, ne, sw, se = self._nodes[node, :4].tolist()
-            around = self._joined([[0, 0, 0, nw], [0, 0, ne, 0], [0, sw, 0, 0], [se, 0, 0, 0]])
-            node, level = int(self._joined(around[None])[0]), level + 1
-        node = self._call(
-            ADVANCE, node=node, level=level, power=power, allowed=self.spent + nanoseconds
+        # Its middle half has to hold all that the cells can spread to.
+        later = self.later_middle(
+            self.padded(tree, max(tree.level + 2, power + 3)), power, nanoseconds
         )
-        return None if node == PAUSED else self._trimmed(Tree(node, level - 1))
+        return later and self._trimmed(later)
+
+    def later_middle(self, tree: Tree, power: int, nanoseconds: int) -> Tree | None:
+        """As `advanced`, for the middle half alone, and for at most a quarter of the side."""
+        allowed = self.spent + nanoseconds
+        node = self._call(ADVANCE, node=tree.node, level=tree.level, power=power, allowed=allowed)
+        return None if node == PAUSED else Tree(node, tree.level - 1)
+
+    def padded(self, tree: Tree, level: int) -> Tree:
+        while tree.level < level:
+            nw, ne, sw, se = self._nodes[tree.node, :4].tolist()
+            around = self._joined([[0, 0, 0, nw], [0, 0, ne, 0], [0, sw, 0, 0], [se, 0, 0, 0]])
+            tree = Tree(int(self._joined(around[None])[0]), tree.level + 1)
+        return tree
+
+    def middle(self, tree: Tree) -> Tree:
+        return Tree(int(self._joined(self._sixteenths(tree)[_MIDDLE][None])[0]), tree.level - 1)
+
+    def _sixteenths(self, tree: Tree) -> np.ndarray:
+        """The quarters of each quarter."""
+        return np.asarray(self._nodes[self._nodes[tree.node, :4], :4])
 
     def _trimmed(self, tree: Tree) -> Tree:
         while tree.level > SHIFT + 2:
-            sixteenths = self._nodes[self._nodes[tree.node, :4], :4]
-            middle = sixteenths[range(4), range(3, -1, -1)]
-            if np.count_nonzero(sixteenths) > np.count_nonzero(middle):
+            sixteenths = self._sixteenths(tree)
+            if np.count_nonzero(sixteenths) > np.count_nonzero(sixteenths[_MIDDLE]):
                 break
-            tree = Tree(int(self._joined([middle.tolist()])[0]), tree.level - 1)
+            tree = self.middle(tree)
         return tree
+
+
+class SpareTable:
+    """A table that is kept between jobs, so that nearby generations are quick to reach."""
+
+    def __init__(self) -> None:
+        self._kept: list[NodeTable] = []
+
+    def take(self, rule: Rule) -> NodeTable:
+        """It is one job's alone until that gives it back, whatever other threads do."""
+        with suppress(IndexError):
+            if (table := self._kept.pop()).rule == rule:
+                return table
+        return NodeTable(rule)
+
+    def give_back(self, table: NodeTable) -> None:
+        self._kept[:] = [table]
+
+    def drop(self) -> None:
+        self._kept.clear()

@@ -5,11 +5,11 @@ from lifestore.engine.grid import blank_like, tiles_of, with_tiles, within_limit
 from lifestore.engine.limits import MAX_POSITION, check_position, check_tiles
 from lifestore.engine.tiles import SIDE
 from lifestore.errors import LimitError
-from lifestore.native.hashlife import FullError, NodeTable, Tree
+from lifestore.native.hashlife import LONGEST_CALL, FullError, NodeTable, Tree
 from lifestore.native.stretch import Stretch
 
-# In nanoseconds: what a pass costs besides the kernel's work, and how long Ctrl-C may wait.
-_PASS_COST, _LONGEST_CALL = 150_000, 50 * 10**6
+# In nanoseconds: what a pass costs besides the kernel's work.
+_PASS_COST = 150_000
 # A pass shows no progress and can keep nothing until it ends, so passes are kept about this short.
 _QUICK_PASS, _SLOW_PASS = 250 * 10**6, 8 * 10**9
 _FIRST_POWER = 6
@@ -47,7 +47,7 @@ class Passes:
         length, before = self.next_length(steps), self.table.spent
         power = length.bit_length() - 1
         try:
-            later = self.table.advanced(self.tree, power, _LONGEST_CALL)
+            later = self.table.advanced(self.tree, power, LONGEST_CALL)
             later = later and self._checked(later)
         except LimitError:
             is_large = self.table.tile_count(self.tree) > limits.MAX_TILES // 4

@@ -6,7 +6,7 @@ from lifestore.engine import Grid
 from lifestore.engine.grid import births_and_deaths, blank_like, tiles_of, weight
 from lifestore.engine.tiles import SIDE
 from lifestore.native import leaps, policy
-from lifestore.native.hashlife import FullError, NodeTable
+from lifestore.native.hashlife import FullError, NodeTable, SpareTable
 from lifestore.native.hashlife_passes import Passes
 from lifestore.native.stretch import Stretch
 from lifestore.native.threads import Threads, stop_if_abandoned
@@ -20,17 +20,12 @@ def is_huge(grid: Grid) -> bool:
 
 
 class LongRun:
-    """From generation `start` towards `last`. An error leaves it at the one that it had `reached`.
+    """From generation `start` towards `last`. An error leaves it at the one it had `reached`."""
 
-    It takes HashLife's table from among the `spare_tables`, and puts it back at its end.
-    """
-
-    def __init__(
-        self, grid: Grid, start: int, last: int, threads: int, spare_tables: list[NodeTable]
-    ) -> None:
+    def __init__(self, grid: Grid, start: int, last: int, threads: int, spare: SpareTable) -> None:
         self.reached, self._start, self._last = start, start, last
         self._like, self._grid = blank_like(grid), grid
-        self._threads, self._spare_tables = Threads(threads), spare_tables
+        self._threads, self._spare = Threads(threads), spare
         self._passes: Passes | None = None
         self._table: NodeTable | None = None
         self._account = policy.Account()
@@ -41,7 +36,7 @@ class LongRun:
     def __exit__(self, *_exception: object) -> None:
         self._threads.__exit__()
         if self._table:
-            self._spare_tables[:] = [self._table]
+            self._spare.give_back(self._table)
 
     @property
     def grid(self) -> Grid:
@@ -92,19 +87,11 @@ class LongRun:
     def _started_passes(self, steps: int) -> Passes | None:
         if self._like.size or not self._account.starts_hashlife(steps):
             return None
-        self._table = self._table or self._taken_table()
+        self._table = self._table or self._spare.take(self._like.rule)
         self._passes = Passes.of(self._table, self._grid)
         if self._passes:
             self._grid = self._like
         return self._passes
-
-    def _taken_table(self) -> NodeTable:
-        """The spare table is this run's alone until it ends, whatever other threads do."""
-        try:
-            table = self._spare_tables.pop()
-        except IndexError:
-            return NodeTable(self._like.rule)
-        return table if table.rule == self._like.rule else NodeTable(self._like.rule)
 
     def _pass(self, passes: Passes, steps: int) -> None:
         length, leeway = passes.next_length(steps), max(SIDE, (self.reached - self._start) // 64)

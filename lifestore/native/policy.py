@@ -80,6 +80,14 @@ def may_suit_hashlife(grid: Grid, steps: int) -> bool:
     return grid.size is None and steps >= _SHORTEST_RUN
 
 
+def allowance_for_cones(grid: Grid, steps: int) -> int:
+    """What HashLife may spend on following a region for so many steps. It may be nothing."""
+    by_tiles = steps * (_LEAP_COST // SIDE + len(tiles_of(grid)) * _STEP_COST)
+    is_worth_it = may_suit_hashlife(grid, steps) and _SHARE * by_tiles >= _FIRST_TRY
+    can_run = is_worth_it and machine_code.can_run(hashlife.KERNEL, tile_runners.KERNEL)
+    return by_tiles if can_run else 0
+
+
 class Account:
     """What HashLife may spend in one long run, which has so many `tiles` and `steps_left`.
 

@@ -3,20 +3,17 @@
 from lifestore.engine import Grid, Ints
 from lifestore.engine.grid import AnyGrid, tiles_of, with_tiles
 from lifestore.native import leaps, policy
-from lifestore.native.hashlife import NodeTable
+from lifestore.native.hashlife import SpareTable
 from lifestore.native.long_run import LongRun
 from lifestore.native.threads import Threads, cores
 
 
 class Stepper:
-    """Steps grids on so many threads, by default one for each core.
-
-    Between runs it keeps a HashLife table, so that nearby generations are quick to reach.
-    """
+    """Steps grids on so many threads, by default one for each core."""
 
     def __init__(self, threads: int | None = None) -> None:
         self.threads = threads or cores()
-        self.spare_tables: list[NodeTable] = []
+        self.spare_table = SpareTable()
 
     def __reduce__(self) -> tuple[type["Stepper"], tuple[int]]:
         return Stepper, (self.threads,)
@@ -37,4 +34,4 @@ class Stepper:
         return with_tiles(grid, tiles_of(later))
 
     def long_run(self, grid: Grid, start: int, last: int) -> LongRun:
-        return LongRun(grid, start, last, self.threads, self.spare_tables)
+        return LongRun(grid, start, last, self.threads, self.spare_table)

@@ -39,9 +39,11 @@ class Search:
         """All of them, in order."""
         watched = MovingBoxes.of(self._region, only_edges=True) if self._region else None
         near = max(max(template.size) for template in self._templates) + 2 * self._steps + 2
+        # A match that starts in the region may move out of it, and is then touched from outside.
+        needed = self._region and self._region.grown(2 * self._steps + 1)
         for piece in pieces([self._reader], first, last, near, watched):
             lap: list[list[int]] = []
-            for stack in walk(self._reader, *piece.lap, progress, _STACK_BYTES):
+            for stack in walk(self._reader, *piece.lap, progress, _STACK_BYTES, needed):
                 found = self._among(stack).tolist()
                 yield from (Match(*match[:3]) for match in found)
                 lap += found if piece.period else []

@@ -13,7 +13,7 @@ from lifestore.engine.stack import GridStack
 from lifestore.engine.tiles import SHIFT, SIDE, Words, place_of, starts_anew
 from lifestore.errors import Advice, InputError, Keyword, LimitError
 from lifestore.queries.pieces import between_edits, pieces
-from lifestore.queries.walk import Progress, walk
+from lifestore.queries.walk import Progress, part_of, walk
 from lifestore.reading.reader import Reader
 
 # Eight bytes each, so 800 MB.
@@ -35,7 +35,7 @@ class Counted(StrEnum):
         raise InputError(f"A heat map counts alive or changes, but not {value!r}.")
 
 
-def frame_of(reader: Reader, first: int, last: int) -> Region:
+def frame_of(reader: Reader, first: int, last: int, progress: Progress | None) -> Region:
     """The whole world or, if it is open, all that lives until its ships only fly away."""
     blank, frame, ash = reader.timeline.setup.blank, None, None
     if blank.size:
@@ -45,7 +45,7 @@ def frame_of(reader: Reader, first: int, last: int) -> Region:
             stop = min(stop, max(start, ending.end) + ending.period)
         if isinstance(ending, Dispersal):
             ash = reader.settlement(ending).focus(stop).frame.joined(ash)
-        for stack in walk(reader, start, stop):
+        for stack in walk(reader, start, stop, progress):
             x, y, width, height = (boxes := stack.boxes())[boxes[:, 2] > 0].T
             if len(x):
                 left, top = int(x.min()), int(y.min())
@@ -70,8 +70,8 @@ def heat(
     counts = np.zeros(region.size[::-1], np.int64)
 
     def add(start: int, stop: int, times: int) -> None:
-        before = reader.before(start)
-        for stack in walk(reader, start, stop, progress, _STACK_BYTES):
+        before = part_of(reader, start - 1, region)
+        for stack in walk(reader, start, stop, progress, _STACK_BYTES, region):
             wanted = stack if counted is Counted.ALIVE else stack.flips(before)
             _add_to(counts, wanted.cropped(region), region, times)
             before = stack[stack.last]

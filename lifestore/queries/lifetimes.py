@@ -68,7 +68,8 @@ class _Pursuit:
         while len(which := np.flatnonzero(self._is_whole & (reached < goal))):
             start = int(reached[which].min()) + 1
             stop = min(start + self._length, int(goal[which].max()))
-            stack = self._sweep.stack(piece, sign * start, sign * stop)
+            passed = self._table.passed(which, self._sweep.clock(sign * start), stop - start)
+            stack = self._sweep.stack(piece, sign * start, sign * stop, passed)
             self._test(stack, which[reached[which] < start + len(stack) - 1])
             self._length = min(2 * self._length, _LONGEST)
         reached[self._is_whole & (reached < end)] = end

@@ -5,7 +5,9 @@ followed further if an edit changed a cell near it, or if it is an object that t
 all else for a period. That shows when its shape recurs, and only such shapes are studied.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 
 import numpy as np
 
@@ -13,15 +15,18 @@ from lifestore.analysis.ancestry import Ancestry
 from lifestore.analysis.courses import Course, courses_of_shapes, grown
 from lifestore.analysis.placed_objects import courses_alone
 from lifestore.analysis.settling import Dispersal
-from lifestore.engine import Grid, Ints, arrays, transforms
+from lifestore.engine import Grid, Ints, Region, arrays, transforms
 from lifestore.engine.geometry import REACH
 from lifestore.engine.grid import digest_of
 from lifestore.engine.stack import GridStack
 from lifestore.queries.pieces import Piece, pieces
 from lifestore.queries.sweep import Sweep
+from lifestore.queries.walk import part_of
 
 # Generations are labelled together: as many as hold about so many traced cells, up to a limit.
 _CELLS_AT_ONCE, _LONGEST = 30_000, 48
+
+_StackReader = Callable[[Region], GridStack]
 
 
 @dataclass
@@ -59,10 +64,11 @@ class Tracer:
             if not (grown(cells, REACH) & changed).is_empty:
                 return Causes(edits=[generation])
         generation -= 1
-        self._traced = grown(cells, 1) & self._reader.grid(generation)
+        around = grown(cells, 1)
+        self._traced = around & part_of(self._reader, generation, around.bounds)
         self._heads = np.column_stack(arrays.cells(self._traced))
         self._lines = [_Line() for _ in self._heads]
-        self._follow(GridStack.of(self._reader.grid(generation), generation))  # To whole clusters.
+        self._follow(partial(self._read, [generation]))  # To whole clusters.
         for piece in reversed(list(pieces([self._reader], 0, generation, REACH))):
             self._cross(piece)
             if not (self._lines and piece.first):
@@ -82,7 +88,7 @@ class Tracer:
         while self._lines and generation > piece.first:
             length = max(1, min(_CELLS_AT_ONCE // self._traced.population, _LONGEST))
             goal = max(generation - length, piece.first, (generation - 1) // period * period)
-            generation = self._follow(self._sweep.stack(piece, generation, goal))
+            generation = self._follow(partial(self._sweep.stack, piece, generation, goal))
             if piece.period and self._lines and generation % period == 0:
                 generation = self._skipped(piece, generation, seen)
 
@@ -101,8 +107,12 @@ class Tracer:
         return generation - laps * lap
 
     def _step_back(self, generation: int) -> None:
-        grids = [GridStack.of(self._reader.grid(n), n) for n in (generation - 1, generation)]
-        self._follow(GridStack.joined(grids))
+        self._follow(partial(self._read, [generation - 1, generation]))
+
+    def _read(self, numbers: list[int], region: Region) -> GridStack:
+        return GridStack.joined(
+            [GridStack.of(part_of(self._reader, n, region), n) for n in numbers]
+        )
 
     def _cross_edit(self, edit: int) -> None:
         changed = self._sweep.changed_by_hand(edit)
@@ -113,7 +123,7 @@ class Tracer:
         if is_missed or not reached.is_empty:
             self._causes.edits.insert(0, edit)
         if not reached.is_empty:
-            ancestry, lines = self._labelled(GridStack.of(self._reader.grid(edit), edit))
+            _, ancestry, lines = self._labelled(partial(self._read, [edit]))
             for cluster in set(ancestry.of_seeds(np.column_stack(arrays.cells(reached)))):
                 del lines[cluster]
             self._keep(ancestry, lines)
@@ -126,20 +136,21 @@ class Tracer:
         in_objects = sum(len(course.cells(0)) for course in courses)
         self._causes.start = in_objects < self._traced.population
 
-    def _labelled(self, stack: GridStack) -> tuple[Ancestry, dict[int, _Line]]:
+    def _labelled(self, read: _StackReader) -> tuple[GridStack, Ancestry, dict[int, _Line]]:
         """The clusters, as far out as a first step back needs, and the lines of the traced ones."""
         rings = 1
         while True:
+            stack = read(transforms.holding_rings(self._traced, rings + 1))
             ancestry, lines = Ancestry(stack, self._traced, rings), dict[int, _Line]()
             for cluster, line in zip(ancestry.of_seeds(self._heads), self._lines, strict=True):
                 lines.setdefault(cluster, line)
             if ancestry.has_all_before(lines):
-                return ancestry, lines
+                return stack, ancestry, lines
             rings *= 2
 
-    def _follow(self, stack: GridStack) -> int:
+    def _follow(self, read: _StackReader) -> int:
         """Go back through some of a stack, and give the generation that was reached."""
-        ancestry, lines = self._labelled(stack)
+        stack, ancestry, lines = self._labelled(read)
         generation, visited = stack.last, [*lines]
         while lines and generation > stack.first and ancestry.has_all_before(lines):
             generation, lines = generation - 1, _a_step_before(ancestry, lines)

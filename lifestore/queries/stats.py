@@ -12,7 +12,7 @@ from lifestore.engine import Ints, Region
 from lifestore.engine.geometry import REACH
 from lifestore.notebook import tabular
 from lifestore.queries.pieces import Series, pieces, series
-from lifestore.queries.walk import Progress, stretches_after, walk
+from lifestore.queries.walk import Progress, part_of, stretches_after, walk
 from lifestore.reading.reader import Reader
 
 ROWS_AT_ONCE = 20_000
@@ -29,11 +29,13 @@ class Figures(NamedTuple):
     edited: bool
 
 
-def figures(reader: Reader, numbers: range, region: Region | None = None) -> Iterator[Figures]:
+def figures(
+    reader: Reader, numbers: range, region: Region | None, progress: Progress | None
+) -> Iterator[Figures]:
     first, last, step = numbers[0], numbers[-1], numbers.step
     edits = set(reader.timeline.edits(first, last))
     for ends in [(first, last)] if step < WORTH_SEEKING else zip(numbers, numbers, strict=True):
-        for start, rows in figure_series(reader, *ends, region):
+        for start, rows in figure_series(reader, *ends, region, progress=progress):
             skipped = (first - start) % step
             picked = zip(count(start + skipped, step), rows[skipped::step].tolist())
             for generation, (population, births, deaths) in picked:
@@ -50,13 +52,13 @@ def figure_series(
 ) -> Series:
     """Rows of population, births and deaths. `cuts` are as `series` has them."""
     if region is None:
-        return series(pieces([reader], first, last), partial(_of_the_world, reader), cuts)
+        return series(pieces([reader], first, last), partial(_of_the_world, reader, progress), cuts)
     border = MovingBoxes.of(region, only_edges=True)
     measure = partial(_of_a_region, reader, region, progress)
     return series(pieces([reader], first, last, REACH, border), measure, cuts)
 
 
-def _of_the_world(reader: Reader, first: int, last: int) -> Series:
+def _of_the_world(reader: Reader, progress: Progress | None, first: int, last: int) -> Series:
     """Stored figures are read without decoding any cells."""
     while first <= last:
         span = reader.timeline.original(first)
@@ -68,6 +70,8 @@ def _of_the_world(reader: Reader, first: int, last: int) -> Series:
             stepped = stretches_after(reader, span.first - 1, end)
             tables = (np.array([s.populations, s.births, s.deaths]).T for s in stepped)
         for table in tables:
+            if progress:
+                progress(first)
             yield first, table
             first += len(table)
 
@@ -75,8 +79,8 @@ def _of_the_world(reader: Reader, first: int, last: int) -> Series:
 def _of_a_region(
     reader: Reader, region: Region, progress: Progress | None, first: int, last: int
 ) -> Series:
-    before = reader.before(first).cropped(region)
-    for stack in walk(reader, first, last, progress):
+    before = part_of(reader, first - 1, region).cropped(region)
+    for stack in walk(reader, first, last, progress, region=region):
         inside = stack.cropped(region)
         populations, flips = inside.populations(), inside.flips(before).populations()
         births = (flips + np.diff(populations, prepend=before.population)) // 2

@@ -12,6 +12,7 @@ from lifestore.engine import Ints, Region
 from lifestore.notebook import tabular
 from lifestore.queries.pieces import equal_cuts
 from lifestore.queries.stats import ROWS_AT_ONCE, WORTH_SEEKING, figure_series, figures
+from lifestore.queries.walk import Progress, part_of
 from lifestore.reading.reader import Reader
 from lifestore.reading.timeline import Span
 
@@ -54,7 +55,9 @@ class Outline(NamedTuple):
     edits: list[int]
 
 
-def summary(reader: Reader, numbers: range, parts: int, region: Region | None) -> Summary:
+def summary(
+    reader: Reader, numbers: range, parts: int, region: Region | None, progress: Progress | None
+) -> Summary:
     first, last = numbers[0], numbers[-1]
     cuts = equal_cuts(first, last, parts)
     parts = len(cuts) - 1
@@ -63,6 +66,8 @@ def summary(reader: Reader, numbers: range, parts: int, region: Region | None) -
     spans = list(reader.timeline.spans(first, last))
     is_sampled = numbers.step > 1 or sum(_work_to_step(reader, s) for s in spans) > _MOST_STEPPED
     for generations, populations in _populations(reader, numbers, spans, cuts, is_sampled, region):
+        if progress:
+            progress(int(generations[-1]))
         seen += len(populations)
         np.maximum.at(highs, np.searchsorted(cuts, generations, "right") - 1, populations)
         if populations.min() < minimum.population:
@@ -115,8 +120,9 @@ def _populations(
 ) -> Iterator[tuple[Ints, Ints]]:
     """Generations and their populations, in order."""
     if numbers.step > 1:
-        rows = figures(reader, numbers, region)
-        while some := [row[:2] for row in islice(rows, ROWS_AT_ONCE)]:
+        rows = figures(reader, numbers, region, None)
+        at_once = ROWS_AT_ONCE if numbers.step < WORTH_SEEKING else 1
+        while some := [row[:2] for row in islice(rows, at_once)]:
             yield tuple(np.array(some).T)
         return
     for has_gaps, group in groupby(spans, lambda span: is_sampled and span.entry.every > 1):
@@ -148,7 +154,7 @@ def _samples(reader: Reader, span: Span, numbers: range) -> list[int]:
 
 def _population(reader: Reader, number: int, region: Region | None = None) -> int:
     if region:
-        return reader.grid(number).cropped(region).population
+        return part_of(reader, number, region).cropped(region).population
     if (span := reader.timeline.original(number)).is_stored:
         return int(span.owner.figures(span.first, span.first)[0, 0])
     return reader.grid(number).population

@@ -7,10 +7,13 @@ than decoding them.
 from collections.abc import Callable, Iterator
 from itertools import count
 
+from lifestore.engine import Grid, Region
 from lifestore.engine.stack import GridStack
 from lifestore.native import policy
+from lifestore.native.cones import Cone
 from lifestore.native.leaps import stretches
 from lifestore.native.stretch import Stretch
+from lifestore.queries.cones import cones
 from lifestore.queries.pieces import between_edits
 from lifestore.reading.generation import Generation, generation_from, read_generation
 from lifestore.reading.reader import Reader
@@ -36,18 +39,45 @@ def walk(
     last: int,
     progress: Progress | None = None,
     size: int = _USUAL_BYTES,
+    region: Region | None = None,
 ) -> Iterator[GridStack]:
-    """A range that has no edit after its first generation, in stacks of up to `size` bytes."""
-    held, held_bytes, wanted = [GridStack.of(reader.grid(first), first)], 0, _FIRST_BYTES
-    for grids, *_ in stretches_after(reader, first, last):
+    """A range that has no edit after its first generation, in stacks of up to `size` bytes.
+
+    With a `region`, the cells outside it may be missing or wrong.
+    """
+    parts = _parts(reader, first, last, region)
+    held, held_bytes, wanted = [next(parts)], 0, _FIRST_BYTES
+    for grids in parts:
         if held_bytes > wanted or grids.first - held[0].first > _MOST_GRIDS:
             yield GridStack.joined(held)
             held, held_bytes, wanted = [], 0, min(2 * wanted, size)
-            if progress:
-                progress(grids.first - 1)
+        if progress:
+            progress(grids.first - 1)
         held.append(grids)
         held_bytes += grids.rows.nbytes
     yield GridStack.joined(held)
+
+
+def _parts(reader: Reader, first: int, last: int, region: Region | None) -> Iterator[GridStack]:
+    if region is None:
+        yield from stacks_of(reader, Cone(reader.grid(first), first, range(first, last + 1)))
+        return
+    for cone in cones(reader, first, last, region):
+        yield from (stack.around(region) for stack in stacks_of(reader, cone))
+
+
+def stacks_of(reader: Reader, cone: Cone) -> Iterator[GridStack]:
+    first, last = cone.numbers[0], cone.numbers[-1]
+    policy.expect(cone.grid, last - cone.generation)
+    yield GridStack.of(grid := reader.stepper.step(cone.grid, first - cone.generation), first)
+    yield from (stretch.grids for stretch in stretches(grid, first, last))
+
+
+def part_of(reader: Reader, number: int, region: Region | None) -> Grid:
+    """A generation, as `walk` has it for a region. Before generation 0, all is dead."""
+    if number < 0:
+        return reader.timeline.setup.blank
+    return next(walk(reader, number, number, region=region))[number]
 
 
 def replay(reader: Reader, world: str, numbers: range) -> Iterator[Generation]:

@@ -8,13 +8,16 @@ from typing import Any
 import numpy as np
 
 from lifestore import engine
+from lifestore.analysis.moving_boxes import MovingBoxes
 from lifestore.engine import Edges, Location, Region, Rule, neighbourhoods
+from lifestore.engine.geometry import REACH
 from lifestore.grids.grid import Grid
 from lifestore.history.events import Created, Edited, Forked
 from lifestore.notebook import tabular
+from lifestore.queries.cones import cones
 from lifestore.queries.log import told
-from lifestore.queries.stats import figure_series
-from lifestore.queries.walk import Progress
+from lifestore.queries.pieces import pieces
+from lifestore.queries.walk import Progress, part_of, stacks_of
 from lifestore.reading.reader import Reader
 
 
@@ -50,13 +53,13 @@ class Explanation:
 
 
 def why(reader: Reader, cell: Location, number: int, progress: Progress | None) -> Explanation:
-    grid = reader.grid(number)
+    grid = part_of(reader, number, place := Region(*cell, 1, 1))
     alive = grid.is_alive(cell)
     edit, is_flipped = _edit_behind(reader, cell, number, alive)
     if number == 0:
         reason = Reason.EDIT if edit else Reason.START
         return Explanation(alive, None, reason, 0, edit=edit, is_flipped=is_flipped)
-    block = _block(reader.grid(number - 1), cell)
+    block = _block(part_of(reader, number - 1, place.grown(1)), cell)
     was_alive = (1, 1) in block
     cells = sum(256 >> 3 * y + x for x, y in block)
     neighbours = int(neighbourhoods.neighbours(grid.rule.neighbourhood)[cells])
@@ -65,7 +68,7 @@ def why(reader: Reader, cell: Location, number: int, progress: Progress | None) 
     )
     arrangement = f"{neighbours}{neighbourhoods.letters()[cells]}" if has_letters else None
     reason = Reason.EDIT if edit else _verdict(grid.rule, was_alive, alive, neighbours)
-    since = _since(reader, cell, number, alive, progress) if alive == was_alive else number
+    since = _since(reader, place, number, alive, progress) if alive == was_alive else number
     return Explanation(alive, neighbours, reason, since, block, edit, arrangement, is_flipped)
 
 
@@ -112,15 +115,18 @@ def _verdict(rule: Rule, was_alive: bool, alive: bool, neighbours: int) -> Reaso
 
 
 def _since(
-    reader: Reader, cell: Location, number: int, alive: bool, progress: Progress | None
+    reader: Reader, place: Region, number: int, alive: bool, progress: Progress | None
 ) -> int:
-    """Look back over ever longer ranges, since most cells have changed not long ago."""
-    stop, length, since = number, 16, 0
-    while stop > 0 and not since:
-        start = max(stop - length, 0)
-        place = Region(*cell, 1, 1)
-        for first, figures in figure_series(reader, start, stop - 1, place, [], progress):
-            if len(otherwise := np.flatnonzero(figures[:, 0] != alive)):
-                since = first + int(otherwise[-1]) + 1
-        stop, length = start, 8 * length
-    return since
+    border = MovingBoxes.of(place, only_edges=True)
+    for first, last, period in reversed(list(pieces([reader], 0, number - 1, REACH, border))):
+        first = last + 1 - period if period else first
+        for cone in cones(reader, first, last, place, looks_back=True):
+            since = 0
+            for stack in stacks_of(reader, cone):
+                if len(otherwise := np.flatnonzero(stack.cropped(place).populations() != alive)):
+                    since = stack.first + int(otherwise[-1]) + 1
+                if progress:
+                    progress(stack.last)
+            if since:
+                return since
+    return 0

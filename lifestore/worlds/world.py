@@ -190,10 +190,12 @@ class World:
         step: SupportsIndex = 1,
         *,
         region: Area | None = None,
+        progress: Progress | None = None,
     ) -> Iterator[Figures]:
         from lifestore.queries.stats import figures
 
-        return figures(self._reader, self.generations(first, last, step), self._part(region))
+        numbers = self.generations(first, last, step)
+        return figures(self._reader, numbers, self._part(region), progress)
 
     def summary(
         self,
@@ -203,12 +205,14 @@ class World:
         *,
         step: SupportsIndex = 1,
         region: Area | None = None,
+        progress: Progress | None = None,
     ) -> Summary:
         """The least and greatest population, and the greatest in so many equal parts."""
         from lifestore.queries.summary import summary
 
         parts = check_count(parts, "The parts", least=1)
-        return summary(self._reader, self.generations(first, last, step), parts, self._part(region))
+        numbers = self.generations(first, last, step)
+        return summary(self._reader, numbers, parts, self._part(region), progress)
 
     def frame(
         self,
@@ -396,14 +400,16 @@ class World:
         from lifestore.queries.heatmap import Counted, heat
 
         numbers, counted = self.generations(first, last), Counted(count)
-        frame = self._part(region) or self.heatmap_frame(numbers[0], numbers[-1])
+        frame = self._part(region) or self.heatmap_frame(first, numbers[-1], progress=progress)
         return heat(self._reader, numbers[0], numbers[-1], frame, counted, progress)
 
-    def heatmap_frame(self, first: When = 0, last: When | None = None) -> Region:
+    def heatmap_frame(
+        self, first: When = 0, last: When | None = None, *, progress: Progress | None = None
+    ) -> Region:
         from lifestore.queries.heatmap import frame_of
 
         numbers = self.generations(first, last)
-        return frame_of(self._reader, numbers[0], numbers[-1])
+        return frame_of(self._reader, numbers[0], numbers[-1], progress)
 
     def tag(self, label: str, generation: When | None = None) -> None:
         """Name a generation, by default the latest. The label then works wherever a number does."""

@@ -27,6 +27,7 @@ FIXED = {
     "engine.selects": "_FIRST_FREE",
     "engine.stepping": "_SHORT_LEAP",
     "history.names": "_LONGEST",
+    "native.cones": "_LOWEST_LEVEL",
     "native.hashlife": "_HALF",
     "native.hashlife_passes": "_WIDEST",
     "native.machine_code": "_CHECKSUM_BYTES _MOST_KEPT",

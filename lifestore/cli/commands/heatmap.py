@@ -8,7 +8,7 @@ from typer import Option
 
 from lifestore.cli import options as o
 from lifestore.cli.output import say, terminal
-from lifestore.cli.progress import reading_history, waiting
+from lifestore.cli.progress import reading_history
 from lifestore.errors import UsageError
 from lifestore.formats.files import ending_of, replacing
 from lifestore.grids.look import Look
@@ -51,8 +51,8 @@ def command(
     with Store(db) as store:
         world = store.world(name)
         numbers, title = world.generations(first, last), world.name
-        with waiting("Finding where life has been"):
-            frame = region or world.heatmap_frame(numbers[0], numbers[-1])
+        with reading_history(numbers, "Finding where life has been") as progress:
+            frame = region or world.heatmap_frame(numbers[0], numbers[-1], progress=progress)
         with reading_history(numbers) as progress:
             counts = world.heatmap(
                 numbers[0], numbers[-1], count=count, region=frame, progress=progress

@@ -8,7 +8,7 @@ from typer import Option
 
 from lifestore.cli import options as o
 from lifestore.cli.output import counted, print_table, say, terminal
-from lifestore.cli.progress import waiting
+from lifestore.cli.progress import reading_history
 from lifestore.cli.world_arguments import world_at
 from lifestore.engine import Region
 from lifestore.errors import at_most_one
@@ -18,6 +18,7 @@ from lifestore.worlds.world import World
 # Off a terminal, a longer range of figures gets only its summary.
 _LONGEST_TABLE = 10_000
 _COLUMNS = "generation", "population", "births", "deaths"
+_FLAGS = "false", "true"
 _JSON_FIGURES = '{"generation": %d, "population": %d, "births": %d, "deaths": %d, "edited": %s}\n'
 
 
@@ -56,16 +57,18 @@ def command(
         if csv:
             print(*_COLUMNS, "edited", sep=",")
         line = "%d,%d,%d,%d,%s\n" if csv else _JSON_FIGURES
-        figures, flags = world.stats(first, numbers[-1], step, region=region), ("false", "true")
-        while lines := [line % (*row[:4], flags[row.edited]) for row in islice(figures, 4096)]:
-            sys.stdout.write("".join(lines))
+        with reading_history(numbers) as progress:
+            figures = world.stats(first, numbers[-1], step, region=region, progress=progress)
+            while lines := [line % (*row[:4], _FLAGS[row.edited]) for row in islice(figures, 4096)]:
+                sys.stdout.write("".join(lines))
 
 
 def _print_summary(world: World, numbers: range, region: Region | None) -> None:
     console, info = terminal(), world.info()
     parts = 8 * console.width if console else 1
-    with waiting("Reading history"):
-        summary = world.summary(numbers[0], numbers[-1], parts, step=numbers.step, region=region)
+    first, last, step = numbers[0], numbers[-1], numbers.step
+    with reading_history(numbers) as progress:
+        summary = world.summary(first, last, parts, step=step, region=region, progress=progress)
     sampled = f", from {counted(summary.samples, 'sample')}" if summary.samples else ""
     if console:
         from lifestore.display.terminal import print_chart
@@ -76,8 +79,9 @@ def _print_summary(world: World, numbers: range, region: Region | None) -> None:
         )
         print_chart(console, summary)
     elif len(numbers) <= _LONGEST_TABLE:
-        figures = world.stats(numbers[0], numbers[-1], numbers.step, region=region)
-        rows = [[*map(str, row[:4]), "edited" * row.edited] for row in figures]
+        with reading_history(numbers) as progress:
+            figures = world.stats(first, last, step, region=region, progress=progress)
+            rows = [[*map(str, row[:4]), "edited" * row.edited] for row in figures]
         print_table([[*_COLUMNS, ""], *rows], right=(0, 1, 2, 3))
     else:
         say(f"This sums up {len(numbers):,} generations. --csv and --json print each of them.")
