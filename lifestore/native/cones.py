@@ -31,11 +31,19 @@ class Cone(NamedTuple):
     numbers: range
 
 
-def split(cone: Cone, region: Region, spare: SpareTable, looks_back: bool) -> Iterator[Cone]:
-    """Short cones in place of a long one, for as long as HashLife finds them cheaply.
+class Order(NamedTuple):
+    """The order in which cones come.
 
-    For one who `looks_back`, the latest come first, and those that repeat a later one are left out.
+    With a `period`, a cone is left out if it repeats one that came a multiple of that away. That
+    suits a search for the first change.
     """
+
+    is_backward: bool = False
+    period: int | None = None
+
+
+def split(cone: Cone, region: Region, spare: SpareTable, order: Order) -> Iterator[Cone]:
+    """Short cones in place of a long one, for as long as HashLife finds them cheaply."""
     grid, generation, numbers = cone
     if allowance := policy.allowance_for_cones(grid, numbers[-1] - generation):
         table = spare.take(grid.rule)
@@ -44,10 +52,11 @@ def split(cone: Cone, region: Region, spare: SpareTable, looks_back: bool) -> It
             for _ in range(2):  # The table may have been nearly full to begin with.
                 with suppress(FullError):
                     rest = Cone(grid, generation, numbers)
-                    for part in _Splitter(table, rest, region, looks_back, limit).cones():
+                    for part in _Splitter(table, rest, region, order, limit).cones():
                         yield part
                         earlier = range(numbers.start, part.numbers.start)
-                        numbers = earlier if looks_back else range(part.numbers.stop, numbers.stop)
+                        later = range(part.numbers.stop, numbers.stop)
+                        numbers = earlier if order.is_backward else later
                     return
                 table.clear()
         finally:
@@ -60,10 +69,10 @@ class _Splitter:
     """It gives up, as if the table were full, once that has spent up to a `limit`."""
 
     def __init__(
-        self, table: NodeTable, whole: Cone, region: Region, looks_back: bool, limit: int
+        self, table: NodeTable, whole: Cone, region: Region, order: Order, limit: int
     ) -> None:
         self._table, self._whole, self._region = table, whole, region
-        self._looks_back, self._limit, self._seen = looks_back, limit, set[Tree]()
+        self._order, self._limit, self._seen = order, limit, set[tuple[Tree, int]]()
         low, high = np.array(region.corner), np.add(region.corner, region.size)
         tile = (low + high + (1 << SHIFT)) >> SHIFT + 1
         reach = int(np.maximum((tile << SHIFT) - low, high - (tile << SHIFT)).max())
@@ -79,17 +88,18 @@ class _Splitter:
     def _within(self, tree: Tree, generation: int) -> Iterator[Cone]:
         steps, wanted = 1 << tree.level - 2, self._whole.numbers
         numbers = range(max(generation, wanted.start), min(generation + steps, wanted.stop))
-        if not numbers or tree in self._seen:
+        phase = generation % (self._order.period or 1)
+        if not numbers or (tree, phase) in self._seen:
             return
-        if self._looks_back and numbers == range(generation, generation + steps):
-            self._seen.add(tree)
+        if self._order.period and len(numbers) == steps:
+            self._seen.add((tree, phase))
         if tree.level == self._lowest:
             tiles = self._table.tiles_of(tree)
             grid = with_tiles(self._whole.grid, Tiles(tiles.keys + self._centre, tiles.rows))
             yield Cone(light_cone(grid, self._region, steps), generation, numbers)
             return
         halfway = generation + steps // 2
-        for start in (halfway, generation) if self._looks_back else (generation, halfway):
+        for start in (halfway, generation) if self._order.is_backward else (generation, halfway):
             if start < numbers.stop:
                 half = self._halfway(tree) if start == halfway else self._table.middle(tree)
                 yield from self._within(half, start)

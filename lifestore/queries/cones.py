@@ -7,7 +7,7 @@ import numpy as np
 from lifestore.engine import Region
 from lifestore.engine.grid import space_of, tiles_of
 from lifestore.engine.transforms import light_cone
-from lifestore.native.cones import Cone, split
+from lifestore.native.cones import Cone, Order, split
 from lifestore.reading.reader import Reader
 
 # A longer cone is wider, and a shorter one has to be read sooner, which costs as much as so many
@@ -17,16 +17,14 @@ _LENGTHS, _STEPS_A_READ = 64 << np.arange(7), 24
 _FIRST_LOOK_BACK, _GROWTH = 16, 8
 
 
-def cones(
-    reader: Reader, first: int, last: int, region: Region, looks_back: bool = False
-) -> Iterator[Cone]:
-    """Of a range that has no edit after its first generation. `looks_back` is as for `split`."""
+def cones(reader: Reader, first: int, last: int, region: Region, order: Order) -> Iterator[Cone]:
+    """Of a range that has no edit after its first generation."""
     longest = _best_length(reader, last, region) if last - first >= _LENGTHS[0] else _LENGTHS[0]
-    parts = _parts(reader, first, last, _FIRST_LOOK_BACK if looks_back else longest, longest)
-    for start, numbers in parts if looks_back else reversed(list(parts)):
+    parts = _parts(reader, first, last, _FIRST_LOOK_BACK if order.is_backward else longest, longest)
+    for start, numbers in parts if order.is_backward else reversed(list(parts)):
         cone = Cone(light_cone(reader.grid(start), region, numbers[-1] - start), start, numbers)
-        if _readable_by(reader, numbers[-1]) == start:
-            yield from split(cone, region, reader.stepper.spare_table, looks_back)
+        if numbers[-1] - start > 2 * longest:  # It lies in a jump.
+            yield from split(cone, region, reader.stepper.spare_table, order)
         else:
             yield cone
 

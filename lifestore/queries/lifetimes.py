@@ -14,11 +14,17 @@ from lifestore.engine import Edges, Ints
 from lifestore.engine.geometry import REACH
 from lifestore.engine.stack import GridStack
 from lifestore.history.events import Ending
+from lifestore.native.cones import Order
+from lifestore.queries.cones import cones
 from lifestore.queries.pieces import Piece, pieces
 from lifestore.queries.sweep import Sweep
+from lifestore.queries.walk import stacks_of
 
 # So many generations are tested at once. Most objects in a reaction last for only a few.
 _FIRST_LENGTH, _LONGEST = 8, 96
+# A longer way may lie in a jump, of which HashLife can leave out all that repeats.
+_WORTH_SKIMMING = 4096
+_NEVER = 2**62
 
 
 def lifetimes(sweep: Sweep, courses: Sequence[Course], seen: Sequence[int]) -> list[range]:
@@ -66,28 +72,57 @@ class _Pursuit:
                 steps = self._recurrence(self._courses[n], ending, sign * (time + 1))
                 goal[n] = min(end, time + lcm(steps, piece.period)) if steps else end
         while len(which := np.flatnonzero(self._is_whole & (reached < goal))):
-            start = int(reached[which].min()) + 1
-            stop = min(start + self._length, int(goal[which].max()))
+            start, farthest = int(reached[which].min()) + 1, int(goal[which].max())
+            if farthest - start > _WORTH_SKIMMING and self._rest_together(which):
+                self._skim(which, start, farthest)
+                continue
+            stop = min(start + self._length, farthest)
             passed = self._table.passed(which, self._sweep.clock(sign * start), stop - start)
             stack = self._sweep.stack(piece, sign * start, sign * stop, passed)
-            self._test(stack, which[reached[which] < start + len(stack) - 1])
+            which = which[reached[which] < (stop := start + len(stack) - 1)]
+            self._go_on(which, stop, self._first_breaks(stack, which))
             self._length = min(2 * self._length, _LONGEST)
         reached[self._is_whole & (reached < end)] = end
 
-    def _test(self, stack: GridStack, which: Ints) -> None:
-        sign, reached = self._sign, self._reached
-        end = max(sign * stack.first, sign * stack.last)
-        counts = end - reached[which]
+    def _rest_together(self, which: Ints) -> bool:
+        """Whether these have come equally far, past the short-lived ones, and none is a ship."""
+        is_any_moving = self._table.dx[which].any() or self._table.dy[which].any()
+        return self._length == _LONGEST and not (is_any_moving or np.ptp(self._reached[which]))
+
+    def _skim(self, which: Ints, start: int, stop: int) -> None:
+        """Objects that stood in a stretch of time stand in any other that is just the same."""
+        sweep, (first, last) = self._sweep, sorted((self._sign * start, self._sign * stop))
+        order = Order(self._sign < 0, lcm(*self._table.period[which].tolist()))
+        region = self._table.passed(which, 0, 0)
+        for cone in cones(sweep.reader, first, last, region, order):
+            breaks = np.full(len(which), _NEVER)
+            for stack in stacks_of(sweep.reader, cone):
+                breaks = np.minimum(breaks, self._first_breaks(stack.around(region), which))
+                sweep.report(stack.last)
+            self._go_on(which, start - 1, breaks)
+            if not len(which := which[breaks == _NEVER]):
+                return
+        self._reached[which] = stop
+
+    def _go_on(self, which: Ints, time: int, breaks: Ints) -> None:
+        self._is_whole[which] = breaks == _NEVER
+        self._reached[which] = np.where(breaks == _NEVER, time, breaks - 1)
+
+    def _first_breaks(self, stack: GridStack, which: Ints) -> Ints:
+        """For each, the first time of a stack at which it does not stand, past those it reached."""
+        start, end = sorted((self._sign * stack.first, self._sign * stack.last))
+        starts = np.maximum(self._reached[which] + 1, start)
+        counts = end + 1 - starts
         # Where nothing has changed from two steps before, two generations stand for all.
         counts[(counts > 2) & self._are_calm(stack, which)] = 2
-        own = which.repeat(counts)
-        times = reached[own] + 1 + np.arange(len(own)) - (counts.cumsum() - counts).repeat(counts)
-        level = sign * times - stack.first
+        own = np.arange(len(which)).repeat(counts)
+        times = np.arange(len(own)) + (starts + counts - counts.cumsum()).repeat(counts)
+        level = self._sign * times - stack.first
         clock = self._sweep.clock(stack.first) + level
-        breaks = ~self._table.stand(Matcher(stack), own, level, clock)
-        reached[which] = end
-        np.minimum.at(reached, own[breaks], times[breaks] - 1)
-        self._is_whole[own[breaks]] = False
+        is_broken = ~self._table.stand(Matcher(stack), which[own], level, clock)
+        breaks = np.full(len(which), _NEVER)
+        np.minimum.at(breaks, own[is_broken], times[is_broken])
+        return breaks
 
     def _are_calm(self, stack: GridStack, which: Ints) -> NDArray[np.bool_]:
         table = self._table

@@ -43,6 +43,10 @@ class Sweep:
         before = self.reader.stepper.step(self.reader.grid(edit - 1), int(self.is_a_step(edit)))
         return self.reader.grid(edit) ^ before
 
+    def report(self, generation: int) -> None:
+        if self._progress:
+            self._progress(generation)
+
     def stack(self, piece: Piece, start: int, goal: int, region: Region) -> GridStack:
         """Generations of a piece from `start` towards a goal: at least two, and perhaps all.
 
@@ -55,8 +59,7 @@ class Sweep:
         if not (stack and stack.first <= min(start, second) and max(start, second) <= stack.last):
             self._covered = self._widened(region)
             stack = self._walked = self._walk(piece, start, goes_back=goal < start)
-        if self._progress:
-            self._progress(start)
+        self.report(start)
         first, last = sorted((start, goal))
         return stack.between(max(first, stack.first), min(last, stack.last))
 

@@ -10,7 +10,7 @@ from itertools import count
 from lifestore.engine import Grid, Region
 from lifestore.engine.stack import GridStack
 from lifestore.native import policy
-from lifestore.native.cones import Cone
+from lifestore.native.cones import Cone, Order
 from lifestore.native.leaps import stretches
 from lifestore.native.stretch import Stretch
 from lifestore.queries.cones import cones
@@ -62,7 +62,7 @@ def _parts(reader: Reader, first: int, last: int, region: Region | None) -> Iter
     if region is None:
         yield from stacks_of(reader, Cone(reader.grid(first), first, range(first, last + 1)))
         return
-    for cone in cones(reader, first, last, region):
+    for cone in cones(reader, first, last, region, Order()):
         yield from (stack.around(region) for stack in stacks_of(reader, cone))
 
 

@@ -13,6 +13,7 @@ from lifestore.engine import Edges, Location, Region, Rule, neighbourhoods
 from lifestore.engine.geometry import REACH
 from lifestore.grids.grid import Grid
 from lifestore.history.events import Created, Edited, Forked
+from lifestore.native.cones import Order
 from lifestore.notebook import tabular
 from lifestore.queries.cones import cones
 from lifestore.queries.log import told
@@ -120,7 +121,7 @@ def _since(
     border = MovingBoxes.of(place, only_edges=True)
     for first, last, period in reversed(list(pieces([reader], 0, number - 1, REACH, border))):
         first = last + 1 - period if period else first
-        for cone in cones(reader, first, last, place, looks_back=True):
+        for cone in cones(reader, first, last, place, Order(is_backward=True, period=1)):
             since = 0
             for stack in stacks_of(reader, cone):
                 if len(otherwise := np.flatnonzero(stack.cropped(place).populations() != alive)):

@@ -67,3 +67,18 @@ def test_a_cell_beside_a_gun_is_known_to_have_been_dead_throughout_a_long_jump(s
     latest = (2**24 - 900) % 30 + 30
     changes = [n for n in range(1, latest + 1) if lives[n] != lives[n - 1]]
     assert world.why(in_the_stream).since == 2**24 - latest + changes[-1]
+
+
+def test_what_rests_beside_a_gun_is_dated_across_a_long_jump(store):
+    block, blinker = [(60, -40), (61, -40), (60, -39), (61, -39)], [(80, -9), (81, -9), (82, -9)]
+    glider = [(x - 2940, y - 3040) for x, y in [(1, 0), (2, 1), (0, 2), (1, 2), (2, 2)]]
+    start = builtin_pattern("gosper-gun").place(edges="open").with_cells(block + blinker + glider)
+    stepped, jumped = store.create("stepped", start), store.create("jumped", start)
+    stepped.evolve(2**14)
+    jumped.evolve(2**22, jump=True)
+
+    def lives(world, generation):
+        return [(b.label, b.since, b.until) for b in world.blame(generation, (40, -60, 60, 56))]
+
+    assert lives(jumped, 100) == [("Block", 0, 11_986), ("Blinker", 0, None)] == lives(stepped, 100)
+    assert lives(jumped, 2**22) == lives(stepped, 2**14)
