@@ -10,21 +10,21 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lifestore.analysis import census
-from lifestore.analysis.clusters import clusters_alone
+from lifestore.analysis.clusters import Clusters, clusters_alone, clusters_of
 from lifestore.analysis.fate import Fate
 from lifestore.analysis.objects import Object
 from lifestore.analysis.settling_search import windows
 from lifestore.analysis.splitting import Known, objects_by_shape
-from lifestore.engine import Grid, Ints, Rule
+from lifestore.engine import Grid, Ints, Rule, arrays
 from lifestore.errors import LimitError
 from lifestore.native import machine_code, policy, tile_runners
 from lifestore.native.stepper import Stepper
 from lifestore.surveys.compiled import settling
 from lifestore.surveys.compiled.settling import (
+    FOUND_AT_EDGE,
     FOUND_SHAPE,
     FOUND_SOUP,
     FOUND_START,
-    FOUND_STILL,
     FOUND_STOP,
     Ends,
 )
@@ -63,7 +63,7 @@ class SoupFates:
 
 
 class _Contents(NamedTuple):
-    """What a cluster is on the open plane. With a period of 0, it does not repeat there."""
+    """What a cluster is. With a period of 0, its parts do not each repeat."""
 
     period: int
     objects: tuple[Object, ...]
@@ -77,7 +77,7 @@ def fates_of(like: Grid, soups: NDArray[Any], limit: int) -> SoupFates:
     if is_small and machine_code.can_run(settling.KERNEL, tile_runners.KERNEL):
         policy.expect(like, limit)
         for ends in settling.ends_of(like, soups, limit, most_cells):
-            _take(fates, ends, like.rule, stepper)
+            _take(fates, ends, like, stepper)
     for number in range(len(soups)):
         if number not in fates.decided:
             grid = Grid.from_numpy(soups[number], edges=like.edges, rule=like.rule)
@@ -104,15 +104,13 @@ def _alone(
     return Outcome(cut_off=found), {}
 
 
-def _take(fates: SoupFates, ends: Ends, rule: Rule, stepper: Stepper) -> None:
+def _take(fates: SoupFates, ends: Ends, like: Grid, stepper: Stepper) -> None:
     """Note the soups that the kernel has decided, and count what they left."""
     clusters = ends.clusters
     _, firsts, kind = np.unique(clusters[:, FOUND_SHAPE], return_index=True, return_inverse=True)
-    contents = _contents_of(clusters[firsts], ends.cells, rule, stepper)
+    contents = _contents_of(clusters[firsts], ends.cells, like, stepper)
     soup = clusters[:, FOUND_SOUP] - ends.first
     own_periods = np.array([each.period for each in contents], np.int64)[kind]
-    # A cluster that does something else on the open plane makes its soup's period 0.
-    own_periods[(clusters[:, FOUND_STILL] == 1) & (own_periods != 1)] = 0
     periods = np.ones(len(ends.lifespans), np.int64)
     np.lcm.at(periods, soup, own_periods)
 
@@ -133,7 +131,7 @@ def _take(fates: SoupFates, ends: Ends, rule: Rule, stepper: Stepper) -> None:
 
 
 @lru_cache(maxsize=8)
-def _remembered(_rule: Rule) -> tuple[dict[int, _Contents], Known]:
+def _remembered(_like: Grid) -> tuple[dict[int, _Contents], Known]:
     """The contents of each shape of cluster that has been studied.
 
     It only saves time: an entry is the same whoever makes it. Threads need no lock, since entries
@@ -142,31 +140,33 @@ def _remembered(_rule: Rule) -> tuple[dict[int, _Contents], Known]:
     return {}, {}
 
 
-def _contents_of(clusters: Ints, cells: Ints, rule: Rule, stepper: Stepper) -> list[_Contents]:
-    contents, known = _remembered(rule)
+def _contents_of(clusters: Ints, cells: Ints, like: Grid, stepper: Stepper) -> list[_Contents]:
+    contents, known = _remembered(like)
     if len(contents) > _MOST_REMEMBERED:
         _remembered.cache_clear()
     rows = clusters[:, [FOUND_SHAPE, FOUND_START, FOUND_STOP]].tolist()
     new = {shape: cells[start:stop] for shape, start, stop in rows if shape not in contents}
+    at_edge = set(clusters[clusters[:, FOUND_AT_EDGE] > 0, FOUND_SHAPE].tolist())
     for window in windows(settling.LONGEST_WINDOW // 4):
-        if new:
-            studied = dict(
-                zip(new, _studied([*new.values()], rule, window, known, stepper), strict=True)
-            )
-            contents.update({shape: each for shape, each in studied.items() if each.period})
-            new = {shape: own for shape, own in new.items() if not studied[shape].period}
+        studied: dict[int, _Contents] = {}
+        if free := {shape: own for shape, own in new.items() if shape not in at_edge}:
+            parts, owner = clusters_alone([*free.values()], like.rule, window, stepper)
+            studied |= zip(free, _studied(parts, owner, like.rule, known), strict=True)
+        for shape in at_edge & new.keys():  # The edge may be what keeps it as it is.
+            parts = clusters_of(arrays.from_cells(like, *new[shape].T), window, stepper)
+            (studied[shape],) = _studied(parts, np.zeros_like(parts.period), like.rule, known)
+        contents.update({shape: each for shape, each in studied.items() if each.period})
+        new = {shape: own for shape, own in new.items() if not studied[shape].period}
     contents.update(dict.fromkeys(new, _Contents(0, ())))
     return [contents[shape] for shape, _, _ in rows]
 
 
-def _studied(
-    shapes: list[Ints], rule: Rule, window: int, known: Known, stepper: Stepper
-) -> list[_Contents]:
-    clusters, owner = clusters_alone(shapes, rule, window, stepper)
-    periods, objects = [1] * len(shapes), defaultdict(list)
-    for number, period in zip(owner.tolist(), clusters.period.tolist(), strict=True):
+def _studied(parts: Clusters, owner: Ints, rule: Rule, known: Known) -> list[_Contents]:
+    """Of some shapes, each of which is the `owner` of some of the parts."""
+    periods, objects = [1] * (int(owner.max()) + 1), defaultdict(list)
+    for number, period in zip(owner.tolist(), parts.period.tolist(), strict=True):
         periods[number] = lcm(periods[number], period)
-    for found, homes, *_ in objects_by_shape(clusters, clusters.period > 0, rule, known):
+    for found, homes, *_ in objects_by_shape(parts, parts.period > 0, rule, known):
         for number in owner[homes].tolist():
             objects[number].append(found)
     return [_Contents(period, tuple(objects[number])) for number, period in enumerate(periods)]

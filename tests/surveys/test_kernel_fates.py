@@ -7,7 +7,8 @@ import numpy as np
 import pytest
 
 from lifestore import Grid
-from lifestore.surveys.compiled.settling import UNDECIDED, ends_of
+from lifestore.native import machine_code
+from lifestore.surveys.compiled.settling import KERNEL, UNDECIDED, ends_of
 from lifestore.surveys.soup_fates import MOST_CELLS, fates_of
 
 SIDE, LIMIT = 24, 400
@@ -53,6 +54,7 @@ def labelled(counts):
 
 
 def kernel_lifespans(like, starts, limit):
+    assert machine_code.can_run(KERNEL)
     return [n for ends in ends_of(like, starts, limit, MOST_CELLS) for n in ends.lifespans.tolist()]
 
 
@@ -86,3 +88,15 @@ def test_a_start_that_settled_before_all_that_the_kernel_remembers_has_its_true_
     like = Grid.from_numpy(start, edges="open")
     assert kernel_lifespans(like, start[None], 2000) == [UNDECIDED]
     assert fates_of(like, start[None], 2000).outcomes[0].lifespan == 0
+
+
+def test_soups_that_lean_on_dead_edges_stay_in_the_kernel_and_are_counted_as_in_a_census():
+    starts = np.random.default_rng(3).random((60, 14, 17)) < 0.5
+    grids = [Grid.from_numpy(start, edges="dead") for start in starts]
+    assert UNDECIDED not in kernel_lifespans(grids[0], starts, LIMIT)
+    found = fates_of(grids[0] - grids[0], starts, LIMIT)
+    fates = [grid.fate() for grid in grids]
+    assert [each[:2] for each in found.outcomes] == [(f.lifespan, f.period) for f in fates]
+    counted = labelled((tally, tally.count) for grid in grids for tally in grid.census().objects)
+    assert labelled(found.counts.items()) == counted
+    assert counted["unidentified cluster"] == 4

@@ -10,7 +10,6 @@ import numpy as np
 from numba import carray
 
 from lifestore.engine.geometry import REACH
-from lifestore.engine.hashes import cell_shape
 from lifestore.native.jit import called, inlined, pointer
 from lifestore.surveys.compiled import arena_kernel as arena
 from lifestore.surveys.compiled.settling import CLUSTER_FIELDS, INDEX_SIZE, MARK_FIELDS, MOST_MARKS
@@ -19,7 +18,7 @@ from lifestore.surveys.compiled.settling import CLUSTER_FIELDS, INDEX_SIZE, MARK
 # Clusters are numbered from 1, so that _CLUSTER is 0 until the mark is linked.
 X, Y, PHASES, KEY, _PLACE, _CLUSTER = range(MARK_FIELDS)
 # A cluster's marks are those that `order` lists from START to STOP. It moves DX, DY in the window.
-START, STOP, DX, DY, LEFT, TOP, RIGHT, BOTTOM, SHAPE, IS_STILL = range(CLUSTER_FIELDS)
+START, STOP, DX, DY, LEFT, TOP, RIGHT, BOTTOM, IS_STILL = range(CLUSTER_FIELDS)
 _FAR = 1 << 40
 # Odd strides, so that nearby cells lie apart in the index, and a search visits all of it.
 _ROW_STRIDE, _SEARCH_STRIDE = 263, 4099
@@ -141,15 +140,13 @@ def _repeats(job: Any, cluster: Any, window: int) -> bool:
     later_left, later_top, _, _, later_count = _outline(marks, own, 1 << window)
     if later_count != count:
         return False
-    dx, dy, shape, is_still = later_left - left, later_top - top, np.uint64(0), 1
+    dx, dy, is_still = later_left - left, later_top - top, 1
     for n in own:
         mark = marks[n]
         is_still &= mark[PHASES] & 1 == mark[PHASES] >> 1 & 1
-        if mark[PHASES] & 1:
-            if not _comes_back(job, mark, dx, dy, window):
-                return False
-            shape += cell_shape(mark[X] - left, mark[Y] - top)
-    cluster[DX], cluster[DY], cluster[SHAPE], cluster[IS_STILL] = dx, dy, np.int64(shape), is_still
+        if mark[PHASES] & 1 and not _comes_back(job, mark, dx, dy, window):
+            return False
+    cluster[DX], cluster[DY], cluster[IS_STILL] = dx, dy, is_still
     cluster[LEFT], cluster[TOP], cluster[RIGHT], cluster[BOTTOM], _ = _outline(marks, own, -1)
     return True
 

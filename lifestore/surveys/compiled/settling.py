@@ -21,7 +21,8 @@ from lifestore.native.threads import stopped_by
 from lifestore.surveys.compiled.arena import ARENA_FIELDS, arena_of
 
 KERNEL = "surveys.compiled.settling_kernel"
-LARGEST_SIDE = 256
+# The ash of a larger soup has more cells than there are marks.
+LARGEST_SIDE = 384
 
 # What a soup has in place of a lifespan.
 UNSETTLED, TOO_LARGE, UNDECIDED = -1, -2, -3
@@ -30,10 +31,11 @@ UNSETTLED, TOO_LARGE, UNDECIDED = -1, -2, -3
 LONGEST_WINDOW = 60
 # A mark's number has to fit the index's 16 bits, and the index must never fill.
 MOST_MARKS, INDEX_SIZE = 1 << 13, 1 << 15
-MARK_FIELDS, CLUSTER_FIELDS = 6, 10
-# A cluster that was found: its soup, a hash of its shape, and which of the cells are its own.
+MARK_FIELDS, CLUSTER_FIELDS = 6, 9
+# A cluster that was found: its soup, a hash of its cells, which of the cells are its own, and
+# whether it touches a dead edge. One that does keeps its distance from that edge.
 FOUND_FIELDS = 5
-FOUND_SOUP, FOUND_SHAPE, FOUND_START, FOUND_STOP, FOUND_STILL = range(FOUND_FIELDS)
+FOUND_SOUP, FOUND_SHAPE, FOUND_START, FOUND_STOP, FOUND_AT_EDGE = range(FOUND_FIELDS)
 
 # The room is for so many cells, and for as many clusters, since each has a cell.
 _MOST_STEPS, _ROOM = 1 << 18, 1 << 18

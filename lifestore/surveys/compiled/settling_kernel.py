@@ -6,6 +6,7 @@ import numpy as np
 from numba import carray
 
 from lifestore.engine.geometry import REACH
+from lifestore.engine.hashes import cell_shape
 from lifestore.native.jit import entry, inlined, pointer
 from lifestore.surveys.compiled import arena_kernel as arena
 from lifestore.surveys.compiled import clusters_kernel as ash
@@ -120,45 +121,40 @@ def _may_have_cycled(job: Any, before: int) -> bool:
 
 
 @inlined
+def _origin(job: Any, low: int, high: int, side: int) -> tuple[int, bool]:
+    """What a cluster's cells are counted from along an axis, and whether it touches a dead edge."""
+    is_at_edge = not (job.wraps or job.is_open) and (low == 0 or high == side - 1)
+    return 0 if is_at_edge else low - 1, is_at_edge
+
+
+@inlined
 def _report(job: Any, number: int, phase: int) -> int:
     """Write out the clusters with their first cells, and return the population in some phase."""
     clusters, marks, order = ash.clusters_of(job), ash.marks_of(job), ash.order_of(job)
     found = carray(pointer(job.found), (job.room, at.FOUND_FIELDS), np.int64)
     cells, population = carray(pointer(job.found_cells), (job.room, 2), np.int64), 0
     for c in range(len(clusters)):
-        cluster, row = clusters[c], found[job.found_count]
-        row[at.FOUND_SOUP], row[at.FOUND_SHAPE], row[at.FOUND_START] = (
-            number,
-            cluster[ash.SHAPE],
-            job.cell_count,
-        )
+        cluster, row, shape = clusters[c], found[job.found_count], np.uint64(0)
+        left, is_at_a_side = _origin(job, cluster[LEFT], cluster[RIGHT], job.width)
+        top, is_at_an_end = _origin(job, cluster[TOP], cluster[BOTTOM], job.height)
+        row[at.FOUND_SOUP], row[at.FOUND_START] = number, job.cell_count
         for n in range(cluster[START], cluster[STOP]):
             mark = marks[order[n]]
             population += mark[PHASES] >> phase & 1
             if mark[PHASES] & 1:
-                cells[job.cell_count, 0] = mark[X] - cluster[LEFT]
-                cells[job.cell_count, 1] = mark[Y] - cluster[TOP]
+                x, y = mark[X] - left, mark[Y] - top
+                cells[job.cell_count, 0], cells[job.cell_count, 1] = x, y
+                shape += cell_shape(x, y)
                 job.cell_count += 1
-        row[at.FOUND_STOP], row[at.FOUND_STILL] = job.cell_count, cluster[ash.IS_STILL]
+        row[at.FOUND_STOP], row[at.FOUND_SHAPE] = job.cell_count, np.int64(shape)
+        row[at.FOUND_AT_EDGE] = is_at_a_side or is_at_an_end
         job.found_count += 1
     return population
 
 
 @inlined
-def _may_lean_on_an_edge(job: Any) -> bool:
-    """An oscillator by a dead edge may do something else on the open plane."""
-    clusters = ash.clusters_of(job)
-    for c in range(len(clusters)):
-        own = clusters[c]
-        room = min(own[LEFT], own[TOP], job.width - 1 - own[RIGHT], job.height - 1 - own[BOTTOM])
-        if not (room or own[ash.IS_STILL]):
-            return True
-    return False
-
-
-@inlined
 def _result(job: Any, number: int, since: int, window: int) -> tuple[int, int]:
-    if job.has_escaped or (not job.wraps and _may_lean_on_an_edge(job)):
+    if job.has_escaped:
         return at.UNDECIDED, 0
     lifespan = _lifespan(job, since, window)
     if lifespan == at.UNDECIDED:
