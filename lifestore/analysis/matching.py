@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from lifestore.engine import Edges, Ints
 from lifestore.engine.stack import GridStack
@@ -20,9 +21,11 @@ from lifestore.engine.tiles import (
     place_of,
 )
 
-# So many of a template's cells are tried on whole tiles, and the rest on what passes those.
-_SIFTING_CELLS = 14
+# The cells near a first live one that are read at once: so many columns from so far to its left,
+# in so many rows from its own. That is half a word.
+_COLUMNS, _TO_THE_LEFT, _ROWS = 8, 3, 4
 _CELLS_AT_ONCE = 4000
+_ONE = np.uint64(1)
 
 
 class TemplateCell(NamedTuple):
@@ -34,31 +37,45 @@ class TemplateCell(NamedTuple):
     is_alive: bool
 
 
+_DEAD_BEFORE = {TemplateCell(0, *at, False) for at in [(-1, -1), (0, -1), (1, -1), (-1, 0)]}
+
+
+class _Candidates(NamedTuple):
+    """Cells that may be the first of a pattern. Their `surroundings` are as `_bit_of` has them."""
+
+    level: Ints
+    x: Ints
+    y: Ints
+    surroundings: Words
+
+
+def _bit_of(dx: int, dy: int, is_alive: bool) -> int:
+    """The bit which says that a nearby cell is sure to be so, or 0 for a cell that is too far."""
+    column = dx + _TO_THE_LEFT
+    is_near = 0 <= column < _COLUMNS and 0 <= dy < _ROWS
+    return 1 << (is_alive * _ROWS + dy) * _COLUMNS + column if is_near else 0
+
+
 class Matcher:
-    """It keeps what one template's cells have sifted, for the next that asks the same."""
+    """It keeps the candidates that it has listed for one template, for the next."""
 
     def __init__(self, stack: GridStack) -> None:
         self._stack = stack
-        self._sieves: dict[TemplateCell, Words] = {}
+        self._candidates: dict[bool, _Candidates] = {}
 
     def matches(self, template: Sequence[TemplateCell], last: int) -> Ints:
         """The generation, up to `last`, and the x and y of each place that fits a template.
 
-        Its first cells should be the likeliest to fail, and lie close to its first live cell.
+        Its first cells should be the likeliest to fail.
         """
-        end = int(self._stack.levels.searchsorted(last + 1 - self._stack.first))
-        passed = self._stack.rows[:end].copy()
-        for cell in [cell for cell in template if not cell.steps][:_SIFTING_CELLS]:
-            if max(abs(cell.dx), abs(cell.dy)) < SIDE:
-                passed &= self._may_be(cell)[:end]
-        tile, line = np.divmod(np.flatnonzero(passed != 0), SIDE)
-        word, bit = np.divmod(np.flatnonzero(bits_of(passed[tile, line]) != 0), SIDE)
-        column, row = place_of(self._stack.keys[tile[word]])
-        level, x, y = (
-            self._stack.levels[tile[word]],
-            (column << SHIFT) + bit,
-            (row << SHIFT) + line[word],
-        )
+        is_leading = _DEAD_BEFORE.issubset(template)
+        if is_leading not in self._candidates:
+            self._candidates[is_leading] = self._live_cells(is_leading)
+        *places, surroundings = self._candidates[is_leading]
+        misfits = sum(_bit_of(c.dx, c.dy, not c.is_alive) for c in template if not c.steps)
+        hopeful = np.flatnonzero(surroundings & np.uint64(misfits) == 0)
+        hopeful = hopeful[places[0][hopeful] <= last - self._stack.first]
+        level, x, y = (each[hopeful] for each in places)
         left = np.array(template, np.int64).T[:, :, None]
         while len(x) and left.size:
             (steps, dx, dy, is_alive), left = np.split(left, [_CELLS_AT_ONCE // len(x) + 1], axis=1)
@@ -66,17 +83,27 @@ class Matcher:
             level, x, y = level[fits], x[fits], y[fits]
         return np.column_stack([level + self._stack.first, x, y])
 
-    def _may_be(self, cell: TemplateCell) -> Words:
-        """The places from which a cell is as asked, or lies in another tile."""
-        if cell not in self._sieves:
-            wrong = self._sure_dead if cell.is_alive else self._stack.rows
-            sieve = np.zeros(wrong.shape, np.uint64)
-            here = slice(max(-cell.dy, 0), SIDE - max(cell.dy, 0))
-            there = slice(max(cell.dy, 0), SIDE + cell.dy)
-            shift = np.right_shift if cell.dx >= 0 else np.left_shift
-            shift(wrong[:, there], np.uint64(abs(cell.dx)), out=sieve[:, here])
-            self._sieves[cell] = np.invert(sieve, out=sieve)
-        return self._sieves[cell]
+    def _live_cells(self, only_leading: bool) -> _Candidates:
+        """A leading cell has no neighbour before it in reading order, as far as its tile shows."""
+        firsts = rows = self._stack.rows
+        if only_leading:
+            firsts = rows & ~(rows << _ONE)
+            firsts[:, 1:] &= ~(rows | rows << _ONE | rows >> _ONE)[:, :-1]
+        words = np.flatnonzero(firsts != 0)
+        found = np.flatnonzero(bits_of(firsts.take(words)).view(np.bool_))
+        word, bit = words[found >> SHIFT], found & SIDE - 1
+        tile, line = word >> SHIFT, word & SIDE - 1
+        start = bit - _TO_THE_LEFT
+        right, left = (np.maximum(way, 0).view(np.uint64) for way in (start, -start))
+        surroundings = np.empty((len(found), 2, _ROWS), np.uint8)
+        for is_alive, sure in enumerate((self._sure_dead, rows)):
+            padded = np.pad(sure, ((0, 0), (0, _ROWS))).ravel()
+            place = word + _ROWS * tile
+            for dy in range(_ROWS):
+                surroundings[:, is_alive, dy] = padded[dy:].take(place) >> right << left
+        column, row = place_of(self._stack.keys)
+        x, y = (column << SHIFT)[tile] + bit, (row << SHIFT)[tile] + line
+        return _Candidates(self._stack.levels[tile], x, y, surroundings.ravel().view("<u8"))
 
     @cached_property
     def _sure_dead(self) -> Words:
@@ -91,9 +118,14 @@ class Matcher:
         return dead
 
     @cached_property
-    def _places(self) -> tuple[Ints, Ints]:
+    def _tiles(self) -> tuple[Ints, NDArray[np.int32]]:
+        """The keys of all levels, and the tile of each [level, key], or else -1."""
         keys = distinct(self._stack.keys)
-        return keys, self._stack.levels * (len(keys) + 1) + keys.searchsorted(self._stack.keys)
+        tiles = np.full((len(self._stack), len(keys) + 1), -1, np.int32)
+        tiles[self._stack.levels, keys.searchsorted(self._stack.keys)] = np.arange(
+            len(self._stack.keys)
+        )
+        return keys, tiles
 
     def is_alive(self, level: Ints, x: Ints, y: Ints) -> Ints:
         """1 for each of these cells that lives, and 0 for the others."""
@@ -101,8 +133,8 @@ class Matcher:
             return np.zeros_like(x)
         if self._stack.like.size and self._stack.like.edges is Edges.WRAP:
             x, y = x % self._stack.like.size.width, y % self._stack.like.size.height
-        keys, places = self._places
-        tile = find(places, level * (len(keys) + 1) + find(keys, key_of(x >> SHIFT, y >> SHIFT)))
-        words = self._stack.rows[np.minimum(tile, len(places) - 1), y & SIDE - 1].view(np.int64)
-        alive: Ints = words >> (x & SIDE - 1) & (tile < len(places))
+        keys, tiles = self._tiles
+        tile = tiles.take(level * tiles.shape[1] + find(keys, key_of(x >> SHIFT, y >> SHIFT)))
+        words = self._stack.rows.take((tile << SHIFT) + (y & SIDE - 1)).view(np.int64)
+        alive: Ints = words >> (x & SIDE - 1) & (tile >= 0)
         return alive

@@ -1,4 +1,4 @@
-"""Working ahead on other cores while the caller writes to the store."""
+"""Working ahead on other cores while the caller uses the results."""
 
 from collections import deque
 from collections.abc import Callable, Generator, Iterator

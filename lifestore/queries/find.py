@@ -11,14 +11,15 @@ from lifestore.analysis.settling import Dispersal
 from lifestore.engine import Edges, Grid, Ints, Region
 from lifestore.engine.stack import GridStack
 from lifestore.native.leaps import stretches
+from lifestore.native.parallel_map import mapped_ahead
 from lifestore.notebook import tabular
 from lifestore.queries.pieces import Piece, pieces
 from lifestore.queries.templates import Template, templates_of
 from lifestore.queries.walk import Progress, walk
 from lifestore.reading.reader import Reader
 
-# Each cell that a template asks about takes as much again, so this keeps it all in the cache.
-_STACK_BYTES = 500_000
+# Stacks are searched side by side, up to so many ahead of the caller.
+_LEAD = 3
 
 
 @tabular()
@@ -33,34 +34,46 @@ class Match(NamedTuple):
 class Search:
     def __init__(self, reader: Reader, pattern: Grid, region: Region | None) -> None:
         self._reader, self._region, self._templates = reader, region, templates_of(pattern)
+        self._world = reader.timeline.setup.blank
         self._steps = max(template.cells[-1].steps for template in self._templates)
 
     def matches(self, first: int, last: int, progress: Progress | None) -> Iterator[Match]:
         """All of them, in order."""
         watched = MovingBoxes.of(self._region, only_edges=True) if self._region else None
         near = max(max(template.size) for template in self._templates) + 2 * self._steps + 2
-        # A match that starts in the region may move out of it, and is then touched from outside.
-        needed = self._region and self._region.grown(2 * self._steps + 1)
         for piece in pieces([self._reader], first, last, near, watched):
             lap: list[list[int]] = []
-            for stack in walk(self._reader, *piece.lap, progress, _STACK_BYTES, needed):
-                found = self._among(stack).tolist()
-                yield from (Match(*match[:3]) for match in found)
-                lap += found if piece.period else []
+            for reached, found in self._searched(*piece.lap):
+                if progress:
+                    progress(reached)
+                yield from map(Match, *found.T[:3].tolist())
+                lap += found.tolist() if piece.period else []
             if lap:
                 yield from self._repeated(piece, lap)
 
-    def _among(self, stack: GridStack) -> Ints:
-        """Each match, and the x of its first live cell. A course is followed by the rule alone."""
+    def _searched(self, first: int, last: int) -> Iterator[tuple[int, Ints]]:
+        """Only the walk of a whole world reads no more once it has begun, and so suits threads."""
+        if not self._region:
+            stacks = walk(self._reader, first, last)
+            return mapped_ahead(self._among, stacks, self._reader.stepper.threads, lambda _: _LEAD)
+        # A match that starts in the region may move out of it, and is then touched from outside.
+        needed = self._region.grown(2 * self._steps + 1)
+        return map(self._among, walk(self._reader, first, last, region=needed))
+
+    def _among(self, stack: GridStack) -> tuple[int, Ints]:
+        """Its last generation, and each match with the x of its first live cell.
+
+        A course is followed by the rule alone.
+        """
         last = stack.last
         ahead = (stretch.grids for stretch in stretches(stack[last], last, last + self._steps))
         matcher = Matcher(GridStack.joined([stack, *ahead]))
         found = np.concatenate([self._placed(matcher, last, each) for each in self._templates])
-        return found[np.lexsort(found.T[[1, 2, 0]])]
+        return last, found[np.lexsort(found.T[[1, 2, 0]])]
 
     def _placed(self, matcher: Matcher, last: int, template: Template) -> Ints:
         generation, anchor, y = matcher.matches(template.cells, last).T
-        x, world = anchor + template.left, self._reader.timeline.setup.blank
+        x, world = anchor + template.left, self._world
         if world.size and world.edges is Edges.WRAP:
             x %= world.size.width
         found = np.column_stack([generation, x, y, anchor])
