@@ -6,7 +6,7 @@ import subprocess
 import sys
 from unittest import mock
 
-from harness import ask, call, evolve, life, process, row, soup, table
+from harness import ask, call, evolve, fresh, life, process, row, soup, table
 from targets import compare, gollys, heading
 
 from lifestore import Pattern
@@ -44,16 +44,27 @@ def race(name, power):
 
 
 def far():
-    columns = "Steps", "lifestore", "bgolly", "Ratio", "Its memory", "bgolly's"
+    fresh("")
+    small = life("list").megabytes
+    columns = (
+        "Steps",
+        "lifestore",
+        "bgolly",
+        "Ratio",
+        "Its memory",
+        f"bgolly's, plus {small:.0f} MB",
+    )
     table("Jumps, against `bgolly -a HashLife`", "Pattern", *columns)
     ratios = []
     for name, power in RACES.items():
         ours, theirs = race(name, power)
         ratios.append(theirs.seconds / ours.seconds)
         times = f"{ours.seconds:.2f} s", f"{theirs.seconds:.1f} s", f"{ratios[-1]:.1f}x"
-        row(name, f"2^{power}", *times, f"{ours.megabytes:,.0f} MB", f"{theirs.megabytes:,.0f} MB")
-    mean = statistics.geometric_mean(ratios[:5])
-    row("The first five, in the geometric mean", "", "", "", f"{mean:.1f}x", "", "")
+        memories = (f"{each:,.0f} MB" for each in (ours.megabytes, theirs.megabytes + small))
+        row(name, f"2^{power}", *times, *memories)
+    for which, some in ("The first five", ratios[:5]), ("All", ratios):
+        mean = statistics.geometric_mean(some)
+        row(f"{which}, in the geometric mean", "", "", "", f"{mean:.1f}x", "", "")
 
     heading("What HashLife costs")
     for rule, side, steps in ("B34/S34", 512, 6000), ("B3/S23", 2048, 6000), ("B2/S", 16, 3000):

@@ -6,7 +6,17 @@ from collections import deque
 
 from harness import ENDLESS, call, fresh, life, row, table
 
-from lifestore import Pattern, Stamp, Store, create_game, parse_pattern, render, save, save_replay
+from lifestore import (
+    Pattern,
+    Stamp,
+    Store,
+    builtin_pattern,
+    create_game,
+    read_pattern,
+    render,
+    save,
+    save_replay,
+)
 
 WORLDS = {
     "300x200, 500 generations": ("--size 300x200 --random 0.37 --seed 11", 500),
@@ -24,7 +34,7 @@ def written(format):
 
 
 def read(format):
-    return lambda store: store.create(None, parse_pattern(render(store["w"].latest, format)))
+    return lambda store: store.create(None, read_pattern(f"x.{format}"))
 
 
 JOBS = {
@@ -52,8 +62,14 @@ JOBS = {
     "dump -o x.jsonl": lambda store: store["w"].dump("x.jsonl"),
     "load x.jsonl again": lambda store: store.load("x.jsonl", "again"),
     "rm w --yes": lambda store: store.remove("w"),
-    **{f"show -o x.{end}": written(end) for end in ("rle", "cells", "json", "png")},
-    **{f"new --file x.{end}": read(end) for end in ("rle", "cells", "json")},
+    **{f"show -o x.{end}": written(end) for end in ("rle", "cells", "json", "mc", "png")},
+    **{f"new --file x.{end}": read(end) for end in ("rle", "cells", "json", "mc", "png")},
+    "replay --from 500 --to 500 -o one.npy": lambda store: store["w"].to_numpy(500, 500),
+    "new --file one.npy": lambda store: store.create(None, read_pattern("one.npy")),
+    "diff w@7 x.rle --json": lambda store: render(
+        store["w"][7].grid.diff(read_pattern("x.rle").place()), "json"
+    ),
+    "replay --step 50 -o strip.png": lambda store: save_replay(store["w"], "strip.png", step=50),
 }
 
 
@@ -78,6 +94,19 @@ def commands():
         row(f"`{line}`", *cells)
 
 
+def small_patterns():
+    table("Small patterns in a loop", "Call", "Milliseconds")
+    seed = builtin_pattern("r-pentomino").place()
+    for steps in 100, 300, 1000, 3000, 30_000:
+        seconds = call(lambda: [seed.step(steps) for _ in range(50)])  # noqa: B023
+        row(f"`step({steps})` of the R-pentomino", f"{seconds / 50 * 1e3:.2f}")
+    glider = builtin_pattern("glider")
+    pair = glider.place() | glider.flipped("x").place(at=(9, 3))
+    for ask in pair.fate, pair.census, pair.identify, pair.objects:
+        seconds = call(lambda: [ask() for _ in range(50)])  # noqa: B023
+        row(f"`{ask.__name__}()` of two gliders", f"{seconds / 50 * 1e3:.2f}")
+
+
 def loops():
     table("One step at a time", "Call", "Microseconds")
     for side in 5, 100, 1000:
@@ -90,6 +119,7 @@ def loops():
         world = store["w"]
         seconds = call(lambda: [world.evolve() for _ in range(200)])
     row("`World.evolve()`, a glider, with its commit", f"{seconds / 200 * 1e6:,.0f}")
+    small_patterns()
     fresh(ENDLESS, 1_000_000)
     table("A million stored generations", "Command", "Seconds")
     for line in "stats", "stats --csv", "show --gen 777777", "info":

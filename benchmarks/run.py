@@ -8,10 +8,13 @@ import tempfile
 from boards import boards
 from far import far
 from fates import fates
+from first_run import first_run
 from harness import fresh, soup
 from others import commands, loops
 from player import player
 from questions import questions
+from regions import regions
+from starts import starts
 from surveys import surveys
 from targets import cliffs, engine, golly, rules, scaling
 
@@ -25,7 +28,10 @@ SECTIONS = {
         fates,
         far,
         questions,
+        regions,
         surveys,
+        starts,
+        first_run,
         scaling,
         cliffs,
         commands,

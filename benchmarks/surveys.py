@@ -21,6 +21,12 @@ def survey(options, *launcher):
     return process(*command, before=lambda: Path("bench.db").unlink(missing_ok=True)).seconds
 
 
+def cell_steps():
+    """Of the last survey, until its soups settled."""
+    with Store() as store:
+        return sum(soup.width * soup.height * (soup.lifespan or 0) for soup in store.survey("s"))
+
+
 def gollys_seconds():
     """Ten times what it takes to step 2,000 soups that lie far apart, for 2,000 generations."""
     plane = Grid()
@@ -52,6 +58,8 @@ def surveys():
     compare(work, local, gollys_seconds(), at_least=3)
     alone = survey(f"--soups {SOUPS}", *one_core)
     compare(f"On {len(cores)} cores, against one", local, alone, at_least=1.8)
+    work = "On one core, against 6,000 a second"
+    compare(work, alone, SOUPS / 6000, at_least=1)
     with cluster(len(cores)) as address:
         remote = survey(f"--soups {SOUPS} --scheduler {address}")
     compare("On a local Dask cluster, against without", remote, local, at_least=0.8)
@@ -75,3 +83,9 @@ def surveys():
     stepping = call(lambda: [grid.step(steps) for grid, steps in runs], runs=1)
     work = f"{SOUPS:,} wrapping 64x64 soups on one core, against `Grid.step`"
     compare(work, wrapping, stepping, at_most=3)
+
+    usual = wrapping / cell_steps()
+    for soups, world in (SOUPS, "64x64 --edges dead"), (500, "300x300"), (100, "600x600"):
+        own = survey(f"--soups {soups} --size {world}", *one_core) / cell_steps()
+        work = f"A cell-step of {world}, against a wrapping 64x64"
+        compare(work, own * 1e12, usual * 1e12, "ps", at_most=2)

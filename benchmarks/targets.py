@@ -53,9 +53,13 @@ def golly():
     lidka = gollys("lidka-predecessor.rle")
     heading("Against Golly's timeline, which also keeps every generation")
     ours, theirs = beside_golly(soup(1024), 1000, timeline=True)
-    compare("1024x1024 soup, 1,000 generations", ours.seconds, theirs.seconds, at_least=20)
+    compare("1024x1024 soup, 1,000 generations", ours.seconds, theirs.seconds, at_least=60)
     compare("Its file", megabytes("bench.db"), megabytes("out.mc"), "MB", at_least=7)
     compare("Its memory", ours.megabytes, theirs.megabytes, "MB", at_least=4)
+    evolve(soup(1024), "--steps 1000 --every 4")
+    compare(
+        "Its file with `--every 4`", megabytes("bench.db"), megabytes("out.mc"), "MB", at_least=15
+    )
     ours, theirs = beside_golly(f"--file {lidka}", 29055, timeline=True)
     compare("Lidka, open, 29,055 generations", ours.seconds, theirs.seconds, at_least=3)
     compare("Its file", megabytes("bench.db"), megabytes("out.mc"), "MB", at_least=3)
