@@ -9,18 +9,18 @@ PATTERNS = "Turing-Machine-3-state.rle", "metapixel-galaxy.mc.gz"
 GENERATIONS = 2**20, 654_321
 QUESTIONS = (
     "why 700,600 w@{n}",
-    "find block w --from {n} --to {n} --region {region}",
+    "find block w --from {n} --to {n} --region {region} || test $? = 1",  # If there is none.
     "stats w --from {n} --to {n} --region {region} --csv",
     "heatmap w --from {n} --to {n} --region {region} -o x.npy",
     "blame w@{n} --region {region}",
 )
-REGION, PATIENCE = "600,500,200x200", 20
+REGION, PATIENCE, TIMED_OUT = "600,500,200x200", 20, 124
 
 
 def seconds(line):
-    """None if it takes too long. `find` exits with 1 when it finds nothing."""
-    command = "sh", "-c", f"timeout {PATIENCE} {LIFE} {line}; test $? -le 1"
-    if subprocess.run(command, capture_output=True).returncode:
+    """None if it takes too long."""
+    command = "sh", "-c", f"timeout {PATIENCE} {LIFE} {line}"
+    if subprocess.run(command, capture_output=True).returncode == TIMED_OUT:
         return None
     return process(*command, runs=1).seconds
 
