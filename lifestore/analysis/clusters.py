@@ -10,8 +10,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from lifestore.analysis import components
-from lifestore.engine import Edges, Grid, Ints, Rule, arrays
+from lifestore.engine import Grid, Ints, Rule, arrays
 from lifestore.engine.geometry import REACH
+from lifestore.engine.grid import torus_of
 from lifestore.errors import LimitError
 from lifestore.native.leaps import stretches
 from lifestore.native.stepper import Stepper
@@ -122,18 +123,17 @@ def linked(points: components.Points, cell: Ints, count: int, reach: int = REACH
 def over_the_seams(like: Grid, x: Ints, y: Ints) -> tuple[Ints, Ints, Ints]:
     """The index, x and y of each cell. Those by a wrapping seam stand in again beyond it."""
     cell, axes = np.arange(len(x)), [x, y]
-    if like.size and like.edges is Edges.WRAP:
-        for axis, side in enumerate(like.size):
-            again = np.flatnonzero(axes[axis] < REACH)
-            cell = np.append(cell, cell[again])
-            axes = [np.append(a, a[again] + side * (n == axis)) for n, a in enumerate(axes)]
+    for axis, side in enumerate(torus_of(like) or ()):
+        again = np.flatnonzero(axes[axis] < REACH)
+        cell = np.append(cell, cell[again])
+        axes = [np.append(a, a[again] + side * (n == axis)) for n, a in enumerate(axes)]
     return cell, axes[0], axes[1]
 
 
 def unwrapped(like: Grid, cluster: Ints, x: Ints, y: Ints) -> tuple[Ints, Ints]:
     """Cells such that a cluster across a wrapping seam is in one piece, past the edge."""
-    if like.size and like.edges is Edges.WRAP:
-        return in_one_piece(cluster, x, like.size.width), in_one_piece(cluster, y, like.size.height)
+    if torus := torus_of(like):
+        return in_one_piece(cluster, x, torus.width), in_one_piece(cluster, y, torus.height)
     return x, y
 
 

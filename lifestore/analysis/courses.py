@@ -14,7 +14,8 @@ from lifestore.analysis.clusters import Clusters, clusters_alone, laid_out_at
 from lifestore.analysis.matching import Matcher
 from lifestore.analysis.objects import Object
 from lifestore.analysis.splitting import objects_by_shape
-from lifestore.engine import Edges, Grid, Ints, Region, Rule, arrays
+from lifestore.engine import Grid, Ints, Region, Rule, arrays
+from lifestore.engine.grid import torus_of
 from lifestore.native.stepper import Stepper
 
 _CELLS_AT_ONCE = 1 << 17
@@ -56,8 +57,8 @@ class Course(NamedTuple):
 
 def grid_of(like: Grid, cells: Ints) -> Grid:
     """Rows of x and y as a grid, round its edges if they wrap, and otherwise less any outside."""
-    if like.size and like.edges is Edges.WRAP:
-        cells = cells % like.size
+    if torus := torus_of(like):
+        cells = cells % torus
     elif like.size:
         cells = cells[((cells >= 0) & (cells < like.size)).all(axis=1)]
     return arrays.from_cells(like, *cells.T)

@@ -9,13 +9,13 @@ import numpy as np
 
 from lifestore.analysis import apgcodes, census, measures
 from lifestore.analysis import fate as fates
-from lifestore.analysis.clusters import in_one_piece
+from lifestore.analysis.clusters import unwrapped
 from lifestore.analysis.fate import OBJECT_KINDS, Fate, Kind
 from lifestore.analysis.objects import Object, cells_by_phase, phases_of, with_apgcode
 from lifestore.analysis.sources import Source, SourceKind
 from lifestore.analysis.trend import Trend
-from lifestore.engine import Edges, Grid, Rule, arrays
-from lifestore.engine.grid import AnyGrid
+from lifestore.engine import Grid, Rule, arrays
+from lifestore.engine.grid import AnyGrid, torus_of
 from lifestore.native.stepper import Stepper
 from lifestore.notebook import tabular
 
@@ -143,11 +143,8 @@ def _name_of(code: str | None, rule: Rule) -> str | None:
 
 def _on_the_plane(grid: Grid) -> tuple[Grid, Kind, int] | None:
     """A finite world's cells, their kind and period, if they are an object that it leaves free."""
-    assert grid.size
-    x, y = arrays.cells(grid)
-    if grid.edges is Edges.WRAP:
-        as_one = np.zeros_like(x)
-        x, y = in_one_piece(as_one, x, grid.size.width), in_one_piece(as_one, y, grid.size.height)
+    as_one_cluster = np.zeros(grid.population, np.int64)
+    x, y = unwrapped(grid, as_one_cluster, *arrays.cells(grid))
     lifted = later = arrays.from_cells(Grid(rule=grid.rule), x, y)
     fate, stepper = fates.of_grid(lifted, _ON_THE_PLANE), Stepper()
     if fate.kind not in OBJECT_KINDS or not fate.period:
@@ -155,8 +152,8 @@ def _on_the_plane(grid: Grid) -> tuple[Grid, Kind, int] | None:
     for _ in range(min(fate.period, _ON_THE_PLANE)):
         grid, later = stepper.step(grid, 1), stepper.step(later, 1)
         x, y = arrays.cells(later)
-        if grid.size and grid.edges is Edges.WRAP:
-            x, y = x % grid.size.width, y % grid.size.height
+        if torus := torus_of(grid):
+            x, y = x % torus.width, y % torus.height
         if grid.population != len(x) or arrays.from_cells(grid, x, y) != grid:
             return None
     return lifted, fate.kind, fate.period

@@ -7,7 +7,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from lifestore.engine import Edges, Ints
+from lifestore.engine import Ints
+from lifestore.engine.grid import torus_of
 from lifestore.engine.stack import GridStack
 from lifestore.engine.tiles import (
     SHIFT,
@@ -131,8 +132,8 @@ class Matcher:
         """1 for each of these cells that lives, and 0 for the others."""
         if not len(self._stack.keys):
             return np.zeros_like(x)
-        if self._stack.like.size and self._stack.like.edges is Edges.WRAP:
-            x, y = x % self._stack.like.size.width, y % self._stack.like.size.height
+        if torus := torus_of(self._stack.like):
+            x, y = x % torus.width, y % torus.height
         keys, tiles = self._tiles
         tile = tiles.take(level * tiles.shape[1] + find(keys, key_of(x >> SHIFT, y >> SHIFT)))
         words = self._stack.rows.take((tile << SHIFT) + (y & SIDE - 1)).view(np.int64)

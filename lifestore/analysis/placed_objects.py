@@ -16,8 +16,9 @@ from lifestore.analysis.courses import Course, Courses, courses_in, courses_of_s
 from lifestore.analysis.matching import Matcher
 from lifestore.analysis.objects import UNKNOWN, Object, heading_of
 from lifestore.analysis.settling_search import tries
-from lifestore.engine import Edges, Grid, Ints, Location, Region, arrays
+from lifestore.engine import Grid, Ints, Location, Region, arrays
 from lifestore.engine.geometry import REACH
+from lifestore.engine.grid import torus_of
 from lifestore.engine.stack import GridStack
 from lifestore.native.stepper import Stepper
 from lifestore.notebook import Results, tabular
@@ -66,8 +67,8 @@ def box_of(like: Grid, cells: Ints) -> Region:
     xs, ys = cells.T.tolist()
     x, y = min(xs), min(ys)
     size = max(xs) - x + 1, max(ys) - y + 1
-    if like.size and like.edges is Edges.WRAP:
-        x, y = x % like.size.width, y % like.size.height
+    if torus := torus_of(like):
+        x, y = x % torus.width, y % torus.height
     return Region(x, y, *size)
 
 

@@ -206,6 +206,11 @@ def space_of(grid: Grid) -> Space:
     return Space(grid._size, grid._edges)
 
 
+def torus_of(grid: Grid) -> Size | None:
+    """The size of a grid whose edges wrap, and None for any other."""
+    return grid._size if grid._edges is Edges.WRAP else None
+
+
 def with_tiles(like: AnyGrid, tiles: Tiles) -> AnyGrid:
     """A grid of the same size, edges and rule with other cells, which the caller knows to fit."""
     grid = object.__new__(type(like))

@@ -14,8 +14,9 @@ from lifestore.analysis.placed_objects import (
     facts_of,
     in_reading_order,
 )
-from lifestore.engine import Edges, Grid, Ints, Location, Region, arrays
+from lifestore.engine import Grid, Ints, Location, Region, arrays
 from lifestore.engine.geometry import REACH
+from lifestore.engine.grid import torus_of
 from lifestore.engine.transforms import near
 from lifestore.errors import NotFoundError
 from lifestore.queries.lifetimes import lifetimes
@@ -108,8 +109,8 @@ def _meant(sweep: Sweep, cell: Location, generation: int) -> Contents:
     for course in _contents(sweep, generation, around & grid).courses:
         own = course.cells(sweep.clock(generation))
         offset = cell - own.min(axis=0)
-        if grid.size and grid.edges is Edges.WRAP:
-            offset %= grid.size
+        if torus := torus_of(grid):
+            offset %= torus
         if ((offset >= 0) & (offset <= np.ptp(own, axis=0))).all():
             return Contents([course], [])
         if nearest in grid_of(grid, own):

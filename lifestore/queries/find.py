@@ -8,7 +8,8 @@ import numpy as np
 from lifestore.analysis.matching import Matcher
 from lifestore.analysis.moving_boxes import MovingBoxes
 from lifestore.analysis.settling import Dispersal
-from lifestore.engine import Edges, Grid, Ints, Region
+from lifestore.engine import Grid, Ints, Region
+from lifestore.engine.grid import torus_of
 from lifestore.engine.stack import GridStack
 from lifestore.native.leaps import stretches
 from lifestore.native.parallel_map import mapped_ahead
@@ -34,7 +35,7 @@ class Match(NamedTuple):
 class Search:
     def __init__(self, reader: Reader, pattern: Grid, region: Region | None) -> None:
         self._reader, self._region, self._templates = reader, region, templates_of(pattern)
-        self._world = reader.timeline.setup.blank
+        self._torus = torus_of(reader.timeline.setup.blank)
         self._steps = max(template.cells[-1].steps for template in self._templates)
 
     def matches(self, first: int, last: int, progress: Progress | None) -> Iterator[Match]:
@@ -73,9 +74,9 @@ class Search:
 
     def _placed(self, matcher: Matcher, last: int, template: Template) -> Ints:
         generation, anchor, y = matcher.matches(template.cells, last).T
-        x, world = anchor + template.left, self._world
-        if world.size and world.edges is Edges.WRAP:
-            x %= world.size.width
+        x = anchor + template.left
+        if self._torus:
+            x %= self._torus.width
         found = np.column_stack([generation, x, y, anchor])
         if not (region := self._region):
             return found

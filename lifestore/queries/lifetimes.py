@@ -10,8 +10,9 @@ from numpy.typing import NDArray
 from lifestore.analysis.courses import Course, Courses
 from lifestore.analysis.matching import Matcher
 from lifestore.analysis.settling import Dispersal
-from lifestore.engine import Edges, Ints
+from lifestore.engine import Ints
 from lifestore.engine.geometry import REACH
+from lifestore.engine.grid import torus_of
 from lifestore.engine.stack import GridStack
 from lifestore.history.events import Ending
 from lifestore.native.cones import Order
@@ -139,7 +140,7 @@ class _Pursuit:
     def _recurrence(self, course: Course, ending: Ending | None, generation: int) -> int | None:
         """The steps, if any, after which an object is back in its place among what is around it."""
         reader, period = self._sweep.reader, course.form.period
-        (dx, dy), world = course.form.way.tolist(), self._sweep.blank
+        dx, dy = course.form.way.tolist()
         if isinstance(ending, Dispersal):
             settlement = reader.settlement(ending)
             velocity = Fraction(dx, period), Fraction(dy, period)
@@ -147,7 +148,7 @@ class _Pursuit:
             cell = tuple(course.cells(self._sweep.clock(generation))[0])
             steps = generation - settlement.generation
             return period if any(cell in part.after(steps) for part in alike) else None
-        if world.size and world.edges is Edges.WRAP:
-            width, height = world.size
+        if torus := torus_of(self._sweep.blank):
+            width, height = torus
             return period * lcm(width // gcd(width, dx), height // gcd(height, dy))
         return None if dx or dy else period

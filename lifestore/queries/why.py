@@ -9,8 +9,9 @@ import numpy as np
 
 from lifestore import engine
 from lifestore.analysis.moving_boxes import MovingBoxes
-from lifestore.engine import Edges, Location, Region, Rule, neighbourhoods
+from lifestore.engine import Location, Region, Rule, neighbourhoods
 from lifestore.engine.geometry import REACH
+from lifestore.engine.grid import torus_of
 from lifestore.grids.grid import Grid
 from lifestore.history.events import Created, Edited, Forked
 from lifestore.native.cones import Order
@@ -95,8 +96,8 @@ def _edit_behind(
 
 def _block(grid: engine.Grid, cell: Location) -> Grid:
     def lives(x: int, y: int) -> bool:
-        if grid.size and grid.edges is Edges.WRAP:
-            x, y = x % grid.size.width, y % grid.size.height
+        if torus := torus_of(grid):
+            x, y = x % torus.width, y % torus.height
         return (x, y) in grid
 
     places = product(range(3), repeat=2)
