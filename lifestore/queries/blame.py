@@ -93,7 +93,10 @@ def nearest_live_cell(grid: Grid, cell: Location) -> Location:
     """Of a grid that is not empty."""
     close = near(grid, grid_of(grid, np.array([cell])), _TILES_AROUND)
     cells = np.column_stack(arrays.cells(grid if close.is_empty else close))
-    return Location(*cells[((cells - cell).astype(float) ** 2).sum(axis=1).argmin()].tolist())
+    gaps = np.abs(cells - cell)
+    if torus := torus_of(grid):
+        gaps = np.minimum(gaps, torus - gaps)
+    return Location(*cells[(gaps.astype(float) ** 2).sum(axis=1).argmin()].tolist())
 
 
 def _meant(sweep: Sweep, cell: Location, generation: int) -> Contents:

@@ -200,6 +200,12 @@ def test_a_grid_lists_its_objects_and_the_cells_that_are_none():
     assert Grid().objects() == []
 
 
+def test_the_nearest_live_cell_may_lie_across_a_wrapping_edge(store):
+    world = evolved(store, moved(BLOCK, 37, 5) | moved(BLOCK, 15, 5), 1, size=(40, 20))
+    with pytest.raises(NotFoundError, match="nearest live one is 38,5"):
+        world.trace((1, 5))
+
+
 def test_a_dead_cell_means_the_object_around_it_or_else_the_nearest_is_named(store):
     world = evolved(store, cells_of(".oo./o..o/.oo."), 3)
     assert world.trace((1, 1)).name == "Beehive"
