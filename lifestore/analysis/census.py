@@ -27,6 +27,7 @@ if TYPE_CHECKING:
 # In a finite world a ship may be passing close to something, so a few later moments are tried too.
 _RETRIES = 6
 _LONGEST_WINDOW, _LONGEST_WORD = 1 << 16, 48
+_VOWEL_SOUND = r"[aeioux]|R-|8|1[18]\b"
 
 
 @tabular("period", "example")
@@ -47,7 +48,7 @@ def in_words(count: int, label: str) -> str:
     if not re.search("'|^Gosper", name) and re.match("[A-Z][a-z]", name):
         name = name[0].lower() + name[1:]
     if count == 1:
-        return f"{'an' if re.match('[aeioux]|11|R-', name) else 'a'} {name}"
+        return f"{'an' if re.match(_VOWEL_SOUND, name) else 'a'} {name}"
     is_plain = re.fullmatch(r"([-A-Za-z]+ ){0,2}[-a-z]+[^s]", name)
     if not is_plain or re.search(" (and|at|on|with) ", name):
         return f"{count:,} of {name}"

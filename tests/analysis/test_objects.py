@@ -128,6 +128,14 @@ def test_a_census_is_put_in_words_commonest_first():
     assert census.lifespan == 1103
 
 
+@pytest.mark.parametrize(
+    ("cells", "words"), [(4, "a 4"), (8, "an 8"), (11, "an 11"), (18, "an 18"), (110, "a 110")]
+)
+def test_the_article_before_a_number_goes_by_its_sound(cells, words):
+    row = Grid(None, [(x, 0) for x in range(cells)], rule="B/S12H")
+    assert str(row.census()) == f"{words}-cell still life"
+
+
 def test_catagolues_soup_of_a_seed_has_its_census():
     soup = Pattern.soup("lifestore0").place()
     assert soup.to_numpy((0, 0, 16, 1)).tolist() == [
