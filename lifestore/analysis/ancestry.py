@@ -10,7 +10,7 @@ import numpy as np
 
 from lifestore.analysis import components
 from lifestore.analysis.clusters import connected, linked, over_the_seams, unwrapped
-from lifestore.analysis.matching import Matcher
+from lifestore.analysis.matching import are_alive
 from lifestore.engine import Grid, Ints, arrays
 from lifestore.engine.geometry import REACH
 from lifestore.engine.stack import GridStack
@@ -26,7 +26,8 @@ class Ancestry:
     def __init__(self, stack: GridStack, seeds: Grid, rings: int) -> None:
         self._like, self._last = stack.like, len(stack) - 1
         area, rim = _area(stack, seeds, rings)
-        self._level, self._x, self._y = level, x, y = stack.cells_within(area)
+        level, x, y = stack.cells_within(area)
+        self._x, self._y = x, y
         cell, *axes = over_the_seams(stack.like, x, y)
         self._points = points = components.Points(level[cell], *axes[::-1])
         self._cluster = cluster = linked(points, cell, len(x))
@@ -41,10 +42,7 @@ class Ancestry:
         self._cuts = np.append(0, sizes.cumsum())
         self.shape: list[int] = components.shapes(cluster, *self._whole, count)[0].tolist()
         self.population: list[int] = sizes.tolist()
-        self._cut = set[int]()
-        if not rim.is_empty:
-            on_rim = Matcher(GridStack.of(rim)).is_alive(np.zeros_like(x), x, y)
-            self._cut.update(cluster[on_rim > 0].tolist())
+        self._on_rim = set() if rim.is_empty else set(cluster[are_alive(rim, x, y)].tolist())
 
         later, earlier = _descents(points, cluster[cell], count)
         self._earlier: list[int] = earlier[np.lexsort((-sizes[earlier], later))].tolist()
@@ -57,7 +55,7 @@ class Ancestry:
     def has_all_before(self, clusters: Collection[int]) -> bool:
         """Whether these, and those that they came from, are sure to end within the rings."""
         earlier = (before for cluster in clusters for before in self.before(cluster))
-        return not self._cut or self._cut.isdisjoint([*clusters, *earlier])
+        return not self._on_rim or self._on_rim.isdisjoint([*clusters, *earlier])
 
     def of_seeds(self, cells: Ints) -> list[int]:
         """The cluster of each of these rows of x and y."""
@@ -90,16 +88,18 @@ def _descents(points: components.Points, cluster: Ints, count: int) -> tuple[Int
 
 
 def _area(stack: GridStack, seeds: Grid, rings: int) -> tuple[Grid, Grid]:
-    """The cells that ever live and are linked to the seeds, and those by where the search ends."""
+    """The cells that ever live and are linked to the seeds, and the rim of those.
+
+    A cell is on the rim if it is within reach of one that lies beyond the rings.
+    """
     envelope = stack.envelope()
     x, y = arrays.cells(searched := near(envelope, seeds, rings))
-    group, level = connected(searched, x, y), np.zeros_like(x)
-    is_seed = Matcher(GridStack.of(seeds)).is_alive(level, x, y) > 0
-    is_linked = np.isin(group, group[is_seed])
-    x, y, level = x[is_linked], y[is_linked], level[is_linked]
+    group = connected(searched, x, y)
+    is_linked = np.isin(group, group[are_alive(seeds, x, y)])
+    x, y = x[is_linked], y[is_linked]
     is_on_rim = np.zeros(len(x), np.bool_)
     if not (beyond := envelope - searched).is_empty:
         steps = np.arange(-REACH, REACH + 1)
         dx, dy = np.tile(steps, len(steps))[:, None], steps.repeat(len(steps))[:, None]
-        is_on_rim |= Matcher(GridStack.of(beyond)).is_alive(level, x + dx, y + dy).any(axis=0)
+        is_on_rim |= are_alive(beyond, x + dx, y + dy).any(axis=0)
     return arrays.from_cells(seeds, x, y), arrays.from_cells(seeds, x[is_on_rim], y[is_on_rim])

@@ -73,8 +73,7 @@ def decode(code: str) -> Grid | None:
         else:
             cells += [(x, top + row) for row in range(_BAND) if _DIGITS.index(item) >> row & 1]
             x += 1
-    grid = Grid(None, cells)
-    return transforms.moved(grid, -grid.frame.x, -grid.frame.y)
+    return transforms.at_the_origin(Grid(None, cells))
 
 
 def of_growth(populations: Ints, period: int) -> str:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Generic
 
 import numpy as np
 
-from lifestore.analysis import apgcodes
+from lifestore.analysis import apgcodes, components
 from lifestore.analysis.fate import Fate
 from lifestore.analysis.objects import UNKNOWN, Object, object_of, phases_of, with_apgcode
 from lifestore.analysis.settling import Part
@@ -129,8 +129,7 @@ def _counted(
     clusters = clearest_clusters(grid, period, stepper, retries)
     chosen = np.ones(len(clusters.period), np.bool_)
     if besides:
-        x, y = clusters.x - besides.x, clusters.y - besides.y
-        inside = (x >= 0) & (x < besides.width) & (y >= 0) & (y < besides.height)
+        inside = components.are_within(besides, clusters.x, clusters.y)
         chosen[clusters.cluster[inside & (clusters.phase == 0)]] = False
     return objects_in(clusters, chosen, grid.rule)
 

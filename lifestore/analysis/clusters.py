@@ -75,7 +75,7 @@ def clusters_of(
             grid = arrays.from_cells(grid, x[cells], y[cells])
         phases.append(cells)
 
-    cells, phase = np.concatenate(phases), np.arange(len(phases)).repeat([*map(len, phases)])
+    cells, phase = np.concatenate(phases), components.numbered(phases)
     kept = (phase == 0) | (period[cluster_at[cells]] > 0)
     cells, phase = cells[kept], phase[kept]
     return Clusters(
@@ -91,7 +91,7 @@ def clusters_alone(
     A shape is a row of x and y for each cell. They are laid out side by side, and studied at once.
     """
     x, y = np.concatenate(shapes).T + _MARGIN
-    x += _SPACING * np.arange(len(shapes)).repeat([*map(len, shapes)])
+    x += _SPACING * components.numbered(shapes)
     clusters = clusters_of(arrays.from_cells(Grid(rule=rule), x, y), window, stepper)
     owner = np.zeros(len(clusters.period), np.int64)
     owner[clusters.cluster] = (clusters.x + _SPACING // 2) // _SPACING

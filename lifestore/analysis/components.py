@@ -1,6 +1,6 @@
 """Which of very many points are neighbours, and which are connected, in whole arrays."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence, Sized
 from functools import cached_property
 from itertools import product
 from math import prod
@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from lifestore.engine import Ints
+from lifestore.engine import Ints, Region
 from lifestore.engine.hashes import cell_shape
 from lifestore.native.threads import stop_if_abandoned
 
@@ -148,11 +148,28 @@ def components(count: int, starts: Ints, ends: Ints) -> Ints:
     return numbers[root]
 
 
+def numbered(groups: Sequence[Sized]) -> Ints:
+    """For the points of some groups laid end to end, the number of the group that each is in."""
+    return np.arange(len(groups)).repeat([*map(len, groups)])
+
+
+def are_within(region: Region, x: Ints, y: Ints) -> NDArray[np.bool_]:
+    x, y = x - region.x, y - region.y
+    return (x >= 0) & (x < region.width) & (y >= 0) & (y < region.height)
+
+
 def least(group: Ints, values: NDArray[Any], count: int) -> NDArray[Any]:
     """The least value in each of so many groups."""
     result = np.full(count, 2**62, values.dtype)
     np.minimum.at(result, group, values)
     return result
+
+
+def boxes(group: Ints, x: NDArray[Any], y: NDArray[Any], count: int) -> NDArray[Any]:
+    """A row for each group: its least x and y, and then its greatest."""
+    lows = [least(group, axis, count) for axis in (x, y)]
+    highs = [-least(group, -axis, count) for axis in (x, y)]
+    return np.column_stack([*lows, *highs])
 
 
 def shapes(group: Ints, x: Ints, y: Ints, count: int) -> tuple[Ints, Ints, Ints]:

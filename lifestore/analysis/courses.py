@@ -31,10 +31,15 @@ class Form:
         self.halos = [_halo_of(cells) for cells in phases]
 
 
+def _with_neighbours(cells: Ints) -> Ints:
+    blocks: Ints = cells[:, None] + _AROUND
+    return blocks.reshape(-1, 2)
+
+
 def _halo_of(cells: Ints) -> Ints:
-    """The cells that touch some others."""
-    around = (cells[:, None] + _AROUND).reshape(-1, 2)
-    return np.array([*{*map(tuple, around.tolist())} - {*map(tuple, cells.tolist())}])
+    """The dead cells that touch some live ones."""
+    around = set(map(tuple, _with_neighbours(cells).tolist()))
+    return np.array(list(around.difference(map(tuple, cells.tolist()))))
 
 
 class Course(NamedTuple):
@@ -67,8 +72,7 @@ def grid_of(like: Grid, cells: Ints) -> Grid:
 def grown(grid: Grid, margin: int) -> Grid:
     """Every cell that is at most so far from a live one."""
     for _ in range(margin):
-        cells = np.column_stack(arrays.cells(grid))
-        grid = grid_of(grid, (cells[:, None] + _AROUND).reshape(-1, 2))
+        grid = grid_of(grid, _with_neighbours(arrays.cell_rows(grid)))
     return grid
 
 
@@ -116,8 +120,7 @@ class Courses:
 
     def passed(self, which: Ints, clock: int, steps: int) -> Region:
         """A region that holds these courses and their halos, within so many steps of a time."""
-        laps = (clock - self._start[which]) // self.period[which]
-        x, y = self._x[which] + laps * self.dx[which], self._y[which] + laps * self.dy[which]
+        x, y, _ = self._places(which, np.full(len(which), clock))
         left, top = int(x.min()), int(y.min())
         corners = Region(left, top, int(x.max()) - left + 1, int(y.max()) - top + 1)
         return corners.grown(self._extent + steps)
@@ -136,10 +139,15 @@ class Courses:
             touches[own[grid.is_alive(np.zeros_like(x), x, y) > 0]] = True
         return touches
 
+    def _places(self, which: Ints, clock: Ints) -> tuple[Ints, Ints, Ints]:
+        """The x and the y at which each of these courses began its latest lap, and its phase."""
+        laps: Ints
+        laps, phase = np.divmod(clock - self._start[which], self.period[which])
+        return self._x[which] + laps * self.dx[which], self._y[which] + laps * self.dy[which], phase
+
     def _asked_of(self, which: Ints, clock: Ints) -> Iterator[tuple[Ints, Ints, Ints, Ints]]:
         """Each cell and halo cell: the question that it is part of, its place, and if it lives."""
-        laps, phase = np.divmod(clock - self._start[which], self.period[which])
-        left, top = self._x[which] + laps * self.dx[which], self._y[which] + laps * self.dy[which]
+        left, top, phase = self._places(which, clock)
         phase += self._first[which]
         sizes = self._sizes[phase]
         for part in np.array_split(np.arange(len(which)), 1 + sizes.sum() // _CELLS_AT_ONCE):

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from lifestore.engine import Ints
+from lifestore.engine import Grid, Ints
 from lifestore.engine.grid import torus_of
 from lifestore.engine.stack import GridStack
 from lifestore.engine.tiles import (
@@ -139,3 +139,7 @@ class Matcher:
         words = self._stack.rows.take((tile << SHIFT) + (y & SIDE - 1)).view(np.int64)
         alive: Ints = words >> (x & SIDE - 1) & (tile >= 0)
         return alive
+
+
+def are_alive(grid: Grid, x: Ints, y: Ints) -> NDArray[np.bool_]:
+    return Matcher(GridStack.of(grid)).is_alive(np.zeros_like(x), x, y) > 0

@@ -6,16 +6,15 @@ import numpy as np
 
 from lifestore.analysis import components
 from lifestore.analysis.cycles import prime_factors
-from lifestore.engine import Grid, Ints, Rule, neighbourhoods, rule_text, transforms
+from lifestore.analysis.objects import Phases
+from lifestore.engine import Grid, Rule, neighbourhoods, rule_text
 from lifestore.engine.geometry import TURNS
 from lifestore.engine.grid import blank_like
+from lifestore.engine.transforms import at_the_origin, turned
 from lifestore.native.leaps import stretches
 from lifestore.native.stepper import Stepper
 
 _CELLS_AT_ONCE = 200_000
-
-Phases = tuple[Ints, Ints, Ints]
-"""As `phases_of` gives them."""
 
 
 def heat_and_volatility(grid: Grid, period: int) -> tuple[float, float]:
@@ -43,16 +42,16 @@ def strict_volatility(phases: Phases, period: int) -> float:
 
 def mod(grid: Grid, period: int) -> int:
     """The fewest steps after which an object is itself again, perhaps turned or flipped."""
-    images = {_at_the_corner(transforms.turned(grid, turn)) for turn in TURNS}
+    images = {at_the_origin(turned(grid, turn)) for turn in TURNS}
     # Any turn comes full circle when it is made twice or four times.
     sooner = (period // times for times in (4, 2) if period % times == 0)
-    return next((n for n in sooner if _at_the_corner(Stepper().step(grid, n)) in images), period)
+    return next((n for n in sooner if at_the_origin(Stepper().step(grid, n)) in images), period)
 
 
 def symmetry(grid: Grid) -> str:
     """In Catagolue's names. Stepping keeps every symmetry, so all of an object's phases have it."""
-    home = _at_the_corner(grid)
-    kept = [turn for turn in TURNS if _at_the_corner(transforms.turned(grid, turn)) == home]
+    home = at_the_origin(grid)
+    kept = [turn for turn in TURNS if at_the_origin(turned(grid, turn)) == home]
     mirrors = [turn for turn in kept if (turn.across == turn.down) == turn.swaps]
     # The digit says where the middle is: 1 in a cell, 2 between two, 4 between four.
     across, down = (2 - side % 2 for side in home.frame.size)
@@ -63,10 +62,6 @@ def symmetry(grid: Grid) -> str:
     if len(kept) == 4:
         return f"D4_{'x' if mirrors[0].swaps else '+'}{across * down}"
     return "D2_x" if mirrors[0].swaps else f"D2_+{across if mirrors[0].across < 0 else down}"
-
-
-def _at_the_corner(grid: Grid) -> Grid:
-    return transforms.moved(grid, -grid.frame.x, -grid.frame.y)
 
 
 def rule_range(phases: Phases, rule: Rule) -> tuple[str, str]:

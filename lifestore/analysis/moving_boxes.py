@@ -21,6 +21,10 @@ _ROUNDING = 0.01
 _PAIRS_AT_ONCE = 1 << 20
 
 
+def velocity_of(dx: int, dy: int, period: int) -> Velocity:
+    return Fraction(dx, period), Fraction(dy, period)
+
+
 class MovingBoxes(NamedTuple):
     """Objects of one velocity, in their boxes at some moment from which steps are counted."""
 

@@ -13,6 +13,9 @@ from lifestore.native.leaps import stretches
 _UNIDENTIFIED = "unidentified cluster"
 _NO_CELLS = Grid()
 
+Phases = tuple[Ints, Ints, Ints]
+"""The phase, the x and the y of every cell in one period, in order of phase."""
+
 
 @dataclass(frozen=True, kw_only=True)
 class Object:
@@ -82,7 +85,6 @@ def cells_by_phase(grid: Grid, period: int) -> Iterator[tuple[Ints, Ints]]:
         yield from map(arrays.cells, stretch.grids)
 
 
-def phases_of(grid: Grid, period: int) -> tuple[Ints, Ints, Ints]:
-    """The phase, the x and the y of every cell in one period of a grid, in order of phase."""
+def phases_of(grid: Grid, period: int) -> Phases:
     xs, ys = zip(*cells_by_phase(grid, period), strict=True)
-    return np.arange(period).repeat([*map(len, xs)]), np.concatenate(xs), np.concatenate(ys)
+    return components.numbered(xs), np.concatenate(xs), np.concatenate(ys)

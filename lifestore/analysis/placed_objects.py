@@ -15,7 +15,7 @@ from lifestore.analysis.clusters import clusters_of, connected, unwrapped
 from lifestore.analysis.courses import Course, Courses, courses_in, courses_of_shapes, grid_of
 from lifestore.analysis.matching import Matcher
 from lifestore.analysis.objects import UNKNOWN, Object, heading_of
-from lifestore.analysis.settling_search import tries
+from lifestore.analysis.settling_search import MOST_WATCHED, tries
 from lifestore.engine import Grid, Ints, Location, Region, arrays
 from lifestore.engine.geometry import REACH
 from lifestore.engine.grid import torus_of
@@ -23,8 +23,8 @@ from lifestore.engine.stack import GridStack
 from lifestore.native.stepper import Stepper
 from lifestore.notebook import Results, tabular
 
-# Past a usual window, restless cells times steps, which is about a second's work.
-_USUAL_WINDOW, _MOST_WATCHED = 64, 10**6
+# A longer window is tried only if few cells are restless.
+_USUAL_WINDOW = 64
 # Alone, a cluster gets time enough for the common objects, if it is as small as they are.
 _WINDOW_ALONE, _MOST_CELLS_ALONE = 4, 64
 
@@ -108,7 +108,7 @@ def contents_of(grid: Grid, period: int, stepper: Stepper) -> Contents:
         return Contents([], [])
     tried, restless = [], 0
     for window, lead in tries(period):
-        if window > _USUAL_WINDOW and window * restless > _MOST_WATCHED:
+        if window > _USUAL_WINDOW and window * restless > MOST_WATCHED:
             break
         clusters = clusters_of(grid, window, stepper, lead)
         tried.append((window, lead))
@@ -140,9 +140,8 @@ def courses_alone(grid: Grid, stepper: Stepper, reach: int = REACH) -> list[Cour
     groups = [cells for cells in groups_of(grid, reach) if len(cells) <= _MOST_CELLS_ALONE]
     if not groups:
         return []
-    group = np.arange(len(groups)).repeat([*map(len, groups)])
     x, y = np.concatenate(groups).T
-    shapes, left, top = components.shapes(group, x, y, len(groups))
+    shapes, left, top = components.shapes(components.numbered(groups), x, y, len(groups))
     _, firsts, kind = np.unique(shapes, return_index=True, return_inverse=True)
     studied = [groups[n] - (left[n], top[n]) for n in firsts]
     return [

@@ -24,7 +24,14 @@ import numpy as np
 from lifestore.analysis import components
 from lifestore.analysis.clusters import Clusters, clusters_of
 from lifestore.analysis.cycles import prime_factors
-from lifestore.analysis.moving_boxes import AT_REST, MovingBoxes, Velocity, approaches, encounters
+from lifestore.analysis.moving_boxes import (
+    AT_REST,
+    MovingBoxes,
+    Velocity,
+    approaches,
+    encounters,
+    velocity_of,
+)
 from lifestore.analysis.trajectory import Trajectory
 from lifestore.engine import Grid, arrays, transforms
 from lifestore.engine.geometry import REACH
@@ -193,9 +200,7 @@ def as_one_ship(
     if not (way := _way_between(grid, later)):
         return None
     reach = grid.frame.grown(period)  # It cannot stray farther and be back in time.
-    boxes = MovingBoxes(
-        (Fraction(way[0], period), Fraction(way[1], period)), MovingBoxes.of(reach).sides
-    )
+    boxes = MovingBoxes(velocity_of(*way, period), MovingBoxes.of(reach).sides)
     return Settlement(generation, [Part(Trajectory(grid, stepper), period, *way, boxes)], stepper)
 
 
@@ -219,16 +224,14 @@ def as_clusters(
 def _parts(grid: Grid, clusters: Clusters, stepper: Stepper) -> list[Part]:
     owner, count = clusters.cluster, len(clusters.period)
     laps = clusters.phase / clusters.period[owner]
-    axes = clusters.x - laps * clusters.dx[owner], clusters.y - laps * clusters.dy[owner]
-    sides = np.column_stack(
-        [sign * components.least(owner, sign * axis, count) for sign in (1, -1) for axis in axes]
-    )
+    x, y = clusters.x - laps * clusters.dx[owner], clusters.y - laps * clusters.dy[owner]
+    sides = components.boxes(owner, x, y, count)
     motions = np.column_stack([clusters.period, clusters.dx, clusters.dy])
     parts, has_cells = [], np.bincount(owner, minlength=count) > 0  # Sparks die out in a lead.
     for period, dx, dy in sorted(set(map(tuple, motions[has_cells].tolist()))):
         is_own = has_cells & (motions == (period, dx, dy)).all(axis=1)
         first = is_own[owner] & (clusters.phase == 0)
         cells = arrays.from_cells(grid, clusters.x[first], clusters.y[first])
-        boxes = MovingBoxes((Fraction(dx, period), Fraction(dy, period)), sides[is_own])
+        boxes = MovingBoxes(velocity_of(dx, dy, period), sides[is_own])
         parts.append(Part(Trajectory(cells, stepper), period, dx, dy, boxes))
     return parts

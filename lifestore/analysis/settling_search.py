@@ -16,7 +16,7 @@ _MOST_CHECKS = 1000
 # Past this period, cutting a grid up takes far longer than seeing whether it is all one ship.
 _LONG_PERIOD = 256
 # Restless cells times steps, which is about a second's work.
-_MOST_WATCHED = 10**6
+MOST_WATCHED = 10**6
 # An object that comes back turned or flipped has a period up to four times its population's.
 _MOST_TURNS = 4
 _RETRY_STEPS = 37
@@ -39,7 +39,7 @@ def seek_settlement(grid: Grid, generation: int, hint: int, stepper: Stepper) ->
 def _as_clusters(grid: Grid, generation: int, hint: int, stepper: Stepper) -> Settlement | None:
     restless = 0
     for window, lead in tries(hint):
-        if window > _LONG_PERIOD and window * restless > _MOST_WATCHED:
+        if window > _LONG_PERIOD and window * restless > MOST_WATCHED:
             break
         clusters = clusters_of(grid, window, stepper, lead)
         restless = clusters.restless_cells

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from lifestore.analysis import components
-from lifestore.analysis.clusters import Clusters
+from lifestore.analysis.clusters import Clusters, connected
 from lifestore.analysis.matching import Matcher, TemplateCell
 from lifestore.analysis.settling import Part
 from lifestore.analysis.settling_search import clearest_clusters, seek_settlement
@@ -70,12 +70,7 @@ def _candidates(grid: Grid, stepper: Stepper) -> Iterator[list[Grid]]:
 def _restless_boxes(clusters: Clusters) -> list[Region]:
     own = clusters.period[clusters.cluster] == 0
     kinds, cluster = np.unique(clusters.cluster[own], return_inverse=True)
-    left, top, right, bottom = (
-        (sign * components.least(cluster, sign * axis[own], len(kinds))).tolist()
-        for sign in (1, -1)
-        for axis in (clusters.x, clusters.y)
-    )
-    sides = zip(left, top, right, bottom, strict=True)
+    sides = components.boxes(cluster, clusters.x[own], clusters.y[own], len(kinds)).tolist()
     return [Region(x, y, right - x + 1, bottom - y + 1) for x, y, right, bottom in sides]
 
 
@@ -95,13 +90,11 @@ class _Clumps:
 
     def __init__(self, grid: Grid) -> None:
         self._grid, (self._x, self._y) = grid, arrays.cells(grid)
-        touching = components.Points(self._y, self._x).pairs(components.around(1, 1))
-        self._clump = components.components(grid.population, *touching)
+        self._clump = connected(grid, self._x, self._y, reach=1)
 
     def within(self, region: Region) -> Grid:
         """The whole of each clump that reaches into a region."""
-        x, y = self._x - region.x, self._y - region.y
-        inside = (x >= 0) & (x < region.width) & (y >= 0) & (y < region.height)
+        inside = components.are_within(region, self._x, self._y)
         kept = np.isin(self._clump, self._clump[inside])
         return arrays.from_cells(self._grid, self._x[kept], self._y[kept])
 

@@ -9,7 +9,6 @@ the source and its output sweep, and to have settled by itself.
 
 from dataclasses import dataclass
 from enum import StrEnum
-from fractions import Fraction
 from functools import reduce
 from itertools import product
 from math import inf, lcm
@@ -17,7 +16,7 @@ from operator import or_
 
 import numpy as np
 
-from lifestore.analysis.moving_boxes import AT_REST, Fan, MovingBoxes
+from lifestore.analysis.moving_boxes import AT_REST, Fan, MovingBoxes, velocity_of
 from lifestore.analysis.settling import Part, Settlement
 from lifestore.analysis.settling_search import is_proved_soon
 from lifestore.analysis.trajectory import Trajectory
@@ -91,7 +90,7 @@ def body_of(cells: Grid, period: int, dx: int, dy: int, stepper: Stepper) -> Par
     laps = np.arange(period + 1) / period
     x, y = x - laps * dx, y - laps * dy
     sides = np.array([[x.min(), y.min(), (x + width - 1).max(), (y + height - 1).max()]])
-    boxes = MovingBoxes((Fraction(dx, period), Fraction(dy, period)), sides)
+    boxes = MovingBoxes(velocity_of(dx, dy, period), sides)
     return Part(Trajectory(cells, stepper), period, dx, dy, boxes)
 
 

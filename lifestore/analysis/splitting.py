@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from lifestore.analysis import components
 from lifestore.analysis.clusters import Clusters
-from lifestore.analysis.objects import UNKNOWN, Object, object_of
+from lifestore.analysis.objects import UNKNOWN, Object, Phases, object_of
 from lifestore.engine import Ints, Rule
 
 _MOST_ISLANDS, _MOST_SETS = 16, 4
@@ -50,14 +50,14 @@ def objects_in(clusters: Clusters, chosen: NDArray[np.bool_], rule: Rule) -> Cou
 class Alike(NamedTuple):
     """The objects of one shape: the cluster that each is in, and the left and top of its phase 0.
 
-    `cells` are the phase, the x and the y of the cells of the first of them.
+    `cells` are those of the first of them.
     """
 
     found: Object
     homes: Ints
     left: Ints
     top: Ints
-    cells: tuple[Ints, Ints, Ints]
+    cells: Phases
 
 
 def objects_by_shape(

@@ -34,6 +34,11 @@ def cells(grid: Grid) -> tuple[Ints, Ints]:
     return tiles_of(grid).cells()
 
 
+def cell_rows(grid: Grid) -> Ints:
+    """A row of x and y for each live cell."""
+    return np.column_stack(cells(grid))
+
+
 def positions(grid: Grid) -> Iterator[tuple[Ints, Ints]]:
     return tiles_of(grid).positions()
 

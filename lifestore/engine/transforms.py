@@ -65,6 +65,11 @@ def moved(grid: AnyGrid, dx: int, dy: int) -> AnyGrid:
     return _on_the_plane(grid, Tiles(keys, rows))
 
 
+def at_the_origin(grid: AnyGrid) -> AnyGrid:
+    """The cells of an open grid, with their top left at 0,0."""
+    return moved(grid, -grid.frame.x, -grid.frame.y)
+
+
 def _corners(tiles: Tiles, dx: int, dy: int) -> Iterator[tuple[Ints, slice, Words]]:
     """A moved tile lies on up to four. For each live part: its new key, its lines and its words."""
     (right, bits), (down, lines) = divmod(dx, SIDE), divmod(dy, SIDE)

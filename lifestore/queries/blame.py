@@ -92,7 +92,7 @@ def trace(
 def nearest_live_cell(grid: Grid, cell: Location) -> Location:
     """Of a grid that is not empty."""
     close = near(grid, grid_of(grid, np.array([cell])), _TILES_AROUND)
-    cells = np.column_stack(arrays.cells(grid if close.is_empty else close))
+    cells = arrays.cell_rows(grid if close.is_empty else close)
     gaps = np.abs(cells - cell)
     if torus := torus_of(grid):
         gaps = np.minimum(gaps, torus - gaps)

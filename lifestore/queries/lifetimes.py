@@ -1,7 +1,6 @@
 """For how long each of many objects stands, before and after a generation in which it does."""
 
 from collections.abc import Sequence
-from fractions import Fraction
 from math import gcd, lcm
 
 import numpy as np
@@ -9,6 +8,7 @@ from numpy.typing import NDArray
 
 from lifestore.analysis.courses import Course, Courses
 from lifestore.analysis.matching import Matcher
+from lifestore.analysis.moving_boxes import velocity_of
 from lifestore.analysis.settling import Dispersal
 from lifestore.engine import Ints
 from lifestore.engine.geometry import REACH
@@ -143,7 +143,7 @@ class _Pursuit:
         dx, dy = course.form.way.tolist()
         if isinstance(ending, Dispersal):
             settlement = reader.settlement(ending)
-            velocity = Fraction(dx, period), Fraction(dy, period)
+            velocity = velocity_of(dx, dy, period)
             alike = (part for part in settlement.parts if part.velocity == velocity)
             cell = tuple(course.cells(self._sweep.clock(generation))[0])
             steps = generation - settlement.generation

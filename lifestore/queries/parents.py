@@ -66,7 +66,7 @@ class Tracer:
         generation -= 1
         around = grown(cells, 1)
         self._traced = around & part_of(self._reader, generation, around.bounds)
-        self._heads = np.column_stack(arrays.cells(self._traced))
+        self._heads = arrays.cell_rows(self._traced)
         self._lines = [_Line() for _ in self._heads]
         self._follow(partial(self._read, [generation]))  # To whole clusters.
         for piece in reversed(list(pieces([self._reader], 0, generation, REACH))):
@@ -124,7 +124,7 @@ class Tracer:
             self._causes.edits.insert(0, edit)
         if not reached.is_empty:
             _, ancestry, lines = self._labelled(partial(self._read, [edit]))
-            for cluster in set(ancestry.of_seeds(np.column_stack(arrays.cells(reached)))):
+            for cluster in set(ancestry.of_seeds(arrays.cell_rows(reached))):
                 del lines[cluster]
             self._keep(ancestry, lines)
         if self._lines and self._sweep.is_a_step(edit):
