@@ -107,13 +107,15 @@ def objects_in_parts(parts: list[Part], stepper: Stepper) -> Counter[Object]:
 def object_of_source(source: "Source") -> Object:
     """Its code is made from the populations that it has alone, with all that it makes."""
     cells, stepper = source.body.phases[0], source.body.phases.stepper
+    without_a_code = Object(name=source.kind.capitalize())
     if not cells.rule.is_isotropic:
-        return Object(name=source.kind.capitalize())
+        return without_a_code
     lap = lcm(source.body.period, *(part.period for part in source.output))
-    (trace := Trace(cells, 0, stepper)).extend(max(10 * lap, 1024))
-    code = apgcodes.of_growth(trace.later_half, period) if (period := trace.gain_period()) else None
-    found = with_apgcode(Object(), code, cells.rule)
-    return found if code else Object(name=source.kind.capitalize())
+    trace = Trace(cells, 0, stepper)
+    trace.extend(max(10 * lap, 1024))
+    if not (period := trace.gain_period()):
+        return without_a_code
+    return with_apgcode(Object(), apgcodes.of_growth(trace.later_half, period), cells.rule)
 
 
 def out_of_view(ships: Grid, period: int, frame: Region) -> Census[Grid]:

@@ -56,7 +56,8 @@ class Course(NamedTuple):
         cells: Ints = self.form.phases[phase] + laps * self.form.way + (self.x, self.y)
         return cells
 
-    def moved(self, dx: int, dy: int, ticks: int = 0) -> "Course":
+    def moved(self, dx: int = 0, dy: int = 0, *, ticks: int = 0) -> "Course":
+        """The same so far away, and so many ticks later."""
         return Course(self.form, self.x + dx, self.y + dy, self.start + ticks)
 
 
@@ -78,9 +79,8 @@ def grown(grid: Grid, margin: int) -> Grid:
 
 def courses_in(clusters: Clusters, rule: Rule) -> Iterator[tuple[Course, int]]:
     """Each object in the clusters that repeat, and which cluster it is in."""
-    for found, homes, left, top, (phase, x, y) in objects_by_shape(
-        clusters, clusters.period > 0, rule, {}
-    ):
+    repeating = objects_by_shape(clusters, clusters.period > 0, rule, {})
+    for found, homes, left, top, (phase, x, y) in repeating:
         if found.period:
             cells = np.column_stack([x - left[0], y - top[0]])
             cuts = pairwise(phase.searchsorted(np.arange(found.period + 1)))
@@ -99,7 +99,7 @@ def courses_of_shapes(
         yield course.moved(-x, -y), shape
 
 
-class Courses:
+class CourseTable:
     """Many courses in flat arrays, to be tested at once."""
 
     def __init__(self, courses: Sequence[Course]) -> None:
@@ -109,14 +109,15 @@ class Courses:
             for live, halo in zip(form.phases, form.halos, strict=True):
                 is_alive = np.arange(len(live) + len(halo)) < len(live)
                 asked.append(np.column_stack([np.concatenate([live, halo]), is_alive]))
-        rows = [(firsts[c.form], c.form.period, *c.form.way, *c[1:]) for c in courses]
+        rows = [(firsts[c.form], c.form.period, *c.form.way, c.x, c.y, c.start) for c in courses]
         columns = np.array(rows, np.int64).reshape(-1, 7).T
         self._first, self.period, self.dx, self.dy, self._x, self._y, self._start = columns
         self._sizes = np.array([len(cells) for cells in asked], np.int64)
         self._cuts = self._sizes.cumsum() - self._sizes
         self._asked = np.concatenate([np.zeros((0, 3), np.int64), *asked]).T.copy()
         # How far from its corner any may be in this lap, or at the start of the next or the last.
-        self._extent = int(np.abs(self._asked).max(initial=0) + np.abs(columns[2:4]).max(initial=0))
+        longest_way = np.abs([self.dx, self.dy]).max(initial=0)
+        self._extent = int(np.abs(self._asked).max(initial=0) + longest_way)
 
     def passed(self, which: Ints, clock: int, steps: int) -> Region:
         """A region that holds these courses and their halos, within so many steps of a time."""

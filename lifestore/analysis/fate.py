@@ -79,7 +79,8 @@ def fate(trajectory: Trajectory, limit: int, since: int) -> Fate[Grid]:
     first, last = trajectory.generation, trajectory.generation + limit
     peaks, work, age, next_search = Peaks(trajectory[first].population), 0, 0, 0
     for trace in traces(trajectory, limit):
-        work, age = work + weight(trace.grid) * (trace.last - first - age), trace.last - first
+        steps = trace.last - first - age
+        work, age = work + weight(trace.grid) * steps, age + steps
         peaks.add(trace.populations, age)
         ending = ending_in(trace, trajectory, since, proved_at=trace.last)
         hint = None if ending or trace.grid.size else trace.gain_period(may_be_flat=True)

@@ -123,9 +123,8 @@ class Matcher:
         """The keys of all levels, and the tile of each [level, key], or else -1."""
         keys = distinct(self._stack.keys)
         tiles = np.full((len(self._stack), len(keys) + 1), -1, np.int32)
-        tiles[self._stack.levels, keys.searchsorted(self._stack.keys)] = np.arange(
-            len(self._stack.keys)
-        )
+        key = keys.searchsorted(self._stack.keys)
+        tiles[self._stack.levels, key] = np.arange(len(key))
         return keys, tiles
 
     def is_alive(self, level: Ints, x: Ints, y: Ints) -> Ints:

@@ -35,9 +35,8 @@ class MovingBoxes(NamedTuple):
     def of(cls, region: Region, *, only_edges: bool = False) -> "MovingBoxes":
         left, top = region.corner
         right, bottom = left + region.width - 1, top + region.height - 1
-        edges = [(x, top, x, bottom) for x in (left, right)] + [
-            (left, y, right, y) for y in (top, bottom)
-        ]
+        edges = [(x, top, x, bottom) for x in (left, right)]
+        edges += [(left, y, right, y) for y in (top, bottom)]
         return cls(AT_REST, np.array(edges if only_edges else [(left, top, right, bottom)], float))
 
     def after(self, steps: int) -> "MovingBoxes":
@@ -50,11 +49,11 @@ def approaches(
 ) -> Iterator[range]:
     """The steps in a range at which boxes of different velocities are so near, in order."""
     crossing = (pair for pair in pairs if pair[0].velocity != pair[1].velocity)
-    for start, stop in sorted(
-        met for a, b in crossing for met in encounters(a, b, first, last, near)
-    ):
-        if stop >= first:
-            yield range(max(start, first), first := stop + 1)
+    meetings = sorted(met for a, b in crossing for met in encounters(a, b, first, last, near))
+    for start, stop in meetings:
+        if stop >= first:  # Approaches may overlap, and no step is given twice.
+            yield range(max(start, first), stop + 1)
+            first = stop + 1
 
 
 def encounters(

@@ -73,9 +73,8 @@ def object_of(phase: Ints, x: Ints, y: Ints, way: tuple[int, int], rule: Rule) -
     example = arrays.from_cells(Grid(rule=rule), phases[n][0] - left[n], phases[n][1] - top[n])
     found = Object(period=period, dx=dx, dy=dy, population=example.population, example=example)
     if rule.is_isotropic:
-        return with_apgcode(
-            found, apgcodes.encode(period, found.population, any(way), phases), rule
-        )
+        code = apgcodes.encode(period, found.population, any(way), phases)
+        return with_apgcode(found, code, rule)
     return replace(found, shape=int(shape[n]))
 
 

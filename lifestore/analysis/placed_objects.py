@@ -12,7 +12,7 @@ import numpy as np
 
 from lifestore.analysis import components
 from lifestore.analysis.clusters import clusters_of, connected, unwrapped
-from lifestore.analysis.courses import Course, Courses, courses_in, courses_of_shapes, grid_of
+from lifestore.analysis.courses import Course, CourseTable, courses_in, courses_of_shapes, grid_of
 from lifestore.analysis.matching import Matcher
 from lifestore.analysis.objects import UNKNOWN, Object, heading_of
 from lifestore.analysis.settling_search import MOST_WATCHED, tries
@@ -118,7 +118,7 @@ def contents_of(grid: Grid, period: int, stepper: Stepper) -> Contents:
     for window, lead in reversed(tried):
         if left is not grid:
             clusters = clusters_of(left, window, stepper, lead)
-        found = [course.moved(0, 0, lead) for course, _ in courses_in(clusters, grid.rule)]
+        found = [course.moved(ticks=lead) for course, _ in courses_in(clusters, grid.rule)]
         if (left := _taken(left, found, courses)).is_empty:
             return Contents(courses, [])
     for reach in REACH, 1:
@@ -129,7 +129,7 @@ def contents_of(grid: Grid, period: int, stepper: Stepper) -> Contents:
 def _taken(grid: Grid, found: list[Course], courses: list[Course]) -> Grid:
     """Add those that stand in a grid to the courses, and give what is left of it."""
     which, zeros = np.arange(len(found)), np.zeros(len(found), np.int64)
-    stands = Courses(found).stand(Matcher(GridStack.of(grid)), which, zeros, zeros)
+    stands = CourseTable(found).stand(Matcher(GridStack.of(grid)), which, zeros, zeros)
     courses += (standing := [found[n] for n in which[stands]])
     cells = [np.zeros((0, 2), np.int64), *(course.cells(0) for course in standing)]
     return grid - grid_of(grid, np.concatenate(cells))

@@ -119,14 +119,14 @@ def _with_half_its_stream(
     parts, members = _parts_of(front, whole.stepper) or [], []
     while parts:
         parts = [part.earlier(period).moved(dx, dy) for part in parts]
-        if not ((member := reduce(or_, (part.phases[0] for part in parts))) - cells).is_empty:
+        member = reduce(or_, (part.phases[0] for part in parts))
+        if not (member - cells).is_empty:
             break
         members.append(member)
     if len(members) < 2:
         return None
-    return _source_of(
-        reduce(Grid.__sub__, members[: len(members) // 2], cells), whole, generation, period
-    )
+    without_older_half = reduce(Grid.__sub__, members[: len(members) // 2], cells)
+    return _source_of(without_older_half, whole, generation, period)
 
 
 def _first_return(cells: Grid, whole: Trajectory, steps: int) -> tuple[int, int, int] | None:

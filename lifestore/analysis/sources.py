@@ -118,10 +118,8 @@ def never_meet(
         if _may_meet(source.fans, [*foreign, *_fans_of(rest)]):
             return False
     for source, near in zip(sources, outputs, strict=True):
-        cells = [part.phases[0] for part in near]
-        if near and not _keep_apart(
-            [source.body.phases[0], reduce(or_, cells)], source.body.period
-        ):
+        body, cells = source.body, [part.phases[0] for part in near]
+        if near and not _keep_apart([body.phases[0], reduce(or_, cells)], body.period):
             return False
     made = [part for near in outputs for part in near]
     for velocity in {part.velocity for part in made}:  # They keep their distance, so one lap tells.

@@ -146,9 +146,8 @@ def _stand_alone(members: Ints, blocks: _Blocks, rule: Rule) -> NDArray[np.bool_
     hopeful = np.arange(len(members))
     for parts in np.unique(bits, axis=0) if len(members) > 1 else [bits.T]:
         whole = members[hopeful] @ parts
-        hopeful = hopeful[
-            (rule.outcomes[whole & 511] == whole >> 9).reshape(len(hopeful), -1).all(1)
-        ]
+        keeps_the_rule = rule.outcomes[whole & 511] == whole >> 9
+        hopeful = hopeful[keeps_the_rule.reshape(len(hopeful), -1).all(axis=1)]
         if not len(hopeful):
             break
     return np.isin(np.arange(len(members)), hopeful)

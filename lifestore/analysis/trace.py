@@ -73,7 +73,8 @@ class Trace:
         periods = np.arange(1, min(len(populations) // 4, _LONGEST_GROWTH_PERIOD))
         for back in 1, 2, 5, 17:
             now, then, before = (populations[-back - n * periods] for n in range(3))
-            periods = periods[(now - then == then - before) & (now + may_be_flat > then)]
+            is_enough = now >= then if may_be_flat else now > then
+            periods = periods[(now - then == then - before) & is_enough]
         for period in periods.tolist():
             gains = populations[period:] - populations[:-period]
             if (gains[period:] == gains[:-period]).all():

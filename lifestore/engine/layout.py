@@ -115,9 +115,8 @@ class Layout:
     def gather(self) -> Ints:
         """Where to find each slot's 66 rows, those above and below included: west, own, east."""
         links, slots = self.links.T, np.arange(len(self.keys))
-        index: Ints = (links[W : E + 1, :, None] << SHIFT) + np.arange(-1, SIDE + 1).clip(
-            0, SIDE - 1
-        )
+        lines = np.arange(-1, SIDE + 1).clip(0, SIDE - 1)
+        index: Ints = (links[W : E + 1, :, None] << SHIFT) + lines
         index[:, :, 0] = (links[NW : NE + 1] << SHIFT) + links[NORTH_ROW]
         index[:, slots, links[LAST_ROW] + 2] = links[SW : SE + 1] << SHIFT
         return index

@@ -109,11 +109,13 @@ def _chosen(part: str, neighbourhood: str) -> Outcomes:
             chosen[blocks_of_count] = bool(but) or not letters
             mentioned.add(count)
         if letters:
-            _check_letters(
-                count, letters, "".join(np.unique(neighbourhoods.letters()[blocks_of_count]))
-            )
+            _check_letters(count, letters, _letters_of(blocks_of_count))
             chosen[blocks_of_count & np.isin(neighbourhoods.letters(), list(letters))] = not but
     return chosen
+
+
+def _letters_of(blocks: Outcomes) -> str:
+    return "".join(np.unique(neighbourhoods.letters()[blocks]))
 
 
 def _check_letters(count: str, letters: str, known: str) -> None:
@@ -160,9 +162,6 @@ def _spelt(outcomes: Outcomes, own: Outcomes, neighbourhood: str) -> str:
     for count in sorted(set(counts[own & outcomes].tolist())):
         text += str(count)
         if not outcomes[alike := own & (counts == count)].all():
-            has, lacks = (
-                "".join(np.unique(neighbourhoods.letters()[alike & o]))
-                for o in (outcomes, ~outcomes)
-            )
+            has, lacks = _letters_of(alike & outcomes), _letters_of(alike & ~outcomes)
             text += min(has, f"-{lacks}", key=len)
     return text

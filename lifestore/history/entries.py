@@ -32,6 +32,10 @@ class Signature(NamedTuple):
         return cls(grid.population, digest_of(grid))
 
 
+def _is_plausible(time: datetime) -> bool:
+    return time.tzinfo is not None and 1900 < time.year < 9999
+
+
 @dataclass(frozen=True)
 class Entry:
     """An event, which accounts for the generations from `first` on, and leads to `result`.
@@ -51,13 +55,10 @@ class Entry:
     def __post_init__(self) -> None:
         for number in self.number, self.last_edit, self.result.population:
             check_count(number, "A figure of an event")
-        if not (
-            isinstance(self.command, str) and self.time.tzinfo and 1900 < self.time.year < 9999
-        ):
+        if not (isinstance(self.command, str) and _is_plausible(self.time)):
             raise InputError("An event needs the id of its command, and a time in UTC.")
-        if (
-            ending := self.ending
-        ) and not self.last_edit <= ending.start <= ending.end < self.first:
+        ending = self.ending
+        if ending and not self.last_edit <= ending.start <= ending.end < self.first:
             raise InputError(
                 "A world's ending lies between its last edit and the event that has it."
             )

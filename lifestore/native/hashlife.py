@@ -129,14 +129,14 @@ class NodeTable:
         if not tiles:
             return Tree(0, SHIFT + 2)
         leaves = tiles.rows.view(np.uint32).reshape(-1, 2, _HALF, 2).transpose(0, 1, 3, 2)
-        nodes = self._added(
-            ADD_TILES, self._added(ADD_LEAVES, leaves.reshape(-1, _HALF)).reshape(-1, 4)
-        )
+        leaf_nodes = self._added(ADD_LEAVES, leaves.reshape(-1, _HALF))
+        nodes = self._added(ADD_TILES, leaf_nodes.reshape(-1, 4))
         places = np.array(place_of(tiles.keys))
         height = max(int(np.maximum(places, ~places).max()).bit_length(), 1) + 1
         column, row = places + (1 << height - 1)
         for _ in range(height):
-            _, first, parent = np.unique(key_of(column >> 1, row >> 1), True, True)
+            parent_keys = key_of(column >> 1, row >> 1)
+            _, first, parent = np.unique(parent_keys, return_index=True, return_inverse=True)
             quarters = np.zeros((len(first), 4), np.int64)
             quarters[parent, (column & 1) + 2 * (row & 1)] = nodes
             nodes, column, row = self._joined(quarters), column[first] >> 1, row[first] >> 1
@@ -189,9 +189,8 @@ class NodeTable:
     def advanced(self, tree: Tree, power: int, nanoseconds: int) -> Tree | None:
         """A tree after 2**power steps, or None if that takes longer. The work is not lost."""
         # Its middle half has to hold all that the cells can spread to.
-        later = self.later_middle(
-            self.padded(tree, max(tree.level + 2, power + 3)), power, nanoseconds
-        )
+        roomy = self.padded(tree, max(tree.level + 2, power + 3))
+        later = self.later_middle(roomy, power, nanoseconds)
         return later and self._trimmed(later)
 
     def later_middle(self, tree: Tree, power: int, nanoseconds: int) -> Tree | None:

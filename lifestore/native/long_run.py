@@ -53,7 +53,7 @@ class LongRun:
         return passes.table.tile_count(passes.tree) if passes else len(tiles_of(self._grid))
 
     def next_generation(self) -> Stretch:
-        """Only a huge grid goes on to it, so as to hold one grid less."""
+        """The one after `reached`. A huge run moves on to it, so as to hold one grid less."""
         number = self.reached + 1
         if not self._passes and is_huge(before := self._grid):
             later = leaps.leap(before, 1, self._threads).grid

@@ -79,11 +79,12 @@ def trace(
 ) -> Story:
     """Of each object's parents, only the first so many are traced further."""
     sweep = Sweep(reader, progress)
-    (courses, rest), teller = _meant(sweep, cell, generation), _Teller(sweep, breadth)
+    courses, rest = _contents_at(sweep, cell, generation)
+    teller = _Teller(sweep, breadth)
     if not courses:
         story = Story(**_facts_of_cells(sweep, rest[0], generation))
         return teller.with_parents(story, rest[0], depth)
-    (life,), course = lifetimes(sweep, courses, [generation]), courses[0]
+    course, life = courses[0], lifetimes(sweep, courses, [generation])[0]
     story = Story(**_facts(sweep, course, life, generation))
     story = teller.with_parents(story, course.cells(sweep.clock(story.since)), depth)
     return _with_its_end(sweep, story, course)
@@ -99,7 +100,7 @@ def nearest_live_cell(grid: Grid, cell: Location) -> Location:
     return Location(*cells[(gaps.astype(float) ** 2).sum(axis=1).argmin()].tolist())
 
 
-def _meant(sweep: Sweep, cell: Location, generation: int) -> Contents:
+def _contents_at(sweep: Sweep, cell: Location, generation: int) -> Contents:
     """What a live cell is part of, or the object in whose box a dead one lies."""
     grid = sweep.reader.grid(generation)
     if grid.is_alive(cell):
@@ -133,8 +134,9 @@ def _contents(sweep: Sweep, generation: int, part: Grid | None) -> Contents:
             inside = cells % grid.size if grid.size else cells
             return not wanted.isdisjoint(map(tuple, inside.tolist()))
 
-        courses, rest = [c for c in courses if is_wanted(c.cells(0))], [*filter(is_wanted, rest)]
-    return Contents([course.moved(0, 0, sweep.clock(generation)) for course in courses], rest)
+        courses = [course for course in courses if is_wanted(course.cells(0))]
+        rest = [cells for cells in rest if is_wanted(cells)]
+    return Contents([course.moved(ticks=sweep.clock(generation)) for course in courses], rest)
 
 
 def _facts(sweep: Sweep, course: Course, life: range, generation: int) -> dict[str, Any]:
@@ -201,5 +203,5 @@ def _with_its_end(sweep: Sweep, story: Story, course: Course) -> Story:
         if not (grown(due, 1) & sweep.changed_by_hand(after)).is_empty:
             return replace(story, is_ended_by_edit=True)
     # Whatever touches it a step later is made by cells that are at most so far from it.
-    beside = _contents(sweep, story.until, grown(own, REACH + 1) & grid - own)
+    beside = _contents(sweep, story.until, grown(own, REACH + 1) & (grid - own))
     return replace(story, ended_by=beside.placed(grid, clock))

@@ -48,7 +48,6 @@ def _readable_by(reader: Reader, generation: int) -> int:
 def _best_length(reader: Reader, generation: int, region: Region) -> int:
     grid = reader.grid(_readable_by(reader, generation))
     distances = np.sort(space_of(grid).distances(tiles_of(grid).keys, region))
-    costs = (
-        distances.searchsorted(_LENGTHS, "right") + _STEPS_A_READ * (len(distances) + 1) / _LENGTHS
-    )
-    return int(_LENGTHS[costs.argmin()])
+    cost_of_stepping = distances.searchsorted(_LENGTHS, "right")
+    cost_of_reading = _STEPS_A_READ * (len(distances) + 1) / _LENGTHS
+    return int(_LENGTHS[np.argmin(cost_of_stepping + cost_of_reading)])

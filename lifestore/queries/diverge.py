@@ -44,7 +44,9 @@ def divergence(
     first = latest = peak = numbers[0]
     for start, cells in _series(a, b, numbers, GridStack.populations, cuts, progress):
         if len(differing := np.flatnonzero(cells)):
-            first, latest = first if most else start + int(differing[0]), start + int(differing[-1])
+            if not most:
+                first = start + int(differing[0])
+            latest = start + int(differing[-1])
             part = np.searchsorted(cuts, start + differing, "right") - 1
             np.maximum.at(highs, part, cells[differing])
             if cells.max() > most:

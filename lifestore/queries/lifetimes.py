@@ -6,7 +6,7 @@ from math import gcd, lcm
 import numpy as np
 from numpy.typing import NDArray
 
-from lifestore.analysis.courses import Course, Courses
+from lifestore.analysis.courses import Course, CourseTable
 from lifestore.analysis.matching import Matcher
 from lifestore.analysis.moving_boxes import velocity_of
 from lifestore.analysis.settling import Dispersal
@@ -32,7 +32,7 @@ def lifetimes(sweep: Sweep, courses: Sequence[Course], seen: Sequence[int]) -> l
     """The generations in which each stands without a break, around one in which it was `seen`."""
     if not courses:
         return []
-    table, generations = Courses(courses), np.array(seen, np.int64)
+    table, generations = CourseTable(courses), np.array(seen, np.int64)
     since = _Pursuit(sweep, courses, table, generations, -1).to(0)
     until = _Pursuit(sweep, courses, table, generations, 1).to(sweep.latest)
     return [range(first, last + 1) for first, last in zip(since, until, strict=True)]
@@ -45,7 +45,7 @@ class _Pursuit:
     """
 
     def __init__(
-        self, sweep: Sweep, courses: Sequence[Course], table: Courses, seen: Ints, sign: int
+        self, sweep: Sweep, courses: Sequence[Course], table: CourseTable, seen: Ints, sign: int
     ) -> None:
         self._sweep, self._courses, self._table, self._sign = sweep, courses, table, sign
         self._reached, self._is_whole = sign * seen, np.ones(len(seen), np.bool_)

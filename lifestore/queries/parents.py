@@ -175,11 +175,11 @@ class Tracer:
         if (shape, period) not in self._studied:
             self._studied[shape, period] = self._courses_of(cells - corner, period)
         courses = self._studied[shape, period]
-        for steps, population in enumerate(line.populations[: -period - 1 : -1], 1):
+        for steps, population in enumerate(reversed(line.populations[-period:]), 1):
             if population > sum(len(c.form.phases[steps % c.form.period]) for c in courses):
                 return False
         (x, y), clock = corner.tolist(), self._sweep.clock(generation)
-        self._causes.met += [(course.moved(x, y, clock), generation) for course in courses]
+        self._causes.met += [(course.moved(x, y, ticks=clock), generation) for course in courses]
         return True
 
     def _courses_of(self, cells: Ints, period: int) -> list[Course]:

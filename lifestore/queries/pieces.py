@@ -76,9 +76,9 @@ def pieces(
         calm, end = 0, stop + 1 - steady
         passings: Iterable[range] = ()
         if near is not None:
-            boxes = [
-                b for pair in zip(readers, endings, strict=True) for b in _boxes(*pair, steady)
-            ]
+            boxes: list[MovingBoxes] = []
+            for reader, ending in zip(readers, endings, strict=True):
+                boxes += _boxes(reader, ending, steady)
             pairs = [*combinations(boxes, 2), *product(boxes, [watched] if watched else [])]
             passings = approaches(pairs, 0, end - 1, near)
         for busy in *passings, range(end, end):

@@ -141,9 +141,8 @@ def _samples(reader: Reader, span: Span, numbers: range) -> list[int]:
     wanted = min(max(_CELLS_SAMPLED // (population + 1), _FEWEST_SAMPLES), _MOST_SAMPLES)
     stride = 1 << ((numbers[-1] - numbers[0]) // wanted).bit_length()
     # HashLife is quickest over a power of two from the stored generation before.
-    spread = range(entry.first - 1, span.last + 1, stride)[
-        max((span.first - entry.first) // stride, 0) :
-    ]
+    skipped = max((span.first - entry.first) // stride, 0)
+    spread = range(entry.first - 1, span.last + 1, stride)[skipped:]
     if entry.every <= stride or reader.timeline.setup.blank.size:
         chosen = {entry.stored_by(number) for number in spread}
     else:

@@ -25,13 +25,13 @@ class Sweep:
         self.blank = reader.timeline.setup.blank
         self.latest = reader.rows.tip().generation
         self.edits = reader.timeline.edits(1, self.latest)
-        self._held = [edit for edit in self.edits if not _is_a_step(reader.timeline, edit)]
+        self._stepless = [edit for edit in self.edits if not _is_a_step(reader.timeline, edit)]
         self._walked: GridStack | None = None
         self._covered: Region | None = None
         self._length = _FIRST_LENGTH
 
     def clock(self, generation: int) -> int:
-        return generation - bisect_right(self._held, generation)
+        return generation - bisect_right(self._stepless, generation)
 
     def is_edit(self, generation: int) -> bool:
         return bisect_left(self.edits, generation) < bisect_right(self.edits, generation)

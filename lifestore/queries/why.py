@@ -63,13 +63,11 @@ def why(reader: Reader, cell: Location, number: int, progress: Progress | None) 
         return Explanation(alive, None, reason, 0, edit=edit, is_flipped=is_flipped)
     block = _block(part_of(reader, number - 1, place.grown(1)), cell)
     was_alive = (1, 1) in block
-    cells = sum(256 >> 3 * y + x for x, y in block)
-    neighbours = int(neighbourhoods.neighbours(grid.rule.neighbourhood)[cells])
-    has_letters = grid.rule.is_isotropic and not (
-        grid.rule.is_totalistic or grid.rule.neighbourhood
-    )
-    arrangement = f"{neighbours}{neighbourhoods.letters()[cells]}" if has_letters else None
-    reason = Reason.EDIT if edit else _verdict(grid.rule, was_alive, alive, neighbours)
+    rule, bits = grid.rule, sum(256 >> (3 * y + x) for x, y in block)
+    neighbours = int(neighbourhoods.neighbours(rule.neighbourhood)[bits])
+    has_letters = rule.is_isotropic and not (rule.is_totalistic or rule.neighbourhood)
+    arrangement = f"{neighbours}{neighbourhoods.letters()[bits]}" if has_letters else None
+    reason = Reason.EDIT if edit else _verdict(rule, was_alive, alive, neighbours)
     since = _since(reader, place, number, alive, progress) if alive == was_alive else number
     return Explanation(alive, neighbours, reason, since, block, edit, arrangement, is_flipped)
 
@@ -85,7 +83,8 @@ def _edit_behind(
         if isinstance(entry.event, Created):
             break
         if isinstance(edit := entry.event, Edited) and cell not in edit.flips.unpacked():
-            return None if edit.note.stepped else told(reader.timeline, edit)[1], False
+            details = None if edit.note.stepped else told(reader.timeline, edit)[1]
+            return details, False
         if isinstance(entry.event, Forked):
             reader = Reader(reader.timeline.rows_of(entry.event.parent), reader.stepper)
             if reader.grid(number).is_alive(cell) == alive:
