@@ -36,13 +36,14 @@ def read(sections: Sections, stated: WorldOptions, read_as: str) -> Pattern | No
     if is_rows_first or DOWN.intersection(axes[:1]):
         cells = [(x, y) for y, x in cells]
 
+    is_bare = read_as in ("", "row-col") and not (axes or heading or stated.size)
     if len(cells) in (numbers[2:] if len(numbers) > 1 else numbers):
         del numbers[-1 - numbers[::-1].index(len(cells))]
     elif cells and read_as == "sized-coordinates" and not numbers:
         numbers = [*cells.pop(0)]
     elif len(numbers) not in (0, 2):
         raise heading[0].error("this is neither a width and a height, nor the number of cells.")
-    elif read_as != "coordinates" and not (axes or heading or stated.size) and _has_size(cells):
+    elif is_bare and min(cells[0]) > 0 and _counted_from(cells[1:], *cells[0]) is not None:
         problem = f"this may be a live cell, one of {len(cells)}, or the size of their world."
         by_editing = Advice("Write a size with an x between its sides, or put row,col above cells.")
         by_option = choice("coordinates", "sized-coordinates")
@@ -69,7 +70,7 @@ def _columns(sections: Sections) -> tuple[list[str], list[Row], list[list[str]]]
         if len(words) <= 3 and all(len(line) <= 2 for line in lines[top:]):
             return axes, rows[top:], lines[top:]
         names = [name.lower().strip("# ") for name in header.fields(sections.delimiter)[:100]]
-        if len(axes) == 2 and {*axes} <= {*names} and words[:2] != ["a", "b"]:
+        if len(axes) == 2 and {*axes} <= {*names} and words[:2] != ["a", "b"]:  # Not an alphabet.
             return axes, rows[top:], _named(axes, names, fields[top:])
     if all(line[:1] == lines[0][:1] for line in lines) and "".join(lines[0][:1]).isalpha():
         lines = [line[1:] if len(line) == 3 else line for line in lines]  # A word before each.
@@ -93,11 +94,8 @@ def _named(axes: list[str], names: list[str], lines: list[list[str]]) -> list[li
     return [[*pair] for pair in zip(x, y, strict=True)]
 
 
-def _has_size(cells: list[tuple[int, int]]) -> bool:
-    return bool(cells) and min(cells[0]) > 0 and _counted_from(cells[1:], *cells[0]) is not None
-
-
 def _counted_from(cells: list[tuple[int, int]], width: int, height: int) -> int | None:
+    """0 or 1, whichever first puts all the cells inside a world of this size."""
     for first in 0, 1:
         if all(first <= x < width + first and first <= y < height + first for x, y in cells):
             return first

@@ -82,13 +82,11 @@ class Sections:
     def of(cls, text: str) -> "Sections":
         heading, matrix = _split_off_matrix(text)
         lines = [Row(number, 1, line) for number, line in enumerate(heading.split("\n"), 1)]
-        filled = cls([], [], matrix or lines, None).filled
-        last = _split_at_slashes(filled[-1])[-1]
+        *above, bottom = cls([], [], matrix or lines, None).filled
+        last = _split_at_slashes(bottom)[-1]
         titles: list[Row] = []
         numbers, start = [], 0
-        for index, line in enumerate(lines if matrix else lines[: filled[-1].line - 1]):
-            if line.is_blank:
-                continue
+        for line in [line for line in lines if not line.is_blank] if matrix else above:
             if titles and not matrix and _is_in_columns(line, titles[-1], last):
                 break
             if _is_size_line(line, last):
@@ -97,7 +95,7 @@ class Sections:
                 titles.append(line)
             else:
                 break
-            start = index + 1
+            start = line.line
         rows = matrix or [row for line in lines[start:] for row in _split_at_slashes(line)]
         if _sizes_two_columns(filled := [row for row in rows if not row.is_blank]):
             numbers.append(filled[0])
@@ -124,7 +122,7 @@ def _split_off_matrix(text: str) -> tuple[str, list[Row]]:
         return text, []
     if sum(map(text[start:].count, "[({")) != sum(map(text[start:].count, "])}")):
         raise InputError("Its brackets do not pair up, so it may be cut off.")
-    if groups and _has_rows_like(groups, text[:start]):
+    if _has_rows_like(groups, text[:start]):
         raise InputError("Other text stands between its groups of numbers in brackets. Remove it.")
     return text[:start], [Row(0, 0, " ".join(group)) for group in groups]
 
@@ -136,15 +134,12 @@ def _groups_in(text: str) -> list[list[str]]:
 
 def _has_rows_like(matrix: list[list[str]], heading: str) -> bool:
     """A title may mention a row, as in `Glider at (1, 2)`, but not start with one or hold many."""
-    count = 0
+    starts = []  # For each such row, the first character of its line.
     for line in heading.split("\n"):
         numeric = [group for group in _groups_in(line) if not "".join(group).strip(_IN_A_MATRIX)]
-        alike = sum(len(group) == len(matrix[0]) for group in numeric)
-        if alike and not (pairs_in(line) or line.startswith("#")):
-            count += alike
-            if count >= len(matrix) or line.lstrip()[0] in "[({":
-                return True
-    return False
+        if numeric and not (pairs_in(line) or line.startswith("#")):
+            starts += [line.lstrip()[0] for group in numeric if len(group) == len(matrix[0])]
+    return len(starts) >= len(matrix) or any(start in "[({" for start in starts)
 
 
 def _split_at_slashes(line: Row) -> list[Row]:

@@ -28,9 +28,7 @@ def used_in(rows: Iterable[str]) -> list[str]:
 
 def are_all_alive(used: list[str], named: str | None) -> bool:
     """Whether no symbol stands for a dead cell, so that blanks may."""
-    if len(used) != 1:
-        return False
-    return used[0] not in DEAD if named is None else used[0].lower() == named.lower()
+    return len(used) == 1 and chosen(used, named)[1] is None
 
 
 def chosen(used: list[str], named: str | None) -> tuple[str | None, str | None]:

@@ -107,12 +107,11 @@ def _marked(rows: list[Cells]) -> list[Cells]:
     filled = [index for index, row in enumerate(rows) if row.text.strip()]
     if not filled:
         raise InputError("There are no cells in it.")
-    gaps = [later - earlier for earlier, later in pairwise(filled)]
-    spacing = min(gaps, default=1)
-    for index, gap in zip(filled, gaps, strict=False):
-        if gap > spacing:  # Double spacing is harmless, but one gap may be a dead row.
+    spacing = min((below - above for above, below in pairwise(filled)), default=1)
+    for above, below in pairwise(filled):
+        if below - above > spacing:  # Double spacing is harmless, but one gap may be a dead row.
             problem = "an empty line inside the grid. Remove it, or fill it with dead cells."
-            raise rows[index + 1].row.error(problem)
+            raise rows[above + 1].row.error(problem)
     rows = [rows[index] for index in filled]
     margin = min(len(row.text) - len(row.text.lstrip()) for row in rows)
     for row in rows:
