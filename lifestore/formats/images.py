@@ -3,7 +3,7 @@
 import io
 import logging
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 
 import numpy as np
@@ -37,7 +37,9 @@ Mask = NDArray[np.bool_]
 
 def read(data: bytes, kind: str, alive: str | None) -> Pattern:
     if alive not in (None, "dark", "light"):
-        raise InputError("", Advice("For an image, {} is dark or light.", Keyword("alive")))
+        raise InputError(
+            "It is an image.", Advice("For those, {} is dark or light.", Keyword("alive"))
+        )
     image = _decoded(data, kind)
     if own := png_notes.read(image, alive):
         return own
@@ -95,8 +97,16 @@ def _shades(image: Image.Image) -> Image.Image:
         image.info.pop("transparency", None)
     shades = image.convert("L")
     if _is_flat(shades):  # Two colours may be equally bright.
-        return next((band for band in image.split()[:3] if not _is_flat(band)), shades)
+        return next((band for band in _colour_bands(image) if not _is_flat(band)), shades)
     return shades
+
+
+def _colour_bands(image: Image.Image) -> Iterator[Image.Image]:
+    """The red, green and blue of an image. Its alpha and its palette's numbers are no colours."""
+    if image.mode == "P":
+        palette = np.resize(np.array(image.getpalette() or [0], np.uint8), (256, 3))
+        return (Image.fromarray(levels[np.asarray(image)]) for levels in palette.T)
+    return (image.getchannel(band) for band in image.getbands()[:3] if band != "A")
 
 
 def _is_flat(band: Image.Image) -> bool:

@@ -195,3 +195,14 @@ def test_an_image_works_wherever_a_file_does(life, db, tmp_path):
     assert life.cells("piped") == life.cells("stamped") == life.cells("edited") == set(GLIDER)
     assert "xq4_153" in life(f"identify --file {path}").stdout
     assert life.json(f"diff piped {path}")["born"] == []
+
+
+@pytest.mark.parametrize("mode", ["P", "LA", "RGBA"])
+@pytest.mark.parametrize(("level", "side"), [(0, "dark"), (255, "light")])
+def test_one_colour_on_a_transparent_ground_of_the_same_reads_alike_in_any_mode(mode, level, side):
+    drawing = Image.fromarray(BITS.astype(np.uint8))
+    drawing.putpalette([level] * 6)
+    drawing.info["transparency"] = 0
+    png = encoded(drawing if mode == "P" else drawing.convert("RGBA").convert(mode))
+    assert read(png) == read(png, alive=side) == GLIDER
+    assert read(png, "4x3").population > 0
