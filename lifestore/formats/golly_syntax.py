@@ -1,4 +1,4 @@
-"""What the readers of Golly's formats share: errors with a place, and lines that start with #."""
+"""What Golly's formats share: errors with a place, and lines that start with #."""
 
 import logging
 import re
@@ -60,6 +60,12 @@ def _rule_in(line: str) -> str | None:
 
 def indent_at(text: str, offset: int) -> int:
     return offset - text.rfind("\n", 0, offset) - 1
+
+
+def notes_of(origin: Origin) -> list[tuple[str, str]]:
+    """The tag and the text of each line that `origin_of` reads back."""
+    notes = [("N", origin.name), ("O", origin.author), *(("C", line) for line in origin.comments)]
+    return [(tag, note) for tag, note in notes if note]
 
 
 def origin_of(comments: list[str]) -> Origin:

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from lifestore.engine import Grid, Ints, transforms
 from lifestore.engine.grid import tiles_of
 from lifestore.engine.tiles import SHIFT, SIDE, Tiles, Words, distinct, key_of, place_of, portions
+from lifestore.formats.golly_syntax import notes_of
 from lifestore.formats.world_options import rule_line
 from lifestore.grids.origin import Origin
 
@@ -23,8 +24,8 @@ _LEAF_ROWS = ["".join(cells[::-1]).rstrip(".") + "$" for cells in product(".*", 
 
 def write(grid: Grid, origin: Origin) -> Iterator[str]:
     yield f"[M2] (lifestore)\n#R {rule_line(grid)}\n"
-    for tag, note in [("N", origin.name), ("O", origin.author), *product("C", origin.comments)]:
-        yield "".join(f"#{tag} {line}\n" for line in wrap(note or "", _LONGEST_NOTE))
+    for tag, note in notes_of(origin):
+        yield "".join(f"#{tag} {line}\n" for line in wrap(note, _LONGEST_NOTE))
     if grid.is_empty:
         return
     width, height = grid.size or (0, 0)

@@ -158,9 +158,7 @@ class Pattern:
         """The pattern as a grid. What is left out is as the pattern's file has it."""
         asked, own = by_options(size, edges, rule), self.stated
         if own.odd_grid and asked.edges is None:
-            raise InputError(
-                own.odd_grid, Advice("To use its cells all the same, give {}.", Keyword("edges"))
-            )
+            raise InputError(own.odd_grid, _override_with("edges"))
         if self._resize and asked.size and at is None:
             fitted = replace(self._resize(asked.size), origin=self.origin)
             is_open = asked.edges is Edges.OPEN
@@ -174,9 +172,7 @@ class Pattern:
         try:
             return Rule.of(self.stated.rule or CONWAY)
         except InputError as error:
-            raise InputError(
-                error.cause, Advice("To use its cells all the same, give {}.", Keyword("rule"))
-            ) from None
+            raise InputError(error.cause, _override_with("rule")) from None
 
     def _cells_in(self, grid: Grid, at: Pair | None) -> Grid:
         box, corner = self.box, self.position if at is None else Location.of(at)
@@ -210,6 +206,10 @@ def array_pattern(cells: NDArray[Any], resize: Callable[[Size], Pattern] | None 
     grid = Grid.from_numpy(cells)
     stated = WorldOptions(None, *grid.frame.size)
     return Pattern(Grid() | grid, grid.frame, stated=stated, _resize=resize)
+
+
+def _override_with(keyword: str) -> Advice:
+    return Advice("To use its cells all the same, give {}.", Keyword(keyword))
 
 
 def _checked_seed(seed: SupportsIndex) -> int:

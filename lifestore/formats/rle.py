@@ -17,6 +17,7 @@ from lifestore.formats.golly_syntax import (
     SPECIAL_STATE,
     error_at,
     lines,
+    notes_of,
     origin_of,
     report_dropped_marks,
     stated_in,
@@ -213,8 +214,7 @@ def suits_golly(grid: Grid) -> bool:
 def write(grid: Grid, origin: Origin) -> Iterator[str]:
     if grid.size is None:
         yield f"#CXRLE Pos={grid.frame.corner}\n"
-    notes = [("N", origin.name), ("O", origin.author), *(("C", line) for line in origin.comments)]
-    yield "".join(f"#{tag} {note}\n" for tag, note in notes if note)
+    yield "".join(f"#{tag} {note}\n" for tag, note in notes_of(origin))
     yield _header_of(grid) + "\n"
     line, whole_items = "", re.compile(f".{{0,{_LONGEST_LINE - 1}}}\\D")
     for items in _written_items(grid):
