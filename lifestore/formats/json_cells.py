@@ -51,13 +51,12 @@ def read(text: str, alive: str | None, read_as: ReadAs | None) -> Pattern:
     known = (*_NAMES, *_OWN_FIGURES)
     if unused := [repr(name) for name in given if not meaning_of(name) and name not in known]:
         logging.getLogger(__name__).warning("These keys are not used: %s.", ", ".join(unused[:20]))
-    if _are_coordinates(
-        key, rows, stated, read_as or ("population" in given and ReadAs.COORDINATES)
-    ):
+    is_own = "population" in given  # lifestore wrote it, so its pairs are an x and a y.
+    if _are_coordinates(key, rows, stated, read_as or (ReadAs.COORDINATES if is_own else None)):
         are_unnamed = bool(rows) and isinstance(rows[0], list)
         is_swapped = are_unnamed and read_as is ReadAs.ROW_COL
         cells = _whole_numbers([row[::-1] for row in rows] if is_swapped else rows)
-        is_assumed = are_unnamed and not is_swapped and "population" not in given
+        is_assumed = are_unnamed and not is_swapped and not is_own
         pattern = replace(coordinates.pattern_of(cells, stated), is_order_assumed=is_assumed)
     else:
         pattern = typed_grids.read(_sections(rows), stated, alive, read_as)
@@ -75,9 +74,8 @@ def _read_malformed(
     if comment := _COMMENT.search(text[:1_000_000]):
         raise error_at(text, comment.start(1), "JSON cannot hold a comment. Remove it.")
     if text.lstrip().startswith("[") and '"' not in text and text.count("[") == text.count("]"):
-        return typed_grids.read(
-            Sections.of(text), WorldOptions(), alive, read_as
-        )  # As Python or NumPy prints it.
+        # As Python or NumPy prints it.
+        return typed_grids.read(Sections.of(text), WorldOptions(), alive, read_as)
     raise error_at(text, error.pos, f"this is not one JSON value. {error.msg}.")
 
 
@@ -97,7 +95,9 @@ def _holds_cells(key: str, value: Any) -> bool:
     )
 
 
-def _are_coordinates(key: str, rows: list[Any], stated: WorldOptions, read_as: object) -> bool:
+def _are_coordinates(
+    key: str, rows: list[Any], stated: WorldOptions, read_as: ReadAs | None
+) -> bool:
     """Pairs of numbers under a key such as `cells`. Any others are read as a typed grid is."""
     if not rows or isinstance(rows[0], dict):
         return True

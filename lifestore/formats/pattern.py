@@ -192,11 +192,10 @@ class Pattern:
             corner = centred(box.size, grid.size)
         placed = transforms.moved(self._cells, corner.x - box.x, corner.y - box.y)
         if not grid.frame.holds(placed.bounds):
+            seam = " Only a stamp may lie across the seam." if grid.edges is Edges.WRAP else ""
             raise InputError(
                 f"The pattern is {box.size}, so at {corner} it does not fit in a world of "
-                f"{grid.size}."
-                + " Only a stamp may lie across the seam."
-                * (grid.edges is Edges.WRAP)
+                f"{grid.size}.{seam}"
             )
         return placed
 

@@ -55,10 +55,9 @@ def _start(text: str) -> int | None:
         # Without a header, only the plainest RLE can be told from a picture with a slip in it.
         if number == 0 and re.match(r"[\dbo$ ]++(!|$)", line):
             items, ended, _ = text[offset:].rstrip().partition("!")
-            alone = "\n" not in items and re.search("b|[2-9]o", items)
-            if (ended or ("$" in items and "o" in items) or alone) and not re.search(
-                r"[.*]", items
-            ):
+            is_one_row = "\n" not in items and re.search("b|[2-9]o", items)
+            has_rows = "$" in items and "o" in items
+            if (ended or has_rows or is_one_row) and not re.search(r"[.*]", items):
                 return offset
     return None
 
@@ -74,9 +73,8 @@ def read(text: str) -> Pattern:
     stated = WorldOptions.by_rule(rule)
     if not rule.strip():
         stated = stated_in(comments + re.findall("#.*", text[start:].partition("!")[0]))
-    if titles := [
-        line for line in comments if not line.startswith("#") and stated == WorldOptions()
-    ]:
+    titles = [line for line in comments if not line.startswith("#")]
+    if titles and stated == WorldOptions():
         stated = WorldOptions.by_lines(titles)
     cells = arrays.from_runs(_runs(_items(text, start, stated)))
     used = Region(0, 0, 1, 1).joined(cells.bounds)

@@ -69,7 +69,8 @@ def address_in(text: str, symmetry: str | None) -> Address:
             f"{text!r} is not the address of a soup, which ends in /hashsoup/SYMMETRY/SEED/RULE."
         )
     own, seed, rule = (unquote(address[part] or "") for part in ("symmetry", "seed", "rule"))
-    if symmetry not in (None, own := symmetry_named(own)):
+    own = symmetry_named(own)
+    if symmetry not in (None, own):
         raise InputError(f"The symmetry is given both as {own} and as {symmetry}. Choose one.")
     return Address(seed, own, rule or None)
 

@@ -22,9 +22,11 @@ _KEYS = {
     "edges": "edges edge boundary boundaries border borders topology",
     "wraps": "wrap wraps wrapping wraparound torus toroidal periodic",
 }
+_YES, _NO = "true yes on 1", "false no off 0"
+_YES_OR_NO = f"{_YES} {_NO}".split()
 _EDGE_WORDS = {
-    Edges.WRAP: "wrap wrapped wrapping wraparound torus toroidal periodic true yes on 1",
-    Edges.DEAD: "dead fixed bounded closed finite wall walls false no off 0",
+    Edges.WRAP: f"wrap wrapped wrapping wraparound torus toroidal periodic {_YES}",
+    Edges.DEAD: f"dead fixed bounded closed finite wall walls {_NO}",
     Edges.OPEN: "open infinite unbounded endless",
 }
 _MEANINGS = {key: meaning for meaning, keys in _KEYS.items() for key in keys.split()}
@@ -68,7 +70,8 @@ class WorldOptions:
         if kind in _SUFFIX_EDGES and sides:
             width, height = int(sides[1]), int(sides[2] or sides[1])
             if width and height:
-                return cls(stated.rule, *Size.of((width, height)), _SUFFIX_EDGES[kind], None, True)
+                size = Size.of((width, height))
+                return cls(stated.rule, *size, _SUFFIX_EDGES[kind], is_by_suffix=True)
             if width == height:
                 return stated
             what = "half-infinite"
@@ -98,16 +101,7 @@ class WorldOptions:
             return cls.by_rule(value)
         if meaning in ("edges", "wraps") and (edges := _EDGES.get(value.lower())):
             # `border: true` may mean that there is a wall, or only a frame around the picture.
-            if meaning == "wraps" or value.lower() not in [
-                "true",
-                "false",
-                "yes",
-                "no",
-                "on",
-                "off",
-                "1",
-                "0",
-            ]:
+            if meaning == "wraps" or value.lower() not in _YES_OR_NO:
                 return cls(edges=edges)
         elif meaning == "size" and len(numbers) in (1, 2):
             return cls(width=numbers[0], height=numbers[-1])
