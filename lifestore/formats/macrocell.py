@@ -51,7 +51,7 @@ def read(text: str) -> Pattern:
             raise InputError("This is a Golly timeline, not one pattern. Save one frame of it.")
         if line.startswith("#"):
             notes.append(line)
-            world = stated_in(notes) if line.startswith("#R") else world
+            world = stated_in(notes) if line.startswith(("#R", "#r")) else world
         elif _LEAF.fullmatch(line):
             rows = [int("0" + row[::-1], 2) for row in line.translate(_BITS).split("$")]
             nodes.append(_Node(3, any(rows), (rows + [0] * 8)[:8], []))

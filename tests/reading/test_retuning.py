@@ -17,7 +17,7 @@ FILES = sorted(path.relative_to(RELEASES).as_posix() for path in RELEASES.glob("
 
 # Every private number of these packages counts as tuning, so that a new one is not overlooked.
 PACKAGES = "engine", "native", "analysis", "history", "reading", "worlds"
-SHARED = "FIRST_LOOK", "MAX_CELLS", "THINNING_BYTES"
+SHARED = "FIRST_LOOK", "MAX_CELLS", "MOST_WATCHED", "THINNING_BYTES"
 # These are no tuning: the stored format fixes them, or the layout of some bits, or a proof.
 FIXED = {
     "analysis.components": "_FAR",

@@ -23,7 +23,8 @@ def read(sections: Sections, stated: WorldOptions, read_as: str) -> Pattern | No
     if not is_sure and (is_drawn_in_ones or all({*pair} <= {"0", "1"} for pair in pairs)):
         return None
     # The first line is a size if lone numbers follow it, and one of them counts the cells.
-    top = next((n for n, line in enumerate(lines[1:], 1) if len(line) != 1), len(lines))
+    pairs_at = (n for n, line in enumerate(lines[1:], 1) if len(line) != 1)
+    top = next(pairs_at, 0 if axes else len(lines))
     if [str(len(lines) - top)] not in lines[1:top] or not min(numbers_in(rows[:1]), default=0):
         top = 0
     for n, (row, line) in enumerate(zip(rows, lines, strict=True)):

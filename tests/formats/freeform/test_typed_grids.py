@@ -167,6 +167,7 @@ def test_the_same_readers_serve_files_text_and_games(life, store, tmp_path, text
         ("A title\n\f", "not clear|not a cell"),
         ("/" * 5000, "not a cell"),
         ("x,y,alive\n5,5,0", "expected the x and the y"),
+        ("x,y\n1,\n2,\n0,\n1,", "expected the x and the y"),
         ("·*·\n···".encode("cp1252"), "not clear|not UTF-8"),
     ],
 )
