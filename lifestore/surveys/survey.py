@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from itertools import accumulate, groupby
-from math import prod
+from math import inf, prod
 from typing import Any, NamedTuple, SupportsIndex, overload
 
 import numpy as np
@@ -24,7 +24,7 @@ from lifestore.surveys.leavings import soups_leaving
 from lifestore.surveys.one_soup import CutOff
 from lifestore.surveys.plan import Plan, plan_in
 from lifestore.surveys.rows import Soup, first_columns, rows_of
-from lifestore.surveys.starts import CatagolueSoups, Flips
+from lifestore.surveys.starts import CatagolueSoups, Flips, Listed, Setting
 
 
 @tabular()
@@ -150,14 +150,24 @@ class Survey:
     def grid(self, soup: Soup) -> Grid:
         """A row's soup at generation 0, which `Store.create` turns into a world."""
         check_type(soup, Soup, "A soup is a row such as survey[0]")
-        plan, number = self._plan, str(soup.seed).removeprefix(self.root or "")
-        for setting in plan.settings if number.isdecimal() else ():
-            columns = first_columns(plan, setting), setting.symmetry or ASYMMETRIC
-            if columns == (soup[:4], getattr(soup, "symmetry", ASYMMETRIC)):
-                numbers = range(int(number), int(number) + 1)
-                [grid] = plan.starts.grids(plan.blank(setting), setting, numbers)
-                return public(grid, origin_in(grid))
-        raise InputError(f"That is not a row of the survey {self.name!r}.")
+        plan, setting, number = self._plan, self._setting_of(soup), self._number_of(soup)
+        if setting is None or number is None:
+            raise InputError(f"That is not a row of the survey {self.name!r}.")
+        [grid] = plan.starts.grids(plan.blank(setting), setting, range(number, number + 1))
+        return public(grid, origin_in(grid))
+
+    def _setting_of(self, soup: Soup) -> Setting | None:
+        symmetry = getattr(soup, "symmetry", ASYMMETRIC)
+        for setting in self._plan.settings:
+            is_alike = first_columns(self._plan, setting) == soup[:4]
+            if is_alike and (setting.symmetry or ASYMMETRIC) == symmetry:
+                return setting
+        return None
+
+    def _number_of(self, soup: Soup) -> int | None:
+        digits, starts = str(soup.seed).removeprefix(self.root or ""), self._plan.starts
+        count = self._rows.wanted() if isinstance(starts, Listed) else starts.count
+        return int(digits) if digits.isdecimal() and int(digits) < (count or inf) else None
 
     def leaving(self, what: State, only: bool = False) -> list[Soup]:
         """The rows that left an object, or `only` such objects. "nothing" is those that died."""

@@ -164,6 +164,20 @@ def test_a_list_of_grids_runs_in_their_own_world(store):
     assert [parse_pattern(row.start).place() for row in survey] == grids
 
 
+def test_a_start_with_a_long_first_row_is_run_whole(store):
+    grid = Pattern.random("3000x3", 0.5, 1).place()
+    survey = store.survey("s", starts=[grid], steps=5)
+    assert survey.grid(survey[0]) == grid
+
+
+@pytest.mark.parametrize("options", [{"starts": [GLIDER]}, {"edits": "o!"}], ids=str)
+def test_a_row_past_the_last_start_is_refused(store, options):
+    short, long = store.survey("short", **options), store.survey("long", starts=["3o!"] * 300)
+    for row in long[len(short)], long[-1]:
+        with pytest.raises(InputError, match="not a row of the survey 'short'"):
+            short.grid(row)
+
+
 @pytest.mark.parametrize(
     ("options", "cause"),
     [
