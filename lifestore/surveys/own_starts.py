@@ -87,7 +87,7 @@ class OwnStarts:
             "size": not is_size_asked and own.edges and own.size != world.size,
             "edges": asked.edges is None and own.size and own.edges is not world.edges,
         }
-        for option in filter(differs.get, differs):
+        if option := next((option for option, does in differs.items() if does), None):
             advice = Advice("To run them all alike, give {}.", Keyword(option))
             raise InputError(f"It is not for the first start's {option}.", advice)
         grid = pattern.place(world.size, edges=world.edges, rule=CONWAY)

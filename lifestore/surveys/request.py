@@ -75,15 +75,16 @@ class Request:
         elif edits is not None:
             self._edit(edits, region)
         elif starts is not None:
-            [rule, *_], [size, *_] = self._values["rule"] or [None], self._values["size"] or [None]
-            own = OwnStarts(starts, by_options(size, edges, rule))
+            own = OwnStarts(starts, by_options(self._first("size"), edges, self._first("rule")))
             self.starts, self.texts, self._world = Listed("a list of starts"), own.texts, own.world
+
+    def _first(self, option: str, default: Any = None) -> Any:
+        return next(iter(self._values[option]), default)
 
     def _collide(self, things: list[stamps.Stamp]) -> None:
         if len(things) < 2:
             raise UsageError("A collision takes two things or more.")
-        [rule, *_] = self._values["rule"] or [stamps.shared_rule(things) or CONWAY]
-        self._world = Grid(rule=rule)
+        self._world = Grid(rule=self._first("rule") or stamps.shared_rule(things) or CONWAY)
         parts = tuple(thing.cells_on(self._world) for thing in things)
         names = [thing.source for thing in things]
         if len(parts) == 2:
@@ -104,15 +105,14 @@ class Request:
         self.starts = Flips(grid, area, pattern.origin.source or "a grid")
 
     def new_plan(self, name: str) -> Plan:
-        rules, sizes, densities, symmetries = self._values.values()
         steps = LOOK_AHEAD if self._steps is None else self._steps
-        if sizes and self.starts is None:
-            first = Setting(next(iter(rules), CONWAY), sizes[0], next(iter(densities), 0.5))
+        if (size := self._first("size")) and self.starts is None:
+            first = Setting(self._first("rule", CONWAY), size, self._first("density", 0.5))
             plan = Plan(RandomSoups(), (first,), self._edges or Edges.WRAP, steps)
         else:
             world = self._world or Grid()
-            symmetry = next(iter(symmetries), None) if self._world is None else None
-            first = Setting(next(iter(rules), world.rule), world.size, None, symmetry)
+            symmetry = self._first("symmetry") if self._world is None else None
+            first = Setting(self._first("rule", world.rule), world.size, None, symmetry)
             starts = self.starts or CatagolueSoups(_checked_root(name))
             plan = Plan(starts, (first,), world.edges, steps)
         if misfit := self._misfit(plan):

@@ -46,13 +46,13 @@ class Options(TypedDict, total=False):
 
 
 def existing(catalog: Catalog, name: str) -> Survey:
-    if not (rows := _rows_of(catalog, name)):
+    if not (rows := _named(catalog, name)):
         missing = f"There is no survey {name!r}.{suggestion(name, catalog.surveys())}"
         raise NotFoundError(missing, Advice("To start it, give {}.", Keyword("soups")))
     return Survey(rows)
 
 
-def _rows_of(catalog: Catalog, name: str) -> SurveyRows | None:
+def _named(catalog: Catalog, name: str) -> SurveyRows | None:
     known = catalog.surveys()
     return SurveyRows(catalog.database, known[name], name) if name in known else None
 
@@ -60,35 +60,41 @@ def _rows_of(catalog: Catalog, name: str) -> SurveyRows | None:
 def extended(
     catalog: Catalog, name: str, soups: SupportsIndex | None, **options: Unpack[Options]
 ) -> Survey:
-    jobs, executor = options.pop("jobs", None), options.pop("executor", None)
-    progress = options.pop("progress", None) or (lambda _done, _total: None)
+    """Start a survey, or go on with it. Its stored results are checked before any are added."""
     most = None if soups is None else check_count(soups, "The number of soups", least=1)
-    workers = cores() if jobs is None else check_count(jobs, "The number of jobs", least=1)
+    workers = _checked_workers(options.pop("jobs", None))
+    executor = options.pop("executor", None)
     check_type(
         executor, Executor | None, "An executor is an Executor, such as client.get_executor()"
     )
+    progress = options.pop("progress", None) or (lambda _done, _total: None)
     check_callable(progress, "`progress`")
-    if workers > MAX_JOBS:
-        raise LimitError(f"A survey has at most {MAX_JOBS:,} jobs.")
-    request, listed, is_checked = Request(**cast(Any, options)), 0, False
-    for texts in [[]] if request.texts is None else _in_lots(islice(request.texts, most)):
+    request = Request(**cast(Any, options))
+
+    # Starts that are no list make one lot, with no texts.
+    lots = [[]] if request.texts is None else _in_lots(islice(request.texts, most))
+    listed, is_unchecked = 0, name in catalog.surveys()
+    for texts in lots:
         listed += len(texts)
         rows, plan, wanted = _planned(catalog, name, request, listed or most)
-        if rows and not is_checked and _has_work(rows, plan, wanted):
-            rows.check(len(plan_in(rows).settings))
-            is_checked = True
+        if rows and is_unchecked and _has_work(rows, plan, wanted):
+            rows.check(_stored_settings(rows))
+            is_unchecked = False
         with catalog.database.writing():  # Another command may have changed the plan meanwhile.
             rows, plan, wanted = _planned(catalog, name, request, listed or most)
-            had = len(plan_in(rows).settings) if rows else 0
-            is_checked |= rows is None
-            rows = rows or survey_rows.add(catalog.database, catalog.claimed(name))
-            if len(plan.settings) > had:
-                rows.put_plan(stored(plan), range(had, len(plan.settings)))
+            rows = _with_plan(catalog, name, rows, plan)
             _add_starts(rows, listed - len(texts), texts)
             rows.put_wanted(max(wanted, rows.wanted()))
-            plan = plan_in(rows)
+            plan = plan_in(rows)  # This one can read a list's starts from the store.
         scheduling.run(rows, plan, wanted, executor, workers, progress)
     return existing(catalog, name)
+
+
+def _checked_workers(jobs: SupportsIndex | None) -> int:
+    workers = cores() if jobs is None else check_count(jobs, "The number of jobs", least=1)
+    if workers > MAX_JOBS:
+        raise LimitError(f"A survey has at most {MAX_JOBS:,} jobs.")
+    return workers
 
 
 def _in_lots(texts: Iterator[str]) -> Iterator[list[str]]:
@@ -107,7 +113,7 @@ def _planned(
     catalog: Catalog, name: str, request: Request, soups: int | None
 ) -> tuple[SurveyRows | None, Plan, int]:
     """A survey's rows if it exists, the plan that it is to have, and how far to run that."""
-    rows = _rows_of(catalog, name)
+    rows = _named(catalog, name)
     plan = request.added_to(plan_in(rows), name) if rows else request.new_plan(name)
     count = plan.starts.count
     if rows and isinstance(plan.starts, Listed) and request.texts is None:
@@ -124,9 +130,22 @@ def _planned(
     return rows, plan, wanted
 
 
+def _stored_settings(rows: SurveyRows) -> int:
+    return len(plan_in(rows).settings)
+
+
 def _has_work(rows: SurveyRows, plan: Plan, wanted: int) -> bool:
-    done = rows.done(len(plan_in(rows).settings))
+    done = rows.done(_stored_settings(rows))
     return len(done) < len(plan.settings) or min(done) < wanted
+
+
+def _with_plan(catalog: Catalog, name: str, rows: SurveyRows | None, plan: Plan) -> SurveyRows:
+    """Add the survey if it is new, and any settings that it lacks."""
+    new_places = range(_stored_settings(rows) if rows else 0, len(plan.settings))
+    rows = rows or survey_rows.add(catalog.database, catalog.claimed(name))
+    if new_places:
+        rows.put_plan(stored(plan), new_places)
+    return rows
 
 
 def _add_starts(rows: SurveyRows, first: int, texts: list[str]) -> None:

@@ -53,7 +53,7 @@ def _searches(catalog: Catalog) -> Iterator[Iterator[Flaw]]:
 
 
 def _damage_to(rows: SurveyRows) -> Iterator[Flaw]:
-    """It looks afresh after each, which the caller may have mended."""
+    """The caller may mend each flaw before it asks for the next, so nothing is read ahead."""
     try:
         plan = plan_in(rows)
         settings = len(plan.settings)
@@ -68,8 +68,9 @@ def _damage_to(rows: SurveyRows) -> Iterator[Flaw]:
                 rerun = partial(_rerun, rows, plan, place, block_numbers(first, done))
                 yield from _tried(partial(rows.block, place, first, done), rerun)
         yield from _tried(rows.wanted, lambda: rows.put_wanted(max(rows.done(settings))))
-        for first in range(0, rows.wanted(), BLOCK) if isinstance(plan.starts, Listed) else ():
-            rows.starts(range(first, first + 1))
+        if isinstance(plan.starts, Listed):
+            for first in range(0, rows.wanted(), BLOCK):
+                rows.starts(range(first, first + 1))  # That checks its whole block.
     except DamageError as error:
         yield Flaw(error.cause)
     except NotFoundError:  # It was removed meanwhile.
