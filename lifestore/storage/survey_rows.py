@@ -64,6 +64,9 @@ class SoupColumns(NamedTuple):
     def of(cls, soups: Iterable[Any]) -> "SoupColumns":
         return cls(*zip(*soups, strict=True))
 
+    def nth(self, n: int) -> "SoupColumns":
+        return SoupColumns._make(column[n : n + 1] for column in self)
+
 
 class SettingState(NamedTuple):
     """How many soups a setting has, and the sum of the seals of its objects."""

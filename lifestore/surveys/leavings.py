@@ -44,18 +44,19 @@ def _soups(
     for place, (setting, count) in enumerate(zip(plan.settings, done, strict=True)):
         if not kinds:
             for block in rows.blocks(place, count):
-                dead = (soup for soup in zip(*block, strict=True) if soup[3] == 0)
-                yield from ((place, SoupColumns.of([soup])) for soup in dead)
+                for n, population in enumerate(block.populations):
+                    if population == 0:
+                        yield place, block.nth(n)
         elif (kind := kinds.get(setting.rule, "")) in rows.objects(place):
             for first in range(0, count, BLOCK):
                 block, leavings = _recorded(rows, plan, place, block_numbers(first, count))
                 chosen = leavings.pop(kind, 0)
                 if only:
                     chosen &= ~reduce(or_, leavings.values(), 0)
-                for n, soup in enumerate(zip(*block, strict=True)):
+                for n, cut_off in enumerate(block.cut_offs):
                     # What a growing soup sheds is not counted, so it never leaves only one thing.
-                    if chosen >> n & 1 and not (only and block.cut_offs[n]):
-                        yield place, SoupColumns.of([soup])
+                    if chosen >> n & 1 and not (only and cut_off):
+                        yield place, block.nth(n)
 
 
 def _recorded(

@@ -120,17 +120,21 @@ class CatagolueSoups(Starts):
         return (Pattern.soup(text).place(rule=blank.rule) for text in texts)
 
     def stacks(self, blank: Grid, setting: Setting, numbers: range) -> Iterator[Stack]:
-        yield numbers, self._cells(setting, numbers)
-
-    def _cells(self, setting: Setting, numbers: range) -> NDArray[Any]:
-        return soups.catagolue_soups([*map(self.seed, numbers)], setting.symmetry or ASYMMETRIC)
+        seeds = [self.seed(number) for number in numbers]
+        yield numbers, soups.catagolue_soups(seeds, setting.symmetry or ASYMMETRIC)
 
     def seed(self, number: int) -> str:
         return f"{self.root}{number}"
 
     def shown(self, setting: Setting) -> Setting:
-        _, height, width = self._cells(setting, range(1)).shape
-        return setting._replace(size=Size(width, height), density=0.5)
+        size = _size_of_soup(self.seed(0), setting.symmetry or ASYMMETRIC)
+        return setting._replace(size=size, density=0.5)
+
+
+@lru_cache
+def _size_of_soup(seed: str, symmetry: str) -> Size:
+    _, height, width = soups.catagolue_soups([seed], symmetry).shape
+    return Size(width, height)
 
 
 @dataclass(frozen=True)

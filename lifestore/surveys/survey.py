@@ -143,8 +143,7 @@ class Survey:
         for (place, index), own in groupby(sorted(wanted), lambda at: (at[0], at[1] // BLOCK)):
             block = self._block(place, index * BLOCK)
             for _, number in own:
-                alone = SoupColumns.of([[column[number % BLOCK] for column in block]])
-                [found[place, number]] = rows_of(self._plan, place, alone)
+                [found[place, number]] = rows_of(self._plan, place, block.nth(number % BLOCK))
         return Results(found[soup] for soup in wanted)
 
     def grid(self, soup: Soup) -> Grid:
@@ -214,11 +213,8 @@ class Survey:
             mean = cells / lifespans.total() if lifespans else None
             size = self._plan.blank(setting).size
             density = None if mean is None or size is None else mean / prod(size)
-            counts = (
-                done,
-                lifespans.total(),
-                *(cut_off[why] for why in (CutOff.GROWS, CutOff.STEPS, CutOff.SIZE)),
-            )
+            unsettled = cut_off[CutOff.GROWS], cut_off[CutOff.STEPS], cut_off[CutOff.SIZE]
+            counts = done, lifespans.total(), *unsettled
             figures = _median(lifespans), max(lifespans, default=None), mean, density
             columns = *first_columns(self._plan, setting), *counts, *figures, setting.symmetry
             totals.settings.append(SettingSummary._make(columns))
