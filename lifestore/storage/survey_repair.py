@@ -74,4 +74,4 @@ def count_soups(rows: SurveyRows, place: int) -> int:
 def replace_census(rows: SurveyRows, place: int, done: int, objects: Counts) -> None:
     with rows.database.writing():
         drop(rows.database, [(f"survey_objects WHERE {OWN}", (rows.id, place))])
-        rows.put_progress(place, SettingState(done, rows.add_objects(place, objects)))
+        rows.put_state(place, SettingState(done, rows.add_objects(place, objects)))

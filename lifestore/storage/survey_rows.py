@@ -135,7 +135,7 @@ class SurveyRows:
             raise self._damaged("the number of soups asked for")
         return int(row.wanted)
 
-    def progress(self, place: int) -> SettingState:
+    def state(self, place: int) -> SettingState:
         query = f"SELECT done, census, seal FROM survey_settings WHERE {OWN}"
         for *figures, stored in self.database.rows(query, self.id, place):
             if self._agree(stored, seal(self.id, place, *figures)):
@@ -144,7 +144,7 @@ class SurveyRows:
 
     def done(self, settings: int) -> list[int]:
         with self.database.reading():
-            return [self.progress(place).done for place in range(settings)]
+            return [self.state(place).done for place in range(settings)]
 
     def block(self, place: int, number: int, done: int) -> SoupColumns:
         """The block of one soup, as it was when its setting had so many."""
@@ -202,8 +202,8 @@ class SurveyRows:
     def objects(self, place: int) -> Counts:
         query = f"SELECT kind, count, soups FROM survey_objects WHERE {OWN}"
         with self.database.reading():
-            rows, progress = self.database.rows(query, self.id, place), self.progress(place)
-        if not self._agree(progress.census, _sum_of_seals(rows)):
+            rows, state = self.database.rows(query, self.id, place), self.state(place)
+        if not self._agree(state.census, _sum_of_seals(rows)):
             raise self._damaged(f"the census of setting {place}")
         return self._counts(place, rows)
 
@@ -222,7 +222,7 @@ class SurveyRows:
     def append(self, batches: list[BatchRows]) -> None:
         with self.database.writing(_ROW_BYTES * sum(len(batch.soups) for batch in batches)):
             for place, soups, objects in batches:
-                done, seals = self.progress(place)
+                done, seals = self.state(place)
                 if done != soups[0][0]:
                     raise OvertakenError
                 # A block that is sealed again is checked first, or its damage would be sealed in.
@@ -232,7 +232,7 @@ class SurveyRows:
                 add_leavings(leavings, done - done % BLOCK, objects)
                 self._put_soups(place, [*zip(*begun, strict=True), *soups], leavings)
                 seals += self.add_objects(place, objects)
-                self.put_progress(place, SettingState(done + len(soups), seals % 2**63))
+                self.put_state(place, SettingState(done + len(soups), seals % 2**63))
 
     def put_plan(self, plan: dict[str, Any], new_places: range) -> None:
         text = json.dumps(plan)
@@ -240,22 +240,22 @@ class SurveyRows:
             values = {"plan": text, "seal": seal(self.name, text)}
             connection.execute(update(surveys).where(surveys.c.id == self.id), values)
             for place in new_places:
-                self.put_progress(place, SettingState())
+                self.put_state(place, SettingState())
 
     def put_wanted(self, soups: int) -> None:
         with self.database.writing() as connection:
             values = {"wanted": soups, "wanted_seal": seal(self.id, soups)}
             connection.execute(update(surveys).where(surveys.c.id == self.id), values)
 
-    def put_progress(self, place: int, progress: SettingState) -> None:
-        self._put("survey_settings", place, [(*progress, seal(self.id, place, *progress))])
+    def put_state(self, place: int, state: SettingState) -> None:
+        self._put("survey_settings", place, [(*state, seal(self.id, place, *state))])
 
     def replace_block(
         self, place: int, numbers: range, soups: list[tuple[Any, ...]], leavings: Leavings
     ) -> None:
         """Unless another command has added soups to it meanwhile."""
         with self.database.writing():
-            if block_numbers(numbers.start, self.progress(place).done) == numbers:
+            if block_numbers(numbers.start, self.state(place).done) == numbers:
                 self._put_soups(place, soups, leavings)
 
     def _put_soups(self, place: int, soups: list[tuple[Any, ...]], leavings: Leavings) -> None:

@@ -35,7 +35,7 @@ def run(batch: Batch) -> tuple[BatchRows, float]:
     began, plan = time.thread_time(), batch.plan
     blank = plan.blank(setting := plan.settings[0])
     soups, counts, left = [], Counter[str](), defaultdict[str, set[int]](set)
-    for numbers, cells in plan.starts.stacks(blank, setting, batch.numbers):
+    for numbers, cells in plan.starts.arrays(blank, setting, batch.numbers):
         fates = fates_of(blank, cells, plan.steps)
         soups += [(number, *own) for number, own in zip(numbers, fates.outcomes, strict=True)]
         for found, count in fates.counts.items():

@@ -12,12 +12,12 @@ from numpy.typing import NDArray
 from lifestore.engine import Grid, Ints, Size, arrays
 from lifestore.engine.geometry import TURNS
 from lifestore.errors import InputError, LimitError
-from lifestore.surveys.courses import (
+from lifestore.surveys.encounters import (
     NEVER,
-    Courses,
+    Copies,
+    Encounters,
     Mover,
-    Placed,
-    courses_of,
+    encounters_of,
     periods_of,
     symmetries,
     turned,
@@ -43,14 +43,14 @@ def collisions(first: Grid, second: Grid) -> Iterator[Grid]:
     """Each way for two objects to meet, but for shifts in time and the symmetries of the rule."""
     turns, periods = symmetries(first.rule), periods_of([first, second])
     movers = Mover(first, periods[0], TURNS[:1]), Mover(second, periods[1], turns)
-    pairs = Courses(*movers).collisions
+    pairs = Encounters(*movers).collisions
     if not len(pairs[0].age):
         raise InputError(_NEVER_MEET)
 
     def distinct() -> Iterator[Grid]:
         seen = set()
         for number in range(len(pairs[0].age)):
-            one = [Placed(*(field[..., [number]] for field in placed)) for placed in pairs]
+            one = [Copies(*(field[..., [number]] for field in copies)) for copies in pairs]
             cells = _cells(movers, one, -_LEAD)[..., 0]
             x, y = np.unique(cells - cells.min(1, keepdims=True), axis=1)
             grid = arrays.from_cells(first, x, y)
@@ -75,7 +75,7 @@ class Meetings:
         if len(parts) > MAX_PARTS:
             raise LimitError(f"A collision has at most {MAX_PARTS} parts, but got {len(parts)}.")
         movers = _movers(tuple(parts))
-        if not any(len(courses_of(*pair).collisions[0].age) for pair in combinations(movers, 2)):
+        if not any(len(encounters_of(*pair).collisions[0].age) for pair in combinations(movers, 2)):
             raise InputError(_NEVER_MEET)
         side = _SPREADS_TO_A_SIDE * _spread(movers)
         _, hits = _tries(movers, side, np.arange(_TRIAL, dtype=np.uint64))
@@ -103,7 +103,7 @@ class Meetings:
 
 @lru_cache(maxsize=8)
 def _movers(parts: tuple[Grid, ...]) -> list[Mover]:
-    """Equal parts share one, and so share their courses."""
+    """Equal parts share one, and so share their encounters."""
     periods = dict(zip(parts, periods_of(parts), strict=True))
     movers = {part: Mover(part, period, symmetries(part.rule)) for part, period in periods.items()}
     return [movers[part] for part in parts]
@@ -121,14 +121,14 @@ def _mixed(words: NDArray[np.uint64]) -> NDArray[np.uint64]:
     return words ^ words >> np.uint64(31)
 
 
-def _aimed(mover: Mover, spread: int, draws: Ints) -> Placed:
+def _aimed(mover: Mover, spread: int, draws: Ints) -> Copies:
     """In any orientation and phase, on its way to a point near 0,0."""
     counts = len(mover.phases), mover.period, 2 * spread + 1, 2 * spread + 1
     laps = _SPREADS_LATE * spread // max(int(abs(mover.way).max()), 1) + 1
     orientation, phase, x, y, late = np.unravel_index(
         draws % (np.prod(counts) * laps), (*counts, laps)
     )
-    return Placed(orientation, phase - late * mover.period, np.array([x, y]) - spread)
+    return Copies(orientation, phase - late * mover.period, np.array([x, y]) - spread)
 
 
 def _tries(
@@ -140,21 +140,21 @@ def _tries(
     """
     words = _mixed(_mixed(seeds) + np.arange(1, len(movers) + 1, dtype=np.uint64)[:, None])
     draws, spread = (words >> np.uint64(1)).astype(np.int64), _spread(movers)
-    placed = [_aimed(mover, spread, own) for mover, own in zip(movers, draws, strict=True)]
+    copies = [_aimed(mover, spread, own) for mover, own in zip(movers, draws, strict=True)]
     # Parts that touch harmlessly in pairs may interact as three, so none may have touched.
     touch, will_hit = np.full(len(seeds), NEVER), np.zeros(draws.shape, np.bool_)
     for a, b in combinations(range(len(movers)), 2):
-        to_touch, to_interact = courses_of(movers[a], movers[b]).waits(placed[a], placed[b])
+        to_touch, to_interact = encounters_of(movers[a], movers[b]).waits(copies[a], copies[b])
         touch = np.minimum(touch, to_touch)
         will_hit[[a, b]] |= to_interact < NEVER // 2
     ships_hit = will_hit[[mover.way.any() for mover in movers]].all(0)
-    cells = _cells(movers, placed, touch - _LEAD)
+    cells = _cells(movers, copies, touch - _LEAD)
     cells -= cells.min(1, keepdims=True)
     room = side - 1 - cells.max(1, keepdims=True)
     return cells + room // 2, ships_hit & (touch > -NEVER // 2) & (room >= 0).all((0, 1))
 
 
-def _cells(movers: Sequence[Mover], placed: Sequence[Placed], steps: Ints | int) -> Ints:
+def _cells(movers: Sequence[Mover], copies: Sequence[Copies], steps: Ints | int) -> Ints:
     """Of all the parts, so many generations on, by [x or y, cell, copy]."""
-    later = (each._replace(age=each.age + steps) for each in placed)
+    later = (each._replace(age=each.age + steps) for each in copies)
     return np.hstack([mover.cells(each) for mover, each in zip(movers, later, strict=True)])

@@ -22,14 +22,14 @@ from lifestore.surveys.starts import MAX_SIDE
 _LONGEST_LINE = 10_000_000
 
 
-class Line(NamedTuple):
-    """A start that knows where it stands."""
+class LocatedStart(NamedTuple):
+    """A start, and the words by which an error points to it."""
 
     where: str
     start: State
 
 
-def lines_of(file: File) -> Iterator[Line]:
+def lines_of(file: File) -> Iterator[LocatedStart]:
     """Blank lines and comments are passed over. A row of a picture in `#` is no comment."""
     name = name_of(file) or "the file"
     with opened(file) as stream:
@@ -43,37 +43,33 @@ def lines_of(file: File) -> Iterator[Line]:
             line = line.strip("\ufeff, \t\n").strip('"')  # As a spreadsheet saves one column.
             is_comment = line.startswith("#") and line.strip("#./_-")
             if line and not is_comment:
-                yield Line(f"on {where}", line)
+                yield LocatedStart(f"on {where}", line)
 
 
 class OwnStarts:
     """`world` is the empty one that they all go in: as asked, or else as the first start states."""
 
-    def __init__(self, starts: Iterable[State | Line], asked: WorldOptions) -> None:
+    def __init__(self, starts: Iterable[State | LocatedStart], asked: WorldOptions) -> None:
         if isinstance(starts, State):
             raise InputError("Starts come as a list, such as [grid] or ['bo$2bo$3o!', 'xs4_33'].")
         check_type(starts, Iterable, "Starts come as a list of grids or patterns")
         self._asked, self.world = asked, Grid()
-        texts = (
-            self._text(start if isinstance(start, Line) else Line(f"number {n:,}", start), n)
-            for n, start in enumerate(starts)
-        )
+        texts = (self._text(start, number) for number, start in enumerate(starts))
         if (first := next(texts, None)) is None:
             raise InputError("The list of starts is empty.")
         self.texts: Iterator[str] = chain([first], texts)
 
-    def _text(self, line: Line, number: int) -> str:
+    def _text(self, start: State | LocatedStart, number: int) -> str:
+        where, state = start if isinstance(start, LocatedStart) else (f"number {number:,}", start)
         try:
-            pattern = as_pattern(line.start)
+            pattern = as_pattern(state)
             if pattern.stated.edges is None:  # A picture's own size is no world to run in.
                 pattern = replace(pattern, stated=replace(pattern.stated, width=None, height=None))
             if number == 0:
                 self.world = self._world_of(pattern)
             return rle.one_line(self._placed(pattern))
         except (InputError, NotFoundError) as error:
-            raise InputError(
-                f"Cannot use the start {line.where}. {error.cause}", error.advice
-            ) from None
+            raise InputError(f"Cannot use the start {where}. {error.cause}", error.advice) from None
 
     def _world_of(self, pattern: Pattern) -> Grid:
         asked = self._asked

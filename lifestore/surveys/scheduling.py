@@ -25,7 +25,7 @@ _PATIENCE_SECONDS = 0.25
 SoupsProgress = Callable[[int, int], None]
 """Called a few times a second with the soups that are stored, and how many there are to be."""
 
-_Job = futures.Future[tuple[BatchRows, float]]
+_BatchFuture = futures.Future[tuple[BatchRows, float]]
 
 
 def run(
@@ -39,9 +39,9 @@ def run(
     """Bring each setting up to so many soups."""
     settings = len(plan.settings)
     while True:
-        starts = [min(done, wanted) for done in rows.done(settings)]
-        to_do = {place: range(start, wanted) for place, start in enumerate(starts)}
-        done, total = sum(starts), wanted * settings
+        firsts = [min(done, wanted) for done in rows.done(settings)]
+        to_do = {place: range(first, wanted) for place, first in enumerate(firsts)}
+        done, total = sum(firsts), wanted * settings
         progress(done, total)
         # Another command may store the same soups first. Then this one goes on from there.
         with suppress(OvertakenError), closing(computed(plan, to_do, executor, workers)) as results:
@@ -62,7 +62,11 @@ def computed(
     """Some soups of some settings, in order: a few times a second, the batches that are ready."""
     workers = workers or cores()
     cutter, left = _Cutter(plan, workers), sum(map(len, to_do.values()))
-    waiting, under_way, jobs = cutter.batches(to_do, left), set[_Job](), deque[_Job]()
+    waiting, under_way, jobs = (
+        cutter.batches(to_do, left),
+        set[_BatchFuture](),
+        deque[_BatchFuture](),
+    )
     with Threads(workers) as threads:  # The kernel runs without the GIL, so they use all the cores.
         start = threads.start if executor is None else executor.submit
         try:

@@ -24,7 +24,7 @@ _NEAR = 2
 
 _Numbers = TypeVar("_Numbers", list[int], range)
 
-Stack = tuple[Sequence[int], NDArray[Any]]
+StartArray = tuple[Sequence[int], NDArray[Any]]
 """The numbers of some starts, and their cells as an [n, y, x] array."""
 
 
@@ -61,7 +61,7 @@ class Starts(ABC):
     @abstractmethod
     def grids(self, blank: Grid, setting: Setting, numbers: range) -> Iterator[Grid]: ...
 
-    def stacks(self, blank: Grid, setting: Setting, numbers: range) -> Iterator[Stack]:
+    def arrays(self, blank: Grid, setting: Setting, numbers: range) -> Iterator[StartArray]:
         alike: dict[Size, dict[int, Grid]] = defaultdict(dict)
         for number, grid in zip(numbers, self.grids(blank, setting, numbers), strict=True):
             size = grid.size or Size(*(side + -side % _ROUND_SIDE for side in grid.frame.size))
@@ -94,7 +94,7 @@ class RandomSoups(Starts):
         patterns = (Pattern.random(*_size_and_density(setting), seed) for seed in numbers)
         return (pattern.place(edges=blank.edges, rule=blank.rule) for pattern in patterns)
 
-    def stacks(self, blank: Grid, setting: Setting, numbers: range) -> Iterator[Stack]:
+    def arrays(self, blank: Grid, setting: Setting, numbers: range) -> Iterator[StartArray]:
         size, density = _size_and_density(setting)
         bands = [band for seed in numbers for band in soups.random_bands(size, density, seed)]
         yield numbers, np.concatenate(bands).reshape(-1, size.height, size.width)
@@ -119,7 +119,7 @@ class CatagolueSoups(Starts):
         texts = (soups.text_for(self.seed(n), setting.symmetry or ASYMMETRIC) for n in numbers)
         return (Pattern.soup(text).place(rule=blank.rule) for text in texts)
 
-    def stacks(self, blank: Grid, setting: Setting, numbers: range) -> Iterator[Stack]:
+    def arrays(self, blank: Grid, setting: Setting, numbers: range) -> Iterator[StartArray]:
         seeds = [self.seed(number) for number in numbers]
         yield numbers, soups.catagolue_soups(seeds, setting.symmetry or ASYMMETRIC)
 
@@ -153,12 +153,12 @@ class RandomMeetings(Starts):
         return Meetings.of(self.parts)
 
     def grids(self, blank: Grid, setting: Setting, numbers: range) -> Iterator[Grid]:
-        for _, stack in self.stacks(blank, setting, numbers):
+        for _, array in self.arrays(blank, setting, numbers):
             yield from (
-                Grid.from_numpy(cells, edges=Edges.OPEN, rule=blank.rule) for cells in stack
+                Grid.from_numpy(cells, edges=Edges.OPEN, rule=blank.rule) for cells in array
             )
 
-    def stacks(self, blank: Grid, setting: Setting, numbers: range) -> Iterator[Stack]:
+    def arrays(self, blank: Grid, setting: Setting, numbers: range) -> Iterator[StartArray]:
         for some in _as_many_as_fit(numbers, self.meetings.size):
             yield some, self.meetings.cells(some)
 

@@ -123,9 +123,9 @@ class Survey:
         positions = range(len(self))[index]
         if isinstance(positions, int):
             return self[positions : positions + 1][0]
-        starts = [0, *accumulate(self._done)]
-        places = ((bisect(starts, position) - 1, position) for position in positions)
-        return self._chosen((place, position - starts[place]) for place, position in places)
+        offsets = [0, *accumulate(self._done)]
+        places = ((bisect(offsets, position) - 1, position) for position in positions)
+        return self._chosen((place, position - offsets[place]) for place, position in places)
 
     def __repr__(self) -> str:
         return f"<Survey {self.name!r} of {len(self):,} soups>"

@@ -61,7 +61,7 @@ def _damage_to(rows: SurveyRows) -> Iterator[Flaw]:
         for place in range(settings):
             yield from _tried(partial(rows.objects, place), partial(_recount, rows, plan, place))
             with rows.database.reading():
-                done = rows.progress(place).done
+                done = rows.state(place).done
                 surplus = survey_repair.surplus(rows, place, done)
             yield from _strays(rows, surplus)
             for first in range(0, done, BLOCK):
@@ -110,6 +110,6 @@ def _recount(rows: SurveyRows, plan: Plan, place: int) -> None:
 
 def _done(rows: SurveyRows, place: int) -> int:
     try:
-        return rows.progress(place).done
+        return rows.state(place).done
     except DamageError:
         return survey_repair.count_soups(rows, place)

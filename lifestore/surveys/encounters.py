@@ -43,7 +43,7 @@ def symmetries(rule: Rule) -> list[Turn]:
     return list(filter(keeps, TURNS))
 
 
-class Placed(NamedTuple):
+class Copies(NamedTuple):
     """Many copies of an object: the orientation and age of each, and where it was at age 0."""
 
     orientation: Ints
@@ -71,11 +71,11 @@ class Mover:
         padded = [[cells.take(most, 1, mode="wrap") for cells in own] for own in self.phases]
         self._cells = np.array(padded).transpose(2, 3, 0, 1)
 
-    def cells(self, placed: Placed) -> Ints:
+    def cells(self, copies: Copies) -> Ints:
         """By [x or y, cell, copy]. A phase with fewer cells than another repeats some."""
-        laps, phase = np.divmod(placed.age, self.period)
-        place = placed.place + laps * self.way.take(placed.orientation, 1)
-        cells: Ints = np.ascontiguousarray(self._cells[:, :, placed.orientation, phase])
+        laps, phase = np.divmod(copies.age, self.period)
+        place = copies.place + laps * self.way.take(copies.orientation, 1)
+        cells: Ints = np.ascontiguousarray(self._cells[:, :, copies.orientation, phase])
         cells += place[:, None]
         return cells
 
@@ -113,10 +113,10 @@ def periods_of(parts: Sequence[Grid]) -> list[int]:
     return periods
 
 
-class Courses:
-    """Every course on which two objects ever touch.
+class Encounters:
+    """Every encounter in which two objects ever touch.
 
-    A course is all that one placement of the pair was and will be, if they ignore each other.
+    An encounter is all that one placement of the pair was and will be, if they ignore each other.
     It has a key that all those placements share, and a clock that tells them apart.
     """
 
@@ -138,17 +138,17 @@ class Courses:
 
         contacts = np.hstack(list(_contacts(first, second)))
         pair = _pair(contacts)
-        keys, clocks, closes = self._course(*pair)
+        keys, clocks, closes = self._encounter(*pair)
         clocks[~closes] = -NEVER  # What keeps its distance has always touched.
-        self._keys, course = np.unique(keys, return_inverse=True)
+        self._keys, which = np.unique(keys, return_inverse=True)
         self._touches, self._interacts = np.full((2, len(self._keys)), NEVER)
-        np.minimum.at(self._touches, course, clocks)
-        np.minimum.at(self._interacts, course, np.where(contacts[-1], clocks, NEVER))
-        is_first = closes & (clocks == self._interacts[course])
-        # For each course that leads to a collision, the pair as they first interact.
+        np.minimum.at(self._touches, which, clocks)
+        np.minimum.at(self._interacts, which, np.where(contacts[-1], clocks, NEVER))
+        is_first = closes & (clocks == self._interacts[which])
+        # For each encounter that leads to a collision, the pair as they first interact.
         self.collisions = _pair(contacts[:, is_first])
 
-    def _course(self, ours: Placed, theirs: Placed) -> tuple[Ints, Ints, NDArray[np.bool_]]:
+    def _encounter(self, ours: Copies, theirs: Copies) -> tuple[Ints, Ints, NDArray[np.bool_]]:
         """Of each placement: the key, the clock, and whether the two differ in velocity."""
         first, second = self._first, self._second
         our_way = first.way.take(ours.orientation, 1)
@@ -166,12 +166,12 @@ class Courses:
             key = key * _KEY_BASE + part
         return key, tick + laps * self._period, square > 0
 
-    def waits(self, ours: Placed, theirs: Placed) -> tuple[Ints, Ints]:
+    def waits(self, ours: Copies, theirs: Copies) -> tuple[Ints, Ints]:
         """The generations until each pair first touch, and interact. Negative if that is past.
 
         For never it is about `NEVER`, and for always about `-NEVER`.
         """
-        keys, clocks, _ = self._course(ours, theirs)
+        keys, clocks, _ = self._encounter(ours, theirs)
         at = self._keys.searchsorted(keys) % len(self._keys)
         is_known = self._keys[at] == keys
         return (
@@ -181,14 +181,14 @@ class Courses:
 
 
 @lru_cache(maxsize=32)
-def courses_of(first: Mover, second: Mover) -> Courses:
-    return Courses(first, second)
+def encounters_of(first: Mover, second: Mover) -> Encounters:
+    return Encounters(first, second)
 
 
-def _pair(contacts: Ints) -> tuple[Placed, Placed]:
+def _pair(contacts: Ints) -> tuple[Copies, Copies]:
     offsets = contacts[4:6]
-    ours = Placed(contacts[0], contacts[1], np.zeros_like(offsets))
-    return ours, Placed(contacts[2], contacts[3], offsets)
+    ours = Copies(contacts[0], contacts[1], np.zeros_like(offsets))
+    return ours, Copies(contacts[2], contacts[3], offsets)
 
 
 def _contacts(first: Mover, second: Mover) -> Iterator[Ints]:
