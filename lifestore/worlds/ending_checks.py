@@ -30,12 +30,10 @@ class EndingChecks:
 
     def next(self, generation: int) -> int:
         age = generation - self.since
-        power = max(
-            1 << max(age.bit_length() - 1, 0), _FIRST_AGE_IF_SOON if self.soon else _FIRST_AGE
-        )
-        return self.since + next(
-            later for later in (power, power * 3 // 2, power * 2) if later > age
-        )
+        first_age = _FIRST_AGE_IF_SOON if self.soon else _FIRST_AGE
+        power = max(1 << max(age.bit_length() - 1, 0), first_age)
+        ages = power, power * 3 // 2, power * 2
+        return self.since + next(later for later in ages if later > age)
 
     def most_bytes(self, generation: int) -> int:
         for base, most in _MOST_BYTES_AT_POWERS_OF.items():

@@ -147,10 +147,8 @@ class Evolution:
         if last - start < MAX_POSITION // 2 or self.until_repeat or self.reader.grid(start).size:
             return
         grid = self.reader.grid(start)
-        trajectory, limit = (
-            Trajectory(grid, self.reader.stepper, start),
-            affordable(grid, _LOOK_FOR_SHIPS),
-        )
+        trajectory = Trajectory(grid, self.reader.stepper, start)
+        limit = affordable(grid, _LOOK_FOR_SHIPS)
         if settlement := fate.fate(trajectory, limit, since=start).settlement:
             settlement.check_reach(last)
 
@@ -162,10 +160,8 @@ class Evolution:
 
     def _record(self, start: int, last: int, hurried: bool) -> None:
         reader, every, patience = self.reader, self._every, 0 if hurried else _COMMIT_SECONDS / 2
-        grid, checks = (
-            reader.grid(start),
-            EndingChecks(self._draft.tip.last_edit, self.until_repeat),
-        )
+        grid = reader.grid(start)
+        checks = EndingChecks(self._draft.tip.last_edit, self.until_repeat)
         # In a finite world, the digests of all its generations show all that a check would.
         due = None if grid.size and every == 1 else checks
         recording = Recording(
@@ -174,9 +170,8 @@ class Evolution:
         with closing(recording.results()) as results:
             for recorded in results:
                 if self.progress and not hurried:
-                    self.progress(
-                        self.done + recorded.reached - self._draft.tip.generation, self.written
-                    )
+                    drafted = recorded.reached - self._draft.tip.generation
+                    self.progress(self.done + drafted, self.written)
                 if not recorded.rows:
                     continue
                 self._draft.add(recorded)
@@ -189,16 +184,15 @@ class Evolution:
                         return
 
     def _thins_out(self, every: int) -> bool:
-        if self._every != every:
-            logging.getLogger(__name__).warning(
-                "This run has written %s MB, so from generation %s on it stores one generation in "
-                "%s. The others can still be read, and are recomputed.",
-                *(
-                    f"{n:,}"
-                    for n in (self.written // 10**6, self._draft.tip.generation, self._every)
-                ),
-            )
-        return self._every != every
+        if self._every == every:
+            return False
+        figures = self.written // 10**6, self._draft.tip.generation, self._every
+        logging.getLogger(__name__).warning(
+            "This run has written %s MB, so from generation %s on it stores one generation in "
+            "%s. The others can still be read, and are recomputed.",
+            *(f"{n:,}" for n in figures),
+        )
+        return True
 
     def _ending(self, checks: EndingChecks, recorded: Recorded) -> Ending | None:
         for generation, grid in recorded.checks:
