@@ -175,7 +175,7 @@ class SurveyRows:
         return packed, stored
 
     def starts(self, numbers: range) -> list[str]:
-        """Of a survey that was given them as a list."""
+        """The RLE of some starts, in a survey of a list."""
         begin, texts = numbers.start - numbers.start % BLOCK, []
         with self.database.reading():
             for first in range(begin, numbers.stop if numbers else begin, BLOCK):
@@ -186,7 +186,7 @@ class SurveyRows:
         return texts[numbers.start - begin : numbers.stop - begin]
 
     def put_starts(self, first: int, texts: list[str]) -> None:
-        """From the start of a block."""
+        """`first` has to be the first number of a block."""
         blocks = [(first + n, _packed(texts[n : n + BLOCK])) for n in range(0, len(texts), BLOCK)]
         rows = [(at, packed, _block_seal((self.id, 0, at), [], packed)) for at, packed in blocks]
         self._put("survey_starts", 0, rows)
@@ -253,7 +253,7 @@ class SurveyRows:
     def replace_block(
         self, place: int, numbers: range, soups: list[tuple[Any, ...]], leavings: Leavings
     ) -> None:
-        """Unless another command has added soups to it meanwhile."""
+        """Does nothing if another command has added soups to the block meanwhile."""
         with self.database.writing():
             if block_numbers(numbers.start, self.state(place).done) == numbers:
                 self._put_soups(place, soups, leavings)
@@ -272,7 +272,7 @@ class SurveyRows:
         self._put("survey_blocks", place, blocks)
 
     def add_objects(self, place: int, objects: Counts) -> int:
-        """What that adds to the sum of their seals. Any damage stays in the sum, to be found."""
+        """Returns the change in the sum of their seals. Any damage stays in it, to be found."""
         c = survey_objects.c
         own = c.survey_id == self.id, c.setting == place, c.kind.in_(_each(objects))
         before = self.database.all(select(c.kind, c.count, c.soups).where(*own))

@@ -40,7 +40,7 @@ def soups_leaving(
 def _soups(
     rows: SurveyRows, plan: Plan, done: list[int], kinds: dict[Rule, str], only: bool
 ) -> Iterator[tuple[int, SoupColumns]]:
-    """With no kinds, those that died out."""
+    """With no kinds, it gives the soups that died out."""
     for place, (setting, count) in enumerate(zip(plan.settings, done, strict=True)):
         if not kinds:
             for block in rows.blocks(place, count):

@@ -27,7 +27,7 @@ class Plan:
     steps: int
 
     def values(self, option: str) -> tuple[Any, ...]:
-        """Those that one option has among the settings."""
+        """The distinct values that one option has among the settings."""
         return tuple(dict.fromkeys(getattr(setting, option) for setting in self.settings))
 
     def blank(self, setting: Setting) -> Grid:
@@ -35,7 +35,7 @@ class Plan:
         return Grid(size, edges=self.edges, rule=setting.rule)
 
     def only(self, place: int, numbers: range) -> "Plan":
-        """For some starts of one setting, so that it travels light."""
+        """The plan of some starts of one setting, which is small enough to send to a worker."""
         return replace(self, starts=self.starts.only(numbers), settings=(self.settings[place],))
 
     @property

@@ -48,7 +48,7 @@ def first_columns(plan: Plan, setting: Setting) -> tuple[Any, ...]:
 
 
 def rows_of(plan: Plan, place: int, block: SoupColumns) -> Iterator[Soup]:
-    """For consecutive soups."""
+    """The soups of `block` have to be consecutive."""
     setting, numbers = plan.settings[place], range(block.numbers[0], block.numbers[-1] + 1)
     row, first, seed = row_class(plan), first_columns(plan, setting), plan.starts.seed
     extras = _last_columns(plan, setting, numbers)

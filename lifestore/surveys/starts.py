@@ -44,7 +44,7 @@ def _as_many_as_fit(numbers: _Numbers, size: Size) -> Iterator[_Numbers]:
 
 
 class Starts(ABC):
-    """`blank` is always the empty world of a setting."""
+    """One kind of start. In its methods, `blank` is the empty world of the setting."""
 
     varies: ClassVar[tuple[str, ...]] = ("rule",)
     """The options of which a survey can have several values."""
@@ -85,7 +85,7 @@ class Starts(ABC):
 
 @dataclass(frozen=True)
 class RandomSoups(Starts):
-    """Those of `Pattern.random`."""
+    """The soups of `Pattern.random`."""
 
     varies = "rule", "size", "density"
     in_words = "random soups"
@@ -139,7 +139,7 @@ def _size_of_soup(seed: str, symmetry: str) -> Size:
 
 @dataclass(frozen=True)
 class RandomMeetings(Starts):
-    """Of three objects or more."""
+    """Collisions of three objects or more."""
 
     parts: tuple[Grid, ...]
     names: tuple[str, ...] = field(compare=False)
@@ -206,7 +206,11 @@ def _near_life(grid: Grid) -> Ints:
 
 @dataclass(frozen=True)
 class Listed(Starts):
-    """Starts that the store keeps, each as a line of RLE. Lists are compared as they are read."""
+    """Starts that the store keeps, each as a line of RLE.
+
+    Any two are equal, since a new list is compared with the stored one text by text. `read` fetches
+    texts from the store, and `texts` are those that a batch takes with it.
+    """
 
     source: str = field(compare=False)
     read: Callable[[range], list[str]] | None = field(default=None, compare=False)
