@@ -28,7 +28,7 @@ from lifestore.grids.origin import Origin
 
 _SIZE = re.compile(r"x\s*=\s*(-?\d{1,99})[\s,]*y\s*=\s*(-?\d{1,99})", re.IGNORECASE)
 # A paste may have lost its line ends, so that the items start on the header's own line.
-_ITEMS_AFTER_HEADER = re.compile(r"(?<![\s=])\s+(?=[\dbo.A\s]*+[$!])")
+_ITEMS_AFTER_HEADER = re.compile(r"(?<![\s=])\s+(?=[\dbo.A\s]*+[$!]|[\dbo.A][\dbo.A\s]{99})")
 _RULE_FIELD = re.compile(r"rule\s*=\s*(.*?)([,\s]+[a-z]\w*\s*=.*|[,\s]*)$", re.IGNORECASE)
 _LONGEST_LINE, _LONGEST_HEADER = 70, 1000
 _LONGEST_TITLE = 50  # Lines without a `#` that may stand above the header.
@@ -100,7 +100,9 @@ def _header(text: str, start: int) -> tuple[Size, str, int]:
     if not (size := _SIZE.match(line[0])):
         raise error_at(text, start, "the header should read like 'x = 3, y = 3, rule = B3/S23'.")
     items = _ITEMS_AFTER_HEADER.search(line[0], size.end(), _LONGEST_HEADER)
-    fields = line[0][size.end() : items.start() if items else _LONGEST_HEADER]
+    fields = line[0][size.end() : items.start() if items else None].rstrip()
+    if len(fields) > _LONGEST_HEADER:
+        raise error_at(text, start, "the header is too long. Put the cells on a line of their own.")
     if fields.strip(", \t") and "=" not in fields:
         raise error_at(text, start + size.end(), "expected a field such as 'rule = B3/S23'.")
     rule = _RULE_FIELD.search(fields)

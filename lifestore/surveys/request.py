@@ -77,6 +77,7 @@ class Request:
         elif starts is not None:
             own = OwnStarts(starts, by_options(self._first("size"), edges, self._first("rule")))
             self.starts, self.texts, self._world = Listed("a list of starts"), own.texts, own.world
+            self._values["rule"] = self._values["rule"] or _several(Rule.of, own.rule, "rule")
 
     def _first(self, option: str, default: Any = None) -> Any:
         return next(iter(self._values[option]), default)

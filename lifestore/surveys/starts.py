@@ -225,7 +225,4 @@ class Listed(Starts):
 
     def grids(self, blank: Grid, setting: Setting, numbers: range) -> Iterator[Grid]:
         for text in self.only(numbers).texts:
-            # Given their own line, the cells cannot be taken for more of the header.
-            header, _, cells = text.rpartition(" ")
-            pattern = rle.read(f"{header}\n{cells}" if header else cells)
-            yield pattern.place(blank.size, edges=blank.edges, rule=blank.rule)
+            yield rle.read(text).place(blank.size, edges=blank.edges, rule=blank.rule)

@@ -167,7 +167,13 @@ def test_a_list_of_grids_runs_in_their_own_world(store):
 def test_a_start_with_a_long_first_row_is_run_whole(store):
     grid = Pattern.random("3000x3", 0.5, 1).place()
     survey = store.survey("s", starts=[grid], steps=5)
-    assert survey.grid(survey[0]) == grid
+    assert survey.grid(survey[0]) == grid == parse_pattern(survey[0].start).place()
+
+
+def test_the_same_starts_under_another_rule_of_their_own_add_that_rule(store):
+    for rule in "B3/S23", "B36/S23":
+        survey = store.survey("s", starts=[parse_pattern("3o$obo$obo!").place(rule=rule)])
+    assert [row.rule for row in survey] == ["B3/S23", "B36/S23"]
 
 
 @pytest.mark.parametrize("options", [{"starts": [GLIDER]}, {"edits": "o!"}], ids=str)

@@ -166,6 +166,7 @@ def test_the_same_readers_serve_files_text_and_games(life, store, tmp_path, text
         ("```\n3o!\n```\nor\n```\n2o$2o!\n```", "several blocks"),
         ("A title\n\f", "not clear|not a cell"),
         ("/" * 5000, "not a cell"),
+        ("x = 1500, y = 1, rule = LifeHistory " + "AC." * 500 + "!", "header is too long"),
         ("x,y,alive\n5,5,0", "expected the x and the y"),
         ("x,y\n1,\n2,\n0,\n1,", "expected the x and the y"),
         ("·*·\n···".encode("cp1252"), "not clear|not UTF-8"),
