@@ -10,7 +10,7 @@ import typer
 
 from lifestore import __version__
 from lifestore.cli import help as help_
-from lifestore.cli.output import as_typed, say
+from lifestore.cli.output import as_typed, say, spinner_until_output
 from lifestore.cli.repeated_options import check_options
 from lifestore.errors import LifeError, UsageError
 
@@ -47,6 +47,10 @@ class _Command(help_.CommandWithExamples):
 
             vars(error).update(possibilities=None)  # Typer's own guesses are often wrong.
             raise UsageError(error.format_message() + line_meant(ctx)) from None
+
+    def invoke(self, ctx: Any) -> Any:
+        with spinner_until_output():
+            return super().invoke(ctx)
 
 
 class _Group(help_.GroupWithHeadings):

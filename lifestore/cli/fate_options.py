@@ -6,8 +6,8 @@ from typer import Context
 
 from lifestore.analysis.fate import LOOK_AHEAD, Fate
 from lifestore.cli import options as o
+from lifestore.cli.output import start_spinner
 from lifestore.cli.pattern_arguments import pattern_from
-from lifestore.cli.progress import waiting
 from lifestore.cli.world_arguments import world_at
 from lifestore.engine import Edges
 from lifestore.engine.transforms import lifted
@@ -40,7 +40,8 @@ def grid_and_fate(
         raise UsageError("Name a world, or give cells with --pattern, --file or --text, not both.")
     if rule and not given:
         raise UsageError("--rule is for --pattern, --file and --text. A world has its own.")
-    with Store(db) as store, waiting("Looking ahead"):
+    start_spinner("Looking ahead")
+    with Store(db) as store:
         if given is None:
             try:
                 world, asked = world_at(store, name, generation)

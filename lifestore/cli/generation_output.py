@@ -21,7 +21,7 @@ def output_format(chosen: Format | None, as_json: bool, output: str | None) -> F
         raise UsageError("A terminal cannot show PNG. Write it to a file with -o FILE.")
     if to_terminal and not (chosen or output):
         return None
-    return chosen or Format.of(output_file(output))
+    return chosen or Format.of(output or "")
 
 
 def _heading(generation: Generation) -> str:

@@ -1,9 +1,8 @@
 """The cells that --pattern, --file, --text and --stamp stand for."""
 
-import sys
 from functools import partial
 
-from lifestore.cli.file_arguments import input_file
+from lifestore.cli.file_arguments import input_file, standard_input
 from lifestore.errors import at_most_one
 from lifestore.formats.files import read_pattern
 from lifestore.formats.freeform.typed_grids import ReadAs
@@ -25,7 +24,7 @@ def pattern_from(
     if file is not None:
         return read_pattern(input_file(file), alive=alive, read_as=read_as)
     if text is not None:
-        typed = sys.stdin.buffer.read() if text == "-" else text.replace("\\n", "\n")
+        typed = standard_input().read() if text == "-" else text.replace("\\n", "\n")
         return parse_pattern(typed, alive=alive, read_as=read_as)
     return None if name is None else pattern_lookup.named_pattern(name)
 

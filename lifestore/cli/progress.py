@@ -4,27 +4,26 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
-from threading import Timer
 from traceback import clear_frames
 
-from lifestore.cli.output import say
+from lifestore.cli.output import PATIENCE_SECONDS, is_watched, say, start_spinner, stop_spinner
 from lifestore.errors import DiskFullError, LifeError
 from lifestore.worlds.world import World
-
-_PATIENCE_SECONDS = 0.4
 
 
 @contextmanager
 def progress_bar(label: str, total: int | None) -> Iterator[Callable[..., None]]:
     """A function to call with the work done, and a remark. Long work gets a bar."""
-    due, bar = time.monotonic() + _PATIENCE_SECONDS, None
+    start_spinner(label)  # The first call may be long in coming.
+    due, bar = time.monotonic() + PATIENCE_SECONDS, None
 
     def update(done: int, remark: str = "") -> None:
         nonlocal bar
-        if bar is None and time.monotonic() > due and sys.stderr.isatty():
+        if bar is None and time.monotonic() > due and is_watched():
             from rich import progress
             from rich.console import Console
 
+            stop_spinner()
             bar = progress.Progress(
                 progress.TextColumn(label),
                 progress.BarColumn(),
@@ -41,6 +40,7 @@ def progress_bar(label: str, total: int | None) -> Iterator[Callable[..., None]]
 
     with ExitStack() as stack:
         yield update
+    start_spinner()
 
 
 @contextmanager
@@ -49,25 +49,6 @@ def reading_history(
 ) -> Iterator[Callable[[int], None]]:
     with progress_bar(label, numbers.stop - numbers.start) as update:
         yield lambda generation: update(generation - numbers.start)
-
-
-@contextmanager
-def waiting(label: str) -> Iterator[None]:
-    """Long work of unknown length gets a spinner."""
-
-    def spin() -> None:
-        if sys.stderr.isatty():
-            from rich.console import Console
-
-            stack.enter_context(Console(stderr=True).status(label))
-
-    with ExitStack() as stack:
-        (timer := Timer(_PATIENCE_SECONDS, spin)).start()
-        try:
-            yield
-        finally:
-            timer.cancel()
-            timer.join()
 
 
 @contextmanager

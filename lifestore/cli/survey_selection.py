@@ -5,7 +5,6 @@ from itertools import islice
 
 from lifestore.cli import output as out
 from lifestore.cli.pattern_arguments import pattern_meant
-from lifestore.cli.progress import waiting
 from lifestore.cli.survey_report import command_for, heading_json, print_csv
 from lifestore.errors import NotFoundError, UsageError
 from lifestore.formats.files import ending_of
@@ -26,9 +25,9 @@ def print_leaving(
     if csv:
         print_csv(survey, rows)
         return
-    with waiting("Looking through the soups"):
-        shown = list(islice(rows, None if as_json else _MOST_SHOWN))
-        rest = sum(1 for _ in rows)
+    out.start_spinner("Looking through the soups")
+    shown = list(islice(rows, None if as_json else _MOST_SHOWN))
+    rest = sum(1 for _ in rows)
     if as_json:
         found = [{"command": command_for(survey, row), **row._asdict()} for row in shown]
         out.print_json(heading_json(survey) | {"rows": found})

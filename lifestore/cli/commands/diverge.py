@@ -37,9 +37,10 @@ def command(
     with Store(db) as store:
         a, b = store.world(one), store.world(other)
         numbers = a.shared_generations(b, first, last)
+        if csv:
+            print("generation,cells,x,y,width,height")
         with reading_history(numbers) as progress:
             if csv:
-                print("generation,cells,x,y,width,height")
                 for row in a.damage(b, numbers[0], numbers[-1], progress=progress):
                     print(row.generation, row.cells, *(row.bounds or [""] * 4), sep=",")
                 return

@@ -10,8 +10,7 @@ from typer import Argument
 
 from lifestore.cli import options as o
 from lifestore.cli.file_arguments import input_file
-from lifestore.cli.output import confirm, standing
-from lifestore.cli.progress import waiting
+from lifestore.cli.output import confirm, standing, start_spinner
 from lifestore.errors import InputError, LifeError
 from lifestore.worlds.store import Store
 
@@ -38,9 +37,9 @@ def command(
     loaded: list[str] = []
     with Store(db) as store:
         for file in files:
+            start_spinner("Replaying history")
             try:
-                with waiting("Replaying history"):
-                    info = store.load(input_file(file), name).info()
+                info = store.load(input_file(file), name).info()
             except (LifeError, MemoryError) as error:
                 if len(files) > 1:
                     error.add_note(f"Stopped at {file}. Loaded: {', '.join(loaded) or 'none'}.")

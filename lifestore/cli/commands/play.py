@@ -1,7 +1,7 @@
 """`life play`: a world running live, full screen."""
 
 from lifestore.cli import options as o
-from lifestore.cli.output import can_run_player, confirm, standing
+from lifestore.cli.output import can_run_player, confirm, standing, stop_spinner
 from lifestore.cli.progress import naming_last_generation
 from lifestore.display.replay import DEFAULT_FPS
 from lifestore.errors import LifeError
@@ -28,6 +28,7 @@ def command(
             raise LifeError("The player needs a terminal. Use `life evolve`, then `life replay`.")
         from lifestore.display.player.play import play
 
+        stop_spinner()
         with naming_last_generation(world):
             info = play(store, world, fps=fps, region=region).info()
     confirm(f"{info.name!r} is at {standing(info)}.", info, as_json)

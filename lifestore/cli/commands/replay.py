@@ -8,7 +8,7 @@ from lifestore.cli import options as o
 from lifestore.cli.diff_output import print_difference
 from lifestore.cli.file_arguments import output_file
 from lifestore.cli.generation_output import print_generation
-from lifestore.cli.output import can_run_player, counted, say
+from lifestore.cli.output import can_run_player, counted, say, stop_spinner
 from lifestore.cli.progress import progress_bar
 from lifestore.cli.world_arguments import world_at
 from lifestore.display.export import Format, save
@@ -103,6 +103,8 @@ def command(
         elif can_run_player() and not (no_animate or as_json):
             from lifestore.display.player.play import play
 
+            world[numbers[0]]  # It may be slow to compute, so that is done under the spinner.
+            stop_spinner()
             play(store, world, numbers, against=other, fps=fps, region=region)
         elif other:
             for pair in zip(world.replay(*frames), other.replay(*frames), strict=True):

@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Exit, Option
 
 from lifestore.cli import options as o
-from lifestore.cli.output import if_many, info_json, print_json, say
+from lifestore.cli.output import if_many, info_json, print_json, say, start_spinner
 from lifestore.errors import DamageError, LifeError
 from lifestore.text import listed
 from lifestore.worlds.store import Store
@@ -59,4 +59,6 @@ def _agrees(doomed: str, whose: str) -> bool:
     if not sys.stdin.isatty():
         raise LifeError(f"Nobody is at the terminal to ask. To remove {doomed}, add --yes.")
     say(f"Remove {doomed}, with all {whose} history, for good? [y/N] ", end="")
-    return sys.stdin.readline().strip().lower() in ("y", "yes")
+    answer = sys.stdin.readline()
+    start_spinner()
+    return answer.strip().lower() in ("y", "yes")

@@ -9,7 +9,7 @@ from lifestore.cli.file_arguments import names_file, output_file
 from lifestore.cli.generation_output import output_format, print_generation
 from lifestore.cli.output import say
 from lifestore.cli.world_arguments import generation_of, world_at
-from lifestore.display.export import Format, caveat, save
+from lifestore.display.export import Format, caveat, render, save
 from lifestore.display.focus import out_of_view
 from lifestore.engine import CONWAY
 from lifestore.grids.look import Look
@@ -51,7 +51,10 @@ def command(
     if format is None:
         print_generation(shown, region)
         return
-    save(shown, output_file(output), format, region, **look._asdict())
+    if format is Format.APGCODE and not names_file(output):
+        print(render(shown, format, region), end="")  # The spinner turns until the code is found.
+    else:
+        save(shown, output_file(output), format, region, **look._asdict())
     if names_file(output):
         say(f"Wrote generation {shown.number:,} of {shown.world!r} to {output}.")
     if format is Format.PNG and not region and (line := out_of_view(shown)):

@@ -7,8 +7,7 @@ from typing import Annotated
 from typer import Option
 
 from lifestore.cli import options as o
-from lifestore.cli.output import counted, print_json, print_wrapped, say
-from lifestore.cli.progress import waiting
+from lifestore.cli.output import counted, print_json, print_wrapped, say, start_spinner
 from lifestore.errors import LifeError
 from lifestore.worlds.store import Store
 from lifestore.worlds.verifying import Verdict
@@ -34,7 +33,8 @@ def command(
     life verify
     life verify gun --repair
     """
-    with Store(db) as store, waiting("Replaying history"):
+    start_spinner("Replaying history")
+    with Store(db) as store:
         verdicts = store.verify(name, repair=repair)
     if as_json:
         print_json([asdict(verdict) | {"sound": verdict.sound} for verdict in verdicts])

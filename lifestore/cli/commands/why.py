@@ -6,7 +6,7 @@ from typer import Argument
 
 from lifestore.cli import options as o
 from lifestore.cli.output import counted, edit_in_words, print_json, print_wrapped, terminal
-from lifestore.cli.progress import reading_history
+from lifestore.cli.progress import progress_bar
 from lifestore.cli.world_arguments import world_at
 from lifestore.display.export import render
 from lifestore.engine import Location
@@ -40,7 +40,7 @@ def command(
     with Store(db) as store:
         world, when = world_at(store, name, generation)
         number = world.number(when)
-        with reading_history(range(number + 1)) as progress:
+        with progress_bar("Reading generation", None) as progress:
             found = world.why(cell, number, progress=progress)
         if as_json:
             print_json({key: getattr(found, key) for key in _WHY_KEYS})
