@@ -79,8 +79,6 @@ def _cell_and_name(*words: str | None) -> tuple[Location | None, str | None]:
     given = [word for word in words if word is not None]
     cells = [word for word in given if re.fullmatch(r"[-+\d. ]+,[-+\d. ]+", word)]
     names = [word for word in given if word not in cells]
-    if unknown := [word for word in names if re.match(r"-\D", word)]:
-        raise UsageError(f"No such option: {unknown[0]}")
     if cells[1:] or names[1:]:
         raise UsageError("Give one cell, such as 3,4, and one world. Either may be left out.")
     return o.parsed(Location.of)(cells[0]) if cells else None, names[0] if names else None

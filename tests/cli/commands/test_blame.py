@@ -55,3 +55,8 @@ def test_a_terminal_gets_a_table_and_a_picture_by_age(screen, settled):
 )
 def test_what_cannot_be_answered_gets_a_reason(life, crash, line, code, answer):
     assert answer in life(f"blame {line}", code=code).stderr
+
+
+def test_a_world_whose_name_starts_with_a_dash_is_named_after_two_dashes(life):
+    life("new --pattern block -- -x")
+    assert "-x, generation 0: 1 object." in life("blame -- -x").stdout
