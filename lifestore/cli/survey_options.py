@@ -91,8 +91,23 @@ def survey_options(
         str | None, Option(metavar="ADDRESS", help="Run on the Dask cluster of this scheduler.")
     ] = None,
 ) -> dict[str, Any]:
+    """Those that were given."""
     at_most_one(jobs=jobs, scheduler=scheduler)
-    given = locals()
+    given = {
+        "root": root,
+        "symmetry": symmetry,
+        "collide": collide,
+        "edits": edits,
+        "region": region,
+        "starts": starts,
+        "size": size,
+        "density": density,
+        "edges": edges,
+        "rule": rule,
+        "steps": steps,
+        "jobs": jobs,
+        "scheduler": scheduler,
+    }
     return {name: value for name, value in given.items() if value not in (None, [])}
 
 
@@ -100,15 +115,12 @@ def looked_up(store: Store, options: dict[str, Any]) -> dict[str, Any]:
     """With the patterns, the generation and the file that some of them name."""
     from lifestore.surveys.own_starts import lines_of
 
-    def generation(text: str) -> Pattern:
-        found = generation_of(*world_at(store, text, None))
-        return Pattern.of(found.grid).from_source(f"{found.world}@{found.number}")
-
-    readers: dict[str, Any] = {
-        "collide": lambda texts: stamps_from(store, texts),
-        "edits": generation,
-        "starts": lambda path: lines_of(input_file(path)),
-    }
-    return options | {
-        name: read(options[name]) for name, read in readers.items() if name in options
-    }
+    options = dict(options)
+    if "collide" in options:
+        options["collide"] = stamps_from(store, options["collide"])
+    if "edits" in options:
+        found = generation_of(*world_at(store, options["edits"], None))
+        options["edits"] = Pattern.of(found.grid).from_source(f"{found.world}@{found.number}")
+    if "starts" in options:
+        options["starts"] = lines_of(input_file(options["starts"]))
+    return options
