@@ -8,9 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 from lifestore import streams
-from lifestore.signals import when_asked_to_end
-
-_INTERRUPTED = 130
+from lifestore.signals import INTERRUPTED, when_asked_to_end
 
 
 def main() -> None:
@@ -18,9 +16,9 @@ def main() -> None:
         with _unwinding_on_signals():
             _run()
     except (KeyboardInterrupt, SystemExit) as ending:
-        code = ending.code if isinstance(ending, SystemExit) else _INTERRUPTED
-        if code == _INTERRUPTED:
-            os._exit(_INTERRUPTED)  # Do not wait for threads whose work is no longer wanted.
+        code = ending.code if isinstance(ending, SystemExit) else INTERRUPTED
+        if code == INTERRUPTED:
+            os._exit(INTERRUPTED)  # Do not wait for threads whose work is no longer wanted.
         if not code:
             _leave_at_once()
         raise

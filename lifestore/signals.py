@@ -1,4 +1,4 @@
-"""The ways in which a system asks a program to end, other than Ctrl-C."""
+"""The ways in which a system asks a program to end."""
 
 import signal
 import sys
@@ -7,6 +7,8 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import cache
 
+# The exit code after Ctrl-C.
+INTERRUPTED = 130
 # SIGHUP is a terminal that closes. SIGBREAK is that on Windows, and Ctrl-Break too.
 _ENDINGS = [each for each in signal.Signals if each.name in ("SIGTERM", "SIGHUP", "SIGBREAK")]
 # Windows' number for a console that closes, and how long it then lets a program live.
@@ -15,7 +17,7 @@ _CLOSE_EVENT, _GRACE_SECONDS = 2, 5
 
 @contextmanager
 def when_asked_to_end(handle: Callable[[int], object]) -> Iterator[None]:
-    """Call `handle` on the main thread, with the signal's number."""
+    """Call `handle` on the main thread, with the number of any such signal but Ctrl-C."""
     with ExitStack() as handlers:
         for number in _ENDINGS:
             if signal.getsignal(number) is not signal.SIG_IGN:  # As `nohup` leaves it.

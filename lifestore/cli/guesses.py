@@ -8,11 +8,11 @@ from typing import Any
 from typer import TyperException
 
 from lifestore.cli.quoting import command_line
+from lifestore.cli.repeated_options import PATTERN_OPTIONS
 from lifestore.errors import LifeError
 from lifestore.formats.builtin import builtin_pattern
 from lifestore.worlds.pattern_lookup import is_pattern_file
 
-_CELLS = "--pattern", "--file", "--text"
 # Of several meanings, the first is taken that the command has and that suits the value.
 _TRIED = {
     "create make init start add": ["new"],
@@ -32,7 +32,7 @@ _TRIED = {
     "version": ["--version"],
     "--width --height --cols --columns --rows --dimensions": ["--size"],
     "--density --fill": ["--random"],
-    "--state --cells --input --initial": _CELLS,
+    "--state --cells --input --initial": PATTERN_OPTIONS,
     "--generation --gen": ["--gen", "--from", "--to"],
     "--generations --gens --iterations --step": ["--steps"],
     "--steps": ["--step"],
@@ -71,7 +71,7 @@ def line_meant(context: Any) -> str:
     if {"-h", "--help"} & set(typed):
         return ""
     # The least change is tried first, since a world may be named as a pattern is.
-    for shapes in ["--size"], [*_CELLS, *_SHAPES]:
+    for shapes in ["--size"], [*PATTERN_OPTIONS, *_SHAPES]:
         words = _put_right(typed, options, [name for name in shapes if name in options])
         if words != typed and _is_accepted(command, words):
             return did_you_mean([command.name, *words]) + _notes(typed, options, words)
@@ -97,7 +97,7 @@ def did_you_mean(words: list[str]) -> str:
 
 def cells_option(word: str) -> str | None:
     """The option that takes this word as cells, if any does."""
-    return next((option for option in _CELLS if _suits(option, word)), None)
+    return next((option for option in PATTERN_OPTIONS if _suits(option, word)), None)
 
 
 def _suits(option: str, word: str) -> bool:
@@ -120,8 +120,10 @@ def _misspelt(typed: str, known: Iterable[str]) -> list[str]:
 
 def _put_right(words: list[str], options: dict[str, Any], shapes: list[str]) -> list[str]:
     """An argument that suits one of the options in `shapes` is given to it."""
-    if {*_CELLS, "--random", "--soup"} & set(words):  # A further pattern is then a world's name.
-        shapes = [name for name in shapes if name not in _CELLS]
+    if {*PATTERN_OPTIONS, "--random", "--soup"} & set(
+        words
+    ):  # A further pattern is then a world's name.
+        shapes = [name for name in shapes if name not in PATTERN_OPTIONS]
     arguments: list[str] = []
     named: list[str] = []
     sides: list[str] = []

@@ -6,7 +6,7 @@ from typing import Any
 from typer import Context
 
 _NEGATIVE_SIGN = re.compile(r"^-(?=\d)")
-_PATTERN_OPTIONS = "--pattern", "--file", "--text"
+PATTERN_OPTIONS = "--pattern", "--file", "--text"
 
 
 def check_options(context: Context, words: list[str]) -> None:
@@ -31,6 +31,6 @@ def _takes_one_value(parameter: Any) -> bool:
 
 
 def _advice(context: Context, name: str) -> str:
-    if name in _PATTERN_OPTIONS and any("--stamp" in each.opts for each in context.command.params):
+    if name in PATTERN_OPTIONS and any("--stamp" in each.opts for each in context.command.params):
         return " For several patterns, give each with --stamp, as in --stamp 'glider at=9,3'."
     return ""

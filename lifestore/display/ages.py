@@ -3,9 +3,8 @@
 import numpy as np
 
 from lifestore.display.console import AGES, BORDER, PLAIN, Console, Line, length
-from lifestore.display.drawing import Scene
 from lifestore.display.focus import focused_frame
-from lifestore.display.terminal import print_scene
+from lifestore.display.terminal import print_grid
 from lifestore.engine import Grid, Region
 from lifestore.queries.blame import Blame
 from lifestore.reading.generation import Generation
@@ -26,11 +25,7 @@ def print_ages(
             key.append([("██", style), (f" {span}  ", PLAIN)])
     if not all(each.period for each in listed):
         key.append([("██", BORDER), (" no object", PLAIN)])
-    region = region or focused_frame(shown)
-    grid = shown.grid.cropped(region) if region else shown.grid
-    print_scene(
-        console, Scene(grid, ages=ages), region or grid.frame, None if region else grid.bounds
-    )
+    print_grid(console, shown.grid, region or focused_frame(shown), ages)
     lines: list[Line] = [[("Born in: " if births else "", PLAIN)]]
     for entry in key:
         if length(lines[-1] + entry) > console.width:

@@ -1,6 +1,6 @@
 """Still drawings that fit the terminal's width: scaled, or cropped to what lives."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import islice, zip_longest
 from typing import TYPE_CHECKING
@@ -33,16 +33,19 @@ _CHART_ROWS, _GALLERY_ROWS = 14, 16
 _NARROWEST = 6
 
 
-def print_grid(console: Console, grid: Grid, region: Region | None = None) -> None:
+def print_grid(
+    console: Console, grid: Grid, region: Region | None, ages: Sequence[Grid] = ()
+) -> None:
     grid = grid.cropped(region) if region else grid
-    print_scene(console, Scene(grid), region or grid.frame, None if region else grid.bounds)
+    living = None if region else grid.bounds
+    _print_scene(console, Scene(grid, ages=ages), region or grid.frame, living)
 
 
 def print_neighbourhood(console: Console, block: Grid, cell: Location) -> None:
     """A grid of 3x3 that stands for the cells around one, which is marked."""
     middle = Location(1, 1)
     shift = Location(cell.x - middle.x, cell.y - middle.y)
-    print_scene(console, Scene(block, cursor=middle), block.frame, shift=shift)
+    _print_scene(console, Scene(block, cursor=middle), block.frame, shift=shift)
     mark, state = ("##", "alive") if middle in block else ("[]", "dead")
     console.print(f"{mark} is the cell, which was {state}.", "dim")
 
@@ -56,7 +59,7 @@ def print_glimpse(console: Console, grid: Grid) -> None:
 
 def print_diff(console: Console, diff: Diff, region: Region | None, gained: str, lost: str) -> None:
     """Draw a diff that has no cells outside the region. The key calls + `gained`, and - `lost`."""
-    print_scene(console, _scene(diff), region or diff.frame, None if region else diff.bounds)
+    _print_scene(console, _scene(diff), region or diff.frame, None if region else diff.bounds)
     print_key(console, gained, lost)
 
 
@@ -147,7 +150,7 @@ def _scale_notice(view: View, scene: Scene) -> str:
     return f"Scaled to {view.scale}; a region shows more." if is_merged else ""
 
 
-def print_scene(
+def _print_scene(
     console: Console,
     scene: Scene,
     frame: Region,

@@ -38,11 +38,12 @@ def command(*, subject: tuple[Grid, Fate[Grid]], as_json: o.Json = False) -> Non
         print()
         print_gallery(console, [_exhibit(tally) for tally in found.objects])
     elif found.objects:
-        rows = [
-            [f"{t.count:,}", t.name or t.label * (not t.apgcode), t.apgcode or "", _rarity(t)]
-            for t in found.objects
-        ]
-        print_table(rows, right=(0,))
+        print_table([_row(tally) for tally in found.objects], right=(0,))
+
+
+def _row(tally: Tally[Grid]) -> list[str]:
+    name = tally.name or ("" if tally.apgcode else tally.label)
+    return [f"{tally.count:,}", name, tally.apgcode or "", _rarity(tally)]
 
 
 def _tally_json(tally: Tally[Grid]) -> dict[str, object]:

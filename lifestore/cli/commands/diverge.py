@@ -56,10 +56,10 @@ def command(
         console.print(f"{one} and {other}: cells that differ, by generation", style="bold")
         worst = Extreme(found.peak.cells, found.peak.generation)
         print_chart(console, Summary(numbers[0], numbers[-1], found.highs, worst, worst))
-    print_wrapped("\n".join(_story(found, numbers)))
+    print_wrapped("\n".join(_in_words(found, numbers)))
 
 
-def _story(found: Divergence, numbers: range) -> list[str]:
+def _in_words(found: Divergence, numbers: range) -> list[str]:
     if not found.peak:
         return [f"They are equal from generation {numbers[0]:,} to {numbers[-1]:,}."]
     generation, cells, bounds = found.peak

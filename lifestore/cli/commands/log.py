@@ -30,10 +30,10 @@ def command(name: o.Name = None, as_json: o.Json = False, db: o.Db = None) -> No
 
 def _log_row(entry: LogEntry) -> list[str]:
     time = f"{entry.time.astimezone():%Y-%m-%d %H:%M:%S}"
-    return [time, entry.kind, f"gen {entry.generation:,}", _story(entry)]
+    return [time, entry.kind, f"gen {entry.generation:,}", _in_words(entry)]
 
 
-def _story(entry: LogEntry) -> str:
+def _in_words(entry: LogEntry) -> str:
     details, parts = entry.details, []
     if "source" in details:
         parts.append(f"from {details['source']}")

@@ -21,7 +21,7 @@ from lifestore.grids.grid import Grid
 from lifestore.worlds.pattern_lookup import is_pattern_file
 from lifestore.worlds.store import Store
 
-# Whoever brings a picture of more cells has chosen its size.
+# A larger picture was not typed by hand, so it gets no warning that its border is in the way.
 _LARGEST_TYPED = 10_000
 
 
@@ -112,7 +112,7 @@ def command(
     with Store(db) as store:
         world = store.create(
             name,
-            # Random cells get no name here, so that a huge soup can be let go once it is encoded.
+            # No variable holds the random cells, so a huge soup is freed once it is encoded.
             Pattern.random(size, random, seed) if size and random is not None else state,
             size=None if edges is Edges.OPEN and random is not None else size,
             edges=edges,

@@ -25,12 +25,12 @@ def command(
     life rm gun soup --forks --yes
     """
     doomed = ""
-    last_words: list[object] = []
+    descriptions: list[object] = []
 
     def confirm(all_names: list[str]) -> bool:
         nonlocal doomed
         doomed = listed([repr(name) for name in all_names])
-        last_words.extend(_last_words(store, name) for name in all_names if as_json)
+        descriptions.extend(_json(store, name) for name in all_names if as_json)
         return yes or _agrees(doomed, "its" if len(all_names) == 1 else "their")
 
     with Store(db) as store:
@@ -40,11 +40,11 @@ def command(
             raise Exit(1)
     freed = before - store.path.stat().st_size
     say(f"Removed {doomed}{if_many(freed, ', which freed {}')}.")
-    for words in last_words:
-        print_json(words)
+    for description in descriptions:
+        print_json(description)
 
 
-def _last_words(store: Store, name: str) -> object:
+def _json(store: Store, name: str) -> object:
     if name in store:
         return info_json(store[name].info())
     from lifestore.cli.survey_report import heading_json

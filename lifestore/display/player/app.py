@@ -30,6 +30,7 @@ from lifestore.engine.limits import MAX_GENERATION
 from lifestore.errors import LifeError, LimitError, NotFoundError
 from lifestore.formats.stamps import Stamp
 from lifestore.history import names
+from lifestore.signals import INTERRUPTED
 from lifestore.worlds.pattern_lookup import pattern_meant
 from lifestore.worlds.store import Store
 
@@ -67,7 +68,7 @@ class Player(App[None]):
             "escape": "discard",
             "question_mark": "help",
             "q": "quit",
-            "ctrl+c": "quit(130)",
+            "ctrl+c": f"quit({INTERRUPTED})",
         }
     )
 

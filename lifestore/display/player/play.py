@@ -9,11 +9,9 @@ from lifestore.display.replay import DEFAULT_FPS, Replay
 from lifestore.engine import Area
 from lifestore.engine.checks import check_type
 from lifestore.errors import LifeError
-from lifestore.signals import when_asked_to_end
+from lifestore.signals import INTERRUPTED, when_asked_to_end
 from lifestore.worlds.store import Store
 from lifestore.worlds.world import World
-
-_INTERRUPTED = 130
 
 
 def play(
@@ -51,7 +49,7 @@ def play(
             player.run()
     if player.failure:
         raise player.failure
-    if player.return_code == _INTERRUPTED:
+    if player.return_code == INTERRUPTED:
         raise KeyboardInterrupt
     return head.world
 
