@@ -10,8 +10,9 @@ import typer
 
 from lifestore import __version__
 from lifestore.cli import help as help_
-from lifestore.cli.output import as_typed, say, spinner_until_output
+from lifestore.cli.output import as_typed, say
 from lifestore.cli.repeated_options import check_options
+from lifestore.cli.spinner import spinner_until_output
 from lifestore.errors import LifeError, UsageError
 
 # The commands under each heading of the help. Each is `command` in its own file in commands/.

@@ -6,8 +6,8 @@ from typer import Context
 
 from lifestore.analysis.fate import LOOK_AHEAD, Fate
 from lifestore.cli import options as o
-from lifestore.cli.output import start_spinner
 from lifestore.cli.pattern_arguments import pattern_from
+from lifestore.cli.spinner import start_spinner
 from lifestore.cli.world_arguments import world_at
 from lifestore.engine import Edges
 from lifestore.engine.transforms import lifted

@@ -4,7 +4,7 @@ import os
 import sys
 from typing import BinaryIO
 
-from lifestore.cli.output import stop_spinner
+from lifestore.cli.spinner import stop_spinner
 from lifestore.formats.files import File
 
 

@@ -120,9 +120,8 @@ def _misspelt(typed: str, known: Iterable[str]) -> list[str]:
 
 def _put_right(words: list[str], options: dict[str, Any], shapes: list[str]) -> list[str]:
     """An argument that suits one of the options in `shapes` is given to it."""
-    if {*PATTERN_OPTIONS, "--random", "--soup"} & set(
-        words
-    ):  # A further pattern is then a world's name.
+    has_cells = {*PATTERN_OPTIONS, "--random", "--soup"} & set(words)
+    if has_cells:  # A further pattern is then a world's name.
         shapes = [name for name in shapes if name not in PATTERN_OPTIONS]
     arguments: list[str] = []
     named: list[str] = []

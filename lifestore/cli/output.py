@@ -1,17 +1,13 @@
-"""Results on stdout, and everything else on stderr: messages, and a spinner while there is none."""
+"""Results on stdout, and everything else on stderr."""
 
 import json
-import os
 import shutil
-import stat
 import sys
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, redirect_stdout, suppress
 from dataclasses import asdict
 from textwrap import fill
-from threading import Timer
-from typing import TYPE_CHECKING, Any, Literal, TextIO
+from typing import TYPE_CHECKING, Any, Literal
 
+from lifestore.cli.spinner import stop_spinner
 from lifestore.engine import Rule
 from lifestore.errors import Call, Keyword
 from lifestore.queries.info import Info
@@ -21,7 +17,6 @@ from lifestore.worlds.world import World, reader_of
 if TYPE_CHECKING:
     from lifestore.display.console import Console
 
-PATIENCE_SECONDS = 0.4
 _LONGEST_RULE = 24
 _MANY_BYTES = 1_000_000
 _COMMANDS = {
@@ -37,69 +32,6 @@ _COMMANDS = {
     Call.REPAIR: "`life verify --repair`",
     Call.EVOLVE: "`life evolve`",
 }
-# Closing the first calls off a spinner that is due, and closing the second erases one that turns.
-_spinner_due, _spinner_shown = ExitStack(), ExitStack()
-
-
-@contextmanager
-def spinner_until_output() -> Iterator[None]:
-    """Every command runs inside this, so that on a terminal none starts with a long silence."""
-    with ExitStack() as stack:
-        if is_watched() and not _is_stdout_a_file():  # A pipe may lead to the screen too.
-            stack.enter_context(redirect_stdout(_StopsSpinner(sys.stdout)))
-        stack.callback(stop_spinner)
-        start_spinner()
-        yield
-
-
-def start_spinner(label: str = "Working") -> None:
-    """It appears after a moment, and turns until the next result, message or progress bar."""
-    stop_spinner()
-    if is_watched():
-        timer = Timer(PATIENCE_SECONDS, _show_spinner, [label])
-        with suppress(RuntimeError):  # The system has no more threads.
-            timer.start()
-            _spinner_due.callback(timer.join)
-            _spinner_due.callback(timer.cancel)
-
-
-def _show_spinner(label: str) -> None:
-    from rich import console, live, spinner
-
-    stderr = console.Console(stderr=True)
-    turning = spinner.Spinner("line" if stderr.options.ascii_only else "dots", label)
-    _spinner_shown.enter_context(
-        live.Live(turning, console=stderr, transient=True, redirect_stdout=False)
-    )
-
-
-def stop_spinner() -> None:
-    """Call this before using the terminal other than through `say` or `sys.stdout`."""
-    with _spinner_shown:
-        _spinner_due.close()
-
-
-def is_watched() -> bool:
-    """Whether stderr is a terminal."""
-    return sys.stderr is not None and sys.stderr.isatty()
-
-
-class _StopsSpinner:
-    """A stream that takes the spinner off the screen before anything is written to it."""
-
-    def __init__(self, stream: TextIO) -> None:
-        self._stream = stream
-
-    def __getattr__(self, name: str) -> Any:
-        if name not in ("isatty", "flush"):
-            stop_spinner()
-        return getattr(self._stream, name)
-
-
-def _is_stdout_a_file() -> bool:
-    with suppress(OSError, AttributeError):  # There is no stdout, or it has no descriptor.
-        return stat.S_ISREG(os.fstat(sys.stdout.fileno()).st_mode)
-    return False
 
 
 def as_typed(name: Call | Keyword) -> str:

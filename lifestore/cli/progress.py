@@ -6,7 +6,8 @@ from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from traceback import clear_frames
 
-from lifestore.cli.output import PATIENCE_SECONDS, is_watched, say, start_spinner, stop_spinner
+from lifestore.cli.output import say
+from lifestore.cli.spinner import PATIENCE_SECONDS, is_watched, start_spinner, stop_spinner
 from lifestore.errors import DiskFullError, LifeError
 from lifestore.worlds.world import World
 

@@ -5,6 +5,7 @@ from itertools import islice
 
 from lifestore.cli import output as out
 from lifestore.cli.pattern_arguments import pattern_meant
+from lifestore.cli.spinner import start_spinner
 from lifestore.cli.survey_report import command_for, heading_json, print_csv
 from lifestore.errors import NotFoundError, UsageError
 from lifestore.formats.files import ending_of
@@ -25,7 +26,7 @@ def print_leaving(
     if csv:
         print_csv(survey, rows)
         return
-    out.start_spinner("Looking through the soups")
+    start_spinner("Looking through the soups")
     shown = list(islice(rows, None if as_json else _MOST_SHOWN))
     rest = sum(1 for _ in rows)
     if as_json:

@@ -8,8 +8,9 @@ from lifestore.cli import options as o
 from lifestore.cli.diff_output import print_difference
 from lifestore.cli.file_arguments import output_file
 from lifestore.cli.generation_output import print_generation
-from lifestore.cli.output import can_run_player, counted, say, stop_spinner
+from lifestore.cli.output import can_run_player, counted, say
 from lifestore.cli.progress import progress_bar
+from lifestore.cli.spinner import stop_spinner
 from lifestore.cli.world_arguments import world_at
 from lifestore.display.export import Format, save
 from lifestore.display.focus import out_of_view

@@ -6,7 +6,8 @@ from typing import Annotated
 from typer import Exit, Option
 
 from lifestore.cli import options as o
-from lifestore.cli.output import if_many, info_json, print_json, say, start_spinner
+from lifestore.cli.output import if_many, info_json, print_json, say
+from lifestore.cli.spinner import start_spinner
 from lifestore.errors import DamageError, LifeError
 from lifestore.text import listed
 from lifestore.worlds.store import Store

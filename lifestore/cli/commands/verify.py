@@ -7,7 +7,8 @@ from typing import Annotated
 from typer import Option
 
 from lifestore.cli import options as o
-from lifestore.cli.output import counted, print_json, print_wrapped, say, start_spinner
+from lifestore.cli.output import counted, print_json, print_wrapped, say
+from lifestore.cli.spinner import start_spinner
 from lifestore.errors import LifeError
 from lifestore.worlds.store import Store
 from lifestore.worlds.verifying import Verdict
