@@ -45,7 +45,7 @@ def _causes(story: Story, most: int, indent: str) -> Iterator[str]:
         if parent.until is None or parent.until >= story.since:
             yield f"{indent}- {_what(parent)}, which was close by and unharmed"
         else:
-            yield f"{indent}- {_what(parent)}, from {parent.since:,} to {parent.until:,}"
+            yield f"{indent}- {_what(parent)}, in generations {parent.since:,} to {parent.until:,}"
         yield from _causes(parent, -(-most // 2), f"{indent}  ")
     if more := parents[most:]:
         yield f"{indent}- {len(more):,} more, back to generation {more[-1].generation:,}"
@@ -54,7 +54,7 @@ def _causes(story: Story, most: int, indent: str) -> Iterator[str]:
         which = "edits of generations" if edits[1:] else "edit of generation"
         yield f"{indent}- the {which} {listed(some)}"
     if story.start:
-        yield f"{indent}- cells of the start that were no object"
+        yield f"{indent}- cells of generation 0 that formed no object"
 
 
 def _end(story: Story) -> str:

@@ -51,6 +51,12 @@ def test_a_corrupt_cache_is_written_again_and_no_numba_setting_reaches_it(large_
     assert large_job(XDG_CACHE_HOME=tmp_path) == ""
 
 
+def test_a_first_jump_waits_for_one_compile_which_later_jobs_share(large_job, tmp_path):
+    jump = "lifestore.builtin_pattern('gosper-gun').place().step(2**20)"
+    assert large_job(jump, XDG_CACHE_HOME=tmp_path).count("Compiling") == 1
+    assert len(cached(tmp_path)) == 2
+
+
 def test_a_cache_that_cannot_be_written_gives_right_results(large_job, tmp_path):
     (tmp_path / "file").touch()  # Not even root can make a folder below a file.
     assert "Compiling" in large_job(XDG_CACHE_HOME=tmp_path / "file" / "cache")

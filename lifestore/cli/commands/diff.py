@@ -1,6 +1,8 @@
 """`life diff`: the cells born and died between two generations."""
 
 import sys
+from collections.abc import Callable
+from functools import partial
 from typing import Annotated
 
 from typer import Context, Exit, Option
@@ -14,9 +16,11 @@ from lifestore.cli.diff_output import (
 )
 from lifestore.cli.file_arguments import input_file
 from lifestore.cli.generation_output import output_format
+from lifestore.cli.output import say
 from lifestore.cli.world_arguments import generation_of, reference
 from lifestore.errors import UsageError
 from lifestore.formats.files import read_pattern
+from lifestore.formats.freeform.typed_grids import ReadAs
 from lifestore.grids.look import Look
 from lifestore.grids.origin import Symbols
 from lifestore.reading.generation import Generation
@@ -35,6 +39,8 @@ def command(
     ] = None,
     region: o.RegionOption = None,
     output: o.OutputFile = None,
+    alive: o.Alive = None,
+    read_as: o.ReadAsOption = None,
     *,
     look: Look,
     exit_code: Annotated[bool, Option("--exit-code", help="Exit with 1 if they differ.")] = False,
@@ -58,22 +64,25 @@ def command(
     format = output_format(None, as_json, output)
     look.check(format)
     with Store(db) as store:
-        comparison = _compared(store, words or [])
+        place = partial(_placed, alive=alive, read_as=read_as)
+        comparison = _compared(store, words or [], place)
     change = show_comparison(comparison, region, format, output, look)
     if exit_code and not (change.born.is_empty and change.died.is_empty):
         sys.stdout.flush()
         raise Exit(1)
 
 
-def _compared(store: Store, words: list[str]) -> Comparison:
+def _compared(
+    store: Store, words: list[str], place: Callable[[str, Generation | None], Generation]
+) -> Comparison:
     """What `[NAME] [A] [B]` stands for."""
     files = [word for word in words if _is_file(store, word)]
     default, sides = _world_and_sides(store, [word for word in words if word not in files])
     if len(files) + len(sides) > 2:
         raise UsageError("A file is compared with one generation, or with one other file.")
     if len(files) == 2:
-        first = _placed(files[0], None)
-        return comparison_with_file(first, _placed(files[1], first), files)
+        first = place(files[0], None)
+        return comparison_with_file(first, place(files[1], first), files)
     if len(sides) == 2:
         return _between(store, default, *sides)
     name, number = sides[0] if sides else (None, None)
@@ -81,7 +90,7 @@ def _compared(store: Store, words: list[str]) -> Comparison:
     if not files:
         return _step_to(world, number)
     own = generation_of(world, number)
-    placed, names = _placed(files[0], own), [f"{own.world}@{own.number}", files[0]]
+    placed, names = place(files[0], own), [f"{own.world}@{own.number}", files[0]]
     if words[-1] in files:
         return comparison_with_file(own, placed, names)
     return comparison_with_file(placed, own, names[::-1])
@@ -95,12 +104,16 @@ def _is_file(store: Store, word: str) -> bool:
     return name is not None and name not in store
 
 
-def _placed(path: str, beside: Generation | None) -> Generation:
-    pattern = read_pattern(input_file(path))
+def _placed(
+    path: str, beside: Generation | None, alive: str | None, read_as: ReadAs | None
+) -> Generation:
+    pattern = read_pattern(input_file(path), alive=alive, read_as=read_as)
     if beside is None:
         grid = pattern.place()
     else:
         grid = pattern.place(beside.grid.size, edges=beside.grid.edges, rule=beside.grid.rule)
+        if grid.size and grid.size != pattern.size:
+            say(f"{path} is not of the world's size, {grid.size}, so its cells are centred there.")
     return Generation(path, 0, grid, 0, 0, False, Symbols(), pattern.origin)
 
 

@@ -21,7 +21,7 @@ _WATCHING = [
     ("↑ ↓", "faster, slower", "c", "follow the pattern"),
     ("home end", "first, last", "b", "births and deaths"),
     ("g", "go to a generation", "q", "quit"),
-    ("click", "jump along the timeline", "t T", "next tag, last tag"),
+    ("click", "jump along the timeline", "t T", "next tag, previous"),
     ("o", "point at an object", "o again", "its story, and its birth"),
 ]
 _DRAWING = [

@@ -73,7 +73,7 @@ def keys(head: Playhead, board: Board, playing: bool, width: int) -> Text:
         wanted = ["space land", "r turn", "x,y flip", ". step", "esc drop", "←↑↓→ move"]
     elif sketch:
         wanted = ["space set", "p stamp", "u undo", "enter keep"]
-        wanted += ["n keep clock"] * sketch.may_step + ["esc discard", "←↑↓→ move"]
+        wanted += ["n step first"] * sketch.may_step + ["esc discard", "←↑↓→ move"]
     elif board.pointer:
         wanted = ["←↑↓→ move", "o where it came from", "+- zoom", "esc cancel"]
     else:

@@ -29,6 +29,15 @@ def test_a_file_stands_for_either_side_and_is_placed_as_new_would_place_it(life,
     life("diff 0 1 answer.txt", code=2)
 
 
+def test_a_file_is_said_to_be_centred_unless_it_has_the_size_of_the_world(life, tmp_path):
+    life("new w --text ..../oo../oo../....")
+    (tmp_path / "pairs.txt").write_text("x,y\n0,1\n1,1\n0,2\n1,2")
+    assert "centred" in life("diff w pairs.txt --exit-code", code=1).stderr
+    (tmp_path / "whole.txt").write_text("OOOO\nXXOO\nXXOO\nOOOO")
+    assert "--alive" in life("diff w whole.txt", code=1).stderr
+    assert life("diff w whole.txt --alive X --exit-code").stderr == ""
+
+
 def test_a_world_or_a_generation_goes_before_a_file_of_its_name(life, tmp_path):
     life("new w")
     for name in "w", "0", "w@0":
