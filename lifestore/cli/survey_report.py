@@ -94,7 +94,7 @@ def print_report(survey: Survey) -> None:
         title(f"\n{total} of {out.counted(len(objects), 'kind')} under {rule}")
         if any(found.catagolue_one_in for found in objects):
             out.print_wrapped(
-                "Each with how common it is here, and in Catagolue's far larger census."
+                "Each with how common it is here, and in Catagolue's census of asymmetric soups."
             )
         _print_census(console, objects)
     if finds:
