@@ -73,22 +73,28 @@ JOBS = {
 }
 
 
+def command_and_call(line, job, before):
+    """The best seconds of two runs of each, as a table's cell. `job` takes the store."""
+
+    def through_api():
+        before()
+        with Store() as store:
+            return call(lambda: job(store), runs=1)
+
+    command = life(line, before=before, runs=2).seconds
+    return f"{command:.2f} / {min(through_api(), through_api()):.3f}"
+
+
 def commands():
     def restore():
         shutil.copy("pristine.db", "bench.db")
-
-    def through_api(job):
-        restore()
-        with Store() as store:
-            return call(lambda: job(store), runs=1)
 
     results = {line: [] for line in JOBS}
     for state, steps in WORLDS.values():
         fresh(state, steps)
         shutil.copy("bench.db", "pristine.db")
         for line, job in JOBS.items():
-            command, api = life(line, before=restore, runs=2), min(map(through_api, [job] * 2))
-            results[line].append(f"{command.seconds:.2f} / {api:.3f}")
+            results[line].append(command_and_call(line, job, restore))
     table("Seconds for the command / for the call", "Command", *WORLDS)
     for line, cells in results.items():
         row(f"`{line}`", *cells)

@@ -4,7 +4,8 @@ import math
 from pathlib import Path
 
 import numpy as np
-from harness import call, fresh, life, row, table
+from harness import fresh, row, table
+from others import command_and_call
 from PIL import Image
 
 from lifestore import Pattern, Store, builtin_pattern, read_pattern, save
@@ -58,18 +59,12 @@ def starts():
             if "s" in [survey.name for survey in store.surveys()]:
                 store.remove("s")
 
-    def through_api(job):
-        forget()
-        with Store() as store:
-            return call(lambda: job(store), runs=1)
-
     results = {}
     for scale in 1, 10:
         fresh("")
         for work, (line, job) in jobs(scale).items():
-            command, api = life(line, before=forget, runs=2), min(map(through_api, [job] * 2))
             cells = results.setdefault(work, [f"`{line}`"])
-            cells.append(f"{command.seconds:.2f} / {api:.3f}")
+            cells.append(command_and_call(line, job, forget))
     table("Seconds for the command / for the call", "Input", "Command", "That", "Ten times that")
     for work, cells in results.items():
         row(work, *cells)

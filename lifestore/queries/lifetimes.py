@@ -80,8 +80,9 @@ class _Pursuit:
             stop = min(start + self._length, farthest)
             passed = self._table.passed(which, self._sweep.clock(sign * start), stop - start)
             stack = self._sweep.stack(piece, sign * start, sign * stop, passed)
-            which = which[reached[which] < (stop := start + len(stack) - 1)]
-            self._go_on(which, stop, self._first_breaks(stack, which))
+            end_of_stack = start + len(stack) - 1
+            behind = which[reached[which] < end_of_stack]
+            self._go_on(behind, end_of_stack, self._first_breaks(stack, behind))
             self._length = min(2 * self._length, _LONGEST)
         reached[self._is_whole & (reached < end)] = end
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import webencodings
 
-from lifestore.engine import CONWAY, Edges, Grid, Rule
+from lifestore.engine import CONWAY, Edges, Grid
 from lifestore.engine.checks import check_type
 from lifestore.engine.grid import blank_like
 from lifestore.errors import Advice, InputError, Keyword, LimitError, NotFoundError
@@ -47,17 +47,13 @@ def lines_of(file: File) -> Iterator[LocatedStart]:
 
 
 class OwnStarts:
-    """`world` is the empty one that they all go in: as asked, or else as the first start states.
-
-    `rule` is that world's, or None if nobody said which.
-    """
+    """`world` is the empty one that they all go in: as asked, or else as the first start states."""
 
     def __init__(self, starts: Iterable[State | LocatedStart], asked: WorldOptions) -> None:
         if isinstance(starts, State):
             raise InputError("Starts come as a list, such as [grid] or ['bo$2bo$3o!', 'xs4_33'].")
         check_type(starts, Iterable, "Starts come as a list of grids or patterns")
-        self._asked, self.world = asked, Grid()
-        self.rule: Rule | None = None
+        self._asked, self.world, self.first_states_a_rule = asked, Grid(), False
         texts = (self._text(start, number) for number, start in enumerate(starts))
         if (first := next(texts, None)) is None:
             raise InputError("The list of starts is empty.")
@@ -71,7 +67,7 @@ class OwnStarts:
                 pattern = replace(pattern, stated=replace(pattern.stated, width=None, height=None))
             if number == 0:
                 self.world = self._world_of(pattern)
-                self.rule = self.world.rule if self._asked.rule or pattern.stated.rule else None
+                self.first_states_a_rule = bool(pattern.stated.rule)
             return rle.one_line(self._placed(pattern))
         except (InputError, NotFoundError) as error:
             raise InputError(f"Cannot use the start {where}. {error.cause}", error.advice) from None

@@ -77,7 +77,8 @@ class Request:
         elif starts is not None:
             own = OwnStarts(starts, by_options(self._first("size"), edges, self._first("rule")))
             self.starts, self.texts, self._world = Listed("a list of starts"), own.texts, own.world
-            self._values["rule"] = self._values["rule"] or _several(Rule.of, own.rule, "rule")
+            if own.first_states_a_rule and not self._values["rule"]:
+                self._values["rule"] = (own.world.rule,)
 
     def _first(self, option: str, default: Any = None) -> Any:
         return next(iter(self._values[option]), default)

@@ -62,11 +62,8 @@ def computed(
     """Some soups of some settings, in order: a few times a second, the batches that are ready."""
     workers = workers or cores()
     cutter, left = _Cutter(plan, workers), sum(map(len, to_do.values()))
-    waiting, under_way, jobs = (
-        cutter.batches(to_do, left),
-        set[_BatchFuture](),
-        deque[_BatchFuture](),
-    )
+    waiting = cutter.batches(to_do, left)
+    under_way, jobs = set[_BatchFuture](), deque[_BatchFuture]()
     with Threads(workers) as threads:  # The kernel runs without the GIL, so they use all the cores.
         start = threads.start if executor is None else executor.submit
         try:

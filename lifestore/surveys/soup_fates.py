@@ -15,7 +15,7 @@ from lifestore.analysis.fate import Fate
 from lifestore.analysis.objects import Object
 from lifestore.analysis.settling_search import windows
 from lifestore.analysis.splitting import Known, objects_by_shape
-from lifestore.engine import Grid, Ints, Rule, arrays
+from lifestore.engine import Edges, Grid, Ints, Rule, arrays
 from lifestore.errors import LimitError
 from lifestore.native import machine_code, policy, tile_runners
 from lifestore.native.stepper import Stepper
@@ -131,7 +131,7 @@ def _take(fates: SoupFates, ends: Ends, like: Grid, stepper: Stepper) -> None:
 
 
 @lru_cache(maxsize=8)
-def _remembered(_like: Grid) -> tuple[dict[int, _Contents], Known]:
+def _remembered(_under: Rule | Grid) -> tuple[dict[int, _Contents], Known]:
     """The contents of each shape of cluster that has been studied.
 
     It only saves time: an entry is the same whoever makes it. Threads need no lock, since entries
@@ -141,7 +141,8 @@ def _remembered(_like: Grid) -> tuple[dict[int, _Contents], Known]:
 
 
 def _contents_of(clusters: Ints, cells: Ints, like: Grid, stepper: Stepper) -> list[_Contents]:
-    contents, known = _remembered(like)
+    # Only beside a dead edge does a cluster depend on the size of its world.
+    contents, known = _remembered(like if like.edges is Edges.DEAD else like.rule)
     if len(contents) > _MOST_REMEMBERED:
         _remembered.cache_clear()
     rows = clusters[:, [FOUND_SHAPE, FOUND_START, FOUND_STOP]].tolist()

@@ -11,20 +11,6 @@ from lifestore import Pattern, Rule, Store, builtin_pattern
 RELEASE = CHECKOUT / "tests" / "releases" / "2.0.0"
 
 
-@pytest.fixture
-def old():
-    with Store(shutil.copy(RELEASE / "worlds.db", "old.db")) as store:
-        yield store
-
-
-@pytest.fixture(params=["store", "dump"])
-def opened(request, old, store):
-    """Gives a world from the store, or from its dump."""
-    if request.param == "store":
-        return old.world
-    return lambda name: store.load(RELEASE / f"{name}.jsonl")
-
-
 def test_a_settled_world_has_every_generation_and_its_tag(opened):
     world, blinker = opened("settled"), {(-9, 0), (-8, 0), (-7, 0)}
     assert (world.generation, world.info().lifespan) == (10**9, 0)

@@ -1,29 +1,11 @@
 """What release 3.0.0 stored opens whole. Later releases change nothing here."""
 
-import shutil
-
 import pytest
 from reference import GLIDER, first_repeat, history, step
 from support import CHECKOUT, cells_by_generation
 
-from lifestore import Store
-
 RELEASE = CHECKOUT / "tests" / "releases" / "3.0.0"
 HIGHLIFE_TORUS = (12, 10), "wrap", (3, 6)
-
-
-@pytest.fixture
-def old():
-    with Store(shutil.copy(RELEASE / "worlds.db", "old.db")) as store:
-        yield store
-
-
-@pytest.fixture(params=["store", "dump"])
-def opened(request, old, store):
-    """Gives a world from the store, or from its dump."""
-    if request.param == "store":
-        return old.world
-    return lambda name: store.load(RELEASE / f"{name}.jsonl")
 
 
 def test_a_fork_has_its_edits_and_the_tag_that_it_inherits(opened):
