@@ -5,6 +5,9 @@ import os
 import sys
 import tempfile
 
+if sys.platform != "linux":
+    sys.exit("The benchmarks need Linux, to hold a process to one core and read its peak memory.")
+
 from boards import boards
 from far import far
 from fates import fates

@@ -129,7 +129,8 @@ LARGE_JOB = "lifestore.Pattern.random('1024x1024', seed=1).place().step(500)"
 def python(program, *arguments, code=0, **environment):
     """What a program prints in a fresh interpreter, which has to end with that exit code."""
     command = [sys.executable, "-c", program, *arguments]
-    result = subprocess.run(command, capture_output=True, text=True, env=os.environ | environment)
+    variables = os.environ | {"PYTHONIOENCODING": "utf-8"} | environment
+    result = subprocess.run(command, capture_output=True, encoding="utf-8", env=variables)
     assert result.returncode == code, result.stderr
     return result.stdout
 

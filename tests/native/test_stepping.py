@@ -98,7 +98,7 @@ def test_small_jobs_and_reading_import_no_compiler_and_no_alembic(store):
 def test_a_world_of_very_many_tiles_steps_on_one_core():
     program = """
 import os, lifestore
-os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
+os.sched_getaffinity = lambda _process: {0}  # Only Linux could really be held to one core.
 row = lifestore.Pattern.random("25700000x1", seed=1).place()
 print(row.step(2) == row.step().step())
 """

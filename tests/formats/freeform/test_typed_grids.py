@@ -140,7 +140,7 @@ def test_a_grid_is_read_as_its_writer_meant_it_with_either_line_end(text, grid):
 
 @pytest.mark.parametrize(("text", "grid"), READ[::9], ids=range(0, len(READ), 9))
 def test_the_same_readers_serve_files_text_and_games(life, store, tmp_path, text, grid):
-    (tmp_path / "input").write_text(text)
+    (tmp_path / "input").write_bytes(text.encode())
     life("new file --file input")
     life("new text --text -", stdin=text)
     assert store["file"][0].grid == store["text"][0].grid == create_game(text).grid == grid
