@@ -127,6 +127,52 @@ def test_closing_the_terminal_on_the_player_loses_nothing_that_was_shown(life, s
     assert life.json("info")["generation"] >= 3
 
 
+@pytest.mark.parametrize(("state", "shown"), [("--pattern acorn", 3), ("--size 9x9", 0)])
+def test_the_player_ends_when_its_terminal_has_gone_though_no_signal_says_so(
+    life, start, state, shown
+):
+    life(f"new {state}")
+    process, screen = start("play --fps 60")
+    read_screen(screen, until=rb" of ([3-9]|\d\d)" if shown else b"paused")
+    with open(os.devnull) as nothing:  # noqa: PTH123
+        os.dup2(nothing.fileno(), screen)  # This closes it, and leaves the fixture a file to close.
+    process.wait()
+    assert life.json("info")["generation"] >= shown
+
+
+def test_the_player_takes_the_screen_again_only_after_it_was_suspended(life, start):
+    takes_the_screen = "\x1b[?1049h"
+    life("new --size 9x9")
+    process, screen = start("play")
+    read_screen(screen, until=b"paused")
+    process.send_signal(signal.SIGTSTP)
+    read_screen(screen, until=rb"\?1049l")
+    os.waitpid(process.pid, os.WUNTRACED)
+    process.send_signal(signal.SIGCONT)
+    assert takes_the_screen in read_screen(screen, until=rb"\?2004h")
+    process.send_signal(signal.SIGCONT)  # As `timeout` sends beside its SIGTERM.
+    process.terminate()
+    assert takes_the_screen not in read_screen(screen)
+    assert process.wait() == 0
+
+
+def drag(row, columns):
+    """What a terminal sends for a drag along a row of a 16x12 world, in the middle of 80x24."""
+    first, *rest = places = [f"{25 + 2 * x};{5 + row}" for x in columns]
+    moves = "".join(f"\x1b[<32;{place}M" for place in rest)
+    return f"\x1b[<0;{first}M{moves}\x1b[<0;{places[-1]}m".encode()
+
+
+def test_drags_that_arrive_together_with_keys_lose_no_cell(life, start):
+    life("new --size 16x12")
+    process, screen = start("play")
+    read_screen(screen, until="╰".encode())
+    os.write(screen, drag(1, range(2, 12)) + drag(4, range(9, 3, -1)) + b"\rq")
+    read_screen(screen)
+    assert process.wait() == 0
+    assert life.cells() == {(x, 1) for x in range(2, 12)} | {(x, 4) for x in range(4, 10)}
+
+
 def test_keys_that_arrive_together_act_in_order(life, start):
     life("new --size 16x12")
     process, screen = start("play")

@@ -9,7 +9,7 @@ from typing import ClassVar, TypeVar
 
 from textual.app import App, ComposeResult
 from textual.binding import BindingType
-from textual.events import Event, Key, MouseDown, Paste
+from textual.events import Event, Key, MouseDown, MouseMove, Paste
 
 from lifestore.display.focus import focused_frame
 from lifestore.display.player.board import Board
@@ -25,6 +25,7 @@ from lifestore.display.player.pace import Pace
 from lifestore.display.player.playhead import Playhead
 from lifestore.display.player.scrubber import Scrubber
 from lifestore.display.player.status import Bar, keys, notice, position
+from lifestore.display.player.terminal import has_terminal, resume_only_after_suspending
 from lifestore.engine import Location, Region
 from lifestore.engine.limits import MAX_GENERATION
 from lifestore.errors import LifeError, LimitError, NotFoundError
@@ -95,6 +96,14 @@ class Player(App[None]):
     def on_mount(self) -> None:
         self.run_worker(self._guarded(self._drive))
         self.set_interval(_PROGRESS_SECONDS, self._report_progress)
+        if not self.is_headless:
+            resume_only_after_suspending()
+            self.set_interval(_PROGRESS_SECONDS, self._watch_terminal)
+
+    def _watch_terminal(self) -> None:
+        """Closing the terminal counts as quitting, whether or not a signal tells of it."""
+        if not has_terminal():
+            self.call_later(self.action_quit)
 
     def on_unmount(self) -> None:
         self.workers.cancel_all()  # Or the loop could hand the thread more work after its end.
@@ -114,9 +123,29 @@ class Player(App[None]):
             self._fail(error)
 
     async def on_event(self, event: Event) -> None:
-        if self._notice and isinstance(event, Key | MouseDown) and not event.is_forwarded:
+        is_new = not event.is_forwarded
+        if self._notice and isinstance(event, Key | MouseDown) and is_new:
             self._tell("")
         await self._guarded(super().on_event, event)  # Keys and `call_later` both come this way.
+        if isinstance(event, MouseDown | MouseMove) and is_new:
+            await self._guarded(self._use_mouse, event)
+
+    async def _use_mouse(self, event: MouseDown | MouseMove) -> None:
+        """The mouse acts here, in order with the keys. The board's own queue would lag."""
+        board = self._board
+        if self.failure or len(self.screen_stack) > 1:
+            return
+        place = event.screen_offset - board.region.offset
+        if not board.region.contains_point(event.screen_offset):
+            if isinstance(event, MouseDown):
+                board.end_drag()
+        elif isinstance(event, MouseMove):
+            board.mouse_moved(place, event.button)
+        elif cell := board.mouse_pressed(place, event.button):
+            if board.pointer:
+                self.action_origin()
+            else:
+                await self.action_draw(cell)
 
     # Fetching
 
@@ -271,9 +300,6 @@ class Player(App[None]):
             self._seek(self._head.shown.number if self._pace.playing else self._wanted)
             board.point_at(board.middle)
 
-    def on_board_picked(self) -> None:
-        self.action_origin()
-
     async def _go_to_birth(self, cell: Location) -> None:
         from lifestore.display.story import story_lines
 
@@ -317,9 +343,6 @@ class Player(App[None]):
             begin()
         else:
             await self.push_screen(which_fork(head.shown, begin))
-
-    async def on_board_pressed(self, message: Board.Pressed) -> None:
-        await self._guarded(self.action_draw, message.cell)
 
     async def action_stamp(self) -> None:
         if self._board.sketch is None:

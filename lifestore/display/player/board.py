@@ -8,6 +8,7 @@ from rich.segment import Segment
 from rich.style import Style
 from textual import events
 from textual.binding import BindingType
+from textual.geometry import Offset
 from textual.message import Message
 from textual.strip import Strip
 from textual.widget import Widget
@@ -24,6 +25,7 @@ from lifestore.formats.stamps import Stamp
 from lifestore.grids.grid import Grid
 
 _PANS_A_SCREEN = 8
+_LEFT_BUTTON = 1
 
 
 class Board(Widget, can_focus=True):
@@ -57,16 +59,6 @@ class Board(Widget, can_focus=True):
     class Moved(Message):
         """The view, the cursor or the drawing has changed."""
 
-    class Pressed(Message):
-        """A click that asks to start drawing."""
-
-        def __init__(self, cell: Location) -> None:
-            super().__init__()
-            self.cell = cell
-
-    class Picked(Message):
-        """A click that has put the pointer on an object."""
-
     class Refused(Message):
         def __init__(self, reason: str) -> None:
             super().__init__()
@@ -90,7 +82,7 @@ class Board(Widget, can_focus=True):
     async def on_event(self, event: events.Event) -> None:
         try:
             await super().on_event(event)
-        except LifeError as error:  # The mouse is handled here, out of the player's sight.
+        except LifeError as error:  # Resizes and the wheel come here, out of the player's sight.
             self._fail(error)
 
     def display_grid(self, grid: Grid, before: Grid | None) -> None:
@@ -266,30 +258,35 @@ class Board(Widget, can_focus=True):
     def _is_in_world(self, cell: Location) -> bool:
         return self.grid.size is None or self.grid.frame.holds(Region(*cell, 1, 1))
 
-    def on_mouse_down(self, event: events.MouseDown) -> None:
-        self._dragged = cell = self.view.cell_at(event.x, event.y)
-        if self.pointer and event.button == 1 and self._is_in_world(cell):
+    # The mouse
+
+    def mouse_pressed(self, place: Offset, button: int) -> Location | None:
+        """Returns the cell if the player is to act on it: to tell its story, or start drawing."""
+        self._dragged = cell = self.view.cell_at(*place)
+        if button != _LEFT_BUTTON or not self._is_in_world(cell):
+            return None
+        if self.pointer:
             self.point_at(cell)
-            self.post_message(self.Picked())
-            return
-        if not (self._drawable and event.button == 1 and self._is_in_world(cell)):
-            return
+            return cell
         if self.sketch:
             is_stroke = not self.sketch.ghost and self.view.level <= SQUARES
             self._dragged = cell if is_stroke else None
             self._aim(self.sketch, cell, presses=True)
-        else:
-            self.post_message(self.Pressed(cell))
+            return None
+        return cell if self._drawable else None
 
-    def on_mouse_move(self, event: events.MouseMove) -> None:
-        cell, sketch = self.view.cell_at(event.x, event.y), self.sketch
-        if not event.button and sketch and sketch.ghost and cell != sketch.cursor:
+    def mouse_moved(self, place: Offset, button: int) -> None:
+        cell, sketch = self.view.cell_at(*place), self.sketch
+        if not button and sketch and sketch.ghost and cell != sketch.cursor:
             self._change(lambda sketch: sketch.move_to(cell))
-        if not event.button or self._dragged in (None, cell):
+        if not button or self._dragged in (None, cell):
             return
-        if not (self._drawable and event.button == 1):
+        if not (self._drawable and button == _LEFT_BUTTON):
             x, y = self._dragged or cell
             self._look(replace(self.view, x=self.view.x + x - cell.x, y=self.view.y + y - cell.y))
         elif sketch and self.view.level <= SQUARES and self._is_in_world(cell):
             self._dragged = cell
             self._change(lambda sketch: sketch.drag_to(cell))
+
+    def end_drag(self) -> None:
+        self._dragged = None

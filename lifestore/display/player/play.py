@@ -5,6 +5,7 @@ import sys
 
 from lifestore.display.player.app import Player
 from lifestore.display.player.playhead import Playhead
+from lifestore.display.player.terminal import dropping_failed_output, has_terminal
 from lifestore.display.replay import DEFAULT_FPS, Replay
 from lifestore.engine import Area
 from lifestore.engine.checks import check_type
@@ -36,7 +37,7 @@ def play(
     if _in_notebook():
         _show_page(replay)
         return world
-    if _in_event_loop() or not (sys.stdin.isatty() and sys.stdout.isatty()):
+    if _in_event_loop() or not has_terminal():
         raise LifeError(
             "The player needs a terminal to itself, so it cannot run in a pipe or an event loop. "
             "save_replay(world, 'run.html') writes a page that plays anywhere."
@@ -44,8 +45,10 @@ def play(
     live = generations is None and against is None
     with Playhead(world, replay.numbers, live, against) as head:
         player = Player(store, head, fps, replay.region)
-        # Closing the terminal counts as quitting.
-        with when_asked_to_end(lambda _: player.call_later(player.action_quit)):
+        with (
+            when_asked_to_end(lambda _: player.call_later(player.action_quit)),
+            dropping_failed_output(),
+        ):
             player.run()
     if player.failure:
         raise player.failure

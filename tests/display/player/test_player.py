@@ -4,7 +4,7 @@ import re
 
 import pytest
 from reference import GLIDER, cells_of, history
-from textual.events import Paste
+from textual.events import MouseDown, MouseMove, Paste
 
 from lifestore import DamageError, Grid, Pattern, builtin_pattern
 from lifestore.display.player.app import Player
@@ -38,6 +38,11 @@ class User:
 
     async def pastes(self, text):
         self.pilot.app.post_message(Paste(text))
+        await self.pilot.pause()
+
+    async def uses_mouse(self, kind, x, y, button=0):
+        """As a terminal tells the player of it. The pilot's mouse goes straight to a widget."""
+        self.pilot.app.post_message(kind(None, x, y, 0, 0, button, False, False, False))
         await self.pilot.pause()
 
     def squares(self):
@@ -212,7 +217,7 @@ def test_a_stamp_is_a_ghost_that_moves_turns_flips_and_steps_before_it_lands(wat
         await user.press("escape")
         await user.types("pglider")
         await user.press("full_stop", "x", "r")
-        await user.pilot.hover(offset=(52, 4))
+        await user.uses_mouse(MouseMove, 52, 4)
         await user.sees("stamping at 14,0")
         await user.press("right", "space")
         await user.sees("drawing at 15,0")
@@ -286,7 +291,7 @@ def test_a_click_draws_quitting_keeps_the_drawing_and_escape_discards_it(watch, 
 
     async def script(user):
         await user.press("e", "space", "escape")
-        await user.pilot.click(offset=(24, 4))
+        await user.uses_mouse(MouseDown, 24, 4, button=1)
         await user.sees("drawing at 0,0")
         await user.press("q")
 
