@@ -36,10 +36,15 @@ MAX_SETTINGS = 10_000
 
 
 class Request:
-    """`starts` is None if the options do not name any. For a list, `texts` streams them."""
+    """`starts` is None if the options do not name any. For a list, `texts` streams them.
+
+    `first_rule` is that of a survey that exists. Its collisions stay those of that rule.
+    """
 
     def __init__(
         self,
+        first_rule: Rule | None,
+        /,
         *,
         rule: Rule | str | Iterable[Rule | str] | None = None,
         size: Pair | Iterable[Pair] | None = None,
@@ -71,7 +76,7 @@ class Request:
         if root is not None:
             self.starts = CatagolueSoups(_checked_root(root))
         elif collide is not None:
-            self._collide(stamps.as_stamps(collide))
+            self._collide(stamps.as_stamps(collide), first_rule or self._first("rule"))
         elif edits is not None:
             self._edit(edits, region)
         elif starts is not None:
@@ -83,10 +88,10 @@ class Request:
     def _first(self, option: str, default: Any = None) -> Any:
         return next(iter(self._values[option]), default)
 
-    def _collide(self, things: list[stamps.Stamp]) -> None:
+    def _collide(self, things: list[stamps.Stamp], rule: Rule | None) -> None:
         if len(things) < 2:
             raise UsageError("A collision takes two things or more.")
-        self._world = Grid(rule=self._first("rule") or stamps.shared_rule(things) or CONWAY)
+        self._world = Grid(rule=rule or stamps.shared_rule(things) or CONWAY)
         parts = tuple(thing.cells_on(self._world) for thing in things)
         names = [thing.source for thing in things]
         if len(parts) == 2:

@@ -69,11 +69,13 @@ def extended(
     )
     progress = options.pop("progress", None) or (lambda _done, _total: None)
     check_callable(progress, "`progress`")
-    request = Request(**cast(Any, options))
+    rows = _named(catalog, name)
+    first_rule = plan_in(rows).settings[0].rule if rows else None
+    request = Request(first_rule, **cast(Any, options))
 
     # Starts that are no list make one lot, with no texts.
     lots = [[]] if request.texts is None else _in_lots(islice(request.texts, most))
-    listed, is_unchecked = 0, name in catalog.surveys()
+    listed, is_unchecked = 0, rows is not None
     for texts in lots:
         listed += len(texts)
         rows, plan, wanted = _planned(catalog, name, request, listed or most)

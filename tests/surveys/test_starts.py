@@ -77,6 +77,18 @@ def test_two_objects_meet_in_every_way(life, other, ways):
     assert life.json(f"survey s --collide glider --collide {other}")["soups"] == ways
 
 
+@pytest.mark.parametrize("parts", [2, 3])
+@pytest.mark.parametrize("rule", ["B36/S23", "B3/S2"])  # Under the second, a glider is no ship.
+def test_collisions_take_a_further_rule_with_their_parts_named_again(store, parts, rule):
+    collide = ["glider"] * parts
+    store.survey("later", 5, collide=collide)
+    later = store.survey("later", 5, collide=collide, rule=rule)
+    assert list(later) == list(store.survey("at-once", 5, collide=collide, rule=["B3/S23", rule]))
+    assert len(later) == 10
+    with pytest.raises(InputError, match="has other"):
+        store.survey("later", 5, collide=[*collide[1:], "block"], rule=rule)
+
+
 def test_each_kind_gives_the_same_in_pieces_and_on_other_processes(store):
     kinds = [
         {"symmetry": "D8_1", "root": "r"},
