@@ -10,8 +10,8 @@ import typer
 
 from lifestore import __version__
 from lifestore.cli import help as help_
+from lifestore.cli.option_checks import check_options
 from lifestore.cli.output import as_typed, say
-from lifestore.cli.repeated_options import check_options
 from lifestore.cli.spinner import spinner_until_output
 from lifestore.errors import LifeError, UsageError
 

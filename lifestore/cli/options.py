@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from enum import StrEnum
 from functools import partial, wraps
 from inspect import Parameter, Signature, signature
 from pathlib import Path
@@ -44,6 +45,18 @@ def number(*names: str, least: int = 0, help: str) -> Any:
     return Option(*names, parser=whole(least), metavar="N", help=help)
 
 
+def choice(kind: type[StrEnum], *names: str, metavar: str, help: str) -> Any:
+    """Typer's own refusal of a bad choice speaks of a "Value error"."""
+    values = [member.value for member in kind]
+
+    def parse(text: str) -> StrEnum:
+        if text.lower() not in values:
+            raise BadParameter(f"{text!r} is not one of {', '.join(values)}.")
+        return kind(text.lower())
+
+    return Option(*names, parser=parse, metavar=metavar, help=help, autocompletion=lambda: values)
+
+
 def when(*names: str, help: str) -> Any:
     return Option(
         *names, parser=parsed(parse_generation), metavar="GEN", help=help, autocompletion=_labels
@@ -61,14 +74,20 @@ def _labels(ctx: Context, incomplete: str) -> list[str]:
 def density(text: str) -> float:
     with suppress(ValueError):
         return float(text)
-    raise BadParameter(f"expected a share from 0 to 1, such as 0.3, but got {text}.")
+    raise BadParameter(f"expected a share from 0 to 1, such as 0.3, but got {text!r}.")
+
+
+def seed(text: str) -> int:
+    with suppress(ValueError):
+        return int(text)
+    raise BadParameter(f"expected a whole number, such as 7, but got {text!r}.")
 
 
 def _fps(text: str) -> float:
     with suppress(ValueError):
         if 0.01 <= float(text) <= 100_000:
             return float(text)
-    raise BadParameter(f"expected a number from 0.01 to 100000, but got {text}.")
+    raise BadParameter(f"expected a number from 0.01 to 100000, but got {text!r}.")
 
 
 def _world_names(ctx: Context, incomplete: str) -> list[str]:
@@ -119,9 +138,9 @@ OutputFile = Annotated[
 ]
 EdgesOption = Annotated[
     Edges | None,
-    Option(
+    choice(
+        Edges,
         "--edges",
-        case_sensitive=False,
         metavar="KIND",
         help="What lies past the border. wrap: the opposite side, which is the default with a "
         "size. dead: dead cells. open: there is no border.",
@@ -176,9 +195,9 @@ Alive = Annotated[
 ]
 ReadAsOption = Annotated[
     ReadAs | None,
-    Option(
+    choice(
+        ReadAs,
         "--read-as",
-        case_sensitive=False,
         metavar="KIND",
         help=f"For text that could be read in two ways, say which: {', '.join(ReadAs)}.",
     ),

@@ -14,7 +14,7 @@ def parse_count(text: str, least: int = 0) -> int:
     grouped = re.fullmatch(r"\+?\d{1,30}([,_]\d{3}){0,9}", text.strip())
     value = int(grouped[0].replace(",", "")) if grouped else -1
     if not least <= value <= MAX_GENERATION:
-        raise InputError(f"expected a whole number from {least} to 10^18, not {text}.")
+        raise InputError(f"expected a whole number from {least} to 10^18, not {text!r}.")
     return value
 
 

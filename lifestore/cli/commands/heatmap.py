@@ -23,8 +23,8 @@ def command(
     last: o.Last = None,
     count: Annotated[
         Counted,
-        Option(
-            case_sensitive=False,
+        o.choice(
+            Counted,
             metavar="KIND",
             help="alive counts the generations in which a cell lived, and is the default. changes "
             "counts those in which it changed.",

@@ -6,8 +6,6 @@ from contextlib import suppress
 from functools import partial
 from typing import Annotated, TypeVar
 
-from typer import Option
-
 from lifestore.cli import options as o
 from lifestore.cli.generation_output import print_generation
 from lifestore.cli.output import counted, say
@@ -26,7 +24,7 @@ _EDGES = "What lies past the border: dead, which is the default, or wrap or open
 
 
 def command(
-    edges: Annotated[Edges, Option(case_sensitive=False, metavar="KIND", help=_EDGES)] = Edges.DEAD,
+    edges: Annotated[Edges, o.choice(Edges, metavar="KIND", help=_EDGES)] = Edges.DEAD,
     db: o.Db = None,
 ) -> None:
     """Type a board row by row, and step it.

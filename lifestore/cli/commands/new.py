@@ -58,6 +58,7 @@ def command(
     seed: Annotated[
         int | None,
         Option(
+            parser=o.seed,
             metavar="N",
             help="With --random, the same seed gives the same cells. By default a new seed each "
             "time.",

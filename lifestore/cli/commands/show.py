@@ -2,8 +2,6 @@
 
 from typing import Annotated
 
-from typer import Option
-
 from lifestore.cli import options as o
 from lifestore.cli.file_arguments import names_file, output_file
 from lifestore.cli.generation_output import output_format, print_generation
@@ -23,9 +21,9 @@ def command(
     region: o.RegionOption = None,
     chosen: Annotated[
         Format | None,
-        Option(
+        o.choice(
+            Format,
             "--format",
-            case_sensitive=False,
             metavar="FORMAT",
             help="text, rle, mc (macrocell), cells, json, png or apgcode. By default it follows "
             "from the ending of FILE.",

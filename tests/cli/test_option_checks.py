@@ -1,4 +1,6 @@
-"""Options that are repeated or unknown."""
+"""Options that are repeated or unknown, or have a bad value."""
+
+import re
 
 import pytest
 from typer.main import get_command
@@ -60,3 +62,41 @@ def test_why_tells_negative_cells_and_odd_names_from_options(life):
     for line in "-3,-4", "-g 0 -3,-4", "-3,-4 -g0", "-- -3,-4 -w":
         assert "-3,-4 is alive" in life(f"why {line}").stdout
     assert "No such option" in life("why -3,-4 -w", code=2).stderr
+
+
+@pytest.mark.parametrize(
+    ("line", "choices"),
+    [
+        ("new --edges", "wrap, dead, open"),
+        ("interactive --edges", "wrap, dead, open"),
+        ("new --read-as", "picture, table, coordinates, sized-coordinates, row-col"),
+        ("show --format", "text, rle, mc, cells, json, png, apgcode"),
+        ("heatmap --count", "alive, changes"),
+    ],
+)
+def test_a_bad_choice_is_answered_with_the_good_ones(life, line, choices):
+    said = life(f"{line} x", code=2).stderr
+    assert f"Invalid value for '{line.split()[1]}': 'x' is not one of {choices}.\n" in said
+
+
+@pytest.mark.parametrize("line", ["new --seed", "new --random", "evolve --steps", "replay --fps"])
+@pytest.mark.parametrize("value", ["x", ""])
+def test_what_is_no_number_is_quoted_beside_what_was_expected(life, line, value):
+    assert re.search(f": expected a .* '{value}'", life(f"{line} '{value}'", code=2).stderr)
+
+
+def test_a_choice_may_be_in_capitals(life):
+    life("new --size 4x4 --edges DEAD")
+    assert life.json("info")["edges"] == "dead"
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        *(f"{name} --output" for name in ("show", "replay", "diff", "dump", "heatmap", "blame")),
+        *("survey s --output", "survey s --starts", "new --file", "new --db", "--db"),
+    ],
+)
+def test_an_empty_name_of_a_file_is_named_as_the_cause(life, line):
+    said = life(f"{line} ''", code=2).stderr
+    assert f"{line.split()[-1]} needs the name of a file, but it is empty." in said

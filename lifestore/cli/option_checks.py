@@ -1,4 +1,4 @@
-"""Wrong usage that Typer would let through: repeated options, and unknown ones among cells."""
+"""Wrong usage that Typer would let through: repeated or unknown options, and empty paths."""
 
 import re
 from typing import Any
@@ -17,13 +17,15 @@ def check_options(context: Context, words: list[str]) -> None:
     # A command may let unknown options through for the sake of a cell such as -3,4. Here such
     # words lose their sign, so that any other is still refused.
     parser.ignore_unknown_options = False
-    *_, given = parser.parse_args([_NEGATIVE_SIGN.sub("", word) for word in words])
+    values, _, given = parser.parse_args([_NEGATIVE_SIGN.sub("", word) for word in words])
     seen = context.meta.setdefault("options", set())  # With those before the command's name.
     for option in filter(_takes_one_value, given):
         name = max(option.opts, key=len)
         if name in seen:
             context.fail(f"{name} may be given only once.{_advice(context, name)}")
         seen.add(name)
+        if values.get(option.name) == "" and str(option.metavar).startswith(("FILE", "PATH")):
+            context.fail(f"{name} needs the name of a file, but it is empty.")
 
 
 def _takes_one_value(parameter: Any) -> bool:
