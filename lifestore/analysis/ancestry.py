@@ -9,7 +9,7 @@ from collections.abc import Collection
 import numpy as np
 
 from lifestore.analysis import components
-from lifestore.analysis.clusters import connected, linked, over_the_seams, unwrapped
+from lifestore.analysis.clusters import linked, linked_to, over_the_seams, unwrapped
 from lifestore.analysis.matching import are_alive
 from lifestore.engine import Grid, Ints, arrays
 from lifestore.engine.geometry import REACH
@@ -93,10 +93,7 @@ def _area(stack: GridStack, seeds: Grid, rings: int) -> tuple[Grid, Grid]:
     A cell is on the rim if it is within reach of one that lies beyond the rings.
     """
     envelope = stack.envelope()
-    x, y = arrays.cells(searched := near(envelope, seeds, rings))
-    group = connected(searched, x, y)
-    is_linked = np.isin(group, group[are_alive(seeds, x, y)])
-    x, y = x[is_linked], y[is_linked]
+    x, y = linked_to(searched := near(envelope, seeds, rings), seeds)
     is_on_rim = np.zeros(len(x), np.bool_)
     if not (beyond := envelope - searched).is_empty:
         steps = np.arange(-REACH, REACH + 1)

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from lifestore.analysis import components
+from lifestore.analysis.matching import are_alive
 from lifestore.engine import Grid, Ints, Rule, arrays
 from lifestore.engine.geometry import REACH
 from lifestore.engine.grid import torus_of
@@ -19,8 +20,8 @@ from lifestore.native.stepper import Stepper
 
 # Each takes about 200 bytes while it is being looked at.
 MAX_CELLS = 20_000_000
-# Shapes that are studied alone lie so far apart, and so far into a tile that most need only one.
-_SPACING, _MARGIN = 1 << 14, 20
+# Shapes that are studied alone lie so far into a tile that most need only one.
+_MARGIN = 20
 
 
 @dataclass(frozen=True)
@@ -52,11 +53,8 @@ def clusters_of(
 
     A ship may trail a spark that dies apart from it. Only the steps before show that they are one.
     """
-    envelope, most_cells = grid, most_cells or MAX_CELLS
-    for stretch in stretches(grid, 0, lead + window):
-        if (envelope := envelope | stretch.grids.envelope()).population > most_cells:
-            raise LimitError(f"Objects are sought among at most {most_cells:,} cells.")
-    x, y = arrays.cells(envelope)
+    most_cells = most_cells or MAX_CELLS
+    x, y = arrays.cells(envelope_of(grid, lead + window, most_cells))
     cluster_at, points = connected(grid, x, y), components.Points(y, x)
     count, whole = int(cluster_at.max()) + 1, unwrapped(grid, cluster_at, x, y)
 
@@ -83,6 +81,15 @@ def clusters_of(
     )
 
 
+def envelope_of(grid: Grid, steps: int, most_cells: int = MAX_CELLS) -> Grid:
+    """Every cell that lives in a grid, or within so many steps after it."""
+    envelope = grid
+    for stretch in stretches(grid, 0, steps):
+        if (envelope := envelope | stretch.grids.envelope()).population > most_cells:
+            raise LimitError(f"Objects are sought among at most {most_cells:,} cells.")
+    return envelope
+
+
 def clusters_alone(
     shapes: list[Ints], rule: Rule, window: int, stepper: Stepper
 ) -> tuple[Clusters, Ints]:
@@ -91,22 +98,38 @@ def clusters_alone(
     A shape is a row of x and y for each cell. They are laid out side by side, and studied at once.
     """
     x, y = np.concatenate(shapes).T + _MARGIN
-    x += _SPACING * components.numbered(shapes)
+    spacing = _spacing(shapes, window)
+    x += spacing * components.numbered(shapes)
     clusters = clusters_of(arrays.from_cells(Grid(rule=rule), x, y), window, stepper)
     owner = np.zeros(len(clusters.period), np.int64)
-    owner[clusters.cluster] = (clusters.x + _SPACING // 2) // _SPACING
+    owner[clusters.cluster] = (clusters.x + spacing // 2) // spacing
     return clusters, owner
 
 
-def laid_out_at(shape: int) -> tuple[int, int]:
-    """Where `clusters_alone` puts the 0,0 of a shape."""
-    return _MARGIN + _SPACING * shape, _MARGIN
+def laid_out_at(shapes: list[Ints], window: int) -> list[tuple[int, int]]:
+    """Where `clusters_alone` puts the 0,0 of each shape."""
+    spacing = _spacing(shapes, window)
+    return [(_MARGIN + spacing * number, _MARGIN) for number in range(len(shapes))]
+
+
+def _spacing(shapes: list[Ints], window: int) -> int:
+    """No shape gets halfway to the next. A power of two puts each at the same place in a tile."""
+    farthest = int(np.abs(np.concatenate(shapes)).max(initial=0)) + _MARGIN + window + REACH
+    return 2 << farthest.bit_length()
 
 
 def connected(like: Grid, x: Ints, y: Ints, reach: int = REACH) -> Ints:
     """For each cell, the number of its group. Cells are linked if they are at most so far apart."""
     cell, *axes = over_the_seams(like, x, y)
     return linked(components.Points(*axes[::-1]), cell, len(x), reach)
+
+
+def linked_to(grid: Grid, seeds: Grid) -> tuple[Ints, Ints]:
+    """The x and y of a grid's cells that are in one group with any of some seeds."""
+    x, y = arrays.cells(grid)
+    group = connected(grid, x, y)
+    is_linked = np.isin(group, group[are_alive(seeds, x, y)])
+    return x[is_linked], y[is_linked]
 
 
 def linked(points: components.Points, cell: Ints, count: int, reach: int = REACH) -> Ints:

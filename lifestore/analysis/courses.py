@@ -94,8 +94,9 @@ def courses_of_shapes(
 ) -> Iterator[tuple[Course, int]]:
     """Each object in some shapes, if each were alone, and which shape it is in."""
     clusters, owner = clusters_alone(shapes, rule, window, stepper)
+    places = laid_out_at(shapes, window)
     for course, home in courses_in(clusters, rule):
-        x, y = laid_out_at(shape := int(owner[home]))
+        x, y = places[shape := int(owner[home])]
         yield course.moved(-x, -y), shape
 
 

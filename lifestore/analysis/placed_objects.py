@@ -11,7 +11,14 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 
 from lifestore.analysis import components
-from lifestore.analysis.clusters import clusters_of, connected, unwrapped
+from lifestore.analysis.clusters import (
+    Clusters,
+    clusters_of,
+    connected,
+    envelope_of,
+    linked_to,
+    unwrapped,
+)
 from lifestore.analysis.courses import Course, CourseTable, courses_in, courses_of_shapes, grid_of
 from lifestore.analysis.matching import Matcher
 from lifestore.analysis.objects import UNKNOWN, Object, heading_of
@@ -20,6 +27,7 @@ from lifestore.engine import Grid, Ints, Location, Region, arrays
 from lifestore.engine.geometry import REACH
 from lifestore.engine.grid import torus_of
 from lifestore.engine.stack import GridStack
+from lifestore.engine.transforms import light_cone
 from lifestore.native.stepper import Stepper
 from lifestore.notebook import Results, tabular
 
@@ -27,6 +35,8 @@ from lifestore.notebook import Results, tabular
 _USUAL_WINDOW = 64
 # Alone, a cluster gets time enough for the common objects, if it is as small as they are.
 _WINDOW_ALONE, _MOST_CELLS_ALONE = 4, 64
+# The search around a part of a grid starts so far out, which is enough for a small object.
+_FIRST_MARGIN = 160
 
 
 @tabular("heading")
@@ -106,6 +116,42 @@ def contents_of(grid: Grid, period: int, stepper: Stepper) -> Contents:
     """The `period` is a hint of the longest that there may be. The grid's clock shows 0."""
     if grid.is_empty:
         return Contents([], [])
+    return _contents(grid, *_windows_tried(grid, period, stepper), stepper)
+
+
+def contents_at(grid: Grid, part: Grid, period: int, stepper: Stepper) -> Contents:
+    """Those of a grid's contents that have a cell in a part of it.
+
+    The search widens until nothing beyond it could reach the part's clusters within a window.
+    """
+    if part.bounds is None:
+        return Contents([], [])
+    searched = light_cone(grid, part.bounds, margin := _FIRST_MARGIN)
+    while True:
+        tried, clusters = _windows_tried(searched, period, stepper)
+        if searched == grid:
+            break
+        steps = max(window + lead for window, lead in tried)
+        linked = arrays.from_cells(grid, *linked_to(envelope_of(searched, steps), part))
+        box = linked.bounds or part.bounds
+        if (light_cone(grid, box, steps + REACH) - searched).is_empty:
+            break
+        searched |= light_cone(grid, box, margin := 2 * margin)
+    courses, rest = _contents(searched, tried, clusters, stepper)
+    wanted = set(part)
+
+    def is_wanted(cells: Ints) -> bool:
+        inside = cells % grid.size if grid.size else cells
+        return not wanted.isdisjoint(map(tuple, inside.tolist()))
+
+    courses = [course for course in courses if is_wanted(course.cells(0))]
+    return Contents(courses, [cells for cells in rest if is_wanted(cells)])
+
+
+def _windows_tried(
+    grid: Grid, period: int, stepper: Stepper
+) -> tuple[list[tuple[int, int]], Clusters]:
+    """Each window and its lead, up to one in which all repeats, and the clusters of the last."""
     tried, restless = [], 0
     for window, lead in tries(period):
         if window > _USUAL_WINDOW and window * restless > MOST_WATCHED:
@@ -114,6 +160,12 @@ def contents_of(grid: Grid, period: int, stepper: Stepper) -> Contents:
         tried.append((window, lead))
         if not (restless := clusters.restless_cells):
             break
+    return tried, clusters
+
+
+def _contents(
+    grid: Grid, tried: list[tuple[int, int]], clusters: Clusters, stepper: Stepper
+) -> Contents:
     courses, left = list[Course](), grid
     for window, lead in reversed(tried):
         if left is not grid:

@@ -10,6 +10,7 @@ from lifestore.analysis.placed_objects import (
     Contents,
     PlacedObject,
     box_of,
+    contents_at,
     contents_of,
     facts_of,
     in_reading_order,
@@ -17,16 +18,13 @@ from lifestore.analysis.placed_objects import (
 from lifestore.engine import Grid, Ints, Location, Region, arrays
 from lifestore.engine.geometry import REACH
 from lifestore.engine.grid import torus_of
-from lifestore.engine.transforms import near
+from lifestore.engine.transforms import light_cone
 from lifestore.errors import NotFoundError
 from lifestore.queries.lifetimes import lifetimes
 from lifestore.queries.parents import Causes, Tracer
 from lifestore.queries.sweep import Sweep
 from lifestore.queries.walk import Progress
 from lifestore.reading.reader import Reader
-
-# What is asked of a part of a generation is answered from so many tiles around it.
-_TILES_AROUND = 3
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -79,7 +77,7 @@ def trace(
 ) -> Story:
     """Of each object's parents, only the first so many are traced further."""
     sweep = Sweep(reader, progress)
-    courses, rest = _contents_at(sweep, cell, generation)
+    courses, rest = _contents_of_cell(sweep, cell, generation)
     teller = _Teller(sweep, breadth)
     if not courses:
         story = Story(**_facts_of_cells(sweep, rest[0], generation))
@@ -92,15 +90,19 @@ def trace(
 
 def nearest_live_cell(grid: Grid, cell: Location) -> Location:
     """Of a grid that is not empty."""
-    close = near(grid, grid_of(grid, np.array([cell])), _TILES_AROUND)
-    cells = arrays.cell_rows(grid if close.is_empty else close)
-    gaps = np.abs(cells - cell)
-    if torus := torus_of(grid):
-        gaps = np.minimum(gaps, torus - gaps)
-    return Location(*cells[(gaps.astype(float) ** 2).sum(axis=1).argmin()].tolist())
+    reach = 1
+    while True:
+        cells = arrays.cell_rows(light_cone(grid, Region(*cell, 1, 1), reach))
+        gaps = np.abs(cells - cell)
+        if torus := torus_of(grid):
+            gaps = np.minimum(gaps, torus - gaps)
+        distances = np.hypot(*gaps.T)
+        if (distances <= reach).any():
+            return Location(*cells[distances.argmin()].tolist())
+        reach *= 2
 
 
-def _contents_at(sweep: Sweep, cell: Location, generation: int) -> Contents:
+def _contents_of_cell(sweep: Sweep, cell: Location, generation: int) -> Contents:
     """What a live cell is part of, or the object in whose box a dead one lies."""
     grid = sweep.reader.grid(generation)
     if grid.is_alive(cell):
@@ -125,17 +127,11 @@ def _contents_at(sweep: Sweep, cell: Location, generation: int) -> Contents:
 def _contents(sweep: Sweep, generation: int, part: Grid | None) -> Contents:
     """What has a cell in a part of a generation, by the world's clock."""
     grid, ending = sweep.reader.grid(generation), sweep.reader.timeline.ending_at(generation)
-    searched = grid if part is None else near(grid, part, _TILES_AROUND)
-    courses, rest = contents_of(searched, ending.period if ending else 1, sweep.reader.stepper)
-    if part is not None:
-        wanted = set(part)
-
-        def is_wanted(cells: Ints) -> bool:
-            inside = cells % grid.size if grid.size else cells
-            return not wanted.isdisjoint(map(tuple, inside.tolist()))
-
-        courses = [course for course in courses if is_wanted(course.cells(0))]
-        rest = [cells for cells in rest if is_wanted(cells)]
+    period, stepper = ending.period if ending else 1, sweep.reader.stepper
+    if part is None:
+        courses, rest = contents_of(grid, period, stepper)
+    else:
+        courses, rest = contents_at(grid, part, period, stepper)
     return Contents([course.moved(ticks=sweep.clock(generation)) for course in courses], rest)
 
 

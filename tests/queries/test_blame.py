@@ -215,3 +215,29 @@ def test_a_dead_cell_means_the_object_around_it_or_else_the_nearest_is_named(sto
         world.trace((900, 1))
     with pytest.raises(InputError, match="depth"):
         world.trace((1, 1), depth=-1)
+
+
+def barge(length):
+    return {cell for i in range(length) for cell in ((i + 1, i), (i, i + 1))}
+
+
+@pytest.mark.parametrize(("size", "shift"), [(None, 0), ((900, 900), 750)])
+def test_a_large_object_is_whole_wherever_it_is_asked_about(store, size, shift):
+    cells = {(x % 900, y % 900) for x, y in moved(barge(300), shift, shift)}
+    world = evolved(store, cells | moved(BLOCK, 500, 400), 10, size)
+    (found,) = world.blame(region=(shift, shift, 3, 3))
+    assert (set(found.cells), found.period, found.since) == (cells, 1, 0)
+    assert found in world.blame()
+    assert set(world.trace((shift + 1, shift)).cells) == cells
+
+
+def test_a_very_wide_object_is_a_parent_in_its_true_place(store):
+    world = evolved(store, barge(8300) | moved(GLIDER, -8, -8), 26)
+    parents = world.trace(world.blame(region="-5,-5,10x10")[0].cells[0]).parents
+    assert (0, 0, 8301, 8301) in [each.region for each in parents]
+
+
+def test_the_nearest_live_cell_is_the_nearest_however_far(store):
+    world = evolved(store, moved(BLOCK, 250, 250) | moved(BLOCK, 260, 0), 1)
+    with pytest.raises(NotFoundError, match="nearest live one is 260,0"):
+        world.trace((0, 0))
