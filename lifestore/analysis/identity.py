@@ -1,7 +1,7 @@
 """What a grid is, as a whole: its kind, period, speed, heat, apgcode and name."""
 
 from collections import Counter
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from math import gcd
 
@@ -47,6 +47,8 @@ class Identity:
     """What does not apply is None. `dx` and `dy` are the movement in one period.
 
     All is proved but the `trend`, which is what the population did up to generation `seen_to`.
+    An object has its shape back after a `period`. A finite world that holds it repeats as a whole
+    after a `world_period`, from its `lifespan` on.
     """
 
     kind: Kind
@@ -67,6 +69,8 @@ class Identity:
     strict_volatility: float | None = None
     min_rule: str | None = None
     max_rule: str | None = None
+    # An object is the same one in a world of any size.
+    world_period: int | None = field(default=None, compare=False)
 
     @property
     def speed(self) -> str | None:
@@ -84,11 +88,13 @@ class Identity:
 
 def identify(grid: Grid, fate: Fate[AnyGrid]) -> Identity:
     kind, period = fate.kind, fate.period
+    world_period = period if grid.size and not grid.is_empty else None
     if grid.size and not grid.is_empty and (lifted := _on_the_plane(grid)):
         grid, kind, period = lifted
     if fate.sources:
         return _of_sources(fate.sources, grid.rule)
     found = Identity(kind, None if kind is Kind.EMPTY else period, lifespan=fate.lifespan)
+    found = replace(found, world_period=world_period)
     if kind in OBJECT_KINDS and period:
         return _of_an_object(found, grid, period)
     seen_to = fate.generation if fate.trend else None

@@ -42,7 +42,7 @@ def command(*, subject: tuple[Grid, Fate[Grid]], as_json: o.Json = False) -> Non
         "Name": found.name,
         "Kind": _kind_in_words(found, its_fate),
         "Trend": found.trend and f"{found.trend}, as far as it was seen: {_TRENDS[found.trend]}",
-        "Period": found.period and f"{found.period:,}",
+        "Period": found.period and _period_in_words(found),
         "Mod": found.mod != found.period and found.mod and f"{found.mod:,}",
         "Speed": found.speed and f"{found.speed}, {way}",
         "Emits": found.emits and f"{listed([*map(_emission, found.emits)])} in each period",
@@ -66,6 +66,13 @@ def _kind_in_words(found: Identity, its_fate: Fate[Grid]) -> str:
     if (sources := len(its_fate.sources)) > 1:
         return f"{found.source}, the largest of {sources} sources"
     return found.source or found.kind
+
+
+def _period_in_words(found: Identity) -> str:
+    if found.world_period in (None, found.period):
+        return f"{found.period:,}"
+    since = f" from generation {found.lifespan:,} on" if found.lifespan else ""
+    return f"{found.period:,} for the object, and {found.world_period:,} for its whole world{since}"
 
 
 def _emission(each: Emission) -> str:

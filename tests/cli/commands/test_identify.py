@@ -13,6 +13,7 @@ def test_identify_prints_every_key_and_needs_no_store(life, db):
         "heat": 4,
         "volatility": None,
         **dict.fromkeys(("source", "emits", "trend", "seen_to", "strict_volatility")),
+        "world_period": None,
         "mod": 2,
         "symmetry": "C1",
         "min_rule": "B3aijn/S2ae3jnr",
@@ -54,3 +55,12 @@ def test_a_trend_is_worded_as_seen_and_not_as_known(life):
     said = life("identify --text o --rule B1/S1").stdout
     assert f"nothing is proved by generation {found['seen_to']:,}" in said
     assert "as far as it was seen" in said
+
+
+def test_an_object_and_its_finite_world_each_have_their_period(life):
+    life("new --size 8x8 --pattern glider")
+    found = life.json("identify")
+    assert (found["period"], found["world_period"]) == (4, 32)
+    assert "4 for the object, and 32 for its whole world\n" in life("identify").stdout
+    life("new walled --size 12x12 --edges dead --pattern glider --at 1,1")
+    assert "and 1 for its whole world from generation 35 on" in life("identify walled").stdout
