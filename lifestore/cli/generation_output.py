@@ -3,12 +3,14 @@
 import sys
 
 from lifestore.cli.file_arguments import names_file, output_file
-from lifestore.cli.output import terminal
+from lifestore.cli.output import say, terminal
 from lifestore.display.export import Format, save
 from lifestore.display.focus import focused_frame, out_of_view
 from lifestore.engine import Region
 from lifestore.engine.grid import region_in
 from lifestore.errors import UsageError, at_most_one
+from lifestore.formats.files import check_writable
+from lifestore.formats.picture import MAX_PICTURE_CELLS
 from lifestore.reading.generation import Generation
 
 
@@ -21,7 +23,10 @@ def output_format(chosen: Format | None, as_json: bool, output: str | None) -> F
         raise UsageError("A terminal cannot show PNG. Write it to a file with -o FILE.")
     if to_terminal and not (chosen or output):
         return None
-    return chosen or Format.of(output or "")
+    format = chosen or Format.of(output or "")
+    if output and names_file(output):
+        check_writable(output)
+    return format
 
 
 def _heading(generation: Generation) -> str:
@@ -31,7 +36,6 @@ def _heading(generation: Generation) -> str:
 
 def print_generation(generation: Generation, region: Region | None) -> None:
     """Under a heading: drawn on a terminal, and plain text elsewhere."""
-    frame = region_in(generation.grid, region)
     if console := terminal():
         from lifestore.display.terminal import print_grid
 
@@ -40,5 +44,16 @@ def print_generation(generation: Generation, region: Region | None) -> None:
         if not region and (line := out_of_view(generation)):
             console.print(line, style="dim")
     else:
+        region = region or ash_if_too_large(generation)
+        frame = region_in(generation.grid, region)
         print(_heading(generation) + ("" if generation.grid.size else f", from {frame.corner}"))
         save(generation, output_file(None), Format.TEXT, region)
+
+
+def ash_if_too_large(generation: Generation) -> Region | None:
+    """For a pipe, which gets every cell as long as one picture can hold them. It gives notice."""
+    if generation.grid.frame.area <= MAX_PICTURE_CELLS:
+        return None
+    if line := out_of_view(generation):
+        say(line)
+    return focused_frame(generation)

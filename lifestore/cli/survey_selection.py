@@ -8,7 +8,7 @@ from lifestore.cli.pattern_arguments import pattern_meant
 from lifestore.cli.spinner import start_spinner
 from lifestore.cli.survey_report import command_for, heading_json, print_csv
 from lifestore.errors import NotFoundError, UsageError
-from lifestore.formats.files import ending_of
+from lifestore.formats.files import check_writable, ending_of
 from lifestore.formats.parsing import State
 from lifestore.surveys.leavings import is_a_word
 from lifestore.surveys.starts import Flips
@@ -51,6 +51,7 @@ def check_map(store: Store, name: str, is_of_edits: bool, path: str) -> None:
         is_of_edits = isinstance(plan_of(store.survey(name)).starts, Flips)
     if not is_of_edits:
         raise UsageError("Only a survey of --edits has a map to write.")
+    check_writable(path)
 
 
 def write_map(survey: Survey, path: str) -> None:

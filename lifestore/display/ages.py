@@ -4,16 +4,25 @@ import numpy as np
 
 from lifestore.display.console import AGES, BORDER, PLAIN, Console, Line, length
 from lifestore.display.focus import focused_frame
-from lifestore.display.terminal import print_grid
+from lifestore.display.terminal import MOST_LINES, print_grid
 from lifestore.engine import Grid, Region
 from lifestore.queries.blame import Blame
 from lifestore.reading.generation import Generation
 
+_FEWEST_LINES, _RULER_AND_NOTICE = 8, 2
+
 
 def print_ages(
-    console: Console, shown: Generation, listed: list[Blame], region: Region | None
+    console: Console,
+    shown: Generation,
+    listed: list[Blame],
+    region: Region | None,
+    lines_below: int,
 ) -> None:
-    """Each colour has an equal share of the generations in which something was born."""
+    """Each colour has an equal share of the generations in which something was born.
+
+    The picture shares a screen with so many `lines_below`, unless they leave too little of it.
+    """
     births = sorted({each.since for each in listed if each.period})
     bands = [set(band.tolist()) for band in np.array_split(births, len(AGES))]
     ages, key = [], []
@@ -25,10 +34,12 @@ def print_ages(
             key.append([("██", style), (f" {span}  ", PLAIN)])
     if not all(each.period for each in listed):
         key.append([("██", BORDER), (" no object", PLAIN)])
-    print_grid(console, shown.grid, region or focused_frame(shown), ages)
     lines: list[Line] = [[("Born in: " if births else "", PLAIN)]]
     for entry in key:
         if length(lines[-1] + entry) > console.width:
             lines.append([])
         lines[-1] += entry
+    room = console.height - lines_below - len(lines) - _RULER_AND_NOTICE
+    most_lines = room if room >= _FEWEST_LINES else MOST_LINES
+    print_grid(console, shown.grid, region or focused_frame(shown), ages, most_lines)
     console.draw(lines)

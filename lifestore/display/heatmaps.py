@@ -59,6 +59,13 @@ def print_heatmap(console: Console, counts: Ints, frame: Region) -> int:
     return block
 
 
+def check_png(frame: Region, look: Look) -> None:
+    """Refuse a picture of too many pixels before its cells are counted."""
+    from lifestore.grids import images
+
+    images.cell_pixels(look, *frame.size)
+
+
 def write_png(stream: BinaryIO, counts: Ints, caption: str, look: Look) -> None:
     from PIL import Image, ImageDraw
 

@@ -1,6 +1,7 @@
 """A range of generations in one file: a GIF, a strip, a page that plays it, or an array."""
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from functools import reduce
 from typing import BinaryIO, SupportsIndex, TypeVar
 
@@ -42,7 +43,7 @@ def save_replay(
     """Write some generations as a `.gif`, a `.png` strip, an `.html` page or a [t, y, x] `.npy`."""
     check_type(world, World, "A replay is of a World")
     check_callable(progress, "`progress`")
-    format = _replay_format(file, format)
+    format = replay_format(file, format)
     look = Look(cell, grid, colors)
     look.check(format)
     if columns is not None and format != "png":
@@ -62,7 +63,7 @@ def save_replay(
             stream.write(page(replay, progress).encode())
 
 
-def _replay_format(file: File, format: str | None) -> str:
+def replay_format(file: File, format: str | None) -> str:
     chosen = ending_of(file) if format is None else format
     if chosen in ("gif", "png", "html", "htm", "npy"):
         return chosen
@@ -101,6 +102,7 @@ def _write_gif(
     from lifestore.display import gif
 
     replay.check_length(MAX_GIF_FRAMES, "a GIF")
+    _check_ends(replay, look)
     frames = _reported(replay.pictured(), progress)
     gif.write_gif(stream, frames, picture_frame(replay), replay.fps, look)
 
@@ -115,11 +117,21 @@ def _write_strip(
     from lifestore.display import sheets
 
     replay.check_length(MAX_STRIP_FRAMES, "a strip")
+    _check_ends(replay, look)
     frames = _reported(replay.pictured(), progress)
     sheet = sheets.strip(frames, replay.numbers, picture_frame(replay), look, columns)
     if replay.against:
         sheet = sheets.with_legend(sheet, look, *replay.legend)
     sheet.save(stream, "png", compress_level=3)
+
+
+def _check_ends(replay: Replay, look: Look) -> None:
+    """If the first and last frames alone need too many pixels, the others need not be read."""
+    from lifestore.grids.images import cell_pixels
+
+    first, last, _ = replay.first_last_step
+    ends = replace(replay, numbers=range(first, last + 1, max(last - first, 1)))
+    cell_pixels(look, *picture_frame(ends).size)
 
 
 def picture_frame(replay: Replay) -> Region:

@@ -27,18 +27,24 @@ from lifestore.grids.grid import Diff
 if TYPE_CHECKING:
     from lifestore.queries.summary import Summary
 
-_ROWS_FOR_TEXT, _ROWS_FOR_CAPTION, _MOST_LINES = 4, 2, 202
+_ROWS_FOR_TEXT, _ROWS_FOR_CAPTION, MOST_LINES = 4, 2, 202
 _NO_SHIFT = Location(0, 0)
 _CHART_ROWS, _GALLERY_ROWS = 14, 16
 _NARROWEST = 6
 
 
 def print_grid(
-    console: Console, grid: Grid, region: Region | None, ages: Sequence[Grid] = ()
+    console: Console,
+    grid: Grid,
+    region: Region | None,
+    ages: Sequence[Grid] = (),
+    most_lines: int = MOST_LINES,
 ) -> None:
     grid = grid.cropped(region) if region else grid
     living = None if region else grid.bounds
-    _print_scene(console, Scene(grid, ages=ages), region or grid.frame, living)
+    _print_scene(
+        console, Scene(grid, ages=ages), region or grid.frame, living, most_lines=most_lines
+    )
 
 
 def print_neighbourhood(console: Console, block: Grid, cell: Location) -> None:
@@ -132,9 +138,9 @@ def _scene(subject: Grid | Diff) -> Scene:
     return Scene(subject)
 
 
-def _view_of(frame: Region, columns: int, signs: bool) -> View:
+def _view_of(frame: Region, columns: int, signs: bool, most_lines: int = MOST_LINES) -> View:
     """A terminal scrolls, so it is the width that sets the scale."""
-    room = View(max(columns, _NARROWEST), _MOST_LINES)
+    room = View(max(columns, _NARROWEST), most_lines)
     view = room.fitted(frame)
     # A sign takes a whole character, so half blocks would merge the cells of a diff.
     return replace(room, is_narrow=True).fitted(frame) if signs and view.level > SQUARES else view
@@ -156,11 +162,12 @@ def _print_scene(
     frame: Region,
     living: Region | None = None,
     shift: Location = _NO_SHIFT,
+    most_lines: int = MOST_LINES,
 ) -> None:
     """The whole frame if a cell can have a column, and else what lives, if that shows more."""
 
     def view_of(region: Region) -> View:
-        return _view_of(region, console.width - label_width(region), scene.signs)
+        return _view_of(region, console.width - label_width(region), scene.signs, most_lines)
 
     view, shown, notice = view_of(frame), frame, ""
     is_small = view.level > (SQUARES if scene.signs else HALF_BLOCKS)

@@ -104,6 +104,19 @@ def replacing(file: File) -> Iterator[BinaryIO]:
         raise InputError(f"Cannot write {os.fspath(file)}: {_cause(error, file)}.") from None
 
 
+class _RehearsalOverError(Exception):
+    """It makes `replacing` drop its draft."""
+
+
+def check_writable(name: str | os.PathLike[str]) -> None:
+    """Refuse now what `replacing` would refuse after some long work. The file stays as it is."""
+    path = _path(name)
+    if os.path.exists(path) and not (path.is_file() or path.is_dir()):  # noqa: PTH110
+        return  # Whoever reads a pipe would take its closing for the end.
+    with suppress(_RehearsalOverError), replacing(name):
+        raise _RehearsalOverError
+
+
 def _writer(path: Path) -> AbstractContextManager[BinaryIO]:
     if _is_database(path):
         raise InputError(f"{path} is a database, so it is not replaced. Name another file.")

@@ -1,21 +1,17 @@
 """Grids and diffs as images."""
 
-import re
-from contextlib import suppress
-
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image, ImageColor
+from PIL import Image
 
 from lifestore.engine import Grid, Region, Size, arrays
-from lifestore.engine.checks import check_count
-from lifestore.errors import Advice, InputError, Keyword, LimitError
+from lifestore.errors import Advice, Keyword, LimitError
 from lifestore.grids.look import Colour, Look
 
 # The longest side that a picture is enlarged towards, and the longest before it is scaled down.
 _ROOMY_PIXELS = 800
 _LARGEST_PNG, LARGEST_SMALL = 4096, 1024
-_LARGEST_CELL, _SMALLEST_RULED_CELL, _SMALLEST_GRID_CELL = 24, 6, 3
+_LARGEST_CELL, _SMALLEST_RULED_CELL = 24, 6
 _LEAST_MARGIN = 2
 # A byte each, and the longest side that a GIF can have.
 MAX_PIXELS, LONGEST_SIDE = 256_000_000, 65_535
@@ -46,18 +42,7 @@ def is_open(subject: Drawn) -> bool:
 
 
 def alive_and_dead(look: Look) -> tuple[Colour, Colour]:
-    if (names := look.colors) is None:
-        return _INK, _PAPER
-    if isinstance(names, str):
-        names = re.split(r",(?![^(]*\))", names)  # Not at the commas of rgb(0,0,0).
-    with suppress(ValueError, TypeError, AttributeError):
-        alive, dead = (ImageColor.getrgb(name.strip())[:3] for name in names)
-        if max(*alive, *dead) <= 255:
-            return alive, dead
-    raise InputError(
-        "Expected a colour for live cells and one for dead ones, such as 'black,white' or "
-        f"'#ffd700,navy', but got {look.colors!r}."
-    )
+    return look.chosen_colours() or (_INK, _PAPER)
 
 
 def diff_colours(look: Look) -> tuple[Colour, Colour, Colour]:
@@ -88,15 +73,11 @@ def check_pixels(width: int, height: int, most: int = MAX_PIXELS) -> None:
 
 def cell_pixels(look: Look, width: int, height: int, roomy: int = _ROOMY_PIXELS) -> int:
     """The side of each square in a picture of so many squares."""
-    if look.cell is None:
+    if (cell := look.chosen_cell()) is None:
         cell = min(max(roomy // max(width, height), 1), _LARGEST_CELL)
         if not look.grid:
             return cell
         cell = max(cell, _SMALLEST_RULED_CELL)
-    elif look.grid:
-        cell = check_count(look.cell, "The size of a cell in a grid", least=_SMALLEST_GRID_CELL)
-    else:
-        cell = check_count(look.cell, "The size of a cell", least=1)
     check_pixels(width * cell, height * cell)
     return cell
 

@@ -1,11 +1,16 @@
 """How a picture is to look. This is apart from `images`, which is slow to import."""
 
+import re
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import NamedTuple, SupportsIndex
 
+from lifestore.engine.checks import check_count
 from lifestore.errors import Advice, InputError, Keyword
 
 Colour = tuple[int, ...]
+
+_SMALLEST_GRID_CELL = 3
 
 
 class Look(NamedTuple):
@@ -21,6 +26,33 @@ class Look(NamedTuple):
         return self.cell is not None and not self.grid
 
     def check(self, format: str | None) -> None:
+        """Refuse what is wrong whatever the picture, before any work is done for one."""
         for name, value in self._asdict().items():
             if value is not None and value is not False and format not in ("png", "gif"):
                 raise InputError("", Advice("{} is only for a PNG or a GIF.", Keyword(name)))
+        self.chosen_cell()
+        self.chosen_colours()
+
+    def chosen_cell(self) -> int | None:
+        if self.cell is None:
+            return None
+        if self.grid:
+            return check_count(self.cell, "The size of a cell in a grid", least=_SMALLEST_GRID_CELL)
+        return check_count(self.cell, "The size of a cell", least=1)
+
+    def chosen_colours(self) -> tuple[Colour, Colour] | None:
+        """Of live cells, and of dead ones."""
+        if (names := self.colors) is None:
+            return None
+        from PIL import ImageColor
+
+        if isinstance(names, str):
+            names = re.split(r",(?![^(]*\))", names)  # Not at the commas of rgb(0,0,0).
+        with suppress(ValueError, TypeError, AttributeError):
+            alive, dead = (ImageColor.getrgb(name.strip())[:3] for name in names)
+            if max(*alive, *dead) <= 255:
+                return alive, dead
+        raise InputError(
+            "Expected a colour for live cells and one for dead ones, such as 'black,white' or "
+            f"'#ffd700,navy', but got {self.colors!r}."
+        )

@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Iterator
+from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,7 +18,9 @@ def growing_bounds(reader: Reader, numbers: range) -> Iterator[Region]:
     """The region that holds all that has lived so far in a range, as it is read."""
     so_far = None
     some = pieces([reader], numbers[0], numbers[-1])
-    for number in (number for piece in some for number in piece.outermost(numbers)):
+    in_order = (number for piece in some for number in piece.outermost(numbers))
+    # The last comes first, since it soon shows that what grows is too large.
+    for number in chain([numbers[-1]], in_order):
         if own := reader.grid(number).bounds:
             so_far = own.joined(so_far)
         yield so_far or Region(0, 0, 1, 1)

@@ -1,5 +1,6 @@
 """Where life has been: for each cell, in how many generations it lived, or changed."""
 
+from collections.abc import Iterator
 from enum import StrEnum
 from typing import NoReturn
 
@@ -36,22 +37,51 @@ class Counted(StrEnum):
 
 
 def frame_of(reader: Reader, first: int, last: int, progress: Progress | None) -> Region:
-    """The whole world or, if it is open, all that lives until its ships only fly away."""
+    """The whole world or, if it is open, all that lives until its ships only fly away.
+
+    If that is too large, it is the ash alone, and a world that has none is refused.
+    """
     blank, frame, ash = reader.timeline.setup.blank, None, None
     if blank.size:
         return blank.frame
+    spans = []
     for start, stop, _ in between_edits([reader], first, last):
         if ending := reader.timeline.ending_at(stop):
             stop = min(stop, max(start, ending.end) + ending.period)
         if isinstance(ending, Dispersal):
             ash = reader.settlement(ending).focus(stop).frame.joined(ash)
+        spans.append((start, stop))
+    for box in _boxes(reader, spans, progress):
+        frame = box.joined(frame)
+        if ash and frame.area > MAX_HEAT_CELLS:
+            return ash
+        _check_size(frame)
+    return frame or blank.frame
+
+
+def _boxes(
+    reader: Reader, spans: list[tuple[int, int]], progress: Progress | None
+) -> Iterator[Region]:
+    """Regions that hold all that lives. The ends come first, to show soon what is too large."""
+    for number in spans[0][0], spans[-1][1]:
+        if bounds := reader.grid(number).bounds:
+            yield bounds
+    for start, stop in spans:
         for stack in walk(reader, start, stop, progress):
             x, y, width, height = (boxes := stack.boxes())[boxes[:, 2] > 0].T
             if len(x):
                 left, top = int(x.min()), int(y.min())
-                size = int((x + width).max()) - left, int((y + height).max()) - top
-                frame = Region(left, top, *size).joined(frame)
-    return ash if ash and frame and frame.area > MAX_HEAT_CELLS else frame or blank.frame
+                yield Region(
+                    left, top, int((x + width).max()) - left, int((y + height).max()) - top
+                )
+
+
+def _check_size(region: Region) -> None:
+    if region.area > MAX_HEAT_CELLS:
+        raise LimitError(
+            f"A heat map of {region.size} is past the limit of {MAX_HEAT_CELLS:,} cells.",
+            Advice("Choose a part with {}.", Keyword("region")),
+        )
 
 
 def heat(
@@ -62,11 +92,7 @@ def heat(
     counted: Counted,
     progress: Progress | None,
 ) -> Ints:
-    if region.area > MAX_HEAT_CELLS:
-        raise LimitError(
-            f"A heat map of {region.size} is past the limit of {MAX_HEAT_CELLS:,} cells.",
-            Advice("Choose a part with {}.", Keyword("region")),
-        )
+    _check_size(region)
     counts = np.zeros(region.size[::-1], np.int64)
 
     def add(start: int, stop: int, times: int) -> None:

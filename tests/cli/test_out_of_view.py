@@ -22,3 +22,17 @@ def test_pictures_show_the_ash_and_say_what_is_out_of_view(life, settled, line):
 
 def test_text_and_json_still_hold_every_cell(life, settled):
     assert life("show").stdout.count("*") == len(life.cells()) == 116
+
+
+@pytest.mark.parametrize("line", ["show", "replay --from 10000001536"])
+def test_a_pipe_gets_the_ash_if_no_picture_could_hold_the_ships(life, settled, line):
+    life("evolve --to 10000001536")
+    result = life(line)
+    assert result.stdout.count("*") == 116 - 6 * 5
+    assert result.stderr == "6 gliders are out of view.\n"
+
+
+@pytest.mark.parametrize("options", ["-o r.txt", "--format text"])
+def test_an_export_never_leaves_the_ships_out(life, settled, options):
+    life("evolve --steps 10000000000")
+    assert "past the limit" in life(f"show {options}", code=1).stderr

@@ -13,6 +13,7 @@ from lifestore.cli.world_arguments import world_at
 from lifestore.display.story import birth_scene, story_lines
 from lifestore.engine import Location, Region
 from lifestore.errors import UsageError
+from lifestore.formats.files import check_writable
 from lifestore.queries.blame import Blame, Story
 from lifestore.reading.generation import Generation
 from lifestore.worlds.store import Store
@@ -20,6 +21,8 @@ from lifestore.worlds.world import World
 
 _KEYS = "apgcode", "name", "x", "y", "width", "height", "dx", "dy", "period", "since", "until"
 _MOST_PARENTS = 6
+# The table's heading, the summary, the hint and the next prompt.
+_LINES_BESIDE_OBJECTS = 4
 
 
 def command(
@@ -51,6 +54,11 @@ def command(
         raise UsageError("--depth and --output are for one object. Give a cell of it, as X,Y.")
     if place and region:
         raise UsageError("A cell and --region do not go together. Choose one.")
+    if output:
+        from lifestore.display.replay_files import replay_format
+
+        replay_format(output, None)
+        check_writable(output)
     with Store(db) as store:
         world, when = world_at(store, name, generation)
         number = world.number(when)
@@ -113,18 +121,18 @@ def _tell(world: World, story: Story, output: str | None, as_json: bool) -> None
 
 
 def _print_list(shown: Generation, listed: list[Blame], region: Region | None) -> None:
-    """The oldest come first. The picture comes last, so that a long table does not push it away."""
+    """The oldest come first. The picture is above the table, so it never pushes that away."""
     objects = sorted((each for each in listed if each.period), key=lambda each: each.since)
+    if (console := terminal()) and listed:
+        from lifestore.display.ages import print_ages
+
+        print_ages(console, shown, listed, region, len(objects) + _LINES_BESIDE_OBJECTS)
     if objects:
         rows = [["Object", "At", "Heading", "Since", "Age", "Until"], *map(_row, objects)]
         print_table(rows, right=(3, 4, 5))
     summary = f"{shown.world}, generation {shown.number:,}: {counted(len(objects), 'object')}"
     if loose := sum(len(each.cells) for each in listed if not each.period):
         summary += f", and {counted(loose, 'cell')} in none"
-    if (console := terminal()) and listed:
-        from lifestore.display.ages import print_ages
-
-        print_ages(console, shown, listed, region)
     print_wrapped(f"{summary}.", "bold")
     if console and objects:
         example = command_line([str(objects[-1].cells[0]), f"{shown.world}@{shown.number}"])

@@ -10,7 +10,7 @@ from lifestore.cli import options as o
 from lifestore.cli.output import say, terminal
 from lifestore.cli.progress import reading_history
 from lifestore.errors import UsageError
-from lifestore.formats.files import ending_of, replacing
+from lifestore.formats.files import check_writable, ending_of, replacing
 from lifestore.grids.look import Look
 from lifestore.queries.heatmap import Counted
 from lifestore.worlds.store import Store
@@ -48,11 +48,15 @@ def command(
     look.check(ending := ending_of(output or ""))
     if output and ending not in ("png", "npy"):
         raise UsageError("A heat map is written to a file that ends in .png or .npy.")
+    if output:
+        check_writable(output)
     with Store(db) as store:
         world = store.world(name)
         numbers, title = world.generations(first, last), world.name
         with reading_history(numbers, "Finding where life has been") as progress:
             frame = region or world.heatmap_frame(numbers[0], numbers[-1], progress=progress)
+        if ending == "png":
+            heatmaps.check_png(frame, look)
         with reading_history(numbers) as progress:
             counts = world.heatmap(
                 numbers[0], numbers[-1], count=count, region=frame, progress=progress

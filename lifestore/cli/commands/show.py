@@ -4,7 +4,7 @@ from typing import Annotated
 
 from lifestore.cli import options as o
 from lifestore.cli.file_arguments import names_file, output_file
-from lifestore.cli.generation_output import output_format, print_generation
+from lifestore.cli.generation_output import ash_if_too_large, output_format, print_generation
 from lifestore.cli.output import say
 from lifestore.cli.world_arguments import generation_of, world_at
 from lifestore.display.export import Format, caveat, render, save
@@ -49,6 +49,8 @@ def command(
     if format is None:
         print_generation(shown, region)
         return
+    if format is Format.TEXT and not (chosen or names_file(output)):
+        region = region or ash_if_too_large(shown)
     if format is Format.APGCODE and not names_file(output):
         print(render(shown, format, region), end="")  # The spinner turns until the code is found.
     else:

@@ -71,6 +71,7 @@ def framed(html: str) -> str:
 
 def _described(world: World, numbers: range, region: Region | None) -> dict[str, object]:
     first, last = numbers[0], numbers[-1]
+    limits.check_samples(lambda n: next(world.stats(n, n, region=region)).population, numbers)
     figures = world.stats(first, last, numbers.step, region=region)
     populations = limits.checked_populations((each.population for each in figures), numbers)
     peak = max(populations) if numbers.step == 1 else peak_of(reader_of(world), numbers, region)

@@ -1,6 +1,7 @@
 """How much a page may hold."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from itertools import pairwise
 from math import ceil
 
 from lifestore.display.replay import longer_step
@@ -14,6 +15,22 @@ MAX_BYTES = 100_000_000
 MAX_POPULATION = 10_000_000
 # Over all frames. It is known before any is packed, so a hopeless job is refused at once.
 MAX_CELLS = 500_000_000
+# Counting the cells of more frames than this is slow enough to take samples first.
+_WORTH_SAMPLING, _SAMPLES = 2000, 16
+
+
+def check_samples(population_at: Callable[[int], int], numbers: range) -> None:
+    """Refuse a long range at once, if even a low estimate of its cells is past the limit."""
+    if len(numbers) < _WORTH_SAMPLING or population_at(numbers[-1]) * len(numbers) <= MAX_CELLS:
+        return
+    apart = (len(numbers) - 1) // _SAMPLES
+    samples = map(population_at, numbers[::apart])
+    if (cells := apart * sum(map(min, pairwise(samples)))) > MAX_CELLS:
+        raise LimitError(
+            f"Going by samples, these frames are past the limit of {MAX_CELLS:,} live cells in all "
+            "for a page.",
+            longer_step(ceil(numbers.step * cells / MAX_CELLS)),
+        )
 
 
 def checked_populations(populations: Iterable[int], numbers: range) -> list[int]:

@@ -60,3 +60,14 @@ def test_what_cannot_be_answered_gets_a_reason(life, crash, line, code, answer):
 def test_a_world_whose_name_starts_with_a_dash_is_named_after_two_dashes(life):
     life("new --pattern block -- -x")
     assert "-x, generation 0: 1 object." in life("blame -- -x").stdout
+
+
+def test_a_small_terminal_holds_both_the_picture_and_the_table(life, screen):
+    life('new --size 30x40 --stamp "block at=1,1" --stamp "tub at=20,35"')
+    shown = screen("blame", rows=24)
+    assert len(shown) < 24
+    assert all(word in "".join(shown) for word in ("╭", "Block", "Tub"))
+
+
+def test_a_table_that_fills_the_terminal_is_what_stays_on_it(screen, settled):
+    assert sum("Glider" in line for line in screen("blame", rows=30)[-29:]) == 6
