@@ -47,5 +47,5 @@ def create_game(
     check_type(text, str, "A game starts from text")
     pattern = parse_pattern(text, alive=alive, read_as=read_as)
     ending = "\n" if text.endswith(("\n", "\r")) else ""
-    grid = pattern.place(edges=edges, rule=rule)
+    grid = pattern.as_board().place(edges=edges, rule=rule)
     return Game(grid, pattern.symbols or Symbols(), pattern.separator, ending)

@@ -16,7 +16,7 @@ from lifestore.engine import Grid, Ints, transforms
 _DIGITS = "0123456789abcdefghijklmnopqrstuvwxyz"
 _BAND, _LONGEST_RUN = 5, 39
 # An object that is larger in every phase has no picture in its code.
-_LARGEST_AREA, _LONGEST_TEXT = 40_000, 1280
+LARGEST_AREA, _LONGEST_TEXT = 40_000, 1280
 
 _CODE = re.compile(r"(?:x[spq]\d+|start)_((?:y[0-9a-z]|[0-9a-xz])+)")
 _SPELLING = bytes.maketrans(bytes(range(32)), _DIGITS[:32].encode())
@@ -42,7 +42,7 @@ def _least(texts: Iterable[str]) -> str:
 def _texts(x: Ints, y: Ints) -> Iterable[str]:
     x, y = x - x.min(), y - y.min()
     width, height = int(x.max()) + 1, int(y.max()) + 1
-    if (width + 2) * (height + 2) > _LARGEST_AREA:
+    if (width + 2) * (height + 2) > LARGEST_AREA:
         return
     for across, down, columns, rows in (x, y, width, height), (y, x, height, width):
         for row in down, rows - 1 - down:

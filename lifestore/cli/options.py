@@ -207,7 +207,7 @@ At = Annotated[
     cell(
         "--at",
         help="Where the pattern's top left goes. By default it is centred, or at 0,0 on the open "
-        "plane.",
+        "plane, and a list of cells is where it says.",
     ),
 ]
 StampsOption = Annotated[

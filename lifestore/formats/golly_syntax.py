@@ -3,12 +3,9 @@
 import logging
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 
-from lifestore.engine import Grid, Location, Region
 from lifestore.engine.rule_text import is_name
 from lifestore.errors import InputError
-from lifestore.formats.pattern import Pattern
 from lifestore.formats.world_options import WorldOptions
 from lifestore.grids.origin import Origin
 
@@ -34,13 +31,6 @@ def lines(text: str) -> Iterator[tuple[int, str]]:
     """The offset and the stripped text of each line that is not blank."""
     for match in re.finditer(r"\S.*", text):
         yield match.start(), match[0].rstrip()
-
-
-def positioned(cells: Grid, notes: list[str], dy: int = 0) -> Pattern:
-    """A pattern from a file that gives each cell's position."""
-    box = cells.bounds or Region(0, 0, 1, 1)
-    pattern = Pattern.stating(cells, box, Location(box.x, box.y + dy), stated_in(notes))
-    return replace(pattern, origin=origin_of(notes))
 
 
 def stated_in(comments: list[str]) -> WorldOptions:

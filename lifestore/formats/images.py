@@ -8,7 +8,7 @@ from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image, ImageOps
+from PIL import Image, ImageOps, PngImagePlugin
 from PIL.BmpImagePlugin import BmpImageFile
 from PIL.GifImagePlugin import GifImageFile
 from PIL.JpegImagePlugin import JpegImageFile
@@ -29,6 +29,8 @@ _DECODERS: dict[str, Callable[[io.BytesIO], Image.Image]] = {
     "JPEG": JpegImageFile,
     "Netpbm": PpmImageFile,
 }
+# Pillow refuses a PNG with a text of over 1 MB. Its limit on all the texts together is enough.
+PngImagePlugin.MAX_TEXT_CHUNK = max(PngImagePlugin.MAX_TEXT_CHUNK, PngImagePlugin.MAX_TEXT_MEMORY)
 _HALF = 128
 _log = logging.getLogger(__name__)
 
@@ -43,6 +45,8 @@ def read(data: bytes, kind: str, alive: str | None) -> Pattern:
     image = _decoded(data, kind)
     if own := png_notes.read(image, alive):
         return own
+    if kind == "Netpbm" and image.mode == "1":  # A PBM, in which 1 is black.
+        alive = alive or "dark"
     shades, opaque = _shades(image), _opaque(image)
     counts = np.array(shades.histogram(opaque))
     side = alive or _rarer_side(shades, opaque)
@@ -72,6 +76,9 @@ def _decoded(data: bytes, kind: str) -> Image.Image:
     except Image.DecompressionBombError:
         raise LimitError(f"It is a {kind} image with a frame past the limit on pixels.") from None
     except Exception as error:  # Pillow's decoders raise errors of many kinds.
+        if "MAX_TEXT" in str(error):
+            most = PngImagePlugin.MAX_TEXT_MEMORY
+            raise LimitError(f"Its text chunks are past the limit of {most:,} bytes.") from None
         raise InputError(f"It is a damaged {kind} image: {str(error).rstrip('.')}.") from None
     return image
 

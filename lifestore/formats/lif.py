@@ -4,8 +4,8 @@ import re
 
 from lifestore.engine import Grid, Location
 from lifestore.formats import picture, plaintext
-from lifestore.formats.golly_syntax import error_at, lines, positioned
-from lifestore.formats.pattern import Pattern
+from lifestore.formats.golly_syntax import error_at, lines, origin_of, stated_in
+from lifestore.formats.pattern import Pattern, Zero
 
 _POSITION = re.compile(r"([+-]?\d{1,99})[\s,;]+([+-]?\d{1,99})")
 
@@ -23,7 +23,7 @@ def read(text: str) -> Pattern:
     data = [(offset, line) for offset, line in rest if not line.startswith("#")]
     if "1.06" in version:
         cells = [_position(text, *line) for line in data]
-        return positioned(Grid(cells=cells), notes)
+        return _pattern(Grid(cells=cells), notes)
     rows, x, y = [], 0, 0
     for offset, line in rest:
         if re.match(r"#[Pp](\s|$)", line):
@@ -31,7 +31,14 @@ def read(text: str) -> Pattern:
         elif not line.startswith("#"):
             rows.append((x, y, line))
             y += 1
-    return positioned(picture.cells_of(rows, plaintext.live_symbols(text, data, None)), notes)
+    return _pattern(picture.cells_of(rows, plaintext.live_symbols(text, data, None)), notes)
+
+
+def _pattern(cells: Grid, notes: list[str]) -> Pattern:
+    box = cells.frame
+    return Pattern(
+        cells, box, box.corner, stated_in(notes), origin=origin_of(notes), zero=Zero.MIDDLE
+    )
 
 
 def _position(text: str, offset: int, line: str) -> Location:

@@ -1,11 +1,12 @@
 """Reading macrocell, Golly's quadtree. A few lines can hold more cells than any machine does."""
 
 import re
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
-from lifestore.engine import CONWAY, Grid, Rule, transforms
+from lifestore.engine import CONWAY, Grid, Location, Rule, transforms
 from lifestore.engine.grid import with_tiles
 from lifestore.engine.limits import check_position, check_tiles
 from lifestore.engine.tiles import SHIFT, SIDE, Tiles, key_of
@@ -14,7 +15,7 @@ from lifestore.formats.golly_syntax import (
     SPECIAL_STATE,
     error_at,
     lines,
-    positioned,
+    origin_of,
     report_dropped_marks,
     stated_in,
 )
@@ -66,7 +67,10 @@ def read(text: str) -> Pattern:
             raise error_at(text, offset, "expected a leaf of '.', '*' and '$', or five numbers.")
     if has_marks:
         report_dropped_marks(world)
-    return positioned(_expanded(nodes[-1]), notes, dy=1)
+    cells = _expanded(nodes[-1])
+    box = cells.frame
+    pattern = Pattern.stating(cells, box, Location(box.x, box.y + 1), stated_in(notes))
+    return replace(pattern, origin=origin_of(notes))
 
 
 def _node(level: int, parts: list[int], nodes: list[_Node], world: WorldOptions) -> _Node:

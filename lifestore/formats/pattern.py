@@ -3,6 +3,8 @@
 import os
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from enum import Enum, auto
+from functools import cached_property
 from typing import Any, SupportsIndex
 
 import numpy as np
@@ -38,12 +40,20 @@ _ROTATIONS = {
 _FLIPS = {"x": Turn(False, -1, 1), "y": Turn(False, 1, -1)}
 
 
+class Zero(Enum):
+    """Where in a finite world a list of positions has its 0,0."""
+
+    TOP_LEFT = auto()
+    MIDDLE = auto()  # As in Golly.
+
+
 @dataclass(frozen=True)
 class Pattern:
     """Cells from a file, a text or chance. `place` makes a grid of them.
 
     `box` is the rectangle around the cells that gets centred or placed, and `position` is where
     its top left lies in the pattern's own world: one of the stated size, or else the open plane.
+    A list of positions has a `zero`, from which `position` counts in any world. It is not centred.
     """
 
     _cells: Grid = field(repr=False)
@@ -56,6 +66,8 @@ class Pattern:
     # An image's cells depend on the size of the world that it is to fill.
     _resize: "Callable[[Size], Pattern] | None" = field(default=None, repr=False, compare=False)
     is_order_assumed: bool = field(default=False, repr=False)  # Bare pairs were taken as x, y.
+    zero: Zero | None = field(default=None, repr=False)
+    is_size_assumed: bool = field(default=False, repr=False)  # A typed grid states no world.
 
     @classmethod
     def random(
@@ -103,6 +115,12 @@ class Pattern:
             position = Location(corner.x + size.width // 2, corner.y + size.height // 2)
         return cls(cells, box, position, stated)
 
+    @classmethod
+    def listing(cls, cells: Grid, zero: Zero, stated: WorldOptions) -> "Pattern":
+        """A pattern whose cells each go where they say. Its box is its world, if it states one."""
+        box = _world_from(zero, stated.size) if stated.size else cells.frame
+        return cls(cells, box, box.corner, stated, zero=zero)
+
     @property
     def size(self) -> Size | None:
         return self.stated.size
@@ -111,8 +129,24 @@ class Pattern:
     def population(self) -> int:
         return self._cells.population
 
+    @cached_property
+    def recognised(self) -> str | None:
+        """The name of the pattern that a typed grid shows, if it shows that and no more.
+
+        Whoever types a glider with no dead margin means a glider, and not a world of 3x3.
+        """
+        if not (self.is_size_assumed and self._cells.bounds == self.box):
+            return None
+        from lifestore.analysis.recognition import name_of
+
+        return name_of(self._cells)
+
     def from_source(self, source: str) -> "Pattern":
         return replace(self, origin=replace(self.origin, source=source))
+
+    def as_board(self) -> "Pattern":
+        """With a typed grid as the whole world, even if it is a pattern that has a name."""
+        return replace(self, is_size_assumed=False)
 
     def rotated(self, degrees: SupportsIndex) -> "Pattern":
         """Turned clockwise, by a multiple of 90 degrees."""
@@ -131,10 +165,12 @@ class Pattern:
         turned = replace(self, _cells=cells, box=turn.of_region(self.box), _resize=None)
         if self.size is None:
             return turned
-        world = turn.of_region(Region(0, 0, *self.size))  # It turns with the cells.
+        world = turn.of_region(_world_from(self.zero, self.size))  # It turns with the cells.
         x, y = turn.of_region(Region(*self.position, *self.box.size)).corner
         stated = replace(self.stated, width=world.width, height=world.height)
-        return replace(turned, position=Location(x - world.x, y - world.y), stated=stated)
+        left, top = _world_from(self.zero, world.size).corner
+        position = Location(left + x - world.x, top + y - world.y)
+        return replace(turned, position=position, stated=stated)
 
     def stepped(self, steps: SupportsIndex = 1, *, rule: Rule | str | None = None) -> "Pattern":
         """So many generations later on the open plane, by default under its own rule."""
@@ -161,9 +197,9 @@ class Pattern:
             raise InputError(own.odd_grid, _override_with("edges"))
         if self._resize and asked.size and at is None:
             fitted = replace(self._resize(asked.size), origin=self.origin)
-            is_open = asked.edges is Edges.OPEN
-            return fitted.place(None if is_open else size, edges=edges, rule=rule)
-        size = asked.size or (None if asked.edges is Edges.OPEN else own.size)
+            return fitted.place(None if asked.edges is Edges.OPEN else size, edges=edges, rule=rule)
+        is_open = asked.edges is Edges.OPEN or (not (asked.size or asked.edges) and self.recognised)
+        size = asked.size or (None if is_open else own.size)
         edges = asked.edges or (None if size and own.edges is Edges.OPEN else own.edges)
         grid = Grid(size, edges=edges, rule=asked.rule or self.own_rule())
         return public_grid.public(grid | self._cells_in(grid, at), self.origin)
@@ -176,8 +212,9 @@ class Pattern:
 
     def _cells_in(self, grid: Grid, at: Pair | None) -> Grid:
         box, corner = self.box, self.position if at is None else Location.of(at)
-        if grid.size is None:
-            return transforms.moved(self._cells, corner.x - box.x, corner.y - box.y)
+        if grid.size is None or self.zero:
+            cells = transforms.moved(self._cells, corner.x - box.x, corner.y - box.y)
+            return as_listed(cells, self.zero if at is None else Zero.TOP_LEFT, grid.size)
 
         def fits(box: Region) -> bool:
             return grid.frame.holds(Region(0, 0, *box.size))
@@ -198,6 +235,29 @@ class Pattern:
                 f"{grid.size}.{seam}"
             )
         return placed
+
+
+def as_listed(cells: Grid, zero: Zero | None, size: Size | None) -> Grid:
+    """A list's cells, as a world of some size counts them. One that lies outside is refused."""
+    if size is None:
+        return cells
+    world = _world_from(zero, size)
+    if not world.holds(cells.bounds):
+        outside = Location(*next(iter(cells - cells.cropped(world))))
+        last = Location(world.x + size.width - 1, world.y + size.height - 1)
+        counted = ", counted from its middle" if zero is Zero.MIDDLE else ""
+        raise InputError(
+            f"The cell {outside} is outside the {size} world, "
+            f"which goes from {world.corner} to {last}{counted}."
+        )
+    return transforms.moved(cells, -world.x, -world.y)
+
+
+def _world_from(zero: Zero | None, size: Size) -> Region:
+    """A finite world, in the positions of a list."""
+    if zero is Zero.MIDDLE:
+        return Region(-(size.width // 2), -(size.height // 2), *size)
+    return Region(0, 0, *size)
 
 
 def array_pattern(cells: NDArray[Any], resize: Callable[[Size], Pattern] | None = None) -> Pattern:

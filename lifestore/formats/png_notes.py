@@ -7,6 +7,7 @@ ships that are out of view, or all cells if the picture is scaled down.
 
 import json
 import logging
+import operator
 import zlib
 from collections.abc import Iterator
 from itertools import count, takewhile
@@ -102,9 +103,10 @@ def _layout_in(text: str) -> _Layout:
     try:
         (width, height), checksum, shown, *colours = json.loads(text)
         ink, paper = ((red, green, blue) for red, green, blue in map(bytes, map(list, colours)))
-        region = None if shown is None else Region.of(tuple(shown))
-        if region and (region.width > width or region.height > height):
-            raise ValueError("It has more cells than pixels.")
+        # Not `Region.of`, since a picture's margin may lie past the limit on positions.
+        region = None if shown is None else Region(*map(operator.index, shown))
+        if region and not (0 < region.width <= width and 0 < region.height <= height):
+            raise ValueError("It has no cells, or more cells than pixels.")
     except (ValueError, TypeError, RecursionError):
         raise InputError("It is a damaged PNG image: lifestore's note in it is wrong.") from None
     return _Layout((width, height), checksum, region, ink, paper)

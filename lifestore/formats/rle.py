@@ -76,16 +76,19 @@ def read(text: str) -> Pattern:
     titles = [line for line in comments if not line.startswith("#")]
     if titles and stated == WorldOptions():
         stated = WorldOptions.by_lines(titles)
-    cells = arrays.from_runs(_runs(_items(text, start, stated)))
-    used = Region(0, 0, 1, 1).joined(cells.bounds)
+    position = re.search(r"^#CXRLE.*Pos\s*=\s*(\S+,\s*\S+)", "\n".join(comments), re.MULTILINE)
+    corner = Location.of(position[1]) if position else None
+    # The cells start at their corner: from 0,0, a wide pattern would pass the limit on positions.
+    left, top = corner or (0, 0)
+    runs = _runs(_items(text, start, stated))
+    cells = arrays.from_runs((left + x, top + y, lengths) for x, y, lengths in runs)
+    used = Region(left, top, 1, 1).joined(cells.bounds)
     if text.find("!", start) < 0 and used.height < size.height:
         raise InputError(
             f"It is cut off: it has no final '!', and only {used.height} of its {size.height} rows."
         )
-    position = re.search(r"^#CXRLE.*Pos\s*=\s*(\S+,\s*\S+)", "\n".join(comments), re.MULTILINE)
-    corner = Location.of(position[1]) if position else None
-    box = used.joined(Region(0, 0, *size))
-    if stated.size and not Region(0, 0, *stated.size).holds(box):
+    box = used.joined(Region(left, top, *size))
+    if stated.size and not Region(left, top, *stated.size).holds(box):
         box = used
     pattern = Pattern.stating(cells, box, corner, stated)
     if stated.size and corner is None:

@@ -27,7 +27,7 @@ from lifestore.engine.geometry import REACH
 from lifestore.engine.grid import AnyGrid, blank_like, within_limits
 from lifestore.errors import Advice, InputError, Keyword
 from lifestore.formats.parsing import State, as_pattern
-from lifestore.formats.pattern import Pattern, centred
+from lifestore.formats.pattern import Pattern, as_listed, centred
 
 _OPTIONS = "at", "phase", "flip", "rotate", "region"
 # More is a whole landscape, and no object to keep in one piece.
@@ -40,7 +40,7 @@ class Stamp:
     """`what` is cut to `region`, stepped `phase` times, flipped, and turned clockwise.
 
     The top left of its live cells goes `at` a cell. Without one, it is centred in a finite world,
-    unless it comes from one of the same size, and otherwise it stays where it is.
+    unless it is a list of cells or comes from a world of the same size. Otherwise it stays put.
     """
 
     what: State
@@ -97,18 +97,21 @@ class Stamp:
 
     def _loose_cells_on(self, world: Grid) -> Grid:
         """Its cells on the open plane, where they would go if the world had no edges."""
-        cells = self.pattern.place(edges=Edges.OPEN, rule=world.rule)
+        cells: Grid = self.pattern.place(edges=Edges.OPEN, rule=world.rule)
         if self.region is not None and (cells := cells.cropped(self.region)).is_empty:
             region = Region.of(self.region)
             raise InputError(f"Nothing of {self.source} lives in the region {region}.")
         own = self.pattern
+        if own.zero and world.size and self.at is None:  # A list has its place in any world.
+            cells = as_listed(cells, own.zero, world.size)
+            own = Pattern.of(blank_like(world))
         if self.region is None and own.size and own.stated.edges is Edges.WRAP:
             cells = _mended(cells, own.size)
         shape = Pattern.of(cells.step(check_count(self.phase, "A stamp's phase")))
         shape = (shape if self.flip is None else shape.flipped(self.flip)).rotated(self.rotate)
         if self.at is not None:
             return shape.place(at=Location.of(self.at))
-        if world.size in (None, self.pattern.size):
+        if world.size in (None, own.size):
             return shape.place()
         return shape.place(at=centred(shape.box.size, world.frame.size))
 

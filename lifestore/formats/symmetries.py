@@ -54,8 +54,9 @@ SYMMETRIES = *_OBLONGS, *_CANVASES
 
 
 def symmetry_named(text: str) -> str:
+    """Catagolue files the searches of graphics cards under G and H. Their soups are C's and D's."""
     for name in SYMMETRIES:
-        if str(text).lower() == name.lower():
+        if str(text).lower() in (name.lower(), name.replace("C", "G").replace("D", "H").lower()):
             return name
     raise InputError(f"There is no symmetry {text}, only {', '.join(SYMMETRIES)}.")
 

@@ -5,6 +5,7 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from lifestore.engine import Grid, Region, Size, arrays
+from lifestore.engine.limits import MAX_POSITION
 from lifestore.errors import Advice, Keyword, LimitError
 from lifestore.grids.look import Colour, Look
 
@@ -29,7 +30,8 @@ Drawn = Grid | tuple[Grid, Grid, Grid]
 
 def with_margin(frame: Region) -> Region:
     """On the open plane, some dead cells around the live ones show where they end."""
-    return frame.grown(max(_LEAST_MARGIN, max(frame.size) // 50))
+    x, y, width, height = frame.grown(max(_LEAST_MARGIN, max(frame.size) // 50))
+    return Region(max(x, -MAX_POSITION), max(y, -MAX_POSITION), width, height)
 
 
 def thumbnail(subject: Drawn, frame: Region) -> bytes | None:

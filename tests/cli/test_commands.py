@@ -155,7 +155,7 @@ def test_stderr_says_what_a_format_drops(life):
 
 
 def test_a_picture_that_touches_its_border_gets_a_hint(life):
-    assert "--edges open" in life("new --text .o./..o/ooo").stderr
+    assert "--edges open" in life("new --text .o../..o./ooo.").stderr
     for picture in ".../.o./...", "oo../oo../..../....", ".o./..o/ooo --edges dead":
         assert "--edges open" not in life(f"new --text {picture}").stderr
 

@@ -73,6 +73,50 @@ def test_a_scaled_down_png_comes_back_exactly():
     assert read(written(far)) == far
 
 
+@pytest.mark.parametrize("format", ["rle", "png", "mc", "json"])
+@pytest.mark.parametrize(
+    "cells",
+    [
+        [(-6 * 10**10, 0), (6 * 10**10, 0)],
+        [(-(10**11), 0)],
+        [(10**11, 10**11)],
+        [(10**11, -(10**11)), (-(10**11), 10**11)],
+    ],
+)
+def test_cells_at_the_ends_of_the_plane_are_read_back(cells, format):
+    assert read(written(Grid(None, cells), format)) == Grid(None, cells)
+
+
+def test_a_png_at_the_end_of_the_plane_keeps_the_ships_that_are_out_of_view(store):
+    end = -(10**11)
+    world = store.create("w", stamps=[f"block at={end},0", f"glider at={end + 10},10"])
+    world.evolve(100_000)
+    assert read(written(world[-1])) == world[-1].grid
+
+
+def test_a_png_with_a_long_text_is_read():
+    notes = PngInfo()
+    notes.add_text("Comment", "words " * 400_000, zip=True)
+    assert read(encoded(BITS * 255, pnginfo=notes)) == GLIDER
+
+
+@pytest.mark.parametrize(
+    ("levels", "clear"),
+    [(BITS == 0, 1), (np.array([60_000, 300], np.uint16)[BITS], 60_000)],
+    ids=["1 bit", "16 bits"],
+)
+def test_the_transparent_value_of_a_grey_png_is_dead(levels, clear):
+    assert read(encoded(levels, transparency=clear), alive="light").is_empty
+    assert read(encoded(levels, transparency=clear)) == GLIDER
+
+
+@pytest.mark.parametrize("data", ["P1\n3 3\n0 1 0\n0 0 1\n1 1 1", b"P4\n3 3\n\x40\x20\xe0"])
+def test_in_a_pbm_1_is_alive_even_if_most_are(caplog, data):
+    assert read(data) == Grid("3x3", [(1, 0), (2, 1), (0, 2), (1, 2), (2, 2)])
+    assert not caplog.text
+    assert read(data, alive="light").population == 4
+
+
 def test_a_png_keeps_the_ships_that_are_out_of_view(store):
     world = store.create("r", "r-pentomino")
     world.evolve()

@@ -62,7 +62,7 @@ def test_every_format_is_told_by_its_content_however_it_was_saved(tmp_path, form
     ],
 )
 def test_a_picture_is_a_world_of_its_own_size_however_it_is_typed(text):
-    assert parse_pattern(text).place() == Grid("3x3", GLIDER)
+    assert parse_pattern(text).as_board().place() == Grid("3x3", GLIDER)
 
 
 @pytest.mark.parametrize(

@@ -41,10 +41,15 @@ def test_an_address_gives_the_symmetry(life, store, symmetry, form):
     assert store["a"][0].grid != Pattern.soup("k_abc123").place()
 
 
+@pytest.mark.parametrize(("named", "meant"), [("G1", "C1"), ("g2_4", "C2_4"), ("H4_+2", "D4_+2")])
+def test_the_soups_of_g_and_h_are_those_of_c_and_d(named, meant):
+    assert Pattern.soup(f"{named}/k_abc123").place() == Pattern.soup("k_abc123", meant).place()
+
+
 @pytest.mark.parametrize(
     ("options", "cause"),
     [
-        ("--soup G1/k_abc123", "no symmetry G1,"),
+        ("--soup G3/k_abc123", "no symmetry G3,"),
         ("--soup k --symmetry D9", "no symmetry D9,"),
         ("--soup C2_4/k --symmetry D8_1", "both as C2_4 and as D8_1"),
     ],

@@ -16,11 +16,12 @@ from lifestore.cli.diff_output import (
 )
 from lifestore.cli.file_arguments import input_file
 from lifestore.cli.generation_output import output_format
-from lifestore.cli.output import say
 from lifestore.cli.world_arguments import generation_of, reference
-from lifestore.errors import UsageError
+from lifestore.engine import Size
+from lifestore.errors import Advice, InputError, Keyword, UsageError
 from lifestore.formats.files import read_pattern
 from lifestore.formats.freeform.typed_grids import ReadAs
+from lifestore.formats.pattern import Pattern
 from lifestore.grids.look import Look
 from lifestore.grids.origin import Symbols
 from lifestore.reading.generation import Generation
@@ -50,7 +51,8 @@ def command(
     """Show the cells born and died between two generations.
 
     With one generation it shows the step that led to it, and with none the last step. A file is
-    placed as `life new` would place it in the other side's world.
+    placed as `life new` would place it in the other side's world. A typed grid must be of that
+    world's size.
 
     life diff 0 3
     life diff gun 30
@@ -109,12 +111,22 @@ def _placed(
 ) -> Generation:
     pattern = read_pattern(input_file(path), alive=alive, read_as=read_as)
     if beside is None:
-        grid = pattern.place()
+        grid = pattern.as_board().place()
     else:
+        _check_size(path, pattern, beside.grid.size)
         grid = pattern.place(beside.grid.size, edges=beside.grid.edges, rule=beside.grid.rule)
-        if grid.size and grid.size != pattern.size:
-            say(f"{path} is not of the world's size, {grid.size}, so its cells are centred there.")
     return Generation(path, 0, grid, 0, 0, False, Symbols(), pattern.origin)
+
+
+def _check_size(path: str, pattern: Pattern, world: Size | None) -> None:
+    """A typed grid with a row missing has no right place, and centring it could make it pass."""
+    typed = pattern.size or pattern.box.size
+    if pattern.symbols is None or world in (None, typed):
+        return
+    advice = Advice("Give the whole grid, or a list of its live cells.")
+    if typed.width == 2:
+        advice = Advice("If it lists live cells, give {}.", Keyword("read_as", "coordinates"))
+    raise InputError(f"The grid in {path!r} is {typed}, but the world is {world}.", advice)
 
 
 def _world_and_sides(store: Store, words: list[str]) -> tuple[str | None, list[Reference]]:

@@ -38,8 +38,8 @@ def command(
             "-s",
             parser=o.parsed(Size.of),
             metavar="WxH",
-            help="The world's width and height. By default a picture's own size, and for other "
-            "patterns an endless plane. A photo is scaled to fit.",
+            help="The world's width and height. By default a picture's own size. Other patterns, "
+            "and a bare picture of a named one, get an endless plane. A photo is scaled to fit.",
         ),
     ] = None,
     edges: o.EdgesOption = None,
@@ -132,6 +132,11 @@ def command(
     if state and state.is_order_assumed:
         cells += ", read as x, y (--read-as row-col swaps them)"
     confirm(f"Made {info.name!r}: {setting}, {cells}.", info, as_json)
+    if state and has_own_border and state.recognised:
+        say(
+            f"The picture is a known pattern ({state.recognised}), so it is on the open plane. "
+            f"For a board of its own size, add --size {state.size}."
+        )
     if is_cramped:
         say("The border is in its way. For room to move, add --size WxH or --edges open.")
     if not has_cells and _is_input_redirected():

@@ -4,10 +4,10 @@ import logging
 import re
 from dataclasses import replace
 
-from lifestore.engine import Grid, Region
+from lifestore.engine import Grid
 from lifestore.errors import Advice
 from lifestore.formats.freeform.sections import DOWN, Row, Sections, choice, counts_up, numbers_in
-from lifestore.formats.pattern import Pattern
+from lifestore.formats.pattern import Pattern, Zero, as_listed
 from lifestore.formats.world_options import WorldOptions
 
 _DEAD = {"0", "dead", "no", "off"}
@@ -16,11 +16,12 @@ _notice = logging.getLogger(__name__).warning
 
 
 def read(sections: Sections, stated: WorldOptions, read_as: str) -> Pattern | None:
-    """Nothing, if these are not pairs. Two unnamed columns of only 0 and 1 are a table."""
+    """Nothing, if these are not pairs. Two plain columns of only 0 and 1 are a table."""
     axes, rows, lines = _columns(sections)
     is_sure, pairs = axes or read_as, [line for line in lines if len(line) == 2]
     is_drawn_in_ones = {*"".join(map("".join, pairs[1:] or pairs))} == {"1"}
-    if not is_sure and (is_drawn_in_ones or all({*pair} <= {"0", "1"} for pair in pairs)):
+    may_be_a_table = is_drawn_in_ones or all({*pair} <= {"0", "1"} for pair in pairs)
+    if may_be_a_table and not (is_sure or sections.are_points):
         return None
     # The first line is a size if lone numbers follow it, and one of them counts the cells.
     pairs_at = (n for n, line in enumerate(lines[1:], 1) if len(line) != 1)
@@ -104,7 +105,8 @@ def _counted_from(cells: list[tuple[int, int]], width: int, height: int) -> int 
 
 
 def pattern_of(cells: list[tuple[int, int]], stated: WorldOptions) -> Pattern:
-    """Cells where they say that they are, in the stated world or else on the open plane."""
-    grid = Grid(stated.size, cells)
-    frame = Region(0, 0, *grid.size) if grid.size else grid.frame
-    return replace(Pattern.stating(grid, frame, None, stated), position=frame.corner)
+    """Cells where they say that they are. With a negative position, they count from the middle."""
+    grid = Grid(None, cells)
+    zero = Zero.MIDDLE if min(grid.frame.corner) < 0 else Zero.TOP_LEFT
+    as_listed(grid, zero, stated.size)  # A list must fit the world that it states.
+    return Pattern.listing(grid, zero, stated)

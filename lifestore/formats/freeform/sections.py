@@ -16,6 +16,7 @@ _DECIMAL = re.compile(r"-?\d{1,15}([.,]\d*(e\+?\d\d?)?|e\+?\d\d?)", re.IGNORECAS
 _NUMBERS = re.compile(r"[1-9]\d{0,11}((\s*[,;]\s*|\s+)[1-9]\d{0,11}){0,3}")
 _WORD = re.compile(r"(?<![^\W\d_])(?!nan\b|null\b)[^\W\d_]{3,}")
 _COMMENT_OR_LABEL = re.compile(r"^#[A-Za-z]\s|^# \w\w|[^\W\d]{2}\s*[:=]\s*\d")
+_POINTS = re.compile(r"[\[{\s]*+(\([^()]*+\)[\s,;]*+)++[]}\s,;]*")
 _IN_A_MATRIX = "[](){}0123456789 \t\n,;.+-TRUEFALSEtruefalse"
 
 
@@ -61,12 +62,16 @@ def _value(field: str) -> str:
 
 @dataclass(frozen=True)
 class Sections:
-    """`numbers` are those of the size lines. `rows` include the blank ones."""
+    """`numbers` are those of the size lines. `rows` include the blank ones.
+
+    Rows `are_points` if they are written as positions are, like `(0,0), (1,0)`, and none repeats.
+    """
 
     titles: list[Row]
     numbers: list[Row]
     rows: list[Row]
     delimiter: str | None
+    are_points: bool = False
 
     @cached_property
     def filled(self) -> list[Row]:
@@ -100,7 +105,8 @@ class Sections:
         if _sizes_two_columns(filled := [row for row in rows if not row.is_blank]):
             numbers.append(filled[0])
             rows = rows[rows.index(filled[0]) + 1 :]
-        return cls(titles, numbers, rows, _delimiter(rows))
+        are_points = bool(_POINTS.fullmatch(text, len(heading))) and len({*matrix}) == len(matrix)
+        return cls(titles, numbers, rows, _delimiter(rows), are_points)
 
 
 def numbers_in(rows: list[Row]) -> list[int]:

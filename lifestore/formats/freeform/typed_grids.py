@@ -210,7 +210,10 @@ def _pattern(
     cells = picture.cells_of(placed, alive + alive.swapcase() if alive else "\0")
     world = _world(size, sections.numbers, stated)
     pattern = Pattern.stating(cells, Region(0, 0, *size), None, world)
-    return replace(pattern, symbols=symbols.completed(alive, dead, named))
+    is_stated = sections.numbers or stated.width or stated.height or stated.edges
+    return replace(
+        pattern, symbols=symbols.completed(alive, dead, named), is_size_assumed=not is_stated
+    )
 
 
 def _checked_symbols(rows: list[Cells], named: str | None) -> tuple[str | None, str | None]:

@@ -16,23 +16,21 @@ def test_a_diff_of_worlds_of_different_sizes_says_so(life):
 def test_a_file_stands_for_either_side_and_is_placed_as_new_would_place_it(life, tmp_path):
     life("new w --size 5x5 --pattern blinker")
     life("evolve")
-    (tmp_path / "answer.txt").write_text("o\no\no\n")
-    (tmp_path / "wrong@home").write_text("o\no\n.\n")
+    (tmp_path / "answer.txt").write_text("...../..o../..o../..o../.....")
+    (tmp_path / "wrong@home").write_text("...../..o../..o../...../.....")
     for words in "w@1 answer.txt", "answer.txt w", "w 1 answer.txt", "answer.txt 1", "answer.txt":
         life(f"diff {words} --exit-code", code=0)
-    life("diff w - --exit-code", stdin="o/o/o", code=0)
+    life("diff w - --exit-code", stdin="o$o$o!", code=0)
     assert life.json("diff w wrong@home") == {"born": [], "died": [[2, 3]]}
     assert life.json("diff wrong@home w") == {"born": [[2, 3]], "died": []}
-    assert life.json("diff wrong@home answer.txt") == {"born": [[0, 2]], "died": []}
+    assert life.json("diff wrong@home answer.txt") == {"born": [[2, 3]], "died": []}
     assert "1 only in w@1" in life("diff w wrong@home").stdout
     assert "No such file" in life("diff w missing.txt", code=1).stderr
     life("diff 0 1 answer.txt", code=2)
 
 
-def test_a_file_is_said_to_be_centred_unless_it_has_the_size_of_the_world(life, tmp_path):
+def test_a_file_is_read_with_the_options_of_new(life, tmp_path):
     life("new w --text ..../oo../oo../....")
-    (tmp_path / "pairs.txt").write_text("x,y\n0,1\n1,1\n0,2\n1,2")
-    assert "centred" in life("diff w pairs.txt --exit-code", code=1).stderr
     (tmp_path / "whole.txt").write_text("OOOO\nXXOO\nXXOO\nOOOO")
     assert "--alive" in life("diff w whole.txt", code=1).stderr
     assert life("diff w whole.txt --alive X --exit-code").stderr == ""

@@ -134,8 +134,8 @@ READ = [
 
 @pytest.mark.parametrize(("text", "grid"), READ, ids=range(len(READ)))
 def test_a_grid_is_read_as_its_writer_meant_it_with_either_line_end(text, grid):
-    assert parse_pattern(text).place() == grid
-    assert parse_pattern(text.replace("\n", "\r\n").encode("utf-8-sig")).place() == grid
+    assert parse_pattern(text).as_board().place() == grid
+    assert parse_pattern(text.replace("\n", "\r\n").encode("utf-8-sig")).as_board().place() == grid
 
 
 @pytest.mark.parametrize(("text", "grid"), READ[::9], ids=range(0, len(READ), 9))
@@ -143,7 +143,8 @@ def test_the_same_readers_serve_files_text_and_games(life, store, tmp_path, text
     (tmp_path / "input").write_bytes(text.encode())
     life("new file --file input")
     life("new text --text -", stdin=text)
-    assert store["file"][0].grid == store["text"][0].grid == create_game(text).grid == grid
+    assert store["file"][0].grid == store["text"][0].grid == parse_pattern(text).place()
+    assert create_game(text).grid == grid
 
 
 @pytest.mark.parametrize(
@@ -210,7 +211,9 @@ def test_two_readings_are_refused_with_the_option_that_settles_it(life, store, t
     for kind, grid in readings.items():
         assert f"--read-as {kind}" in message
         life(f"new {kind} --text - --read-as {kind}", stdin=text)
-        assert store[kind][0].grid == parse_pattern(text, read_as=kind).place() == grid
+        pattern = parse_pattern(text, read_as=kind)
+        assert store[kind][0].grid == pattern.place()
+        assert pattern.as_board().place() == grid
 
 
 def test_a_refusal_shows_both_readings():
@@ -245,7 +248,7 @@ def test_a_rule_is_spelt_the_same_in_an_option_as_in_a_file(life, store, spellin
 
 @pytest.mark.parametrize("other", ["B3/S12345", "rule = 12345/3", "rule: maze"])
 def test_titles_may_give_one_rule_in_two_spellings(other):
-    grid = parse_pattern(f"Rule: Maze\n{other}\n.o.\n..o\nooo").place()
+    grid = parse_pattern(f"Rule: Maze\n{other}\n.o.\n..o\nooo").as_board().place()
     assert grid == world(".o./..o/ooo", rule="B3/S12345")
 
 
@@ -305,7 +308,7 @@ def test_what_a_file_may_state_and_is_not_used_is_reported(caplog, text, notice)
 @pytest.mark.parametrize("text", [" x \n x \n x ", ",x,\n,x,\nx,x,x", "0, 1\n1, 0", "0  1\n1  0"])
 def test_a_game_prints_blanks_and_separators_so_that_they_read_the_same(text):
     assert create_game(text).render().replace(" ", "") == text.replace(" ", "")
-    assert parse_pattern(create_game(text).render()).place() == create_game(text).grid
+    assert parse_pattern(create_game(text).render()).as_board().place() == create_game(text).grid
 
 
 def test_a_built_in_pattern_takes_a_rules_suffix_too():
@@ -321,7 +324,7 @@ def test_any_slip_gives_a_grid_or_our_own_error(data):
         start = data.draw(st.integers(0, len(text)))
         text = text[:start] + data.draw(noise) + text[start + data.draw(st.integers(0, 12)) :]
     with suppress(InputError):
-        parse_pattern(text, read_as=read_as).place()
+        parse_pattern(text, read_as=read_as).as_board().place()
 
 
 # Every style that is accepted, on any grid.
@@ -395,4 +398,4 @@ def typed_grids(draw):
 def test_any_grid_in_any_style_gives_its_own_cells_or_a_refusal_and_never_other_cells(typed):
     text, rows = typed
     with suppress(InputError):
-        assert set(parse_pattern(text).place()) == set(pairs(rows)), text
+        assert set(parse_pattern(text).as_board().place()) == set(pairs(rows)), text

@@ -1,0 +1,191 @@
+"""Where lists of cells and typed pictures land, in the commands and in Python."""
+
+from pathlib import Path
+
+import pytest
+from reference import GLIDER, cells_of, history
+
+from lifestore import (
+    Grid,
+    Stamp,
+    builtin_names,
+    builtin_pattern,
+    create_game,
+    parse_pattern,
+    render,
+)
+
+CELLS = {(1, 0), (2, 0), (4, 1)}
+# In a world of 9x6, whose middle is 4,3, each of these is CELLS.
+LISTS = [
+    "(1,0),(2,0),(4,1)",
+    "row,col\n0,1\n0,2\n1,4",
+    "size: 9x6\n1,0\n2,0\n4,1",
+    "size: 5x2\n1,0\n2,0\n4,1",
+    "size: 50x50\n1,0\n2,0\n4,1",
+    "[[1, 0], [2, 0], [4, 1]]",
+    '{"width": 7, "height": 7, "cells": [[1, 0], [2, 0], [4, 1]]}',
+    "(-3,-3),(-2,-3),(0,-2)",
+    "size: 20x20\n-3,-3\n-2,-3\n0,-2",
+    "#Life 1.06\n-3 -3\n-2 -3\n0 -2",
+    "#Life 1.06\n#R B3/S23:T20,20\n-3 -3\n-2 -3\n0 -2",
+    "#Life 1.05\n#P -3 -3\n**\n...*",
+]
+
+
+@pytest.mark.parametrize("text", LISTS)
+def test_a_list_lands_where_it_says_in_every_call(store, text):
+    blank = store.create("blank", size="9x6")
+    worlds = [
+        store.create("made", text, size="9x6"),
+        store.create("stamped", size="9x6", stamps=[Stamp(text)]),
+        blank.fork("forked", pattern=text),
+    ]
+    blank.edit(pattern=text)
+    for world in blank, *worlds:
+        assert world.latest.grid == Grid("9x6", CELLS), world.name
+
+
+def test_a_list_lands_where_it_says_in_every_command(life):
+    text = "'(1,0),(2,0),(4,1)'"
+    life(f"new made --size 9x6 --text {text}")
+    life(f"new stamped --size 9x6 --stamp {text}")
+    life("new edited --size 9x6")
+    life(f"fork edited forked --text {text}")
+    life(f"edit edited --text {text}")
+    for name in "made", "stamped", "edited", "forked":
+        assert life.cells(name) == CELLS, name
+
+
+def test_pairs_of_0_and_1_in_round_brackets_are_a_list_unless_they_look_like_a_matrix():
+    block = Grid("5x5", cells_of("oo/oo"))
+    for text in "(0,0),(1,0),(0,1),(1,1)", "[(0, 0), (1, 0), (0, 1), (1, 1)]":
+        assert parse_pattern(text).place("5x5") == block
+    assert parse_pattern("((0,0),(1,0))").size == (2, 2)
+    assert parse_pattern("(0,0),(1,0),(0,0)").size == (2, 3)
+    assert parse_pattern("(0,0,0),(1,0,1)").size == (3, 2)
+
+
+def test_a_list_of_starts_in_a_survey_lands_where_it_says(store):
+    survey = store.survey("s", starts=[LISTS[0], LISTS[7], LISTS[8]], size="9x6")
+    assert [survey.grid(survey[n]) for n in range(3)] == [Grid("9x6", CELLS)] * 3
+
+
+@pytest.mark.parametrize(
+    ("text", "grid"),
+    [
+        ("#Life 1.06\n0 0\n1 2", Grid(None, [(0, 0), (1, 2)])),
+        ("(-1,0),(1,2)", Grid(None, [(-1, 0), (1, 2)])),
+        ("size: 5x5\n-1,0\n1,2", Grid("5x5", [(1, 2), (3, 4)])),
+        ("#Life 1.06\n#R B3/S23:T5,5\n0 0\n1 2", Grid("5x5", [(2, 2), (3, 4)])),
+    ],
+)
+def test_a_list_counts_from_the_middle_only_in_a_world_that_has_one(text, grid):
+    pattern = parse_pattern(text)
+    assert pattern.place() == grid
+    assert pattern.rotated(90).rotated(270).place() == grid
+
+
+def test_a_list_turns_with_the_world_that_it_states():
+    turned = parse_pattern("size: 5x4\n-2,-2\n-1,-2").rotated(90)
+    assert turned.place() == Grid("4x5", [(3, 0), (3, 1)])
+
+
+@pytest.mark.parametrize("text", [LISTS[0], LISTS[7], LISTS[9]])
+def test_at_moves_the_top_left_of_a_list(text):
+    assert parse_pattern(text).place("9x6", at=(5, 4)) == Grid("9x6", [(5, 4), (6, 4), (8, 5)])
+
+
+def test_a_stamp_of_a_list_is_cut_and_flipped_where_it_lies(store):
+    cut, flipped = Stamp("(1,0),(2,0),(40,1)", region="0,0,3x3"), Stamp(LISTS[0], flip="x")
+    assert set(store.create(size="9x6", stamps=[cut])[0].grid) == {(1, 0), (2, 0)}
+    assert set(store.create(size="9x6", stamps=[flipped])[0].grid) == {(4, 0), (3, 0), (1, 1)}
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ("--text '(1,2),(5,2)'", "cell 5,2 is outside the 5x5 world, which goes from 0,0 to 4,4"),
+        ("--stamp '(1,2),(5,2)'", "cell 5,2 is outside"),
+        ("--text '(0,2),(3,2)' --at 2,0", "cell 5,0 is outside"),
+        ("--text '(-1,0),(3,0)'", "3,0 is outside the 5x5 world, which goes from -2,-2 to 2,2"),
+    ],
+)
+def test_a_listed_cell_outside_the_world_is_refused_by_name(life, store, options, cause):
+    assert cause in life(f"new --size 5x5 {options}", code=1).stderr
+    assert store.names() == []
+
+
+@pytest.mark.parametrize(
+    ("rows", "name"), [(".o./..o/ooo", "Glider"), ("ooo", "Blinker"), ("oo/oo", "Block")]
+)
+def test_a_bare_picture_of_a_named_pattern_lives_on_the_open_plane(life, rows, name):
+    said = life(f"new --text {rows}").stderr
+    assert f"({name}), so it is on the open plane" in said
+    assert "border" not in said
+    life("evolve --steps 4")
+    assert life.cells() == history(cells_of(rows), 4)[4]
+
+
+@pytest.mark.parametrize(
+    "name", [*builtin_names(), "block-laying switch engine", "glider-producing switch engine"]
+)
+def test_a_bare_picture_of_any_classic_is_recognised_whichever_way_it_faces(name):
+    grid = builtin_pattern(name).rotated(90).place()
+    assert parse_pattern(render(grid, "text")).place() == grid
+
+
+def test_a_bare_picture_is_recognised_in_any_phase():
+    for phase in range(4):
+        picture = render(builtin_pattern("lwss").stepped(phase).place(), "text")
+        assert parse_pattern(picture).place().size is None
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "size"),
+    [
+        (".o../..o./ooo.", {}, (4, 3)),
+        ("ooo/o.o/ooo", {}, (3, 3)),
+        ("3x3\n.o.\n..o\nooo", {}, (3, 3)),
+        ("3 3\n.o.\n..o\nooo", {}, (3, 3)),
+        ("edges: wrap\n.o.\n..o\nooo", {}, (3, 3)),
+        (".o./..o/ooo", {"edges": "wrap"}, (3, 3)),
+        (".o./..o/ooo", {"size": "3x3"}, (3, 3)),
+        (".o./..o/ooo", {"rule": "B3/S23:T8,8"}, (8, 8)),
+    ],
+)
+def test_any_other_picture_is_a_board(store, text, options, size):
+    assert store.create("w", text, **options)[0].grid.size == size
+
+
+def test_a_game_is_always_a_board():
+    assert create_game(".o./..o/ooo").grid == Grid("3x3", GLIDER)
+
+
+def test_diff_passes_the_right_list_and_fails_one_that_is_off_by_one(life):
+    life("new g --size 8x8 --pattern glider --at 0,0")
+    life("evolve --steps 4")
+    assert life("diff g - --exit-code", stdin="2,1\n3,2\n1,3\n2,3\n3,3").stderr == ""
+    life("new centred --size 8x8 --pattern glider")
+    life("diff centred - --exit-code", stdin="4,3\n5,4\n3,5\n4,5\n5,5")
+    life("diff centred - --exit-code", stdin="5,3\n6,4\n4,5\n5,5\n6,5", code=1)
+
+
+def test_diff_refuses_a_typed_grid_of_another_size(life):
+    life("new w --text ...../...../.ooo./...../.....")
+    refused = life("diff w - --exit-code", stdin="...../...../.ooo./.....", code=2)
+    assert "is 5x4, but the world is 5x5" in refused.stderr
+    assert "--read-as coordinates" in life("diff w -", stdin="0,1\n1,1", code=1).stderr
+
+
+@pytest.mark.parametrize("ending", ["cells", "txt", "rle", "json"])
+def test_a_world_equals_its_own_file_without_a_notice(life, ending):
+    life("new w --size 8x7 --pattern glider --at 0,1")
+    life(f"show -o w.{ending}")
+    assert life(f"diff w w.{ending} --exit-code").stderr == ""
+
+
+def test_diff_centres_a_pattern_as_new_does(life):
+    life("new w --size 8x8 --pattern glider")
+    Path("glider.rle").write_text("bo$2bo$3o!")
+    assert life("diff w glider.rle --exit-code").stderr == ""
