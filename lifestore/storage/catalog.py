@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from itertools import count
 from typing import Any
 
-from sqlalchemy import Executable, delete, insert, select, update
+from sqlalchemy import Executable, delete, insert, select, text, update
 
 from lifestore.errors import Advice, Call, DamageError, DiskFullError, InputError, Keyword
 from lifestore.history import names
@@ -31,6 +31,14 @@ from lifestore.storage.world_rows import WorldRow, WorldRows
 _ABANDONED_SECONDS = 30
 _PURGE_SECONDS = 0.1
 
+# A damaged key can lead a search to the rows of others. The plus makes SQLite look at each again.
+_DELETE_OF_SURVEY = "DELETE FROM {table} WHERE survey_id = :id AND +survey_id = :id"
+_DELETE_NEWEST = """
+    DELETE FROM {table} WHERE +world_id = :id AND rowid IN (
+        SELECT rowid FROM {table} WHERE world_id = :id ORDER BY {key} DESC LIMIT :rows
+    )
+"""
+
 
 class Catalog:
     def __init__(self, database: Database) -> None:
@@ -49,7 +57,8 @@ class Catalog:
 
     def surveys(self) -> dict[str, int]:
         """The id of each survey, oldest first. No survey has the name of a world."""
-        return dict(self._all(select(surveys.c.name, surveys.c.id).order_by(surveys.c.id)))
+        rows = self._all(select(surveys.c.name, surveys.c.id).order_by(surveys.c.id))
+        return {str(name): survey_id for name, survey_id in rows}  # Damage can change a type.
 
     def named(self, name: str) -> int | None:
         by_id = worlds.c.id.in_(select(worlds.c.id).where(worlds.c.name == name).correlate(None))
@@ -144,28 +153,34 @@ class Catalog:
         return found
 
     def remove(self, chosen: list[int], survey_ids: list[int]) -> None:
-        """Take worlds out of sight in one commit, then off the disk in small ones."""
+        """Remove surveys and take worlds out of sight, in one commit. A sweep clears the rest."""
         with self.database.writing() as connection:
-            for key in *(table.c.survey_id for table in SURVEY_PARTS), surveys.c.id:
-                connection.execute(delete(key.table).where(key.in_(survey_ids)))
+            for survey_id in survey_ids:
+                for table in SURVEY_PARTS:
+                    statement = text(_DELETE_OF_SURVEY.format(table=table.name))
+                    connection.execute(statement, {"id": survey_id})
+                connection.execute(delete(surveys).where(surveys.c.id == survey_id))
             for world_id in self.removable(chosen, with_forks=False):
                 self._abandon(world_id)
-        self.sweep()
 
     def _abandon(self, world_id: int) -> None:
         with self.database.writing() as connection:
             self.label(world_id, None, None, head=b"", touched=0)
             connection.execute(delete(current_world).where(current_world.c.world_id == world_id))
 
-    def sweep(self) -> None:
-        """Clear away what removals, and loads that never finished, have left."""
+    def sweep(self) -> bool:
+        """Clear away what removals and unfinished loads have left. False if damage prevents it."""
         if not self._abandoned():  # There is rarely anything, so look before locking.
-            return
-        with self.database.writing():
-            for world_id in (abandoned := self._abandoned()):
-                self._abandon(world_id)
-        for world_id in abandoned:
-            self._purge(world_id)
+            return True
+        try:
+            with self.database.writing():
+                for world_id in (abandoned := self._abandoned()):
+                    self._abandon(world_id)
+            for world_id in abandoned:
+                self._purge(world_id)
+        except DamageError:
+            return False
+        return True
 
     def _abandoned(self) -> list[int]:
         idle = worlds.c.touched < int(time.time()) - _ABANDONED_SECONDS
@@ -188,11 +203,9 @@ class Catalog:
     def _delete_newest(self, world_id: int, rows: int) -> bool:
         """Delete the newest rows of an abandoned world, and say whether it is all gone."""
         with self.database.writing() as connection:
-            for table, key in (snapshots, snapshots.c.generation), (events, events.c.number):
-                own = table.c.world_id == world_id
-                newest = select(key).where(own).order_by(key.desc()).limit(rows)
-                if connection.execute(delete(table).where(own, key.in_(newest))).rowcount == rows:
+            for table, key in (snapshots, "generation"), (events, "number"), (tags, "label"):
+                statement = text(_DELETE_NEWEST.format(table=table.name, key=key))
+                if connection.execute(statement, {"id": world_id, "rows": rows}).rowcount == rows:
                     return False
-            connection.execute(delete(tags).where(tags.c.world_id == world_id))
             connection.execute(delete(worlds).where(worlds.c.id == world_id))
         return True

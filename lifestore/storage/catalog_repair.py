@@ -1,4 +1,4 @@
-"""Finding and mending damage to the list of worlds, which the events do not cover."""
+"""Finding and mending damage to the tables and the list of worlds, which events do not cover."""
 
 import logging
 import time
@@ -10,10 +10,21 @@ from lifestore.errors import DamageError, InputError
 from lifestore.history import names
 from lifestore.history.events import Forked
 from lifestore.storage.catalog import Catalog
-from lifestore.storage.tables import current_world, events, worlds
+from lifestore.storage.rebuilding import is_sound, rebuild_damaged
+from lifestore.storage.tables import (
+    PERMIT,
+    current_world,
+    events,
+    metadata,
+    snapshots,
+    surveys,
+    worlds,
+    write_permit,
+)
 from lifestore.storage.world_rows import WorldRows
 
 _ORPHANS = select(events.c.world_id).distinct().where(events.c.world_id.not_in(select(worlds.c.id)))
+_STRAY_SNAPSHOTS = snapshots.c.world_id.not_in(select(worlds.c.id))
 # The index of names is a second copy of them.
 _INDEXED_NAMES = text(
     "SELECT id, name FROM worlds INDEXED BY sqlite_autoindex_worlds_1 ORDER BY name"
@@ -32,10 +43,59 @@ def problems(catalog: Catalog) -> list[str]:
 
 
 def repair(catalog: Catalog) -> None:
+    """Rebuild the damaged tables, and give every history a world. Verifying reports the rest."""
     database = catalog.database
-    with database.reading() as connection:
-        indexed = {row.id: row.name for row in connection.execute(_INDEXED_NAMES)}
-    database.reindex()
+    if not database.exists() or database.is_outdated:
+        return
+    indexed: dict[int, str] = {}
+    with suppress(DamageError):
+        indexed = {row.id: row.name for row in database.all(_INDEXED_NAMES)}
+    is_intact = database.is_intact()
+    # These two are large, and checking them again would keep other commands waiting.
+    skipped = (events, snapshots) if is_intact else ()
+    rebuild_damaged(database, (table for table in metadata.sorted_tables if table not in skipped))
+    with suppress(DamageError):
+        _restore_worlds(catalog, indexed)
+        if not is_intact and database.is_intact():
+            with database.writing() as connection:
+                connection.execute(delete(snapshots).where(_STRAY_SNAPSHOTS))
+        catalog.sweep()
+
+
+def before_removal(catalog: Catalog) -> None:
+    """Make sure that each name leads to its own rows, and each fork to its parent."""
+    database = catalog.database
+    if not database.exists() or database.is_outdated:
+        return
+    if not all(is_sound(database, table) for table in (worlds, surveys)):
+        repair(catalog)
+
+
+def remove(catalog: Catalog, world_ids: list[int], survey_ids: list[int]) -> None:
+    """Remove worlds and surveys, and repair the tables if their damage is in the way."""
+    try:
+        catalog.remove(world_ids, survey_ids)
+    except DamageError:
+        repair(catalog)
+        try:
+            catalog.remove(world_ids, survey_ids)
+        except DamageError:
+            _remove_names(catalog, world_ids, survey_ids)
+    if not catalog.sweep():
+        repair(catalog)
+
+
+def _remove_names(catalog: Catalog, world_ids: list[int], survey_ids: list[int]) -> None:
+    """Results that SQLite cannot read have to stay behind, so this is without foreign keys."""
+    with catalog.database.migrating() as connection:
+        connection.execute(insert(write_permit), {"holder": PERMIT})
+        catalog.remove(world_ids, [])
+        connection.execute(delete(surveys).where(surveys.c.id.in_(survey_ids)))
+        connection.execute(delete(write_permit))
+
+
+def _restore_worlds(catalog: Catalog, indexed: dict[int, str]) -> None:
+    database = catalog.database
     if not problems(catalog) and all(row.is_sealed for row in catalog.worlds()):
         return
     with database.writing() as connection:

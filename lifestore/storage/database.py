@@ -155,12 +155,6 @@ class Database:
             return integrity.is_intact(self.path)
         return False
 
-    def reindex(self) -> None:
-        """Rebuild SQLite's indexes from its tables, if they disagree and that can be done."""
-        if not self.is_intact():
-            with suppress(DamageError), self.writing() as connection:
-                connection.exec_driver_sql("REINDEX")
-
     @contextmanager
     def migrating(self) -> Iterator[Connection]:
         """A transaction for the schema. Foreign keys are off, as rebuilding a table requires."""

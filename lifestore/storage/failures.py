@@ -88,6 +88,7 @@ def explained(error: BaseException | None, path: Path) -> StoreError:
             return DiskFullError(f"The disk that holds {path} is full.")
         case sqlite3.SQLITE_IOERR if name in _FAILED_WRITES:
             return DiskFullError(f"The disk that holds {path} is full, or is failing.")
-        case sqlite3.SQLITE_CORRUPT:
+        # lifestore checks before it writes, so only damage makes it break a constraint.
+        case sqlite3.SQLITE_CORRUPT | sqlite3.SQLITE_CONSTRAINT:
             return DamageError(f"{path} is damaged: {words}.", Advice("{} says more.", Call.VERIFY))
     return StoreError(f"SQLite cannot use {path}: {words} ({name or 'no code'}).")

@@ -3,9 +3,11 @@
 from collections.abc import Iterator
 from typing import Any
 
+from sqlalchemy import insert
+
 from lifestore.storage.database import Database
 from lifestore.storage.survey_rows import BLOCK, OWN, Counts, SettingState, SurveyRows
-from lifestore.storage.tables import SURVEY_PARTS
+from lifestore.storage.tables import SURVEY_PARTS, SURVEY_RESULTS, seal, surveys
 
 _EACH_SURVEY = """
     WITH RECURSIVE ids(id) AS (
@@ -29,6 +31,21 @@ def ownerless(database: Database) -> Strays:
     return found
 
 
+def adopt_or_drop(database: Database) -> None:
+    """Starts, or a setting whose seal holds, are what is left of a lost survey, so they stay.
+
+    Any other rows without a survey have strayed from one, which computes them again.
+    """
+    with database.writing() as connection:
+        states = database.rows("SELECT * FROM survey_settings")
+        owners = {row[0] for row in states if row[-1] == seal(*row[:-1])}
+        owners |= {owner for (owner,) in database.rows("SELECT survey_id FROM survey_starts")}
+        for lost in owners - {known for (known,) in database.rows("SELECT id FROM surveys")}:
+            row = {"id": lost, "name": f"recovered-survey-{lost}", "plan": "", "wanted": 0}
+            connection.execute(insert(surveys), row | {"seal": 0})
+        drop(database, ownerless(database))
+
+
 def strays(rows: SurveyRows, settings: int) -> Strays:
     """The rows that lie outside all the settings of a survey."""
     return _found(rows, _outside(rows.id, settings))
@@ -46,7 +63,7 @@ def surplus(rows: SurveyRows, place: int, done: int) -> Strays:
 
 
 def _outside(survey_id: int, settings: int) -> Iterator[tuple[str, tuple[Any, ...]]]:
-    for table in SURVEY_PARTS:
+    for table in SURVEY_RESULTS:
         yield f"{table.name} WHERE survey_id = ? AND setting < 0", (survey_id,)
         yield f"{table.name} WHERE survey_id = ? AND setting >= ?", (survey_id, settings)
 
@@ -69,6 +86,12 @@ def drop(database: Database, found: Strays) -> None:
 def count_soups(rows: SurveyRows, place: int) -> int:
     query = f"SELECT count(*) FROM survey_soups WHERE {OWN}"
     return int(rows.database.rows(query, rows.id, place)[0][0])
+
+
+def count_starts(rows: SurveyRows) -> int:
+    query = "SELECT ifnull(max(first), 0) FROM survey_starts WHERE survey_id = ?"
+    [(last,)] = rows.database.rows(query, rows.id)
+    return int(last) + len(rows.starts(range(last, last + BLOCK)))
 
 
 def replace_census(rows: SurveyRows, place: int, done: int, objects: Counts) -> None:

@@ -135,6 +135,13 @@ class SurveyRows:
             raise self._damaged("the number of soups asked for")
         return int(row.wanted)
 
+    def restore_wanted(self, likely: int) -> None:
+        """Take a number only if the stored one, or else its seal, bears it out."""
+        with self.database.writing():
+            if (row := self._row()).wanted != likely and row.wanted_seal != seal(self.id, likely):
+                raise self._beyond_repair()
+            self.put_wanted(likely)
+
     def state(self, place: int) -> SettingState:
         query = f"SELECT done, census, seal FROM survey_settings WHERE {OWN}"
         for *figures, stored in self.database.rows(query, self.id, place):
@@ -163,7 +170,7 @@ class SurveyRows:
         with self.database.reading():
             [columns] = self.database.rows(_BLOCK, *key, numbers.start + BLOCK)
             packed, stored = self._sealed("survey_blocks", "leavings", key)
-        if self._agree(stored, _block_seal(key, columns[1:], packed)):
+        if self._agree(stored, block_seal(key, columns[1:], packed)):
             block = SoupColumns._make(json.loads(column)[: len(numbers)] for column in columns)
             if block.numbers == list(numbers):
                 return block, packed
@@ -180,7 +187,7 @@ class SurveyRows:
         with self.database.reading():
             for first in range(begin, numbers.stop if numbers else begin, BLOCK):
                 packed, stored = self._sealed("survey_starts", "starts", key := (self.id, 0, first))
-                if stored != _block_seal(key, [], packed):
+                if stored != block_seal(key, [], packed):
                     raise self._beyond_repair()
                 texts += _unpacked(packed)
         return texts[numbers.start - begin : numbers.stop - begin]
@@ -188,7 +195,7 @@ class SurveyRows:
     def put_starts(self, first: int, texts: list[str]) -> None:
         """`first` has to be the first number of a block."""
         blocks = [(first + n, _packed(texts[n : n + BLOCK])) for n in range(0, len(texts), BLOCK)]
-        rows = [(at, packed, _block_seal((self.id, 0, at), [], packed)) for at, packed in blocks]
+        rows = [(at, packed, block_seal((self.id, 0, at), [], packed)) for at, packed in blocks]
         self._put("survey_starts", 0, rows)
 
     def blocks(self, place: int, done: int) -> Iterator[SoupColumns]:
@@ -267,7 +274,7 @@ class SurveyRows:
             masks = ((kind, mask >> start & (1 << BLOCK) - 1) for kind, mask in leavings.items())
             packed = _packed({kind: f"{mask:x}" for kind, mask in sorted(masks) if mask})
             key = self.id, place, numbers[0]
-            blocks.append((numbers[0], packed, _block_seal(key, texts, packed)))
+            blocks.append((numbers[0], packed, block_seal(key, texts, packed)))
         self._put("survey_soups", place, soups)
         self._put("survey_blocks", place, blocks)
 
@@ -289,7 +296,7 @@ class SurveyRows:
                 connection.exec_driver_sql(statement, [(self.id, place, *row) for row in rows])
 
 
-def _block_seal(key: tuple[int, int, int], texts: Sequence[str], packed: bytes | None) -> int:
+def block_seal(key: tuple[int, int, int], texts: Sequence[str], packed: bytes | None) -> int:
     return seal(*key, *texts) if packed is None else seal(*key, *texts, packed.hex())
 
 

@@ -116,7 +116,9 @@ survey_objects = _survey_table(
     Column("soups", Text, nullable=False),
 )
 
-SURVEY_PARTS = survey_settings, survey_soups, survey_blocks, survey_objects, survey_starts
+# Results can be computed again, and starts cannot.
+SURVEY_RESULTS = survey_settings, survey_soups, survey_blocks, survey_objects
+SURVEY_PARTS = *SURVEY_RESULTS, survey_starts
 
 # Triggers refuse every write while this table is empty, which it is between transactions.
 PERMIT = "lifestore, for one transaction"

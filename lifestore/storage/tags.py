@@ -14,9 +14,10 @@ def _rows(world: WorldRows) -> list[tuple[str, int, bool]]:
 
 def own(world: WorldRows) -> dict[str, int]:
     rows = _rows(world)
-    if not all(is_sealed for _, _, is_sealed in rows):
-        advice = Advice("{} removes it.", Call.REPAIR)
-        raise DamageError(f"A tag of {world.name!r} is damaged.", advice)
+    for label, _, is_sealed in rows:
+        if not is_sealed:
+            advice = Advice("If {} cannot restore it, delete the tag.", Call.REPAIR)
+            raise DamageError(f"The tag {label!r} of {world.name!r} is damaged.", advice)
     return {label: generation for label, generation, _ in rows}
 
 
@@ -28,8 +29,8 @@ def replace_all(world: WorldRows, labels: dict[str, int]) -> None:
             connection.execute(insert(tags).values(row))
 
 
-def drop_damaged(world: WorldRows) -> None:
-    rows = _rows(world)
-    sound = {label: generation for label, generation, is_sealed in rows if is_sealed}
-    if len(sound) < len(rows):
-        replace_all(world, sound)
+def remove(world: WorldRows, label: str) -> bool:
+    """Remove a tag, sound or damaged, and say whether the world had it."""
+    with world.database.writing() as connection:
+        chosen = tags.c.world_id == world.row().id, tags.c.label == label
+        return connection.execute(delete(tags).where(*chosen)).rowcount > 0

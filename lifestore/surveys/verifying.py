@@ -9,6 +9,7 @@ from typing import NamedTuple
 from lifestore.errors import DamageError, NotFoundError
 from lifestore.storage import survey_repair
 from lifestore.storage.catalog import Catalog
+from lifestore.storage.database import Database
 from lifestore.storage.survey_rows import (
     BLOCK,
     Counts,
@@ -28,28 +29,34 @@ class Flaw(NamedTuple):
     mend: Callable[[], None] | None = None
 
 
-def problems(catalog: Catalog) -> list[str]:
-    """One sentence for each damaged survey."""
-    firsts = filter(None, (next(damage, None) for damage in _searches(catalog)))
-    return [first.problem + " A repair mends that." * bool(first.mend) for first in firsts]
+def flaws(catalog: Catalog) -> list[Flaw]:
+    """The first flaw of each damaged survey."""
+    return [flaw for search in _searches(catalog) if (flaw := next(search(), None))]
 
 
 def repair(catalog: Catalog) -> None:
     for search in _searches(catalog):
+        tried = []
         with suppress(NotFoundError, DamageError):  # Verifying then reports whatever is left.
-            for problem, mend in search:
+            for problem, mend in search():
                 if mend:
                     mend()
-                    logging.getLogger(__name__).warning("%s That is now mended.", problem)
+                    tried.append(problem)
+        if tried and not any(search()):
+            for problem in tried:
+                logging.getLogger(__name__).warning("%s That is now mended.", problem)
 
 
-def _searches(catalog: Catalog) -> Iterator[Iterator[Flaw]]:
-    database = catalog.database
-    if found := survey_repair.ownerless(database):
-        drop = partial(survey_repair.drop, database, found)
-        yield iter([Flaw("Some rows of results belong to no survey.", drop)])
+def _searches(catalog: Catalog) -> Iterator[Callable[[], Iterator[Flaw]]]:
+    yield partial(_ownerless, catalog.database)
     for name, survey_id in catalog.surveys().items():
-        yield _damage_to(SurveyRows(database, survey_id, name))
+        yield partial(_damage_to, SurveyRows(catalog.database, survey_id, name))
+
+
+def _ownerless(database: Database) -> Iterator[Flaw]:
+    if survey_repair.ownerless(database):
+        mend = partial(survey_repair.adopt_or_drop, database)
+        yield Flaw("Some rows of results belong to no survey.", mend)
 
 
 def _damage_to(rows: SurveyRows) -> Iterator[Flaw]:
@@ -67,7 +74,7 @@ def _damage_to(rows: SurveyRows) -> Iterator[Flaw]:
             for first in range(0, done, BLOCK):
                 rerun = partial(_rerun, rows, plan, place, block_numbers(first, done))
                 yield from _tried(partial(rows.block, place, first, done), rerun)
-        yield from _tried(rows.wanted, lambda: rows.put_wanted(max(rows.done(settings))))
+        yield from _tried(rows.wanted, partial(_restore_wanted, rows, plan))
         if isinstance(plan.starts, Listed):
             for first in range(0, rows.wanted(), BLOCK):
                 rows.starts(range(first, first + 1))  # That checks its whole block.
@@ -106,6 +113,13 @@ def _recount(rows: SurveyRows, plan: Plan, place: int) -> None:
     with rows.database.writing():
         if _done(rows, place) == done:  # Or another command has added soups meanwhile.
             survey_repair.replace_census(rows, place, done, counts)
+
+
+def _restore_wanted(rows: SurveyRows, plan: Plan) -> None:
+    if isinstance(plan.starts, Listed):
+        rows.restore_wanted(survey_repair.count_starts(rows))
+    else:
+        rows.restore_wanted(max(rows.done(len(plan.settings))))
 
 
 def _done(rows: SurveyRows, place: int) -> int:

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Self, SupportsIndex, Unpack
 
@@ -20,7 +21,6 @@ from lifestore.native.stepper import Stepper
 from lifestore.notebook import Results, list_table
 from lifestore.queries.info import in_brief
 from lifestore.reading.reader import Reader
-from lifestore.storage import catalog_repair
 from lifestore.storage.catalog import Catalog
 from lifestore.storage.database import Database
 from lifestore.storage.world_rows import WorldRows
@@ -129,13 +129,16 @@ class Store:
 
         With `forks`, their forks go too. `confirm` is shown all the names first, and may say no.
         """
+        from lifestore.storage import catalog_repair
+
         check_callable(confirm, "`confirm`")
+        catalog_repair.before_removal(self._catalog)
         chosen = list(map(names.normalised, (name, *more)))
         surveys = {each: key for each, key in self._catalog.surveys().items() if each in chosen}
         ids = [self._find(each).id for each in chosen if each not in surveys]
         doomed = self._catalog.removable(ids, forks)
         if confirmed := confirm([*doomed.values(), *surveys]):
-            self._catalog.remove(list(doomed), list(surveys.values()))
+            catalog_repair.remove(self._catalog, list(doomed), list(surveys.values()))
         return confirmed
 
     def survey(
@@ -156,8 +159,10 @@ class Store:
         """Check one world and what it inherits against their events, or the whole store."""
         from lifestore.worlds import verifying
 
-        if name is None and repair and self._database.exists():
-            catalog_repair.repair(self._catalog)
+        plan = partial(self._to_verify, name)
+        return Results(verifying.verify(self._catalog, plan, whole=name is None, repair=repair))
+
+    def _to_verify(self, name: str | None) -> list[tuple[Reader, int]]:
         if name is None:
             lasts = {row.id: MAX_GENERATION for row in self._catalog.worlds()}
         else:
@@ -165,11 +170,7 @@ class Store:
             with suppress(DamageError):  # Verifying a fork that needs that ancestor will report it.
                 for share in self._reader(rows.id).timeline.shares():
                     lasts[share.world] = share.last
-        plan = [(self._reader(world), last) for world, last in sorted(lasts.items())]
-        verdicts = verifying.verify(plan, repair)
-        if name is None and self._database.exists():
-            verdicts += verifying.verify_file(self._catalog, repair)
-        return Results(verdicts)
+        return [(self._reader(world), last) for world, last in sorted(lasts.items())]
 
     def _reader(self, world_id: int) -> Reader:
         return Reader(WorldRows(self._database, world_id), self._stepper)

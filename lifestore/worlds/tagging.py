@@ -16,11 +16,6 @@ def add(timeline: Timeline, label: str, generation: int) -> None:
 
 
 def remove(timeline: Timeline, label: str) -> None:
-    with timeline.rows.database.writing():
-        own = tags.own(timeline.rows)
-        if own.pop(names.normalised(label), None) is None:
-            timeline.tagged(label)
-            raise InputError(
-                f"The tag {label!r} is inherited. Delete it from the world that has it."
-            )
-        tags.replace_all(timeline.rows, own)
+    if not tags.remove(timeline.rows, names.normalised(label)):
+        timeline.tagged(label)
+        raise InputError(f"The tag {label!r} is inherited. Delete it from the world that has it.")

@@ -1,5 +1,6 @@
 """Recomputing the events, holding each snapshot to the result, and rebuilding any that differs."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import reduce
@@ -41,8 +42,26 @@ class Verdict:
         return self.problem is None and (self.repaired or not self.damaged)
 
 
-def verify(plan: list[tuple[Reader, int]], repair: bool) -> list[Verdict]:
-    """Check each world at least as far as some generation."""
+Plan = list[tuple[Reader, int]]
+"""Some worlds, each with the generation as far as which it has to be checked."""
+
+
+def verify(catalog: Catalog, plan: Callable[[], Plan], whole: bool, repair: bool) -> list[Verdict]:
+    """After a repair, the verdicts are those of verifying again."""
+    if repair:
+        catalog_repair.repair(catalog)
+    verdicts = _verdicts(plan(), repair)
+    if rebuilt := {verdict.world: verdict.damaged for verdict in verdicts if verdict.repaired}:
+        verdicts = _verdicts(plan(), repair=False)
+        for verdict in verdicts:
+            if verdict.world in rebuilt and not verdict.damaged:
+                verdict.damaged, verdict.repaired = rebuilt[verdict.world], True
+    if whole and catalog.database.exists():
+        verdicts += [Verdict(None, problem=problem) for problem in _file_problems(catalog, repair)]
+    return verdicts
+
+
+def _verdicts(plan: Plan, repair: bool) -> list[Verdict]:
     verdicts = []
     while plan:  # What a reader has kept goes with it.
         with suppress(NotFoundError):  # It was removed meanwhile.
@@ -50,18 +69,21 @@ def verify(plan: list[tuple[Reader, int]], repair: bool) -> list[Verdict]:
     return verdicts
 
 
-def verify_file(catalog: Catalog, repair: bool) -> list[Verdict]:
+def _file_problems(catalog: Catalog, repair: bool) -> list[str]:
     """The damage, if any, that belongs to no one world."""
     from lifestore.surveys import verifying as surveys  # Other commands are quicker without it.
 
     if repair:
         with suppress(DamageError):
             surveys.repair(catalog)
+    hope = "" if repair else " A repair mends that."
     problems = [] if catalog.database.is_intact() else [_DAMAGED_FILE]
-    with suppress(DamageError):  # SQLite has found that too.
-        problems += [f"{found} A repair mends that." for found in catalog_repair.problems(catalog)]
-        problems += surveys.problems(catalog)
-    return [Verdict(None, problem=problem) for problem in problems]
+    try:
+        problems += [problem + hope for problem in catalog_repair.problems(catalog)]
+        problems += [flaw.problem + hope * bool(flaw.mend) for flaw in surveys.flaws(catalog)]
+    except DamageError as error:
+        return problems or [error.cause]
+    return problems
 
 
 def _verdict(reader: Reader, last: int, repair: bool) -> Verdict:
@@ -79,11 +101,9 @@ def _verdict(reader: Reader, last: int, repair: bool) -> Verdict:
             _note(world, verdict, [*surplus, *(r.generation for r in wrong)], wrong, repair)
             verdict.snapshots += len(promised)
         _note(world, verdict, world.strays(), [], repair)
-        if repair:
-            tags.drop_damaged(world)
         tags.own(world)
     except DamageError as error:
-        verdict.problem = error.cause if verdict.world else f"{error.cause} A repair mends that."
+        verdict.problem = error.cause + " A repair mends that." * (not verdict.world and not repair)
     except FalseEventError as error:
         verdict.problem = f"World {verdict.world!r} is damaged: {error}"
     return verdict

@@ -97,17 +97,18 @@ def test_a_damaged_index_leads_no_command_to_another_world_and_is_rebuilt(life, 
     life("new cccc")
     # In the index, a name is followed by its world's id.
     db.write_bytes(db.read_bytes().replace(b"\x01cccc\x03", b"\x01cccc\x02"))
-    life("rm cccc --yes", code=1)
+    life("info cccc", code=1)
     assert "SQLite's own structure" in life("verify", code=1).stdout
-    life("verify --repair")
-    assert [life.json(f"info {name}")["name"] for name in ("bbbb", "cccc")] == ["bbbb", "cccc"]
+    life("rm cccc --yes")
+    assert [world["name"] for world in life.json("list")] == ["aaaa", "bbbb"]
+    life("verify")
 
 
 def test_a_damaged_world_can_be_removed_and_hides_no_other(life, store, truth, tamper):
     tamper("DELETE FROM events WHERE number = 2")
     store.create("fine")
     assert "fine" in life("list", code=1).stdout
-    life("rm soup --yes")
+    life("rm soup --yes --json")
     assert store.names() == ["fine"]
 
 
@@ -165,7 +166,7 @@ def test_history_that_has_no_world_is_reported_and_given_one(life, store, truth,
 def test_a_flipped_bit_in_a_name_is_noticed_and_the_name_restored(life, db, truth, flip):
     ((head,),) = sql(db, "SELECT head FROM worlds")
     db.write_bytes(db.read_bytes().replace(b"soup" + head, flip + head))
-    for line in "show", "show soup", "list", "rm soup --yes", "verify":
+    for line in "show", "show soup", "list", "verify":
         result = life(line, code=1)
         assert "world number 1 is damaged" in result.output
     life("verify --repair")
@@ -182,8 +183,6 @@ def test_a_world_that_damage_has_left_nameless_is_never_swept_away(life, store, 
 def test_a_damaged_parent_lets_no_removal_take_a_forks_history(life, store, truth, tamper):
     store["soup"].fork("fork", 50)
     tamper("UPDATE worlds SET parent_id = 3 WHERE name = 'fork'")
-    assert "damaged" in life("rm soup --yes", code=1).stderr
-    life("verify --repair")
     assert "forks share its history" in life("rm soup --yes", code=1).stderr
 
 

@@ -115,7 +115,7 @@ def test_the_greatest_are_found_in_every_block(store):
 
 def test_a_damaged_plan_is_named_hides_no_world_and_can_be_removed(life, tamper):
     life("new fine")
-    tamper("UPDATE surveys SET plan = replace(plan, '150', '950')")
+    tamper("UPDATE surveys SET plan = replace(plan, '150', '999')")
     for line in "survey s", "verify", "verify --repair", "list":
         assert "survey 's' is damaged. Remove it" in life(line, code=1).output
     assert "fine" in life("list", code=1).stdout
@@ -133,8 +133,34 @@ def test_a_damaged_census_hides_no_world_and_can_be_removed(life, tamper):
     life("verify")
 
 
-def test_the_remains_of_a_lost_survey_are_found_and_cleared(life, tamper, db):
+def test_the_remains_of_a_lost_survey_are_kept_until_they_are_removed(life, tamper, sound, db):
     tamper("DELETE FROM surveys")
     assert "belong to no survey" in life("verify", code=1).stdout
-    life("verify --repair")
+    assert "'recovered-survey-1' is damaged" in life("verify --repair", code=1).stdout
+    assert rows(db)[1:] == rows(sound.path)[1:]
+    life("rm recovered-survey-1 --yes")
     assert not any(rows(db))
+
+
+def test_a_survey_whose_id_has_flipped_gets_its_rows_back(life, tamper, sound, db):
+    tamper("UPDATE surveys SET id = 5")
+    assert life("verify", code=1).stderr == "Error: Found damage in the file.\n"
+    life("verify --repair")
+    assert rows(db) == rows(sound.path)
+
+
+def test_a_half_run_list_keeps_its_length(life, store, tamper):
+    store.survey("list", starts=["ooo"] * 300)
+    for table in "survey_settings", "survey_soups", "survey_blocks", "survey_objects":
+        tamper(f"DELETE FROM {table} WHERE survey_id = 2")
+    tamper("UPDATE surveys SET wanted = 7 WHERE name = 'list'")
+    life("verify --repair")
+    assert (len(store.survey("list")), store.survey("list").wanted) == (0, 300)
+
+
+def test_the_number_asked_for_is_not_lowered_to_the_number_done(life, tamper, db):
+    tamper("UPDATE surveys SET wanted = 1000, wanted_seal = 7")
+    repaired = life("verify --repair", code=1)
+    assert "number of soups asked for" in repaired.stdout
+    assert "mend" not in repaired.output
+    assert sql(db, "SELECT wanted FROM surveys") == [(1000,)]

@@ -46,11 +46,11 @@ def command(
 
 
 def _json(store: Store, name: str) -> object:
-    if name in store:
-        return info_json(store[name].info())
-    from lifestore.cli.survey_report import heading_json
-
     try:
+        if name in store:
+            return info_json(store[name].info())
+        from lifestore.cli.survey_report import heading_json
+
         return heading_json(store.survey(name))
     except DamageError:
         return {"name": name}

@@ -37,12 +37,10 @@ def command(
     *place, label = words
     with Store(db) as store:
         world, when = world_at(store, next(iter(place), None), generation)
-        number = world.number(label if delete else when)
         if delete:
             world.untag(label)
+            done = f"Took the tag {label!r} from"
         else:
-            world.tag(label, number)
-        done = "Took the tag {!r} from" if delete else "Put the tag {!r} on"
-        confirm(
-            f"{done.format(label)} generation {number:,} of {world.name!r}.", world.info(), as_json
-        )
+            world.tag(label, number := world.number(when))
+            done = f"Put the tag {label!r} on generation {number:,} of"
+        confirm(f"{done} {world.name!r}.", world.info(), as_json)

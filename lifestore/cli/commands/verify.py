@@ -10,6 +10,7 @@ from lifestore.cli import options as o
 from lifestore.cli.output import counted, print_json, print_wrapped, say
 from lifestore.cli.spinner import start_spinner
 from lifestore.errors import LifeError
+from lifestore.text import listed
 from lifestore.worlds.store import Store
 from lifestore.worlds.verifying import Verdict
 
@@ -44,8 +45,8 @@ def command(
     else:
         say(f"There are no worlds in {store.path}, and no damage.")
     if unsound := [verdict for verdict in verdicts if not verdict.sound]:
-        places = ", ".join(repr(v.world) if v.world else "the file" for v in unsound)
-        curable = any(verdict.damaged and not verdict.repaired for verdict in unsound)
+        places = listed([*dict.fromkeys(repr(v.world) if v.world else "the file" for v in unsound)])
+        curable = not repair and any(verdict.damaged for verdict in unsound)
         cure = " `life verify --repair` rebuilds snapshots from the events." if curable else ""
         raise LifeError(f"Found damage in {places}.{cure}")
 
