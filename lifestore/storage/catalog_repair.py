@@ -17,6 +17,7 @@ from lifestore.storage.tables import (
     events,
     metadata,
     snapshots,
+    survey_settings,
     surveys,
     worlds,
     write_permit,
@@ -67,7 +68,7 @@ def before_removal(catalog: Catalog) -> None:
     database = catalog.database
     if not database.exists() or database.is_outdated:
         return
-    if not all(is_sound(database, table) for table in (worlds, surveys)):
+    if not all(is_sound(database, table) for table in (worlds, surveys, survey_settings)):
         repair(catalog)
 
 

@@ -18,11 +18,13 @@ from lifestore.storage.database import Database
 from lifestore.storage.tables import SURVEY_RESULTS, current_world, events, snapshots, worlds
 
 # No checksum says which world an event belongs to, but two indexes do, and they outvote the table.
-_OUTVOTE_KEYS_OF_EVENTS = """
-    UPDATE salvage SET world_id = agreed.world_id, number = agreed.number FROM (
-        SELECT rowid AS place, world_id, number FROM events INDEXED BY sqlite_autoindex_events_1
-        INTERSECT SELECT rowid, world_id, number FROM events INDEXED BY events_by_generation
-    ) AS agreed WHERE salvage.place = agreed.place
+_AGREED_KEYS = """
+    SELECT rowid AS place, world_id, number FROM events INDEXED BY sqlite_autoindex_events_1
+    INTERSECT SELECT rowid, world_id, number FROM events INDEXED BY events_by_generation
+"""
+_OUTVOTE_KEYS_OF_EVENTS = f"""
+    UPDATE salvage SET world_id = agreed.world_id, number = agreed.number
+    FROM ({_AGREED_KEYS}) AS agreed WHERE salvage.place = agreed.place
         AND agreed.place IN (SELECT place FROM salvage GROUP BY place HAVING count(*) = 1)
 """
 # A row of these that SQLite cannot read may go, since the events give it again.
@@ -36,8 +38,9 @@ def rebuild_damaged(database: Database, tables: Iterable[Table]) -> None:
         if not is_sound(database, table):
             with suppress(DamageError):
                 unreadable = _unreadable(database, table) if table in _REPLACEABLE else []
+                outvote = table is events and _can_read(database, _AGREED_KEYS)
                 with database.migrating() as connection:
-                    _rebuild(connection, table, unreadable)
+                    _rebuild(connection, table, unreadable, outvote)
                 logging.getLogger(__name__).warning("Rebuilt the table %s.", table.name)
 
 
@@ -62,14 +65,20 @@ def _is_in_order(connection: Connection, table: Table) -> bool:
     return False
 
 
+def _can_read(database: Database, query: str, *values: object) -> bool:
+    with suppress(DamageError):
+        database.rows(query, *values)
+        return True
+    return False
+
+
 def _unreadable(database: Database, table: Table) -> list[int]:
     """Damage ends a transaction, so each try takes its own, and the search goes by halves."""
     counts = ", ".join(f"count({column.name})" for column in table.columns)
     query = f"SELECT {counts} FROM {table.name} NOT INDEXED WHERE rowid BETWEEN ? AND ?"
 
     def among(rowids: list[int]) -> list[int]:
-        with suppress(DamageError):
-            database.rows(query, rowids[0], rowids[-1])
+        if _can_read(database, query, rowids[0], rowids[-1]):
             return []
         half = len(rowids) // 2
         return among(rowids[:half]) + among(rowids[half:]) if half else rowids
@@ -78,14 +87,14 @@ def _unreadable(database: Database, table: Table) -> list[int]:
     return among(rowids) if rowids else []
 
 
-def _rebuild(connection: Connection, table: Table, unreadable: list[int]) -> None:
+def _rebuild(connection: Connection, table: Table, unreadable: list[int], outvote: bool) -> None:
     run = connection.exec_driver_sql
     columns = [column for column in table.columns if column.computed is None]
     names, values = ", ".join(c.name for c in columns), ", ".join(map(_of_its_type, columns))
-    place = ", rowid AS place" if table is events else ""
+    place = ", rowid AS place" if outvote else ""
     where = f"WHERE rowid NOT IN ({', '.join(map(str, unreadable))})" if unreadable else ""
     run(f"CREATE TABLE salvage AS SELECT {values}{place} FROM {table.name} NOT INDEXED {where}")
-    if table is events:
+    if outvote:
         run(_OUTVOTE_KEYS_OF_EVENTS)
     if table in bit_flips.SEALED:
         _undo_flips(connection, table)

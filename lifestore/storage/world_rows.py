@@ -179,6 +179,8 @@ class WorldRows:
                     raise self._lost(f"the event for generation {first}")
                 yield entry
                 previous, first = row.checksum, entry.generation + 1
+        if first <= tip.generation:  # A damaged index can end a search early.
+            raise self._lost(f"the event for generation {first}")
 
     def first_ended(self, last_edit: int) -> Entry | None:
         """The entry that found what the world came to after an edit, if any has."""
