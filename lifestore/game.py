@@ -6,8 +6,8 @@ from lifestore.engine import Edges, Rule
 from lifestore.engine.checks import check_type
 from lifestore.formats import picture
 from lifestore.formats.parsing import parse_pattern
-from lifestore.grids.grid import Grid
-from lifestore.grids.origin import Symbols
+from lifestore.grid import Grid
+from lifestore.history.origin import Symbols
 
 
 class Game:

@@ -7,10 +7,10 @@ from lifestore.cli.generation_output import output_format
 from lifestore.cli.output import say, terminal
 from lifestore.display.export import Format, save
 from lifestore.display.focus import focused_frame, out_of_view
+from lifestore.display.look import Look
 from lifestore.engine import Region
-from lifestore.grids.grid import Diff
-from lifestore.grids.look import Look
-from lifestore.reading.generation import Generation
+from lifestore.grid import Diff
+from lifestore.storage.generation import Generation
 
 
 class Comparison(NamedTuple):

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from typer import Context
 
-from lifestore.analysis.fate import LOOK_AHEAD, Fate
+from lifestore.analysis.fate.look_ahead import LOOK_AHEAD, Fate
 from lifestore.cli import options as o
 from lifestore.cli.pattern_arguments import pattern_from
 from lifestore.cli.spinner import start_spinner
@@ -12,7 +12,7 @@ from lifestore.cli.world_arguments import world_at
 from lifestore.engine import Edges
 from lifestore.engine.transforms import lifted
 from lifestore.errors import NotFoundError, UsageError
-from lifestore.grids.grid import Grid
+from lifestore.grid import Grid
 from lifestore.worlds.store import Store
 
 _LookAhead = Annotated[

@@ -11,7 +11,7 @@ from lifestore.engine.grid import region_in
 from lifestore.errors import UsageError, at_most_one
 from lifestore.formats.files import check_writable
 from lifestore.formats.picture import MAX_PICTURE_CELLS
-from lifestore.reading.generation import Generation
+from lifestore.storage.generation import Generation
 
 
 def output_format(chosen: Format | None, as_json: bool, output: str | None) -> Format | None:

@@ -11,11 +11,11 @@ from typing import Annotated, Any, TypeVar
 from typer import Argument, BadParameter, Context, Option
 
 from lifestore.cli.help import DB
+from lifestore.display.look import Look
 from lifestore.engine import Edges, Location, Region
 from lifestore.errors import InputError, LifeError
 from lifestore.formats.builtin import known_names
 from lifestore.formats.freeform.typed_grids import ReadAs
-from lifestore.grids.look import Look
 from lifestore.worlds.references import parse_count, parse_generation
 from lifestore.worlds.store import Store
 

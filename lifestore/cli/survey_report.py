@@ -10,13 +10,13 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from lifestore.analysis import apgcodes
+from lifestore.analysis.objects import apgcodes
 from lifestore.cli import output as out
 from lifestore.cli.quoting import command_line
 from lifestore.engine import CONWAY, Edges
 from lifestore.formats.soups import text_for
 from lifestore.formats.symmetries import ASYMMETRIC
-from lifestore.grids.grid import Grid
+from lifestore.grid import Grid
 from lifestore.queries.summary import Extreme, Summary
 from lifestore.surveys.rows import Soup, row_class
 from lifestore.surveys.survey import Found, SettingSummary, Survey, plan_of

@@ -10,7 +10,7 @@ from lifestore.cli.survey_report import command_for, heading_json, print_csv
 from lifestore.errors import NotFoundError, UsageError
 from lifestore.formats.files import check_writable, ending_of
 from lifestore.formats.parsing import State
-from lifestore.surveys.leavings import is_a_word
+from lifestore.surveys.ash_search import is_a_word
 from lifestore.surveys.starts import Flips
 from lifestore.surveys.survey import Survey, flips_of, plan_of, rows_leaving
 from lifestore.worlds.store import Store

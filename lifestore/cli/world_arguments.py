@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from lifestore.cli.options import NumberOrTag, parsed
 from lifestore.errors import NotFoundError, UsageError
-from lifestore.reading.generation import Generation
+from lifestore.storage.generation import Generation
 from lifestore.worlds.references import Reference, parse_count, parse_reference
 from lifestore.worlds.store import Store
 from lifestore.worlds.world import World

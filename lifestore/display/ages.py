@@ -6,8 +6,8 @@ from lifestore.display.console import AGES, BORDER, PLAIN, Console, Line, length
 from lifestore.display.focus import focused_frame
 from lifestore.display.terminal import MOST_LINES, print_grid
 from lifestore.engine import Grid, Region
-from lifestore.queries.blame import Blame
-from lifestore.reading.generation import Generation
+from lifestore.queries.blame.stories import Blame
+from lifestore.storage.generation import Generation
 
 _FEWEST_LINES, _RULER_AND_NOTICE = 8, 2
 

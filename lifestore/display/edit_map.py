@@ -7,12 +7,12 @@ from itertools import pairwise
 import numpy as np
 from PIL import Image, ImageDraw
 
+from lifestore.display import images
 from lifestore.display.heatmaps import RAMP
+from lifestore.display.look import Colour, Look
 from lifestore.display.sheets import with_key
 from lifestore.engine import Grid, Region
 from lifestore.formats.files import File, replacing
-from lifestore.grids import images
-from lifestore.grids.look import Colour, Look
 
 # Blues, which stand apart from the ramp's yellows and reds with any kind of colour vision.
 _DIES_OUT, _UNSETTLED = (170, 210, 240), (0, 114, 220)

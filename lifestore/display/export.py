@@ -8,16 +8,16 @@ from typing import BinaryIO, NoReturn, SupportsIndex
 import numpy as np
 
 from lifestore.display.focus import focused_frame
+from lifestore.display.look import Look
 from lifestore.engine import CONWAY, Area, Edges, Region, arrays, transforms
 from lifestore.engine.checks import check_type
 from lifestore.engine.grid import region_in
 from lifestore.errors import Advice, Call, InputError, Keyword
 from lifestore.formats import json_cells, picture, plaintext, rle
 from lifestore.formats.files import File, ending_of, replacing
-from lifestore.grids.grid import Diff, Grid
-from lifestore.grids.look import Look
-from lifestore.grids.origin import Origin, Symbols
-from lifestore.reading.generation import Generation
+from lifestore.grid import Diff, Grid
+from lifestore.history.origin import Origin, Symbols
+from lifestore.storage.generation import Generation
 
 # A diff of a larger frame is listed and not drawn.
 _LARGEST_DRAWN_DIFF = 1_000_000
@@ -96,8 +96,8 @@ def save(
 def _write_png(
     stream: BinaryIO, subject: Subject, region: Area | None, look: Look, legend: tuple[str, str]
 ) -> None:
+    from lifestore.display import images
     from lifestore.formats import png_notes
-    from lifestore.grids import images
 
     cells = subject.grid if isinstance(subject, Generation) else subject
     frame = _frame(cells, region)
@@ -107,7 +107,9 @@ def _write_png(
     image = images.image_of(cells, frame, look)
     notes = None
     if isinstance(cells, Grid):
-        notes = png_notes.chunks(cells.cropped(frame) if region else cells, image, frame, look)
+        kept = cells.cropped(frame) if region else cells
+        is_scaled = images.scale_of(frame, look) > 1
+        notes = png_notes.chunks(kept, image, frame, images.alive_and_dead(look), is_scaled)
     elif not look.is_bare:
         from lifestore.display.sheets import with_legend
 
@@ -178,8 +180,8 @@ def _written(subject: Subject, format: Format, region: Area | None) -> Iterator[
 
 
 def _apgcode(grid: Grid) -> str:
-    from lifestore.analysis.fate import OBJECT_KINDS, Kind
-    from lifestore.analysis.identity import identify
+    from lifestore.analysis.fate.identity import identify
+    from lifestore.analysis.fate.look_ahead import OBJECT_KINDS, Kind
 
     fate = grid.fate()
     found = identify(grid, fate)

@@ -1,7 +1,7 @@
 """The default frame of a settled world: its ash, and not the ever wider box around its ships."""
 
 from lifestore.engine import Region
-from lifestore.reading.generation import Generation, focus_of
+from lifestore.storage.generation import Generation, focus_of
 
 # A GIF or a page of a larger world shows what lives in it, and not the whole.
 WHOLE_WORLD_SIDE = 256
@@ -20,7 +20,7 @@ def out_of_view(*generations: Generation) -> str | None:
     focus, frame = focus_of(last := generations[-1]), focused_frame(*generations)
     if not (focus and frame):
         return None
-    from lifestore.analysis import census
+    from lifestore.analysis.fate import census
 
     ships = census.out_of_view(last.grid - focus.cells, focus.period, frame)
     count = sum(tally.count for tally in ships.objects)

@@ -4,9 +4,9 @@ import io
 from collections.abc import Iterable
 from typing import BinaryIO
 
+from lifestore.display.images import LARGEST_SMALL, Drawn, image_of
+from lifestore.display.look import Look
 from lifestore.engine import Region
-from lifestore.grids.images import LARGEST_SMALL, Drawn, image_of
-from lifestore.grids.look import Look
 
 # A GIF is a header, a colour table, the blocks of its frames, and a trailer.
 _GIF_HEADER_BYTES, _GIF_FLAGS_AT, _GIF_TRAILER = 13, 10, b";"

@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lifestore.display.console import PLAIN, Console, Line, Style
+from lifestore.display.look import Colour, Look
 from lifestore.display.rulers import Axis, label_width, ruled
 from lifestore.engine import Ints, Region
-from lifestore.grids.look import Colour, Look
 
 # From rarely to most often. They darken as they redden, so the order survives without colour.
 RAMP: list[Colour] = [(250, 224, 140), (244, 170, 70), (224, 100, 50), (160, 40, 80), (60, 20, 90)]
@@ -61,7 +61,7 @@ def print_heatmap(console: Console, counts: Ints, frame: Region) -> int:
 
 def check_png(frame: Region, look: Look) -> None:
     """Refuse a picture of too many pixels before its cells are counted."""
-    from lifestore.grids import images
+    from lifestore.display import images
 
     images.cell_pixels(look, *frame.size)
 
@@ -69,7 +69,7 @@ def check_png(frame: Region, look: Look) -> None:
 def write_png(stream: BinaryIO, counts: Ints, caption: str, look: Look) -> None:
     from PIL import Image, ImageDraw
 
-    from lifestore.grids import images
+    from lifestore.display import images
 
     block = 1 if look.cell is not None or look.grid else -(-max(counts.shape) // _LARGEST_PIXELS)
     most, pooled = int(counts.max()), _pooled(counts, block)

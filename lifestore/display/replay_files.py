@@ -8,12 +8,12 @@ from typing import BinaryIO, SupportsIndex, TypeVar
 import numpy as np
 
 from lifestore.display.focus import WHOLE_WORLD_SIDE, focused_frame
+from lifestore.display.look import Look
 from lifestore.display.replay import DEFAULT_FPS, Replay
 from lifestore.engine import Area, Region
 from lifestore.engine.checks import check_callable, check_count, check_type
 from lifestore.errors import NO_ADVICE, Advice, InputError, Keyword
 from lifestore.formats.files import File, ending_of, replacing
-from lifestore.grids.look import Look
 from lifestore.worlds.world import When, World
 
 # Over eight minutes at 20 frames a second.
@@ -127,7 +127,7 @@ def _write_strip(
 
 def _check_ends(replay: Replay, look: Look) -> None:
     """If the first and last frames alone need too many pixels, the others need not be read."""
-    from lifestore.grids.images import cell_pixels
+    from lifestore.display.images import cell_pixels
 
     first, last, _ = replay.first_last_step
     ends = replace(replay, numbers=range(first, last + 1, max(last - first, 1)))
@@ -136,7 +136,7 @@ def _check_ends(replay: Replay, look: Look) -> None:
 
 def picture_frame(replay: Replay) -> Region:
     """The one area that every frame of a GIF or a strip shows."""
-    from lifestore.grids.images import with_margin
+    from lifestore.display.images import with_margin
 
     if replay.region:
         return replay.region

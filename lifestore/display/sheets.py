@@ -5,9 +5,10 @@ from math import isqrt
 
 from PIL import Image, ImageDraw, ImageFont
 
+from lifestore.display import images
+from lifestore.display.look import Colour, Look
 from lifestore.engine import Region
-from lifestore.grids import images
-from lifestore.grids.look import Colour, Look
+from lifestore.engine.limits import MAX_PIXELS
 from lifestore.text import printable
 
 _WHITE, _BLACK, _OUTLINE = (255, 255, 255), (0, 0, 0), (110, 110, 110)
@@ -38,7 +39,7 @@ def strip(
 
 
 def _blank(width: int, height: int) -> Image.Image:
-    images.check_pixels(width, height, images.MAX_PIXELS // 4)  # These take four bytes each.
+    images.check_pixels(width, height, MAX_PIXELS // 4)  # These take four bytes each.
     return Image.new("RGB", (width, height), _WHITE)
 
 

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from lifestore.analysis.census import in_words
-from lifestore.analysis.placed_objects import PlacedObject
+from lifestore.analysis.fate.census import in_words
+from lifestore.analysis.objects.placed_objects import PlacedObject
 from lifestore.engine import Grid, Region
-from lifestore.queries.blame import Story
+from lifestore.queries.blame.stories import Story
 from lifestore.text import listed
 
 # A replay of a birth goes back to the parents that ended within so many generations of it.

@@ -22,7 +22,7 @@ from lifestore.display.drawing import Scene, draw
 from lifestore.display.rulers import Axis, label_width, ruled
 from lifestore.display.view import BRAILLE, HALF_BLOCKS, SQUARES, View
 from lifestore.engine import Grid, Location, Region
-from lifestore.grids.grid import Diff
+from lifestore.grid import Diff
 
 if TYPE_CHECKING:
     from lifestore.queries.summary import Summary

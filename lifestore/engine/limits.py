@@ -11,6 +11,9 @@ MAX_TILES = 10**6
 # A byte each, so 4 GB.
 MAX_ARRAY_CELLS = 4 * 10**9
 
+# An image that is read or written: a byte for each pixel, and the longest side that a GIF can have.
+MAX_PIXELS, LONGEST_SIDE = 256_000_000, 65_535
+
 # Generation numbers must fit SQLite's 64-bit integers.
 MAX_GENERATION = 10**18
 

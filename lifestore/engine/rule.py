@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 from lifestore.engine import neighbourhoods, rule_text
 from lifestore.engine.checks import check_count, check_type
 from lifestore.engine.geometry import Ints
+from lifestore.engine.muxes import selects_of
 from lifestore.engine.neighbourhoods import IS_ALIVE, Outcomes
-from lifestore.engine.selects import selects_of
 from lifestore.errors import InputError
 
 # The adder circuit takes as long as about so many selects.

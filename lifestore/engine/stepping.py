@@ -11,8 +11,8 @@ from lifestore.engine.circuit import Word
 from lifestore.engine.geometry import Ints
 from lifestore.engine.layout import Layout, Space
 from lifestore.engine.limits import MAX_POSITION, check_bounds, check_tiles
+from lifestore.engine.muxes import EAST, ONES, OWN, WEST, ZEROS
 from lifestore.engine.rule import Rule
-from lifestore.engine.selects import EAST, ONES, OWN, WEST, ZEROS
 from lifestore.engine.tiles import FULL_ROW, SIDE, Tiles, Words, place_of
 
 # Past this many tiles, leaps are short, so that scattered cells do not take 9 times the memory.

@@ -4,12 +4,12 @@ import re
 from dataclasses import replace
 from typing import NamedTuple
 
-from lifestore.analysis import apgcodes, named_objects
+from lifestore.analysis.objects import apgcodes, named_objects
 from lifestore.engine.checks import check_type
 from lifestore.errors import Advice, Call, InputError, NotFoundError
 from lifestore.formats import plaintext
 from lifestore.formats.pattern import Pattern
-from lifestore.grids.origin import Origin
+from lifestore.history.origin import Origin
 from lifestore.text import suggestion
 
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from lifestore.engine.rule_text import is_name
 from lifestore.errors import InputError
 from lifestore.formats.world_options import WorldOptions
-from lifestore.grids.origin import Origin
+from lifestore.history.origin import Origin
 
 _RULE_LINE = re.compile(r"#[rR]((?:\s*[bBsS]?[-\d]*\s*/|\s+\S*[&/]|\s+\w+\s+&).*|\s+[^\s\d-]\S*)")
 

@@ -16,10 +16,10 @@ from PIL.PngImagePlugin import PngImageFile
 from PIL.PpmImagePlugin import PpmImageFile
 
 from lifestore.engine import Size
+from lifestore.engine.limits import LONGEST_SIDE, MAX_PIXELS
 from lifestore.errors import Advice, InputError, Keyword, LimitError
 from lifestore.formats import png_notes
 from lifestore.formats.pattern import Pattern, array_pattern
-from lifestore.grids.images import LONGEST_SIDE, MAX_PIXELS
 
 # `Image.open` has a limit of its own, which is below the size of a picture that lifestore writes.
 _DECODERS: dict[str, Callable[[io.BytesIO], Image.Image]] = {

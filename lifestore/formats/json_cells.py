@@ -15,7 +15,7 @@ from lifestore.formats.freeform.typed_grids import ReadAs
 from lifestore.formats.golly_syntax import error_at
 from lifestore.formats.pattern import Pattern
 from lifestore.formats.world_options import WorldOptions, meaning_of
-from lifestore.grids.origin import Origin
+from lifestore.history.origin import Origin
 
 _COMMENT = re.compile(r'(?m)^(?:[^"\n]|"[^"\n]*")*?(//|/\*|#)')
 _LISTS_OF_CELLS = re.compile(r"cells|.*(live|coord|point|position).*")

@@ -13,7 +13,7 @@ from lifestore.engine.grid import tiles_of
 from lifestore.engine.tiles import SHIFT, SIDE, Tiles, Words, distinct, key_of, place_of, portions
 from lifestore.formats.golly_syntax import notes_of
 from lifestore.formats.world_options import rule_line
-from lifestore.grids.origin import Origin
+from lifestore.history.origin import Origin
 
 _LEAF_LEVEL = 3
 # Golly takes what follows the first 10,000 bytes of a comment for a line of the tree.

@@ -10,6 +10,7 @@ from typing import Any, SupportsIndex
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
+from lifestore import grid as public_grid
 from lifestore.engine import (
     CONWAY,
     Edges,
@@ -27,8 +28,7 @@ from lifestore.engine.geometry import Turn
 from lifestore.errors import Advice, InputError, Keyword
 from lifestore.formats import soups
 from lifestore.formats.world_options import WorldOptions, by_options
-from lifestore.grids import grid as public_grid
-from lifestore.grids.origin import Origin, Symbols
+from lifestore.history.origin import Origin, Symbols
 
 _TOP_LEFT = Location(0, 0)
 _ROTATIONS = {
@@ -137,7 +137,7 @@ class Pattern:
         """
         if not (self.is_size_assumed and self._cells.bounds == self.box):
             return None
-        from lifestore.analysis.recognition import name_of
+        from lifestore.analysis.objects.recognition import name_of
 
         return name_of(self._cells)
 

@@ -7,7 +7,7 @@ import numpy as np
 from lifestore.engine import Grid, Region, arrays
 from lifestore.engine.tiling import PlacedRuns
 from lifestore.errors import Advice, Keyword, LimitError
-from lifestore.grids.origin import Symbols
+from lifestore.history.origin import Symbols
 
 # 10,000x10,000: far more than any editor or terminal can show.
 MAX_PICTURE_CELLS = 10**8

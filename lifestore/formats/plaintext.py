@@ -12,7 +12,7 @@ from lifestore.formats.freeform import symbols
 from lifestore.formats.golly_syntax import error_at, indent_at, lines
 from lifestore.formats.pattern import Pattern
 from lifestore.formats.world_options import WorldOptions, meaning_of
-from lifestore.grids.origin import Origin, Symbols
+from lifestore.history.origin import Origin, Symbols
 
 _USUAL = "Oo*"
 

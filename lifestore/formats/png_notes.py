@@ -23,9 +23,7 @@ from lifestore.engine.grid import blank_like, within_limits
 from lifestore.errors import Advice, InputError, Keyword
 from lifestore.formats import rle
 from lifestore.formats.pattern import Pattern
-from lifestore.grids import images
-from lifestore.grids.look import Colour, Look
-from lifestore.grids.origin import Origin
+from lifestore.history.origin import Origin
 
 # More would take longer to write than the picture does.
 MAX_UNSEEN_CELLS = 1_000_000
@@ -34,6 +32,8 @@ _KEY = "lifestore"
 _CHUNK_BYTES = 1_000_000  # Pillow unpacks no longer text.
 _PIXELS_AT_ONCE = 1 << 20
 _log = logging.getLogger(__name__)
+
+Colour = tuple[int, ...]
 
 
 class _Layout(NamedTuple):
@@ -49,10 +49,12 @@ class _Layout(NamedTuple):
     paper: Colour
 
 
-def chunks(grid: Grid, image: Image.Image, frame: Region, look: Look) -> PngInfo:
-    """For the picture of a frame of a grid."""
-    ink, paper = images.alive_and_dead(look)
-    shown = frame if images.scale_of(frame, look) == 1 and ink != paper else None
+def chunks(
+    grid: Grid, image: Image.Image, frame: Region, colours: tuple[Colour, Colour], is_scaled: bool
+) -> PngInfo:
+    """For the picture of a frame of a grid, drawn in these colours for live and dead cells."""
+    ink, paper = colours
+    shown = None if is_scaled or ink == paper else frame
     notes = PngInfo()
     checksum = None if shown else _checksum(image)
     notes.add_text(_KEY, json.dumps(_Layout(image.size, checksum, shown, ink, paper)))

@@ -24,7 +24,7 @@ from lifestore.formats.golly_syntax import (
 )
 from lifestore.formats.pattern import Pattern, centred
 from lifestore.formats.world_options import WorldOptions, rule_line
-from lifestore.grids.origin import Origin
+from lifestore.history.origin import Origin
 
 _SIZE = re.compile(r"x\s*=\s*(-?\d{1,99})[\s,]*y\s*=\s*(-?\d{1,99})", re.IGNORECASE)
 # A paste may have lost its line ends, so that the items start on the header's own line.

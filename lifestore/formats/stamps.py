@@ -9,7 +9,7 @@ from typing import Any, SupportsIndex
 
 import numpy as np
 
-from lifestore.analysis.clusters import in_one_piece
+from lifestore.analysis.objects.clusters import in_one_piece
 from lifestore.engine import (
     Area,
     Edges,

@@ -4,21 +4,12 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import NamedTuple
 
-from lifestore.analysis.cycles import Cycle
 from lifestore.engine import Grid
 from lifestore.engine.checks import check_count
 from lifestore.engine.grid import digest_of
 from lifestore.errors import InputError
-from lifestore.history.events import (
-    Created,
-    Cycled,
-    Edited,
-    Ending,
-    Event,
-    Evolved,
-    Forked,
-    Settled,
-)
+from lifestore.history.endings import Cycle, Ending
+from lifestore.history.events import Created, Cycled, Edited, Event, Evolved, Forked, Settled
 
 
 class Signature(NamedTuple):

@@ -5,18 +5,20 @@ number of the others. Each adds `length` generations, and `applied` takes the la
 before it to its own last one. Nothing else is needed to compute every generation again.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Protocol
 
-from lifestore.analysis.cycles import Cycle
-from lifestore.analysis.settling import Dispersal
 from lifestore.engine import Grid
 from lifestore.engine.checks import check_count
 from lifestore.engine.limits import MAX_GENERATION
 from lifestore.errors import InputError
-from lifestore.grids.origin import Origin, Symbols
-from lifestore.native.stepper import Stepper
+from lifestore.history.endings import Cycle, Dispersal, Ending
+from lifestore.history.origin import Origin, Symbols
 from lifestore.text import printable
+
+Step = Callable[[Grid, int], Grid]
+"""Gives a grid so many generations later. Whoever applies an event brings one."""
 
 
 @dataclass(frozen=True)
@@ -70,7 +72,7 @@ class Created:
     note: EditNote | None = None
     length = 1
 
-    def applied(self, grid: Grid) -> Grid:
+    def applied(self, grid: Grid, step: Step) -> Grid:
         return grid | self.cells.unpacked()
 
 
@@ -85,8 +87,8 @@ class Edited:
     note: EditNote
     length = 1
 
-    def applied(self, grid: Grid) -> Grid:
-        return (Stepper().step(grid, 1) if self.note.stepped else grid) ^ self.flips.unpacked()
+    def applied(self, grid: Grid, step: Step) -> Grid:
+        return (step(grid, 1) if self.note.stepped else grid) ^ self.flips.unpacked()
 
 
 @dataclass(frozen=True)
@@ -115,9 +117,9 @@ class Forked:
     def last_shared(self) -> int:
         return self.generation - 1 if self.edit else self.generation
 
-    def applied(self, grid: Grid) -> Grid:
+    def applied(self, grid: Grid, step: Step) -> Grid:
         """From the last generation that it shares."""
-        return self.edit.applied(grid) if self.edit else grid
+        return self.edit.applied(grid, step) if self.edit else grid
 
 
 JUMP = MAX_GENERATION
@@ -135,8 +137,8 @@ class Evolved:
         check_count(self.length, "The number of steps", least=1)
         check_count(self.every, "The distance between stored generations", least=1)
 
-    def applied(self, grid: Grid) -> Grid:
-        return Stepper().step(grid, self.length)
+    def applied(self, grid: Grid, step: Step) -> Grid:
+        return step(grid, self.length)
 
 
 @dataclass(frozen=True)
@@ -154,8 +156,8 @@ class Cycled:
         check_count(self.cycle.start, "The start of a cycle")
         check_count(self.cycle.period, "The period of a cycle", least=1)
 
-    def applied(self, grid: Grid) -> Grid:
-        return Stepper().step(grid, self.length % self.cycle.period)
+    def applied(self, grid: Grid, step: Step) -> Grid:
+        return step(grid, self.length % self.cycle.period)
 
 
 @dataclass(frozen=True)
@@ -174,12 +176,9 @@ class Settled:
         check_count(self.dispersal.period, "The period of the objects", least=1)
         check_count(self.dispersal.end, "The generation of the proof", least=self.dispersal.start)
 
-    def applied(self, grid: Grid) -> Grid:
-        return Stepper().step(grid, self.length)
+    def applied(self, grid: Grid, step: Step) -> Grid:
+        return step(grid, self.length)
 
-
-Ending = Cycle | Dispersal
-"""What a world has come to, until someone edits it."""
 
 Opening = Created | Forked
 Event = Created | Forked | Edited | Evolved | Cycled | Settled

@@ -12,7 +12,7 @@ from numba import carray
 
 from lifestore.engine import circuit
 from lifestore.engine.circuit import AdderTable
-from lifestore.engine.selects import EAST, OWN, WEST
+from lifestore.engine.muxes import EAST, OWN, WEST
 from lifestore.engine.tiles import FULL_ROW, SIDE, Words
 from lifestore.native.board_runner import TOGETHER, BoardJob
 from lifestore.native.jit import CONWAY_TABLE, entry, inlined, pointer, rows_at, rule_at, selected

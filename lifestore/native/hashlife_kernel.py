@@ -16,7 +16,7 @@ from numba import carray
 from lifestore.engine import circuit
 from lifestore.engine.circuit import AdderTable
 from lifestore.engine.hashes import SALTS
-from lifestore.engine.selects import EAST, OWN, WEST
+from lifestore.engine.muxes import EAST, OWN, WEST
 from lifestore.engine.tiles import SHIFT, SIDE, Words
 from lifestore.native import hashlife as at
 from lifestore.native.jit import (

@@ -11,7 +11,7 @@ from llvmlite import ir
 from numba import carray, cfunc, types
 from numba.extending import intrinsic, register_jitable
 
-from lifestore.engine import circuit, hashes, selects
+from lifestore.engine import circuit, hashes, muxes
 from lifestore.engine.circuit import AdderTable
 from lifestore.engine.rule import CONWAY
 from lifestore.engine.tiles import Words
@@ -97,7 +97,7 @@ def rule_at(address: int) -> AdderTable:
 @inlined
 def rows_at(job: Any, start: int) -> Words:
     """Some rows of the workspace for selects."""
-    rows: Words = carray(pointer(job.workspace + 8 * start), selects.STRIDE, np.uint64)
+    rows: Words = carray(pointer(job.workspace + 8 * start), muxes.STRIDE, np.uint64)
     return rows
 
 

@@ -4,8 +4,8 @@ import ctypes
 
 import numpy as np
 
+from lifestore.engine.muxes import workspace
 from lifestore.engine.rule import CONWAY, Rule
-from lifestore.engine.selects import workspace
 
 # The adder's table and whether it is B3/S23's. Or else so many selects, and room to run them.
 _RULE_FIELDS = "table", "conway", "select_count", "selects", "workspace"

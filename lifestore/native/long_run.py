@@ -5,10 +5,10 @@ from typing import Self
 from lifestore.engine import Grid
 from lifestore.engine.grid import births_and_deaths, blank_like, tiles_of, weight
 from lifestore.engine.tiles import SIDE
-from lifestore.native import leaps, policy
+from lifestore.native import policy, tile_runs
 from lifestore.native.hashlife import FullError, NodeTable, SpareTable
-from lifestore.native.hashlife_passes import Passes
-from lifestore.native.stretch import Stretch
+from lifestore.native.hashlife_steps import Passes
+from lifestore.native.step_batch import Stretch
 from lifestore.native.threads import Threads, stop_if_abandoned
 
 _HUGE_BYTES = 200_000_000
@@ -56,12 +56,12 @@ class LongRun:
         """The one after `reached`. A huge run moves on to it, so as to hold one grid less."""
         number = self.reached + 1
         if not self._passes and is_huge(before := self._grid):
-            later = leaps.leap(before, 1, self._threads).grid
+            later = tile_runs.leap(before, 1, self._threads).grid
             births, _ = births_and_deaths(before, later)
             self._grid, self.reached = later, number
             return Stretch.of_one(later, number, (before.population, later.population, births))
         stretch = self._passes.next_generation(number) if self._passes else None
-        return stretch or next(leaps.stretches(self.grid, self.reached, number))
+        return stretch or next(tile_runs.stretches(self.grid, self.reached, number))
 
     def advance(self, target: int) -> None:
         """Do a moment's work towards a generation. It may not complete any step."""
@@ -79,7 +79,7 @@ class LongRun:
         self._account.tiles, self._account.steps_left = self._tiles, self._last - self.reached
 
     def _leap(self, steps: int) -> None:
-        leap = leaps.leap(self._grid, steps, self._threads)
+        leap = tile_runs.leap(self._grid, steps, self._threads)
         is_typical = leap.steps >= SIDE or leap.steps < steps
         self._account.note_leap(leap.steps, leap.slots, leap.woken, is_typical)
         self._grid, self.reached = leap.grid, self.reached + leap.steps

@@ -2,7 +2,7 @@
 
 from lifestore.engine import Grid, Ints
 from lifestore.engine.grid import AnyGrid, tiles_of, with_tiles
-from lifestore.native import leaps, policy
+from lifestore.native import policy, tile_runs
 from lifestore.native.hashlife import SpareTable
 from lifestore.native.long_run import LongRun
 from lifestore.native.threads import Threads, cores
@@ -29,7 +29,7 @@ class Stepper:
         else:
             with Threads(self.threads) as threads:
                 while steps and not later.is_empty:
-                    leap = leaps.leap(later, steps, threads, trace)
+                    leap = tile_runs.leap(later, steps, threads, trace)
                     later, steps = leap.grid, steps - leap.steps
         return with_tiles(grid, tiles_of(later))
 

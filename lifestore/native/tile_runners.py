@@ -6,14 +6,14 @@ A runner does one of three things: it runs, it traces, or it records every gener
 import numpy as np
 
 from lifestore.engine import Ints
+from lifestore.engine.frames import GridStack
 from lifestore.engine.grid import Grid, tiles_of
 from lifestore.engine.hashes import HIGH_SALTS, LOW_SALTS, row_fingerprint, tile_salt
 from lifestore.engine.layout import Layout
-from lifestore.engine.stack import GridStack
 from lifestore.engine.stepping import next_rows
 from lifestore.engine.tiles import FULL_ROW, SIDE, Tiles, Words, portions
 from lifestore.native import jobs, machine_code
-from lifestore.native.stretch import Stretch
+from lifestore.native.step_batch import Stretch
 
 KERNEL = "native.tile_kernel"
 

@@ -14,7 +14,7 @@ import numpy as np
 from lifestore.engine import Ints, circuit
 from lifestore.engine import layout as at
 from lifestore.engine.circuit import AdderTable
-from lifestore.engine.selects import EAST, OWN, WEST
+from lifestore.engine.muxes import EAST, OWN, WEST
 from lifestore.engine.tiles import FULL_ROW, SIDE, Words
 from lifestore.native.jit import CONWAY_TABLE, high_zeros, inlined, low_zeros, rows_at, selected
 

@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 from lifestore.engine import Area, Region
 from lifestore.engine.grid import region_in
 from lifestore.engine.limits import check_array
-from lifestore.queries.pieces import pieces
-from lifestore.reading.reader import Reader
+from lifestore.queries.segments import pieces
+from lifestore.storage.reader import Reader
 
 
 def growing_bounds(reader: Reader, numbers: range) -> Iterator[Region]:

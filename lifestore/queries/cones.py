@@ -8,7 +8,7 @@ from lifestore.engine import Region
 from lifestore.engine.grid import space_of, tiles_of
 from lifestore.engine.transforms import light_cone
 from lifestore.native.cones import Cone, Order, split
-from lifestore.reading.reader import Reader
+from lifestore.storage.reader import Reader
 
 # A longer cone is wider, and a shorter one has to be read sooner, which costs as much as so many
 # steps of the whole world.

@@ -6,14 +6,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lifestore.analysis.settling import Dispersal
 from lifestore.engine import Ints, Region
+from lifestore.engine.frames import GridStack
 from lifestore.engine.geometry import REACH
-from lifestore.engine.stack import GridStack
+from lifestore.history.endings import Dispersal
 from lifestore.notebook import tabular
-from lifestore.queries.pieces import Piece, Series, equal_cuts, pieces, series
+from lifestore.queries.segments import Piece, Series, equal_cuts, pieces, series
 from lifestore.queries.walk import Progress, walk
-from lifestore.reading.reader import Reader
+from lifestore.storage.reader import Reader
 
 
 @tabular()

@@ -2,14 +2,14 @@
 
 from dataclasses import replace
 
-from lifestore.analysis import fate as fates
-from lifestore.analysis.fate import Fate
-from lifestore.analysis.settling import Dispersal
-from lifestore.analysis.trajectory import Trajectory
+from lifestore.analysis.fate import look_ahead as fates
+from lifestore.analysis.fate.look_ahead import Fate
+from lifestore.analysis.fate.trajectory import Trajectory
 from lifestore.engine import Area, Grid
 from lifestore.engine.grid import weight
 from lifestore.engine.transforms import lifted
-from lifestore.reading.reader import Reader
+from lifestore.history.endings import Dispersal
+from lifestore.storage.reader import Reader
 
 _HEAVY_BYTES = 500_000
 

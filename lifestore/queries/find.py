@@ -5,19 +5,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lifestore.analysis.matching import Matcher
-from lifestore.analysis.moving_boxes import MovingBoxes
-from lifestore.analysis.settling import Dispersal
+from lifestore.analysis.fate.moving_boxes import MovingBoxes
+from lifestore.analysis.objects.matching import Matcher
 from lifestore.engine import Grid, Ints, Region
+from lifestore.engine.frames import GridStack
 from lifestore.engine.grid import torus_of
-from lifestore.engine.stack import GridStack
-from lifestore.native.leaps import stretches
+from lifestore.history.endings import Dispersal
 from lifestore.native.parallel_map import mapped_ahead
+from lifestore.native.tile_runs import stretches
 from lifestore.notebook import tabular
-from lifestore.queries.pieces import Piece, pieces
+from lifestore.queries.segments import Piece, pieces
 from lifestore.queries.templates import Template, templates_of
 from lifestore.queries.walk import Progress, walk
-from lifestore.reading.reader import Reader
+from lifestore.storage.reader import Reader
 
 # Stacks are searched side by side, up to so many ahead of the caller.
 _LEAD = 3

@@ -6,16 +6,16 @@ from typing import NoReturn
 
 import numpy as np
 
-from lifestore.analysis.moving_boxes import MovingBoxes
-from lifestore.analysis.settling import Dispersal
+from lifestore.analysis.fate.moving_boxes import MovingBoxes
 from lifestore.engine import Ints, Region
+from lifestore.engine.frames import GridStack
 from lifestore.engine.geometry import REACH
-from lifestore.engine.stack import GridStack
 from lifestore.engine.tiles import SHIFT, SIDE, Words, place_of, starts_anew
 from lifestore.errors import Advice, InputError, Keyword, LimitError
-from lifestore.queries.pieces import between_edits, pieces
+from lifestore.history.endings import Dispersal
+from lifestore.queries.segments import between_edits, pieces
 from lifestore.queries.walk import Progress, part_of, walk
-from lifestore.reading.reader import Reader
+from lifestore.storage.reader import Reader
 
 # Eight bytes each, so 800 MB.
 MAX_HEAT_CELLS = 10**8

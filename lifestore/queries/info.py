@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass, field, replace
 
-from lifestore.analysis.cycles import Cycle
 from lifestore.engine import Edges, Rule, Size
-from lifestore.grids.origin import Origin
+from lifestore.history.endings import Cycle
 from lifestore.history.events import Forked
+from lifestore.history.origin import Origin
 from lifestore.notebook import tabular
-from lifestore.reading.reader import Reader
-from lifestore.reading.timeline import Timeline
+from lifestore.storage.reader import Reader
+from lifestore.storage.timeline import Timeline
 
 
 @tabular("fate")

@@ -15,7 +15,7 @@ from lifestore.history.events import (
     Settled,
 )
 from lifestore.notebook import tabular
-from lifestore.reading.timeline import Timeline
+from lifestore.storage.timeline import Timeline
 
 
 @tabular()

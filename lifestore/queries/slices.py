@@ -8,8 +8,8 @@ from lifestore.engine.checks import whole_number
 from lifestore.errors import InputError
 from lifestore.notebook import list_table
 from lifestore.queries.walk import replay
-from lifestore.reading.generation import Generation, read_generation
-from lifestore.reading.reader import Reader
+from lifestore.storage.generation import Generation, read_generation
+from lifestore.storage.reader import Reader
 
 
 class Slice(Sequence[Generation]):

@@ -7,13 +7,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lifestore.analysis.moving_boxes import MovingBoxes
+from lifestore.analysis.fate.moving_boxes import MovingBoxes
 from lifestore.engine import Ints, Region
 from lifestore.engine.geometry import REACH
 from lifestore.notebook import tabular
-from lifestore.queries.pieces import Series, pieces, series
+from lifestore.queries.segments import Series, pieces, series
 from lifestore.queries.walk import Progress, part_of, stretches_after, walk
-from lifestore.reading.reader import Reader
+from lifestore.storage.reader import Reader
 
 ROWS_AT_ONCE = 20_000
 # Closer than this, it is quicker to take all the figures and drop some than to seek each.

@@ -7,14 +7,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lifestore.analysis.cycles import Cycle
 from lifestore.engine import Ints, Region
+from lifestore.history.endings import Cycle
 from lifestore.notebook import tabular
-from lifestore.queries.pieces import equal_cuts
+from lifestore.queries.segments import equal_cuts
 from lifestore.queries.stats import ROWS_AT_ONCE, WORTH_SEEKING, figure_series, figures
 from lifestore.queries.walk import Progress, part_of
-from lifestore.reading.reader import Reader
-from lifestore.reading.timeline import Span
+from lifestore.storage.reader import Reader
+from lifestore.storage.timeline import Span
 
 # A summary steps through up to about five seconds' worth of generations that are not stored. This
 # is their number times their population, and each counts as at least two thousand cells.

@@ -3,13 +3,13 @@
 from collections import ChainMap
 from typing import NamedTuple
 
-from lifestore.analysis import fate as fates
-from lifestore.analysis.fate import OBJECT_KINDS
-from lifestore.analysis.matching import TemplateCell
+from lifestore.analysis.fate import look_ahead as fates
+from lifestore.analysis.fate.look_ahead import OBJECT_KINDS
+from lifestore.analysis.objects.matching import TemplateCell
 from lifestore.engine import Grid, Location, Size, transforms
 from lifestore.engine.geometry import TURNS, Turn
 from lifestore.errors import InputError, LimitError
-from lifestore.native.leaps import stretches
+from lifestore.native.tile_runs import stretches
 
 # A template lists every cell for every step of a period, and there are up to eight for each phase.
 MAX_TEMPLATE_CELLS = 3_000_000

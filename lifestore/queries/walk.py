@@ -8,15 +8,15 @@ from collections.abc import Callable, Iterator
 from itertools import count
 
 from lifestore.engine import Grid, Region
-from lifestore.engine.stack import GridStack
+from lifestore.engine.frames import GridStack
 from lifestore.native import policy
 from lifestore.native.cones import Cone, Order
-from lifestore.native.leaps import stretches
-from lifestore.native.stretch import Stretch
+from lifestore.native.step_batch import Stretch
+from lifestore.native.tile_runs import stretches
 from lifestore.queries.cones import cones
-from lifestore.queries.pieces import between_edits
-from lifestore.reading.generation import Generation, generation_from, read_generation
-from lifestore.reading.reader import Reader
+from lifestore.queries.segments import between_edits
+from lifestore.storage.generation import Generation, generation_from, read_generation
+from lifestore.storage.reader import Reader
 
 # The first stack comes soon, for a question that is answered early, and later ones are larger.
 _FIRST_BYTES, _USUAL_BYTES, _MOST_GRIDS = 1 << 16, 2_000_000, 1 << 12

@@ -8,19 +8,19 @@ from typing import Any
 import numpy as np
 
 from lifestore import engine
-from lifestore.analysis.moving_boxes import MovingBoxes
+from lifestore.analysis.fate.moving_boxes import MovingBoxes
 from lifestore.engine import Location, Region, Rule, neighbourhoods
 from lifestore.engine.geometry import REACH
 from lifestore.engine.grid import torus_of
-from lifestore.grids.grid import Grid
+from lifestore.grid import Grid
 from lifestore.history.events import Created, Edited, Forked
 from lifestore.native.cones import Order
 from lifestore.notebook import tabular
 from lifestore.queries.cones import cones
 from lifestore.queries.log import told
-from lifestore.queries.pieces import pieces
+from lifestore.queries.segments import pieces
 from lifestore.queries.walk import Progress, part_of, stacks_of
-from lifestore.reading.reader import Reader
+from lifestore.storage.reader import Reader
 
 
 class Reason(StrEnum):

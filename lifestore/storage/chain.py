@@ -15,7 +15,7 @@ from xxhash import xxh3_64_intdigest
 
 from lifestore.engine import Grid, Ints
 from lifestore.engine.grid import births_and_deaths, digest_of
-from lifestore.native.stretch import Stretch
+from lifestore.native.step_batch import Stretch
 from lifestore.storage import codec
 
 LENGTH = 64

@@ -19,9 +19,9 @@ import numpy as np
 import zstandard
 from numpy.typing import NDArray
 
+from lifestore.engine.frames import GridStack
 from lifestore.engine.grid import Grid, tiles_of, with_tiles
 from lifestore.engine.limits import MAX_TILES
-from lifestore.engine.stack import GridStack
 from lifestore.engine.tiles import SIDE, TILES_AT_ONCE, Tiles, portions
 
 # A difference can touch the tiles of both generations.

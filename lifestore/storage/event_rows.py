@@ -7,11 +7,9 @@ from typing import Any
 
 from xxhash import xxh3_128
 
-from lifestore.analysis.cycles import Cycle
-from lifestore.analysis.settling import Dispersal
 from lifestore.engine import Grid
 from lifestore.errors import InputError
-from lifestore.grids.origin import Origin, Symbols
+from lifestore.history.endings import Cycle, Dispersal
 from lifestore.history.entries import Entry, Signature
 from lifestore.history.events import (
     Created,
@@ -25,6 +23,7 @@ from lifestore.history.events import (
     Settled,
     Setup,
 )
+from lifestore.history.origin import Origin, Symbols
 from lifestore.storage import codec
 
 EventRow = Mapping[Any, Any]

@@ -13,8 +13,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from lifestore.analysis import fate as fates
-from lifestore.analysis.objects import cells_by_phase
+from lifestore.analysis.fate import look_ahead as fates
+from lifestore.analysis.objects.description import cells_by_phase
 from lifestore.engine import Grid, Ints, Rule
 from lifestore.engine.geometry import TURNS, Turn
 from lifestore.engine.neighbourhoods import BLOCKS

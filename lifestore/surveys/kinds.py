@@ -2,7 +2,7 @@
 
 import re
 
-from lifestore.analysis.objects import UNKNOWN, Object, with_apgcode
+from lifestore.analysis.objects.description import UNKNOWN, Object, with_apgcode
 from lifestore.engine import Rule
 
 _UNIDENTIFIED = "unidentified"

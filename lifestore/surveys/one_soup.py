@@ -4,13 +4,13 @@ from enum import StrEnum
 from math import inf
 from typing import NamedTuple
 
-from lifestore.analysis import apgcodes
-from lifestore.analysis.clusters import clusters_of
-from lifestore.analysis.endings import ending_in
-from lifestore.analysis.fate import Fate, of_ending, traces
-from lifestore.analysis.objects import Object, with_apgcode
-from lifestore.analysis.trace import Trace
-from lifestore.analysis.trajectory import Trajectory
+from lifestore.analysis.fate.endings import ending_in
+from lifestore.analysis.fate.look_ahead import Fate, of_ending, traces
+from lifestore.analysis.fate.population_log import Trace
+from lifestore.analysis.fate.trajectory import Trajectory
+from lifestore.analysis.objects import apgcodes
+from lifestore.analysis.objects.clusters import clusters_of
+from lifestore.analysis.objects.description import Object, with_apgcode
 from lifestore.engine import Grid, arrays
 from lifestore.native.stepper import Stepper
 

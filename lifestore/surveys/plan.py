@@ -6,7 +6,7 @@ from typing import Any
 
 from lifestore.engine import Edges, Grid, Region, Rule, Size
 from lifestore.formats import rle
-from lifestore.grids.origin import Origin
+from lifestore.history.origin import Origin
 from lifestore.storage.survey_rows import SurveyRows
 from lifestore.surveys.starts import (
     CatagolueSoups,

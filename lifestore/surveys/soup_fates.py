@@ -9,12 +9,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from lifestore.analysis import census
-from lifestore.analysis.clusters import Clusters, clusters_alone, clusters_of
-from lifestore.analysis.fate import Fate
-from lifestore.analysis.objects import Object
-from lifestore.analysis.settling_search import windows
-from lifestore.analysis.splitting import Known, objects_by_shape
+from lifestore.analysis.fate import census
+from lifestore.analysis.fate.look_ahead import Fate
+from lifestore.analysis.objects.clusters import Clusters, clusters_alone, clusters_of
+from lifestore.analysis.objects.description import Object
+from lifestore.analysis.objects.splitting import Known, objects_by_shape
+from lifestore.analysis.objects.windows import windows
 from lifestore.engine import Edges, Grid, Ints, Rule, arrays
 from lifestore.errors import LimitError
 from lifestore.native import machine_code, policy, tile_runners

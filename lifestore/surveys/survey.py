@@ -16,11 +16,11 @@ from lifestore.engine.checks import check_count, check_type
 from lifestore.errors import InputError
 from lifestore.formats.parsing import State
 from lifestore.formats.symmetries import ASYMMETRIC
-from lifestore.grids.grid import Grid, origin_in, public
+from lifestore.grid import Grid, origin_in, public
 from lifestore.notebook import Results, record_table, tabular
 from lifestore.storage.survey_rows import BLOCK, EXAMPLES, SoupColumns, SurveyRows
+from lifestore.surveys.ash_search import soups_leaving
 from lifestore.surveys.kinds import object_of_kind
-from lifestore.surveys.leavings import soups_leaving
 from lifestore.surveys.one_soup import CutOff
 from lifestore.surveys.plan import Plan, plan_in
 from lifestore.surveys.rows import Soup, first_columns, rows_of

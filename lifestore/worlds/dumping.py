@@ -8,9 +8,9 @@ from lifestore.history import names
 from lifestore.history.entries import Entry, Signature
 from lifestore.history.events import Created
 from lifestore.native.stepper import Stepper
-from lifestore.reading.reader import Reader
 from lifestore.storage import dumps, tags
 from lifestore.storage.catalog import Catalog
+from lifestore.storage.reader import Reader
 from lifestore.storage.world_rows import OvertakenError, WorldRows
 from lifestore.worlds.recomputing import FalseEventError, is_within_the_format, recomputed
 

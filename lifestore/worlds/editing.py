@@ -7,13 +7,13 @@ from lifestore.formats.parsing import State, as_pattern
 from lifestore.formats.pattern import Pattern
 from lifestore.formats.stamps import Stamp, in_words, shared_rule, stamped
 from lifestore.formats.world_options import WorldOptions
-from lifestore.grids.origin import Symbols
 from lifestore.history import names
 from lifestore.history.entries import Entry, Signature
 from lifestore.history.events import Created, Edited, Forked, Setup, coasting
-from lifestore.reading.reader import Reader
+from lifestore.history.origin import Symbols
 from lifestore.storage import chain, codec
 from lifestore.storage.catalog import Catalog
+from lifestore.storage.reader import Reader
 from lifestore.storage.world_rows import OvertakenError, WorldRows
 from lifestore.worlds.changes import Edit, check_placeable
 from lifestore.worlds.entry_maker import EntryMaker

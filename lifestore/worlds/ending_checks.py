@@ -5,12 +5,12 @@ That depends only on its generations, and never on how fast they come or on whic
 
 from dataclasses import dataclass
 
-from lifestore.analysis.cycles import Cycle
-from lifestore.analysis.endings import ending_in
-from lifestore.analysis.settling import Dispersal, settlement_of
-from lifestore.analysis.trace import FIRST_LOOK, Trace, affordable
-from lifestore.analysis.trajectory import Trajectory
+from lifestore.analysis.fate.endings import ending_in
+from lifestore.analysis.fate.population_log import FIRST_LOOK, Trace, affordable
+from lifestore.analysis.fate.settling import settlement_of
+from lifestore.analysis.fate.trajectory import Trajectory
 from lifestore.engine.grid import weight
+from lifestore.history.endings import Cycle, Dispersal
 
 # A short run stores every generation, unless it is to stop as soon as it has settled.
 _FIRST_AGE, _FIRST_AGE_IF_SOON = 1024, 32

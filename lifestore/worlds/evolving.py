@@ -8,20 +8,21 @@ from dataclasses import dataclass, field
 from traceback import clear_frames
 from typing import SupportsIndex
 
-from lifestore.analysis import fate
-from lifestore.analysis.cycles import Cycle, CycleFinder
-from lifestore.analysis.trace import affordable
-from lifestore.analysis.trajectory import Trajectory
+from lifestore.analysis.fate import look_ahead
+from lifestore.analysis.fate.cycles import CycleFinder
+from lifestore.analysis.fate.population_log import affordable
+from lifestore.analysis.fate.trajectory import Trajectory
 from lifestore.engine import Grid
 from lifestore.engine.checks import check_callable, check_count
 from lifestore.engine.grid import digest_of
 from lifestore.engine.limits import MAX_GENERATION, MAX_POSITION
 from lifestore.errors import LimitError, at_most_one
+from lifestore.history.endings import Cycle, Ending
 from lifestore.history.entries import Entry, Signature
-from lifestore.history.events import JUMP, Ending, Evolved, coasting
-from lifestore.reading.reader import Reader
+from lifestore.history.events import JUMP, Evolved, coasting
 from lifestore.storage import chain
 from lifestore.storage.chain import Snapshot
+from lifestore.storage.reader import Reader
 from lifestore.storage.world_rows import OvertakenError
 from lifestore.worlds.ending_checks import EndingChecks
 from lifestore.worlds.entry_maker import EntryMaker
@@ -149,7 +150,7 @@ class Evolution:
         grid = self.reader.grid(start)
         trajectory = Trajectory(grid, self.reader.stepper, start)
         limit = affordable(grid, _LOOK_FOR_SHIPS)
-        if settlement := fate.fate(trajectory, limit, since=start).settlement:
+        if settlement := look_ahead.fate(trajectory, limit, since=start).settlement:
             settlement.check_reach(last)
 
     def _begin(self, tip: Entry) -> None:

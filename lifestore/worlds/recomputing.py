@@ -4,17 +4,18 @@ from collections.abc import Generator, Iterator
 from contextlib import closing, suppress
 from typing import NamedTuple
 
-from lifestore.analysis.cycles import Cycle, CycleFinder
-from lifestore.analysis.settling import settlement_of
+from lifestore.analysis.fate.cycles import CycleFinder
+from lifestore.analysis.fate.settling import settlement_of
 from lifestore.engine import Grid
 from lifestore.engine.grid import within_limits
 from lifestore.errors import DamageError
+from lifestore.history.endings import Cycle, Ending
 from lifestore.history.entries import Entry, Signature
-from lifestore.history.events import Ending, Evolved, Settled
+from lifestore.history.events import Evolved, Settled
 from lifestore.native import policy
-from lifestore.reading.reader import Reader
 from lifestore.storage import chain
 from lifestore.storage.chain import Snapshot
+from lifestore.storage.reader import Reader
 from lifestore.worlds.recording import Recording
 
 # The stored format allows an event no more, and one commit never comes near them.
@@ -105,4 +106,4 @@ def _applied(reader: Reader, entry: Entry, grid: Grid) -> Grid:
     if isinstance(entry.event, Settled):
         with suppress(DamageError):
             return reader.settlement(entry.event.dispersal).at(entry.generation)
-    return entry.event.applied(grid)
+    return entry.event.applied(grid, reader.stepper.step)

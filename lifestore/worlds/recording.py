@@ -11,11 +11,11 @@ from typing import NamedTuple
 from lifestore.engine import Grid
 from lifestore.engine.grid import weight
 from lifestore.errors import LimitError
-from lifestore.native.leaps import stretches
 from lifestore.native.long_run import LongRun, is_huge
 from lifestore.native.parallel_map import mapped_ahead
+from lifestore.native.step_batch import Stretch
 from lifestore.native.stepper import Stepper
-from lifestore.native.stretch import Stretch
+from lifestore.native.tile_runs import stretches
 from lifestore.storage import chain
 from lifestore.storage.chain import Snapshot
 from lifestore.worlds.ending_checks import EndingChecks

@@ -20,9 +20,9 @@ from lifestore.history import names
 from lifestore.native.stepper import Stepper
 from lifestore.notebook import Results, list_table
 from lifestore.queries.info import in_brief
-from lifestore.reading.reader import Reader
 from lifestore.storage.catalog import Catalog
 from lifestore.storage.database import Database
+from lifestore.storage.reader import Reader
 from lifestore.storage.world_rows import WorldRows
 from lifestore.text import CONTROL_CHARACTERS, suggestion
 from lifestore.worlds import editing

@@ -2,8 +2,8 @@
 
 from lifestore.errors import InputError
 from lifestore.history import names
-from lifestore.reading.timeline import Timeline
 from lifestore.storage import tags
+from lifestore.storage.timeline import Timeline
 
 
 def add(timeline: Timeline, label: str, generation: int) -> None:

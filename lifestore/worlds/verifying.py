@@ -3,16 +3,15 @@
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import reduce
 
 from lifestore.engine import Grid
 from lifestore.errors import DamageError, NotFoundError
 from lifestore.history.events import Forked
 from lifestore.notebook import tabular
-from lifestore.reading.reader import Reader
 from lifestore.storage import catalog_repair, tags
 from lifestore.storage.catalog import Catalog
 from lifestore.storage.chain import Snapshot
+from lifestore.storage.reader import Reader
 from lifestore.storage.world_rows import WorldRows
 from lifestore.worlds.recomputing import FalseEventError, recomputed
 
@@ -116,8 +115,10 @@ def _inherited(reader: Reader) -> Grid:
     try:
         return reader.before(last + 1)
     except DamageError:
-        events = (event for _, event in reader.timeline.unforked(last))
-        return reduce(lambda grid, event: event.applied(grid), events, opening.setup.blank)
+        grid = opening.setup.blank
+        for _, event in reader.timeline.unforked(last):
+            grid = event.applied(grid, reader.stepper.step)
+        return grid
 
 
 def _agrees(reader: Reader, promised: Snapshot, stored: Snapshot | None) -> bool:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, SupportsIndex, Unpack, overload
 import numpy as np
 from numpy.typing import NDArray
 
-from lifestore.analysis.fate import LOOK_AHEAD
+from lifestore.analysis.fate.look_ahead import LOOK_AHEAD
 from lifestore.engine import Area, Edges, Location, Pair, Region
 from lifestore.engine.checks import check_count, check_type, whole_number
 from lifestore.engine.grid import region_in
@@ -16,19 +16,19 @@ from lifestore.engine.transforms import lifted
 from lifestore.errors import Advice, Call, InputError, NotFoundError
 from lifestore.formats.files import File, replacing
 from lifestore.formats.parsing import State, as_pattern
-from lifestore.grids.grid import Diff, Grid, public, public_fate
+from lifestore.grid import Diff, Grid, public, public_fate
 from lifestore.notebook import Results, list_table
 from lifestore.queries.info import Info, in_brief, info, info_at
-from lifestore.reading.generation import Generation, read_generation
-from lifestore.reading.reader import Reader
+from lifestore.storage.generation import Generation, read_generation
+from lifestore.storage.reader import Reader
 from lifestore.worlds import editing, tagging
 from lifestore.worlds.changes import Changes, Edit
 
 if TYPE_CHECKING:
-    from lifestore.analysis.census import Census
-    from lifestore.analysis.fate import Fate
-    from lifestore.analysis.identity import Identity
-    from lifestore.queries.blame import Blame, Story
+    from lifestore.analysis.fate.census import Census
+    from lifestore.analysis.fate.identity import Identity
+    from lifestore.analysis.fate.look_ahead import Fate
+    from lifestore.queries.blame.stories import Blame, Story
     from lifestore.queries.diverge import Damage, Divergence
     from lifestore.queries.find import Match
     from lifestore.queries.log import LogEntry
@@ -264,7 +264,7 @@ class World:
         *,
         region: Area | None = None,
     ) -> Identity:
-        from lifestore.analysis.identity import identify
+        from lifestore.analysis.fate.identity import identify
 
         grid = lifted(self._reader.grid(number := self.number(generation)), region)
         return identify(grid, self.fate(number, limit, region=region))
@@ -276,7 +276,7 @@ class World:
         *,
         region: Area | None = None,
     ) -> Census[Grid]:
-        from lifestore.analysis.census import of_fate
+        from lifestore.analysis.fate.census import of_fate
 
         return of_fate(self.fate(generation, limit, region=region))
 
@@ -298,7 +298,7 @@ class World:
         progress: Progress | None = None,
     ) -> list[Blame]:
         """Each object that has a cell in a region, and the generations in which it stands."""
-        from lifestore.queries.blame import blame
+        from lifestore.queries.blame.stories import blame
 
         return blame(self._reader, self.number(generation), self._part(region), progress)
 
@@ -312,7 +312,7 @@ class World:
         progress: Progress | None = None,
     ) -> Story:
         """Where the object at a cell came from. Only `breadth` parents of each are gone into."""
-        from lifestore.queries.blame import trace
+        from lifestore.queries.blame.stories import trace
 
         depth, number = check_count(depth, "The depth"), self.number(generation)
         breadth = None if breadth is None else check_count(breadth, "The breadth")

@@ -5,7 +5,7 @@ from reference import GLIDER, cells_of
 from support import modules_after, python
 
 from lifestore import Grid, InputError, NotFoundError, Pattern, builtin_names, builtin_pattern
-from lifestore.analysis.named_objects import by_apgcode, names
+from lifestore.analysis.objects.named_objects import by_apgcode, names
 
 
 def grid_of(picture, **options):

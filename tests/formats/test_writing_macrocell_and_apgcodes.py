@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 
 from lifestore import Grid, InputError, Pattern, parse_pattern, read_pattern, render, save
-from lifestore.grids.origin import Origin
+from lifestore.history.origin import Origin
 
 FAR = 10**11
 GLIDER = [(1, 0), (2, 1), (0, 2), (1, 2), (2, 2)]

@@ -17,7 +17,7 @@ def test_events_alone_give_the_latest_generation():
         Cycled(140 * 10**9 + 3, Cycle(0, 140)),
         Edited(Packed.of(Grid(None, [(6, 4)])), EditNote(set=1, cleared=0)),
     ]:
-        grid = event.applied(grid)
+        grid = event.applied(grid, Grid.step)
     assert set(grid) == history(GLIDER, 3, (7, 5), "wrap")[-1] | {(6, 4)}
 
 

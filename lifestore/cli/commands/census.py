@@ -1,13 +1,13 @@
 """`life census`: the objects that a pattern leaves behind."""
 
-from lifestore.analysis import census as censuses
-from lifestore.analysis.census import Tally
-from lifestore.analysis.fate import Fate, Kind
+from lifestore.analysis.fate import census as censuses
+from lifestore.analysis.fate.census import Tally
+from lifestore.analysis.fate.look_ahead import Fate, Kind
 from lifestore.cli import options as o
 from lifestore.cli.fate_options import grid_and_fate
 from lifestore.cli.output import counted, one_in, print_json, print_table, say, terminal
 from lifestore.engine import CONWAY
-from lifestore.grids.grid import Grid
+from lifestore.grid import Grid
 
 
 @o.with_options(subject=grid_and_fate)

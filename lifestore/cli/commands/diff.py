@@ -17,14 +17,14 @@ from lifestore.cli.diff_output import (
 from lifestore.cli.file_arguments import input_file
 from lifestore.cli.generation_output import output_format
 from lifestore.cli.world_arguments import generation_of, reference
+from lifestore.display.look import Look
 from lifestore.engine import Size
 from lifestore.errors import Advice, InputError, Keyword, UsageError
 from lifestore.formats.files import read_pattern
 from lifestore.formats.freeform.typed_grids import ReadAs
 from lifestore.formats.pattern import Pattern
-from lifestore.grids.look import Look
-from lifestore.grids.origin import Symbols
-from lifestore.reading.generation import Generation
+from lifestore.history.origin import Symbols
+from lifestore.storage.generation import Generation
 from lifestore.worlds.pattern_lookup import is_pattern_file
 from lifestore.worlds.references import Reference
 from lifestore.worlds.store import Store

@@ -9,9 +9,9 @@ from typer import Option
 from lifestore.cli import options as o
 from lifestore.cli.output import say, terminal
 from lifestore.cli.progress import reading_history
+from lifestore.display.look import Look
 from lifestore.errors import UsageError
 from lifestore.formats.files import check_writable, ending_of, replacing
-from lifestore.grids.look import Look
 from lifestore.queries.heatmap import Counted
 from lifestore.worlds.store import Store
 

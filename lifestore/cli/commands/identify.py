@@ -2,16 +2,16 @@
 
 from dataclasses import asdict
 
-from lifestore.analysis import census as censuses
-from lifestore.analysis import identity
-from lifestore.analysis.fate import Fate, Kind
-from lifestore.analysis.identity import Emission, Identity
-from lifestore.analysis.objects import heading_of
-from lifestore.analysis.trend import Trend
+from lifestore.analysis.fate import census as censuses
+from lifestore.analysis.fate import identity
+from lifestore.analysis.fate.identity import Emission, Identity
+from lifestore.analysis.fate.look_ahead import Fate, Kind
+from lifestore.analysis.fate.trend import Trend
+from lifestore.analysis.objects.description import heading_of
 from lifestore.cli import options as o
 from lifestore.cli.fate_options import grid_and_fate
 from lifestore.cli.output import print_json, print_table
-from lifestore.grids.grid import Grid
+from lifestore.grid import Grid
 from lifestore.text import listed
 
 _TRENDS = {

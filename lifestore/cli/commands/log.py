@@ -1,8 +1,8 @@
 """`life log`: what has happened to a world."""
 
-from lifestore.analysis.cycles import Cycle
 from lifestore.cli import options as o
 from lifestore.cli.output import counted, edit_in_words, print_json, print_table, terminal
+from lifestore.history.endings import Cycle
 from lifestore.history.events import JUMP
 from lifestore.queries.info import fate_in_words
 from lifestore.queries.log import LogEntry

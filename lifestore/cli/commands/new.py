@@ -17,7 +17,7 @@ from lifestore.errors import UsageError, at_most_one
 from lifestore.formats.builtin import CLASSICS
 from lifestore.formats.pattern import Pattern
 from lifestore.formats.world_options import by_options
-from lifestore.grids.grid import Grid
+from lifestore.grid import Grid
 from lifestore.worlds.pattern_lookup import is_pattern_file
 from lifestore.worlds.store import Store
 

@@ -8,7 +8,7 @@ from lifestore.cli import options as o
 from lifestore.cli.output import print_json, terminal
 from lifestore.display.export import render
 from lifestore.formats.builtin import CLASSICS, Classic, known_names
-from lifestore.grids.grid import Grid
+from lifestore.grid import Grid
 from lifestore.worlds.pattern_lookup import named_pattern
 
 

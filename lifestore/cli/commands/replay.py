@@ -14,11 +14,11 @@ from lifestore.cli.spinner import stop_spinner
 from lifestore.cli.world_arguments import world_at
 from lifestore.display.export import Format, save
 from lifestore.display.focus import out_of_view
+from lifestore.display.look import Look
 from lifestore.display.replay import DEFAULT_FPS, Replay
 from lifestore.display.replay_files import save_replay
 from lifestore.errors import at_most_one
 from lifestore.formats.files import ending_of
-from lifestore.grids.look import Look
 from lifestore.worlds.store import Store
 
 

@@ -9,8 +9,8 @@ from lifestore.cli.output import say
 from lifestore.cli.world_arguments import generation_of, world_at
 from lifestore.display.export import Format, caveat, render, save
 from lifestore.display.focus import out_of_view
+from lifestore.display.look import Look
 from lifestore.engine import CONWAY
-from lifestore.grids.look import Look
 from lifestore.worlds.store import Store
 
 

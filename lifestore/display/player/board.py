@@ -22,7 +22,7 @@ from lifestore.engine import Location, Region
 from lifestore.errors import InputError, LifeError
 from lifestore.formats.pattern import Pattern
 from lifestore.formats.stamps import Stamp
-from lifestore.grids.grid import Grid
+from lifestore.grid import Grid
 
 _PANS_A_SCREEN = 8
 _LEFT_BUTTON = 1

@@ -12,7 +12,7 @@ from textual.widgets import Input, Static
 
 from lifestore.errors import InputError, LifeError
 from lifestore.formats.builtin import CLASSICS, known_names
-from lifestore.reading.generation import Generation
+from lifestore.storage.generation import Generation
 
 _WATCHING = [
     ("space", "play or pause", "+  -", "zoom, as the wheel does"),

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from lifestore.display.player.sketch import Sketch
 from lifestore.engine import Location
 from lifestore.engine.grid import births_and_deaths
-from lifestore.grids.grid import Grid
+from lifestore.grid import Grid
 from lifestore.history.events import JUMP
 from lifestore.queries.summary import Outline, outline
 from lifestore.worlds.entry_maker import EntryMaker
@@ -15,7 +15,7 @@ from lifestore.worlds.evolving import Evolution
 from lifestore.worlds.world import World, reader_of
 
 if TYPE_CHECKING:
-    from lifestore.queries.blame import Story
+    from lifestore.queries.blame.stories import Story
 
 # A longer jump is recorded first, so that it is not computed twice.
 _RUN_AHEAD = 1000
@@ -87,7 +87,7 @@ class Playhead(AbstractContextManager["Playhead"]):
 
     def story_near(self, cell: Location) -> "Story | None":
         """Of the live cell that is nearest to one. None if that is stopped, as a run can be."""
-        from lifestore.queries.blame import nearest_live_cell
+        from lifestore.queries.blame.stories import nearest_live_cell
 
         self.save()
         shown, self._stop = self.shown, False

@@ -7,7 +7,7 @@ from lifestore.engine import Edges, Location, Region, transforms
 from lifestore.engine.grid import blank_like
 from lifestore.formats.pattern import Pattern
 from lifestore.formats.stamps import Stamp
-from lifestore.grids.grid import Grid
+from lifestore.grid import Grid
 
 
 class _Marks(NamedTuple):

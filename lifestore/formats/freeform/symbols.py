@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 
 from lifestore.errors import Advice, InputError, Keyword
-from lifestore.grids.origin import Symbols
+from lifestore.history.origin import Symbols
 
 # Each symbol, and its partner in a picture that is all alive or all dead.
 ALIVE = {"*": "0", "o": ".", "#": ".", "x": ".", "1": "0", "█": ".", "■": "□"}

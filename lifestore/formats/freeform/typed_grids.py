@@ -19,7 +19,7 @@ from lifestore.formats.freeform import coordinates, symbols
 from lifestore.formats.freeform.sections import Row, Sections, choice, counts_up, numbers_in
 from lifestore.formats.pattern import Pattern
 from lifestore.formats.world_options import WorldOptions
-from lifestore.grids.origin import Origin
+from lifestore.history.origin import Origin
 
 _SHOWN = Size(30, 6)
 

@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from lifestore.analysis.trace import FIRST_LOOK
+from lifestore.analysis.fate.population_log import FIRST_LOOK
 from lifestore.engine import Grid, Ints
 from lifestore.native import jobs, machine_code
 from lifestore.native.threads import stopped_by

@@ -1,0 +1,226 @@
+"""Proving that a grid on the open plane has settled, and knowing all its generations from then on.
+
+A grid has settled if it is a set of objects that each repeat, in place or moving, and never meet.
+Each object stays within a box that moves in a straight line, so two can be near each other only
+for a stretch of generations that is easy to work out. Those few generations are checked one by one.
+
+Stored history is read through `settlement_of`, which is part of the stored format. So nothing here
+may be tuned: what has to be quick, or may give up, belongs in `settling_search.py`.
+"""
+
+from bisect import bisect_left
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from functools import cached_property, reduce
+from itertools import chain, combinations
+from math import ceil, inf, lcm
+from operator import or_
+
+import numpy as np
+
+from lifestore.analysis.fate.cycles import prime_factors
+from lifestore.analysis.fate.moving_boxes import (
+    AT_REST,
+    MovingBoxes,
+    Velocity,
+    approaches,
+    encounters,
+    velocity_of,
+)
+from lifestore.analysis.fate.trajectory import Trajectory
+from lifestore.analysis.objects import components
+from lifestore.analysis.objects.clusters import Clusters, clusters_of
+from lifestore.engine import Grid, arrays, transforms
+from lifestore.engine.geometry import REACH
+from lifestore.engine.limits import MAX_POSITION
+from lifestore.errors import LimitError
+from lifestore.history.endings import Dispersal
+from lifestore.native.stepper import Stepper
+
+# The stored format fixes these: the longest window in periods, and the most cells in a window.
+_MOST_PERIODS, _MOST_CELLS = 64, 20_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class Part:
+    """All the objects of one period and movement."""
+
+    phases: Trajectory
+    period: int
+    dx: int
+    dy: int
+    boxes: MovingBoxes
+
+    @property
+    def velocity(self) -> Velocity:
+        return self.boxes.velocity
+
+    def after(self, steps: int) -> Grid:
+        laps, phase = divmod(steps, self.period)
+        return transforms.moved(self.phases[phase], laps * self.dx, laps * self.dy)
+
+    def earlier(self, steps: int) -> "Part":
+        phases = Trajectory(self.after(-steps), self.phases.stepper) if steps else self.phases
+        return replace(self, phases=phases, boxes=self.boxes.after(-steps))
+
+    def moved(self, dx: int, dy: int) -> "Part":
+        phases = Trajectory(transforms.moved(self.phases[0], dx, dy), self.phases.stepper)
+        boxes = self.boxes._replace(sides=self.boxes.sides + [dx, dy] * 2)
+        return replace(self, phases=phases, boxes=boxes)
+
+
+@dataclass(frozen=True)
+class Settlement:
+    """A grid as its parts at some `generation`. They can be wound to any other, back as well."""
+
+    generation: int
+    parts: list[Part]
+    stepper: Stepper
+
+    @cached_property
+    def period(self) -> int:
+        return lcm(*(part.period for part in self.parts))
+
+    @cached_property
+    def velocities(self) -> set[Velocity]:
+        return {part.velocity for part in self.parts}
+
+    @property
+    def moves(self) -> bool:
+        return self.velocities != {AT_REST}
+
+    def at(self, generation: int, velocity: Velocity | None = None) -> Grid:
+        """All the objects, or those of one velocity."""
+        parts = (part for part in self.parts if velocity in (None, part.velocity))
+        return reduce(or_, (part.after(generation - self.generation) for part in parts))
+
+    def focus(self, generation: int) -> Grid:
+        """What stays in one picture: the ash or, if there is none, the largest flock of ships."""
+        largest = max(self.parts, key=lambda p: (p.velocity == AT_REST, p.phases[0].population))
+        return self.at(generation, largest.velocity)
+
+    def check_reach(self, generation: int) -> None:
+        """Refuse a generation by which a ship would have passed the limit of positions."""
+        for part in self.parts:
+            sides = part.boxes.after(generation - self.generation).sides
+            if (beyond := np.abs(sides).max() - MAX_POSITION) > 0:
+                last = generation - ceil(Fraction(beyond) / max(map(abs, part.velocity)))
+                raise LimitError(
+                    f"By generation {generation:,} a ship would have flown past the limit of "
+                    f"{MAX_POSITION:,} cells from 0,0. There is room up to about {last:,}."
+                )
+
+    def lifespan(self, grid_at: Callable[[int], Grid], since: int) -> int:
+        """The first generation, from `since` on, that these objects are wound back to."""
+
+        def matches(generation: int) -> bool:
+            with suppress(LimitError):
+                return grid_at(generation) == self.at(generation)
+            return False
+
+        while True:
+            if not matches(since):
+                since += bisect_left(range(since, self.generation), True, key=matches)
+            # Objects that meet and come out as they went in match before it, too.
+            near = list(self.near_misses(since - self.generation, -1))
+            meeting = next((steps for steps in near[::-1] if not self._pass(steps)), None)
+            if meeting is None:
+                return since
+            since = self.generation + meeting + 1
+
+    def dispersal(self, grid_at: Callable[[int], Grid], since: int) -> Dispersal | None:
+        """None if nothing moves, since that is a cycle."""
+        if not self.moves:
+            return None
+        return Dispersal(self.lifespan(grid_at, since), self.period, self.generation)
+
+    def is_proved(self, window: float) -> bool:
+        """Whether parts that keep apart for a window of generations never meet after it."""
+        for part in self.parts:
+            if self.stepper.step(part.phases[0], part.period) != part.after(part.period):
+                return False  # Shapes were compared by their hashes.
+        for a, b in combinations(self.parts, 2):
+            is_untried = a.velocity == b.velocity != AT_REST and lcm(a.period, b.period) > window
+            if is_untried and next(encounters(a.boxes, b.boxes, 0, 0, REACH), None):
+                return False
+        return all(map(self._pass, self.near_misses(0, inf)))
+
+    def near_misses(self, first: int, last: float) -> Iterator[int]:
+        """The steps in a range after which parts of different velocities are near, in order."""
+        pairs = combinations([part.boxes for part in self.parts], 2)
+        return chain.from_iterable(approaches(pairs, first, last, REACH))
+
+    def _pass(self, steps: int) -> bool:
+        """Whether the parts take their next step as if each were alone, and share no cell."""
+        now, then = ([part.after(n) for part in self.parts] for n in (steps, steps + 1))
+        both = list(map(or_, now, then))
+        are_apart = reduce(or_, both).population == sum(grid.population for grid in both)
+        return are_apart and self.stepper.step(reduce(or_, now), 1) == reduce(or_, then)
+
+
+def settlement_of(grid: Grid, generation: int, period: int, stepper: Stepper) -> Settlement | None:
+    """The objects of a grid that is said to have settled with a period, or None if it has not."""
+    if grid.size or grid.is_empty:
+        return None
+    with suppress(LimitError):
+        later = stepper.step(grid, period)
+        if later.population != grid.population:
+            return None
+        if ship := as_one_ship(grid, later, generation, period, stepper):
+            sooner = (stepper.step(grid, period // factor) for factor in set(prime_factors(period)))
+            return None if any(_way_between(grid, other) for other in sooner) else ship
+        window = 4
+        while window <= _MOST_PERIODS * period:
+            for lead in 0, window:
+                clusters = clusters_of(grid, window, stepper, lead, _MOST_CELLS)
+                found = as_clusters(grid, clusters, generation, lead, stepper)
+                if found and found.is_proved(window):
+                    return found if found.period == period else None
+            window *= 4
+    return None
+
+
+def as_one_ship(
+    grid: Grid, later: Grid, generation: int, period: int, stepper: Stepper
+) -> Settlement | None:
+    """A grid as one part, if it is further on when it is a period `later`."""
+    if not (way := _way_between(grid, later)):
+        return None
+    reach = grid.frame.grown(period)  # It cannot stray farther and be back in time.
+    boxes = MovingBoxes(velocity_of(*way, period), MovingBoxes.of(reach).sides)
+    return Settlement(generation, [Part(Trajectory(grid, stepper), period, *way, boxes)], stepper)
+
+
+def _way_between(grid: Grid, later: Grid) -> tuple[int, int] | None:
+    """How far a grid has moved, if it has done that and nothing else."""
+    dx, dy = later.frame.x - grid.frame.x, later.frame.y - grid.frame.y
+    return (dx, dy) if (dx or dy) and transforms.moved(grid, dx, dy) == later else None
+
+
+def as_clusters(
+    grid: Grid, clusters: Clusters, generation: int, lead: int, stepper: Stepper
+) -> Settlement | None:
+    """A grid as its clusters of `lead` steps later, if they all repeat and wind back to it."""
+    if not (len(clusters.x) and clusters.period.all()):
+        return None
+    parts = [part.earlier(lead) for part in _parts(grid, clusters, stepper)]
+    found = Settlement(generation, parts, stepper)
+    return found if not lead or found.at(generation) == grid else None
+
+
+def _parts(grid: Grid, clusters: Clusters, stepper: Stepper) -> list[Part]:
+    owner, count = clusters.cluster, len(clusters.period)
+    laps = clusters.phase / clusters.period[owner]
+    x, y = clusters.x - laps * clusters.dx[owner], clusters.y - laps * clusters.dy[owner]
+    sides = components.boxes(owner, x, y, count)
+    motions = np.column_stack([clusters.period, clusters.dx, clusters.dy])
+    parts, has_cells = [], np.bincount(owner, minlength=count) > 0  # Sparks die out in a lead.
+    for period, dx, dy in sorted(set(map(tuple, motions[has_cells].tolist()))):
+        is_own = has_cells & (motions == (period, dx, dy)).all(axis=1)
+        first = is_own[owner] & (clusters.phase == 0)
+        cells = arrays.from_cells(grid, clusters.x[first], clusters.y[first])
+        boxes = MovingBoxes(velocity_of(dx, dy, period), sides[is_own])
+        parts.append(Part(Trajectory(cells, stepper), period, dx, dy, boxes))
+    return parts

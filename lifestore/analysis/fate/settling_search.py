@@ -1,0 +1,58 @@
+"""Seeking the proof that a grid has settled, at a cost that suits one which may well not have."""
+
+from contextlib import suppress
+from itertools import islice
+from math import inf
+
+from lifestore.analysis.fate.settling import Settlement, as_clusters, as_one_ship
+from lifestore.analysis.objects.clusters import clusters_of
+from lifestore.analysis.objects.windows import MOST_TURNS, MOST_WATCHED, tries
+from lifestore.engine import Grid
+from lifestore.errors import LimitError
+from lifestore.native.stepper import Stepper
+
+# With more near misses than this still to come, the answer is "not yet".
+_MOST_CHECKS = 1000
+# Past this period, cutting a grid up takes far longer than seeing whether it is all one ship.
+_LONG_PERIOD = 256
+
+
+def seek_settlement(grid: Grid, generation: int, hint: int, stepper: Stepper) -> Settlement | None:
+    """A grid's settlement, or None for "not yet". The hint is the period of its population."""
+    if grid.size or grid.is_empty:
+        return None
+    with suppress(LimitError):
+        ways = [_as_clusters, _as_one_ship]
+        for way in reversed(ways) if hint > _LONG_PERIOD else ways:
+            if found := way(grid, generation, hint, stepper):
+                return found
+    return None
+
+
+def _as_clusters(grid: Grid, generation: int, hint: int, stepper: Stepper) -> Settlement | None:
+    restless = 0
+    for window, lead in tries(hint):
+        if window > _LONG_PERIOD and window * restless > MOST_WATCHED:
+            break
+        clusters = clusters_of(grid, window, stepper, lead)
+        restless = clusters.restless_cells
+        if found := as_clusters(grid, clusters, generation, lead, stepper):
+            if is_proved_soon(found, window):
+                return found
+            if found.period <= window:  # A longer window would show nothing new.
+                break
+    return None
+
+
+def _as_one_ship(grid: Grid, generation: int, hint: int, stepper: Stepper) -> Settlement | None:
+    later = grid
+    for period in range(hint, (MOST_TURNS + 1) * hint, hint):
+        later = stepper.step(later, hint)
+        if ship := as_one_ship(grid, later, generation, period, stepper):
+            return ship
+    return None
+
+
+def is_proved_soon(settlement: Settlement, window: float) -> bool:
+    beyond = list(islice(settlement.near_misses(0, inf), _MOST_CHECKS, _MOST_CHECKS + 1))
+    return not beyond and settlement.is_proved(window)

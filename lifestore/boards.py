@@ -1,0 +1,35 @@
+"""`step`, for many boards in one array."""
+
+from typing import Any, SupportsIndex
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from lifestore.engine import Edges, Rule
+from lifestore.engine.checks import check_cell_array, check_count
+from lifestore.errors import InputError
+from lifestore.grid import Grid
+from lifestore.native import board_runner, policy
+
+
+def step(
+    cells: ArrayLike,
+    steps: SupportsIndex = 1,
+    edges: Edges | str = "wrap",
+    rule: Rule | str = "B3/S23",
+) -> NDArray[Any]:
+    """Each board of a [..., y, x] array so many generations later, in a new array like it."""
+    given = check_cell_array(cells, "Stepping", many=True)
+    steps = check_count(steps, "The number of steps")
+    if Edges(edges) is Edges.OPEN:
+        raise InputError("Boards in an array cannot have open edges. Use wrap or dead, or a Grid.")
+    height, width = given.shape[-2:]
+    like = Grid((width, height), edges=edges, rule=rule)
+    boards = np.ascontiguousarray(given, np.uint8).reshape(-1, height, width)
+    if policy.steps_boards_together(like, len(boards), steps):
+        later = board_runner.stepped(boards, like, steps)
+    else:
+        later = np.empty_like(boards)
+        for n, board in enumerate(boards):
+            later[n] = Grid.from_numpy(board, edges=edges, rule=like.rule).step(steps)
+    return later.reshape(given.shape).astype(given.dtype, copy=False)

@@ -1,0 +1,121 @@
+"""The public `Grid` and `Diff`. What is slow to import is imported when it is first used."""
+
+from dataclasses import replace
+from typing import TYPE_CHECKING, NamedTuple, Self, SupportsIndex, cast
+
+from lifestore import engine
+from lifestore.analysis.fate import look_ahead as fates
+from lifestore.analysis.fate.look_ahead import LOOK_AHEAD, Fate
+from lifestore.engine import Area, Region
+from lifestore.engine.checks import check_count, check_type
+from lifestore.engine.grid import region_in, tiles_of, with_tiles
+from lifestore.history.origin import Origin
+from lifestore.native.stepper import Stepper
+
+if TYPE_CHECKING:
+    from lifestore.analysis.fate.census import Census
+    from lifestore.analysis.fate.identity import Identity
+    from lifestore.analysis.objects.placed_objects import PlacedObject
+
+
+class Grid(engine.Grid):
+    """An immutable set of live cells. With a size it wraps by default; without, it is open."""
+
+    # Only a grid that comes straight from a pattern has one, and none that is made from it.
+    __slots__ = ("_origin",)
+    _origin: Origin
+
+    def step(self, steps: SupportsIndex = 1) -> Self:
+        """The grid so many generations later."""
+        return Stepper().step(self, check_count(steps, "The number of steps"))
+
+    def fate(self, limit: SupportsIndex = LOOK_AHEAD) -> "Fate[Grid]":
+        """What becomes of this grid within so many generations."""
+        return public_fate(fates.of_grid(self, limit))
+
+    def identify(self, limit: SupportsIndex = LOOK_AHEAD) -> "Identity":
+        """What this grid is: its kind, period, speed, apgcode and name."""
+        from lifestore.analysis.fate.identity import identify
+
+        return identify(self, self.fate(limit))
+
+    def census(self, limit: SupportsIndex = LOOK_AHEAD) -> "Census[Grid]":
+        """The objects that are left once this grid has settled."""
+        from lifestore.analysis.fate.census import of_fate
+
+        return of_fate(self.fate(limit))
+
+    def objects(self) -> "list[PlacedObject]":
+        """The objects that are in this grid now, each in its place, and the cells that are none."""
+        from lifestore.analysis.objects.placed_objects import contents_of
+
+        return contents_of(self, 1, Stepper()).placed(self)
+
+    def diff(self, later: "Grid") -> "Diff":
+        """What changes from this grid to another."""
+        check_type(later, Grid, "A grid is compared with another Grid")
+        born = later - self
+        return Diff(born, self - later, later - born)
+
+    def _repr_png_(self) -> bytes | None:
+        """How a notebook shows a grid."""
+        from lifestore.display.images import thumbnail
+
+        return thumbnail(self, self.frame)
+
+
+def public(grid: engine.Grid, origin: Origin | None = None) -> Grid:
+    """One of the engine's grids, as it is handed to users."""
+    own = object.__new__(Grid)
+    own._size, own._edges = grid._size, grid._edges
+    own._rule, own._tiles = grid._rule, grid._tiles
+    if origin:
+        own._origin = origin
+    return own
+
+
+def origin_in(grid: engine.Grid) -> Origin | None:
+    return getattr(grid, "_origin", None)
+
+
+def public_fate(fate: Fate[engine.Grid]) -> Fate[Grid]:
+    return cast(Fate[Grid], replace(fate, grid=public(fate.grid)))
+
+
+class Diff(NamedTuple):
+    """The cells that came alive, that died, and that live in both of two grids."""
+
+    born: Grid
+    died: Grid
+    unchanged: Grid
+
+    @property
+    def earlier(self) -> Grid:
+        return self.died | self.unchanged
+
+    @property
+    def later(self) -> Grid:
+        return self.born | self.unchanged
+
+    @property
+    def bounds(self) -> Region | None:
+        """The smallest region that holds the live cells of both grids, if there are any."""
+        return (Grid() | self.born | self.earlier).bounds
+
+    @property
+    def frame(self) -> Region:
+        """What a picture shows by default: both worlds, and all that lives in them."""
+        frame = self.bounds
+        for grid in self.born, self.died:
+            frame = grid.frame.joined(frame) if grid.size else frame
+        return frame or self.born.frame
+
+    def cropped(self, region: Area) -> "Diff":
+        alike = self.born.size == self.died.size
+        part = region_in(self.born, region) if alike else Region.of(region)
+        return Diff(*(with_tiles(grid, tiles_of(grid).cropped(part)) for grid in self))
+
+    def _repr_png_(self) -> bytes | None:
+        from lifestore.display.images import thumbnail
+
+        return thumbnail(self, self.frame)

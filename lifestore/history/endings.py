@@ -1,0 +1,39 @@
+"""The two ways in which a world can end up, after which nothing need be stepped or stored."""
+
+from typing import NamedTuple
+
+
+class Cycle(NamedTuple):
+    """Generation `start + period` is the first to equal an earlier one, which is `start`."""
+
+    start: int
+    period: int
+
+    @property
+    def end(self) -> int:
+        return self.start + self.period
+
+    def first_like(self, generation: int) -> int:
+        """The generation from `start + 1` to `end` that a later one repeats, births and all."""
+        return self.start + 1 + (generation - self.start - 1) % self.period
+
+    def in_words(self, population: int) -> str:
+        if not population:
+            return f"died out at generation {self.start:,}"
+        kind = "still" if self.period == 1 else f"period {self.period:,}"
+        return f"{kind} from generation {self.start:,}"
+
+
+class Dispersal(NamedTuple):
+    """From generation `start` on, a world is objects that never meet, and some of them move.
+
+    That was proved at generation `end`. Every object repeats within `period`.
+    """
+
+    start: int
+    period: int
+    end: int
+
+
+Ending = Cycle | Dispersal
+"""What a world has come to, until someone edits it."""

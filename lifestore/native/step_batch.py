@@ -1,0 +1,32 @@
+"""What stepping gives to those who want every generation."""
+
+from itertools import pairwise
+from typing import NamedTuple
+
+from lifestore.engine import Grid
+from lifestore.engine.frames import GridStack
+
+
+class Stretch(NamedTuple):
+    """`changes` are the cells that differ from two generations earlier. The rest are figures."""
+
+    grids: GridStack
+    changes: GridStack
+    populations: list[int]
+    births: list[int]
+    population_before: int
+
+    @classmethod
+    def of_one(cls, grid: Grid, generation: int, figures: tuple[int, int, int]) -> "Stretch":
+        """A generation alone, from the population before it, its own, and its births."""
+        (before, population, births), grids = figures, GridStack.of(grid, generation)
+        return cls(grids, grids, [population], [births], before)
+
+    @property
+    def deaths(self) -> list[int]:
+        counts = pairwise([self.population_before, *self.populations])
+        return [old + born - new for (old, new), born in zip(counts, self.births, strict=True)]
+
+    @property
+    def last_grid(self) -> Grid:
+        return self.grids[self.grids.last]

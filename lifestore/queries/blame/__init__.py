@@ -1,0 +1,1 @@
+"""Where each object came from."""

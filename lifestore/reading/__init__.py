@@ -1,1 +1,0 @@
-"""Any generation of a stored world: which event accounts for it, and what its cells are."""

@@ -1,0 +1,84 @@
+"""A generation as users have it: its grid, its figures, and what a picture of it should show."""
+
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+from lifestore import engine
+from lifestore.engine import Area, Location
+from lifestore.grid import Grid, public
+from lifestore.history.origin import Origin, Symbols
+from lifestore.storage.reader import Reader
+
+
+class Focus(NamedTuple):
+    """The part of a settled world that pictures show, while ships fly away from it."""
+
+    cells: Grid
+    period: int
+
+
+@dataclass(frozen=True)
+class Generation:
+    """A numbered place in a world's history. `edited` means not one step from the last."""
+
+    world: str
+    number: int
+    grid: Grid
+    births: int
+    deaths: int
+    edited: bool
+    symbols: Symbols = field(repr=False)
+    origin: Origin = field(repr=False)
+    _focus: Focus | None = field(default=None, repr=False, compare=False)
+
+    @property
+    def population(self) -> int:
+        return self.grid.population
+
+    @property
+    def cells(self) -> list[Location]:
+        return self.grid.cells
+
+    def to_numpy(self, region: Area | None = None) -> NDArray[np.uint8]:
+        return self.grid.to_numpy(region)
+
+    def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
+        return self.grid.__array__(dtype)
+
+    def _repr_png_(self) -> bytes | None:
+        return (self._focus.cells if self._focus else self.grid)._repr_png_()
+
+
+def focus_of(generation: Generation) -> Focus | None:
+    return generation._focus
+
+
+def read_generation(reader: Reader, world: str, number: int) -> Generation:
+    grid, births, deaths = reader.with_figures(number)
+    is_edit = reader.timeline.span(number).entry.is_edit
+    return generation_from(reader, world, number, grid, births, deaths, is_edit)
+
+
+def generation_from(
+    reader: Reader,
+    world: str,
+    number: int,
+    grid: engine.Grid,
+    births: int,
+    deaths: int,
+    edited: bool = False,
+) -> Generation:
+    setup, focus = reader.timeline.setup, None if grid.size else _focus(reader, number)
+    return Generation(
+        world, number, public(grid), births, deaths, edited, setup.symbols, setup.origin, focus
+    )
+
+
+def _focus(reader: Reader, number: int) -> Focus | None:
+    dispersal = reader.timeline.dispersal_at(number)
+    if dispersal and len((settlement := reader.settlement(dispersal)).velocities) > 1:
+        return Focus(public(settlement.focus(number)), settlement.period)
+    return None

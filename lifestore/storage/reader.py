@@ -1,0 +1,87 @@
+"""The cells of any generation: from its snapshot, by stepping to it, or from a world's ending."""
+
+from collections.abc import Callable
+
+from lifestore.analysis.fate.settling import Settlement, settlement_of
+from lifestore.engine import Grid
+from lifestore.engine.grid import births_and_deaths
+from lifestore.errors import DamageError
+from lifestore.history.endings import Dispersal
+from lifestore.native.grid_cache import GridCache
+from lifestore.native.stepper import Stepper
+from lifestore.storage import chain
+from lifestore.storage.chain import Snapshot
+from lifestore.storage.timeline import Span, Timeline
+from lifestore.storage.world_rows import WorldRows
+
+# Recent generations are kept, so that stepping either way is cheap.
+_KEPT_BYTES = 32_000_000
+# Above this population, a whole chain of rows is too much to fetch at once.
+_CROWDED = 3_000_000
+
+
+class Reader:
+    def __init__(self, rows: WorldRows, stepper: Stepper) -> None:
+        self.rows, self.timeline, self.stepper = rows, Timeline(rows), stepper
+        self._cache = GridCache(stepper, _KEPT_BYTES)
+        self._fetched: dict[tuple[int, int], Snapshot] = {}
+        self._settled: tuple[Dispersal, Settlement] | None = None
+
+    def grid(self, number: int) -> Grid:
+        wanted = self.timeline.original(number)
+        if isinstance(ending := wanted.entry.ending, Dispersal):
+            return self._cache.get(number, number, lambda: self.settlement(ending).at(number))
+        span = self.timeline.nearest_stored(number)
+        try:
+            return self._cache.get(
+                wanted.first, span.first, lambda: self._decoded(span, span.first)
+            )
+        except DamageError as error:
+            self._fetched = {}  # It may be repaired before the next try.
+            raise error.within(f"Cannot read generation {number} of {self.rows.name!r}.") from None
+
+    def before(self, number: int) -> Grid:
+        """The generation before one, which for generation 0 is all dead."""
+        return self.grid(number - 1) if number else self.timeline.setup.blank
+
+    def with_figures(self, number: int) -> tuple[Grid, int, int]:
+        """A generation's grid, births and deaths."""
+        span = self.timeline.original(number)
+        if span.is_stored:
+            grid, row = self.grid(number), self._row(span, span.first)
+            return grid, row.births, row.deaths
+        # In this order, the later is one step from the earlier.
+        before, grid = self.grid(span.first - 1), self.grid(number)
+        return grid, *births_and_deaths(before, grid)
+
+    def settlement(
+        self, dispersal: Dispersal, grid_at: Callable[[int], Grid] | None = None
+    ) -> Settlement:
+        """The objects of a settled world."""
+        if not (self._settled and self._settled[0] == dispersal):
+            grid, (_, period, end) = (grid_at or self.grid)(dispersal.end), dispersal
+            if not (found := settlement_of(grid, end, period, self.stepper)):
+                raise DamageError(
+                    f"World {self.rows.name!r} is damaged: it has not settled by {end}."
+                )
+            self._settled = dispersal, found
+        return self._settled[1]
+
+    def _decoded(self, span: Span, generation: int) -> Grid:
+        def base(number: int) -> Grid:
+            return self._cache.get(number, number, lambda: self._decoded(span, number))
+
+        return chain.grid_of(
+            span.owner, self._row(span, generation), self.timeline.setup.blank, base
+        )
+
+    def _row(self, span: Span, generation: int) -> Snapshot:
+        owner, entry = span.owner, span.entry
+        if (owner.id, generation) not in self._fetched:
+            size = chain.LENGTH if entry.every == 1 and entry.result.population < _CROWDED else 1
+            first = generation // size * size
+            rows = owner.snapshots(first, first + size - 1)
+            self._fetched = {(owner.id, row.generation): row for row in rows}
+        row = self._fetched.get((owner.id, generation))
+        chain.check_figures(owner, generation, generation, [row[:-2]] if row else [])
+        return self._fetched[owner.id, generation]

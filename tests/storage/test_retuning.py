@@ -1,0 +1,84 @@
+"""What was stored means the same, however the searches, caches and cost models are tuned."""
+
+import importlib
+import io
+import pkgutil
+import shutil
+
+import pytest
+from support import CHECKOUT, dumped
+
+import lifestore
+from lifestore import Store
+from lifestore.worlds import recomputing
+
+RELEASES = CHECKOUT / "tests" / "releases"
+FILES = sorted(path.relative_to(RELEASES).as_posix() for path in RELEASES.glob("*/*"))
+
+# Every private number of these packages counts as tuning, so that a new one is not overlooked.
+PACKAGES = "engine", "native", "analysis", "history", "storage.reader", "worlds"
+SHARED = "FIRST_LOOK", "MAX_CELLS", "MOST_WATCHED", "THINNING_BYTES"
+# These are no tuning: the stored format fixes them, or the layout of some bits, or a proof.
+FIXED = {
+    "analysis.objects.components": "_FAR",
+    "analysis.fate.moving_boxes": "_ROUNDING",
+    "analysis.fate.settling": "_MOST_PERIODS _MOST_CELLS",
+    "engine.rule_text": "_LONGEST",
+    "engine.muxes": "_FIRST_FREE",
+    "engine.stepping": "_SHORT_LEAP",
+    "history.names": "_LONGEST",
+    "native.cones": "_LOWEST_LEVEL",
+    "native.hashlife": "_HALF",
+    "native.hashlife_steps": "_WIDEST",
+    "native.machine_code": "_CHECKSUM_BYTES _MOST_KEPT",
+    "worlds.recomputing": "_MOST_ROWS _MOST_STEPS",
+}
+ONLY_FOR_THE_COMPILER = "_kernel", ".jit"
+
+
+def tuning_constants():
+    for found in pkgutil.walk_packages(lifestore.__path__, "lifestore."):
+        place = found.name.removeprefix("lifestore.")
+        if not place.startswith(PACKAGES) or place.endswith(ONLY_FOR_THE_COMPILER):
+            continue
+        module = importlib.import_module(found.name)
+        for name, value in vars(module).items():
+            is_tuning = (name[0] == "_" or name in SHARED) and type(value) in (int, float)
+            if is_tuning and name not in FIXED.get(place, "").split():
+                yield module, name, value
+
+
+def contents(file, path):
+    """Some early and late generations of each world in a file, once it has been verified."""
+    is_store = file.endswith(".db")
+    with Store(shutil.copy(RELEASES / file, path) if is_store else path) as store:
+        worlds = list(store) if is_store else [store.load(RELEASES / file)]
+        assert all(verdict.sound for world in worlds for verdict in store.verify(world.name))
+        return [
+            (world.info().lifespan, [world[world.generation // n].grid for n in (1, 2, 7, 10**4)])
+            for world in worlds
+        ]
+
+
+@pytest.mark.parametrize("factor", [1 / 16, 16])
+@pytest.mark.parametrize("file", FILES)
+def test_every_release_reads_and_verifies_with_every_constant_changed(file, factor, monkeypatch):
+    expected = contents(file, "usual.db")
+    for module, name, value in list(tuning_constants()):
+        changed = value * factor if isinstance(value, float) else max(int(value * factor), 1)
+        monkeypatch.setattr(module, name, changed)
+    assert contents(file, "retuned.db") == expected
+
+
+@pytest.mark.parametrize("every", [1, 3])
+def test_an_event_that_is_too_large_to_hold_at_once_loads_and_is_repaired(
+    store, tamper, monkeypatch, every
+):
+    world = store.create("soup", lifestore.Pattern.random("200x200", seed=1))
+    world.evolve(700, every=every)
+    monkeypatch.setattr(recomputing, "_HELD_BYTES", 10_000)
+    loaded = store.load(io.BytesIO(dumped(world)), "loaded")
+    assert [generation.grid for generation in loaded] == [generation.grid for generation in world]
+    tamper("DELETE FROM snapshots WHERE generation IN (3, 699) AND world_id = 2")
+    assert [verdict.damaged for verdict in store.verify(repair=True)] == [[], [3, 699]]
+    assert [verdict.damaged for verdict in store.verify()] == [[], []]
