@@ -69,7 +69,7 @@ class History:
                         cluster.append((x + dx, y + dy))
         return found
 
-    def course(self, cells, generation):
+    def track(self, cells, generation):
         """For cells in one piece that repeat: their period, and their place in any generation."""
         left, top = map(min, zip(*cells, strict=True))
         if not (found := _alone(frozenset((x - left, y - top) for x, y in cells))):
@@ -120,11 +120,11 @@ class History:
                 going_on = untouched
             is_a_step = self.clocks[n] > self.clocks[n - 1]
             seeds = self.around([cell for each in going_on for cell in each], int(is_a_step))
-        objects = [(cluster, 0) for cluster in going_on if self.course(cluster, 0)[0]]
+        objects = [(cluster, 0) for cluster in going_on if self.track(cluster, 0)[0]]
         return met + objects, edits, len(objects) < len(going_on)
 
     def _then_kept_apart(self, cluster, generation, traced):
-        period, at = self.course(cluster, generation)
+        period, at = self.track(cluster, generation)
         for n in sorted(n for n in traced if n > generation and period):
             own = [each for each in traced[n] if each & at(n)]
             if not own or not set().union(*own) <= at(n):

@@ -64,7 +64,7 @@ def change_options(
 
 def changes_in_words(world: World, generation: int) -> str:
     timeline = reader_of(world).timeline
-    _, details = told(timeline, timeline.span(generation).entry.event)
+    _, details = told(timeline, timeline.event_range(generation).entry.event)
     if not (details["set"] or details["cleared"]):
         return "nothing changed (the cells were already that way)"
     return f"{details['set']:,} set, {details['cleared']:,} cleared"

@@ -14,7 +14,7 @@ from lifestore.engine.tiles import SIDE, Tiles, Words, clipped, distinct, find, 
 
 
 @dataclass(frozen=True)
-class GridStack:
+class Frames:
     """The generations from `first` on. The tiles of the nth lie between `cuts[n]` and the next."""
 
     like: Grid
@@ -24,12 +24,12 @@ class GridStack:
     cuts: list[int]
 
     @classmethod
-    def of(cls, grid: Grid, generation: int = 0) -> "GridStack":
+    def of(cls, grid: Grid, generation: int = 0) -> "Frames":
         tiles = tiles_of(grid)
         return cls(blank_like(grid), generation, tiles.keys, tiles.rows, [0, len(tiles)])
 
     @classmethod
-    def joined(cls, parts: Sequence["GridStack"]) -> "GridStack":
+    def joined(cls, parts: Sequence["Frames"]) -> "Frames":
         if len(parts) == 1:
             return parts[0]
         cuts = [0]
@@ -48,7 +48,7 @@ class GridStack:
         return self.first + len(self) - 1
 
     @cached_property
-    def levels(self) -> Ints:
+    def frame_indexes(self) -> Ints:
         """For each tile, how many generations after the first it is."""
         return np.arange(len(self)).repeat(np.diff(self.cuts))
 
@@ -61,17 +61,17 @@ class GridStack:
         for start, stop in pairwise(self.cuts):
             yield with_tiles(self.like, Tiles(self.keys[start:stop], self.rows[start:stop]))
 
-    def between(self, first: int, last: int) -> "GridStack":
+    def between(self, first: int, last: int) -> "Frames":
         cuts = self.cuts[first - self.first : last - self.first + 2]
         own, cuts = slice(cuts[0], cuts[-1]), [cut - cuts[0] for cut in cuts]
-        return GridStack(self.like, first, self.keys[own], self.rows[own], cuts)
+        return Frames(self.like, first, self.keys[own], self.rows[own], cuts)
 
-    def cropped(self, region: Region) -> "GridStack":
+    def cropped(self, region: Region) -> "Frames":
         near, rows = clipped(self.keys, self.rows, region)
         cuts = near.searchsorted(self.cuts).tolist()
         return replace(self, keys=self.keys[near], rows=rows, cuts=cuts)
 
-    def around(self, region: Region) -> "GridStack":
+    def around(self, region: Region) -> "Frames":
         """The whole tiles that reach into a region, which may cross an edge."""
         near = np.flatnonzero(space_of(self.like).distances(self.keys, region) == 0)
         if len(near) == len(self.keys):
@@ -79,39 +79,43 @@ class GridStack:
         cuts = near.searchsorted(self.cuts).tolist()
         return replace(self, keys=self.keys[near], rows=self.rows[near], cuts=cuts)
 
-    def __xor__(self, other: "GridStack") -> "GridStack":
+    def __xor__(self, other: "Frames") -> "Frames":
         """The cells that differ, level by level."""
         keys = distinct(self.keys, other.keys)
-        ours, theirs = (s.levels * len(keys) + keys.searchsorted(s.keys) for s in (self, other))
+        ours, theirs = (
+            s.frame_indexes * len(keys) + keys.searchsorted(s.keys) for s in (self, other)
+        )
         places = distinct(ours, theirs)
         rows = np.zeros((len(places), SIDE), np.uint64)
         rows[places.searchsorted(ours)] = self.rows
         rows[places.searchsorted(theirs)] ^= other.rows
-        levels, key = np.divmod(places, max(len(keys), 1))
-        cuts = levels.searchsorted(np.arange(len(self.cuts))).tolist()
+        frame_indexes, key = np.divmod(places, max(len(keys), 1))
+        cuts = frame_indexes.searchsorted(np.arange(len(self.cuts))).tolist()
         return replace(self, keys=keys[key], rows=rows, cuts=cuts)
 
-    def flips(self, before: Grid) -> "GridStack":
+    def flips(self, before: Grid) -> "Frames":
         """The cells that differ from a generation earlier."""
-        earlier = GridStack.of(before, self.first - 1), self.between(self.first, self.last - 1)
-        return self ^ GridStack.joined(earlier)
+        earlier = Frames.of(before, self.first - 1), self.between(self.first, self.last - 1)
+        return self ^ Frames.joined(earlier)
 
     def digests(self) -> list[bytes]:
         return [digest_of_tiles(self.keys[a:b], self.rows[a:b]) for a, b in pairwise(self.cuts)]
 
     def populations(self) -> Ints:
         counts = np.bitwise_count(self.rows).sum(axis=1)
-        return np.bincount(self.levels, counts, len(self)).astype(np.int64)
+        return np.bincount(self.frame_indexes, counts, len(self)).astype(np.int64)
 
     def boxes(self) -> Ints:
         """The x, y, width and height of what lives in each generation, or zeros."""
         live = np.bitwise_or.reduce(self.rows, axis=1) != 0
-        boxes, levels = np.zeros((len(self), 4), np.int64), self.levels[live]
-        firsts = starts_anew(levels).nonzero()[0]
+        boxes, frame_indexes = np.zeros((len(self), 4), np.int64), self.frame_indexes[live]
+        firsts = starts_anew(frame_indexes).nonzero()[0]
         sides = Tiles(self.keys[live], self.rows[live]).boxes()
         left, top = (np.minimum.reduceat(side, firsts) for side in sides[:2])
         right, bottom = (np.maximum.reduceat(side, firsts) for side in sides[2:])
-        boxes[levels[firsts]] = np.column_stack([left, top, right - left + 1, bottom - top + 1])
+        boxes[frame_indexes[firsts]] = np.column_stack(
+            [left, top, right - left + 1, bottom - top + 1]
+        )
         return boxes
 
     def cells_within(self, area: Grid) -> tuple[Ints, Ints, Ints]:
@@ -120,7 +124,7 @@ class GridStack:
         tile = find(mask.keys, self.keys)
         own = np.flatnonzero(tile < len(mask))
         rows = self.rows[own] & mask.rows[tile[own]]
-        level = self.levels[own].repeat(np.bitwise_count(rows).sum(axis=1, dtype=np.int64))
+        level = self.frame_indexes[own].repeat(np.bitwise_count(rows).sum(axis=1, dtype=np.int64))
         return level, *Tiles(self.keys[own], rows).cells()
 
     def envelope(self) -> Grid:

@@ -226,7 +226,7 @@ def digest_of(grid: Grid) -> bytes:
     return grid._tiles.digest
 
 
-def weight(grid: Grid) -> int:
+def nbytes(grid: Grid) -> int:
     """About how many bytes a grid takes, to which the time of a step is proportional too."""
     return grid._tiles.rows.nbytes
 

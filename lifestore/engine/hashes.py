@@ -32,7 +32,7 @@ def tile_salt(key: Any) -> Any:
     return scrambled(np.uint64(key) + SALTS[2]) | _ONE
 
 
-def cell_shape(dx: Any, dy: Any) -> Any:
+def cell_hash(dx: Any, dy: Any) -> Any:
     """A shape is the sum of this over some cells, each measured from their top left."""
     return scrambled(np.uint64((dy << 32) + dx + 1))
 

@@ -23,13 +23,13 @@ CELLS = [column + row for row in range(3) for column in (WEST, OWN, EAST)]
 _ORDERS = "012356784", "135702684", "402681357", "417350826"
 
 
-def selects_of(outcomes: Outcomes) -> Ints:
+def muxes_of(outcomes: Outcomes) -> Ints:
     """For each select, where its result, its condition, its yes and its no start."""
     return _placed(min((_diagram(outcomes, order) for order in _ORDERS), key=len))
 
 
-def workspace(selects: Ints) -> np.ndarray:
-    words = np.zeros(max(int(selects.max(initial=0)), ONES) + STRIDE, np.uint64)
+def workspace(muxes: Ints) -> np.ndarray:
+    words = np.zeros(max(int(muxes.max(initial=0)), ONES) + STRIDE, np.uint64)
     words[ONES:_FIRST_FREE] = ~np.uint64(0)
     return words
 
@@ -56,9 +56,9 @@ def _placed(diagram: list[tuple[int, int, int]]) -> Ints:
     last_reader = {source: n for n, sources in enumerate(diagram) for source in sources}
     free = [_FIRST_FREE + n * STRIDE for n in reversed(range(len(diagram)))]
     place: dict[int, int] = {}
-    selects = []
+    muxes = []
     for n, sources in enumerate(diagram):
         place[~n] = free.pop()
-        selects.append([place[~n], *(place.get(source, source) for source in sources)])
+        muxes.append([place[~n], *(place.get(source, source) for source in sources)])
         free += [place[source] for source in sources if source < 0 and last_reader[source] == n]
-    return np.array(selects)
+    return np.array(muxes)

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from lifestore.engine import neighbourhoods, rule_text
 from lifestore.engine.checks import check_count, check_type
 from lifestore.engine.geometry import Ints
-from lifestore.engine.muxes import selects_of
+from lifestore.engine.muxes import muxes_of
 from lifestore.engine.neighbourhoods import IS_ALIVE, Outcomes
 from lifestore.errors import InputError
 
@@ -98,14 +98,14 @@ class Rule:
         return np.array([2**64 - 1 if is_wanted else 0 for is_wanted in wanted], np.uint64)
 
     @cached_property
-    def selects(self) -> Ints:
+    def muxes(self) -> Ints:
         """How it is stepped, or nothing if the adder circuit can do that."""
-        return np.zeros((0, 4), np.int64) if self.is_totalistic else selects_of(self.outcomes)
+        return np.zeros((0, 4), np.int64) if self.is_totalistic else muxes_of(self.outcomes)
 
     @cached_property
     def effort(self) -> int:
         """About how many times as long a step takes as one of B3/S23."""
-        return 1 + len(self.selects) // _SELECTS_OF_AN_ADDER
+        return 1 + len(self.muxes) // _SELECTS_OF_AN_ADDER
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Rule) and self._bytes == other._bytes

@@ -21,16 +21,16 @@ _MANY_TILES, _SHORT_LEAP = 50_000, 8
 
 def stepped(tiles: Tiles, space: Space, rule: Rule, steps: int) -> Tiles:
     while steps and tiles:
-        keys, leap = next_leap(tiles, space, steps)
+        keys, leap = next_tile_run(tiles, space, steps)
         layout, rows = space.layout(keys), tiles.rows_at(keys)
         for _ in range(leap):
             rows = next_rows(rows, layout, rule)
         tiles, steps = Tiles.pruned(keys, rows), steps - leap
-        check_leap(tiles, space, leap)
+        check_tile_run(tiles, space, leap)
     return tiles
 
 
-def next_leap(tiles: Tiles, space: Space, steps: int) -> tuple[Ints, int]:
+def next_tile_run(tiles: Tiles, space: Space, steps: int) -> tuple[Ints, int]:
     """The keys of the tiles that the first leap of so many steps involves, and its length."""
     leap = min(steps, SIDE if len(tiles) < _MANY_TILES else _SHORT_LEAP)
     keys = space.reach(tiles, leap)
@@ -39,7 +39,7 @@ def next_leap(tiles: Tiles, space: Space, steps: int) -> tuple[Ints, int]:
     return keys, leap
 
 
-def check_leap(tiles: Tiles, space: Space, leap: int) -> None:
+def check_tile_run(tiles: Tiles, space: Space, leap: int) -> None:
     """Refuse the tiles that a leap has led to, if they are past a limit."""
     check_tiles(len(tiles))
     if leap == 1 and _is_near_the_limit(tiles.keys, space):
@@ -72,6 +72,6 @@ def _by_selecting(rule: Rule, west: Words, own: Words, east: Words, *bits: Words
     rows: dict[int, Word] = {ZEROS: np.uint64(0), ONES: FULL_ROW}
     for start, column in (WEST, left), (OWN, own), (EAST, right):
         rows.update(enumerate(map(np.ascontiguousarray, _above_at_below(column)), start))
-    for result, condition, yes, no in rule.selects.tolist():
+    for result, condition, yes, no in rule.muxes.tolist():
         rows[result] = circuit.choose(rows[condition], rows[yes], rows[no])
     return rows[result]

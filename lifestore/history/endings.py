@@ -24,7 +24,7 @@ class Cycle(NamedTuple):
         return f"{kind} from generation {self.start:,}"
 
 
-class Dispersal(NamedTuple):
+class Escape(NamedTuple):
     """From generation `start` on, a world is objects that never meet, and some of them move.
 
     That was proved at generation `end`. Every object repeats within `period`.
@@ -35,5 +35,5 @@ class Dispersal(NamedTuple):
     end: int
 
 
-Ending = Cycle | Dispersal
+Ending = Cycle | Escape
 """What a world has come to, until someone edits it."""

@@ -85,7 +85,7 @@ class Entry:
 
     @property
     def ending(self) -> Ending | None:
-        return self.event.dispersal if isinstance(self.event, Settled) else self.cycle
+        return self.event.escape if isinstance(self.event, Settled) else self.cycle
 
     @property
     def every(self) -> int:

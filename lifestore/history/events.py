@@ -13,7 +13,7 @@ from lifestore.engine import Grid
 from lifestore.engine.checks import check_count
 from lifestore.engine.limits import MAX_GENERATION
 from lifestore.errors import InputError
-from lifestore.history.endings import Cycle, Dispersal, Ending
+from lifestore.history.endings import Cycle, Ending, Escape
 from lifestore.history.origin import Origin, Symbols
 from lifestore.text import printable
 
@@ -168,13 +168,13 @@ class Settled:
     """
 
     length: int
-    dispersal: Dispersal
+    escape: Escape
 
     def __post_init__(self) -> None:
         check_count(self.length, "The number of steps")
-        check_count(self.dispersal.start, "A lifespan")
-        check_count(self.dispersal.period, "The period of the objects", least=1)
-        check_count(self.dispersal.end, "The generation of the proof", least=self.dispersal.start)
+        check_count(self.escape.start, "A lifespan")
+        check_count(self.escape.period, "The period of the objects", least=1)
+        check_count(self.escape.end, "The generation of the proof", least=self.escape.start)
 
     def applied(self, grid: Grid, step: Step) -> Grid:
         return step(grid, self.length)

@@ -8,7 +8,7 @@ from lifestore.history.entries import Entry
 from lifestore.history.events import Created, Cycled, Event, Evolved, Forked, Opening, Settled
 
 
-class Share(NamedTuple):
+class AncestorRange(NamedTuple):
     """The generations from `first` to `last` are that world's own. The range may be empty."""
 
     world: int
@@ -16,32 +16,35 @@ class Share(NamedTuple):
     last: int
 
 
-def lineage(world: int, last: int, opening_of: Callable[[int], Opening]) -> Iterator[Share]:
+def lineage(world: int, last: int, opening_of: Callable[[int], Opening]) -> Iterator[AncestorRange]:
     """The shares of a world and then of its ancestors, in its generations up to `last`."""
     while last >= 0:
         opening = opening_of(world)
         if isinstance(opening, Created):
-            yield Share(world, 0, last)
+            yield AncestorRange(world, 0, last)
             return
-        yield Share(world, opening.last_shared + 1, last)
+        yield AncestorRange(world, opening.last_shared + 1, last)
         world, last = opening.parent, min(last, opening.last_shared)
 
 
 def unforked(
-    shares: Iterable[Share], entries_of: Callable[[int], Iterable[Entry]]
+    ancestor_ranges: Iterable[AncestorRange], entries_of: Callable[[int], Iterable[Entry]]
 ) -> Iterator[tuple[Entry, Event]]:
     """Each entry of a lineage, oldest first, with its event as one unforked world would have it."""
-    for share in reversed(list(shares)):
-        for entry in entries_of(share.world):
+    for ancestor_range in reversed(list(ancestor_ranges)):
+        for entry in entries_of(ancestor_range.world):
             event = entry.event
             if isinstance(event, Forked):
                 if event.edit and event.generation == 0:
                     yield entry, Created(event.setup, event.edit.flips, event.edit.note)
-                elif event.edit and event.generation <= share.last:
+                elif event.edit and event.generation <= ancestor_range.last:
                     yield entry, event.edit
-            elif entry.first > share.last:
+            elif entry.first > ancestor_range.last:
                 break
-            elif isinstance(event, Evolved | Cycled | Settled) and entry.generation > share.last:
-                yield entry, replace(event, length=share.last - entry.first + 1)
+            elif (
+                isinstance(event, Evolved | Cycled | Settled)
+                and entry.generation > ancestor_range.last
+            ):
+                yield entry, replace(event, length=ancestor_range.last - entry.first + 1)
             else:
                 yield entry, event

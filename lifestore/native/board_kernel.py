@@ -15,7 +15,7 @@ from lifestore.engine.circuit import AdderTable
 from lifestore.engine.muxes import EAST, OWN, WEST
 from lifestore.engine.tiles import FULL_ROW, SIDE, Words
 from lifestore.native.board_runner import TOGETHER, BoardJob
-from lifestore.native.jit import CONWAY_TABLE, entry, inlined, pointer, rows_at, rule_at, selected
+from lifestore.native.jit import CONWAY_TABLE, entry, inlined, pointer, rows_at, rule_at, run_muxes
 from lifestore.native.tile_step_kernel import note_row
 
 _JOB = np.dtype(BoardJob)
@@ -111,7 +111,7 @@ def _step_by_selecting(job: Any) -> None:
                 rows = rows_at(job, start)
                 for y in range(count + 2):
                     rows[y] = _words(notes + corner + y * width, 8)[0]
-            rows = selected(job, count)
+            rows = run_muxes(job, count)
             for y in range(count):
                 _words(job.cells + corner + (y + 1) * width, 8)[0] = rows[y]
 
@@ -124,7 +124,7 @@ def run(job_at: int) -> int:
     for first in range(0, job.board_count, TOGETHER):
         _move_boards(job, first, True)
         for _ in range(job.steps):
-            if job.select_count:
+            if job.mux_count:
                 _step_by_selecting(job)
             elif job.conway:
                 _step_by_adding(job, CONWAY_TABLE)

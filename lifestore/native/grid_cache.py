@@ -4,7 +4,7 @@ from collections import OrderedDict
 from collections.abc import Callable
 
 from lifestore.engine import Grid
-from lifestore.engine.grid import weight
+from lifestore.engine.grid import nbytes
 from lifestore.native.stepper import Stepper
 
 _FEWEST, _MOST = 3, 128
@@ -29,8 +29,8 @@ class GridCache:
         return self.keep(generation, self._stepper.step(grid, generation - nearest))
 
     def keep(self, generation: int, grid: Grid) -> Grid:
-        self._bytes += 0 if generation in self._kept else weight(grid)
+        self._bytes += 0 if generation in self._kept else nbytes(grid)
         self._kept[generation] = grid
         while len(self._kept) > (_FEWEST if self._bytes > self._most_bytes else _MOST):
-            self._bytes -= weight(self._kept.popitem(last=False)[1])
+            self._bytes -= nbytes(self._kept.popitem(last=False)[1])
         return grid

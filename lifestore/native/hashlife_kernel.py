@@ -27,7 +27,7 @@ from lifestore.native.jit import (
     prefetch,
     rows_at,
     rule_at,
-    selected,
+    run_muxes,
 )
 
 _JOB = np.dtype(at.HashLifeJob)
@@ -159,7 +159,7 @@ def _select_rows(job: Any, rows: Words, first: int, count: int) -> None:
     for y in range(count + 2):
         left[y], right[y] = circuit.beside(_ZERO, near[y], _ZERO, _LAST_BIT, _LAST_BIT)
         middle[y] = near[y]
-    later = selected(job, count)
+    later = run_muxes(job, count)
     for y in range(count):
         own[y] = later[y]
 
@@ -174,12 +174,12 @@ def _step_rows(job: Any, scratch: Words, steps: int, top: int, bottom: int) -> N
         count = min(bottom, SIDE - _QUARTER + left) - first
         if job.conway:
             _add_rows(CONWAY_TABLE, scratch, first, count)
-        elif job.select_count:
+        elif job.mux_count:
             _select_rows(job, scratch[0], first, count)
         else:
             _add_rows(table, scratch, first, count)
         work += max(count, 0)
-    job.spent += _ROW_COST * work * (1 if job.conway else 2 + job.select_count // 6)
+    job.spent += _ROW_COST * work * (1 if job.conway else 2 + job.mux_count // 6)
 
 
 @inlined

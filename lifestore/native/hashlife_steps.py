@@ -6,7 +6,7 @@ from lifestore.engine.limits import MAX_POSITION, check_position, check_tiles
 from lifestore.engine.tiles import SIDE
 from lifestore.errors import LimitError
 from lifestore.native.hashlife import LONGEST_CALL, FullError, NodeTable, Tree
-from lifestore.native.step_batch import Stretch
+from lifestore.native.step_batch import StepBatch
 
 # In nanoseconds: what a pass costs besides the kernel's work.
 _PASS_COST = 150_000
@@ -17,7 +17,7 @@ _FIRST_POWER = 6
 _WIDEST = MAX_POSITION.bit_length() + 1
 
 
-class Passes:
+class HashLifeSteps:
     """A tree that moves on. It `is_afresh` if its table was emptied since the last pass ended."""
 
     def __init__(self, table: NodeTable, like: Grid, tree: Tree, power: int) -> None:
@@ -26,7 +26,7 @@ class Passes:
         self._pass_cost = self._last_cost = self._total_cost = 0
 
     @classmethod
-    def of(cls, table: NodeTable, grid: Grid, power: int = _FIRST_POWER) -> "Passes | None":
+    def of(cls, table: NodeTable, grid: Grid, power: int = _FIRST_POWER) -> "HashLifeSteps | None":
         """None if the cells do not fit even an empty table."""
         for _ in range(2):
             try:
@@ -80,11 +80,11 @@ class Passes:
             within_limits(self.grid_of(tree))
         return tree
 
-    def next_generation(self, number: int) -> Stretch | None:
+    def next_generation(self, number: int) -> StepBatch | None:
         """None if the table has no room for the step."""
         try:
             later = self._checked(self.table.advanced(self.tree, 0, 2**60) or self.tree)
         except FullError:
             return None
         figures = self.table.figures(self.tree, later)
-        return Stretch.of_one(self.grid_of(later), number, figures)
+        return StepBatch.of_one(self.grid_of(later), number, figures)

@@ -102,12 +102,12 @@ def rows_at(job: Any, start: int) -> Words:
 
 
 @inlined
-def selected(job: Any, count: int) -> Words:
+def run_muxes(job: Any, count: int) -> Words:
     """The next state of so many rows, whose neighbours are in the workspace."""
-    program = carray(pointer(job.selects), (job.select_count, 4), np.int64)
-    for n in range(job.select_count):
+    program = carray(pointer(job.muxes), (job.mux_count, 4), np.int64)
+    for n in range(job.mux_count):
         result, condition = rows_at(job, program[n, 0]), rows_at(job, program[n, 1])
         yes, no = rows_at(job, program[n, 2]), rows_at(job, program[n, 3])
         for y in range(count):
             result[y] = circuit.choose(condition[y], yes[y], no[y])
-    return rows_at(job, program[job.select_count - 1, 0])
+    return rows_at(job, program[job.mux_count - 1, 0])

@@ -8,7 +8,7 @@ from lifestore.engine.muxes import workspace
 from lifestore.engine.rule import CONWAY, Rule
 
 # The adder's table and whether it is B3/S23's. Or else so many selects, and room to run them.
-_RULE_FIELDS = "table", "conway", "select_count", "selects", "workspace"
+_RULE_FIELDS = "table", "conway", "mux_count", "muxes", "workspace"
 
 Values = dict[str, int | np.ndarray]
 
@@ -25,8 +25,8 @@ class Job(ctypes.Structure):
         self.arrays: dict[str, np.ndarray] = {}
         self.set(table=rule.table, conway=rule == CONWAY, **values)
         if not rule.is_totalistic:
-            selects = rule.selects
-            self.set(select_count=len(selects), selects=selects, workspace=workspace(selects))
+            muxes = rule.muxes
+            self.set(mux_count=len(muxes), muxes=muxes, workspace=workspace(muxes))
 
     def set(self, **values: int | np.ndarray) -> None:
         for name, value in values.items():

@@ -3,12 +3,12 @@
 from typing import Self
 
 from lifestore.engine import Grid
-from lifestore.engine.grid import births_and_deaths, blank_like, tiles_of, weight
+from lifestore.engine.grid import births_and_deaths, blank_like, nbytes, tiles_of
 from lifestore.engine.tiles import SIDE
 from lifestore.native import policy, tile_runs
 from lifestore.native.hashlife import FullError, NodeTable, SpareTable
-from lifestore.native.hashlife_steps import Passes
-from lifestore.native.step_batch import Stretch
+from lifestore.native.hashlife_steps import HashLifeSteps
+from lifestore.native.step_batch import StepBatch
 from lifestore.native.threads import Threads, stop_if_abandoned
 
 _HUGE_BYTES = 200_000_000
@@ -16,7 +16,7 @@ _HUGE_BYTES = 200_000_000
 
 def is_huge(grid: Grid) -> bool:
     """Whether there may be no room to step a grid in stretches, which hold its cells five times."""
-    return weight(grid) > _HUGE_BYTES
+    return nbytes(grid) > _HUGE_BYTES
 
 
 class LongRun:
@@ -26,7 +26,7 @@ class LongRun:
         self.reached, self._start, self._last = start, start, last
         self._like, self._grid = blank_like(grid), grid
         self._threads, self._spare = Threads(threads), spare
-        self._passes: Passes | None = None
+        self._passes: HashLifeSteps | None = None
         self._table: NodeTable | None = None
         self._account = policy.Account()
 
@@ -43,7 +43,7 @@ class LongRun:
         return self._passes.grid_of(self._passes.tree) if self._passes else self._grid
 
     @property
-    def weight(self) -> int:
+    def nbytes(self) -> int:
         """That of its grid, which need not be made for this."""
         return self._tiles * SIDE * 8
 
@@ -52,16 +52,16 @@ class LongRun:
         passes = self._passes
         return passes.table.tile_count(passes.tree) if passes else len(tiles_of(self._grid))
 
-    def next_generation(self) -> Stretch:
+    def next_generation(self) -> StepBatch:
         """The one after `reached`. A huge run moves on to it, so as to hold one grid less."""
         number = self.reached + 1
         if not self._passes and is_huge(before := self._grid):
             later = tile_runs.leap(before, 1, self._threads).grid
             births, _ = births_and_deaths(before, later)
             self._grid, self.reached = later, number
-            return Stretch.of_one(later, number, (before.population, later.population, births))
-        stretch = self._passes.next_generation(number) if self._passes else None
-        return stretch or next(tile_runs.stretches(self.grid, self.reached, number))
+            return StepBatch.of_one(later, number, (before.population, later.population, births))
+        batch = self._passes.next_generation(number) if self._passes else None
+        return batch or next(tile_runs.step_batches(self.grid, self.reached, number))
 
     def advance(self, target: int) -> None:
         """Do a moment's work towards a generation. It may not complete any step."""
@@ -81,19 +81,19 @@ class LongRun:
     def _leap(self, steps: int) -> None:
         leap = tile_runs.leap(self._grid, steps, self._threads)
         is_typical = leap.steps >= SIDE or leap.steps < steps
-        self._account.note_leap(leap.steps, leap.slots, leap.woken, is_typical)
+        self._account.note_tile_run(leap.steps, leap.slots, leap.woken, is_typical)
         self._grid, self.reached = leap.grid, self.reached + leap.steps
 
-    def _started_passes(self, steps: int) -> Passes | None:
+    def _started_passes(self, steps: int) -> HashLifeSteps | None:
         if self._like.size or not self._account.starts_hashlife(steps):
             return None
         self._table = self._table or self._spare.take(self._like.rule)
-        self._passes = Passes.of(self._table, self._grid)
+        self._passes = HashLifeSteps.of(self._table, self._grid)
         if self._passes:
             self._grid = self._like
         return self._passes
 
-    def _pass(self, passes: Passes, steps: int) -> None:
+    def _pass(self, passes: HashLifeSteps, steps: int) -> None:
         length, leeway = passes.next_length(steps), max(SIDE, (self.reached - self._start) // 64)
         try:
             taken, cost = passes.advance(steps, leeway)
@@ -106,11 +106,11 @@ class LongRun:
         if not self._account.keeps_hashlife(0 if taken else length):
             self._grid, self._passes = self.grid, None
 
-    def _start_afresh(self, passes: Passes, steps: int, length: int) -> None:
+    def _start_afresh(self, passes: HashLifeSteps, steps: int, length: int) -> None:
         """Empty a full table. If one pass does not fit even then, passes are halved."""
         grid, power = self.grid, length.bit_length() - 1 - passes.is_afresh
         passes.table.clear()
-        self._passes = Passes.of(passes.table, grid, power) if power >= 0 else None
+        self._passes = HashLifeSteps.of(passes.table, grid, power) if power >= 0 else None
         if self._passes:
             self._passes.is_afresh = True
         else:

@@ -39,7 +39,7 @@ def expect(grid: Grid, steps: int, slots: int | None = None) -> None:
 
 def _step_work(grid: Grid, slots: int) -> int:
     # NumPy spends most of its time on calls, and an adder takes as many as about 25 selects do.
-    return (slots + _STEP_OVERHEAD) * (1 + len(grid.rule.selects) // 25)
+    return (slots + _STEP_OVERHEAD) * (1 + len(grid.rule.muxes) // 25)
 
 
 # Many boards together, or each as a grid.
@@ -116,7 +116,7 @@ class Account:
         self._balance -= self.tiles * _PLANTING_COST
         return True
 
-    def note_leap(self, steps: int, slots: int, woken: int, is_typical: bool) -> None:
+    def note_tile_run(self, steps: int, slots: int, woken: int, is_typical: bool) -> None:
         cost = _LEAP_COST + slots * _SLOT_COST + woken * _STEP_COST
         if is_typical:
             self._measured = cost / steps, self.tiles

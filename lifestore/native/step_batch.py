@@ -4,22 +4,22 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from lifestore.engine import Grid
-from lifestore.engine.frames import GridStack
+from lifestore.engine.frames import Frames
 
 
-class Stretch(NamedTuple):
+class StepBatch(NamedTuple):
     """`changes` are the cells that differ from two generations earlier. The rest are figures."""
 
-    grids: GridStack
-    changes: GridStack
+    grids: Frames
+    changes: Frames
     populations: list[int]
     births: list[int]
     population_before: int
 
     @classmethod
-    def of_one(cls, grid: Grid, generation: int, figures: tuple[int, int, int]) -> "Stretch":
+    def of_one(cls, grid: Grid, generation: int, figures: tuple[int, int, int]) -> "StepBatch":
         """A generation alone, from the population before it, its own, and its births."""
-        (before, population, births), grids = figures, GridStack.of(grid, generation)
+        (before, population, births), grids = figures, Frames.of(grid, generation)
         return cls(grids, grids, [population], [births], before)
 
     @property

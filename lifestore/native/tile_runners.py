@@ -6,19 +6,19 @@ A runner does one of three things: it runs, it traces, or it records every gener
 import numpy as np
 
 from lifestore.engine import Ints
-from lifestore.engine.frames import GridStack
+from lifestore.engine.frames import Frames
 from lifestore.engine.grid import Grid, tiles_of
 from lifestore.engine.hashes import HIGH_SALTS, LOW_SALTS, row_fingerprint, tile_salt
 from lifestore.engine.layout import Layout
 from lifestore.engine.stepping import next_rows
 from lifestore.engine.tiles import FULL_ROW, SIDE, Tiles, Words, portions
 from lifestore.native import jobs, machine_code
-from lifestore.native.step_batch import Stretch
+from lifestore.native.step_batch import StepBatch
 
 KERNEL = "native.tile_kernel"
 
 # A megabyte of cells: a stretch stays in the processor's cache while it is being encoded.
-_STRETCH_TILES = 2048
+_BATCH_TILES = 2048
 
 
 class NumpyRunner:
@@ -46,22 +46,22 @@ class NumpyRunner:
             totals[step] = np.bitwise_count(rows).sum(), fingerprints.view(np.int64).sum()
         return totals
 
-    def record(self, first: int, steps: int) -> Stretch:
+    def record(self, first: int, steps: int) -> StepBatch:
         """The generations from `first` on: so many, or as many as there is room for."""
         history = [self.previous_rows, self.rows]
-        for _ in range(min(steps, 1 + _STRETCH_TILES // (len(self.rows) + 1))):
+        for _ in range(min(steps, 1 + _BATCH_TILES // (len(self.rows) + 1))):
             self.run(1)
             history.append(self.rows)
         rows = np.array(history)
         before, *populations = np.bitwise_count(rows[1:]).sum(axis=(1, 2)).tolist()
         births = np.bitwise_count(rows[2:] & ~rows[1:-1]).sum(axis=(1, 2)).tolist()
         grids, changes = self._stack(first, rows[2:]), self._stack(first, rows[2:] ^ rows[:-2])
-        return Stretch(grids, changes, populations, births, before)
+        return StepBatch(grids, changes, populations, births, before)
 
-    def _stack(self, first: int, rows: Words) -> GridStack:
+    def _stack(self, first: int, rows: Words) -> Frames:
         live = rows.max(axis=2) != 0
         keys, cuts = self._layout.keys[live.nonzero()[1]], live.sum(axis=1).cumsum().tolist()
-        return GridStack(self._grid, first, keys, rows[live], [0, *cuts])
+        return Frames(self._grid, first, keys, rows[live], [0, *cuts])
 
 
 class TileJob(jobs.Job):
@@ -123,19 +123,19 @@ class KernelRunner:
         self.run(steps)
         return totals[:, :2]
 
-    def record(self, first: int, steps: int) -> Stretch:
+    def record(self, first: int, steps: int) -> StepBatch:
         before = self._grid.population if self._population is None else self._population
-        room = self._job.slots + _STRETCH_TILES
+        room = self._job.slots + _BATCH_TILES
         keys, rows = np.empty((2, room), np.int64), np.empty((2, room, SIDE), np.uint64)
         totals = np.empty((steps, 4), np.int64)
         self._job.set(room=room, keys=keys, rows=rows, totals=totals)
         live, changed, populations, births = totals[: self.run(steps)].T.tolist()
         self._population = populations[-1]
         grids, changes = (
-            GridStack(self._grid, first, keys[n, : cuts[-1]], rows[n, : cuts[-1]], [0, *cuts])
+            Frames(self._grid, first, keys[n, : cuts[-1]], rows[n, : cuts[-1]], [0, *cuts])
             for n, cuts in enumerate([live, changed])
         )
-        return Stretch(grids, changes, populations, births, before)
+        return StepBatch(grids, changes, populations, births, before)
 
 
 Runner = NumpyRunner | KernelRunner

@@ -13,10 +13,10 @@ import numpy as np
 from lifestore.engine import Grid, Ints
 from lifestore.engine.grid import space_of, tiles_of, with_tiles
 from lifestore.engine.layout import Space
-from lifestore.engine.stepping import check_leap, next_leap
+from lifestore.engine.stepping import check_tile_run, next_tile_run
 from lifestore.engine.tiles import EMPTY, Tiles, distinct, find
 from lifestore.native import policy
-from lifestore.native.step_batch import Stretch
+from lifestore.native.step_batch import StepBatch
 from lifestore.native.threads import Threads, result_of, stop_if_abandoned
 from lifestore.native.tile_runners import KernelRunner, Runner
 
@@ -31,7 +31,7 @@ _LARGEST_REMEMBERED = 1 << 13
 _Result = TypeVar("_Result")
 
 
-class Leap(NamedTuple):
+class TileRun(NamedTuple):
     """`woken` is how many steps of tiles the busiest thread took, or would have under B3/S23."""
 
     grid: Grid
@@ -46,11 +46,11 @@ class _Band(NamedTuple):
     trace: Ints
 
 
-def leap(grid: Grid, steps: int, threads: Threads, trace: list[Ints] | None = None) -> Leap:
+def leap(grid: Grid, steps: int, threads: Threads, trace: list[Ints] | None = None) -> TileRun:
     """The first leap of so many steps. `trace` gets each step's population and fingerprint."""
     stop_if_abandoned()
     space = space_of(grid)
-    keys, length = next_leap(tiles_of(grid), space, steps)
+    keys, length = next_tile_run(tiles_of(grid), space, steps)
     cuts = min(threads.count, len(keys) // _SMALLEST_BAND)
     if cuts < 2 and space.is_covered_by(keys):  # There is nowhere else to spread to.
         length = min(steps, max(length, _LONGEST_CALL // len(keys) // grid.rule.effort))
@@ -61,9 +61,9 @@ def leap(grid: Grid, steps: int, threads: Threads, trace: list[Ints] | None = No
     bands = [run(own), *map(result_of, elsewhere)]
     if trace is not None:
         trace.append(np.add.reduce([band.trace for band in bands]))
-    check_leap(tiles := Tiles.joined([band.tiles for band in bands]), space, length)
+    check_tile_run(tiles := Tiles.joined([band.tiles for band in bands]), space, length)
     woken = max(band.woken for band in bands) * grid.rule.effort
-    return Leap(with_tiles(grid, tiles), length, len(keys), woken)
+    return TileRun(with_tiles(grid, tiles), length, len(keys), woken)
 
 
 def _leap_of_a_band(
@@ -82,11 +82,11 @@ def _leap_of_a_band(
     return _Band(Tiles.pruned(band, runner.rows[own]), runner.woken, trace)
 
 
-def stretches(grid: Grid, start: int, last: int) -> Iterator[Stretch]:
+def step_batches(grid: Grid, start: int, last: int) -> Iterator[StepBatch]:
     """The generations after `start`, which is the grid's. The first one changes all its cells."""
     space, previous = space_of(grid), EMPTY
     while start < last:
-        keys, length = next_leap(tiles_of(grid), space, last - start)
+        keys, length = next_tile_run(tiles_of(grid), space, last - start)
         keys = distinct(keys, previous.keys)
         kind = policy.runner_for(grid, len(keys), length, min(last - start, _FORESIGHT))
         if kind is KernelRunner and space.is_covered_by(keys):
@@ -94,10 +94,10 @@ def stretches(grid: Grid, start: int, last: int) -> Iterator[Stretch]:
         runner, end = kind(_layout(space, keys), grid, previous), start + length
         while start < end:
             stop_if_abandoned()
-            stretch = runner.record(start + 1, min(end - start, _FORESIGHT))
-            grid, start = stretch.last_grid, stretch.grids.last
-            check_leap(tiles_of(grid), space, length)
-            yield stretch
+            batch = runner.record(start + 1, min(end - start, _FORESIGHT))
+            grid, start = batch.last_grid, batch.grids.last
+            check_tile_run(tiles_of(grid), space, length)
+            yield batch
         previous = Tiles.pruned(keys, runner.previous_rows)
 
 

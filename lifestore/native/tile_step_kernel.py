@@ -16,7 +16,7 @@ from lifestore.engine import layout as at
 from lifestore.engine.circuit import AdderTable
 from lifestore.engine.muxes import EAST, OWN, WEST
 from lifestore.engine.tiles import FULL_ROW, SIDE, Words
-from lifestore.native.jit import CONWAY_TABLE, high_zeros, inlined, low_zeros, rows_at, selected
+from lifestore.native.jit import CONWAY_TABLE, high_zeros, inlined, low_zeros, rows_at, run_muxes
 
 _LAST = SIDE - 1
 _ONE = np.uint64(1)
@@ -92,10 +92,10 @@ def step_tile(
     own, out = now[link[at.SELF]][first:], then[link[at.SELF]][first:]
     bits, sums = (link[at.WEST_BIT], link[at.LAST_BIT]), (scratch[0], scratch[1], scratch[2])
     inside = FULL_ROW >> np.uint64(_LAST - bits[1])
-    if job.select_count:
+    if job.mux_count:
         notes = rows_at(job, WEST), rows_at(job, OWN), rows_at(job, EAST)
         _gather(now, link, bits, span, notes, False)
-        rows, columns = selected(job, count), np.uint64(0)
+        rows, columns = run_muxes(job, count), np.uint64(0)
         for y in range(count):
             columns |= _overwrite(out, sums[2], y, inside & rows[y])
         return columns

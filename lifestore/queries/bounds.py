@@ -10,15 +10,15 @@ from numpy.typing import NDArray
 from lifestore.engine import Area, Region
 from lifestore.engine.grid import region_in
 from lifestore.engine.limits import check_array
-from lifestore.queries.segments import pieces
+from lifestore.queries.segments import segments
 from lifestore.storage.reader import Reader
 
 
 def growing_bounds(reader: Reader, numbers: range) -> Iterator[Region]:
     """The region that holds all that has lived so far in a range, as it is read."""
     so_far = None
-    some = pieces([reader], numbers[0], numbers[-1])
-    in_order = (number for piece in some for number in piece.outermost(numbers))
+    some = segments([reader], numbers[0], numbers[-1])
+    in_order = (number for segment in some for number in segment.outermost(numbers))
     # The last comes first, since it soon shows that what grows is too large.
     for number in chain([numbers[-1]], in_order):
         if own := reader.grid(number).bounds:

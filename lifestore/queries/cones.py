@@ -41,7 +41,7 @@ def _parts(
 
 def _readable_by(reader: Reader, generation: int) -> int:
     """The latest generation up to one that is stored, or follows from an ending."""
-    has_ended = reader.timeline.span(generation).entry.ending
+    has_ended = reader.timeline.event_range(generation).entry.ending
     return generation if has_ended else reader.timeline.nearest_stored(generation).first
 
 

@@ -7,11 +7,11 @@ from typing import NamedTuple
 import numpy as np
 
 from lifestore.engine import Ints, Region
-from lifestore.engine.frames import GridStack
+from lifestore.engine.frames import Frames
 from lifestore.engine.geometry import REACH
-from lifestore.history.endings import Dispersal
+from lifestore.history.endings import Escape
 from lifestore.notebook import tabular
-from lifestore.queries.segments import Piece, Series, equal_cuts, pieces, series
+from lifestore.queries.segments import Segment, Series, equal_cuts, segments, series
 from lifestore.queries.walk import Progress, walk
 from lifestore.storage.reader import Reader
 
@@ -42,7 +42,7 @@ def divergence(
     cuts = equal_cuts(numbers[0], numbers[-1], parts)
     highs, most = np.zeros(len(cuts) - 1, np.int64), 0
     first = latest = peak = numbers[0]
-    for start, cells in _series(a, b, numbers, GridStack.populations, cuts, progress):
+    for start, cells in _series(a, b, numbers, Frames.populations, cuts, progress):
         if len(differing := np.flatnonzero(cells)):
             if not most:
                 first = start + int(differing[0])
@@ -58,8 +58,8 @@ def divergence(
 
 
 def damage(a: Reader, b: Reader, numbers: range, progress: Progress | None) -> Iterator[Damage]:
-    def with_boxes(stack: GridStack) -> Ints:
-        return np.column_stack([stack.populations(), stack.boxes()])
+    def with_boxes(frames: Frames) -> Ints:
+        return np.column_stack([frames.populations(), frames.boxes()])
 
     for start, rows in _series(a, b, numbers, with_boxes, None, progress):
         for generation, (cells, *box) in enumerate(rows.tolist(), start):
@@ -70,7 +70,7 @@ def _series(
     a: Reader,
     b: Reader,
     numbers: range,
-    value: Callable[[GridStack], Ints],
+    value: Callable[[Frames], Ints],
     cuts: list[int] | None,
     progress: Progress | None,
 ) -> Series:
@@ -84,11 +84,11 @@ def _series(
                 yield first, value(ours.between(first, end) ^ theirs.between(first, end))
                 first = end + 1
 
-    def planned(piece: Piece) -> Piece:
-        if a.grid(piece.first) == b.grid(piece.first):  # They stay so until the next edit.
-            return piece._replace(period=1)
-        endings = (reader.timeline.ending_at(piece.last) for reader in (a, b))
-        bounds_move = cuts is None and any(isinstance(ending, Dispersal) for ending in endings)
-        return piece._replace(period=None) if bounds_move else piece
+    def planned(segment: Segment) -> Segment:
+        if a.grid(segment.first) == b.grid(segment.first):  # They stay so until the next edit.
+            return segment._replace(period=1)
+        endings = (reader.timeline.ending_at(segment.last) for reader in (a, b))
+        bounds_move = cuts is None and any(isinstance(ending, Escape) for ending in endings)
+        return segment._replace(period=None) if bounds_move else segment
 
-    return series(map(planned, pieces([a, b], numbers[0], numbers[-1], REACH)), measure, cuts)
+    return series(map(planned, segments([a, b], numbers[0], numbers[-1], REACH)), measure, cuts)

@@ -8,12 +8,12 @@ import numpy as np
 
 from lifestore.analysis.fate.moving_boxes import MovingBoxes
 from lifestore.engine import Ints, Region
-from lifestore.engine.frames import GridStack
+from lifestore.engine.frames import Frames
 from lifestore.engine.geometry import REACH
 from lifestore.engine.tiles import SHIFT, SIDE, Words, place_of, starts_anew
 from lifestore.errors import Advice, InputError, Keyword, LimitError
-from lifestore.history.endings import Dispersal
-from lifestore.queries.segments import between_edits, pieces
+from lifestore.history.endings import Escape
+from lifestore.queries.segments import between_edits, segments
 from lifestore.queries.walk import Progress, part_of, walk
 from lifestore.storage.reader import Reader
 
@@ -44,14 +44,14 @@ def frame_of(reader: Reader, first: int, last: int, progress: Progress | None) -
     blank, frame, ash = reader.timeline.setup.blank, None, None
     if blank.size:
         return blank.frame
-    spans = []
+    event_ranges = []
     for start, stop, _ in between_edits([reader], first, last):
         if ending := reader.timeline.ending_at(stop):
             stop = min(stop, max(start, ending.end) + ending.period)
-        if isinstance(ending, Dispersal):
-            ash = reader.settlement(ending).focus(stop).frame.joined(ash)
-        spans.append((start, stop))
-    for box in _boxes(reader, spans, progress):
+        if isinstance(ending, Escape):
+            ash = reader.decomposition(ending).focus(stop).frame.joined(ash)
+        event_ranges.append((start, stop))
+    for box in _boxes(reader, event_ranges, progress):
         frame = box.joined(frame)
         if ash and frame.area > MAX_HEAT_CELLS:
             return ash
@@ -60,15 +60,15 @@ def frame_of(reader: Reader, first: int, last: int, progress: Progress | None) -
 
 
 def _boxes(
-    reader: Reader, spans: list[tuple[int, int]], progress: Progress | None
+    reader: Reader, event_ranges: list[tuple[int, int]], progress: Progress | None
 ) -> Iterator[Region]:
     """Regions that hold all that lives. The ends come first, to show soon what is too large."""
-    for number in spans[0][0], spans[-1][1]:
+    for number in event_ranges[0][0], event_ranges[-1][1]:
         if bounds := reader.grid(number).bounds:
             yield bounds
-    for start, stop in spans:
-        for stack in walk(reader, start, stop, progress):
-            x, y, width, height = (boxes := stack.boxes())[boxes[:, 2] > 0].T
+    for start, stop in event_ranges:
+        for frames in walk(reader, start, stop, progress):
+            x, y, width, height = (boxes := frames.boxes())[boxes[:, 2] > 0].T
             if len(x):
                 left, top = int(x.min()), int(y.min())
                 yield Region(
@@ -97,25 +97,25 @@ def heat(
 
     def add(start: int, stop: int, times: int) -> None:
         before = part_of(reader, start - 1, region)
-        for stack in walk(reader, start, stop, progress, _STACK_BYTES, region):
-            wanted = stack if counted is Counted.ALIVE else stack.flips(before)
+        for frames in walk(reader, start, stop, progress, _STACK_BYTES, region):
+            wanted = frames if counted is Counted.ALIVE else frames.flips(before)
             _add_to(counts, wanted.cropped(region), region, times)
-            before = stack[stack.last]
+            before = frames[frames.last]
 
     # Changes are between two generations of the range, so its first has none.
     first += counted is Counted.CHANGES
     if first > last:
         return counts
-    for piece in pieces([reader], first, last, REACH, MovingBoxes.of(region)):
-        for part in piece.weighted_lap():
+    for segment in segments([reader], first, last, REACH, MovingBoxes.of(region)):
+        for part in segment.weighted_period():
             add(*part)
     return counts
 
 
-def _add_to(counts: Ints, stack: GridStack, region: Region, times: int) -> None:
+def _add_to(counts: Ints, frames: Frames, region: Region, times: int) -> None:
     """Add to a [y, x] array of a region how often each cell lives, so many times over."""
-    order = stack.keys.argsort(kind="stable")
-    keys, rows = stack.keys[order], stack.rows[order]
+    order = frames.keys.argsort(kind="stable")
+    keys, rows = frames.keys[order], frames.rows[order]
     starts = starts_anew(keys).nonzero()[0].tolist()
     columns, tile_rows = place_of(keys[starts])
     lefts, tops = (columns << SHIFT) - region.x, (tile_rows << SHIFT) - region.y

@@ -61,8 +61,8 @@ def told(timeline: Timeline, event: Event) -> tuple[str, dict[str, Any]]:
             return "evolved", {}
         case Cycled(cycle=cycle):
             return "evolved", {"cycle": cycle._asdict(), "lifespan": cycle.start}
-        case Settled(dispersal=dispersal):
-            return "evolved", {"lifespan": dispersal.start}
+        case Settled(escape=escape):
+            return "evolved", {"lifespan": escape.start}
 
 
 def _told_note(note: EditNote | None) -> dict[str, Any]:

@@ -9,7 +9,7 @@ import numpy as np
 
 from lifestore.analysis.fate.moving_boxes import MovingBoxes, approaches
 from lifestore.engine import Ints
-from lifestore.history.endings import Dispersal, Ending
+from lifestore.history.endings import Ending, Escape
 from lifestore.storage.reader import Reader
 
 _VALUES_AT_ONCE = 20_000
@@ -18,7 +18,7 @@ Series = Iterator[tuple[int, Ints]]
 """Values for consecutive generations, each array with the first generation that it is for."""
 
 
-class Piece(NamedTuple):
+class Segment(NamedTuple):
     """Generations with no edit after the first. With a `period`, the answer repeats within them."""
 
     first: int
@@ -26,13 +26,13 @@ class Piece(NamedTuple):
     period: int | None = None
 
     @property
-    def lap(self) -> tuple[int, int]:
+    def first_period(self) -> tuple[int, int]:
         """The first and the last of the generations that stand for all of it."""
         return self.first, self.first + self.period - 1 if self.period else self.last
 
-    def weighted_lap(self) -> Iterator[tuple[int, int, int]]:
+    def weighted_period(self) -> Iterator[tuple[int, int, int]]:
         """The first and last of each part of its lap, and how often that part comes round."""
-        first, last = self.lap
+        first, last = self.first_period
         laps, rest = divmod(self.last - first + 1, last - first + 1)
         if rest:
             yield first, first + rest - 1, laps + 1
@@ -42,23 +42,23 @@ class Piece(NamedTuple):
         """Those of some numbers that lie in it, less any between their first lap and their last."""
         skipped = -(-(self.first - numbers.start) // numbers.step)
         within = range(numbers.start + skipped * numbers.step, self.last + 1, numbers.step)
-        lap = self.period // gcd(self.period, numbers.step) if self.period else len(within)
-        yield from within[:lap]
-        yield from within[lap:][-lap:]
+        first_period = self.period // gcd(self.period, numbers.step) if self.period else len(within)
+        yield from within[:first_period]
+        yield from within[first_period:][-first_period:]
 
 
-def between_edits(readers: Sequence[Reader], first: int, last: int) -> list[Piece]:
+def between_edits(readers: Sequence[Reader], first: int, last: int) -> list[Segment]:
     edits = {edit for reader in readers for edit in reader.timeline.edits(first + 1, last)}
-    return [Piece(start, stop - 1) for start, stop in pairwise([first, *sorted(edits), last + 1])]
+    return [Segment(start, stop - 1) for start, stop in pairwise([first, *sorted(edits), last + 1])]
 
 
-def pieces(
+def segments(
     readers: Sequence[Reader],
     first: int,
     last: int,
     near: int | None = None,
     watched: MovingBoxes | None = None,
-) -> Iterator[Piece]:
+) -> Iterator[Segment]:
     """A range in pieces, which repeat wherever the worlds all do.
 
     If the answer depends on what is `near` an object, they repeat only while no ship is so near an
@@ -70,7 +70,7 @@ def pieces(
         steady = max([start, *(ending.start + 1 for ending in endings)])
         period = lcm(*(ending.period for ending in endings))
         if len(endings) < len(readers) or stop - steady < period:
-            yield Piece(start, stop)
+            yield Segment(start, stop)
             continue
         calm, end = 0, stop + 1 - steady
         passings: Iterable[range] = ()
@@ -83,35 +83,42 @@ def pieces(
         for busy in *passings, range(end, end):
             if busy.start - calm > period:
                 if start < steady + calm:
-                    yield Piece(start, steady + calm - 1)
-                yield Piece(steady + calm, steady + busy.start - 1, period)
+                    yield Segment(start, steady + calm - 1)
+                yield Segment(steady + calm, steady + busy.start - 1, period)
                 start = steady + busy.start
             calm = busy.stop
         if start <= stop:
-            yield Piece(start, stop)
+            yield Segment(start, stop)
 
 
 def _boxes(reader: Reader, ending: Ending, generation: int) -> list[MovingBoxes]:
-    if isinstance(ending, Dispersal):
-        settlement = reader.settlement(ending)
-        return [part.boxes.after(generation - settlement.generation) for part in settlement.parts]
+    if isinstance(ending, Escape):
+        decomposition = reader.decomposition(ending)
+        return [
+            part.boxes.after(generation - decomposition.generation) for part in decomposition.parts
+        ]
     # Nothing spreads farther than a cell a step before it has come back.
     return [MovingBoxes.of(reader.grid(generation).frame.grown(ending.period))]
 
 
 def series(
-    some: Iterable[Piece], measure: Callable[[int, int], Series], cuts: list[int] | None = None
+    some: Iterable[Segment], measure: Callable[[int, int], Series], cuts: list[int] | None = None
 ) -> Series:
     """A value for each generation. With `cuts`, only a period is given after each, and the last."""
-    for piece in some:
-        if not piece.period:
-            yield from measure(piece.first, piece.last)
+    for segment in some:
+        if not segment.period:
+            yield from measure(segment.first, segment.last)
             continue
-        lap = np.concatenate([values for _, values in measure(*piece.lap)])
-        for wanted in _wanted(piece.first, piece.last, piece.period, cuts):
+        first_period = np.concatenate([values for _, values in measure(*segment.first_period)])
+        for wanted in _wanted(segment.first, segment.last, segment.period, cuts):
             for at in wanted[::_VALUES_AT_ONCE]:
                 offsets = np.arange(min(_VALUES_AT_ONCE, wanted.stop - at))
-                yield at, lap[((at - piece.first) % len(lap) + offsets) % len(lap)]
+                yield (
+                    at,
+                    first_period[
+                        ((at - segment.first) % len(first_period) + offsets) % len(first_period)
+                    ],
+                )
 
 
 def _wanted(first: int, last: int, period: int, cuts: list[int] | None) -> list[range]:

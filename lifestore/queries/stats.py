@@ -11,8 +11,8 @@ from lifestore.analysis.fate.moving_boxes import MovingBoxes
 from lifestore.engine import Ints, Region
 from lifestore.engine.geometry import REACH
 from lifestore.notebook import tabular
-from lifestore.queries.segments import Series, pieces, series
-from lifestore.queries.walk import Progress, part_of, stretches_after, walk
+from lifestore.queries.segments import Series, segments, series
+from lifestore.queries.walk import Progress, batches_after, part_of, walk
 from lifestore.storage.reader import Reader
 
 ROWS_AT_ONCE = 20_000
@@ -52,22 +52,24 @@ def figure_series(
 ) -> Series:
     """Rows of population, births and deaths. `cuts` are as `series` has them."""
     if region is None:
-        return series(pieces([reader], first, last), partial(_of_the_world, reader, progress), cuts)
+        return series(
+            segments([reader], first, last), partial(_of_the_world, reader, progress), cuts
+        )
     border = MovingBoxes.of(region, only_edges=True)
     measure = partial(_of_a_region, reader, region, progress)
-    return series(pieces([reader], first, last, REACH, border), measure, cuts)
+    return series(segments([reader], first, last, REACH, border), measure, cuts)
 
 
 def _of_the_world(reader: Reader, progress: Progress | None, first: int, last: int) -> Series:
     """Stored figures are read without decoding any cells."""
     while first <= last:
-        span = reader.timeline.original(first)
-        end = min(span.last, span.first + last - first)
-        if span.is_stored and (span.entry.every == 1 or end == span.first):
-            end = min(end, span.first + ROWS_AT_ONCE - 1)
-            tables: Iterable[Ints] = [span.owner.figures(span.first, end)]
+        event_range = reader.timeline.original(first)
+        end = min(event_range.last, event_range.first + last - first)
+        if event_range.is_stored and (event_range.entry.every == 1 or end == event_range.first):
+            end = min(end, event_range.first + ROWS_AT_ONCE - 1)
+            tables: Iterable[Ints] = [event_range.owner.figures(event_range.first, end)]
         else:
-            stepped = stretches_after(reader, span.first - 1, end)
+            stepped = batches_after(reader, event_range.first - 1, end)
             tables = (np.array([s.populations, s.births, s.deaths]).T for s in stepped)
         for table in tables:
             if progress:
@@ -80,9 +82,9 @@ def _of_a_region(
     reader: Reader, region: Region, progress: Progress | None, first: int, last: int
 ) -> Series:
     before = part_of(reader, first - 1, region).cropped(region)
-    for stack in walk(reader, first, last, progress, region=region):
-        inside = stack.cropped(region)
+    for frames in walk(reader, first, last, progress, region=region):
+        inside = frames.cropped(region)
         populations, flips = inside.populations(), inside.flips(before).populations()
         births = (flips + np.diff(populations, prepend=before.population)) // 2
-        yield stack.first, np.column_stack([populations, births, flips - births])
-        before = stack[stack.last].cropped(region)
+        yield frames.first, np.column_stack([populations, births, flips - births])
+        before = frames[frames.last].cropped(region)

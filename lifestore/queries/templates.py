@@ -9,7 +9,7 @@ from lifestore.analysis.objects.matching import TemplateCell
 from lifestore.engine import Grid, Location, Size, transforms
 from lifestore.engine.geometry import TURNS, Turn
 from lifestore.errors import InputError, LimitError
-from lifestore.native.tile_runs import stretches
+from lifestore.native.tile_runs import step_batches
 
 # A template lists every cell for every step of a period, and there are up to eight for each phase.
 MAX_TEMPLATE_CELLS = 3_000_000
@@ -44,11 +44,11 @@ def _templates(pattern: Grid, turns: list[Turn]) -> dict[frozenset[tuple[int, in
             f"A pattern of {pattern.population:,} cells and period {period} is too large to find. "
             "Look for a part of it."
         )
-    later = (grid for stretch in stretches(pattern, 0, 2 * period) for grid in stretch.grids)
-    course = [grid.cells for grid in (pattern, *later)]
+    later = (grid for batch in step_batches(pattern, 0, 2 * period) for grid in batch.grids)
+    track = [grid.cells for grid in (pattern, *later)]
     templates = {}
     for turn in turns:
-        turned = [[turn.of(*cell) for cell in cells] for cells in course]
+        turned = [[turn.of(*cell) for cell in cells] for cells in track]
         for phase in range(max(period, 1)):
             x0, y0 = min(turned[phase], key=lambda cell: cell[::-1])
             phases = [

@@ -8,11 +8,11 @@ from collections.abc import Callable, Iterator
 from itertools import count
 
 from lifestore.engine import Grid, Region
-from lifestore.engine.frames import GridStack
+from lifestore.engine.frames import Frames
 from lifestore.native import policy
 from lifestore.native.cones import Cone, Order
-from lifestore.native.step_batch import Stretch
-from lifestore.native.tile_runs import stretches
+from lifestore.native.step_batch import StepBatch
+from lifestore.native.tile_runs import step_batches
 from lifestore.queries.cones import cones
 from lifestore.queries.segments import between_edits
 from lifestore.storage.generation import Generation, generation_from, read_generation
@@ -27,10 +27,10 @@ Progress = Callable[[int], None]
 """Called now and then with the generation that has been reached."""
 
 
-def stretches_after(reader: Reader, start: int, last: int) -> Iterator[Stretch]:
+def batches_after(reader: Reader, start: int, last: int) -> Iterator[StepBatch]:
     """The generations after `start`, of which none is an edit."""
     policy.expect(grid := reader.grid(start), last - start)
-    return stretches(grid, start, last)
+    return step_batches(grid, start, last)
 
 
 def walk(
@@ -40,7 +40,7 @@ def walk(
     progress: Progress | None = None,
     size: int = _USUAL_BYTES,
     region: Region | None = None,
-) -> Iterator[GridStack]:
+) -> Iterator[Frames]:
     """A range that has no edit after its first generation, in stacks of up to `size` bytes.
 
     With a `region`, the cells outside it may be missing or wrong.
@@ -49,28 +49,28 @@ def walk(
     held, held_bytes, wanted = [next(parts)], 0, _FIRST_BYTES
     for grids in parts:
         if held_bytes > wanted or grids.first - held[0].first > _MOST_GRIDS:
-            yield GridStack.joined(held)
+            yield Frames.joined(held)
             held, held_bytes, wanted = [], 0, min(2 * wanted, size)
         if progress:
             progress(grids.first - 1)
         held.append(grids)
         held_bytes += grids.rows.nbytes
-    yield GridStack.joined(held)
+    yield Frames.joined(held)
 
 
-def _parts(reader: Reader, first: int, last: int, region: Region | None) -> Iterator[GridStack]:
+def _parts(reader: Reader, first: int, last: int, region: Region | None) -> Iterator[Frames]:
     if region is None:
-        yield from stacks_of(reader, Cone(reader.grid(first), first, range(first, last + 1)))
+        yield from frames_of(reader, Cone(reader.grid(first), first, range(first, last + 1)))
         return
     for cone in cones(reader, first, last, region, Order()):
-        yield from (stack.around(region) for stack in stacks_of(reader, cone))
+        yield from (frames.around(region) for frames in frames_of(reader, cone))
 
 
-def stacks_of(reader: Reader, cone: Cone) -> Iterator[GridStack]:
+def frames_of(reader: Reader, cone: Cone) -> Iterator[Frames]:
     first, last = cone.numbers[0], cone.numbers[-1]
     policy.expect(cone.grid, last - cone.generation)
-    yield GridStack.of(grid := reader.stepper.step(cone.grid, first - cone.generation), first)
-    yield from (stretch.grids for stretch in stretches(grid, first, last))
+    yield Frames.of(grid := reader.stepper.step(cone.grid, first - cone.generation), first)
+    yield from (batch.grids for batch in step_batches(grid, first, last))
 
 
 def part_of(reader: Reader, number: int, region: Region | None) -> Grid:
@@ -86,7 +86,7 @@ def replay(reader: Reader, world: str, numbers: range) -> Iterator[Generation]:
         return
     for start, stop, _ in between_edits([reader], numbers[0], numbers[-1]):
         yield read_generation(reader, world, start)
-        for stretch in stretches_after(reader, start, stop):
-            rows = zip(count(stretch.grids.first), stretch.grids, stretch.births, stretch.deaths)
+        for batch in batches_after(reader, start, stop):
+            rows = zip(count(batch.grids.first), batch.grids, batch.births, batch.deaths)
             for number, grid, births, deaths in rows:
                 yield generation_from(reader, world, number, grid, births, deaths)

@@ -18,8 +18,8 @@ from lifestore.native.cones import Order
 from lifestore.notebook import tabular
 from lifestore.queries.cones import cones
 from lifestore.queries.log import told
-from lifestore.queries.segments import pieces
-from lifestore.queries.walk import Progress, part_of, stacks_of
+from lifestore.queries.segments import segments
+from lifestore.queries.walk import Progress, frames_of, part_of
 from lifestore.storage.reader import Reader
 
 
@@ -79,7 +79,7 @@ def _edit_behind(
 
     In a fork or after a step, an edit decides only the cells that it flipped.
     """
-    while (entry := reader.timeline.span(number).entry).is_by_hand:
+    while (entry := reader.timeline.event_range(number).entry).is_by_hand:
         if isinstance(entry.event, Created):
             break
         if isinstance(edit := entry.event, Edited) and cell not in edit.flips.unpacked():
@@ -119,15 +119,15 @@ def _since(
     reader: Reader, place: Region, number: int, alive: bool, progress: Progress | None
 ) -> int:
     border = MovingBoxes.of(place, only_edges=True)
-    for first, last, period in reversed(list(pieces([reader], 0, number - 1, REACH, border))):
+    for first, last, period in reversed(list(segments([reader], 0, number - 1, REACH, border))):
         first = last + 1 - period if period else first
         for cone in cones(reader, first, last, place, Order(is_backward=True, period=1)):
             since = 0
-            for stack in stacks_of(reader, cone):
-                if len(otherwise := np.flatnonzero(stack.cropped(place).populations() != alive)):
-                    since = stack.first + int(otherwise[-1]) + 1
+            for frames in frames_of(reader, cone):
+                if len(otherwise := np.flatnonzero(frames.cropped(place).populations() != alive)):
+                    since = frames.first + int(otherwise[-1]) + 1
                 if progress:
-                    progress(stack.last)
+                    progress(frames.last)
             if since:
                 return since
     return 0

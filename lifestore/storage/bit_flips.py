@@ -25,7 +25,7 @@ def _starts_are_sealed(survey: int, setting: int, first: int, starts: bytes, sto
 
 
 SEALED: dict[Table, Callable[..., bool]] = {
-    worlds: lambda *row: WorldRow(*row).is_sealed,
+    worlds: lambda *row: WorldRow(*row).has_right_checksum,
     current_world: lambda *row: row[-1] in (None, seal(*row[:-1])),
     tags: lambda *row: row[-1] == seal(*row[:-1]),
     surveys: _survey_is_sealed,
@@ -36,10 +36,10 @@ SEALED: dict[Table, Callable[..., bool]] = {
 
 def find(table: Table, row: Sequence[object]) -> tuple[str, int | str] | None:
     """The column in which one bit has flipped, if any, and the value that it had."""
-    if not (is_sealed := SEALED[table])(*row):
+    if not (has_right_checksum := SEALED[table])(*row):
         for n, column in enumerate(table.columns):
             for value in _one_bit_from(row[n]):
-                if is_sealed(*row[:n], value, *row[n + 1 :]):
+                if has_right_checksum(*row[:n], value, *row[n + 1 :]):
                     return column.name, value
     return None
 

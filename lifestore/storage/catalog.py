@@ -53,7 +53,7 @@ class Catalog:
 
     def worlds(self) -> list[WorldRow]:
         """Every world in sight. One whose row is damaged is among them, named or not."""
-        return [row for row in self._where() if row.name is not None or not row.is_sealed]
+        return [row for row in self._where() if row.name is not None or not row.has_right_checksum]
 
     def surveys(self) -> dict[str, int]:
         """The id of each survey, oldest first. No survey has the name of a world."""
@@ -184,7 +184,9 @@ class Catalog:
 
     def _abandoned(self) -> list[int]:
         idle = worlds.c.touched < int(time.time()) - _ABANDONED_SECONDS
-        return [row.id for row in self._where(worlds.c.name.is_(None), idle) if row.is_sealed]
+        return [
+            row.id for row in self._where(worlds.c.name.is_(None), idle) if row.has_right_checksum
+        ]
 
     def _purge(self, world_id: int) -> None:
         """Each commit needs room for its journal and frees more, so they start small and grow."""

@@ -97,7 +97,7 @@ def _remove_names(catalog: Catalog, world_ids: list[int], survey_ids: list[int])
 
 def _restore_worlds(catalog: Catalog, indexed: dict[int, str]) -> None:
     database = catalog.database
-    if not problems(catalog) and all(row.is_sealed for row in catalog.worlds()):
+    if not problems(catalog) and all(row.has_right_checksum for row in catalog.worlds()):
         return
     with database.writing() as connection:
         for orphan in connection.scalars(_ORPHANS).all():
@@ -106,7 +106,7 @@ def _restore_worlds(catalog: Catalog, indexed: dict[int, str]) -> None:
             row = {"id": orphan, "head": head, "bytes": 0, "touched": int(time.time()), "seal": 0}
             connection.execute(insert(worlds), row)
         for world in catalog.worlds():
-            if not world.is_sealed:
+            if not world.has_right_checksum:
                 _relabel(catalog, world.id, indexed.get(world.id) or "")
         try:
             catalog.current()

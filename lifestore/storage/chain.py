@@ -15,7 +15,7 @@ from xxhash import xxh3_64_intdigest
 
 from lifestore.engine import Grid, Ints
 from lifestore.engine.grid import births_and_deaths, digest_of
-from lifestore.native.step_batch import Stretch
+from lifestore.native.step_batch import StepBatch
 from lifestore.storage import codec
 
 LENGTH = 64
@@ -68,17 +68,15 @@ def for_world(world: int, row: Snapshot) -> Snapshot:
     return row._replace(checksum=_checksum(world, row[:4], row.digest))
 
 
-def of_stretch(
-    world: int, stretch: Stretch, digests: list[bytes], start: int, every: int
+def of_batch(
+    world: int, batch: StepBatch, digests: list[bytes], start: int, every: int
 ) -> list[Snapshot]:
     """The rows for the multiples of `every` and for the last generation, in a run from `start`."""
-    grids = stretch.grids
+    grids = batch.grids
     generations = range(grids.first, grids.last + 1)
-    figures = list(
-        zip(generations, stretch.populations, stretch.births, stretch.deaths, strict=True)
-    )
+    figures = list(zip(generations, batch.populations, batch.births, batch.deaths, strict=True))
     kept = [*range(-grids.first % every, len(grids) - 1, every), len(grids) - 1]
-    changes = codec.encode_all(stretch.changes) if every == 1 and grids.last > start + 2 else None
+    changes = codec.encode_all(batch.changes) if every == 1 and grids.last > start + 2 else None
     rows = []
     for index in kept:
         generation, digest = generations[index], digests[index]

@@ -19,7 +19,7 @@ import numpy as np
 import zstandard
 from numpy.typing import NDArray
 
-from lifestore.engine.frames import GridStack
+from lifestore.engine.frames import Frames
 from lifestore.engine.grid import Grid, tiles_of, with_tiles
 from lifestore.engine.limits import MAX_TILES
 from lifestore.engine.tiles import SIDE, TILES_AT_ONCE, Tiles, portions
@@ -56,24 +56,24 @@ class Packed(NamedTuple):
 
 
 def encode(grid: Grid) -> bytes:
-    return encode_all(GridStack.of(grid))[0]
+    return encode_all(Frames.of(grid))[0]
 
 
-def encode_all(stack: GridStack) -> list[bytes]:
+def encode_all(frames: Frames) -> list[bytes]:
     """Each grid in a stack. One pass over them all costs far less than one for each."""
-    if len(stack.keys) > TILES_AT_ONCE:
-        return [_zstd.compress(_laid_out(tiles_of(grid))) for grid in stack]
-    gaps = stack.keys.copy()
-    gaps[1:] -= stack.keys[:-1]
-    firsts = [start for start, stop in pairwise(stack.cuts) if start < stop]
-    gaps[firsts] = stack.keys[firsts]
-    row_masks, rows = _without_zeros(stack.rows.ravel())
+    if len(frames.keys) > TILES_AT_ONCE:
+        return [_zstd.compress(_laid_out(tiles_of(grid))) for grid in frames]
+    gaps = frames.keys.copy()
+    gaps[1:] -= frames.keys[:-1]
+    firsts = [start for start, stop in pairwise(frames.cuts) if start < stop]
+    gaps[firsts] = frames.keys[firsts]
+    row_masks, rows = _without_zeros(frames.rows.ravel())
     byte_masks, values = _without_zeros(rows.view(np.uint8))
-    row_cuts = _set_before(row_masks.view(np.uint64), stack.cuts)
+    row_cuts = _set_before(row_masks.view(np.uint64), frames.cuts)
     value_cuts = _set_before(byte_masks, row_cuts)
     keys, masks, more_masks, rest = (a.tobytes() for a in (gaps, row_masks, byte_masks, values))
     compress = _zstd.compress
-    cuts = pairwise(zip(stack.cuts, row_cuts, value_cuts, strict=True))
+    cuts = pairwise(zip(frames.cuts, row_cuts, value_cuts, strict=True))
     return [
         compress(
             (b - a).to_bytes(4, "little")

@@ -9,7 +9,7 @@ from xxhash import xxh3_128
 
 from lifestore.engine import Grid
 from lifestore.errors import InputError
-from lifestore.history.endings import Cycle, Dispersal
+from lifestore.history.endings import Cycle, Escape
 from lifestore.history.entries import Entry, Signature
 from lifestore.history.events import (
     Created,
@@ -102,7 +102,7 @@ def _stored(event: Event) -> tuple[str, dict[str, Any], EventCells | None]:
             return "evolved", {"every": every}, None
         case Cycled(cycle=cycle):
             return "cycled", {"start": cycle.start, "period": cycle.period}, None
-        case Settled(dispersal=(start, period, end)):
+        case Settled(escape=(start, period, end)):
             return "settled", {"start": start, "period": period, "proved": end}, None
 
 
@@ -163,9 +163,7 @@ def _event(row: EventRow, details: dict[str, Any]) -> Event:
         case "cycled" if not cells:
             return Cycled(length, Cycle(details["start"], details["period"]))
         case "settled" if not cells:
-            return Settled(
-                length, Dispersal(details["start"], details["period"], details["proved"])
-            )
+            return Settled(length, Escape(details["start"], details["period"], details["proved"]))
     raise InputError("It is no known kind of event.")
 
 

@@ -58,7 +58,7 @@ def focus_of(generation: Generation) -> Focus | None:
 
 def read_generation(reader: Reader, world: str, number: int) -> Generation:
     grid, births, deaths = reader.with_figures(number)
-    is_edit = reader.timeline.span(number).entry.is_edit
+    is_edit = reader.timeline.event_range(number).entry.is_edit
     return generation_from(reader, world, number, grid, births, deaths, is_edit)
 
 
@@ -78,7 +78,7 @@ def generation_from(
 
 
 def _focus(reader: Reader, number: int) -> Focus | None:
-    dispersal = reader.timeline.dispersal_at(number)
-    if dispersal and len((settlement := reader.settlement(dispersal)).velocities) > 1:
-        return Focus(public(settlement.focus(number)), settlement.period)
+    escape = reader.timeline.escape_at(number)
+    if escape and len((decomposition := reader.decomposition(escape)).velocities) > 1:
+        return Focus(public(decomposition.focus(number)), decomposition.period)
     return None

@@ -2,16 +2,16 @@
 
 from collections.abc import Callable
 
-from lifestore.analysis.fate.settling import Settlement, settlement_of
+from lifestore.analysis.fate.settling import Decomposition, decomposition_of
 from lifestore.engine import Grid
 from lifestore.engine.grid import births_and_deaths
 from lifestore.errors import DamageError
-from lifestore.history.endings import Dispersal
+from lifestore.history.endings import Escape
 from lifestore.native.grid_cache import GridCache
 from lifestore.native.stepper import Stepper
 from lifestore.storage import chain
 from lifestore.storage.chain import Snapshot
-from lifestore.storage.timeline import Span, Timeline
+from lifestore.storage.timeline import EventRange, Timeline
 from lifestore.storage.world_rows import WorldRows
 
 # Recent generations are kept, so that stepping either way is cheap.
@@ -25,16 +25,18 @@ class Reader:
         self.rows, self.timeline, self.stepper = rows, Timeline(rows), stepper
         self._cache = GridCache(stepper, _KEPT_BYTES)
         self._fetched: dict[tuple[int, int], Snapshot] = {}
-        self._settled: tuple[Dispersal, Settlement] | None = None
+        self._settled: tuple[Escape, Decomposition] | None = None
 
     def grid(self, number: int) -> Grid:
         wanted = self.timeline.original(number)
-        if isinstance(ending := wanted.entry.ending, Dispersal):
-            return self._cache.get(number, number, lambda: self.settlement(ending).at(number))
-        span = self.timeline.nearest_stored(number)
+        if isinstance(ending := wanted.entry.ending, Escape):
+            return self._cache.get(number, number, lambda: self.decomposition(ending).at(number))
+        event_range = self.timeline.nearest_stored(number)
         try:
             return self._cache.get(
-                wanted.first, span.first, lambda: self._decoded(span, span.first)
+                wanted.first,
+                event_range.first,
+                lambda: self._decoded(event_range, event_range.first),
             )
         except DamageError as error:
             self._fetched = {}  # It may be repaired before the next try.
@@ -46,37 +48,37 @@ class Reader:
 
     def with_figures(self, number: int) -> tuple[Grid, int, int]:
         """A generation's grid, births and deaths."""
-        span = self.timeline.original(number)
-        if span.is_stored:
-            grid, row = self.grid(number), self._row(span, span.first)
+        event_range = self.timeline.original(number)
+        if event_range.is_stored:
+            grid, row = self.grid(number), self._row(event_range, event_range.first)
             return grid, row.births, row.deaths
         # In this order, the later is one step from the earlier.
-        before, grid = self.grid(span.first - 1), self.grid(number)
+        before, grid = self.grid(event_range.first - 1), self.grid(number)
         return grid, *births_and_deaths(before, grid)
 
-    def settlement(
-        self, dispersal: Dispersal, grid_at: Callable[[int], Grid] | None = None
-    ) -> Settlement:
+    def decomposition(
+        self, escape: Escape, grid_at: Callable[[int], Grid] | None = None
+    ) -> Decomposition:
         """The objects of a settled world."""
-        if not (self._settled and self._settled[0] == dispersal):
-            grid, (_, period, end) = (grid_at or self.grid)(dispersal.end), dispersal
-            if not (found := settlement_of(grid, end, period, self.stepper)):
+        if not (self._settled and self._settled[0] == escape):
+            grid, (_, period, end) = (grid_at or self.grid)(escape.end), escape
+            if not (found := decomposition_of(grid, end, period, self.stepper)):
                 raise DamageError(
                     f"World {self.rows.name!r} is damaged: it has not settled by {end}."
                 )
-            self._settled = dispersal, found
+            self._settled = escape, found
         return self._settled[1]
 
-    def _decoded(self, span: Span, generation: int) -> Grid:
+    def _decoded(self, event_range: EventRange, generation: int) -> Grid:
         def base(number: int) -> Grid:
-            return self._cache.get(number, number, lambda: self._decoded(span, number))
+            return self._cache.get(number, number, lambda: self._decoded(event_range, number))
 
         return chain.grid_of(
-            span.owner, self._row(span, generation), self.timeline.setup.blank, base
+            event_range.owner, self._row(event_range, generation), self.timeline.setup.blank, base
         )
 
-    def _row(self, span: Span, generation: int) -> Snapshot:
-        owner, entry = span.owner, span.entry
+    def _row(self, event_range: EventRange, generation: int) -> Snapshot:
+        owner, entry = event_range.owner, event_range.entry
         if (owner.id, generation) not in self._fetched:
             size = chain.LENGTH if entry.every == 1 and entry.result.population < _CROWDED else 1
             first = generation // size * size

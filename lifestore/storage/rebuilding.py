@@ -49,9 +49,9 @@ def is_sound(database: Database, table: Table) -> bool:
         run = connection.exec_driver_sql
         if run(f"PRAGMA integrity_check({table.name})").scalar() != "ok":
             return False
-        if is_sealed := bit_flips.SEALED.get(table):
+        if has_right_checksum := bit_flips.SEALED.get(table):
             rows = run(f"SELECT * FROM {table.name} NOT INDEXED")
-            if not all(is_sealed(*row) for row in rows.all()):
+            if not all(has_right_checksum(*row) for row in rows.all()):
                 return False
         return table.dialect_options["sqlite"]["with_rowid"] or _is_in_order(connection, table)
     return False

@@ -36,7 +36,7 @@ _BLOCKS_AT_ONCE = 64
 Counts = dict[str, tuple[int, list[int]]]
 """For each kind of object, how many there are and soups that left one: all, or the first few."""
 
-Leavings = dict[str, int]
+Ash = dict[str, int]
 """For each kind of object, the soups that left one: bit n is the nth from the start of a block."""
 
 # In place of a kind: the soups whose objects release 2.0.0 only counted.
@@ -81,7 +81,7 @@ def add_counts(counts: Counts, later: Counts) -> None:
         counts[kind] = earlier + count, [*examples, *soups][:EXAMPLES]
 
 
-def add_leavings(leavings: Leavings, first: int, objects: Counts) -> None:
+def add_ash(leavings: Ash, first: int, objects: Counts) -> None:
     for kind, (_, soups) in objects.items():
         leavings[kind] = leavings.get(kind, 0) | sum(1 << soup - first for soup in soups)
 
@@ -157,9 +157,7 @@ class SurveyRows:
         """The block of one soup, as it was when its setting had so many."""
         return self._checked(place, block_numbers(number, done))[0]
 
-    def block_and_leavings(
-        self, place: int, number: int, done: int
-    ) -> tuple[SoupColumns, Leavings]:
+    def block_and_ash(self, place: int, number: int, done: int) -> tuple[SoupColumns, Ash]:
         soups, packed = self._checked(place, block_numbers(number, done))
         every = (1 << len(soups.numbers)) - 1
         masks = {UNRECORDED: f"{every:x}"} if packed is None else _unpacked(packed)
@@ -233,10 +231,10 @@ class SurveyRows:
                 if done != soups[0][0]:
                     raise OvertakenError
                 # A block that is sealed again is checked first, or its damage would be sealed in.
-                begun, leavings = SoupColumns(), Leavings()
+                begun, leavings = SoupColumns(), Ash()
                 if done % BLOCK:
-                    begun, leavings = self.block_and_leavings(place, done, done)
-                add_leavings(leavings, done - done % BLOCK, objects)
+                    begun, leavings = self.block_and_ash(place, done, done)
+                add_ash(leavings, done - done % BLOCK, objects)
                 self._put_soups(place, [*zip(*begun, strict=True), *soups], leavings)
                 seals += self.add_objects(place, objects)
                 self.put_state(place, SettingState(done + len(soups), seals % 2**63))
@@ -258,14 +256,14 @@ class SurveyRows:
         self._put("survey_settings", place, [(*state, seal(self.id, place, *state))])
 
     def replace_block(
-        self, place: int, numbers: range, soups: list[tuple[Any, ...]], leavings: Leavings
+        self, place: int, numbers: range, soups: list[tuple[Any, ...]], leavings: Ash
     ) -> None:
         """Does nothing if another command has added soups to the block meanwhile."""
         with self.database.writing():
             if block_numbers(numbers.start, self.state(place).done) == numbers:
                 self._put_soups(place, soups, leavings)
 
-    def _put_soups(self, place: int, soups: list[tuple[Any, ...]], leavings: Leavings) -> None:
+    def _put_soups(self, place: int, soups: list[tuple[Any, ...]], leavings: Ash) -> None:
         """Some soups from the start of a block, with what they left and their seals."""
         blocks = []
         for start in range(0, len(soups), BLOCK):

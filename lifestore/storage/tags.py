@@ -14,8 +14,8 @@ def _rows(world: WorldRows) -> list[tuple[str, int, bool]]:
 
 def own(world: WorldRows) -> dict[str, int]:
     rows = _rows(world)
-    for label, _, is_sealed in rows:
-        if not is_sealed:
+    for label, _, has_right_checksum in rows:
+        if not has_right_checksum:
             advice = Advice("If {} cannot restore it, delete the tag.", Call.REPAIR)
             raise DamageError(f"The tag {label!r} of {world.name!r} is damaged.", advice)
     return {label: generation for label, generation, _ in rows}

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from lifestore.engine.limits import MAX_GENERATION
 from lifestore.errors import NotFoundError
 from lifestore.history import lineage, names
-from lifestore.history.endings import Dispersal, Ending
+from lifestore.history.endings import Ending, Escape
 from lifestore.history.entries import Entry
 from lifestore.history.events import Event, Setup
 from lifestore.storage import tags
@@ -14,7 +14,7 @@ from lifestore.storage.world_rows import WorldRows
 from lifestore.text import suggestion
 
 
-class Span(NamedTuple):
+class EventRange(NamedTuple):
     """Generations that one event accounts for. The owner is an ancestor if they are inherited."""
 
     owner: WorldRows
@@ -44,56 +44,67 @@ class Timeline:
             self._family[world_id] = WorldRows(self.rows.database, world_id)
         return self._family[world_id]
 
-    def shares(self, last: int = MAX_GENERATION) -> Iterator[lineage.Share]:
+    def ancestor_ranges(self, last: int = MAX_GENERATION) -> Iterator[lineage.AncestorRange]:
         return lineage.lineage(self.rows.id, last, lambda world: self.rows_of(world).opening)
 
-    def span(self, generation: int) -> Span:
+    def event_range(self, generation: int) -> EventRange:
         """The span from a generation that the world has reached to the end of its event."""
-        share = next(share for share in self.shares() if share.first <= generation)
-        owner = self.rows_of(share.world)
+        ancestor_range = next(
+            ancestor_range
+            for ancestor_range in self.ancestor_ranges()
+            if ancestor_range.first <= generation
+        )
+        owner = self.rows_of(ancestor_range.world)
         entry = owner.covering(generation)
-        return Span(owner, entry, generation, min(share.last, entry.generation))
+        return EventRange(owner, entry, generation, min(ancestor_range.last, entry.generation))
 
-    def spans(self, first: int, last: int) -> Iterator[Span]:
+    def event_ranges(self, first: int, last: int) -> Iterator[EventRange]:
         while first <= last:
-            span = self.span(first)
-            yield span._replace(last=min(last, span.last))
-            first = span.last + 1
+            event_range = self.event_range(first)
+            yield event_range._replace(last=min(last, event_range.last))
+            first = event_range.last + 1
 
-    def original(self, generation: int) -> Span:
-        """As `span` or, in a cycle, that of the earlier generations which it repeats."""
-        span = self.span(generation)
-        while cycle := span.entry.cycle:
-            like = self.span(cycle.first_like(span.first))
-            span = like._replace(
-                last=min(like.last, cycle.end, like.first + span.last - span.first)
+    def original(self, generation: int) -> EventRange:
+        """As `event_range` or, in a cycle, that of the earlier generations which it repeats."""
+        event_range = self.event_range(generation)
+        while cycle := event_range.entry.cycle:
+            like = self.event_range(cycle.first_like(event_range.first))
+            event_range = like._replace(
+                last=min(like.last, cycle.end, like.first + event_range.last - event_range.first)
             )
-        return span
+        return event_range
 
-    def nearest_stored(self, generation: int) -> Span:
+    def nearest_stored(self, generation: int) -> EventRange:
         """The span that starts at the snapshot from which a generation is read, unless settled."""
-        span = self.original(generation)
-        while not span.entry.ending and (stored := span.entry.stored_by(span.first)) != span.first:
-            span = self.span(stored)
-        return span
+        event_range = self.original(generation)
+        while (
+            not event_range.entry.ending
+            and (stored := event_range.entry.stored_by(event_range.first)) != event_range.first
+        ):
+            event_range = self.event_range(stored)
+        return event_range
 
     def edits(self, first: int, last: int) -> list[int]:
         """The generations of a range that are edits. Every entry knows the latest."""
         edits = []
-        while last >= first and (edit := self.span(last).entry.last_edit) >= max(first, 1):
+        while last >= first and (edit := self.event_range(last).entry.last_edit) >= max(first, 1):
             edits.append(edit)
             last = edit - 1
         return edits[::-1]
 
     def unforked(self, last: int = MAX_GENERATION) -> Iterator[tuple[Entry, Event]]:
-        return lineage.unforked(self.shares(last), lambda world: self.rows_of(world).entries())
+        return lineage.unforked(
+            self.ancestor_ranges(last), lambda world: self.rows_of(world).entries()
+        )
 
     def tags(self) -> dict[str, int]:
         """Each label's generation, earliest first. A fork's own hide those that it inherits."""
         found: dict[str, int] = {}
-        for share in self.shares():
-            own = tags.own(self.rows_of(share.world))
-            found = {label: number for label, number in own.items() if number <= share.last} | found
+        for ancestor_range in self.ancestor_ranges():
+            own = tags.own(self.rows_of(ancestor_range.world))
+            found = {
+                label: number for label, number in own.items() if number <= ancestor_range.last
+            } | found
         return dict(sorted(found.items(), key=lambda pair: pair[::-1]))
 
     def tagged(self, label: str) -> int:
@@ -105,7 +116,7 @@ class Timeline:
 
     def generation_with(self, digest: bytes, tip: Entry) -> int | None:
         """A stored generation since the latest edit that has this digest, inherited or not."""
-        for world, first, last in self.shares(tip.generation):
+        for world, first, last in self.ancestor_ranges(tip.generation):
             if (first := max(first, tip.last_edit)) <= last:
                 found = self.rows_of(world).generation_with(digest, first, last)
                 if found is not None:
@@ -114,23 +125,27 @@ class Timeline:
 
     def ending_at(self, generation: int) -> Ending | None:
         """What the world is known to come to, if a generation is from its start on."""
-        span = self.span(generation)
-        if span.entry.ending:
-            return span.entry.ending
-        for share in self.shares():
-            entry = self.rows_of(share.world).first_ended(span.entry.last_edit)
+        event_range = self.event_range(generation)
+        if event_range.entry.ending:
+            return event_range.entry.ending
+        for ancestor_range in self.ancestor_ranges():
+            entry = self.rows_of(ancestor_range.world).first_ended(event_range.entry.last_edit)
             ending = entry.ending if entry else None
-            if ending and ending.start <= generation <= share.last and ending.end <= share.last:
+            if (
+                ending
+                and ending.start <= generation <= ancestor_range.last
+                and ending.end <= ancestor_range.last
+            ):
                 return ending
         return None
 
-    def dispersal_at(self, generation: int) -> Dispersal | None:
+    def escape_at(self, generation: int) -> Escape | None:
         """As `ending_at`, but quick to say no for one generation after another."""
-        span = self.span(generation)
-        event = span.owner.id, span.entry.number
+        event_range = self.event_range(generation)
+        event = event_range.owner.id, event_range.entry.number
         if self.setup.blank.size or event == self._undispersed:
             return None
-        if isinstance(ending := self.ending_at(span.last), Dispersal):
+        if isinstance(ending := self.ending_at(event_range.last), Escape):
             return ending if generation >= ending.start else None
         self._undispersed = event
         return None

@@ -107,11 +107,11 @@ class WorldRow(NamedTuple):
     seal: int | None
 
     @property
-    def is_sealed(self) -> bool:
+    def has_right_checksum(self) -> bool:
         return self.seal in (None, seal(self.id, self.name, self.parent_id))
 
     def checked(self) -> "WorldRow":
-        if not self.is_sealed:
+        if not self.has_right_checksum:
             raise DamageError(
                 f"The name or the parent of world number {self.id} is damaged.",
                 Advice("{} restores them.", Call.REPAIR),

@@ -15,10 +15,10 @@ from lifestore.storage.failures import ReadOnlyError
 from lifestore.storage.survey_rows import (
     BLOCK,
     UNRECORDED,
-    Leavings,
+    Ash,
     SoupColumns,
     SurveyRows,
-    add_leavings,
+    add_ash,
     block_numbers,
 )
 from lifestore.surveys import scheduling
@@ -59,14 +59,12 @@ def _soups(
                         yield place, block.nth(n)
 
 
-def _recorded(
-    rows: SurveyRows, plan: Plan, place: int, numbers: range
-) -> tuple[SoupColumns, Leavings]:
+def _recorded(rows: SurveyRows, plan: Plan, place: int, numbers: range) -> tuple[SoupColumns, Ash]:
     """Soups from release 2.0.0 are run again, and only once if the store can be written to."""
-    block, leavings = rows.block_and_leavings(place, numbers.start, numbers.stop)
+    block, leavings = rows.block_and_ash(place, numbers.start, numbers.stop)
     if leavings.pop(UNRECORDED, 0):
         for batch in scheduling.again(plan, place, numbers):
-            add_leavings(leavings, numbers.start, batch.objects)
+            add_ash(leavings, numbers.start, batch.objects)
         with suppress(ReadOnlyError):
             rows.replace_block(place, numbers, list(zip(*block, strict=True)), leavings)
     return block, leavings

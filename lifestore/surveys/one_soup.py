@@ -5,8 +5,8 @@ from math import inf
 from typing import NamedTuple
 
 from lifestore.analysis.fate.endings import ending_in
-from lifestore.analysis.fate.look_ahead import Fate, of_ending, traces
-from lifestore.analysis.fate.population_log import Trace
+from lifestore.analysis.fate.look_ahead import Fate, of_ending, population_logs
+from lifestore.analysis.fate.population_log import PopulationLog
 from lifestore.analysis.fate.trajectory import Trajectory
 from lifestore.analysis.objects import apgcodes
 from lifestore.analysis.objects.clusters import clusters_of
@@ -28,7 +28,7 @@ class CutOff(StrEnum):
 
 
 class SeenGrowth(NamedTuple):
-    trace: Trace
+    trace: PopulationLog
     period: int
 
 
@@ -39,7 +39,7 @@ def followed(
     least_age = (
         inf if grid.size else max(_STEPS_A_CELL * max(grid.frame.size), _LEAST_AGE_OF_GROWTH)
     )
-    for trace in traces(trajectory, limit):
+    for trace in population_logs(trajectory, limit):
         if ending := ending_in(trace, trajectory, 0, proved_at=trace.last):
             if (fate := of_ending(ending, trace, trajectory, 0)).generation <= limit:
                 return fate

@@ -12,11 +12,11 @@ from lifestore.storage.catalog import Catalog
 from lifestore.storage.database import Database
 from lifestore.storage.survey_rows import (
     BLOCK,
+    Ash,
     Counts,
-    Leavings,
     SurveyRows,
+    add_ash,
     add_counts,
-    add_leavings,
     block_numbers,
 )
 from lifestore.surveys import scheduling
@@ -98,10 +98,10 @@ def _strays(rows: SurveyRows, found: survey_repair.Strays) -> Iterator[Flaw]:
 
 
 def _rerun(rows: SurveyRows, plan: Plan, place: int, numbers: range) -> None:
-    soups, leavings = [], Leavings()
+    soups, leavings = [], Ash()
     for batch in scheduling.again(plan, place, numbers):
         soups += batch.soups
-        add_leavings(leavings, numbers.start, batch.objects)
+        add_ash(leavings, numbers.start, batch.objects)
     rows.replace_block(place, numbers, soups, leavings)
 
 

@@ -73,7 +73,7 @@ def _append_edit(reader: Reader, changes: Edit, step: bool) -> None:
 def fork(reader: Reader, name: str | None, generation: int, changes: Edit) -> WorldRows:
     name = None if name is None else names.checked(name)
     timeline, grid, command = reader.timeline, reader.grid(generation), EntryMaker()
-    edited, rows, last_edit = None, [], timeline.span(generation).entry.last_edit
+    edited, rows, last_edit = None, [], timeline.event_range(generation).entry.last_edit
     if changes:
         (grid, note), before = changes.applied(grid), reader.before(generation)
         edited, last_edit = Edited(codec.Packed.of(before ^ grid), note), generation

@@ -6,11 +6,11 @@ That depends only on its generations, and never on how fast they come or on whic
 from dataclasses import dataclass
 
 from lifestore.analysis.fate.endings import ending_in
-from lifestore.analysis.fate.population_log import FIRST_LOOK, Trace, affordable
-from lifestore.analysis.fate.settling import settlement_of
+from lifestore.analysis.fate.population_log import FIRST_LOOK, PopulationLog, affordable
+from lifestore.analysis.fate.settling import decomposition_of
 from lifestore.analysis.fate.trajectory import Trajectory
-from lifestore.engine.grid import weight
-from lifestore.history.endings import Cycle, Dispersal
+from lifestore.engine.grid import nbytes
+from lifestore.history.endings import Cycle, Escape
 
 # A short run stores every generation, unless it is to stop as soon as it has settled.
 _FIRST_AGE, _FIRST_AGE_IF_SOON = 1024, 32
@@ -45,18 +45,18 @@ class EndingChecks:
         age = generation - self.since
         return age.bit_count() == 1 and (age - 1) % (base - 1) == 0
 
-    def ending(self, trajectory: Trajectory) -> Cycle | Dispersal | None:
+    def ending(self, trajectory: Trajectory) -> Cycle | Escape | None:
         """What can be shown at the generation that a trajectory starts from."""
         generation, stepper = trajectory.generation, trajectory.stepper
-        if weight(grid := trajectory[generation]) > self.most_bytes(generation):
+        if nbytes(grid := trajectory[generation]) > self.most_bytes(generation):
             return None
         # Now and then it watches for longer, to see longer periods.
         longer = (generation - self.since) // 32 if self._is_at_power_of(4, generation) else 0
-        trace = Trace(grid, generation, stepper)
+        trace = PopulationLog(grid, generation, stepper)
         trace.extend(min(max(FIRST_LOOK, longer), affordable(grid, _MOST_TRACED)))
         found = ending_in(trace, trajectory, self.since, proved_at=generation)
         if isinstance(found, Cycle):
             return found if found.end <= generation else None
         # However it was found, it counts only if those who read the event will find it too.
-        settlement = found and settlement_of(grid, generation, found.period, stepper)
-        return settlement.dispersal(trajectory.__getitem__, self.since) if settlement else None
+        decomposition = found and decomposition_of(grid, generation, found.period, stepper)
+        return decomposition.escape(trajectory.__getitem__, self.since) if decomposition else None

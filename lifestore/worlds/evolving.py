@@ -150,8 +150,8 @@ class Evolution:
         grid = self.reader.grid(start)
         trajectory = Trajectory(grid, self.reader.stepper, start)
         limit = affordable(grid, _LOOK_FOR_SHIPS)
-        if settlement := look_ahead.fate(trajectory, limit, since=start).settlement:
-            settlement.check_reach(last)
+        if decomposition := look_ahead.fate(trajectory, limit, since=start).decomposition:
+            decomposition.check_reach(last)
 
     def _begin(self, tip: Entry) -> None:
         self._draft = _Draft(tip, self._commit_seconds)
@@ -273,9 +273,9 @@ class Evolution:
     def _within(self, ending: Ending, generation: int) -> Signature:
         if isinstance(ending, Cycle):
             return self._signature(ending.first_like(generation))
-        settlement = self.reader.settlement(ending, self._grid)
-        settlement.check_reach(generation)
-        return Signature.of(settlement.at(generation))
+        decomposition = self.reader.decomposition(ending, self._grid)
+        decomposition.check_reach(generation)
+        return Signature.of(decomposition.at(generation))
 
 
 def asked(

@@ -5,7 +5,7 @@ from contextlib import closing, suppress
 from typing import NamedTuple
 
 from lifestore.analysis.fate.cycles import CycleFinder
-from lifestore.analysis.fate.settling import settlement_of
+from lifestore.analysis.fate.settling import decomposition_of
 from lifestore.engine import Grid
 from lifestore.engine.grid import within_limits
 from lifestore.errors import DamageError
@@ -70,9 +70,9 @@ def _check_ending(reader: Reader, ending: Ending, since: int) -> None:
             reader.grid(ending.start) == grid and finder.cycle(ending.start, ending.end) == ending
         )
     else:
-        found = settlement_of(grid, ending.end, ending.period, reader.stepper)
+        found = decomposition_of(grid, ending.end, ending.period, reader.stepper)
         claim = "settled objects"
-        is_true = found is not None and found.dispersal(reader.grid, since) == ending
+        is_true = found is not None and found.escape(reader.grid, since) == ending
     if not is_true:
         raise FalseEventError(
             f"it has no {claim} of period {ending.period} from generation {ending.start}."
@@ -105,5 +105,5 @@ def _applied(reader: Reader, entry: Entry, grid: Grid) -> Grid:
     """A settled world's objects give at once what its steps would."""
     if isinstance(entry.event, Settled):
         with suppress(DamageError):
-            return reader.settlement(entry.event.dispersal).at(entry.generation)
+            return reader.decomposition(entry.event.escape).at(entry.generation)
     return entry.event.applied(grid, reader.stepper.step)

@@ -9,13 +9,13 @@ from traceback import clear_frames
 from typing import NamedTuple
 
 from lifestore.engine import Grid
-from lifestore.engine.grid import weight
+from lifestore.engine.grid import nbytes
 from lifestore.errors import LimitError
 from lifestore.native.long_run import LongRun, is_huge
 from lifestore.native.parallel_map import mapped_ahead
-from lifestore.native.step_batch import Stretch
+from lifestore.native.step_batch import StepBatch
 from lifestore.native.stepper import Stepper
-from lifestore.native.tile_runs import stretches
+from lifestore.native.tile_runs import step_batches
 from lifestore.storage import chain
 from lifestore.storage.chain import Snapshot
 from lifestore.worlds.ending_checks import EndingChecks
@@ -94,36 +94,36 @@ class Recording:
     def _next_check(self, generation: int) -> int:
         return self.checks.next(generation) if self.checks else self.last + 1
 
-    def _stretches(self, grid: Grid, at: int, stop: int) -> Iterator[Stretch]:
-        for stretch in stretches(grid, at, stop):
-            if stretch.grids.last > self._stored:
-                yield self._noted(stretch)
+    def _step_batches(self, grid: Grid, at: int, stop: int) -> Iterator[StepBatch]:
+        for batch in step_batches(grid, at, stop):
+            if batch.grids.last > self._stored:
+                yield self._noted(batch)
 
-    def _noted(self, stretch: Stretch) -> Stretch:
-        self.grid, self._stored = stretch.last_grid, stretch.grids.last
-        return stretch
+    def _noted(self, batch: StepBatch) -> StepBatch:
+        self.grid, self._stored = batch.last_grid, batch.grids.last
+        return batch
 
-    def _stepping(self) -> Iterator[Stretch | int]:
+    def _stepping(self) -> Iterator[StepBatch | int]:
         at = self.start
         while at < self.last:
             stop = self.last if self.every == 1 else min(self.last, self._next_check(at))
-            yield from self._stretches(self.grid, at, stop)
+            yield from self._step_batches(self.grid, at, stop)
             at = stop
 
     def _next_stop(self, at: int) -> int:
         return min(self.last, (at // self.every + 1) * self.every, self._next_check(at))
 
-    def _leaping(self) -> Iterator[Stretch | int]:
+    def _leaping(self) -> Iterator[StepBatch | int]:
         """The stretches that end in rows and, between them, how far the run has come."""
         at, end_of_glances = self.start, min(self.last, self.start + _GLANCING_STEPS)
         while at < end_of_glances and (stop := self._next_stop(at)) <= end_of_glances:
-            if weight(self.grid) > _SMALL_BYTES:
+            if nbytes(self.grid) > _SMALL_BYTES:
                 break
             grid = self.grid
             with suppress(LimitError):  # The stretches then get as near to the limit as can be.
                 skipped = max(stop - at - _GLANCE, 0)
                 grid, at = self.stepper.step(grid, skipped), at + skipped
-            yield from self._at_least_to(at, self._stretches(grid, at, stop))
+            yield from self._at_least_to(at, self._step_batches(grid, at, stop))
             at = stop
         with self.stepper.long_run(self.grid, at, self.last) as run:
             try:
@@ -133,25 +133,25 @@ class Recording:
                 yield from self._at_least_to(run.reached, self._up_to_a_limit(run))
                 raise
 
-    def _up_to_a_limit(self, run: LongRun) -> Iterator[Stretch]:
+    def _up_to_a_limit(self, run: LongRun) -> Iterator[StepBatch]:
         """Keep what a run has reached. A small world is stepped right up to the limit."""
-        if run.weight < _SMALL_BYTES:
+        if run.nbytes < _SMALL_BYTES:
             stop = min(run.reached + 2 * _WORTH_LEAPING, self.last)
-            yield from self._stretches(run.grid, run.reached, stop)
+            yield from self._step_batches(run.grid, run.reached, stop)
         elif run.reached >= self._stored:
             yield run.next_generation()
 
-    def _at_least_to(self, reached: int, later: Iterator[Stretch]) -> Iterator[Stretch]:
+    def _at_least_to(self, reached: int, later: Iterator[StepBatch]) -> Iterator[StepBatch]:
         """The stretches after a leap. If the very first is past a limit, the leap's end is kept."""
         try:
             yield from later
         except LimitError:
             if reached > self._stored:  # Its row needs the generation before it, which is gone.
                 before = self.stepper.step(self.grid, reached - 1 - self._stored)
-                yield from self._stretches(before, reached - 1, reached)
+                yield from self._step_batches(before, reached - 1, reached)
             raise
 
-    def _running(self, run: LongRun) -> Iterator[Stretch | int]:
+    def _running(self, run: LongRun) -> Iterator[StepBatch | int]:
         """The run stops one step before each row, which needs the generation before it too."""
         at = run.reached
         stored = reported = time.monotonic()
@@ -159,7 +159,7 @@ class Recording:
             stop = self._next_stop(at)
             while run.reached < stop - 1:
                 run.advance(stop - 1)
-                patience = max(self.patience, run.weight * _SECONDS_A_BYTE)
+                patience = max(self.patience, run.nbytes * _SECONDS_A_BYTE)
                 if time.monotonic() - stored > patience and run.reached >= at:
                     break
                 if time.monotonic() - reported > _REPORT_SECONDS:
@@ -167,17 +167,17 @@ class Recording:
                     reported = time.monotonic()
             at = run.reached + 1
             is_only_a_check = at == stop != self.last and at % self.every
-            if is_only_a_check and self.checks and run.weight > 2 * self.checks.most_bytes(at):
+            if is_only_a_check and self.checks and run.nbytes > 2 * self.checks.most_bytes(at):
                 continue
             yield self._noted(run.next_generation())
             stored = reported = time.monotonic()
 
-    def _recorded(self, made: Stretch | int) -> Recorded:
+    def _recorded(self, made: StepBatch | int) -> Recorded:
         if isinstance(made, int):
             return Recorded(made, [], made, [], self.every, [])
         grids, digests = made.grids, made.grids.digests()
         unbroken_since = grids.last if self._leaps else self.start  # A leap's rows are all whole.
-        rows = chain.of_stretch(self.world, made, digests, unbroken_since, self.every)
+        rows = chain.of_batch(self.world, made, digests, unbroken_since, self.every)
         checks, due = [], grids.first - 1
         while (due := self._next_check(due)) <= grids.last:
             checks.append((due, grids[due]))

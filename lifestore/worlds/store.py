@@ -168,8 +168,8 @@ class Store:
         else:
             lasts = {(rows := self._find(name)).id: MAX_GENERATION}
             with suppress(DamageError):  # Verifying a fork that needs that ancestor will report it.
-                for share in self._reader(rows.id).timeline.shares():
-                    lasts[share.world] = share.last
+                for ancestor_range in self._reader(rows.id).timeline.ancestor_ranges():
+                    lasts[ancestor_range.world] = ancestor_range.last
         return [(self._reader(world), last) for world, last in sorted(lasts.items())]
 
     def _reader(self, world_id: int) -> Reader:

@@ -59,7 +59,7 @@ def in_one_piece(found, plain):
 
 
 def course_of(found, plain):
-    return plain.course(in_one_piece(found, plain), found.generation)[1]
+    return plain.track(in_one_piece(found, plain), found.generation)[1]
 
 
 @pytest.mark.parametrize("seed", range(8))

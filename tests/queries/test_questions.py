@@ -113,31 +113,31 @@ def places_of(shape, period, cells, size, edges):
     def wrapped(some):
         return {(x % size[0], y % size[1]) for x, y in some} if edges == "wrap" else some
 
-    def stands(course, now):
-        for own in map(wrapped, course):
+    def stands(track, now):
+        for own in map(wrapped, track):
             around = {near for cell in own for near in reference.neighbours(cell, size, edges)}
             if now & (own | around) != own:
                 return False
             now = reference.step(now, size, edges)
         return True
 
-    for course in courses_of(frozenset(shape), period):
+    for track in courses_of(frozenset(shape), period):
         for x, y in cells:
-            if stands((moved(phase, x, y) for phase in course), cells):
-                left, top = map(min, zip(*course[0], strict=True))
+            if stands((moved(phase, x, y) for phase in track), cells):
+                left, top = map(min, zip(*track[0], strict=True))
                 yield from wrapped({(x + left, y + top)})
 
 
 @cache
 def courses_of(shape, period):
     """Each orientation and phase through a period, with one of its first cells at 0,0."""
-    courses = {}
+    tracks = {}
     for swap, across, down in product((1, -1), repeat=3):
         turned = {(across * x, down * y)[::swap] for x, y in shape}
         for phase in reference.history(turned, period):
             start = moved(phase, *(-side for side in min(phase)))
-            courses[frozenset(start)] = reference.history(start, period)
-    return list(courses.values())
+            tracks[frozenset(start)] = reference.history(start, period)
+    return list(tracks.values())
 
 
 @pytest.mark.parametrize(("shape", "period"), [(GLIDER, 4), (BLOCK, 1), (BLINKER, 2), (HOOK, 0)])

@@ -71,7 +71,9 @@ def test_an_edit_ends_it_and_what_came_before_stays_right(store, world):
     assert world.edit(pattern=B_HEPTOMINO, at=(1000, 0)).lifespan is None
     assert world.evolve(10**6).lifespan == 10**6 + 1 + 148
     assert store["b"][999_999].grid == before
-    assert world.latest.grid == world[10**6 + 1].grid.step(3000).fate().settlement.at(10**6 - 3000)
+    assert world.latest.grid == world[10**6 + 1].grid.step(3000).fate().decomposition.at(
+        10**6 - 3000
+    )
     assert store.verify()[0].sound
 
 

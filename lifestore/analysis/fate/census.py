@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Generic
 import numpy as np
 
 from lifestore.analysis.fate.look_ahead import Fate
-from lifestore.analysis.fate.population_log import Trace
+from lifestore.analysis.fate.population_log import PopulationLog
 from lifestore.analysis.fate.settling import Part
 from lifestore.analysis.objects import apgcodes, components
 from lifestore.analysis.objects.description import (
@@ -84,17 +84,17 @@ def of_fate(fate: Fate[AnyGrid]) -> Census[AnyGrid]:
 
 def objects_of(fate: Fate[AnyGrid], stepper: Stepper | None = None) -> Counter[Object]:
     grid: Grid = fate.grid
-    stepper, settlement = stepper or Stepper(), fate.settlement
-    if settlement:  # By then its objects are clear of one another.
-        grid = settlement.at(settlement.generation)
+    stepper, decomposition = stepper or Stepper(), fate.decomposition
+    if decomposition:  # By then its objects are clear of one another.
+        grid = decomposition.at(decomposition.generation)
     for source in fate.sources:
         grid -= source.at(fate.generation)
     periods = [part.period for source in fate.sources for part in source.output]
     period = min(max(periods) if periods else fate.period or 1, _LONGEST_WINDOW)
     retries = _RETRIES if grid.size and fate.lifespan is not None and period > 1 else 0
     counts = _counted(grid, period, stepper, retries)
-    if settlement and UNKNOWN in counts:
-        counts = objects_in_parts(settlement.parts, stepper)
+    if decomposition and UNKNOWN in counts:
+        counts = objects_in_parts(decomposition.parts, stepper)
     return counts + Counter(object_of_source(source) for source in fate.sources)
 
 
@@ -117,7 +117,7 @@ def object_of_source(source: "Source") -> Object:
     if not cells.rule.is_isotropic:
         return without_a_code
     lap = lcm(source.body.period, *(part.period for part in source.output))
-    trace = Trace(cells, 0, stepper)
+    trace = PopulationLog(cells, 0, stepper)
     trace.extend(max(10 * lap, 1024))
     if not (period := trace.gain_period()):
         return without_a_code

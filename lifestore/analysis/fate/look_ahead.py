@@ -7,13 +7,13 @@ from math import inf
 from typing import TYPE_CHECKING, Generic, SupportsIndex
 
 from lifestore.analysis.fate.endings import ending_in
-from lifestore.analysis.fate.population_log import FIRST_LOOK, Trace, affordable
-from lifestore.analysis.fate.settling import Settlement
+from lifestore.analysis.fate.population_log import FIRST_LOOK, PopulationLog, affordable
+from lifestore.analysis.fate.settling import Decomposition
 from lifestore.analysis.fate.trajectory import Trajectory
 from lifestore.analysis.fate.trend import Peaks, Trend
 from lifestore.engine import Grid
 from lifestore.engine.checks import check_count
-from lifestore.engine.grid import AnyGrid, weight
+from lifestore.engine.grid import AnyGrid, nbytes
 from lifestore.history.endings import Cycle
 from lifestore.native import policy
 from lifestore.native.stepper import Stepper
@@ -62,7 +62,7 @@ class Fate(Generic[AnyGrid]):
     period: int | None
     grid: AnyGrid
     generation: int = field(repr=False)
-    settlement: Settlement | None = field(default=None, repr=False, compare=False)
+    decomposition: Decomposition | None = field(default=None, repr=False, compare=False)
     sources: "list[Source]" = field(default_factory=list, repr=False, compare=False)
     trend: Trend | None = field(default=None, repr=False)
 
@@ -78,9 +78,9 @@ def fate(trajectory: Trajectory, limit: int, since: int) -> Fate[Grid]:
     """The fate within so many steps. Each generation after `since` is one step from the last."""
     first, last = trajectory.generation, trajectory.generation + limit
     peaks, work, age, next_search = Peaks(trajectory[first].population), 0, 0, 0
-    for trace in traces(trajectory, limit):
+    for trace in population_logs(trajectory, limit):
         steps = trace.last - first - age
-        work, age = work + weight(trace.grid) * steps, age + steps
+        work, age = work + nbytes(trace.grid) * steps, age + steps
         peaks.add(trace.populations, age)
         ending = ending_in(trace, trajectory, since, proved_at=trace.last)
         hint = None if ending or trace.grid.size else trace.gain_period(may_be_flat=True)
@@ -93,7 +93,7 @@ def fate(trajectory: Trajectory, limit: int, since: int) -> Fate[Grid]:
                     period = sources[0].body.period
                     return Fate(Kind.GROWS, None, period, trace.grid, trace.last, sources=sources)
                 parts = [*found.rest, *(source.body for source in found.sources)]
-                ending = Settlement(trace.last, parts, trajectory.stepper)
+                ending = Decomposition(trace.last, parts, trajectory.stepper)
         if ending:
             settled = of_ending(ending, trace, trajectory, since)
             if settled.generation <= last:
@@ -106,33 +106,33 @@ def fate(trajectory: Trajectory, limit: int, since: int) -> Fate[Grid]:
     return Fate(Kind.UNKNOWN, None, None, trajectory[last], last, trend=peaks.trend)
 
 
-def traces(trajectory: Trajectory, limit: int) -> Iterator[Trace]:
+def population_logs(trajectory: Trajectory, limit: int) -> Iterator[PopulationLog]:
     """A trace at ever greater ages, up to a little past the limit."""
     first, stepper = trajectory.generation, trajectory.stepper
     grid = trajectory[first]
-    trace = Trace(grid, first, stepper)
+    trace = PopulationLog(grid, first, stepper)
     while (age := trace.last - first) < limit + FIRST_LOOK:
         steps = max(FIRST_LOOK, age // (2 if grid.size else 4))
         if age or grid.population > _SMALL_POPULATION:
             policy.expect(trace.grid, limit)
             if grid.size:
-                steps = max(steps, _LEAST_TRACED // (weight(trace.grid) + 512))
+                steps = max(steps, _LEAST_TRACED // (nbytes(trace.grid) + 512))
         steps = min(steps, limit + FIRST_LOOK - age)
         if grid.size is None and (skipped := steps - affordable(trace.grid, _MOST_TRACED)) > 0:
             start, steps = trace.last + skipped, steps - skipped
-            trace = Trace(trajectory[start], start, stepper)
+            trace = PopulationLog(trajectory[start], start, stepper)
         trace.extend(steps)
         trajectory.cache.keep(trace.last, trace.grid)
         yield trace
 
 
 def of_ending(
-    ending: Cycle | Settlement, trace: Trace, trajectory: Trajectory, since: int
+    ending: Cycle | Decomposition, trace: PopulationLog, trajectory: Trajectory, since: int
 ) -> Fate[Grid]:
-    if isinstance(ending, Settlement):
+    if isinstance(ending, Decomposition):
         earliest = trace.periodic_from(ending.period) or since
         lifespan = ending.lifespan(trajectory.__getitem__, earliest)
-        return of_settlement(ending, lifespan, trajectory.generation)
+        return of_decomposition(ending, lifespan, trajectory.generation)
     grid = trajectory[ending.start]
     kind = Kind.STILL_LIFE if ending.period == 1 else Kind.OSCILLATOR
     if ending.start > trajectory.generation:
@@ -142,9 +142,11 @@ def of_ending(
     return Fate(kind, ending.start, ending.period, grid, ending.start)
 
 
-def of_settlement(settlement: Settlement, lifespan: int, generation: int) -> Fate[Grid]:
+def of_decomposition(decomposition: Decomposition, lifespan: int, generation: int) -> Fate[Grid]:
     """The fate of some generation of a grid that is known to settle."""
     kind = Kind.SETTLES
-    if lifespan <= generation and len(settlement.velocities) == 1:
-        kind = Kind.SPACESHIP if settlement.moves else Kind.OSCILLATOR
-    return Fate(kind, lifespan, settlement.period, settlement.at(lifespan), lifespan, settlement)
+    if lifespan <= generation and len(decomposition.velocities) == 1:
+        kind = Kind.SPACESHIP if decomposition.moves else Kind.OSCILLATOR
+    return Fate(
+        kind, lifespan, decomposition.period, decomposition.at(lifespan), lifespan, decomposition
+    )

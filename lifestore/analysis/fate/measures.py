@@ -12,7 +12,7 @@ from lifestore.engine.geometry import TURNS
 from lifestore.engine.grid import blank_like
 from lifestore.engine.transforms import at_the_origin, turned
 from lifestore.native.stepper import Stepper
-from lifestore.native.tile_runs import stretches
+from lifestore.native.tile_runs import step_batches
 
 _CELLS_AT_ONCE = 200_000
 
@@ -21,10 +21,10 @@ def heat_and_volatility(grid: Grid, period: int) -> tuple[float, float]:
     """The births and deaths in an average step, and the share of its cells that ever change."""
     changes, flipped = 0, blank_like(grid)
     before = grid
-    for stretch in stretches(grid, 0, period):
-        changes += sum(stretch.births) + sum(stretch.deaths)
-        flipped |= stretch.grids.flips(before).envelope()
-        before = stretch.last_grid
+    for batch in step_batches(grid, 0, period):
+        changes += sum(batch.births) + sum(batch.deaths)
+        flipped |= batch.grids.flips(before).envelope()
+        before = batch.last_grid
     return changes / period, flipped.population / (flipped | grid).population
 
 

@@ -88,17 +88,17 @@ def encounters(
         yield from zip(map(int, start[meet]), map(int, stop[meet]), strict=True)
 
 
-class Fan(NamedTuple):
+class SweptRegion(NamedTuple):
     """All that some boxes can reach from now on, at any of some velocities or any mix of them."""
 
     velocities: tuple[Velocity, ...]
     sides: Sides
 
     @classmethod
-    def of(cls, boxes: MovingBoxes, *also: Velocity) -> "Fan":
+    def of(cls, boxes: MovingBoxes, *also: Velocity) -> "SweptRegion":
         return cls((boxes.velocity, *also), boxes.sides)
 
-    def may_meet(self, other: "Fan", near: int) -> bool:
+    def may_meet(self, other: "SweptRegion", near: int) -> bool:
         """False if, for each two boxes, there is a direction in which they are apart for ever."""
         drifts = [(a - c, b - d) for a, b in self.velocities for c, d in other.velocities]
         across = [(-y / max(abs(x), abs(y)), x / max(abs(x), abs(y))) for x, y in drifts if x or y]

@@ -3,7 +3,7 @@
 import numpy as np
 
 from lifestore.engine import Grid, Ints
-from lifestore.engine.grid import weight
+from lifestore.engine.grid import nbytes
 from lifestore.native.stepper import Stepper
 
 # Enough generations for a hint from the population.
@@ -17,7 +17,7 @@ _LONGEST_GROWTH_PERIOD = 4800
 _SHORTEST_GROWTH = 500
 
 
-class Trace:
+class PopulationLog:
     """Follows a grid as it steps. `last` is the number of the generation that it has reached."""
 
     def __init__(self, grid: Grid, generation: int, stepper: Stepper) -> None:
@@ -88,4 +88,4 @@ class Trace:
 
 def affordable(grid: Grid, budget: int) -> int:
     """How many steps of a grid can be traced for a budget of bytes times steps."""
-    return max(budget // (weight(grid) + 10_000), FIRST_LOOK)
+    return max(budget // (nbytes(grid) + 10_000), FIRST_LOOK)

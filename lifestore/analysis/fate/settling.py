@@ -4,7 +4,7 @@ A grid has settled if it is a set of objects that each repeat, in place or movin
 Each object stays within a box that moves in a straight line, so two can be near each other only
 for a stretch of generations that is easy to work out. Those few generations are checked one by one.
 
-Stored history is read through `settlement_of`, which is part of the stored format. So nothing here
+Stored history is read through `decomposition_of`, which is part of the stored format. So nothing here
 may be tuned: what has to be quick, or may give up, belongs in `settling_search.py`.
 """
 
@@ -36,7 +36,7 @@ from lifestore.engine import Grid, arrays, transforms
 from lifestore.engine.geometry import REACH
 from lifestore.engine.limits import MAX_POSITION
 from lifestore.errors import LimitError
-from lifestore.history.endings import Dispersal
+from lifestore.history.endings import Escape
 from lifestore.native.stepper import Stepper
 
 # The stored format fixes these: the longest window in periods, and the most cells in a window.
@@ -72,7 +72,7 @@ class Part:
 
 
 @dataclass(frozen=True)
-class Settlement:
+class Decomposition:
     """A grid as its parts at some `generation`. They can be wound to any other, back as well."""
 
     generation: int
@@ -130,11 +130,11 @@ class Settlement:
                 return since
             since = self.generation + meeting + 1
 
-    def dispersal(self, grid_at: Callable[[int], Grid], since: int) -> Dispersal | None:
+    def escape(self, grid_at: Callable[[int], Grid], since: int) -> Escape | None:
         """None if nothing moves, since that is a cycle."""
         if not self.moves:
             return None
-        return Dispersal(self.lifespan(grid_at, since), self.period, self.generation)
+        return Escape(self.lifespan(grid_at, since), self.period, self.generation)
 
     def is_proved(self, window: float) -> bool:
         """Whether parts that keep apart for a window of generations never meet after it."""
@@ -160,7 +160,9 @@ class Settlement:
         return are_apart and self.stepper.step(reduce(or_, now), 1) == reduce(or_, then)
 
 
-def settlement_of(grid: Grid, generation: int, period: int, stepper: Stepper) -> Settlement | None:
+def decomposition_of(
+    grid: Grid, generation: int, period: int, stepper: Stepper
+) -> Decomposition | None:
     """The objects of a grid that is said to have settled with a period, or None if it has not."""
     if grid.size or grid.is_empty:
         return None
@@ -173,9 +175,9 @@ def settlement_of(grid: Grid, generation: int, period: int, stepper: Stepper) ->
             return None if any(_way_between(grid, other) for other in sooner) else ship
         window = 4
         while window <= _MOST_PERIODS * period:
-            for lead in 0, window:
-                clusters = clusters_of(grid, window, stepper, lead, _MOST_CELLS)
-                found = as_clusters(grid, clusters, generation, lead, stepper)
+            for warm_up in 0, window:
+                clusters = clusters_of(grid, window, stepper, warm_up, _MOST_CELLS)
+                found = as_clusters(grid, clusters, generation, warm_up, stepper)
                 if found and found.is_proved(window):
                     return found if found.period == period else None
             window *= 4
@@ -184,13 +186,15 @@ def settlement_of(grid: Grid, generation: int, period: int, stepper: Stepper) ->
 
 def as_one_ship(
     grid: Grid, later: Grid, generation: int, period: int, stepper: Stepper
-) -> Settlement | None:
+) -> Decomposition | None:
     """A grid as one part, if it is further on when it is a period `later`."""
     if not (way := _way_between(grid, later)):
         return None
     reach = grid.frame.grown(period)  # It cannot stray farther and be back in time.
     boxes = MovingBoxes(velocity_of(*way, period), MovingBoxes.of(reach).sides)
-    return Settlement(generation, [Part(Trajectory(grid, stepper), period, *way, boxes)], stepper)
+    return Decomposition(
+        generation, [Part(Trajectory(grid, stepper), period, *way, boxes)], stepper
+    )
 
 
 def _way_between(grid: Grid, later: Grid) -> tuple[int, int] | None:
@@ -200,14 +204,14 @@ def _way_between(grid: Grid, later: Grid) -> tuple[int, int] | None:
 
 
 def as_clusters(
-    grid: Grid, clusters: Clusters, generation: int, lead: int, stepper: Stepper
-) -> Settlement | None:
-    """A grid as its clusters of `lead` steps later, if they all repeat and wind back to it."""
+    grid: Grid, clusters: Clusters, generation: int, warm_up: int, stepper: Stepper
+) -> Decomposition | None:
+    """A grid as its clusters of `warm_up` steps later, if they all repeat and wind back to it."""
     if not (len(clusters.x) and clusters.period.all()):
         return None
-    parts = [part.earlier(lead) for part in _parts(grid, clusters, stepper)]
-    found = Settlement(generation, parts, stepper)
-    return found if not lead or found.at(generation) == grid else None
+    parts = [part.earlier(warm_up) for part in _parts(grid, clusters, stepper)]
+    found = Decomposition(generation, parts, stepper)
+    return found if not warm_up or found.at(generation) == grid else None
 
 
 def _parts(grid: Grid, clusters: Clusters, stepper: Stepper) -> list[Part]:

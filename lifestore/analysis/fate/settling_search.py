@@ -4,7 +4,7 @@ from contextlib import suppress
 from itertools import islice
 from math import inf
 
-from lifestore.analysis.fate.settling import Settlement, as_clusters, as_one_ship
+from lifestore.analysis.fate.settling import Decomposition, as_clusters, as_one_ship
 from lifestore.analysis.objects.clusters import clusters_of
 from lifestore.analysis.objects.windows import MOST_TURNS, MOST_WATCHED, tries
 from lifestore.engine import Grid
@@ -17,7 +17,9 @@ _MOST_CHECKS = 1000
 _LONG_PERIOD = 256
 
 
-def seek_settlement(grid: Grid, generation: int, hint: int, stepper: Stepper) -> Settlement | None:
+def seek_decomposition(
+    grid: Grid, generation: int, hint: int, stepper: Stepper
+) -> Decomposition | None:
     """A grid's settlement, or None for "not yet". The hint is the period of its population."""
     if grid.size or grid.is_empty:
         return None
@@ -29,14 +31,14 @@ def seek_settlement(grid: Grid, generation: int, hint: int, stepper: Stepper) ->
     return None
 
 
-def _as_clusters(grid: Grid, generation: int, hint: int, stepper: Stepper) -> Settlement | None:
+def _as_clusters(grid: Grid, generation: int, hint: int, stepper: Stepper) -> Decomposition | None:
     restless = 0
-    for window, lead in tries(hint):
+    for window, warm_up in tries(hint):
         if window > _LONG_PERIOD and window * restless > MOST_WATCHED:
             break
-        clusters = clusters_of(grid, window, stepper, lead)
+        clusters = clusters_of(grid, window, stepper, warm_up)
         restless = clusters.restless_cells
-        if found := as_clusters(grid, clusters, generation, lead, stepper):
+        if found := as_clusters(grid, clusters, generation, warm_up, stepper):
             if is_proved_soon(found, window):
                 return found
             if found.period <= window:  # A longer window would show nothing new.
@@ -44,7 +46,7 @@ def _as_clusters(grid: Grid, generation: int, hint: int, stepper: Stepper) -> Se
     return None
 
 
-def _as_one_ship(grid: Grid, generation: int, hint: int, stepper: Stepper) -> Settlement | None:
+def _as_one_ship(grid: Grid, generation: int, hint: int, stepper: Stepper) -> Decomposition | None:
     later = grid
     for period in range(hint, (MOST_TURNS + 1) * hint, hint):
         later = stepper.step(later, hint)
@@ -53,6 +55,6 @@ def _as_one_ship(grid: Grid, generation: int, hint: int, stepper: Stepper) -> Se
     return None
 
 
-def is_proved_soon(settlement: Settlement, window: float) -> bool:
-    beyond = list(islice(settlement.near_misses(0, inf), _MOST_CHECKS, _MOST_CHECKS + 1))
-    return not beyond and settlement.is_proved(window)
+def is_proved_soon(decomposition: Decomposition, window: float) -> bool:
+    beyond = list(islice(decomposition.near_misses(0, inf), _MOST_CHECKS, _MOST_CHECKS + 1))
+    return not beyond and decomposition.is_proved(window)

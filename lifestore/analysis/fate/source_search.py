@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from lifestore.analysis.fate.settling import Part
-from lifestore.analysis.fate.settling_search import seek_settlement
+from lifestore.analysis.fate.settling_search import seek_decomposition
 from lifestore.analysis.fate.sources import Source, body_of, near_output_in, never_meet
 from lifestore.analysis.fate.trajectory import Trajectory
 from lifestore.analysis.objects import components
@@ -18,10 +18,10 @@ from lifestore.analysis.objects.clusters import Clusters, connected
 from lifestore.analysis.objects.matching import Matcher, TemplateCell
 from lifestore.analysis.objects.windows import clearest_clusters
 from lifestore.engine import Grid, Region, arrays, transforms
-from lifestore.engine.grid import weight
+from lifestore.engine.grid import nbytes
 from lifestore.errors import LimitError
 from lifestore.native.stepper import Stepper
-from lifestore.native.tile_runs import stretches
+from lifestore.native.tile_runs import step_batches
 
 _FIRST_MARGIN, _MOST_SOURCES = 4, 16
 # A source's period is sought up to so many times its population's, and at least so far, unless that
@@ -101,7 +101,7 @@ class _Clumps:
 
 
 def _source_of(cells: Grid, whole: Trajectory, generation: int, steps: int) -> Source | None:
-    if not (back := _first_return(cells, whole, min(steps, _MOST_WORK // weight(cells)))):
+    if not (back := _first_return(cells, whole, min(steps, _MOST_WORK // nbytes(cells)))):
         return None
     (period, dx, dy), stepper = back, whole.stepper
     output = transforms.moved(stepper.step(cells, period), -dx, -dy) - cells
@@ -138,11 +138,11 @@ def _first_return(cells: Grid, whole: Trajectory, steps: int) -> tuple[int, int,
     (x0, y0, template), later = _landmark(cells), cells
     start, last = 0, min(_FIRST_CHECK, steps)
     while start < steps:
-        for stretch in stretches(later, start, last):
-            for period, x, y in Matcher(stretch.grids).matches(template, last).tolist():
-                if (transforms.moved(cells, x - x0, y - y0) - stretch.grids[period]).is_empty:
+        for batch in step_batches(later, start, last):
+            for period, x, y in Matcher(batch.grids).matches(template, last).tolist():
+                if (transforms.moved(cells, x - x0, y - y0) - batch.grids[period]).is_empty:
                     return period, x - x0, y - y0
-        later, start, last = stretch.last_grid, last, min(2 * last, steps)
+        later, start, last = batch.last_grid, last, min(2 * last, steps)
         if later.is_empty or not (later - whole[start]).is_empty:
             break
     return None
@@ -165,8 +165,8 @@ def _parts_of(cells: Grid, stepper: Stepper) -> list[Part] | None:
     """None unless they have settled."""
     if cells.is_empty:
         return []
-    settlement = seek_settlement(cells, 0, _OBJECT_PERIOD, stepper)
-    return settlement.parts if settlement else None
+    decomposition = seek_decomposition(cells, 0, _OBJECT_PERIOD, stepper)
+    return decomposition.parts if decomposition else None
 
 
 def _proved(grid: Grid, sources: list[Source], stepper: Stepper) -> Growth | None:

@@ -16,16 +16,16 @@ from operator import or_
 
 import numpy as np
 
-from lifestore.analysis.fate.moving_boxes import AT_REST, Fan, MovingBoxes, velocity_of
-from lifestore.analysis.fate.settling import Part, Settlement
+from lifestore.analysis.fate.moving_boxes import AT_REST, MovingBoxes, SweptRegion, velocity_of
+from lifestore.analysis.fate.settling import Decomposition, Part
 from lifestore.analysis.fate.settling_search import is_proved_soon
 from lifestore.analysis.fate.trajectory import Trajectory
 from lifestore.engine import Grid
-from lifestore.engine.frames import GridStack
+from lifestore.engine.frames import Frames
 from lifestore.engine.geometry import REACH
-from lifestore.engine.grid import weight
+from lifestore.engine.grid import nbytes
 from lifestore.native.stepper import Stepper
-from lifestore.native.tile_runs import stretches
+from lifestore.native.tile_runs import step_batches
 
 # Past these, the answer is "not proved": periods of output that are near, and their common period.
 _MOST_NEAR_PERIODS, _LONGEST_COMMON_PERIOD = 32, 1000
@@ -58,10 +58,10 @@ class Source:
         return SourceKind.PUFFER if leaves_ash else SourceKind.RAKE
 
     @property
-    def fans(self) -> list[Fan]:
+    def fans(self) -> list[SweptRegion]:
         """Where it can be from now on, and where its latest output and all later output can."""
-        streams = (Fan.of(part.boxes, self.body.velocity) for part in self.output)
-        return [Fan.of(self.body.boxes), *streams]
+        streams = (SweptRegion.of(part.boxes, self.body.velocity) for part in self.output)
+        return [SweptRegion.of(self.body.boxes), *streams]
 
     def at(self, generation: int) -> Grid:
         """Its cells, with whatever it is making."""
@@ -85,8 +85,8 @@ class Source:
 
 def body_of(cells: Grid, period: int, dx: int, dy: int, stepper: Stepper) -> Part:
     """Cells that come back, in a box that holds all that they do meanwhile."""
-    stacks = GridStack.of(cells), *(stretch.grids for stretch in stretches(cells, 0, period))
-    x, y, width, height = np.concatenate([stack.boxes() for stack in stacks]).T
+    stacks = Frames.of(cells), *(batch.grids for batch in step_batches(cells, 0, period))
+    x, y, width, height = np.concatenate([frames.boxes() for frames in stacks]).T
     laps = np.arange(period + 1) / period
     x, y = x - laps * dx, y - laps * dy
     sides = np.array([[x.min(), y.min(), (x + width - 1).max(), (y + height - 1).max()]])
@@ -127,14 +127,14 @@ def never_meet(
         period = lcm(*(part.period for part in alike))
         if period > _LONGEST_COMMON_PERIOD or not _keep_apart([p.phases[0] for p in alike], period):
             return False
-    return is_proved_soon(Settlement(0, [*made, *rest], stepper), window=inf)
+    return is_proved_soon(Decomposition(0, [*made, *rest], stepper), window=inf)
 
 
-def _fans_of(parts: list[Part]) -> list[Fan]:
-    return [Fan.of(part.boxes) for part in parts]
+def _fans_of(parts: list[Part]) -> list[SweptRegion]:
+    return [SweptRegion.of(part.boxes) for part in parts]
 
 
-def _may_meet(ours: list[Fan], theirs: list[Fan]) -> bool:
+def _may_meet(ours: list[SweptRegion], theirs: list[SweptRegion]) -> bool:
     return any(a.may_meet(b, REACH) for a, b in product(ours, theirs))
 
 
@@ -142,13 +142,13 @@ def _keep_apart(grids: list[Grid], steps: int) -> bool:
     """Whether for so many steps some grids do together what each does alone, and share no cell."""
     while steps:
         whole = reduce(or_, grids)
-        length = min(steps, 1 + _COMPARED_AT_ONCE // weight(whole))
+        length = min(steps, 1 + _COMPARED_AT_ONCE // nbytes(whole))
         together, *alone = (
-            GridStack.joined([stretch.grids for stretch in stretches(grid, 0, length)])
+            Frames.joined([batch.grids for batch in step_batches(grid, 0, length)])
             for grid in (whole, *grids)
         )
         are_apart = np.array_equal(sum(s.populations() for s in alone), together.populations())
-        if not are_apart or reduce(GridStack.__xor__, alone, together).rows.any():
+        if not are_apart or reduce(Frames.__xor__, alone, together).rows.any():
             return False
-        grids, steps = [stack[length] for stack in alone], steps - length
+        grids, steps = [frames[length] for frames in alone], steps - length
     return True

@@ -16,7 +16,7 @@ from lifestore.engine.geometry import REACH
 from lifestore.engine.grid import torus_of
 from lifestore.errors import LimitError
 from lifestore.native.stepper import Stepper
-from lifestore.native.tile_runs import stretches
+from lifestore.native.tile_runs import step_batches
 
 # Each takes about 200 bytes while it is being looked at.
 MAX_CELLS = 20_000_000
@@ -47,14 +47,14 @@ class Clusters:
 
 
 def clusters_of(
-    grid: Grid, window: int, stepper: Stepper, lead: int = 0, most_cells: int | None = None
+    grid: Grid, window: int, stepper: Stepper, warm_up: int = 0, most_cells: int | None = None
 ) -> Clusters:
-    """The clusters of a grid that is not empty or, with a `lead`, of it so many steps later.
+    """The clusters of a grid that is not empty or, with a `warm_up`, of it so many steps later.
 
     A ship may trail a spark that dies apart from it. Only the steps before show that they are one.
     """
     most_cells = most_cells or MAX_CELLS
-    x, y = arrays.cells(envelope_of(grid, lead + window, most_cells))
+    x, y = arrays.cells(envelope_of(grid, warm_up + window, most_cells))
     cluster_at, points = connected(grid, x, y), components.Points(y, x)
     count, whole = int(cluster_at.max()) + 1, unwrapped(grid, cluster_at, x, y)
 
@@ -62,7 +62,7 @@ def clusters_of(
         cells = points.index_of(*arrays.cells(grid)[::-1])
         return cells, components.shapes(cluster_at[cells], whole[0][cells], whole[1][cells], count)
 
-    cells, (shape, left, top) = located(grid := stepper.step(grid, lead))
+    cells, (shape, left, top) = located(grid := stepper.step(grid, warm_up))
     phases, (period, dx, dy) = [cells], np.zeros((3, count), np.int64)
     while len(phases) <= window and len(phases[-1]) and sum(map(len, phases)) <= most_cells:
         cells, (later_shape, later_left, later_top) = located(grid := stepper.step(grid, 1))
@@ -84,8 +84,8 @@ def clusters_of(
 def envelope_of(grid: Grid, steps: int, most_cells: int = MAX_CELLS) -> Grid:
     """Every cell that lives in a grid, or within so many steps after it."""
     envelope = grid
-    for stretch in stretches(grid, 0, steps):
-        if (envelope := envelope | stretch.grids.envelope()).population > most_cells:
+    for batch in step_batches(grid, 0, steps):
+        if (envelope := envelope | batch.grids.envelope()).population > most_cells:
             raise LimitError(f"Objects are sought among at most {most_cells:,} cells.")
     return envelope
 

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lifestore.engine import Ints, Region
-from lifestore.engine.hashes import cell_shape
+from lifestore.engine.hashes import cell_hash
 from lifestore.native.threads import stop_if_abandoned
 
 # Farther apart than this, it makes no difference how far.
@@ -176,5 +176,5 @@ def shapes(group: Ints, x: Ints, y: Ints, count: int) -> tuple[Ints, Ints, Ints]
     """A hash of each group's cells, which is the same wherever they lie, and their left and top."""
     left, top = least(group, x, count), least(group, y, count)
     hashes = np.zeros(count, np.int64)
-    np.add.at(hashes, group, cell_shape(x - left[group], y - top[group]).view(np.int64))
+    np.add.at(hashes, group, cell_hash(x - left[group], y - top[group]).view(np.int64))
     return hashes, left, top

@@ -8,7 +8,7 @@ import numpy as np
 
 from lifestore.analysis.objects import apgcodes, components, named_objects
 from lifestore.engine import Grid, Ints, Rule, arrays
-from lifestore.native.tile_runs import stretches
+from lifestore.native.tile_runs import step_batches
 
 _UNIDENTIFIED = "unidentified cluster"
 _NO_CELLS = Grid()
@@ -80,8 +80,8 @@ def object_of(phase: Ints, x: Ints, y: Ints, way: tuple[int, int], rule: Rule) -
 
 def cells_by_phase(grid: Grid, period: int) -> Iterator[tuple[Ints, Ints]]:
     yield arrays.cells(grid)
-    for stretch in stretches(grid, 0, period - 1):
-        yield from map(arrays.cells, stretch.grids)
+    for batch in step_batches(grid, 0, period - 1):
+        yield from map(arrays.cells, batch.grids)
 
 
 def phases_of(grid: Grid, period: int) -> Phases:

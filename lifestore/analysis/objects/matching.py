@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lifestore.engine import Grid, Ints
-from lifestore.engine.frames import GridStack
+from lifestore.engine.frames import Frames
 from lifestore.engine.grid import torus_of
 from lifestore.engine.tiles import (
     SHIFT,
@@ -60,8 +60,8 @@ def _bit_of(dx: int, dy: int, is_alive: bool) -> int:
 class Matcher:
     """It keeps the candidates that it has listed for one template, for the next."""
 
-    def __init__(self, stack: GridStack) -> None:
-        self._stack = stack
+    def __init__(self, frames: Frames) -> None:
+        self._stack = frames
         self._candidates: dict[bool, _Candidates] = {}
 
     def matches(self, template: Sequence[TemplateCell], last: int) -> Ints:
@@ -104,7 +104,7 @@ class Matcher:
                 surroundings[:, is_alive, dy] = padded[dy:].take(place) >> right << left
         column, row = place_of(self._stack.keys)
         x, y = (column << SHIFT)[tile] + bit, (row << SHIFT)[tile] + line
-        return _Candidates(self._stack.levels[tile], x, y, surroundings.ravel().view("<u8"))
+        return _Candidates(self._stack.frame_indexes[tile], x, y, surroundings.ravel().view("<u8"))
 
     @cached_property
     def _sure_dead(self) -> Words:
@@ -124,7 +124,7 @@ class Matcher:
         keys = distinct(self._stack.keys)
         tiles = np.full((len(self._stack), len(keys) + 1), -1, np.int32)
         key = keys.searchsorted(self._stack.keys)
-        tiles[self._stack.levels, key] = np.arange(len(key))
+        tiles[self._stack.frame_indexes, key] = np.arange(len(key))
         return keys, tiles
 
     def is_alive(self, level: Ints, x: Ints, y: Ints) -> Ints:
@@ -141,4 +141,4 @@ class Matcher:
 
 
 def are_alive(grid: Grid, x: Ints, y: Ints) -> NDArray[np.bool_]:
-    return Matcher(GridStack.of(grid)).is_alive(np.zeros_like(x), x, y) > 0
+    return Matcher(Frames.of(grid)).is_alive(np.zeros_like(x), x, y) > 0

@@ -22,15 +22,15 @@ from lifestore.analysis.objects.clusters import (
 from lifestore.analysis.objects.description import UNKNOWN, Object, heading_of
 from lifestore.analysis.objects.matching import Matcher
 from lifestore.analysis.objects.tracks import (
-    Course,
-    CourseTable,
-    courses_in,
-    courses_of_shapes,
+    ObjectTrack,
+    TrackTable,
     grid_of,
+    tracks_in,
+    tracks_of_shapes,
 )
 from lifestore.analysis.objects.windows import MOST_WATCHED, tries
 from lifestore.engine import Grid, Ints, Location, Region, arrays
-from lifestore.engine.frames import GridStack
+from lifestore.engine.frames import Frames
 from lifestore.engine.geometry import REACH
 from lifestore.engine.grid import torus_of
 from lifestore.engine.transforms import light_cone
@@ -105,11 +105,13 @@ def facts_of(like: Grid, cells: Ints, found: Object = UNKNOWN) -> dict[str, Any]
 class Contents(NamedTuple):
     """A grid's objects, and the clusters of the cells that are in none."""
 
-    courses: list[Course]
+    tracks: list[ObjectTrack]
     rest: list[Ints]
 
     def placed(self, like: Grid, clock: int = 0) -> list[PlacedObject]:
-        facts = [facts_of(like, course.cells(clock), course.form.found) for course in self.courses]
+        facts = [
+            facts_of(like, track.cells(clock), track.object_phases.found) for track in self.tracks
+        ]
         facts += [facts_of(like, cells) for cells in self.rest]
         return in_reading_order(PlacedObject(**each) for each in facts)
 
@@ -137,21 +139,21 @@ def contents_at(grid: Grid, part: Grid, period: int, stepper: Stepper) -> Conten
         tried, clusters = _windows_tried(searched, period, stepper)
         if searched == grid:
             break
-        steps = max(window + lead for window, lead in tried)
+        steps = max(window + warm_up for window, warm_up in tried)
         linked = arrays.from_cells(grid, *linked_to(envelope_of(searched, steps), part))
         box = linked.bounds or part.bounds
         if (light_cone(grid, box, steps + REACH) - searched).is_empty:
             break
         searched |= light_cone(grid, box, margin := 2 * margin)
-    courses, rest = _contents(searched, tried, clusters, stepper)
+    tracks, rest = _contents(searched, tried, clusters, stepper)
     wanted = set(part)
 
     def is_wanted(cells: Ints) -> bool:
         inside = cells % grid.size if grid.size else cells
         return not wanted.isdisjoint(map(tuple, inside.tolist()))
 
-    courses = [course for course in courses if is_wanted(course.cells(0))]
-    return Contents(courses, [cells for cells in rest if is_wanted(cells)])
+    tracks = [track for track in tracks if is_wanted(track.cells(0))]
+    return Contents(tracks, [cells for cells in rest if is_wanted(cells)])
 
 
 def _windows_tried(
@@ -159,11 +161,11 @@ def _windows_tried(
 ) -> tuple[list[tuple[int, int]], Clusters]:
     """Each window and its lead, up to one in which all repeats, and the clusters of the last."""
     tried, restless = [], 0
-    for window, lead in tries(period):
+    for window, warm_up in tries(period):
         if window > _USUAL_WINDOW and window * restless > MOST_WATCHED:
             break
-        clusters = clusters_of(grid, window, stepper, lead)
-        tried.append((window, lead))
+        clusters = clusters_of(grid, window, stepper, warm_up)
+        tried.append((window, warm_up))
         if not (restless := clusters.restless_cells):
             break
     return tried, clusters
@@ -172,28 +174,28 @@ def _windows_tried(
 def _contents(
     grid: Grid, tried: list[tuple[int, int]], clusters: Clusters, stepper: Stepper
 ) -> Contents:
-    courses, left = list[Course](), grid
-    for window, lead in reversed(tried):
+    tracks, left = list[ObjectTrack](), grid
+    for window, warm_up in reversed(tried):
         if left is not grid:
-            clusters = clusters_of(left, window, stepper, lead)
-        found = [course.moved(ticks=lead) for course, _ in courses_in(clusters, grid.rule)]
-        if (left := _taken(left, found, courses)).is_empty:
-            return Contents(courses, [])
+            clusters = clusters_of(left, window, stepper, warm_up)
+        found = [track.moved(ticks=warm_up) for track, _ in tracks_in(clusters, grid.rule)]
+        if (left := _taken(left, found, tracks)).is_empty:
+            return Contents(tracks, [])
     for reach in REACH, 1:
-        left = _taken(left, courses_alone(left, stepper, reach), courses)
-    return Contents(courses, groups_of(left))
+        left = _taken(left, tracks_alone(left, stepper, reach), tracks)
+    return Contents(tracks, groups_of(left))
 
 
-def _taken(grid: Grid, found: list[Course], courses: list[Course]) -> Grid:
+def _taken(grid: Grid, found: list[ObjectTrack], tracks: list[ObjectTrack]) -> Grid:
     """Add those that stand in a grid to the courses, and give what is left of it."""
     which, zeros = np.arange(len(found)), np.zeros(len(found), np.int64)
-    stands = CourseTable(found).stand(Matcher(GridStack.of(grid)), which, zeros, zeros)
-    courses += (standing := [found[n] for n in which[stands]])
-    cells = [np.zeros((0, 2), np.int64), *(course.cells(0) for course in standing)]
+    stands = TrackTable(found).stand(Matcher(Frames.of(grid)), which, zeros, zeros)
+    tracks += (standing := [found[n] for n in which[stands]])
+    cells = [np.zeros((0, 2), np.int64), *(track.cells(0) for track in standing)]
     return grid - grid_of(grid, np.concatenate(cells))
 
 
-def courses_alone(grid: Grid, stepper: Stepper, reach: int = REACH) -> list[Course]:
+def tracks_alone(grid: Grid, stepper: Stepper, reach: int = REACH) -> list[ObjectTrack]:
     """The objects among the groups of a grid's cells, if each were alone."""
     groups = [cells for cells in groups_of(grid, reach) if len(cells) <= _MOST_CELLS_ALONE]
     if not groups:
@@ -203,8 +205,8 @@ def courses_alone(grid: Grid, stepper: Stepper, reach: int = REACH) -> list[Cour
     _, firsts, kind = np.unique(shapes, return_index=True, return_inverse=True)
     studied = [groups[n] - (left[n], top[n]) for n in firsts]
     return [
-        course.moved(int(left[n]), int(top[n]))
-        for course, shape in courses_of_shapes(studied, grid.rule, _WINDOW_ALONE, stepper)
+        track.moved(int(left[n]), int(top[n]))
+        for track, shape in tracks_of_shapes(studied, grid.rule, _WINDOW_ALONE, stepper)
         for n in np.flatnonzero(kind == shape)
     ]
 

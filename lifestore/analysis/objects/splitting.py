@@ -40,10 +40,10 @@ def objects_in(clusters: Clusters, chosen: NDArray[np.bool_], rule: Rule) -> Cou
     # Clusters of one shape hold the same objects, so one stands for them all.
     repeating = np.flatnonzero(chosen & (clusters.period > 0))
     _, firsts, copies = np.unique(clusters.shape[repeating], return_index=True, return_counts=True)
-    weight = np.zeros(len(chosen), np.int64)
-    weight[repeating[firsts]] = copies
-    for found, homes, *_ in objects_by_shape(clusters, weight > 0, rule, {}):
-        counts[found] += int(weight[homes].sum())
+    nbytes = np.zeros(len(chosen), np.int64)
+    nbytes[repeating[firsts]] = copies
+    for found, homes, *_ in objects_by_shape(clusters, nbytes > 0, rule, {}):
+        counts[found] += int(nbytes[homes].sum())
     return +counts
 
 

@@ -22,7 +22,7 @@ _CELLS_AT_ONCE = 1 << 17
 _AROUND = np.array([(dx, dy) for dx in (-1, 0, 1) for dy in (-1, 0, 1)])
 
 
-class Form:
+class ObjectPhases:
     """An object wherever it lies. Each phase is a row of x and y for each live cell."""
 
     def __init__(self, found: Object, phases: list[Ints]) -> None:
@@ -42,23 +42,25 @@ def _halo_of(cells: Ints) -> Ints:
     return np.array(list(around.difference(map(tuple, cells.tolist()))))
 
 
-class Course(NamedTuple):
+class ObjectTrack(NamedTuple):
     """An object whose phase 0 is at x, y when the clock shows `start`. A step is one tick."""
 
-    form: Form
+    object_phases: ObjectPhases
     x: int
     y: int
     start: int = 0
 
     def cells(self, clock: int) -> Ints:
         """On a torus, they are in one piece and may lie anywhere past its edges."""
-        laps, phase = divmod(clock - self.start, self.form.period)
-        cells: Ints = self.form.phases[phase] + laps * self.form.way + (self.x, self.y)
+        laps, phase = divmod(clock - self.start, self.object_phases.period)
+        cells: Ints = (
+            self.object_phases.phases[phase] + laps * self.object_phases.way + (self.x, self.y)
+        )
         return cells
 
-    def moved(self, dx: int = 0, dy: int = 0, *, ticks: int = 0) -> "Course":
+    def moved(self, dx: int = 0, dy: int = 0, *, ticks: int = 0) -> "ObjectTrack":
         """The same so far away, and so many ticks later."""
-        return Course(self.form, self.x + dx, self.y + dy, self.start + ticks)
+        return ObjectTrack(self.object_phases, self.x + dx, self.y + dy, self.start + ticks)
 
 
 def grid_of(like: Grid, cells: Ints) -> Grid:
@@ -77,40 +79,50 @@ def grown(grid: Grid, margin: int) -> Grid:
     return grid
 
 
-def courses_in(clusters: Clusters, rule: Rule) -> Iterator[tuple[Course, int]]:
+def tracks_in(clusters: Clusters, rule: Rule) -> Iterator[tuple[ObjectTrack, int]]:
     """Each object in the clusters that repeat, and which cluster it is in."""
     repeating = objects_by_shape(clusters, clusters.period > 0, rule, {})
     for found, homes, left, top, (phase, x, y) in repeating:
         if found.period:
             cells = np.column_stack([x - left[0], y - top[0]])
             cuts = pairwise(phase.searchsorted(np.arange(found.period + 1)))
-            form = Form(found, [cells[start:stop] for start, stop in cuts])
+            object_phases = ObjectPhases(found, [cells[start:stop] for start, stop in cuts])
             for home, *corner in np.column_stack([homes, left, top]).tolist():
-                yield Course(form, *corner), home
+                yield ObjectTrack(object_phases, *corner), home
 
 
-def courses_of_shapes(
+def tracks_of_shapes(
     shapes: list[Ints], rule: Rule, window: int, stepper: Stepper
-) -> Iterator[tuple[Course, int]]:
+) -> Iterator[tuple[ObjectTrack, int]]:
     """Each object in some shapes, if each were alone, and which shape it is in."""
     clusters, owner = clusters_alone(shapes, rule, window, stepper)
     places = laid_out_at(shapes, window)
-    for course, home in courses_in(clusters, rule):
+    for track, home in tracks_in(clusters, rule):
         x, y = places[shape := int(owner[home])]
-        yield course.moved(-x, -y), shape
+        yield track.moved(-x, -y), shape
 
 
-class CourseTable:
+class TrackTable:
     """Many courses in flat arrays, to be tested at once."""
 
-    def __init__(self, courses: Sequence[Course]) -> None:
+    def __init__(self, tracks: Sequence[ObjectTrack]) -> None:
         firsts, asked = {}, list[Ints]()
-        for form in dict.fromkeys(course.form for course in courses):
-            firsts[form] = len(asked)
-            for live, halo in zip(form.phases, form.halos, strict=True):
+        for object_phases in dict.fromkeys(track.object_phases for track in tracks):
+            firsts[object_phases] = len(asked)
+            for live, halo in zip(object_phases.phases, object_phases.halos, strict=True):
                 is_alive = np.arange(len(live) + len(halo)) < len(live)
                 asked.append(np.column_stack([np.concatenate([live, halo]), is_alive]))
-        rows = [(firsts[c.form], c.form.period, *c.form.way, c.x, c.y, c.start) for c in courses]
+        rows = [
+            (
+                firsts[c.object_phases],
+                c.object_phases.period,
+                *c.object_phases.way,
+                c.x,
+                c.y,
+                c.start,
+            )
+            for c in tracks
+        ]
         columns = np.array(rows, np.int64).reshape(-1, 7).T
         self._first, self.period, self.dx, self.dy, self._x, self._y, self._start = columns
         self._sizes = np.array([len(cells) for cells in asked], np.int64)
@@ -127,11 +139,11 @@ class CourseTable:
         corners = Region(left, top, int(x.max()) - left + 1, int(y.max()) - top + 1)
         return corners.grown(self._extent + steps)
 
-    def stand(self, stack: Matcher, which: Ints, level: Ints, clock: Ints) -> NDArray[np.bool_]:
+    def stand(self, frames: Matcher, which: Ints, level: Ints, clock: Ints) -> NDArray[np.bool_]:
         """Whether each of these courses stands in that level of a stack, at that time."""
         stands = np.ones(len(which), np.bool_)
         for own, x, y, is_alive in self._asked_of(which, clock):
-            stands[own[stack.is_alive(level[own], x, y) != is_alive]] = False
+            stands[own[frames.is_alive(level[own], x, y) != is_alive]] = False
         return stands
 
     def touch(self, grid: Matcher, which: Ints, clock: Ints) -> NDArray[np.bool_]:

@@ -35,10 +35,10 @@ def tries(period: int) -> Iterator[tuple[int, int]]:
 def clearest_clusters(grid: Grid, period: int, stepper: Stepper, retries: int = 0) -> Clusters:
     """The clusters of the first window in which all repeat, or else of the one in which most do."""
     best = None
-    for window, lead in tries(period):
+    for window, warm_up in tries(period):
         later = grid
         for _ in range(retries + 1 if window <= 64 else 1):
-            clusters = clusters_of(later, window, stepper, lead)
+            clusters = clusters_of(later, window, stepper, warm_up)
             if best is None or clusters.restless_cells < best.restless_cells:
                 best = clusters
             if not best.restless_cells:

@@ -12,7 +12,7 @@ from lifestore.analysis.objects import components
 from lifestore.analysis.objects.clusters import linked, linked_to, over_the_seams, unwrapped
 from lifestore.analysis.objects.matching import are_alive
 from lifestore.engine import Grid, Ints, arrays
-from lifestore.engine.frames import GridStack
+from lifestore.engine.frames import Frames
 from lifestore.engine.geometry import REACH
 from lifestore.engine.transforms import near
 
@@ -23,12 +23,12 @@ class Ancestry:
     It looks so many `rings` of tiles around them.
     """
 
-    def __init__(self, stack: GridStack, seeds: Grid, rings: int) -> None:
-        self._like, self._last = stack.like, len(stack) - 1
-        area, rim = _area(stack, seeds, rings)
-        level, x, y = stack.cells_within(area)
+    def __init__(self, frames: Frames, seeds: Grid, rings: int) -> None:
+        self._like, self._last = frames.like, len(frames) - 1
+        area, rim = _area(frames, seeds, rings)
+        level, x, y = frames.cells_within(area)
         self._x, self._y = x, y
-        cell, *axes = over_the_seams(stack.like, x, y)
+        cell, *axes = over_the_seams(frames.like, x, y)
         self._points = points = components.Points(level[cell], *axes[::-1])
         self._cluster = cluster = linked(points, cell, len(x))
         count = int(cluster.max()) + 1
@@ -36,8 +36,8 @@ class Ancestry:
         self._whole = x.copy(), y.copy()
         if len(by_seam := np.flatnonzero(np.isin(cluster, cluster[cell[len(x) :]]))):
             group = np.unique(cluster[by_seam], return_inverse=True)[1]
-            pieces = unwrapped(stack.like, group, x[by_seam], y[by_seam])
-            self._whole[0][by_seam], self._whole[1][by_seam] = pieces
+            segments = unwrapped(frames.like, group, x[by_seam], y[by_seam])
+            self._whole[0][by_seam], self._whole[1][by_seam] = segments
         self._order, sizes = cluster.argsort(kind="stable"), np.bincount(cluster)
         self._cuts = np.append(0, sizes.cumsum())
         self.shape: list[int] = components.shapes(cluster, *self._whole, count)[0].tolist()
@@ -87,12 +87,12 @@ def _descents(points: components.Points, cluster: Ints, count: int) -> tuple[Int
     return np.divmod(pairs[np.diff(pairs, prepend=-1) > 0], count)
 
 
-def _area(stack: GridStack, seeds: Grid, rings: int) -> tuple[Grid, Grid]:
+def _area(frames: Frames, seeds: Grid, rings: int) -> tuple[Grid, Grid]:
     """The cells that ever live and are linked to the seeds, and the rim of those.
 
     A cell is on the rim if it is within reach of one that lies beyond the rings.
     """
-    envelope = stack.envelope()
+    envelope = frames.envelope()
     x, y = linked_to(searched := near(envelope, seeds, rings), seeds)
     is_on_rim = np.zeros(len(x), np.bool_)
     if not (beyond := envelope - searched).is_empty:

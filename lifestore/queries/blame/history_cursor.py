@@ -3,10 +3,10 @@
 from bisect import bisect_left, bisect_right
 
 from lifestore.engine import Grid, Region
-from lifestore.engine.frames import GridStack
-from lifestore.engine.grid import weight
+from lifestore.engine.frames import Frames
+from lifestore.engine.grid import nbytes
 from lifestore.history.events import Edited, Forked
-from lifestore.queries.segments import Piece
+from lifestore.queries.segments import Segment
 from lifestore.queries.walk import Progress, part_of, walk
 from lifestore.storage.reader import Reader
 from lifestore.storage.timeline import Timeline
@@ -17,7 +17,7 @@ _FIRST_LENGTH, _LONGEST, _MOST_BYTES = 64, 4096, 16_000_000
 _MARGIN = 256
 
 
-class Sweep:
+class HistoryCursor:
     """Its clock counts steps. That is the generation, less the edits that took no step."""
 
     def __init__(self, reader: Reader, progress: Progress | None) -> None:
@@ -26,7 +26,7 @@ class Sweep:
         self.latest = reader.rows.tip().generation
         self.edits = reader.timeline.edits(1, self.latest)
         self._stepless = [edit for edit in self.edits if not _is_a_step(reader.timeline, edit)]
-        self._walked: GridStack | None = None
+        self._walked: Frames | None = None
         self._covered: Region | None = None
         self._length = _FIRST_LENGTH
 
@@ -47,38 +47,40 @@ class Sweep:
         if self._progress:
             self._progress(generation)
 
-    def stack(self, piece: Piece, start: int, goal: int, region: Region) -> GridStack:
+    def frames(self, segment: Segment, start: int, goal: int, region: Region) -> Frames:
         """Generations of a piece from `start` towards a goal: at least two, and perhaps all.
 
         The cells outside the region may be missing or wrong.
         """
         second = start + (goal > start) - (goal < start)
-        stack = self._walked
+        frames = self._walked
         if self._covered and not self._covered.holds(region):
-            stack, self._length = None, max(self._length // 4, _FIRST_LENGTH)
-        if not (stack and stack.first <= min(start, second) and max(start, second) <= stack.last):
+            frames, self._length = None, max(self._length // 4, _FIRST_LENGTH)
+        if not (
+            frames and frames.first <= min(start, second) and max(start, second) <= frames.last
+        ):
             self._covered = self._widened(region)
-            stack = self._walked = self._walk(piece, start, goes_back=goal < start)
+            frames = self._walked = self._walk(segment, start, goes_back=goal < start)
         self.report(start)
         first, last = sorted((start, goal))
-        return stack.between(max(first, stack.first), min(last, stack.last))
+        return frames.between(max(first, frames.first), min(last, frames.last))
 
     def _widened(self, region: Region) -> Region | None:
         """None stands for the whole world."""
         wider, size = region.grown(_MARGIN), self.blank.size
         return None if size and wider.width >= size.width and wider.height >= size.height else wider
 
-    def _walk(self, piece: Piece, start: int, goes_back: bool) -> GridStack:
-        room = _MOST_BYTES // max(weight(part_of(self.reader, start, self._covered)), 1)
+    def _walk(self, segment: Segment, start: int, goes_back: bool) -> Frames:
+        room = _MOST_BYTES // max(nbytes(part_of(self.reader, start, self._covered)), 1)
         length, self._length = max(min(self._length, room), 1), min(2 * self._length, _LONGEST)
         first, last = (start - length, start) if goes_back else (start, start + length)
-        first, last = max(first, piece.first), min(last, piece.last)
-        return GridStack.joined(list(walk(self.reader, first, last, region=self._covered)))
+        first, last = max(first, segment.first), min(last, segment.last)
+        return Frames.joined(list(walk(self.reader, first, last, region=self._covered)))
 
 
 def _is_a_step(timeline: Timeline, generation: int) -> bool:
     """A fork's edit replaces a generation of its parent, and is a step if that was."""
-    event = timeline.span(generation).entry.event
+    event = timeline.event_range(generation).entry.event
     if isinstance(event, Forked):
         return _is_a_step(Timeline(timeline.rows_of(event.parent)), generation)
     return not isinstance(event, Edited) or event.note.stepped

@@ -14,13 +14,13 @@ from lifestore.analysis.objects.placed_objects import (
     facts_of,
     in_reading_order,
 )
-from lifestore.analysis.objects.tracks import Course, grid_of, grown
+from lifestore.analysis.objects.tracks import ObjectTrack, grid_of, grown
 from lifestore.engine import Grid, Ints, Location, Region, arrays
 from lifestore.engine.geometry import REACH
 from lifestore.engine.grid import torus_of
 from lifestore.engine.transforms import light_cone
 from lifestore.errors import NotFoundError
-from lifestore.queries.blame.history_cursor import Sweep
+from lifestore.queries.blame.history_cursor import HistoryCursor
 from lifestore.queries.blame.lifetimes import lifetimes
 from lifestore.queries.blame.parents import Causes, Tracer
 from lifestore.queries.walk import Progress
@@ -59,11 +59,11 @@ def blame(
     reader: Reader, generation: int, region: Region | None, progress: Progress | None
 ) -> list[Blame]:
     """Those with a live cell in the region, in reading order."""
-    sweep, grid = Sweep(reader, progress), reader.grid(generation)
-    courses, rest = _contents(sweep, generation, grid.cropped(region) if region else None)
-    lives = lifetimes(sweep, courses, [generation] * len(courses))
-    facts = [_facts(sweep, *each, generation) for each in zip(courses, lives, strict=True)]
-    facts += [_facts_of_cells(sweep, cells, generation) for cells in rest]
+    cursor, grid = HistoryCursor(reader, progress), reader.grid(generation)
+    tracks, rest = _contents(cursor, generation, grid.cropped(region) if region else None)
+    lives = lifetimes(cursor, tracks, [generation] * len(tracks))
+    facts = [_facts(cursor, *each, generation) for each in zip(tracks, lives, strict=True)]
+    facts += [_facts_of_cells(cursor, cells, generation) for cells in rest]
     return in_reading_order(Blame(**each) for each in facts)
 
 
@@ -76,16 +76,16 @@ def trace(
     progress: Progress | None,
 ) -> Story:
     """Of each object's parents, only the first so many are traced further."""
-    sweep = Sweep(reader, progress)
-    courses, rest = _contents_of_cell(sweep, cell, generation)
-    teller = _Teller(sweep, breadth)
-    if not courses:
-        story = Story(**_facts_of_cells(sweep, rest[0], generation))
+    cursor = HistoryCursor(reader, progress)
+    tracks, rest = _contents_of_cell(cursor, cell, generation)
+    teller = _Teller(cursor, breadth)
+    if not tracks:
+        story = Story(**_facts_of_cells(cursor, rest[0], generation))
         return teller.with_parents(story, rest[0], depth)
-    course, life = courses[0], lifetimes(sweep, courses, [generation])[0]
-    story = Story(**_facts(sweep, course, life, generation))
-    story = teller.with_parents(story, course.cells(sweep.clock(story.since)), depth)
-    return _with_its_end(sweep, story, course)
+    track, life = tracks[0], lifetimes(cursor, tracks, [generation])[0]
+    story = Story(**_facts(cursor, track, life, generation))
+    story = teller.with_parents(story, track.cells(cursor.clock(story.since)), depth)
+    return _with_its_end(cursor, story, track)
 
 
 def nearest_live_cell(grid: Grid, cell: Location) -> Location:
@@ -102,63 +102,69 @@ def nearest_live_cell(grid: Grid, cell: Location) -> Location:
         reach *= 2
 
 
-def _contents_of_cell(sweep: Sweep, cell: Location, generation: int) -> Contents:
+def _contents_of_cell(cursor: HistoryCursor, cell: Location, generation: int) -> Contents:
     """What a live cell is part of, or the object in whose box a dead one lies."""
-    grid = sweep.reader.grid(generation)
+    grid = cursor.reader.grid(generation)
     if grid.is_alive(cell):
-        return _contents(sweep, generation, grid_of(grid, np.array([cell])))
+        return _contents(cursor, generation, grid_of(grid, np.array([cell])))
     dead = f"The cell {cell} is dead in generation {generation:,}"
     if grid.is_empty:
         raise NotFoundError(f"{dead}, as all cells are.")
     nearest, label = nearest_live_cell(grid, cell), ""
     around = grown(grid_of(grid, np.array([cell, nearest])), REACH + 1)
-    for course in _contents(sweep, generation, around & grid).courses:
-        own = course.cells(sweep.clock(generation))
+    for track in _contents(cursor, generation, around & grid).tracks:
+        own = track.cells(cursor.clock(generation))
         offset = cell - own.min(axis=0)
         if torus := torus_of(grid):
             offset %= torus
         if ((offset >= 0) & (offset <= np.ptp(own, axis=0))).all():
-            return Contents([course], [])
+            return Contents([track], [])
         if nearest in grid_of(grid, own):
-            label = f" ({course.form.found.label})"
+            label = f" ({track.object_phases.found.label})"
     raise NotFoundError(f"{dead}. The nearest live one is {nearest}{label}.")
 
 
-def _contents(sweep: Sweep, generation: int, part: Grid | None) -> Contents:
+def _contents(cursor: HistoryCursor, generation: int, part: Grid | None) -> Contents:
     """What has a cell in a part of a generation, by the world's clock."""
-    grid, ending = sweep.reader.grid(generation), sweep.reader.timeline.ending_at(generation)
-    period, stepper = ending.period if ending else 1, sweep.reader.stepper
+    grid, ending = cursor.reader.grid(generation), cursor.reader.timeline.ending_at(generation)
+    period, stepper = ending.period if ending else 1, cursor.reader.stepper
     if part is None:
-        courses, rest = contents_of(grid, period, stepper)
+        tracks, rest = contents_of(grid, period, stepper)
     else:
-        courses, rest = contents_at(grid, part, period, stepper)
-    return Contents([course.moved(ticks=sweep.clock(generation)) for course in courses], rest)
+        tracks, rest = contents_at(grid, part, period, stepper)
+    return Contents([track.moved(ticks=cursor.clock(generation)) for track in tracks], rest)
 
 
-def _facts(sweep: Sweep, course: Course, life: range, generation: int) -> dict[str, Any]:
-    now, first = (course.cells(sweep.clock(number)) for number in (generation, life[0]))
-    return facts_of(sweep.blank, now, course.form.found) | _times(sweep, life, generation, first)
+def _facts(
+    cursor: HistoryCursor, track: ObjectTrack, life: range, generation: int
+) -> dict[str, Any]:
+    now, first = (track.cells(cursor.clock(number)) for number in (generation, life[0]))
+    return facts_of(cursor.blank, now, track.object_phases.found) | _times(
+        cursor, life, generation, first
+    )
 
 
-def _facts_of_cells(sweep: Sweep, cells: Ints, generation: int) -> dict[str, Any]:
+def _facts_of_cells(cursor: HistoryCursor, cells: Ints, generation: int) -> dict[str, Any]:
     life = range(generation, generation + 1)
-    return facts_of(sweep.blank, cells) | _times(sweep, life, generation, cells)
+    return facts_of(cursor.blank, cells) | _times(cursor, life, generation, cells)
 
 
-def _times(sweep: Sweep, life: range, generation: int, first_cells: Ints) -> dict[str, Any]:
+def _times(
+    cursor: HistoryCursor, life: range, generation: int, first_cells: Ints
+) -> dict[str, Any]:
     return {
         "generation": generation,
         "since": life[0],
-        "until": None if life[-1] >= sweep.latest else life[-1],
-        "birthplace": box_of(sweep.blank, first_cells),
+        "until": None if life[-1] >= cursor.latest else life[-1],
+        "birthplace": box_of(cursor.blank, first_cells),
     }
 
 
 class _Teller:
     """It traces each birth once, however many stories that is part of."""
 
-    def __init__(self, sweep: Sweep, breadth: int | None) -> None:
-        self._sweep, self._breadth, self._tracer = sweep, breadth, Tracer(sweep)
+    def __init__(self, cursor: HistoryCursor, breadth: int | None) -> None:
+        self._cursor, self._breadth, self._tracer = cursor, breadth, Tracer(cursor)
         self._traced: dict[tuple[Grid, int], tuple[Causes, list[tuple[Story, Ints]]]] = {}
 
     def with_parents(self, story: Story, first_cells: Ints, depth: int) -> Story:
@@ -166,7 +172,7 @@ class _Teller:
             return story
         if not story.since:
             return replace(story, parents=[], start=story.period is None, edits=[])
-        birth = grid_of(self._sweep.blank, first_cells), story.since
+        birth = grid_of(self._cursor.blank, first_cells), story.since
         if birth not in self._traced:
             causes = self._tracer.causes(*birth)
             self._traced[birth] = causes, self._parents(causes, story.since)
@@ -177,27 +183,27 @@ class _Teller:
 
     def _parents(self, causes: Causes, birth: int) -> list[tuple[Story, Ints]]:
         """Each with its first cells, the latest first. Of those in one place, only the latest."""
-        sweep, courses = self._sweep, [course for course, _ in causes.met]
-        lives = lifetimes(sweep, courses, [when for _, when in causes.met])
+        cursor, tracks = self._cursor, [track for track, _ in causes.met]
+        lives = lifetimes(cursor, tracks, [when for _, when in causes.met])
         parents, known = [], set[object]()
-        for (course, when), life in zip(causes.met, lives, strict=True):
-            parent = Story(**_facts(sweep, course, life, life[-1] if life[-1] < birth else when))
+        for (track, when), life in zip(causes.met, lives, strict=True):
+            parent = Story(**_facts(cursor, track, life, life[-1] if life[-1] < birth else when))
             marks = {(parent.since, parent.birthplace), frozenset(parent.cells)}
             if known.isdisjoint(marks):
-                parents.append((parent, course.cells(sweep.clock(parent.since))))
+                parents.append((parent, track.cells(cursor.clock(parent.since))))
             known |= marks
         return sorted(parents, key=lambda each: (-each[0].generation, each[0].y, each[0].x))
 
 
-def _with_its_end(sweep: Sweep, story: Story, course: Course) -> Story:
+def _with_its_end(cursor: HistoryCursor, story: Story, track: ObjectTrack) -> Story:
     if story.until is None:
         return story
-    grid, clock = sweep.reader.grid(story.until), sweep.clock(story.until)
-    own = grid_of(grid, course.cells(clock))
-    if sweep.is_edit(after := story.until + 1):
-        due = grid_of(grid, course.cells(sweep.clock(after)))
-        if not (grown(due, 1) & sweep.changed_by_hand(after)).is_empty:
+    grid, clock = cursor.reader.grid(story.until), cursor.clock(story.until)
+    own = grid_of(grid, track.cells(clock))
+    if cursor.is_edit(after := story.until + 1):
+        due = grid_of(grid, track.cells(cursor.clock(after)))
+        if not (grown(due, 1) & cursor.changed_by_hand(after)).is_empty:
             return replace(story, is_ended_by_edit=True)
     # Whatever touches it a step later is made by cells that are at most so far from it.
-    beside = _contents(sweep, story.until, grown(own, REACH + 1) & (grid - own))
+    beside = _contents(cursor, story.until, grown(own, REACH + 1) & (grid - own))
     return replace(story, ended_by=beside.placed(grid, clock))

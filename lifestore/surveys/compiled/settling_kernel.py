@@ -6,7 +6,7 @@ import numpy as np
 from numba import carray
 
 from lifestore.engine.geometry import REACH
-from lifestore.engine.hashes import cell_shape
+from lifestore.engine.hashes import cell_hash
 from lifestore.native.jit import entry, inlined, pointer
 from lifestore.surveys.compiled import arena_kernel as arena
 from lifestore.surveys.compiled import clusters_kernel as ash
@@ -144,7 +144,7 @@ def _report(job: Any, number: int, phase: int) -> int:
             if mark[PHASES] & 1:
                 x, y = mark[X] - left, mark[Y] - top
                 cells[job.cell_count, 0], cells[job.cell_count, 1] = x, y
-                shape += cell_shape(x, y)
+                shape += cell_hash(x, y)
                 job.cell_count += 1
         row[at.FOUND_STOP], row[at.FOUND_SHAPE] = job.cell_count, np.int64(shape)
         row[at.FOUND_AT_EDGE] = is_at_a_side or is_at_an_end
