@@ -26,7 +26,8 @@ def step(
     height, width = given.shape[-2:]
     like = Grid((width, height), edges=edges, rule=rule)
     boards = np.ascontiguousarray(given, np.uint8).reshape(-1, height, width)
-    if policy.steps_boards_together(like, len(boards), steps):
+    policy.expect_boards(like, len(boards), steps)
+    if policy.steps_boards_together(like, len(boards)):
         later = board_runner.stepped(boards, like, steps)
     else:
         later = np.empty_like(boards)

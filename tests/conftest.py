@@ -11,12 +11,11 @@ from tempfile import TemporaryDirectory
 
 import pytest
 from hypothesis import HealthCheck, settings
+from internals import application, hashlife, hashlife_policy, policy
 from support import LARGE_JOB, LIFE, flipped, left_on_screen, read_screen
 from typer.testing import CliRunner
 
 from lifestore import Store
-from lifestore.cli.application import application
-from lifestore.native import hashlife, policy
 
 APP = application()
 
@@ -68,9 +67,9 @@ def either_path(request, monkeypatch):
 @pytest.fixture(params=["roomy", "tiny"])
 def hashed(request, monkeypatch):
     """Users never choose how a job runs. Here HashLife takes them all, perhaps with little room."""
-    monkeypatch.setattr(policy, "_SHORTEST_RUN", 1)
-    monkeypatch.setattr(policy, "_SHORTEST_PART", 1)
-    monkeypatch.setattr(policy.Account, "_credit", math.inf)
+    monkeypatch.setattr(hashlife_policy, "_SHORTEST_RUN", 1)
+    monkeypatch.setattr(hashlife_policy, "_SHORTEST_PART", 1)
+    monkeypatch.setattr(hashlife_policy.Budget, "_available", math.inf)
     monkeypatch.setattr(hashlife, "BUDGET_BYTES", 1 << (15 if request.param == "tiny" else 24))
 
 

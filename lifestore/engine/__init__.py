@@ -1,4 +1,10 @@
-"""The pure engine: grids, rules and a step in NumPy. It has no threads, files or compiler."""
+"""The pure engine: grids, rules and a step in NumPy. It has no threads, compiler or side effects.
+
+Read `grid.py` first. A `Grid` is a size, edges, a `Rule` and its live cells, which `tiles.py` holds
+as squares of 64x64. `stepping.py` steps those with the bitwise circuit of `circuit.py`, or for a
+rule that is not B/S, with `muxes.py`. `layout.py` is the only file that knows about edges.
+`frames.py` holds many consecutive grids at once, for questions about history.
+"""
 
 from lifestore.engine.geometry import Area, Edges, Ints, Location, Pair, Region, Size
 from lifestore.engine.grid import Grid

@@ -15,7 +15,11 @@ from lifestore.engine.tiles import SIDE, Tiles, Words, clipped, distinct, find, 
 
 @dataclass(frozen=True)
 class Frames:
-    """The generations from `first` on. The tiles of the nth lie between `cuts[n]` and the next."""
+    """The generations from `first` on, each one frame, with the size, edges and rule of `like`.
+
+    The tiles of all frames follow one another in `keys` and `rows`. Those of the frame with index n
+    run from `cuts[n]` up to `cuts[n + 1]`.
+    """
 
     like: Grid
     first: int
@@ -53,7 +57,7 @@ class Frames:
         return np.arange(len(self)).repeat(np.diff(self.cuts))
 
     def __getitem__(self, generation: int) -> Grid:
-        """Only of a stack as it was stepped: one that is cropped or combined has empty tiles."""
+        """Only for frames as they were stepped. Cropped or combined ones may hold empty tiles."""
         own = slice(self.cuts[generation - self.first], self.cuts[generation - self.first + 1])
         return with_tiles(self.like, Tiles(self.keys[own], self.rows[own]))
 
@@ -80,11 +84,11 @@ class Frames:
         return replace(self, keys=self.keys[near], rows=self.rows[near], cuts=cuts)
 
     def __xor__(self, other: "Frames") -> "Frames":
-        """The cells that differ, level by level."""
+        """The cells that differ, frame by frame."""
         keys = distinct(self.keys, other.keys)
-        ours, theirs = (
-            s.frame_indexes * len(keys) + keys.searchsorted(s.keys) for s in (self, other)
-        )
+        # A tile's frame and key as one number, which sorts by frame first.
+        ours = self.frame_indexes * len(keys) + keys.searchsorted(self.keys)
+        theirs = other.frame_indexes * len(keys) + keys.searchsorted(other.keys)
         places = distinct(ours, theirs)
         rows = np.zeros((len(places), SIDE), np.uint64)
         rows[places.searchsorted(ours)] = self.rows
@@ -119,13 +123,13 @@ class Frames:
         return boxes
 
     def cells_within(self, area: Grid) -> tuple[Ints, Ints, Ints]:
-        """The level, the x and the y of each live cell that also lives in another grid."""
+        """The frame index, the x and the y of each live cell that also lives in another grid."""
         mask = tiles_of(area)
         tile = find(mask.keys, self.keys)
         own = np.flatnonzero(tile < len(mask))
         rows = self.rows[own] & mask.rows[tile[own]]
-        level = self.frame_indexes[own].repeat(np.bitwise_count(rows).sum(axis=1, dtype=np.int64))
-        return level, *Tiles(self.keys[own], rows).cells()
+        populations = np.bitwise_count(rows).sum(axis=1, dtype=np.int64)
+        return self.frame_indexes[own].repeat(populations), *Tiles(self.keys[own], rows).cells()
 
     def envelope(self) -> Grid:
         """Every cell that lives in any of these generations."""

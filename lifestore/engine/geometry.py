@@ -116,7 +116,8 @@ class Region(NamedTuple):
     @staticmethod
     def around(regions: Iterable["Region | None"]) -> "Region | None":
         """The smallest region that holds them all, if there are any."""
-        return reduce(Region.joined, known) if (known := list(filter(None, regions))) else None
+        known = [region for region in regions if region]
+        return reduce(Region.joined, known) if known else None
 
     @property
     def corner(self) -> Location:
@@ -159,9 +160,11 @@ class Region(NamedTuple):
     def scale_to_fit(self, room: Size) -> int:
         """The least power of two of cells to a dot, at which this region fits so many dots."""
         scale, width, height = 1, max(room.width, 2), max(room.height, 2)
-        while (whole := self.snapped(scale)).width > width * scale or whole.height > height * scale:
+        while True:
+            whole = self.snapped(scale)
+            if whole.width <= width * scale and whole.height <= height * scale:
+                return scale
             scale *= 2
-        return scale
 
     def __str__(self) -> str:
         return f"{self.corner},{self.size}"
@@ -181,6 +184,11 @@ class Turn(NamedTuple):
         """Where a cell goes, or each of an array of them."""
         x, y = (y, x) if self.swaps else (x, y)
         return x if self.across > 0 else -1 - x, y if self.down > 0 else -1 - y
+
+    def of_array(self, array: NDArray[Any]) -> NDArray[Any]:
+        """A turned view of a [..., y, x] array."""
+        swapped = array.swapaxes(-1, -2) if self.swaps else array
+        return swapped[..., :: self.down, :: self.across]
 
     def of_region(self, region: Region) -> Region:
         last = region.x + region.width - 1, region.y + region.height - 1

@@ -23,7 +23,7 @@ _CELLS_AT_ONCE = 1 << 22
 class Grid:
     """An immutable set of live cells. With a size it wraps by default; without, it is open.
 
-    Users get the `Grid` of `lifestore.grids`, which adds to this one all that is not pure.
+    Users get the `Grid` of `lifestore.grid`, which adds to this one all that is not pure.
     """
 
     __slots__ = ("_edges", "_rule", "_size", "_tiles")
@@ -154,6 +154,7 @@ class Grid:
         return np.asarray(self.to_numpy(), dtype)
 
     def _tiles_of(self, cells: Iterable[Pair]) -> Tiles:
+        """Some cells as tiles, once they are known to lie inside this grid's world."""
         if isinstance(cells, Grid) and self.size in (None, cells.size):
             return cells._tiles
         check_type(cells, Iterable, "Cells come as a list such as [(3, 4), (5, 6)]")

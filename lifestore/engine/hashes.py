@@ -1,7 +1,10 @@
 """The hashes of cells. Those that the kernels use work alike on single words and on arrays.
 
-A digest is a grid's identity, and is stored. A fingerprint is far quicker, and only ever a hint. A
-shape is the same wherever the cells lie, and surveys store it for objects that have no apgcode.
+| Hash | Is for |
+|---|---|
+| Digest | A grid's identity. It is stored |
+| Fingerprint | A far quicker hint that two grids may be equal |
+| Shape hash | The same wherever the cells lie. Surveys store it for objects with no apgcode |
 """
 
 from typing import Any
@@ -33,7 +36,7 @@ def tile_salt(key: Any) -> Any:
 
 
 def cell_hash(dx: Any, dy: Any) -> Any:
-    """A shape is the sum of this over some cells, each measured from their top left."""
+    """A shape hash is the sum of this over some cells, each measured from their top left."""
     return scrambled(np.uint64((dy << 32) + dx + 1))
 
 

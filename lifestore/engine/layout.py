@@ -1,4 +1,8 @@
-"""Which tiles a run can touch, and who neighbours whom. Edges matter only here."""
+"""Which tiles a tile run can touch, and which neighbours which. Edges matter only here.
+
+A `Layout` gives each of those tiles a number, its slot. For each slot it lists the slots around it,
+so that stepping needs no search, and need not know whether it is crossing a wrapping edge.
+"""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -35,6 +39,7 @@ class Space:
     edges: Edges
 
     def is_covered_by(self, keys: Ints) -> bool:
+        """Whether these are all the tiles that the world has."""
         if self.size is None:
             return False
         return len(keys) == -(-self.size.width // SIDE) * -(-self.size.height // SIDE)
@@ -56,7 +61,8 @@ class Space:
         """At least how many steps each tile takes to affect a region, which may cross an edge."""
         gaps = []
         for axis, place in enumerate(place_of(keys)):
-            # From the region's first cell to the tile's last. They overlap for so many cells.
+            # `ahead` is from the region's first cell to the tile's last. The two overlap along this
+            # axis if that is from 0 to `overlap`.
             ahead = (place << SHIFT) + SIDE - 1 - region[axis]
             overlap = region.size[axis] + SIDE - 2
             if self.size and self.edges is Edges.WRAP:

@@ -33,7 +33,11 @@ def check_tiles(count: int) -> None:
 
 def check_position(farthest: float) -> None:
     if abs(farthest) > MAX_POSITION:
-        raise LimitError(f"A cell would lie past the limit of {MAX_POSITION:,} cells from 0,0.")
+        raise too_far()
+
+
+def too_far() -> LimitError:
+    return LimitError(f"A cell would lie past the limit of {MAX_POSITION:,} cells from 0,0.")
 
 
 def check_bounds(bounds: tuple[int, int, int, int] | None) -> None:

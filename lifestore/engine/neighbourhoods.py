@@ -8,7 +8,7 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
-from lifestore.engine.geometry import Ints
+from lifestore.engine.geometry import TURNS, Ints
 
 Outcomes = NDArray[np.bool_]
 """For each block, whether its middle cell is alive a step later."""
@@ -40,7 +40,7 @@ def neighbours(neighbourhood: str = "") -> Ints:
 def symmetries() -> Ints:
     """What each of the eight rotations and reflections makes of each block."""
     bits = np.arange(8, -1, -1).reshape(3, 3)
-    orders = [np.rot90(side, turns).ravel() for side in (bits, bits.T) for turns in range(4)]
+    orders = [turn.of_array(bits).ravel() for turn in TURNS]
     images: Ints = (BLOCKS[:, None, None] >> np.array(orders) & 1) @ (1 << bits.ravel())
     return images.T
 

@@ -14,8 +14,8 @@ from lifestore.engine.muxes import muxes_of
 from lifestore.engine.neighbourhoods import IS_ALIVE, Outcomes
 from lifestore.errors import InputError
 
-# The adder circuit takes as long as about so many selects.
-_SELECTS_OF_AN_ADDER = 7
+# The adder circuit takes as long as about so many muxes.
+_MUXES_OF_AN_ADDER = 7
 
 
 def _blocks_with(counts: Iterable[SupportsIndex]) -> Outcomes:
@@ -33,9 +33,9 @@ class Rule:
     """
 
     def __init__(self, birth: Iterable[SupportsIndex], survival: Iterable[SupportsIndex]) -> None:
-        self._take(np.where(IS_ALIVE, _blocks_with(survival), _blocks_with(birth)))
+        self._set_outcomes(np.where(IS_ALIVE, _blocks_with(survival), _blocks_with(birth)))
 
-    def _take(self, outcomes: Outcomes) -> "Rule":
+    def _set_outcomes(self, outcomes: Outcomes) -> "Rule":
         self._bytes = outcomes.tobytes()
         if outcomes[0]:
             raise InputError(
@@ -99,13 +99,13 @@ class Rule:
 
     @cached_property
     def muxes(self) -> Ints:
-        """How it is stepped, or nothing if the adder circuit can do that."""
+        """The muxes that step it. There are none if the adder circuit can do that."""
         return np.zeros((0, 4), np.int64) if self.is_totalistic else muxes_of(self.outcomes)
 
     @cached_property
     def effort(self) -> int:
         """About how many times as long a step takes as one of B3/S23."""
-        return 1 + len(self.muxes) // _SELECTS_OF_AN_ADDER
+        return 1 + len(self.muxes) // _MUXES_OF_AN_ADDER
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Rule) and self._bytes == other._bytes
@@ -128,7 +128,7 @@ class Rule:
 def _read(text: str) -> Rule:
     if text == str(CONWAY):  # As in nearly every store, and it needs no pattern compiled.
         return CONWAY
-    return object.__new__(Rule)._take(rule_text.outcomes_of(text))
+    return object.__new__(Rule)._set_outcomes(rule_text.outcomes_of(text))
 
 
 CONWAY = Rule(birth={3}, survival={2, 3})

@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from lifestore.engine.geometry import Ints, Region
+from lifestore.engine.geometry import Ints, Region, Turn
 from lifestore.engine.hashes import digest_of_tiles
 
 SIDE = 64
@@ -22,6 +22,8 @@ FULL_ROW = np.uint64(2**SIDE - 1)
 
 # Two megabytes of cells. An index of their bytes takes eight times that.
 TILES_AT_ONCE = 1 << 12
+# Turning takes a byte for each cell, so this is a megabyte.
+_TURNED_AT_ONCE = 1 << 8
 
 Words = NDArray[np.uint64]
 
@@ -81,17 +83,27 @@ def clipped(keys: Ints, rows: Words, region: Region) -> tuple[Ints, Words]:
     right, bottom = left + region.width, top + region.height
     near = np.flatnonzero((left < SIDE) & (right > 0) & (top < SIDE) & (bottom > 0))
     rows = rows[near]
-    cut = np.flatnonzero(((left > 0) | (right < SIDE) | (top > 0) | (bottom < SIDE))[near])
-    across, down = (
-        low_bits(end[near[cut]]) & ~low_bits(start[near[cut]])
-        for start, end in ((left, right), (top, bottom))
-    )
+    is_on_the_border = (left > 0) | (right < SIDE) | (top > 0) | (bottom < SIDE)
+    cut = np.flatnonzero(is_on_the_border[near])
+    across = low_bits(right[near[cut]]) & ~low_bits(left[near[cut]])
+    down = low_bits(bottom[near[cut]]) & ~low_bits(top[near[cut]])
     rows[cut] &= across[:, None] * bits_of(down)
     return near, rows
 
 
+def turned_rows(rows: Words, turn: Turn) -> Words:
+    """Each of some tiles, turned within its own square."""
+    turned = np.empty_like(rows)
+    for part in portions(len(rows), _TURNED_AT_ONCE):
+        bits = np.ascontiguousarray(turn.of_array(bits_of(rows[part])))
+        turned[part] = np.packbits(bits, axis=2, bitorder="little").view("<u8")[..., 0]
+    return turned
+
+
 @dataclass(frozen=True, eq=False)
 class Tiles:
+    """The `keys` of the tiles that have a live cell, in order, and the 64 `rows` of each."""
+
     keys: Ints
     rows: Words
 
@@ -211,8 +223,10 @@ class Tiles:
 
     def cells(self) -> tuple[Ints, Ints]:
         """The x and the y of all the live cells, in no particular order."""
-        (column, row), (tile, line) = place_of(self.keys), np.nonzero(self.rows)
-        count = np.bitwise_count(words := self.rows[tile, line])
+        column, row = place_of(self.keys)
+        tile, line = np.nonzero(self.rows)
+        words = self.rows[tile, line]
+        count = np.bitwise_count(words)
         return _set_bits(column[tile], words, count), ((row[tile] << SHIFT) + line).repeat(count)
 
     def runs(self) -> Iterator[tuple[Ints, Ints, Ints]]:

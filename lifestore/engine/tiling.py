@@ -30,6 +30,7 @@ PlacedRuns = tuple[Ints, Ints, Ints]
 
 
 def from_words(batches: Iterable[PlacedWords]) -> Tiles:
+    """The words are held as they come, and tiles are made only once their number is known."""
     held, keys, uncounted = [], [EMPTY.keys], 0
     for column, y, words in batches:
         live = words != 0
@@ -62,14 +63,14 @@ def _words_of(x: Ints, y: Ints, length: Ints) -> Iterator[PlacedWords]:
     # What is left of the runs that go on past their first word.
     long = np.flatnonzero(bit + length > SIDE)
     column, y, left = column[long] + 1, y[long], bit[long] + length[long] - SIDE
-    spans = (left + SIDE - 1) >> SHIFT
-    ends = spans.cumsum()
-    total = int(spans.sum())
-    check_tiles(max(spans.max(initial=0), total // SIDE))
+    word_counts = (left + SIDE - 1) >> SHIFT
+    ends = word_counts.cumsum()
+    total = int(word_counts.sum())
+    check_tiles(max(word_counts.max(initial=0), total // SIDE))
     for start in range(0, total, _WORDS_AT_ONCE):
         index = np.arange(start, min(start + _WORDS_AT_ONCE, total))
         run = ends.searchsorted(index, "right")
-        nth = index - ends[run] + spans[run]
+        nth = index - ends[run] + word_counts[run]
         yield column[run] + nth, y[run], low_bits(left[run] - (nth << SHIFT))
 
 

@@ -14,15 +14,13 @@ from lifestore.engine.tiles import (
     TILES_AT_ONCE,
     Tiles,
     Words,
-    bits_of,
     distinct,
     find,
     key_of,
     place_of,
     portions,
+    turned_rows,
 )
-
-_TURNED_AT_ONCE = 1 << 8
 
 
 def lifted(grid: AnyGrid, region: Area | None) -> AnyGrid:
@@ -55,12 +53,12 @@ def moved(grid: AnyGrid, dx: int, dy: int) -> AnyGrid:
         return _on_the_plane(grid, tiles)
     x, y, width, height = tiles.bounds
     check_bounds((x + dx, y + dy, width, height))
-    # The corners of many tiles are cut twice, since they take twice the room of the result.
-    held = list(_corners(tiles, dx, dy)) if len(tiles) <= TILES_AT_ONCE else None
-    keys = distinct(*(keys for keys, _, _ in held or _corners(tiles, dx, dy)))
+    # The corners are needed twice. Those of many tiles are cut again and not kept, to save memory.
+    kept = list(_corners(tiles, dx, dy)) if len(tiles) <= TILES_AT_ONCE else None
+    keys = distinct(*(keys for keys, _, _ in kept or _corners(tiles, dx, dy)))
     check_tiles(len(keys))
     rows = np.zeros((len(keys), SIDE), np.uint64)
-    for corner_keys, lines, words in held or _corners(tiles, dx, dy):
+    for corner_keys, lines, words in kept or _corners(tiles, dx, dy):
         rows[keys.searchsorted(corner_keys), lines] |= words
     return _on_the_plane(grid, Tiles(keys, rows))
 
@@ -87,13 +85,8 @@ def _corners(tiles: Tiles, dx: int, dy: int) -> Iterator[tuple[Ints, slice, Word
 def turned(grid: AnyGrid, turn: Turn) -> AnyGrid:
     tiles = tiles_of(grid)
     keys = key_of(*turn.of(*place_of(tiles.keys)))
-    rows = tiles.rows[keys.argsort()]
-    for part in portions(len(rows), _TURNED_AT_ONCE):
-        bits = bits_of(some := rows[part])
-        bits = (bits.swapaxes(1, 2) if turn.swaps else bits)[:, :: turn.down, :: turn.across]
-        packed = np.packbits(np.ascontiguousarray(bits), axis=2, bitorder="little")
-        some[:] = packed.view("<u8")[..., 0]
-    return _on_the_plane(grid, Tiles(np.sort(keys), rows))
+    order = keys.argsort()
+    return _on_the_plane(grid, Tiles(keys[order], turned_rows(tiles.rows[order], turn)))
 
 
 def wrapped(cells: Grid, like: AnyGrid) -> AnyGrid:

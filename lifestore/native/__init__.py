@@ -1,1 +1,9 @@
-"""The engine made quick: kernels, HashLife, threads, and the policy that chooses among them."""
+"""The engine made quick: compiled kernels, HashLife and threads. It gives the same cells.
+
+Read `stepper.py` first. It steps a grid either by tiles (`tile_runs.py`) or, on the open plane, by
+a `LongRun` that switches between tiles and HashLife (`hashlife.py`) as `hashlife_policy.py` says.
+Small jobs stay in NumPy, and `policy.py` decides when compiled code is worth loading.
+
+A file whose name ends in `_kernel.py` is Numba source. Only the compiler imports it, in a process
+of its own, once on each machine. `machine_code.py` then loads the result without Numba.
+"""

@@ -2,7 +2,7 @@
 
 Bit n of every byte is a cell of the nth of eight boards. The bytes lie in reading order, between a
 row above the first and a row below the last. So a neighbour is only another address, and a word
-that is read from any byte on holds 64 cells for the circuit or the selects.
+that is read from any byte on holds 64 cells for the circuit or the muxes.
 """
 
 from typing import Any
@@ -83,7 +83,7 @@ def _above_at_below(address: int, width: int, area: int) -> tuple[Words, Words, 
 
 
 @inlined
-def _step_by_adding(job: Any, table: AdderTable) -> None:
+def _step_by_adder(job: Any, table: AdderTable) -> None:
     _gather(job, True)
     width, area = job.width, job.width * job.height
     ones = _above_at_below(job.notes_0, width, area)
@@ -99,8 +99,8 @@ def _step_by_adding(job: Any, table: AdderTable) -> None:
 
 
 @inlined
-def _step_by_selecting(job: Any) -> None:
-    """Selects take a column of words, of at most a tile's height."""
+def _step_by_muxes(job: Any) -> None:
+    """Muxes take a column of words, of at most a tile's height."""
     _gather(job, False)
     width, height = job.width, job.height
     for top in range(0, height, SIDE):
@@ -125,10 +125,10 @@ def run(job_at: int) -> int:
         _move_boards(job, first, True)
         for _ in range(job.steps):
             if job.mux_count:
-                _step_by_selecting(job)
+                _step_by_muxes(job)
             elif job.conway:
-                _step_by_adding(job, CONWAY_TABLE)
+                _step_by_adder(job, CONWAY_TABLE)
             else:
-                _step_by_adding(job, table)
+                _step_by_adder(job, table)
         _move_boards(job, first, False)
     return 0

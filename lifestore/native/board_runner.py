@@ -37,9 +37,10 @@ def stepped(boards: Boards, like: Grid, steps: int) -> Boards:
     if len(boards) <= count:
         _run(boards, later, like, steps)
         return later
-    shares = (slice(first, first + count) for first in range(0, len(boards), count))
+    groups = (slice(first, first + count) for first in range(0, len(boards), count))
     with Threads(cores()) as threads:
-        for task in [threads.start(_run, boards[s], later[s], like, steps) for s in shares]:
+        tasks = [threads.start(_run, boards[own], later[own], like, steps) for own in groups]
+        for task in tasks:
             result_of(task)
     return later
 

@@ -1,4 +1,4 @@
-"""A kernel's source to sealed machine code: `python -m lifestore.native.compiler NAME > FILE`."""
+"""A kernel's source to machine code: `python -m lifestore.native.compiler NAME > FILE`."""
 
 import gc
 import importlib
@@ -23,14 +23,14 @@ def host() -> tuple[llvm.TargetMachine, str]:
     return machine, f"{machine.triple} {cpu} {features} {llvm.llvm_version_info}"
 
 
-def sealed(code: bytes) -> bytes:
+def with_checksum(code: bytes) -> bytes:
     return xxh3_128(code).digest() + code
 
 
-def unsealed(data: bytes) -> bytes | None:
+def checked_code(data: bytes) -> bytes | None:
     """The code, if it is whole and nothing else came with it."""
     code = data[_CHECKSUM_BYTES:]
-    return code if sealed(code) == data else None
+    return code if with_checksum(code) == data else None
 
 
 def _compiled(name: str) -> bytes:
@@ -61,5 +61,5 @@ if __name__ == "__main__":
     # Ctrl-C is for the caller, which would take a death by it for a compiler that cannot work.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     gc.disable()  # The process is short, and nearly all that it makes stays in use.
-    sys.stdout.buffer.write(sealed(_compiled(sys.argv[1])))
+    sys.stdout.buffer.write(with_checksum(_compiled(sys.argv[1])))
     sys.stdout.buffer.flush()

@@ -15,8 +15,8 @@ from lifestore.engine import Grid, Region
 from lifestore.engine.grid import tiles_of, with_tiles
 from lifestore.engine.tiles import SHIFT, Tiles, key_of
 from lifestore.engine.transforms import light_cone
-from lifestore.native import policy
-from lifestore.native.hashlife import LONGEST_CALL, FullError, NodeTable, SpareTable, Tree
+from lifestore.native import hashlife_policy
+from lifestore.native.hashlife import LONGEST_CALL, FullError, NodeTable, SpareTable, Square
 from lifestore.native.threads import stop_if_abandoned
 
 # Four tiles a side, for 64 steps.
@@ -45,7 +45,7 @@ class Order(NamedTuple):
 def split(cone: Cone, region: Region, spare: SpareTable, order: Order) -> Iterator[Cone]:
     """Short cones in place of a long one, for as long as HashLife finds them cheaply."""
     grid, generation, numbers = cone
-    if allowance := policy.allowance_for_cones(grid, numbers[-1] - generation):
+    if allowance := hashlife_policy.allowance_for_cones(grid, numbers[-1] - generation):
         table = spare.take(grid.rule)
         limit = table.spent + allowance
         try:
@@ -66,14 +66,15 @@ def split(cone: Cone, region: Region, spare: SpareTable, order: Order) -> Iterat
 
 
 class _Splitter:
-    """It gives up, as if the table were full, once that has spent up to a `limit`."""
+    """Splits one cone. Once the table has `spent` up to a limit, it gives up as if it were full."""
 
     def __init__(
         self, table: NodeTable, whole: Cone, region: Region, order: Order, limit: int
     ) -> None:
         self._table, self._whole, self._region = table, whole, region
-        self._order, self._limit, self._seen = order, limit, set[tuple[Tree, int]]()
+        self._order, self._limit, self._seen = order, limit, set[tuple[Square, int]]()
         low, high = np.array(region.corner), np.add(region.corner, region.size)
+        # The tile whose corner is nearest to the region's middle.
         tile = (low + high + (1 << SHIFT)) >> SHIFT + 1
         reach = int(np.maximum((tile << SHIFT) - low, high - (tile << SHIFT)).max())
         self._centre = key_of(*tile)
@@ -82,31 +83,31 @@ class _Splitter:
     def cones(self) -> Iterator[Cone]:
         grid, generation, numbers = self._whole
         tiles, level = tiles_of(grid), (numbers.stop - 1 - generation).bit_length() + 2
-        tree = self._table.tree_of(Tiles(tiles.keys - self._centre, tiles.rows))
-        return self._within(self._table.padded(tree, max(level, self._lowest)), generation)
+        square = self._table.square_of(Tiles(tiles.keys - self._centre, tiles.rows))
+        return self._within(self._table.padded(square, max(level, self._lowest)), generation)
 
-    def _within(self, tree: Tree, generation: int) -> Iterator[Cone]:
-        steps, wanted = 1 << tree.level - 2, self._whole.numbers
+    def _within(self, square: Square, generation: int) -> Iterator[Cone]:
+        steps, wanted = 1 << square.level - 2, self._whole.numbers
         numbers = range(max(generation, wanted.start), min(generation + steps, wanted.stop))
         phase = generation % (self._order.period or 1)
-        if not numbers or (tree, phase) in self._seen:
+        if not numbers or (square, phase) in self._seen:
             return
         if self._order.period and len(numbers) == steps:
-            self._seen.add((tree, phase))
-        if tree.level == self._lowest:
-            tiles = self._table.tiles_of(tree)
+            self._seen.add((square, phase))
+        if square.level == self._lowest:
+            tiles = self._table.tiles_of(square)
             grid = with_tiles(self._whole.grid, Tiles(tiles.keys + self._centre, tiles.rows))
             yield Cone(light_cone(grid, self._region, steps), generation, numbers)
             return
         halfway = generation + steps // 2
         for start in (halfway, generation) if self._order.is_backward else (generation, halfway):
             if start < numbers.stop:
-                half = self._halfway(tree) if start == halfway else self._table.middle(tree)
+                half = self._halfway(square) if start == halfway else self._table.middle(square)
                 yield from self._within(half, start)
 
-    def _halfway(self, tree: Tree) -> Tree:
+    def _halfway(self, square: Square) -> Square:
         while self._table.spent <= self._limit:
             stop_if_abandoned()
-            if later := self._table.later_middle(tree, tree.level - 3, LONGEST_CALL):
+            if later := self._table.later_middle(square, square.level - 3, LONGEST_CALL):
                 return later
         raise FullError

@@ -66,8 +66,8 @@ class HashLifeJob(jobs.Job):
     )
 
 
-class Tree(NamedTuple):
-    """A node whose middle is at 0,0."""
+class Square(NamedTuple):
+    """A node of a table, placed with its middle at 0,0."""
 
     node: int
     level: int
@@ -78,6 +78,8 @@ class FullError(Exception):
 
 
 class NodeTable:
+    """All the nodes that HashLife has met under one rule, and their results."""
+
     def __init__(self, rule: Rule) -> None:
         self.rule = rule
         # Three quarters are for the nodes. Their pages are touched only as they fill.
@@ -93,6 +95,7 @@ class NodeTable:
 
     @property
     def spent(self) -> int:
+        """About how many nanoseconds the kernel has worked on this table."""
         return int(self._job.spent)
 
     def clear(self) -> None:
@@ -125,9 +128,9 @@ class NodeTable:
     def _joined(self, quarters: Ints | list[list[int]]) -> Ints:
         return self._added(ADD_NODES, np.asarray(quarters, np.int64))
 
-    def tree_of(self, tiles: Tiles) -> Tree:
+    def square_of(self, tiles: Tiles) -> Square:
         if not tiles:
-            return Tree(0, SHIFT + 2)
+            return Square(0, SHIFT + 2)
         leaves = tiles.rows.view(np.uint32).reshape(-1, 2, _HALF, 2).transpose(0, 1, 3, 2)
         leaf_nodes = self._added(ADD_LEAVES, leaves.reshape(-1, _HALF))
         nodes = self._added(ADD_TILES, leaf_nodes.reshape(-1, 4))
@@ -140,21 +143,21 @@ class NodeTable:
             quarters = np.zeros((len(first), 4), np.int64)
             quarters[parent, (column & 1) + 2 * (row & 1)] = nodes
             nodes, column, row = self._joined(quarters), column[first] >> 1, row[first] >> 1
-        return Tree(int(nodes[0]), SHIFT + height)
+        return Square(int(nodes[0]), SHIFT + height)
 
-    def tile_count(self, tree: Tree) -> int:
-        return int(self._nodes[tree.node, TILES])
+    def tile_count(self, square: Square) -> int:
+        return int(self._nodes[square.node, TILES])
 
-    def _placed(self, tree: Tree) -> tuple[Ints, Ints]:
-        """The keys of a tree's tiles in order, and their nodes."""
-        nodes = np.array([tree.node] if tree.node else [], np.int64)
+    def _placed(self, square: Square) -> tuple[Ints, Ints]:
+        """The keys of a square's tiles in order, and their nodes."""
+        nodes = np.array([square.node] if square.node else [], np.int64)
         column = row = np.zeros(len(nodes), np.int64)
-        for _ in range(tree.level - SHIFT):
+        for _ in range(square.level - SHIFT):
             quarters = self._nodes[nodes, :4]
             parent, which = quarters.nonzero()
             nodes = quarters[parent, which].astype(np.int64)
             column, row = 2 * column[parent] + (which & 1), 2 * row[parent] + (which >> 1)
-        middle = 1 << tree.level - SHIFT - 1
+        middle = 1 << square.level - SHIFT - 1
         keys = key_of(column - middle, row - middle)
         order = keys.argsort()
         return keys[order], nodes[order]
@@ -164,15 +167,15 @@ class NodeTable:
         halves = leaves[self._nodes[nodes, :4]].reshape(-1, 2, 2, _HALF).transpose(0, 1, 3, 2)
         return np.ascontiguousarray(halves).view(np.uint64).reshape(-1, SIDE)
 
-    def tiles_of(self, tree: Tree) -> Tiles:
-        keys, nodes = self._placed(tree)
+    def tiles_of(self, square: Square) -> Tiles:
+        keys, nodes = self._placed(square)
         rows = np.empty((len(keys), SIDE), np.uint64)
         for part in portions(len(keys)):
             kinds, kind = np.unique(nodes[part], return_inverse=True)
             self._rows(kinds).take(kind, axis=0, out=rows[part], mode="clip")  # Else it buffers.
         return Tiles(keys, rows)
 
-    def figures(self, before: Tree, after: Tree) -> tuple[int, int, int]:
+    def figures(self, before: Square, after: Square) -> tuple[int, int, int]:
         """The two populations, and the births between them. Equal tiles are counted together."""
         placed = self._placed(before), self._placed(after)
         keys = distinct(placed[0][0], placed[1][0])
@@ -186,40 +189,44 @@ class NodeTable:
         first, second, births = totals.tolist()
         return first, second, births
 
-    def advanced(self, tree: Tree, power: int, nanoseconds: int) -> Tree | None:
-        """A tree after 2**power steps, or None if that takes longer. The work is not lost."""
+    def advanced(self, square: Square, power: int, nanoseconds: int) -> Square | None:
+        """A square after 2**power steps, or None if that takes longer. The work is not lost."""
         # Its middle half has to hold all that the cells can spread to.
-        roomy = self.padded(tree, max(tree.level + 2, power + 3))
+        roomy = self.padded(square, max(square.level + 2, power + 3))
         later = self.later_middle(roomy, power, nanoseconds)
         return later and self._trimmed(later)
 
-    def later_middle(self, tree: Tree, power: int, nanoseconds: int) -> Tree | None:
+    def later_middle(self, square: Square, power: int, nanoseconds: int) -> Square | None:
         """As `advanced`, for the middle half alone, and for at most a quarter of the side."""
         allowed = self.spent + nanoseconds
-        node = self._call(ADVANCE, node=tree.node, level=tree.level, power=power, allowed=allowed)
-        return None if node == PAUSED else Tree(node, tree.level - 1)
+        node = self._call(
+            ADVANCE, node=square.node, level=square.level, power=power, allowed=allowed
+        )
+        return None if node == PAUSED else Square(node, square.level - 1)
 
-    def padded(self, tree: Tree, level: int) -> Tree:
-        while tree.level < level:
-            nw, ne, sw, se = self._nodes[tree.node, :4].tolist()
+    def padded(self, square: Square, level: int) -> Square:
+        while square.level < level:
+            nw, ne, sw, se = self._nodes[square.node, :4].tolist()
             around = self._joined([[0, 0, 0, nw], [0, 0, ne, 0], [0, sw, 0, 0], [se, 0, 0, 0]])
-            tree = Tree(int(self._joined(around[None])[0]), tree.level + 1)
-        return tree
+            square = Square(int(self._joined(around[None])[0]), square.level + 1)
+        return square
 
-    def middle(self, tree: Tree) -> Tree:
-        return Tree(int(self._joined(self._sixteenths(tree)[_MIDDLE][None])[0]), tree.level - 1)
+    def middle(self, square: Square) -> Square:
+        return Square(
+            int(self._joined(self._sixteenths(square)[_MIDDLE][None])[0]), square.level - 1
+        )
 
-    def _sixteenths(self, tree: Tree) -> np.ndarray:
+    def _sixteenths(self, square: Square) -> np.ndarray:
         """The quarters of each quarter."""
-        return np.asarray(self._nodes[self._nodes[tree.node, :4], :4])
+        return np.asarray(self._nodes[self._nodes[square.node, :4], :4])
 
-    def _trimmed(self, tree: Tree) -> Tree:
-        while tree.level > SHIFT + 2:
-            sixteenths = self._sixteenths(tree)
+    def _trimmed(self, square: Square) -> Square:
+        while square.level > SHIFT + 2:
+            sixteenths = self._sixteenths(square)
             if np.count_nonzero(sixteenths) > np.count_nonzero(sixteenths[_MIDDLE]):
                 break
-            tree = self.middle(tree)
-        return tree
+            square = self.middle(square)
+        return square
 
 
 class SpareTable:

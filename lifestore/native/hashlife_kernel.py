@@ -64,12 +64,13 @@ def _is_full(job: Any) -> Any:
 
 
 @inlined
-def _home(job: Any, mark: Any) -> Any:
-    return np.int64(mark >> np.uint64(32 - job.index_bits))
+def _home(job: Any, hashed: Any) -> Any:
+    """The place in the index at which the search for a hash starts."""
+    return np.int64(hashed >> np.uint64(32 - job.index_bits))
 
 
 @inlined
-def _mark(nw: int, ne: int, sw: int, se: int) -> Any:
+def _node_hash(nw: int, ne: int, sw: int, se: int) -> Any:
     """A node's hash. It is even, and a leaf's is odd, so that neither is taken for the other."""
     top, bottom = np.uint64(nw) << _BITS | np.uint64(ne), np.uint64(sw) << _BITS | np.uint64(se)
     mixed = (top ^ top >> np.uint64(31)) * SALTS[0] + (bottom ^ bottom >> np.uint64(29)) * SALTS[1]
@@ -77,22 +78,23 @@ def _mark(nw: int, ne: int, sw: int, se: int) -> Any:
 
 
 @inlined
-def _enter(job: Any, place: int, mark: Any, size: int) -> Any:
+def _enter(job: Any, place: int, hashed: Any, size: int) -> Any:
     node = job.used
-    _index(job)[place] = mark << _BITS | np.uint64(node)
+    _index(job)[place] = hashed << _BITS | np.uint64(node)
     job.used, job.indexed = node + size, job.indexed + 1
     return node
 
 
 @inlined
 def _join(job: Any, nw: int, ne: int, sw: int, se: int, is_tile: bool) -> Any:
+    """The node with these four quarters, which is added if it is new."""
     if not nw | ne | sw | se:
         return 0
-    nodes, index, mark = _nodes(job), _index(job), _mark(nw, ne, sw, se)
-    place = _home(job, mark)
+    nodes, index, hashed = _nodes(job), _index(job), _node_hash(nw, ne, sw, se)
+    place = _home(job, hashed)
     job.spent += _JOIN_COST
     while index[place]:
-        if index[place] >> _BITS == mark:
+        if index[place] >> _BITS == hashed:
             old = np.int64(index[place] & _LOW)
             if (
                 nodes[old, 0] == nw
@@ -102,7 +104,7 @@ def _join(job: Any, nw: int, ne: int, sw: int, se: int, is_tile: bool) -> Any:
             ):
                 return old
         place = (place + 1) & (len(index) - 1)
-    node = _enter(job, place, mark, 1)
+    node = _enter(job, place, hashed, 1)
     nodes[node, 0], nodes[node, 1], nodes[node, 2], nodes[node, 3] = nw, ne, sw, se
     nodes[node, at.RESULT] = nodes[node, at.SHORT_POWER] = _UNKNOWN
     nodes[node, at.TILES] = 1
@@ -125,11 +127,11 @@ def _add_leaf(job: Any) -> Any:
         mixed += (words[n] ^ words[n] >> _BITS) * SALTS[n]
     if not alive:
         return 0
-    mark = (mixed ^ mixed >> _BITS) * SALTS[_QUARTER] >> _BITS | np.uint64(1)
-    index, place = _index(job), _home(job, mark)
+    hashed = (mixed ^ mixed >> _BITS) * SALTS[_QUARTER] >> _BITS | np.uint64(1)
+    index, place = _index(job), _home(job, hashed)
     job.spent += _LEAF_COST
     while index[place]:
-        if index[place] >> _BITS == mark:
+        if index[place] >> _BITS == hashed:
             old, differs = np.int64(index[place] & _LOW), _ZERO
             others = carray(pointer(job.nodes + 32 * old), _QUARTER, np.uint64)
             for n in range(_QUARTER):
@@ -137,11 +139,11 @@ def _add_leaf(job: Any) -> Any:
             if not differs:
                 return old
         place = (place + 1) & (len(index) - 1)
-    return _enter(job, place, mark, at.LEAF_NODES)
+    return _enter(job, place, hashed, at.LEAF_NODES)
 
 
 @inlined
-def _add_rows(table: AdderTable, scratch: Words, first: int, count: int) -> None:
+def _step_rows_by_adder(table: AdderTable, scratch: Words, first: int, count: int) -> None:
     rows, ones, twos = scratch[0], scratch[1], scratch[2]
     near, own = rows[first - 1 :], rows[first:]
     for y in range(count + 2):
@@ -153,7 +155,7 @@ def _add_rows(table: AdderTable, scratch: Words, first: int, count: int) -> None
 
 
 @inlined
-def _select_rows(job: Any, rows: Words, first: int, count: int) -> None:
+def _step_rows_by_muxes(job: Any, rows: Words, first: int, count: int) -> None:
     left, middle, right = rows_at(job, WEST), rows_at(job, OWN), rows_at(job, EAST)
     near, own = rows[first - 1 :], rows[first:]
     for y in range(count + 2):
@@ -173,11 +175,11 @@ def _step_rows(job: Any, scratch: Words, steps: int, top: int, bottom: int) -> N
         first = max(top, _QUARTER - left)
         count = min(bottom, SIDE - _QUARTER + left) - first
         if job.conway:
-            _add_rows(CONWAY_TABLE, scratch, first, count)
+            _step_rows_by_adder(CONWAY_TABLE, scratch, first, count)
         elif job.mux_count:
-            _select_rows(job, scratch[0], first, count)
+            _step_rows_by_muxes(job, scratch[0], first, count)
         else:
-            _add_rows(table, scratch, first, count)
+            _step_rows_by_adder(table, scratch, first, count)
         work += max(count, 0)
     job.spent += _ROW_COST * work * (1 if job.conway else 2 + job.mux_count // 6)
 
@@ -204,6 +206,7 @@ def _step_tile(job: Any, node: int, steps: int) -> Any:
 
 @inlined
 def _known(nodes: Any, node: int, level: int, power: int) -> Any:
+    """A node's result for a HashLife step of 2**power, if it remembers that."""
     if power >= level - 2 or not node:
         return nodes[node, at.RESULT]
     return nodes[node, at.SHORT_RESULT] if nodes[node, at.SHORT_POWER] == power else _UNKNOWN
@@ -224,14 +227,14 @@ def _squares(job: Any, grid: Any, side: int, frame: Any, first: int, is_tile: bo
     Most of the time goes in waiting for memory, so a first round only asks for the index's entries.
     """
     parts = side - 1
-    for only_asks in True, False:
+    for is_prefetching in True, False:
         for n in range(parts * parts):
             if side == 4 and n in (0, 2, 6, 8):
                 continue
             top = n // parts * side + n % parts
             nw, ne, sw, se = grid[top], grid[top + 1], grid[top + side], grid[top + side + 1]
-            if only_asks:
-                prefetch(job.index + 8 * _home(job, _mark(nw, ne, sw, se)))
+            if is_prefetching:
+                prefetch(job.index + 8 * _home(job, _node_hash(nw, ne, sw, se)))
             else:
                 frame[first + n] = _join(job, nw, ne, sw, se, is_tile)
                 prefetch(job.nodes + 32 * frame[first + n])
@@ -258,6 +261,11 @@ def _middle(job: Any, node: int, level: int) -> Any:
 
 @inlined
 def _advance(job: Any) -> Any:
+    """The result of the job's node. Compiled code cannot recurse, so `frames` are its call stack.
+
+    In a step that is shorter than a node allows, parts 0 to 8 take all the generations, and parts 9
+    to 12 are only cut down to their middles.
+    """
     nodes, frames = _nodes(job), carray(pointer(job.frames), (80, 16), np.int32)
     power, level, node = job.power, job.level + 1, job.node
     frames[level, _NEXT] = 0  # One frame above the top takes the answer.
@@ -265,13 +273,13 @@ def _advance(job: Any) -> Any:
         if _is_full(job):
             return at.FULL
         # The result of `node`, which is the next part of the frame at `level`.
-        only_cuts = frames[level, _NEXT] >= 9 and power < level - 2 and node != 0
-        result = _UNKNOWN if only_cuts else _known(nodes, node, level - 1, power)
+        is_only_cut = frames[level, _NEXT] >= 9 and power < level - 2 and node != 0
+        result = _UNKNOWN if is_only_cut else _known(nodes, node, level - 1, power)
         if result == _UNKNOWN and level - 1 == SHIFT:
-            result = _step_tile(job, node, 0 if only_cuts else 1 << min(power, SHIFT - 2))
-            if not only_cuts:
+            result = _step_tile(job, node, 0 if is_only_cut else 1 << min(power, SHIFT - 2))
+            if not is_only_cut:
                 _remember(nodes, node, SHIFT, power, result)
-        elif only_cuts:  # The first round took all the steps.
+        elif is_only_cut:
             result = _middle(job, node, level - 1)
         elif result == _UNKNOWN:
             if job.spent > job.allowed:

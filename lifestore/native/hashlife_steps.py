@@ -1,90 +1,117 @@
-"""HashLife in passes, each of a power of two steps, and as long as proves quick."""
+"""Moving a pattern on by HashLife, and choosing how long each HashLife step is.
+
+One HashLife step takes a power of two generations. Longer ones are quicker for a regular pattern,
+but nothing can be shown or stored until one ends. So they start short, double while that pays, and
+shorten again if one takes very long. Costs are in nanoseconds, as the kernel estimates them.
+"""
 
 from lifestore.engine import Grid, limits
 from lifestore.engine.grid import blank_like, tiles_of, with_tiles, within_limits
-from lifestore.engine.limits import MAX_POSITION, check_position, check_tiles
+from lifestore.engine.limits import MAX_POSITION, check_tiles, too_far
 from lifestore.engine.tiles import SIDE
 from lifestore.errors import LimitError
-from lifestore.native.hashlife import LONGEST_CALL, FullError, NodeTable, Tree
+from lifestore.native.hashlife import LONGEST_CALL, FullError, NodeTable, Square
 from lifestore.native.step_batch import StepBatch
 
-# In nanoseconds: what a pass costs besides the kernel's work.
-_PASS_COST = 150_000
-# A pass shows no progress and can keep nothing until it ends, so passes are kept about this short.
-_QUICK_PASS, _SLOW_PASS = 250 * 10**6, 8 * 10**9
+# What each call costs in Python, besides the kernel's work.
+_CALL_COST = 150_000
+# A step under the first of these is always doubled, and one over the second is given up.
+_QUICK_STEP, _SLOW_STEP = 250 * 10**6, 8 * 10**9
+# Doubling has paid if the step then costs less than so many times as much.
+_WORTH_DOUBLING = 1.4
 _FIRST_POWER = 6
-# The level of the largest tree that tiles can be taken out of.
+# The level of the largest square that tiles can be taken out of.
 _WIDEST = MAX_POSITION.bit_length() + 1
 
 
 class HashLifeSteps:
-    """A tree that moves on. It `is_afresh` if its table was emptied since the last pass ended."""
+    """A pattern, as the `square` that holds it in a table."""
 
-    def __init__(self, table: NodeTable, like: Grid, tree: Tree, power: int) -> None:
-        self.table, self.tree, self.is_afresh = table, tree, False
-        self._like, self._power, self._may_lengthen = blank_like(like), power, True
-        self._pass_cost = self._last_cost = self._total_cost = 0
+    def __init__(self, table: NodeTable, like: Grid, square: Square, power: int) -> None:
+        self.table, self.square = table, square
+        self.has_taken_none = True
+        self._like = blank_like(like)
+        self._power, self._may_lengthen = power, True
+        # The costs of the step under way, of the one before the last doubling, and of them all.
+        self._step_cost = self._shorter_cost = self._total_cost = 0
 
     @classmethod
     def of(cls, table: NodeTable, grid: Grid, power: int = _FIRST_POWER) -> "HashLifeSteps | None":
         """None if the cells do not fit even an empty table."""
         for _ in range(2):
             try:
-                return cls(table, grid, table.tree_of(tiles_of(grid)), power)
+                return cls(table, grid, table.square_of(tiles_of(grid)), power)
             except FullError:
                 table.clear()
         return None
 
-    def grid_of(self, tree: Tree) -> Grid:
-        return with_tiles(self._like, self.table.tiles_of(tree))
+    def grid_of(self, square: Square) -> Grid:
+        return with_tiles(self._like, self.table.tiles_of(square))
 
     def next_length(self, steps: int) -> int:
-        """The short passes come first, while the pattern is small, and then all are aligned."""
+        """The length of the next step, with so many generations to go.
+
+        That is at most their lowest binary digit. So the odd short steps come first, while the
+        pattern is small, and all the rest are of one length.
+        """
         return min(1 << self._power, steps & -steps)
 
     def advance(self, steps: int, leeway: int) -> tuple[int, int]:
-        """The steps taken, if a pass ends, and the cost. A large tree stops short of a limit."""
-        length, before = self.next_length(steps), self.table.spent
+        """Work for a moment. Gives the generations taken, or 0 if the step paused, and the cost.
+
+        A step that passes a limit is tried again at half its length, to get nearer. A large pattern
+        gives up once it is within `leeway` generations of the limit.
+        """
+        length, spent_before = self.next_length(steps), self.table.spent
         power = length.bit_length() - 1
         try:
-            later = self.table.advanced(self.tree, power, LONGEST_CALL)
-            later = later and self._checked(later)
+            later = self.table.advanced(self.square, power, LONGEST_CALL)
+            if later:
+                self._check_limits(later)
         except LimitError:
-            is_large = self.table.tile_count(self.tree) > limits.MAX_TILES // 4
+            is_large = self.table.tile_count(self.square) > limits.MAX_TILES // 4
             if length <= (leeway if is_large else SIDE):
                 raise
             later, self._power, self._may_lengthen = None, power - 1, False
-        cost = self.table.spent - before + _PASS_COST
-        self._pass_cost, self._total_cost = self._pass_cost + cost, self._total_cost + cost
-        if later:
-            self.tree, self.is_afresh = later, False
-            self._after_pass(power)
-        elif self._pass_cost > _SLOW_PASS + self._total_cost // 4 and power > _FIRST_POWER:
-            self._power, self._pass_cost = power - 2, 0
-        return length if later else 0, cost
-
-    def _after_pass(self, power: int) -> None:
-        """Double the passes while they are quick, or while that makes them little slower."""
-        cost, self._pass_cost = self._pass_cost, 0
+        cost = self.table.spent - spent_before + _CALL_COST
+        self._step_cost += cost
+        self._total_cost += cost
+        if later is None:
+            self._shorten_if_slow(power)
+            return 0, cost
+        self.square, self.has_taken_none = later, False
         if power == self._power and self._may_lengthen:
-            is_cheap = cost < min(1.4 * self._last_cost, _SLOW_PASS / 2)
-            if cost < max(_QUICK_PASS, self._total_cost / 64) or is_cheap or not self._last_cost:
-                self._power, self._last_cost = power + 1, cost
-            else:
-                self._last_cost = min(self._last_cost, cost // 2)
+            self._double_if_it_pays()
+        self._step_cost = 0
+        return length, cost
 
-    def _checked(self, tree: Tree) -> Tree:
-        check_tiles(self.table.tile_count(tree))
-        if tree.level >= _WIDEST:
-            check_position(0 if tree.level == _WIDEST else 1 << _WIDEST)
-            within_limits(self.grid_of(tree))
-        return tree
+    def _shorten_if_slow(self, power: int) -> None:
+        if self._step_cost > _SLOW_STEP + self._total_cost // 4 and power > _FIRST_POWER:
+            self._power, self._step_cost = power - 2, 0
+
+    def _double_if_it_pays(self) -> None:
+        cost = self._step_cost
+        is_quick = cost < max(_QUICK_STEP, self._total_cost / 64)
+        last_doubling_paid = cost < min(_WORTH_DOUBLING * self._shorter_cost, _SLOW_STEP / 2)
+        if is_quick or last_doubling_paid or not self._shorter_cost:
+            self._power, self._shorter_cost = self._power + 1, cost
+        else:  # Steps of this length now have to get cheaper than half of this one did.
+            self._shorter_cost = min(self._shorter_cost, cost // 2)
+
+    def _check_limits(self, square: Square) -> None:
+        check_tiles(self.table.tile_count(square))
+        if square.level > _WIDEST:
+            raise too_far()
+        if square.level == _WIDEST:
+            within_limits(self.grid_of(square))
 
     def next_generation(self, number: int) -> StepBatch | None:
         """None if the table has no room for the step."""
         try:
-            later = self._checked(self.table.advanced(self.tree, 0, 2**60) or self.tree)
+            later = self.table.advanced(self.square, 0, nanoseconds=2**60)
         except FullError:
             return None
-        figures = self.table.figures(self.tree, later)
+        assert later
+        self._check_limits(later)
+        figures = self.table.figures(self.square, later)
         return StepBatch.of_one(self.grid_of(later), number, figures)

@@ -42,10 +42,13 @@ def called(function: _Function) -> _Function:
     return function
 
 
-for _gate in ("beside", "row_sums", "next_row", "next_state", "outcome", "add", "choose"):
-    inlined(getattr(circuit, _gate))
-for _hash in ("row_fingerprint", "tile_salt", "cell_shape", "scrambled"):
-    inlined(getattr(hashes, _hash))
+# The kernels share these with the engine, which runs them on whole arrays.
+for _shared in (
+    *(circuit.beside, circuit.row_sums, circuit.next_row, circuit.next_state),
+    *(circuit.outcome, circuit.add, circuit.choose),
+    *(hashes.row_fingerprint, hashes.tile_salt, hashes.cell_hash, hashes.scrambled),
+):
+    inlined(_shared)
 
 
 @intrinsic
@@ -96,7 +99,7 @@ def rule_at(address: int) -> AdderTable:
 
 @inlined
 def rows_at(job: Any, start: int) -> Words:
-    """Some rows of the workspace for selects."""
+    """Some rows of the workspace for muxes."""
     rows: Words = carray(pointer(job.workspace + 8 * start), muxes.STRIDE, np.uint64)
     return rows
 

@@ -7,7 +7,8 @@ import numpy as np
 from lifestore.engine.muxes import workspace
 from lifestore.engine.rule import CONWAY, Rule
 
-# The adder's table and whether it is B3/S23's. Or else so many selects, and room to run them.
+# Every job starts with its rule. A B/S rule is the adder's `table`, and `conway` says that it is
+# B3/S23. Any other rule is `mux_count` `muxes`, with a `workspace` to run them in.
 _RULE_FIELDS = "table", "conway", "mux_count", "muxes", "workspace"
 
 Values = dict[str, int | np.ndarray]
@@ -30,7 +31,8 @@ class Job(ctypes.Structure):
 
     def set(self, **values: int | np.ndarray) -> None:
         for name, value in values.items():
-            getattr(type(self), name)  # A misspelt name would leave the kernel with a zero.
+            if not hasattr(type(self), name):  # Or a misspelling would leave the kernel a zero.
+                raise AttributeError(f"{type(self).__name__} has no field {name!r}.")
             if isinstance(value, np.ndarray):
                 self.arrays[name], value = value, value.ctypes.data
             setattr(self, name, value)

@@ -79,10 +79,10 @@ def _path(name: str) -> Path:
 
 
 def _cached(name: str) -> bytes | None:
-    from lifestore.native.compiler import unsealed
+    from lifestore.native.compiler import checked_code
 
     with contextlib.suppress(OSError):
-        return unsealed(_path(name).read_bytes())
+        return checked_code(_path(name).read_bytes())
     return None
 
 
@@ -114,10 +114,11 @@ def _compiler(name: str) -> Iterator[Popen[bytes]]:
 
 def _kept(name: str, compiler: Popen[bytes]) -> bytes:
     """A compiler's machine code, which goes into the cache too."""
-    from lifestore.native.compiler import unsealed
+    from lifestore.native.compiler import checked_code
 
     output, errors = output_of(compiler)
-    if not (code := unsealed(output)):  # The seal decides, since a process may crash as it exits.
+    # The checksum decides, and not the exit code, since a process may crash as it exits.
+    if not (code := checked_code(output)):
         last_words = errors.decode(errors="replace").strip().rpartition("\n")[2]
         raise RuntimeError(
             last_words or f"the compiler gave none, and ended with code {compiler.returncode}"

@@ -24,11 +24,13 @@ def mapped_ahead(
 ) -> Generator[Result, None, None]:
     """Like `map`, on threads. Each makes the next item in turn, then works on it while still warm.
 
-    The first item is done in place, and the lead grows from there, so a short job starts no
-    thread and a caller that stops early has wasted little.
+    The first item is done on the calling thread. After that, one more item is worked ahead each
+    time, up to what `most_ahead` says of the latest result. So a short job starts no thread, and a
+    caller that stops early has wasted little.
     """
 
     def task(turn: Event, next_turn: Event) -> list[Result]:
+        """The result for the next item, or none if the items have run out."""
         turn.wait()
         try:
             taken = [] if stopped else list(islice(items, 1))
@@ -38,14 +40,14 @@ def mapped_ahead(
 
     stopped, turn = False, Event()
     turn.set()
-    results, lead = task(turn, turn), 0
+    results, ahead = task(turn, turn), 0
     pending: deque[Future[list[Result]]] = deque()
     with Threads(min(threads, _MOST_THREADS)) as pool:
         try:
             while results:
                 yield results[0]
-                lead = min(lead + 1, most_ahead(results[0]))
-                while len(pending) < lead:
+                ahead = min(ahead + 1, most_ahead(results[0]))
+                while len(pending) < ahead:
                     next_turn = Event()
                     pending.append(pool.start(task, turn, next_turn))
                     turn = next_turn

@@ -8,7 +8,10 @@ from lifestore.engine.frames import Frames
 
 
 class StepBatch(NamedTuple):
-    """`changes` are the cells that differ from two generations earlier. The rest are figures."""
+    """Some consecutive generations, with the population and the births of each.
+
+    `changes` are the cells in which each differs from two generations earlier, as the store wants.
+    """
 
     grids: Frames
     changes: Frames

@@ -2,10 +2,11 @@
 
 from lifestore.engine import Grid, Ints
 from lifestore.engine.grid import AnyGrid, tiles_of, with_tiles
-from lifestore.native import policy, tile_runs
+from lifestore.native import hashlife_policy
 from lifestore.native.hashlife import SpareTable
 from lifestore.native.long_run import LongRun
 from lifestore.native.threads import Threads, cores
+from lifestore.native.tile_runs import tile_run
 
 
 class Stepper:
@@ -18,20 +19,26 @@ class Stepper:
     def __reduce__(self) -> tuple[type["Stepper"], tuple[int]]:
         return Stepper, (self.threads,)
 
-    def step(self, grid: AnyGrid, steps: int, trace: list[Ints] | None = None) -> AnyGrid:
-        """`trace` gets arrays of each generation's population and fingerprint, while any live."""
-        later: Grid = grid
-        if trace is None and policy.may_suit_hashlife(grid, steps):
-            with self.long_run(grid, 0, steps) as run:
-                while run.reached < steps:
-                    run.advance(steps)
-                later = run.grid
+    def step(self, grid: AnyGrid, steps: int, log: list[Ints] | None = None) -> AnyGrid:
+        """`log` gets arrays of each generation's population and fingerprint, while any live."""
+        if log is None and hashlife_policy.may_suit(grid, steps):
+            later = self._by_long_run(grid, steps)
         else:
-            with Threads(self.threads) as threads:
-                while steps and not later.is_empty:
-                    leap = tile_runs.leap(later, steps, threads, trace)
-                    later, steps = leap.grid, steps - leap.steps
+            later = self._by_tiles(grid, steps, log)
         return with_tiles(grid, tiles_of(later))
 
     def long_run(self, grid: Grid, start: int, last: int) -> LongRun:
         return LongRun(grid, start, last, self.threads, self.spare_table)
+
+    def _by_long_run(self, grid: Grid, steps: int) -> Grid:
+        with self.long_run(grid, 0, steps) as run:
+            while run.reached < steps:
+                run.advance(steps)
+            return run.grid
+
+    def _by_tiles(self, grid: Grid, steps: int, log: list[Ints] | None) -> Grid:
+        with Threads(self.threads) as threads:
+            while steps and not grid.is_empty:
+                run = tile_run(grid, steps, threads, log)
+                grid, steps = run.grid, steps - run.steps
+        return grid

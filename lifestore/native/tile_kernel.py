@@ -1,6 +1,8 @@
 """The compiled loop over the tiles of a layout. Only the compiler imports this.
 
-Everything is awake for the first two steps, when there is nothing yet to compare with.
+Only rows that are awake are stepped, as `tile_step_kernel.py` explains. Everything is awake for the
+first two steps, when there is nothing yet to compare with. `tallies` keep two figures for each
+slot, so that a tile which sleeps need not be counted again.
 """
 
 from typing import Any
@@ -20,7 +22,7 @@ _JOB = np.dtype(TileJob)
 
 
 @inlined
-def _tally(before: Words, after: Words) -> tuple[int, int]:
+def _population_and_births(before: Words, after: Words) -> tuple[int, int]:
     population = births = 0
     for y in range(SIDE):
         population += count_bits(after[y])
@@ -29,7 +31,7 @@ def _tally(before: Words, after: Words) -> tuple[int, int]:
 
 
 @inlined
-def _trace(tile: Words, key: int) -> tuple[int, int]:
+def _population_and_fingerprint(tile: Words, key: int) -> tuple[int, int]:
     population, total = 0, np.uint64(0)
     for y in range(SIDE):
         population += count_bits(tile[y])
@@ -40,6 +42,7 @@ def _trace(tile: Words, key: int) -> tuple[int, int]:
 
 @inlined
 def _append(keys: Ints, rows: Words, end: int, key: int, tile: Words, span: Any) -> int:
+    """Write out a tile whose rows are zero outside a `span`: a first row and a count."""
     keys[end] = key
     if span[1] < SIDE:
         for y in range(SIDE):
@@ -65,9 +68,10 @@ def run(job_at: int) -> int:
     rows = carray(pointer(job.rows), (2, room, SIDE), np.uint64)
     totals = carray(pointer(job.totals), (steps, 4), np.int64)
     change = scratch[2]
-    traces, live, changed = job.traced_to > 0, 0, 0
+    is_recording, is_logging = room > 0, job.logged_to > 0
+    live = changed = 0  # How many tiles, and how many changes to tiles, have been written out.
     for step in range(steps):
-        if room and max(live, changed) + slots > room:
+        if is_recording and max(live, changed) + slots > room:
             return step
         turn = (age + step) & 1
         now, then, tally = cells[turn], cells[1 - turn], tallies[turn]
@@ -80,22 +84,23 @@ def run(job_at: int) -> int:
                 columns = step_tile(job, table, link, span, scratch, (now, then))
                 if columns:
                     wake(awake[1 - turn], None, link, span, change, columns)
-                if room:
-                    tally[slot, 0], tally[slot, 1] = _tally(now[slot], then[slot])
+                if is_recording:
+                    tally[slot, 0], tally[slot, 1] = _population_and_births(now[slot], then[slot])
                     if columns:
                         changed = _append(keys[1], rows[1], changed, link[at.KEY], change, span)
-                elif traces:
-                    tally[slot, 0], tally[slot, 1] = _trace(then[slot], link[at.KEY])
-            if room and tally[slot, 0]:
+                elif is_logging:
+                    figures = _population_and_fingerprint(then[slot], link[at.KEY])
+                    tally[slot, 0], tally[slot, 1] = figures
+            if is_recording and tally[slot, 0]:
                 live = _append(keys[0], rows[0], live, link[at.KEY], then[slot], (0, SIDE))
                 population += tally[slot, 0]
                 births += tally[slot, 1]
-        if room:
+        if is_recording:
             totals[step, 0], totals[step, 1] = live, changed
             totals[step, 2], totals[step, 3] = population, births
-        elif traces:
+        elif is_logging:
             totals[step, 0] = totals[step, 1] = 0
-            for slot in range(job.traced_from, job.traced_to):
+            for slot in range(job.logged_from, job.logged_to):
                 totals[step, 0] += tally[slot, 0]
                 totals[step, 1] += tally[slot, 1]
     return int(steps)

@@ -1,6 +1,7 @@
 """The two runners of one layout's tiles: NumPy for small jobs, and the kernel for large ones.
 
-A runner does one of three things: it runs, it traces, or it records every generation.
+A runner does one of three things. `run` only steps. `log_populations` also notes each generation's
+population and fingerprint. `record` gives every generation in full.
 """
 
 import numpy as np
@@ -17,7 +18,7 @@ from lifestore.native.step_batch import StepBatch
 
 KERNEL = "native.tile_kernel"
 
-# A megabyte of cells: a stretch stays in the processor's cache while it is being encoded.
+# A megabyte of cells: a batch stays in the processor's cache while it is being encoded.
 _BATCH_TILES = 2048
 
 
@@ -36,7 +37,7 @@ class NumpyRunner:
             self.previous_rows = self.rows
             self.rows = next_rows(self.rows, self._layout, self._grid.rule)
 
-    def trace(self, steps: int, slots: slice) -> Ints:
+    def log_populations(self, steps: int, slots: slice) -> Ints:
         """Run, and return the population and the fingerprint of some slots after each step."""
         totals, salts = np.empty((steps, 2), np.int64), tile_salt(self._layout.keys[slots])
         for step in range(steps):
@@ -55,10 +56,10 @@ class NumpyRunner:
         rows = np.array(history)
         before, *populations = np.bitwise_count(rows[1:]).sum(axis=(1, 2)).tolist()
         births = np.bitwise_count(rows[2:] & ~rows[1:-1]).sum(axis=(1, 2)).tolist()
-        grids, changes = self._stack(first, rows[2:]), self._stack(first, rows[2:] ^ rows[:-2])
+        grids, changes = self._frames(first, rows[2:]), self._frames(first, rows[2:] ^ rows[:-2])
         return StepBatch(grids, changes, populations, births, before)
 
-    def _stack(self, first: int, rows: Words) -> Frames:
+    def _frames(self, first: int, rows: Words) -> Frames:
         live = rows.max(axis=2) != 0
         keys, cuts = self._layout.keys[live.nonzero()[1]], live.sum(axis=1).cumsum().tolist()
         return Frames(self._grid, first, keys, rows[live], [0, *cuts])
@@ -74,7 +75,7 @@ class TileJob(jobs.Job):
         # two generations ago, and a line of totals. With no room, nothing is written.
         *("room", "keys", "rows", "totals"),
         # Or else, the slots whose population and fingerprint go in `totals`.
-        *("traced_from", "traced_to"),
+        *("logged_from", "logged_to"),
     )
 
 
@@ -117,9 +118,9 @@ class KernelRunner:
         self._job.age += taken
         return taken
 
-    def trace(self, steps: int, slots: slice) -> Ints:
+    def log_populations(self, steps: int, slots: slice) -> Ints:
         totals = np.empty((steps, 4), np.int64)
-        self._job.set(traced_from=slots.start, traced_to=slots.stop, totals=totals)
+        self._job.set(logged_from=slots.start, logged_to=slots.stop, totals=totals)
         self.run(steps)
         return totals[:, :2]
 

@@ -1,7 +1,7 @@
-"""Stepping tile by tile, in leaps as the engine does, on the runner that the policy chooses.
+"""Stepping in tile runs as the engine does, but with the compiled kernel and on every core.
 
-A band of tiles and its surroundings can leap alone. So each core takes one band, and none waits for
-another until the leap is over.
+For one run, a band of tiles needs only itself and the tiles around it. So each core takes one band,
+and none waits for another until the run is over.
 """
 
 from collections.abc import Callable, Iterator
@@ -24,15 +24,19 @@ from lifestore.native.tile_runners import KernelRunner, Runner
 _LONGEST_CALL = 400_000
 # A thinner band would be mostly surroundings.
 _SMALLEST_BAND = 256
-# A recorded run may end early, on a repeat, so its size is judged no further ahead than this.
-_FORESIGHT = 256
+# Recording may end early, on a repeat, so a longer batch would waste more of its steps.
+_MOST_STEPS_A_BATCH = 256
 _LARGEST_REMEMBERED = 1 << 13
 
 _Result = TypeVar("_Result")
 
 
 class TileRun(NamedTuple):
-    """`woken` is how many steps of tiles the busiest thread took, or would have under B3/S23."""
+    """The `grid` after so many `steps`, and the work that it took.
+
+    It laid out so many `slots`. `woken` is how many steps of single tiles the busiest thread took,
+    counted as if under B3/S23.
+    """
 
     grid: Grid
     steps: int
@@ -43,58 +47,69 @@ class TileRun(NamedTuple):
 class _Band(NamedTuple):
     tiles: Tiles
     woken: int
-    trace: Ints
+    log: Ints
 
 
-def leap(grid: Grid, steps: int, threads: Threads, trace: list[Ints] | None = None) -> TileRun:
-    """The first leap of so many steps. `trace` gets each step's population and fingerprint."""
+def tile_run(grid: Grid, steps: int, threads: Threads, log: list[Ints] | None = None) -> TileRun:
+    """The first run towards so many steps. `log` gets each step's population and fingerprint."""
     stop_if_abandoned()
     space = space_of(grid)
     keys, length = next_tile_run(tiles_of(grid), space, steps)
-    cuts = min(threads.count, len(keys) // _SMALLEST_BAND)
-    if cuts < 2 and space.is_covered_by(keys):  # There is nowhere else to spread to.
-        length = min(steps, max(length, _LONGEST_CALL // len(keys) // grid.rule.effort))
-    runner = policy.runner_for(grid, len(keys), length, steps)
-    run = partial(_leap_of_a_band, runner, grid, length, trace is not None, keys)
-    own, *others = np.array_split(keys, cuts) if cuts > 1 else [keys]
-    elsewhere = [threads.start(run, band) for band in others]
-    bands = [run(own), *map(result_of, elsewhere)]
-    if trace is not None:
-        trace.append(np.add.reduce([band.trace for band in bands]))
-    check_tile_run(tiles := Tiles.joined([band.tiles for band in bands]), space, length)
+    band_count = min(threads.count, len(keys) // _SMALLEST_BAND)
+    if band_count < 2 and space.is_covered_by(keys):
+        # Cells have no other tiles to spread to, so the run need not end after 64 steps.
+        longest = _LONGEST_CALL // len(keys) // grid.rule.effort
+        length = min(steps, max(length, longest))
+    policy.expect(grid, steps, len(keys))
+    policy.note_work(grid, length, len(keys))
+    run_band = partial(_run_band, policy.tile_runner(), grid, length, log is not None, keys)
+    own, *others = np.array_split(keys, band_count) if band_count > 1 else [keys]
+    on_other_threads = [threads.start(run_band, band) for band in others]
+    bands = [run_band(own), *map(result_of, on_other_threads)]
+    if log is not None:
+        log.append(np.add.reduce([band.log for band in bands]))
+    tiles = Tiles.joined([band.tiles for band in bands])
+    check_tile_run(tiles, space, length)
     woken = max(band.woken for band in bands) * grid.rule.effort
     return TileRun(with_tiles(grid, tiles), length, len(keys), woken)
 
 
-def _leap_of_a_band(
-    kind: type[Runner], grid: Grid, steps: int, traces: bool, keys: Ints, band: Ints
+def _run_band(
+    kind: type[Runner], grid: Grid, steps: int, is_logged: bool, keys: Ints, band: Ints
 ) -> _Band:
+    """What becomes of a band, which is some consecutive ones of all the run's `keys`."""
     space = space_of(grid)
     if len(band) < len(keys):
         near = _surroundings(space, band)
         keys = near[find(keys, near) < len(keys)]
-    runner, first = kind(_layout(space, keys), grid, EMPTY), int(keys.searchsorted(band[0]))
-    own, trace = slice(first, first + len(band)), EMPTY.keys
-    if traces:
-        trace = runner.trace(steps, own)
+    runner = kind(_layout(space, keys), grid, EMPTY)
+    first = int(keys.searchsorted(band[0]))
+    own, log = slice(first, first + len(band)), EMPTY.keys
+    if is_logged:
+        log = runner.log_populations(steps, own)
     else:
         runner.run(steps)
-    return _Band(Tiles.pruned(band, runner.rows[own]), runner.woken, trace)
+    return _Band(Tiles.pruned(band, runner.rows[own]), runner.woken, log)
 
 
 def step_batches(grid: Grid, start: int, last: int) -> Iterator[StepBatch]:
-    """The generations after `start`, which is the grid's. The first one changes all its cells."""
+    """Every generation after `start`, which is the grid's own, up to `last`.
+
+    The one before `start` is not known, so the first generation's `changes` are all its cells.
+    """
     space, previous = space_of(grid), EMPTY
     while start < last:
         keys, length = next_tile_run(tiles_of(grid), space, last - start)
         keys = distinct(keys, previous.keys)
-        kind = policy.runner_for(grid, len(keys), length, min(last - start, _FORESIGHT))
+        policy.expect(grid, min(last - start, _MOST_STEPS_A_BATCH), len(keys))
+        policy.note_work(grid, length, len(keys))
+        kind = policy.tile_runner()
         if kind is KernelRunner and space.is_covered_by(keys):
             length = last - start
         runner, end = kind(_layout(space, keys), grid, previous), start + length
         while start < end:
             stop_if_abandoned()
-            batch = runner.record(start + 1, min(end - start, _FORESIGHT))
+            batch = runner.record(start + 1, min(end - start, _MOST_STEPS_A_BATCH))
             grid, start = batch.last_grid, batch.grids.last
             check_tile_run(tiles_of(grid), space, length)
             yield batch
@@ -102,7 +117,7 @@ def step_batches(grid: Grid, start: int, last: int) -> Iterator[StepBatch]:
 
 
 def _remembered(method: Callable[[Space, Ints], _Result]) -> Callable[[Space, Ints], _Result]:
-    """Keep a method's recent results, since one leap often has the same tiles as the last."""
+    """Keep a method's recent results, since one run often has the same tiles as the last."""
 
     @lru_cache(maxsize=16)
     def from_bytes(space: Space, keys: bytes) -> _Result:

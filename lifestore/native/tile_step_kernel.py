@@ -36,7 +36,7 @@ def awake_span(rows: np.uint64, link: Ints) -> tuple[int, int]:
 
 @inlined
 def note_row(own: Any, sides: Any, y: int, notes: Any, adds: bool) -> None:
-    """Note a row's horizontal sums for the adder, or else its three columns for the selects."""
+    """Note a row's horizontal sums for the adder, or else its three columns for the muxes."""
     if adds:
         notes[0][y], notes[1][y] = circuit.add(sides[0], own, sides[1])
     else:
@@ -114,7 +114,7 @@ def step_tile(
 
 
 @inlined
-def _rouse(awake: Words, queue: Ints | None, slot: int, rows: np.uint64) -> None:
+def _wake_slot(awake: Words, queue: Ints | None, slot: int, rows: np.uint64) -> None:
     """A `queue` lists the slots that are awake, after how many there are."""
     if queue is not None:
         queue[queue[0] + 1] = slot
@@ -123,11 +123,13 @@ def _rouse(awake: Words, queue: Ints | None, slot: int, rows: np.uint64) -> None
 
 
 @inlined
-def _rouse_across(awake: Words, queue: Any, link: Ints, west: int, changed: Any, rows: Any) -> None:
+def _wake_row_of_slots(
+    awake: Words, queue: Any, link: Ints, west: int, changed: Any, rows: Any
+) -> None:
     # Whether a border changed is hard to predict, so it is multiplied in and not branched on.
-    _rouse(awake, queue, link[west], rows * (changed & _ONE))
-    _rouse(awake, queue, link[west + 1], rows)
-    _rouse(awake, queue, link[west + 2], rows * (changed >> np.uint64(link[at.LAST_BIT])))
+    _wake_slot(awake, queue, link[west], rows * (changed & _ONE))
+    _wake_slot(awake, queue, link[west + 1], rows)
+    _wake_slot(awake, queue, link[west + 2], rows * (changed >> np.uint64(link[at.LAST_BIT])))
 
 
 @inlined
@@ -139,8 +141,10 @@ def wake(awake: Words, queue: Any, link: Ints, span: Any, change: Words, columns
     while not change[bottom]:
         bottom -= 1
     rows = FULL_ROW << np.uint64(first + top) & FULL_ROW >> np.uint64(_LAST - first - bottom)
-    _rouse_across(awake, queue, link, at.W, columns, rows << _ONE | rows | rows >> _ONE)
+    _wake_row_of_slots(awake, queue, link, at.W, columns, rows << _ONE | rows | rows >> _ONE)
     if first + top == 0:
-        _rouse_across(awake, queue, link, at.NW, change[top], _ONE << np.uint64(link[at.NORTH_ROW]))
+        _wake_row_of_slots(
+            awake, queue, link, at.NW, change[top], _ONE << np.uint64(link[at.NORTH_ROW])
+        )
     if first + bottom == link[at.LAST_ROW]:
-        _rouse_across(awake, queue, link, at.SW, change[bottom], _ONE)
+        _wake_row_of_slots(awake, queue, link, at.SW, change[bottom], _ONE)

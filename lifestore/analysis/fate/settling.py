@@ -4,8 +4,8 @@ A grid has settled if it is a set of objects that each repeat, in place or movin
 Each object stays within a box that moves in a straight line, so two can be near each other only
 for a stretch of generations that is easy to work out. Those few generations are checked one by one.
 
-Stored history is read through `decomposition_of`, which is part of the stored format. So nothing here
-may be tuned: what has to be quick, or may give up, belongs in `settling_search.py`.
+Stored history is read through `decomposition_of`, which is part of the stored format. So nothing
+here may be tuned: what has to be quick, or may give up, belongs in `settling_search.py`.
 """
 
 from bisect import bisect_left
