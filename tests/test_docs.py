@@ -6,10 +6,10 @@ import shlex
 
 import pytest
 import typer
+from internals import application
 from support import CHECKOUT, sql
 
 import lifestore
-from lifestore.cli.application import application
 
 PAGES = [CHECKOUT / "README.md", *sorted(CHECKOUT.glob("docs/*.md"))]
 COMMANDS = typer.main.get_command(application()).commands

@@ -6,10 +6,10 @@ from itertools import product
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from internals import by_apgcode
 from reference import history
 
 from lifestore import Grid, Rule, builtin_pattern
-from lifestore.analysis.objects.named_objects import by_apgcode
 
 SMALL_OBJECTS = [code for code in by_apgcode() if re.fullmatch(r"x[pq]\d\d?_\w{,30}", code)]
 LETTERS = ["", "ce", "cekain", "cekainyqjr", "cekainyqjrtwz", "cekainyqjr", "cekain", "ce", ""]

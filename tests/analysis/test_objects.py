@@ -1,11 +1,11 @@
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from internals import by_apgcode, names
 from reference import GLIDER, cells_of
 from support import modules_after, python
 
 from lifestore import Grid, InputError, NotFoundError, Pattern, builtin_names, builtin_pattern
-from lifestore.analysis.objects.named_objects import by_apgcode, names
 
 
 def grid_of(picture, **options):
@@ -66,7 +66,9 @@ def test_groups_and_starts_are_named_when_they_are_the_whole_pattern(picture, st
 
 
 def test_a_small_command_reads_no_names(life):
-    program = "lifestore.Store().create().evolve(5)\nfrom lifestore.analysis import named_objects"
+    program = (
+        "lifestore.Store().create().evolve(5)\nfrom lifestore.analysis.objects import named_objects"
+    )
     assert (
         python(f"import lifestore\n{program}\nprint(named_objects.names.cache_info().misses)")
         == "0\n"

@@ -2,9 +2,8 @@ import io
 import shlex
 
 import pytest
+from internals import application
 from support import left_on_screen
-
-from lifestore.cli.application import application
 
 
 @pytest.fixture

@@ -3,9 +3,8 @@
 import re
 
 import pytest
+from internals import application
 from typer.main import get_command
-
-from lifestore.cli.application import application
 
 SINGLE_OPTIONS = {
     name: [

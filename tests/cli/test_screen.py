@@ -3,10 +3,9 @@
 import re
 
 import pytest
+from internals import application
 from rich.cells import cell_len
 from typer.main import get_command
-
-from lifestore.cli.application import application
 
 COMMANDS = set(get_command(application()).commands)
 SESSION = """

@@ -1,8 +1,8 @@
 import numpy as np
+from internals import save_edit_map
 from PIL import Image
 
 from lifestore import Grid
-from lifestore.display.edit_map import save_edit_map
 
 
 def test_an_edit_map_colours_each_outcome_and_marks_the_live_cells(tmp_path):

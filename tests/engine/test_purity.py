@@ -7,10 +7,10 @@ import numpy as np
 import reference
 from hypothesis import given
 from hypothesis import strategies as st
+from internals import PureGrid
 from support import grids, python, stepped_as_an_array
 
 import lifestore
-from lifestore.engine import Grid
 
 # Far more work than it takes for the public grid to call on threads and the compiler.
 _WITH_EFFECTS_FORBIDDEN = """
@@ -43,16 +43,16 @@ def test_it_steps_while_threads_processes_and_file_writes_are_forbidden():
     soup = lifestore.Pattern.random("1024x1024", seed=1).place()
     np.save("soup.npy", soup)
     cells, packages = json.loads(python(_WITH_EFFECTS_FORBIDDEN))
-    assert np.array_equal(Grid(soup.size, cells), stepped_as_an_array(soup, 100))
+    assert np.array_equal(PureGrid(soup.size, cells), stepped_as_an_array(soup, 100))
     assert packages == ["engine", "errors"]
 
 
 @given(grids(), st.integers(0, 70))
 def test_it_steps_as_the_reference_does_and_leaves_the_grid_as_it_was(public, steps):
-    grid = Grid(public.size, public, edges=public.edges, rule=public.rule)
+    grid = PureGrid(public.size, public, edges=public.edges, rule=public.rule)
     before, rule = pickle.loads(pickle.dumps(grid)), grid.rule
     world = grid.size, grid.edges, rule.birth, rule.survival
-    steps = steps if rule == Grid().rule else steps % 8  # Other rules may fill the plane.
+    steps = steps if rule == PureGrid().rule else steps % 8  # Other rules may fill the plane.
     assert set(grid.step(steps)) == reference.history(set(grid), steps, *world)[-1]
     assert grid == before
 

@@ -1,13 +1,13 @@
 """Rules by name, and with the endings that other programs give them."""
 
 import pytest
+from internals import named_rules
 
 from lifestore import InputError, Rule, parse_pattern
-from lifestore.engine.named_rules import NAMED_RULES
 
 
 def test_every_name_gives_its_rule_in_the_spelling_by_which_the_name_is_found_again():
-    assert {name: str(Rule.of(name)) for name in NAMED_RULES} == NAMED_RULES
+    assert {name: str(Rule.of(name)) for name in named_rules()} == named_rules()
 
 
 @pytest.mark.parametrize(

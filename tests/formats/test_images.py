@@ -5,12 +5,12 @@ import zlib
 import numpy as np
 import pytest
 from hypothesis import given, settings
+from internals import Format
 from PIL import Image, ImageDraw
 from PIL.PngImagePlugin import PngInfo
 from support import grids
 
 from lifestore import Grid, InputError, LimitError, Pattern, parse_pattern, save
-from lifestore.display.export import Format
 
 GLIDER = Grid((7, 5), [(2, 1), (3, 2), (1, 3), (2, 3), (3, 3)])
 BITS = GLIDER.to_numpy()

@@ -2,8 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from lifestore import Grid, InputError, Pattern, parse_pattern, read_pattern, render, save
-from lifestore.history.origin import Origin
+from lifestore import Grid, InputError, Origin, Pattern, parse_pattern, read_pattern, render, save
 
 FAR = 10**11
 GLIDER = [(1, 0), (2, 1), (0, 2), (1, 2), (2, 2)]

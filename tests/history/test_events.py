@@ -1,9 +1,8 @@
 import pytest
+from internals import Created, Cycled, Edited, EditNote, Evolved, Forked, Packed, Setup
 from reference import GLIDER, history
 
 from lifestore import Cycle, Grid, InputError, Origin, Symbols
-from lifestore.history.events import Created, Cycled, Edited, EditNote, Evolved, Forked, Setup
-from lifestore.storage.codec import Packed
 
 BLANK = Grid("7x5")
 SETUP = Setup(BLANK, Symbols(), Origin())

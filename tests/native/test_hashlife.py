@@ -6,11 +6,11 @@ import pytest
 import reference
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from internals import limits
 from reference import GLIDER
 from support import RULES
 
 from lifestore import Grid, LimitError, Pattern, builtin_pattern
-from lifestore.engine import limits
 
 GUN = builtin_pattern("gosper-gun").place()
 

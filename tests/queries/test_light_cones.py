@@ -4,9 +4,9 @@ from itertools import pairwise
 
 import numpy as np
 import pytest
+from internals import hashlife, hashlife_policy
 
 from lifestore import Pattern, builtin_pattern
-from lifestore.native import hashlife, policy
 
 STEPS = 700
 REGIONS = (0, 0, 40, 30), (655, 600, 45, 50), (250, 317, 140, 3)
@@ -24,7 +24,7 @@ def world(request, store, monkeypatch):
     space, run = WORLDS[request.param]
     world = store.create("w", Pattern.random("700x650", 0.3, seed=4).place(**space))
     world.evolve(STEPS, **run)
-    monkeypatch.setattr(policy, "_FIRST_TRY", 0)  # As if the jump were far longer.
+    monkeypatch.setattr(hashlife_policy, "_FIRST_TRY", 0)  # As if the jump were far longer.
     if "no room" in request.param:
         monkeypatch.setattr(hashlife, "BUDGET_BYTES", 1 << 20)
     return type(store)(store.path)["w"]

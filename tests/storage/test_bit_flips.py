@@ -9,10 +9,10 @@ import shutil
 from contextlib import suppress
 
 import pytest
+from internals import metadata
 from support import sql
 
 from lifestore import DamageError, NotFoundError, Pattern, Store
-from lifestore.storage.tables import metadata
 
 TRIES = int(os.environ.get("LIFE_FLIPS", "1"))
 STEPS, SOUPS = (3, 6) if TRIES == 1 else (70, 300)

@@ -6,11 +6,11 @@ import pkgutil
 import shutil
 
 import pytest
+from internals import recomputing
 from support import CHECKOUT, dumped
 
 import lifestore
 from lifestore import Store
-from lifestore.worlds import recomputing
 
 RELEASES = CHECKOUT / "tests" / "releases"
 FILES = sorted(path.relative_to(RELEASES).as_posix() for path in RELEASES.glob("*/*"))
@@ -25,7 +25,7 @@ FIXED = {
     "analysis.fate.settling": "_MOST_PERIODS _MOST_CELLS",
     "engine.rule_text": "_LONGEST",
     "engine.muxes": "_FIRST_FREE",
-    "engine.stepping": "_SHORT_LEAP",
+    "engine.stepping": "_SHORT_RUN",
     "history.names": "_LONGEST",
     "native.cones": "_LOWEST_LEVEL",
     "native.hashlife": "_HALF",

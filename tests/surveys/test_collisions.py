@@ -5,10 +5,10 @@ from itertools import combinations, product
 
 import numpy as np
 import pytest
+from internals import Meetings, collisions
 from reference import GLIDER, cells_of, history, step
 
 from lifestore import Grid, InputError, LimitError
-from lifestore.surveys.collisions import Meetings, collisions
 
 BLOCK, BLINKER = cells_of("oo/oo"), cells_of("ooo")
 LWSS = cells_of(".o..o/o..../o...o/oooo.")

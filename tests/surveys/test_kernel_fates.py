@@ -5,11 +5,9 @@ from itertools import permutations
 
 import numpy as np
 import pytest
+from internals import KERNEL, MOST_CELLS, UNDECIDED, ends_of, fates_of, machine_code
 
 from lifestore import Grid
-from lifestore.native import machine_code
-from lifestore.surveys.compiled.settling import KERNEL, UNDECIDED, ends_of
-from lifestore.surveys.soup_fates import MOST_CELLS, fates_of
 
 SIDE, LIMIT = 24, 400
 GLIDER = np.array([[0, 1, 0], [0, 0, 1], [1, 1, 1]], bool)

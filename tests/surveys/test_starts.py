@@ -9,11 +9,11 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
+from internals import start_and_resume
 from PIL import Image
 from support import CHECKOUT, wait_until
 
 from lifestore import DamageError, Grid, InputError, Pattern, Store, parse_pattern
-from lifestore.surveys import start_and_resume
 
 GLIDER = "bo$2bo$3o!"
 KINDS = [

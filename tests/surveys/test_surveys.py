@@ -8,11 +8,10 @@ from multiprocessing import get_context
 
 import pandas as pd
 import pytest
+from internals import clusters, machine_code
 from support import all_succeed, sql, wait_until
 
 from lifestore import InputError, NotFoundError, Pattern, Store
-from lifestore.analysis.objects import clusters
-from lifestore.native import machine_code
 
 SWEEP = "--size 16x16 --size 20x9 --random 0.2 --random 0.4 --rule B3/S23 --rule highlife"
 

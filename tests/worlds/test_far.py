@@ -4,11 +4,10 @@ import signal
 from contextlib import suppress
 
 import pytest
+from internals import evolving, limits
 from support import dumped, read_screen, wait_until
 
 from lifestore import Grid, InputError, LimitError, Pattern, builtin_pattern
-from lifestore.engine import limits
-from lifestore.worlds import evolving
 
 GUN = builtin_pattern("gosper-gun")
 FAR = 30 * 2**20

@@ -7,12 +7,10 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
+from internals import codec, evolving, long_run, machine_code
 from support import LIFE, history_rows, python
 
 from lifestore import Grid, Pattern, Store
-from lifestore.native import long_run, machine_code
-from lifestore.storage import codec
-from lifestore.worlds import evolving
 
 SIDE = 12_800
 CELL_BYTES = SIDE * SIDE // 8

@@ -1,10 +1,10 @@
 import pytest
 import reference
+from internals import limits
 from reference import GLIDER, cells_of
 from support import cells_by_generation
 
 from lifestore import Grid, InputError, LimitError, NotFoundError, Pattern, Store, builtin_pattern
-from lifestore.engine import limits
 
 
 @pytest.fixture

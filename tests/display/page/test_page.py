@@ -12,11 +12,9 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from internals import framed, page_limits
 from PIL import Image, ImageColor
 from playwright.sync_api import expect
-
-from lifestore.display.page import limits
-from lifestore.display.page.document import framed
 
 # Those of the light theme.
 ALIVE, BORN, DIED = (16, 31, 66), (21, 96, 196), (204, 106, 0)
@@ -469,7 +467,7 @@ def test_too_many_frames_are_refused_with_a_step_that_fits(life):
 
 @pytest.mark.parametrize("limit", ["MAX_BYTES", "MAX_CELLS", "MAX_POPULATION"])
 def test_too_many_cells_are_refused_and_a_region_helps(life, monkeypatch, limit):
-    monkeypatch.setattr(limits, limit, 300)  # The real limits take too long to reach.
+    monkeypatch.setattr(page_limits, limit, 300)  # The real limits take too long to reach.
     life(SOUP)
     life("evolve --steps 10")
     assert "--region" in life("replay -o run.html", code=1).stderr

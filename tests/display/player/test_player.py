@@ -3,12 +3,11 @@ import html
 import re
 
 import pytest
+from internals import Player, Playhead
 from reference import GLIDER, cells_of, history
 from textual.events import MouseDown, MouseMove, Paste
 
 from lifestore import DamageError, Grid, Pattern, builtin_pattern
-from lifestore.display.player.app import Player
-from lifestore.display.player.playhead import Playhead
 
 # So slow that nothing moves until a key says so.
 STANDSTILL = 0.001
