@@ -6,7 +6,7 @@ from lifestore.cli.file_arguments import names_file, output_file
 from lifestore.cli.generation_output import output_format
 from lifestore.cli.output import say, terminal
 from lifestore.display.export import Format, save
-from lifestore.display.focus import focused_frame, out_of_view
+from lifestore.display.framing import frame_around_ash, out_of_view
 from lifestore.display.look import Look
 from lifestore.engine import Region
 from lifestore.grid import Diff
@@ -58,7 +58,7 @@ def show_comparison(
     change = change.cropped(region) if region else change
     title += f": {change.born.population:,} {gained}, {change.died.population:,} {lost}"
     is_picture = format in (None, Format.PNG) and not region
-    focus = focused_frame(*sides) if is_picture else None
+    focus = frame_around_ash(*sides) if is_picture else None
     shown, frame = (change.cropped(focus), focus) if focus else (change, region)
     if format is None and (console := terminal()):
         from lifestore.display.terminal import print_diff

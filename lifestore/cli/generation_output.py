@@ -5,7 +5,7 @@ import sys
 from lifestore.cli.file_arguments import names_file, output_file
 from lifestore.cli.output import say, terminal
 from lifestore.display.export import Format, save
-from lifestore.display.focus import focused_frame, out_of_view
+from lifestore.display.framing import frame_around_ash, out_of_view
 from lifestore.engine import Region
 from lifestore.engine.grid import region_in
 from lifestore.errors import UsageError, at_most_one
@@ -40,7 +40,7 @@ def print_generation(generation: Generation, region: Region | None) -> None:
         from lifestore.display.terminal import print_grid
 
         console.print(_heading(generation), style="bold")
-        print_grid(console, generation.grid, region or focused_frame(generation))
+        print_grid(console, generation.grid, region or frame_around_ash(generation))
         if not region and (line := out_of_view(generation)):
             console.print(line, style="dim")
     else:
@@ -56,4 +56,4 @@ def ash_if_too_large(generation: Generation) -> Region | None:
         return None
     if line := out_of_view(generation):
         say(line)
-    return focused_frame(generation)
+    return frame_around_ash(generation)

@@ -141,10 +141,10 @@ def print_latest(world: World, info: Info) -> None:
     console = terminal()
     # Even in braille, a character holds only eight cells. More than that need not be read.
     if console and info.population <= 8 * console.width * console.height:
-        from lifestore.display.terminal import print_glimpse
+        from lifestore.display.terminal import print_if_it_fits
 
         if info.size or info.population:
-            print_glimpse(console, reader_of(world).grid(info.generation))
+            print_if_it_fits(console, reader_of(world).grid(info.generation))
 
 
 def confirm(message: str, info: Info, as_json: bool) -> None:

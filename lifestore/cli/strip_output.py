@@ -5,7 +5,7 @@ from itertools import islice, zip_longest
 from lifestore.cli.output import print_table, say, terminal
 from lifestore.display import terminal as drawings
 from lifestore.display.export import render
-from lifestore.display.focus import out_of_view
+from lifestore.display.framing import out_of_view
 from lifestore.display.replay import Replay
 from lifestore.display.replay_files import picture_frame
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from lifestore.display.console import AGES, BORDER, PLAIN, Console, Line, length
-from lifestore.display.focus import focused_frame
+from lifestore.display.framing import frame_around_ash
 from lifestore.display.terminal import MOST_LINES, print_grid
 from lifestore.engine import Grid, Region
 from lifestore.queries.blame.stories import Blame
@@ -41,5 +41,5 @@ def print_ages(
         lines[-1] += entry
     room = console.height - lines_below - len(lines) - _RULER_AND_NOTICE
     most_lines = room if room >= _FEWEST_LINES else MOST_LINES
-    print_grid(console, shown.grid, region or focused_frame(shown), ages, most_lines)
+    print_grid(console, shown.grid, region or frame_around_ash(shown), ages, most_lines)
     console.draw(lines)

@@ -7,7 +7,7 @@ from typing import BinaryIO, NoReturn, SupportsIndex
 
 import numpy as np
 
-from lifestore.display.focus import focused_frame
+from lifestore.display.framing import frame_around_ash
 from lifestore.display.look import Look
 from lifestore.engine import CONWAY, Area, Edges, Region, arrays, transforms
 from lifestore.engine.checks import check_type
@@ -102,7 +102,7 @@ def _write_png(
     cells = subject.grid if isinstance(subject, Generation) else subject
     frame = _frame(cells, region)
     if region is None and images.is_open(cells):
-        focus = focused_frame(subject) if isinstance(subject, Generation) else None
+        focus = frame_around_ash(subject) if isinstance(subject, Generation) else None
         frame = images.with_margin(focus or frame)
     image = images.image_of(cells, frame, look)
     notes = None

@@ -7,7 +7,7 @@ from typing import BinaryIO, SupportsIndex, TypeVar
 
 import numpy as np
 
-from lifestore.display.focus import WHOLE_WORLD_SIDE, focused_frame
+from lifestore.display.framing import WHOLE_WORLD_SIDE, frame_around_ash
 from lifestore.display.look import Look
 from lifestore.display.replay import DEFAULT_FPS, Replay
 from lifestore.engine import Area, Region
@@ -99,12 +99,12 @@ def _write_array(stream: BinaryIO, replay: Replay, progress: Callable[[int], Non
 def _write_gif(
     stream: BinaryIO, replay: Replay, look: Look, progress: Callable[[int], None]
 ) -> None:
-    from lifestore.display import gif
+    from lifestore.display import images
 
     replay.check_length(MAX_GIF_FRAMES, "a GIF")
     _check_ends(replay, look)
     frames = _reported(replay.pictured(), progress)
-    gif.write_gif(stream, frames, picture_frame(replay), replay.fps, look)
+    images.write_gif(stream, frames, picture_frame(replay), replay.fps, look)
 
 
 def _write_strip(
@@ -144,5 +144,5 @@ def picture_frame(replay: Replay) -> Region:
     if start.grid.size and max(start.grid.size) <= WHOLE_WORLD_SIDE:
         return start.grid.frame
     bounds = (world.bounds(*replay.first_last_step) for world in replay.worlds)
-    frame = focused_frame(start, end) or reduce(Region.joined, bounds)
+    frame = frame_around_ash(start, end) or reduce(Region.joined, bounds)
     return frame if start.grid.size else with_margin(frame)

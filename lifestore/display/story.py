@@ -67,7 +67,7 @@ def _end(story: Story) -> str:
     return f"{lasts}, and then meets {listed([*dict.fromkeys(met)]) or 'the edge of the world'}."
 
 
-def birth_scene(story: Story, like: Grid, latest: int) -> tuple[int, int, Region | None]:
+def birth_replay_range(story: Story, like: Grid, latest: int) -> tuple[int, int, Region | None]:
     """The first and last generation of a replay, and its region unless that is the whole world."""
     recent = [p for p in story.parents or () if story.since - p.generation <= _LONGEST_REACTION]
     first = min([story.since - _LEAD, *(parent.generation for parent in recent)]) - _LEAD

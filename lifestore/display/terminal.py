@@ -56,7 +56,7 @@ def print_neighbourhood(console: Console, block: Grid, cell: Location) -> None:
     console.print(f"{mark} is the cell, which was {state}.", "dim")
 
 
-def print_glimpse(console: Console, grid: Grid) -> None:
+def print_if_it_fits(console: Console, grid: Grid) -> None:
     """All of a grid, if each cell can have a dot of its own on one screen with a caption."""
     view = View(console.width, console.height - _ROWS_FOR_CAPTION).fitted(grid.frame)
     if view.level <= BRAILLE:

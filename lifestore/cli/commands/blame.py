@@ -10,7 +10,7 @@ from lifestore.cli.output import counted, print_json, print_table, print_wrapped
 from lifestore.cli.progress import progress_bar
 from lifestore.cli.quoting import command_line
 from lifestore.cli.world_arguments import world_at
-from lifestore.display.story import birth_scene, story_lines
+from lifestore.display.story import birth_replay_range, story_lines
 from lifestore.engine import Location, Region
 from lifestore.errors import UsageError
 from lifestore.formats.files import check_writable
@@ -101,7 +101,7 @@ def _json(found: Blame) -> dict[str, Any]:
 
 
 def _tell(world: World, story: Story, output: str | None, as_json: bool) -> None:
-    first, last, region = birth_scene(story, world[story.generation].grid, world.generation)
+    first, last, region = birth_replay_range(story, world[story.generation].grid, world.generation)
     if output:
         from lifestore.display.replay_files import save_replay
 

@@ -13,7 +13,7 @@ from lifestore.cli.progress import progress_bar
 from lifestore.cli.spinner import stop_spinner
 from lifestore.cli.world_arguments import world_at
 from lifestore.display.export import Format, save
-from lifestore.display.focus import out_of_view
+from lifestore.display.framing import out_of_view
 from lifestore.display.look import Look
 from lifestore.display.replay import DEFAULT_FPS, Replay
 from lifestore.display.replay_files import save_replay

@@ -8,7 +8,7 @@ from lifestore.cli.generation_output import ash_if_too_large, output_format, pri
 from lifestore.cli.output import say
 from lifestore.cli.world_arguments import generation_of, world_at
 from lifestore.display.export import Format, caveat, render, save
-from lifestore.display.focus import out_of_view
+from lifestore.display.framing import out_of_view
 from lifestore.display.look import Look
 from lifestore.engine import CONWAY
 from lifestore.worlds.store import Store

@@ -9,7 +9,7 @@ from importlib.resources import files
 from itertools import chain
 from string import Template
 
-from lifestore.display.focus import WHOLE_WORLD_SIDE, focused_frame
+from lifestore.display.framing import WHOLE_WORLD_SIDE, frame_around_ash
 from lifestore.display.page import limits, packed_frames
 from lifestore.display.page.packed_frames import Chunk
 from lifestore.display.replay import Replay
@@ -20,8 +20,8 @@ from lifestore.worlds.world import World, reader_of
 _STYLES = "theme.css", "layout.css", "timeline.css"
 # They run as one script, in this order.
 _SCRIPTS = (
-    *("track.js", "view.js", "framing.js", "gestures.js", "board.js"),
-    *("timeline.js", "marks.js", "playhead.js", "main.js"),
+    *("packed_frames.js", "view.js", "framing.js", "board.js"),
+    *("timeline.js", "playhead.js", "main.js"),
 )
 
 
@@ -37,7 +37,7 @@ def page(replay: Replay, progress: Callable[[int], None] = lambda _frames: None)
     if region is None and all(start.size for start in starts):
         border = Region.around([start.frame for start in starts])
     is_whole = region or (border and max(border.size) <= WHOLE_WORLD_SIDE)
-    opening = Region.around([focused_frame(first) or first.grid.bounds for first in firsts])
+    opening = Region.around([frame_around_ash(first) or first.grid.bounds for first in firsts])
     home = border if is_whole else opening or bounds or border
     recording = {
         # As text, since JavaScript's numbers are not exact past 2**53.
@@ -134,7 +134,7 @@ def _recorded(replay: Replay, progress: Callable[[int], None]) -> list[list[Chun
 
 
 def _focus(worlds: list[World], numbers: range) -> Region | None:
-    frames = [focused_frame(world[numbers[0]], world[numbers[-1]]) for world in worlds]
+    frames = [frame_around_ash(world[numbers[0]], world[numbers[-1]]) for world in worlds]
     return Region.around(frames) if all(frames) else None
 
 

@@ -1,4 +1,4 @@
-"""One world's frames, packed for the page. `track.js` unpacks them.
+"""One world's frames, packed for the page. `packed_frames.js` unpacks them.
 
 A frame is stored as the cells in which it differs from the frame two before it, so that still lifes
 and blinkers cost nothing. Frames come in chunks that each start from nothing, so any frame is one

@@ -52,3 +52,58 @@ class Timeline {
     return frame / (this.#last || 1);
   }
 }
+
+// The pins above the timeline, for tags, edits and the first difference.
+
+const LABEL_GAP = 8;
+
+// The marks come in order of frame.
+function pinMarks(marks, timeline, seek) {
+  const labels = marks.map((mark) => {
+    const share = timeline.share(mark.frame);
+    const pin = document.createElement("button");
+    const label = document.createElement("span");
+    pin.className = label.className = mark.kind;
+    pin.title = mark.description;
+    pin.tabIndex = -1; // There may be hundreds, and `t` goes from one to the next.
+    pin.style.left = `${100 * share}%`;
+    pin.onclick = label.onclick = () => {
+      const reach = pin.offsetWidth / element("marks").clientWidth;
+      const near = marks.filter(({ frame }) => Math.abs(timeline.share(frame) - share) < reach);
+      if (near.every(({ frame }) => frame === mark.frame)) seek(mark.frame);
+      else offerChoice(near, seek);
+    };
+    label.textContent = mark.label;
+    element("marks").append(pin, label);
+    return { label, share, isEdit: mark.kind === "edit" };
+  });
+  const editsLast = labels.sort((a, b) => a.isEdit - b.isEdit);
+  new ResizeObserver(() => placeLabels(editsLast)).observe(element("marks"));
+}
+
+// Where pins overlap, a click does not say which was meant.
+function offerChoice(marks, seek) {
+  const buttons = marks.map(({ frame, description }) => {
+    const button = document.createElement("button");
+    button.textContent = description;
+    button.onclick = () => seek(frame);
+    return button;
+  });
+  element("choices").replaceChildren(...buttons);
+  element("choice").showModal();
+}
+
+// Each label goes over its pin, unless an earlier one is in the way.
+function placeLabels(labels) {
+  const room = element("marks").clientWidth;
+  const widths = labels.map(({ label }) => label.offsetWidth);
+  const taken = [];
+  labels.forEach(({ label, share }, index) => {
+    const left = clamp(share * room - widths[index] / 2, 0, room - widths[index]);
+    const right = left + widths[index] + LABEL_GAP;
+    const isFree = taken.every(([start, end]) => right <= start || end <= left);
+    if (isFree) taken.push([left, right]);
+    label.style.left = `${left}px`;
+    label.style.visibility = isFree ? "visible" : "hidden";
+  });
+}

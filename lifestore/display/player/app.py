@@ -11,7 +11,7 @@ from textual.app import App, ComposeResult
 from textual.binding import BindingType
 from textual.events import Event, Key, MouseDown, MouseMove, Paste
 
-from lifestore.display.focus import focused_frame
+from lifestore.display.framing import frame_around_ash
 from lifestore.display.player.board import Board
 from lifestore.display.player.dialogs import (
     Footnote,
@@ -20,12 +20,11 @@ from lifestore.display.player.dialogs import (
     which_generation,
     which_pattern,
 )
-from lifestore.display.player.keys import in_order
-from lifestore.display.player.pace import Pace
-from lifestore.display.player.playhead import Playhead
-from lifestore.display.player.scrubber import Scrubber
+from lifestore.display.player.playhead import Pace, Playhead
 from lifestore.display.player.status import Bar, keys, notice, position
 from lifestore.display.player.terminal import has_terminal, resume_only_after_suspending
+from lifestore.display.player.textual_adapters import in_order
+from lifestore.display.player.timeline import Timeline
 from lifestore.engine import Location, Region
 from lifestore.engine.limits import MAX_GENERATION
 from lifestore.errors import LifeError, LimitError, NotFoundError
@@ -87,11 +86,11 @@ class Player(App[None]):
         self._pace.playing = not (head.live and head.shown.grid.is_empty)
         self._thread = ThreadPoolExecutor(1)
         self._board = Board(head.shown.grid, region, drawable=head.live, fail=self._fail)
-        self._board.focus_frame = focused_frame(head.shown)
-        self._scrubber, self._position, self._keys = Scrubber(), Bar(), Bar()
+        self._board.ash_frame = frame_around_ash(head.shown)
+        self._timeline, self._position, self._keys = Timeline(), Bar(), Bar()
 
     def compose(self) -> ComposeResult:
-        yield from (self._position, self._board, self._scrubber, self._keys)
+        yield from (self._position, self._board, self._timeline, self._keys)
 
     def on_mount(self) -> None:
         self.run_worker(self._guarded(self._drive))
@@ -161,7 +160,7 @@ class Player(App[None]):
                 self._advance(frames)
             if self._stale or self._wanted != head.shown.number:
                 await self._fetch()
-            if now - outlined > _SAVE_SECONDS and self._scrubber.outdated(head.first, head.last):
+            if now - outlined > _SAVE_SECONDS and self._timeline.outdated(head.first, head.last):
                 await self._fetch_outline()
                 outlined = time.monotonic()
             await asyncio.sleep(max(0.001, now + _FRAME_SECONDS - time.monotonic()))
@@ -172,16 +171,16 @@ class Player(App[None]):
         if self._wanted == wanted:  # A long run may have been stopped short.
             self._wanted = self._head.shown.number
         other = await self._off_thread(self._head.other_grid) if self._head.against else None
-        if self._board.sketch is None:
-            self._board.focus_frame = focused_frame(self._head.shown)
+        if self._board.draft is None:
+            self._board.ash_frame = frame_around_ash(self._head.shown)
             grid = self._head.shown.grid
             self._board.display_grid(*((grid, before) if other is None else (other, grid)))
-        self._scrubber.point_at(self._head.shown.number)
+        self._timeline.point_at(self._head.shown.number)
 
     async def _fetch_outline(self) -> None:
-        outline = await self._off_thread(self._head.outline, max(self._scrubber.size.width, 1))
-        self._scrubber.display_outline(self._head.first, self._head.last, outline, self._head.tags)
-        self._scrubber.point_at(self._head.shown.number)
+        outline = await self._off_thread(self._head.outline, max(self._timeline.size.width, 1))
+        self._timeline.display_outline(self._head.first, self._head.last, outline, self._head.tags)
+        self._timeline.point_at(self._head.shown.number)
 
     # Time
 
@@ -195,7 +194,7 @@ class Player(App[None]):
         head = self._head
         if head.stop_running():
             self._pace.playing = False
-        elif self._board.sketch is None:
+        elif self._board.draft is None:
             self._wanted = max(head.first, number if head.live else min(number, head.last))
             self._pace.playing = playing
             self._report()
@@ -231,8 +230,8 @@ class Player(App[None]):
         if self._board.pointer:
             return action in ("origin", "keep", "discard", "help", "quit")
         if action in ("keep", "discard"):
-            return self._board.sketch is not None
-        return self._board.sketch is None or action in ("stamp", "origin", "help", "quit")
+            return self._board.draft is not None
+        return self._board.draft is None or action in ("stamp", "origin", "help", "quit")
 
     def action_play(self) -> None:
         head, pace, number = self._head, self._pace, self._wanted
@@ -272,7 +271,7 @@ class Player(App[None]):
         last = MAX_GENERATION if self._head.live else self._head.last
         await self.push_screen(which_generation(self._head.first, last, self._seek))
 
-    def on_scrubber_chosen(self, message: Scrubber.Chosen) -> None:
+    def on_timeline_chosen(self, message: Timeline.Chosen) -> None:
         self._seek(min(message.generation, self._head.last))
 
     def action_highlight(self) -> None:
@@ -288,12 +287,12 @@ class Player(App[None]):
         board = self._board
         if self._head.running:
             return
-        if sketch := board.sketch:
-            if sketch.ghost or sketch.grid != self._head.shown.grid:
+        if draft := board.draft:
+            if draft.paste_preview or draft.grid != self._head.shown.grid:
                 self._tell("Keep or discard the drawing first.")
                 return
             board.stop_drawing()
-            board.point_at(sketch.cursor)
+            board.point_at(draft.cursor)
         if board.pointer:
             self.run_worker(self._guarded(self._go_to_birth, board.pointer))
         else:
@@ -345,7 +344,7 @@ class Player(App[None]):
             await self.push_screen(which_fork(head.shown, begin))
 
     async def action_stamp(self) -> None:
-        if self._board.sketch is None:
+        if self._board.draft is None:
             await self.action_draw(then=self.action_stamp)
         else:
             await self.push_screen(which_pattern(lambda text: self._board.hold(self._stamp(text))))
@@ -364,7 +363,7 @@ class Player(App[None]):
         except LifeError as error:
             self._tell(error.cause)
             return
-        if self._board.sketch is None:
+        if self._board.draft is None:
             await self._guarded(self.action_draw, None, partial(self._hold, stamp))
         else:
             self._hold(stamp)
@@ -376,14 +375,14 @@ class Player(App[None]):
             self._tell(error.cause)
 
     def action_keep(self) -> None:
-        sketch = self._board.sketch
+        draft = self._board.draft
         if self._board.pointer:
             self.action_origin()
-        if sketch and sketch.ghost:
+        if draft and draft.paste_preview:
             self._board.action_press()
-        if sketch and not sketch.ghost:
+        if draft and not draft.paste_preview:
             # This holds up the loop, which must not fetch from the world that is being left.
-            self._thread.submit(self._head.keep, sketch, self._fork).result()
+            self._thread.submit(self._head.keep, draft, self._fork).result()
             self._wanted = self._head.shown.number
             self.action_discard()
 
@@ -400,14 +399,14 @@ class Player(App[None]):
         if self._board.pointer:
             self._head.stop_running()
             self._board.point_at(None)
-        elif self._board.sketch and self._board.sketch.ghost:
-            self._board.drop_ghost()
+        elif self._board.draft and self._board.draft.paste_preview:
+            self._board.drop_paste_preview()
         else:
             self._board.stop_drawing()
             self._stale = True
 
     async def action_quit(self, code: int = 0) -> None:
-        self._board.drop_ghost()
+        self._board.drop_paste_preview()
         self._board.point_at(None)
         self.action_keep()
         self.exit(return_code=code)

@@ -14,9 +14,8 @@ from textual.strip import Strip
 from textual.widget import Widget
 
 from lifestore.display.drawing import Scene, draw
-from lifestore.display.player.colours import rich_style
-from lifestore.display.player.keys import in_order
-from lifestore.display.player.sketch import Sketch
+from lifestore.display.player.draft import Draft
+from lifestore.display.player.textual_adapters import in_order, rich_style
 from lifestore.display.view import NEAREST, SQUARES, View
 from lifestore.engine import Location, Region
 from lifestore.errors import InputError, LifeError
@@ -29,7 +28,7 @@ _LEFT_BUTTON = 1
 
 
 class Board(Widget, can_focus=True):
-    """While there is a `sketch`, the board shows a drawing in progress, and keys act on that."""
+    """While there is a `draft`, the board shows a drawing in progress, and keys act on that."""
 
     ALLOW_SELECT = False
     BINDINGS: ClassVar[list[BindingType]] = in_order(
@@ -71,11 +70,11 @@ class Board(Widget, can_focus=True):
         self.grid, self._drawable, self._fail = grid, drawable, fail
         self.view = View(1, 1)
         self.following = grid.size is None and region is None
-        self.sketch: Sketch | None = None
+        self.draft: Draft | None = None
         self.pointer: Location | None = None  # A cursor that only chooses a cell.
         self._before: Grid | None = None
         self._fitted: Region | None = region or grid.frame
-        self.focus_frame: Region | None = None  # A settled world's ash, without its ships.
+        self.ash_frame: Region | None = None  # A settled world's ash, without its ships.
         self._lines: list[Strip] = []
         self._dragged: Location | None = None
 
@@ -93,16 +92,16 @@ class Board(Widget, can_focus=True):
 
     @property
     def _living(self) -> Region | None:
-        return self.focus_frame or self.grid.bounds
+        return self.ash_frame or self.grid.bounds
 
     def _redraw(self) -> None:
         border = self.grid.frame if self.grid.size else None
         scene = Scene(self.grid, self._before, self.app.no_color, border, self.pointer)
-        if sketch := self.sketch:  # A ghost looks as if it were being born.
-            drawn = sketch.grid
-            ghost = sketch.ghost_cells
-            before = drawn - ghost if sketch.ghost else None
-            scene = replace(scene, grid=drawn | ghost, before=before, cursor=sketch.cursor)
+        if draft := self.draft:  # A ghost looks as if it were being born.
+            drawn = draft.grid
+            ghost = draft.paste_preview_cells
+            before = drawn - ghost if draft.paste_preview else None
+            scene = replace(scene, grid=drawn | ghost, before=before, cursor=draft.cursor)
         self._lines = [
             Strip([Segment(text, rich_style(style)) for text, style in line], self.view.columns)
             for line in draw(scene, self.view)
@@ -120,7 +119,7 @@ class Board(Widget, can_focus=True):
             self.view, columns=max(self.size.width, 1), rows=max(self.size.height, 1)
         )
         if self.following:
-            self._fitted = self.focus_frame or self.grid.frame
+            self._fitted = self.ash_frame or self.grid.frame
         if self._fitted:
             self._fit(self._fitted)
         self._redraw()
@@ -182,22 +181,22 @@ class Board(Widget, can_focus=True):
 
     def start_drawing(self, cell: Location | None, may_step: bool) -> None:
         """Start at the middle of the view, or with the cell that was clicked."""
-        self.sketch = Sketch(self.grid, Location(self.view.x, self.view.y), may_step)
-        self._aim(self.sketch, cell or self.sketch.cursor, presses=cell is not None)
+        self.draft = Draft(self.grid, Location(self.view.x, self.view.y), may_step)
+        self._aim(self.draft, cell or self.draft.cursor, presses=cell is not None)
 
     def stop_drawing(self) -> None:
-        self.sketch = self._dragged = None
+        self.draft = self._dragged = None
 
     def hold(self, stamp: Stamp) -> None:
-        if self.sketch:
-            self.sketch.hold(stamp)
-            self._aim(self.sketch, self.sketch.cursor)
+        if self.draft:
+            self.draft.hold(stamp)
+            self._aim(self.draft, self.draft.cursor)
 
-    def _aim(self, sketch: Sketch, cell: Location, presses: bool = False) -> None:
+    def _aim(self, draft: Draft, cell: Location, presses: bool = False) -> None:
         """Single cells are drawn at full size, while a large ghost may be seen from afar."""
-        sketch.move_to(cell)
-        view, (x, y) = self.view, sketch.cursor
-        if view.level > SQUARES and not sketch.ghost:
+        draft.move_to(cell)
+        view, (x, y) = self.view, draft.cursor
+        if view.level > SQUARES and not draft.paste_preview:
             view, presses = replace(view, level=SQUARES, x=x, y=y), False
         elif not view.region.holds(Region(x, y, 1, 1)):
             view = replace(view, x=x, y=y)
@@ -207,31 +206,31 @@ class Board(Widget, can_focus=True):
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if action in ("rotate", "flip", "phase"):
-            return bool(self.sketch and self.sketch.ghost)
+            return bool(self.draft and self.draft.paste_preview)
         if action == "move" and self.pointer:
             return True
-        return self.sketch is not None or action not in ("move", "press", "undo", "clock")
+        return self.draft is not None or action not in ("move", "press", "undo", "clock")
 
     def action_move(self, across: int, down: int) -> None:
-        if cursor := self.sketch.cursor if self.sketch else self.pointer:
+        if cursor := self.draft.cursor if self.draft else self.pointer:
             width, height = self.view.unit_cells
             cell = Location(cursor.x + across * width, cursor.y + down * height)
-            if self.sketch:
-                self._aim(self.sketch, cell)
+            if self.draft:
+                self._aim(self.draft, cell)
             elif self._is_in_world(cell):
                 self.point_at(cell)
 
     def action_press(self) -> None:
         try:
-            self._change(Sketch.press)
+            self._change(Draft.press)
         except InputError as error:
             self.post_message(self.Refused(str(error)))
 
     def action_undo(self) -> None:
-        self._change(Sketch.undo)
+        self._change(Draft.undo)
 
     def action_clock(self) -> None:
-        self._change(Sketch.toggle_step)
+        self._change(Draft.toggle_step)
 
     def action_rotate(self) -> None:
         self._reshape(lambda ghost: ghost.rotated(90))
@@ -242,17 +241,17 @@ class Board(Widget, can_focus=True):
     def action_phase(self) -> None:
         self._reshape(Pattern.stepped)
 
-    def drop_ghost(self) -> None:
+    def drop_paste_preview(self) -> None:
         self._reshape(lambda _ghost: None)
 
     def _reshape(self, change: Callable[[Pattern], Pattern | None]) -> None:
-        if self.sketch and self.sketch.ghost:
-            self.sketch.ghost = change(self.sketch.ghost)
+        if self.draft and self.draft.paste_preview:
+            self.draft.paste_preview = change(self.draft.paste_preview)
             self._redraw()
 
-    def _change(self, change: Callable[[Sketch], None]) -> None:
-        if self.sketch:
-            change(self.sketch)
+    def _change(self, change: Callable[[Draft], None]) -> None:
+        if self.draft:
+            change(self.draft)
             self._redraw()
 
     def _is_in_world(self, cell: Location) -> bool:
@@ -268,25 +267,25 @@ class Board(Widget, can_focus=True):
         if self.pointer:
             self.point_at(cell)
             return cell
-        if self.sketch:
-            is_stroke = not self.sketch.ghost and self.view.level <= SQUARES
+        if self.draft:
+            is_stroke = not self.draft.paste_preview and self.view.level <= SQUARES
             self._dragged = cell if is_stroke else None
-            self._aim(self.sketch, cell, presses=True)
+            self._aim(self.draft, cell, presses=True)
             return None
         return cell if self._drawable else None
 
     def mouse_moved(self, place: Offset, button: int) -> None:
-        cell, sketch = self.view.cell_at(*place), self.sketch
-        if not button and sketch and sketch.ghost and cell != sketch.cursor:
-            self._change(lambda sketch: sketch.move_to(cell))
+        cell, draft = self.view.cell_at(*place), self.draft
+        if not button and draft and draft.paste_preview and cell != draft.cursor:
+            self._change(lambda draft: draft.move_to(cell))
         if not button or self._dragged in (None, cell):
             return
         if not (self._drawable and button == _LEFT_BUTTON):
             x, y = self._dragged or cell
             self._look(replace(self.view, x=self.view.x + x - cell.x, y=self.view.y + y - cell.y))
-        elif sketch and self.view.level <= SQUARES and self._is_in_world(cell):
+        elif draft and self.view.level <= SQUARES and self._is_in_world(cell):
             self._dragged = cell
-            self._change(lambda sketch: sketch.drag_to(cell))
+            self._change(lambda draft: draft.drag_to(cell))
 
     def end_drag(self) -> None:
         self._dragged = None

@@ -1,10 +1,11 @@
 """The generation that the player shows, and the recording that keeps up with it."""
 
+import math
 from contextlib import AbstractContextManager, suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from lifestore.display.player.sketch import Sketch
+from lifestore.display.player.draft import Draft
 from lifestore.engine import Location
 from lifestore.engine.grid import births_and_deaths
 from lifestore.grid import Grid
@@ -124,21 +125,21 @@ class Playhead(AbstractContextManager["Playhead"]):
         self.save()
         return outline(reader_of(self.world), self.first, self.last, parts)
 
-    def keep(self, sketch: Sketch, fork: str | None) -> None:
+    def keep(self, draft: Draft, fork: str | None) -> None:
         """Add a drawing to history: as the next generation, or in a fork, in place of its own."""
         self.save()
-        born, died, _ = sketch.canvas.diff(sketch.grid)
+        born, died, _ = draft.canvas.diff(draft.grid)
         number = self.shown.number
         # If someone else has moved the world on, this generation has become history too.
         is_drawn = not (born.is_empty and died.is_empty)
         if fork is not None or (is_drawn and self.world.generation != number):
-            if sketch.steps:
-                born, died, _ = self.world[number + 1].grid.diff(sketch.grid)
-            self.world = self.world.fork(fork, number + sketch.steps, alive=born, dead=died)
+            if draft.steps:
+                born, died, _ = self.world[number + 1].grid.diff(draft.grid)
+            self.world = self.world.fork(fork, number + draft.steps, alive=born, dead=died)
         elif is_drawn:
-            self.world.edit(born, died, step=sketch.steps)
+            self.world.edit(born, died, step=draft.steps)
         earlier = self._undrawn if number == self._drawn else []
-        self._undrawn = [*earlier, sketch.canvas] if is_drawn else earlier
+        self._undrawn = [*earlier, draft.canvas] if is_drawn else earlier
         self._show_edit()
 
     @property
@@ -157,3 +158,25 @@ class Playhead(AbstractContextManager["Playhead"]):
     def _show_edit(self) -> None:
         self.shown, self._run, self.tags = self.world.latest, EntryMaker(), self.world.info().tags
         self.last = self._saved = self._drawn = self.shown.number
+
+
+_SLOWEST, _FASTEST_LIVE, _FASTEST = 0.25, 5_000, 1e12
+_FEWEST_REDRAWS_A_SECOND = 30
+
+
+class Pace:
+    def __init__(self, fps: float, live: bool) -> None:
+        self.fps, self.playing, self.direction = fps, True, 1
+        self._fastest = _FASTEST_LIVE if live else _FASTEST
+        self._owed = 0.0
+
+    def frames_due(self, seconds_passed: float) -> int:
+        """How many frames to move, negative in reverse. Part of a frame is carried over."""
+        # A world that cannot keep up slows down, and does not skip more than its share.
+        share = math.ceil(self.fps / _FEWEST_REDRAWS_A_SECOND)
+        self._owed = min(self._owed % 1 + seconds_passed * self.fps, share + 0.99)
+        return self.direction * int(self._owed) if self.playing else 0
+
+    def scale(self, factor: float) -> None:
+        if _SLOWEST <= self.fps * factor <= max(self._fastest, self.fps):
+            self.fps *= factor

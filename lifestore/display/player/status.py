@@ -4,9 +4,8 @@ from rich.text import Text
 from textual.widget import Widget
 
 from lifestore.display.player.board import Board
-from lifestore.display.player.colours import BORDER_COLOUR, BORN_COLOUR, DIED_COLOUR
-from lifestore.display.player.pace import Pace
-from lifestore.display.player.playhead import Playhead
+from lifestore.display.player.playhead import Pace, Playhead
+from lifestore.display.player.textual_adapters import BORDER_COLOUR, BORN_COLOUR, DIED_COLOUR
 from lifestore.text import printable
 
 _LONGEST_NAME = 18
@@ -28,10 +27,10 @@ class Bar(Widget):
 
 
 def position(head: Playhead, pace: Pace, board: Board) -> Text:
-    if sketch := board.sketch:
-        where = f"on gen {head.shown.number + 1:,} " * sketch.steps
-        state = f"{'stamping' if sketch.ghost else 'drawing'} {where}at {sketch.cursor}"
-        population = sketch.grid.population
+    if draft := board.draft:
+        where = f"on gen {head.shown.number + 1:,} " * draft.steps
+        state = f"{'stamping' if draft.paste_preview else 'drawing'} {where}at {draft.cursor}"
+        population = draft.grid.population
     elif running := head.running:
         state, population = "running: {:,} of {:,}".format(*running), head.shown.population
     elif board.pointer:
@@ -69,11 +68,11 @@ def notice(text: str) -> Text:
 
 def keys(head: Playhead, board: Board, playing: bool, width: int) -> Text:
     """The most useful keys that fit."""
-    if (sketch := board.sketch) and sketch.ghost:
+    if (draft := board.draft) and draft.paste_preview:
         wanted = ["space land", "r turn", "x,y flip", ". step", "esc drop", "←↑↓→ move"]
-    elif sketch:
+    elif draft:
         wanted = ["space set", "p stamp", "u undo", "enter keep"]
-        wanted += ["n step first"] * sketch.may_step + ["esc discard", "←↑↓→ move"]
+        wanted += ["n step first"] * draft.may_step + ["esc discard", "←↑↓→ move"]
     elif board.pointer:
         wanted = ["←↑↓→ move", "o where it came from", "+- zoom", "esc cancel"]
     else:

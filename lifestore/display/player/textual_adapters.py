@@ -3,6 +3,7 @@
 from functools import cache
 
 import rich.style
+from textual.binding import Binding, BindingType
 
 from lifestore.display.console import ALIVE, BORDER, BORN, DIED, Style
 
@@ -24,3 +25,8 @@ def rich_style(style: Style) -> rich.style.Style:
         bold=style.bold or None,
         reverse=style.reverse or None,
     )
+
+
+def in_order(actions: dict[str, str]) -> list[BindingType]:
+    """Without priority, a key travels through queues, and a later one may overtake it."""
+    return [Binding(keys, action, priority=True) for keys, action in actions.items()]

@@ -7,7 +7,7 @@ from lifestore.storage.generation import Generation, focus_of
 WHOLE_WORLD_SIDE = 256
 
 
-def focused_frame(*generations: Generation) -> Region | None:
+def frame_around_ash(*generations: Generation) -> Region | None:
     """The frame for some generations, if ships are flying away by the last of them."""
     if not focus_of(generations[-1]):
         return None
@@ -17,7 +17,7 @@ def focused_frame(*generations: Generation) -> Region | None:
 
 def out_of_view(*generations: Generation) -> str | None:
     """A line such as "6 gliders are out of view", about the last of some generations."""
-    focus, frame = focus_of(last := generations[-1]), focused_frame(*generations)
+    focus, frame = focus_of(last := generations[-1]), frame_around_ash(*generations)
     if not (focus and frame):
         return None
     from lifestore.analysis.fate import census

@@ -7,7 +7,7 @@ from textual.message import Message
 from textual.widget import Widget
 
 from lifestore.display.chart import bars
-from lifestore.display.player.colours import ALIVE_COLOUR, BORDER_COLOUR, BORN_COLOUR
+from lifestore.display.player.textual_adapters import ALIVE_COLOUR, BORDER_COLOUR, BORN_COLOUR
 from lifestore.queries.summary import Outline
 
 _BAR_ROWS = 2
@@ -19,9 +19,9 @@ def _plain(label: str) -> str:
     return "".join(sign if cell_len(sign) == 1 else "?" for sign in label[:_LONGEST_LABEL])
 
 
-class Scrubber(Widget):
+class Timeline(Widget):
     ALLOW_SELECT = False
-    DEFAULT_CSS = f"Scrubber {{ height: {_BAR_ROWS + 1}; }}"
+    DEFAULT_CSS = f"Timeline {{ height: {_BAR_ROWS + 1}; }}"
 
     class Chosen(Message):
         def __init__(self, generation: int) -> None:

@@ -17,12 +17,12 @@ class _Marks(NamedTuple):
     dead: Grid
 
 
-class Sketch:
+class Draft:
     """With `steps`, it is drawn on the next generation, so that the world keeps its clock."""
 
     def __init__(self, grid: Grid, cursor: Location, may_step: bool) -> None:
         self.cursor, self.steps, self.may_step = cursor, False, may_step
-        self.ghost: Pattern | None = None
+        self.paste_preview: Pattern | None = None
         self._start = self.canvas = grid
         self._history = [_Marks(blank_like(grid), blank_like(grid))]
         self._painting = True
@@ -44,12 +44,15 @@ class Sketch:
 
     def press(self) -> None:
         """Land the ghost or, if there is none, begin a stroke by flipping a cell."""
-        if self.ghost:
-            cells, self._painting = Stamp(self.ghost, at=self.cursor).cells_on(self.canvas), True
+        if self.paste_preview:
+            cells, self._painting = (
+                Stamp(self.paste_preview, at=self.cursor).cells_on(self.canvas),
+                True,
+            )
         else:
             cells = blank_like(self.canvas).with_cells([self.cursor])
             self._painting = self.cursor not in self.grid
-        self.ghost = None
+        self.paste_preview = None
         self._history.append(self._marked(cells))
 
     def drag_to(self, cell: Location) -> None:
@@ -72,15 +75,15 @@ class Sketch:
     def hold(self, stamp: Stamp) -> None:
         """Make a stamp the ghost, once it is known to fit the world somewhere."""
         corner = replace(stamp, at=(0, 0))
-        self.ghost = Pattern.of(Grid(rule=self.canvas.rule) | corner.cells_on(self.canvas))
+        self.paste_preview = Pattern.of(Grid(rule=self.canvas.rule) | corner.cells_on(self.canvas))
         if stamp.at is not None:
             self.move_to(Location.of(stamp.at))
 
     @property
-    def ghost_cells(self) -> Grid:
+    def paste_preview_cells(self) -> Grid:
         """Where the ghost would land, as far as that is inside the world."""
         world = self.canvas
-        cells = self.ghost.place(at=self.cursor) if self.ghost else Grid()
+        cells = self.paste_preview.place(at=self.cursor) if self.paste_preview else Grid()
         if world.edges is Edges.WRAP:
             return transforms.wrapped(cells, world)
         return cells.cropped(Region(0, 0, *world.size)) if world.size else cells
