@@ -12,6 +12,8 @@ from lifestore.engine.grid import AnyGrid, Grid, tiles_of, with_tiles
 from lifestore.engine.tiles import EMPTY
 from lifestore.engine.tiling import PlacedRuns, PlacedWords
 
+_BLOCK_OFFSETS = np.array([(dx, dy) for dx in (-1, 0, 1) for dy in (-1, 0, 1)])
+
 
 def from_runs(batches: Iterable[PlacedRuns]) -> Grid:
     return with_tiles(Grid(), tiling.from_runs(batches))
@@ -37,6 +39,24 @@ def cells(grid: Grid) -> tuple[Ints, Ints]:
 def cell_rows(grid: Grid) -> Ints:
     """A row of x and y for each live cell."""
     return np.column_stack(cells(grid))
+
+
+def with_neighbours(rows: Ints) -> Ints:
+    """Some rows of x and y, each with its eight neighbours. A cell may come up more than once."""
+    blocks: Ints = rows[:, None] + _BLOCK_OFFSETS
+    return blocks.reshape(-1, 2)
+
+
+def dilated(array: NDArray[Any], margin: int, *, wraps: bool) -> NDArray[Any]:
+    """A [y, x] array in which every cell lives that is at most so far from a live one.
+
+    For a crowded grid this takes far less memory than `with_neighbours`.
+    """
+    height, width = array.shape
+    padded = np.pad(array, margin, "wrap" if wraps else "constant")
+    for y, x in np.ndindex(2 * margin + 1, 2 * margin + 1):
+        array = array | padded[y : y + height, x : x + width]
+    return array
 
 
 def positions(grid: Grid) -> Iterator[tuple[Ints, Ints]]:

@@ -20,7 +20,6 @@ from lifestore.surveys.encounters import (
     encounters_of,
     periods_of,
     symmetries,
-    turned,
 )
 
 MAX_PARTS = 8
@@ -54,7 +53,7 @@ def collisions(first: Grid, second: Grid) -> Iterator[Grid]:
             cells = _cells(movers, one, -_LEAD)[..., 0]
             x, y = np.unique(cells - cells.min(1, keepdims=True), axis=1)
             grid = arrays.from_cells(first, x, y)
-            views = (turned(grid.to_numpy(), turn) for turn in turns)
+            views = (turn.of_array(grid.to_numpy()) for turn in turns)
             shape = min((view.shape, np.packbits(view).tobytes()) for view in views)
             if shape not in seen:
                 seen.add(shape)

@@ -6,16 +6,16 @@ something other than it makes of each alone. Arrays of places have x and y as th
 
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from itertools import product
+from itertools import compress, product
 from math import gcd, lcm
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from lifestore.analysis.fate import look_ahead as fates
 from lifestore.analysis.objects.description import cells_by_phase
-from lifestore.engine import Grid, Ints, Rule
+from lifestore.engine import Grid, Ints, Rule, neighbourhoods
 from lifestore.engine.geometry import TURNS, Turn
 from lifestore.engine.neighbourhoods import BLOCKS
 from lifestore.errors import InputError, LimitError
@@ -29,18 +29,11 @@ _BITS = np.arange(8, -1, -1).reshape(3, 3)  # Of a block's number, by row and co
 _KEY_BASE = 2**20  # More than twice any offset, and more than any period.
 
 
-def turned(cells: NDArray[Any], turn: Turn) -> NDArray[Any]:
-    return (cells.T if turn.swaps else cells)[:: turn.down, :: turn.across]
-
-
 def symmetries(rule: Rule) -> list[Turn]:
     """The turns that a pattern can be given without a change in what it does."""
-
-    def keeps(turn: Turn) -> bool:
-        images = (BLOCKS[:, None] >> turned(_BITS, turn).ravel() & 1) @ (1 << _BITS.ravel())
-        return bool((rule.outcomes[images] == rule.outcomes).all())
-
-    return list(filter(keeps, TURNS))
+    outcomes_when_turned = rule.outcomes[neighbourhoods.symmetries()]
+    is_same = (outcomes_when_turned == rule.outcomes).all(axis=1)
+    return list(compress(TURNS, is_same))
 
 
 class Copies(NamedTuple):

@@ -10,7 +10,7 @@ from typing import Any, ClassVar, NamedTuple, Self, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from lifestore.engine import Edges, Grid, Ints, Location, Region, Rule, Size
+from lifestore.engine import Edges, Grid, Ints, Location, Region, Rule, Size, arrays
 from lifestore.formats import rle, soups, stamps
 from lifestore.formats.pattern import Pattern
 from lifestore.formats.symmetries import ASYMMETRIC
@@ -196,10 +196,7 @@ class Flips(Starts):
 def _near_life(grid: Grid) -> Ints:
     """The y and x of the cells within two of a live one, in reading order."""
     frame = grid.frame if grid.size else grid.frame.grown(_NEAR)
-    near = grid.to_numpy(frame)
-    padded = np.pad(near, _NEAR, "wrap" if grid.edges is Edges.WRAP else "constant")
-    for y, x in np.ndindex(2 * _NEAR + 1, 2 * _NEAR + 1):
-        near = near | padded[y : y + frame.height, x : x + frame.width]
+    near = arrays.dilated(grid.to_numpy(frame), _NEAR, wraps=grid.edges is Edges.WRAP)
     cells: Ints = np.argwhere(near) + np.array([frame.y, frame.x])
     return cells
 

@@ -19,7 +19,6 @@ from lifestore.engine.grid import torus_of
 from lifestore.native.stepper import Stepper
 
 _CELLS_AT_ONCE = 1 << 17
-_AROUND = np.array([(dx, dy) for dx in (-1, 0, 1) for dy in (-1, 0, 1)])
 
 
 class ObjectPhases:
@@ -31,14 +30,9 @@ class ObjectPhases:
         self.halos = [_halo_of(cells) for cells in phases]
 
 
-def _with_neighbours(cells: Ints) -> Ints:
-    blocks: Ints = cells[:, None] + _AROUND
-    return blocks.reshape(-1, 2)
-
-
 def _halo_of(cells: Ints) -> Ints:
     """The dead cells that touch some live ones."""
-    around = set(map(tuple, _with_neighbours(cells).tolist()))
+    around = set(map(tuple, arrays.with_neighbours(cells).tolist()))
     return np.array(list(around.difference(map(tuple, cells.tolist()))))
 
 
@@ -75,7 +69,7 @@ def grid_of(like: Grid, cells: Ints) -> Grid:
 def grown(grid: Grid, margin: int) -> Grid:
     """Every cell that is at most so far from a live one."""
     for _ in range(margin):
-        grid = grid_of(grid, _with_neighbours(arrays.cell_rows(grid)))
+        grid = grid_of(grid, arrays.with_neighbours(arrays.cell_rows(grid)))
     return grid
 
 
