@@ -184,5 +184,5 @@ Opening = Created | Forked
 Event = Created | Forked | Edited | Evolved | Cycled | Settled
 
 
-def coasting(length: int, ending: Ending) -> Cycled | Settled:
+def event_after_ending(length: int, ending: Ending) -> Cycled | Settled:
     return Cycled(length, ending) if isinstance(ending, Cycle) else Settled(length, ending)

@@ -9,7 +9,7 @@ from lifestore.formats.stamps import Stamp, in_words, shared_rule, stamped
 from lifestore.formats.world_options import WorldOptions
 from lifestore.history import names
 from lifestore.history.entries import Entry, Signature
-from lifestore.history.events import Created, Edited, Forked, Setup, coasting
+from lifestore.history.events import Created, Edited, Forked, Setup, event_after_ending
 from lifestore.history.origin import Symbols
 from lifestore.storage import chain, codec
 from lifestore.storage.catalog import Catalog
@@ -82,5 +82,5 @@ def fork(reader: Reader, name: str | None, generation: int, changes: Edit) -> Wo
     entries = [opening := command.entry(None, event, Signature.of(grid))]
     ending = None if changes else timeline.ending_at(generation)
     if ending and ending.end <= generation:
-        entries.append(command.entry(opening, coasting(0, ending), opening.result))
+        entries.append(command.entry(opening, event_after_ending(0, ending), opening.result))
     return Catalog(reader.rows.database).add(name, entries, rows)

@@ -1,7 +1,28 @@
-"""Adding generations: commit as they come, watch for an ending, and give way to other writers."""
+"""Adding generations to a world. One call of `World.evolve` is one run, an `Evolution`.
+
+Drafts and commits. A run computes without holding the store's lock. A `Recording` steps the grid
+and makes snapshot rows, which gather in a `Draft`. About once a second the draft is committed as
+one event, and an empty draft takes its place. So a crash loses only the draft.
+
+Thinning. Unless it is told which generations to store, a run stores them all at first, and fewer
+and fewer as it writes more, so that it does not fill the disk. `Thinning` has the figures.
+
+Watching for an ending. An `EndingWatch` sees every generation that joins the draft. Once the world
+is known to cycle, or to be objects that fly apart for ever, stepping stops. One event then stands
+for all the steps that remain or, with `until_repeat`, the run ends there.
+
+Giving way to other writers. A commit must follow the world's latest event, so it fails with
+OvertakenError if another writer has committed first. Then:
+
+1. If the other has only taken some of the same steps, the rest of the draft is committed.
+2. Otherwise the draft is thrown away, and the run starts again from the new latest generation.
+3. After two such restarts in a row, the run takes the lock first and computes a little under it,
+   so that a quicker writer cannot hold it back for ever.
+
+A run counts only the steps that it commits itself: two runs of 100 steps add 200 generations.
+"""
 
 import logging
-import time
 from collections.abc import Callable
 from contextlib import closing, suppress
 from dataclasses import dataclass, field
@@ -9,68 +30,87 @@ from traceback import clear_frames
 from typing import SupportsIndex
 
 from lifestore.analysis.fate import look_ahead
-from lifestore.analysis.fate.cycles import CycleFinder
 from lifestore.analysis.fate.population_log import affordable
 from lifestore.analysis.fate.trajectory import Trajectory
-from lifestore.engine import Grid
 from lifestore.engine.checks import check_callable, check_count
-from lifestore.engine.grid import digest_of
 from lifestore.engine.limits import MAX_GENERATION, MAX_POSITION
 from lifestore.errors import LimitError, at_most_one
-from lifestore.history.endings import Cycle, Ending
-from lifestore.history.entries import Entry, Signature
-from lifestore.history.events import JUMP, Evolved, coasting
-from lifestore.storage import chain
-from lifestore.storage.chain import Snapshot
+from lifestore.history.endings import Ending
+from lifestore.history.entries import Entry
+from lifestore.history.events import JUMP
 from lifestore.storage.reader import Reader
 from lifestore.storage.world_rows import OvertakenError
+from lifestore.worlds.draft import Draft
 from lifestore.worlds.ending_checks import EndingChecks
+from lifestore.worlds.ending_watch import EndingWatch
 from lifestore.worlds.entry_maker import EntryMaker
-from lifestore.worlds.recording import Recorded, Recording
-
-# A commit is due after any of these: the first bounds what a crash loses, the others memory.
-_COMMIT_SECONDS = 0.8
-_COMMIT_BYTES = 4_000_000
-_COMMIT_DIGESTS = 8_000
-# A run that a quicker writer keeps leaving behind makes its next few steps under the lock.
-_DEFEATS_BEFORE_LOCKING = 2
-# In bytes times steps.
-_LOOK_FOR_SHIPS = 10**9
-
-# Each time that a run with no `every` has written so much more, it stores so many times fewer.
-THINNING_BYTES, _THINNING_FACTOR = 500_000_000, 1000
-_LONGEST_COMMIT_SECONDS = 600
+from lifestore.worlds.recording import Recording
 
 # Where `until_repeat` gives up, unless told otherwise.
 REPEAT_CAP = 100_000
+
+THINNING_BYTES = 500_000_000
+_THINNING_FACTOR = 1000
+
+# Longer between commits means fewer waits for the disk, and more work lost in a crash.
+_COMMIT_SECONDS = 0.8
+_COMMIT_SECONDS_THINNED_TWICE = 24
+_COMMIT_SECONDS_THINNED_MORE = 600
+
+# Fewer would make other writers wait more often, and more would waste more drafts.
+_RESTARTS_BEFORE_LOCKING = 2
+# The work, in bytes times steps, that an enormous run first spends on looking for ships.
+_SHIP_SEARCH_WORK = 10**9
 
 StepsProgress = Callable[[int, int], None]
 """Called now and then with the generations done and the bytes written so far."""
 
 
-class _Draft:
-    """The rows after `tip` that are computed and not yet committed."""
+@dataclass(frozen=True)
+class Thinning:
+    """Which generations a run stores, and how often it commits, after writing so many bytes.
 
-    def __init__(self, tip: Entry, seconds: float) -> None:
-        self.tip = tip
-        self.rows: list[Snapshot] = []
-        self._bytes, self._deadline = 0, time.monotonic() + seconds
+    It stores one generation in 1,000 after 500 MB, one in a million after 1,000 MB, and so on.
+    A run whose caller has chosen an `every` never thins out.
+    """
 
-    def add(self, recorded: Recorded) -> None:
-        recorded.add_to(self.rows)
-        self._bytes += recorded.bytes_kept
+    chosen_every: int | None
+    bytes_written: int
 
     @property
-    def is_due(self) -> bool:
-        return self._bytes > _COMMIT_BYTES or time.monotonic() > self._deadline
+    def times(self) -> int:
+        """How many times the run has thinned out."""
+        return 0 if self.chosen_every else self.bytes_written // THINNING_BYTES
+
+    @property
+    def every(self) -> int:
+        """The generations that are multiples of this are stored."""
+        return self.chosen_every or min(int(_THINNING_FACTOR**self.times), MAX_GENERATION)
+
+    @property
+    def commits_rarely(self) -> bool:
+        """Each commit stores its last generation too, so in the end commits must thin out."""
+        return self.times >= 2
+
+    @property
+    def commit_seconds(self) -> float:
+        if not self.commits_rarely:
+            return _COMMIT_SECONDS
+        return _COMMIT_SECONDS_THINNED_TWICE if self.times == 2 else _COMMIT_SECONDS_THINNED_MORE
+
+    def announce(self, generation: int) -> None:
+        logging.getLogger(__name__).warning(
+            "This run has written %s MB, so from generation %s on it stores one generation in "
+            "%s. The others can still be read, and are recomputed.",
+            f"{self.bytes_written // 10**6:,}",
+            f"{generation:,}",
+            f"{self.every:,}",
+        )
 
 
 @dataclass
 class Evolution:
-    """One command's worth of steps: so many, or if `to` is given, those up to that generation.
-
-    `done` counts the steps that are committed. With no `every`, it thins out as it writes.
-    """
+    """One run: so many `steps` or, if `to` is given, the steps up to that generation."""
 
     reader: Reader
     steps: int
@@ -79,206 +119,154 @@ class Evolution:
     progress: StepsProgress | None = None
     to: int | None = None
     command: EntryMaker = field(default_factory=EntryMaker)
-    done: int = 0
-    written: int = 0
-
-    @property
-    def _thinning(self) -> int:
-        return 0 if self.every else self.written // THINNING_BYTES
-
-    @property
-    def _every(self) -> int:
-        return self.every or min(int(_THINNING_FACTOR**self._thinning), MAX_GENERATION)
-
-    @property
-    def _commit_seconds(self) -> float:
-        """Each commit stores a generation too, so thinning has to space them out as well."""
-        return min(
-            _COMMIT_SECONDS * 30 ** min(max(self._thinning - 1, 0), 2), _LONGEST_COMMIT_SECONDS
-        )
-
-    def _last(self, tip: Entry) -> int:
-        last = tip.generation + self.steps - self.done if self.to is None else self.to
-        return check_count(last, "A generation")
+    steps_committed: int = 0
+    bytes_written: int = 0
 
     def run(self) -> None:
-        defeats = 0
-        self._begin(self.reader.rows.tip())
-        while self._draft.tip.generation < self._last(self._draft.tip):
-            if self.until_repeat and self._draft.tip.ending:
-                return
+        self._start_draft(self.reader.rows.tip())
+        restarts = 0
+        while not self._is_finished():
             try:
-                if defeats < _DEFEATS_BEFORE_LOCKING:
-                    self._go_on(hurried=False)
+                if restarts < _RESTARTS_BEFORE_LOCKING:
+                    self._advance(holds_lock=False)
                 else:
-                    with self.reader.rows.database.writing():
-                        self._begin(self.reader.rows.tip())
-                        self._go_on(hurried=True)
-                defeats = 0
+                    self._advance_under_lock()
+                restarts = 0
             except OvertakenError:
-                defeats += 1
-                self._begin(self.reader.rows.tip())
+                restarts += 1
+                self._start_draft(self.reader.rows.tip())
             except (LimitError, MemoryError) as error:
                 clear_frames(error.__traceback__)  # Let go of the run's grids, to have room.
-                self._keep_draft()
+                self._rescue_draft()
                 raise
             except KeyboardInterrupt:
-                if self._commit_seconds > _COMMIT_SECONDS:
-                    self._keep_draft()
+                if self._thinning.commits_rarely:  # Otherwise the draft is under a second's work.
+                    self._rescue_draft()
                 raise
 
-    def _keep_draft(self) -> None:
-        if self._draft.rows:
-            with suppress(OvertakenError):
-                self._commit(None)
+    @property
+    def _thinning(self) -> Thinning:
+        return Thinning(self.every, self.bytes_written)
 
-    def _go_on(self, hurried: bool) -> None:
-        """Go on from the latest generation: to the end or, if hurried, to one early commit."""
+    def _target(self) -> int:
+        """The generation to reach. Unless `to` fixes it, other writers' steps move it on."""
+        steps_left = self.steps - self.steps_committed
+        target = self._draft.tip.generation + steps_left if self.to is None else self.to
+        return check_count(target, "A generation")
+
+    def _is_finished(self) -> bool:
         tip = self._draft.tip
-        if (last := self._last(tip)) <= tip.generation:
-            return
-        if tip.ending is None:
-            self._check_reach(tip.generation, last)
-            self._record(tip.generation, last, hurried)
-        elif not self.until_repeat:
-            self._commit(tip.ending)
+        return tip.generation >= self._target() or (self.until_repeat and tip.ending is not None)
 
-    def _check_reach(self, start: int, last: int) -> None:
-        """Refuse at once a run that is sure to carry a ship past the limit of positions."""
-        if last - start < MAX_POSITION // 2 or self.until_repeat or self.reader.grid(start).size:
-            return
-        grid = self.reader.grid(start)
-        trajectory = Trajectory(grid, self.reader.stepper, start)
-        limit = affordable(grid, _LOOK_FOR_SHIPS)
-        if decomposition := look_ahead.fate(trajectory, limit, since=start).decomposition:
-            decomposition.check_reach(last)
+    # Computing
 
-    def _begin(self, tip: Entry) -> None:
-        self._draft = _Draft(tip, self._commit_seconds)
-        self._finder = CycleFinder(self._grid, since=tip.last_edit)
-        self._finder.watch(tip.generation, [tip.result.digest])
-        self._trajectory: Trajectory | None = None
+    def _advance_under_lock(self) -> None:
+        """Make one small commit that no other writer can overtake."""
+        with self.reader.rows.database.writing():
+            self._start_draft(self.reader.rows.tip())
+            if not self._is_finished():
+                self._advance(holds_lock=True)
 
-    def _record(self, start: int, last: int, hurried: bool) -> None:
-        reader, every, patience = self.reader, self._every, 0 if hurried else _COMMIT_SECONDS / 2
-        grid = reader.grid(start)
+    def _advance(self, holds_lock: bool) -> None:
+        if ending := self._draft.tip.ending:
+            self._commit(ending)  # It is known already, so there is nothing to step.
+        else:
+            self._refuse_if_out_of_reach()
+            self._step_and_commit(holds_lock)
+
+    def _step_and_commit(self, holds_lock: bool) -> None:
+        """Fill and commit one draft after another, until the target or an ending is reached.
+
+        It returns to `run` sooner if the run thins out, since that needs a new recording, and
+        after its first commit if it holds the lock, since others are waiting.
+        """
         checks = EndingChecks(self._draft.tip.last_edit, self.until_repeat)
-        # In a finite world, the digests of all its generations show all that a check would.
-        due = None if grid.size and every == 1 else checks
-        recording = Recording(
-            reader.stepper, reader.rows.id, grid, start, last, every, due, patience
-        )
+        recording = self._new_recording(checks, holds_lock)
         with closing(recording.results()) as results:
             for recorded in results:
-                if self.progress and not hurried:
-                    drafted = recorded.reached - self._draft.tip.generation
-                    self.progress(self.done + drafted, self.written)
+                if not holds_lock:  # The caller's function must not keep other writers waiting.
+                    self._report_progress(recorded.reached)
                 if not recorded.rows:
                     continue
+
                 self._draft.add(recorded)
-                self._finder.watch(recorded.first, recorded.digests)
-                ending = None if self._finder.repeat else self._ending(checks, recorded)
-                is_due = self._draft.is_due or len(self._finder.seen) > _COMMIT_DIGESTS
-                if ending or self._finder.repeat or is_due or hurried or recorded.reached == last:
-                    self._commit(ending := ending or self._cycle())
-                    if ending or hurried or recorded.reached == last or self._thins_out(every):
-                        return
+                ending = self._watch.watch(recorded, checks)
+                must_stop = holds_lock or recorded.reached == recording.last
+                if not (ending or must_stop or self._draft.is_due or self._watch.is_full):
+                    continue
 
-    def _thins_out(self, every: int) -> bool:
-        if self._every == every:
-            return False
-        figures = self.written // 10**6, self._draft.tip.generation, self._every
-        logging.getLogger(__name__).warning(
-            "This run has written %s MB, so from generation %s on it stores one generation in "
-            "%s. The others can still be read, and are recomputed.",
-            *(f"{n:,}" for n in figures),
+                ending = ending or self._watch.cycle_with_stored()
+                self._commit(ending)
+                if ending or must_stop:
+                    return
+                if self._thinning.every != recording.every:
+                    self._thinning.announce(self._draft.tip.generation)
+                    return
+
+    def _new_recording(self, checks: EndingChecks, holds_lock: bool) -> Recording:
+        start, every = self._draft.tip.generation, self._thinning.every
+        grid = self.reader.grid(start)
+        # Nothing escapes from a finite world, and if every digest is seen, so is any cycle.
+        digests_suffice = grid.size is not None and every == 1
+        return Recording(
+            self.reader.stepper,
+            self.reader.rows.id,
+            grid,
+            start,
+            last=self._target(),
+            every=every,
+            checks=None if digests_suffice else checks,
+            seconds_between_rows=0 if holds_lock else _COMMIT_SECONDS / 2,
         )
-        return True
 
-    def _ending(self, checks: EndingChecks, recorded: Recorded) -> Ending | None:
-        for generation, grid in recorded.checks:
-            trajectory = Trajectory(grid, self.reader.stepper, generation, past=self._grid)
-            with suppress(LimitError):  # The run itself will stop there.
-                if ending := checks.ending(trajectory):
-                    return ending
-        return None
+    def _report_progress(self, reached: int) -> None:
+        if self.progress:
+            steps_in_draft = reached - self._draft.tip.generation
+            self.progress(self.steps_committed + steps_in_draft, self.bytes_written)
 
-    def _cycle(self) -> Cycle | None:
-        if self._finder.repeat:
-            return self._finder.cycle(*self._finder.repeat)
-        # What follows a repeat is a repeat too, so only the last row need be looked up.
-        last = self._draft.rows[-1]
-        earlier = self.reader.timeline.generation_with(last.digest, self._draft.tip)
-        if earlier is None:
-            return None
-        if digest_of(self._grid(earlier)) != last.digest:
-            raise self.reader.rows.damaged(earlier, "it is indexed under another digest")
-        return self._finder.cycle(earlier, last.generation)
+    def _refuse_if_out_of_reach(self) -> None:
+        """Refuse at once a run that is sure to carry a ship past the limit of positions."""
+        start, target = self._draft.tip.generation, self._target()
+        if self.until_repeat or target - start < MAX_POSITION // 2:
+            return
+        grid = self.reader.grid(start)
+        if grid.size:
+            return
+        trajectory = Trajectory(grid, self.reader.stepper, start)
+        fate = look_ahead.fate(trajectory, affordable(grid, _SHIP_SEARCH_WORK), since=start)
+        if fate.decomposition:
+            fate.decomposition.check_reach(target)
 
-    def _grid(self, generation: int) -> Grid:
-        """Any generation, committed or not."""
-        latest = self._draft.tip.generation
-        if generation <= latest:
-            return self.reader.grid(generation)
-        self._trajectory = self._trajectory or Trajectory(
-            self.reader.grid(latest), self.reader.stepper, latest
-        )
-        return self._trajectory[generation]
+    # Committing
 
-    def _signature(self, generation: int) -> Signature:
-        for row in reversed(self._draft.rows):
-            if row.generation == generation:
-                return Signature(row.population, row.digest)
-        return Signature.of(self._grid(generation))
+    def _start_draft(self, tip: Entry) -> None:
+        self._draft = Draft(self.reader, tip, self._thinning.commit_seconds)
+        self._watch = EndingWatch(self.reader, self._draft)
 
     def _commit(self, ending: Ending | None) -> None:
+        """Commit the draft, and start the next. Raises OvertakenError if the draft is of no use."""
+        draft = self._draft
         while True:
+            skip_to = self._target() if ending and not self.until_repeat else None
             try:
-                return self._append(ending)
+                new_tip, size = draft.commit(self.command, self._thinning.every, ending, skip_to)
+                break
             except OvertakenError:
-                if not self._catch_up():
+                was_rebased = draft.rebase(self.reader.rows.tip())
+                if not was_rebased:
                     raise
+        self.steps_committed += new_tip.generation - draft.tip.generation
+        self.bytes_written += size
+        self._start_draft(new_tip)
 
-    def _catch_up(self) -> bool:
-        """If another writer has only stepped part of the same way, keep the rest of the draft."""
-        draft, tip = self._draft, self.reader.rows.tip()
-        rows = [row for row in draft.rows if row.generation > tip.generation]
-        if tip.last_edit != draft.tip.last_edit or tip.ending or not rows:
-            return False
-        draft.tip, draft.rows, self._trajectory = tip, rows, None
-        if rows[0].base is not None:  # The other writer may not have stored that base.
-            before, grid = self._grid(tip.generation), self._grid(rows[0].generation)
-            rows[0] = chain.whole(self.reader.rows.id, rows[0].generation, grid, before)
-        return True
-
-    def _append(self, ending: Ending | None) -> None:
-        """Append the draft and, once the world has an ending, the steps that are still owed."""
-        tip, rows, entries = self._draft.tip, self._draft.rows, []
-        start = tip.generation
-        if ending and self._every == 1:
-            rows = [row for row in rows if row.generation <= ending.end]
-        if rows:
-            end = rows[-1].generation
-            tip = self.command.entry(tip, Evolved(end - start, self._every), self._signature(end))
-            entries.append(tip)
-        if ending:
-            end = tip.generation if self.until_repeat else self._last(self._draft.tip)
-            event = coasting(end - tip.generation, ending)
-            entries.append(tip := self.command.entry(tip, event, self._within(ending, end)))
-        self.reader.rows.append(entries, rows)
-        self.done += tip.generation - start
-        self.written += chain.size_of(rows)
-        self._begin(tip)
-
-    def _within(self, ending: Ending, generation: int) -> Signature:
-        if isinstance(ending, Cycle):
-            return self._signature(ending.first_like(generation))
-        decomposition = self.reader.decomposition(ending, self._grid)
-        decomposition.check_reach(generation)
-        return Signature.of(decomposition.at(generation))
+    def _rescue_draft(self) -> None:
+        """Keep what was computed before an error, if that is still possible."""
+        if self._draft.rows:
+            with suppress(OvertakenError):
+                self._commit(ending=None)
 
 
-def asked(
+def checked_evolution(
     reader: Reader,
     steps: SupportsIndex | None,
     to: SupportsIndex | None,
@@ -290,9 +278,11 @@ def asked(
     """The run that `World.evolve` was asked for, once its arguments are known to make sense."""
     at_most_one(steps=steps, to=to)
     at_most_one(every=every, jump=bool(jump))
-    usual = REPEAT_CAP if until_repeat else 1
-    steps = check_count(usual if steps is None else steps, "The number of steps")
-    to = None if to is None else check_count(to, "A generation")
+    if steps is None:
+        steps = REPEAT_CAP if until_repeat else 1
+    steps = check_count(steps, "The number of steps")
+    if to is not None:
+        to = check_count(to, "A generation")
     if every is not None:
         every = check_count(every, "The distance between stored generations", least=1)
     if progress is not None:

@@ -1,4 +1,15 @@
-"""Stepping a grid and turning its generations into rows. It reads and writes no store."""
+"""Stepping a grid and turning its generations into snapshot rows. It reads and writes no store.
+
+A recording works in one of two ways. If rows are close together, it computes every generation, in
+step batches. If they are far apart, it skips: a `LongRun` goes from one stop to the next by the
+quickest means, and shows nothing in between. A stop is a generation that needs a row: a multiple
+of `every`, one that is to be checked for an ending, or the last. A row counts births and deaths,
+so a skip ends one generation short of its stop, and the last step is taken singly.
+
+Each step batch ends with a row, so that the caller may commit after any. If that row is not
+at a multiple of `every`, it is provisional, and the next batch replaces it. With `every=100`,
+batches that end at 64, 128 and 192 leave the rows [64], then [100, 128], then [100, 192].
+"""
 
 import time
 from collections.abc import Generator, Iterator
@@ -20,25 +31,35 @@ from lifestore.storage import chain
 from lifestore.storage.chain import Snapshot
 from lifestore.worlds.ending_checks import EndingChecks
 
-# Closer than this, it is quicker to look at every generation than to leap between the kept ones.
-_WORTH_LEAPING = 64
-# How often a long leap says where it is.
+# With rows closer than this, it is quicker to compute every generation than to skip.
+_WORTH_SKIPPING = 64
+# How often a long skip says where it is.
 _REPORT_SECONDS = 0.1
-# To store a generation takes about a tenth of this, and should not slow a leap by more.
+# Making a row takes about a tenth of this for each byte of the grid. Provisional rows are at least
+# this far apart, so they slow a skip by a tenth at most.
 _SECONDS_A_BYTE = 3e-8
-# Until a small world's first check, a few steps after each leap show still lifes and blinkers.
-_GLANCE, _GLANCING_STEPS, _SMALL_BYTES = 3, 1024, 250_000
-# Enough work ahead to keep the cores busy through a commit.
-_LEAD_BYTES, _LONGEST_LEAD = 3_000_000, 200
+
+# A grid of up to this size is cheap to step one generation at a time.
+_SMALL_BYTES = 250_000
+# Early in a small world's run, the last few steps before each stop are taken singly. Their digests
+# show a still life or a blinker long before the first check for an ending would.
+_EARLY_STEPS = 1024
+_SINGLE_STEPS = 3
+# A skip may give up this far short of a limit.
+_STEPS_NEAR_A_LIMIT = 128
+
+# Working further ahead keeps the cores busy through a commit, and takes more memory.
+_BYTES_AHEAD = 3_000_000
+_MOST_RESULTS_AHEAD = 200
 # Past this, there may be no room to make more rows while these are being committed.
 _HUGE_ROWS_BYTES = 100_000_000
 
 
 class Recorded(NamedTuple):
-    """The rows to keep, which end with generation `reached`, and the digests from `first` on.
+    """One result: the rows of a step batch or, with no rows, only word of how far a skip has come.
 
-    `checks` are the generations in it that are due to be checked, which all have rows. With
-    no rows, it only says how far a leap has come.
+    The last row is that of generation `reached`. `digests` are those of every generation from
+    `first` to there. `to_check` has the generations that are due to be checked for an ending.
     """
 
     reached: int
@@ -46,32 +67,41 @@ class Recorded(NamedTuple):
     first: int
     digests: list[bytes]
     every: int
-    checks: list[tuple[int, Grid]]
+    to_check: list[tuple[int, Grid]]
 
     def add_to(self, rows: list[Snapshot]) -> None:
-        """Extend the rows of one event. The generation that was last until now may not be kept."""
-        if rows and self.rows and rows[-1].generation % self.every:
+        """Extend the rows of one event, replacing a provisional row at their end."""
+        if rows and self.rows and self._is_provisional(rows[-1]):
             rows.pop()
         rows += self.rows
 
     @property
     def bytes_kept(self) -> int:
-        return chain.size_of([row for row in self.rows if row.generation % self.every == 0])
+        return chain.size_of([row for row in self.rows if not self._is_provisional(row)])
 
-    def lead(self) -> int:
-        """How many results like this one to work ahead."""
-        if chain.size_of(self.rows) > _HUGE_ROWS_BYTES:
+    def results_ahead(self) -> int:
+        """How many results like this one other threads should make ahead of the caller."""
+        size = chain.size_of(self.rows)
+        if size > _HUGE_ROWS_BYTES:
             return 1
-        if not self.rows or self.rows[-1].generation % self.every:
-            return 2  # Leaps take long, and a commit's worth ahead is enough.
-        return min(2 + _LEAD_BYTES // chain.size_of(self.rows), _LONGEST_LEAD)
+        if not self.rows or self._is_provisional(self.rows[-1]):
+            return 2  # Such results take long to make, so two last through a commit.
+        return min(2 + _BYTES_AHEAD // size, _MOST_RESULTS_AHEAD)
+
+    def _is_provisional(self, row: Snapshot) -> bool:
+        return row.generation % self.every != 0
+
+
+class _StillSkipping(NamedTuple):
+    reached: int
 
 
 @dataclass
 class Recording:
-    """The generations after `start`, up to `last`. When all are taken, `grid` is the last one.
+    """The generations after `start`, up to `last`.
 
-    A long leap ends in a row after about `patience` seconds, so that it can be committed.
+    `grid` begins as generation `start`, and moves on to the end of each step batch. A skip that
+    takes over `seconds_between_rows` is broken by a provisional row, so that it can be committed.
     """
 
     stepper: Stepper
@@ -81,104 +111,140 @@ class Recording:
     last: int
     every: int
     checks: EndingChecks | None = None
-    patience: float = inf
+    seconds_between_rows: float = inf
 
     def __post_init__(self) -> None:
-        self._stored = self.start  # The generation of `grid`.
-        self._leaps = self.every >= _WORTH_LEAPING or is_huge(self.grid)
+        self._grid_generation = self.start
+        self._skips = self.every >= _WORTH_SKIPPING or is_huge(self.grid)
 
     def results(self) -> Generator[Recorded, None, None]:
-        made = self._leaping() if self._leaps else self._stepping()
-        return mapped_ahead(self._recorded, made, self.stepper.threads, Recorded.lead)
+        """The results in order. Other threads step and encode ahead of the caller."""
+        batches = self._by_skipping() if self._skips else self._by_stepping()
+        return mapped_ahead(self._recorded, batches, self.stepper.threads, Recorded.results_ahead)
 
-    def _next_check(self, generation: int) -> int:
-        return self.checks.next(generation) if self.checks else self.last + 1
+    def _recorded(self, batch: StepBatch | _StillSkipping) -> Recorded:
+        if isinstance(batch, _StillSkipping):
+            return Recorded(batch.reached, [], batch.reached, [], self.every, [])
+        grids = batch.grids
+        digests = grids.digests()
+        # A row can be a difference only from an earlier row, and a skip leaves none to use.
+        unbroken_since = grids.last if self._skips else self.start
+        rows = chain.of_batch(self.world, batch, digests, unbroken_since, self.every)
+        to_check = []
+        due = self._next_check(grids.first - 1)
+        while due <= grids.last:
+            to_check.append((due, grids[due]))
+            due = self._next_check(due)
+        return Recorded(grids.last, rows, grids.first, digests, self.every, to_check)
 
-    def _step_batches(self, grid: Grid, at: int, stop: int) -> Iterator[StepBatch]:
-        for batch in step_batches(grid, at, stop):
-            if batch.grids.last > self._stored:
-                yield self._noted(batch)
+    def _next_check(self, after: int) -> int:
+        return self.checks.next(after) if self.checks else self.last + 1
 
-    def _noted(self, batch: StepBatch) -> StepBatch:
-        self.grid, self._stored = batch.last_grid, batch.grids.last
-        return batch
+    def _next_stop(self, after: int) -> int:
+        next_multiple = (after // self.every + 1) * self.every
+        return min(next_multiple, self._next_check(after), self.last)
 
-    def _stepping(self) -> Iterator[StepBatch | int]:
+    # Computing every generation
+
+    def _by_stepping(self) -> Iterator[StepBatch]:
         at = self.start
         while at < self.last:
-            stop = self.last if self.every == 1 else min(self.last, self._next_check(at))
+            # A generation that is checked needs a row, and the end of a batch always gets one.
+            stop = self.last if self.every == 1 else min(self._next_check(at), self.last)
             yield from self._step_batches(self.grid, at, stop)
             at = stop
 
-    def _next_stop(self, at: int) -> int:
-        return min(self.last, (at // self.every + 1) * self.every, self._next_check(at))
+    def _step_batches(self, grid: Grid, at: int, stop: int) -> Iterator[StepBatch]:
+        """The batches from a grid at one generation to another, less any that were given before."""
+        for batch in step_batches(grid, at, stop):
+            if batch.grids.last > self._grid_generation:
+                yield self._move_to(batch)
 
-    def _leaping(self) -> Iterator[StepBatch | int]:
-        """The stretches that end in rows and, between them, how far the run has come."""
-        at, end_of_glances = self.start, min(self.last, self.start + _GLANCING_STEPS)
-        while at < end_of_glances and (stop := self._next_stop(at)) <= end_of_glances:
-            if nbytes(self.grid) > _SMALL_BYTES:
-                break
-            grid = self.grid
-            with suppress(LimitError):  # The stretches then get as near to the limit as can be.
-                skipped = max(stop - at - _GLANCE, 0)
-                grid, at = self.stepper.step(grid, skipped), at + skipped
-            yield from self._at_least_to(at, self._step_batches(grid, at, stop))
-            at = stop
+    def _move_to(self, batch: StepBatch) -> StepBatch:
+        self.grid, self._grid_generation = batch.last_grid, batch.grids.last
+        return batch
+
+    # Skipping
+
+    def _by_skipping(self) -> Iterator[StepBatch | _StillSkipping]:
+        at = yield from self._early_skips()
         with self.stepper.long_run(self.grid, at, self.last) as run:
             try:
-                yield from self._running(run)
+                yield from self._long_skips(run)
             except (LimitError, MemoryError) as error:
-                clear_frames(error.__traceback__)  # Let go of the leap's arrays, to have room.
-                yield from self._at_least_to(run.reached, self._up_to_a_limit(run))
+                clear_frames(error.__traceback__)  # Let go of the run's arrays, to have room.
+                yield from self._keeping_skip(run.reached, self._last_batches(run))
                 raise
 
-    def _up_to_a_limit(self, run: LongRun) -> Iterator[StepBatch]:
-        """Keep what a run has reached. A small world is stepped right up to the limit."""
-        if run.nbytes < _SMALL_BYTES:
-            stop = min(run.reached + 2 * _WORTH_LEAPING, self.last)
-            yield from self._step_batches(run.grid, run.reached, stop)
-        elif run.reached >= self._stored:
-            yield run.next_generation()
+    def _early_skips(self) -> Generator[StepBatch, None, int]:
+        """Skip to a small world's early stops, ending in single steps. Returns where it got to."""
+        at = self.start
+        while at < self.last and nbytes(self.grid) <= _SMALL_BYTES:
+            stop = self._next_stop(at)
+            if stop > self.start + _EARLY_STEPS:
+                break
+            grid = self.grid
+            skipped = max(stop - at - _SINGLE_STEPS, 0)
+            with suppress(LimitError):  # Single steps then get as near to the limit as can be.
+                grid = self.stepper.step(grid, skipped)
+                at += skipped
+            yield from self._keeping_skip(at, self._step_batches(grid, at, stop))
+            at = stop
+        return at
 
-    def _at_least_to(self, reached: int, later: Iterator[StepBatch]) -> Iterator[StepBatch]:
-        """The stretches after a leap. If the very first is past a limit, the leap's end is kept."""
-        try:
-            yield from later
-        except LimitError:
-            if reached > self._stored:  # Its row needs the generation before it, which is gone.
-                before = self.stepper.step(self.grid, reached - 1 - self._stored)
-                yield from self._step_batches(before, reached - 1, reached)
-            raise
-
-    def _running(self, run: LongRun) -> Iterator[StepBatch | int]:
-        """The run stops one step before each row, which needs the generation before it too."""
+    def _long_skips(self, run: LongRun) -> Iterator[StepBatch | _StillSkipping]:
+        """A batch of one generation for each stop, and for wherever a slow skip is broken."""
         at = run.reached
-        stored = reported = time.monotonic()
+        last_row_time = time.monotonic()
         while at < self.last:
             stop = self._next_stop(at)
-            while run.reached < stop - 1:
-                run.advance(stop - 1)
-                patience = max(self.patience, run.nbytes * _SECONDS_A_BYTE)
-                if time.monotonic() - stored > patience and run.reached >= at:
-                    break
-                if time.monotonic() - reported > _REPORT_SECONDS:
-                    yield max(run.reached, at)
-                    reported = time.monotonic()
+            yield from self._skip(run, at, stop - 1, last_row_time)
             at = run.reached + 1
-            is_only_a_check = at == stop != self.last and at % self.every
-            if is_only_a_check and self.checks and run.nbytes > 2 * self.checks.most_bytes(at):
+            if at == stop and self._is_needless_stop(stop, run):
                 continue
-            yield self._noted(run.next_generation())
-            stored = reported = time.monotonic()
+            yield self._move_to(run.next_generation())
+            last_row_time = time.monotonic()
 
-    def _recorded(self, made: StepBatch | int) -> Recorded:
-        if isinstance(made, int):
-            return Recorded(made, [], made, [], self.every, [])
-        grids, digests = made.grids, made.grids.digests()
-        unbroken_since = grids.last if self._leaps else self.start  # A leap's rows are all whole.
-        rows = chain.of_batch(self.world, made, digests, unbroken_since, self.every)
-        checks, due = [], grids.first - 1
-        while (due := self._next_check(due)) <= grids.last:
-            checks.append((due, grids[due]))
-        return Recorded(grids.last, rows, grids.first, digests, self.every, checks)
+    def _skip(
+        self, run: LongRun, at: int, target: int, last_row_time: float
+    ) -> Iterator[_StillSkipping]:
+        """Advance a run to `target`, or until a provisional row after generation `at` is due."""
+        last_report_time = last_row_time
+        while run.reached < target:
+            run.advance(target)
+            allowed_seconds = max(self.seconds_between_rows, run.nbytes * _SECONDS_A_BYTE)
+            is_row_due = time.monotonic() - last_row_time > allowed_seconds
+            if is_row_due and run.reached >= at:
+                return
+            if time.monotonic() - last_report_time > _REPORT_SECONDS:
+                yield _StillSkipping(max(run.reached, at))
+                last_report_time = time.monotonic()
+
+    def _is_needless_stop(self, stop: int, run: LongRun) -> bool:
+        """Whether a stop is only for a check, which the world is far too large to be given."""
+        must_be_stored = stop == self.last or stop % self.every == 0
+        if must_be_stored or self.checks is None:
+            return False
+        # The run is still one step short of the stop, so its size is only an estimate.
+        return run.nbytes > 2 * self.checks.most_bytes(stop)
+
+    # Keeping what was computed when a skip meets a limit
+
+    def _last_batches(self, run: LongRun) -> Iterator[StepBatch]:
+        """Step a small world right up to the limit. Give a large one a row where it has got to."""
+        if run.nbytes < _SMALL_BYTES:
+            stop = min(run.reached + _STEPS_NEAR_A_LIMIT, self.last)
+            yield from self._step_batches(run.grid, run.reached, stop)
+        elif run.reached >= self._grid_generation:
+            yield run.next_generation()
+
+    def _keeping_skip(self, skipped_to: int, batches: Iterator[StepBatch]) -> Iterator[StepBatch]:
+        """The batches after a skip. If the very first is past a limit, the skip's end is kept."""
+        try:
+            yield from batches
+        except LimitError:
+            if skipped_to > self._grid_generation:
+                # Its row needs the generation before it, which has to be computed again.
+                before = self.stepper.step(self.grid, skipped_to - 1 - self._grid_generation)
+                yield from self._step_batches(before, skipped_to - 1, skipped_to)
+            raise

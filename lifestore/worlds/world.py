@@ -97,9 +97,9 @@ class World:
         With `every`, only its multiples and the last are stored, and with `jump` only the last. The
         rest are recomputed. With neither, all are stored until the run has written 500 MB.
         """
-        from lifestore.worlds.evolving import asked
+        from lifestore.worlds.evolving import checked_evolution
 
-        asked(self._reader, steps, to, every, jump, until_repeat, progress).run()
+        checked_evolution(self._reader, steps, to, every, jump, until_repeat, progress).run()
         return self.info()
 
     def edit(
