@@ -21,6 +21,7 @@ SHARED = "FIRST_LOOK", "MAX_CELLS", "MOST_WATCHED", "THINNING_BYTES"
 # These are no tuning: the stored format fixes them, or the layout of some bits, or a proof.
 FIXED = {
     "analysis.objects.components": "_FAR",
+    "analysis.objects.splitting": "_NEXT_BIT _BLOCK_MASK",
     "analysis.fate.moving_boxes": "_ROUNDING",
     "analysis.fate.settling": "_MOST_PERIODS _MOST_CELLS",
     "engine.rule_text": "_LONGEST",

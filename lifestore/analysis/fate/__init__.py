@@ -1,1 +1,8 @@
-"""What becomes of a grid."""
+"""What becomes of a grid: whether it repeats, settles into objects, or grows for ever.
+
+Read `look_ahead.py` first. It steps a grid and keeps a population log, which gives cheap hints. A
+hint is then proved, or dropped: `cycles.py` proves an exact repeat, `settling.py` that a grid is
+objects which never meet, and `sources.py` that it holds guns, puffers or rakes. The two modules
+named `_search` look for those proofs, and may give up. `census.py` and `identity.py` turn a fate
+into what users see.
+"""

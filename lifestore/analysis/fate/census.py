@@ -32,7 +32,10 @@ if TYPE_CHECKING:
 
 # In a finite world a ship may be passing close to something, so a few later moments are tried too.
 _RETRIES = 6
-_LONGEST_WINDOW, _LONGEST_WORD = 1 << 16, 48
+_LONGEST_WINDOW = 1 << 16
+# An apgcode can run to a thousand characters, which is too many for a sentence.
+_LONGEST_NAME = 48
+# What takes "an": a vowel, the x of an apgcode, the R-pentomino, and numbers such as 8, 11 and 18.
 _VOWEL_SOUND = r"[aeioux]|R-|8|1[18]\b"
 
 
@@ -49,16 +52,31 @@ class Tally(Object, Generic[AnyGrid]):
 
 
 def in_words(count: int, label: str) -> str:
-    """Such as "a block" or "2 loaves"."""
-    name = label if len(label) <= _LONGEST_WORD else f"{label[:_LONGEST_WORD]}..."
-    if not re.search("'|^Gosper", name) and re.match("[A-Z][a-z]", name):
-        name = name[0].lower() + name[1:]
+    """Such as "a block", "2 loaves" or "3 of table on table"."""
+    name = _within_a_sentence(label)
     if count == 1:
-        return f"{'an' if re.match(_VOWEL_SOUND, name) else 'a'} {name}"
-    is_plain = re.fullmatch(r"([-A-Za-z]+ ){0,2}[-a-z]+[^s]", name)
-    if not is_plain or re.search(" (and|at|on|with) ", name):
-        return f"{count:,} of {name}"
-    return f"{count:,} {re.sub('loaf$', 'loave', name)}s"
+        article = "an" if re.match(_VOWEL_SOUND, name) else "a"
+        return f"{article} {name}"
+    if _has_a_plain_plural(name):
+        return f"{count:,} {re.sub('loaf$', 'loave', name)}s"
+    return f"{count:,} of {name}"
+
+
+def _within_a_sentence(label: str) -> str:
+    """A label cut to length, and without its capital unless that is a person's or a letter's."""
+    name = label if len(label) <= _LONGEST_NAME else f"{label[:_LONGEST_NAME]}..."
+    is_after_a_person = "'" in name or name.startswith("Gosper")
+    starts_with_a_word = re.match("[A-Z][a-z]", name)
+    if starts_with_a_word and not is_after_a_person:
+        return name[0].lower() + name[1:]
+    return name
+
+
+def _has_a_plain_plural(name: str) -> bool:
+    """Whether it is up to three words, of which the last is the noun and does not end in s."""
+    is_a_few_words = re.fullmatch(r"([-A-Za-z]+ ){0,2}[-a-z]+[^s]", name)
+    is_a_phrase = re.search(" (and|at|on|with) ", name)
+    return bool(is_a_few_words) and not is_a_phrase
 
 
 @tabular()
@@ -83,26 +101,29 @@ def of_fate(fate: Fate[AnyGrid]) -> Census[AnyGrid]:
 
 
 def objects_of(fate: Fate[AnyGrid], stepper: Stepper | None = None) -> Counter[Object]:
+    """The objects in the grid of a fate. Each source counts as one, beside what it has made."""
     grid: Grid = fate.grid
     stepper, decomposition = stepper or Stepper(), fate.decomposition
     if decomposition:  # By then its objects are clear of one another.
         grid = decomposition.at(decomposition.generation)
     for source in fate.sources:
         grid -= source.at(fate.generation)
-    periods = [part.period for source in fate.sources for part in source.output]
-    period = min(max(periods) if periods else fate.period or 1, _LONGEST_WINDOW)
-    retries = _RETRIES if grid.size and fate.lifespan is not None and period > 1 else 0
-    counts = _counted(grid, period, stepper, retries)
+    output_periods = [part.period for source in fate.sources for part in source.output]
+    period = max(output_periods, default=fate.period or 1)
+    period = min(period, _LONGEST_WINDOW)
+    is_finite_cycle = grid.size is not None and fate.lifespan is not None
+    retries = _RETRIES if is_finite_cycle and period > 1 else 0
+    counts = _count_objects(grid, period, stepper, retries)
     if decomposition and UNKNOWN in counts:
         counts = objects_in_parts(decomposition.parts, stepper)
     return counts + Counter(object_of_source(source) for source in fate.sources)
 
 
 def objects_in_parts(parts: list[Part], stepper: Stepper) -> Counter[Object]:
-    """A part that repeats, though some of its clusters do not, is one loose object."""
+    """The objects of some parts. A part that repeats only as a whole counts as one object."""
     counts = Counter[Object]()
     for part in parts:
-        own = _counted(part.phases[0], part.period, stepper, 0)
+        own = _count_objects(part.phases[0], part.period, stepper, retries=0)
         if UNKNOWN in own:
             phases = phases_of(part.phases[0], part.period)
             own = Counter([object_of(*phases, (part.dx, part.dy), part.phases[0].rule)])
@@ -111,42 +132,47 @@ def objects_in_parts(parts: list[Part], stepper: Stepper) -> Counter[Object]:
 
 
 def object_of_source(source: "Source") -> Object:
-    """Its code is made from the populations that it has alone, with all that it makes."""
+    """A source as an object. Its apgcode comes from how the population grows when it is alone."""
     cells, stepper = source.body.phases[0], source.body.phases.stepper
     without_a_code = Object(name=source.kind.capitalize())
     if not cells.rule.is_isotropic:
         return without_a_code
-    lap = lcm(source.body.period, *(part.period for part in source.output))
-    trace = PopulationLog(cells, 0, stepper)
-    trace.extend(max(10 * lap, 1024))
-    if not (period := trace.gain_period()):
+    common_period = lcm(source.body.period, *(part.period for part in source.output))
+    log = PopulationLog(cells, 0, stepper)
+    log.extend(max(10 * common_period, 1024))
+    if not (period := log.gain_period()):
         return without_a_code
-    return with_apgcode(Object(), apgcodes.of_growth(trace.later_half, period), cells.rule)
+    return with_apgcode(Object(), apgcodes.of_growth(log.later_half, period), cells.rule)
 
 
 def out_of_view(ships: Grid, period: int, frame: Region) -> Census[Grid]:
-    """Those of some objects that have no cell in a frame."""
-    return Census(None, _tallies(_counted(ships, period, Stepper(), 0, frame), ships))
+    """A census of those ships that have no cell in a frame."""
+    counts = _count_objects(ships, period, Stepper(), retries=0, outside=frame)
+    return Census(None, _tallies(counts, ships))
 
 
-def _counted(
-    grid: Grid, period: int, stepper: Stepper, retries: int, besides: Region | None = None
+def _count_objects(
+    grid: Grid, period: int, stepper: Stepper, retries: int, outside: Region | None = None
 ) -> Counter[Object]:
     if grid.is_empty:
         return Counter()
     clusters = clearest_clusters(grid, period, stepper, retries)
     chosen = np.ones(len(clusters.period), np.bool_)
-    if besides:
-        inside = components.are_within(besides, clusters.x, clusters.y)
+    if outside:
+        inside = components.are_within(outside, clusters.x, clusters.y)
         chosen[clusters.cluster[inside & (clusters.phase == 0)]] = False
     return objects_in(clusters, chosen, grid.rule)
 
 
 def _tallies(counts: Counter[Object], like: AnyGrid) -> list[Tally[AnyGrid]]:
-    """Their examples are grids of the class of the one that was counted."""
+    """The counts, commonest first. Each example is a grid of the same class as `like`."""
     plane = type(like)(rule=like.rule)
     tallies: list[Tally[AnyGrid]] = []
     for found, count in counts.items():
         facts: dict[str, Any] = vars(found) | {"example": plane | found.example}
         tallies.append(Tally(count=count, **facts))
-    return sorted(tallies, key=lambda t: (-t.count, t.name is None, t.name or t.apgcode or t.label))
+    return sorted(tallies, key=_commonest_then_named_first)
+
+
+def _commonest_then_named_first(tally: Tally[Any]) -> tuple[int, bool, str]:
+    return -tally.count, tally.name is None, tally.name or tally.apgcode or tally.label

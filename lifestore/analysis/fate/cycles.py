@@ -9,7 +9,7 @@ from lifestore.history.endings import Cycle
 
 
 class CycleFinder:
-    """Watches generations go by. Each one after `since` is one step from the last."""
+    """Watches generations go by for a repeat. There must be no edit after generation `since`."""
 
     def __init__(self, grid_at: Callable[[int], Grid], since: int) -> None:
         self.repeat: tuple[int, int] | None = None
@@ -17,18 +17,22 @@ class CycleFinder:
         self._grid_at, self._since = grid_at, since
 
     def watch(self, first: int, digests: list[bytes]) -> None:
-        for generation, own in enumerate(digests, first):
-            if (earlier := self.seen.setdefault(own, generation)) != generation:
-                self.repeat = earlier, generation
+        """Take the digests of consecutive generations, and set `repeat` if one was seen before."""
+        for generation, digest in enumerate(digests, first):
+            first_seen = self.seen.setdefault(digest, generation)
+            if first_seen != generation:
+                self.repeat = first_seen, generation
                 break
 
     def cycle(self, earlier: int, later: int) -> Cycle:
         """The exact start and period, from any two equal generations."""
-        known = {generation: own for own, generation in self.seen.items()}
+        known = {generation: digest for digest, generation in self.seen.items()}
+
+        def digest_at(generation: int) -> bytes:
+            return known.get(generation) or digest_of(self._grid_at(generation))
 
         def repeats(generation: int, distance: int) -> bool:
-            pair = generation, generation + distance
-            return len({known.get(n) or digest_of(self._grid_at(n)) for n in pair}) == 1
+            return digest_at(generation) == digest_at(generation + distance)
 
         period = later - earlier  # The true period divides it.
         for factor in prime_factors(period):
@@ -43,6 +47,7 @@ class CycleFinder:
 
 
 def prime_factors(number: int) -> Iterator[int]:
+    """Each as often as it divides the number, so 2, 2 and 3 for 12."""
     factor = 2
     while factor * factor <= number:
         if number % factor:

@@ -1,4 +1,4 @@
-"""Looking for an ending, a cycle or a settlement, where a trace hints at one."""
+"""Looking for an ending where a population log hints at one."""
 
 from lifestore.analysis.fate.cycles import CycleFinder
 from lifestore.analysis.fate.population_log import PopulationLog
@@ -9,15 +9,20 @@ from lifestore.history.endings import Cycle
 
 
 def ending_in(
-    trace: PopulationLog, trajectory: Trajectory, since: int, proved_at: int
+    log: PopulationLog, trajectory: Trajectory, since: int, proved_at: int
 ) -> Cycle | Decomposition | None:
-    """Each generation after `since` is one step from the last. A settlement is of `proved_at`."""
-    if repeat := trace.repeat():
+    """A grid's cycle, or the decomposition of generation `proved_at`, or None for "not yet".
+
+    There must be no edit after generation `since`.
+    """
+    if repeat := log.repeat():
         earlier, later = repeat
-        # The grids that follow are then stepped to from this one.
-        trajectory[max(earlier - 1, trajectory.generation)]
+        # The cycle finder will ask for the generation before `earlier`, and nothing steps back.
+        trajectory.keep(max(earlier - 1, trajectory.generation))
         if trajectory[earlier] == trajectory[later]:
             return CycleFinder(trajectory.__getitem__, since).cycle(earlier, later)
-    if trace.grid.size or not (hint := trace.period()):
+    if log.grid.size:  # A finite world can end only in a cycle.
         return None
-    return seek_decomposition(trajectory[proved_at], proved_at, hint, trajectory.stepper)
+    if hint := log.period():
+        return seek_decomposition(trajectory[proved_at], proved_at, hint, trajectory.stepper)
+    return None

@@ -21,12 +21,12 @@ from lifestore.native.stepper import Stepper
 from lifestore.notebook import tabular
 
 # How far an object in a finite world is followed on the open plane.
-_ON_THE_PLANE = 2000
-# Of a longer period, as of many oscillators together, only the length is given.
+_STEPS_ON_THE_PLANE = 2000
+# A longer period, as of many oscillators together, is not stepped through to measure it.
 _LONGEST_MEASURED = 100_000
-# What takes every cell of every phase is given only up to so many.
+# Strict volatility and the range of rules hold every cell of every phase, up to so many.
 _MOST_CELLS = 3_000_000
-# No well-known start has more.
+# No well-known starting pattern has more cells.
 _LARGEST_START = 100
 
 
@@ -83,19 +83,23 @@ class Identity:
             common = gcd(more, less, self.period)
             return f"({more // common},{less // common})c/{self.period // common}"
         cells, steps = Fraction(more, self.period).as_integer_ratio()
-        fraction = f"{cells if cells > 1 else ''}c{f'/{steps}' if steps > 1 else ''}"
-        return f"{fraction} {'diagonal' if less else 'orthogonal'}"
+        numerator = f"{cells}c" if cells > 1 else "c"
+        fraction = f"{numerator}/{steps}" if steps > 1 else numerator
+        direction = "diagonal" if less else "orthogonal"
+        return f"{fraction} {direction}"
 
 
 def identify(grid: Grid, fate: Fate[AnyGrid]) -> Identity:
-    kind, period = fate.kind, fate.period
-    world_period = period if grid.size and not grid.is_empty else None
-    if grid.size and not grid.is_empty and (lifted := _on_the_plane(grid)):
-        grid, kind, period = lifted
     if fate.sources:
         return _of_sources(fate.sources, grid.rule)
-    found = Identity(kind, None if kind is Kind.EMPTY else period, lifespan=fate.lifespan)
-    found = replace(found, world_period=world_period)
+    kind, period, world_period = fate.kind, fate.period, None
+    if grid.size and not grid.is_empty:
+        world_period = fate.period
+        if free_object := _on_the_plane(grid):
+            grid, kind, period = free_object
+    if kind is Kind.EMPTY:
+        period = None
+    found = Identity(kind, period, lifespan=fate.lifespan, world_period=world_period)
     if kind in OBJECT_KINDS and period:
         return _of_an_object(found, grid, period)
     seen_to = fate.generation if fate.trend else None
@@ -103,6 +107,7 @@ def identify(grid: Grid, fate: Fate[AnyGrid]) -> Identity:
 
 
 def _of_sources(sources: list[Source], rule: Rule) -> Identity:
+    """The identity of the largest source, which has its name only if it is the only one."""
     source, body = sources[0], sources[0].body
     made = Counter[tuple[Object, int, int]]()
     for part in source.output:
@@ -114,27 +119,32 @@ def _of_sources(sources: list[Source], rule: Rule) -> Identity:
     )
     code = census.object_of_source(source).apgcode
     name = _name_of(code, rule) if len(sources) == 1 else None
-    motion = body.period, body.dx, body.dy
-    return Identity(Kind.GROWS, *motion, None, code, name, source=source.kind, emits=emits)
+    found = Identity(Kind.GROWS, body.period, body.dx, body.dy)
+    return replace(found, apgcode=code, name=name, source=source.kind, emits=emits)
 
 
 def _of_an_object(found: Identity, grid: Grid, period: int) -> Identity:
-    later = grid if found.kind is not Kind.SPACESHIP else Stepper().step(grid, period)
-    way = later.frame.x - grid.frame.x, later.frame.y - grid.frame.y
-    found = replace(found, dx=way[0], dy=way[1])
+    """Adds each figure that applies to an object, and that it is not too large for."""
+    later = Stepper().step(grid, period) if found.kind is Kind.SPACESHIP else grid
+    dx, dy = later.frame.x - grid.frame.x, later.frame.y - grid.frame.y
+    moves = bool(dx or dy)
+    found = replace(found, dx=dx, dy=dy)
     if period > _LONGEST_MEASURED:
         return found
+
     heat, volatility = measures.heat_and_volatility(grid, period)
-    found = replace(found, heat=heat, volatility=None if any(way) else volatility)
+    found = replace(found, heat=heat, volatility=None if moves else volatility)
     phases = phases_of(grid, period) if grid.population * period <= _MOST_CELLS else None
-    if phases and not any(way):
+    if phases and not moves:
         found = replace(found, strict_volatility=measures.strict_volatility(phases, period))
+
+    # The other figures assume that the object is the same one however it is turned.
     if grid.size or not grid.rule.is_isotropic:
         return found
     if phases:
         least, greatest = measures.rule_range(phases, grid.rule)
         found = replace(found, min_rule=least, max_rule=greatest)
-    code = apgcodes.encode(period, grid.population, any(way), cells_by_phase(grid, period))
+    code = apgcodes.encode(period, grid.population, moves, cells_by_phase(grid, period))
     name, mod = _name_of(code, grid.rule), measures.mod(grid, period)
     return replace(found, apgcode=code, name=name, mod=mod, symmetry=measures.symmetry(grid))
 
@@ -149,18 +159,29 @@ def _name_of(code: str | None, rule: Rule) -> str | None:
 
 
 def _on_the_plane(grid: Grid) -> tuple[Grid, Kind, int] | None:
-    """A finite world's cells, their kind and period, if they are an object that it leaves free."""
+    """A finite world's cells moved to the open plane, with their kind and period there.
+
+    None unless they are an object there, which the world's edges do not disturb.
+    """
     as_one_cluster = np.zeros(grid.population, np.int64)
     x, y = unwrapped(grid, as_one_cluster, *arrays.cells(grid))
-    lifted = later = arrays.from_cells(Grid(rule=grid.rule), x, y)
-    fate, stepper = fates.of_grid(lifted, _ON_THE_PLANE), Stepper()
+    free = arrays.from_cells(Grid(rule=grid.rule), x, y)
+    fate = fates.of_grid(free, _STEPS_ON_THE_PLANE)
     if fate.kind not in OBJECT_KINDS or not fate.period:
         return None
-    for _ in range(min(fate.period, _ON_THE_PLANE)):
-        grid, later = stepper.step(grid, 1), stepper.step(later, 1)
-        x, y = arrays.cells(later)
-        if torus := torus_of(grid):
+    if not _run_alike(grid, free, min(fate.period, _STEPS_ON_THE_PLANE)):
+        return None
+    return free, fate.kind, fate.period
+
+
+def _run_alike(finite: Grid, free: Grid, steps: int) -> bool:
+    """Whether some cells do the same in a finite world as on the open plane."""
+    stepper = Stepper()
+    for _ in range(steps):
+        finite, free = stepper.step(finite, 1), stepper.step(free, 1)
+        x, y = arrays.cells(free)
+        if torus := torus_of(finite):
             x, y = x % torus.width, y % torus.height
-        if grid.population != len(x) or arrays.from_cells(grid, x, y) != grid:
-            return None
-    return lifted, fate.kind, fate.period
+        if finite.population != len(x) or arrays.from_cells(finite, x, y) != finite:
+            return False
+    return True

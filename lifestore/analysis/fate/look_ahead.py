@@ -1,4 +1,13 @@
-"""What becomes of a grid: a function of the grid alone, which needs no store."""
+"""What becomes of a grid: a function of the grid alone, which needs no store.
+
+The grid is stepped in ever longer runs, while a population log is kept. After each run:
+
+1. If the log hints at a cycle, or that the grid has settled, we try to prove that.
+2. If the population gains the same in each period, we try to prove that it has sources.
+3. If it keeps growing with no proof, and has cost too much already, we give up early.
+
+A grid's age is the number of steps since the search began. Work is counted in bytes times steps.
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -25,13 +34,13 @@ if TYPE_CHECKING:
 # How far a fate is sought, unless told otherwise.
 LOOK_AHEAD = 100_000
 
-# On the open plane, a run of more bytes times steps than this is jumped over, up to its end.
-_MOST_TRACED = 10**9
-# Up to this population a grid is likely one object, which the first look settles in NumPy.
+# On the open plane, only so much work at the end of each run is logged. The rest is jumped over.
+_MOST_LOGGED = 10**9
+# Up to this population a grid is likely one object, so its first run does not load a kernel.
 _SMALL_POPULATION = 300
-# A small finite world is quicker to step than to look at, so it takes this many bytes of steps.
-_LEAST_TRACED = 1_000_000
-# In bytes times steps, for the usual limit: how far a grid that keeps to a trend is followed.
+# A small finite world is quicker to step than to look at, so each run is at least this much work.
+_LEAST_LOGGED = 1_000_000
+# The work after which a grid that keeps to a trend is given up. A higher limit raises it in step.
 _MOST_WORK = {Trend.QUADRATIC: 10**9, Trend.LINEAR: 4 * 10**9}
 
 
@@ -53,8 +62,8 @@ OBJECT_KINDS = Kind.STILL_LIFE, Kind.OSCILLATOR, Kind.SPACESHIP
 class Fate(Generic[AnyGrid]):
     """`grid` is the generation `lifespan` if it settles, and otherwise the last one looked at.
 
-    A grid that is not one of the first four kinds from the start `settles`, even if it dies out.
-    One that `grows` is proved to, and has `sources`. One that is `unknown` has only a `trend`.
+    A grid `settles`, even if it dies out, unless it is empty or one object from the start. One that
+    `grows` is proved to, and has `sources`. One that is `unknown` has only a `trend`.
     """
 
     kind: Kind
@@ -75,70 +84,95 @@ def of_grid(grid: Grid, limit: SupportsIndex) -> Fate[Grid]:
 
 
 def fate(trajectory: Trajectory, limit: int, since: int) -> Fate[Grid]:
-    """The fate within so many steps. Each generation after `since` is one step from the last."""
+    """The fate within so many steps. There must be no edit after generation `since`."""
     first, last = trajectory.generation, trajectory.generation + limit
-    peaks, work, age, next_search = Peaks(trajectory[first].population), 0, 0, 0
-    for trace in population_logs(trajectory, limit):
-        steps = trace.last - first - age
-        work, age = work + nbytes(trace.grid) * steps, age + steps
-        peaks.add(trace.populations, age)
-        ending = ending_in(trace, trajectory, since, proved_at=trace.last)
-        hint = None if ending or trace.grid.size else trace.gain_period(may_be_flat=True)
-        if hint and age >= next_search:
-            from lifestore.analysis.fate.source_search import seek_sources
+    peaks = Peaks(trajectory[first].population)
+    age = work = next_source_search = 0
+    for log in population_logs(trajectory, limit):
+        steps = log.last - first - age
+        age += steps
+        work += nbytes(log.grid) * steps
+        peaks.add(log.populations, age)
+        is_open = log.grid.size is None
 
-            next_search = 2 * age
-            if found := seek_sources(trace.grid, trace.last, hint, trajectory.stepper):
-                if sources := [source for source in found.sources if source.output]:
-                    period = sources[0].body.period
-                    return Fate(Kind.GROWS, None, period, trace.grid, trace.last, sources=sources)
-                parts = [*found.rest, *(source.body for source in found.sources)]
-                ending = Decomposition(trace.last, parts, trajectory.stepper)
+        ending = ending_in(log, trajectory, since, proved_at=log.last)
+        may_have_sources = is_open and not ending and age >= next_source_search
+        if may_have_sources and (hint := log.gain_period(may_be_flat=True)):
+            next_source_search = 2 * age  # The search is costly, so it is made ever more seldom.
+            found = _by_sources(log, hint, trajectory.stepper)
+            if isinstance(found, Fate):
+                return found
+            ending = found
         if ending:
-            settled = of_ending(ending, trace, trajectory, since)
+            settled = of_ending(ending, log, trajectory, since)
             if settled.generation <= last:
                 return settled
             break
+
         most_work = _MOST_WORK.get(peaks.trend, inf) * max(limit / LOOK_AHEAD, 1)
-        if work > most_work and not trace.grid.size:
-            last = min(last, trace.last)
+        if is_open and work > most_work:
+            last = min(last, log.last)
             break
     return Fate(Kind.UNKNOWN, None, None, trajectory[last], last, trend=peaks.trend)
 
 
+def _by_sources(
+    log: PopulationLog, hint: int, stepper: Stepper
+) -> Fate[Grid] | Decomposition | None:
+    """The fate of a grid that is proved to grow, or its decomposition if no source makes anything.
+
+    The latter is how a ship of loose parts, such as a Cordership, is found among other objects.
+    """
+    from lifestore.analysis.fate.source_search import seek_sources
+
+    growth = seek_sources(log.grid, log.last, hint, stepper)
+    if growth is None:
+        return None
+    if sources := [source for source in growth.sources if source.output]:
+        return Fate(Kind.GROWS, None, sources[0].body.period, log.grid, log.last, sources=sources)
+    bodies = [source.body for source in growth.sources]
+    return Decomposition(log.last, growth.rest + bodies, stepper)
+
+
 def population_logs(trajectory: Trajectory, limit: int) -> Iterator[PopulationLog]:
-    """A trace at ever greater ages, up to a little past the limit."""
+    """The population log after each of ever longer runs, up to a little past the limit."""
     first, stepper = trajectory.generation, trajectory.stepper
     grid = trajectory[first]
-    trace = PopulationLog(grid, first, stepper)
-    while (age := trace.last - first) < limit + FIRST_LOOK:
+    log = PopulationLog(grid, first, stepper)
+    # A grid that settles right at the limit needs some more generations to show it.
+    final_age = limit + FIRST_LOOK
+    while (age := log.last - first) < final_age:
         steps = max(FIRST_LOOK, age // (2 if grid.size else 4))
-        if age or grid.population > _SMALL_POPULATION:
-            policy.expect(trace.grid, limit)
+        may_be_one_object = age == 0 and grid.population <= _SMALL_POPULATION
+        if not may_be_one_object:
+            policy.expect(log.grid, limit)
             if grid.size:
-                steps = max(steps, _LEAST_TRACED // (nbytes(trace.grid) + 512))
-        steps = min(steps, limit + FIRST_LOOK - age)
-        if grid.size is None and (skipped := steps - affordable(trace.grid, _MOST_TRACED)) > 0:
-            start, steps = trace.last + skipped, steps - skipped
-            trace = PopulationLog(trajectory[start], start, stepper)
-        trace.extend(steps)
-        trajectory.cache.keep(trace.last, trace.grid)
-        yield trace
+                steps = max(steps, _LEAST_LOGGED // (nbytes(log.grid) + 512))
+        steps = min(steps, final_age - age)
+
+        logged = steps if grid.size else min(steps, affordable(log.grid, _MOST_LOGGED))
+        if logged < steps:
+            start = log.last + steps - logged
+            log = PopulationLog(trajectory[start], start, stepper)
+        log.extend(logged)
+        trajectory.cache.keep(log.last, log.grid)
+        yield log
 
 
 def of_ending(
-    ending: Cycle | Decomposition, trace: PopulationLog, trajectory: Trajectory, since: int
+    ending: Cycle | Decomposition, log: PopulationLog, trajectory: Trajectory, since: int
 ) -> Fate[Grid]:
     if isinstance(ending, Decomposition):
-        earliest = trace.periodic_from(ending.period) or since
+        earliest = log.periodic_from(ending.period) or since
         lifespan = ending.lifespan(trajectory.__getitem__, earliest)
         return of_decomposition(ending, lifespan, trajectory.generation)
     grid = trajectory[ending.start]
-    kind = Kind.STILL_LIFE if ending.period == 1 else Kind.OSCILLATOR
     if ending.start > trajectory.generation:
         kind = Kind.SETTLES
     elif grid.is_empty:
         kind = Kind.EMPTY
+    else:
+        kind = Kind.STILL_LIFE if ending.period == 1 else Kind.OSCILLATOR
     return Fate(kind, ending.start, ending.period, grid, ending.start)
 
 

@@ -1,8 +1,12 @@
-"""Sides that move in straight lines, and the generations in which they are near one another."""
+"""Boxes that move in straight lines, and the generations in which they are near one another.
+
+An object that repeats stays inside a box that glides at its average velocity. Along each axis, two
+such boxes are near for one interval of time, which a division gives. They are near each other where
+the intervals of the two axes overlap.
+"""
 
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
-from itertools import product
 from math import inf
 from typing import Any, NamedTuple
 
@@ -15,8 +19,9 @@ Velocity = tuple[Fraction, Fraction]
 AT_REST = Fraction(0), Fraction(0)
 
 Sides = NDArray[Any]
-"""For each object's box: its least x and y, then its greatest, less how far it has moved."""
+"""A row for each box: its left, top, right and bottom at step 0. They need not be whole numbers."""
 
+# Sides are floats. Boxes count as this much nearer, so that rounding never hides an approach.
 _ROUNDING = 0.01
 _PAIRS_AT_ONCE = 1 << 20
 
@@ -33,6 +38,7 @@ class MovingBoxes(NamedTuple):
 
     @classmethod
     def of(cls, region: Region, *, only_edges: bool = False) -> "MovingBoxes":
+        """A region at rest, as one box or as a thin box for each of its four edges."""
         left, top = region.corner
         right, bottom = left + region.width - 1, top + region.height - 1
         edges = [(x, top, x, bottom) for x in (left, right)]
@@ -40,8 +46,8 @@ class MovingBoxes(NamedTuple):
         return cls(AT_REST, np.array(edges if only_edges else [(left, top, right, bottom)], float))
 
     def after(self, steps: int) -> "MovingBoxes":
-        way = [float(speed * steps) for speed in self.velocity]
-        return MovingBoxes(self.velocity, self.sides + way * 2)
+        dx, dy = (float(speed * steps) for speed in self.velocity)
+        return MovingBoxes(self.velocity, self.sides + np.array([dx, dy, dx, dy]))
 
 
 def approaches(
@@ -62,11 +68,11 @@ def encounters(
     """The first and last step, within a range, of each approach between two sets of boxes."""
     velocity = [float(own - other) for own, other in zip(a.velocity, b.velocity, strict=True)]
 
-    def when(ours: Sides, theirs: Sides) -> tuple[NDArray[Any], NDArray[Any], NDArray[np.bool_]]:
+    def when_near(ours: Sides, theirs: Sides) -> _Intervals:
         shape = len(ours), len(theirs)
         start, stop = np.full(shape, float(first)), np.full(shape, float(last))
         for axis, speed in enumerate(velocity):
-            # They are near while the way that ours has gone lies between these two.
+            # They are near while the distance that ours has gone lies between these two.
             least = theirs[:, axis] - ours[:, axis + 2, None] - near - _ROUNDING
             most = theirs[:, axis + 2] - ours[:, axis, None] + near + _ROUNDING
             if speed:
@@ -74,18 +80,29 @@ def encounters(
                 start, stop = np.maximum(start, enters / speed), np.minimum(stop, leaves / speed)
             else:
                 stop[(least > 0) | (most < 0)] = -inf
-        return np.ceil(start), np.floor(stop), np.ceil(start) <= stop
-
-    def around(boxes: Sides) -> Sides:
-        return np.append(boxes[:, :2].min(axis=0), boxes[:, 2:].max(axis=0))[None]
+        return _Intervals(np.ceil(start), np.floor(stop), np.ceil(start) <= stop)
 
     # Most ships are past everything else, which the box around all of it shows.
-    ours = a.sides[when(a.sides, around(b.sides))[2][:, 0]]
-    theirs = b.sides[when(around(ours), b.sides)[2][0]] if len(ours) else b.sides[:0]
+    ours = a.sides[when_near(a.sides, _box_around(b.sides)).meet[:, 0]]
+    if not len(ours):
+        return
+    theirs = b.sides[when_near(_box_around(ours), b.sides).meet[0]]
     at_once = _PAIRS_AT_ONCE // (len(theirs) + 1) + 1
     for top in range(0, len(ours), at_once):
-        start, stop, meet = when(ours[top : top + at_once], theirs)
+        start, stop, meet = when_near(ours[top : top + at_once], theirs)
         yield from zip(map(int, start[meet]), map(int, stop[meet]), strict=True)
+
+
+class _Intervals(NamedTuple):
+    """For each [our box, their box]: the first and last step near, and whether there is any."""
+
+    start: NDArray[Any]
+    stop: NDArray[Any]
+    meet: NDArray[np.bool_]
+
+
+def _box_around(boxes: Sides) -> Sides:
+    return np.append(boxes[:, :2].min(axis=0), boxes[:, 2:].max(axis=0))[None]
 
 
 class SweptRegion(NamedTuple):
@@ -99,16 +116,28 @@ class SweptRegion(NamedTuple):
         return cls((boxes.velocity, *also), boxes.sides)
 
     def may_meet(self, other: "SweptRegion", near: int) -> bool:
-        """False if, for each two boxes, there is a direction in which they are apart for ever."""
+        """False if, for each two boxes, there is a direction in which they are apart for ever.
+
+        That is one in which ours is ahead already, and never falls back at any of the velocities.
+        """
         drifts = [(a - c, b - d) for a, b in self.velocities for c, d in other.velocities]
-        across = [(-y / max(abs(x), abs(y)), x / max(abs(x), abs(y))) for x, y in drifts if x or y]
         # Where ours lie, as seen from theirs.
         least = self.sides[:, None, :2] - other.sides[:, 2:] - near - _ROUNDING
         most = self.sides[:, None, 2:] - other.sides[:, :2] + near + _ROUNDING
         are_apart = np.zeros(least.shape[:2], np.bool_)
-        axes = [(Fraction(1), Fraction(0)), (Fraction(0), Fraction(1))]
-        for (x, y), sign in product(axes + across, (1, -1)):
-            if all(sign * (x * dx + y * dy) >= 0 for dx, dy in drifts):
-                direction = np.array([float(sign * x), float(sign * y)])
-                are_apart |= np.minimum(least * direction, most * direction).sum(axis=2) > 0
+        for x, y in _directions_to_try(drifts):
+            never_falls_back = all(x * dx + y * dy >= 0 for dx, dy in drifts)
+            if never_falls_back:
+                direction = np.array([float(x), float(y)])
+                least_ahead = np.minimum(least * direction, most * direction).sum(axis=2)
+                are_apart |= least_ahead > 0
         return not are_apart.all()
+
+
+def _directions_to_try(drifts: list[Velocity]) -> list[Velocity]:
+    """Those at right angles to the sides of a swept region, which run along an axis or a drift."""
+    directions = [(Fraction(1), Fraction(0)), (Fraction(0), Fraction(1))]
+    for x, y in drifts:
+        if length := max(abs(x), abs(y)):
+            directions.append((-y / length, x / length))
+    return directions + [(-x, -y) for x, y in directions]

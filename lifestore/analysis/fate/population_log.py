@@ -1,4 +1,8 @@
-"""The populations and fingerprints of consecutive generations, and what they hint at."""
+"""The populations and fingerprints of consecutive generations, and what they hint at.
+
+The stepper gives both at little cost. They prove nothing, but they say when a proof is worth
+trying, and with what period.
+"""
 
 import numpy as np
 
@@ -12,8 +16,11 @@ FIRST_LOOK = 64
 _MOST_KEPT = 1 << 21
 # A population has to keep to a period for this long, or for the period itself if that is longer.
 _FEWEST_MATCHES = 32
-# As apgcodes have it.
+# Most periods are ruled out by a look at these few generations, counted back from the last.
+_SPOT_CHECKS = 1, 2, 5, 17
+# Apgcodes describe growth up to this period.
 _LONGEST_GROWTH_PERIOD = 4800
+# Growth has to be steady for so many generations.
 _SHORTEST_GROWTH = 500
 
 
@@ -22,10 +29,11 @@ class PopulationLog:
 
     def __init__(self, grid: Grid, generation: int, stepper: Stepper) -> None:
         self.grid, self.last, self._stepper = grid, generation, stepper
-        self._totals = np.zeros((0, 2), np.int64)
+        self._totals = np.zeros((0, 2), np.int64)  # A row of population and fingerprint for each.
 
     def extend(self, steps: int) -> None:
         parts = [self._totals]
+        # The stepper appends its rows to the list, but stops once the grid has died out.
         self.grid = self._stepper.step(self.grid, steps, parts)
         after_death = len(self._totals) + steps - sum(map(len, parts))
         self._totals = np.concatenate([*parts, np.zeros((after_death, 2), np.int64)])[-_MOST_KEPT:]
@@ -33,18 +41,20 @@ class PopulationLog:
 
     def repeat(self) -> tuple[int, int] | None:
         """The first two generations that seem to be equal."""
-        prints = self._totals[:, 1]
-        if not len(earlier := np.flatnonzero(prints[:-1] == prints[-1])):
+        fingerprints = self._totals[:, 1]
+        like_the_last = np.flatnonzero(fingerprints[:-1] == fingerprints[-1])
+        if not len(like_the_last):
             return None
-        period = len(prints) - 1 - int(earlier[-1])
-        start = self._periodic_from(prints, period)
+        period = len(fingerprints) - 1 - int(like_the_last[-1])
+        start = self._periodic_from(fingerprints, period)
         return start, start + period
 
     def period(self) -> int | None:
         """The shortest period that the population has lately kept to."""
-        populations = self._totals[:, 0]
-        periods = np.arange(1, min(len(populations) // 2, len(populations) - _FEWEST_MATCHES) + 1)
-        for back in 1, 2, 5, 17:
+        populations = self.populations
+        longest = min(len(populations) // 2, len(populations) - _FEWEST_MATCHES)
+        periods = np.arange(1, longest + 1)
+        for back in _SPOT_CHECKS:
             periods = periods[populations[-back - periods] == populations[-back]]
         for period in periods.tolist():
             matches = max(period, _FEWEST_MATCHES)
@@ -53,25 +63,35 @@ class PopulationLog:
         return None
 
     def periodic_from(self, period: int) -> int | None:
-        """The generation from which the population has a period, unless the trace starts later."""
-        start = self._periodic_from(self._totals[:, 0], period)
-        return start if start > self.last - len(self._totals) + 1 else None
+        """The generation from which the population has a period, unless the log starts later."""
+        start = self._periodic_from(self.populations, period)
+        return start if start > self._first else None
 
     def _periodic_from(self, values: Ints, period: int) -> int:
-        differs = np.flatnonzero(values[period:] != values[: max(len(values) - period, 0)])
-        return self.last - len(values) + 1 + (int(differs[-1]) + 1 if len(differs) else 0)
+        differs = np.flatnonzero(values[period:] != values[:-period])
+        if not len(differs):
+            return self._first
+        return self._first + int(differs[-1]) + 1
+
+    @property
+    def _first(self) -> int:
+        """The generation of the oldest row."""
+        return self.last - len(self._totals) + 1
 
     @property
     def populations(self) -> Ints:
         return self._totals[:, 0]
 
     def gain_period(self, may_be_flat: bool = False) -> int | None:
-        """A period in which the population has gained the same, throughout the later half."""
+        """A period in which the population has gained the same, throughout the later half.
+
+        With `may_be_flat`, that gain may be nothing.
+        """
         populations = self.later_half
         if len(populations) < _SHORTEST_GROWTH:
             return None
         periods = np.arange(1, min(len(populations) // 4, _LONGEST_GROWTH_PERIOD))
-        for back in 1, 2, 5, 17:
+        for back in _SPOT_CHECKS:
             now, then, before = (populations[-back - n * periods] for n in range(3))
             is_enough = now >= then if may_be_flat else now > then
             periods = periods[(now - then == then - before) & is_enough]
@@ -87,5 +107,5 @@ class PopulationLog:
 
 
 def affordable(grid: Grid, budget: int) -> int:
-    """How many steps of a grid can be traced for a budget of bytes times steps."""
+    """How many steps of a grid can be logged for a budget of bytes times steps."""
     return max(budget // (nbytes(grid) + 10_000), FIRST_LOOK)

@@ -1,8 +1,10 @@
 """Proving that a grid on the open plane has settled, and knowing all its generations from then on.
 
 A grid has settled if it is a set of objects that each repeat, in place or moving, and never meet.
-Each object stays within a box that moves in a straight line, so two can be near each other only
-for a stretch of generations that is easy to work out. Those few generations are checked one by one.
+Each object stays within a box that moves in a straight line, so two can be near each other only for
+a range of generations that is easy to work out. Those near misses are checked one by one. The
+result is a decomposition, which gives any generation by moving its objects, with no more stepping
+than one period.
 
 Stored history is read through `decomposition_of`, which is part of the stored format. So nothing
 here may be tuned: what has to be quick, or may give up, belongs in `settling_search.py`.
@@ -45,7 +47,7 @@ _MOST_PERIODS, _MOST_CELLS = 64, 20_000_000
 
 @dataclass(frozen=True, eq=False)
 class Part:
-    """All the objects of one period and movement."""
+    """All the objects of one period and movement. They move `dx`, `dy` in each period."""
 
     phases: Trajectory
     period: int
@@ -58,10 +60,11 @@ class Part:
         return self.boxes.velocity
 
     def after(self, steps: int) -> Grid:
-        laps, phase = divmod(steps, self.period)
-        return transforms.moved(self.phases[phase], laps * self.dx, laps * self.dy)
+        periods, phase = divmod(steps, self.period)
+        return transforms.moved(self.phases[phase], periods * self.dx, periods * self.dy)
 
     def earlier(self, steps: int) -> "Part":
+        """The same objects, with their phase 0 so many steps earlier."""
         phases = Trajectory(self.after(-steps), self.phases.stepper) if steps else self.phases
         return replace(self, phases=phases, boxes=self.boxes.after(-steps))
 
@@ -73,7 +76,7 @@ class Part:
 
 @dataclass(frozen=True)
 class Decomposition:
-    """A grid as its parts at some `generation`. They can be wound to any other, back as well."""
+    """A settled grid as its parts at some `generation`. They can be run forwards or backwards."""
 
     generation: int
     parts: list[Part]
@@ -113,7 +116,10 @@ class Decomposition:
                 )
 
     def lifespan(self, grid_at: Callable[[int], Grid], since: int) -> int:
-        """The first generation, from `since` on, that these objects are wound back to."""
+        """The first generation, from `since` on, at which the real history is just these objects.
+
+        They are run backwards and compared with `grid_at`, which gives the real generations.
+        """
 
         def matches(generation: int) -> bool:
             with suppress(LimitError):
@@ -123,15 +129,18 @@ class Decomposition:
         while True:
             if not matches(since):
                 since += bisect_left(range(since, self.generation), True, key=matches)
-            # Objects that meet and come out as they went in match before it, too.
+            # Objects may meet, and come out just as they went in. They then match before the
+            # meeting too, so the search starts again after the last such meeting.
             near = list(self.near_misses(since - self.generation, -1))
-            meeting = next((steps for steps in near[::-1] if not self._pass(steps)), None)
+            meeting = next(
+                (steps for steps in near[::-1] if not self._step_independently(steps)), None
+            )
             if meeting is None:
                 return since
             since = self.generation + meeting + 1
 
     def escape(self, grid_at: Callable[[int], Grid], since: int) -> Escape | None:
-        """None if nothing moves, since that is a cycle."""
+        """The ending in which ships fly off for ever. None if nothing moves, as that is a cycle."""
         if not self.moves:
             return None
         return Escape(self.lifespan(grid_at, since), self.period, self.generation)
@@ -140,19 +149,23 @@ class Decomposition:
         """Whether parts that keep apart for a window of generations never meet after it."""
         for part in self.parts:
             if self.stepper.step(part.phases[0], part.period) != part.after(part.period):
-                return False  # Shapes were compared by their hashes.
+                return False  # Until now, only shape hashes were compared.
+        # Ships of one velocity keep their distance. If they are near, the window must have shown
+        # every combination of their phases.
         for a, b in combinations(self.parts, 2):
-            is_untried = a.velocity == b.velocity != AT_REST and lcm(a.period, b.period) > window
-            if is_untried and next(encounters(a.boxes, b.boxes, 0, 0, REACH), None):
+            may_meet_later = (
+                a.velocity == b.velocity != AT_REST and lcm(a.period, b.period) > window
+            )
+            if may_meet_later and next(encounters(a.boxes, b.boxes, 0, 0, REACH), None):
                 return False
-        return all(map(self._pass, self.near_misses(0, inf)))
+        return all(map(self._step_independently, self.near_misses(0, inf)))
 
     def near_misses(self, first: int, last: float) -> Iterator[int]:
         """The steps in a range after which parts of different velocities are near, in order."""
         pairs = combinations([part.boxes for part in self.parts], 2)
         return chain.from_iterable(approaches(pairs, first, last, REACH))
 
-    def _pass(self, steps: int) -> bool:
+    def _step_independently(self, steps: int) -> bool:
         """Whether the parts take their next step as if each were alone, and share no cell."""
         now, then = ([part.after(n) for part in self.parts] for n in (steps, steps + 1))
         both = list(map(or_, now, then))
@@ -163,7 +176,11 @@ class Decomposition:
 def decomposition_of(
     grid: Grid, generation: int, period: int, stepper: Stepper
 ) -> Decomposition | None:
-    """The objects of a grid that is said to have settled with a period, or None if it has not."""
+    """The objects of a grid that is said to have settled with a period, or None if it has not.
+
+    The grid is first tried as one ship, which must have no shorter period. Then it is cut into
+    clusters, over windows of 4, 16, 64 and more generations, each without a warm-up and with one.
+    """
     if grid.size or grid.is_empty:
         return None
     with suppress(LimitError):
@@ -172,7 +189,7 @@ def decomposition_of(
             return None
         if ship := as_one_ship(grid, later, generation, period, stepper):
             sooner = (stepper.step(grid, period // factor) for factor in set(prime_factors(period)))
-            return None if any(_way_between(grid, other) for other in sooner) else ship
+            return None if any(_move_between(grid, other) for other in sooner) else ship
         window = 4
         while window <= _MOST_PERIODS * period:
             for warm_up in 0, window:
@@ -188,16 +205,16 @@ def as_one_ship(
     grid: Grid, later: Grid, generation: int, period: int, stepper: Stepper
 ) -> Decomposition | None:
     """A grid as one part, if it is further on when it is a period `later`."""
-    if not (way := _way_between(grid, later)):
+    if not (move := _move_between(grid, later)):
         return None
     reach = grid.frame.grown(period)  # It cannot stray farther and be back in time.
-    boxes = MovingBoxes(velocity_of(*way, period), MovingBoxes.of(reach).sides)
+    boxes = MovingBoxes(velocity_of(*move, period), MovingBoxes.of(reach).sides)
     return Decomposition(
-        generation, [Part(Trajectory(grid, stepper), period, *way, boxes)], stepper
+        generation, [Part(Trajectory(grid, stepper), period, *move, boxes)], stepper
     )
 
 
-def _way_between(grid: Grid, later: Grid) -> tuple[int, int] | None:
+def _move_between(grid: Grid, later: Grid) -> tuple[int, int] | None:
     """How far a grid has moved, if it has done that and nothing else."""
     dx, dy = later.frame.x - grid.frame.x, later.frame.y - grid.frame.y
     return (dx, dy) if (dx or dy) and transforms.moved(grid, dx, dy) == later else None
@@ -206,7 +223,7 @@ def _way_between(grid: Grid, later: Grid) -> tuple[int, int] | None:
 def as_clusters(
     grid: Grid, clusters: Clusters, generation: int, warm_up: int, stepper: Stepper
 ) -> Decomposition | None:
-    """A grid as its clusters of `warm_up` steps later, if they all repeat and wind back to it."""
+    """A grid as its clusters of `warm_up` steps later, if they all repeat and run back to it."""
     if not (len(clusters.x) and clusters.period.all()):
         return None
     parts = [part.earlier(warm_up) for part in _parts(grid, clusters, stepper)]
@@ -215,12 +232,15 @@ def as_clusters(
 
 
 def _parts(grid: Grid, clusters: Clusters, stepper: Stepper) -> list[Part]:
+    """Gathers clusters that all repeat into one part for each period and movement."""
     owner, count = clusters.cluster, len(clusters.period)
-    laps = clusters.phase / clusters.period[owner]
-    x, y = clusters.x - laps * clusters.dx[owner], clusters.y - laps * clusters.dy[owner]
+    # Each phase is moved back by as far as its box has glided, so that one box holds them all.
+    periods = clusters.phase / clusters.period[owner]
+    x, y = clusters.x - periods * clusters.dx[owner], clusters.y - periods * clusters.dy[owner]
     sides = components.boxes(owner, x, y, count)
     motions = np.column_stack([clusters.period, clusters.dx, clusters.dy])
-    parts, has_cells = [], np.bincount(owner, minlength=count) > 0  # Sparks die out in a lead.
+    parts = []
+    has_cells = np.bincount(owner, minlength=count) > 0  # A spark may die out in the warm-up.
     for period, dx, dy in sorted(set(map(tuple, motions[has_cells].tolist()))):
         is_own = has_cells & (motions == (period, dx, dy)).all(axis=1)
         first = is_own[owner] & (clusters.phase == 0)

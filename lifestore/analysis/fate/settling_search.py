@@ -20,24 +20,26 @@ _LONG_PERIOD = 256
 def seek_decomposition(
     grid: Grid, generation: int, hint: int, stepper: Stepper
 ) -> Decomposition | None:
-    """A grid's settlement, or None for "not yet". The hint is the period of its population."""
+    """A grid's decomposition, or None for "not yet". The hint is the period of its population."""
     if grid.size or grid.is_empty:
         return None
     with suppress(LimitError):
-        ways = [_as_clusters, _as_one_ship]
-        for way in reversed(ways) if hint > _LONG_PERIOD else ways:
-            if found := way(grid, generation, hint, stepper):
+        attempts = [_as_clusters, _as_one_ship]
+        if hint > _LONG_PERIOD:
+            attempts.reverse()
+        for attempt in attempts:
+            if found := attempt(grid, generation, hint, stepper):
                 return found
     return None
 
 
 def _as_clusters(grid: Grid, generation: int, hint: int, stepper: Stepper) -> Decomposition | None:
-    restless = 0
+    unsettled = 0
     for window, warm_up in tries(hint):
-        if window > _LONG_PERIOD and window * restless > MOST_WATCHED:
+        if window > _LONG_PERIOD and window * unsettled > MOST_WATCHED:
             break
         clusters = clusters_of(grid, window, stepper, warm_up)
-        restless = clusters.restless_cells
+        unsettled = clusters.unsettled_cells
         if found := as_clusters(grid, clusters, generation, warm_up, stepper):
             if is_proved_soon(found, window):
                 return found
@@ -56,5 +58,6 @@ def _as_one_ship(grid: Grid, generation: int, hint: int, stepper: Stepper) -> De
 
 
 def is_proved_soon(decomposition: Decomposition, window: float) -> bool:
-    beyond = list(islice(decomposition.near_misses(0, inf), _MOST_CHECKS, _MOST_CHECKS + 1))
-    return not beyond and decomposition.is_proved(window)
+    """As `Decomposition.is_proved`, but False if that would have too many near misses to check."""
+    near_misses = list(islice(decomposition.near_misses(0, inf), _MOST_CHECKS + 1))
+    return len(near_misses) <= _MOST_CHECKS and decomposition.is_proved(window)

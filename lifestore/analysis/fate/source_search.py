@@ -1,10 +1,15 @@
-"""Seeking the sources in a grid: its restless places are run alone, with ever more around them."""
+"""Seeking the sources in a grid, for `sources.py` to prove.
+
+A source shows as clusters that do not repeat. Each such place is cut out and run alone, until all
+its cells are alive again, perhaps moved. Whatever else is alive then is its output. A cut may miss
+a part of the source, such as a gun's blocks, so the margin around it is widened until the proof
+succeeds, or the cut is the whole grid.
+"""
 
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import reduce
-from itertools import takewhile
-from operator import or_
+from operator import or_, sub
 from typing import NamedTuple
 
 import numpy as np
@@ -23,13 +28,18 @@ from lifestore.errors import LimitError
 from lifestore.native.stepper import Stepper
 from lifestore.native.tile_runs import step_batches
 
-_FIRST_MARGIN, _MOST_SOURCES = 4, 16
+_FIRST_MARGIN = 4
+# With more unsettled places than this, the margin is widened until some of them merge.
+_MOST_SOURCES = 16
 # A source's period is sought up to so many times its population's, and at least so far, unless that
 # would take more bytes times steps than this.
 _MOST_PERIODS, _LEAST_STEPS, _MOST_WORK = 4, 1024, 250_000_000
 # The longest period that is sought in its output and in the ash. It is a Cordership's.
 _OBJECT_PERIOD = 96
-_FIRST_CHECK, _LANDMARK_CELLS = 32, 100
+# A cut is compared with the whole grid after so many steps, then twice as many, and so on.
+_FIRST_CHECK = 32
+# A cut is sought by so many cells near one of its own, and as many far ones.
+_SAMPLE_CELLS = 100
 
 
 class Growth(NamedTuple):
@@ -39,15 +49,21 @@ class Growth(NamedTuple):
     rest: list[Part]
 
 
+class _Return(NamedTuple):
+    """After how many steps all of some cells are alive again, and how far they have moved."""
+
+    period: int
+    dx: int
+    dy: int
+
+
 def seek_sources(grid: Grid, generation: int, hint: int, stepper: Stepper) -> Growth | None:
-    """None is "not yet". The hint is the period in which the population gains the same."""
+    """A grid's proved sources, or None for "not yet". The hint is the period of its growth."""
     whole, steps = Trajectory(grid, stepper), max(_MOST_PERIODS * hint, _LEAST_STEPS)
     with suppress(LimitError):
         had_sources = False
         for candidates in _candidates(grid, stepper):
-            found = (_source_of(cells, whole, generation, steps) for cells in candidates)
-            sources = list(filter(None, takewhile(bool, found)))
-            if len(sources) == len(candidates):
+            if sources := _all_as_sources(candidates, whole, generation, steps):
                 had_sources = True
                 if growth := _proved(grid, sources, stepper):
                     return growth
@@ -57,21 +73,24 @@ def seek_sources(grid: Grid, generation: int, hint: int, stepper: Stepper) -> Gr
 
 
 def _candidates(grid: Grid, stepper: Stepper) -> Iterator[list[Grid]]:
-    """The cells of each restless place, with ever wider margins, until they are the whole grid."""
-    restless = _restless_boxes(clearest_clusters(grid, 1, stepper))
+    """The cells of each unsettled place, with ever wider margins, until they are the whole grid."""
+    unsettled = _unsettled_boxes(clearest_clusters(grid, 1, stepper))
     clumps, margin = _Clumps(grid), _FIRST_MARGIN
     last: list[Grid] = []
-    while restless and last != [grid]:
-        restless = _merged([box.grown(margin) for box in restless])
-        if len(restless) <= _MOST_SOURCES and (wider := [*map(clumps.within, restless)]) != last:
-            yield (last := wider)
+    while unsettled and last != [grid]:
+        unsettled = _merged([box.grown(margin) for box in unsettled])
+        if len(unsettled) <= _MOST_SOURCES:
+            wider = [clumps.within(box) for box in unsettled]
+            if wider != last:
+                yield wider
+                last = wider
         margin *= 2
 
 
-def _restless_boxes(clusters: Clusters) -> list[Region]:
+def _unsettled_boxes(clusters: Clusters) -> list[Region]:
     own = clusters.period[clusters.cluster] == 0
-    kinds, cluster = np.unique(clusters.cluster[own], return_inverse=True)
-    sides = components.boxes(cluster, clusters.x[own], clusters.y[own], len(kinds)).tolist()
+    numbers, cluster = np.unique(clusters.cluster[own], return_inverse=True)
+    sides = components.boxes(cluster, clusters.x[own], clusters.y[own], len(numbers)).tolist()
     return [Region(x, y, right - x + 1, bottom - y + 1) for x, y, right, bottom in sides]
 
 
@@ -100,69 +119,100 @@ class _Clumps:
         return arrays.from_cells(self._grid, self._x[kept], self._y[kept])
 
 
+def _all_as_sources(
+    candidates: list[Grid], whole: Trajectory, generation: int, steps: int
+) -> list[Source] | None:
+    """None as soon as one candidate is no source."""
+    sources = []
+    for cells in candidates:
+        source = _source_of(cells, whole, generation, steps)
+        if source is None:
+            return None
+        sources.append(source)
+    return sources
+
+
 def _source_of(cells: Grid, whole: Trajectory, generation: int, steps: int) -> Source | None:
-    if not (back := _first_return(cells, whole, min(steps, _MOST_WORK // nbytes(cells)))):
+    """Some cells of the `whole` grid as a source, if they come back within so many steps."""
+    back = _first_return(cells, whole, min(steps, _MOST_WORK // nbytes(cells)))
+    if back is None:
         return None
-    (period, dx, dy), stepper = back, whole.stepper
-    output = transforms.moved(stepper.step(cells, period), -dx, -dy) - cells
-    if not (output - whole[0]).is_empty:
-        return _with_half_its_stream(cells, output, back, whole, generation)
-    if (parts := _parts_of(output, stepper)) is None:
-        return None
-    return Source(generation, body_of(cells, period, dx, dy, stepper), parts)
-
-
-def _with_half_its_stream(
-    cells: Grid, front: Grid, back: tuple[int, int, int], whole: Trajectory, generation: int
-) -> Source | None:
-    """A dense stream cannot be told from its source, so the cells may hold all of it."""
     period, dx, dy = back
-    parts, members = _parts_of(front, whole.stepper) or [], []
-    while parts:
-        parts = [part.earlier(period).moved(dx, dy) for part in parts]
-        member = reduce(or_, (part.phases[0] for part in parts))
-        if not (member - cells).is_empty:
-            break
-        members.append(member)
-    if len(members) < 2:
+    output = transforms.moved(whole.stepper.step(cells, period), -dx, -dy) - cells
+    # If these cells are only the body, the grid holds the output of the period before already.
+    if not (output - whole[0]).is_empty:
+        return _without_older_output(cells, output, back, whole, generation)
+    parts = _parts_of(output, whole.stepper)
+    if parts is None:
         return None
-    without_older_half = reduce(Grid.__sub__, members[: len(members) // 2], cells)
-    return _source_of(without_older_half, whole, generation, period)
+    return Source(generation, body_of(cells, period, dx, dy, whole.stepper), parts)
 
 
-def _first_return(cells: Grid, whole: Trajectory, steps: int) -> tuple[int, int, int] | None:
-    """After how many steps all of some cells are alive again, and how far they have moved.
+def _without_older_output(
+    cells: Grid, front: Grid, back: _Return, whole: Trajectory, generation: int
+) -> Source | None:
+    """The source in some cells that may hold its whole stream of output too.
+
+    A dense stream cannot be cut from its source. What such cells gain in a period is then the far
+    `front` of the stream. So we follow the stream back from there, a period's output at a time,
+    and try again without its older half.
+    """
+    parts = _parts_of(front, whole.stepper) or []
+    stream = []
+    while parts:
+        parts = [part.earlier(back.period).moved(back.dx, back.dy) for part in parts]
+        output = reduce(or_, (part.phases[0] for part in parts))
+        if not (output - cells).is_empty:
+            break
+        stream.append(output)
+    if len(stream) < 2:
+        return None
+    older_half = stream[: len(stream) // 2]
+    return _source_of(reduce(sub, older_half, cells), whole, generation, back.period)
+
+
+def _first_return(cells: Grid, whole: Trajectory, steps: int) -> _Return | None:
+    """When some cells first come back, if they are run alone for up to so many steps.
 
     None as soon as they do alone what they do not do in the whole grid.
     """
-    (x0, y0, template), later = _landmark(cells), cells
-    start, last = 0, min(_FIRST_CHECK, steps)
+    anchor_x, anchor_y, template = _sample_template(cells)
+    later, start, stop = cells, 0, min(_FIRST_CHECK, steps)
     while start < steps:
-        for batch in step_batches(later, start, last):
-            for period, x, y in Matcher(batch.grids).matches(template, last).tolist():
-                if (transforms.moved(cells, x - x0, y - y0) - batch.grids[period]).is_empty:
-                    return period, x - x0, y - y0
-        later, start, last = batch.last_grid, last, min(2 * last, steps)
-        if later.is_empty or not (later - whole[start]).is_empty:
+        for batch in step_batches(later, start, stop):
+            for period, x, y in Matcher(batch.grids).matches(template, stop).tolist():
+                dx, dy = x - anchor_x, y - anchor_y
+                missing = transforms.moved(cells, dx, dy) - batch.grids[period]
+                if missing.is_empty:
+                    return _Return(period, dx, dy)
+        later = batch.last_grid
+        if later.is_empty or not (later - whole[stop]).is_empty:
             break
+        start, stop = stop, min(2 * stop, steps)
     return None
 
 
-def _landmark(cells: Grid) -> tuple[int, int, list[TemplateCell]]:
-    """A cell where they are most crowded, those near it and some far ones, which seldom match."""
+def _sample_template(cells: Grid) -> tuple[int, int, list[TemplateCell]]:
+    """The x and y of an anchor, and a template of a few of the cells that seldom fits by chance.
+
+    The anchor is in the most crowded square of 16x16. The template has the cells nearest to it,
+    and an even sample of the others.
+    """
     x, y = arrays.cells(cells)
-    squares = components.Points(y >> 4, x >> 4).keys
+    squares = components.Points(y // 16, x // 16).keys
     _, firsts, counts = np.unique(squares, return_index=True, return_counts=True)
-    x0, y0 = (int(axis[firsts[counts.argmax()]]) for axis in (x, y))
-    order = np.argsort(np.maximum(abs(x - x0), abs(y - y0)))[1:]
-    near, far = order[:_LANDMARK_CELLS], order[_LANDMARK_CELLS :: len(order) // _LANDMARK_CELLS + 1]
-    chosen = np.append(near, far)
-    offsets = zip((x[chosen] - x0).tolist(), (y[chosen] - y0).tolist(), strict=True)
-    return x0, y0, [TemplateCell(0, dx, dy, True) for dx, dy in offsets]
+    anchor = firsts[counts.argmax()]
+    dx, dy = x - x[anchor], y - y[anchor]
+    nearest_first = np.argsort(np.maximum(abs(dx), abs(dy)))[1:]
+    stride = len(nearest_first) // _SAMPLE_CELLS + 1
+    chosen = np.append(nearest_first[:_SAMPLE_CELLS], nearest_first[_SAMPLE_CELLS::stride])
+    offsets = zip(dx[chosen].tolist(), dy[chosen].tolist(), strict=True)
+    template = [TemplateCell(0, across, down, is_alive=True) for across, down in offsets]
+    return int(x[anchor]), int(y[anchor]), template
 
 
 def _parts_of(cells: Grid, stepper: Stepper) -> list[Part] | None:
-    """None unless they have settled."""
+    """The parts of some cells, or None if they have not settled."""
     if cells.is_empty:
         return []
     decomposition = seek_decomposition(cells, 0, _OBJECT_PERIOD, stepper)
@@ -172,7 +222,8 @@ def _parts_of(cells: Grid, stepper: Stepper) -> list[Part] | None:
 def _proved(grid: Grid, sources: list[Source], stepper: Stepper) -> Growth | None:
     if not (found := near_output_in(grid, sources)):
         return None
-    outputs, rest = found[0], _parts_of(found[1], stepper)
+    outputs, other_cells = found
+    rest = _parts_of(other_cells, stepper)
     if rest is None or not never_meet(sources, outputs, rest, stepper):
         return None
     return Growth(sorted(sources, key=lambda source: -source.body.phases[0].population), rest)

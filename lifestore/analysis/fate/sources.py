@@ -1,10 +1,12 @@
 """Proving that a grid grows for ever: that it is guns, puffers or rakes, and nothing ever meets.
 
-A source is some cells which, a period later, are themselves again, perhaps moved, together with
-some objects. By induction that goes on for ever, provided that nothing meets anything else. The
-objects of its last few periods are near it and one another, so they are checked by stepping, and
-all their successors will be just as they are. Everything else has to keep clear of the fans that
-the source and its output sweep, and to have settled by itself.
+A source is some cells, its body, which a period later are themselves again, perhaps moved, together
+with some objects, its output. By induction that goes on for ever, provided that nothing meets
+anything else.
+
+The output of the last few periods is still near the body, so it is checked by stepping. All later
+output will be just as that is. Everything else has to have settled by itself, and to keep clear of
+the regions that the body and its output sweep.
 """
 
 from dataclasses import dataclass
@@ -12,11 +14,17 @@ from enum import StrEnum
 from functools import reduce
 from itertools import product
 from math import inf, lcm
-from operator import or_
+from operator import or_, xor
 
 import numpy as np
 
-from lifestore.analysis.fate.moving_boxes import AT_REST, MovingBoxes, SweptRegion, velocity_of
+from lifestore.analysis.fate.moving_boxes import (
+    AT_REST,
+    MovingBoxes,
+    SweptRegion,
+    Velocity,
+    velocity_of,
+)
 from lifestore.analysis.fate.settling import Decomposition, Part
 from lifestore.analysis.fate.settling_search import is_proved_soon
 from lifestore.analysis.fate.trajectory import Trajectory
@@ -27,8 +35,10 @@ from lifestore.engine.grid import nbytes
 from lifestore.native.stepper import Stepper
 from lifestore.native.tile_runs import step_batches
 
-# Past these, the answer is "not proved": periods of output that are near, and their common period.
-_MOST_NEAR_PERIODS, _LONGEST_COMMON_PERIOD = 32, 1000
+# The proof gives up if output is still near its source after so many periods,
+_MOST_NEAR_PERIODS = 32
+# or if objects that travel together take longer than this to repeat all at once.
+_LONGEST_COMMON_PERIOD = 1000
 # In bytes times steps.
 _COMPARED_AT_ONCE = 16_000_000
 
@@ -58,7 +68,7 @@ class Source:
         return SourceKind.PUFFER if leaves_ash else SourceKind.RAKE
 
     @property
-    def fans(self) -> list[SweptRegion]:
+    def swept_regions(self) -> list[SweptRegion]:
         """Where it can be from now on, and where its latest output and all later output can."""
         streams = (SweptRegion.of(part.boxes, self.body.velocity) for part in self.output)
         return [SweptRegion.of(self.body.boxes), *streams]
@@ -69,26 +79,28 @@ class Source:
 
     def older_output(self, periods: int) -> list[Part]:
         """What it would have made so many periods before its `output`, as that is by now."""
-        body = self.body
-        way = -periods * body.dx, -periods * body.dy
-        return [part.earlier(-periods * body.period).moved(*way) for part in self.output]
+        steps_since = periods * self.body.period
+        dx, dy = -periods * self.body.dx, -periods * self.body.dy  # Where the body was then.
+        return [part.earlier(-steps_since).moved(dx, dy) for part in self.output]
 
     def near_output(self) -> list[Part] | None:
         """Its output of the last periods, up to the first that nothing later can ever come near."""
         near: list[Part] = []
         for periods in range(_MOST_NEAR_PERIODS):
-            near += (older := self.older_output(periods))
-            if not _may_meet(self.fans, _fans_of(older)):
+            older = self.older_output(periods)
+            near += older
+            if not _may_meet(self.swept_regions, _swept_by(older)):
                 return near
         return None
 
 
 def body_of(cells: Grid, period: int, dx: int, dy: int, stepper: Stepper) -> Part:
     """Cells that come back, in a box that holds all that they do meanwhile."""
-    stacks = Frames.of(cells), *(batch.grids for batch in step_batches(cells, 0, period))
-    x, y, width, height = np.concatenate([frames.boxes() for frames in stacks]).T
-    laps = np.arange(period + 1) / period
-    x, y = x - laps * dx, y - laps * dy
+    all_frames = Frames.of(cells), *(batch.grids for batch in step_batches(cells, 0, period))
+    x, y, width, height = np.concatenate([frames.boxes() for frames in all_frames]).T
+    # Each phase is moved back by as far as the box has glided by then.
+    periods = np.arange(period + 1) / period
+    x, y = x - periods * dx, y - periods * dy
     sides = np.array([[x.min(), y.min(), (x + width - 1).max(), (y + height - 1).max()]])
     boxes = MovingBoxes(velocity_of(dx, dy, period), sides)
     return Part(Trajectory(cells, stepper), period, dx, dy, boxes)
@@ -111,26 +123,48 @@ def near_output_in(grid: Grid, sources: list[Source]) -> tuple[list[list[Part]],
 def never_meet(
     sources: list[Source], outputs: list[list[Part]], rest: list[Part], stepper: Stepper
 ) -> bool:
-    """For sources with their near outputs, and the parts of a rest that has settled by itself."""
-    for source in sources:
-        others = [pair for pair in zip(sources, outputs, strict=True) if pair[0] is not source]
-        foreign = [fan for other, near in others for fan in (*other.fans, *_fans_of(near))]
-        if _may_meet(source.fans, [*foreign, *_fans_of(rest)]):
-            return False
-    for source, near in zip(sources, outputs, strict=True):
-        body, cells = source.body, [part.phases[0] for part in near]
-        if near and not _keep_apart([body.phases[0], reduce(or_, cells)], body.period):
-            return False
+    """Whether nothing ever meets, among some sources, the near output of each, and all the rest.
+
+    The rest must have settled by itself.
+    """
+    with_outputs = list(zip(sources, outputs, strict=True))
     made = [part for near in outputs for part in near]
-    for velocity in {part.velocity for part in made}:  # They keep their distance, so one lap tells.
-        alike = [part for part in (*made, *rest) if part.velocity == velocity]
-        period = lcm(*(part.period for part in alike))
-        if period > _LONGEST_COMMON_PERIOD or not _keep_apart([p.phases[0] for p in alike], period):
-            return False
-    return is_proved_soon(Decomposition(0, [*made, *rest], stepper), window=inf)
+    return (
+        all(_has_clear_lanes(source, with_outputs, rest) for source in sources)
+        and all(_is_clear_of_its_output(source.body, near) for source, near in with_outputs)
+        and all(_travel_apart(made + rest, velocity) for velocity in {p.velocity for p in made})
+        and is_proved_soon(Decomposition(0, made + rest, stepper), window=inf)
+    )
 
 
-def _fans_of(parts: list[Part]) -> list[SweptRegion]:
+def _has_clear_lanes(
+    source: Source, with_outputs: list[tuple[Source, list[Part]]], rest: list[Part]
+) -> bool:
+    """Whether a source and all that it will make keep away from what is not its own."""
+    foreign = _swept_by(rest)
+    for other, near in with_outputs:
+        if other is not source:
+            foreign += other.swept_regions + _swept_by(near)
+    return not _may_meet(source.swept_regions, foreign)
+
+
+def _is_clear_of_its_output(body: Part, near: list[Part]) -> bool:
+    if not near:
+        return True
+    output = reduce(or_, (part.phases[0] for part in near))
+    return _keep_apart([body.phases[0], output], body.period)
+
+
+def _travel_apart(parts: list[Part], velocity: Velocity) -> bool:
+    """Whether the parts of one velocity never meet. They keep their distance, so a period tells."""
+    alike = [part for part in parts if part.velocity == velocity]
+    period = lcm(*(part.period for part in alike))
+    if period > _LONGEST_COMMON_PERIOD:
+        return False
+    return _keep_apart([part.phases[0] for part in alike], period)
+
+
+def _swept_by(parts: list[Part]) -> list[SweptRegion]:
     return [SweptRegion.of(part.boxes) for part in parts]
 
 
@@ -143,12 +177,18 @@ def _keep_apart(grids: list[Grid], steps: int) -> bool:
     while steps:
         whole = reduce(or_, grids)
         length = min(steps, 1 + _COMPARED_AT_ONCE // nbytes(whole))
-        together, *alone = (
-            Frames.joined([batch.grids for batch in step_batches(grid, 0, length)])
-            for grid in (whole, *grids)
-        )
-        are_apart = np.array_equal(sum(s.populations() for s in alone), together.populations())
-        if not are_apart or reduce(Frames.__xor__, alone, together).rows.any():
+        together = _frames_after(whole, length)
+        alone = [_frames_after(grid, length) for grid in grids]
+        total_populations = sum(frames.populations() for frames in alone)
+        if not np.array_equal(total_populations, together.populations()):
             return False
-        grids, steps = [frames[length] for frames in alone], steps - length
+        differences = reduce(xor, alone, together)
+        if differences.rows.any():
+            return False
+        grids = [frames[length] for frames in alone]
+        steps -= length
     return True
+
+
+def _frames_after(grid: Grid, steps: int) -> Frames:
+    return Frames.joined([batch.grids for batch in step_batches(grid, 0, steps)])

@@ -10,7 +10,7 @@ _KEPT_BYTES = 256_000_000
 
 
 class Trajectory:
-    """Those before `generation`, which is the grid's own, come from the `past`."""
+    """Gives grids by generation. `generation` is that of `grid`, and `past` gives earlier ones."""
 
     def __init__(
         self,
@@ -26,3 +26,7 @@ class Trajectory:
         if self._past and generation < self.generation:
             return self._past(generation)
         return self.cache.get(generation, self.generation, lambda: self._grid)
+
+    def keep(self, generation: int) -> None:
+        """Compute a generation now, so that those after it are stepped to from there."""
+        self.cache.keep(generation, self[generation])

@@ -6,7 +6,7 @@ import numpy as np
 
 from lifestore.engine import Ints
 
-# A peak gains twice or four times as much when its age doubles, give or take this share.
+# A peak gains twice or four times as much when its age doubles, give or take this fraction.
 _TOLERANCE = 0.2
 
 
@@ -17,14 +17,17 @@ class Trend(StrEnum):
 
 
 class Peaks:
-    """The greatest population so far, by age. Growth often comes in waves, and this rides them."""
+    """The greatest population so far, by age. Unlike the population, it never falls back."""
 
     def __init__(self, first: int) -> None:
-        self._ages, self._peaks, self._age = np.zeros(1, np.int64), np.array([first]), 0
+        # Each record population, and the age at which it was set.
+        self._peaks, self._ages = np.array([first]), np.zeros(1, np.int64)
+        self._age = 0
 
     def add(self, latest: Ints, age: int) -> None:
         """The populations of some generations, which end at an age."""
-        new = latest[self._age - age :]
+        steps = age - self._age
+        new = latest[-steps:]
         peaks = np.maximum.accumulate(np.append(self._peaks[-1], new))
         records = np.flatnonzero(np.diff(peaks))
         self._ages = np.append(self._ages, age - len(new) + 1 + records)
@@ -32,9 +35,11 @@ class Peaks:
 
     @property
     def trend(self) -> Trend:
-        ages = self._age >> np.array([3, 2, 1, 0])
-        gains = np.diff(self._peaks[self._ages.searchsorted(ages, "right") - 1])
+        """How the peak rose from an eighth of the age to a quarter, to a half, and to now."""
+        ages = self._age // np.array([8, 4, 2, 1])
+        latest_records = self._ages.searchsorted(ages, "right") - 1
+        gains = np.diff(self._peaks[latest_records])
         for trend, factor in (Trend.LINEAR, 2), (Trend.QUADRATIC, 4):
-            if gains.all() and np.allclose(gains[1:], factor * gains[:-1], _TOLERANCE):
+            if gains.all() and np.allclose(gains[1:], factor * gains[:-1], rtol=_TOLERANCE):
                 return trend
         return Trend.IRREGULAR

@@ -7,14 +7,18 @@ The code is the shortest of these over all phases and orientations, and then the
 
 import hashlib
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from math import ceil
 
 import numpy as np
 
 from lifestore.engine import Grid, Ints, transforms
 
 _DIGITS = "0123456789abcdefghijklmnopqrstuvwxyz"
-_BAND, _LONGEST_RUN = 5, 39
+_BAND = 5
+# A run of zeros is written as 0, w or x for 1 to 3 of them, and as y0 to yz for 4 to 39.
+_SHORT_RUNS = "", "0", "w", "x"
+_LONGEST_RUN = 39
 # An object that is larger in every phase has no picture in its code.
 LARGEST_AREA, _LONGEST_TEXT = 40_000, 1280
 
@@ -24,7 +28,12 @@ _SPELLING = bytes.maketrans(bytes(range(32)), _DIGITS[:32].encode())
 
 def encode(period: int, population: int, moves: bool, phases: Iterable[tuple[Ints, Ints]]) -> str:
     """The code of an object, from the x and the y of its cells in each phase of its period."""
-    prefix = f"{'q' if moves else 'p'}{period}" if moves or period > 1 else f"s{population}"
+    if moves:
+        prefix = f"q{period}"
+    elif period > 1:
+        prefix = f"p{period}"
+    else:
+        prefix = f"s{population}"
     text = _least(text for phase in phases for text in _texts(*phase))
     return f"x{prefix}_{text}" if text else f"ov_{prefix}"
 
@@ -35,29 +44,44 @@ def of_start(x: Ints, y: Ints) -> str:
 
 
 def _least(texts: Iterable[str]) -> str:
+    """The text that goes in the code, or "" if the object is oversized."""
     least = min(texts, key=lambda text: (len(text), text), default="")
     return least if len(least) <= _LONGEST_TEXT else ""
 
 
-def _texts(x: Ints, y: Ints) -> Iterable[str]:
+def _texts(x: Ints, y: Ints) -> Iterator[str]:
+    """The text of some cells in each of their eight orientations, unless they are too large."""
     x, y = x - x.min(), y - y.min()
     width, height = int(x.max()) + 1, int(y.max()) + 1
     if (width + 2) * (height + 2) > LARGEST_AREA:
         return
-    for across, down, columns, rows in (x, y, width, height), (y, x, height, width):
-        for row in down, rows - 1 - down:
-            places, bands = row // _BAND * columns + across, -(-rows // _BAND)
-            digits = np.bincount(places, 1 << row % _BAND, bands * columns).astype(np.uint8)
-            text = digits.tobytes().translate(_SPELLING).decode()
-            lines = [text[start : start + columns] for start in range(0, len(text), columns)]
-            for way in 1, -1:
-                joined = "z".join([line[::way].rstrip("0") for line in lines])
-                yield re.sub("00+", _shortened, joined)
+    as_given, transposed = (x, y, width, height), (y, x, height, width)
+    for across, down, columns, rows in as_given, transposed:
+        upside_down = rows - 1 - down
+        for row in down, upside_down:
+            bands = _bands(across, row, columns, rows)
+            yield _joined(bands)
+            yield _joined([band[::-1] for band in bands])
+
+
+def _bands(x: Ints, y: Ints, width: int, height: int) -> list[str]:
+    """Each band of a picture, with a digit for every column."""
+    band, row_in_band = y // _BAND, y % _BAND
+    digit_count = ceil(height / _BAND) * width
+    digits = np.bincount(band * width + x, weights=1 << row_in_band, minlength=digit_count)
+    text = digits.astype(np.uint8).tobytes().translate(_SPELLING).decode()
+    return [text[start : start + width] for start in range(0, len(text), width)]
+
+
+def _joined(bands: list[str]) -> str:
+    return re.sub("00+", _shortened, "z".join([band.rstrip("0") for band in bands]))
 
 
 def _shortened(zeros: re.Match[str]) -> str:
-    full, rest = divmod(len(zeros[0]), _LONGEST_RUN)
-    return "yz" * full + (("", "0", "w", "x")[rest] if rest < 4 else f"y{_DIGITS[rest - 4]}")
+    full_runs, rest = divmod(len(zeros[0]), _LONGEST_RUN)
+    if rest < len(_SHORT_RUNS):
+        return "yz" * full_runs + _SHORT_RUNS[rest]
+    return "yz" * full_runs + "y" + _DIGITS[rest - len(_SHORT_RUNS)]
 
 
 def decode(code: str) -> Grid | None:
@@ -68,19 +92,26 @@ def decode(code: str) -> Grid | None:
     for item in re.findall("y.|.", match[1]):
         if item == "z":
             x, top = 0, top + _BAND
-        elif item[0] in "wxy":
-            x += {"w": 2, "x": 3}.get(item) or 4 + _DIGITS.index(item[1])
+        elif item in _SHORT_RUNS:
+            x += _SHORT_RUNS.index(item)
+        elif item.startswith("y"):
+            x += len(_SHORT_RUNS) + _DIGITS.index(item[1])
         else:
-            cells += [(x, top + row) for row in range(_BAND) if _DIGITS.index(item) >> row & 1]
+            column = _DIGITS.index(item)
+            cells += [(x, top + row) for row in range(_BAND) if (column >> row) & 1]
             x += 1
     return transforms.at_the_origin(Grid(None, cells))
 
 
 def of_growth(populations: Ints, period: int) -> str:
-    """The code for some periods of a population that gains the same in each."""
+    """Catagolue's code for linear growth, from the populations of several periods of it.
+
+    The code holds the period, the shortest period of the gains, the sum of one period's gains over
+    that shorter distance, and a hash of the sums of their squares and cubes.
+    """
     gains = populations[period:] - populations[:-period]
-    least = next(q for q in range(1, period + 1) if (gains[q:] == gains[:-q]).all())
-    steps = (populations[least : least + period] - populations[:period]).tolist()
-    total, squares, cubes = (sum(step**power for step in steps) for power in (1, 2, 3))
+    subperiod = next(n for n in range(1, period + 1) if (gains[n:] == gains[:-n]).all())
+    short_gains = (populations[subperiod : subperiod + period] - populations[:period]).tolist()
+    total, squares, cubes = (sum(gain**power for gain in short_gains) for power in (1, 2, 3))
     moments = hashlib.md5(f"{squares}#{cubes}".encode(), usedforsecurity=False)
-    return f"yl{period}_{least}_{total}_{moments.hexdigest()}"
+    return f"yl{period}_{subperiod}_{total}_{moments.hexdigest()}"

@@ -2,7 +2,12 @@
 
 Two cells can affect a third only if they are at most 2 apart. So take every cell that lives in a
 window of generations, and connect those that are so near. Each cluster then does, for that window,
-just what it would do alone. If it comes back to its first shape, it does so for ever.
+just what it would do alone. If it comes back to its first shape, it does so for ever. A cluster
+that is not seen to come back is unsettled.
+
+A ship may trail a spark that dies apart from it, and only the steps before show that the two belong
+together. So a window may begin with a warm-up: generations whose cells help to connect the
+clusters, but which come before the phase 0 that later generations are compared with.
 """
 
 from dataclasses import dataclass
@@ -18,7 +23,7 @@ from lifestore.errors import LimitError
 from lifestore.native.stepper import Stepper
 from lifestore.native.tile_runs import step_batches
 
-# Each takes about 200 bytes while it is being looked at.
+# A cell takes about 200 bytes while it is being looked at.
 MAX_CELLS = 20_000_000
 # Shapes that are studied alone lie so far into a tile that most need only one.
 _MARGIN = 20
@@ -26,58 +31,75 @@ _MARGIN = 20
 
 @dataclass(frozen=True)
 class Clusters:
-    """The first four arrays have an item for each cell, and the others one for each cluster.
+    """A grid's clusters, as a table of their cells and a table of the clusters themselves.
 
-    A cluster that repeats has all its phases. One that was not seen to has a `period` of 0, and
-    only phase 0. One that lies across a wrapping seam is in one piece, and reaches past the edge.
+    A cluster that repeats has the cells of all its phases. An unsettled one has a `period` of 0,
+    and only phase 0. One that lies across a wrapping seam is in one piece, and reaches past the
+    edge.
     """
 
+    # These have an item for each cell of each phase.
     cluster: Ints
     phase: Ints
     x: Ints
     y: Ints
-    shape: Ints
+    # These have an item for each cluster. The hash is of phase 0, and the move is in one period.
+    shape_hash: Ints
     period: Ints
     dx: Ints
     dy: Ints
 
     @property
-    def restless_cells(self) -> int:
+    def unsettled_cells(self) -> int:
         return int((self.period[self.cluster] == 0).sum())
 
 
 def clusters_of(
     grid: Grid, window: int, stepper: Stepper, warm_up: int = 0, most_cells: int | None = None
 ) -> Clusters:
-    """The clusters of a grid that is not empty or, with a `warm_up`, of it so many steps later.
-
-    A ship may trail a spark that dies apart from it. Only the steps before show that they are one.
-    """
+    """The clusters of a grid that is not empty or, with a `warm_up`, of it so many steps later."""
     most_cells = most_cells or MAX_CELLS
+    # From here on, a cell is known by its index among all those that ever live.
     x, y = arrays.cells(envelope_of(grid, warm_up + window, most_cells))
-    cluster_at, points = connected(grid, x, y), components.Points(y, x)
-    count, whole = int(cluster_at.max()) + 1, unwrapped(grid, cluster_at, x, y)
+    points = components.Points(y, x)
+    cluster_at = connected(grid, x, y)
+    count = int(cluster_at.max()) + 1
+    unwrapped_x, unwrapped_y = unwrapped(grid, cluster_at, x, y)
 
-    def located(grid: Grid) -> tuple[Ints, tuple[Ints, Ints, Ints]]:
-        cells = points.index_of(*arrays.cells(grid)[::-1])
-        return cells, components.shapes(cluster_at[cells], whole[0][cells], whole[1][cells], count)
+    def cells_of(generation: Grid) -> Ints:
+        live_x, live_y = arrays.cells(generation)
+        return points.index_of(live_y, live_x)
 
-    cells, (shape, left, top) = located(grid := stepper.step(grid, warm_up))
-    phases, (period, dx, dy) = [cells], np.zeros((3, count), np.int64)
-    while len(phases) <= window and len(phases[-1]) and sum(map(len, phases)) <= most_cells:
-        cells, (later_shape, later_left, later_top) = located(grid := stepper.step(grid, 1))
-        if (is_back := (later_shape == shape) & (period == 0)).any():
-            period[is_back] = len(phases)
-            dx[is_back], dy[is_back] = (later_left - left)[is_back], (later_top - top)[is_back]
+    def shapes_of(cells: Ints) -> tuple[Ints, Ints, Ints]:
+        return components.shapes(cluster_at[cells], unwrapped_x[cells], unwrapped_y[cells], count)
+
+    grid = stepper.step(grid, warm_up)
+    cells = cells_of(grid)
+    first_hash, first_left, first_top = shapes_of(cells)
+    period, dx, dy = np.zeros((3, count), np.int64)
+    phases, cells_held = [cells], len(cells)
+    for steps in range(1, window + 1):
+        if not len(cells) or cells_held > most_cells:
+            break
+        grid = stepper.step(grid, 1)
+        cells = cells_of(grid)
+        shape_hash, left, top = shapes_of(cells)
+        is_back = (shape_hash == first_hash) & (period == 0)
+        if is_back.any():
+            period[is_back] = steps
+            dx[is_back] = (left - first_left)[is_back]
+            dy[is_back] = (top - first_top)[is_back]
+            # All their phases are known now, so only the others are stepped on.
             cells = cells[~is_back[cluster_at[cells]]]
             grid = arrays.from_cells(grid, x[cells], y[cells])
         phases.append(cells)
+        cells_held += len(cells)
 
     cells, phase = np.concatenate(phases), components.numbered(phases)
     kept = (phase == 0) | (period[cluster_at[cells]] > 0)
     cells, phase = cells[kept], phase[kept]
     return Clusters(
-        cluster_at[cells], phase, whole[0][cells], whole[1][cells], shape, period, dx, dy
+        cluster_at[cells], phase, unwrapped_x[cells], unwrapped_y[cells], first_hash, period, dx, dy
     )
 
 
@@ -85,7 +107,8 @@ def envelope_of(grid: Grid, steps: int, most_cells: int = MAX_CELLS) -> Grid:
     """Every cell that lives in a grid, or within so many steps after it."""
     envelope = grid
     for batch in step_batches(grid, 0, steps):
-        if (envelope := envelope | batch.grids.envelope()).population > most_cells:
+        envelope |= batch.grids.envelope()
+        if envelope.population > most_cells:
             raise LimitError(f"Objects are sought among at most {most_cells:,} cells.")
     return envelope
 
@@ -120,8 +143,8 @@ def _spacing(shapes: list[Ints], window: int) -> int:
 
 def connected(like: Grid, x: Ints, y: Ints, reach: int = REACH) -> Ints:
     """For each cell, the number of its group. Cells are linked if they are at most so far apart."""
-    cell, *axes = over_the_seams(like, x, y)
-    return linked(components.Points(*axes[::-1]), cell, len(x), reach)
+    cell, point_x, point_y = over_the_seams(like, x, y)
+    return linked(components.Points(point_y, point_x), cell, len(x), reach)
 
 
 def linked_to(grid: Grid, seeds: Grid) -> tuple[Ints, Ints]:
@@ -133,24 +156,36 @@ def linked_to(grid: Grid, seeds: Grid) -> tuple[Ints, Ints]:
 
 
 def linked(points: components.Points, cell: Ints, count: int, reach: int = REACH) -> Ints:
-    """As `connected`, for points whose last axes are y and x, and which stand for these cells."""
+    """For each of `count` cells, its group. Groups are numbered in the order of their first cells.
+
+    The last axes of the points are y and x. The first `count` points are the cells themselves, and
+    the others are their copies from `over_the_seams`. `cell` says which cell each point is.
+    """
     run, starts, ends = points.linked_runs(reach)
-    # A point that stands in beyond a seam links its run to that of its cell.
-    starts, ends = np.append(starts, run[count:]), np.append(ends, run[cell[count:]])
-    group = components.components(int(run.max()) + 1, starts, ends)[run[:count]]
+    # A copy links the run that it is in to the run of its original.
+    starts = np.append(starts, run[count:])
+    ends = np.append(ends, run[cell[count:]])
+    group_of_run = components.components(int(run.max()) + 1, starts, ends)
+    group = group_of_run[run[:count]]
     first_cells = components.least(group, np.arange(count), int(group.max()) + 1)
-    in_order: Ints = first_cells.argsort().argsort()[group]
-    return in_order
+    rank_of_group: Ints = first_cells.argsort().argsort()
+    return rank_of_group[group]
 
 
 def over_the_seams(like: Grid, x: Ints, y: Ints) -> tuple[Ints, Ints, Ints]:
-    """The index, x and y of each cell. Those by a wrapping seam stand in again beyond it."""
-    cell, axes = np.arange(len(x)), [x, y]
-    for axis, side in enumerate(torus_of(like) or ()):
-        again = np.flatnonzero(axes[axis] < REACH)
-        cell = np.append(cell, cell[again])
-        axes = [np.append(a, a[again] + side * (n == axis)) for n, a in enumerate(axes)]
-    return cell, axes[0], axes[1]
+    """The index, x and y of each cell, followed by those of the copies that a torus needs.
+
+    A cell by the left or top edge is copied to beyond the opposite one, next to its neighbours.
+    """
+    cell = np.arange(len(x))
+    if torus := torus_of(like):
+        by_left = np.flatnonzero(x < REACH)
+        cell = np.append(cell, cell[by_left])
+        x, y = np.append(x, x[by_left] + torus.width), np.append(y, y[by_left])
+        by_top = np.flatnonzero(y < REACH)
+        cell = np.append(cell, cell[by_top])
+        x, y = np.append(x, x[by_top]), np.append(y, y[by_top] + torus.height)
+    return cell, x, y
 
 
 def unwrapped(like: Grid, cluster: Ints, x: Ints, y: Ints) -> tuple[Ints, Ints]:
@@ -161,15 +196,20 @@ def unwrapped(like: Grid, cluster: Ints, x: Ints, y: Ints) -> tuple[Ints, Ints]:
 
 
 def in_one_piece(cluster: Ints, values: Ints, side: int) -> Ints:
-    """Positions along a wrapping axis, such that each cluster's widest gap lies around it."""
-    least, span = values.min(), np.ptp(values) + 1
-    owner, ordered = np.divmod(np.sort(cluster * span + (values - least)), span)
+    """Positions along a wrapping axis, shifted so that no cluster is cut by the seam.
+
+    A cluster is taken to start after its widest gap. On a side of 10, the positions 0, 1 and 9
+    start at 9, and become 10, 11 and 9.
+    """
+    # Packed into one number, the cluster and the position are sorted together.
+    least, extent = values.min(), np.ptp(values) + 1
+    owner, ordered = np.divmod(np.sort(cluster * extent + (values - least)), extent)
     ordered += least
     firsts = np.flatnonzero(np.diff(owner, prepend=-1))
     lasts = np.append(firsts[1:], len(owner)) - 1
+
     gap_before = np.diff(ordered, prepend=0)
-    gap_before[firsts] = ordered[firsts] + side - ordered[lasts]
+    gap_before[firsts] = ordered[firsts] + side - ordered[lasts]  # This gap is across the seam.
     is_widest = gap_before == np.maximum.reduceat(gap_before, firsts)[owner]
     start = components.least(owner[is_widest], ordered[is_widest], len(firsts))
-    shifted: Ints = values + side * (values < start[cluster])
-    return shifted
+    return np.where(values < start[cluster], values + side, values)

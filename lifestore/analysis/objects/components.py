@@ -1,4 +1,13 @@
-"""Which of very many points are neighbours, and which are connected, in whole arrays."""
+"""Which of very many points are neighbours, and which are connected, in whole arrays.
+
+Each point gets one number as its key, which counts along the rows as a reader would. An offset is
+then the same difference between keys wherever it is taken. In rows of 100, the point below key 205
+has key 305. So the neighbours of all points are found by one search among the sorted keys.
+
+To connect points, those that are close together in one row are first joined into a run. That leaves
+far fewer things to link: each point need only be linked to the first and the last point that is
+within its reach in each of the next rows. `components` turns the links into groups.
+"""
 
 from collections.abc import Iterable, Sequence, Sized
 from functools import cached_property
@@ -13,16 +22,17 @@ from lifestore.engine import Ints, Region
 from lifestore.engine.hashes import cell_hash
 from lifestore.native.threads import stop_if_abandoned
 
-# Farther apart than this, it makes no difference how far.
+# Offsets are small, so a gap longer than this may as well be this long. Each axis has such a margin
+# at both ends too, which keeps an offset from leading into another row.
 _FAR = 5
-# An axis up to this long keeps its gaps.
+# Shortening gaps costs a sort, so an axis up to this long keeps them.
 _LONGEST_WHOLE = 1024
 # A table of all keys beats a search if there are at most so many for each point, and in all.
 _KEYS_A_POINT, _MOST_KEYS = 128, 1 << 22
 
 
 def around(*reaches: int) -> list[tuple[int, ...]]:
-    """One of each two opposite offsets within these distances."""
+    """The offsets within these distances along each axis, but only one of each opposite pair."""
     offsets = list(product(*(range(-reach, reach + 1) for reach in reaches)))
     return offsets[len(offsets) // 2 + 1 :]
 
@@ -46,11 +56,10 @@ class _Axis:
 
 
 class Points:
-    """Gives each point one number as its key. Keys rise along the last axis, row after row."""
+    """Points with any number of axes, sorted by key. The last axis runs along the rows."""
 
     def __init__(self, *axes: Ints) -> None:
         stop_if_abandoned()
-        self.dimensions = len(axes)
         self._axes = [_Axis(values) for values in axes]
         self._sides = [axis.side for axis in self._axes]
         self.keys = self.keys_of(*axes)
@@ -58,7 +67,7 @@ class Points:
         self._sorted = self.keys[self._order]
 
     def keys_of(self, *axes: Ints) -> Ints:
-        """The keys of points whose coordinates are among those of the first ones."""
+        """The keys of some points. Each coordinate must be one that an original point has."""
         ranks = [axis.ranks_of(values) for axis, values in zip(self._axes, axes, strict=True)]
         return np.ravel_multi_index(ranks, self._sides)
 
@@ -70,10 +79,11 @@ class Points:
         return shift
 
     def index_of(self, *axes: Ints) -> Ints:
+        """Where some of the points are in the arrays that were first given."""
         return self._order[self._sorted.searchsorted(self.keys_of(*axes))]
 
     def pairs(self, offsets: Iterable[tuple[int, ...]]) -> tuple[Ints, Ints]:
-        """The indexes of all the points that lie at one of these offsets from another."""
+        """The indexes of each two points of which the second is at one of these offsets."""
         starts, ends = [], []
         for offset in offsets:
             stop_if_abandoned()
@@ -85,9 +95,9 @@ class Points:
         return np.concatenate(starts), np.concatenate(ends)
 
     def first_in_row(self, offset: tuple[int, ...], reach: int) -> tuple[Ints, Ints]:
-        """The points that have others at an offset, give or take a reach along the last axis.
+        """The indexes of the points that have a neighbour, and of the first neighbour of each.
 
-        With them comes the first of those others.
+        A neighbour lies at the offset from a point, or up to `reach` to either side of that.
         """
         own, first, _ = self._ends_of_rows(offset, reach)
         return self._order[own], self._order[first]
@@ -97,20 +107,26 @@ class Points:
 
         A run is points of one row that are each within reach of the next.
         """
-        run = np.append(0, (np.diff(self._sorted) > reach).cumsum())
-        starts, ends, before = [], [], (0,) * (self.dimensions - 2)
+        starts_a_run = np.diff(self._sorted) > reach
+        run = np.append(0, starts_a_run.cumsum())
+        other_axes = (0,) * (len(self._axes) - 2)
+        starts, ends = [], []
         for down in range(1, reach + 1):
             # In a row, a point between the first and the last is in the run of one of them.
-            own, first, last = (run[n] for n in self._ends_of_rows((*before, down, 0), reach))
-            in_two = np.flatnonzero(first != last)
-            starts += [own, own[in_two]]
-            ends += [first, last[in_two]]
+            own, first, last = self._ends_of_rows((*other_axes, down, 0), reach)
+            own_run, first_run, last_run = run[own], run[first], run[last]
+            has_two_runs = np.flatnonzero(first_run != last_run)
+            starts += [own_run, own_run[has_two_runs]]
+            ends += [first_run, last_run[has_two_runs]]
         run_of_point = np.empty_like(run)
         run_of_point[self._order] = run
         return run_of_point, np.concatenate(starts), np.concatenate(ends)
 
     def _ends_of_rows(self, offset: tuple[int, ...], reach: int) -> tuple[Ints, Ints, Ints]:
-        """As `first_in_row`, with the last too, and all as places among the sorted keys."""
+        """The points that have a neighbour, as in `first_in_row`, and the first and last of each.
+
+        All three are given as places among the sorted keys.
+        """
         stop_if_abandoned()
         shift = self.shift(offset)
         first, stop = self._count_below(shift - reach), self._count_below(shift + reach + 1)
@@ -125,7 +141,11 @@ class Points:
 
     @cached_property
     def _counts_below(self) -> NDArray[np.int32] | None:
-        """The same for every key that there could be, if the points are dense enough."""
+        """For every key that there could be, how many keys are less. None if points are sparse.
+
+        Looking that up is quicker than searching. It saves about a quarter of the time of tracing a
+        cell's ancestry, where the points are dense and each is asked about many times.
+        """
         count, all_keys = len(self._sorted), prod(self._sides)
         if all_keys > min(_KEYS_A_POINT * count, _MOST_KEYS):
             return None
@@ -134,23 +154,31 @@ class Points:
 
 
 def components(count: int, starts: Ints, ends: Ints) -> Ints:
-    """For each of so many points, the number from 0 up of the group that links connect it to."""
+    """For each of so many points, the number of its group, given links from `starts` to `ends`.
+
+    This is union-find, with all the links taken at once in each round. A group's root is its
+    lowest point, and the groups are numbered from 0 in the order of their roots.
+    """
     root = np.arange(count)
     while len(starts):
         stop_if_abandoned()
+        # Hang the higher end of each link under the lower one.
         np.minimum.at(root, np.maximum(starts, ends), np.minimum(starts, ends))
-        while ((higher := root[root]) != root).any():
-            root = higher
+        # Halve the paths until each point leads straight to its root.
+        while ((root_of_root := root[root]) != root).any():
+            root = root_of_root
+        # Only the links between different roots are left for the next round.
         starts, ends = root[starts], root[ends]
         apart = np.flatnonzero(starts != ends)
         starts, ends = starts[apart], ends[apart]
-    numbers: Ints = (root == np.arange(count)).cumsum() - 1
-    return numbers[root]
+    is_root = root == np.arange(count)
+    number_of_root: Ints = is_root.cumsum() - 1
+    return number_of_root[root]
 
 
 def numbered(groups: Sequence[Sized]) -> Ints:
     """For the points of some groups laid end to end, the number of the group that each is in."""
-    return np.arange(len(groups)).repeat([*map(len, groups)])
+    return np.arange(len(groups)).repeat([len(group) for group in groups])
 
 
 def are_within(region: Region, x: Ints, y: Ints) -> NDArray[np.bool_]:
@@ -159,7 +187,7 @@ def are_within(region: Region, x: Ints, y: Ints) -> NDArray[np.bool_]:
 
 
 def least(group: Ints, values: NDArray[Any], count: int) -> NDArray[Any]:
-    """The least value in each of so many groups."""
+    """The least value in each of so many groups. An empty group gets a huge one."""
     result = np.full(count, 2**62, values.dtype)
     np.minimum.at(result, group, values)
     return result
@@ -173,7 +201,7 @@ def boxes(group: Ints, x: NDArray[Any], y: NDArray[Any], count: int) -> NDArray[
 
 
 def shapes(group: Ints, x: Ints, y: Ints, count: int) -> tuple[Ints, Ints, Ints]:
-    """A hash of each group's cells, which is the same wherever they lie, and their left and top."""
+    """The shape hash of each group, which is the same wherever it lies, and its left and top."""
     left, top = least(group, x, count), least(group, y, count)
     hashes = np.zeros(count, np.int64)
     np.add.at(hashes, group, cell_hash(x - left[group], y - top[group]).view(np.int64))

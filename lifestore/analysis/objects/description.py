@@ -19,10 +19,10 @@ Phases = tuple[Ints, Ints, Ints]
 
 @dataclass(frozen=True, kw_only=True)
 class Object:
-    """In random soups, one in `one_in` objects is such a one. It moves `dx`, `dy` in a period.
+    """A kind of object. It moves `dx`, `dy` in a period, and is one in `one_in` of soups' objects.
 
-    With no period, it grows, or was not seen to repeat, or would not on the open plane. Under a
-    rule that lacks the symmetries for an apgcode, its `shape` tells it from others.
+    It has no period if it grows, or was not seen to repeat, or would not on the open plane. Under a
+    rule that lacks the symmetries for an apgcode, the hash in `shape` tells it from others.
     """
 
     apgcode: str | None = None
@@ -38,8 +38,10 @@ class Object:
     @property
     def label(self) -> str:
         """Its name, or else its apgcode, or else some words."""
-        if self.name or not self.period:
-            return self.name or "growing pattern"
+        if self.name:
+            return self.name
+        if not self.period:
+            return "growing pattern"
         if self.apgcode:
             return self.apgcode
         if self.dx or self.dy:
@@ -52,6 +54,7 @@ UNKNOWN = Object(name=_UNIDENTIFIED)
 
 
 def heading_of(dx: int, dy: int) -> str | None:
+    """A point of the compass, such as "south-east", or None for no movement."""
     points = {"north": dy < 0, "south": dy > 0, "west": dx < 0, "east": dx > 0}
     return "-".join(point for point, is_so in points.items() if is_so) or None
 
@@ -62,20 +65,27 @@ def with_apgcode(found: Object, apgcode: str | None, rule: Rule) -> Object:
     return replace(found, apgcode=apgcode, name=name, one_in=one_in)
 
 
-def object_of(phase: Ints, x: Ints, y: Ints, way: tuple[int, int], rule: Rule) -> Object:
-    """From its cells in order of phase. They may go round several periods, and move some way."""
-    shape, left, top = components.shapes(phase, x, y, int(phase.max()) + 1)
-    period = int(next(iter(np.flatnonzero(shape[1:] == shape[0]) + 1), len(shape)))
-    dx, dy = (distance * period // len(shape) for distance in way)
+def object_of(phase: Ints, x: Ints, y: Ints, move: tuple[int, int], rule: Rule) -> Object:
+    """The object that has these cells, in order of phase, and makes this move over all of them.
+
+    The phases may cover several of its periods, as when it shares a cluster with a slower object.
+    """
+    phase_count = int(phase.max()) + 1
+    hashes, left, top = components.shapes(phase, x, y, phase_count)
+    like_the_first = np.flatnonzero(hashes == hashes[0])
+    period = int(like_the_first[1]) if len(like_the_first) > 1 else phase_count
+    dx, dy = (distance * period // phase_count for distance in move)
     cuts = phase.searchsorted(np.arange(period + 1))
-    phases = [(x[a:b], y[a:b]) for a, b in pairwise(cuts)]
-    n = 0 if rule.is_isotropic else int(shape.argmin())  # With no code, one phase stands for it.
-    example = arrays.from_cells(Grid(rule=rule), phases[n][0] - left[n], phases[n][1] - top[n])
+    phases = [(x[start:stop], y[start:stop]) for start, stop in pairwise(cuts)]
+
+    # With no apgcode, an object is known by one phase, which must be the same whichever came first.
+    shown = 0 if rule.is_isotropic else int(hashes.argmin())
+    shown_x, shown_y = phases[shown]
+    example = arrays.from_cells(Grid(rule=rule), shown_x - left[shown], shown_y - top[shown])
     found = Object(period=period, dx=dx, dy=dy, population=example.population, example=example)
-    if rule.is_isotropic:
-        code = apgcodes.encode(period, found.population, any(way), phases)
-        return with_apgcode(found, code, rule)
-    return replace(found, shape=int(shape[n]))
+    if not rule.is_isotropic:
+        return replace(found, shape=int(hashes[shown]))
+    return with_apgcode(found, apgcodes.encode(period, found.population, any(move), phases), rule)
 
 
 def cells_by_phase(grid: Grid, period: int) -> Iterator[tuple[Ints, Ints]]:

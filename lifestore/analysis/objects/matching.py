@@ -1,4 +1,18 @@
-"""Finding the places that fit a template, in a whole stack of grids at once."""
+"""Finding the places that fit a template, in many frames at once.
+
+A template is a list of cells that must be alive or dead, each at an offset from an anchor, which is
+a live cell. The search narrows down the live cells that could be that anchor, in three stages:
+
+1. If the template wants the four neighbours that come before its anchor in reading order to be
+   dead, only such cells are candidates. They are found a whole row of a tile at a time.
+2. Each candidate's surroundings, 8 cells by 4, are packed into one word. A single AND then drops
+   most of the candidates that contradict the template.
+3. The few that are left are tested against every cell of the template.
+
+The first two stages see only a candidate's own tile. So the surroundings have a bit for each cell
+that is surely dead, in the low half of the word, and another for each that is surely alive, in the
+high half. A cell beyond the tile has neither, and is left to the third stage.
+"""
 
 from collections.abc import Sequence
 from functools import cached_property
@@ -22,15 +36,16 @@ from lifestore.engine.tiles import (
     place_of,
 )
 
-# The cells near a first live one that are read at once: so many columns from so far to its left,
-# in so many rows from its own. That is half a word.
+# A candidate's surroundings: so many columns, from so far to its left, in so many rows from its own
+# downwards. Each row is one byte.
 _COLUMNS, _TO_THE_LEFT, _ROWS = 8, 3, 4
+# Cells tested in one round. More makes fewer NumPy calls, but drops failed candidates later.
 _CELLS_AT_ONCE = 4000
 _ONE = np.uint64(1)
 
 
 class TemplateCell(NamedTuple):
-    """What a template asks of one cell, so many steps later and so far from its first live cell."""
+    """What a template asks of one cell, so many steps later and so far from its anchor."""
 
     steps: int
     dx: int
@@ -38,105 +53,131 @@ class TemplateCell(NamedTuple):
     is_alive: bool
 
 
-_DEAD_BEFORE = {TemplateCell(0, *at, False) for at in [(-1, -1), (0, -1), (1, -1), (-1, 0)]}
+_DEAD_BEFORE_IT = {TemplateCell(0, *at, False) for at in [(-1, -1), (0, -1), (1, -1), (-1, 0)]}
 
 
 class _Candidates(NamedTuple):
-    """Cells that may be the first of a pattern. Their `surroundings` are as `_bit_of` has them."""
+    """Live cells that may be a template's anchor."""
 
-    level: Ints
+    frame_index: Ints
     x: Ints
     y: Ints
     surroundings: Words
 
 
 def _bit_of(dx: int, dy: int, is_alive: bool) -> int:
-    """The bit which says that a nearby cell is sure to be so, or 0 for a cell that is too far."""
+    """The bit of the surroundings which says that a cell is surely so, or 0 if it is too far."""
     column = dx + _TO_THE_LEFT
-    is_near = 0 <= column < _COLUMNS and 0 <= dy < _ROWS
-    return 1 << (is_alive * _ROWS + dy) * _COLUMNS + column if is_near else 0
+    if not (0 <= column < _COLUMNS and 0 <= dy < _ROWS):
+        return 0
+    byte = _ROWS + dy if is_alive else dy
+    return 1 << (byte * _COLUMNS + column)
 
 
 class Matcher:
-    """It keeps the candidates that it has listed for one template, for the next."""
+    """Looks up cells and templates in some frames. Its candidates serve for many templates."""
 
     def __init__(self, frames: Frames) -> None:
-        self._stack = frames
+        self._frames = frames
         self._candidates: dict[bool, _Candidates] = {}
 
     def matches(self, template: Sequence[TemplateCell], last: int) -> Ints:
         """The generation, up to `last`, and the x and y of each place that fits a template.
 
-        Its first cells should be the likeliest to fail.
+        It is quickest if the cells that are likeliest to fail come first in the template.
         """
-        is_leading = _DEAD_BEFORE.issubset(template)
-        if is_leading not in self._candidates:
-            self._candidates[is_leading] = self._live_cells(is_leading)
-        *places, surroundings = self._candidates[is_leading]
-        misfits = sum(_bit_of(c.dx, c.dy, not c.is_alive) for c in template if not c.steps)
-        hopeful = np.flatnonzero(surroundings & np.uint64(misfits) == 0)
-        hopeful = hopeful[places[0][hopeful] <= last - self._stack.first]
-        level, x, y = (each[hopeful] for each in places)
-        left = np.array(template, np.int64).T[:, :, None]
-        while len(x) and left.size:
-            (steps, dx, dy, is_alive), left = np.split(left, [_CELLS_AT_ONCE // len(x) + 1], axis=1)
-            fits = (self.is_alive(level + steps, x + dx, y + dy) == is_alive).all(axis=0)
-            level, x, y = level[fits], x[fits], y[fits]
-        return np.column_stack([level + self._stack.first, x, y])
+        frame_index, x, y = self._likely_places(template, last)
+        untested = np.array(template, np.int64).T[:, :, None]
+        while len(x) and untested.size:
+            at_once = _CELLS_AT_ONCE // len(x) + 1
+            steps, dx, dy, is_alive = untested[:, :at_once]
+            untested = untested[:, at_once:]
+            fits = (self.is_alive(frame_index + steps, x + dx, y + dy) == is_alive).all(axis=0)
+            frame_index, x, y = frame_index[fits], x[fits], y[fits]
+        return np.column_stack([frame_index + self._frames.first, x, y])
+
+    def _likely_places(
+        self, template: Sequence[TemplateCell], last: int
+    ) -> tuple[Ints, Ints, Ints]:
+        """The frame index, x and y of the candidates whose surroundings allow a template."""
+        only_leading = _DEAD_BEFORE_IT.issubset(template)
+        if only_leading not in self._candidates:
+            self._candidates[only_leading] = self._live_cells(only_leading)
+        frame_index, x, y, surroundings = self._candidates[only_leading]
+        contradictions = sum(
+            _bit_of(cell.dx, cell.dy, not cell.is_alive) for cell in template if cell.steps == 0
+        )
+        likely = np.flatnonzero((surroundings & np.uint64(contradictions)) == 0)
+        likely = likely[frame_index[likely] <= last - self._frames.first]
+        return frame_index[likely], x[likely], y[likely]
 
     def _live_cells(self, only_leading: bool) -> _Candidates:
         """A leading cell has no neighbour before it in reading order, as far as its tile shows."""
-        firsts = rows = self._stack.rows
+        chosen = rows = self._frames.rows
         if only_leading:
-            firsts = rows & ~(rows << _ONE)
-            firsts[:, 1:] &= ~(rows | rows << _ONE | rows >> _ONE)[:, :-1]
-        words = np.flatnonzero(firsts != 0)
-        found = np.flatnonzero(bits_of(firsts.take(words)).view(np.bool_))
-        word, bit = words[found >> SHIFT], found & SIDE - 1
-        tile, line = word >> SHIFT, word & SIDE - 1
-        start = bit - _TO_THE_LEFT
-        right, left = (np.maximum(way, 0).view(np.uint64) for way in (start, -start))
-        surroundings = np.empty((len(found), 2, _ROWS), np.uint8)
-        for is_alive, sure in enumerate((self._sure_dead, rows)):
+            chosen = rows & ~(rows << _ONE)
+            widened = rows | (rows << _ONE) | (rows >> _ONE)
+            chosen[:, 1:] &= ~widened[:, :-1]
+        words = np.flatnonzero(chosen != 0)
+        found = np.flatnonzero(bits_of(chosen.take(words)).view(np.bool_))
+        word, x_in_tile = words[found >> SHIFT], found & (SIDE - 1)
+        tile, y_in_tile = word >> SHIFT, word & (SIDE - 1)
+        column, row = place_of(self._frames.keys)
+        x = (column << SHIFT)[tile] + x_in_tile
+        y = (row << SHIFT)[tile] + y_in_tile
+        surroundings = self._surroundings(tile, word, x_in_tile)
+        return _Candidates(self._frames.frame_indexes[tile], x, y, surroundings)
+
+    def _surroundings(self, tile: Ints, word: Ints, x_in_tile: Ints) -> Words:
+        """Those of some cells. A cell's `word` is the index of its row among those of all tiles."""
+        # One of these two shifts is 0. The other brings the first column to bit 0.
+        first_column = x_in_tile - _TO_THE_LEFT
+        right = np.maximum(first_column, 0).view(np.uint64)
+        left = np.maximum(-first_column, 0).view(np.uint64)
+        # Rows of zeros are added below each tile, where nothing is sure.
+        padded_word = word + _ROWS * tile
+        row_bytes = np.empty((len(word), 2, _ROWS), np.uint8)
+        for half, sure in enumerate((self._sure_dead, self._frames.rows)):
             padded = np.pad(sure, ((0, 0), (0, _ROWS))).ravel()
-            place = word + _ROWS * tile
             for dy in range(_ROWS):
-                surroundings[:, is_alive, dy] = padded[dy:].take(place) >> right << left
-        column, row = place_of(self._stack.keys)
-        x, y = (column << SHIFT)[tile] + bit, (row << SHIFT)[tile] + line
-        return _Candidates(self._stack.frame_indexes[tile], x, y, surroundings.ravel().view("<u8"))
+                row_bytes[:, half, dy] = (padded[dy:].take(padded_word) >> right) << left
+        return row_bytes.ravel().view("<u8")
 
     @cached_property
     def _sure_dead(self) -> Words:
-        """Past the edge of a wrapping world, a tile's bits say nothing of the cells."""
-        dead, size = ~self._stack.rows, self._stack.like.size
+        """The dead cells of each tile. Those past the world's edge may wrap, so are left out."""
+        dead, size = ~self._frames.rows, self._frames.like.size
         if size and (size.width % SIDE or size.height % SIDE):
-            across, down = (
-                low_bits(side - (at << SHIFT))
-                for side, at in zip(size, place_of(self._stack.keys), strict=True)
-            )
-            dead &= across[:, None] * bits_of(down)
+            column, row = place_of(self._frames.keys)
+            columns_inside = low_bits(size.width - (column << SHIFT))
+            rows_inside = low_bits(size.height - (row << SHIFT))
+            dead &= columns_inside[:, None] * bits_of(rows_inside)
         return dead
 
     @cached_property
     def _tiles(self) -> tuple[Ints, NDArray[np.int32]]:
-        """The keys of all levels, and the tile of each [level, key], or else -1."""
-        keys = distinct(self._stack.keys)
-        tiles = np.full((len(self._stack), len(keys) + 1), -1, np.int32)
-        key = keys.searchsorted(self._stack.keys)
-        tiles[self._stack.frame_indexes, key] = np.arange(len(key))
+        """The tile keys that occur, and the tile at each [frame index, key index], or else -1.
+
+        The table has one more column, all -1, for keys that do not occur.
+        """
+        keys = distinct(self._frames.keys)
+        tiles = np.full((len(self._frames), len(keys) + 1), -1, np.int32)
+        key = keys.searchsorted(self._frames.keys)
+        tiles[self._frames.frame_indexes, key] = np.arange(len(key))
         return keys, tiles
 
-    def is_alive(self, level: Ints, x: Ints, y: Ints) -> Ints:
+    def is_alive(self, frame_index: Ints, x: Ints, y: Ints) -> Ints:
         """1 for each of these cells that lives, and 0 for the others."""
-        if not len(self._stack.keys):
+        if not len(self._frames.keys):
             return np.zeros_like(x)
-        if torus := torus_of(self._stack.like):
+        if torus := torus_of(self._frames.like):
             x, y = x % torus.width, y % torus.height
         keys, tiles = self._tiles
-        tile = tiles.take(level * tiles.shape[1] + find(keys, key_of(x >> SHIFT, y >> SHIFT)))
-        words = self._stack.rows.take((tile << SHIFT) + (y & SIDE - 1)).view(np.int64)
-        alive: Ints = words >> (x & SIDE - 1) & (tile >= 0)
+        key_index = find(keys, key_of(x >> SHIFT, y >> SHIFT))
+        tile = tiles.take(frame_index * tiles.shape[1] + key_index)
+        words = self._frames.rows.take((tile << SHIFT) + (y & (SIDE - 1))).view(np.int64)
+        # The mask is 1, which picks the cell's bit, or 0 where there is no tile.
+        alive: Ints = (words >> (x & (SIDE - 1))) & (tile >= 0)
         return alive
 
 

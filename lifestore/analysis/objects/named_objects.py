@@ -14,15 +14,17 @@ class Named(NamedTuple):
 
 @cache
 def names() -> list[tuple[str, Named]]:
-    """Each code with each of its names. The first is the one to show."""
+    """Each code with each of its names. A code's first name is the one to show."""
     text = (pkgutil.get_data(__package__, "named_objects.txt") or b"").decode()
     rows = (line.split(maxsplit=2) for line in text.splitlines() if not line.startswith("#"))
-    return [(code, Named(name, None if n == "-" else float(n))) for n, code, name in rows]
+    return [
+        (code, Named(name, None if one_in == "-" else float(one_in))) for one_in, code, name in rows
+    ]
 
 
 @cache
 def by_apgcode() -> dict[str, Named]:
-    return dict(reversed(names()))
+    return dict(reversed(names()))  # Reversed, so that a code's first name wins.
 
 
 def known(apgcode: str | None, rule: Rule) -> Named | None:

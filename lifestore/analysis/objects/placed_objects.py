@@ -1,7 +1,9 @@
 """The objects of a grid as it is, which may not have settled, each in its place.
 
-A short window misses long periods, and a long one joins a ship to what it is about to hit. So a
-cell belongs to the longest window in which its cluster repeats. What is left is tried alone.
+A short window misses long periods, and a long one joins a ship to what it is about to hit. So the
+objects of the longest window are taken out of the grid first, then those of each shorter one. Last,
+each small group of the cells that are left is run alone, to see whether it is an object that is
+just about to be disturbed.
 """
 
 from collections.abc import Iterable
@@ -37,7 +39,7 @@ from lifestore.engine.transforms import light_cone
 from lifestore.native.stepper import Stepper
 from lifestore.notebook import Results, tabular
 
-# A longer window is tried only if few cells are restless.
+# A longer window is tried only if few cells are unsettled.
 _USUAL_WINDOW = 64
 # Alone, a cluster gets time enough for the common objects, if it is as small as they are.
 _WINDOW_ALONE, _MOST_CELLS_ALONE = 4, 64
@@ -48,7 +50,7 @@ _FIRST_MARGIN = 160
 @tabular("heading")
 @dataclass(frozen=True, kw_only=True)
 class PlacedObject:
-    """An object, and the box of its live cells. With no `period`, they are cells that are none.
+    """An object, and the box of its live cells. With no `period`, it is cells that form no object.
 
     It moves `dx`, `dy` in a period. One that lies across a wrapping edge reaches past it.
     """
@@ -79,7 +81,7 @@ _Placed = TypeVar("_Placed", bound=PlacedObject)
 
 
 def box_of(like: Grid, cells: Ints) -> Region:
-    """Of cells that are in one piece. Its corner is inside the world."""
+    """The box around cells that no seam cuts, with its corner wrapped into the world."""
     xs, ys = cells.T.tolist()
     x, y = min(xs), min(ys)
     size = max(xs) - x + 1, max(ys) - y + 1
@@ -121,7 +123,7 @@ def in_reading_order(found: Iterable[_Placed]) -> list[_Placed]:
 
 
 def contents_of(grid: Grid, period: int, stepper: Stepper) -> Contents:
-    """The `period` is a hint of the longest that there may be. The grid's clock shows 0."""
+    """A grid's contents, with tracks whose clock is 0 now. `period` hints at the longest period."""
     if grid.is_empty:
         return Contents([], [])
     return _contents(grid, *_windows_tried(grid, period, stepper), stepper)
@@ -134,7 +136,8 @@ def contents_at(grid: Grid, part: Grid, period: int, stepper: Stepper) -> Conten
     """
     if part.bounds is None:
         return Contents([], [])
-    searched = light_cone(grid, part.bounds, margin := _FIRST_MARGIN)
+    margin = _FIRST_MARGIN
+    searched = light_cone(grid, part.bounds, margin)
     while True:
         tried, clusters = _windows_tried(searched, period, stepper)
         if searched == grid:
@@ -144,7 +147,8 @@ def contents_at(grid: Grid, part: Grid, period: int, stepper: Stepper) -> Conten
         box = linked.bounds or part.bounds
         if (light_cone(grid, box, steps + REACH) - searched).is_empty:
             break
-        searched |= light_cone(grid, box, margin := 2 * margin)
+        margin *= 2
+        searched |= light_cone(grid, box, margin)
     tracks, rest = _contents(searched, tried, clusters, stepper)
     wanted = set(part)
 
@@ -159,14 +163,15 @@ def contents_at(grid: Grid, part: Grid, period: int, stepper: Stepper) -> Conten
 def _windows_tried(
     grid: Grid, period: int, stepper: Stepper
 ) -> tuple[list[tuple[int, int]], Clusters]:
-    """Each window and its lead, up to one in which all repeats, and the clusters of the last."""
-    tried, restless = [], 0
+    """Each window and warm-up that was tried until all repeated, and the clusters of the last."""
+    tried, unsettled = [], 0
     for window, warm_up in tries(period):
-        if window > _USUAL_WINDOW and window * restless > MOST_WATCHED:
+        if window > _USUAL_WINDOW and window * unsettled > MOST_WATCHED:
             break
         clusters = clusters_of(grid, window, stepper, warm_up)
         tried.append((window, warm_up))
-        if not (restless := clusters.restless_cells):
+        unsettled = clusters.unsettled_cells
+        if not unsettled:
             break
     return tried, clusters
 
@@ -174,25 +179,32 @@ def _windows_tried(
 def _contents(
     grid: Grid, tried: list[tuple[int, int]], clusters: Clusters, stepper: Stepper
 ) -> Contents:
-    tracks, left = list[ObjectTrack](), grid
-    for window, warm_up in reversed(tried):
-        if left is not grid:
-            clusters = clusters_of(left, window, stepper, warm_up)
+    """The `clusters` are those of the last window that was tried."""
+    tracks: list[ObjectTrack] = []
+    rest = grid
+    for attempt, (window, warm_up) in enumerate(reversed(tried)):
+        if attempt > 0:
+            clusters = clusters_of(rest, window, stepper, warm_up)
         found = [track.moved(ticks=warm_up) for track, _ in tracks_in(clusters, grid.rule)]
-        if (left := _taken(left, found, tracks)).is_empty:
+        standing, rest = _take_out(found, rest)
+        tracks += standing
+        if rest.is_empty:
             return Contents(tracks, [])
+    # The shorter reach parts an object from cells that are near it, but do not touch it.
     for reach in REACH, 1:
-        left = _taken(left, tracks_alone(left, stepper, reach), tracks)
-    return Contents(tracks, groups_of(left))
+        standing, rest = _take_out(tracks_alone(rest, stepper, reach), rest)
+        tracks += standing
+    return Contents(tracks, groups_of(rest))
 
 
-def _taken(grid: Grid, found: list[ObjectTrack], tracks: list[ObjectTrack]) -> Grid:
-    """Add those that stand in a grid to the courses, and give what is left of it."""
-    which, zeros = np.arange(len(found)), np.zeros(len(found), np.int64)
-    stands = TrackTable(found).stand(Matcher(Frames.of(grid)), which, zeros, zeros)
-    tracks += (standing := [found[n] for n in which[stands]])
-    cells = [np.zeros((0, 2), np.int64), *(track.cells(0) for track in standing)]
-    return grid - grid_of(grid, np.concatenate(cells))
+def _take_out(tracks: list[ObjectTrack], grid: Grid) -> tuple[list[ObjectTrack], Grid]:
+    """Those of some objects that stand in a grid, and the grid without them."""
+    which, zeros = np.arange(len(tracks)), np.zeros(len(tracks), np.int64)
+    stands = TrackTable(tracks).stand(Matcher(Frames.of(grid)), which, zeros, zeros)
+    standing = [tracks[n] for n in which[stands]]
+    no_cells = np.zeros((0, 2), np.int64)
+    cells = np.concatenate([no_cells, *(track.cells(0) for track in standing)])
+    return standing, grid - grid_of(grid, cells)
 
 
 def tracks_alone(grid: Grid, stepper: Stepper, reach: int = REACH) -> list[ObjectTrack]:
@@ -201,13 +213,14 @@ def tracks_alone(grid: Grid, stepper: Stepper, reach: int = REACH) -> list[Objec
     if not groups:
         return []
     x, y = np.concatenate(groups).T
-    shapes, left, top = components.shapes(components.numbered(groups), x, y, len(groups))
-    _, firsts, kind = np.unique(shapes, return_index=True, return_inverse=True)
+    hashes, left, top = components.shapes(components.numbered(groups), x, y, len(groups))
+    # Each shape is run once, and its objects are then put wherever a group has that shape.
+    _, firsts, shape_of_group = np.unique(hashes, return_index=True, return_inverse=True)
     studied = [groups[n] - (left[n], top[n]) for n in firsts]
     return [
         track.moved(int(left[n]), int(top[n]))
         for track, shape in tracks_of_shapes(studied, grid.rule, _WINDOW_ALONE, stepper)
-        for n in np.flatnonzero(kind == shape)
+        for n in np.flatnonzero(shape_of_group == shape)
     ]
 
 
@@ -215,6 +228,8 @@ def groups_of(grid: Grid, reach: int = REACH) -> list[Ints]:
     """The cells that are linked by being so near, each group in one piece."""
     if grid.is_empty:
         return []
-    group = connected(grid, *(cells := arrays.cells(grid)), reach)
-    whole = np.column_stack(unwrapped(grid, group, *cells))[group.argsort(kind="stable")]
-    return np.split(whole, np.bincount(group).cumsum()[:-1])
+    x, y = arrays.cells(grid)
+    group = connected(grid, x, y, reach)
+    cells = np.column_stack(unwrapped(grid, group, x, y))
+    group_ends = np.bincount(group).cumsum()
+    return np.split(cells[group.argsort(kind="stable")], group_ends[:-1])

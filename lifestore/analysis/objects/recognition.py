@@ -17,7 +17,7 @@ _GROWING = {
 
 
 def name_of(cells: Grid) -> str | None:
-    """Of a well-known start, or of a named object in any phase. The cells are Life's, and open."""
+    """The name of a well-known start, or of an object in any phase, in B3/S23 on the open plane."""
     if cells.frame.area > apgcodes.LARGEST_AREA:
         return None
     start, names = apgcodes.of_start(*arrays.cells(cells)), named_objects.by_apgcode()

@@ -1,6 +1,10 @@
-"""Objects in their places, where each would be after any steps, and whether it stands there.
+"""Object tracks: where an object would be after any number of steps, and whether it is there.
 
-An object stands in a grid if its cells live, and no other live cell touches them.
+A track is an object's phases, with a place and a time. Time is read from a clock that ticks once
+for each step, and starts wherever the caller likes.
+
+An object's halo is the dead cells that touch it. It stands in a grid if all its cells are alive
+there, and all of its halo is dead.
 """
 
 from collections.abc import Iterator, Sequence
@@ -22,7 +26,10 @@ _CELLS_AT_ONCE = 1 << 17
 
 
 class ObjectPhases:
-    """An object wherever it lies. Each phase is a row of x and y for each live cell."""
+    """An object wherever it lies. It moves by `way` in a period.
+
+    Each phase, and each halo, is an array with a row of x and y for each cell.
+    """
 
     def __init__(self, found: Object, phases: list[Ints]) -> None:
         self.found, self.phases, self.period = found, phases, len(phases)
@@ -45,11 +52,10 @@ class ObjectTrack(NamedTuple):
     start: int = 0
 
     def cells(self, clock: int) -> Ints:
-        """On a torus, they are in one piece and may lie anywhere past its edges."""
-        laps, phase = divmod(clock - self.start, self.object_phases.period)
-        cells: Ints = (
-            self.object_phases.phases[phase] + laps * self.object_phases.way + (self.x, self.y)
-        )
+        """Its cells at some time. On a torus they are in one piece, and may lie past the edges."""
+        own = self.object_phases
+        periods, phase = divmod(clock - self.start, own.period)
+        cells: Ints = own.phases[phase] + periods * own.way + (self.x, self.y)
         return cells
 
     def moved(self, dx: int = 0, dy: int = 0, *, ticks: int = 0) -> "ObjectTrack":
@@ -76,13 +82,13 @@ def grown(grid: Grid, margin: int) -> Grid:
 def tracks_in(clusters: Clusters, rule: Rule) -> Iterator[tuple[ObjectTrack, int]]:
     """Each object in the clusters that repeat, and which cluster it is in."""
     repeating = objects_by_shape(clusters, clusters.period > 0, rule, {})
-    for found, homes, left, top, (phase, x, y) in repeating:
+    for found, cluster_numbers, left, top, (phase, x, y) in repeating:
         if found.period:
             cells = np.column_stack([x - left[0], y - top[0]])
             cuts = pairwise(phase.searchsorted(np.arange(found.period + 1)))
             object_phases = ObjectPhases(found, [cells[start:stop] for start, stop in cuts])
-            for home, *corner in np.column_stack([homes, left, top]).tolist():
-                yield ObjectTrack(object_phases, *corner), home
+            for cluster, *corner in np.column_stack([cluster_numbers, left, top]).tolist():
+                yield ObjectTrack(object_phases, *corner), cluster
 
 
 def tracks_of_shapes(
@@ -91,76 +97,88 @@ def tracks_of_shapes(
     """Each object in some shapes, if each were alone, and which shape it is in."""
     clusters, owner = clusters_alone(shapes, rule, window, stepper)
     places = laid_out_at(shapes, window)
-    for track, home in tracks_in(clusters, rule):
-        x, y = places[shape := int(owner[home])]
+    for track, cluster in tracks_in(clusters, rule):
+        shape = int(owner[cluster])
+        x, y = places[shape]
         yield track.moved(-x, -y), shape
 
 
 class TrackTable:
-    """Many courses in flat arrays, to be tested at once."""
+    """Many tracks in flat arrays, to be tested at once.
+
+    The methods take `which`, an array of indexes of tracks. Their other arrays have an item for
+    each of those, so one track can be asked about at many times.
+    """
 
     def __init__(self, tracks: Sequence[ObjectTrack]) -> None:
-        firsts, asked = {}, list[Ints]()
-        for object_phases in dict.fromkeys(track.object_phases for track in tracks):
-            firsts[object_phases] = len(asked)
-            for live, halo in zip(object_phases.phases, object_phases.halos, strict=True):
+        # The phases of all the objects are numbered in one series. Each has a row of x, y and
+        # whether it lives, for each of its cells and its halo's.
+        phases: list[Ints] = []
+        first_phase: dict[ObjectPhases, int] = {}
+        for own in dict.fromkeys(track.object_phases for track in tracks):
+            first_phase[own] = len(phases)
+            for live, halo in zip(own.phases, own.halos, strict=True):
                 is_alive = np.arange(len(live) + len(halo)) < len(live)
-                asked.append(np.column_stack([np.concatenate([live, halo]), is_alive]))
+                phases.append(np.column_stack([np.concatenate([live, halo]), is_alive]))
+        self._phase_sizes = np.array([len(cells) for cells in phases], np.int64)
+        self._phase_starts = self._phase_sizes.cumsum() - self._phase_sizes
+        self._cells = np.concatenate([np.zeros((0, 3), np.int64), *phases]).T.copy()
+
         rows = [
-            (
-                firsts[c.object_phases],
-                c.object_phases.period,
-                *c.object_phases.way,
-                c.x,
-                c.y,
-                c.start,
-            )
-            for c in tracks
+            (first_phase[own], own.period, *own.way, x, y, start) for own, x, y, start in tracks
         ]
         columns = np.array(rows, np.int64).reshape(-1, 7).T
-        self._first, self.period, self.dx, self.dy, self._x, self._y, self._start = columns
-        self._sizes = np.array([len(cells) for cells in asked], np.int64)
-        self._cuts = self._sizes.cumsum() - self._sizes
-        self._asked = np.concatenate([np.zeros((0, 3), np.int64), *asked]).T.copy()
-        # How far from its corner any may be in this lap, or at the start of the next or the last.
-        longest_way = np.abs([self.dx, self.dy]).max(initial=0)
-        self._extent = int(np.abs(self._asked).max(initial=0) + longest_way)
+        self._first_phase, self.period, self.dx, self.dy, self._x, self._y, self._start = columns
+
+        # How far from its corner any cell may be in this period, or as the next or last one starts.
+        longest_move = np.abs([self.dx, self.dy]).max(initial=0)
+        self._extent = int(np.abs(self._cells).max(initial=0) + longest_move)
 
     def passed(self, which: Ints, clock: int, steps: int) -> Region:
-        """A region that holds these courses and their halos, within so many steps of a time."""
+        """A region that holds these objects and their halos, within so many steps of a time."""
         x, y, _ = self._places(which, np.full(len(which), clock))
         left, top = int(x.min()), int(y.min())
         corners = Region(left, top, int(x.max()) - left + 1, int(y.max()) - top + 1)
         return corners.grown(self._extent + steps)
 
-    def stand(self, frames: Matcher, which: Ints, level: Ints, clock: Ints) -> NDArray[np.bool_]:
-        """Whether each of these courses stands in that level of a stack, at that time."""
+    def stand(
+        self, frames: Matcher, which: Ints, frame_index: Ints, clock: Ints
+    ) -> NDArray[np.bool_]:
+        """Whether each of these objects, as it is at its time, stands in its frame."""
         stands = np.ones(len(which), np.bool_)
-        for own, x, y, is_alive in self._asked_of(which, clock):
-            stands[own[frames.is_alive(level[own], x, y) != is_alive]] = False
+        for own, x, y, is_alive in self._cells_to_test(which, clock):
+            stands[own[frames.is_alive(frame_index[own], x, y) != is_alive]] = False
         return stands
 
     def touch(self, grid: Matcher, which: Ints, clock: Ints) -> NDArray[np.bool_]:
-        """Whether each of these courses, at that time, is on or next to a cell of one grid."""
+        """Whether each of these objects, as it is at its time, is on or next to a grid's cells."""
         touches = np.zeros(len(which), np.bool_)
-        for own, x, y, _ in self._asked_of(which, clock):
+        for own, x, y, _ in self._cells_to_test(which, clock):
             touches[own[grid.is_alive(np.zeros_like(x), x, y) > 0]] = True
         return touches
 
     def _places(self, which: Ints, clock: Ints) -> tuple[Ints, Ints, Ints]:
-        """The x and the y at which each of these courses began its latest lap, and its phase."""
-        laps: Ints
-        laps, phase = np.divmod(clock - self._start[which], self.period[which])
-        return self._x[which] + laps * self.dx[which], self._y[which] + laps * self.dy[which], phase
+        """The x and the y at which each of these objects began its latest period, and its phase."""
+        periods: Ints
+        periods, phase = np.divmod(clock - self._start[which], self.period[which])
+        return (
+            self._x[which] + periods * self.dx[which],
+            self._y[which] + periods * self.dy[which],
+            phase,
+        )
 
-    def _asked_of(self, which: Ints, clock: Ints) -> Iterator[tuple[Ints, Ints, Ints, Ints]]:
-        """Each cell and halo cell: the question that it is part of, its place, and if it lives."""
+    def _cells_to_test(self, which: Ints, clock: Ints) -> Iterator[tuple[Ints, Ints, Ints, Ints]]:
+        """In batches, each cell and halo cell: its index in `which`, x, y, and whether it lives."""
         left, top, phase = self._places(which, clock)
-        phase += self._first[which]
-        sizes = self._sizes[phase]
-        for part in np.array_split(np.arange(len(which)), 1 + sizes.sum() // _CELLS_AT_ONCE):
-            counts = sizes[part]
-            own, skipped = part.repeat(counts), counts.cumsum() - counts
-            index = np.arange(len(own)) + (self._cuts[phase[part]] - skipped).repeat(counts)
-            x, y, is_alive = self._asked.take(index, axis=1)
+        phase += self._first_phase[which]
+        sizes = self._phase_sizes[phase]
+        batch_count = 1 + sizes.sum() // _CELLS_AT_ONCE
+        for batch in np.array_split(np.arange(len(which)), batch_count):
+            counts = sizes[batch]
+            own = batch.repeat(counts)
+            # Each object's cells lie together, both in the batch and in the table.
+            start_in_batch = counts.cumsum() - counts
+            start_in_table = self._phase_starts[phase[batch]]
+            index = np.arange(len(own)) + (start_in_table - start_in_batch).repeat(counts)
+            x, y, is_alive = self._cells.take(index, axis=1)
             yield own, x + left[own], y + top[own], is_alive

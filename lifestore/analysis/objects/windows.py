@@ -1,4 +1,8 @@
-"""Which windows of generations to try, so as to tell a grid's objects apart."""
+"""Which windows of generations to try, so as to tell a grid's objects apart.
+
+A window has to be as long as an object's period to show that it repeats. But a longer one costs
+more, and joins a ship to whatever it passes. So short windows are tried first.
+"""
 
 from collections.abc import Iterator
 
@@ -6,10 +10,11 @@ from lifestore.analysis.objects.clusters import Clusters, clusters_of
 from lifestore.engine import Grid
 from lifestore.native.stepper import Stepper
 
-# Restless cells times steps, which is about a second's work.
+# Unsettled cells times steps, which is about a second's work.
 MOST_WATCHED = 10**6
 # An object that comes back turned or flipped has a period up to four times its population's.
 MOST_TURNS = 4
+# A retry is so many steps later, by when a ship may have left what it was passing.
 _RETRY_STEPS = 37
 # In fewer steps, a spark cannot fall far enough behind its ship to seem apart from it.
 _SHORTEST_WITH_SPARKS = 2
@@ -25,10 +30,15 @@ def windows(period: int) -> Iterator[int]:
 
 
 def tries(period: int) -> Iterator[tuple[int, int]]:
-    """Each window with no lead, and the first that holds a long period with one too."""
+    """Each window to try, with its warm-up.
+
+    All are tried with none. The first that holds a period long enough for sparks is tried with one
+    too.
+    """
     for window in windows(period):
         yield window, 0
-        if _SHORTEST_WITH_SPARKS < period <= window < MOST_TURNS * period:
+        is_first_to_hold_it = period <= window < MOST_TURNS * period
+        if is_first_to_hold_it and period > _SHORTEST_WITH_SPARKS:
             yield window, window
 
 
@@ -37,13 +47,15 @@ def clearest_clusters(grid: Grid, period: int, stepper: Stepper, retries: int = 
     best = None
     for window, warm_up in tries(period):
         later = grid
-        for _ in range(retries + 1 if window <= 64 else 1):
+        attempts = 1 + retries if window <= 64 else 1  # Long windows cost too much to retry.
+        for _ in range(attempts):
             clusters = clusters_of(later, window, stepper, warm_up)
-            if best is None or clusters.restless_cells < best.restless_cells:
+            if best is None or clusters.unsettled_cells < best.unsettled_cells:
                 best = clusters
-            if not best.restless_cells:
+            if not best.unsettled_cells:
                 return best
-            if not (clusters.dx.any() or clusters.dy.any() or period > 4 * window):
+            may_have_ships = clusters.dx.any() or clusters.dy.any() or period > 4 * window
+            if not may_have_ships:
                 break  # It is a longer period that is missing, and not a ship that is in the way.
             later = stepper.step(later, _RETRY_STEPS)
     assert best
