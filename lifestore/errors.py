@@ -1,4 +1,9 @@
-"""What can go wrong. Every message names the cause and, where there is one, the way out."""
+"""What can go wrong. Every message names the cause and, where there is one, the way out.
+
+The way out depends on who is asking: a program is told to call `store.verify()`, and someone at a
+terminal to run `life verify`. So an error carries `Advice` with gaps for such names, and each front
+end spells them in its own way.
+"""
 
 from collections.abc import Callable
 from enum import Enum

@@ -21,7 +21,8 @@ if TYPE_CHECKING:
 class Grid(engine.Grid):
     """An immutable set of live cells. With a size it wraps by default; without, it is open."""
 
-    # Only a grid that comes straight from a pattern has one, and none that is made from it.
+    # The origin says which pattern a grid was placed from, so that a world can record it.
+    # Grids that are computed from this one have none.
     __slots__ = ("_origin",)
     _origin: Origin
 
@@ -46,7 +47,7 @@ class Grid(engine.Grid):
         return of_fate(self.fate(limit))
 
     def objects(self) -> "list[PlacedObject]":
-        """The objects that are in this grid now, each in its place, and the cells that are none."""
+        """The objects that are in this grid now, each in its place, and any other cells."""
         from lifestore.analysis.objects.placed_objects import contents_of
 
         return contents_of(self, 1, Stepper()).placed(self)
@@ -107,12 +108,13 @@ class Diff(NamedTuple):
         """What a picture shows by default: both worlds, and all that lives in them."""
         frame = self.bounds
         for grid in self.born, self.died:
-            frame = grid.frame.joined(frame) if grid.size else frame
+            if grid.size:
+                frame = grid.frame.joined(frame)
         return frame or self.born.frame
 
     def cropped(self, region: Area) -> "Diff":
-        alike = self.born.size == self.died.size
-        part = region_in(self.born, region) if alike else Region.of(region)
+        is_one_size = self.born.size == self.died.size
+        part = region_in(self.born, region) if is_one_size else Region.of(region)
         return Diff(*(with_tiles(grid, tiles_of(grid).cropped(part)) for grid in self))
 
     def _repr_png_(self) -> bytes | None:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 
+# Control codes, line and paragraph separators, marks that reorder text, and lone surrogates.
 CONTROL_CHARACTERS = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
@@ -13,7 +14,9 @@ def printable(text: str) -> str:
 
 def listed(words: list[str], last: str = "and") -> str:
     """Such as "a, b and c"."""
-    return f" {last} ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+    if len(words) < 2:
+        return "".join(words)
+    return f"{', '.join(words[:-1])} {last} {words[-1]}"
 
 
 def letters_of(name: str) -> str:

@@ -110,13 +110,13 @@ TURNS, PHASES, ASIDE = st.integers(0, 3), st.integers(0, 9), st.integers(-9, 9)
     st.integers(5, 60),
 )
 def test_settled_means_settled_for_ships_that_nearly_miss_or_overtake(
-    store, one, other, x, y, laps
+    store, one, other, x, y, distance
 ):
-    """Both are wound back from a moment at which they would be within a few cells."""
+    """Both are run backwards from a moment at which they would be within a few cells."""
     grid = Grid()
     for (name, turns, phase), dx, dy in (one, 0, 0), (other, x, y):
         motion = placed(name, turns=turns).identify()
-        back = 60 * laps // motion.period
+        back = 60 * distance // motion.period
         grid |= placed(name, dx - back * motion.dx, dy - back * motion.dy, turns, phase)
     assert_settles_truly(store, grid, 4500)
 

@@ -30,16 +30,16 @@ def engine(kind):
 def assert_grows_truly(grid, far=50_000):
     """Long after, each source is where it should be, and the population gains what they emit."""
     fate = grid.fate()
-    lap = 4 * lcm(*(source.body.period for source in fate.sources))
+    steps = 4 * lcm(*(source.body.period for source in fate.sources))
     for generation in fate.generation + 1, far:
         now = grid.step(generation)
         assert all((source.at(generation) - now).is_empty for source in fate.sources)
     made = sum(
-        lap // source.body.period * part.phases[0].population
+        steps // source.body.period * part.phases[0].population
         for source in fate.sources
         for part in source.output
     )
-    assert now.step(lap).population - now.population == made > 0
+    assert now.step(steps).population - now.population == made > 0
 
 
 @pytest.mark.parametrize("generation", [0, 7, 30_000])
