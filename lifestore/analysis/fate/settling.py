@@ -153,10 +153,9 @@ class Decomposition:
         # Ships of one velocity keep their distance. If they are near, the window must have shown
         # every combination of their phases.
         for a, b in combinations(self.parts, 2):
-            may_meet_later = (
-                a.velocity == b.velocity != AT_REST and lcm(a.period, b.period) > window
-            )
-            if may_meet_later and next(encounters(a.boxes, b.boxes, 0, 0, REACH), None):
+            fly_together = a.velocity == b.velocity != AT_REST
+            has_unseen_phases = fly_together and lcm(a.period, b.period) > window
+            if has_unseen_phases and next(encounters(a.boxes, b.boxes, 0, 0, REACH), None):
                 return False
         return all(map(self._step_independently, self.near_misses(0, inf)))
 
