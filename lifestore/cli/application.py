@@ -1,6 +1,7 @@
 """The Typer application, and the one place where errors become messages and exit codes."""
 
 import errno
+import re
 import sys
 from importlib import import_module
 from pathlib import Path
@@ -10,9 +11,9 @@ import typer
 
 from lifestore import __version__
 from lifestore.cli import help as help_
-from lifestore.cli.option_checks import check_options
+from lifestore.cli.options import PATTERN_OPTIONS
 from lifestore.cli.output import as_typed, say
-from lifestore.cli.spinner import spinner_until_output
+from lifestore.cli.progress import spinner_until_output
 from lifestore.errors import LifeError, UsageError
 
 # The commands under each heading of the help. Each is `command` in its own file in commands/.
@@ -24,6 +25,7 @@ _HEADINGS = {
     "Ask history": "why blame find diverge heatmap",
     "Look after the store": "list info log use rename rm verify dump load",
 }
+_NEGATIVE_SIGN = re.compile(r"^-(?=\d)")
 
 
 def _with_notes(message: str, error: Exception) -> str:
@@ -39,7 +41,7 @@ class _Command(help_.CommandWithExamples):
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         ctx.meta["words"] = list(args)
         try:
-            check_options(ctx, args)
+            _check_options(ctx, args)
             return super().parse_args(ctx, args)
         except typer.TyperException as error:
             if ctx.parent is None:  # This is the trial of a guess.
@@ -56,7 +58,7 @@ class _Command(help_.CommandWithExamples):
 
 class _Group(help_.GroupWithHeadings):
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
-        check_options(ctx, args)
+        _check_options(ctx, args)
         return super().parse_args(ctx, args)
 
     def resolve_command(self, ctx: Any, args: list[str]) -> Any:
@@ -131,3 +133,32 @@ def application(only: str | None = None) -> typer.Typer:
         add = app.command(name, cls=_Command, rich_help_panel=heading, context_settings=settings)
         add(import_module(f"lifestore.cli.commands.{name}").command)
     return app
+
+
+def _check_options(context: typer.Context, words: list[str]) -> None:
+    """Typer keeps only the last value of an option, so the words are first parsed for this."""
+    if context.resilient_parsing:  # The shell is completing a line.
+        return
+    parser = context.command.make_parser(context)
+    # A command may let unknown options through for the sake of a cell such as -3,4. Here such
+    # words lose their sign, so that any other is still refused.
+    parser.ignore_unknown_options = False
+    values, _, given = parser.parse_args([_NEGATIVE_SIGN.sub("", word) for word in words])
+    seen = context.meta.setdefault("options", set())  # With those before the command's name.
+    for option in filter(_takes_one_value, given):
+        name = max(option.opts, key=len)
+        if name in seen:
+            context.fail(f"{name} may be given only once.{_advice(context, name)}")
+        seen.add(name)
+        if values.get(option.name) == "" and str(option.metavar).startswith(("FILE", "PATH")):
+            context.fail(f"{name} needs the name of a file, but it is empty.")
+
+
+def _takes_one_value(parameter: Any) -> bool:
+    return parameter.param_type_name == "option" and not (parameter.is_flag or parameter.multiple)
+
+
+def _advice(context: typer.Context, name: str) -> str:
+    if name in PATTERN_OPTIONS and any("--stamp" in each.opts for each in context.command.params):
+        return " For several patterns, give each with --stamp, as in --stamp 'glider at=9,3'."
+    return ""

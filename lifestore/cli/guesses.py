@@ -7,8 +7,8 @@ from typing import Any
 
 from typer import TyperException
 
-from lifestore.cli.option_checks import PATTERN_OPTIONS
-from lifestore.cli.quoting import command_line
+from lifestore.cli.options import PATTERN_OPTIONS
+from lifestore.cli.output import command_line
 from lifestore.errors import LifeError
 from lifestore.formats.builtin import builtin_pattern
 from lifestore.worlds.pattern_lookup import is_pattern_file

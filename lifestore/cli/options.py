@@ -19,6 +19,8 @@ from lifestore.formats.freeform.typed_grids import ReadAs
 from lifestore.worlds.references import parse_count, parse_generation
 from lifestore.worlds.store import Store
 
+PATTERN_OPTIONS = "--pattern", "--file", "--text"
+
 Value = TypeVar("Value")
 _Function = Callable[..., None]
 NumberOrTag = Any

@@ -1,21 +1,27 @@
 """Results on stdout, and everything else on stderr."""
 
 import json
+import os
+import re
 import shutil
 import sys
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import asdict
 from textwrap import fill
+from traceback import clear_frames
 from typing import TYPE_CHECKING, Any, Literal
 
-from lifestore.cli.spinner import stop_spinner
+from lifestore.cli.progress import stop_spinner
 from lifestore.engine import Rule
-from lifestore.errors import Call, Keyword
+from lifestore.errors import Call, DiskFullError, Keyword, LifeError
 from lifestore.queries.info import Info
 from lifestore.text import CONTROL_CHARACTERS
 from lifestore.worlds.world import World, reader_of
 
 if TYPE_CHECKING:
     from lifestore.display.console import Console
+    from lifestore.surveys.survey import Survey
 
 _LONGEST_RULE = 24
 _MANY_BYTES = 1_000_000
@@ -172,3 +178,55 @@ def edit_in_words(details: dict[str, Any]) -> list[str]:
     if "set" in details:
         parts.append(f"{details['set']:,} set, {details['cleared']:,} cleared")
     return parts
+
+
+@contextmanager
+def saying_what_is_kept(kept: Callable[[BaseException], str | None]) -> Iterator[None]:
+    """Whatever stops a long run, add to its message how far it came."""
+    try:
+        yield
+    except (LifeError, MemoryError, KeyboardInterrupt) as error:
+        if isinstance(error, MemoryError):  # Let go of the run's grids, to have room to ask.
+            clear_frames(error.__traceback__)
+        with suppress(LifeError, MemoryError):
+            if note := kept(error):
+                error.add_note(note)
+                if isinstance(error, KeyboardInterrupt):
+                    say(f"Interrupted. {note}")
+        raise
+
+
+def naming_last_generation(world: World) -> AbstractContextManager[None]:
+    def kept(error: BaseException) -> str:
+        is_full = isinstance(error, DiskFullError)
+        advice = " Free some space, or store less with --every K." if is_full else ""
+        return f"{world.name!r} is kept up to generation {world.generation}.{advice}"
+
+    return saying_what_is_kept(kept)
+
+
+def command_line(words: list[str]) -> str:
+    """A command for the user to paste into a shell."""
+    import shlex
+
+    return " ".join(map(_for_windows if os.name == "nt" else shlex.quote, words))
+
+
+def _for_windows(word: str) -> str:
+    """Double quotes suit both cmd and PowerShell. Where they cannot, PowerShell comes first."""
+    if re.fullmatch(r"[\w+=:./\\-]+", word):
+        return word
+    if re.search(r'[$`"\u201c-\u201e]|\\$', word):
+        # PowerShell takes curly quotes for straight ones.
+        return "'" + re.sub("['\u2018-\u201b]", r"\g<0>\g<0>", word) + "'"
+    return f'"{word}"'
+
+
+def survey_json(survey: "Survey") -> dict[str, object]:
+    plan = {"edges": str(survey.edges), "root": survey.root, "steps": survey.steps}
+    return {"name": survey.name, "soups": len(survey), "wanted": survey.wanted, **plan}
+
+
+def soups_in_words(survey: "Survey") -> str:
+    unfinished = f" of {survey.wanted:,}" if len(survey) < survey.wanted else ""
+    return f"{len(survey):,}{unfinished}"

@@ -1,15 +1,78 @@
-"""What a long job says on stderr: how far it is and, if it is stopped, what is kept."""
+"""A spinner or a bar on stderr, for as long as a command has nothing else to show."""
 
+import os
+import stat
 import sys
 import time
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
-from traceback import clear_frames
+from contextlib import ExitStack, contextmanager, redirect_stdout, suppress
+from threading import Timer
+from typing import Any, TextIO
 
-from lifestore.cli.output import say
-from lifestore.cli.spinner import PATIENCE_SECONDS, is_watched, start_spinner, stop_spinner
-from lifestore.errors import DiskFullError, LifeError
-from lifestore.worlds.world import World
+PATIENCE_SECONDS = 0.4
+# Closing the first calls off a spinner that is due, and closing the second erases one that turns.
+_spinner_due, _spinner_shown = ExitStack(), ExitStack()
+
+
+@contextmanager
+def spinner_until_output() -> Iterator[None]:
+    """Every command runs inside this, so that on a terminal none starts with a long silence."""
+    with ExitStack() as stack:
+        if is_watched() and not _is_stdout_a_file():  # A pipe may lead to the screen too.
+            stack.enter_context(redirect_stdout(_StopsSpinner(sys.stdout)))
+        stack.callback(stop_spinner)
+        start_spinner()
+        yield
+
+
+def start_spinner(label: str = "Working") -> None:
+    """It appears after a moment, and turns until the next result, message or progress bar."""
+    stop_spinner()
+    if is_watched():
+        timer = Timer(PATIENCE_SECONDS, _show_spinner, [label])
+        with suppress(RuntimeError):  # The system has no more threads.
+            timer.start()
+            _spinner_due.callback(timer.join)
+            _spinner_due.callback(timer.cancel)
+
+
+def _show_spinner(label: str) -> None:
+    from rich import console, live, spinner
+
+    stderr = console.Console(stderr=True)
+    turning = spinner.Spinner("line" if stderr.options.ascii_only else "dots", label)
+    _spinner_shown.enter_context(
+        live.Live(turning, console=stderr, transient=True, redirect_stdout=False)
+    )
+
+
+def stop_spinner() -> None:
+    """Call this before using the terminal other than through `say` or `sys.stdout`."""
+    with _spinner_shown:
+        _spinner_due.close()
+
+
+def is_watched() -> bool:
+    """Whether stderr is a terminal."""
+    return sys.stderr is not None and sys.stderr.isatty()
+
+
+class _StopsSpinner:
+    """A stream that takes the spinner off the screen before anything is written to it."""
+
+    def __init__(self, stream: TextIO) -> None:
+        self._stream = stream
+
+    def __getattr__(self, name: str) -> Any:
+        if name not in ("isatty", "flush"):
+            stop_spinner()
+        return getattr(self._stream, name)
+
+
+def _is_stdout_a_file() -> bool:
+    with suppress(OSError, AttributeError):  # There is no stdout, or it has no descriptor.
+        return stat.S_ISREG(os.fstat(sys.stdout.fileno()).st_mode)
+    return False
 
 
 @contextmanager
@@ -50,28 +113,3 @@ def reading_history(
 ) -> Iterator[Callable[[int], None]]:
     with progress_bar(label, numbers.stop - numbers.start) as update:
         yield lambda generation: update(generation - numbers.start)
-
-
-@contextmanager
-def saying_what_is_kept(kept: Callable[[BaseException], str | None]) -> Iterator[None]:
-    """Whatever stops a long run, add to its message how far it came."""
-    try:
-        yield
-    except (LifeError, MemoryError, KeyboardInterrupt) as error:
-        if isinstance(error, MemoryError):  # Let go of the run's grids, to have room to ask.
-            clear_frames(error.__traceback__)
-        with suppress(LifeError, MemoryError):
-            if note := kept(error):
-                error.add_note(note)
-                if isinstance(error, KeyboardInterrupt):
-                    say(f"Interrupted. {note}")
-        raise
-
-
-def naming_last_generation(world: World) -> AbstractContextManager[None]:
-    def kept(error: BaseException) -> str:
-        is_full = isinstance(error, DiskFullError)
-        advice = " Free some space, or store less with --every K." if is_full else ""
-        return f"{world.name!r} is kept up to generation {world.generation}.{advice}"
-
-    return saying_what_is_kept(kept)

@@ -6,10 +6,17 @@ from typing import Annotated, Any
 from typer import Option
 
 from lifestore.cli import options as o
-from lifestore.cli.output import counted, print_json, print_table, print_wrapped, say, terminal
+from lifestore.cli.arguments import world_at
+from lifestore.cli.output import (
+    command_line,
+    counted,
+    print_json,
+    print_table,
+    print_wrapped,
+    say,
+    terminal,
+)
 from lifestore.cli.progress import progress_bar
-from lifestore.cli.quoting import command_line
-from lifestore.cli.world_arguments import world_at
 from lifestore.display.story import birth_replay_range, story_lines
 from lifestore.engine import Location, Region
 from lifestore.errors import UsageError

@@ -4,7 +4,7 @@ from lifestore.analysis.fate import census as censuses
 from lifestore.analysis.fate.census import Tally
 from lifestore.analysis.fate.look_ahead import Fate, Kind
 from lifestore.cli import options as o
-from lifestore.cli.fate_options import grid_and_fate
+from lifestore.cli.option_groups import grid_and_fate
 from lifestore.cli.output import counted, one_in, print_json, print_table, say, terminal
 from lifestore.engine import CONWAY
 from lifestore.grid import Grid

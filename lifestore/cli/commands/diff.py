@@ -8,15 +8,14 @@ from typing import Annotated
 from typer import Context, Exit, Option
 
 from lifestore.cli import options as o
-from lifestore.cli.diff_output import (
+from lifestore.cli.arguments import generation_of, input_file, reference
+from lifestore.cli.drawing import (
     Comparison,
     comparison_of,
     comparison_with_file,
+    output_format,
     show_comparison,
 )
-from lifestore.cli.file_arguments import input_file
-from lifestore.cli.generation_output import output_format
-from lifestore.cli.world_arguments import generation_of, reference
 from lifestore.display.look import Look
 from lifestore.engine import Size
 from lifestore.errors import Advice, InputError, Keyword, UsageError

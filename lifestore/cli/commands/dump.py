@@ -1,7 +1,7 @@
 """`life dump`: a world's whole history in a small file."""
 
 from lifestore.cli import options as o
-from lifestore.cli.file_arguments import names_file, output_file
+from lifestore.cli.arguments import names_file, output_file
 from lifestore.cli.output import say
 from lifestore.worlds.store import Store
 

@@ -5,7 +5,7 @@ from typing import Annotated
 from typer import Option
 
 from lifestore.cli import options as o
-from lifestore.cli.edit_options import EditKeywords, change_options, changes_in_words
+from lifestore.cli.option_groups import EditKeywords, change_options, changes_in_words
 from lifestore.cli.output import confirm, standing
 from lifestore.errors import UsageError
 from lifestore.worlds.store import Store

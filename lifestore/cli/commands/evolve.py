@@ -5,8 +5,17 @@ from typing import Annotated
 from typer import Context, Option
 
 from lifestore.cli import options as o
-from lifestore.cli.output import bytes_text, confirm, counted, if_many, print_latest, say, standing
-from lifestore.cli.progress import naming_last_generation, progress_bar
+from lifestore.cli.output import (
+    bytes_text,
+    confirm,
+    counted,
+    if_many,
+    naming_last_generation,
+    print_latest,
+    say,
+    standing,
+)
+from lifestore.cli.progress import progress_bar
 from lifestore.errors import UsageError
 from lifestore.worlds.evolving import REPEAT_CAP, THINNING_BYTES
 from lifestore.worlds.store import Store

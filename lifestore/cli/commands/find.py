@@ -6,8 +6,8 @@ from typing import Annotated
 from typer import Argument, Context, Exit, Option
 
 from lifestore.cli import options as o
+from lifestore.cli.arguments import pattern_meant
 from lifestore.cli.output import print_json, say
-from lifestore.cli.pattern_arguments import pattern_meant
 from lifestore.cli.progress import reading_history
 from lifestore.errors import UsageError
 from lifestore.worlds.store import Store

@@ -5,9 +5,9 @@ from typing import Annotated
 from typer import Argument
 
 from lifestore.cli import options as o
-from lifestore.cli.edit_options import EditKeywords, change_options, changes_in_words
+from lifestore.cli.arguments import world_at
+from lifestore.cli.option_groups import EditKeywords, change_options, changes_in_words
 from lifestore.cli.output import confirm, standing
-from lifestore.cli.world_arguments import world_at
 from lifestore.worlds.store import Store
 
 

@@ -9,7 +9,7 @@ from lifestore.analysis.fate.look_ahead import Fate, Kind
 from lifestore.analysis.fate.trend import Trend
 from lifestore.analysis.objects.description import heading_of
 from lifestore.cli import options as o
-from lifestore.cli.fate_options import grid_and_fate
+from lifestore.cli.option_groups import grid_and_fate
 from lifestore.cli.output import print_json, print_table
 from lifestore.grid import Grid
 from lifestore.text import listed

@@ -1,8 +1,8 @@
 """`life info`: a world's size, rule, fate and origin."""
 
 from lifestore.cli import options as o
+from lifestore.cli.arguments import name_and_when
 from lifestore.cli.output import bytes_text, info_json, print_json, print_table, size_in_words
-from lifestore.cli.world_arguments import name_and_when
 from lifestore.worlds.store import Store
 
 

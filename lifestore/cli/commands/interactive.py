@@ -7,7 +7,7 @@ from functools import partial
 from typing import Annotated, TypeVar
 
 from lifestore.cli import options as o
-from lifestore.cli.generation_output import print_generation
+from lifestore.cli.drawing import print_generation
 from lifestore.cli.output import counted, say
 from lifestore.engine import Edges
 from lifestore.errors import InputError

@@ -14,6 +14,7 @@ from lifestore.cli.output import (
     print_wrapped,
     short_rule,
     size_in_words,
+    soups_in_words,
 )
 from lifestore.errors import DamageError, NotFoundError
 from lifestore.queries.info import Info
@@ -71,11 +72,9 @@ def _spare_columns(worlds: list[Info]) -> tuple[int, ...]:
 
 
 def _print_surveys(surveys: list["Survey"]) -> None:
-    from lifestore.cli.survey_report import listing_row
-
     print()
     header = ["", "survey", "size", "edges", "rule", "soups"]
-    print_table([header, *(["", *listing_row(survey)] for survey in surveys)], right=(5,))
+    print_table([header, *(["", *_survey_row(survey)] for survey in surveys)], right=(5,))
 
 
 def _family_order(worlds: list[Info]) -> Iterator[tuple[Info, int]]:
@@ -98,3 +97,14 @@ def _list_row(world: Info, depth: int, current: str | None) -> list[str]:
     if depth and world.forked_from:
         name = f"{'  ' * min(depth - 1, _DEEPEST_INDENT)}└ {name} @{world.forked_from[1]}"
     return [mark, name, size_in_words(world), world.edges, short_rule(world.rule), *figures, fate]
+
+
+def _survey_row(survey: "Survey") -> list[str]:
+    from lifestore.surveys.survey import plan_of
+
+    plan = plan_of(survey)
+    sizes = {plan.starts.shown(setting).size for setting in plan.settings}
+    size = str(sizes.pop() or "varies") if len(sizes) == 1 else f"{len(sizes)} sizes"
+    rules = plan.values("rule")
+    rule = short_rule(rules[0]) if len(rules) == 1 else f"{len(rules)} rules"
+    return [survey.name, size, survey.edges, rule, soups_in_words(survey)]

@@ -9,9 +9,9 @@ from typing import Annotated
 from typer import Argument
 
 from lifestore.cli import options as o
-from lifestore.cli.file_arguments import input_file
+from lifestore.cli.arguments import input_file
 from lifestore.cli.output import confirm, standing
-from lifestore.cli.spinner import start_spinner
+from lifestore.cli.progress import start_spinner
 from lifestore.errors import InputError, LifeError
 from lifestore.worlds.store import Store
 

@@ -10,8 +10,8 @@ from typing import Annotated
 from typer import Argument, Context, Option
 
 from lifestore.cli import options as o
+from lifestore.cli.arguments import pattern_from, stamps_from
 from lifestore.cli.output import confirm, counted, print_latest, say
-from lifestore.cli.pattern_arguments import pattern_from, stamps_from
 from lifestore.engine import Edges, Size
 from lifestore.errors import UsageError, at_most_one
 from lifestore.formats.builtin import CLASSICS

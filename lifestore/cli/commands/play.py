@@ -1,9 +1,8 @@
 """`life play`: a world running live, full screen."""
 
 from lifestore.cli import options as o
-from lifestore.cli.output import can_run_player, confirm, standing
-from lifestore.cli.progress import naming_last_generation
-from lifestore.cli.spinner import stop_spinner
+from lifestore.cli.output import can_run_player, confirm, naming_last_generation, standing
+from lifestore.cli.progress import stop_spinner
 from lifestore.display.replay import DEFAULT_FPS
 from lifestore.errors import LifeError
 from lifestore.worlds.store import Store

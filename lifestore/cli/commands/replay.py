@@ -1,22 +1,20 @@
 """`life replay`: a world's history in motion."""
 
+from itertools import islice, zip_longest
 from typing import Annotated
 
 from typer import Option
 
 from lifestore.cli import options as o
-from lifestore.cli.diff_output import print_difference
-from lifestore.cli.file_arguments import output_file
-from lifestore.cli.generation_output import print_generation
-from lifestore.cli.output import can_run_player, counted, say
-from lifestore.cli.progress import progress_bar
-from lifestore.cli.spinner import stop_spinner
-from lifestore.cli.world_arguments import world_at
-from lifestore.display.export import Format, save
+from lifestore.cli.arguments import output_file, world_at
+from lifestore.cli.drawing import print_difference, print_generation
+from lifestore.cli.output import can_run_player, counted, print_table, say, terminal
+from lifestore.cli.progress import progress_bar, stop_spinner
+from lifestore.display.export import Format, render, save
 from lifestore.display.framing import out_of_view
 from lifestore.display.look import Look
 from lifestore.display.replay import DEFAULT_FPS, Replay
-from lifestore.display.replay_files import save_replay
+from lifestore.display.replay_files import picture_frame, save_replay
 from lifestore.errors import at_most_one
 from lifestore.formats.files import ending_of
 from lifestore.worlds.store import Store
@@ -98,9 +96,7 @@ def command(
             if is_focused and (line := out_of_view(world[numbers[0]], world[numbers[-1]])):
                 say(line)
         elif columns:
-            from lifestore.cli.strip_output import print_strip
-
-            print_strip(Replay.of(world, *frames, against=other, region=region, fps=fps), columns)
+            _print_strip(Replay.of(world, *frames, against=other, region=region, fps=fps), columns)
         elif can_run_player() and not (no_animate or as_json):
             from lifestore.display.player.play import play
 
@@ -117,3 +113,26 @@ def command(
                 else:
                     print_generation(generation, region)
                     print()
+
+
+def _print_strip(replay: Replay, columns: int) -> None:
+    frame, numbers = picture_frame(replay), replay.numbers
+    if console := terminal():
+        from lifestore.display.terminal import print_key, print_strip
+
+        print_strip(console, zip(numbers, replay.pictured(), strict=True), frame, columns)
+        if replay.against:
+            print_key(console, *replay.legend)
+    else:
+        # A generation, unlike its grid, knows the symbols that it was typed in.
+        shown = (
+            replay.pictured() if replay.against else replay.world.replay(*replay.first_last_step)
+        )
+        frames = zip(numbers, shown, strict=True)
+        while row := list(islice(frames, columns)):
+            panels = [[f"gen {n}", *render(cells, region=frame).splitlines()] for n, cells in row]
+            print_table([list(line) for line in zip_longest(*panels, fillvalue="")])
+            print()
+    ends = replay.world[numbers[0]], replay.world[numbers[-1]]
+    if not replay.region and (line := out_of_view(*ends)):
+        say(line)

@@ -6,8 +6,8 @@ from typing import Annotated
 from typer import Exit, Option
 
 from lifestore.cli import options as o
-from lifestore.cli.output import if_many, info_json, print_json, say
-from lifestore.cli.spinner import start_spinner
+from lifestore.cli.output import if_many, info_json, print_json, say, survey_json
+from lifestore.cli.progress import start_spinner
 from lifestore.errors import DamageError, LifeError
 from lifestore.text import listed
 from lifestore.worlds.store import Store
@@ -49,9 +49,7 @@ def _json(store: Store, name: str) -> object:
     try:
         if name in store:
             return info_json(store[name].info())
-        from lifestore.cli.survey_report import heading_json
-
-        return heading_json(store.survey(name))
+        return survey_json(store.survey(name))
     except DamageError:
         return {"name": name}
 

@@ -3,10 +3,9 @@
 from typing import Annotated
 
 from lifestore.cli import options as o
-from lifestore.cli.file_arguments import names_file, output_file
-from lifestore.cli.generation_output import ash_if_too_large, output_format, print_generation
+from lifestore.cli.arguments import generation_of, names_file, output_file, world_at
+from lifestore.cli.drawing import ash_if_too_large, output_format, print_generation
 from lifestore.cli.output import say
-from lifestore.cli.world_arguments import generation_of, world_at
 from lifestore.display.export import Format, caveat, render, save
 from lifestore.display.framing import out_of_view
 from lifestore.display.look import Look

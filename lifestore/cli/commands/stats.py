@@ -7,9 +7,9 @@ from typing import Annotated
 from typer import Option
 
 from lifestore.cli import options as o
+from lifestore.cli.arguments import world_at
 from lifestore.cli.output import counted, print_table, say, terminal
 from lifestore.cli.progress import reading_history
-from lifestore.cli.world_arguments import world_at
 from lifestore.engine import Region
 from lifestore.errors import at_most_one
 from lifestore.worlds.store import Store

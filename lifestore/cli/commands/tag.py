@@ -5,8 +5,8 @@ from typing import Annotated
 from typer import Option
 
 from lifestore.cli import options as o
+from lifestore.cli.arguments import world_at
 from lifestore.cli.output import confirm
-from lifestore.cli.world_arguments import world_at
 from lifestore.errors import UsageError
 from lifestore.worlds.store import Store
 

@@ -8,7 +8,7 @@ from typer import Option
 
 from lifestore.cli import options as o
 from lifestore.cli.output import counted, print_json, print_wrapped, say
-from lifestore.cli.spinner import start_spinner
+from lifestore.cli.progress import start_spinner
 from lifestore.errors import LifeError
 from lifestore.text import listed
 from lifestore.worlds.store import Store

@@ -5,9 +5,9 @@ from typing import Annotated
 from typer import Argument
 
 from lifestore.cli import options as o
+from lifestore.cli.arguments import world_at
 from lifestore.cli.output import counted, edit_in_words, print_json, print_wrapped, terminal
 from lifestore.cli.progress import progress_bar
-from lifestore.cli.world_arguments import world_at
 from lifestore.display.export import render
 from lifestore.engine import Location
 from lifestore.queries.why import Explanation, Reason

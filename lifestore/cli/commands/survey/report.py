@@ -12,7 +12,7 @@ import numpy as np
 
 from lifestore.analysis.objects import apgcodes
 from lifestore.cli import output as out
-from lifestore.cli.quoting import command_line
+from lifestore.cli.output import command_line
 from lifestore.engine import CONWAY, Edges
 from lifestore.formats.soups import text_for
 from lifestore.formats.symmetries import ASYMMETRIC
@@ -41,11 +41,6 @@ def print_csv(survey: Survey, rows: Iterable[Soup]) -> None:
     writer.writerows(rows)
 
 
-def heading_json(survey: Survey) -> dict[str, object]:
-    plan = {"edges": str(survey.edges), "root": survey.root, "steps": survey.steps}
-    return {"name": survey.name, "soups": len(survey), "wanted": survey.wanted, **plan}
-
-
 def print_as_json(survey: Survey) -> None:
     objects = [
         found._asdict() | {"examples": [command_for(survey, soup) for soup in found.examples]}
@@ -57,22 +52,8 @@ def print_as_json(survey: Survey) -> None:
         for what, soup in _finds(survey)
     ]
     out.print_json(
-        heading_json(survey) | {"settings": settings, "objects": objects, "finds": finds}
+        out.survey_json(survey) | {"settings": settings, "objects": objects, "finds": finds}
     )
-
-
-def soups_in_words(survey: Survey) -> str:
-    unfinished = f" of {survey.wanted:,}" if len(survey) < survey.wanted else ""
-    return f"{len(survey):,}{unfinished}"
-
-
-def listing_row(survey: Survey) -> list[str]:
-    plan = plan_of(survey)
-    sizes = {plan.starts.shown(setting).size for setting in plan.settings}
-    size = str(sizes.pop() or "varies") if len(sizes) == 1 else f"{len(sizes)} sizes"
-    rules = plan.values("rule")
-    rule = out.short_rule(rules[0]) if len(rules) == 1 else f"{len(rules)} rules"
-    return [survey.name, size, survey.edges, rule, soups_in_words(survey)]
 
 
 def print_report(survey: Survey) -> None:
@@ -81,7 +62,7 @@ def print_report(survey: Survey) -> None:
     def title(text: str) -> None:
         out.print_wrapped(text, "bold")
 
-    title(f"{survey.name}: {soups_in_words(survey)} soup{'s' * (survey.wanted != 1)}")
+    title(f"{survey.name}: {out.soups_in_words(survey)} soup{'s' * (survey.wanted != 1)}")
     out.print_wrapped(f"Of {plan_of(survey).in_words}.")
     print()
     _print_settings(survey)

@@ -4,9 +4,9 @@ from contextlib import suppress
 from itertools import islice
 
 from lifestore.cli import output as out
-from lifestore.cli.pattern_arguments import pattern_meant
-from lifestore.cli.spinner import start_spinner
-from lifestore.cli.survey_report import command_for, heading_json, print_csv
+from lifestore.cli.arguments import pattern_meant
+from lifestore.cli.commands.survey.report import command_for, print_csv
+from lifestore.cli.progress import start_spinner
 from lifestore.errors import NotFoundError, UsageError
 from lifestore.formats.files import check_writable, ending_of
 from lifestore.formats.parsing import State
@@ -31,7 +31,7 @@ def print_leaving(
     rest = sum(1 for _ in rows)
     if as_json:
         found = [{"command": command_for(survey, row), **row._asdict()} for row in shown]
-        out.print_json(heading_json(survey) | {"rows": found})
+        out.print_json(out.survey_json(survey) | {"rows": found})
         return
     among = f"{len(shown) + rest:,} of {out.counted(len(survey), 'soup')}"
     out.print_wrapped(f"{survey.name}: {among} left {'only ' * only}{text}", "bold")

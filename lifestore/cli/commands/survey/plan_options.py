@@ -5,9 +5,7 @@ from typing import Annotated, Any
 from typer import Option
 
 from lifestore.cli import options as o
-from lifestore.cli.file_arguments import input_file
-from lifestore.cli.pattern_arguments import stamps_from
-from lifestore.cli.world_arguments import generation_of, world_at
+from lifestore.cli.arguments import generation_of, input_file, stamps_from, world_at
 from lifestore.engine import Size
 from lifestore.errors import at_most_one
 from lifestore.formats.pattern import Pattern

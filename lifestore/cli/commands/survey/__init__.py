@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Option
 
 from lifestore.cli import options as o
-from lifestore.cli.output import counted
-from lifestore.cli.progress import progress_bar, saying_what_is_kept
-from lifestore.cli.survey_options import looked_up, survey_options
+from lifestore.cli.commands.survey.plan_options import looked_up, survey_options
+from lifestore.cli.output import counted, saying_what_is_kept
+from lifestore.cli.progress import progress_bar
 from lifestore.errors import UsageError, at_most_one
 from lifestore.worlds.store import Store
 
@@ -59,7 +59,7 @@ def command(
     life survey pairs --collide glider --collide glider --leaves block --only
     life survey sweep --csv > sweep.csv
     """
-    from lifestore.cli import survey_report, survey_selection
+    from lifestore.cli.commands.survey import report, selection
 
     at_most_one(csv=csv, json=as_json, output=output)
     at_most_one(leaves=leaves, output=output)
@@ -67,21 +67,21 @@ def command(
         raise UsageError("--only narrows --leaves, so it needs --leaves WHAT.")
     with Store(db) as store:
         if output is not None:
-            survey_selection.check_map(store, name, "edits" in options, output)
+            selection.check_map(store, name, "edits" in options, output)
         is_to_run = soups is not None or options
         found = (
             _run(store, name, soups, looked_up(store, options)) if is_to_run else store.survey(name)
         )
         if output is not None:
-            survey_selection.write_map(found, output)
+            selection.write_map(found, output)
         elif leaves is not None:
-            survey_selection.print_leaving(store, found, leaves, only, csv=csv, as_json=as_json)
+            selection.print_leaving(store, found, leaves, only, csv=csv, as_json=as_json)
         elif csv:
-            survey_report.print_csv(found, found)
+            report.print_csv(found, found)
         elif as_json:
-            survey_report.print_as_json(found)
+            report.print_as_json(found)
         else:
-            survey_report.print_report(found)
+            report.print_report(found)
 
 
 def _run(store: Store, name: str, soups: int | None, options: dict[str, Any]) -> "Survey":

@@ -1,0 +1,126 @@
+"""Groups of options that two commands share: `edit` and `fork`, and `identify` and `census`."""
+
+from collections.abc import Callable
+from typing import Annotated, Any
+
+from typer import Context, Option
+
+from lifestore.analysis.fate.look_ahead import LOOK_AHEAD, Fate
+from lifestore.cli import options as o
+from lifestore.cli.arguments import pattern_from, stamps_from, world_at
+from lifestore.cli.progress import start_spinner
+from lifestore.engine import Edges, Location, Region
+from lifestore.engine.transforms import lifted
+from lifestore.errors import NotFoundError, UsageError
+from lifestore.grid import Grid
+from lifestore.queries.log import told
+from lifestore.worlds.store import Store
+from lifestore.worlds.world import World, reader_of
+
+EditKeywords = Callable[[Store], dict[str, Any]]
+"""Gives the keywords for `World.edit` or `World.fork`. A stamp may be cut from the store."""
+
+
+def _cell_or_rectangle(text: str) -> Location | Region:
+    return Region.of(text) if text.count(",") > 1 else Location.of(text)
+
+
+def change_options(
+    set_: Annotated[
+        list[Location] | None, o.cell("--set", help="Bring a cell to life. May be repeated.")
+    ] = None,
+    clear: Annotated[
+        list[Any] | None,  # Typer takes no union of types.
+        Option(
+            parser=o.parsed(_cell_or_rectangle),
+            metavar="X,Y",
+            help="Kill a cell, or with X,Y,WxH a whole rectangle. May be repeated.",
+        ),
+    ] = None,
+    toggle: Annotated[
+        list[Location] | None, o.cell(help="Flip a cell, whichever way it is. May be repeated.")
+    ] = None,
+    stamps: o.StampsOption = None,
+    pattern: o.PatternName = None,
+    file: o.PatternFile = None,
+    text: o.PatternText = None,
+    at: o.At = None,
+    restore: Annotated[
+        o.NumberOrTag, o.when(help="Start from the cells of this generation.")
+    ] = None,
+    alive: o.Alive = None,
+    read_as: o.ReadAsOption = None,
+) -> EditKeywords:
+    def keywords(store: Store) -> dict[str, Any]:
+        given = {
+            "alive": set_,
+            "dead": [place for place in clear or () if isinstance(place, Location)],
+            "clear": [place for place in clear or () if isinstance(place, Region)],
+            "toggle": toggle,
+            "stamps": stamps_from(store, stamps),
+            "pattern": pattern_from(pattern, file, text, alive, read_as),
+            "at": at,
+            "restore": restore,
+        }
+        return {key: value for key, value in given.items() if value not in (None, [])}
+
+    return keywords
+
+
+def changes_in_words(world: World, generation: int) -> str:
+    timeline = reader_of(world).timeline
+    _, details = told(timeline, timeline.event_range(generation).entry.event)
+    if not (details["set"] or details["cleared"]):
+        return "nothing changed (the cells were already that way)"
+    return f"{details['set']:,} set, {details['cleared']:,} cleared"
+
+
+_LookAhead = Annotated[
+    int, o.number("--steps", "-n", help="How many generations to look ahead. By default 100,000.")
+]
+
+
+def grid_and_fate(
+    context: Context,
+    name: o.NameAt = None,
+    generation: o.Gen = None,
+    pattern: o.PatternName = None,
+    file: o.PatternFile = None,
+    text: o.PatternText = None,
+    rule: o.RuleOption = None,
+    region: o.RegionOption = None,
+    steps: _LookAhead = LOOK_AHEAD,
+    alive: o.Alive = None,
+    read_as: o.ReadAsOption = None,
+    db: o.Db = None,
+) -> tuple[Grid, Fate[Grid]]:
+    """The grid that the options name, and its fate."""
+    given = pattern_from(pattern, file, text, alive, read_as)
+    if given and (name or generation is not None):
+        raise UsageError("Name a world, or give cells with --pattern, --file or --text, not both.")
+    if rule and not given:
+        raise UsageError("--rule is for --pattern, --file and --text. A world has its own.")
+    start_spinner("Looking ahead")
+    with Store(db) as store:
+        if given is None:
+            try:
+                world, asked = world_at(store, name, generation)
+            except NotFoundError:
+                _refuse_pattern_as_world(context, name or "")
+                raise
+            grid = world[(number := world.number(asked))].grid
+            return lifted(grid, region), world.fate(number, steps, region=region)
+        # A picture's border is only where its writer stopped typing.
+        is_loose = given.stated.edges is None and ":" not in (rule or "")
+        grid = lifted(given.place(edges=Edges.OPEN if is_loose else None, rule=rule), region)
+        return grid, grid.fate(steps)
+
+
+def _refuse_pattern_as_world(context: Context, name: str) -> None:
+    from lifestore.cli.guesses import cells_option, did_you_mean
+
+    if option := cells_option(name):
+        words = context.meta["words"]
+        meant = [part for word in words for part in ([option, word] if word == name else [word])]
+        hint = did_you_mean([str(context.info_name), *meant])
+        raise NotFoundError(f"There is no world {name!r}.{hint}")
