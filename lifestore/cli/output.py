@@ -23,7 +23,11 @@ if TYPE_CHECKING:
     from lifestore.display.console import Console
     from lifestore.surveys.survey import Survey
 
+_COLUMN_GAP = "  "
+# Text in a table is cut no shorter than this, even if the table then overflows the terminal.
+_NARROWEST_TEXT = 12
 _LONGEST_RULE = 24
+# Fewer bytes than this are not worth a remark.
 _MANY_BYTES = 1_000_000
 _COMMANDS = {
     Call.STORE: "--db",
@@ -111,12 +115,64 @@ def print_json(value: object) -> None:
 def print_table(
     rows: list[list[str]], right: tuple[int, ...] = (), spare: tuple[int, ...] = ()
 ) -> None:
-    """The columns in `right` are numbers. A terminal that is too narrow loses those in `spare`."""
-    from lifestore.cli.tables import aligned
+    """The columns in `right` are numbers. A terminal that is too narrow loses those in `spare`.
 
-    console = terminal()
-    for line in aligned(rows, right, spare, console.width if console else None):
-        print(line)
+    Rich fits a table to a terminal. A pipe has no width to fit, so its cells are only padded: none
+    is ever wrapped or cut, and ten thousand rows are spared the two seconds that Rich would take.
+    """
+    from rich.cells import cell_len
+
+    widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
+    if console := terminal():
+        shown = _columns_that_fit(widths, spare, console.width)
+        for line in _fitted_lines(rows, widths, shown, right, console.width):
+            print(line.rstrip())
+        return
+    for row in rows:
+        cells = []
+        for column, text in enumerate(row):
+            padding = " " * (widths[column] - cell_len(text))
+            cells.append(padding + text if column in right else text + padding)
+        print(_COLUMN_GAP.join(cells).rstrip())
+
+
+def _columns_that_fit(widths: list[int], spare: tuple[int, ...], room: int) -> list[int]:
+    shown = list(range(len(widths)))
+    for column in spare:
+        gaps = len(_COLUMN_GAP) * (len(shown) - 1)
+        if sum(widths[each] for each in shown) + gaps > room:
+            shown.remove(column)
+    return shown
+
+
+def _fitted_lines(
+    rows: list[list[str]], widths: list[int], shown: list[int], right: tuple[int, ...], room: int
+) -> list[str]:
+    """Numbers stay whole, the last column is wrapped between words, and other text is cut short."""
+    from rich.cells import cell_len
+    from rich.console import Console as RichConsole
+    from rich.table import Table
+    from rich.text import Text
+
+    last = len(widths) - 1
+    table = Table.grid(padding=(0, len(_COLUMN_GAP), 0, 0))
+    least_room = len(_COLUMN_GAP) * (len(shown) - 1)
+    for column in shown:
+        narrowest = widths[column] if column in right else min(widths[column], _NARROWEST_TEXT)
+        if column == last:  # A long word, such as an apgcode, sticks out so that it can be copied.
+            words = [word for row in rows for word in row[last].split()]
+            narrowest = max([narrowest, *map(cell_len, words)])
+        table.add_column(
+            justify="right" if column in right else "left",
+            min_width=narrowest,
+            no_wrap=narrowest == widths[column],
+        )
+        least_room += narrowest
+    for row in rows:
+        table.add_row(*(Text(row[column], no_wrap=column != last) for column in shown))
+    # With less than the least room, Rich would cut numbers too. It is better to overflow.
+    segments = RichConsole(width=max(room, least_room)).render(table)
+    return "".join(segment.text for segment in segments).splitlines()
 
 
 def info_json(info: Info) -> dict[str, object]:

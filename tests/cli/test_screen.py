@@ -101,9 +101,24 @@ def test_a_table_gives_up_what_matters_least_and_a_pipe_gets_it_all(life, screen
     life("evolve --steps 1000000000000")
     header, row, *_ = screen("list")
     assert header.split() == ["name", "size", "generation", "population", "fate"]
-    assert re.search(r"生命.*\.\.\. +endless +1,000,000,000,000 +4 +still", row)
+    assert re.search(r"生命.*… +endless +1,000,000,000,000 +4 +still", row)
     assert cell_len(row) <= 80
     assert re.search(f"{name} +endless +open +B3/S23", life("list").stdout)
+
+
+def test_a_table_never_cuts_a_number(life, screen):
+    life("new --pattern block")
+    life("evolve --steps 1000000000000")
+    assert "1,000,000,000,000" in screen("list", columns=20)[1].split()
+
+
+def test_a_table_wraps_its_last_column_between_words_and_reads_no_markup(life, screen, tmp_path):
+    address = "x" * 70
+    comment = f"[bold]one[/bold] :smile: {'word ' * 20}{address}"
+    (tmp_path / "noted.rle").write_text(f"#C {comment}\nx = 2, y = 2\n2o$2o!")
+    life("new --file noted.rle")
+    assert comment in " ".join(" ".join(screen("info", columns=60)).split())
+    assert comment in life("info").stdout
 
 
 @pytest.mark.parametrize(("cell", "row"), [("1,0", "│██##██│"), ("1,1", "│· []· │")])
