@@ -20,13 +20,13 @@ def main() -> None:
         if code == INTERRUPTED:
             os._exit(INTERRUPTED)  # Do not wait for threads whose work is no longer wanted.
         if not code:
-            _leave_at_once()
+            _exit_without_unloading()
         raise
 
 
-def _leave_at_once() -> None:
+def _exit_without_unloading() -> None:
     """All is closed by now, and unloading the modules would add a twentieth to a small command."""
-    with suppress(OSError, AttributeError):  # A stream that is broken or absent has its usual end.
+    with suppress(OSError, AttributeError):  # If a stream is broken or absent, exit as usual.
         sys.stdout.flush()
         sys.stderr.flush()
         os._exit(0)
@@ -34,7 +34,11 @@ def _leave_at_once() -> None:
 
 @contextmanager
 def _unwinding_on_signals() -> Iterator[None]:
-    """Some signals unwind a command as Ctrl-C does, and then end it as their sender expects."""
+    """Treat a request to end, such as SIGTERM, as Ctrl-C, so that the command tidies up.
+
+    Afterwards the signal is raised again with its default effect, so that whoever sent it sees
+    that the process died of it.
+    """
     received: list[int] = []
 
     def interrupt(number: int) -> None:
@@ -50,17 +54,20 @@ def _unwinding_on_signals() -> Iterator[None]:
             if received:
                 signal.signal(received[0], signal.SIG_DFL)
                 signal.raise_signal(received[0])
-                os._exit(128 + received[0])  # A container's first process survives that.
+                # A container's first process ignores such signals, so it exits with their code.
+                os._exit(128 + received[0])
 
 
 def _run() -> None:
-    # Most of a small command's time is imports. These make no garbage and need no BLAS threads.
+    # Most of a small command's time is imports. They make no garbage, so the collector waits
+    # until they are done, and NumPy need not start threads for linear algebra.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.disable()
     streams.standardise()
     from lifestore.cli.application import application
 
-    app = application(only=next(iter(sys.argv[1:]), None))
+    first_word = sys.argv[1] if len(sys.argv) > 1 else None
+    app = application(only=first_word)
     gc.freeze()
     gc.enable()
     app(prog_name="life", windows_expand_args=False)  # In a pattern, * and $ are cells and rows.

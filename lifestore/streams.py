@@ -16,7 +16,8 @@ def standardise() -> None:
         if not isinstance(stream, io.TextIOWrapper):
             continue
         if sys.platform == "win32" and _is_redirected(stream):
-            setattr(sys, name, stream := _reopened(stream))
+            stream = _reopened(stream)
+            setattr(sys, name, stream)
         stream.reconfigure(
             encoding=None if stream.isatty() else encoding,
             errors="backslashreplace" if name == "stderr" else "replace",
@@ -24,7 +25,7 @@ def standardise() -> None:
 
 
 def _is_redirected(stream: io.TextIOWrapper) -> bool:
-    """A Windows console has a class of its own."""
+    """Whether it is a file or a pipe. Python does not use `FileIO` for a Windows console."""
     return isinstance(getattr(stream.buffer, "raw", stream.buffer), io.FileIO)
 
 
@@ -33,12 +34,15 @@ def _reopened(stream: io.TextIOWrapper) -> io.TextIOWrapper:
     file.name = stream.name
     if file.readable():
         return io.TextIOWrapper(io.BufferedReader(file))
-    is_prompt = stream.line_buffering or stream.write_through
-    return io.TextIOWrapper(io.BufferedWriter(file), newline="\n", line_buffering=is_prompt)
+    flushes_promptly = stream.line_buffering or stream.write_through
+    return io.TextIOWrapper(io.BufferedWriter(file), newline="\n", line_buffering=flushes_promptly)
 
 
 class _WindowsFile(io.FileIO):
-    """Windows calls NUL a terminal, and a closed pipe an invalid argument."""
+    """A redirected stream, with two of Windows' oddities put right.
+
+    Windows says that NUL is a terminal, and reports a closed pipe as an invalid argument.
+    """
 
     def isatty(self) -> bool:
         return False

@@ -16,7 +16,7 @@ from lifestore.cli.output import as_typed, say
 from lifestore.cli.progress import spinner_until_output
 from lifestore.errors import LifeError, UsageError
 
-# The commands under each heading of the help. Each is `command` in its own file in commands/.
+# The commands under each heading of the help. Each is `command` in its own module in commands/.
 _HEADINGS = {
     "Start here": "new evolve show",
     "Watch and compare": "replay play diff stats",
@@ -25,6 +25,8 @@ _HEADINGS = {
     "Ask history": "why blame find diverge heatmap",
     "Look after the store": "list info log use rename rm verify dump load",
 }
+# These take a cell as an argument, and one such as -3,4 must not be refused as an unknown option.
+_COMMANDS_WITH_A_CELL = "why", "blame"
 _NEGATIVE_SIGN = re.compile(r"^-(?=\d)")
 
 
@@ -38,13 +40,17 @@ def _with_help(message: str, context: typer.Context) -> str:
 
 
 class _Command(help_.CommandWithExamples):
+    """A command that answers wrong usage with a suggestion, and runs under a spinner."""
+
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
-        ctx.meta["words"] = list(args)
+        ctx.meta["words"] = list(
+            args
+        )  # For `guesses`, which offers the line with its words mended.
         try:
             _check_options(ctx, args)
             return super().parse_args(ctx, args)
         except typer.TyperException as error:
-            if ctx.parent is None:  # This is the trial of a guess.
+            if ctx.parent is None:  # `guesses` is only trying whether a line would be accepted.
                 raise
             from lifestore.cli.guesses import line_meant
 
@@ -57,6 +63,8 @@ class _Command(help_.CommandWithExamples):
 
 
 class _Group(help_.GroupWithHeadings):
+    """`life` itself, which finds the command and reports its errors."""
+
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         _check_options(ctx, args)
         return super().parse_args(ctx, args)
@@ -92,7 +100,7 @@ class _Group(help_.GroupWithHeadings):
         else:
             return result
         say(f"Error: {message}")
-        raise typer.Exit(code or ctx.meta.get("failure", 1))
+        raise typer.Exit(code or ctx.meta.get("error_exit_code", 1))
 
 
 def _print_version(asked: bool) -> None:
@@ -126,17 +134,20 @@ def application(only: str | None = None) -> typer.Typer:
         context_settings={"help_option_names": ["-h", "--help"]},
     )
     headings = {name: heading for heading, names in _HEADINGS.items() for name in names.split()}
-    for name in [only] if only and only in headings else headings:
-        heading = headings[name]
-        # A cell such as -3,4 is no option.
-        settings = {"ignore_unknown_options": name in ("why", "blame")}
+    if only is not None and only in headings:
+        headings = {only: headings[only]}
+    for name, heading in headings.items():
+        settings = {"ignore_unknown_options": name in _COMMANDS_WITH_A_CELL}
         add = app.command(name, cls=_Command, rich_help_panel=heading, context_settings=settings)
         add(import_module(f"lifestore.cli.commands.{name}").command)
     return app
 
 
 def _check_options(context: typer.Context, words: list[str]) -> None:
-    """Typer keeps only the last value of an option, so the words are first parsed for this."""
+    """Refuse what Typer would let through: repeated or unknown options, and empty paths.
+
+    Typer keeps only the last value of an option, so the words are parsed once beforehand for this.
+    """
     if context.resilient_parsing:  # The shell is completing a line.
         return
     parser = context.command.make_parser(context)
@@ -144,13 +155,15 @@ def _check_options(context: typer.Context, words: list[str]) -> None:
     # words lose their sign, so that any other is still refused.
     parser.ignore_unknown_options = False
     values, _, given = parser.parse_args([_NEGATIVE_SIGN.sub("", word) for word in words])
-    seen = context.meta.setdefault("options", set())  # With those before the command's name.
+    # It is kept in the context, so that options before the command's name count too.
+    seen = context.meta.setdefault("options", set())
     for option in filter(_takes_one_value, given):
         name = max(option.opts, key=len)
         if name in seen:
-            context.fail(f"{name} may be given only once.{_advice(context, name)}")
+            context.fail(f"{name} may be given only once.{_advice_on_stamps(context, name)}")
         seen.add(name)
-        if values.get(option.name) == "" and str(option.metavar).startswith(("FILE", "PATH")):
+        takes_path = str(option.metavar).startswith(("FILE", "PATH"))
+        if takes_path and values.get(option.name) == "":
             context.fail(f"{name} needs the name of a file, but it is empty.")
 
 
@@ -158,7 +171,8 @@ def _takes_one_value(parameter: Any) -> bool:
     return parameter.param_type_name == "option" and not (parameter.is_flag or parameter.multiple)
 
 
-def _advice(context: typer.Context, name: str) -> str:
-    if name in PATTERN_OPTIONS and any("--stamp" in each.opts for each in context.command.params):
+def _advice_on_stamps(context: typer.Context, name: str) -> str:
+    has_stamps = any("--stamp" in each.opts for each in context.command.params)
+    if name in PATTERN_OPTIONS and has_stamps:
         return " For several patterns, give each with --stamp, as in --stamp 'glider at=9,3'."
     return ""

@@ -3,7 +3,6 @@
 import os
 import re
 import sys
-from contextlib import suppress
 from functools import partial
 from typing import BinaryIO
 
@@ -29,11 +28,11 @@ def standard_input() -> BinaryIO:
 
 def input_file(path: str) -> File:
     if _is_device_or_pipe(path):
-        stop_spinner()
+        stop_spinner()  # It may be the terminal.
     return standard_input() if path == "-" else path
 
 
-def names_file(path: str | None) -> bool:
+def is_file_path(path: str | None) -> bool:
     return path not in (None, "-")
 
 
@@ -41,7 +40,7 @@ def output_file(path: str | None) -> File:
     sys.stdout.flush()
     if path and _is_device_or_pipe(path):
         stop_spinner()
-    return str(path) if names_file(path) else sys.stdout.buffer
+    return str(path) if is_file_path(path) else sys.stdout.buffer
 
 
 def _is_device_or_pipe(path: str) -> bool:
@@ -49,26 +48,36 @@ def _is_device_or_pipe(path: str) -> bool:
     return os.path.exists(path) and not os.path.isfile(path)  # noqa: PTH110, PTH113
 
 
-def reference(store: Store, text: str | None, beside: str | None = None) -> Reference:
-    """The parts of `NAME`, `GEN` or `NAME@GEN`. A word is a tag only if no world has that name."""
+def reference(store: Store, text: str | None, tags_of: str | None = None) -> Reference:
+    """The parts of `NAME`, `GEN` or `NAME@GEN`.
+
+    A bare word is a world's name. If no world has that name, it may be a tag of the world
+    `tags_of`, which is by default the current one.
+    """
     if text is None:
         return None, None
     if re.fullmatch(r"[+-]?\d+", text):
         return None, parsed(parse_count)(text)
     if "@" in text:
         return parsed(parse_reference)(text)
-    with suppress(NotFoundError):
-        if text not in store and store.world(beside).number(text) >= 0:
-            return None, text
+    if _is_tag(store, text, tags_of):
+        return None, text
     return text, None
 
 
-def name_and_when(
+def _is_tag(store: Store, word: str, world_name: str | None) -> bool:
+    try:
+        return word not in store and store.world(world_name).number(word) >= 0
+    except NotFoundError:  # There is no such world, or it has no such tag.
+        return False
+
+
+def name_and_generation(
     store: Store, text: str | None, given: NumberOrTag, option: str = "--gen"
 ) -> Reference:
-    """The parts of `NAME@GEN`, where GEN stands for an option that may be `given` too."""
+    """The parts of `NAME@GEN`. The generation may instead be `given`, as the value of `option`."""
     name, suffix = reference(store, text)
-    if None not in (suffix, given) and suffix != given:
+    if suffix is not None and given is not None and suffix != given:
         raise UsageError(f"{text} and {option} {given} name two generations. Choose one.")
     return name, given if suffix is None else suffix
 
@@ -76,7 +85,7 @@ def name_and_when(
 def world_at(
     store: Store, text: str | None, given: NumberOrTag, option: str = "--gen"
 ) -> tuple[World, NumberOrTag]:
-    name, generation = name_and_when(store, text, given, option)
+    name, generation = name_and_generation(store, text, given, option)
     return store.world(name), generation
 
 

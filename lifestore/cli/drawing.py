@@ -3,7 +3,7 @@
 import sys
 from typing import NamedTuple
 
-from lifestore.cli.arguments import names_file, output_file
+from lifestore.cli.arguments import is_file_path, output_file
 from lifestore.cli.output import say, terminal
 from lifestore.display.export import Format, save
 from lifestore.display.framing import frame_around_ash, out_of_view
@@ -19,22 +19,25 @@ from lifestore.storage.generation import Generation
 
 def output_format(chosen: Format | None, as_json: bool, output: str | None) -> Format | None:
     """The format to write in, or None to draw on the terminal."""
-    at_most_one(format=chosen is not Format.JSON and chosen, json=as_json)
-    chosen = Format.JSON if as_json else chosen
-    to_terminal = not names_file(output) and sys.stdout.isatty()
+    if chosen is not Format.JSON:
+        at_most_one(format=chosen, json=as_json)
+    if as_json:
+        chosen = Format.JSON
+    to_terminal = not is_file_path(output) and sys.stdout.isatty()
     if chosen is Format.PNG and to_terminal:
         raise UsageError("A terminal cannot show PNG. Write it to a file with -o FILE.")
     if to_terminal and not (chosen or output):
         return None
     format = chosen or Format.of(output or "")
-    if output and names_file(output):
+    if output and is_file_path(output):
         check_writable(output)
     return format
 
 
 def _heading(generation: Generation) -> str:
     place = f"{generation.world}, generation {generation.number}"
-    return f"{place}{', edited' * generation.edited}: population {generation.population:,}"
+    edited = ", edited" if generation.edited else ""
+    return f"{place}{edited}: population {generation.population:,}"
 
 
 def print_generation(generation: Generation, region: Region | None) -> None:
@@ -44,21 +47,25 @@ def print_generation(generation: Generation, region: Region | None) -> None:
 
         console.print(_heading(generation), style="bold")
         print_grid(console, generation.grid, region or frame_around_ash(generation))
-        if not region and (line := out_of_view(generation)):
-            console.print(line, style="dim")
+        if not region and (notice := out_of_view(generation)):
+            console.print(notice, style="dim")
     else:
         region = region or ash_if_too_large(generation)
         frame = region_in(generation.grid, region)
-        print(_heading(generation) + ("" if generation.grid.size else f", from {frame.corner}"))
+        corner = "" if generation.grid.size else f", from {frame.corner}"
+        print(_heading(generation) + corner)
         save(generation, output_file(None), Format.TEXT, region)
 
 
 def ash_if_too_large(generation: Generation) -> Region | None:
-    """For a pipe, which gets every cell as long as one picture can hold them. It gives notice."""
+    """The region for a pipe: None, which means every cell, as long as one picture holds them.
+
+    Otherwise it is the region that a terminal would show, and the user is told what is left out.
+    """
     if generation.grid.frame.area <= MAX_PICTURE_CELLS:
         return None
-    if line := out_of_view(generation):
-        say(line)
+    if notice := out_of_view(generation):
+        say(notice)
     return frame_around_ash(generation)
 
 
@@ -82,17 +89,8 @@ def comparison_of(a: Generation, b: Generation) -> Comparison:
     return Comparison(title, change, (a, b), gained=f"only in {b.world}", lost=f"only in {a.world}")
 
 
-def comparison_with_file(a: Generation, b: Generation, names: list[str]) -> Comparison:
-    gained, lost = f"only in {names[1]}", f"only in {names[0]}"
-    return Comparison(" to ".join(names), a.grid.diff(b.grid), (a, b), gained, lost)
-
-
 def _extent(side: Generation) -> str:
     return f"{side.world!r} is {side.grid.size or 'endless'}"
-
-
-def print_difference(a: Generation, b: Generation, region: Region | None, as_json: bool) -> None:
-    show_comparison(comparison_of(a, b), region, output_format(None, as_json, None), None, Look())
 
 
 def show_comparison(
@@ -102,13 +100,15 @@ def show_comparison(
     output: str | None,
     look: Look,
 ) -> Diff:
-    """Returns the part that was shown."""
+    """Draw or write a difference. Return the part of it that lies in `region`."""
     title, change, sides, gained, lost = comparison
     change = change.cropped(region) if region else change
     title += f": {change.born.population:,} {gained}, {change.died.population:,} {lost}"
-    is_picture = format in (None, Format.PNG) and not region
-    focus = frame_around_ash(*sides) if is_picture else None
-    shown, frame = (change.cropped(focus), focus) if focus else (change, region)
+    # Unless a region is given, a picture leaves out the ships that have flown far away.
+    is_picture = format in (None, Format.PNG)
+    focus = frame_around_ash(*sides) if is_picture and not region else None
+    shown = change.cropped(focus) if focus else change
+    frame = focus or region
     if format is None and (console := terminal()):
         from lifestore.display.terminal import print_diff
 
@@ -121,9 +121,9 @@ def show_comparison(
             print(title)
         # With no frame, a picture of the open plane gets a margin.
         save(shown, output_file(output), format, region, **look._asdict(), legend=(gained, lost))
-        if names_file(output):
+        if is_file_path(output):
             key = f" Green is {gained}, and pink is {lost}." if look.is_bare else ""
             say(f"Wrote {output}. {title}.{key}")
-    if focus and (line := out_of_view(*sides)):
-        say(line)
+    if focus and (notice := out_of_view(*sides)):
+        say(notice)
     return change

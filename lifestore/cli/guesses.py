@@ -1,4 +1,13 @@
-"""The words that people try, and the command that they meant by them."""
+"""The words that people try, and the command that they meant by them.
+
+A line that was refused is mended in three ways. An unknown command or option is looked up in a
+table of words from other tools, and failing that is taken for a misspelling. An argument that looks
+like the value of an option is given to that option. A width and a height are joined into a size:
+
+    life new --height 8 --width 10 glider    becomes    life new --size 10x8 --pattern glider
+
+The mended line is only ever suggested, and only if the command would accept it.
+"""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -13,7 +22,8 @@ from lifestore.errors import LifeError
 from lifestore.formats.builtin import builtin_pattern
 from lifestore.worlds.pattern_lookup import is_pattern_file
 
-# Of several meanings, the first is taken that the command has and that suits the value.
+# Words that people try, and what they may mean here. Of several meanings, the first is taken that
+# the command has and that suits the value.
 _TRIED = {
     "create make init start add": ["new"],
     "step run next advance tick": ["evolve"],
@@ -44,10 +54,10 @@ _TRIED = {
     "--force": ["--yes"],
 }
 _MEANINGS = {word: meanings for words, meanings in _TRIED.items() for word in words.split()}
-_HEIGHTS = "--height", "--rows"
+_HEIGHT_OPTIONS = "--height", "--rows"
 PICTURE = r"[*0.oO]+([/\n][*0.oO]+)+"
-# How the value of an option looks, by which a word that was typed without the option is known.
-_SHAPES = {
+# What each option's value looks like, to recognise one that was typed without its option.
+_VALUE_PATTERNS = {
     "--size": r"\d+([xX]\d+)?",
     "--random": r"0?\.\d+",
     "--gen": r"\d+",
@@ -59,20 +69,23 @@ _SHAPES = {
 def command_meant(words: list[str], commands: Iterable[str]) -> str:
     """A line that offers a command in place of an unknown one, or nothing."""
     typed, *rest = words
-    for meant in _MEANINGS.get(typed.lower()) or _misspelt(typed, commands):
-        return did_you_mean(meant.split() if " " in meant else [meant, *rest])
-    return ""
+    meanings = _MEANINGS.get(typed.lower()) or _misspelt(typed, commands)
+    if not meanings:
+        return ""
+    meant = meanings[0].split()
+    is_whole_line = len(meant) > 1  # Such as "show -o FILE".
+    return did_you_mean(meant if is_whole_line else meant + rest)
 
 
 def line_meant(context: Any) -> str:
     """A line that offers the command with its words put right, if it would then be accepted."""
     command, typed = context.command, context.meta["words"]
-    options = {name: own for own in command.params for name in own.opts if name.startswith("-")}
+    options = {name: each for each in command.params for name in each.opts if name.startswith("-")}
     if {"-h", "--help"} & set(typed):
         return ""
-    # The least change is tried first, since a world may be named as a pattern is.
-    for shapes in ["--size"], [*PATTERN_OPTIONS, *_SHAPES]:
-        words = _put_right(typed, options, [name for name in shapes if name in options])
+    # The smaller change is tried first, since a word such as glider may really be a world's name.
+    for candidates in ["--size"], [*PATTERN_OPTIONS, *_VALUE_PATTERNS]:
+        words = _mended(typed, options, [name for name in candidates if name in options])
         if words != typed and _is_accepted(command, words):
             return did_you_mean([command.name, *words]) + _notes(typed, options, words)
     return ""
@@ -107,7 +120,7 @@ def _suits(option: str, word: str) -> bool:
         return False
     if option == "--file":
         return is_pattern_file(word)
-    return bool(re.fullmatch(_SHAPES.get(option, ".*"), word))
+    return bool(re.fullmatch(_VALUE_PATTERNS.get(option, ".*"), word))
 
 
 def _misspelt(typed: str, known: Iterable[str]) -> list[str]:
@@ -115,44 +128,58 @@ def _misspelt(typed: str, known: Iterable[str]) -> list[str]:
 
     # With the dashes, any two options would look alike.
     bare = {word.lstrip("-"): word for word in known}
-    return [bare[word] for word in get_close_matches(typed.lstrip("-").lower(), bare, 1, 0.75)]
+    closest = get_close_matches(typed.lstrip("-").lower(), bare, n=1, cutoff=0.75)
+    return [bare[word] for word in closest]
 
 
-def _put_right(words: list[str], options: dict[str, Any], shapes: list[str]) -> list[str]:
-    """An argument that suits one of the options in `shapes` is given to it."""
+def _mended(words: list[str], options: dict[str, Any], candidates: list[str]) -> list[str]:
+    """An argument that suits one of the options in `candidates` is given to it."""
     has_cells = {*PATTERN_OPTIONS, "--random", "--soup"} & set(words)
     if has_cells:  # A further pattern is then a world's name.
-        shapes = [name for name in shapes if name not in PATTERN_OPTIONS]
+        candidates = [name for name in candidates if name not in PATTERN_OPTIONS]
     arguments: list[str] = []
     named: list[str] = []
     sides: list[str] = []
-    for typed, option, value in _parsed(words, options, shapes):
+    for typed, option, value in _parsed(words, options, candidates):
         if option == "--size" and value and value[0].isdecimal():
-            sides.insert(len(sides) if typed in ("", *_HEIGHTS) else 0, value[0])
+            # A width goes first. A height, or a number without an option, goes after it.
+            goes_last = not typed or typed in _HEIGHT_OPTIONS
+            sides.insert(len(sides) if goes_last else 0, value[0])
         elif option:
             named += [option, *value]
         else:
             arguments += value
-    size = ["--size", "x".join(sides * 2 if len(sides) == 1 else sides)] if sides else []
+    if len(sides) == 1:  # One number is the side of a square.
+        sides *= 2
+    size = ["--size", "x".join(sides)] if sides else []
     return arguments + size + named
 
 
 def _parsed(
-    words: list[str], options: dict[str, Any], shapes: list[str]
+    words: list[str], options: dict[str, Any], candidates: list[str]
 ) -> Iterator[tuple[str, str, list[str]]]:
-    """Each option as it was typed and as it was meant, with its value. An argument has none."""
-    rest = [part for word in words for part in word.split("=", word.startswith("--"))]
+    """Each option as it was typed, the option that was meant, and a list of its value, if any.
+
+    For an argument the first is empty. So is the second, unless it suits one of the `candidates`.
+    """
+    rest: list[str] = []
+    for word in words:
+        rest += word.split("=", 1) if word.startswith("--") else [word]
     while rest:
         word = rest.pop(0)
-        if not re.match(r"--?[a-zA-Z]", word):
-            yield "", next((name for name in shapes if _suits(name, word)), ""), [word]
+        is_option = re.match(r"--?[a-zA-Z]", word)
+        if not is_option:
+            suited = next((name for name in candidates if _suits(name, word)), "")
+            yield "", suited, [word]
             continue
-        option = word if word in options else _option_meant(word, "".join(rest[:1]), options)
+        next_word = rest[0] if rest else ""
+        option = word if word in options else _option_meant(word, next_word, options)
         has_value = rest and option in options and not options[option].is_flag
         yield word, option, [rest.pop(0)] if has_value else []
 
 
 def _option_meant(typed: str, value: str, options: dict[str, Any]) -> str:
-    own = [name for name in _MEANINGS.get(typed, ()) if name in options]
-    suited = [name for name in own if _suits(name, value)]
-    return next(iter(suited or own or _misspelt(typed, options)), typed)
+    meanings = [name for name in _MEANINGS.get(typed, ()) if name in options]
+    suited = [name for name in meanings if _suits(name, value)]
+    guesses = suited or meanings or _misspelt(typed, options)
+    return guesses[0] if guesses else typed

@@ -1,4 +1,7 @@
-"""The text of `--help`. Typer's own shows Python's types, and has no place for examples."""
+"""What `--help` says. Typer's own shows Python's types, and has no place for examples.
+
+This chooses the sections and their words. Wrapping and alignment are left to Typer's formatter.
+"""
 
 from collections.abc import Iterator
 from inspect import cleandoc
@@ -40,7 +43,9 @@ class CommandWithExamples(TyperCommand):
         return [each for each in self.params if each.param_type_name == "argument"]
 
     def collect_usage_pieces(self, ctx: Any) -> list[str]:
-        words = [a.metavar if a.required else f"[{a.metavar}]" for a in self._arguments()]
+        words = [
+            each.metavar if each.required else f"[{each.metavar}]" for each in self._arguments()
+        ]
         return [*words, "[OPTIONS]"]
 
     def format_help(self, ctx: Any, formatter: Any) -> None:
@@ -59,16 +64,21 @@ class GroupWithHeadings(TyperGroup):
         """It fits on one screen."""
         self._introduce(formatter)
         _section(formatter, "New here? Try these", _FIRST_STEPS)
-        rows = [(heading, ", ".join(each.name for each in own)) for heading, own in self._groups()]
+        rows = [
+            (heading, ", ".join(command.name for command in commands))
+            for heading, commands in self._groups()
+        ]
         _section(formatter, "Commands", rows)
         with formatter.section(style("Options", bold=True)):
             formatter.write_text(", ".join(names for names, _ in _options(self, ctx)))
         formatter.write(f"\n{_MORE}\n")
 
     def long_help(self, ctx: Any) -> str:
-        self._introduce(formatter := ctx.make_formatter())
-        for heading, own in self._groups():
-            rows = [(f"{command.name:11}", command.help.partition("\n")[0]) for command in own]
+        """For `life help`: every command, with its first line."""
+        formatter = ctx.make_formatter()
+        self._introduce(formatter)
+        for heading, commands in self._groups():
+            rows = [(f"{command.name:11}", command.help.partition("\n")[0]) for command in commands]
             _section(formatter, heading, rows)
         _section(formatter, "Options", _options(self, ctx))
         return str(formatter.getvalue()).rstrip()

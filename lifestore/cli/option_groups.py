@@ -18,7 +18,7 @@ from lifestore.worlds.store import Store
 from lifestore.worlds.world import World, reader_of
 
 EditKeywords = Callable[[Store], dict[str, Any]]
-"""Gives the keywords for `World.edit` or `World.fork`. A stamp may be cut from the store."""
+"""Makes keywords for `World.edit` or `World.fork`. A stamp may name a world in the store."""
 
 
 def _cell_or_rectangle(text: str) -> Location | Region:
@@ -27,7 +27,7 @@ def _cell_or_rectangle(text: str) -> Location | Region:
 
 def change_options(
     set_: Annotated[
-        list[Location] | None, o.cell("--set", help="Bring a cell to life. May be repeated.")
+        list[Location] | None, o.cell_option("--set", help="Bring a cell to life. May be repeated.")
     ] = None,
     clear: Annotated[
         list[Any] | None,  # Typer takes no union of types.
@@ -38,7 +38,8 @@ def change_options(
         ),
     ] = None,
     toggle: Annotated[
-        list[Location] | None, o.cell(help="Flip a cell, whichever way it is. May be repeated.")
+        list[Location] | None,
+        o.cell_option(help="Flip a cell, whichever way it is. May be repeated."),
     ] = None,
     stamps: o.StampsOption = None,
     pattern: o.PatternName = None,
@@ -46,7 +47,7 @@ def change_options(
     text: o.PatternText = None,
     at: o.At = None,
     restore: Annotated[
-        o.NumberOrTag, o.when(help="Start from the cells of this generation.")
+        o.NumberOrTag, o.generation_option(help="Start from the cells of this generation.")
     ] = None,
     alive: o.Alive = None,
     read_as: o.ReadAsOption = None,
@@ -76,7 +77,10 @@ def changes_in_words(world: World, generation: int) -> str:
 
 
 _LookAhead = Annotated[
-    int, o.number("--steps", "-n", help="How many generations to look ahead. By default 100,000.")
+    int,
+    o.number_option(
+        "--steps", "-n", help="How many generations to look ahead. By default 100,000."
+    ),
 ]
 
 
@@ -108,11 +112,14 @@ def grid_and_fate(
             except NotFoundError:
                 _refuse_pattern_as_world(context, name or "")
                 raise
-            grid = world[(number := world.number(asked))].grid
+            number = world.number(asked)
+            grid = world[number].grid
             return lifted(grid, region), world.fate(number, steps, region=region)
-        # A picture's border is only where its writer stopped typing.
-        is_loose = given.stated.edges is None and ":" not in (rule or "")
-        grid = lifted(given.place(edges=Edges.OPEN if is_loose else None, rule=rule), region)
+        # A picture's border is only where its writer stopped typing. So it goes on the open plane,
+        # unless the file or a rule such as B3/S23:T20,20 asks for edges.
+        has_edges = given.stated.edges is not None or ":" in (rule or "")
+        placed = given.place(edges=None if has_edges else Edges.OPEN, rule=rule)
+        grid = lifted(placed, region)
         return grid, grid.fate(steps)
 
 
@@ -120,7 +127,8 @@ def _refuse_pattern_as_world(context: Context, name: str) -> None:
     from lifestore.cli.guesses import cells_option, did_you_mean
 
     if option := cells_option(name):
-        words = context.meta["words"]
-        meant = [part for word in words for part in ([option, word] if word == name else [word])]
+        meant = []
+        for word in context.meta["words"]:
+            meant += [option, word] if word == name else [word]
         hint = did_you_mean([str(context.info_name), *meant])
         raise NotFoundError(f"There is no world {name!r}.{hint}")

@@ -39,15 +39,15 @@ def parsed(parse: Callable[[str], Value]) -> Callable[[str], Value]:
     return parser
 
 
-def whole(least: int) -> Callable[[str], int]:
+def _count_parser(least: int) -> Callable[[str], int]:
     return parsed(partial(parse_count, least=least))
 
 
-def number(*names: str, least: int = 0, help: str) -> Any:
-    return Option(*names, parser=whole(least), metavar="N", help=help)
+def number_option(*names: str, least: int = 0, help: str) -> Any:
+    return Option(*names, parser=_count_parser(least), metavar="N", help=help)
 
 
-def choice(kind: type[StrEnum], *names: str, metavar: str, help: str) -> Any:
+def choice_option(kind: type[StrEnum], *names: str, metavar: str, help: str) -> Any:
     """Typer's own refusal of a bad choice speaks of a "Value error"."""
     values = [member.value for member in kind]
 
@@ -59,13 +59,17 @@ def choice(kind: type[StrEnum], *names: str, metavar: str, help: str) -> Any:
     return Option(*names, parser=parse, metavar=metavar, help=help, autocompletion=lambda: values)
 
 
-def when(*names: str, help: str) -> Any:
+def generation_option(*names: str, help: str) -> Any:
     return Option(
-        *names, parser=parsed(parse_generation), metavar="GEN", help=help, autocompletion=_labels
+        *names,
+        parser=parsed(parse_generation),
+        metavar="GEN",
+        help=help,
+        autocompletion=_complete_tags,
     )
 
 
-def _labels(ctx: Context, incomplete: str) -> list[str]:
+def _complete_tags(ctx: Context, incomplete: str) -> list[str]:
     name, at, start = incomplete.rpartition("@")
     with suppress(LifeError), Store(ctx.params.get("db")) as store:
         labels = store.world(name or ctx.params.get("name")).info().tags
@@ -73,37 +77,37 @@ def _labels(ctx: Context, incomplete: str) -> list[str]:
     return []
 
 
-def density(text: str) -> float:
+def parse_density(text: str) -> float:
     with suppress(ValueError):
         return float(text)
     raise BadParameter(f"expected a share from 0 to 1, such as 0.3, but got {text!r}.")
 
 
-def seed(text: str) -> int:
+def parse_seed(text: str) -> int:
     with suppress(ValueError):
         return int(text)
     raise BadParameter(f"expected a whole number, such as 7, but got {text!r}.")
 
 
-def _fps(text: str) -> float:
+def _parse_fps(text: str) -> float:
     with suppress(ValueError):
         if 0.01 <= float(text) <= 100_000:
             return float(text)
     raise BadParameter(f"expected a number from 0.01 to 100000, but got {text!r}.")
 
 
-def _world_names(ctx: Context, incomplete: str) -> list[str]:
+def _complete_worlds(ctx: Context, incomplete: str) -> list[str]:
     with suppress(LifeError), Store(ctx.params.get("db")) as store:
         names = [name for name in store.names() if name.startswith(incomplete)]
-        return names + _labels(ctx, incomplete)
+        return names + _complete_tags(ctx, incomplete)
     return []
 
 
 def world_argument(metavar: str, help: str) -> Any:
-    return Argument(metavar=metavar, help=help, autocompletion=_world_names, show_default=False)
+    return Argument(metavar=metavar, help=help, autocompletion=_complete_worlds, show_default=False)
 
 
-def cell(*names: str, help: str) -> Any:
+def cell_option(*names: str, help: str) -> Any:
     return Option(*names, parser=parsed(Location.of), metavar="X,Y", help=help)
 
 
@@ -119,13 +123,20 @@ Json = Annotated[bool, Option("--json", help="Print the result as JSON.")]
 Quiet = Annotated[bool, Option("--quiet", "-q", help="Do not draw the world on the terminal.")]
 Gen = Annotated[
     NumberOrTag,
-    when("--gen", "-g", help="The generation: a number or a tag. By default the latest."),
+    generation_option(
+        "--gen", "-g", help="The generation: a number or a tag. By default the latest."
+    ),
 ]
 First = Annotated[
-    NumberOrTag, when("--from", help="The first generation: a number or a tag. By default 0.")
+    NumberOrTag,
+    generation_option("--from", help="The first generation: a number or a tag. By default 0."),
 ]
-Last = Annotated[NumberOrTag, when("--to", help="The last generation. By default the latest.")]
-Fps = Annotated[float, Option(parser=_fps, metavar="N", help="Frames a second. By default 10.")]
+Last = Annotated[
+    NumberOrTag, generation_option("--to", help="The last generation. By default the latest.")
+]
+Fps = Annotated[
+    float, Option(parser=_parse_fps, metavar="N", help="Frames a second. By default 10.")
+]
 RegionOption = Annotated[
     Region | None,
     Option(
@@ -140,7 +151,7 @@ OutputFile = Annotated[
 ]
 EdgesOption = Annotated[
     Edges | None,
-    choice(
+    choice_option(
         Edges,
         "--edges",
         metavar="KIND",
@@ -197,7 +208,7 @@ Alive = Annotated[
 ]
 ReadAsOption = Annotated[
     ReadAs | None,
-    choice(
+    choice_option(
         ReadAs,
         "--read-as",
         metavar="KIND",
@@ -206,7 +217,7 @@ ReadAsOption = Annotated[
 ]
 At = Annotated[
     Location | None,
-    cell(
+    cell_option(
         "--at",
         help="Where the pattern's top left goes. By default it is centred, or at 0,0 on the open "
         "plane, and a list of cells is where it says.",
@@ -228,7 +239,7 @@ def look_options(
     cell: Annotated[
         int | None,
         Option(
-            parser=whole(1),
+            parser=_count_parser(1),
             metavar="PIXELS",
             help="The size of a cell in a picture. By default up to 24, for a picture about 800 "
             "wide.",
@@ -243,29 +254,36 @@ def look_options(
     return Look(cell, grid, colors)
 
 
-def fail_with_2(context: Context) -> None:
-    """As in grep and diff, where 1 is an answer."""
-    context.meta["failure"] = 2
+def exit_with_2_on_errors(context: Context) -> None:
+    """For a command whose exit code 1 is an answer, as in grep and diff."""
+    context.meta["error_exit_code"] = 2
 
 
 def with_options(**groups: Callable[..., object]) -> Callable[[_Function], _Function]:
-    """Let commands share options. A keyword names a parameter, and a function that makes its value.
+    """Let commands share a group of options, which is written as a function that takes them.
 
-    Typer reads options from a signature, so it is shown that function's in the parameter's place.
+    With `@with_options(look=look_options)`, a command gets --cell, --grid and --colors in place of
+    its parameter `look`. When it runs, `look` is what `look_options` returns for their values.
     """
-    shared = {name: signature(make).parameters for name, make in groups.items()}
+    options_of = {name: signature(group).parameters for name, group in groups.items()}
 
-    def decorated(command: _Function) -> _Function:
+    def decorate(command: _Function) -> _Function:
         @wraps(command)
         def run(**values: Any) -> None:
-            for name, make in groups.items():
-                values[name] = make(**{option: values.pop(option) for option in shared[name]})
+            for name, group in groups.items():
+                group_values = {option: values.pop(option) for option in options_of[name]}
+                values[name] = group(**group_values)
             command(**values)
 
-        shown: list[Parameter] = []
-        for own in signature(command).parameters.values():
-            shown += shared[own.name].values() if own.name in shared else [own]
-        vars(run)["__signature__"] = Signature([p.replace(kind=p.KEYWORD_ONLY) for p in shown])
+        parameters: list[Parameter] = []
+        for parameter in signature(command).parameters.values():
+            if parameter.name in groups:
+                parameters += options_of[parameter.name].values()
+            else:
+                parameters.append(parameter)
+        # Typer reads the options from the signature. As keywords, they may stand in any order.
+        keywords = [each.replace(kind=Parameter.KEYWORD_ONLY) for each in parameters]
+        vars(run)["__signature__"] = Signature(keywords)
         return run
 
-    return decorated
+    return decorate

@@ -1,4 +1,7 @@
-"""Results on stdout, and everything else on stderr."""
+"""The text that commands print: results on stdout, and messages on stderr.
+
+The ways to print are here, and so are the phrases and the JSON that several commands share.
+"""
 
 import json
 import os
@@ -53,6 +56,7 @@ def as_typed(name: Call | Keyword) -> str:
 
 
 def say(message: str, end: str = "\n") -> None:
+    """Print a message on stderr. A prompt, which has no line end, is not wrapped."""
     stop_spinner()
     sys.stdout.flush()
     lines = (CONTROL_CHARACTERS.sub("?", line) for line in message.split("\n"))
@@ -82,20 +86,24 @@ def counted(number: int, noun: str) -> str:
 
 
 def one_in(value: float) -> str:
-    return f"1 in {value:,.{1 if value < 100 else 0}f}"
+    decimals = 1 if value < 100 else 0
+    return f"1 in {value:,.{decimals}f}"
 
 
 def short_rule(rule: Rule | str) -> str:
-    """For a table, which a MAP would make too wide."""
+    """A rule for a table. One that is written as a MAP has about ninety characters."""
     return str(rule) if len(str(rule)) <= _LONGEST_RULE else f"{str(rule)[: _LONGEST_RULE - 3]}..."
 
 
 def bytes_text(count: int) -> str:
-    unit, size = next(((u, s) for u, s in (("GB", 1e9), ("MB", 1e6)) if count >= s), ("kB", 1e3))
-    return f"{max(count / size, 0.1):,.1f} {unit}"
+    if count >= 1e9:
+        return f"{count / 1e9:,.1f} GB"
+    if count >= 1e6:
+        return f"{count / 1e6:,.1f} MB"
+    return f"{max(count / 1e3, 0.1):,.1f} kB"
 
 
-def if_many(count: int, sentence: str) -> str:
+def remark_on_bytes(count: int, sentence: str) -> str:
     """A remark with {} for some bytes, or nothing if they are too few to matter."""
     return sentence.format(bytes_text(count)) if count >= _MANY_BYTES else ""
 
@@ -177,6 +185,10 @@ def _fitted_lines(
 
 def info_json(info: Info) -> dict[str, object]:
     width, height = info.size or (None, None)
+    forked_from = None
+    if info.forked_from:
+        parent, generation = info.forked_from
+        forked_from = {"world": parent, "generation": generation}
     return {
         "name": info.name,
         "width": width,
@@ -191,32 +203,33 @@ def info_json(info: Info) -> dict[str, object]:
         "fate": info.fate,
         "seed": info.origin.seed,
         "origin": asdict(info.origin),
-        "forked_from": info.forked_from
-        and dict(zip(("world", "generation"), info.forked_from, strict=True)),
+        "forked_from": forked_from,
         "tags": info.tags,
         "bytes": info.bytes,
     }
 
 
-def print_latest(world: World, info: Info) -> None:
-    """On a terminal, draw a world that fits the screen."""
+def draw_if_it_fits(world: World, info: Info) -> None:
+    """On a terminal, draw the world's latest generation, unless it is too large for the screen."""
     console = terminal()
-    # Even in braille, a character holds only eight cells. More than that need not be read.
-    if console and info.population <= 8 * console.width * console.height:
+    if console is None:
+        return
+    is_empty_plane = not (info.size or info.population)
+    # Even in braille a character holds only eight cells, so a larger world need not be read.
+    could_fit = info.population <= 8 * console.width * console.height
+    if could_fit and not is_empty_plane:
         from lifestore.display.terminal import print_if_it_fits
 
-        if info.size or info.population:
-            print_if_it_fits(console, reader_of(world).grid(info.generation))
+        print_if_it_fits(console, reader_of(world).grid(info.generation))
 
 
-def confirm(message: str, info: Info, as_json: bool) -> None:
-    """Report a change to a world."""
+def report_change(message: str, info: Info, as_json: bool) -> None:
     say(message)
     if as_json:
         print_json(info_json(info))
 
 
-def standing(info: Info) -> str:
+def state_in_words(info: Info) -> str:
     fate = f", {info.fate}" if info.lifespan is not None else ""
     return f"generation {info.generation:,}, population {info.population:,}{fate}"
 
@@ -242,7 +255,7 @@ def saying_what_is_kept(kept: Callable[[BaseException], str | None]) -> Iterator
     try:
         yield
     except (LifeError, MemoryError, KeyboardInterrupt) as error:
-        if isinstance(error, MemoryError):  # Let go of the run's grids, to have room to ask.
+        if isinstance(error, MemoryError):  # Free the run's grids, since `kept` needs memory.
             clear_frames(error.__traceback__)
         with suppress(LifeError, MemoryError):
             if note := kept(error):

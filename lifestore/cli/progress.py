@@ -1,4 +1,10 @@
-"""A spinner or a bar on stderr, for as long as a command has nothing else to show."""
+"""A spinner or a bar on stderr, for as long as a command has nothing else to show.
+
+Rich draws both. What is written here is the wait before they appear, which Rich does not offer. A
+command that is done by then does not flicker, and is spared the import of Rich, which would add
+about 4% to `life new`, `life evolve` and `life show`. The spinner is started by a timer's thread,
+so that it appears even while the command is busy in one long call.
+"""
 
 import os
 import stat
@@ -7,18 +13,24 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, redirect_stdout, suppress
 from threading import Timer
-from typing import Any, TextIO
+from typing import TYPE_CHECKING, Any, TextIO
 
-PATIENCE_SECONDS = 0.4
-# Closing the first calls off a spinner that is due, and closing the second erases one that turns.
-_spinner_due, _spinner_shown = ExitStack(), ExitStack()
+if TYPE_CHECKING:
+    from rich.progress import Progress
+
+# A shorter wait would make quick commands flicker, and a longer one would look like a hang.
+_WAIT_SECONDS = 0.4
+# Closing this cancels the timer of a spinner that has not appeared yet.
+_spinner_due = ExitStack()
+# Closing this erases a spinner that has.
+_spinner_shown = ExitStack()
 
 
 @contextmanager
 def spinner_until_output() -> Iterator[None]:
     """Every command runs inside this, so that on a terminal none starts with a long silence."""
     with ExitStack() as stack:
-        if is_watched() and not _is_stdout_a_file():  # A pipe may lead to the screen too.
+        if is_stderr_a_terminal() and not _is_stdout_a_file():  # A pipe may lead to the screen too.
             stack.enter_context(redirect_stdout(_StopsSpinner(sys.stdout)))
         stack.callback(stop_spinner)
         start_spinner()
@@ -28,10 +40,11 @@ def spinner_until_output() -> Iterator[None]:
 def start_spinner(label: str = "Working") -> None:
     """It appears after a moment, and turns until the next result, message or progress bar."""
     stop_spinner()
-    if is_watched():
-        timer = Timer(PATIENCE_SECONDS, _show_spinner, [label])
+    if is_stderr_a_terminal():
+        timer = Timer(_WAIT_SECONDS, _show_spinner, [label])
         with suppress(RuntimeError):  # The system has no more threads.
             timer.start()
+            # An exit stack calls these in reverse: first cancel, and then join.
             _spinner_due.callback(timer.join)
             _spinner_due.callback(timer.cancel)
 
@@ -48,12 +61,13 @@ def _show_spinner(label: str) -> None:
 
 def stop_spinner() -> None:
     """Call this before using the terminal other than through `say` or `sys.stdout`."""
-    with _spinner_shown:
-        _spinner_due.close()
+    try:
+        _spinner_due.close()  # This comes first, since it waits for a spinner that is appearing.
+    finally:
+        _spinner_shown.close()
 
 
-def is_watched() -> bool:
-    """Whether stderr is a terminal."""
+def is_stderr_a_terminal() -> bool:
     return sys.stderr is not None and sys.stderr.isatty()
 
 
@@ -79,32 +93,37 @@ def _is_stdout_a_file() -> bool:
 def progress_bar(label: str, total: int | None) -> Iterator[Callable[..., None]]:
     """A function to call with the work done, and a remark. Long work gets a bar."""
     start_spinner(label)  # The first call may be long in coming.
-    due, bar = time.monotonic() + PATIENCE_SECONDS, None
+    due = time.monotonic() + _WAIT_SECONDS
+    bar = None
 
     def update(done: int, remark: str = "") -> None:
         nonlocal bar
-        if bar is None and time.monotonic() > due and is_watched():
-            from rich import progress
-            from rich.console import Console
-
+        if bar is None and time.monotonic() > due and is_stderr_a_terminal():
             stop_spinner()
-            bar = progress.Progress(
-                progress.TextColumn(label),
-                progress.BarColumn(),
-                progress.TextColumn("{task.completed:,}" + (f" of {total:,}" if total else "")),
-                progress.TimeRemainingColumn(),
-                progress.TextColumn("{task.description}"),
-                console=Console(stderr=True),
-                transient=True,
-                redirect_stdout=sys.stdout.isatty(),  # Results then appear above the bar.
-            )
-            stack.enter_context(bar).add_task("", total=total)
+            bar = stack.enter_context(_new_bar(label, total))
+            bar.add_task("", total=total)
         if bar is not None:
             bar.update(bar.task_ids[0], completed=done, description=remark)
 
     with ExitStack() as stack:
         yield update
     start_spinner()
+
+
+def _new_bar(label: str, total: int | None) -> "Progress":
+    from rich import progress
+    from rich.console import Console
+
+    return progress.Progress(
+        progress.TextColumn(label),
+        progress.BarColumn(),
+        progress.TextColumn("{task.completed:,}" + (f" of {total:,}" if total else "")),
+        progress.TimeRemainingColumn(),
+        progress.TextColumn("{task.description}"),
+        console=Console(stderr=True),
+        transient=True,
+        redirect_stdout=sys.stdout.isatty(),  # Results then appear above the bar.
+    )
 
 
 @contextmanager

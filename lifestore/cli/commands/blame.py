@@ -1,4 +1,4 @@
-"""`life blame`: since when each object has stood, and where one came from."""
+"""`life blame`: when each object was born, and where one came from."""
 
 import re
 from typing import Annotated, Any
@@ -26,7 +26,7 @@ from lifestore.storage.generation import Generation
 from lifestore.worlds.store import Store
 from lifestore.worlds.world import World
 
-_KEYS = "apgcode", "name", "x", "y", "width", "height", "dx", "dy", "period", "since", "until"
+_JSON_KEYS = "apgcode", "name", "x", "y", "width", "height", "dx", "dy", "period", "since", "until"
 _MOST_PARENTS = 6
 # The table's heading, the summary, the hint and the next prompt.
 _LINES_BESIDE_OBJECTS = 4
@@ -40,7 +40,7 @@ def command(
     generation: o.Gen = None,
     region: o.RegionOption = None,
     depth: Annotated[
-        int | None, o.number(help="Go back through so many parents. By default 1.")
+        int | None, o.number_option(help="Go back through so many parents. By default 1.")
     ] = None,
     output: Annotated[
         str | None,
@@ -79,14 +79,14 @@ def command(
                     progress=progress,
                 )
             else:
-                listed = world.blame(number, region, progress=progress)
+                blames = world.blame(number, region, progress=progress)
         if place:
-            _tell(world, story, output, as_json)
+            _print_story(world, story, output, as_json)
         elif as_json:
-            for each in listed:
+            for each in blames:
                 print_json(_json(each))
         else:
-            _print_list(world[number], listed, region)
+            _print_list(world[number], blames, region)
 
 
 def _cell_and_name(*words: str | None) -> tuple[Location | None, str | None]:
@@ -94,20 +94,22 @@ def _cell_and_name(*words: str | None) -> tuple[Location | None, str | None]:
     given = [word for word in words if word is not None]
     cells = [word for word in given if re.fullmatch(r"[-+\d. ]+,[-+\d. ]+", word)]
     names = [word for word in given if word not in cells]
-    if cells[1:] or names[1:]:
+    if len(cells) > 1 or len(names) > 1:
         raise UsageError("Give one cell, such as 3,4, and one world. Either may be left out.")
-    return o.parsed(Location.of)(cells[0]) if cells else None, names[0] if names else None
+    cell = o.parsed(Location.of)(cells[0]) if cells else None
+    name = names[0] if names else None
+    return cell, name
 
 
 def _json(found: Blame) -> dict[str, Any]:
-    facts = {key: getattr(found, key) for key in (*_KEYS, "generation")}
+    facts = {key: getattr(found, key) for key in (*_JSON_KEYS, "generation")}
     if isinstance(found, Story) and found.parents is not None:
         parents = [_json(parent) for parent in found.parents]
         facts |= {"parents": parents, "start": found.start, "edits": found.edits}
     return facts
 
 
-def _tell(world: World, story: Story, output: str | None, as_json: bool) -> None:
+def _print_story(world: World, story: Story, output: str | None, as_json: bool) -> None:
     first, last, region = birth_replay_range(story, world[story.generation].grid, world.generation)
     if output:
         from lifestore.display.replay_files import save_replay
@@ -122,23 +124,25 @@ def _tell(world: World, story: Story, output: str | None, as_json: bool) -> None
             print_wrapped(line)
         if story.since:
             words = ["life", "replay", world.name, "--from", str(first), "--to", str(last)]
-            print("To watch:", command_line(words + ["--region", str(region)] * bool(region)))
+            if region:
+                words += ["--region", str(region)]
+            print("To watch:", command_line(words))
     if output:
         say(f"Wrote generations {first:,} to {last:,} of {world.name!r} to {output}.")
 
 
-def _print_list(shown: Generation, listed: list[Blame], region: Region | None) -> None:
+def _print_list(shown: Generation, blames: list[Blame], region: Region | None) -> None:
     """The oldest come first. The picture is above the table, so it never pushes that away."""
-    objects = sorted((each for each in listed if each.period), key=lambda each: each.since)
-    if (console := terminal()) and listed:
+    objects = sorted((each for each in blames if each.period), key=lambda each: each.since)
+    if (console := terminal()) and blames:
         from lifestore.display.ages import print_ages
 
-        print_ages(console, shown, listed, region, len(objects) + _LINES_BESIDE_OBJECTS)
+        print_ages(console, shown, blames, region, len(objects) + _LINES_BESIDE_OBJECTS)
     if objects:
         rows = [["Object", "At", "Heading", "Since", "Age", "Until"], *map(_row, objects)]
         print_table(rows, right=(3, 4, 5))
     summary = f"{shown.world}, generation {shown.number:,}: {counted(len(objects), 'object')}"
-    if loose := sum(len(each.cells) for each in listed if not each.period):
+    if loose := sum(len(each.cells) for each in blames if not each.period):
         summary += f", and {counted(loose, 'cell')} in none"
     print_wrapped(f"{summary}.", "bold")
     if console and objects:

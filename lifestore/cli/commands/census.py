@@ -20,12 +20,12 @@ def command(*, subject: tuple[Grid, Fate[Grid]], as_json: o.Json = False) -> Non
     life census --pattern acorn
     life census soup --json
     """
-    _, its_fate = subject
-    found = censuses.of_fate(its_fate)
+    _, fate = subject
+    found = censuses.of_fate(fate)
     if found.lifespan is None:
-        how = "grows for ever" if its_fate.kind is Kind.GROWS else "has not settled yet"
-        further = " --steps looks further." * (its_fate.kind is Kind.UNKNOWN)
-        say(f"It {how}, so this counts generation {its_fate.generation:,}.{further}")
+        how = "grows for ever" if fate.kind is Kind.GROWS else "has not settled yet"
+        further = " --steps looks further." if fate.kind is Kind.UNKNOWN else ""
+        say(f"It {how}, so this counts generation {fate.generation:,}.{further}")
     if as_json:
         objects = list(map(_tally_json, found.objects))
         print_json({"lifespan": found.lifespan, "objects": objects})
@@ -36,7 +36,7 @@ def command(*, subject: tuple[Grid, Fate[Grid]], as_json: o.Json = False) -> Non
         from lifestore.display.terminal import print_gallery
 
         print()
-        print_gallery(console, [_exhibit(tally) for tally in found.objects])
+        print_gallery(console, [_gallery_item(tally) for tally in found.objects])
     elif found.objects:
         print_table([_row(tally) for tally in found.objects], right=(0,))
 
@@ -58,10 +58,9 @@ def _rarity(tally: Tally[Grid]) -> str:
     return one_in(tally.one_in)
 
 
-def _exhibit(tally: Tally[Grid]) -> tuple[str, str, Grid]:
-    about = ", ".join(
-        filter(None, [_rarity(tally), tally.apgcode if tally.label != tally.apgcode else ""])
-    )
+def _gallery_item(tally: Tally[Grid]) -> tuple[str, str, Grid]:
+    code = tally.apgcode if tally.label != tally.apgcode else None
+    about = ", ".join(part for part in (_rarity(tally), code) if part)
     return (
         f"{tally.count:,} \N{MULTIPLICATION SIGN} {tally.label}",
         about,

@@ -12,7 +12,6 @@ from lifestore.cli.arguments import generation_of, input_file, reference
 from lifestore.cli.drawing import (
     Comparison,
     comparison_of,
-    comparison_with_file,
     output_format,
     show_comparison,
 )
@@ -59,7 +58,7 @@ def command(
     life diff homework@5 answer.txt
     """
     if exit_code:
-        o.fail_with_2(context)
+        o.exit_with_2_on_errors(context)
     if len(words or ()) > 3:
         raise UsageError("Give at most a world and two generations.")
     format = output_format(None, as_json, output)
@@ -76,14 +75,14 @@ def command(
 def _compared(
     store: Store, words: list[str], place: Callable[[str, Generation | None], Generation]
 ) -> Comparison:
-    """What `[NAME] [A] [B]` stands for."""
+    """What `[NAME] [A] [B]` stands for. A side is a generation that is compared, and no file."""
     files = [word for word in words if _is_file(store, word)]
     default, sides = _world_and_sides(store, [word for word in words if word not in files])
     if len(files) + len(sides) > 2:
         raise UsageError("A file is compared with one generation, or with one other file.")
     if len(files) == 2:
         first = place(files[0], None)
-        return comparison_with_file(first, place(files[1], first), files)
+        return _comparison_with_file(first, place(files[1], first), files)
     if len(sides) == 2:
         return _between(store, default, *sides)
     name, number = sides[0] if sides else (None, None)
@@ -91,10 +90,12 @@ def _compared(
     if not files:
         return _step_to(world, number)
     own = generation_of(world, number)
-    placed, names = place(files[0], own), [f"{own.world}@{own.number}", files[0]]
-    if words[-1] in files:
-        return comparison_with_file(own, placed, names)
-    return comparison_with_file(placed, own, names[::-1])
+    placed = place(files[0], own)
+    names = [f"{own.world}@{own.number}", files[0]]
+    is_file_second = words[-1] in files
+    if is_file_second:
+        return _comparison_with_file(own, placed, names)
+    return _comparison_with_file(placed, own, names[::-1])
 
 
 def _is_file(store: Store, word: str) -> bool:
@@ -108,6 +109,7 @@ def _is_file(store: Store, word: str) -> bool:
 def _placed(
     path: str, beside: Generation | None, alive: str | None, read_as: ReadAs | None
 ) -> Generation:
+    """A file's cells as a generation, in a world like the one that they are compared with."""
     pattern = read_pattern(input_file(path), alive=alive, read_as=read_as)
     if beside is None:
         grid = pattern.as_board().place()
@@ -123,16 +125,17 @@ def _check_size(path: str, pattern: Pattern, world: Size | None) -> None:
     if pattern.symbols is None or world in (None, typed):
         return
     advice = Advice("Give the whole grid, or a list of its live cells.")
-    if typed.width == 2:
+    if typed.width == 2:  # Its rows may be pairs of X and Y.
         advice = Advice("If it lists live cells, give {}.", Keyword("read_as", "coordinates"))
     raise InputError(f"The grid in {path!r} is {typed}, but the world is {world}.", advice)
 
 
 def _world_and_sides(store: Store, words: list[str]) -> tuple[str | None, list[Reference]]:
     """A bare name in front only says which world the bare generations after it are of."""
-    beside = reference(store, words[0])[0] if words else None
-    match sides := [reference(store, word, beside) for word in words]:
-        case [(name, None), (None, _)] | [(name, None), _, _]:
+    first_name, _ = reference(store, words[0] if words else None)
+    sides = [reference(store, word, tags_of=first_name) for word in words]
+    match sides:
+        case [(name, None), (None, _)] | [(name, None), _, _]:  # NAME GEN, or NAME A B.
             return name, sides[1:]
         case [_, _, _]:
             raise UsageError(
@@ -155,3 +158,8 @@ def _between(store: Store, default: str | None, *sides: Reference) -> Comparison
     world_a = store.world(name_a)
     world_b = world_a if name_b == name_a else store.world(name_b)
     return comparison_of(generation_of(world_a, number_a), generation_of(world_b, number_b))
+
+
+def _comparison_with_file(a: Generation, b: Generation, names: list[str]) -> Comparison:
+    gained, lost = f"only in {names[1]}", f"only in {names[0]}"
+    return Comparison(" to ".join(names), a.grid.diff(b.grid), (a, b), gained, lost)

@@ -19,7 +19,9 @@ def command(
     first: o.First = 0,
     last: Annotated[
         o.NumberOrTag,
-        o.when("--to", help="The last generation. By default the last that both have."),
+        o.generation_option(
+            "--to", help="The last generation. By default the last that both have."
+        ),
     ] = None,
     csv: Annotated[
         bool, Option("--csv", help="Print how many cells differ in each generation, as CSV.")

@@ -1,7 +1,7 @@
 """`life dump`: a world's whole history in a small file."""
 
 from lifestore.cli import options as o
-from lifestore.cli.arguments import names_file, output_file
+from lifestore.cli.arguments import is_file_path, output_file
 from lifestore.cli.output import say
 from lifestore.worlds.store import Store
 
@@ -17,4 +17,4 @@ def command(name: o.Name = None, output: o.OutputFile = None, db: o.Db = None) -
     with Store(db) as store:
         world = store.world(name)
         world.dump(output_file(output))
-        say(f"Dumped {world.name!r}" + (f" to {output}." if names_file(output) else "."))
+        say(f"Dumped {world.name!r}" + (f" to {output}." if is_file_path(output) else "."))

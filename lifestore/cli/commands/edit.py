@@ -6,7 +6,7 @@ from typer import Option
 
 from lifestore.cli import options as o
 from lifestore.cli.option_groups import EditKeywords, change_options, changes_in_words
-from lifestore.cli.output import confirm, standing
+from lifestore.cli.output import report_change, state_in_words
 from lifestore.errors import UsageError
 from lifestore.worlds.store import Store
 
@@ -30,7 +30,8 @@ def command(
     life edit --restore 10
     """
     with Store(db) as store:
-        if not (keywords := changes(store)).keys() - {"at"}:
+        keywords = changes(store)
+        if set(keywords) <= {"at"}:  # A place alone changes nothing.
             raise UsageError(
                 "Say what to change: --set, --clear, --toggle, --stamp, --pattern, --file, --text "
                 "or --restore."
@@ -38,4 +39,4 @@ def command(
         world = store.world(name)
         info = world.edit(step=step, **keywords)
         changed = changes_in_words(world, info.generation)
-    confirm(f"Edited {info.name!r}: {changed}, {standing(info)}.", info, as_json)
+    report_change(f"Edited {info.name!r}: {changed}, {state_in_words(info)}.", info, as_json)

@@ -7,13 +7,13 @@ from typer import Context, Option
 from lifestore.cli import options as o
 from lifestore.cli.output import (
     bytes_text,
-    confirm,
     counted,
-    if_many,
+    draw_if_it_fits,
     naming_last_generation,
-    print_latest,
+    remark_on_bytes,
+    report_change,
     say,
-    standing,
+    state_in_words,
 )
 from lifestore.cli.progress import progress_bar
 from lifestore.errors import UsageError
@@ -29,10 +29,11 @@ def command(
     context: Context,
     name: o.Name = None,
     steps: Annotated[
-        int | None, o.number("--steps", "-n", help="How many generations to add. By default 1.")
+        int | None,
+        o.number_option("--steps", "-n", help="How many generations to add. By default 1."),
     ] = None,
     to: Annotated[
-        int | None, o.number(help="Go up to this generation, if it is not there yet.")
+        int | None, o.number_option(help="Go up to this generation, if it is not there yet.")
     ] = None,
     jump: Annotated[
         bool,
@@ -43,7 +44,7 @@ def command(
     ] = False,
     every: Annotated[
         int | None,
-        o.number(
+        o.number_option(
             least=1,
             help="Store only every Nth generation, and recompute the others when you read them. "
             "By default all are stored, until the run has written 500 MB.",
@@ -69,24 +70,27 @@ def command(
         world = store.world(name)
         before = world.info()
         total = steps if to is None else max(to - before.generation, 0)
+        certain_total = None if until_repeat else total
+        may_thin_out = every is None and not jump
         with naming_last_generation(world), progress_bar("Evolving", total) as update:
 
             def progress(done: int, written: int) -> None:
-                thins = every is None and not jump
-                update(done, _size_in_words(written, done, None if until_repeat else total, thins))
+                update(done, _size_in_words(written, done, certain_total, may_thin_out))
 
             info = world.evolve(
                 steps, to=to, every=every, jump=jump, until_repeat=until_repeat, progress=progress
             )
-        has_settled = before.lifespan is None and info.lifespan is not None
-        is_news = not info.cycle and (has_settled or (until_repeat and info.lifespan is not None))
-        left = world.census(info.generation) if is_news else None
+        # A world that settles without repeating has ships that escape. Its objects are listed when
+        # that is found, and whenever the user asks to run until then.
+        settled_without_cycle = info.lifespan is not None and not info.cycle
+        wants_census = settled_without_cycle and (before.lifespan is None or until_repeat)
+        census = world.census(info.generation) if wants_census else None
         if not (quiet or as_json):
-            print_latest(world, info)
-    written = if_many(info.bytes - before.bytes, " ({} written)")
-    confirm(f"{info.name!r} is at {standing(info)}{written}.", info, as_json)
-    if left:
-        say(f"It {info.fate}: {left}.")
+            draw_if_it_fits(world, info)
+    written = remark_on_bytes(info.bytes - before.bytes, " ({} written)")
+    report_change(f"{info.name!r} is at {state_in_words(info)}{written}.", info, as_json)
+    if census:
+        say(f"It {info.fate}: {census}.")
     elif until_repeat and info.cycle:
         say(f"Stopped at a repeat: generation {info.cycle.end:,} equals {info.cycle.start:,}.")
     elif until_repeat:
@@ -94,11 +98,16 @@ def command(
         say(f"Stopped at the cap of {cap}, before it had repeated or settled.")
 
 
-def _size_in_words(written: int, done: int, total: int | None, thins: bool) -> str:
-    """What a run has written, and at this rate will have."""
+def _size_in_words(written: int, done: int, total: int | None, may_thin_out: bool) -> str:
+    """What a run has written, and what it will have written at this rate.
+
+    A run that thins out stores fewer generations each time it has written `THINNING_BYTES`, so no
+    rate holds beyond that point.
+    """
     if not (written and done and total):
         return f"{bytes_text(written)} written"
-    expected, thinning = written * total // done, (written // THINNING_BYTES + 1) * THINNING_BYTES
-    if thins and expected > thinning:
-        return f"{bytes_text(written)} written, thins at {bytes_text(thinning)}"
+    expected = written * total // done
+    next_thinning = (written // THINNING_BYTES + 1) * THINNING_BYTES
+    if may_thin_out and expected > next_thinning:
+        return f"{bytes_text(written)} written, thins at {bytes_text(next_thinning)}"
     return f"{bytes_text(written)} of about {bytes_text(expected)}"

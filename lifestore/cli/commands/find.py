@@ -1,6 +1,5 @@
 """`life find`: when and where a pattern appears."""
 
-from itertools import chain
 from typing import Annotated
 
 from typer import Argument, Context, Exit, Option
@@ -37,7 +36,7 @@ def command(
     life find xs4_33 soup --from 500 --all
     life find oo/oo --region 0,0,40x20
     """
-    o.fail_with_2(context)
+    o.exit_with_2_on_errors(context)
     with Store(db) as store:
         if name and what in store and name not in store:
             _refuse_wrong_order(context, what, name)
@@ -45,16 +44,15 @@ def command(
         numbers = world.generations(first, last)
         with reading_history(numbers) as progress:
             search = world.find_all if every else world.find
-            matches = iter(
-                search(pattern, numbers[0], numbers[-1], region=region, progress=progress)
-            )
-            earliest = next(matches, None)
-            for match in chain([earliest], matches) if earliest else ():
+            matches = search(pattern, numbers[0], numbers[-1], region=region, progress=progress)
+            is_found = False
+            for match in matches:
+                is_found = True
                 if as_json:
                     print_json(match._asdict())
                 else:
                     print(f"generation {match.generation:,} at {match.x},{match.y}")
-    if earliest is None:
+    if not is_found:
         say(f"It is nowhere in generations {numbers[0]:,} to {numbers[-1]:,}.")
         raise Exit(1)
 

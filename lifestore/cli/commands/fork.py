@@ -7,7 +7,7 @@ from typer import Argument
 from lifestore.cli import options as o
 from lifestore.cli.arguments import world_at
 from lifestore.cli.option_groups import EditKeywords, change_options, changes_in_words
-from lifestore.cli.output import confirm, standing
+from lifestore.cli.output import report_change, state_in_words
 from lifestore.worlds.store import Store
 
 
@@ -33,9 +33,10 @@ def command(
     """
     with Store(db) as store:
         parent, generation = world_at(store, source, generation)
-        child = parent.fork(name, generation, **(keywords := changes(store)))
+        keywords = changes(store)
+        child = parent.fork(name, generation, **keywords)
         info = child.info()
-        message = f"Forked {info.name!r} from {parent.name!r} at {standing(info)}"
+        message = f"Forked {info.name!r} from {parent.name!r} at {state_in_words(info)}"
         if keywords:
             message += f": {changes_in_words(child, info.generation)}"
-    confirm(f"{message}.", info, as_json)
+    report_change(f"{message}.", info, as_json)

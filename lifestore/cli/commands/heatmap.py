@@ -23,7 +23,7 @@ def command(
     last: o.Last = None,
     count: Annotated[
         Counted,
-        o.choice(
+        o.choice_option(
             Counted,
             metavar="KIND",
             help="alive counts the generations in which a cell lived, and is the default. changes "
@@ -45,7 +45,8 @@ def command(
     """
     from lifestore.display import heatmaps
 
-    look.check(ending := ending_of(output or ""))
+    ending = ending_of(output or "")
+    look.check(ending)
     if output and ending not in ("png", "npy"):
         raise UsageError("A heat map is written to a file that ends in .png or .npy.")
     if output:

@@ -32,18 +32,19 @@ def command(*, subject: tuple[Grid, Fate[Grid]], as_json: o.Json = False) -> Non
     life identify --text .o./..o/ooo
     life identify soup@500 --region 10,10,8x8
     """
-    grid, its_fate = subject
-    found = identity.identify(grid, its_fate)
+    grid, fate = subject
+    found = identity.identify(grid, fate)
     if as_json:
         print_json(asdict(found))
         return
     way = f"moving {found.dx},{found.dy} in a period"
+    # A row is left out if its value is None, zero or empty.
     rows = {
         "Name": found.name,
-        "Kind": _kind_in_words(found, its_fate),
+        "Kind": _kind_in_words(found, fate),
         "Trend": found.trend and f"{found.trend}, as far as it was seen: {_TRENDS[found.trend]}",
         "Period": found.period and _period_in_words(found),
-        "Mod": found.mod != found.period and found.mod and f"{found.mod:,}",
+        "Mod": f"{found.mod:,}" if found.mod and found.mod != found.period else None,
         "Speed": found.speed and f"{found.speed}, {way}",
         "Emits": found.emits and f"{listed([*map(_emission, found.emits)])} in each period",
         "Lifespan": found.lifespan and f"{found.lifespan:,}",
@@ -53,17 +54,17 @@ def command(*, subject: tuple[Grid, Fate[Grid]], as_json: o.Json = False) -> Non
         "From rule": found.min_rule,
         "To rule": found.max_rule,
         "Apgcode": found.apgcode,
-        "Leaves": found.kind is Kind.SETTLES and censuses.of_fate(its_fate).in_words(),
+        "Leaves": censuses.of_fate(fate).in_words() if found.kind is Kind.SETTLES else None,
     }
     print_table([[label, value] for label, value in rows.items() if value])
 
 
-def _kind_in_words(found: Identity, its_fate: Fate[Grid]) -> str:
+def _kind_in_words(found: Identity, fate: Fate[Grid]) -> str:
     if found.kind is Kind.UNKNOWN:
-        return f"unknown: nothing is proved by generation {its_fate.generation:,}"
-    if found.kind is Kind.SETTLES and its_fate.grid.is_empty:
+        return f"unknown: nothing is proved by generation {fate.generation:,}"
+    if found.kind is Kind.SETTLES and fate.grid.is_empty:
         return "dies out"
-    if (sources := len(its_fate.sources)) > 1:
+    if (sources := len(fate.sources)) > 1:
         return f"{found.source}, the largest of {sources} sources"
     return found.source or found.kind
 

@@ -1,7 +1,7 @@
 """`life info`: a world's size, rule, fate and origin."""
 
 from lifestore.cli import options as o
-from lifestore.cli.arguments import name_and_when
+from lifestore.cli.arguments import name_and_generation
 from lifestore.cli.output import bytes_text, info_json, print_json, print_table, size_in_words
 from lifestore.worlds.store import Store
 
@@ -15,7 +15,7 @@ def command(
     life info gun@100 --json
     """
     with Store(db) as store:
-        name, generation = name_and_when(store, name, generation)
+        name, generation = name_and_generation(store, name, generation)
         world = store.world(name).info(generation)
     if as_json:
         print_json(info_json(world))

@@ -17,14 +17,13 @@ from lifestore.worlds.store import Store
 
 Answer = TypeVar("Answer")
 
-_CHOICES = {"n": "next", "b": "board", "q": "quit"}
-
-
+_CHOICES = "next", "board", "quit"
+_SYNONYMS = {"": "next", "another": "board", "done": "quit"}
 _EDGES = "What lies past the border: dead, which is the default, or wrap or open."
 
 
 def command(
-    edges: Annotated[Edges, o.choice(Edges, metavar="KIND", help=_EDGES)] = Edges.DEAD,
+    edges: Annotated[Edges, o.choice_option(Edges, metavar="KIND", help=_EDGES)] = Edges.DEAD,
     db: o.Db = None,
 ) -> None:
     """Type a board row by row, and step it.
@@ -37,9 +36,9 @@ def command(
     say(f"Boards have {edges} edges. Type o for a live cell and . for a dead one, or q to quit.")
     with Store(db) as store, suppress(EOFError):
         store.names()  # A store that cannot be opened should fail before all the typing.
-        choice = "b"
-        while choice != "q":
-            if choice == "b":
+        choice = "board"
+        while choice != "quit":
+            if choice == "board":
                 world = store.create(None, parse_pattern(_board()), edges=edges)
                 say(f"This board is kept as {world.name!r}.")
             else:
@@ -62,6 +61,7 @@ def _board() -> str:
 
 
 def _ask(question: str, understand: Callable[[str], Answer]) -> Answer:
+    """Ask until the reply is understood. Quitting raises EOFError, as the end of the input does."""
     while True:
         say(f"{question}: ", end="")
         line = sys.stdin.readline()
@@ -76,6 +76,7 @@ def _ask(question: str, understand: Callable[[str], Answer]) -> Answer:
 
 
 def _count(reply: str) -> int:
+    # The length is checked first, since `int` refuses thousands of digits with an error of its own.
     if not (reply.isdecimal() and len(reply) < 20 and int(reply) > 0):
         raise InputError(f"{reply!r} is not a positive whole number. Type one such as 5.")
     if int(reply) > MAX_PICTURE_CELLS:
@@ -95,7 +96,9 @@ def _row(width: int, reply: str) -> str:
 
 
 def _choice(reply: str) -> str:
-    reply = {"": "n", "done": "q", "another": "b"}.get(reply, reply)
-    if not _CHOICES.get(reply[0], "").startswith(reply):
-        raise InputError(f"{reply!r} is not one of n, b and q.")
-    return reply[0]
+    """A choice may be cut short, down to its first letter."""
+    reply = _SYNONYMS.get(reply, reply)
+    for choice in _CHOICES:
+        if choice.startswith(reply):
+            return choice
+    raise InputError(f"{reply!r} is not one of n, b and q.")

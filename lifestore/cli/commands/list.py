@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from lifestore.surveys.survey import Survey
 
 
+_HEADER = ["", "name", "size", "edges", "rule", "generation", "population", "fate"]
 _DEEPEST_INDENT = 8
 
 
@@ -34,6 +35,7 @@ def command(as_json: o.Json = False, db: o.Db = None) -> None:
     life list --json
     """
     with Store(db) as store:
+        # Damage is reported last, so that whatever is sound is still listed.
         worlds, current, damage = [], None, []
         for world in store:
             try:
@@ -53,9 +55,9 @@ def command(as_json: o.Json = False, db: o.Db = None) -> None:
     elif not (worlds or damage):
         print_wrapped(f"No worlds in {store.path} yet. Make one with `life new`.")
     else:
-        header = ["", "name", "size", "edges", "rule", "generation", "population", "fate"]
+        rows = [_list_row(world, depth, current) for world, depth in _family_order(worlds)]
         print_table(
-            [header, *(_list_row(world, depth, current) for world, depth in _family_order(worlds))],
+            [_HEADER, *rows],
             right=(5, 6),
             spare=_spare_columns(worlds),
         )
@@ -68,7 +70,9 @@ def command(as_json: o.Json = False, db: o.Db = None) -> None:
 
 def _spare_columns(worlds: list[Info]) -> tuple[int, ...]:
     """The edges matter least, and then the rule, if it is the same for all."""
-    return (3, 4) if len({world.rule for world in worlds}) == 1 else (3,)
+    edges, rule = _HEADER.index("edges"), _HEADER.index("rule")
+    has_one_rule = len({world.rule for world in worlds}) == 1
+    return (edges, rule) if has_one_rule else (edges,)
 
 
 def _print_surveys(surveys: list["Survey"]) -> None:
@@ -79,8 +83,9 @@ def _print_surveys(surveys: list["Survey"]) -> None:
 
 def _family_order(worlds: list[Info]) -> Iterator[tuple[Info, int]]:
     """Each world with its depth, and its forks after it."""
-    names, forks = {world.name for world in worlds}, defaultdict(list)
-    for world in reversed(worlds):
+    names = {world.name for world in worlds}
+    forks = defaultdict(list)  # By the parent's name. Worlds without a parent are under None.
+    for world in reversed(worlds):  # `pending` is a stack, which reverses them again.
         parent = world.forked_from[0] if world.forked_from else None
         forks[parent if parent in names else None].append(world)
     pending = [(world, 0) for world in forks[None]]
@@ -91,11 +96,14 @@ def _family_order(worlds: list[Info]) -> Iterator[tuple[Info, int]]:
 
 
 def _list_row(world: Info, depth: int, current: str | None) -> list[str]:
-    mark, fate = "*" * (world.name == current), "" if world.lifespan is None else world.fate
+    mark = "*" if world.name == current else ""
+    fate = "" if world.lifespan is None else world.fate
     figures = f"{world.generation:,}", f"{world.population:,}"
     name = world.name
     if depth and world.forked_from:
-        name = f"{'  ' * min(depth - 1, _DEEPEST_INDENT)}└ {name} @{world.forked_from[1]}"
+        indent = "  " * min(depth - 1, _DEEPEST_INDENT)
+        _, fork_generation = world.forked_from
+        name = f"{indent}└ {name} @{fork_generation}"
     return [mark, name, size_in_words(world), world.edges, short_rule(world.rule), *figures, fate]
 
 

@@ -10,7 +10,7 @@ from typer import Argument
 
 from lifestore.cli import options as o
 from lifestore.cli.arguments import input_file
-from lifestore.cli.output import confirm, standing
+from lifestore.cli.output import report_change, state_in_words
 from lifestore.cli.progress import start_spinner
 from lifestore.errors import InputError, LifeError
 from lifestore.worlds.store import Store
@@ -46,14 +46,16 @@ def command(
                     error.add_note(f"Stopped at {file}. Loaded: {', '.join(loaded) or 'none'}.")
                 raise
             loaded.append(repr(info.name))
-            confirm(f"Loaded {info.name!r}: {standing(info)}.", info, as_json)
+            report_change(f"Loaded {info.name!r}: {state_in_words(info)}.", info, as_json)
 
 
 def _expanded(words: list[str]) -> list[str]:
     """Windows' shells leave ~, * and ? to the program. A bracket is only a bracket there."""
-    patterns = (os.path.expanduser(word).replace("[", "[[]") for word in words)  # noqa: PTH111
-    matches = (sorted(glob(pattern)) for pattern in patterns)  # noqa: PTH207
-    return [file for word, files in zip(words, matches, strict=True) for file in files or [word]]
+    expanded: list[str] = []
+    for word in words:
+        pattern = os.path.expanduser(word).replace("[", "[[]")  # noqa: PTH111
+        expanded += sorted(glob(pattern)) or [word]  # noqa: PTH207
+    return expanded
 
 
 def _files_and_name(words: list[str]) -> tuple[list[str], str | None]:

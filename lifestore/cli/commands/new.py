@@ -11,7 +11,7 @@ from typer import Argument, Context, Option
 
 from lifestore.cli import options as o
 from lifestore.cli.arguments import pattern_from, stamps_from
-from lifestore.cli.output import confirm, counted, print_latest, say
+from lifestore.cli.output import counted, draw_if_it_fits, report_change, say
 from lifestore.engine import Edges, Size
 from lifestore.errors import UsageError, at_most_one
 from lifestore.formats.builtin import CLASSICS
@@ -50,7 +50,7 @@ def command(
     random: Annotated[
         float | None,
         Option(
-            parser=o.density,
+            parser=o.parse_density,
             metavar="DENSITY",
             help="Fill --size at random, with this share alive: from 0 to 1.",
         ),
@@ -58,7 +58,7 @@ def command(
     seed: Annotated[
         int | None,
         Option(
-            parser=o.seed,
+            parser=o.parse_seed,
             metavar="N",
             help="With --random, the same seed gives the same cells. By default a new seed each "
             "time.",
@@ -97,9 +97,10 @@ def command(
     """
     at_most_one(text=text, file=file, pattern=pattern, random=random, soup=soup)
     size = by_options(size, edges, rule).size
-    has_cells = stamps or any(given is not None for given in (text, file, pattern, random, soup))
+    sources = text, file, pattern, random, soup
+    has_cells = bool(stamps) or any(source is not None for source in sources)
     if name and size is None and text is None and file is None:
-        _refuse_option_as_name(context, name, bool(has_cells))
+        _refuse_option_as_name(context, name, has_cells)
     if seed is not None and random is None:
         raise UsageError("--seed chooses among random cells, so it needs --random DENSITY.")
     if symmetry is not None and soup is None:
@@ -122,17 +123,19 @@ def command(
             stamps=stamps_from(store, stamps),
         )
         info = world.info()
-        has_own_border = state and state.symbols and size is None and edges is None
-        is_cramped = has_own_border and _border_matters(world[0].grid)
+        is_typed_picture = state is not None and bool(state.symbols)
+        is_sized_by_picture = is_typed_picture and size is None and edges is None
+        is_cramped = is_sized_by_picture and _border_matters(world[0].grid)
         if not (quiet or as_json):
-            print_latest(world, info)
+            draw_if_it_fits(world, info)
     setting = Grid(info.size, edges=info.edges, rule=info.rule).space_and_rule
-    cells = f"{counted(info.population, 'live cell')} from {info.origin.source}"
-    cells = cells if info.population else "all dead"
+    cells = "all dead"
+    if info.population:
+        cells = f"{counted(info.population, 'live cell')} from {info.origin.source}"
     if state and state.is_order_assumed:
         cells += ", read as x, y (--read-as row-col swaps them)"
-    confirm(f"Made {info.name!r}: {setting}, {cells}.", info, as_json)
-    if state and has_own_border and state.recognised:
+    report_change(f"Made {info.name!r}: {setting}, {cells}.", info, as_json)
+    if state and is_sized_by_picture and state.recognised:
         say(
             f"The picture is a known pattern ({state.recognised}), so it is on the open plane. "
             f"For a board of its own size, add --size {state.size}."
@@ -148,7 +151,8 @@ def _refuse_option_as_name(context: Context, name: str, has_cells: bool) -> None
 
     is_picture = re.fullmatch(PICTURE, name)
     is_cells = is_picture or name.lower() in CLASSICS or is_pattern_file(name)
-    if re.fullmatch(r"\d+[xX]\d+", name) or (is_cells and not has_cells):
+    is_size = re.fullmatch(r"\d+[xX]\d+", name)
+    if is_size or (is_cells and not has_cells):
         raise UsageError(f"{name!r} would only be the world's name.{line_meant(context)}")
 
 
@@ -156,12 +160,14 @@ def _border_matters(grid: Grid) -> bool:
     """Whether a small grid's first step differs from that on the open plane."""
     if grid.size is None or grid.frame.area > _LARGEST_TYPED:
         return False
-    unbounded = Grid(rule=grid.rule) | grid
-    return Grid(rule=grid.rule) | grid.step() != unbounded.step()
+    plane = Grid(rule=grid.rule)
+    with_border = plane | grid.step()
+    without_border = (plane | grid).step()
+    return with_border != without_border
 
 
 def _is_input_redirected() -> bool:
-    """It is never read to find out: it may be an idle pipe, or the rest of the caller's script."""
+    """Stdin is not read to find out: it may be an idle pipe, or the rest of a calling script."""
     with suppress(OSError, ValueError, AttributeError):  # There is no stdin, or it is no file.
         return not stat.S_ISCHR(os.fstat(sys.stdin.fileno()).st_mode)
     return False

@@ -1,7 +1,12 @@
 """`life play`: a world running live, full screen."""
 
 from lifestore.cli import options as o
-from lifestore.cli.output import can_run_player, confirm, naming_last_generation, standing
+from lifestore.cli.output import (
+    can_run_player,
+    naming_last_generation,
+    report_change,
+    state_in_words,
+)
 from lifestore.cli.progress import stop_spinner
 from lifestore.display.replay import DEFAULT_FPS
 from lifestore.errors import LifeError
@@ -31,4 +36,4 @@ def command(
         stop_spinner()
         with naming_last_generation(world):
             info = play(store, world, fps=fps, region=region).info()
-    confirm(f"{info.name!r} is at {standing(info)}.", info, as_json)
+    report_change(f"{info.name!r} is at {state_in_words(info)}.", info, as_json)

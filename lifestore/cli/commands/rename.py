@@ -5,7 +5,7 @@ from typing import Annotated
 from typer import Argument
 
 from lifestore.cli import options as o
-from lifestore.cli.output import confirm
+from lifestore.cli.output import report_change
 from lifestore.worlds.store import Store
 
 
@@ -21,4 +21,4 @@ def command(
     """
     with Store(db) as store:
         info = store.rename(old, new).info()
-    confirm(f"Renamed {old!r} to {info.name!r}.", info, as_json)
+    report_change(f"Renamed {old!r} to {info.name!r}.", info, as_json)

@@ -7,7 +7,7 @@ from typer import Option
 
 from lifestore.cli import options as o
 from lifestore.cli.arguments import output_file, world_at
-from lifestore.cli.drawing import print_difference, print_generation
+from lifestore.cli.drawing import comparison_of, output_format, print_generation, show_comparison
 from lifestore.cli.output import can_run_player, counted, print_table, say, terminal
 from lifestore.cli.progress import progress_bar, stop_spinner
 from lifestore.display.export import Format, render, save
@@ -15,9 +15,12 @@ from lifestore.display.framing import out_of_view
 from lifestore.display.look import Look
 from lifestore.display.replay import DEFAULT_FPS, Replay
 from lifestore.display.replay_files import picture_frame, save_replay
+from lifestore.engine import Region
 from lifestore.errors import at_most_one
 from lifestore.formats.files import ending_of
+from lifestore.storage.generation import Generation
 from lifestore.worlds.store import Store
+from lifestore.worlds.world import World
 
 
 @o.with_options(look=o.look_options)
@@ -31,7 +34,8 @@ def command(
     first: o.First = None,
     last: o.Last = None,
     step: Annotated[
-        int, o.number(least=1, help="Show only every Nth generation. To stop sooner, use --to.")
+        int,
+        o.number_option(least=1, help="Show only every Nth generation. To stop sooner, use --to."),
     ] = 1,
     fps: o.Fps = DEFAULT_FPS,
     region: o.RegionOption = None,
@@ -55,7 +59,9 @@ def command(
     ] = False,
     columns: Annotated[
         int | None,
-        o.number(least=1, help="Put so many frames side by side, in a .png or on the terminal."),
+        o.number_option(
+            least=1, help="Put so many frames side by side, in a .png or on the terminal."
+        ),
     ] = None,
     as_json: o.Json = False,
     db: o.Db = None,
@@ -69,7 +75,8 @@ def command(
     life replay --to 3 --columns 4 --grid -o handout.png
     life replay gun --against broken
     """
-    output, no_animate = (None, True) if output == "-" else (output, no_animate)
+    if output == "-":
+        output, no_animate = None, True
     at_most_one(output=output, json=as_json)
     at_most_one(columns=columns, json=as_json)
     look.check(ending_of(output or ""))
@@ -77,13 +84,13 @@ def command(
         world, first = world_at(store, name, first, "--from")
         other = None if against is None else store.world(against)
         asked = Replay.of(world, first or 0, last, step, against=other, region=None, fps=fps)
-        numbers, frames = asked.numbers, asked.first_last_step
+        numbers, first_last_step = asked.numbers, asked.first_last_step
         if output:
             with progress_bar("Writing frames", len(numbers)) as progress:
                 save_replay(
                     world,
                     output,
-                    *frames,
+                    *first_last_step,
                     against=other,
                     region=region,
                     fps=fps,
@@ -93,21 +100,25 @@ def command(
                 )
             say(f"Wrote {counted(len(numbers), 'frame')} of {world.name!r} to {output}.")
             is_focused = region is None and ending_of(output) in ("gif", "png")
-            if is_focused and (line := out_of_view(world[numbers[0]], world[numbers[-1]])):
-                say(line)
+            if is_focused and (notice := out_of_view(world[numbers[0]], world[numbers[-1]])):
+                say(notice)
         elif columns:
-            _print_strip(Replay.of(world, *frames, against=other, region=region, fps=fps), columns)
+            _print_strip(
+                Replay.of(world, *first_last_step, against=other, region=region, fps=fps), columns
+            )
         elif can_run_player() and not (no_animate or as_json):
             from lifestore.display.player.play import play
 
-            world[numbers[0]]  # It may be slow to compute, so that is done under the spinner.
+            _compute_ahead(world, numbers[0])
             stop_spinner()
             play(store, world, numbers, against=other, fps=fps, region=region)
         elif other:
-            for pair in zip(world.replay(*frames), other.replay(*frames), strict=True):
-                print_difference(*pair, region, as_json)
+            for pair in zip(
+                world.replay(*first_last_step), other.replay(*first_last_step), strict=True
+            ):
+                _print_difference(*pair, region, as_json)
         else:
-            for generation in world.replay(*frames):
+            for generation in world.replay(*first_last_step):
                 if as_json:
                     save(generation, output_file(None), Format.JSON, region)
                 else:
@@ -115,7 +126,13 @@ def command(
                     print()
 
 
+def _compute_ahead(world: World, number: int) -> None:
+    """Read a generation, so that a slow one is computed while the spinner still turns."""
+    world[number]
+
+
 def _print_strip(replay: Replay, columns: int) -> None:
+    """The frames side by side: drawn on a terminal, and plain text elsewhere."""
     frame, numbers = picture_frame(replay), replay.numbers
     if console := terminal():
         from lifestore.display.terminal import print_key, print_strip
@@ -134,5 +151,9 @@ def _print_strip(replay: Replay, columns: int) -> None:
             print_table([list(line) for line in zip_longest(*panels, fillvalue="")])
             print()
     ends = replay.world[numbers[0]], replay.world[numbers[-1]]
-    if not replay.region and (line := out_of_view(*ends)):
-        say(line)
+    if not replay.region and (notice := out_of_view(*ends)):
+        say(notice)
+
+
+def _print_difference(a: Generation, b: Generation, region: Region | None, as_json: bool) -> None:
+    show_comparison(comparison_of(a, b), region, output_format(None, as_json, None), None, Look())

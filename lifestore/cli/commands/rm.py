@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Exit, Option
 
 from lifestore.cli import options as o
-from lifestore.cli.output import if_many, info_json, print_json, say, survey_json
+from lifestore.cli.output import info_json, print_json, remark_on_bytes, say, survey_json
 from lifestore.cli.progress import start_spinner
 from lifestore.errors import DamageError, LifeError
 from lifestore.text import listed
@@ -25,22 +25,23 @@ def command(
     life rm soup
     life rm gun soup --forks --yes
     """
-    doomed = ""
+    listing = ""
     descriptions: list[object] = []
 
     def confirm(all_names: list[str]) -> bool:
-        nonlocal doomed
-        doomed = listed([repr(name) for name in all_names])
-        descriptions.extend(_json(store, name) for name in all_names if as_json)
-        return yes or _agrees(doomed, "its" if len(all_names) == 1 else "their")
+        nonlocal listing
+        listing = listed([repr(name) for name in all_names])
+        if as_json:  # They must be described while they still exist.
+            descriptions.extend(_json(store, name) for name in all_names)
+        return yes or _agrees(listing, "its" if len(all_names) == 1 else "their")
 
     with Store(db) as store:
         before = store.path.stat().st_size if store.path.exists() else 0
         if not store.remove(*names, forks=forks, confirm=confirm):
-            say(f"Kept {doomed}.")
+            say(f"Kept {listing}.")
             raise Exit(1)
     freed = before - store.path.stat().st_size
-    say(f"Removed {doomed}{if_many(freed, ', which freed {}')}.")
+    say(f"Removed {listing}{remark_on_bytes(freed, ', which freed {}')}.")
     for description in descriptions:
         print_json(description)
 
@@ -54,10 +55,10 @@ def _json(store: Store, name: str) -> object:
         return {"name": name}
 
 
-def _agrees(doomed: str, whose: str) -> bool:
+def _agrees(listing: str, whose: str) -> bool:
     if not sys.stdin.isatty():
-        raise LifeError(f"Nobody is at the terminal to ask. To remove {doomed}, add --yes.")
-    say(f"Remove {doomed}, with all {whose} history, for good? [y/N] ", end="")
+        raise LifeError(f"Nobody is at the terminal to ask. To remove {listing}, add --yes.")
+    say(f"Remove {listing}, with all {whose} history, for good? [y/N] ", end="")
     answer = sys.stdin.readline()
     start_spinner()
     return answer.strip().lower() in ("y", "yes")

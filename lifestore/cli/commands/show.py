@@ -3,7 +3,7 @@
 from typing import Annotated
 
 from lifestore.cli import options as o
-from lifestore.cli.arguments import generation_of, names_file, output_file, world_at
+from lifestore.cli.arguments import generation_of, is_file_path, output_file, world_at
 from lifestore.cli.drawing import ash_if_too_large, output_format, print_generation
 from lifestore.cli.output import say
 from lifestore.display.export import Format, caveat, render, save
@@ -20,7 +20,7 @@ def command(
     region: o.RegionOption = None,
     chosen: Annotated[
         Format | None,
-        o.choice(
+        o.choice_option(
             Format,
             "--format",
             metavar="FORMAT",
@@ -48,17 +48,18 @@ def command(
     if format is None:
         print_generation(shown, region)
         return
-    if format is Format.TEXT and not (chosen or names_file(output)):
+    if format is Format.TEXT and not (chosen or is_file_path(output)):
         region = region or ash_if_too_large(shown)
-    if format is Format.APGCODE and not names_file(output):
+    if format is Format.APGCODE and not is_file_path(output):
         print(render(shown, format, region), end="")  # The spinner turns until the code is found.
     else:
         save(shown, output_file(output), format, region, **look._asdict())
-    if names_file(output):
+    if is_file_path(output):
         say(f"Wrote generation {shown.number:,} of {shown.world!r} to {output}.")
-    if format is Format.PNG and not region and (line := out_of_view(shown)):
-        say(line)
-    # A plain pipe is for the picture alone, though nothing in that shows an unusual rule.
-    is_export = chosen or output or shown.grid.rule != CONWAY
-    if is_export and (notice := caveat(shown.grid, format, region)):
+    if format is Format.PNG and not region and (notice := out_of_view(shown)):
+        say(notice)
+    # Say what the format leaves out. A plain pipe is spared that, unless it loses an unusual rule.
+    is_export = chosen or output
+    has_unusual_rule = shown.grid.rule != CONWAY
+    if (is_export or has_unusual_rule) and (notice := caveat(shown.grid, format, region)):
         say(notice)

@@ -18,8 +18,11 @@ from lifestore.worlds.world import World
 # Off a terminal, a longer range of figures gets only its summary.
 _LONGEST_TABLE = 10_000
 _COLUMNS = "generation", "population", "births", "deaths"
-_FLAGS = "false", "true"
-_JSON_FIGURES = '{"generation": %d, "population": %d, "births": %d, "deaths": %d, "edited": %s}\n'
+# Rows are formatted from templates and written in batches. There may be millions of them.
+_ROWS_PER_WRITE = 4096
+_BOOLEANS = {False: "false", True: "true"}
+_CSV_ROW = "%d,%d,%d,%d,%s\n"
+_JSON_ROW = '{"generation": %d, "population": %d, "births": %d, "deaths": %d, "edited": %s}\n'
 
 
 def command(
@@ -32,7 +35,8 @@ def command(
     first: o.First = 0,
     last: o.Last = None,
     step: Annotated[
-        int, o.number(least=1, help="Take only every Nth generation. To stop sooner, use --to.")
+        int,
+        o.number_option(least=1, help="Take only every Nth generation. To stop sooner, use --to."),
     ] = 1,
     region: o.RegionOption = None,
     csv: Annotated[
@@ -56,10 +60,11 @@ def command(
             return
         if csv:
             print(*_COLUMNS, "edited", sep=",")
-        line = "%d,%d,%d,%d,%s\n" if csv else _JSON_FIGURES
+        template = _CSV_ROW if csv else _JSON_ROW
         with reading_history(numbers) as progress:
             figures = world.stats(first, numbers[-1], step, region=region, progress=progress)
-            while lines := [line % (*row[:4], _FLAGS[row.edited]) for row in islice(figures, 4096)]:
+            while batch := list(islice(figures, _ROWS_PER_WRITE)):
+                lines = [template % (*row[:4], _BOOLEANS[row.edited]) for row in batch]
                 sys.stdout.write("".join(lines))
 
 
@@ -73,15 +78,13 @@ def _print_summary(world: World, numbers: range, region: Region | None) -> None:
     if console:
         from lifestore.display.terminal import print_chart
 
-        console.print(
-            f"{info.name}: population{f' of {region}' if region else ''} by generation{sampled}",
-            style="bold",
-        )
+        where = f" of {region}" if region else ""
+        console.print(f"{info.name}: population{where} by generation{sampled}", style="bold")
         print_chart(console, summary)
     elif len(numbers) <= _LONGEST_TABLE:
         with reading_history(numbers) as progress:
             figures = world.stats(first, last, step, region=region, progress=progress)
-            rows = [[*map(str, row[:4]), "edited" * row.edited] for row in figures]
+            rows = [[*map(str, row[:4]), "edited" if row.edited else ""] for row in figures]
         print_table([[*_COLUMNS, ""], *rows], right=(0, 1, 2, 3))
     else:
         say(f"This sums up {len(numbers):,} generations. --csv and --json print each of them.")

@@ -6,7 +6,7 @@ from typer import Option
 
 from lifestore.cli import options as o
 from lifestore.cli.arguments import world_at
-from lifestore.cli.output import confirm
+from lifestore.cli.output import report_change
 from lifestore.errors import UsageError
 from lifestore.worlds.store import Store
 
@@ -36,11 +36,12 @@ def command(
         raise UsageError("Give a label, and before it at most one world and generation.")
     *place, label = words
     with Store(db) as store:
-        world, when = world_at(store, next(iter(place), None), generation)
+        world, when = world_at(store, place[0] if place else None, generation)
         if delete:
             world.untag(label)
             done = f"Took the tag {label!r} from"
         else:
-            world.tag(label, number := world.number(when))
+            number = world.number(when)
+            world.tag(label, number)
             done = f"Put the tag {label!r} on generation {number:,} of"
-        confirm(f"{done} {world.name!r}.", world.info(), as_json)
+        report_change(f"{done} {world.name!r}.", world.info(), as_json)

@@ -1,7 +1,7 @@
 """`life use`: the choice of the current world."""
 
 from lifestore.cli import options as o
-from lifestore.cli.output import confirm, standing
+from lifestore.cli.output import report_change, state_in_words
 from lifestore.worlds.store import Store
 
 
@@ -12,4 +12,4 @@ def command(name: o.Existing, as_json: o.Json = False, db: o.Db = None) -> None:
     """
     with Store(db) as store:
         info = store.use(name).info()
-    confirm(f"Now using {info.name!r}: {standing(info)}.", info, as_json)
+    report_change(f"Now using {info.name!r}: {state_in_words(info)}.", info, as_json)

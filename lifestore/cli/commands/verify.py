@@ -1,7 +1,7 @@
 """`life verify`: finding and repairing damage."""
 
+from collections.abc import Iterable
 from dataclasses import asdict
-from itertools import groupby
 from typing import Annotated
 
 from typer import Option
@@ -45,7 +45,8 @@ def command(
     else:
         say(f"There are no worlds in {store.path}, and no damage.")
     if unsound := [verdict for verdict in verdicts if not verdict.sound]:
-        places = listed([*dict.fromkeys(repr(v.world) if v.world else "the file" for v in unsound)])
+        names = [repr(verdict.world) if verdict.world else "the file" for verdict in unsound]
+        places = listed(list(dict.fromkeys(names)))
         curable = not repair and any(verdict.damaged for verdict in unsound)
         cure = " `life verify --repair` rebuilds snapshots from the events." if curable else ""
         raise LifeError(f"Found damage in {places}.{cure}")
@@ -54,11 +55,22 @@ def command(
 def _findings(verdict: Verdict) -> list[str]:
     lines = [verdict.problem] if verdict.problem else []
     if verdict.damaged:
-        runs = groupby(enumerate(verdict.damaged), key=lambda pair: pair[1] - pair[0])
-        numbers = ([number for _, number in run] for _, run in runs)
-        ranges = [f"{run[0]} to {run[-1]}" if len(run) > 1 else str(run[0]) for run in numbers]
-        which = ", ".join(ranges[:_MOST_RANGES] + ["and more"] * (len(ranges) > _MOST_RANGES))
+        noun = "generations" if len(verdict.damaged) > 1 else "generation"
         outcome = "repaired" if verdict.repaired else "damaged or missing"
-        lines.append(f"generation{'s' * (len(verdict.damaged) > 1)} {which} {outcome}")
+        lines.append(f"{noun} {_ranges_in_words(verdict.damaged)} {outcome}")
     lines = lines or [f"sound, {counted(verdict.snapshots, 'snapshot')} checked"]
     return [f"{verdict.world}: {line}" if verdict.world else line for line in lines]
+
+
+def _ranges_in_words(numbers: Iterable[int]) -> str:
+    """Such as "1 to 3, 7" for 1, 2, 3 and 7."""
+    runs: list[list[int]] = []
+    for number in numbers:
+        if runs and number == runs[-1][-1] + 1:
+            runs[-1].append(number)
+        else:
+            runs.append([number])
+    ranges = [f"{run[0]} to {run[-1]}" if len(run) > 1 else str(run[0]) for run in runs]
+    if len(ranges) > _MOST_RANGES:
+        ranges = [*ranges[:_MOST_RANGES], "and more"]
+    return ", ".join(ranges)

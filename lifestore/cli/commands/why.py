@@ -15,8 +15,9 @@ from lifestore.text import listed
 from lifestore.worlds.store import Store
 from lifestore.worlds.world import World
 
-_WHY_KEYS = "alive", "neighbours", "reason", "since"
-_WHICH = {
+_JSON_KEYS = "alive", "neighbours", "reason", "since"
+# By the letter that ends a rule: H for a hexagonal neighbourhood, and V for von Neumann's.
+_UNCOUNTED_NEIGHBOURS = {
     "": "",
     "H": ", not counting those to the north-east and south-west",
     "V": ", not counting the diagonal ones",
@@ -43,7 +44,7 @@ def command(
         with progress_bar("Reading generation", None) as progress:
             found = world.why(cell, number, progress=progress)
         if as_json:
-            print_json({key: getattr(found, key) for key in _WHY_KEYS})
+            print_json({key: getattr(found, key) for key in _JSON_KEYS})
             return
         state = "alive" if found.alive else "dead"
         print_wrapped(f"{world.name}, generation {number:,}: {cell} is {state}.")
@@ -73,11 +74,14 @@ def _verdict(found: Explanation, world: World) -> str:
     was_dead = found.reason in (Reason.BIRTH, Reason.STAYS_DEAD)
     verb = "a dead cell comes alive" if was_dead else "a live cell survives"
     if not (rule.is_totalistic or rule.neighbourhood):
-        letters = (found.arrangement or "")[1:] and f", which is written {found.arrangement}"
-        doubt = "" if found.alive else "never "
-        verb = verb.replace("cell ", f"cell {doubt}")
+        # An arrangement is a count of neighbours, and perhaps a letter for where they are: "2a".
+        has_letter = len(found.arrangement or "") > 1
+        letters = f", which is written {found.arrangement}" if has_letter else ""
+        if not found.alive:
+            verb = verb.replace("cell ", "cell never ")
         return f"{reason}: in this rule, {verb} with just these neighbours{letters}."
-    counts = listed([str(n) for n in sorted(rule.birth if was_dead else rule.survival)], "or")
-    which = _WHICH[rule.neighbourhood]
+    needed = rule.birth if was_dead else rule.survival
+    counts = listed([str(count) for count in sorted(needed)], "or")
+    which = _UNCOUNTED_NEIGHBOURS[rule.neighbourhood]
     only = "" if found.alive else "only "
     return f"{reason}: {verb} {only}with {counts or 'no number of'} live neighbours{which}."

@@ -1,4 +1,9 @@
-"""`life survey`: the fates of many starts."""
+"""`life survey`: the fates of many starts.
+
+Read this file first: it runs the survey and chooses what to print. `plan_options` has the options
+that say what is run, `report` prints a whole survey, and `selection` prints a part of one. Those
+two are imported late, so that `life --help` does not load the surveys.
+"""
 
 from collections.abc import Callable
 from contextlib import ExitStack
@@ -22,7 +27,7 @@ def command(
     name: Annotated[str, Argument(metavar="NAME", help="The survey's name.")],
     soups: Annotated[
         int | None,
-        o.number(
+        o.number_option(
             least=1,
             help="Run this many soups for each combination of options.",
         ),
@@ -68,28 +73,31 @@ def command(
     with Store(db) as store:
         if output is not None:
             selection.check_map(store, name, "edits" in options, output)
-        is_to_run = soups is not None or options
-        found = (
-            _run(store, name, soups, looked_up(store, options)) if is_to_run else store.survey(name)
-        )
-        if output is not None:
-            selection.write_map(found, output)
-        elif leaves is not None:
-            selection.print_leaving(store, found, leaves, only, csv=csv, as_json=as_json)
-        elif csv:
-            report.print_csv(found, found)
-        elif as_json:
-            report.print_as_json(found)
+        if soups is not None or options:
+            survey = _run(store, name, soups, looked_up(store, options))
         else:
-            report.print_report(found)
+            survey = store.survey(name)
+        if output is not None:
+            selection.write_map(survey, output)
+        elif leaves is not None:
+            selection.print_leaving(store, survey, leaves, only, csv=csv, as_json=as_json)
+        elif csv:
+            report.print_csv(survey, rows=survey)
+        elif as_json:
+            report.print_as_json(survey)
+        else:
+            report.print_report(survey)
 
 
 def _run(store: Store, name: str, soups: int | None, options: dict[str, Any]) -> "Survey":
+    # The bar is made at the first report of progress, which brings the total.
     update: Callable[[int], None] | None = None
 
     def kept(_error: BaseException) -> str | None:
-        count = update and counted(len(store.survey(name)), "soup")
-        return f"{name!r} has kept {count}. The same command finishes it." if count else None
+        if update is None:  # The run has not begun.
+            return None
+        count = counted(len(store.survey(name)), "soup")
+        return f"{name!r} has kept {count}. The same command finishes it."
 
     with saying_what_is_kept(kept), ExitStack() as stack:
         cluster = None
@@ -101,8 +109,10 @@ def _run(store: Store, name: str, soups: int | None, options: dict[str, Any]) ->
 
         def progress(done: int, total: int) -> None:
             nonlocal update
-            known = None if "starts" in options else total  # A list is read as it is run.
-            update = update or stack.enter_context(progress_bar("Soups", known))
+            if update is None:
+                # A file of starts is read as it is run, so its length is not known.
+                known_total = None if "starts" in options else total
+                update = stack.enter_context(progress_bar("Soups", known_total))
             update(done)
             if cluster:
                 cluster.check()

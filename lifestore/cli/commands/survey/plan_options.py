@@ -64,7 +64,7 @@ def survey_options(
         list[float] | None,
         Option(
             "--random",
-            parser=o.density,
+            parser=o.parse_density,
             metavar="DENSITY",
             help="The share of cells that start alive. By default 0.5. May be repeated.",
         ),
@@ -80,16 +80,18 @@ def survey_options(
     ] = None,
     steps: Annotated[
         int | None,
-        o.number("--steps", help="Cut a soup off after so many generations. By default 100,000."),
+        o.number_option(
+            "--steps", help="Cut a soup off after so many generations. By default 100,000."
+        ),
     ] = None,
     jobs: Annotated[
-        int | None, o.number(least=1, help="How many cores to use. By default all.")
+        int | None, o.number_option(least=1, help="How many cores to use. By default all.")
     ] = None,
     scheduler: Annotated[
         str | None, Option(metavar="ADDRESS", help="Run on the Dask cluster of this scheduler.")
     ] = None,
 ) -> dict[str, Any]:
-    """Those that were given."""
+    """The options that were given, as keywords for `Store.survey`."""
     at_most_one(jobs=jobs, scheduler=scheduler)
     given = {
         "root": root,
@@ -110,7 +112,7 @@ def survey_options(
 
 
 def looked_up(store: Store, options: dict[str, Any]) -> dict[str, Any]:
-    """With the patterns, the generation and the file that some of them name."""
+    """The options, with each name of a pattern, a generation or a file replaced by its content."""
     from lifestore.surveys.own_starts import lines_of
 
     options = dict(options)

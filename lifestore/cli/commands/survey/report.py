@@ -25,17 +25,24 @@ from lifestore.text import listed
 if TYPE_CHECKING:
     from lifestore.display.console import Console
 
-_PICTURED, _LONGEST_LIVED, _RAREST = 10, 3, 5
-# One object in so many.
+# How many of the commonest objects are drawn.
+_PICTURED = 10
+# How many soups of each sort are among the best finds.
+_LONGEST_LIVED, _RAREST = 3, 5
+# An object is rare if it is at most one in so many.
 _RARE = 2000
-# A spreadsheet would take these for a formula, a number or a date.
 _MONTHS = "jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
-_NOT_TEXT = re.compile(rf"(?i)[\s=+@'-].*|[$.(]?\d[-+\d\s.,:/e]*|({_MONTHS})[a-z]*[-/\s\d]+")
+_FORMULA = r"[\s=+@'-].*"
+_NUMBER = r"[$.(]?\d[-+\d\s.,:/e]*"
+_DATE = rf"({_MONTHS})[a-z]*[-/\s\d]+"
+# What a spreadsheet would not keep as text, unless an apostrophe comes before it.
+_NOT_TEXT = re.compile(f"{_FORMULA}|{_NUMBER}|{_DATE}", re.IGNORECASE)
 
 
 def print_csv(survey: Survey, rows: Iterable[Soup]) -> None:
     writer = csv.writer(sys.stdout, lineterminator="\n")
     writer.writerow(row_class(plan_of(survey))._fields)
+    # Each seed is the root and a number, so one seed stands for them all.
     if survey.root is not None and _NOT_TEXT.fullmatch(f"{survey.root}1"):
         rows = (soup._replace(seed=f"'{soup.seed}") for soup in rows)
     writer.writerows(rows)
@@ -62,10 +69,12 @@ def print_report(survey: Survey) -> None:
     def title(text: str) -> None:
         out.print_wrapped(text, "bold")
 
-    title(f"{survey.name}: {out.soups_in_words(survey)} soup{'s' * (survey.wanted != 1)}")
+    noun = "soup" if survey.wanted == 1 else "soups"
+    title(f"{survey.name}: {out.soups_in_words(survey)} {noun}")
     out.print_wrapped(f"Of {plan_of(survey).in_words}.")
     print()
     _print_settings(survey)
+    _print_unsettled(survey)
     if console and survey.lifespans:
         title("\nSoups by lifespan")
         _print_lifespans(console, survey.lifespans)
@@ -86,49 +95,62 @@ def print_report(survey: Survey) -> None:
 
 
 def _print_settings(survey: Survey) -> None:
-    last = "final cells" if survey.edges is Edges.OPEN else "final density"
-    header = ["rule", "symmetry", "size", "density", "settled", "median life", "longest", last]
-    columns = zip(header, *map(_setting_row, survey.settings), strict=True)
-    used = [column for n, column in enumerate(columns) if n >= 4 or any(column[1:])]
-    numbers = tuple(n for n, column in enumerate(used) if column[0] in header[3:])
-    out.print_table([list(row) for row in zip(*used, strict=True)], right=numbers)
-    reasons = {
-        "grew": "kept growing",
-        "capped_by_steps": f"reached the cap of {out.counted(survey.steps, 'step')}",
-        "capped_by_size": "grew too large",
-    }
+    """A row for each combination of options. An option that none of them has gets no column."""
+    options = ["rule", "symmetry", "size", "density"]
+    final = "final cells" if survey.edges is Edges.OPEN else "final density"
+    results = ["settled", "median life", "longest", final]
+    columns = zip([*options, *results], *map(_setting_row, survey.settings), strict=True)
+    used = [[heading, *cells] for heading, *cells in columns if heading in results or any(cells)]
+    rows = [list(row) for row in zip(*used, strict=True)]
+    numbers = [index for index, heading in enumerate(rows[0]) if heading in ("density", *results)]
+    out.print_table(rows, right=tuple(numbers))
+
+
+def _print_unsettled(survey: Survey) -> None:
+    settings = survey.settings
+    cap = out.counted(survey.steps, "step")
     counts = {
-        words: sum(getattr(s, key) for s in survey.settings) for key, words in reasons.items()
+        "kept growing": sum(setting.grew for setting in settings),
+        f"reached the cap of {cap}": sum(setting.capped_by_steps for setting in settings),
+        "grew too large": sum(setting.capped_by_size for setting in settings),
     }
-    if parts := [f"{count:,} {words}" for words, count in counts.items() if count]:
+    if parts := [f"{count:,} {reason}" for reason, count in counts.items() if count]:
         out.print_wrapped(f"Not settled: {listed(parts)}.")
 
 
-def _setting_row(own: SettingSummary) -> list[str]:
-    settled = f"{own.settled:,}" + (f" of {own.soups:,}" if own.settled < own.soups else "")
-    size = f"{own.width}x{own.height}" if own.width else ""
-    density = "" if own.density is None else f"{own.density:g}"
-    row = [out.short_rule(own.rule), own.symmetry or "", size, density, settled]
-    if not own.settled:
+def _setting_row(setting: SettingSummary) -> list[str]:
+    settled = f"{setting.settled:,}" + (
+        f" of {setting.soups:,}" if setting.settled < setting.soups else ""
+    )
+    size = f"{setting.width}x{setting.height}" if setting.width else ""
+    density = "" if setting.density is None else f"{setting.density:g}"
+    row = [out.short_rule(setting.rule), setting.symmetry or "", size, density, settled]
+    if not setting.settled:
         return [*row, "", "", ""]
     last = (
-        f"{own.mean_population:,.1f}" if own.final_density is None else f"{own.final_density:.4f}"
+        f"{setting.mean_population:,.1f}"
+        if setting.final_density is None
+        else f"{setting.final_density:.4f}"
     )
-    return [*row, f"{own.median_lifespan:,.0f}", f"{own.longest_lifespan:,}", last]
+    return [*row, f"{setting.median_lifespan:,.0f}", f"{setting.longest_lifespan:,}", last]
 
 
 def _print_lifespans(console: "Console", lifespans: Counter[int]) -> None:
     """The longest hundredth are left out, or they would squeeze all the rest into a corner."""
     from lifestore.display.terminal import print_chart
 
-    values, copies = np.array(sorted(lifespans.items())).T
-    end = int(values[copies.cumsum().searchsorted(0.99 * copies.sum())])
-    width = end // max(min(console.width - 12, int(copies.sum()) // 4), 8) + 1
-    is_shown = values // width <= end // width
-    bars = np.bincount(values[is_shown] // width, copies[is_shown]).astype(int).tolist()
+    values, soups = np.array(sorted(lifespans.items())).T
+    total = int(soups.sum())
+    longest_shown = int(values[soups.cumsum().searchsorted(0.99 * total)])
+    # As many bars as fit beside the axis, but with about four soups to a bar, and at least eight.
+    most_bars = max(min(console.width - 12, total // 4), 8)
+    bar_width = longest_shown // most_bars + 1
+    bar_of_value = values // bar_width
+    is_shown = bar_of_value <= longest_shown // bar_width
+    bars = np.bincount(bar_of_value[is_shown], soups[is_shown]).astype(int).tolist()
     top = Extreme(max(bars), 0)
-    print_chart(console, Summary(0, len(bars) * width - 1, bars, top, top), most_rows=8)
-    if beyond := int(copies[~is_shown].sum()):
+    print_chart(console, Summary(0, len(bars) * bar_width - 1, bars, top, top), most_rows=8)
+    if beyond := int(soups[~is_shown].sum()):
         console.print(f"{out.counted(beyond, 'soup')} lived longer.", style="dim")
 
 
@@ -139,12 +161,15 @@ def _rarity(found: Found) -> str:
 
 def _print_census(console: "Console | None", objects: list[Found]) -> None:
     if not console:
-        rows = [[f"{f.count:,}", f.name or "", f.apgcode or "", _rarity(f)] for f in objects]
+        rows = [
+            [f"{found.count:,}", found.name or "", found.apgcode or "", _rarity(found)]
+            for found in objects
+        ]
         out.print_table(rows, right=(0,))
         return
     from lifestore.display.terminal import print_gallery
 
-    exhibits = [
+    gallery = [
         (
             f"{found.count:,} \N{MULTIPLICATION SIGN} {found.name or found.apgcode}",
             _rarity(found),
@@ -152,7 +177,7 @@ def _print_census(console: "Console | None", objects: list[Found]) -> None:
         )
         for found in objects[:_PICTURED]
     ]
-    print_gallery(console, exhibits)
+    print_gallery(console, gallery)
     if rest := len(objects[_PICTURED:]):
         console.print(f"And {out.counted(rest, 'more kind')}, which --json lists.", style="dim")
 
@@ -164,22 +189,36 @@ def _is_rare(found: Found) -> bool:
 
 
 def _finds(survey: Survey) -> list[tuple[str, Soup]]:
-    finds = [(f"Lives {s.lifespan:,} generations", s) for s in survey.longest_lived(_LONGEST_LIVED)]
-    finds += [
-        (f"Leaves {out.counted(s.population or 0, 'cell')}", s) for s in survey.most_populous(1)
-    ]
-    coded = [found for found in survey.objects if found.apgcode and _is_rare(found)]
-    # The rarest of each sort, since there are far more rare still lifes than anything else.
+    """The soups that are worth a look, each with the reason."""
+    finds = []
+    for soup in survey.longest_lived(_LONGEST_LIVED):
+        finds.append((f"Lives {soup.lifespan:,} generations", soup))
+    for soup in survey.most_populous(1):
+        finds.append((f"Leaves {out.counted(soup.population or 0, 'cell')}", soup))
+    for found in _rarest_of_each_sort(survey.objects)[:_RAREST]:
+        what = f"{found.name or found.apgcode} ({found.count:,} in this survey)"
+        finds.append((f"Has a rare object: {what}", found.examples[0]))
+    return finds
+
+
+def _rarest_of_each_sort(objects: Iterable[Found]) -> list[Found]:
+    """One of each sort, since there are far more rare still lifes than anything else.
+
+    The sort is the start of an apgcode, such as xp2 for oscillators of period 2. Still lifes of
+    every size (xs4, xs5 and so on) count as one sort.
+    """
+    rare = [found for found in objects if found.apgcode and _is_rare(found)]
     rarest: dict[str, Found] = {}
-    for found in sorted(
-        coded, key=lambda f: (f.count, -(f.catagolue_one_in or np.inf), -len(f.apgcode or ""))
-    ):
-        sort = (found.apgcode or "").partition("_")[0]
-        rarest.setdefault("xs" if sort.startswith("xs") else sort, found)
-    return finds + [
-        (f"Has a rare object: {f.name or f.apgcode} ({f.count:,} in this survey)", f.examples[0])
-        for f in list(rarest.values())[:_RAREST]
-    ]
+    for found in sorted(rare, key=_rarest_first):
+        prefix = (found.apgcode or "").partition("_")[0]
+        sort = "xs" if prefix.startswith("xs") else prefix
+        rarest.setdefault(sort, found)
+    return list(rarest.values())
+
+
+def _rarest_first(found: Found) -> tuple[int, float, int]:
+    """The fewest in this survey, then the rarest in Catagolue, and then the longest apgcode."""
+    return found.count, -(found.catagolue_one_in or np.inf), -len(found.apgcode or "")
 
 
 def command_for(survey: Survey, soup: Soup) -> str:
@@ -189,9 +228,10 @@ def command_for(survey: Survey, soup: Soup) -> str:
     elif survey.root is not None:
         words = ["--soup", text_for(str(soup.seed), getattr(soup, "symmetry", ASYMMETRIC))]
     else:
-        size, edges = f"{soup.width}x{soup.height}", ["--edges", str(survey.edges)]
+        size = f"{soup.width}x{soup.height}"
         words = ["--size", size, "--random", repr(soup.density), "--seed", str(soup.seed)]
-        words += edges * (survey.edges is not Edges.WRAP)
-    return command_line(
-        ["life", "new", *words, *["--rule", soup.rule] * (soup.rule != str(CONWAY))]
-    )
+        if survey.edges is not Edges.WRAP:
+            words += ["--edges", str(survey.edges)]
+    if soup.rule != str(CONWAY):
+        words += ["--rule", soup.rule]
+    return command_line(["life", "new", *words])

@@ -34,7 +34,8 @@ def print_leaving(
         out.print_json(out.survey_json(survey) | {"rows": found})
         return
     among = f"{len(shown) + rest:,} of {out.counted(len(survey), 'soup')}"
-    out.print_wrapped(f"{survey.name}: {among} left {'only ' * only}{text}", "bold")
+    left = f"only {text}" if only else text
+    out.print_wrapped(f"{survey.name}: {among} left {left}", "bold")
     for row in shown:
         cells = out.counted(row.population or 0, "cell")
         fate = "Grows" if row.lifespan is None else f"Settles at {row.lifespan:,} with {cells}"
@@ -44,10 +45,10 @@ def print_leaving(
 
 
 def check_map(store: Store, name: str, is_of_edits: bool, path: str) -> None:
-    """Before anything is run."""
+    """Refuse a map that could not be written, before any time is spent on the survey."""
     if ending_of(path) != "png":
         raise UsageError("The map of a survey's edits is a .png file. For its rows, give --csv.")
-    with suppress(NotFoundError):
+    with suppress(NotFoundError):  # If the survey exists, its stored plan decides.
         is_of_edits = isinstance(plan_of(store.survey(name)).starts, Flips)
     if not is_of_edits:
         raise UsageError("Only a survey of --edits has a map to write.")
