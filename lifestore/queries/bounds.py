@@ -14,12 +14,15 @@ from lifestore.queries.segments import segments
 from lifestore.storage.reader import Reader
 
 
-def growing_bounds(reader: Reader, numbers: range) -> Iterator[Region]:
-    """The region that holds all that has lived so far in a range, as it is read."""
+def _growing_bounds(reader: Reader, numbers: range) -> Iterator[Region]:
+    """After each generation that is read, the region that holds all that has lived so far."""
+    in_order = (
+        number
+        for segment in segments([reader], numbers[0], numbers[-1])
+        for number in segment.in_first_and_last_period(numbers)
+    )
     so_far = None
-    some = segments([reader], numbers[0], numbers[-1])
-    in_order = (number for segment in some for number in segment.outermost(numbers))
-    # The last comes first, since it soon shows that what grows is too large.
+    # The last generation is read first. If the world grows too large, that shows it at once.
     for number in chain([numbers[-1]], in_order):
         if own := reader.grid(number).bounds:
             so_far = own.joined(so_far)
@@ -27,13 +30,18 @@ def growing_bounds(reader: Reader, numbers: range) -> Iterator[Region]:
 
 
 def bounds(reader: Reader, numbers: range) -> Region:
-    return deque(growing_bounds(reader, numbers), 1)[0]
+    # A queue of length 1 keeps only the final region.
+    return deque(_growing_bounds(reader, numbers), maxlen=1).pop()
 
 
 def frame(reader: Reader, numbers: range, region: Area | None) -> Region:
+    """The region that an array of a range shows. One too large is refused as soon as it is seen."""
     blank = reader.timeline.setup.blank
-    is_given = region is not None or blank.size
-    for found in [region_in(blank, region)] if is_given else growing_bounds(reader, numbers):
+    if region is not None or blank.size:
+        found = region_in(blank, region)
+        check_array(len(numbers) * found.area)
+        return found
+    for found in _growing_bounds(reader, numbers):
         check_array(len(numbers) * found.area)
     return found
 

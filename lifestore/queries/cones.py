@@ -1,6 +1,11 @@
-"""A range of history as the light cones of a region, each from a generation that can be read."""
+"""Reading the history of a region without stepping the rest of its world.
 
-from collections.abc import Iterator
+Nothing moves faster than a cell a step, so only the cells within n of a region can affect it in the
+next n steps. They are its light cone. A long range is covered by several cones, one after another,
+each of which is cut out of a generation that can be read without stepping.
+"""
+
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
@@ -10,44 +15,56 @@ from lifestore.engine.transforms import light_cone
 from lifestore.native.cones import Cone, Order, split
 from lifestore.storage.reader import Reader
 
-# A longer cone is wider, and a shorter one has to be read sooner, which costs as much as so many
-# steps of the whole world.
-_LENGTHS, _STEPS_A_READ = 64 << np.arange(7), 24
-# What one who looks back is after has mostly happened not long ago.
-_FIRST_LOOK_BACK, _GROWTH = 16, 8
+# The lengths to choose from, in generations. A longer cone is wider, so each step costs more. With
+# shorter ones, more generations have to be read.
+_LENGTHS = np.array([64, 128, 256, 512, 1024, 2048, 4096])
+# Reading a generation costs about as much as so many steps of the whole world.
+_COST_OF_A_READ = 24
+# A search backwards mostly ends soon. So its first cone is short, and each is so many times longer.
+_FIRST_BACKWARD_LENGTH, _GROWTH = 16, 8
 
 
 def cones(reader: Reader, first: int, last: int, region: Region, order: Order) -> Iterator[Cone]:
-    """Of a range that has no edit after its first generation."""
-    longest = _best_length(reader, last, region) if last - first >= _LENGTHS[0] else _LENGTHS[0]
-    parts = _parts(reader, first, last, _FIRST_LOOK_BACK if order.is_backward else longest, longest)
-    for start, numbers in parts if order.is_backward else reversed(list(parts)):
-        cone = Cone(light_cone(reader.grid(start), region, numbers[-1] - start), start, numbers)
-        if numbers[-1] - start > 2 * longest:  # It lies in a jump.
+    """Cones that cover a range, which must have no edit after its first generation."""
+    longest = int(_LENGTHS[0])
+    if last - first >= longest:
+        longest = _cheapest_length(reader, last, region)
+    parts: Iterable[tuple[int, range]]
+    if order.is_backward:
+        parts = _parts_from_the_end(reader, first, last, _FIRST_BACKWARD_LENGTH, longest)
+    else:
+        parts = reversed(list(_parts_from_the_end(reader, first, last, longest, longest)))
+    for start, numbers in parts:
+        steps = numbers[-1] - start
+        cone = Cone(light_cone(reader.grid(start), region, steps), start, numbers)
+        if steps > 2 * longest:  # Nothing is stored for a long way, as in a jump.
             yield from split(cone, region, reader.stepper.spare_table, order)
         else:
             yield cone
 
 
-def _parts(
+def _parts_from_the_end(
     reader: Reader, first: int, last: int, length: int, longest: int
 ) -> Iterator[tuple[int, range]]:
-    """A generation to read, and those that are reached from it. The latest come first."""
+    """Each generation to read, with the part of the range that is reached from it."""
     while last >= first:
         start = _readable_by(reader, max(first, last + 1 - length))
         yield start, range(max(start, first), last + 1)
-        last, length = start - 1, min(_GROWTH * length, longest)
+        last = start - 1
+        length = min(_GROWTH * length, longest)
 
 
 def _readable_by(reader: Reader, generation: int) -> int:
-    """The latest generation up to one that is stored, or follows from an ending."""
-    has_ended = reader.timeline.event_range(generation).entry.ending
-    return generation if has_ended else reader.timeline.nearest_stored(generation).first
+    """The latest generation up to this one that is stored, or follows from an ending."""
+    if reader.timeline.event_range(generation).entry.ending:
+        return generation
+    return reader.timeline.nearest_stored(generation).first
 
 
-def _best_length(reader: Reader, generation: int, region: Region) -> int:
+def _cheapest_length(reader: Reader, generation: int, region: Region) -> int:
+    """The costs are for each length, and are in tiles stepped for each generation covered."""
     grid = reader.grid(_readable_by(reader, generation))
     distances = np.sort(space_of(grid).distances(tiles_of(grid).keys, region))
     cost_of_stepping = distances.searchsorted(_LENGTHS, "right")
-    cost_of_reading = _STEPS_A_READ * (len(distances) + 1) / _LENGTHS
+    cost_of_reading = _COST_OF_A_READ * (len(distances) + 1) / _LENGTHS
     return int(_LENGTHS[np.argmin(cost_of_stepping + cost_of_reading)])

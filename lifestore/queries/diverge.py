@@ -11,7 +11,7 @@ from lifestore.engine.frames import Frames
 from lifestore.engine.geometry import REACH
 from lifestore.history.endings import Escape
 from lifestore.notebook import tabular
-from lifestore.queries.segments import Segment, Series, equal_cuts, segments, series
+from lifestore.queries.segments import Segment, Series, equal_cuts, part_indexes, segments, series
 from lifestore.queries.walk import Progress, walk
 from lifestore.storage.reader import Reader
 
@@ -28,7 +28,11 @@ class Damage(NamedTuple):
 @tabular()
 @dataclass(frozen=True)
 class Divergence:
-    """From `rejoined` on, the worlds are equal again. `peak` is the first of the worst damage."""
+    """The worlds differ from generation `first`, and are equal again from `rejoined` on.
+
+    `peak` is the earliest generation with the most damage. `highs` has the most damage in each of
+    some equal parts of the range.
+    """
 
     first: int | None
     rejoined: int | None
@@ -40,55 +44,73 @@ def divergence(
     a: Reader, b: Reader, numbers: range, parts: int, progress: Progress | None
 ) -> Divergence:
     cuts = equal_cuts(numbers[0], numbers[-1], parts)
-    highs, most = np.zeros(len(cuts) - 1, np.int64), 0
-    first = latest = peak = numbers[0]
-    for start, cells in _series(a, b, numbers, Frames.populations, cuts, progress):
-        if len(differing := np.flatnonzero(cells)):
-            if not most:
-                first = start + int(differing[0])
-            latest = start + int(differing[-1])
-            part = np.searchsorted(cuts, start + differing, "right") - 1
-            np.maximum.at(highs, part, cells[differing])
-            if cells.max() > most:
-                peak, most = start + int(cells.argmax()), int(cells.max())
-    if not most:
+    highs = np.zeros(len(cuts) - 1, np.int64)
+    first: int | None = None
+    last = peak = peak_cells = 0
+    for start, cells in _measure_differences(a, b, numbers, Frames.populations, cuts, progress):
+        differing = np.flatnonzero(cells)
+        if not len(differing):
+            continue
+        if first is None:
+            first = start + int(differing[0])
+        last = start + int(differing[-1])
+        np.maximum.at(highs, part_indexes(cuts, start + differing), cells[differing])
+        if cells.max() > peak_cells:
+            peak, peak_cells = start + int(cells.argmax()), int(cells.max())
+    if first is None:
         return Divergence(None, None, None, highs.tolist())
-    worst = next(damage(a, b, range(peak, peak + 1), None))
-    return Divergence(first, latest + 1 if latest < numbers[-1] else None, worst, highs.tolist())
+    rejoined = last + 1 if last < numbers[-1] else None
+    peak_damage = next(damage(a, b, range(peak, peak + 1), None))
+    return Divergence(first, rejoined, peak_damage, highs.tolist())
 
 
 def damage(a: Reader, b: Reader, numbers: range, progress: Progress | None) -> Iterator[Damage]:
-    def with_boxes(frames: Frames) -> Ints:
+    def counts_and_boxes(frames: Frames) -> Ints:
         return np.column_stack([frames.populations(), frames.boxes()])
 
-    for start, rows in _series(a, b, numbers, with_boxes, None, progress):
+    for start, rows in _measure_differences(a, b, numbers, counts_and_boxes, None, progress):
         for generation, (cells, *box) in enumerate(rows.tolist(), start):
             yield Damage(generation, cells, Region(*box) if cells else None)
 
 
-def _series(
+def _measure_differences(
     a: Reader,
     b: Reader,
     numbers: range,
-    value: Callable[[Frames], Ints],
+    value_of: Callable[[Frames], Ints],
     cuts: list[int] | None,
     progress: Progress | None,
 ) -> Series:
-    def measure(first: int, last: int) -> Series:
-        others = walk(b, first, last)
-        theirs = next(others)
-        for ours in walk(a, first, last, progress):
-            while first <= ours.last:  # The two come in stacks of different lengths.
-                theirs = theirs if first <= theirs.last else next(others)
-                end = min(ours.last, theirs.last)
-                yield first, value(ours.between(first, end) ^ theirs.between(first, end))
-                first = end + 1
+    """A value of the cells that differ in each generation.
 
-    def planned(segment: Segment) -> Segment:
-        if a.grid(segment.first) == b.grid(segment.first):  # They stay so until the next edit.
+    With `cuts`, it is their count. Without, it has their bounds too, which a ship carries along.
+    """
+
+    def measure(first: int, last: int) -> Series:
+        for frames in _differences(a, b, first, last, progress):
+            yield frames.first, value_of(frames)
+
+    def with_period_of_damage(segment: Segment) -> Segment:
+        if a.grid(segment.first) == b.grid(segment.first):  # They stay equal until the next edit.
             return segment._replace(period=1)
         endings = (reader.timeline.ending_at(segment.last) for reader in (a, b))
         bounds_move = cuts is None and any(isinstance(ending, Escape) for ending in endings)
         return segment._replace(period=None) if bounds_move else segment
 
-    return series(map(planned, segments([a, b], numbers[0], numbers[-1], REACH)), measure, cuts)
+    of_both = segments([a, b], numbers[0], numbers[-1], REACH)
+    return series(map(with_period_of_damage, of_both), measure, cuts)
+
+
+def _differences(
+    a: Reader, b: Reader, first: int, last: int, progress: Progress | None
+) -> Iterator[Frames]:
+    """The two walks give batches of different lengths, so each overlap is compared in turn."""
+    other_walk = walk(b, first, last)
+    theirs = next(other_walk)
+    for ours in walk(a, first, last, progress):
+        while first <= ours.last:
+            if first > theirs.last:
+                theirs = next(other_walk)
+            end = min(ours.last, theirs.last)
+            yield ours.between(first, end) ^ theirs.between(first, end)
+            first = end + 1

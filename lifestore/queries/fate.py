@@ -11,21 +11,25 @@ from lifestore.engine.transforms import lifted
 from lifestore.history.endings import Escape
 from lifestore.storage.reader import Reader
 
-_HEAVY_BYTES = 500_000
+# A grid of more bytes is slow to study, so a smaller one from its past is tried first.
+_LARGE_GRID_BYTES = 500_000
 
 
 def fate_at(reader: Reader, number: int, limit: int, region: Area | None) -> Fate[Grid]:
+    """With a region, it is the fate of the cells in it, as if they were alone."""
     if region is not None:
         alone = Trajectory(lifted(reader.grid(number), region), reader.stepper, number)
         return fates.fate(alone, limit, since=number)
-    if isinstance(ending := reader.timeline.ending_at(number), Escape):
+    ending = reader.timeline.ending_at(number)
+    if isinstance(ending, Escape):
         return fates.of_decomposition(reader.decomposition(ending), ending.start, number)
-    since = reader.timeline.event_range(number).entry.last_edit
-    if nbytes(grid := reader.grid(number)) > _HEAVY_BYTES > nbytes(reader.grid(since)):
-        # What is proved of an earlier and smaller generation holds for this one too.
-        start = Trajectory(reader.grid(since), reader.stepper, since)
-        early = fates.fate(start, min(limit, number - since), since)
+    grid = reader.grid(number)
+    last_edit = reader.timeline.event_range(number).entry.last_edit
+    if nbytes(grid) > _LARGE_GRID_BYTES and nbytes(reader.grid(last_edit)) < _LARGE_GRID_BYTES:
+        # If an earlier generation is proved to grow for ever, that holds for this one too.
+        from_the_edit = Trajectory(reader.grid(last_edit), reader.stepper, last_edit)
+        early = fates.fate(from_the_edit, min(limit, number - last_edit), last_edit)
         if early.sources and early.generation <= number:
             return replace(early, grid=grid, generation=number)
     trajectory = Trajectory(grid, reader.stepper, number, past=reader.grid)
-    return fates.fate(trajectory, limit, since)
+    return fates.fate(trajectory, limit, last_edit)

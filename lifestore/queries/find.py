@@ -1,4 +1,11 @@
-"""When and where a pattern stands in a world's history."""
+"""When and where a pattern stands in a world's history.
+
+The pattern becomes templates (see templates.py), and each batch of frames is tested against them
+all. In a segment with a period, only the first period is searched, and its matches are repeated.
+
+Until they become `Match`es, matches are rows of four numbers: the generation, the x and y of the
+top left corner, and the x of the anchor, which is the first live cell of the top row.
+"""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -14,13 +21,14 @@ from lifestore.history.endings import Escape
 from lifestore.native.parallel_map import mapped_ahead
 from lifestore.native.tile_runs import step_batches
 from lifestore.notebook import tabular
-from lifestore.queries.segments import Segment, segments
+from lifestore.queries.segments import segments
 from lifestore.queries.templates import Template, templates_of
 from lifestore.queries.walk import Progress, walk
 from lifestore.storage.reader import Reader
 
-# Stacks are searched side by side, up to so many ahead of the caller.
-_LEAD = 3
+# Batches are searched on several threads, up to so many ahead of the caller. More would keep more
+# threads busy, and waste more work when only the first match is wanted.
+_BATCHES_AHEAD = 3
 
 
 @tabular()
@@ -36,68 +44,86 @@ class Search:
     def __init__(self, reader: Reader, pattern: Grid, region: Region | None) -> None:
         self._reader, self._region, self._templates = reader, region, templates_of(pattern)
         self._torus = torus_of(reader.timeline.setup.blank)
+        # How many steps a match is followed for, to see that it behaves as the pattern does.
         self._steps = max(template.cells[-1].steps for template in self._templates)
 
     def matches(self, first: int, last: int, progress: Progress | None) -> Iterator[Match]:
-        """All of them, in order."""
-        watched = MovingBoxes.of(self._region, only_edges=True) if self._region else None
-        near = max(max(template.size) for template in self._templates) + 2 * self._steps + 2
-        for segment in segments([self._reader], first, last, near, watched):
-            first_period: list[list[int]] = []
-            for reached, found in self._searched(*segment.first_period):
+        """All of them, by generation and then in reading order."""
+        border = MovingBoxes.of(self._region, only_edges=True) if self._region else None
+        # Objects this near may be in one match, or touch one while it is being followed.
+        longest_side = max(max(template.size) for template in self._templates)
+        near = longest_side + 2 * self._steps + 2
+        for segment in segments([self._reader], first, last, near, border):
+            to_repeat: list[list[int]] = []
+            for reached, rows in self._search(*segment.first_period):
                 if progress:
                     progress(reached)
-                yield from map(Match, *found.T[:3].tolist())
-                first_period += found.tolist() if segment.period else []
-            if first_period:
-                yield from self._repeated(segment, first_period)
+                generations, xs, ys, _ = rows.T
+                yield from map(Match, generations.tolist(), xs.tolist(), ys.tolist())
+                if segment.period:
+                    to_repeat += rows.tolist()
+            if segment.period and to_repeat:
+                yield from self._repeats(to_repeat, segment.period, segment.last)
 
-    def _searched(self, first: int, last: int) -> Iterator[tuple[int, Ints]]:
-        """Only the walk of a whole world reads no more once it has begun, and so suits threads."""
+    def _search(self, first: int, last: int) -> Iterator[tuple[int, Ints]]:
+        """For each batch of a range, its last generation and its matches."""
         if not self._region:
-            stacks = walk(self._reader, first, last)
-            return mapped_ahead(self._among, stacks, self._reader.stepper.threads, lambda _: _LEAD)
+            # Only this walk reads no more from the store once it has begun, so it suits threads.
+            batches, threads = walk(self._reader, first, last), self._reader.stepper.threads
+            return mapped_ahead(self._search_batch, batches, threads, lambda _: _BATCHES_AHEAD)
         # A match that starts in the region may move out of it, and is then touched from outside.
         needed = self._region.grown(2 * self._steps + 1)
-        return map(self._among, walk(self._reader, first, last, region=needed))
+        return map(self._search_batch, walk(self._reader, first, last, region=needed))
 
-    def _among(self, frames: Frames) -> tuple[int, Ints]:
-        """Its last generation, and each match with the x of its first live cell.
-
-        A course is followed by the rule alone.
-        """
+    def _search_batch(self, frames: Frames) -> tuple[int, Ints]:
         last = frames.last
+        # Late matches are followed past the batch by the rule alone, whatever edit may come next.
         ahead = (batch.grids for batch in step_batches(frames[last], last, last + self._steps))
         matcher = Matcher(Frames.joined([frames, *ahead]))
-        found = np.concatenate([self._placed(matcher, last, each) for each in self._templates])
-        return last, found[np.lexsort(found.T[[1, 2, 0]])]
+        rows = [self._matches_of(template, matcher, last) for template in self._templates]
+        return last, _in_order(np.concatenate(rows))
 
-    def _placed(self, matcher: Matcher, last: int, template: Template) -> Ints:
-        generation, anchor, y = matcher.matches(template.cells, last).T
-        x = anchor + template.left
+    def _matches_of(self, template: Template, matcher: Matcher, last: int) -> Ints:
+        generation, anchor_x, y = matcher.matches(template.cells, last).T
+        x = anchor_x + template.left
         if self._torus:
             x %= self._torus.width
-        found = np.column_stack([generation, x, y, anchor])
-        if not (region := self._region):
-            return found
-        right = region.x + region.width - template.size.width
-        bottom = region.y + region.height - template.size.height
-        inside: Ints = found[(x >= region.x) & (x <= right) & (y >= region.y) & (y <= bottom)]
+        rows = np.column_stack([generation, x, y, anchor_x])
+        region = self._region
+        if not region:
+            return rows
+        greatest_x = region.x + region.width - template.size.width
+        greatest_y = region.y + region.height - template.size.height
+        fits = (x >= region.x) & (x <= greatest_x) & (y >= region.y) & (y <= greatest_y)
+        inside: Ints = rows[fits]
         return inside
 
-    def _repeated(self, segment: Segment, first_period: list[list[int]]) -> Iterator[Match]:
-        """The later periods of a piece, in which each match has moved on with its objects."""
-        period, ending = segment.period or 1, self._reader.timeline.ending_at(segment.last)
-        found, moves = np.array(first_period)[:, :3], np.zeros((len(first_period), 3), np.int64)
+    def _repeats(self, first_period: list[list[int]], period: int, last: int) -> Iterator[Match]:
+        """The matches of a segment's later periods, up to its `last` generation."""
+        moves = self._moves(first_period, period, last)
+        rows = np.array(first_period)[:, :3] + moves
+        while rows[0, 0] <= last:  # The first row is the earliest.
+            for generation, x, y in _in_order(rows).tolist():
+                if generation <= last:
+                    yield Match(generation, x, y)
+            rows += moves
+
+    def _moves(self, rows: list[list[int]], period: int, last: int) -> Ints:
+        """What a period adds to the generation, x and y of each match. In an escape, some fly."""
+        moves = np.zeros((len(rows), 3), np.int64)
         moves[:, 0] = period
+        ending = self._reader.timeline.ending_at(last)
         if isinstance(ending, Escape):
             decomposition = self._reader.decomposition(ending)
-            for move, (generation, _, y, anchor) in zip(moves, first_period, strict=True):
-                steps = generation - decomposition.generation
-                part = next(
-                    part for part in decomposition.parts if (anchor, y) in part.after(steps)
-                )
+            for move, (generation, _, y, anchor_x) in zip(moves, rows, strict=True):
+                anchor, steps = (anchor_x, y), generation - decomposition.generation
+                part = next(part for part in decomposition.parts if anchor in part.after(steps))
                 move[1:] = [int(speed * period) for speed in part.velocity]
-        while (found := found + moves)[0, 0] <= segment.last:
-            ordered = found[np.lexsort(found.T[[1, 2, 0]])].tolist()
-            yield from (Match(*match) for match in ordered if match[0] <= segment.last)
+        return moves
+
+
+def _in_order(rows: Ints) -> Ints:
+    """By generation, then by y, then by x."""
+    generation, x, y = rows.T[:3]
+    ordered: Ints = rows[np.lexsort((x, y, generation))]
+    return ordered

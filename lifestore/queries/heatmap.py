@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from enum import StrEnum
+from itertools import pairwise
 from typing import NoReturn
 
 import numpy as np
@@ -10,7 +11,7 @@ from lifestore.analysis.fate.moving_boxes import MovingBoxes
 from lifestore.engine import Ints, Region
 from lifestore.engine.frames import Frames
 from lifestore.engine.geometry import REACH
-from lifestore.engine.tiles import SHIFT, SIDE, Words, place_of, starts_anew
+from lifestore.engine.tiles import SIDE, Words, place_of, starts_anew
 from lifestore.errors import Advice, InputError, Keyword, LimitError
 from lifestore.history.endings import Escape
 from lifestore.queries.segments import between_edits, segments
@@ -20,11 +21,11 @@ from lifestore.storage.reader import Reader
 # Eight bytes each, so 800 MB.
 MAX_HEAT_CELLS = 10**8
 
-# Each tile of a stack costs as much as 20 generations of it, so stacks are large.
-_STACK_BYTES = 32_000_000
-# A byte counts this far, so eight cells of a row can be added up at once in one word.
-_MOST_A_BYTE = 255
-_EVERY_BYTE = np.uint64(0x0101010101010101)
+# Each place in a batch of frames has a fixed cost, that of about 20 generations of its tile. So the
+# batches are larger than usual, at the price of memory.
+_BATCH_BYTES = 32_000_000
+_MOST_IN_A_BYTE = 255
+_LOW_BIT_OF_EACH_BYTE = np.uint64(0x0101010101010101)
 
 
 class Counted(StrEnum):
@@ -37,21 +38,22 @@ class Counted(StrEnum):
 
 
 def frame_of(reader: Reader, first: int, last: int, progress: Progress | None) -> Region:
-    """The whole world or, if it is open, all that lives until its ships only fly away.
+    """The region to map: the whole world or, if it is open, all that lives until its ending.
 
-    If that is too large, it is the ash alone, and a world that has none is refused.
+    If that is too large, it is the ash alone, without the ships. A world with no ash is refused.
     """
-    blank, frame, ash = reader.timeline.setup.blank, None, None
+    blank = reader.timeline.setup.blank
     if blank.size:
         return blank.frame
-    event_ranges = []
+    frame, ash, ranges = None, None, []
     for start, stop, _ in between_edits([reader], first, last):
         if ending := reader.timeline.ending_at(stop):
+            # One period of an ending is enough. After that, ships only fly farther away.
             stop = min(stop, max(start, ending.end) + ending.period)
         if isinstance(ending, Escape):
             ash = reader.decomposition(ending).focus(stop).frame.joined(ash)
-        event_ranges.append((start, stop))
-    for box in _boxes(reader, event_ranges, progress):
+        ranges.append((start, stop))
+    for box in _boxes(reader, ranges, progress):
         frame = box.joined(frame)
         if ash and frame.area > MAX_HEAT_CELLS:
             return ash
@@ -60,20 +62,20 @@ def frame_of(reader: Reader, first: int, last: int, progress: Progress | None) -
 
 
 def _boxes(
-    reader: Reader, event_ranges: list[tuple[int, int]], progress: Progress | None
+    reader: Reader, ranges: list[tuple[int, int]], progress: Progress | None
 ) -> Iterator[Region]:
     """Regions that hold all that lives. The ends come first, to show soon what is too large."""
-    for number in event_ranges[0][0], event_ranges[-1][1]:
+    for number in ranges[0][0], ranges[-1][1]:
         if bounds := reader.grid(number).bounds:
             yield bounds
-    for start, stop in event_ranges:
+    for start, stop in ranges:
         for frames in walk(reader, start, stop, progress):
-            x, y, width, height = (boxes := frames.boxes())[boxes[:, 2] > 0].T
-            if len(x):
-                left, top = int(x.min()), int(y.min())
-                yield Region(
-                    left, top, int((x + width).max()) - left, int((y + height).max()) - top
-                )
+            x, y, width, height = frames.boxes().T
+            has_cells = width > 0
+            if has_cells.any():
+                left, right = int(x[has_cells].min()), int((x + width)[has_cells].max())
+                top, bottom = int(y[has_cells].min()), int((y + height)[has_cells].max())
+                yield Region(left, top, right - left, bottom - top)
 
 
 def _check_size(region: Region) -> None:
@@ -92,44 +94,55 @@ def heat(
     counted: Counted,
     progress: Progress | None,
 ) -> Ints:
+    """The counts of a region, indexed by y and then x."""
     _check_size(region)
-    counts = np.zeros(region.size[::-1], np.int64)
+    counts = np.zeros((region.height, region.width), np.int64)
 
     def add(start: int, stop: int, times: int) -> None:
         before = part_of(reader, start - 1, region)
-        for frames in walk(reader, start, stop, progress, _STACK_BYTES, region):
+        for frames in walk(reader, start, stop, progress, _BATCH_BYTES, region):
             wanted = frames if counted is Counted.ALIVE else frames.flips(before)
             _add_to(counts, wanted.cropped(region), region, times)
             before = frames[frames.last]
 
-    # Changes are between two generations of the range, so its first has none.
-    first += counted is Counted.CHANGES
+    if counted is Counted.CHANGES:
+        first += 1  # A change is between two generations of the range, so the first has none.
     if first > last:
         return counts
     for segment in segments([reader], first, last, REACH, MovingBoxes.of(region)):
-        for part in segment.weighted_period():
-            add(*part)
+        for start, stop, times in segment.first_period_with_repeats():
+            add(start, stop, times)
     return counts
 
 
 def _add_to(counts: Ints, frames: Frames, region: Region, times: int) -> None:
-    """Add to a [y, x] array of a region how often each cell lives, so many times over."""
+    """Add to a region's counts how often each cell lives in some frames, so many times over."""
+    # Sorting brings together the tiles that are in one place, from all the frames.
     order = frames.keys.argsort(kind="stable")
-    keys, rows = frames.keys[order], frames.rows[order]
+    keys, tiles = frames.keys[order], frames.rows[order]
     starts = starts_anew(keys).nonzero()[0].tolist()
-    columns, tile_rows = place_of(keys[starts])
-    lefts, tops = (columns << SHIFT) - region.x, (tile_rows << SHIFT) - region.y
-    for start, stop, x, y in zip(starts, [*starts[1:], len(keys)], lefts, tops, strict=False):
-        total = _added_up(rows[start:stop])[max(-y, 0) :, max(-x, 0) :]
-        place = counts[max(y, 0) : y + SIDE, max(x, 0) : x + SIDE]
-        place += times * total[: place.shape[0], : place.shape[1]]
+    columns, rows = place_of(keys[starts])
+    lefts, tops = columns * SIDE - region.x, rows * SIDE - region.y
+    for (start, stop), x, y in zip(pairwise([*starts, len(keys)]), lefts, tops, strict=True):
+        # A tile may stick out of the region on any side.
+        target = counts[max(y, 0) : y + SIDE, max(x, 0) : x + SIDE]
+        height, width = target.shape
+        totals = _added_up(tiles[start:stop])[max(-y, 0) :, max(-x, 0) :]
+        target += times * totals[:height, :width]
 
 
 def _added_up(tiles: Words) -> Ints:
-    """In how many of some tiles each cell lives."""
-    total = np.zeros((SIDE, 8, 8), np.int64)
-    for start in range(0, len(tiles), _MOST_A_BYTE):
-        bits = np.arange(8, dtype=np.uint64)[:, None, None]
-        sums = (tiles[start : start + _MOST_A_BYTE] >> bits & _EVERY_BYTE).sum(axis=1)
-        total += sums.view(np.uint8).reshape(8, SIDE, 8).transpose(1, 2, 0)
+    """In how many of some tiles each cell lives.
+
+    A row of a tile is a word of eight bytes. Keeping just one bit of each byte makes it eight small
+    counters, so adding such words counts eight cells at once, for as many tiles as a byte can
+    count. That is done for each of the eight bits.
+    """
+    bits = np.arange(8, dtype=np.uint64)[:, None, None]
+    total = np.zeros((SIDE, 8, 8), np.int64)  # By row, byte and bit.
+    for start in range(0, len(tiles), _MOST_IN_A_BYTE):
+        some = tiles[start : start + _MOST_IN_A_BYTE]
+        sums = ((some >> bits) & _LOW_BIT_OF_EACH_BYTE).sum(axis=1)
+        by_bit_row_and_byte = sums.view(np.uint8).reshape(8, SIDE, 8)
+        total += by_bit_row_and_byte.transpose(1, 2, 0)
     return total.reshape(SIDE, SIDE)

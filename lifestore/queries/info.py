@@ -1,4 +1,4 @@
-"""What a world says of itself."""
+"""The main facts about a world, such as its rule, its population and how it has ended."""
 
 from dataclasses import dataclass, field, replace
 
@@ -43,7 +43,7 @@ def fate_in_words(cycle: Cycle | None, lifespan: int | None, population: int) ->
 
 
 def info_at(reader: Reader, generation: int) -> Info:
-    """An ending counts from its start on, whenever it was found."""
+    """The facts as of one generation. An ending counts from its start, even if found later."""
     ending = reader.timeline.ending_at(generation)
     return replace(
         info(reader.timeline),
@@ -66,16 +66,16 @@ def info(timeline: Timeline) -> Info:
     if isinstance(opening, Forked):
         forked_from = timeline.rows_of(opening.parent).name, opening.generation
     return Info(
-        row.name or "",
-        blank.size,
-        blank.edges,
-        blank.rule,
-        tip.generation,
-        tip.result.population,
-        tip.cycle,
-        opening.setup.origin,
-        forked_from,
-        row.bytes,
-        tip.ending.start if tip.ending else None,
-        timeline.tags(),
+        name=row.name or "",
+        size=blank.size,
+        edges=blank.edges,
+        rule=blank.rule,
+        generation=tip.generation,
+        population=tip.result.population,
+        cycle=tip.cycle,
+        origin=opening.setup.origin,
+        forked_from=forked_from,
+        bytes=row.bytes,
+        lifespan=tip.ending.start if tip.ending else None,
+        tags=timeline.tags(),
     )

@@ -4,6 +4,7 @@ from dataclasses import asdict, dataclass, field
 from datetime import datetime
 from typing import Any
 
+from lifestore.history.entries import Entry
 from lifestore.history.events import (
     Created,
     Cycled,
@@ -30,33 +31,41 @@ class LogEntry:
 
 
 def log(timeline: Timeline) -> list[LogEntry]:
-    lines: dict[str, LogEntry] = {}
+    by_command: dict[str, LogEntry] = {}
     for entry in timeline.rows.entries():
         kind, details = told(timeline, entry.event)
-        line = lines.setdefault(entry.command, LogEntry(kind, 0, entry.time))
+        line = by_command.setdefault(entry.command, LogEntry(kind, 0, entry.time))
         line.generation = entry.generation
-        line.details |= {"population": entry.result.population} | details
+        line.details["population"] = entry.result.population
+        line.details.update(details)
         if line.kind == "evolved":
-            line.details["steps"] = line.details.get("steps", 0) + entry.event.length
-            every = line.details.setdefault("every", entry.every)
-            if entry.every > every:
-                line.details.setdefault("thinned_from", entry.first)
+            _add_steps(line.details, entry)
+    lines = list(by_command.values())
     for label, generation in timeline.tags().items():
-        line = next(line for line in lines.values() if line.generation >= generation)
+        # A tag is listed with the command that reached its generation.
+        line = next(line for line in lines if line.generation >= generation)
         line.details.setdefault("tags", {})[label] = generation
-    return list(lines.values())
+    return lines
+
+
+def _add_steps(details: dict[str, Any], entry: Entry) -> None:
+    """Count one more entry of a run, and note where the run began to store fewer generations."""
+    details["steps"] = details.get("steps", 0) + entry.event.length
+    details.setdefault("every", entry.every)
+    if entry.every > details["every"]:
+        details.setdefault("thinned_from", entry.first)
 
 
 def told(timeline: Timeline, event: Event) -> tuple[str, dict[str, Any]]:
-    """What the log calls an event, and says of it."""
+    """The kind and the details that the log gives for an event."""
     match event:
         case Created(setup, note=note):
-            return "created", _told_note(note) | {"source": setup.origin.source}
+            return "created", _details_of(note) | {"source": setup.origin.source}
         case Forked(parent=parent, edit=edit):
             source = {"source": timeline.rows_of(parent).name}
-            return "forked", _told_note(edit.note if edit else None) | source
+            return "forked", _details_of(edit.note if edit else None) | source
         case Edited(note=note):
-            return "edited", _told_note(note)
+            return "edited", _details_of(note)
         case Evolved():
             return "evolved", {}
         case Cycled(cycle=cycle):
@@ -65,6 +74,6 @@ def told(timeline: Timeline, event: Event) -> tuple[str, dict[str, Any]]:
             return "evolved", {"lifespan": escape.start}
 
 
-def _told_note(note: EditNote | None) -> dict[str, Any]:
+def _details_of(note: EditNote | None) -> dict[str, Any]:
     fields = asdict(note) if note else {}
     return {key: value for key, value in fields.items() if value is not None and value is not False}

@@ -15,8 +15,9 @@ from lifestore.queries.segments import Series, segments, series
 from lifestore.queries.walk import Progress, batches_after, part_of, walk
 from lifestore.storage.reader import Reader
 
+# More rows in one array save calls, and take more memory.
 ROWS_AT_ONCE = 20_000
-# Closer than this, it is quicker to take all the figures and drop some than to seek each.
+# For a smaller step, it is quicker to take all the figures and drop some than to seek each.
 WORTH_SEEKING = 64
 
 
@@ -34,9 +35,12 @@ def figures(
 ) -> Iterator[Figures]:
     first, last, step = numbers[0], numbers[-1], numbers.step
     edits = set(reader.timeline.edits(first, last))
-    for ends in [(first, last)] if step < WORTH_SEEKING else zip(numbers, numbers, strict=True):
-        for start, rows in figure_series(reader, *ends, region, progress=progress):
-            skipped = (first - start) % step
+    ranges: Iterable[tuple[int, int]] = [(first, last)]
+    if step >= WORTH_SEEKING:
+        ranges = ((number, number) for number in numbers)
+    for range_first, range_last in ranges:
+        for start, rows in figure_series(reader, range_first, range_last, region, None, progress):
+            skipped = (first - start) % step  # The rows before the first that is wanted.
             picked = zip(count(start + skipped, step), rows[skipped::step].tolist())
             for generation, (population, births, deaths) in picked:
                 yield Figures(generation, population, births, deaths, generation in edits)
@@ -50,27 +54,29 @@ def figure_series(
     cuts: list[int] | None = None,
     progress: Progress | None = None,
 ) -> Series:
-    """Rows of population, births and deaths. `cuts` are as `series` has them."""
+    """Rows of population, births and deaths. With `cuts`, `series` leaves out most repeats."""
     if region is None:
-        return series(
-            segments([reader], first, last), partial(_of_the_world, reader, progress), cuts
-        )
+        measure = partial(_of_the_world, reader, progress)
+        return series(segments([reader], first, last), measure, cuts)
     border = MovingBoxes.of(region, only_edges=True)
     measure = partial(_of_a_region, reader, region, progress)
     return series(segments([reader], first, last, REACH, border), measure, cuts)
 
 
 def _of_the_world(reader: Reader, progress: Progress | None, first: int, last: int) -> Series:
-    """Stored figures are read without decoding any cells."""
+    """Stored figures are read without decoding any cells. The others are found by stepping."""
     while first <= last:
-        event_range = reader.timeline.original(first)
-        end = min(event_range.last, event_range.first + last - first)
-        if event_range.is_stored and (event_range.entry.every == 1 or end == event_range.first):
-            end = min(end, event_range.first + ROWS_AT_ONCE - 1)
-            tables: Iterable[Ints] = [event_range.owner.figures(event_range.first, end)]
+        # In a cycle, the figures are those of the earlier generations that it repeats.
+        source = reader.timeline.original(first)
+        start = source.first
+        end = min(source.last, start + last - first)
+        are_all_stored = source.is_stored and (source.entry.every == 1 or end == start)
+        tables: Iterable[Ints]
+        if are_all_stored:
+            tables = [source.owner.figures(start, min(end, start + ROWS_AT_ONCE - 1))]
         else:
-            stepped = batches_after(reader, event_range.first - 1, end)
-            tables = (np.array([s.populations, s.births, s.deaths]).T for s in stepped)
+            batches = batches_after(reader, start - 1, end)
+            tables = (np.array([each.populations, each.births, each.deaths]).T for each in batches)
         for table in tables:
             if progress:
                 progress(first)
@@ -85,6 +91,8 @@ def _of_a_region(
     for frames in walk(reader, first, last, progress, region=region):
         inside = frames.cropped(region)
         populations, flips = inside.populations(), inside.flips(before).populations()
-        births = (flips + np.diff(populations, prepend=before.population)) // 2
+        # Births and deaths add up to the flips, and differ by the growth.
+        growth = np.diff(populations, prepend=before.population)
+        births = (flips + growth) // 2
         yield frames.first, np.column_stack([populations, births, flips - births])
         before = frames[frames.last].cropped(region)

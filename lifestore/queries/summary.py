@@ -1,4 +1,8 @@
-"""The population over a range in brief: its extremes and its shape, from samples if need be."""
+"""The population over a range in brief: its extremes, and the points of a chart.
+
+Generations that are not stored have to be stepped again to be counted. Where that would take too
+long, a summary counts only some samples, and says so.
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -10,18 +14,23 @@ import numpy as np
 from lifestore.engine import Ints, Region
 from lifestore.history.endings import Cycle
 from lifestore.notebook import tabular
-from lifestore.queries.segments import equal_cuts
+from lifestore.queries.segments import equal_cuts, part_indexes
 from lifestore.queries.stats import ROWS_AT_ONCE, WORTH_SEEKING, figure_series, figures
 from lifestore.queries.walk import Progress, part_of
 from lifestore.storage.reader import Reader
 from lifestore.storage.timeline import EventRange
 
-# A summary steps through up to about five seconds' worth of generations that are not stored. This
-# is their number times their population, and each counts as at least two thousand cells.
-_MOST_STEPPED, _LEAST_POPULATION = 4 * 10**9, 2000
+# The work of stepping is the number of steps times the population. This is about five seconds.
+_MOST_WORK = 4 * 10**9
 # A peak is only a caption, so it gets a tenth of that.
-_MOST_STEPPED_FOR_A_PEAK = _MOST_STEPPED // 10
-_MOST_SAMPLES, _FEWEST_SAMPLES, _CELLS_SAMPLED = 256, 8, 10**8
+_MOST_WORK_FOR_A_PEAK = _MOST_WORK // 10
+# A step of a smaller population is no quicker than one of this.
+_LEAST_POPULATION = 2000
+# There are as many samples as hold about so many cells in all. More are truer, and slower.
+_CELLS_SAMPLED = 10**8
+_FEWEST_SAMPLES, _MOST_SAMPLES = 8, 256
+# The high of a part in which no generation has been counted.
+_NO_SAMPLE = -1
 
 
 @tabular()
@@ -60,27 +69,36 @@ def summary(
 ) -> Summary:
     first, last = numbers[0], numbers[-1]
     cuts = equal_cuts(first, last, parts)
-    parts = len(cuts) - 1
-    highs, seen = np.full(parts, -1), 0
-    minimum, maximum = Extreme(np.iinfo(np.int64).max, first), Extreme(-1, first)
     event_ranges = list(reader.timeline.event_ranges(first, last))
-    is_sampled = (
-        numbers.step > 1 or sum(_work_to_step(reader, s) for s in event_ranges) > _MOST_STEPPED
-    )
-    for generations, populations in _populations(
-        reader, numbers, event_ranges, cuts, is_sampled, region
-    ):
+    if numbers.step > 1:
+        is_sampled = True
+        batches = _populations_at(reader, numbers, region)
+    else:
+        is_sampled = sum(_work_to_step(reader, each) for each in event_ranges) > _MOST_WORK
+        batches = _populations(reader, numbers, event_ranges, cuts, is_sampled, region)
+
+    highs, counted = np.full(len(cuts) - 1, _NO_SAMPLE), 0
+    minimum, maximum = Extreme(np.iinfo(np.int64).max, first), Extreme(-1, first)
+    for generations, populations in batches:
         if progress:
             progress(int(generations[-1]))
-        seen += len(populations)
-        np.maximum.at(highs, np.searchsorted(cuts, generations, "right") - 1, populations)
+        counted += len(populations)
+        np.maximum.at(highs, part_indexes(cuts, generations), populations)
         if populations.min() < minimum.population:
             minimum = Extreme(int(populations.min()), int(generations[populations.argmin()]))
         if populations.max() > maximum.population:
             maximum = Extreme(int(populations.max()), int(generations[populations.argmax()]))
-    # A part with no sample in it takes the one before.
-    highs = highs[np.maximum.accumulate(np.where(highs < 0, 0, np.arange(parts)))]
-    return Summary(first, last, highs.tolist(), minimum, maximum, seen if is_sampled else None)
+    samples = counted if is_sampled else None
+    return Summary(first, last, _without_gaps(highs), minimum, maximum, samples)
+
+
+def _without_gaps(highs: Ints) -> list[int]:
+    """A part with no sample in it takes the high of the one before."""
+    filled: list[int] = highs.tolist()
+    for part in range(1, len(filled)):
+        if filled[part] == _NO_SAMPLE:
+            filled[part] = filled[part - 1]
+    return filled
 
 
 def peak_of(reader: Reader, numbers: range, region: Region | None) -> int | None:
@@ -92,27 +110,46 @@ def peak_of(reader: Reader, numbers: range, region: Region | None) -> int | None
         * max(event_range.entry.result.population, _LEAST_POPULATION)
         for event_range in event_ranges
     )
-    # With a small step, the figures of `numbers` alone take as long.
-    if work > _MOST_STEPPED_FOR_A_PEAK and numbers.step >= WORTH_SEEKING:
+    # With a small step, the caller spends as long on its own figures, so the peak is worth it.
+    if work > _MOST_WORK_FOR_A_PEAK and numbers.step >= WORTH_SEEKING:
         return None
     tables = figure_series(reader, first, last, region, cuts=[])
     return max(int(table[:, 0].max()) for _, table in tables)
 
 
 def _steps_for_figures(event_range: EventRange, region: Region | None) -> int:
-    """At most so many. A region's figures are not stored, and do not repeat as ships cross it."""
+    """The most steps that it can take to get the figures of an event's generations."""
     length, ending = event_range.last - event_range.first + 1, event_range.entry.ending
-    if ending and (isinstance(ending, Cycle) or not region):
+    if region:
+        # Its figures are not stored. Nor do they repeat in an escape, as ships may cross it.
+        return min(length, ending.period) if isinstance(ending, Cycle) else length
+    if ending:
         return min(length, ending.period)
-    return length if region or event_range.entry.every > 1 else 0
+    return length if event_range.entry.every > 1 else 0
 
 
 def _work_to_step(reader: Reader, event_range: EventRange) -> int:
-    steps = event_range.last - event_range.first + 1 if event_range.entry.every > 1 else 0
+    if event_range.entry.every <= 1:
+        return 0
+    steps = event_range.last - event_range.first + 1
     population = event_range.entry.result.population
-    if steps * _LEAST_POPULATION <= _MOST_STEPPED < steps * population:  # It may have grown since.
+    # That is the population at the event's end, and it may be far less where the range ends. It is
+    # worth looking only if that could bring the work within the limit.
+    if steps * _LEAST_POPULATION <= _MOST_WORK < steps * population:
         population = _population(reader, event_range.last)
     return steps * max(population, _LEAST_POPULATION)
+
+
+def _populations_at(
+    reader: Reader, numbers: range, region: Region | None
+) -> Iterator[tuple[Ints, Ints]]:
+    """Batches of generations and their populations, for a range with a step."""
+    rows = figures(reader, numbers, region, None)
+    # Rows that are sought one by one are slow, so each is passed on at once, to show progress.
+    at_once = ROWS_AT_ONCE if numbers.step < WORTH_SEEKING else 1
+    while batch := [(row.generation, row.population) for row in islice(rows, at_once)]:
+        generations, populations = np.array(batch).T
+        yield generations, populations
 
 
 def _populations(
@@ -123,35 +160,31 @@ def _populations(
     is_sampled: bool,
     region: Region | None,
 ) -> Iterator[tuple[Ints, Ints]]:
-    """Generations and their populations, in order."""
-    if numbers.step > 1:
-        rows = figures(reader, numbers, region, None)
-        at_once = ROWS_AT_ONCE if numbers.step < WORTH_SEEKING else 1
-        while some := [row[:2] for row in islice(rows, at_once)]:
-            yield tuple(np.array(some).T)
-        return
-    for has_gaps, group in groupby(
-        event_ranges, lambda event_range: is_sampled and event_range.entry.every > 1
-    ):
+    """The same for a range with no step. Only events that did not store all are ever sampled."""
+
+    def needs_sampling(event_range: EventRange) -> bool:
+        return is_sampled and event_range.entry.every > 1
+
+    for are_sampled, group in groupby(event_ranges, needs_sampling):
         alike = list(group)
-        if has_gaps:
-            for number in (
-                n for event_range in alike for n in _samples(reader, event_range, numbers)
-            ):
-                yield np.array([number]), np.array([_population(reader, number, region)])
+        if are_sampled:
+            for event_range in alike:
+                for number in _samples(reader, event_range, numbers):
+                    yield np.array([number]), np.array([_population(reader, number, region)])
         else:
             for start, table in figure_series(reader, alike[0].first, alike[-1].last, region, cuts):
                 yield np.arange(start, start + len(table)), table[:, 0]
 
 
 def _samples(reader: Reader, event_range: EventRange, numbers: range) -> list[int]:
-    """The ends of the range, stored generations, and on the open plane, some in between."""
+    """The generations of one event to count: its last, the range's ends, and an even spread."""
     entry, population = event_range.entry, event_range.entry.result.population
     wanted = min(max(_CELLS_SAMPLED // (population + 1), _FEWEST_SAMPLES), _MOST_SAMPLES)
+    # HashLife is quickest over a power of two, counted from the generation before the event.
     stride = 1 << ((numbers[-1] - numbers[0]) // wanted).bit_length()
-    # HashLife is quickest over a power of two from the stored generation before.
     skipped = max((event_range.first - entry.first) // stride, 0)
     spread = range(entry.first - 1, event_range.last + 1, stride)[skipped:]
+    # Stored generations serve if they are close enough. Only an open world can jump to others.
     if entry.every <= stride or reader.timeline.setup.blank.size:
         chosen = {entry.stored_by(number) for number in spread}
     else:
@@ -163,16 +196,17 @@ def _samples(reader: Reader, event_range: EventRange, numbers: range) -> list[in
 def _population(reader: Reader, number: int, region: Region | None = None) -> int:
     if region:
         return part_of(reader, number, region).cropped(region).population
-    if (event_range := reader.timeline.original(number)).is_stored:
-        return int(event_range.owner.figures(event_range.first, event_range.first)[0, 0])
+    source = reader.timeline.original(number)
+    if source.is_stored:
+        population, _, _ = source.owner.figures(source.first, source.first)[0]
+        return int(population)
     return reader.grid(number).population
 
 
 def outline(reader: Reader, first: int, last: int, parts: int) -> Outline:
     populations = []
     for part in range(parts):
-        event_range = reader.timeline.nearest_stored(
-            first + (last - first) * part // max(parts - 1, 1)
-        )
-        populations.append(_population(reader, event_range.first))
+        generation = first + (last - first) * part // max(parts - 1, 1)
+        stored = reader.timeline.nearest_stored(generation).first
+        populations.append(_population(reader, stored))
     return Outline(populations, reader.timeline.edits(first, last))

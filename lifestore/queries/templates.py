@@ -1,4 +1,9 @@
-"""A pattern in all its orientations and phases, as what it asks of the cells where it stands."""
+"""What a pattern asks of the cells where it stands, for each of its orientations and phases.
+
+A template lists the cells that must live, and those around them, which must be dead. For an object
+it does so for every step of a period, so five cells are a glider only if they go on to fly like
+one. Places are counted from the anchor, which is the first live cell of the top row.
+"""
 
 from collections import ChainMap
 from typing import NamedTuple
@@ -14,11 +19,14 @@ from lifestore.native.tile_runs import step_batches
 # A template lists every cell for every step of a period, and there are up to eight for each phase.
 MAX_TEMPLATE_CELLS = 3_000_000
 
+# A pattern that does not repeat within so many steps is sought only as it is.
 _LOOK_AHEAD = 1000
+
+_Cells = set[tuple[int, int]]
 
 
 class Template(NamedTuple):
-    """Its box starts `left` cells to the right of its first live cell, and in the same row."""
+    """`left` is the x of its box, counted from the anchor, and so is 0 or less."""
 
     cells: list[TemplateCell]
     left: int
@@ -26,45 +34,58 @@ class Template(NamedTuple):
 
 
 def templates_of(pattern: Grid) -> list[Template]:
-    """No other live cell may touch it. If it repeats, it has to keep its course for a period."""
     if pattern.is_empty:
         raise InputError("There is nothing to find: the pattern has no live cells.")
     if pattern.rule.is_isotropic:
         return list(_templates(pattern, TURNS).values())
-    # Each orientation has a course of its own.
+    # Under this rule a turned pattern may behave differently, so each is stepped by itself.
     found = (_templates(transforms.turned(pattern, turn), TURNS[:1]) for turn in TURNS)
     return list(ChainMap(*found).values())
 
 
 def _templates(pattern: Grid, turns: list[Turn]) -> dict[frozenset[tuple[int, int]], Template]:
+    """By their live cells, so that a symmetrical pattern has no template twice."""
     fate = fates.of_grid(pattern, _LOOK_AHEAD)
     period = fate.period if fate.kind in OBJECT_KINDS and fate.period else 0
-    if 8 * 3 * pattern.population * (period + 1) ** 2 > MAX_TEMPLATE_CELLS:
+    # With the dead cells around it, a pattern has about three times its population.
+    cells_in_each = 3 * pattern.population * (period + 1)
+    most_templates = len(TURNS) * (period + 1)
+    if most_templates * cells_in_each > MAX_TEMPLATE_CELLS:
         raise LimitError(
             f"A pattern of {pattern.population:,} cells and period {period} is too large to find. "
             "Look for a part of it."
         )
+    # Two periods, so that a whole one follows each phase.
     later = (grid for batch in step_batches(pattern, 0, 2 * period) for grid in batch.grids)
-    track = [grid.cells for grid in (pattern, *later)]
+    generations = [grid.cells for grid in (pattern, *later)]
     templates = {}
     for turn in turns:
-        turned = [[turn.of(*cell) for cell in cells] for cells in track]
+        turned = [[turn.of(*cell) for cell in cells] for cells in generations]
         for phase in range(max(period, 1)):
-            x0, y0 = min(turned[phase], key=lambda cell: cell[::-1])
+            anchor_y, anchor_x = min((y, x) for x, y in turned[phase])
             phases = [
-                {(x - x0, y - y0) for x, y in cells} for cells in turned[phase:][: period + 1]
+                {(x - anchor_x, y - anchor_y) for x, y in cells}
+                for cells in turned[phase : phase + period + 1]
             ]
-            if (shape := frozenset(phases[0])) not in templates:
+            shape = frozenset(phases[0])
+            if shape not in templates:
                 templates[shape] = _template(phases)
     return templates
 
 
-def _template(phases: list[set[tuple[int, int]]]) -> Template:
+def _template(phases: list[_Cells]) -> Template:
     cells = []
     for steps, alive in enumerate(phases):
         around = {(x, y) for cell in alive for x, y in Location(*cell).neighbours()}
         asked = [TemplateCell(steps, x, y, (x, y) in alive) for x, y in around | alive]
-        # Live cells are rarer than dead ones, so they rule out more, and from farther away.
-        cells += sorted(asked, key=lambda c: ((c.dx**2 + c.dy**2) * (1 if c.is_alive else 4), c))
+        cells += sorted(asked, key=_testing_order)
     xs, ys = zip(*phases[0], strict=True)
-    return Template(cells[1:], min(xs), Size(max(xs) - min(xs) + 1, max(ys) + 1))
+    size = Size(max(xs) - min(xs) + 1, max(ys) + 1)
+    # The first cell is the anchor. Only live cells are tried as anchors, so it needs no test.
+    return Template(cells[1:], min(xs), size)
+
+
+def _testing_order(cell: TemplateCell) -> tuple[int, TemplateCell]:
+    """The nearest first. Live cells are rarer and rule out more, so they count as half as far."""
+    distance_squared = cell.dx**2 + cell.dy**2
+    return distance_squared if cell.is_alive else 4 * distance_squared, cell

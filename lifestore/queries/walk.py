@@ -18,9 +18,11 @@ from lifestore.queries.segments import between_edits
 from lifestore.storage.generation import Generation, generation_from, read_generation
 from lifestore.storage.reader import Reader
 
-# The first stack comes soon, for a question that is answered early, and later ones are larger.
-_FIRST_BYTES, _USUAL_BYTES, _MOST_GRIDS = 1 << 16, 2_000_000, 1 << 12
-# A shorter replay is decoded, which needs no compiled code.
+# Frames come in batches. The first is small, so that a question that is answered early is quick.
+# Later ones double, since a larger batch costs less for each generation, but takes more memory.
+_FIRST_BATCH_BYTES, _USUAL_BATCH_BYTES = 1 << 16, 2_000_000
+_MOST_FRAMES_IN_A_BATCH = 4096
+# A replay of fewer generations is decoded, which saves loading the compiled code that steps.
 _WORTH_WALKING = 256
 
 Progress = Callable[[int], None]
@@ -28,8 +30,9 @@ Progress = Callable[[int], None]
 
 
 def batches_after(reader: Reader, start: int, last: int) -> Iterator[StepBatch]:
-    """The generations after `start`, of which none is an edit."""
-    policy.expect(grid := reader.grid(start), last - start)
+    """The generations after `start` up to `last`, none of which may be an edit."""
+    grid = reader.grid(start)
+    policy.expect(grid, last - start)
     return step_batches(grid, start, last)
 
 
@@ -38,27 +41,30 @@ def walk(
     first: int,
     last: int,
     progress: Progress | None = None,
-    size: int = _USUAL_BYTES,
+    batch_bytes: int = _USUAL_BATCH_BYTES,
     region: Region | None = None,
 ) -> Iterator[Frames]:
-    """A range that has no edit after its first generation, in stacks of up to `size` bytes.
+    """A range that has no edit after its first generation, in batches of frames.
 
     With a `region`, the cells outside it may be missing or wrong.
     """
-    parts = _parts(reader, first, last, region)
-    held, held_bytes, wanted = [next(parts)], 0, _FIRST_BYTES
-    for grids in parts:
-        if held_bytes > wanted or grids.first - held[0].first > _MOST_GRIDS:
+    parts = _stepped(reader, first, last, region)
+    held, held_bytes, wanted_bytes = [next(parts)], 0, _FIRST_BATCH_BYTES
+    for frames in parts:
+        held_frames = frames.first - held[0].first
+        if held_bytes > wanted_bytes or held_frames > _MOST_FRAMES_IN_A_BATCH:
             yield Frames.joined(held)
-            held, held_bytes, wanted = [], 0, min(2 * wanted, size)
+            held, held_bytes = [], 0
+            wanted_bytes = min(2 * wanted_bytes, batch_bytes)
         if progress:
-            progress(grids.first - 1)
-        held.append(grids)
-        held_bytes += grids.rows.nbytes
+            progress(frames.first - 1)
+        held.append(frames)
+        held_bytes += frames.rows.nbytes
     yield Frames.joined(held)
 
 
-def _parts(reader: Reader, first: int, last: int, region: Region | None) -> Iterator[Frames]:
+def _stepped(reader: Reader, first: int, last: int, region: Region | None) -> Iterator[Frames]:
+    """The same generations, in whatever lengths the stepper gives them."""
     if region is None:
         yield from frames_of(reader, Cone(reader.grid(first), first, range(first, last + 1)))
         return
@@ -67,14 +73,16 @@ def _parts(reader: Reader, first: int, last: int, region: Region | None) -> Iter
 
 
 def frames_of(reader: Reader, cone: Cone) -> Iterator[Frames]:
+    """The generations that a cone decides."""
     first, last = cone.numbers[0], cone.numbers[-1]
     policy.expect(cone.grid, last - cone.generation)
-    yield Frames.of(grid := reader.stepper.step(cone.grid, first - cone.generation), first)
+    grid = reader.stepper.step(cone.grid, first - cone.generation)
+    yield Frames.of(grid, first)
     yield from (batch.grids for batch in step_batches(grid, first, last))
 
 
 def part_of(reader: Reader, number: int, region: Region | None) -> Grid:
-    """A generation, as `walk` has it for a region. Before generation 0, all is dead."""
+    """A generation that is right at least within a region. Before generation 0, all is dead."""
     if number < 0:
         return reader.timeline.setup.blank
     return next(walk(reader, number, number, region=region))[number]

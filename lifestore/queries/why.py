@@ -55,7 +55,8 @@ class Explanation:
 
 
 def why(reader: Reader, cell: Location, number: int, progress: Progress | None) -> Explanation:
-    grid = part_of(reader, number, place := Region(*cell, 1, 1))
+    place = Region(*cell, 1, 1)
+    grid = part_of(reader, number, place)
     alive = grid.is_alive(cell)
     edit, is_flipped = _edit_behind(reader, cell, number, alive)
     if number == 0:
@@ -63,37 +64,50 @@ def why(reader: Reader, cell: Location, number: int, progress: Progress | None) 
         return Explanation(alive, None, reason, 0, edit=edit, is_flipped=is_flipped)
     block = _block(part_of(reader, number - 1, place.grown(1)), cell)
     was_alive = (1, 1) in block
-    rule, bits = grid.rule, sum(256 >> (3 * y + x) for x, y in block)
-    neighbours = int(neighbourhoods.neighbours(rule.neighbourhood)[bits])
-    has_letters = rule.is_isotropic and not (rule.is_totalistic or rule.neighbourhood)
-    arrangement = f"{neighbours}{neighbourhoods.letters()[bits]}" if has_letters else None
-    reason = Reason.EDIT if edit else _verdict(rule, was_alive, alive, neighbours)
+    neighbours, arrangement = _neighbours_in(block, grid.rule)
+    reason = Reason.EDIT if edit else _verdict(grid.rule, was_alive, alive, neighbours)
     since = _since(reader, place, number, alive, progress) if alive == was_alive else number
     return Explanation(alive, neighbours, reason, since, block, edit, arrangement, is_flipped)
+
+
+def _neighbours_in(block: Grid, rule: Rule) -> tuple[int, str | None]:
+    """How many neighbours the middle of a 3x3 block has, and their arrangement if that matters."""
+    # The tables take a block as nine bits in reading order, with the top left as the highest.
+    bits = sum(1 << (8 - (3 * y + x)) for x, y in block)
+    count = int(neighbourhoods.neighbours(rule.neighbourhood)[bits])
+    has_letters = rule.is_isotropic and not (rule.is_totalistic or rule.neighbourhood)
+    arrangement = f"{count}{neighbourhoods.letters()[bits]}" if has_letters else None
+    return count, arrangement
 
 
 def _edit_behind(
     reader: Reader, cell: Location, number: int, alive: bool
 ) -> tuple[dict[str, Any] | None, bool]:
-    """The edit that decided a cell, and whether it flipped it.
+    """The log's details of the edit that decided a cell, if one did, and whether it flipped it.
 
-    In a fork or after a step, an edit decides only the cells that it flipped.
+    An edit that took no step decides every cell, since the rule had no say. One that followed a
+    step, or was made in forking, decides only the cells that it flipped.
     """
-    while (entry := reader.timeline.event_range(number).entry).is_by_hand:
-        if isinstance(entry.event, Created):
+    while True:
+        entry = reader.timeline.event_range(number).entry
+        event = entry.event
+        if not entry.is_by_hand or isinstance(event, Created):
+            return None, False
+        if not isinstance(event, Forked):
             break
-        if isinstance(edit := entry.event, Edited) and cell not in edit.flips.unpacked():
-            details = None if edit.note.stepped else told(reader.timeline, edit)[1]
-            return details, False
-        if isinstance(entry.event, Forked):
-            reader = Reader(reader.timeline.rows_of(entry.event.parent), reader.stepper)
-            if reader.grid(number).is_alive(cell) == alive:
-                continue
-        return told(reader.timeline, entry.event)[1], True
-    return None, False
+        parent = Reader(reader.timeline.rows_of(event.parent), reader.stepper)
+        if parent.grid(number).is_alive(cell) != alive:
+            break
+        reader = parent  # The fork left this cell alone, so the answer is its parent's.
+    _, details = told(reader.timeline, event)
+    if isinstance(event, Edited) and cell not in event.flips.unpacked():
+        return (None if event.note.stepped else details), False
+    return details, True
 
 
 def _block(grid: engine.Grid, cell: Location) -> Grid:
+    """The 3x3 cells around one."""
+
     def lives(x: int, y: int) -> bool:
         if torus := torus_of(grid):
             x, y = x % torus.width, y % torus.height
@@ -118,13 +132,18 @@ def _verdict(rule: Rule, was_alive: bool, alive: bool, neighbours: int) -> Reaso
 def _since(
     reader: Reader, place: Region, number: int, alive: bool, progress: Progress | None
 ) -> int:
+    """The generation after the latest one before `number` in which a cell was otherwise, or 0."""
     border = MovingBoxes.of(place, only_edges=True)
+    backwards = Order(is_backward=True, period=1)
     for first, last, period in reversed(list(segments([reader], 0, number - 1, REACH, border))):
-        first = last + 1 - period if period else first
-        for cone in cones(reader, first, last, place, Order(is_backward=True, period=1)):
+        if period:  # If the cell does not change in the last period, it does not in any.
+            first = last + 1 - period
+        for cone in cones(reader, first, last, place, backwards):
+            # Cones come latest first, but each runs forwards, so its last find is the one wanted.
             since = 0
             for frames in frames_of(reader, cone):
-                if len(otherwise := np.flatnonzero(frames.cropped(place).populations() != alive)):
+                otherwise = np.flatnonzero(frames.cropped(place).populations() != alive)
+                if len(otherwise):
                     since = frames.first + int(otherwise[-1]) + 1
                 if progress:
                     progress(frames.last)

@@ -29,7 +29,7 @@ def random_history(store, seed):
     chance, (size, edges) = random.Random(seed), SPACES[seed % len(SPACES)]
     plain = History((), size, edges)
     corner = (5, 5) if edges == "dead" else (-6, -6)
-    plain.grids[0] = plain.inside(moved(Pattern.random("12x12", 0.4, seed=seed).place(), *corner))
+    plain.grids[0] = plain.wrapped(moved(Pattern.random("12x12", 0.4, seed=seed).place(), *corner))
     world = store.create("w", Grid(size, plain.grids[0], edges=edges))
     for _ in range(3):
         steps = chance.choice([3, 20, 70])
@@ -53,13 +53,14 @@ def random_history(store, seed):
     return world, plain
 
 
-def in_one_piece(found, plain):
+def unwrapped(found, plain):
     width, height = plain.size if plain.edges == "wrap" else (0, 0)
     return [(x + width * (x < found.x), y + height * (y < found.y)) for x, y in found.cells]
 
 
-def course_of(found, plain):
-    return plain.track(in_one_piece(found, plain), found.generation)[1]
+def track_of(found, plain):
+    _, cells_at = plain.track(unwrapped(found, plain), found.generation)
+    return cells_at
 
 
 @pytest.mark.parametrize("seed", range(8))
@@ -69,27 +70,27 @@ def test_blame_agrees_with_the_plain_way(store, seed):
     for generation in world.generation // 2, world.generation:
         listed = world.blame(generation)
         assert sorted(c for each in listed for c in each.cells) == sorted(plain.grids[generation])
-        objects = [each for each in listed if (each.period or 99) <= LONGEST_PERIOD]
+        objects = [each for each in listed if each.period and each.period <= LONGEST_PERIOD]
         for each in objects:
-            since, until = plain.life(course_of(each, plain), generation)
+            since, until = plain.life(track_of(each, plain), generation)
             assert (each.since, each.until) == (since, None if until == world.generation else until)
         for each in [each for each in objects if each.since][:2]:
             story = world.trace(each.cells[0], generation)
-            met, edits, start = plain.causes(course_of(each, plain)(each.since), each.since)
+            met, edits, start = plain.causes(track_of(each, plain)(each.since), each.since)
             assert (story.since, story.edits, story.start) == (each.since, edits, start)
             assert_parents(story, met, plain)
 
 
 def assert_parents(story, met, plain):
     """Each parent was met. Each cell that was met is of a parent, or one like it in that place."""
-    lives = [(course_of(each, plain), each) for each in story.parents]
+    lives = [(track_of(each, plain), each) for each in story.parents]
     for at, parent in lives:
         since, until = plain.life(at, parent.generation)
         assert (parent.since, parent.until or until) == (since, until)
-        assert any(since <= n <= until and at(n) <= plain.inside(cells) for cells, n in met)
+        assert any(since <= n <= until and at(n) <= plain.wrapped(cells) for cells, n in met)
     for cells, n in met:
         places = (at(m) for at, _ in lives for m in range(n, min(n + 2, len(plain.grids))))
-        assert plain.inside(cells) <= set().union(*places)
+        assert plain.wrapped(cells) <= set().union(*places)
 
 
 def test_two_gliders_that_make_a_block_are_its_parents(store):
@@ -159,7 +160,7 @@ def test_an_object_ends_by_an_edit(store):
     assert (story.parents, story.start, story.edits) == ([], False, [])
 
 
-def test_a_glider_keeps_its_course_round_a_torus(store):
+def test_a_glider_is_the_same_object_all_round_a_torus(store):
     world = evolved(store, GLIDER, 10**12 + 58, (16, 16))
     (glider,) = world.blame()
     assert (glider.since, glider.heading, glider.width, glider.height) == (0, "south-east", 3, 3)

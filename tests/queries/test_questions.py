@@ -24,7 +24,7 @@ def moved(cells, dx, dy):
 
 
 # The size, edges and cells of a world, then its runs as (steps, every) and its edits as sets.
-STORIES = {
+SCENARIOS = {
     "cycles": ((12, 11), "wrap", soup(9, 3), [(300, 1), {(1, 1), (2, 1), (3, 1)}, (200, 7)]),
     "seams": ((70, 65), "wrap", moved(GLIDER, 58, 55) | moved(BLOCK, 63, 20), [(90, 50)]),
     "walls": ((14, 14), "dead", soup(12, 5), [(20, 3), {(0, 0)}, {(5, 5)}, (250, 1)]),
@@ -35,13 +35,13 @@ REGIONS = {"flies": (280, 280, 25, 25), "settles": (40, -20, 50, 40), "seams": (
 
 
 @cache
-def truth_of(story, extra=None):
+def truth_of(scenario, extra=None):
     """With `extra`, the history of a fork that sets that cell in generation 10."""
-    size, edges, cells, plan = STORIES[story]
+    size, edges, cells, plan = SCENARIOS[scenario]
     if extra:
-        forked = truth_of(story)[10] | {extra}
-        steps = len(truth_of(story)) - 11
-        return truth_of(story)[:10] + reference.history(forked, steps, size, edges)
+        forked = truth_of(scenario)[10] | {extra}
+        steps = len(truth_of(scenario)) - 11
+        return truth_of(scenario)[:10] + reference.history(forked, steps, size, edges)
     truth = [cells]
     for act in plan:
         if isinstance(act, set):
@@ -51,19 +51,24 @@ def truth_of(story, extra=None):
     return truth
 
 
-@pytest.fixture(params=STORIES)
-def story(request):
+@pytest.fixture(params=SCENARIOS)
+def scenario(request):
     return request.param
 
 
 @pytest.fixture
-def world(store, story):
-    """A fork that shares the whole story but its last act."""
-    size, edges, cells, plan = STORIES[story]
+def world(store, scenario):
+    """A fork that shares the whole scenario but its last act."""
+    size, edges, cells, plan = SCENARIOS[scenario]
     world = store.create("parent", Grid(size, cells, edges=edges))
     for act in plan:
-        world = world.fork("child") if act is plan[-1] else world
-        world.edit(act) if isinstance(act, set) else world.evolve(act[0], every=act[1])
+        if act is plan[-1]:
+            world = world.fork("child")
+        if isinstance(act, set):
+            world.edit(act)
+        else:
+            steps, every = act
+            world.evolve(steps, every=every)
     return world
 
 
@@ -72,8 +77,8 @@ def inside(cells, region):
     return {(x, y) for x, y in cells if left <= x < left + width and top <= y < top + height}
 
 
-def test_why_gives_the_neighbours_the_verdict_and_since_when(world, story):
-    (size, edges, *_), truth = STORIES[story], truth_of(story)
+def test_why_gives_the_neighbours_the_verdict_and_since_when(world, scenario):
+    (size, edges, *_), truth = SCENARIOS[scenario], truth_of(scenario)
     edits = {entry.generation for entry in world.log() if entry.kind == "edited"}
     chance = np.random.default_rng(1)
     for number in [*edits, len(truth) - 1, *chance.integers(1, len(truth), 6).tolist()]:
@@ -81,7 +86,10 @@ def test_why_gives_the_neighbours_the_verdict_and_since_when(world, story):
         for cell in {(3, 3), *sorted(now)[:2], *sorted(before - now)[-2:], *sorted(truth[5])[:1]}:
             count = sum(near in before for near in reference.neighbours(cell, size, edges))
             death = "underpopulation" if count < 2 else "overcrowding"
-            verdict = [["stays dead", "birth"], [death, "survival"]][cell in before][cell in now]
+            if cell in before:
+                verdict = "survival" if cell in now else death
+            else:
+                verdict = "birth" if cell in now else "stays dead"
             changes = [n for n in range(number) if (cell in truth[n]) != (cell in now)]
             found = world.why(cell, number)
             assert (found.alive, found.neighbours) == (cell in now, count)
@@ -121,7 +129,7 @@ def places_of(shape, period, cells, size, edges):
             now = reference.step(now, size, edges)
         return True
 
-    for track in courses_of(frozenset(shape), period):
+    for track in tracks_of(frozenset(shape), period):
         for x, y in cells:
             if stands((moved(phase, x, y) for phase in track), cells):
                 left, top = map(min, zip(*track[0], strict=True))
@@ -129,7 +137,7 @@ def places_of(shape, period, cells, size, edges):
 
 
 @cache
-def courses_of(shape, period):
+def tracks_of(shape, period):
     """Each orientation and phase through a period, with one of its first cells at 0,0."""
     tracks = {}
     for swap, across, down in product((1, -1), repeat=3):
@@ -141,8 +149,8 @@ def courses_of(shape, period):
 
 
 @pytest.mark.parametrize(("shape", "period"), [(GLIDER, 4), (BLOCK, 1), (BLINKER, 2), (HOOK, 0)])
-def test_find_gives_every_place_where_a_pattern_stands(world, story, shape, period):
-    (size, edges, *_), truth = STORIES[story], truth_of(story)
+def test_find_gives_every_place_where_a_pattern_stands(world, scenario, shape, period):
+    (size, edges, *_), truth = SCENARIOS[scenario], truth_of(scenario)
     found = list(world.find_all(Grid(None, shape)))
     assert found == sorted(found, key=lambda match: (match.generation, match.y, match.x))
     for number in {*range(0, len(truth), len(truth) // 30), *range(len(truth) - 4, len(truth))}:
@@ -152,7 +160,7 @@ def test_find_gives_every_place_where_a_pattern_stands(world, story, shape, peri
     assert world.find(Grid(None, shape)) == first
 
 
-def test_a_lookalike_that_does_not_keep_its_course_is_no_glider(store):
+def test_a_lookalike_that_does_not_fly_on_is_no_glider(store):
     world = store.create("r", builtin_pattern("r-pentomino"))
     world.evolve(100)
     assert [match.generation for match in world.find("glider")] == [69]
@@ -164,9 +172,9 @@ def test_what_cannot_be_found_is_refused(store):
         world.find("...")
 
 
-def test_damage_is_what_differs_in_each_generation(world, story):
-    extra = min(reference.step(truth_of(story)[10]) - truth_of(story)[10])
-    ours, theirs = truth_of(story), truth_of(story, extra)
+def test_damage_is_what_differs_in_each_generation(world, scenario):
+    extra = min(reference.step(truth_of(scenario)[10]) - truth_of(scenario)[10])
+    ours, theirs = truth_of(scenario), truth_of(scenario, extra)
     other = world.fork("other", 10, alive=[extra])
     other.evolve(to=len(ours) - 1, every=9)
     differences = [a ^ b for a, b in zip(ours, theirs, strict=True)]
@@ -180,14 +188,15 @@ def test_damage_is_what_differs_in_each_generation(world, story):
 def test_damage_may_heal_or_never_happen(store):
     world = store.create("w", Grid("9x9", BLOCK))
     other = world.fork("other", alive=[(5, 5)])
-    world.evolve(to=50), other.evolve(to=60)
+    world.evolve(to=50)
+    other.evolve(to=60)
     assert (world.diverge(other).first, world.diverge(other).rejoined) == (0, 1)
     assert world.diverge(other, 2).peak is None
 
 
 @pytest.mark.parametrize("first", [0, 13])
-def test_a_heat_map_counts_lives_and_changes(world, story, first):
-    truth, region = truth_of(story)[first:], REGIONS.get(story, (2, 1, 8, 9))
+def test_a_heat_map_counts_lives_and_changes(world, scenario, first):
+    truth, region = truth_of(scenario)[first:], REGIONS.get(scenario, (2, 1, 8, 9))
     changes = [a ^ b for a, b in pairwise(truth)]
     for count, sets in ("alive", truth), ("changes", changes):
         counts = world.heatmap(first, count=count, region=region)
@@ -203,9 +212,9 @@ def test_a_heat_map_holds_all_that_lived_unless_it_is_too_large(store):
         world.heatmap(region=(0, 0, 10**5, 10**5))
 
 
-def test_the_figures_of_a_region(world, story):
-    region = REGIONS.get(story, (2, 1, 8, 9))
-    parts = [inside(cells, region) for cells in truth_of(story)]
+def test_the_figures_of_a_region(world, scenario):
+    region = REGIONS.get(scenario, (2, 1, 8, 9))
+    parts = [inside(cells, region) for cells in truth_of(scenario)]
     expected = [(len(b), len(b - a), len(a - b)) for a, b in pairwise(parts)]
     assert [row[1:4] for row in world.stats(1, region=region)] == expected
     assert [row[1:4] for row in world.stats(1, step=17, region=region)] == expected[::17]
@@ -213,8 +222,8 @@ def test_the_figures_of_a_region(world, story):
     assert world.summary(region=region).maximum == (max(populations), np.argmax(populations))
 
 
-def test_a_long_replay_is_the_same_as_reading_each_generation(world, story):
-    for generation, cells in zip(world, truth_of(story), strict=True):
+def test_a_long_replay_is_the_same_as_reading_each_generation(world, scenario):
+    for generation, cells in zip(world, truth_of(scenario), strict=True):
         assert set(generation.grid) == cells
         if generation.number % 37 == 0:
             assert generation == world[generation.number]
@@ -225,7 +234,8 @@ def test_no_question_goes_round_a_cycle_twice(store, size):
     far = 10**12
     world = store.create("w", Grid(size, BLOCK | moved(BLINKER, 8, 8)))
     other = world.fork("other", dead=BLOCK)
-    world.evolve(to=far), other.evolve(to=far)
+    world.evolve(to=far)
+    other.evolve(to=far)
     assert world.why((0, 0)).since == 0
     assert world.find("glider") == []
     assert (world.diverge(other).first, world.diverge(other).rejoined) == (0, None)

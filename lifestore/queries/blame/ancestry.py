@@ -1,7 +1,12 @@
-"""The clusters of consecutive generations, and which each came from, near some cells only.
+"""The clusters of some consecutive generations, and which earlier clusters each came from.
 
-In one generation, a cluster is live cells that are linked by being at most 2 apart. All the live
-neighbours of a cell are in one cluster, so each cell comes from just one of a step before.
+A cluster is live cells of one generation that are linked by being at most 2 apart. The live cells
+in any 3x3 block are that near one another, so each live cell comes from just one cluster of the
+generation before. A cluster comes from all those that its cells come from.
+
+A world may be huge, so only a few rings of tiles around the cells of interest are searched. A
+cluster at the rim of that area may have been cut short. `is_complete_for` tells when that matters,
+and the caller then tries again with more rings.
 """
 
 from collections.abc import Collection
@@ -18,85 +23,109 @@ from lifestore.engine.transforms import near
 
 
 class Ancestry:
-    """The clusters of a stack that may lead to some `seeds`, which live in its last generation.
+    """The clusters that may lead to the `seeds`, which are live cells of the last frame.
 
-    It looks so many `rings` of tiles around them.
+    Clusters are numbered from 0 across all the frames, so a number also implies a generation.
+    `shape_hashes` and `populations` have an item for each.
     """
 
     def __init__(self, frames: Frames, seeds: Grid, rings: int) -> None:
-        self._like, self._last = frames.like, len(frames) - 1
-        area, rim = _area(frames, seeds, rings)
-        level, x, y = frames.cells_within(area)
+        self._like, self._last_frame = frames.like, len(frames) - 1
+        area, rim = _area_and_rim(frames, seeds, rings)
+        frame_index, x, y = frames.cells_within(area)
         self._x, self._y = x, y
-        cell, *axes = over_the_seams(frames.like, x, y)
-        self._points = points = components.Points(level[cell], *axes[::-1])
-        self._cluster = cluster = linked(points, cell, len(x))
+
+        # Each cell is a point in time and space. One by a wrapping edge has a second point beyond
+        # that edge, which links it to the cells on the other side. Those points come last.
+        cell_of_point, point_x, point_y = over_the_seams(frames.like, x, y)
+        self._points = components.Points(frame_index[cell_of_point], point_y, point_x)
+        cluster = self._cluster_of_cell = linked(self._points, cell_of_point, len(x))
         count = int(cluster.max()) + 1
 
-        self._whole = x.copy(), y.copy()
-        if len(by_seam := np.flatnonzero(np.isin(cluster, cluster[cell[len(x) :]]))):
-            group = np.unique(cluster[by_seam], return_inverse=True)[1]
-            segments = unwrapped(frames.like, group, x[by_seam], y[by_seam])
-            self._whole[0][by_seam], self._whole[1][by_seam] = segments
-        self._order, sizes = cluster.argsort(kind="stable"), np.bincount(cluster)
-        self._cuts = np.append(0, sizes.cumsum())
-        self.shape: list[int] = components.shapes(cluster, *self._whole, count)[0].tolist()
-        self.population: list[int] = sizes.tolist()
+        cells_by_an_edge = cell_of_point[len(x) :]
+        self._unwrapped_x, self._unwrapped_y = self._unwrapped(cluster[cells_by_an_edge])
+        shape_hashes, _, _ = components.shapes(cluster, self._unwrapped_x, self._unwrapped_y, count)
+        populations = np.bincount(cluster)
+        self.shape_hashes: list[int] = shape_hashes.tolist()
+        self.populations: list[int] = populations.tolist()
         self._on_rim = set() if rim.is_empty else set(cluster[are_alive(rim, x, y)].tolist())
 
-        later, earlier = _descents(points, cluster[cell], count)
-        self._earlier: list[int] = earlier[np.lexsort((-sizes[earlier], later))].tolist()
-        self._firsts: list[int] = later.searchsorted(np.arange(count + 1)).tolist()
+        # Two flat lists, each sorted by cluster. Cluster n has the items from cut n to cut n + 1.
+        self._cells = cluster.argsort(kind="stable")
+        self._cell_cuts = np.append(0, populations.cumsum())
+        later, earlier = _links_in_time(self._points, cluster[cell_of_point], count)
+        largest_first = np.lexsort((-populations[earlier], later))
+        self._predecessors: list[int] = earlier[largest_first].tolist()
+        self._predecessor_cuts: list[int] = later.searchsorted(np.arange(count + 1)).tolist()
 
-    def before(self, cluster: int) -> list[int]:
-        """The clusters that one came from, the largest first."""
-        return self._earlier[self._firsts[cluster] : self._firsts[cluster + 1]]
+    def predecessors(self, cluster: int) -> list[int]:
+        """The clusters of the generation before that a cluster came from, the largest first."""
+        cuts = self._predecessor_cuts
+        return self._predecessors[cuts[cluster] : cuts[cluster + 1]]
 
-    def has_all_before(self, clusters: Collection[int]) -> bool:
-        """Whether these, and those that they came from, are sure to end within the rings."""
-        earlier = (before for cluster in clusters for before in self.before(cluster))
-        return not self._on_rim or self._on_rim.isdisjoint([*clusters, *earlier])
+    def is_complete_for(self, clusters: Collection[int]) -> bool:
+        """Whether these clusters and their predecessors all lie clear of the rim."""
+        if not self._on_rim:
+            return True
+        earlier = (each for cluster in clusters for each in self.predecessors(cluster))
+        return self._on_rim.isdisjoint([*clusters, *earlier])
 
-    def of_seeds(self, cells: Ints) -> list[int]:
-        """The cluster of each of these rows of x and y."""
-        level = np.full(len(cells), self._last)
-        clusters: list[int] = self._cluster[self._points.index_of(level, *cells.T[::-1])].tolist()
+    def clusters_of_seeds(self, seeds: Ints) -> list[int]:
+        """The cluster of each of some seeds, which are given as rows of x and y."""
+        x, y = seeds.T
+        cells = self._points.index_of(np.full(len(seeds), self._last_frame), y, x)
+        clusters: list[int] = self._cluster_of_cell[cells].tolist()
         return clusters
 
     def cells(self, cluster: int) -> Ints:
-        """Rows of x and y, in one piece."""
-        own = self._order[self._cuts[cluster] : self._cuts[cluster + 1]]
-        return np.column_stack([axis[own] for axis in self._whole])
+        """Rows of x and y. On a torus, they reach past an edge rather than wrap round it."""
+        own = self._cells[self._cell_cuts[cluster] : self._cell_cuts[cluster + 1]]
+        return np.column_stack([self._unwrapped_x[own], self._unwrapped_y[own]])
 
-    def a_cell_of_each(self, clusters: list[int]) -> Ints:
-        own = self._order[self._cuts[clusters]]
-        return np.column_stack([self._x[own], self._y[own]])
+    def one_cell_of_each(self, clusters: list[int]) -> Ints:
+        firsts = self._cells[self._cell_cuts[clusters]]
+        return np.column_stack([self._x[firsts], self._y[firsts]])
 
-    def envelope(self, clusters: list[int]) -> Grid:
-        own = np.isin(self._cluster, clusters)
-        return arrays.from_cells(self._like, self._x[own], self._y[own])
+    def grid_of(self, clusters: list[int]) -> Grid:
+        """The cells of all these clusters in one grid, whatever their generations."""
+        is_wanted = np.isin(self._cluster_of_cell, clusters)
+        return arrays.from_cells(self._like, self._x[is_wanted], self._y[is_wanted])
+
+    def _unwrapped(self, clusters_by_an_edge: Ints) -> tuple[Ints, Ints]:
+        """The x and y of every cell, moved so that no wrapping edge cuts a cluster in two."""
+        x, y = self._x.copy(), self._y.copy()
+        cells = np.flatnonzero(np.isin(self._cluster_of_cell, clusters_by_an_edge))
+        if len(cells):
+            _, renumbered = np.unique(self._cluster_of_cell[cells], return_inverse=True)
+            x[cells], y[cells] = unwrapped(self._like, renumbered, x[cells], y[cells])
+        return x, y
 
 
-def _descents(points: components.Points, cluster: Ints, count: int) -> tuple[Ints, Ints]:
-    """Each pair of a cluster and one that it came from, in order. Each point has a `cluster`."""
+def _links_in_time(points: components.Points, cluster: Ints, count: int) -> tuple[Ints, Ints]:
+    """Each pair of a cluster and a predecessor, once and sorted. Each point has a `cluster`."""
     came_from = np.full(len(cluster), -1)
-    for down in -1, 0, 1:
-        own, neighbour = points.first_in_row((-1, down, 0), 1)
-        came_from[own] = cluster[neighbour]
+    for dy in -1, 0, 1:
+        # Look one frame earlier, in this row of the 3x3 block. Any live cell there will do.
+        point, neighbour = points.first_in_row((-1, dy, 0), 1)
+        came_from[point] = cluster[neighbour]
+    # A pair is packed into one number, which is quicker to sort.
     pairs = np.sort((cluster * count + came_from)[came_from >= 0])
-    return np.divmod(pairs[np.diff(pairs, prepend=-1) > 0], count)
+    is_new = np.diff(pairs, prepend=-1) > 0
+    return np.divmod(pairs[is_new], count)
 
 
-def _area(frames: Frames, seeds: Grid, rings: int) -> tuple[Grid, Grid]:
-    """The cells that ever live and are linked to the seeds, and the rim of those.
+def _area_and_rim(frames: Frames, seeds: Grid, rings: int) -> tuple[Grid, Grid]:
+    """The cells within the rings that live in any frame and are linked to the seeds.
 
-    A cell is on the rim if it is within reach of one that lies beyond the rings.
+    The rim is those of them that are also linked to such a cell beyond the rings.
     """
-    envelope = frames.envelope()
-    x, y = linked_to(searched := near(envelope, seeds, rings), seeds)
+    ever_alive = frames.envelope()
+    searched = near(ever_alive, seeds, rings)
+    beyond = ever_alive - searched
+    x, y = linked_to(searched, seeds)
     is_on_rim = np.zeros(len(x), np.bool_)
-    if not (beyond := envelope - searched).is_empty:
-        steps = np.arange(-REACH, REACH + 1)
-        dx, dy = np.tile(steps, len(steps))[:, None], steps.repeat(len(steps))[:, None]
+    if not beyond.is_empty:
+        # One row for each offset within reach, and one column for each cell.
+        dx, dy = np.mgrid[-REACH : REACH + 1, -REACH : REACH + 1].reshape(2, -1, 1)
         is_on_rim |= are_alive(beyond, x + dx, y + dy).any(axis=0)
     return arrays.from_cells(seeds, x, y), arrays.from_cells(seeds, x[is_on_rim], y[is_on_rim])

@@ -1,4 +1,12 @@
-"""A world's history, for a question that moves through it either way, a little at a time."""
+"""Reading a world's history forwards or backwards, a few generations at a time.
+
+Life cannot be stepped backwards. To go back, the cursor reads an earlier generation, steps forwards
+from it, and keeps all those frames in a buffer, from which it serves the next requests too.
+
+It also keeps the world's clock, which counts the steps of the rule. An edit makes a generation
+without necessarily taking a step: if generation 5 is such an edit, generations 4, 5 and 6 have the
+clocks 4, 4 and 5. A blinker's phase and a glider's place depend on the clock, not the generation.
+"""
 
 from bisect import bisect_left, bisect_right
 
@@ -11,76 +19,88 @@ from lifestore.queries.walk import Progress, part_of, walk
 from lifestore.storage.reader import Reader
 from lifestore.storage.timeline import Timeline
 
-# Reading a generation costs as much as many steps, so ever longer ranges are walked from one.
-_FIRST_LENGTH, _LONGEST, _MOST_BYTES = 64, 4096, 16_000_000
-# What is followed moves, so more is walked than is asked for.
+# Each refill of the buffer reads a generation, which costs as much as many steps. But steps are
+# wasted if the answer comes early. So the buffer starts short, and doubles with each refill.
+_SHORTEST_BUFFER, _LONGEST_BUFFER = 64, 4096
+_MOST_BUFFER_BYTES = 16_000_000
+# What is being followed moves, so the buffer covers this many cells more on each side than were
+# asked for. A wider margin means fewer refills, and more cells to step in each.
 _MARGIN = 256
 
 
 class HistoryCursor:
-    """Its clock counts steps. That is the generation, less the edits that took no step."""
-
     def __init__(self, reader: Reader, progress: Progress | None) -> None:
         self.reader, self._progress = reader, progress
         self.blank = reader.timeline.setup.blank
         self.latest = reader.rows.tip().generation
         self.edits = reader.timeline.edits(1, self.latest)
-        self._stepless = [edit for edit in self.edits if not _is_a_step(reader.timeline, edit)]
-        self._walked: Frames | None = None
-        self._covered: Region | None = None
-        self._length = _FIRST_LENGTH
+        self._stepless_edits = [n for n in self.edits if not _took_a_step(reader.timeline, n)]
+        self._buffer: Frames | None = None
+        self._buffered_region: Region | None = None  # None is the whole world.
+        self._next_length = _SHORTEST_BUFFER
 
     def clock(self, generation: int) -> int:
-        return generation - bisect_right(self._stepless, generation)
+        return generation - bisect_right(self._stepless_edits, generation)
 
     def is_edit(self, generation: int) -> bool:
         return bisect_left(self.edits, generation) < bisect_right(self.edits, generation)
 
-    def is_a_step(self, generation: int) -> bool:
+    def took_a_step(self, generation: int) -> bool:
+        """Whether the rule was applied between the generation before and this one."""
         return self.clock(generation) > self.clock(generation - 1)
 
     def changed_by_hand(self, edit: int) -> Grid:
-        before = self.reader.stepper.step(self.reader.grid(edit - 1), int(self.is_a_step(edit)))
-        return self.reader.grid(edit) ^ before
+        """The cells that the edit in a generation set or cleared."""
+        steps = 1 if self.took_a_step(edit) else 0
+        unedited = self.reader.stepper.step(self.reader.grid(edit - 1), steps)
+        return self.reader.grid(edit) ^ unedited
 
     def report(self, generation: int) -> None:
         if self._progress:
             self._progress(generation)
 
     def frames(self, segment: Segment, start: int, goal: int, region: Region) -> Frames:
-        """Generations of a piece from `start` towards a goal: at least two, and perhaps all.
+        """The generations from `start` towards a `goal`, which may be earlier, in one segment.
 
-        The cells outside the region may be missing or wrong.
+        They may stop short of the goal, but go at least one generation towards it. The cells
+        outside the region may be missing or wrong.
         """
-        second = start + (goal > start) - (goal < start)
-        frames = self._walked
-        if self._covered and not self._covered.holds(region):
-            frames, self._length = None, max(self._length // 4, _FIRST_LENGTH)
-        if not (
-            frames and frames.first <= min(start, second) and max(start, second) <= frames.last
-        ):
-            self._covered = self._widened(region)
-            frames = self._walked = self._walk(segment, start, goes_back=goal < start)
+        if self._buffered_region and not self._buffered_region.holds(region):
+            # What is being followed has left the buffer, so a long one was a waste.
+            self._buffer = None
+            self._next_length = max(self._next_length // 4, _SHORTEST_BUFFER)
+        if self._buffer is None or not _hold_first_step(self._buffer, start, goal):
+            self._buffered_region = self._with_margin(region)
+            self._buffer = self._read(segment, start, goes_back=goal < start)
+            self._next_length = min(2 * self._next_length, _LONGEST_BUFFER)
         self.report(start)
         first, last = sorted((start, goal))
-        return frames.between(max(first, frames.first), min(last, frames.last))
+        return self._buffer.between(max(first, self._buffer.first), min(last, self._buffer.last))
 
-    def _widened(self, region: Region) -> Region | None:
-        """None stands for the whole world."""
+    def _with_margin(self, region: Region) -> Region | None:
         wider, size = region.grown(_MARGIN), self.blank.size
-        return None if size and wider.width >= size.width and wider.height >= size.height else wider
+        is_whole_world = size and wider.width >= size.width and wider.height >= size.height
+        return None if is_whole_world else wider
 
-    def _walk(self, segment: Segment, start: int, goes_back: bool) -> Frames:
-        room = _MOST_BYTES // max(nbytes(part_of(self.reader, start, self._covered)), 1)
-        length, self._length = max(min(self._length, room), 1), min(2 * self._length, _LONGEST)
+    def _read(self, segment: Segment, start: int, goes_back: bool) -> Frames:
+        frame_bytes = nbytes(part_of(self.reader, start, self._buffered_region))
+        frames_that_fit = _MOST_BUFFER_BYTES // max(frame_bytes, 1)
+        length = max(min(self._next_length, frames_that_fit), 1)
         first, last = (start - length, start) if goes_back else (start, start + length)
         first, last = max(first, segment.first), min(last, segment.last)
-        return Frames.joined(list(walk(self.reader, first, last, region=self._covered)))
+        return Frames.joined(list(walk(self.reader, first, last, region=self._buffered_region)))
 
 
-def _is_a_step(timeline: Timeline, generation: int) -> bool:
-    """A fork's edit replaces a generation of its parent, and is a step if that was."""
+def _hold_first_step(frames: Frames, start: int, goal: int) -> bool:
+    """Whether the frames have both `start` and the next generation on the way to a goal."""
+    first = start - 1 if goal < start else start
+    last = start + 1 if goal > start else start
+    return frames.first <= first and last <= frames.last
+
+
+def _took_a_step(timeline: Timeline, generation: int) -> bool:
     event = timeline.event_range(generation).entry.event
     if isinstance(event, Forked):
-        return _is_a_step(Timeline(timeline.rows_of(event.parent)), generation)
-    return not isinstance(event, Edited) or event.note.stepped
+        # A fork's edit replaces a generation of its parent, and took a step if that one did.
+        return _took_a_step(Timeline(timeline.rows_of(event.parent)), generation)
+    return event.note.stepped if isinstance(event, Edited) else True

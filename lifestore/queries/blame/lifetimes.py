@@ -1,4 +1,18 @@
-"""For how long each of many objects stands, before and after a generation in which it does."""
+"""For how long objects stand, before and after a generation in which they are known to.
+
+An object's track says where its cells would be in any generation. So each track is compared with
+history, generation by generation, until the first in which the object does not stand: its break.
+One search goes backwards and another forwards, and each tests all the objects at once.
+
+Three shortcuts save testing every generation. None of them changes the answer.
+
+- In a segment with a period, an object and its surroundings come back to the same state. If it
+  has stood until then, it stands to the end of the segment (`_goals`).
+- A long range may be a jump, which was never stepped through. For objects that stay in one place,
+  HashLife leaves out the parts of it that only repeat (`_search_light_cones`).
+- If all around a still life or a blinker is as it was two steps before, then testing two
+  generations tests them all (`_are_undisturbed`).
+"""
 
 from collections.abc import Sequence
 from math import gcd, lcm
@@ -20,29 +34,37 @@ from lifestore.queries.cones import cones
 from lifestore.queries.segments import Segment, segments
 from lifestore.queries.walk import frames_of
 
-# So many generations are tested at once. Most objects in a reaction last for only a few.
-_FIRST_LENGTH, _LONGEST = 8, 96
-# A longer way may lie in a jump, of which HashLife can leave out all that repeats.
-_WORTH_SKIMMING = 4096
+# How many generations are tested at once. More is quicker for each, but most objects in a reaction
+# last for only a few. So the batches start short, and double.
+_SHORTEST_BATCH, _LONGEST_BATCH = 8, 96
+# Over fewer generations than this, light cones cost more to set up than they can save.
+_WORTH_LIGHT_CONES = 4096
+
+_BACKWARDS, _FORWARDS = -1, 1
+# The time of the break of an object that has none. It is later than any other.
 _NEVER = 2**62
 
 
 def lifetimes(
-    cursor: HistoryCursor, tracks: Sequence[ObjectTrack], seen: Sequence[int]
+    cursor: HistoryCursor, tracks: Sequence[ObjectTrack], seen_in: Sequence[int]
 ) -> list[range]:
-    """The generations in which each stands without a break, around one in which it was `seen`."""
+    """For each object, the unbroken run of generations around the one that it was seen in."""
     if not tracks:
         return []
-    table, generations = TrackTable(tracks), np.array(seen, np.int64)
-    since = _Pursuit(cursor, tracks, table, generations, -1).to(0)
-    until = _Pursuit(cursor, tracks, table, generations, 1).to(cursor.latest)
+    table, generations = TrackTable(tracks), np.array(seen_in, np.int64)
+    since = _BreakSearch(cursor, tracks, table, generations, _BACKWARDS).run_to(0)
+    until = _BreakSearch(cursor, tracks, table, generations, _FORWARDS).run_to(cursor.latest)
     return [range(first, last + 1) for first, last in zip(since, until, strict=True)]
 
 
-class _Pursuit:
-    """Follows objects in one direction, until each breaks.
+class _BreakSearch:
+    """Follows objects through history in one direction, until each breaks.
 
-    A time is a generation times that `sign`, so that it always rises.
+    So that one piece of code serves both directions, it counts in times, which always rise. A time
+    is the generation when going forwards, and minus the generation when going backwards. Thus
+    multiplying by `direction` turns either into the other.
+
+    An argument called `which` holds the indexes of some of the objects.
     """
 
     def __init__(
@@ -50,112 +72,162 @@ class _Pursuit:
         cursor: HistoryCursor,
         tracks: Sequence[ObjectTrack],
         table: TrackTable,
-        seen: Ints,
-        sign: int,
+        seen_in: Ints,
+        direction: int,
     ) -> None:
-        self._cursor, self._tracks, self._table, self._sign = cursor, tracks, table, sign
-        self._reached, self._is_whole = sign * seen, np.ones(len(seen), np.bool_)
-        self._length = _FIRST_LENGTH
+        self._cursor, self._tracks, self._table = cursor, tracks, table
+        self._direction = direction
+        # For each object, the time up to which it is known to stand, and whether it may go on.
+        self._reached = direction * seen_in
+        self._is_unbroken = np.ones(len(seen_in), np.bool_)
+        self._batch_length = _SHORTEST_BATCH
 
-    def to(self, end: int) -> list[int]:
-        """The farthest generation that each reaches."""
-        sign = self._sign
-        first, last = sorted((sign * int(self._reached.min()), end))
-        for segment in list(segments([self._cursor.reader], first, last, REACH))[::sign]:
-            if self._is_whole.any():
+    def run_to(self, end: int) -> list[int]:
+        """For each object, the farthest generation towards `end` up to which it stands."""
+        start = self._direction * int(self._reached.min())
+        first, last = sorted((start, end))
+        on_the_way = list(segments([self._cursor.reader], first, last, REACH))
+        if self._direction == _BACKWARDS:
+            on_the_way.reverse()
+        for segment in on_the_way:
+            if self._is_unbroken.any():
                 self._cross(segment)
-        reached: list[int] = (sign * self._reached).tolist()
-        return reached
+        generations: list[int] = (self._direction * self._reached).tolist()
+        return generations
 
     def _cross(self, segment: Segment) -> None:
-        """An object that has stood for its recurrence stands for the rest of the piece."""
-        sign, reached = self._sign, self._reached
-        end = max(sign * segment.first, sign * segment.last)
-        goal = np.full(len(reached), end)
-        if segment.period:
-            ending = self._cursor.reader.timeline.ending_at(segment.last)
-            for n in np.flatnonzero(self._is_whole & (reached < end)).tolist():
-                time = int(reached[n])
-                steps = self._recurrence(self._tracks[n], ending, sign * (time + 1))
-                goal[n] = min(end, time + lcm(steps, segment.period)) if steps else end
-        while len(which := np.flatnonzero(self._is_whole & (reached < goal))):
-            start, farthest = int(reached[which].min()) + 1, int(goal[which].max())
-            if farthest - start > _WORTH_SKIMMING and self._rest_together(which):
-                self._skim(which, start, farthest)
-                continue
-            stop = min(start + self._length, farthest)
-            passed = self._table.passed(which, self._cursor.clock(sign * start), stop - start)
-            frames = self._cursor.frames(segment, sign * start, sign * stop, passed)
-            end_of_stack = start + len(frames) - 1
-            behind = which[reached[which] < end_of_stack]
-            self._go_on(behind, end_of_stack, self._first_breaks(frames, behind))
-            self._length = min(2 * self._length, _LONGEST)
-        reached[self._is_whole & (reached < end)] = end
+        """Follow each unbroken object to its break, or else to the far end of a segment."""
+        _, end = self._times_of(segment.first, segment.last)
+        goals = self._goals(segment, end)
+        while len(which := self._unbroken_before(goals)):
+            start = int(self._reached[which].min()) + 1
+            farthest = int(goals[which].max())
+            if farthest - start > _WORTH_LIGHT_CONES and self._suit_light_cones(which):
+                self._search_light_cones(which, start, farthest)
+            else:
+                self._search_batch(segment, which, start, farthest)
+        self._reached[self._unbroken_before(end)] = end
 
-    def _rest_together(self, which: Ints) -> bool:
-        """Whether these have come equally far, past the short-lived ones, and none is a ship."""
-        is_any_moving = self._table.dx[which].any() or self._table.dy[which].any()
-        return self._length == _LONGEST and not (is_any_moving or np.ptp(self._reached[which]))
+    def _times_of(self, first: int, last: int) -> tuple[int, int]:
+        """The times at which the search enters and leaves a range of generations."""
+        return (first, last) if self._direction == _FORWARDS else (-last, -first)
 
-    def _skim(self, which: Ints, start: int, stop: int) -> None:
-        """Objects that stood in a stretch of time stand in any other that is just the same."""
-        cursor, (first, last) = self._cursor, sorted((self._sign * start, self._sign * stop))
-        order = Order(self._sign < 0, lcm(*self._table.period[which].tolist()))
-        region = self._table.passed(which, 0, 0)
-        for cone in cones(cursor.reader, first, last, region, order):
-            breaks = np.full(len(which), _NEVER)
-            for frames in frames_of(cursor.reader, cone):
-                breaks = np.minimum(breaks, self._first_breaks(frames.around(region), which))
-                cursor.report(frames.last)
-            self._go_on(which, start - 1, breaks)
-            if not len(which := which[breaks == _NEVER]):
-                return
-        self._reached[which] = stop
+    def _unbroken_before(self, times: Ints | int) -> Ints:
+        """The objects that are unbroken, and have yet to reach these times."""
+        return np.flatnonzero(self._is_unbroken & (self._reached < times))
 
-    def _go_on(self, which: Ints, time: int, breaks: Ints) -> None:
-        self._is_whole[which] = breaks == _NEVER
-        self._reached[which] = np.where(breaks == _NEVER, time, breaks - 1)
+    def _goals(self, segment: Segment, end: int) -> Ints:
+        """For each object, a time such that if it stands until then, it stands to the `end`."""
+        goals = np.full(len(self._tracks), end)
+        if not segment.period:
+            return goals
+        ending = self._cursor.reader.timeline.ending_at(segment.last)
+        for index in self._unbroken_before(end).tolist():
+            time = int(self._reached[index])
+            next_generation = self._direction * (time + 1)
+            if steps := self._steps_to_return(self._tracks[index], ending, next_generation):
+                goals[index] = min(end, time + lcm(steps, segment.period))
+        return goals
 
-    def _first_breaks(self, frames: Frames, which: Ints) -> Ints:
-        """For each, the first time of a stack at which it does not stand, past those it reached."""
-        start, end = sorted((self._sign * frames.first, self._sign * frames.last))
-        starts = np.maximum(self._reached[which] + 1, start)
-        counts = end + 1 - starts
-        # Where nothing has changed from two steps before, two generations stand for all.
-        counts[(counts > 2) & self._are_calm(frames, which)] = 2
-        own = np.arange(len(which)).repeat(counts)
-        times = np.arange(len(own)) + (starts + counts - counts.cumsum()).repeat(counts)
-        level = self._sign * times - frames.first
-        clock = self._cursor.clock(frames.first) + level
-        is_broken = ~self._table.stand(Matcher(frames), which[own], level, clock)
-        breaks = np.full(len(which), _NEVER)
-        np.minimum.at(breaks, own[is_broken], times[is_broken])
-        return breaks
-
-    def _are_calm(self, frames: Frames, which: Ints) -> NDArray[np.bool_]:
-        table = self._table
-        are_calm: NDArray[np.bool_] = table.period[which] <= 2
-        are_calm &= (table.dx[which] == 0) & (table.dy[which] == 0)
-        if len(frames) > 2 and len(resting := which[are_calm]):
-            earlier = frames.between(frames.first, frames.last - 2)
-            changes = earlier ^ frames.between(frames.first + 2, frames.last)
-            stirred = Matcher(Frames.of(changes.envelope()))
-            touched = (table.touch(stirred, resting, np.full(len(resting), n)) for n in (0, 1))
-            are_calm[are_calm] = ~np.logical_or(*touched)
-        return are_calm
-
-    def _recurrence(self, track: ObjectTrack, ending: Ending | None, generation: int) -> int | None:
-        """The steps, if any, after which an object is back in its place among what is around it."""
-        reader, period = self._cursor.reader, track.object_phases.period
+    def _steps_to_return(
+        self, track: ObjectTrack, ending: Ending | None, generation: int
+    ) -> int | None:
+        """After how many steps an object is back in its place among its surroundings, if ever."""
+        period = track.object_phases.period
         dx, dy = track.object_phases.way.tolist()
         if isinstance(ending, Escape):
-            decomposition = reader.decomposition(ending)
+            # Its surroundings move with it only if it is in a part that has its own velocity.
+            decomposition = self._cursor.reader.decomposition(ending)
             velocity = velocity_of(dx, dy, period)
             alike = (part for part in decomposition.parts if part.velocity == velocity)
             cell = tuple(track.cells(self._cursor.clock(generation))[0])
             steps = generation - decomposition.generation
             return period if any(cell in part.after(steps) for part in alike) else None
         if torus := torus_of(self._cursor.blank):
+            # A ship is back once it has gone a whole number of times round, both across and down.
             width, height = torus
             return period * lcm(width // gcd(width, dx), height // gcd(height, dy))
         return None if dx or dy else period
+
+    def _search_batch(self, segment: Segment, which: Ints, start: int, farthest: int) -> None:
+        """Test the next few generations, from the time `start` on."""
+        cursor, direction = self._cursor, self._direction
+        stop = min(start + self._batch_length, farthest)
+        region = self._table.passed(which, cursor.clock(direction * start), stop - start)
+        frames = cursor.frames(segment, direction * start, direction * stop, region)
+        tested_until = start + len(frames) - 1
+        untested = which[self._reached[which] < tested_until]
+        self._record(untested, self._first_breaks(frames, untested), tested_until)
+        self._batch_length = min(2 * self._batch_length, _LONGEST_BATCH)
+
+    def _suit_light_cones(self, which: Ints) -> bool:
+        """Whether one fixed region, searched from one time on, would serve all these objects."""
+        are_long_lived = self._batch_length == _LONGEST_BATCH
+        is_any_moving = self._table.dx[which].any() or self._table.dy[which].any()
+        have_come_equally_far = np.ptp(self._reached[which]) == 0
+        return bool(are_long_lived and have_come_equally_far and not is_any_moving)
+
+    def _search_light_cones(self, which: Ints, start: int, stop: int) -> None:
+        """Test the times from `start` to `stop`, less the cones that repeat one already tested."""
+        cursor, direction = self._cursor, self._direction
+        first, last = sorted((direction * start, direction * stop))
+        common_period = lcm(*self._table.period[which].tolist())
+        order = Order(is_backward=direction == _BACKWARDS, period=common_period)
+        region = self._table.passed(which, clock=0, steps=0)  # They are there at any time.
+        for cone in cones(cursor.reader, first, last, region, order):
+            breaks = np.full(len(which), _NEVER)
+            for frames in frames_of(cursor.reader, cone):
+                breaks = np.minimum(breaks, self._first_breaks(frames.around(region), which))
+                cursor.report(frames.last)
+            # The unbroken ones move on only at the end, since cones may be left out on the way.
+            self._record(which, breaks, tested_until=start - 1)
+            which = which[breaks == _NEVER]
+            if not len(which):
+                return
+        self._reached[which] = stop
+
+    def _record(self, which: Ints, breaks: Ints, tested_until: int) -> None:
+        is_unbroken = breaks == _NEVER
+        self._is_unbroken[which] = is_unbroken
+        self._reached[which] = np.where(is_unbroken, tested_until, breaks - 1)
+
+    def _first_breaks(self, frames: Frames, which: Ints) -> Ints:
+        """For each object, the first time in the frames, past those it reached, that it breaks."""
+        start, end = self._times_of(frames.first, frames.last)
+        starts = np.maximum(self._reached[which] + 1, start)
+        counts = end + 1 - starts
+        counts[(counts > 2) & self._are_undisturbed(frames, which)] = 2
+
+        # Each pair of an object and a time is one test, and all are made in one call.
+        tested, times = _counting_up(starts, counts)
+        frame_indexes = self._direction * times - frames.first
+        clocks = self._cursor.clock(frames.first) + frame_indexes
+        is_broken = ~self._table.stand(Matcher(frames), which[tested], frame_indexes, clocks)
+        breaks = np.full(len(which), _NEVER)
+        np.minimum.at(breaks, tested[is_broken], times[is_broken])
+        return breaks
+
+    def _are_undisturbed(self, frames: Frames, which: Ints) -> NDArray[np.bool_]:
+        """Whether each object, and every cell that touches it, repeats every two frames."""
+        table = self._table
+        is_at_rest = (table.dx[which] == 0) & (table.dy[which] == 0)
+        is_undisturbed: NDArray[np.bool_] = is_at_rest & (table.period[which] <= 2)
+        candidates = which[is_undisturbed]
+        if len(frames) > 2 and len(candidates):
+            earlier = frames.between(frames.first, frames.last - 2)
+            two_steps_later = frames.between(frames.first + 2, frames.last)
+            changing = Matcher(Frames.of((earlier ^ two_steps_later).envelope()))
+            in_one_phase = table.touch(changing, candidates, np.full(len(candidates), 0))
+            in_the_other = table.touch(changing, candidates, np.full(len(candidates), 1))
+            is_undisturbed[is_undisturbed] = ~(in_one_phase | in_the_other)
+        return is_undisturbed
+
+
+def _counting_up(starts: Ints, counts: Ints) -> tuple[Ints, Ints]:
+    """Runs of consecutive numbers, laid end to end: the run that each is in, and the numbers.
+
+    The starts [10, 50] with the counts [3, 2] give [0, 0, 0, 1, 1] and [10, 11, 12, 50, 51].
+    """
+    run = np.arange(len(starts)).repeat(counts)
+    numbers_before = counts.cumsum() - counts
+    return run, np.arange(len(run)) + (starts - numbers_before).repeat(counts)

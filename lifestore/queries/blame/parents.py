@@ -1,8 +1,14 @@
-"""Following some cells back to the objects, the edits and the start that they came from.
+"""Following some cells back to their causes: objects, edits, and the cells of generation 0.
 
-Each step back goes to the clusters that have a live cell next to a traced one. A cluster is not
-followed further if an edit changed a cell near it, or if it is an object that then kept apart from
-all else for a period. That shows when its shape recurs, and only such shapes are studied.
+The tracer holds some clusters of one generation. A step back replaces them with the clusters that
+they came from (see ancestry.py). A cluster is dropped as soon as it is explained, in one of three
+ways, and tracing ends when none is left.
+
+- It is an object, which is then a parent. To test every cluster for that would be slow, so each
+  carries a record of its descendants, which are the clusters that the trace came back through. It
+  is tested only if one of them had the same shape, as a glider's does four steps later.
+- An edit changed a cell within reach of it.
+- It is in generation 0. Its objects are parents, and any other cells are "the start".
 """
 
 from collections.abc import Callable
@@ -23,192 +29,278 @@ from lifestore.queries.blame.history_cursor import HistoryCursor
 from lifestore.queries.segments import Segment, segments
 from lifestore.queries.walk import part_of
 
-# Generations are labelled together: as many as hold about so many traced cells, up to a limit.
-_CELLS_AT_ONCE, _LONGEST = 30_000, 48
+# The clusters of several generations are found at once: as many generations as hold about so many
+# traced cells, up to a limit. A longer batch saves calls, but takes in more cells that are not
+# traced, and is wasted if the trace ends early.
+_CELLS_IN_A_BATCH, _LONGEST_BATCH = 30_000, 48
 
-_StackReader = Callable[[Region], Frames]
+_FrameSource = Callable[[Region], Frames]
+"""Gives some generations, right within a region. It is asked again if that proves too small."""
+
+_Sightings = dict[bytes, tuple[int, Ints]]
+"""By the digest of the traced cells, the generation and the corner at which they were first so."""
 
 
 @dataclass
 class Causes:
-    """Each object that was `met` comes with a generation in which it stood."""
+    """Each of the `objects` comes with a generation in which it stood.
 
-    met: list[tuple[ObjectTrack, int]] = field(default_factory=list)
+    `edits` are generations, the earliest first. `start` says whether cells of generation 0 that are
+    no object took part.
+    """
+
+    objects: list[tuple[ObjectTrack, int]] = field(default_factory=list)
     edits: list[int] = field(default_factory=list)
     start: bool = False
 
 
 @dataclass
-class _Line:
-    """A traced cluster's descendants: the population of each, and which last had each shape."""
+class _Descendants:
+    """What a traced cluster went on to be: one cluster for each later generation.
+
+    They are listed as the trace passed them, so the last is one step after the traced cluster.
+    """
 
     populations: list[int] = field(default_factory=list)
-    shapes: dict[int, int] = field(default_factory=dict)
+    # For each shape hash, where in `populations` the nearest descendant of that shape is.
+    index_of_shape: dict[int, int] = field(default_factory=dict)
+
+
+_TracedClusters = dict[int, _Descendants]
+"""By their numbers in one `Ancestry`."""
 
 
 class Tracer:
-    """It remembers the shapes that it has studied, from one question to the next.
+    """Finds the causes of one birth after another, and studies each shape only once for all."""
 
-    While it traces, each traced cluster has one of its cells among the heads, and a line.
-    """
+    # These are set afresh for each birth.
+    _causes: Causes
+    # The cells of the traced clusters, in the generation that the trace has come back to.
+    _traced: Grid
+    # Every cell that has been traced in any generation. It matters only to edits.
+    _ever_traced: Grid
+    # Each batch of generations numbers its clusters anew. So between batches, a traced cluster is
+    # known by one of its cells, its marker. These two have an item for each cluster.
+    _markers: Ints
+    _descendants: list[_Descendants]
 
     def __init__(self, cursor: HistoryCursor) -> None:
         self._cursor, self._reader = cursor, cursor.reader
-        self._studied: dict[tuple[int, int], list[ObjectTrack]] = {}
+        self._objects_by_shape_and_period: dict[tuple[int, int], list[ObjectTrack]] = {}
 
-    def causes(self, cells: Grid, generation: int) -> Causes:
-        """Of cells that first stood as they do in a generation after 0."""
-        self._causes, self._visited = Causes(), cells
-        if self._cursor.is_edit(generation):
-            changed = self._cursor.changed_by_hand(generation)
+    def causes(self, cells: Grid, birth: int) -> Causes:
+        """What made some cells, which first stood as they do in generation `birth`, after 0."""
+        if self._cursor.is_edit(birth):
+            changed = self._cursor.changed_by_hand(birth)
             if not (grown(cells, REACH) & changed).is_empty:
-                return Causes(edits=[generation])
-        generation -= 1
-        around = grown(cells, 1)
-        self._traced = around & part_of(self._reader, generation, around.bounds)
-        self._heads = arrays.cell_rows(self._traced)
-        self._lines = [_Line() for _ in self._heads]
-        self._follow(partial(self._read, [generation]))  # To whole clusters.
-        for segment in reversed(list(segments([self._reader], 0, generation, REACH))):
+                return Causes(edits=[birth])
+        self._begin(cells, birth)
+        for segment in reversed(list(segments([self._reader], 0, birth - 1, REACH))):
             self._cross(segment)
-            if not (self._lines and segment.first):
+            if self._is_finished or segment.first == 0:
                 break
             if self._cursor.is_edit(segment.first):
                 self._cross_edit(segment.first)
             else:
-                self._step_back(segment.first)
-        if self._lines:
-            self._at_start()
+                self._step_back_from(segment.first)
+        if not self._is_finished:
+            self._explain_generation_0()
         return self._causes
 
-    def _cross(self, segment: Segment) -> None:
-        """Go from the last generation of a piece to its first, and skip what only repeats."""
-        generation, seen = segment.last, dict[bytes, tuple[int, Ints]]()
-        period = segment.period or segment.last + 1
-        while self._lines and generation > segment.first:
-            length = max(1, min(_CELLS_AT_ONCE // self._traced.population, _LONGEST))
-            goal = max(generation - length, segment.first, (generation - 1) // period * period)
-            generation = self._follow(partial(self._cursor.frames, segment, generation, goal))
-            if segment.period and self._lines and generation % period == 0:
-                generation = self._skipped(segment, generation, seen)
+    @property
+    def _is_finished(self) -> bool:
+        return not self._descendants
 
-    def _skipped(
-        self, segment: Segment, generation: int, seen: dict[bytes, tuple[int, Ints]]
-    ) -> int:
-        """If the traced cells are as they were some periods later, go back as often as fits."""
+    def _begin(self, cells: Grid, birth: int) -> None:
+        """Trace the clusters of the generation before a birth that touch the newborn cells."""
+        self._causes, self._ever_traced = Causes(), cells
+        around = grown(cells, 1)
+        self._traced = around & part_of(self._reader, birth - 1, around.bounds)
+        self._markers = arrays.cell_rows(self._traced)
+        self._descendants = [_Descendants() for _ in self._markers]
+        # With a single generation there is no step to take, so this only widens the cells to their
+        # whole clusters.
+        self._trace_through(self._source_of(birth - 1))
+
+    def _cross(self, segment: Segment) -> None:
+        """Go back from the last generation of a segment to its first, in batches."""
+        generation, period = segment.last, segment.period
+        sightings: _Sightings = {}
+        while not self._is_finished and generation > segment.first:
+            length = max(1, min(_CELLS_IN_A_BATCH // self._traced.population, _LONGEST_BATCH))
+            goal = max(generation - length, segment.first)
+            if period:
+                # Stop at each multiple of the period, where the traced cells can be compared.
+                goal = max(goal, (generation - 1) // period * period)
+            batch = partial(self._cursor.frames, segment, generation, goal)
+            generation = self._trace_through(batch)
+            if period and generation % period == 0 and not self._is_finished:
+                generation = self._skip_repeats(segment, generation, sightings)
+
+    def _skip_repeats(self, segment: Segment, generation: int, sightings: _Sightings) -> int:
+        """Skip back over the part of a trace that only repeats, and give the generation reached.
+
+        If both the world and the traced cells are as they were some steps later, then tracing back
+        by as many steps again will lead to the same cells again, and so on.
+        """
+        # In a cycle the cells must be in the same place. In an escape they may have moved.
         corner = np.zeros(2, np.int64)
         if isinstance(self._reader.timeline.ending_at(segment.last), Escape):
             corner += self._traced.frame.corner
-        shape = digest_of(transforms.moved(self._traced, *(-corner).tolist()))
-        later, later_corner = seen.setdefault(shape, (generation, corner))
-        first_period = later - generation
-        # One lap is left, in which an object of that very period is still recognised.
-        laps = max((generation - segment.first) // first_period - 1, 0) if first_period else 0
-        way = laps * (corner - later_corner)
-        self._traced, self._heads = transforms.moved(self._traced, *way.tolist()), self._heads + way
-        return generation - laps * first_period
+        digest = digest_of(transforms.moved(self._traced, *(-corner).tolist()))
+        if digest not in sightings:
+            sightings[digest] = generation, corner
+            return generation
+        later_generation, later_corner = sightings[digest]
+        steps = later_generation - generation
+        # One repeat is left to trace, so that an object of that very period is still recognised.
+        repeats = max((generation - segment.first) // steps - 1, 0)
+        shift = repeats * (corner - later_corner)
+        self._traced = transforms.moved(self._traced, *shift.tolist())
+        self._markers = self._markers + shift
+        return generation - repeats * steps
 
-    def _step_back(self, generation: int) -> None:
-        self._follow(partial(self._read, [generation - 1, generation]))
-
-    def _read(self, numbers: list[int], region: Region) -> Frames:
-        return Frames.joined([Frames.of(part_of(self._reader, n, region), n) for n in numbers])
+    def _step_back_from(self, generation: int) -> None:
+        self._trace_through(self._source_of(generation - 1, generation))
 
     def _cross_edit(self, edit: int) -> None:
+        """Note an edit if it took part, drop the clusters that it explains, and go on before it."""
         changed = self._cursor.changed_by_hand(edit)
-        # A cell that was cleared matters by its absence, wherever the traced cells went later.
+        touched = grown(changed, REACH) & self._traced
+        # A cleared cell matters by its absence, even to traced cells that came by only later.
         cleared = changed - self._reader.grid(edit)
-        is_missed = not (grown(cleared, REACH) & self._visited).is_empty
-        reached = grown(changed, REACH) & self._traced
-        if is_missed or not reached.is_empty:
+        has_cleared_the_way = not (grown(cleared, REACH) & self._ever_traced).is_empty
+        if has_cleared_the_way or not touched.is_empty:
             self._causes.edits.insert(0, edit)
-        if not reached.is_empty:
-            _, ancestry, lines = self._labelled(partial(self._read, [edit]))
-            for cluster in set(ancestry.of_seeds(arrays.cell_rows(reached))):
-                del lines[cluster]
-            self._keep(ancestry, lines)
-        if self._lines and self._cursor.is_a_step(edit):
-            self._step_back(edit)
+        if not touched.is_empty:
+            _, ancestry, clusters = self._find_clusters(self._source_of(edit))
+            for cluster in set(ancestry.clusters_of_seeds(arrays.cell_rows(touched))):
+                del clusters[cluster]
+            self._go_on_with(ancestry, clusters)
+        if not self._is_finished and self._cursor.took_a_step(edit):
+            self._step_back_from(edit)
 
-    def _at_start(self) -> None:
+    def _explain_generation_0(self) -> None:
         tracks = tracks_alone(self._traced, self._reader.stepper)
-        self._causes.met += [(track, 0) for track in tracks]
-        in_objects = sum(len(track.cells(0)) for track in tracks)
-        self._causes.start = in_objects < self._traced.population
+        self._causes.objects += [(track, 0) for track in tracks]
+        self._causes.start = _population(tracks) < self._traced.population
 
-    def _labelled(self, read: _StackReader) -> tuple[Frames, Ancestry, dict[int, _Line]]:
-        """The clusters, as far out as a first step back needs, and the lines of the traced ones."""
-        rings = 1
-        while True:
-            frames = read(transforms.holding_rings(self._traced, rings + 1))
-            ancestry, lines = Ancestry(frames, self._traced, rings), dict[int, _Line]()
-            for cluster, line in zip(ancestry.of_seeds(self._heads), self._lines, strict=True):
-                lines.setdefault(cluster, line)
-            if ancestry.has_all_before(lines):
-                return frames, ancestry, lines
-            rings *= 2
+    def _source_of(self, *generations: int) -> _FrameSource:
+        """These are read one by one, so they need not be in one segment."""
 
-    def _follow(self, read: _StackReader) -> int:
-        """Go back through some of a stack, and give the generation that was reached."""
-        frames, ancestry, lines = self._labelled(read)
-        generation, visited = frames.last, [*lines]
-        while lines and generation > frames.first and ancestry.has_all_before(lines):
-            generation, lines = generation - 1, _a_step_before(ancestry, lines)
-            visited += lines
-            for cluster, line in [*lines.items()]:
-                recurs = ancestry.shape[cluster] in line.shapes
-                if recurs and self._meets(ancestry, cluster, line, generation):
-                    del lines[cluster]
+        def read(region: Region) -> Frames:
+            frames = [Frames.of(part_of(self._reader, n, region), n) for n in generations]
+            return Frames.joined(frames)
+
+        return read
+
+    def _trace_through(self, source: _FrameSource) -> int:
+        """Go back from the last of some frames towards the first, and give the generation reached.
+
+        It stops early if no cluster is left, or if one nears the rim of the area that was searched.
+        """
+        frames, ancestry, clusters = self._find_clusters(source)
+        generation, passed = frames.last, list(clusters)
+        while clusters and generation > frames.first and ancestry.is_complete_for(clusters):
+            generation -= 1
+            clusters = _one_step_before(ancestry, clusters)
+            passed.extend(clusters)
+            for cluster, descendants in list(clusters.items()):
+                if ancestry.shape_hashes[cluster] not in descendants.index_of_shape:
+                    continue
+                if tracks := self._objects_in(ancestry, cluster, descendants, generation):
+                    self._causes.objects += [(track, generation) for track in tracks]
+                    del clusters[cluster]
         if self._cursor.edits:
-            self._visited |= ancestry.envelope(visited)
-        self._keep(ancestry, lines)
+            self._ever_traced |= ancestry.grid_of(passed)
+        self._go_on_with(ancestry, clusters)
         return generation
 
-    def _meets(self, ancestry: Ancestry, cluster: int, line: _Line, generation: int) -> bool:
-        """If a cluster whose shape recurs is objects that kept apart meanwhile, note them."""
-        shape = ancestry.shape[cluster]
-        period = len(line.populations) - line.shapes[shape]
-        if self._studied.get((shape, period)) == []:
-            return False
-        cells = ancestry.cells(cluster)
-        corner = cells.min(axis=0)
-        if (shape, period) not in self._studied:
-            self._studied[shape, period] = self._tracks_of(cells - corner, period)
-        tracks = self._studied[shape, period]
-        for steps, population in enumerate(reversed(line.populations[-period:]), 1):
-            if population > sum(
-                len(c.object_phases.phases[steps % c.object_phases.period]) for c in tracks
-            ):
-                return False
-        (x, y), clock = corner.tolist(), self._cursor.clock(generation)
-        self._causes.met += [(track.moved(x, y, ticks=clock), generation) for track in tracks]
-        return True
+    def _find_clusters(self, source: _FrameSource) -> tuple[Frames, Ancestry, _TracedClusters]:
+        """Search ever farther around the traced cells, until that is enough for one step back."""
+        rings = 1
+        while True:
+            # One ring more is read than is searched, to show which clusters go on beyond the rim.
+            frames = source(transforms.holding_rings(self._traced, rings + 1))
+            ancestry = Ancestry(frames, self._traced, rings)
+            marked = ancestry.clusters_of_seeds(self._markers)
+            clusters: _TracedClusters = {}
+            for cluster, descendants in zip(marked, self._descendants, strict=True):
+                clusters.setdefault(cluster, descendants)
+            if ancestry.is_complete_for(clusters):
+                return frames, ancestry, clusters
+            rings *= 2
 
-    def _tracks_of(self, cells: Ints, period: int) -> list[ObjectTrack]:
-        """The objects of a shape, if alone it is itself again after so many steps."""
+    def _go_on_with(self, ancestry: Ancestry, clusters: _TracedClusters) -> None:
+        self._traced = ancestry.grid_of(list(clusters))
+        self._markers = ancestry.one_cell_of_each(list(clusters))
+        self._descendants = list(clusters.values())
+
+    def _objects_in(
+        self, ancestry: Ancestry, cluster: int, descendants: _Descendants, generation: int
+    ) -> list[ObjectTrack]:
+        """The objects of a cluster whose shape comes again among its descendants.
+
+        There are none unless it would repeat by itself, and nothing else joined it meanwhile.
+        """
+        shape_hash = ancestry.shape_hashes[cluster]
+        period = len(descendants.populations) - descendants.index_of_shape[shape_hash]
+        studied, key = self._objects_by_shape_and_period, (shape_hash, period)
+        if key not in studied:
+            studied[key] = self._objects_if_alone(ancestry.cells(cluster), period)
+        tracks = studied[key]
+        if not tracks or not _kept_apart(tracks, descendants, period):
+            return []
+        left, top = ancestry.cells(cluster).min(axis=0).tolist()
+        clock = self._cursor.clock(generation)
+        return [track.moved(left, top, ticks=clock) for track in tracks]
+
+    def _objects_if_alone(self, cells: Ints, period: int) -> list[ObjectTrack]:
+        """The objects of a shape that is moved to 0,0, if by itself it repeats after a period."""
         rule, stepper = self._cursor.blank.rule, self._reader.stepper
+        cells = cells - cells.min(axis=0)
         grid = arrays.from_cells(Grid(rule=rule), *cells.T)
         later = stepper.step(grid, period)
         if transforms.moved(grid, *later.frame.corner) != later:
             return []
         tracks = [track for track, _ in tracks_of_shapes([cells], rule, period, stepper)]
-        return tracks if sum(len(track.cells(0)) for track in tracks) == len(cells) else []
-
-    def _keep(self, ancestry: Ancestry, lines: dict[int, _Line]) -> None:
-        self._traced = ancestry.envelope([*lines])
-        self._heads, self._lines = ancestry.a_cell_of_each([*lines]), [*lines.values()]
+        return tracks if _population(tracks) == len(cells) else []
 
 
-def _a_step_before(ancestry: Ancestry, lines: dict[int, _Line]) -> dict[int, _Line]:
-    """A cluster's line goes on in the largest that it came from, unless a longer line does."""
-    earlier: dict[int, _Line] = {}
-    for cluster, line in lines.items():
-        line.shapes[ancestry.shape[cluster]] = len(line.populations)
-        line.populations.append(ancestry.population[cluster])
-        for rank, before in enumerate(ancestry.before(cluster)):
-            rival = earlier.get(before)
-            if not rank and (not rival or len(rival.populations) < len(line.populations)):
-                earlier[before] = line
-            elif not rival:
-                earlier[before] = _Line()
+def _one_step_before(ancestry: Ancestry, clusters: _TracedClusters) -> _TracedClusters:
+    """The predecessors of some clusters, each with its descendants.
+
+    A cluster adds itself to its record of descendants, and hands that on to its largest
+    predecessor. Its other predecessors start empty records. One that is handed several keeps the
+    longest.
+    """
+    earlier: _TracedClusters = {}
+    for cluster, descendants in clusters.items():
+        descendants.index_of_shape[ancestry.shape_hashes[cluster]] = len(descendants.populations)
+        descendants.populations.append(ancestry.populations[cluster])
+        predecessors = ancestry.predecessors(cluster)
+        if not predecessors:
+            continue
+        largest = predecessors[0]
+        rival = earlier.get(largest)
+        if rival is None or len(rival.populations) < len(descendants.populations):
+            earlier[largest] = descendants
+        for other in predecessors[1:]:
+            if other not in earlier:
+                earlier[other] = _Descendants()
     return earlier
+
+
+def _kept_apart(tracks: list[ObjectTrack], descendants: _Descendants, period: int) -> bool:
+    """Whether, for a period, no descendant had more cells than these objects would have alone."""
+    objects = [track.object_phases for track in tracks]
+    for steps in range(1, period + 1):
+        alone = sum(len(each.phases[steps % each.period]) for each in objects)
+        if descendants.populations[-steps] > alone:
+            return False
+    return True
+
+
+def _population(tracks: list[ObjectTrack]) -> int:
+    """How many cells some objects have when the clock shows 0."""
+    return sum(len(track.cells(0)) for track in tracks)

@@ -1,7 +1,7 @@
-"""Since when each object has stood, and the story of one: where it came from, and how it ends."""
+"""The answers to `blame` and `trace`, put together from objects' lifetimes and parents."""
 
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -31,7 +31,8 @@ from lifestore.storage.reader import Reader
 class Blame(PlacedObject):
     """An object as it is in a `generation`. It stands from `since` to `until`, or to the latest.
 
-    `birthplace` is its box in generation `since`. Cells that are no object stand for only one.
+    `birthplace` is its box in generation `since`. Cells that are no object count as standing for
+    just the one generation.
     """
 
     generation: int
@@ -45,7 +46,8 @@ class Story(Blame):
     """What took part in an object's birth: its `parents`, cells of the `start`, and `edits`.
 
     All three are None beyond the depth that was asked for. The object that was asked about also
-    has what is beside it as it last stands, in `ended_by`, or else `is_ended_by_edit`.
+    tells how it ends, if it does: either `is_ended_by_edit`, or `ended_by` lists what is beside it
+    in the last generation in which it stands.
     """
 
     parents: "list[Story] | None" = None
@@ -58,13 +60,16 @@ class Story(Blame):
 def blame(
     reader: Reader, generation: int, region: Region | None, progress: Progress | None
 ) -> list[Blame]:
-    """Those with a live cell in the region, in reading order."""
+    """The objects, and the cells that are none, that reach into a region. In reading order."""
     cursor, grid = HistoryCursor(reader, progress), reader.grid(generation)
-    tracks, rest = _contents(cursor, generation, grid.cropped(region) if region else None)
+    tracks, loose_cells = _contents(cursor, generation, grid.cropped(region) if region else None)
     lives = lifetimes(cursor, tracks, [generation] * len(tracks))
-    facts = [_facts(cursor, *each, generation) for each in zip(tracks, lives, strict=True)]
-    facts += [_facts_of_cells(cursor, cells, generation) for cells in rest]
-    return in_reading_order(Blame(**each) for each in facts)
+    fields = [
+        _fields_of_object(cursor, track, life, generation)
+        for track, life in zip(tracks, lives, strict=True)
+    ]
+    fields += [_fields_of_loose_cells(cursor, cells, generation) for cells in loose_cells]
+    return in_reading_order(Blame(**each) for each in fields)
 
 
 def trace(
@@ -75,21 +80,24 @@ def trace(
     breadth: int | None,
     progress: Progress | None,
 ) -> Story:
-    """Of each object's parents, only the first so many are traced further."""
+    """The story of what is at a cell, with its parents, their parents, and so on to a `depth`.
+
+    All of an object's parents are listed, but only the first `breadth` are traced further.
+    """
     cursor = HistoryCursor(reader, progress)
-    tracks, rest = _contents_of_cell(cursor, cell, generation)
-    teller = _Teller(cursor, breadth)
+    tracks, loose_cells = _contents_of_cell(cursor, cell, generation)
+    family_tree = _FamilyTree(cursor, breadth)
     if not tracks:
-        story = Story(**_facts_of_cells(cursor, rest[0], generation))
-        return teller.with_parents(story, rest[0], depth)
+        story = Story(**_fields_of_loose_cells(cursor, loose_cells[0], generation))
+        return family_tree.with_parents(story, loose_cells[0], depth)
     track, life = tracks[0], lifetimes(cursor, tracks, [generation])[0]
-    story = Story(**_facts(cursor, track, life, generation))
-    story = teller.with_parents(story, track.cells(cursor.clock(story.since)), depth)
+    story = Story(**_fields_of_object(cursor, track, life, generation))
+    story = family_tree.with_parents(story, track.cells(cursor.clock(story.since)), depth)
     return _with_its_end(cursor, story, track)
 
 
 def nearest_live_cell(grid: Grid, cell: Location) -> Location:
-    """Of a grid that is not empty."""
+    """The grid must not be empty. The search widens until it finds a cell within its reach."""
     reach = 1
     while True:
         cells = arrays.cell_rows(light_cone(grid, Region(*cell, 1, 1), reach))
@@ -113,43 +121,50 @@ def _contents_of_cell(cursor: HistoryCursor, cell: Location, generation: int) ->
     nearest, label = nearest_live_cell(grid, cell), ""
     around = grown(grid_of(grid, np.array([cell, nearest])), REACH + 1)
     for track in _contents(cursor, generation, around & grid).tracks:
-        own = track.cells(cursor.clock(generation))
-        offset = cell - own.min(axis=0)
-        if torus := torus_of(grid):
-            offset %= torus
-        if ((offset >= 0) & (offset <= np.ptp(own, axis=0))).all():
+        cells = track.cells(cursor.clock(generation))
+        if _is_in_box_of(cells, cell, grid):
             return Contents([track], [])
-        if nearest in grid_of(grid, own):
+        if nearest in grid_of(grid, cells):
             label = f" ({track.object_phases.found.label})"
     raise NotFoundError(f"{dead}. The nearest live one is {nearest}{label}.")
 
 
+def _is_in_box_of(cells: Ints, cell: Location, grid: Grid) -> bool:
+    offset = cell - cells.min(axis=0)
+    if torus := torus_of(grid):
+        offset %= torus
+    return bool(((offset >= 0) & (offset <= np.ptp(cells, axis=0))).all())
+
+
 def _contents(cursor: HistoryCursor, generation: int, part: Grid | None) -> Contents:
-    """What has a cell in a part of a generation, by the world's clock."""
+    """All that has a cell in a part of a generation. The tracks go by the world's clock."""
     grid, ending = cursor.reader.grid(generation), cursor.reader.timeline.ending_at(generation)
     period, stepper = ending.period if ending else 1, cursor.reader.stepper
     if part is None:
-        tracks, rest = contents_of(grid, period, stepper)
+        tracks, loose_cells = contents_of(grid, period, stepper)
     else:
-        tracks, rest = contents_at(grid, part, period, stepper)
-    return Contents([track.moved(ticks=cursor.clock(generation)) for track in tracks], rest)
+        tracks, loose_cells = contents_at(grid, part, period, stepper)
+    clock = cursor.clock(generation)
+    return Contents([track.moved(ticks=clock) for track in tracks], loose_cells)
 
 
-def _facts(
+def _fields_of_object(
     cursor: HistoryCursor, track: ObjectTrack, life: range, generation: int
 ) -> dict[str, Any]:
-    now, first = (track.cells(cursor.clock(number)) for number in (generation, life[0]))
-    return facts_of(cursor.blank, now, track.object_phases.found) | _times(
-        cursor, life, generation, first
-    )
+    """The fields that a `Blame` and a `Story` share."""
+    cells = track.cells(cursor.clock(generation))
+    first_cells = track.cells(cursor.clock(life[0]))
+    description = facts_of(cursor.blank, cells, track.object_phases.found)
+    return description | _fields_of_life(cursor, life, generation, first_cells)
 
 
-def _facts_of_cells(cursor: HistoryCursor, cells: Ints, generation: int) -> dict[str, Any]:
+def _fields_of_loose_cells(cursor: HistoryCursor, cells: Ints, generation: int) -> dict[str, Any]:
+    """The same for cells that are no object."""
     life = range(generation, generation + 1)
-    return facts_of(cursor.blank, cells) | _times(cursor, life, generation, cells)
+    return facts_of(cursor.blank, cells) | _fields_of_life(cursor, life, generation, cells)
 
 
-def _times(
+def _fields_of_life(
     cursor: HistoryCursor, life: range, generation: int, first_cells: Ints
 ) -> dict[str, Any]:
     return {
@@ -160,39 +175,64 @@ def _times(
     }
 
 
-class _Teller:
-    """It traces each birth once, however many stories that is part of."""
+class _Parent(NamedTuple):
+    """A story that has no parents yet, and the cells at its birth, from which to trace them."""
+
+    story: Story
+    first_cells: Ints
+
+
+class _FamilyTree:
+    """Gives stories their parents. A birth that is in several stories is traced only once."""
 
     def __init__(self, cursor: HistoryCursor, breadth: int | None) -> None:
         self._cursor, self._breadth, self._tracer = cursor, breadth, Tracer(cursor)
-        self._traced: dict[tuple[Grid, int], tuple[Causes, list[tuple[Story, Ints]]]] = {}
+        self._births: dict[tuple[Grid, int], tuple[Causes, list[_Parent]]] = {}
 
     def with_parents(self, story: Story, first_cells: Ints, depth: int) -> Story:
-        if not depth:
+        if depth == 0:
             return story
-        if not story.since:
-            return replace(story, parents=[], start=story.period is None, edits=[])
-        birth = grid_of(self._cursor.blank, first_cells), story.since
-        if birth not in self._traced:
-            causes = self._tracer.causes(*birth)
-            self._traced[birth] = causes, self._parents(causes, story.since)
-        causes, parents = self._traced[birth]
-        told = [self.with_parents(*each, depth - 1) for each in parents[: self._breadth]]
-        told += [parent for parent, _ in parents[len(told) :]]
-        return replace(story, parents=told, start=causes.start, edits=list(causes.edits))
+        if story.since == 0:
+            is_loose_cells = story.period is None
+            return replace(story, parents=[], start=is_loose_cells, edits=[])
+        causes, parents = self._traced(grid_of(self._cursor.blank, first_cells), story.since)
+        stories = [
+            self.with_parents(parent.story, parent.first_cells, depth - 1)
+            for parent in parents[: self._breadth]
+        ]
+        stories += [parent.story for parent in parents[len(stories) :]]
+        return replace(story, parents=stories, start=causes.start, edits=list(causes.edits))
 
-    def _parents(self, causes: Causes, birth: int) -> list[tuple[Story, Ints]]:
-        """Each with its first cells, the latest first. Of those in one place, only the latest."""
-        cursor, tracks = self._cursor, [track for track, _ in causes.met]
-        lives = lifetimes(cursor, tracks, [when for _, when in causes.met])
-        parents, known = [], set[object]()
-        for (track, when), life in zip(causes.met, lives, strict=True):
-            parent = Story(**_facts(cursor, track, life, life[-1] if life[-1] < birth else when))
-            marks = {(parent.since, parent.birthplace), frozenset(parent.cells)}
-            if known.isdisjoint(marks):
-                parents.append((parent, track.cells(cursor.clock(parent.since))))
-            known |= marks
-        return sorted(parents, key=lambda each: (-each[0].generation, each[0].y, each[0].x))
+    def _traced(self, cells: Grid, birth: int) -> tuple[Causes, list[_Parent]]:
+        if (cells, birth) not in self._births:
+            causes = self._tracer.causes(cells, birth)
+            self._births[cells, birth] = causes, self._parents(causes, birth)
+        return self._births[cells, birth]
+
+    def _parents(self, causes: Causes, birth: int) -> list[_Parent]:
+        """The objects among some causes, with their lifetimes. The latest come first.
+
+        A trace may meet one object twice, or one that is made again and again in the same place,
+        such as the block of a gun. Only the first meeting, which is the latest, is kept.
+        """
+        cursor = self._cursor
+        tracks = [track for track, _ in causes.objects]
+        met_in = [generation for _, generation in causes.objects]
+        lives = lifetimes(cursor, tracks, met_in)
+        parents: list[_Parent] = []
+        births_seen: set[tuple[int, Region]] = set()
+        places_seen: set[frozenset[Location]] = set()
+        for track, met, life in zip(tracks, met_in, lives, strict=True):
+            # A parent is shown as it last stood or, if it lived to see the birth, as it was met.
+            shown_in = life[-1] if life[-1] < birth else met
+            story = Story(**_fields_of_object(cursor, track, life, shown_in))
+            own_birth, place = (story.since, story.birthplace), frozenset(story.cells)
+            if own_birth not in births_seen and place not in places_seen:
+                parents.append(_Parent(story, track.cells(cursor.clock(story.since))))
+            births_seen.add(own_birth)
+            places_seen.add(place)
+        parents.sort(key=lambda parent: (-parent.story.generation, parent.story.y, parent.story.x))
+        return parents
 
 
 def _with_its_end(cursor: HistoryCursor, story: Story, track: ObjectTrack) -> Story:
@@ -200,9 +240,10 @@ def _with_its_end(cursor: HistoryCursor, story: Story, track: ObjectTrack) -> St
         return story
     grid, clock = cursor.reader.grid(story.until), cursor.clock(story.until)
     own = grid_of(grid, track.cells(clock))
-    if cursor.is_edit(after := story.until + 1):
-        due = grid_of(grid, track.cells(cursor.clock(after)))
-        if not (grown(due, 1) & cursor.changed_by_hand(after)).is_empty:
+    broken_in = story.until + 1
+    if cursor.is_edit(broken_in):
+        expected = grid_of(grid, track.cells(cursor.clock(broken_in)))
+        if not (grown(expected, 1) & cursor.changed_by_hand(broken_in)).is_empty:
             return replace(story, is_ended_by_edit=True)
     # Whatever touches it a step later is made by cells that are at most so far from it.
     beside = _contents(cursor, story.until, grown(own, REACH + 1) & (grid - own))
