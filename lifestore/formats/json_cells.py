@@ -10,7 +10,8 @@ from typing import Any
 from lifestore.engine import Grid, arrays
 from lifestore.errors import Advice, Call, InputError
 from lifestore.formats.freeform import coordinates, typed_grids
-from lifestore.formats.freeform.sections import Row, Sections, choice
+from lifestore.formats.freeform.rows import Row, advice_to_read_as
+from lifestore.formats.freeform.sections import Sections
 from lifestore.formats.freeform.typed_grids import ReadAs
 from lifestore.formats.golly_syntax import error_at
 from lifestore.formats.pattern import Pattern
@@ -115,7 +116,7 @@ def _are_coordinates(
         raise InputError(
             f"{key!r} may be {len(rows)} live cells, the first at {rows[0][0]},{rows[0][1]}, "
             f"or the rows of a 2x{len(rows)} matrix.",
-            choice("coordinates", "table"),
+            advice_to_read_as("coordinates", "table"),
         )
     return True
 

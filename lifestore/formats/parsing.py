@@ -20,7 +20,7 @@ from lifestore.formats.freeform import typed_grids
 from lifestore.formats.freeform.sections import Sections
 from lifestore.formats.freeform.typed_grids import ReadAs
 from lifestore.formats.pattern import Pattern
-from lifestore.formats.world_options import WorldOptions, pairs_in
+from lifestore.formats.world_options import WorldOptions, settings_in
 
 # A 16,000x16,000 soup in RLE is 190 MB.
 MAX_FILE_BYTES = 200_000_000
@@ -174,7 +174,7 @@ def _unfenced(text: str) -> str:
         raise InputError("It holds several blocks of code. Keep only the one that you want.")
     before, after = text[: fences[0].start()], text[fences[1].end() :]
     for line in (before + "\n" + after).splitlines():
-        if pairs_in(line):
+        if settings_in(line):
             logging.getLogger(__name__).warning(
                 "This is outside the code, so not used: %r", line[:80]
             )

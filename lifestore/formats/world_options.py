@@ -114,11 +114,11 @@ class WorldOptions:
     def by_lines(cls, lines: list[str], rows_first: bool = False) -> "WorldOptions":
         """From titles such as `rule = B36/S23`, `Size: 20x10` or `A replicator in B36/S23`."""
         labelled = (line[:80] for line in lines if _LABELLED_NUMBER.search(line[:200]))
-        if unused := [repr(line) for line in labelled if not pairs_in(line)]:
+        if unused := [repr(line) for line in labelled if not settings_in(line)]:
             logging.getLogger(__name__).warning(
                 "These lines are not used as settings: %s.", ", ".join(unused[:20])
             )
-        return cls.by_pairs((pair for line in lines for pair in pairs_in(line)), rows_first)
+        return cls.by_pairs((pair for line in lines for pair in settings_in(line)), rows_first)
 
     def joined(self, other: "WorldOptions") -> "WorldOptions":
         values = {}
@@ -154,7 +154,7 @@ def _agree(name: str, own: object, others: object) -> bool:
     return str(own).lower() == str(others).lower()
 
 
-def pairs_in(line: str) -> list[tuple[str, str]]:
+def settings_in(line: str) -> list[tuple[str, str]]:
     line = line[:1000]
     if found := list(_STATEMENT.finditer(line)):
         return [

@@ -1,217 +1,211 @@
-"""The sections of a typed grid: its titles, its size lines, and the rows below them."""
+"""Splitting typed text into its titles, its size lines, and the rows below them.
 
-import csv
+Titles and size lines make up the heading. Nothing marks where it ends, but the last row of a text
+is surely a row of cells. So each line from the top is compared with the last row, until one is
+neither a size line nor a title. That line and all below it are rows.
+"""
+
 import re
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
-from typing import NamedTuple
+from functools import cached_property
 
-from lifestore.errors import NO_ADVICE, Advice, InputError, Keyword
-from lifestore.formats.world_options import pairs_in
+from lifestore.errors import InputError
+from lifestore.formats.freeform import brackets
+from lifestore.formats.freeform.rows import (
+    DELIMITERS,
+    LONGEST_HEADER,
+    Row,
+    counts_up,
+    delimiter_of,
+    numbers_in,
+    plain_value,
+)
+from lifestore.formats.world_options import settings_in
 
-ACROSS, DOWN = {"x", "col", "column", "c", "j"}, {"y", "row", "r", "i"}
-_DELIMITERS = ";\t,"
-_FILLING = re.compile(r'[^\s;,"]')
-_DECIMAL = re.compile(r"-?\d{1,15}([.,]\d*(e\+?\d\d?)?|e\+?\d\d?)", re.IGNORECASE)
-_NUMBERS = re.compile(r"[1-9]\d{0,11}((\s*[,;]\s*|\s+)[1-9]\d{0,11}){0,3}")
+_ONE_TO_FOUR_POSITIVE_NUMBERS = re.compile(r"[1-9]\d{0,11}((\s*[,;]\s*|\s+)[1-9]\d{0,11}){0,3}")
+# Three letters or more. NaN and null are not words, but missing values in a row.
 _WORD = re.compile(r"(?<![^\W\d_])(?!nan\b|null\b)[^\W\d_]{3,}")
-_COMMENT_OR_LABEL = re.compile(r"^#[A-Za-z]\s|^# \w\w|[^\W\d]{2}\s*[:=]\s*\d")
-_POINTS = re.compile(r"[\[{\s]*+(\([^()]*+\)[\s,;]*+)++[]}\s,;]*")
-_IN_A_MATRIX = "[](){}0123456789 \t\n,;.+-TRUEFALSEtruefalse"
-
-
-class Row(NamedTuple):
-    """A row as it was typed. One from JSON has no place in the text, so its `line` is 0."""
-
-    line: int
-    column: int
-    text: str
-
-    @property
-    def is_blank(self) -> bool:
-        return not _FILLING.search(self.text)
-
-    @property
-    def axes(self) -> list[str]:
-        """The names of an x and a y in their order, if the row has both."""
-        named = [w for w in re.findall(r"\w+", self.text[:200].lower()) if w in ACROSS | DOWN]
-        return named if ACROSS.intersection(named) and DOWN.intersection(named) else []
-
-    def fields(self, delimiter: str | None) -> list[str]:
-        """The row's values, split at a delimiter or else at blanks. `1.0` and `TRUE` become `1`."""
-        if delimiter is None:
-            return list(map(_value, self.text.split()))
-        try:
-            fields = next(csv.reader([self.text], delimiter=delimiter, skipinitialspace=True), [])
-        except csv.Error as error:
-            raise self.error(f"{error}.") from None
-        return list(map(_value, fields))
-
-    def error(self, problem: str, at: int = 0, advice: Advice = NO_ADVICE) -> InputError:
-        place = f"Line {self.line}, column {self.column + at}" if self.line else "In the matrix"
-        return InputError(f"{place}: {problem}", advice)
-
-
-@lru_cache(maxsize=256)
-def _value(field: str) -> str:
-    field = field.strip().strip("\"'")
-    if _DECIMAL.fullmatch(field) and (number := float(field.replace(",", "."))).is_integer():
-        return str(int(number))
-    return {"true": "1", "false": "0"}.get(field.lower(), field)
+_COMMENT = re.compile(r"#[A-Za-z]\s|# \w\w")  # `#N Glider` or `# My ship`, but not the row `# # .`.
+_LABELLED_NUMBER = re.compile(r"[^\W\d]{2}\s*[:=]\s*\d")  # `Zeilen: 12`.
 
 
 @dataclass(frozen=True)
 class Sections:
-    """`numbers` are those of the size lines. `rows` include the blank ones.
-
-    Rows `are_points` if they are written as positions are, like `(0,0), (1,0)`, and none repeats.
-    """
+    """`rows` include the blank ones. They `are_points` if they were written like `(0,0), (1,0)`."""
 
     titles: list[Row]
-    numbers: list[Row]
+    size_lines: list[Row]
     rows: list[Row]
     delimiter: str | None
     are_points: bool = False
 
+    @classmethod
+    def of(cls, text: str) -> "Sections":
+        before_matrix, matrix = brackets.split_off_matrix(text)
+        lines = [Row(number, 1, line) for number, line in enumerate(before_matrix.split("\n"), 1)]
+        if matrix:
+            titles, size_lines = _heading_above_matrix(lines, matrix[-1])
+            rows = matrix
+        else:
+            titles, size_lines = _heading_of(lines)
+            end_of_heading = max((line.line for line in titles + size_lines), default=0)
+            rows = [row for line in lines[end_of_heading:] for row in line.split_at_slashes()]
+        if size_line := _size_line_above_two_columns(rows):
+            size_lines.append(size_line)
+            rows = rows[rows.index(size_line) + 1 :]
+        are_points = brackets.are_written_as_points(text[len(before_matrix) :], matrix)
+        return cls(titles, size_lines, rows, delimiter_of(rows), are_points)
+
     @cached_property
     def filled(self) -> list[Row]:
-        if filled := [row for row in self.rows if not row.is_blank]:
-            return filled
-        raise InputError("There are no cells in it.")
+        """The rows that are not blank."""
+        return _filled(self.rows)
 
     @cached_property
     def fields(self) -> dict[Row, list[str]]:
         return {row: row.fields(self.delimiter) for row in self.rows}
 
-    @classmethod
-    def of(cls, text: str) -> "Sections":
-        heading, matrix = _split_off_matrix(text)
-        lines = [Row(number, 1, line) for number, line in enumerate(heading.split("\n"), 1)]
-        *above, bottom = cls([], [], matrix or lines, None).filled
-        last = _split_at_slashes(bottom)[-1]
-        titles: list[Row] = []
-        numbers, start = [], 0
-        for line in [line for line in lines if not line.is_blank] if matrix else above:
-            if titles and not matrix and _is_in_columns(line, titles[-1], last):
-                break
-            if _is_size_line(line, last):
-                numbers.append(line)
-            elif matrix or _is_title(line, last):
-                titles.append(line)
-            else:
-                break
-            start = line.line
-        rows = matrix or [row for line in lines[start:] for row in _split_at_slashes(line)]
-        if _sizes_two_columns(filled := [row for row in rows if not row.is_blank]):
-            numbers.append(filled[0])
-            rows = rows[rows.index(filled[0]) + 1 :]
-        are_points = bool(_POINTS.fullmatch(text, len(heading))) and len({*matrix}) == len(matrix)
-        return cls(titles, numbers, rows, _delimiter(rows), are_points)
+
+def _filled(rows: list[Row]) -> list[Row]:
+    if filled := [row for row in rows if not row.is_blank]:
+        return filled
+    raise InputError("There are no cells in it.")
 
 
-def numbers_in(rows: list[Row]) -> list[int]:
-    return [int(number) for row in rows for number in re.findall(r"\d{1,99}", row.text)]
+def _heading_of(lines: list[Row]) -> tuple[list[Row], list[Row]]:
+    """The titles and the size lines that a text starts with."""
+    *above, last_line = _filled(lines)
+    last_row = last_line.split_at_slashes()[-1]
+    titles: list[Row] = []
+    size_lines: list[Row] = []
+    for line in above:
+        if titles and _is_record_under_header(line, titles[-1], last_row):
+            break
+        if _is_size_line(line, last_row):
+            size_lines.append(line)
+        elif _is_title(line, last_row):
+            titles.append(line)
+        else:
+            break
+    return titles, size_lines
 
 
-def choice(*kinds: str) -> Advice:
-    return Advice("Choose with {} or {}.", *(Keyword("read_as", kind) for kind in kinds))
+def _heading_above_matrix(lines: list[Row], last_row: Row) -> tuple[list[Row], list[Row]]:
+    """Here the brackets show where the rows start, so what is not a size line is a title."""
+    titles: list[Row] = []
+    size_lines: list[Row] = []
+    for line in lines:
+        if not line.is_blank:
+            section = size_lines if _is_size_line(line, last_row) else titles
+            section.append(line)
+    return titles, size_lines
 
 
-def _split_off_matrix(text: str) -> tuple[str, list[Row]]:
-    """Numbers in brackets at the end of a text, as programs print them. Each group is a row."""
-    opening = re.compile(r"[\[({]").search(text, len(text.rstrip(_IN_A_MATRIX)))
-    if not (opening and text.rstrip(",; \t\n").endswith(("]", ")", "}"))):
-        return text, []
-    start = opening.start()
-    groups = _groups_in(text[start:])
-    if any(len(group) < 2 for group in groups):  # Such as a board of [0][1][0].
-        return text, []
-    if sum(map(text[start:].count, "[({")) != sum(map(text[start:].count, "])}")):
-        raise InputError("Its brackets do not pair up, so it may be cut off.")
-    if _has_rows_like(groups, text[:start]):
-        raise InputError("Other text stands between its groups of numbers in brackets. Remove it.")
-    return text[:start], [Row(0, 0, " ".join(group)) for group in groups]
+def _rough_cells(row: Row) -> list[str]:
+    """A row's cells, as far as it shows by itself: `0,1,0` and `010` both have three."""
+    fields = [field.lower() for field in row.fields(delimiter_of([row])) if field]
+    is_unbroken = fields == [row.text.strip().lower()]
+    return list(fields[0]) if is_unbroken else fields
 
 
-def _groups_in(text: str) -> list[list[str]]:
-    """The values in each innermost pair of brackets."""
-    return [re.findall(r"[^\s,;]+", g) for g in re.findall(r"[\[({]([^][(){}]*)[])}]", text)]
+def _is_record_under_header(line: Row, header: Row, last_row: Row) -> bool:
+    """Under the header `x,y,note`, the line `5,1,top` is a live cell, though it has a word."""
+    delimiter = delimiter_of([header])
+    names, values, last_values = (row.fields(delimiter) for row in (header, line, last_row))
+    names_more_than_axes = bool(header.axes) and len(names) > 2
+    fills_the_columns = len(values) >= len(names)
+    # Above plain pairs, a line of more numbers than two is still a size line.
+    may_be_size_line = len(last_values) <= 2 and all(map(str.isdecimal, values))
+    has_a_number = bool(numbers_in([line]))
+    return names_more_than_axes and fills_the_columns and has_a_number and not may_be_size_line
 
 
-def _has_rows_like(matrix: list[list[str]], heading: str) -> bool:
-    """A title may mention a row, as in `Glider at (1, 2)`, but not start with one or hold many."""
-    starts = []  # For each such row, the first character of its line.
-    for line in heading.split("\n"):
-        numeric = [group for group in _groups_in(line) if not "".join(group).strip(_IN_A_MATRIX)]
-        if numeric and not (pairs_in(line) or line.startswith("#")):
-            starts += [line.lstrip()[0] for group in numeric if len(group) == len(matrix[0])]
-    return len(starts) >= len(matrix) or any(start in "[({" for start in starts)
+# Size lines.
 
 
-def _split_at_slashes(line: Row) -> list[Row]:
-    if "/" not in line.text:
-        return [line]
-    slash = " / " if line.text.count(" / ") == line.text.count("/") else r"(?!(?<=\bn)/a\b)/"
-    parts = re.finditer(f"(.*?)({slash}|$)", line.text, re.IGNORECASE)
-    return [Row(line.line, part.start() + 1, part[1]) for part in parts if part[1]] or [line]
-
-
-def _delimiter(rows: list[Row]) -> str | None:
-    """Tabs that only indent are no delimiter."""
-    return next((d for d in _DELIMITERS if any(d in row.text.strip() for row in rows)), None)
-
-
-def _cells(row: Row) -> list[str]:
-    """Roughly the cells of a row, before anything is known of the whole."""
-    fields = [field.lower() for field in row.fields(_delimiter([row])) if field]
-    return fields if len(fields) != 1 or fields[0] != row.text.strip().lower() else [*fields[0]]
-
-
-def _is_in_columns(line: Row, header: Row, last: Row) -> bool:
-    """Below a header such as `x,y,note`, a line that fills the columns is a cell, words and all."""
-    names, own, lasts = (row.fields(_delimiter([header])) for row in (header, line, last))
-    is_like_cell = len(lasts) > 2 or not all(map(str.isdecimal, own))
-    return bool(header.axes and numbers_in([line])) and len(own) >= len(names) > 2 and is_like_cell
-
-
-def _is_size_line(line: Row, last: Row) -> bool:
-    """A few numbers that are not shaped like the last row, or are not made of what it is."""
-    if not _NUMBERS.fullmatch(line.text.strip(_DELIMITERS + " ")):
+def _is_size_line(line: Row, last_row: Row) -> bool:
+    """A few positive numbers that cannot be a row, such as `3 5` above `.***.` or `0 1 1 1 0`."""
+    if not _ONE_TO_FOUR_POSITIVE_NUMBERS.fullmatch(line.text.strip(DELIMITERS + " ")):
         return False
-    if set(line.text + last.text) <= set("1 " + _DELIMITERS):  # Ones among blanks are cells.
+    if _are_drawn_in_ones(line, last_row):
         return False
-    own, lasts = _cells(line), _cells(last)
-    is_numeric = all(cell.lstrip("-").isdecimal() for cell in lasts)
-    is_split_alike = line.text.strip().isdecimal() == last.text.strip().isdecimal()
-    if is_numeric and len(own) == len(lasts) and is_split_alike:
-        return len(own) > 2 and not set(own) <= {"0", "1", *lasts} and not counts_up(own)
-    return not (is_numeric and len(own) == len(lasts) - 1 > 1 and counts_up(own))
-
-
-def _sizes_two_columns(rows: list[Row]) -> bool:
-    """A size line above two columns of 0 and 1 is shaped like them, but it agrees with them."""
-    below = rows[1:]
-    if len(below) < 2 or sorted(_cells(rows[0])) != sorted(["2", str(len(below))]):
-        return False
-    return all(len(cells) == 2 and set(cells) <= {"0", "1"} for cells in map(_cells, below))
-
-
-def counts_up(labels: list[str]) -> bool:
-    """Whether these number some rows or columns, from 0 or from 1."""
-    return any(labels == [str(first + n) for n in range(len(labels))] for first in (0, 1))
-
-
-def _is_title(line: Row, last: Row) -> bool:
-    """A statement, a comment, or a line with a word in it that is not a row with a slip in it."""
-    own, lasts = _cells(line), _cells(last)
-    symbols = set(lasts)
-    if pairs_in(line.text) or _COMMENT_OR_LABEL.search(line.text[:200]):
+    cells, last_cells = _rough_cells(line), _rough_cells(last_row)
+    are_rows_numbers = all(cell.lstrip("-").isdecimal() for cell in last_cells)
+    if not are_rows_numbers:
         return True
-    words = _WORD.findall(line.text.lower())
-    if not any(len(set(word) - symbols - {*"xo"}) > 1 and len(_value(word)) > 1 for word in words):
+    if len(cells) == len(last_cells) and _are_spaced_alike(line, last_row):
+        return _is_size_shaped_like_row(cells, last_cells)
+    return not _numbers_columns_of_numbered_rows(cells, last_cells)
+
+
+def _are_drawn_in_ones(line: Row, last_row: Row) -> bool:
+    """In `1 1 / 111`, the first line is two live cells, and not a size of 1x1."""
+    return set(line.text + last_row.text) <= set("1 " + DELIMITERS)
+
+
+def _are_spaced_alike(line: Row, last_row: Row) -> bool:
+    """`3 2` and `01` have two cells each, but only one of them has a separator."""
+    return line.text.strip().isdecimal() == last_row.text.strip().isdecimal()
+
+
+def _is_size_shaped_like_row(cells: list[str], last_cells: list[str]) -> bool:
+    """`3 3 100` above `1 1 1` is a size and a number of steps, since it has values that are new."""
+    may_be_coordinates = len(cells) <= 2
+    may_be_cells = set(cells) <= {"0", "1", *last_cells}
+    may_be_column_numbers = counts_up(cells)
+    return not (may_be_coordinates or may_be_cells or may_be_column_numbers)
+
+
+def _numbers_columns_of_numbered_rows(cells: list[str], last_cells: list[str]) -> bool:
+    """`1 2 3` above `3 0 1 0` numbers the columns. The row is longer by its own number."""
+    return len(cells) > 1 and len(last_cells) == len(cells) + 1 and counts_up(cells)
+
+
+def _size_line_above_two_columns(rows: list[Row]) -> Row | None:
+    """In `3 2 / 0 1 / 1 0 / 1 1`, the first row looks like a pair, but is the size of the rest."""
+    filled = [row for row in rows if not row.is_blank]
+    if len(filled) < 3:
+        return None
+    first, *below = filled
+    if sorted(_rough_cells(first)) != sorted(["2", str(len(below))]):
+        return None
+    if all(len(cells) == 2 and set(cells) <= {"0", "1"} for cells in map(_rough_cells, below)):
+        return first
+    return None
+
+
+# Titles.
+
+
+def _is_title(line: Row, last_row: Row) -> bool:
+    """A setting such as `rule = B3/S23`, a comment, a label, or words such as `My glider`."""
+    cells, last_cells = _rough_cells(line), _rough_cells(last_row)
+    start = line.text[:LONGEST_HEADER]
+    if settings_in(line.text) or _COMMENT.match(start) or _LABELLED_NUMBER.search(start):
+        return True
+    symbols = set(last_cells)
+    if not any(_is_real_word(word, symbols) for word in _WORD.findall(line.text.lower())):
         return False
-    if len(own) == len(lasts):
-        is_table = len(last.fields(_delimiter([last]))) > 1
-        return sum(cell in symbols for cell in own) < (1 if is_table else len(own) / 2)
-    marks = "".join(own)
-    return sum(mark in symbols and not mark.isalpha() for mark in marks) < len(marks) / 2
+    return not _is_row_with_typo(cells, last_cells, last_row)
+
+
+def _is_real_word(word: str, symbols: set[str]) -> bool:
+    """`ship` is a word. `xoox` is a row, `xoqx` is a row with a typo, and `true` is one cell."""
+    other_letters = set(word) - symbols - {"x", "o"}
+    return len(other_letters) > 1 and len(plain_value(word)) > 1
+
+
+def _is_row_with_typo(cells: list[str], last_cells: list[str], last_row: Row) -> bool:
+    """`0,yes,0` above `1,1,0`, or `...abc..` above `..oo....`: a word, but among cells.
+
+    As a title, such a row would be dropped in silence. As a row, it is refused with its place.
+    """
+    symbols = set(last_cells)
+    if len(cells) == len(last_cells):
+        known = sum(cell in symbols for cell in cells)
+        is_table = len(last_row.fields(delimiter_of([last_row]))) > 1
+        return known >= 1 if is_table else known >= len(cells) / 2
+    # Its length is wrong too, so more is asked of it: letters do not count as cells.
+    characters = "".join(cells)
+    known = sum(character in symbols and not character.isalpha() for character in characters)
+    return known >= len(characters) / 2

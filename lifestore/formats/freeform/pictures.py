@@ -1,0 +1,131 @@
+"""Pictures, which have a character for each cell, and what the blanks in them mean.
+
+Where dead cells have a symbol, as in `.o. / ..o`, blanks can only be a margin. Where they have
+none, as in `x  x / xxxx`, blanks are the dead cells, unless they only space the picture out.
+"""
+
+import re
+from itertools import pairwise
+from typing import NamedTuple
+
+from lifestore.engine import Size
+from lifestore.errors import NO_ADVICE, Advice, InputError
+from lifestore.formats.freeform.rows import Row, advice_to_read_as
+
+_LARGEST_PREVIEW = Size(30, 6)
+_TYPED_CELL = re.compile(r'(?i)\d[.,]0+\S*|true|false|[^\s;,"]')
+# A table of one column has no delimiter, and only `1.0e+00`, `"1"` or `TRUE` gives it away.
+# `1.0` is not among these, since that is also three cells.
+_LONE_FIELD = re.compile(r'(?i)\S+e[+-]00|".+"|true|false')
+
+
+class CellRow(NamedTuple):
+    """A row as it was `typed`, and as `text` of one character for each cell, perhaps a space."""
+
+    typed: Row
+    text: str
+
+    def error(self, problem: str, index: int, advice: Advice = NO_ADVICE) -> InputError:
+        """An error at one cell, with the column where that cell was typed."""
+        starts = [cell.start() for cell in _TYPED_CELL.finditer(self.typed.text)]
+        cells_before = len(self.text[:index].replace(" ", ""))
+        at = starts[cells_before] if cells_before < len(starts) else len(self.typed.text)
+        return self.typed.error(problem, at, advice)
+
+
+def with_dead_symbol(typed: list[Row]) -> list[CellRow]:
+    """The rows of a picture such as `.o. / ..o / ooo`."""
+    rows = []
+    for row in typed:
+        text = row.text.strip()
+        rows.append(CellRow(row, row.fields(None)[0] if _LONE_FIELD.fullmatch(text) else text))
+    return without_margins(rows)
+
+
+def without_margins(rows: list[CellRow]) -> list[CellRow]:
+    """Drop the blanks around a grid that has a dead symbol, and refuse any inside it."""
+    filled = [index for index, row in enumerate(rows) if row.text.strip()]
+    if not filled:
+        raise InputError("There are no cells in it.")
+    line_spacing = min((below - above for above, below in pairwise(filled)), default=1)
+    for above, below in pairwise(filled):
+        # Double spacing is harmless, but one wider gap may be meant as a dead row.
+        if below - above > line_spacing:
+            problem = "an empty line inside the grid. Remove it, or fill it with dead cells."
+            raise rows[above + 1].typed.error(problem)
+    rows = [rows[index] for index in filled]
+    margin = min(len(row.text) - len(row.text.lstrip()) for row in rows)
+    for row in rows:
+        blank = row.text.rstrip().find(" ", margin)
+        if blank >= 0:
+            raise row.error("a blank is not a cell where other dead cells are marked.", blank)
+    return [CellRow(row.typed, row.text.strip()) for row in rows]
+
+
+def with_blanks_as_dead(typed: list[Row], used: list[str], read_as: str) -> list[CellRow]:
+    """The rows of a picture that has only a live symbol. `used` are the symbols in it.
+
+    `x x / x x` may be 3x2 with a dead column, or a table of 2x2. It is refused unless `read_as`
+    says "picture" or "table".
+    """
+    rows = _without_blank_lines_around([CellRow(row, row.text.expandtabs()) for row in typed])
+    # Where blanks are in use, a short row has lost its last ones. In `xxx / xx`, it is a mistake.
+    has_blanks = any(" " in row.text or not row.text for row in rows)
+    as_picture = _of_equal_width(rows) if has_blanks or read_as else rows
+    if read_as == "picture":
+        return as_picture
+
+    as_table = as_picture[::2] if _is_double_spaced(rows) else as_picture
+    if read_as == "table" or _has_cells_one_blank_apart(as_table):
+        as_table = _without_spacing_columns(as_table)
+    if as_table == as_picture or read_as == "table" or _is_matrix_of_ones(rows, used):
+        return as_table
+    raise InputError(
+        f"Its blanks may be dead cells, as in the picture\n{_preview(as_picture)}\n"
+        f"or only spacing, as in the table\n{_preview(as_table)}\nand these differ.",
+        advice_to_read_as("picture", "table"),
+    )
+
+
+def _width_of(rows: list[CellRow]) -> int:
+    return max(len(row.text) for row in rows if row.text.strip())
+
+
+def _without_blank_lines_around(rows: list[CellRow]) -> list[CellRow]:
+    """A line of blanks above or below is a dead row only if it is just as wide as the picture."""
+    width = _width_of(rows)
+    inside = [n for n, row in enumerate(rows) if row.text.strip() or len(row.text) == width]
+    return rows[inside[0] : inside[-1] + 1]
+
+
+def _of_equal_width(rows: list[CellRow]) -> list[CellRow]:
+    width = _width_of(rows)
+    return [CellRow(row.typed, row.text[:width].ljust(width)) for row in rows]
+
+
+def _is_double_spaced(rows: list[CellRow]) -> bool:
+    """Every second line is empty, without even blanks, as in `oo /  / oo`."""
+    return not any(row.text for row in rows[1::2])
+
+
+def _has_cells_one_blank_apart(rows: list[CellRow]) -> bool:
+    """`x x` may be two neighbours with a separator. Nothing in `x   x` suggests separators."""
+    return any(re.search(r"\S \S", row.text) for row in rows)
+
+
+def _without_spacing_columns(rows: list[CellRow]) -> list[CellRow]:
+    """Drop every second column if all of those are blank, so that `x x x` becomes `xxx`."""
+    for kept, dropped in (0, 1), (1, 0):
+        if not any(row.text[dropped::2].strip() for row in rows):
+            return [CellRow(row.typed, row.text[kept::2]) for row in rows]
+    return rows
+
+
+def _is_matrix_of_ones(rows: list[CellRow], used: list[str]) -> bool:
+    """`1 1 / 1 1` is a program's table of 0 and 1 that happens to have no 0."""
+    return used == ["1"] and all(row.text.split() == list(row.text[::2]) for row in rows)
+
+
+def _preview(rows: list[CellRow]) -> str:
+    width, height = _LARGEST_PREVIEW
+    return "\n".join(f"│{row.text[:width]}│" for row in rows[:height])
