@@ -107,7 +107,7 @@ CLASSICS = {
     "rabbits": Classic(_METHUSELAH, "settles at generation 17,331", "O...OOO OOO..O. .O....."),
 }
 
-# Their apgcodes describe how they grow, and hold no picture.
+# The rows of the named objects that grow. Their apgcodes describe the growth, and hold no picture.
 _GROWING = {
     "Gosper glider gun": CLASSICS["gosper-gun"].rows,
     "Block-laying switch engine": "......O. ....O.OO ....O.O. ....O... ..O..... O.O.....",

@@ -17,7 +17,7 @@ File = str | os.PathLike[str] | BinaryIO
 """A path, or a file that is open in binary mode."""
 
 _SQLITE = b"SQLite format 3\0"
-# Linux gives up after as many.
+# How many symbolic links are followed in one path. Linux gives up after as many.
 _MOST_LINKS = 40
 
 
@@ -56,7 +56,7 @@ def _path(name: str | os.PathLike[str]) -> Path:
 
 
 def _cause(error: OSError, name: str | os.PathLike[str]) -> str | None:
-    """Windows denies permission for a folder too, and for a file that is in use."""
+    """Why a file did not open. Windows also says "denied" of a folder, or of a file in use."""
     if os.name != "nt" or not isinstance(error, PermissionError):
         return error.strerror
     if os.path.isdir(_path(name)):  # noqa: PTH112
@@ -104,8 +104,8 @@ def replacing(file: File) -> Iterator[BinaryIO]:
         raise InputError(f"Cannot write {os.fspath(file)}: {_cause(error, file)}.") from None
 
 
-class _RehearsalOverError(Exception):
-    """It makes `replacing` drop its draft."""
+class _AbandonedWriteError(Exception):
+    """Raised inside `replacing`, so that it deletes its draft and leaves the file alone."""
 
 
 def check_writable(name: str | os.PathLike[str]) -> None:
@@ -113,21 +113,22 @@ def check_writable(name: str | os.PathLike[str]) -> None:
     path = _path(name)
     if os.path.exists(path) and not (path.is_file() or path.is_dir()):  # noqa: PTH110
         return  # Whoever reads a pipe would take its closing for the end.
-    with suppress(_RehearsalOverError), replacing(name):
-        raise _RehearsalOverError
+    with suppress(_AbandonedWriteError), replacing(name):
+        raise _AbandonedWriteError
 
 
 def _writer(path: Path) -> AbstractContextManager[BinaryIO]:
     if _is_database(path):
         raise InputError(f"{path} is a database, so it is not replaced. Name another file.")
     if descriptor := _descriptor(path):
-        # Whoever opened it chose between > and >>, and may write more from where this ends.
+        # The shell has opened it, with > or >>, and may write more after this. To open it again
+        # by its name would empty it, or lose the place in it.
         if descriptor["process"] in (None, str(os.getpid())):
             return open(int(descriptor["number"]), "wb", closefd=False)
         return path.open("ab")
     if path.exists() and not path.is_file():  # A pipe or a device cannot be swapped.
         return path.open("wb")
-    return _swapped_in(Path(os.path.realpath(path)))
+    return _draft_that_replaces(Path(os.path.realpath(path)))
 
 
 def _is_database(path: Path) -> bool:
@@ -153,7 +154,7 @@ def _descriptor(path: Path) -> re.Match[str] | None:
 
 
 @contextmanager
-def _swapped_in(path: Path) -> Iterator[BinaryIO]:
+def _draft_that_replaces(path: Path) -> Iterator[BinaryIO]:
     if path.exists():
         path.open("r+b").close()  # A rename would replace even a file that is write-protected.
     draft = path.with_name(f".life-{os.urandom(6).hex()}.tmp")

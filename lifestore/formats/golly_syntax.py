@@ -9,7 +9,16 @@ from lifestore.errors import InputError
 from lifestore.formats.world_options import WorldOptions
 from lifestore.history.origin import Origin
 
-_RULE_LINE = re.compile(r"#[rR]((?:\s*[bBsS]?[-\d]*\s*/|\s+\S*[&/]|\s+\w+\s+&).*|\s+[^\s\d-]\S*)")
+_RULE_LINE = re.compile(
+    r"""\#[rR](
+        (?: \s*[bBsS]?[-\d]*\s*/    # Numbers and a slash, as in `#r 23/3` or `#R B3/S23`,
+        | \s+\S*[&/]                # a first word with / or & in it,
+        | \s+\w+\s+& ) .*           # a name such as `Day & Night`,
+        | \s+[^\s\d-]\S*            # or one word that is not a number, such as `HighLife`.
+    )""",
+    re.VERBOSE,
+)
+_POSITION_LINE = re.compile(r"#CXRLE|#[rRP]\s+-?\d")
 
 SPECIAL_STATE = "a state F or above, such as a cell that can never be born, is not plain Life."
 
@@ -63,11 +72,12 @@ def origin_of(comments: list[str]) -> Origin:
     tagged: dict[str, list[str]] = {"N": [], "O": [], "C": []}
     for line in comments:
         if match := re.fullmatch(r"#([NOCcD])(?:\s+(.*))?", line):
-            tagged.get(match[1], tagged["C"]).append(match[2] or "")
+            tag = match[1] if match[1] in tagged else "C"  # `#c` and `#D` are comments too.
+            tagged[tag].append(match[2] or "")
         elif generation := re.match(r"#CXRLE.*Gen\s*=\s*(\S+)|#G\s+(\S+)", line):
             if (number := generation[1] or generation[2]) != "0":
                 tagged["C"].append(f"Saved at generation {number} of an earlier run")
-        elif not (re.match(r"#CXRLE|#[rRP]\s+-?\d", line) or _rule_in(line)):
+        elif not (_POSITION_LINE.match(line) or _rule_in(line)):
             tagged["C"].append(line.lstrip("#"))
     name, author = " ".join(tagged["N"]), " ".join(tagged["O"])
     return Origin(name=name, author=author, comments=tuple(tagged["C"]))

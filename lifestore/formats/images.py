@@ -1,4 +1,10 @@
-"""Patterns from images, which Pillow decodes."""
+"""Patterns from images, which Pillow decodes.
+
+A PNG that lifestore wrote is read by its notes (`png_notes.py`). Any other image is turned to
+greys, and those are split into a dark and a light side. The rarer side is alive, unless the user
+names one. Transparent pixels are dead. An image of two colours that is made of equal squares has a
+cell for each square, and any other has a cell for each pixel.
+"""
 
 import io
 import logging
@@ -31,7 +37,7 @@ _DECODERS: dict[str, Callable[[io.BytesIO], Image.Image]] = {
 }
 # Pillow refuses a PNG with a text of over 1 MB. Its limit on all the texts together is enough.
 PngImagePlugin.MAX_TEXT_CHUNK = max(PngImagePlugin.MAX_TEXT_CHUNK, PngImagePlugin.MAX_TEXT_MEMORY)
-_HALF = 128
+_MIDDLE_LEVEL = 128
 _log = logging.getLogger(__name__)
 
 Mask = NDArray[np.bool_]
@@ -51,15 +57,17 @@ def read(data: bytes, kind: str, alive: str | None) -> Pattern:
     counts = np.array(shades.histogram(opaque))
     side = alive or _rarer_side(shades, opaque)
     cells = _live(shades, opaque, side)
-    is_exact = np.count_nonzero(counts) <= 2
-    block = _enlargement(cells) if is_exact else 1
+    has_two_colours = np.count_nonzero(counts) <= 2
+    block = _enlargement(cells) if has_two_colours else 1
     if block > 1:
         _log.warning("The image is enlarged, so each %dx%d pixels are one cell.", block, block)
     if alive is None and cells.any():
         other = "light" if side == "dark" else "dark"
         _log.warning("The image's %s pixels are alive. `--alive %s` takes the others.", side, other)
     cells = cells[::block, ::block]
-    return array_pattern(cells, partial(_fitted, shades, opaque, side, cells if is_exact else None))
+    return array_pattern(
+        cells, partial(_fitted_to_world, shades, opaque, side, cells if has_two_colours else None)
+    )
 
 
 def _decoded(data: bytes, kind: str) -> Image.Image:
@@ -125,17 +133,20 @@ def _opaque(image: Image.Image) -> Image.Image | None:
     if not image.has_transparency_data:
         return None
     alpha = (image if "A" in image.mode else image.convert("RGBA")).getchannel("A")
-    mask = alpha.point(lambda level: 255 * (level >= _HALF))
+    mask = alpha.point(lambda level: 255 * (level >= _MIDDLE_LEVEL))
     return mask if mask.histogram()[0] else None
 
 
 def _first_light(counts: NDArray[np.int64]) -> int:
-    """The threshold that best parts a histogram in two, by Otsu's method."""
+    """The lowest level that counts as light. Otsu's method finds it from the histogram."""
     if np.count_nonzero(counts) < 2:
-        return _HALF
-    dark, sums = counts.cumsum(dtype=float), (counts * np.arange(256.0)).cumsum()
-    spread = (sums[-1] * dark - sums * dark[-1]) ** 2 / np.maximum(dark * (dark[-1] - dark), 1)
-    return int(spread.argmax()) + 1
+        return _MIDDLE_LEVEL
+    # For each level, the number of pixels that are as dark or darker, and the sum of their levels.
+    dark, dark_sum = counts.cumsum(dtype=float), (counts * np.arange(256.0)).cumsum()
+    total, total_sum = dark[-1], dark_sum[-1]
+    light = total - dark
+    variance_between = (total_sum * dark - dark_sum * total) ** 2 / np.maximum(dark * light, 1)
+    return int(variance_between.argmax()) + 1
 
 
 def _rarer_side(shades: Image.Image, opaque: Image.Image | None) -> str:
@@ -155,6 +166,7 @@ def _live(shades: Image.Image, opaque: Image.Image | None, side: str) -> Mask:
 
 def _enlargement(cells: Mask) -> int:
     """The side of the squares that a picture is plainly made of."""
+    # Where a row differs from the one above it, and where a column differs from the one before it.
     changes = [np.flatnonzero((rows[1:] != rows[:-1]).any(axis=1)) + 1 for rows in (cells, cells.T)]
     if not any(map(len, changes)):
         return 1
@@ -163,10 +175,11 @@ def _enlargement(cells: Mask) -> int:
         return block
     # Squares of 2x2 that share no side may well be blocks, the commonest still life.
     small = cells[::2, ::2]
-    return 2 if any((rows[1:] & rows[:-1]).any() for rows in (small, small.T)) else 1
+    do_squares_touch = any((rows[1:] & rows[:-1]).any() for rows in (small, small.T))
+    return 2 if do_squares_touch else 1
 
 
-def _fitted(
+def _fitted_to_world(
     shades: Image.Image, opaque: Image.Image | None, side: str, exact: Mask | None, world: Size
 ) -> Pattern:
     """The image as large as fits a world. One of two colours keeps its cells, if they fit."""

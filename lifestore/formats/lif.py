@@ -9,16 +9,23 @@ from lifestore.formats.pattern import Pattern, Zero
 
 _POSITION = re.compile(r"([+-]?\d{1,99})[\s,;]+([+-]?\d{1,99})")
 
+# Any comments, a position such as `#P -1 -1`, and a row of cells.
+_FIRST_BLOCK = re.compile(r"(\s*#.*\n)*?\s*#P\s+-?\d+\s+-?\d+\s*\n\s*[.*]+\s*(\n|$)")
+_VERSION_LINE = re.compile(r"\s*#Life\s*1\.0[56]", re.IGNORECASE)
+
 
 def detects(text: str) -> bool:
     """Without its first line, Life 1.05 is known by a block that follows a position."""
-    headless = r"(\s*#.*\n)*?\s*#P\s+-?\d+\s+-?\d+\s*\n\s*[.*]+\s*(\n|$)"
-    return bool(re.match(r"(?i:\s*#Life\s*1\.0[56])|" + headless, text[:100_000]))
+    start = text[:100_000]
+    return bool(_VERSION_LINE.match(start) or _FIRST_BLOCK.match(start))
 
 
 def read(text: str) -> Pattern:
     rest = list(lines(text))
-    version = rest.pop(0)[1] if rest[0][1].lower().startswith("#life") else ""
+    _, first_line = rest[0]
+    version = ""
+    if first_line.lower().startswith("#life"):
+        _, version = rest.pop(0)
     notes = [line for _, line in rest if line.startswith("#")]
     data = [(offset, line) for offset, line in rest if not line.startswith("#")]
     if "1.06" in version:

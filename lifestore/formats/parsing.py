@@ -32,10 +32,17 @@ MAX_FILE_LINES = 10_000_000
 _FORMATS = macrocell, lif, rle
 
 _GZIP = b"\x1f\x8b"
+# What opens or closes a block of code: `[code]` on a forum, or three backticks in Markdown.
 _FENCE = re.compile(r"\[/?code(=\w*)?]|^ *```([\w-]* *$)?|``` *$", re.IGNORECASE | re.MULTILINE)
 _COMMENT = re.compile(r" *(#[A-Za-z]|!)")
-# A name has a letter that no row of cells has, or is a number such as the 19.31603 of a still life.
-_NAME = re.compile(r"(?i)(?=.*([ac-np-wyz]|\d\.\d{3}|x[spq]\d))[\w .'-]+")
+_NAME = re.compile(
+    r"""(?=.*(           # Somewhere in it, a name has
+        [ac-np-wyz]      # a letter other than the b, o and x of a row of cells,
+        | \d\.\d{3}      # or a number such as the 19.31603 of a still life,
+        | x[spq]\d       # or the start of an apgcode.
+    ))[\w .'-]+""",
+    re.IGNORECASE | re.VERBOSE,
+)
 _IMAGES = {
     "PNG": rb"\x89PNG",
     "GIF": rb"GIF8[79]a",
@@ -51,7 +58,7 @@ _OTHER_FILES = {
 }
 
 State = Grid | Pattern | np.ndarray | str
-"""Cells as callers may give them. Text is a pattern's name, an apgcode, or as a file's would be."""
+"""Cells as callers may give them. Text is a pattern's name, an apgcode, or a file's content."""
 
 
 def as_pattern(state: State) -> Pattern:
@@ -63,13 +70,13 @@ def as_pattern(state: State) -> Pattern:
         case np.ndarray():
             return Pattern.of(Grid.from_numpy(state)).from_source("an array")
         case str():
-            return _named(state) if _NAME.fullmatch(state) else parse_pattern(state)
+            return _pattern_named(state) if _NAME.fullmatch(state) else parse_pattern(state)
     raise InputError(
         f"Cells come as a Grid, a Pattern, an array or text, but got {type(state).__name__}."
     )
 
 
-def _named(text: str) -> Pattern:
+def _pattern_named(text: str) -> Pattern:
     try:
         return builtin_pattern(text)
     except NotFoundError:
@@ -145,7 +152,7 @@ def _parsed(text: str, alive: str | None, read_as: ReadAs | None, name: str) -> 
         raise InputError("It is binary, not text.")
     if text.count("\n") > MAX_FILE_LINES:
         raise LimitError(f"It has more than the limit of {MAX_FILE_LINES:,} lines.")
-    text = _unfenced(text)
+    text = _inside_code_fence(text)
     if json_cells.detects(text):
         return json_cells.read(text, alive, read_as)
     if read_as is None:
@@ -163,9 +170,13 @@ def _is_in_a_comment(fence: re.Match[str]) -> bool:
     return bool(_COMMENT.match(fence.string, line_start))
 
 
-def _unfenced(text: str) -> str:
-    """What is inside a forum's `[code]` tags or Markdown's fence, still on its own lines."""
-    if not any(mark in text for mark in ("ode]", "ODE]", "```")):
+def _inside_code_fence(text: str) -> str:
+    """What is inside a forum's `[code]` tags or Markdown's fence, if the text has either.
+
+    Empty lines take the place of what stood above, so that errors give the right line number.
+    """
+    may_have_fence = any(mark in text for mark in ("ode]", "ODE]", "```"))  # Quicker than `_FENCE`.
+    if not may_have_fence:
         return text
     fences = list(dropwhile(_is_in_a_comment, _FENCE.finditer(text)))
     if len(fences) < 2:

@@ -53,7 +53,11 @@ class Pattern:
 
     `box` is the rectangle around the cells that gets centred or placed, and `position` is where
     its top left lies in the pattern's own world: one of the stated size, or else the open plane.
-    A list of positions has a `zero`, from which `position` counts in any world. It is not centred.
+
+    A pattern that was read from a list of positions is never centred, since each of its cells says
+    where it goes. It has a `zero`, which is the place in a finite world that they count from.
+
+    `symbols` and `separator` are those of a typed grid, so that it can be printed the same way.
     """
 
     _cells: Grid = field(repr=False)
@@ -106,7 +110,10 @@ class Pattern:
     def stating(
         cls, cells: Grid, box: Region, corner: Location | None, stated: WorldOptions
     ) -> "Pattern":
-        """A pattern whose box has its corner where Golly would have it: 0,0 is a world's middle."""
+        """A pattern from a file that states a world, and perhaps where the box's `corner` lies.
+
+        As in Golly, the corner counts from a finite world's middle, and without one it is centred.
+        """
         if (size := stated.size) is None:
             position = corner or _TOP_LEFT
         elif corner is None:
@@ -165,11 +172,12 @@ class Pattern:
         turned = replace(self, _cells=cells, box=turn.of_region(self.box), _resize=None)
         if self.size is None:
             return turned
-        world = turn.of_region(_world_from(self.zero, self.size))  # It turns with the cells.
+        # A finite world turns with its cells, and is then moved back to where such a world starts.
+        world = turn.of_region(_world_from(self.zero, self.size))
         x, y = turn.of_region(Region(*self.position, *self.box.size)).corner
-        stated = replace(self.stated, width=world.width, height=world.height)
         left, top = _world_from(self.zero, world.size).corner
         position = Location(left + x - world.x, top + y - world.y)
+        stated = replace(self.stated, width=world.width, height=world.height)
         return replace(turned, position=position, stated=stated)
 
     def stepped(self, steps: SupportsIndex = 1, *, rule: Rule | str | None = None) -> "Pattern":
@@ -198,11 +206,20 @@ class Pattern:
         if self._resize and asked.size and at is None:
             fitted = replace(self._resize(asked.size), origin=self.origin)
             return fitted.place(None if asked.edges is Edges.OPEN else size, edges=edges, rule=rule)
-        is_open = asked.edges is Edges.OPEN or (not (asked.size or asked.edges) and self.recognised)
-        size = asked.size or (None if is_open else own.size)
-        edges = asked.edges or (None if size and own.edges is Edges.OPEN else own.edges)
+        size, edges = self._size_and_edges(asked)
         grid = Grid(size, edges=edges, rule=asked.rule or self.own_rule())
         return public_grid.public(grid | self._cells_in(grid, at), self.origin)
+
+    def _size_and_edges(self, asked: WorldOptions) -> tuple[Size | None, Edges | None]:
+        """Those that are asked for, and else the pattern's own, as far as they go together."""
+        is_left_to_pattern = not (asked.size or asked.edges)
+        if asked.edges is Edges.OPEN or (is_left_to_pattern and self.recognised):
+            size = asked.size
+        else:
+            size = asked.size or self.size
+        if size and self.stated.edges is Edges.OPEN:  # A world with a size cannot keep those.
+            return size, asked.edges
+        return size, asked.edges or self.stated.edges
 
     def own_rule(self) -> Rule:
         try:
@@ -211,7 +228,9 @@ class Pattern:
             raise InputError(error.cause, _override_with("rule")) from None
 
     def _cells_in(self, grid: Grid, at: Pair | None) -> Grid:
-        box, corner = self.box, self.position if at is None else Location.of(at)
+        """The cells, moved to their place in a grid. They are refused if they do not fit."""
+        box = self.box
+        corner = self.position if at is None else Location.of(at)
         if grid.size is None or self.zero:
             cells = transforms.moved(self._cells, corner.x - box.x, corner.y - box.y)
             return as_listed(cells, self.zero if at is None else Zero.TOP_LEFT, grid.size)
@@ -238,7 +257,7 @@ class Pattern:
 
 
 def as_listed(cells: Grid, zero: Zero | None, size: Size | None) -> Grid:
-    """A list's cells, as a world of some size counts them. One that lies outside is refused."""
+    """Move a list's cells so that they count from a world's top left. Refuse any outside it."""
     if size is None:
         return cells
     world = _world_from(zero, size)
@@ -254,7 +273,7 @@ def as_listed(cells: Grid, zero: Zero | None, size: Size | None) -> Grid:
 
 
 def _world_from(zero: Zero | None, size: Size) -> Region:
-    """A finite world, in the positions of a list."""
+    """The region that a finite world covers, when positions count from this zero."""
     if zero is Zero.MIDDLE:
         return Region(-(size.width // 2), -(size.height // 2), *size)
     return Region(0, 0, *size)

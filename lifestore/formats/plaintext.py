@@ -14,7 +14,7 @@ from lifestore.formats.pattern import Pattern
 from lifestore.formats.world_options import WorldOptions, meaning_of
 from lifestore.history.origin import Origin, Symbols
 
-_USUAL = "Oo*"
+_USUAL_ALIVE = "Oo*"
 
 
 def detects(text: str) -> bool:
@@ -24,9 +24,10 @@ def detects(text: str) -> bool:
 def live_symbols(text: str, rows: list[tuple[int, str]], named: str | None) -> str:
     """`O` and `*`, or any one other symbol. A stray one is refused, and so is a blank."""
     used = [symbol for symbol in symbols.used_in(row for _, row in rows) if symbol != "."]
-    usual = [symbol for symbol in used if symbol in _USUAL]
+    usual = [symbol for symbol in used if symbol in _USUAL_ALIVE]
     other = [symbol for symbol in used[:1] if symbol not in symbols.DEAD]
-    alive = "".join(symbol + symbol.swapcase() for symbol in named or usual or other) or _USUAL
+    chosen = named or usual or other
+    alive = "".join(symbol + symbol.swapcase() for symbol in chosen) or _USUAL_ALIVE
     for offset, row in rows:
         if stray := re.search(f"[^.{re.escape(alive)}]|\ufffd", row):
             problem = f"{stray[0]!r} is not a cell. In this format dead cells are dots."
@@ -38,8 +39,12 @@ def live_symbols(text: str, rows: list[tuple[int, str]], named: str | None) -> s
 
 def _stated_in(comments: list[str]) -> WorldOptions:
     """Comments are prose, so only one such as `!Rule: B36/S23` counts."""
-    lines = (re.fullmatch(r"\s*(\w+)\s*[:=](.*)", comment) for comment in comments)
-    stated = WorldOptions.by_pairs((m[1], m[2]) for m in lines if m and meaning_of(m[1]))
+    settings = []
+    for comment in comments:
+        setting = re.fullmatch(r"\s*(\w+)\s*[:=](.*)", comment)
+        if setting and meaning_of(setting[1]):
+            settings.append((setting[1], setting[2]))
+    stated = WorldOptions.by_pairs(settings)
     if (stated.width or stated.height) and not stated.edges:
         logging.getLogger(__name__).warning(
             "The size in the comments is taken to be the pattern's, since they name no edges."
@@ -49,14 +54,14 @@ def _stated_in(comments: list[str]) -> WorldOptions:
 
 
 def read(text: str, alive: str | None = None) -> Pattern:
-    rows: dict[int, str] = {}
+    rows: dict[int, str] = {}  # By their y.
     headings: dict[str, str] = {}
     comments, typed = [], []
-    y, last = 0, None
+    y, previous_offset = 0, None
     for offset, line in lines(text):
-        if last is not None:
-            y += text.count("\n", last, offset) - 1  # An empty line is a dead row.
-        last = offset
+        if previous_offset is not None:
+            y += text.count("\n", previous_offset, offset) - 1  # An empty line is a dead row.
+        previous_offset = offset
         if heading := re.fullmatch(r"!\s*(name|author):(.*)", line, re.IGNORECASE):
             headings[heading[1].lower()] = heading[2]
         elif line.startswith("!"):
@@ -66,7 +71,8 @@ def read(text: str, alive: str | None = None) -> Pattern:
             rows[y] = line
             y += 1
     live = live_symbols(text, typed, alive)
-    box = Region(0, 0, max(map(len, rows.values()), default=1), max(rows, default=0) + 1)
+    width = max(map(len, rows.values()), default=1)
+    box = Region(0, 0, width, max(rows, default=0) + 1)
     origin = Origin(name=headings.get("name"), author=headings.get("author"), comments=(*comments,))
     cells = picture.cells_of([(0, y, row) for y, row in rows.items()], live)
     return replace(Pattern.stating(cells, box, None, _stated_in(comments)), origin=origin)

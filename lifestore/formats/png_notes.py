@@ -40,6 +40,7 @@ class _Layout(NamedTuple):
     """`shown` is the region whose cells can be told from the pixels, if there is one.
 
     Without one, the checksum tells whether the pixels are still a picture of the RLE.
+    `ink` is the colour of live cells, and `paper` is that of dead ones.
     """
 
     size: tuple[int, int]
@@ -74,7 +75,7 @@ def chunks(
 
 
 def _checksum(image: Image.Image) -> int:
-    """Of how the pixels look, which stays the same if another program packs them anew."""
+    """A checksum of the pixels' greys, which stays the same if another program packs them anew."""
     return zlib.crc32(image.convert("L").tobytes())
 
 
@@ -83,9 +84,9 @@ def read(image: Image.Image, alive: str | None) -> Pattern | None:
     if _KEY not in image.info:
         return None
     layout = _layout_in(image.info[_KEY])
-    if alive and not layout.shown:
+    if alive and not layout.shown:  # The user asks for the pixels, and not for the RLE.
         return None
-    if image.size != layout.size or not (layout.shown or _checksum(image) == layout.checksum):
+    if not _still_fits(layout, image):
         _log.warning("The picture has changed since lifestore wrote it, so only its pixels count.")
         return None
     parts = takewhile(bool, (image.info.get(f"{_KEY} RLE {number}", "") for number in count()))
@@ -101,10 +102,17 @@ def read(image: Image.Image, alive: str | None) -> Pattern | None:
     return Pattern.of(within_limits(grid))
 
 
+def _still_fits(layout: _Layout, image: Image.Image) -> bool:
+    """Pixels that are read as cells may be painted on. Any others must be as they were written."""
+    if image.size != layout.size:
+        return False
+    return layout.shown is not None or _checksum(image) == layout.checksum
+
+
 def _layout_in(text: str) -> _Layout:
     try:
         (width, height), checksum, shown, *colours = json.loads(text)
-        ink, paper = ((red, green, blue) for red, green, blue in map(bytes, map(list, colours)))
+        ink, paper = map(_checked_colour, colours)
         # Not `Region.of`, since a picture's margin may lie past the limit on positions.
         region = None if shown is None else Region(*map(operator.index, shown))
         if region and not (0 < region.width <= width and 0 < region.height <= height):
@@ -114,9 +122,16 @@ def _layout_in(text: str) -> _Layout:
     return _Layout((width, height), checksum, region, ink, paper)
 
 
+def _checked_colour(levels: list[int]) -> Colour:
+    red, green, blue = bytes(list(levels))  # `bytes` refuses all but whole numbers from 0 to 255.
+    return red, green, blue
+
+
 def _ink_and_paper(layout: _Layout, alive: str | None) -> tuple[Colour, Colour]:
+    if alive is None:
+        return layout.ink, layout.paper
     dark, light = sorted((layout.ink, layout.paper), key=sum)
-    return {None: (layout.ink, layout.paper), "dark": (dark, light), "light": (light, dark)}[alive]
+    return (dark, light) if alive == "dark" else (light, dark)
 
 
 def _bands(

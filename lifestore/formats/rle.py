@@ -1,4 +1,13 @@
-"""RLE, the format that Life programs share. Reading and writing work on whole arrays of items."""
+"""RLE, the format that Life programs share. This is a glider:
+
+    x = 3, y = 3, rule = B3/S23
+    bo$2bo$3o!
+
+After the header come items. An item is a tag, `b` for dead, `o` for alive or `$` for the end of a
+row, perhaps with a count before it. A file may have a hundred million items, so no Python loop
+visits them. Reading translates each byte to a small code (`_items`), and NumPy turns batches of
+codes into runs of live cells (`_runs`). Writing goes from runs to text in the same way.
+"""
 
 import re
 from collections.abc import Iterator
@@ -32,14 +41,16 @@ _ITEMS_AFTER_HEADER = re.compile(r"(?<![\s=])\s+(?=[\dbo.A\s]*+[$!]|[\dbo.A][\db
 _RULE_FIELD = re.compile(r"rule\s*=\s*(.*?)([,\s]+[a-z]\w*\s*=.*|[,\s]*)$", re.IGNORECASE)
 _LONGEST_LINE, _LONGEST_HEADER = 70, 1000
 _LONGEST_TITLE = 50  # Lines without a `#` that may stand above the header.
+# Larger batches need fewer calls of NumPy, and smaller ones stay in the processor's cache.
 _BYTES_AT_ONCE = 1 << 17
 
 # Golly shrinks a wider world to twice this. It cannot save cells farther than this from 0,0, and
 # from 2**31 on it misplaces them.
 GOLLY_REACH = 10**9
 
-# An item is an optional count and a tag. A byte's code is a digit's value, or one of these.
+# A byte's code is a digit's value, or one of these. The patterns below search codes, not text.
 _DEAD, _ALIVE, _ROW_END, _STRAY = range(10, 14)
+_DIGIT_CODES = bytes(range(10))
 _DIGIT, _TAG = b"[%c-%c]" % (0, 9), b"[%c-%c]" % (_DEAD, _ROW_END)
 # A 0 with no digit before it, any more 0s, and a tag. Leading with the 0 makes the search fast.
 _ZERO_COUNT = rb"\0(?<!%b\0)\0*+%b" % (_DIGIT, _TAG)
@@ -48,18 +59,21 @@ _BLANKS = b" \t\n\f\v"
 
 def _start(text: str) -> int | None:
     """Where the header or, without one, the items begin. None if this is not RLE."""
-    untagged = (line for line in lines(text) if not line[1].startswith("#"))
-    for number, (offset, line) in enumerate(islice(untagged, _LONGEST_TITLE)):
+    uncommented = ((offset, line) for offset, line in lines(text) if not line.startswith("#"))
+    for number, (offset, line) in enumerate(islice(uncommented, _LONGEST_TITLE)):
         if re.match(r"[xX]\s*=", line):
             return offset
-        # Without a header, only the plainest RLE can be told from a picture with a slip in it.
-        if number == 0 and re.match(r"[\dbo$ ]++(!|$)", line):
-            items, ended, _ = text[offset:].rstrip().partition("!")
-            is_one_row = "\n" not in items and re.search("b|[2-9]o", items)
-            has_rows = "$" in items and "o" in items
-            if (ended or has_rows or is_one_row) and not re.search(r"[.*]", items):
-                return offset
+        if number == 0 and re.match(r"[\dbo$ ]++(!|$)", line) and _is_plainly_rle(text[offset:]):
+            return offset
     return None
+
+
+def _is_plainly_rle(text: str) -> bool:
+    """Without a header, `3o!`, `bo$2bo` and `2bo` are RLE, but `ooo` and `0o0` are pictures."""
+    items, final_mark, _ = text.rstrip().partition("!")
+    is_one_row = "\n" not in items and re.search("b|[2-9]o", items)
+    has_rows = "$" in items and "o" in items
+    return bool(final_mark or has_rows or is_one_row) and not re.search(r"[.*]", items)
 
 
 def detects(text: str) -> bool:
@@ -70,14 +84,8 @@ def read(text: str) -> Pattern:
     start = _start(text) or 0
     comments = [line for _, line in lines(text[:start])]
     size, rule, start = _header(text, start)
-    stated = WorldOptions.by_rule(rule)
-    if not rule.strip():
-        stated = stated_in(comments + re.findall("#.*", text[start:].partition("!")[0]))
-    titles = [line for line in comments if not line.startswith("#")]
-    if titles and stated == WorldOptions():
-        stated = WorldOptions.by_lines(titles)
-    position = re.search(r"^#CXRLE.*Pos\s*=\s*(\S+,\s*\S+)", "\n".join(comments), re.MULTILINE)
-    corner = Location.of(position[1]) if position else None
+    stated = _stated_by(rule, comments, text, start)
+    corner = _corner_in(comments)
     # The cells start at their corner: from 0,0, a wide pattern would pass the limit on positions.
     left, top = corner or (0, 0)
     runs = _runs(_items(text, start, stated))
@@ -89,11 +97,29 @@ def read(text: str) -> Pattern:
         )
     box = used.joined(Region(left, top, *size))
     if stated.size and not Region(left, top, *stated.size).holds(box):
-        box = used
+        box = used  # The header claims more room than the world has.
     pattern = Pattern.stating(cells, box, corner, stated)
     if stated.size and corner is None:
         pattern = replace(pattern, position=_as_golly_places(size, used, stated.size))
     return replace(pattern, origin=origin_of(comments))
+
+
+def _stated_by(header_rule: str, comments: list[str], text: str, start: int) -> WorldOptions:
+    """The header's rule counts first, then a `#r` line even among the items, then the titles."""
+    if header_rule.strip():
+        stated = WorldOptions.by_rule(header_rule)
+    else:
+        stated = stated_in(comments + re.findall("#.*", text[start:].partition("!")[0]))
+    titles = [line for line in comments if not line.startswith("#")]
+    if titles and stated == WorldOptions():
+        return WorldOptions.by_lines(titles)
+    return stated
+
+
+def _corner_in(comments: list[str]) -> Location | None:
+    """Golly saves a pattern's place in a line such as `#CXRLE Pos=-1,-1`."""
+    position = re.search(r"^#CXRLE.*Pos\s*=\s*(\S+,\s*\S+)", "\n".join(comments), re.MULTILINE)
+    return Location.of(position[1]) if position else None
 
 
 def _header(text: str, start: int) -> tuple[Size, str, int]:
@@ -130,27 +156,41 @@ def _items(text: str, start: int, stated: WorldOptions) -> bytes:
         body = re.sub(r"(?m)^[^\S\n]*#.*", lambda comment: " " * len(comment[0]), body)
     raw = body.partition("!")[0].replace("\xa0", " ").encode("ascii", "replace")
     items = raw.translate(_code_table(raw, stated.is_annotated), _BLANKS)
+    if fault := _first_fault(items, has_final_mark="!" in body):
+        index, problem = fault
+        not_blank = np.flatnonzero(~np.isin(np.frombuffer(raw, np.uint8), list(_BLANKS)))
+        raise _error_in_items(text, start + int(not_blank[index]), problem, stated)
+    if stated.is_annotated and any(state in raw for state in b"BCDE"):
+        report_dropped_marks(stated)
+    return items.rstrip(_DIGIT_CODES)  # Golly ignores a count before the `!`.
+
+
+def _first_fault(items: bytes, has_final_mark: bool) -> tuple[int, str] | None:
+    """The index of a wrong code, and the problem. In that, `{!r}` stands for the character."""
     if (index := items.find(_STRAY)) >= 0:
-        problem = "{!r} is not RLE, which has counts, b (dead), o (alive), $ and !."
-    elif items and items[-1] < _DEAD and "!" not in body:
-        index, problem = len(items) - 1, "a count with no b, o or $ after it."
-    elif zero := re.search(_ZERO_COUNT, items):
-        index, problem = zero.start(), "a count cannot be 0."
-    else:
-        if stated.is_annotated and any(state in raw for state in b"BCDE"):
-            report_dropped_marks(stated)
-        return items.rstrip(bytes(range(_DEAD)))  # Golly ignores a count before the `!`.
-    not_blank = np.flatnonzero(~np.isin(np.frombuffer(raw, np.uint8), list(_BLANKS)))
-    offset = start + int(not_blank[index])
-    Rule.of(stated.rule or CONWAY)  # If that has more states, it is the cause.
+        return index, "{!r} is not RLE, which has counts, b (dead), o (alive), $ and !."
+    if items and items[-1] in _DIGIT_CODES and not has_final_mark:
+        return len(items) - 1, "a count with no b, o or $ after it."
+    if zero := re.search(_ZERO_COUNT, items):
+        return zero.start(), "a count cannot be 0."
+    return None
+
+
+def _error_in_items(text: str, offset: int, problem: str, stated: WorldOptions) -> InputError:
+    try:
+        Rule.of(stated.rule or CONWAY)
+    except InputError as error:
+        return error  # A rule with more states is the real cause of letters that are not known.
     is_special = stated.is_annotated and text[offset] in "FGHIJKLMNOPQRSTUVWXp"
-    raise error_at(text, offset, SPECIAL_STATE if is_special else problem.format(text[offset]))
+    return error_at(text, offset, SPECIAL_STATE if is_special else problem.format(text[offset]))
 
 
 def _code_table(raw: bytes, annotated: bool) -> bytes:
+    """Rules with more states write `.` for state 0, and A, B, C and so on for the others."""
+    is_in_capitals = b"O" in raw and not (b"A" in raw or b"." in raw)  # As in `BO$2BO$3O!`.
     if annotated:
         dead, alive = b"b.BD", b"oACE"
-    elif b"O" in raw and not (b"A" in raw or b"." in raw):  # Capitals, and not further states.
+    elif is_in_capitals:
         dead, alive = b"bB", b"oxyzO"
     else:
         dead, alive = b"b.", b"oxyzA"
@@ -180,16 +220,17 @@ def _runs(items: bytes) -> Iterator[PlacedRuns]:
     for codes in _batches(items):
         ends = np.flatnonzero(codes >= _DEAD)
         tags, counts = codes[ends], _counts(codes, ends)
-        breaks, alive = np.flatnonzero(tags == _ROW_END), np.flatnonzero(tags == _ALIVE)
-        # With the rows laid end to end, a run's x is its distance from the start of its row.
-        passed = counts.cumsum()
-        row_starts = np.append(-x, passed[breaks])
-        row_ys = np.append(y, counts[breaks]).cumsum()
-        runs_per_row = np.diff(alive.searchsorted(breaks), prepend=0, append=len(alive))
+        row_ends, alive = np.flatnonzero(tags == _ROW_END), np.flatnonzero(tags == _ALIVE)
+        # Lay the rows end to end. Each item then stops at the total of the counts so far, and a
+        # run's x is the distance from where its row starts to where the run starts.
+        totals = counts.cumsum()
+        row_starts = np.append(-x, totals[row_ends])
+        row_ys = np.append(y, counts[row_ends]).cumsum()
+        runs_per_row = np.diff(alive.searchsorted(row_ends), prepend=0, append=len(alive))
         lengths = counts[alive]
-        xs = passed[alive] - lengths - row_starts.repeat(runs_per_row)
+        xs = totals[alive] - lengths - row_starts.repeat(runs_per_row)
         yield xs, row_ys.repeat(runs_per_row), lengths
-        x, y = int(passed[-1] - row_starts[-1]), int(row_ys[-1])
+        x, y = int(totals[-1] - row_starts[-1]), int(row_ys[-1])
         check_position(max(x, y) // 2)  # Trailing blanks may pass the edge, but not overflow.
 
 
@@ -198,9 +239,10 @@ def _counts(codes: NDArray[np.uint8], ends: Ints) -> Ints:
     # Looking back past the first code wraps round to the last, which is a tag and no digit.
     units, tens = codes[ends - 1], codes.take(ends - 2, mode="wrap")
     counts = np.where(units < _DEAD, units, 1).astype(np.int64)
-    longer, place = np.flatnonzero((units < _DEAD) & (tens < _DEAD)), 1
+    longer = np.flatnonzero((units < _DEAD) & (tens < _DEAD))  # Items with a digit at `place`.
+    place = 1
     while len(longer):
-        check_position(10 ** (place - 1))
+        check_position(10 ** (place - 1))  # Refuse a count before it can overflow.
         counts[longer] += codes[ends[longer] - 1 - place].astype(np.int64) * 10**place
         place += 1
         longer = longer[codes[ends[longer] - 1 - place] < _DEAD]
@@ -208,6 +250,7 @@ def _counts(codes: NDArray[np.uint8], ends: Ints) -> Ints:
 
 
 def suits_golly(grid: Grid) -> bool:
+    """Whether the grid is within `GOLLY_REACH`, so that Golly reads its RLE rightly."""
     if grid.size:
         return max(grid.size) <= 2 * GOLLY_REACH
     side = 2 * GOLLY_REACH + 1
@@ -219,10 +262,11 @@ def write(grid: Grid, origin: Origin) -> Iterator[str]:
         yield f"#CXRLE Pos={grid.frame.corner}\n"
     yield "".join(f"#{tag} {note}\n" for tag, note in notes_of(origin))
     yield _header_of(grid) + "\n"
-    line, whole_items = "", re.compile(f".{{0,{_LONGEST_LINE - 1}}}\\D")
+    line_of_whole_items = re.compile(f".{{0,{_LONGEST_LINE - 1}}}\\D")
+    line = ""  # The last line of a batch is held back, since the next batch may fill it.
     for items in _written_items(grid):
-        *full, line = whole_items.findall(line + items)
-        yield "".join(f"{text}\n" for text in full)
+        *full_lines, line = line_of_whole_items.findall(line + items)
+        yield "".join(f"{text}\n" for text in full_lines)
     yield line + "\n"
 
 
@@ -237,19 +281,23 @@ def _header_of(grid: Grid) -> str:
 
 
 def _written_items(grid: Grid) -> Iterator[str]:
+    """Each run of live cells takes three items, `$`, `b` and `o`, less any whose count is 0."""
     left, y_before = grid.frame.corner
     x_before = left
     for x, y, lengths in arrays.runs(grid):
-        down = np.diff(y, prepend=y_before)
-        gaps = x - np.where(down, left, np.append(x_before, (x + lengths)[:-1]))
-        counts = np.column_stack([down, gaps, lengths]).ravel()
+        rows_down = np.diff(y, prepend=y_before)
+        previous_ends = np.append(x_before, (x + lengths)[:-1])
+        gaps = x - np.where(rows_down, left, previous_ends)
+        counts = np.column_stack([rows_down, gaps, lengths]).ravel()
+        tags = np.tile(np.frombuffer(b"$bo", np.uint8), len(x))
         present = np.flatnonzero(counts)
-        yield _spelt(counts[present], np.tile(np.frombuffer(b"$bo", np.uint8), len(x))[present])
+        yield _items_as_text(counts[present], tags[present])
         x_before, y_before = int(x[-1] + lengths[-1]), int(y[-1])
     yield "!"
 
 
-def _spelt(counts: Ints, letters: NDArray[np.uint8]) -> str:
+def _items_as_text(counts: Ints, tags: NDArray[np.uint8]) -> str:
+    """Each count and its tag, written a decimal place at a time. A count of 1 is left out."""
     places = []  # For each decimal place, the items that have a digit there.
     which = np.flatnonzero(counts > 1)
     widths = np.ones(len(counts), np.int64)
@@ -259,7 +307,7 @@ def _spelt(counts: Ints, letters: NDArray[np.uint8]) -> str:
         which = which[counts[which] >= 10 ** len(places)]
     ends = widths.cumsum() - 1
     text = np.empty(ends[-1] + 1, np.uint8)
-    text[ends] = letters
+    text[ends] = tags
     for place, which in enumerate(places):
         text[ends[which] - 1 - place] = counts[which] // 10**place % 10 + ord("0")
     return text.tobytes().decode()

@@ -15,6 +15,7 @@ from lifestore.engine.checks import check_type
 from lifestore.errors import InputError
 from lifestore.formats.symmetries import ASYMMETRIC, made_symmetric, symmetry_named
 
+# More needs fewer calls of NumPy, and more memory: eight bytes a draw. The cells stay the same.
 _DRAWS_AT_ONCE = 1 << 18
 
 # Text that starts as a web address does, or with a symmetry such as C1, D4_+2 or 8x32 and a slash.
@@ -36,7 +37,8 @@ def check_density(density: float) -> None:
 def random_bands(size: Size, density: float, seed: int) -> Iterator[NDArray[np.bool_]]:
     """A soup's rows from the top, some at a time."""
     # NumPy promises that the raw stream never changes. It promises no such thing of `random`.
-    draw, threshold = np.random.PCG64(seed).random_raw, int(density * 2**53)
+    draw = np.random.PCG64(seed).random_raw
+    threshold = int(density * 2**53)  # A cell lives if the top 53 of its 64 bits are below this.
     at_once = _DRAWS_AT_ONCE // size.width + 1
     for top in range(0, size.height, at_once):
         band = np.empty((min(at_once, size.height - top), size.width), np.bool_)

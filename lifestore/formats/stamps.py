@@ -30,8 +30,9 @@ from lifestore.formats.parsing import State, as_pattern
 from lifestore.formats.pattern import Pattern, as_listed, centred
 
 _OPTIONS = "at", "phase", "flip", "rotate", "region"
-# More is a whole landscape, and no object to keep in one piece.
-_MOST_MENDED = 10_000
+_OPTION_KEY = rf"(?i)(?:^|\s+)({'|'.join(_OPTIONS)})\s*="
+# More cells than these are not one object that a seam has cut, so they are left as they lie.
+_MOST_CELLS_JOINED = 10_000
 FORM = "WHAT [at=X,Y] [phase=N] [flip=x|y] [rotate=90|180|270] [region=X,Y,WxH]"
 
 
@@ -56,20 +57,7 @@ class Stamp:
         """Text may have options after it, as in `glider at=3,4 rotate=90`."""
         if not isinstance(value, str):
             return value if isinstance(value, Stamp) else cls(value)
-        # Options can only follow the end of some RLE, or be on the last line.
-        value = value.strip()
-        cut = max(value.rfind("!"), value.rfind("\n")) + 1
-        cells, last = value[:cut], value[cut:]
-        rest, *parts = re.split(rf"(?i)(?:^|\s+)({'|'.join(_OPTIONS)})\s*=", last)
-        what, is_header = cells + rest, re.match(r"[xX]\s*=", rest)
-        for text in "" if is_header else rest, *parts[1::2]:
-            if stray := re.search(r"\s(\w+=)", text):
-                raise InputError(f"A stamp has no option {stray[1]}. Its form is '{FORM}'.")
-        options: dict[str, Any] = {}
-        for key, text in zip(map(str.lower, parts[::2]), map(str.strip, parts[1::2]), strict=True):
-            if key in options:
-                raise InputError(f"The stamp {value[:60]!r} gives {key}= twice.")
-            options[key] = int(text) if re.fullmatch(r"[+-]?\d{1,30}", text) else text
+        what, options = _split_off_options(value.strip())
         if not what:
             raise InputError(f"A stamp starts with what to stamp. Its form is '{FORM}'.")
         return cls(find(what), **options)
@@ -84,7 +72,7 @@ class Stamp:
 
     def cells_on(self, world: AnyGrid) -> AnyGrid:
         """The stamp's cells alone, in a grid like this one. They may lie across a wrapping seam."""
-        cells = self._loose_cells_on(world)
+        cells = self._cells_ignoring_edges(world)
         if world.size is None or cells.bounds is None or world.frame.holds(cells.bounds):
             return blank_like(world) | cells
         box = cells.bounds
@@ -95,36 +83,62 @@ class Stamp:
             raise InputError(f"{problem}, so at {box.corner} it is outside the {world.size} world.")
         return transforms.wrapped(cells, world)
 
-    def _loose_cells_on(self, world: Grid) -> Grid:
+    def _cells_ignoring_edges(self, world: Grid) -> Grid:
         """Its cells on the open plane, where they would go if the world had no edges."""
         cells: Grid = self.pattern.place(edges=Edges.OPEN, rule=world.rule)
-        if self.region is not None and (cells := cells.cropped(self.region)).is_empty:
-            region = Region.of(self.region)
-            raise InputError(f"Nothing of {self.source} lives in the region {region}.")
-        own = self.pattern
-        if own.zero and world.size and self.at is None:  # A list has its place in any world.
-            cells = as_listed(cells, own.zero, world.size)
-            own = Pattern.of(blank_like(world))
-        if self.region is None and own.size and own.stated.edges is Edges.WRAP:
-            cells = _mended(cells, own.size)
+        if self.region is not None:
+            cells = cells.cropped(self.region)
+            if cells.is_empty:
+                region = Region.of(self.region)
+                raise InputError(f"Nothing of {self.source} lives in the region {region}.")
+        # The size and the edges of the world that the cells are in so far.
+        own_size, own_edges = self.pattern.size, self.pattern.stated.edges
+        if self.pattern.zero and world.size and self.at is None:  # A list has a place in any world.
+            cells = as_listed(cells, self.pattern.zero, world.size)
+            own_size, own_edges = world.size, world.edges
+        if self.region is None and own_size and own_edges is Edges.WRAP:
+            cells = _joined_across_seams(cells, own_size)
         shape = Pattern.of(cells.step(check_count(self.phase, "A stamp's phase")))
-        shape = (shape if self.flip is None else shape.flipped(self.flip)).rotated(self.rotate)
+        if self.flip is not None:
+            shape = shape.flipped(self.flip)
+        shape = shape.rotated(self.rotate)
         if self.at is not None:
             return shape.place(at=Location.of(self.at))
-        if world.size in (None, own.size):
+        if world.size in (None, own_size):
             return shape.place()
         return shape.place(at=centred(shape.box.size, world.frame.size))
 
 
-def _mended(cells: AnyGrid, size: Size) -> AnyGrid:
+def _split_off_options(text: str) -> tuple[str, dict[str, Any]]:
+    """`glider at=3,4 rotate=90` gives "glider" and {"at": "3,4", "rotate": 90}."""
+    # Options can only follow the end of some RLE, or be on the last line.
+    tail_start = max(text.rfind("!"), text.rfind("\n")) + 1
+    before_options, *keys_and_values = re.split(_OPTION_KEY, text[tail_start:])
+    keys, values = keys_and_values[::2], keys_and_values[1::2]
+
+    is_rle_header = re.match(r"[xX]\s*=", before_options)  # Its `y=` and `rule=` are not options.
+    for part in values if is_rle_header else [before_options, *values]:
+        if unknown := re.search(r"\s(\w+=)", part):
+            raise InputError(f"A stamp has no option {unknown[1]}. Its form is '{FORM}'.")
+
+    options: dict[str, Any] = {}
+    for key, value in zip(map(str.lower, keys), map(str.strip, values), strict=True):
+        if key in options:
+            raise InputError(f"The stamp {text[:60]!r} gives {key}= twice.")
+        options[key] = int(value) if re.fullmatch(r"[+-]?\d{1,30}", value) else value
+    return text[:tail_start] + before_options, options
+
+
+def _joined_across_seams(cells: AnyGrid, size: Size) -> AnyGrid:
     """A wrapping world's cells, in one piece again if they are a small thing cut by a seam."""
-    if cells.is_empty or cells.population > _MOST_MENDED:
+    if cells.is_empty or cells.population > _MOST_CELLS_JOINED:
         return cells
     axes = list(arrays.cells(cells))
     for n, side in enumerate(size):
         whole = in_one_piece(np.zeros_like(axes[n]), axes[n], side)
-        is_cut = side - np.ptp(axes[n]) <= REACH
-        if is_cut and np.ptp(whole) + 1 <= side / 2:
+        meet_across_seam = side - np.ptp(axes[n]) <= REACH
+        is_small = np.ptp(whole) + 1 <= side / 2
+        if meet_across_seam and is_small:
             axes[n] = whole
     return arrays.from_cells(cells, *axes)
 

@@ -14,6 +14,7 @@ from lifestore.text import letters_of
 _SUFFIX_EDGES = {"T": Edges.WRAP, "P": Edges.DEAD}
 _OTHER_GRIDS = {"K": "a Klein bottle", "S": "a sphere", "C": "a cross-surface"}
 
+# Each setting, and the keys that people write for it.
 _KEYS = {
     "rule": "rule rules rulestring ruleset",
     "size": "size dimensions gridsize boardsize",
@@ -33,24 +34,35 @@ _MEANINGS = {key: meaning for meaning, keys in _KEYS.items() for key in keys.spl
 _EDGES = {word: edges for edges, words in _EDGE_WORDS.items() for word in words.split()}
 
 _KEY = "|".join(_MEANINGS)
-# `key = value` or `key: value` anywhere, or a line of `key value`, as a spreadsheet has it too.
-_STATEMENT = re.compile(
-    rf"""\b(?P<key>{_KEY}) \s*[:=]\s* (?P<value>.*?) (?=[\s,;]+(?:{_KEY})\s*[:=] | [\s,;"]*$)
-    | ^\W* (?P<word>{_KEY}) [\s,;"]+ (?P<rest>[^\s,;"]+) [\s,;"]*$""",
+_SETTING = re.compile(
+    rf"""
+    # `key = value` or `key: value` anywhere, up to the next setting or the end of the line,
+    \b(?P<key>{_KEY}) \s*[:=]\s* (?P<value>.*?) (?=[\s,;]+(?:{_KEY})\s*[:=] | [\s,;"]*$)
+    # or a whole line of `key value`, or of `key,value` from a spreadsheet.
+    | ^\W* (?P<bare_key>{_KEY}) [\s,;"]+ (?P<bare_value>[^\s,;"]+) [\s,;"]*$""",
     re.IGNORECASE | re.VERBOSE,
 )
+# A rule needs no key, as in `A replicator in B36/S23`. Nor does a size on its own line: `20x10`.
 _LONE_RULE = re.compile(r"\bB\d[-\w]*/S[-\w/]*(:\w[\d,]+)?", re.IGNORECASE)
 _LONE_SIZE = re.compile(r"\W*(\d+\s*[x\N{MULTIPLICATION SIGN}]\s*\d+)\W*", re.IGNORECASE)
+# Such as `Zeilen: 12`, which may be a setting under a key that is not known here.
 _LABELLED_NUMBER = re.compile(r"[^\W\d]{2}\W+\d[\d\Wx]*$")
 
 
 def meaning_of(key: str) -> str | None:
+    """The setting that a key stands for, if any: `Grid size` stands for "size"."""
     return _MEANINGS.get(letters_of(key))
 
 
 @dataclass(frozen=True)
 class WorldOptions:
-    """A rule or a grid that does not run here is refused only if no option overrides it."""
+    """What is not stated is None.
+
+    A file may name a rule or a kind of grid that does not run here. That is refused only when the
+    pattern is placed, and only if no option overrides it. Until then the rule stays text, and
+    `odd_grid` holds the message about the grid. `is_by_suffix` tells that the size and the edges
+    come from a rule's suffix, and so are surely the world's and not the pattern's.
+    """
 
     rule: Rule | str | None = None
     width: int | None = None
@@ -72,7 +84,7 @@ class WorldOptions:
             if width and height:
                 size = Size.of((width, height))
                 return cls(stated.rule, *size, _SUFFIX_EDGES[kind], is_by_suffix=True)
-            if width == height:
+            if width == height == 0:  # In Golly a side of 0 is endless, so this is the open plane.
                 return stated
             what = "half-infinite"
         elif re.fullmatch(r"[Tt][\d,]+[+-][\d,+-]+", suffix):
@@ -84,7 +96,7 @@ class WorldOptions:
 
     @classmethod
     def by_pairs(cls, pairs: Iterable[tuple[str, str]], rows_first: bool = False) -> "WorldOptions":
-        """From keys that have a `meaning_of`, and their values. `rows_first` is about a size."""
+        """From keys that have a `meaning_of`, and values. With `rows_first`, 6x9 is 9 wide."""
         stated = cls()
         for key, value in pairs:
             one = cls._by_pair(key, value.strip(" \"'"))
@@ -121,8 +133,10 @@ class WorldOptions:
         return cls.by_pairs((pair for line in lines for pair in settings_in(line)), rows_first)
 
     def joined(self, other: "WorldOptions") -> "WorldOptions":
+        """All that either states. If the two disagree about anything, that is refused."""
         values = {}
-        for (name, own), others in zip(vars(self).items(), vars(other).values(), strict=True):
+        for name, own in vars(self).items():
+            others = getattr(other, name)
             if None not in (own, others) and not _agree(name, own, others):
                 raise InputError(f"The {name} is given both as {own} and as {others}. Choose one.")
             values[name] = others if own is None else own
@@ -155,10 +169,12 @@ def _agree(name: str, own: object, others: object) -> bool:
 
 
 def settings_in(line: str) -> list[tuple[str, str]]:
+    """The key and the value of each setting in a line, such as `width = 3, edges = dead`."""
     line = line[:1000]
-    if found := list(_STATEMENT.finditer(line)):
+    if settings := list(_SETTING.finditer(line)):
         return [
-            (pair["key"] or pair["word"], pair["value"] or pair["rest"] or "") for pair in found
+            (found["key"] or found["bare_key"], found["value"] or found["bare_value"] or "")
+            for found in settings
         ]
     if size := _LONE_SIZE.fullmatch(line):
         return [("size", size[1])]
@@ -168,7 +184,7 @@ def settings_in(line: str) -> list[tuple[str, str]]:
 def by_options(
     size: Pair | None, edges: Edges | str | None, rule: Rule | str | None
 ) -> WorldOptions:
-    """A rule's suffix gives the size and the edges here too."""
+    """What a caller asks for. As in a file, a rule's suffix may give the size and the edges."""
     width, height = (None, None) if size is None else Size.of(size)
     stated = WorldOptions(None, width, height, None if edges is None else Edges(edges))
     stated = stated.joined(
@@ -180,6 +196,7 @@ def by_options(
 
 
 def rule_line(grid: Grid) -> str:
+    """A grid's rule as Golly writes it, with a suffix if the world is finite: `B3/S23:T30,20`."""
     letters = {edges: letter for letter, edges in _SUFFIX_EDGES.items()}
     suffix = f":{letters[grid.edges]}{grid.size.width},{grid.size.height}" if grid.size else ""
     return f"{grid.rule}{suffix}"

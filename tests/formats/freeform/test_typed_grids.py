@@ -94,6 +94,7 @@ READ = [
     ('{"size": [5, 4], "alive": [[1.0, 2e0]]}', Grid("5x4", [(1, 2)])),
     # What a file states is used.
     ("rule = B36/S23\n.o.\n..o\nooo", HIGHLIFE),
+    ("A glider in B36/S23\n3 3\na,b,c\n0,1,0\n0,0,1\n1,1,1", HIGHLIFE),
     ("# Rules: HighLife\n0,1,0\n0,0,1\n1,1,1", HIGHLIFE),
     ("rule,B36/S23,\n0,1,0\n0,0,1\n1,1,1", HIGHLIFE),
     ("A glider in b36/s23\n.o.\n..o\nooo", HIGHLIFE),
