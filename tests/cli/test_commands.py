@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 from reference import GLIDER, history
 
-LAP = history(GLIDER, 5, (8, 8), "wrap")
+GLIDER_HISTORY = history(GLIDER, 5, (8, 8), "wrap")
 QUOTE = '"' if os.name == "nt" else "'"
 
 
@@ -44,7 +44,7 @@ def test_show_prints_json(life, glider):
         "edges": "wrap",
         "population": 5,
         "edited": False,
-        "cells": pairs(LAP[3]),
+        "cells": pairs(GLIDER_HISTORY[3]),
     }
 
 
@@ -73,7 +73,10 @@ def test_replay_prints_a_show_object_for_each_frame(life, glider):
 def test_diff_takes_generations_worlds_and_both(life, glider, words, a, b):
     life("fork glider@2 early")
     life("use glider")
-    expected = {"born": pairs(LAP[b] - LAP[a]), "died": pairs(LAP[a] - LAP[b])}
+    expected = {
+        "born": pairs(GLIDER_HISTORY[b] - GLIDER_HISTORY[a]),
+        "died": pairs(GLIDER_HISTORY[a] - GLIDER_HISTORY[b]),
+    }
     assert life.json(f"diff {words}") == expected
 
 

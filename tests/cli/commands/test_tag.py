@@ -5,13 +5,13 @@ pytestmark = pytest.mark.usefixtures("guns")
 
 def test_a_tag_works_wherever_a_generation_does(life):
     life("use gun")
-    life("tag gun@30 lap")
-    for place in "gun@lap", "lap", "@lap", "--gen lap":
+    life("tag gun@30 peak")
+    for place in "gun@peak", "peak", "@peak", "--gen peak":
         assert life.json(f"show {place}")["generation"] == 30
-    assert life.json("info gun")["tags"] == {"lap": 30}
-    assert "lap" in life("log gun").stdout
-    life("tag gun lap --delete")
-    assert "no tag 'lap'" in life("show gun@lap", code=1).stderr
+    assert life.json("info gun")["tags"] == {"peak": 30}
+    assert "peak" in life("log gun").stdout
+    life("tag gun peak --delete")
+    assert "no tag 'peak'" in life("show gun@peak", code=1).stderr
 
 
 def test_a_bare_word_is_a_world_before_it_is_a_tag(life):
