@@ -41,33 +41,35 @@ def _soups(
     rows: SurveyRows, plan: Plan, done: list[int], kinds: dict[Rule, str], only: bool
 ) -> Iterator[tuple[int, SoupColumns]]:
     """With no kinds, it gives the soups that died out."""
-    for place, (setting, count) in enumerate(zip(plan.settings, done, strict=True)):
+    for setting_index, (setting, count) in enumerate(zip(plan.settings, done, strict=True)):
         if not kinds:
-            for block in rows.blocks(place, count):
+            for block in rows.blocks(setting_index, count):
                 for n, population in enumerate(block.populations):
                     if population == 0:
-                        yield place, block.nth(n)
-        elif (kind := kinds.get(setting.rule, "")) in rows.objects(place):
+                        yield setting_index, block.nth(n)
+        elif (kind := kinds.get(setting.rule, "")) in rows.objects(setting_index):
             for first in range(0, count, BLOCK):
-                block, leavings = _recorded(rows, plan, place, block_numbers(first, count))
-                chosen = leavings.pop(kind, 0)
+                block, ash = _recorded(rows, plan, setting_index, block_numbers(first, count))
+                chosen = ash.pop(kind, 0)
                 if only:
-                    chosen &= ~reduce(or_, leavings.values(), 0)
+                    chosen &= ~reduce(or_, ash.values(), 0)
                 for n, cut_off in enumerate(block.cut_offs):
                     # What a growing soup sheds is not counted, so it never leaves only one thing.
                     if chosen >> n & 1 and not (only and cut_off):
-                        yield place, block.nth(n)
+                        yield setting_index, block.nth(n)
 
 
-def _recorded(rows: SurveyRows, plan: Plan, place: int, numbers: range) -> tuple[SoupColumns, Ash]:
+def _recorded(
+    rows: SurveyRows, plan: Plan, setting_index: int, numbers: range
+) -> tuple[SoupColumns, Ash]:
     """Soups from release 2.0.0 are run again, and only once if the store can be written to."""
-    block, leavings = rows.block_and_ash(place, numbers.start, numbers.stop)
-    if leavings.pop(UNRECORDED, 0):
-        for batch in scheduling.again(plan, place, numbers):
-            add_ash(leavings, numbers.start, batch.objects)
+    block, ash = rows.block_and_ash(setting_index, numbers.start, numbers.stop)
+    if ash.pop(UNRECORDED, 0):
+        for batch in scheduling.recomputed(plan, setting_index, numbers):
+            add_ash(ash, numbers.start, batch.objects)
         with suppress(ReadOnlyError):
-            rows.replace_block(place, numbers, list(zip(*block, strict=True)), leavings)
-    return block, leavings
+            rows.replace_block(setting_index, numbers, list(zip(*block, strict=True)), ash)
+    return block, ash
 
 
 def is_a_word(what: str) -> bool:

@@ -16,7 +16,7 @@ class Batch(NamedTuple):
     """Consecutive starts of one setting. Its plan has only those."""
 
     plan: Plan
-    place: int
+    setting_index: int
     numbers: range
     version: str = lifestore.__version__
 
@@ -42,4 +42,4 @@ def run(batch: Batch) -> tuple[BatchRows, float]:
             counts[kind := kind_of(found)] += count
             left[kind].update(map(numbers.__getitem__, fates.soups[found]))
     objects = {kind: (count, sorted(left[kind])) for kind, count in counts.items()}
-    return BatchRows(batch.place, sorted(soups), objects), time.thread_time() - began
+    return BatchRows(batch.setting_index, sorted(soups), objects), time.thread_time() - began

@@ -18,8 +18,8 @@ from lifestore.errors import InputError, LifeError
 from lifestore.native.threads import Threads, fulfil
 from lifestore.surveys.batches import other_version
 
-_CONNECTING_SECONDS, _JOINING_SECONDS, _DESERTED_SECONDS = 5, 10, 30
-_CHECKING_SECONDS, _SILENT_SECONDS, _CLOSING_SECONDS, _GLANCE_SECONDS = 2, 5, 0.5, 0.1
+_CONNECTING_SECONDS, _JOINING_SECONDS, _GIVE_UP_SECONDS = 5, 10, 30
+_CHECKING_SECONDS, _SILENT_SECONDS, _CLOSING_SECONDS, _POLL_SECONDS = 2, 5, 0.5, 0.1
 _VERSION = "lifestore:__version__"
 
 
@@ -54,7 +54,7 @@ class Cluster(futures.Executor):
                 f"No scheduler answers at {address}. Start one there with `dask scheduler`."
             ) from None
         self._executor = self._client.get_executor(pure=False)
-        self._checked = self._manned = time.monotonic()
+        self._checked_at = self._workers_seen_at = time.monotonic()
         self.threads = 0
 
     async def _check_dask(self) -> None:
@@ -73,7 +73,7 @@ class Cluster(futures.Executor):
             while not (threads := self._count_threads()):
                 if time.monotonic() > deadline:
                     raise self._no_workers("has no workers")
-                time.sleep(_GLANCE_SECONDS)
+                time.sleep(_POLL_SECONDS)
             self.threads = threads
             self._check_workers()
         except BaseException as error:
@@ -102,9 +102,12 @@ class Cluster(futures.Executor):
 
     def check(self) -> None:
         """Call this now and then. Dask would wait for ever once all the workers have left."""
-        if (now := time.monotonic()) > self._checked + _CHECKING_SECONDS:
-            self._checked, self._manned = now, now if self._count_threads() else self._manned
-            if now > self._manned + _DESERTED_SECONDS:
+        if (now := time.monotonic()) > self._checked_at + _CHECKING_SECONDS:
+            self._checked_at, self._workers_seen_at = (
+                now,
+                now if self._count_threads() else self._workers_seen_at,
+            )
+            if now > self._workers_seen_at + _GIVE_UP_SECONDS:
                 raise self._no_workers("has lost all its workers")
 
     def _answer(self, question: Callable[[], Any]) -> Any:
@@ -112,8 +115,8 @@ class Cluster(futures.Executor):
         began, told = time.monotonic(), False
         with Threads(1) as threads:
             answer = threads.start(question)
-            while not futures.wait([answer], _GLANCE_SECONDS).done:
-                if (waited := time.monotonic() - began) > _DESERTED_SECONDS:
+            while not futures.wait([answer], _POLL_SECONDS).done:
+                if (waited := time.monotonic() - began) > _GIVE_UP_SECONDS:
                     raise LifeError(f"The scheduler at {self._address} has stopped answering.")
                 if waited > _SILENT_SECONDS and not told:
                     notice = "Waiting for the scheduler at %s to answer."

@@ -1,4 +1,4 @@
-"""Starts in which objects meet: every way for two, and seeded random ways for more."""
+"""Starts in which objects meet: every displacement for two, and seeded random ways for more."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -25,13 +25,13 @@ from lifestore.surveys.encounters import (
 MAX_PARTS = 8
 
 # Stored surveys rest on these, and on how a meeting is drawn. They must never change.
-_LEAD = 4  # The generations from a start to the first contact.
-_SIDES_TO_A_SPREAD = 4  # The parts' sides, summed and divided by this, are how far an aim strays.
+_STEPS_BEFORE_CONTACT = 4  # The generations from a start to the first contact.
+_SIDES_PER_SPREAD = 4  # The parts' sides, summed and divided by this, are how far an aim strays.
 _SPREADS_LATE = 2  # How far a ship may lag behind its aim.
-_SPREADS_TO_A_SIDE = 10
+_SPREADS_PER_BOARD = 10
 
 # Parts are refused if fewer than so many of so many tries make a meeting.
-_LEAST_HITS, _TRIAL = 8, 4096
+_LEAST_SUCCESSES, _TRIAL_TRIES = 8, 4096
 # A round of tries costs about the same for any fewer.
 _TRIES_AT_ONCE = 32
 
@@ -39,7 +39,7 @@ _NEVER_MEET = "The parts can never meet: under this rule, none can run into anot
 
 
 def collisions(first: Grid, second: Grid) -> Iterator[Grid]:
-    """Each way for two objects to meet, but for shifts in time and the symmetries of the rule."""
+    """Each displacement for two objects to meet, but for shifts in time and the symmetries of the rule."""
     turns, periods = symmetries(first.rule), periods_of([first, second])
     movers = Mover(first, periods[0], TURNS[:1]), Mover(second, periods[1], turns)
     pairs = Encounters(*movers).collisions
@@ -50,7 +50,7 @@ def collisions(first: Grid, second: Grid) -> Iterator[Grid]:
         seen = set()
         for number in range(len(pairs[0].age)):
             one = [Copies(*(field[..., [number]] for field in copies)) for copies in pairs]
-            cells = _cells(movers, one, -_LEAD)[..., 0]
+            cells = _cells_after(movers, one, -_STEPS_BEFORE_CONTACT)[..., 0]
             x, y = np.unique(cells - cells.min(1, keepdims=True), axis=1)
             grid = arrays.from_cells(first, x, y)
             views = (turn.of_array(grid.to_numpy()) for turn in turns)
@@ -76,9 +76,9 @@ class Meetings:
         movers = _movers(tuple(parts))
         if not any(len(encounters_of(*pair).collisions[0].age) for pair in combinations(movers, 2)):
             raise InputError(_NEVER_MEET)
-        side = _SPREADS_TO_A_SIDE * _spread(movers)
-        _, hits = _tries(movers, side, np.arange(_TRIAL, dtype=np.uint64))
-        if hits.sum() < _LEAST_HITS:
+        side = _SPREADS_PER_BOARD * _spread(movers)
+        _, hits = _tries(movers, side, np.arange(_TRIAL_TRIES, dtype=np.uint64))
+        if hits.sum() < _LEAST_SUCCESSES:
             raise LimitError("These parts can hardly ever all meet in one place. Use fewer.")
         return cls(tuple(parts), Size(side, side))
 
@@ -86,7 +86,7 @@ class Meetings:
         """The meetings of those numbers, as [n, y, x]. Each is the first of its tries to hit."""
         movers, side = _movers(self.parts), self.size.width
         boards = np.zeros((len(numbers), side, side), np.uint8)
-        seeds = _mixed(np.array(numbers, np.uint64))
+        seeds = _split_mix(np.array(numbers, np.uint64))
         waiting, tried = np.arange(len(numbers)), 0
         while len(waiting):
             each = -(-_TRIES_AT_ONCE // len(waiting))
@@ -109,10 +109,10 @@ def _movers(parts: tuple[Grid, ...]) -> list[Mover]:
 
 
 def _spread(movers: Sequence[Mover]) -> int:
-    return sum(mover.side for mover in movers) // _SIDES_TO_A_SPREAD
+    return sum(mover.side for mover in movers) // _SIDES_PER_SPREAD
 
 
-def _mixed(words: NDArray[np.uint64]) -> NDArray[np.uint64]:
+def _split_mix(words: NDArray[np.uint64]) -> NDArray[np.uint64]:
     """The output of SplitMix64 after so many steps."""
     words = words * np.uint64(0x9E3779B97F4A7C15)
     words = (words ^ words >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)
@@ -121,9 +121,9 @@ def _mixed(words: NDArray[np.uint64]) -> NDArray[np.uint64]:
 
 
 def _aimed(mover: Mover, spread: int, draws: Ints) -> Copies:
-    """In any orientation and phase, on its way to a point near 0,0."""
+    """In any orientation and phase, on its displacement to a point near 0,0."""
     counts = len(mover.phases), mover.period, 2 * spread + 1, 2 * spread + 1
-    laps = _SPREADS_LATE * spread // max(int(abs(mover.way).max()), 1) + 1
+    laps = _SPREADS_LATE * spread // max(int(abs(mover.displacement).max()), 1) + 1
     orientation, phase, x, y, late = np.unravel_index(
         draws % (np.prod(counts) * laps), (*counts, laps)
     )
@@ -137,7 +137,7 @@ def _tries(
 
     It is if it fits, if no two have always touched, and if each ship is on course to hit a part.
     """
-    words = _mixed(_mixed(seeds) + np.arange(1, len(movers) + 1, dtype=np.uint64)[:, None])
+    words = _split_mix(_split_mix(seeds) + np.arange(1, len(movers) + 1, dtype=np.uint64)[:, None])
     draws, spread = (words >> np.uint64(1)).astype(np.int64), _spread(movers)
     copies = [_aimed(mover, spread, own) for mover, own in zip(movers, draws, strict=True)]
     # Parts that touch harmlessly in pairs may interact as three, so none may have touched.
@@ -146,14 +146,14 @@ def _tries(
         to_touch, to_interact = encounters_of(movers[a], movers[b]).waits(copies[a], copies[b])
         touch = np.minimum(touch, to_touch)
         will_hit[[a, b]] |= to_interact < NEVER // 2
-    ships_hit = will_hit[[mover.way.any() for mover in movers]].all(0)
-    cells = _cells(movers, copies, touch - _LEAD)
+    ships_hit = will_hit[[mover.displacement.any() for mover in movers]].all(0)
+    cells = _cells_after(movers, copies, touch - _STEPS_BEFORE_CONTACT)
     cells -= cells.min(1, keepdims=True)
     room = side - 1 - cells.max(1, keepdims=True)
     return cells + room // 2, ships_hit & (touch > -NEVER // 2) & (room >= 0).all((0, 1))
 
 
-def _cells(movers: Sequence[Mover], copies: Sequence[Copies], steps: Ints | int) -> Ints:
+def _cells_after(movers: Sequence[Mover], copies: Sequence[Copies], steps: Ints | int) -> Ints:
     """Of all the parts, so many generations on, by [x or y, cell, copy]."""
     later = (each._replace(age=each.age + steps) for each in copies)
     return np.hstack([mover.cells(each) for mover, each in zip(movers, later, strict=True)])

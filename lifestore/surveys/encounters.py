@@ -25,7 +25,7 @@ MAX_SIDE, MAX_PERIOD = 64, 1000
 MAX_PLACEMENTS = 4_000_000
 NEVER = 2**40
 
-_BITS = np.arange(8, -1, -1).reshape(3, 3)  # Of a block's number, by row and column.
+_BIT_OF_CELL = np.arange(8, -1, -1).reshape(3, 3)  # Of a block's number, by row and column.
 _KEY_BASE = 2**20  # More than twice any offset, and more than any period.
 
 
@@ -57,7 +57,9 @@ class Mover:
         self.rule, self.period = grid.rule, period
         self.phases = [own[:period] for own in orientations.values()]
         # How far it goes in a period, by orientation.
-        self.way = np.array([own[-1].min(1) - own[0].min(1) for own in orientations.values()]).T
+        self.displacement = np.array(
+            [own[-1].min(1) - own[0].min(1) for own in orientations.values()]
+        ).T
         # Of the square that holds it, and its neighbours, for a whole period.
         self.side = int(np.ptp(np.hstack(self.phases[0]), axis=1).max()) + 3
         most = np.arange(max(cells.shape[1] for cells in phases))
@@ -67,7 +69,7 @@ class Mover:
     def cells(self, copies: Copies) -> Ints:
         """By [x or y, cell, copy]. A phase with fewer cells than another repeats some."""
         laps, phase = np.divmod(copies.age, self.period)
-        place = copies.place + laps * self.way.take(copies.orientation, 1)
+        place = copies.place + laps * self.displacement.take(copies.orientation, 1)
         cells: Ints = np.ascontiguousarray(self._cells[:, :, copies.orientation, phase])
         cells += place[:, None]
         return cells
@@ -130,7 +132,7 @@ class Encounters:
         self._ticks[ticks % first.period, (ticks + leads) % second.period] = ticks
 
         contacts = np.hstack(list(_contacts(first, second)))
-        pair = _pair(contacts)
+        pair = _pair_of(contacts)
         keys, clocks, closes = self._encounter(*pair)
         clocks[~closes] = -NEVER  # What keeps its distance has always touched.
         self._keys, which = np.unique(keys, return_inverse=True)
@@ -139,18 +141,18 @@ class Encounters:
         np.minimum.at(self._interacts, which, np.where(contacts[-1], clocks, NEVER))
         is_first = closes & (clocks == self._interacts[which])
         # For each encounter that leads to a collision, the pair as they first interact.
-        self.collisions = _pair(contacts[:, is_first])
+        self.collisions = _pair_of(contacts[:, is_first])
 
     def _encounter(self, ours: Copies, theirs: Copies) -> tuple[Ints, Ints, NDArray[np.bool_]]:
         """Of each placement: the key, the clock, and whether the two differ in velocity."""
         first, second = self._first, self._second
-        our_way = first.way.take(ours.orientation, 1)
-        their_way = second.way.take(theirs.orientation, 1)
+        our_move = first.displacement.take(ours.orientation, 1)
+        their_move = second.displacement.take(theirs.orientation, 1)
         tick = self._ticks[ours.age % first.period, theirs.age % second.period]
         our_laps = (ours.age - tick) // first.period
         their_laps, lead = np.divmod(theirs.age - tick, second.period)
-        offset = theirs.place + their_laps * their_way - ours.place - our_laps * our_way
-        drift = self._period // second.period * their_way - self._period // first.period * our_way
+        offset = theirs.place + their_laps * their_move - ours.place - our_laps * our_move
+        drift = self._period // second.period * their_move - self._period // first.period * our_move
         square = (drift * drift).sum(0)
         laps = (offset * drift).sum(0) // np.maximum(square, 1)
         key = ours.orientation * len(TURNS) + theirs.orientation
@@ -178,14 +180,14 @@ def encounters_of(first: Mover, second: Mover) -> Encounters:
     return Encounters(first, second)
 
 
-def _pair(contacts: Ints) -> tuple[Copies, Copies]:
+def _pair_of(contacts: Ints) -> tuple[Copies, Copies]:
     offsets = contacts[4:6]
     ours = Copies(contacts[0], contacts[1], np.zeros_like(offsets))
     return ours, Copies(contacts[2], contacts[3], offsets)
 
 
 def _contacts(first: Mover, second: Mover) -> Iterator[Ints]:
-    """A column for each way to touch.
+    """A column for each displacement to touch.
 
     Its rows: the orientation and phase of each, the second's x and y, and whether they interact.
     """
@@ -217,6 +219,6 @@ def _halos(mover: Mover) -> Iterator[_Halo]:
             corner = cells.min(1, keepdims=True) - 1
             x, y = cells - corner
             blocks = np.zeros((x.max() + 2, y.max() + 2), np.int64)
-            for (row, column), bit in np.ndenumerate(_BITS):
+            for (row, column), bit in np.ndenumerate(_BIT_OF_CELL):
                 blocks[x + 1 - column, y + 1 - row] |= 1 << bit
             yield _Halo(orientation, phase, np.argwhere(blocks).T + corner, blocks[blocks > 0])

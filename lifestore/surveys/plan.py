@@ -34,9 +34,11 @@ class Plan:
         size = None if self.edges is Edges.OPEN else setting.size
         return Grid(size, edges=self.edges, rule=setting.rule)
 
-    def only(self, place: int, numbers: range) -> "Plan":
+    def only(self, setting_index: int, numbers: range) -> "Plan":
         """The plan of some starts of one setting, which is small enough to send to a worker."""
-        return replace(self, starts=self.starts.only(numbers), settings=(self.settings[place],))
+        return replace(
+            self, starts=self.starts.only(numbers), settings=(self.settings[setting_index],)
+        )
 
     @property
     def in_words(self) -> str:

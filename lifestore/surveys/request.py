@@ -63,10 +63,10 @@ class Request:
             raise UsageError("", Advice("{} goes with {}.", Keyword("region"), Keyword("edits")))
         is_one = isinstance(size, tuple) and size and isinstance(size[0], Number)
         self._values = {
-            "rule": _several(Rule.of, rule, "rule"),
-            "size": _several(_checked_size, [size] if is_one else size, "size"),
-            "density": _several(_checked_density, density, "density"),
-            "symmetry": _several(symmetry_named, symmetry, "symmetry"),
+            "rule": _values_of(Rule.of, rule, "rule"),
+            "size": _values_of(_checked_size, [size] if is_one else size, "size"),
+            "density": _values_of(_checked_density, density, "density"),
+            "symmetry": _values_of(symmetry_named, symmetry, "symmetry"),
         }
         self._edges = None if edges is None else Edges(edges)
         self._steps = None if steps is None else check_count(steps, "The cap")
@@ -122,14 +122,15 @@ class Request:
             first = Setting(self._first("rule", world.rule), world.size, None, symmetry)
             starts = self.starts or CatagolueSoups(_checked_root(name))
             plan = Plan(starts, (first,), world.edges, steps)
-        if misfit := self._misfit(plan):
+        if conflict := self._conflicting_option(plan):
             raise InputError(
-                _why_not(plan.starts, misfit), Advice("Leave out {}.", Keyword(misfit))
+                _reason_for_refusing(plan.starts, conflict),
+                Advice("Leave out {}.", Keyword(conflict)),
             )
         return self._with_values(plan)
 
     def added_to(self, plan: Plan, name: str) -> Plan:
-        if self._misfit(plan):
+        if self._conflicting_option(plan):
             raise InputError(
                 f"The survey {name!r} has other settings: {plan.in_words}. "
                 "Give those to go on with it, or choose another name."
@@ -139,7 +140,7 @@ class Request:
             plan = replace(plan, settings=tuple(named))
         return self._with_values(plan)
 
-    def _misfit(self, plan: Plan) -> str | None:
+    def _conflicting_option(self, plan: Plan) -> str | None:
         """An option that a plan neither has nor can take on."""
         fits = {
             "starts": self.starts in (None, plan.starts),
@@ -159,7 +160,7 @@ class Request:
         return replace(plan, settings=_distinct([*plan.settings, *every]))
 
 
-def _why_not(starts: Starts, option: str) -> str:
+def _reason_for_refusing(starts: Starts, option: str) -> str:
     if isinstance(starts, CatagolueSoups):
         return (
             "Catagolue's soups are half alive, on the open plane. "
@@ -170,7 +171,7 @@ def _why_not(starts: Starts, option: str) -> str:
     return f"In a survey of {starts.in_words}, the {option} cannot vary."
 
 
-def _several(read: Any, values: Any, what: str) -> tuple[Any, ...]:
+def _values_of(read: Any, values: Any, what: str) -> tuple[Any, ...]:
     if values is None:
         return ()
     several = [values] if isinstance(values, str) or not isinstance(values, Iterable) else values

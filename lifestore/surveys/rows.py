@@ -47,9 +47,9 @@ def first_columns(plan: Plan, setting: Setting) -> tuple[Any, ...]:
     return str(rule), *(size or (None, None)), density
 
 
-def rows_of(plan: Plan, place: int, block: SoupColumns) -> Iterator[Soup]:
+def rows_of(plan: Plan, setting_index: int, block: SoupColumns) -> Iterator[Soup]:
     """The soups of `block` have to be consecutive."""
-    setting, numbers = plan.settings[place], range(block.numbers[0], block.numbers[-1] + 1)
+    setting, numbers = plan.settings[setting_index], range(block.numbers[0], block.numbers[-1] + 1)
     row, first, seed = row_class(plan), first_columns(plan, setting), plan.starts.seed
     extras = _last_columns(plan, setting, numbers)
     for number, lifespan, period, population, _, last in zip(*block, extras, strict=False):

@@ -16,11 +16,11 @@ from lifestore.surveys.plan import Plan
 from lifestore.surveys.starts import MOST_CELLS_AT_ONCE
 
 # Nobody knows beforehand what a rule's soups cost, so batches start small and grow to about this.
-_BATCH_SECONDS, _GROWTH = 0.3, 8
+_BATCH_SECONDS, _MOST_GROWTH = 0.3, 8
 _FIRST_CELLS, _FIRST_SOUPS, _MOST_SOUPS, _USUAL_SIZE = 1 << 16, 32, 4000, (32, 32)
 # For each worker: batches under way, and batches that may wait behind a slow one to be stored.
-_UNDER_WAY, _WAITING = 2, 64
-_PATIENCE_SECONDS = 0.25
+_RUNNING_PER_WORKER, _UNSTORED_PER_WORKER = 2, 64
+_PROGRESS_SECONDS = 0.25
 
 SoupsProgress = Callable[[int, int], None]
 """Called a few times a second with the soups that are stored, and how many there are to be."""
@@ -40,7 +40,7 @@ def run(
     settings = len(plan.settings)
     while True:
         firsts = [min(done, wanted) for done in rows.done(settings)]
-        to_do = {place: range(first, wanted) for place, first in enumerate(firsts)}
+        to_do = {setting_index: range(first, wanted) for setting_index, first in enumerate(firsts)}
         done, total = sum(firsts), wanted * settings
         progress(done, total)
         # Another command may store the same soups first. Then this one goes on from there.
@@ -61,20 +61,23 @@ def computed(
 ) -> Generator[list[BatchRows], None, None]:
     """Some soups of some settings, in order: a few times a second, the batches that are ready."""
     workers = workers or cores()
-    cutter, left = _Cutter(plan, workers), sum(map(len, to_do.values()))
-    waiting = cutter.batches(to_do, left)
+    sizer, left = _BatchSizer(plan, workers), sum(map(len, to_do.values()))
+    waiting = sizer.batches(to_do, left)
     under_way, jobs = set[_BatchFuture](), deque[_BatchFuture]()
     with Threads(workers) as threads:  # The kernel runs without the GIL, so they use all the cores.
         start = threads.start if executor is None else executor.submit
         try:
             while left:
-                room = min(_UNDER_WAY * workers - len(under_way), _WAITING * workers - len(jobs))
+                room = min(
+                    _RUNNING_PER_WORKER * workers - len(under_way),
+                    _UNSTORED_PER_WORKER * workers - len(jobs),
+                )
                 for batch in islice(waiting, room):
                     jobs.append(job := start(batches.run, batch))
                     under_way.add(job)
-                ended, under_way = futures.wait(under_way, _PATIENCE_SECONDS, "FIRST_COMPLETED")
+                ended, under_way = futures.wait(under_way, _PROGRESS_SECONDS, "FIRST_COMPLETED")
                 for job in ended:
-                    cutter.learn(*job.result())
+                    sizer.learn(*job.result())
                 ready = []
                 while jobs and jobs[0] not in under_way:
                     ready.append(jobs.popleft().result()[0])
@@ -85,14 +88,14 @@ def computed(
                 job.cancel()
 
 
-def again(plan: Plan, place: int, numbers: range) -> Iterator[BatchRows]:
+def recomputed(plan: Plan, setting_index: int, numbers: range) -> Iterator[BatchRows]:
     """Some soups of one setting, computed here and not stored."""
-    with closing(computed(plan, {place: numbers})) as results:
+    with closing(computed(plan, {setting_index: numbers})) as results:
         for ready in results:
             yield from ready
 
 
-class _Cutter:
+class _BatchSizer:
     """Cuts soups into batches, of a size that it learns from those that have run."""
 
     def __init__(self, plan: Plan, workers: int) -> None:
@@ -100,16 +103,20 @@ class _Cutter:
         self._sizes: dict[int, int] = {}
 
     def batches(self, to_do: dict[int, range], left: int) -> Iterator[Batch]:
-        for place, numbers in to_do.items():
-            area = prod(self._plan.settings[place].size or _USUAL_SIZE)
+        for setting_index, numbers in to_do.items():
+            area = prod(self._plan.settings[setting_index].size or _USUAL_SIZE)
             first = max(min(_FIRST_CELLS // area, _FIRST_SOUPS), 1)
             while numbers:
                 # Towards the end they shrink again, so that all workers finish together.
-                fair = max(left // (_UNDER_WAY * self._workers), 4 * first)
-                size = min(self._sizes.get(place, first), fair, MOST_CELLS_AT_ONCE // area or 1)
-                yield Batch(self._plan.only(place, numbers[:size]), place, numbers[:size])
+                fair = max(left // (_RUNNING_PER_WORKER * self._workers), 4 * first)
+                size = min(
+                    self._sizes.get(setting_index, first), fair, MOST_CELLS_AT_ONCE // area or 1
+                )
+                yield Batch(
+                    self._plan.only(setting_index, numbers[:size]), setting_index, numbers[:size]
+                )
                 numbers, left = numbers[size:], left - len(numbers[:size])
 
     def learn(self, batch: BatchRows, seconds: float) -> None:
-        growth = min(_BATCH_SECONDS / max(seconds, 1e-6), _GROWTH)
+        growth = min(_BATCH_SECONDS / max(seconds, 1e-6), _MOST_GROWTH)
         self._sizes[batch.place] = min(max(int(len(batch.soups) * growth), 1), _MOST_SOUPS)

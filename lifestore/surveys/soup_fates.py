@@ -28,12 +28,12 @@ from lifestore.surveys.compiled.settling import (
     FOUND_STOP,
     Ends,
 )
-from lifestore.surveys.one_soup import CutOff, SeenGrowth, followed, growing_part
+from lifestore.surveys.one_soup import CutOff, SeenGrowth, follow, growing_part
 
 # On the open plane a soup is cut off at this population, or at twice its own area if that is more.
 MOST_CELLS = 50_000
 
-_MOST_REMEMBERED = 100_000
+_MOST_CACHED = 100_000
 
 
 class Outcome(NamedTuple):
@@ -77,12 +77,14 @@ def fates_of(like: Grid, soups: NDArray[Any], limit: int) -> SoupFates:
     if is_small and machine_code.can_run(settling.KERNEL, tile_runners.KERNEL):
         policy.expect(like, limit)
         for ends in settling.ends_of(like, soups, limit, most_cells):
-            _take(fates, ends, like, stepper)
+            _add_kernel_results(fates, ends, like, stepper)
     for number in range(len(soups)):
         if number not in fates.decided:
             grid = Grid.from_numpy(soups[number], edges=like.edges, rule=like.rule)
             try:
-                fates.decided[number], objects = _alone(grid, limit, most_cells, stepper)
+                fates.decided[number], objects = _outcome_without_kernel(
+                    grid, limit, most_cells, stepper
+                )
             except LimitError:  # It must not hold up the soups after it.
                 fates.decided[number], objects = Outcome(cut_off=CutOff.SIZE), {}
             for found, copies in objects.items():
@@ -90,11 +92,11 @@ def fates_of(like: Grid, soups: NDArray[Any], limit: int) -> SoupFates:
     return fates
 
 
-def _alone(
+def _outcome_without_kernel(
     grid: Grid, limit: int, most_cells: int, stepper: Stepper
 ) -> tuple[Outcome, dict[Object, int]]:
     """What a soup sheds as it grows has no end, so only its growing part is counted."""
-    found = followed(grid, limit, most_cells, stepper)
+    found = follow(grid, limit, most_cells, stepper)
     if isinstance(found, Fate):
         outcome = Outcome(found.lifespan, found.period, found.grid.population)
         return outcome, census.objects_of(found, stepper)
@@ -104,7 +106,7 @@ def _alone(
     return Outcome(cut_off=found), {}
 
 
-def _take(fates: SoupFates, ends: Ends, like: Grid, stepper: Stepper) -> None:
+def _add_kernel_results(fates: SoupFates, ends: Ends, like: Grid, stepper: Stepper) -> None:
     """Note the soups that the kernel has decided, and count what they left."""
     clusters = ends.clusters
     _, firsts, kind = np.unique(clusters[:, FOUND_SHAPE], return_index=True, return_inverse=True)
@@ -131,7 +133,7 @@ def _take(fates: SoupFates, ends: Ends, like: Grid, stepper: Stepper) -> None:
 
 
 @lru_cache(maxsize=8)
-def _remembered(_under: Rule | Grid) -> tuple[dict[int, _Contents], Known]:
+def _cluster_cache(_under: Rule | Grid) -> tuple[dict[int, _Contents], Known]:
     """The contents of each shape of cluster that has been studied.
 
     It only saves time: an entry is the same whoever makes it. Threads need no lock, since entries
@@ -142,9 +144,9 @@ def _remembered(_under: Rule | Grid) -> tuple[dict[int, _Contents], Known]:
 
 def _contents_of(clusters: Ints, cells: Ints, like: Grid, stepper: Stepper) -> list[_Contents]:
     # Only beside a dead edge does a cluster depend on the size of its world.
-    contents, known = _remembered(like if like.edges is Edges.DEAD else like.rule)
-    if len(contents) > _MOST_REMEMBERED:
-        _remembered.cache_clear()
+    contents, known = _cluster_cache(like if like.edges is Edges.DEAD else like.rule)
+    if len(contents) > _MOST_CACHED:
+        _cluster_cache.cache_clear()
     rows = clusters[:, [FOUND_SHAPE, FOUND_START, FOUND_STOP]].tolist()
     new = {shape: cells[start:stop] for shape, start, stop in rows if shape not in contents}
     at_edge = set(clusters[clusters[:, FOUND_AT_EDGE] > 0, FOUND_SHAPE].tolist())
@@ -152,17 +154,19 @@ def _contents_of(clusters: Ints, cells: Ints, like: Grid, stepper: Stepper) -> l
         studied: dict[int, _Contents] = {}
         if free := {shape: own for shape, own in new.items() if shape not in at_edge}:
             parts, owner = clusters_alone([*free.values()], like.rule, window, stepper)
-            studied |= zip(free, _studied(parts, owner, like.rule, known), strict=True)
+            studied |= zip(free, _contents_by_owner(parts, owner, like.rule, known), strict=True)
         for shape in at_edge & new.keys():  # The edge may be what keeps it as it is.
             parts = clusters_of(arrays.from_cells(like, *new[shape].T), window, stepper)
-            (studied[shape],) = _studied(parts, np.zeros_like(parts.period), like.rule, known)
+            (studied[shape],) = _contents_by_owner(
+                parts, np.zeros_like(parts.period), like.rule, known
+            )
         contents.update({shape: each for shape, each in studied.items() if each.period})
         new = {shape: own for shape, own in new.items() if not studied[shape].period}
     contents.update(dict.fromkeys(new, _Contents(0, ())))
     return [contents[shape] for shape, _, _ in rows]
 
 
-def _studied(parts: Clusters, owner: Ints, rule: Rule, known: Known) -> list[_Contents]:
+def _contents_by_owner(parts: Clusters, owner: Ints, rule: Rule, known: Known) -> list[_Contents]:
     """Of some shapes, each of which is the `owner` of some of the parts."""
     periods, objects = [1] * (int(owner.max()) + 1), defaultdict(list)
     for number, period in zip(owner.tolist(), parts.period.tolist(), strict=True):

@@ -46,13 +46,13 @@ class Options(TypedDict, total=False):
 
 
 def existing(catalog: Catalog, name: str) -> Survey:
-    if not (rows := _named(catalog, name)):
+    if not (rows := _rows_named(catalog, name)):
         missing = f"There is no survey {name!r}.{suggestion(name, catalog.surveys())}"
         raise NotFoundError(missing, Advice("To start it, give {}.", Keyword("soups")))
     return Survey(rows)
 
 
-def _named(catalog: Catalog, name: str) -> SurveyRows | None:
+def _rows_named(catalog: Catalog, name: str) -> SurveyRows | None:
     known = catalog.surveys()
     return SurveyRows(catalog.database, known[name], name) if name in known else None
 
@@ -69,22 +69,22 @@ def extended(
     )
     progress = options.pop("progress", None) or (lambda _done, _total: None)
     check_callable(progress, "`progress`")
-    rows = _named(catalog, name)
+    rows = _rows_named(catalog, name)
     first_rule = plan_in(rows).settings[0].rule if rows else None
     request = Request(first_rule, **cast(Any, options))
 
-    # Starts that are no list make one lot, with no texts.
-    lots = [[]] if request.texts is None else _in_lots(islice(request.texts, most))
+    # Starts that are no list make one chunk, with no texts.
+    chunks = [[]] if request.texts is None else _in_chunks(islice(request.texts, most))
     listed, is_unchecked = 0, rows is not None
-    for texts in lots:
+    for texts in chunks:
         listed += len(texts)
         rows, plan, wanted = _planned(catalog, name, request, listed or most)
         if rows and is_unchecked and _has_work(rows, plan, wanted):
-            rows.check(_stored_settings(rows))
+            rows.check(_count_stored_settings(rows))
             is_unchecked = False
         with catalog.database.writing():  # Another command may have changed the plan meanwhile.
             rows, plan, wanted = _planned(catalog, name, request, listed or most)
-            rows = _with_plan(catalog, name, rows, plan)
+            rows = _store_plan(catalog, name, rows, plan)
             _add_starts(rows, listed - len(texts), texts)
             rows.put_wanted(max(wanted, rows.wanted()))
             plan = plan_in(rows)  # This one can read a list's starts from the store.
@@ -99,23 +99,23 @@ def _checked_workers(jobs: SupportsIndex | None) -> int:
     return workers
 
 
-def _in_lots(texts: Iterator[str]) -> Iterator[list[str]]:
-    lot: list[str] = []
+def _in_chunks(texts: Iterator[str]) -> Iterator[list[str]]:
+    chunk: list[str] = []
     characters = 0
     while block := list(islice(texts, BLOCK)):
-        lot, characters = lot + block, characters + sum(map(len, block))
-        if len(lot) >= _STARTS_AT_ONCE or characters >= _CHARACTERS_AT_ONCE:
-            yield lot
-            lot, characters = [], 0
-    if lot:
-        yield lot
+        chunk, characters = chunk + block, characters + sum(map(len, block))
+        if len(chunk) >= _STARTS_AT_ONCE or characters >= _CHARACTERS_AT_ONCE:
+            yield chunk
+            chunk, characters = [], 0
+    if chunk:
+        yield chunk
 
 
 def _planned(
     catalog: Catalog, name: str, request: Request, soups: int | None
 ) -> tuple[SurveyRows | None, Plan, int]:
     """A survey's rows if it exists, the plan that it is to have, and how far to run that."""
-    rows = _named(catalog, name)
+    rows = _rows_named(catalog, name)
     plan = request.added_to(plan_in(rows), name) if rows else request.new_plan(name)
     count = plan.starts.count
     if rows and isinstance(plan.starts, Listed) and request.texts is None:
@@ -132,21 +132,21 @@ def _planned(
     return rows, plan, wanted
 
 
-def _stored_settings(rows: SurveyRows) -> int:
+def _count_stored_settings(rows: SurveyRows) -> int:
     return len(plan_in(rows).settings)
 
 
 def _has_work(rows: SurveyRows, plan: Plan, wanted: int) -> bool:
-    done = rows.done(_stored_settings(rows))
+    done = rows.done(_count_stored_settings(rows))
     return len(done) < len(plan.settings) or min(done) < wanted
 
 
-def _with_plan(catalog: Catalog, name: str, rows: SurveyRows | None, plan: Plan) -> SurveyRows:
+def _store_plan(catalog: Catalog, name: str, rows: SurveyRows | None, plan: Plan) -> SurveyRows:
     """Add the survey if it is new, and any settings that it lacks."""
-    new_places = range(_stored_settings(rows) if rows else 0, len(plan.settings))
+    new_indexes = range(_count_stored_settings(rows) if rows else 0, len(plan.settings))
     rows = rows or survey_rows.add(catalog.database, catalog.claimed(name))
-    if new_places:
-        rows.put_plan(stored(plan), new_places)
+    if new_indexes:
+        rows.put_plan(stored(plan), new_indexes)
     return rows
 
 

@@ -37,7 +37,7 @@ class Setting(NamedTuple):
     symmetry: str | None = None
 
 
-def _as_many_as_fit(numbers: _Numbers, size: Size) -> Iterator[_Numbers]:
+def _split_to_fit(numbers: _Numbers, size: Size) -> Iterator[_Numbers]:
     """The numbers of some starts of one size, cut up so that each part fits in one array."""
     at_once = MOST_CELLS_AT_ONCE // (size.width * size.height) or 1
     return (numbers[n : n + at_once] for n in range(0, len(numbers), at_once))
@@ -67,7 +67,7 @@ class Starts(ABC):
             size = grid.size or Size(*(side + -side % _ROUND_SIDE for side in grid.frame.size))
             alike[size][number] = grid
         for size, grids in alike.items():
-            for some in _as_many_as_fit(list(grids), size):
+            for some in _split_to_fit(list(grids), size):
                 cells = [grids[n].to_numpy(Region(*grids[n].frame.corner, *size)) for n in some]
                 yield some, np.array(cells)
 
@@ -159,7 +159,7 @@ class RandomMeetings(Starts):
             )
 
     def arrays(self, blank: Grid, setting: Setting, numbers: range) -> Iterator[StartArray]:
-        for some in _as_many_as_fit(numbers, self.meetings.size):
+        for some in _split_to_fit(numbers, self.meetings.size):
             yield some, self.meetings.cells(some)
 
 
@@ -173,7 +173,7 @@ class Flips(Starts):
 
     @property
     def count(self) -> int:
-        return self.region.area if self.region else len(_near_life(self.grid))
+        return self.region.area if self.region else len(_cells_near_life(self.grid))
 
     @property
     def in_words(self) -> str:
@@ -182,7 +182,7 @@ class Flips(Starts):
 
     def cell(self, number: int) -> Location:
         if self.region is None:
-            y, x = _near_life(self.grid)[number].tolist()
+            y, x = _cells_near_life(self.grid)[number].tolist()
             return Location(x, y)
         y, x = divmod(number, self.region.width)
         return Location(self.region.x + x, self.region.y + y)
@@ -193,7 +193,7 @@ class Flips(Starts):
 
 
 @lru_cache(maxsize=4)
-def _near_life(grid: Grid) -> Ints:
+def _cells_near_life(grid: Grid) -> Ints:
     """The y and x of the cells within two of a live one, in reading order."""
     frame = grid.frame if grid.size else grid.frame.grown(_NEAR)
     near = arrays.dilated(grid.to_numpy(frame), _NEAR, wraps=grid.edges is Edges.WRAP)

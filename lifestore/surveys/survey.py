@@ -79,7 +79,7 @@ class _Rank(NamedTuple):
     """A soup by one of its figures. The greatest sorts first, and among equals the earliest."""
 
     negated: int
-    place: int
+    setting_index: int
     number: int
 
 
@@ -91,7 +91,9 @@ class Survey:
         with rows.database.reading():  # All is as of this moment, though the survey may run on.
             self._plan = plan = plan_in(rows)
             self._done = rows.done(len(plan.settings))
-            self._objects = [rows.objects(place) for place in range(len(plan.settings))]
+            self._objects = [
+                rows.objects(setting_index) for setting_index in range(len(plan.settings))
+            ]
             self.wanted = rows.wanted() * len(plan.settings)
 
     @property
@@ -111,9 +113,9 @@ class Survey:
         return sum(self._done)
 
     def __iter__(self) -> Iterator[Soup]:
-        for place, done in enumerate(self._done):
-            for block in self._rows.blocks(place, done):
-                yield from rows_of(self._plan, place, block)
+        for setting_index, done in enumerate(self._done):
+            for block in self._rows.blocks(setting_index, done):
+                yield from rows_of(self._plan, setting_index, block)
 
     @overload
     def __getitem__(self, index: SupportsIndex) -> Soup: ...
@@ -125,7 +127,9 @@ class Survey:
             return self[positions : positions + 1][0]
         offsets = [0, *accumulate(self._done)]
         places = ((bisect(offsets, position) - 1, position) for position in positions)
-        return self._chosen((place, position - offsets[place]) for place, position in places)
+        return self._chosen(
+            (setting_index, position - offsets[setting_index]) for setting_index, position in places
+        )
 
     def __repr__(self) -> str:
         return f"<Survey {self.name!r} of {len(self):,} soups>"
@@ -134,16 +138,20 @@ class Survey:
         heading = {"name": self.name, "soups": len(self), "edges": self.edges}
         return record_table(heading | {"settings": self.settings, "objects": self.objects})
 
-    def _block(self, place: int, number: int) -> SoupColumns:
-        return self._rows.block(place, number, self._done[place])
+    def _block(self, setting_index: int, number: int) -> SoupColumns:
+        return self._rows.block(setting_index, number, self._done[setting_index])
 
     def _chosen(self, soups: Iterable[tuple[int, int]]) -> list[Soup]:
         """The soups of some places and numbers. Each block is read once."""
         wanted, found = list(soups), {}
-        for (place, index), own in groupby(sorted(wanted), lambda at: (at[0], at[1] // BLOCK)):
-            block = self._block(place, index * BLOCK)
+        for (setting_index, index), own in groupby(
+            sorted(wanted), lambda at: (at[0], at[1] // BLOCK)
+        ):
+            block = self._block(setting_index, index * BLOCK)
             for _, number in own:
-                [found[place, number]] = rows_of(self._plan, place, block.nth(number % BLOCK))
+                [found[setting_index, number]] = rows_of(
+                    self._plan, setting_index, block.nth(number % BLOCK)
+                )
         return Results(found[soup] for soup in wanted)
 
     def grid(self, soup: Soup) -> Grid:
@@ -183,10 +191,12 @@ class Survey:
         few = check_count(count, "The count")
         ranks = (
             rank
-            for _, place, number in heapq.nsmallest(few, self._totals.peaks[column])
-            for rank in _ranks(place, self._block(place, number), column)
+            for _, setting_index, number in heapq.nsmallest(few, self._totals.peaks[column])
+            for rank in _ranks(setting_index, self._block(setting_index, number), column)
         )
-        return self._chosen((place, number) for _, place, number in heapq.nsmallest(few, ranks))
+        return self._chosen(
+            (setting_index, number) for _, setting_index, number in heapq.nsmallest(few, ranks)
+        )
 
     @property
     def lifespans(self) -> Counter[int]:
@@ -200,15 +210,17 @@ class Survey:
     @cached_property
     def _totals(self) -> _Totals:
         totals = _Totals(Results(), Counter(), {"lifespans": [], "populations": []})
-        for place, (setting, done) in enumerate(zip(self._plan.settings, self._done, strict=True)):
+        for setting_index, (setting, done) in enumerate(
+            zip(self._plan.settings, self._done, strict=True)
+        ):
             lifespans, cut_off, cells = Counter[Any](), Counter[str | None](), 0
-            for block in self._rows.blocks(place, done):
+            for block in self._rows.blocks(setting_index, done):
                 lifespans.update(block.lifespans)
                 cut_off.update(filter(None, block.cut_offs))
                 cells += sum(filter(None, block.populations))
                 for column, peaks in totals.peaks.items():
                     if peak := max(filter(None, getattr(block, column)), default=0):
-                        peaks.append(_Rank(-peak, place, block.numbers[0]))
+                        peaks.append(_Rank(-peak, setting_index, block.numbers[0]))
             del lifespans[None]
             mean = cells / lifespans.total() if lifespans else None
             size = self._plan.blank(setting).size
@@ -226,12 +238,14 @@ class Survey:
         """The census: rule by rule, commonest first."""
         counts = {rule: Counter[str]() for rule in self._plan.values("rule")}
         places: dict[tuple[Rule, str], list[tuple[int, int]]] = {}
-        for place, objects in enumerate(self._objects):
-            rule = self._plan.settings[place].rule
+        for setting_index, objects in enumerate(self._objects):
+            rule = self._plan.settings[setting_index].rule
             for kind, (count, numbers) in objects.items():
                 counts[rule][kind] += count
                 examples = places.setdefault((rule, kind), [])
-                examples += [(place, number) for number in numbers[: EXAMPLES - len(examples)]]
+                examples += [
+                    (setting_index, number) for number in numbers[: EXAMPLES - len(examples)]
+                ]
         every = [where for examples in places.values() for where in examples]
         soups = dict(zip(every, self._chosen(every), strict=True))
         totals = {rule: own.total() for rule, own in counts.items()}
@@ -250,9 +264,9 @@ def _found(rule: Rule, kind: str, count: int, total: int, examples: list[Soup]) 
     )
 
 
-def _ranks(place: int, block: SoupColumns, column: str) -> Iterator[_Rank]:
+def _ranks(setting_index: int, block: SoupColumns, column: str) -> Iterator[_Rank]:
     figures = zip(getattr(block, column), block.numbers, strict=True)
-    return (_Rank(-figure, place, number) for figure, number in figures if figure)
+    return (_Rank(-figure, setting_index, number) for figure, number in figures if figure)
 
 
 def _median(counts: Counter[int]) -> float | None:
@@ -265,7 +279,9 @@ def _median(counts: Counter[int]) -> float | None:
 
 def rows_leaving(survey: Survey, what: State, only: bool) -> Iterator[Soup]:
     soups = soups_leaving(survey._rows, survey._plan, survey._done, what, only)
-    return (row for place, soup in soups for row in rows_of(survey._plan, place, soup))
+    return (
+        row for setting_index, soup in soups for row in rows_of(survey._plan, setting_index, soup)
+    )
 
 
 def flips_of(survey: Survey) -> Iterator[tuple[int, int, int | None, int | None]]:

@@ -31,23 +31,23 @@ class Flaw(NamedTuple):
 
 def flaws(catalog: Catalog) -> list[Flaw]:
     """The first flaw of each damaged survey."""
-    return [flaw for search in _searches(catalog) if (flaw := next(search(), None))]
+    return [flaw for check in _checks(catalog) if (flaw := next(check(), None))]
 
 
 def repair(catalog: Catalog) -> None:
-    for search in _searches(catalog):
+    for check in _checks(catalog):
         tried = []
         with suppress(NotFoundError, DamageError):  # Verifying then reports whatever is left.
-            for problem, mend in search():
+            for problem, mend in check():
                 if mend:
                     mend()
                     tried.append(problem)
-        if tried and not any(search()):
+        if tried and not any(check()):
             for problem in tried:
                 logging.getLogger(__name__).warning("%s That is now mended.", problem)
 
 
-def _searches(catalog: Catalog) -> Iterator[Callable[[], Iterator[Flaw]]]:
+def _checks(catalog: Catalog) -> Iterator[Callable[[], Iterator[Flaw]]]:
     yield partial(_ownerless, catalog.database)
     for name, survey_id in catalog.surveys().items():
         yield partial(_damage_to, SurveyRows(catalog.database, survey_id, name))
@@ -65,16 +65,18 @@ def _damage_to(rows: SurveyRows) -> Iterator[Flaw]:
         plan = plan_in(rows)
         settings = len(plan.settings)
         yield from _strays(rows, survey_repair.strays(rows, settings))
-        for place in range(settings):
-            yield from _tried(partial(rows.objects, place), partial(_recount, rows, plan, place))
+        for setting_index in range(settings):
+            yield from _flaw_in_reading(
+                partial(rows.objects, setting_index), partial(_recount, rows, plan, setting_index)
+            )
             with rows.database.reading():
-                done = rows.state(place).done
-                surplus = survey_repair.surplus(rows, place, done)
+                done = rows.state(setting_index).done
+                surplus = survey_repair.surplus(rows, setting_index, done)
             yield from _strays(rows, surplus)
             for first in range(0, done, BLOCK):
-                rerun = partial(_rerun, rows, plan, place, block_numbers(first, done))
-                yield from _tried(partial(rows.block, place, first, done), rerun)
-        yield from _tried(rows.wanted, partial(_restore_wanted, rows, plan))
+                rerun = partial(_rerun, rows, plan, setting_index, block_numbers(first, done))
+                yield from _flaw_in_reading(partial(rows.block, setting_index, first, done), rerun)
+        yield from _flaw_in_reading(rows.wanted, partial(_restore_wanted, rows, plan))
         if isinstance(plan.starts, Listed):
             for first in range(0, rows.wanted(), BLOCK):
                 rows.starts(range(first, first + 1))  # That checks its whole block.
@@ -84,7 +86,7 @@ def _damage_to(rows: SurveyRows) -> Iterator[Flaw]:
         return
 
 
-def _tried(read: Callable[[], object], mend: Callable[[], None]) -> Iterator[Flaw]:
+def _flaw_in_reading(read: Callable[[], object], mend: Callable[[], None]) -> Iterator[Flaw]:
     try:
         read()
     except DamageError as error:
@@ -97,22 +99,22 @@ def _strays(rows: SurveyRows, found: survey_repair.Strays) -> Iterator[Flaw]:
         yield Flaw(problem, partial(survey_repair.drop, rows.database, found))
 
 
-def _rerun(rows: SurveyRows, plan: Plan, place: int, numbers: range) -> None:
-    soups, leavings = [], Ash()
-    for batch in scheduling.again(plan, place, numbers):
+def _rerun(rows: SurveyRows, plan: Plan, setting_index: int, numbers: range) -> None:
+    soups, ash = [], Ash()
+    for batch in scheduling.recomputed(plan, setting_index, numbers):
         soups += batch.soups
-        add_ash(leavings, numbers.start, batch.objects)
-    rows.replace_block(place, numbers, soups, leavings)
+        add_ash(ash, numbers.start, batch.objects)
+    rows.replace_block(setting_index, numbers, soups, ash)
 
 
-def _recount(rows: SurveyRows, plan: Plan, place: int) -> None:
+def _recount(rows: SurveyRows, plan: Plan, setting_index: int) -> None:
     """A census is a sum, so it takes all the soups of its setting."""
-    done, counts = _done(rows, place), Counts()
-    for batch in scheduling.again(plan, place, range(done)):
+    done, counts = _done(rows, setting_index), Counts()
+    for batch in scheduling.recomputed(plan, setting_index, range(done)):
         add_counts(counts, batch.objects)
     with rows.database.writing():
-        if _done(rows, place) == done:  # Or another command has added soups meanwhile.
-            survey_repair.replace_census(rows, place, done, counts)
+        if _done(rows, setting_index) == done:  # Or another command has added soups meanwhile.
+            survey_repair.replace_census(rows, setting_index, done, counts)
 
 
 def _restore_wanted(rows: SurveyRows, plan: Plan) -> None:
@@ -122,8 +124,8 @@ def _restore_wanted(rows: SurveyRows, plan: Plan) -> None:
         rows.restore_wanted(max(rows.done(len(plan.settings))))
 
 
-def _done(rows: SurveyRows, place: int) -> int:
+def _done(rows: SurveyRows, setting_index: int) -> int:
     try:
-        return rows.state(place).done
+        return rows.state(setting_index).done
     except DamageError:
-        return survey_repair.count_soups(rows, place)
+        return survey_repair.count_soups(rows, setting_index)

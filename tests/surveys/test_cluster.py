@@ -22,7 +22,7 @@ NO_BYTECODE = "import cloudpickle, os; cloudpickle.cloudpickle._make_function = 
 IMPATIENT = """
 from lifestore.surveys import cluster
 from lifestore.__main__ import main
-cluster._SILENT_SECONDS, cluster._DESERTED_SECONDS = 1, 8
+cluster._SILENT_SECONDS, cluster._GIVE_UP_SECONDS = 1, 8
 main()
 """
 

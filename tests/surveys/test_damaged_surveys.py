@@ -88,7 +88,7 @@ def test_damage_is_never_read_and_is_found_and_repaired(life, store, sound, tamp
 
 
 @pytest.mark.parametrize("damage", [DAMAGE[1], f"UPDATE survey_objects SET count = 1 {BLOCKS}"])
-def test_damage_during_a_run_is_not_sealed_in(life, store, tamper, damage):
+def test_damage_during_a_run_is_not_hidden_by_a_new_checksum(life, store, tamper, damage):
     once = [damage]
     with pytest.raises(DamageError):
         store.survey("s", 400, **OPTIONS, progress=lambda *_: once and tamper(once.pop()))

@@ -89,7 +89,7 @@ def test_collisions_take_a_further_rule_with_their_parts_named_again(store, part
         store.survey("later", 5, collide=[*collide[1:], "block"], rule=rule)
 
 
-def test_each_kind_gives_the_same_in_pieces_and_on_other_processes(store):
+def test_each_kind_gives_the_same_in_several_runs_and_on_other_processes(store):
     kinds = [
         {"symmetry": "D8_1", "root": "r"},
         {"collide": ["glider", "glider"]},
@@ -154,7 +154,7 @@ def test_a_list_is_read_as_people_save_it(life, store, text, encoding):
     assert [row.start for row in store.survey("s")] == [GLIDER, "2o$2o!"]
 
 
-def test_a_list_streams_and_a_bad_start_keeps_only_the_lots_before_it(life, store, monkeypatch):
+def test_a_list_streams_and_a_bad_start_keeps_only_the_chunks_before_it(life, store, monkeypatch):
     monkeypatch.setattr(start_and_resume, "_STARTS_AT_ONCE", 256)
     assert len(store.survey("endless", 300, starts=(f"{n % 3 + 1}o!" for n in count()))) == 300
     Path("early.txt").write_text("3o!\n\n3o?z!\n")

@@ -6,7 +6,7 @@ import numpy as np
 from numba import carray
 
 from lifestore.engine import Ints
-from lifestore.engine import layout as at
+from lifestore.engine import layout
 from lifestore.engine.hashes import HIGH_SALTS, LOW_SALTS, row_fingerprint, tile_salt
 from lifestore.engine.tiles import SHIFT, SIDE
 from lifestore.native.jit import called, count_bits, inlined, low_zeros, pointer, rule_at
@@ -19,7 +19,7 @@ _ZERO, _ONE = np.uint64(0), np.uint64(1)
 @inlined
 def _arrays(job: Any) -> Any:
     return (
-        carray(pointer(job.links), (job.slots, at.LINKS), np.int64),
+        carray(pointer(job.links), (job.slots, layout.LINKS), np.int64),
         carray(pointer(job.cells), (2, job.slots + 1, SIDE), np.uint64),
         carray(pointer(job.awake), (2, job.slots + 1), np.uint64),
         carray(pointer(job.queue), (2, job.slots + 3), np.int64),
@@ -28,13 +28,13 @@ def _arrays(job: Any) -> Any:
 
 
 @inlined
-def _used(job: Any) -> Any:
+def _used_slots(job: Any) -> Any:
     used = carray(pointer(job.used), job.slots + 1, np.int64)
     return used[1 : used[0] + 1]
 
 
 @inlined
-def _use(job: Any, slot: int) -> None:
+def _note_used(job: Any, slot: int) -> None:
     is_used = carray(pointer(job.is_used), job.slots, np.int64)
     if not is_used[slot]:
         used = carray(pointer(job.used), job.slots + 1, np.int64)
@@ -64,7 +64,7 @@ def _logged(job: Any) -> Any:
 
 
 @inlined
-def _entry(job: Any, position: int) -> Any:
+def _log_entry(job: Any, position: int) -> Any:
     """The head and the rows of an entry in the log."""
     address = job.log + 8 * (position & LOG_SIZE - 1)
     head = carray(pointer(address), ENTRY_HEAD, np.int64)
@@ -88,7 +88,7 @@ def _slot(job: Any, column: int, row: int) -> int:
 @inlined
 def clear_cells(job: Any) -> None:
     _, cells, _, _, _ = _arrays(job)
-    for slot in _used(job):
+    for slot in _used_slots(job):
         for y in range(SIDE):
             cells[0, slot, y] = cells[1, slot, y] = 0
 
@@ -98,12 +98,12 @@ def load(job: Any, number: int) -> None:
     """Clear the arena, and put a soup in it."""
     links, cells, awake, queue, _ = _arrays(job)
     clear_cells(job)
-    for slot in _used(job):
+    for slot in _used_slots(job):
         carray(pointer(job.is_used), job.slots, np.int64)[slot] = 0
-    for turn in range(2):
-        for n in range(queue[turn, 0]):
-            awake[turn, queue[turn, n + 1]] = 0
-        queue[turn, 0] = 0
+    for parity in range(2):
+        for n in range(queue[parity, 0]):
+            awake[parity, queue[parity, n + 1]] = 0
+        queue[parity, 0] = 0
     carray(pointer(job.used), 1, np.int64)[0] = job.age = job.has_escaped = 0
     shape = number + 1, job.soup_rows >> SHIFT, SIDE, job.soup_words
     soup = carray(pointer(job.soups), shape, np.uint64)[number]
@@ -113,38 +113,45 @@ def load(job: Any, number: int) -> None:
             for y in range(SIDE):
                 cells[0, slot, y] = soup[row, y, column]
                 columns |= cells[0, slot, y]
-            _use(job, slot)
+            _note_used(job, slot)
             if columns:  # Both of the first two steps have nothing yet to compare with.
-                for turn in range(2):
-                    wake(awake[turn], queue[turn], links[slot], (0, SIDE), cells[0, slot], columns)
+                for parity in range(2):
+                    wake(
+                        awake[parity],
+                        queue[parity],
+                        links[slot],
+                        (0, SIDE),
+                        cells[0, slot],
+                        columns,
+                    )
 
 
 @called
 def step(job: Any) -> None:
     links, cells, awake, queue, scratch = _arrays(job)
-    turn, table = job.age & 1, rule_at(job.table)
+    parity, table = job.age & 1, rule_at(job.table)
     changed, total, position = 0, _ZERO, _logged(job)[job.age]
-    for n in range(queue[turn, 0]):
-        slot = queue[turn, n + 1]
-        rows, awake[turn, slot] = awake[turn, slot], 0
+    for n in range(queue[parity, 0]):
+        slot = queue[parity, n + 1]
+        rows, awake[parity, slot] = awake[parity, slot], 0
         if slot == job.slots:
             job.has_escaped = job.is_open
             continue
         link = links[slot]
         first, count = span = awake_span(rows, link)
-        head, change = _entry(job, position)
+        head, change = _log_entry(job, position)
         notes: Any = scratch[0], scratch[1], change  # The changes go straight to the log.
-        columns = step_tile(job, table, link, span, notes, (cells[turn], cells[1 - turn]))
+        columns = step_tile(job, table, link, span, notes, (cells[parity], cells[1 - parity]))
         if columns:
-            wake(awake[1 - turn], queue[1 - turn], link, span, change, columns)
-            _use(job, slot)
+            wake(awake[1 - parity], queue[1 - parity], link, span, change, columns)
+            _note_used(job, slot)
             head[0], head[1], head[2] = slot, first, count
             position += ENTRY_HEAD + count
             for y in range(count):
                 changed += count_bits(change[y])
             if not job.is_open:
-                total += _fingerprint(change, first, count) * tile_salt(link[at.KEY])
-    queue[turn, 0] = 0
+                total += _fingerprint(change, first, count) * tile_salt(link[layout.KEY])
+    queue[parity, 0] = 0
     job.age += 1
     changes(job)[job.age], fingerprints(job)[job.age] = changed, total
     _logged(job)[job.age] = position
@@ -158,7 +165,7 @@ def lay_out_changes(job: Any, age: int) -> bool:
     if _logged(job)[job.age] - position > LOG_SIZE - LONGEST_ENTRY:
         return False
     while position < _logged(job)[age]:
-        head, change = _entry(job, position)
+        head, change = _log_entry(job, position)
         slot, first, count = head[0], head[1], head[2]
         for y in range(count):
             cells[0, slot, first + y] = change[y]
@@ -182,7 +189,7 @@ def take_change(job: Any, x: int, y: int) -> bool:
 def population(job: Any) -> int:
     _, both, _, _, _ = _arrays(job)
     cells, total = both[job.age & 1], 0
-    for slot in _used(job):
+    for slot in _used_slots(job):
         for y in range(SIDE):
             total += count_bits(cells[slot, y])
     return total
@@ -193,8 +200,8 @@ def list_cells(job: Any, places: Ints) -> int:
     """Write down the x and y of each live cell, and return how many, or -1 if they do not fit."""
     links, both, _, _, _ = _arrays(job)
     cells, count = both[job.age & 1], 0
-    for slot in _used(job):
-        key = links[slot, at.KEY]
+    for slot in _used_slots(job):
+        key = links[slot, layout.KEY]
         for y in range(SIDE):
             row = cells[slot, y]
             while row:

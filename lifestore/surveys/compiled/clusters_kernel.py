@@ -16,7 +16,7 @@ from lifestore.surveys.compiled.settling import CLUSTER_FIELDS, INDEX_SIZE, MARK
 
 # Across a seam, X and Y run on past the edge, so that a cluster is in one piece. KEY has the cell.
 # Clusters are numbered from 1, so that _CLUSTER is 0 until the mark is linked.
-X, Y, PHASES, KEY, _PLACE, _CLUSTER = range(MARK_FIELDS)
+X, Y, PHASES, KEY, _INDEX_POSITION, _CLUSTER = range(MARK_FIELDS)
 # A cluster's marks are those that `order` lists from START to STOP. It moves DX, DY in the window.
 START, STOP, DX, DY, LEFT, TOP, RIGHT, BOTTOM, IS_STILL = range(CLUSTER_FIELDS)
 _FAR = 1 << 40
@@ -46,12 +46,12 @@ def _index(job: Any) -> Any:
 
 
 @inlined
-def _place(job: Any, x: int, y: int) -> int:
+def _index_position(job: Any, x: int, y: int) -> int:
     """Where a cell is in the index, or would go."""
-    index, marks, place = _index(job), marks_of(job), (x + _ROW_STRIDE * y) & INDEX_SIZE - 1
-    while index[place] and marks[index[place] - 1, KEY] != (y << 32) + x:
-        place = (place + _SEARCH_STRIDE) & INDEX_SIZE - 1
-    return place
+    index, marks, position = _index(job), marks_of(job), (x + _ROW_STRIDE * y) & INDEX_SIZE - 1
+    while index[position] and marks[index[position] - 1, KEY] != (y << 32) + x:
+        position = (position + _SEARCH_STRIDE) & INDEX_SIZE - 1
+    return position
 
 
 @inlined
@@ -60,7 +60,7 @@ def _mark_phases(job: Any, phases: int) -> bool:
     index, marks = _index(job), marks_of(job)
     cells = carray(pointer(job.listed), (MOST_MARKS, 2), np.int64)
     for n in range(job.mark_count):
-        index[marks[n, _PLACE]] = 0
+        index[marks[n, _INDEX_POSITION]] = 0
     job.mark_count = 0
     for phase in range(phases):
         if phase:
@@ -70,21 +70,21 @@ def _mark_phases(job: Any, phases: int) -> bool:
             return False
         for n in range(count):
             x, y = cells[n, 0], cells[n, 1]
-            place = _place(job, x, y)
-            if not index[place]:
+            position = _index_position(job, x, y)
+            if not index[position]:
                 if job.mark_count == MOST_MARKS:
                     return False
                 mark = marks[job.mark_count]
-                mark[X], mark[Y], mark[KEY], mark[_PLACE] = x, y, (y << 32) + x, place
+                mark[X], mark[Y], mark[KEY], mark[_INDEX_POSITION] = x, y, (y << 32) + x, position
                 mark[PHASES] = mark[_CLUSTER] = 0
                 job.mark_count += 1
-                index[place] = job.mark_count
-            marks[index[place] - 1, PHASES] |= 1 << phase
+                index[position] = job.mark_count
+            marks[index[position] - 1, PHASES] |= 1 << phase
     return True
 
 
 @inlined
-def _link(job: Any, start: int, first: int) -> int:
+def _gather_cluster(job: Any, start: int, first: int) -> int:
     """List a mark's cluster from `start` on, and return its end, or -1 if it goes right round."""
     index, marks, order = _index(job), marks_of(job), order_of(job)
     order[start], marks[first, _CLUSTER], stop = first, job.cluster_count, start + 1
@@ -96,7 +96,7 @@ def _link(job: Any, start: int, first: int) -> int:
         for near_y in range(y - REACH, y + REACH + 1):
             for near_x in range(x - REACH, x + REACH + 1):
                 cell = (near_x % job.width, near_y % job.height) if wraps else (near_x, near_y)
-                entry = index[_place(job, cell[0], cell[1])]
+                entry = index[_index_position(job, cell[0], cell[1])]
                 if not entry:
                     continue
                 near = marks[entry - 1]
@@ -109,7 +109,7 @@ def _link(job: Any, start: int, first: int) -> int:
 
 
 @inlined
-def _outline(marks: Any, own: Any, phases: int) -> tuple[int, int, int, int, int]:
+def _box_and_count(marks: Any, own: Any, phases: int) -> tuple[int, int, int, int, int]:
     """The left, top, right and bottom of the cells in some phases, and how many they are."""
     left, top, right, bottom, count = _FAR, _FAR, -_FAR, -_FAR, 0
     for n in own:
@@ -126,7 +126,7 @@ def _comes_back(job: Any, mark: Any, dx: int, dy: int, window: int) -> bool:
     x, y = mark[X] + dx, mark[Y] + dy
     if job.wraps:
         x, y = x % job.width, y % job.height
-    entry = _index(job)[_place(job, x, y)]
+    entry = _index(job)[_index_position(job, x, y)]
     if not entry:
         return False
     later = marks_of(job)[entry - 1]
@@ -136,8 +136,8 @@ def _comes_back(job: Any, mark: Any, dx: int, dy: int, window: int) -> bool:
 @inlined
 def _repeats(job: Any, cluster: Any, window: int) -> bool:
     marks, own = marks_of(job), order_of(job)[cluster[START] : cluster[STOP]]
-    left, top, _, _, count = _outline(marks, own, 1)
-    later_left, later_top, _, _, later_count = _outline(marks, own, 1 << window)
+    left, top, _, _, count = _box_and_count(marks, own, 1)
+    later_left, later_top, _, _, later_count = _box_and_count(marks, own, 1 << window)
     if later_count != count:
         return False
     dx, dy, is_still = later_left - left, later_top - top, 1
@@ -147,7 +147,7 @@ def _repeats(job: Any, cluster: Any, window: int) -> bool:
         if mark[PHASES] & 1 and not _comes_back(job, mark, dx, dy, window):
             return False
     cluster[DX], cluster[DY], cluster[IS_STILL] = dx, dy, is_still
-    cluster[LEFT], cluster[TOP], cluster[RIGHT], cluster[BOTTOM], _ = _outline(marks, own, -1)
+    cluster[LEFT], cluster[TOP], cluster[RIGHT], cluster[BOTTOM], _ = _box_and_count(marks, own, -1)
     return True
 
 
@@ -162,7 +162,7 @@ def all_repeat(job: Any, window: int) -> bool:
             job.cluster_count += 1
             cluster = clusters_of(job)[job.cluster_count - 1]
             cluster[START] = stop
-            cluster[STOP] = stop = _link(job, stop, n)
+            cluster[STOP] = stop = _gather_cluster(job, stop, n)
             if stop < 0 or not _repeats(job, cluster, window):
                 return False
     return True

@@ -9,8 +9,8 @@ from lifestore.engine.geometry import REACH
 from lifestore.engine.hashes import cell_hash
 from lifestore.native.jit import entry, inlined, pointer
 from lifestore.surveys.compiled import arena_kernel as arena
-from lifestore.surveys.compiled import clusters_kernel as ash
-from lifestore.surveys.compiled import settling as at
+from lifestore.surveys.compiled import clusters_kernel
+from lifestore.surveys.compiled import settling
 from lifestore.surveys.compiled.clusters_kernel import (
     BOTTOM,
     DX,
@@ -25,20 +25,20 @@ from lifestore.surveys.compiled.clusters_kernel import (
     Y,
 )
 
-_JOB = np.dtype(at.SoupJob)
+_JOB = np.dtype(settling.SoupJob)
 _NEVER = 1 << 40
 # In a finite world: the windows to wait for a ship to hit something, and when to check for a cycle.
-_PATIENCE, _FIRST_SEARCH = 16, 1024
+_WINDOWS_TO_WAIT, _FIRST_CYCLE_CHECK = 16, 1024
 _LOOK_EVERY, _COUNT_EVERY, _FEWEST_MATCHES = 8, 256, 8
 
 
 @inlined
-def _hinted_window(job: Any) -> int:
+def _guess_window(job: Any) -> int:
     """A period that the number of changing cells has lately kept to, or 0."""
     if arena.is_asleep(job):
         return 2
     changes, age = arena.changes(job), job.age
-    for period in range(4, at.LONGEST_WINDOW + 1, 4):
+    for period in range(4, settling.LONGEST_WINDOW + 1, 4):
         matches, wanted = 0, max(period, _FEWEST_MATCHES)
         if age - period - wanted < 2:
             break
@@ -65,33 +65,37 @@ def _first_approach(a: Any, b: Any) -> int:
 
 
 @inlined
-def _calm_windows(job: Any) -> int:
+def _windows_until_approach(job: Any) -> int:
     """For how many windows no ship comes near anything. In a finite world, every ship will."""
-    clusters, calm = ash.clusters_of(job), _NEVER
+    clusters, soonest = clusters_kernel.clusters_of(job), _NEVER
     for a in range(len(clusters)):
         ship = clusters[a]
         if ship[DX] or ship[DY]:
             if not job.is_open:
-                return _PATIENCE
+                return _WINDOWS_TO_WAIT
             for b in range(len(clusters)):
                 if ship[DX] != clusters[b, DX] or ship[DY] != clusters[b, DY]:
-                    calm = min(calm, _first_approach(ship, clusters[b]))
-    return calm
+                    soonest = min(soonest, _first_approach(ship, clusters[b]))
+    return soonest
 
 
 @inlined
-def _explains_changes(job: Any, age: int, laps: int, phase: int) -> bool:
+def _explains_changes(job: Any, age: int, windows: int, phase: int) -> bool:
     """Whether the changes laid out are just those of the clusters, in two steps from a phase."""
-    clusters, marks, order = ash.clusters_of(job), ash.marks_of(job), ash.order_of(job)
+    clusters, marks, order = (
+        clusters_kernel.clusters_of(job),
+        clusters_kernel.marks_of(job),
+        clusters_kernel.order_of(job),
+    )
     unexplained: int = arena.changes(job)[age]
     for c in range(len(clusters)):
-        if clusters[c, ash.IS_STILL]:
+        if clusters[c, clusters_kernel.IS_STILL]:
             continue
-        dx, dy = laps * clusters[c, DX], laps * clusters[c, DY]
+        dx, dy = windows * clusters[c, DX], windows * clusters[c, DY]
         for n in range(clusters[c, START], clusters[c, STOP]):
             mark = marks[order[n]]
             if (mark[PHASES] ^ mark[PHASES] >> 2) >> phase & 1:
-                y, x = divmod(mark[ash.KEY], 1 << 32)
+                y, x = divmod(mark[clusters_kernel.KEY], 1 << 32)
                 if not arena.take_change(job, x + dx, y + dy):
                     return False
                 unexplained -= 1
@@ -104,9 +108,9 @@ def _lifespan(job: Any, since: int, window: int) -> int:
     arena.clear_cells(job)  # Each age that matches leaves it clear again.
     for age in range(since + 1, 1, -1):
         if not arena.lay_out_changes(job, age):
-            return at.UNDECIDED
-        laps, phase = divmod(age - 2 - since, window)
-        if not _explains_changes(job, age, laps, phase):
+            return settling.UNDECIDED
+        windows, phase = divmod(age - 2 - since, window)
+        if not _explains_changes(job, age, windows, phase):
             return age - 1
     return 0
 
@@ -130,14 +134,18 @@ def _origin(job: Any, low: int, high: int, side: int) -> tuple[int, bool]:
 @inlined
 def _report(job: Any, number: int, phase: int) -> int:
     """Write out the clusters with their first cells, and return the population in some phase."""
-    clusters, marks, order = ash.clusters_of(job), ash.marks_of(job), ash.order_of(job)
-    found = carray(pointer(job.found), (job.room, at.FOUND_FIELDS), np.int64)
+    clusters, marks, order = (
+        clusters_kernel.clusters_of(job),
+        clusters_kernel.marks_of(job),
+        clusters_kernel.order_of(job),
+    )
+    found = carray(pointer(job.found), (job.room, settling.FOUND_FIELDS), np.int64)
     cells, population = carray(pointer(job.found_cells), (job.room, 2), np.int64), 0
     for c in range(len(clusters)):
         cluster, row, shape = clusters[c], found[job.found_count], np.uint64(0)
         left, is_at_a_side = _origin(job, cluster[LEFT], cluster[RIGHT], job.width)
         top, is_at_an_end = _origin(job, cluster[TOP], cluster[BOTTOM], job.height)
-        row[at.FOUND_SOUP], row[at.FOUND_START] = number, job.cell_count
+        row[settling.FOUND_SOUP], row[settling.FOUND_START] = number, job.cell_count
         for n in range(cluster[START], cluster[STOP]):
             mark = marks[order[n]]
             population += mark[PHASES] >> phase & 1
@@ -146,8 +154,8 @@ def _report(job: Any, number: int, phase: int) -> int:
                 cells[job.cell_count, 0], cells[job.cell_count, 1] = x, y
                 shape += cell_hash(x, y)
                 job.cell_count += 1
-        row[at.FOUND_STOP], row[at.FOUND_SHAPE] = job.cell_count, np.int64(shape)
-        row[at.FOUND_AT_EDGE] = is_at_a_side or is_at_an_end
+        row[settling.FOUND_STOP], row[settling.FOUND_SHAPE] = job.cell_count, np.int64(shape)
+        row[settling.FOUND_AT_EDGE] = is_at_a_side or is_at_an_end
         job.found_count += 1
     return population
 
@@ -155,12 +163,12 @@ def _report(job: Any, number: int, phase: int) -> int:
 @inlined
 def _result(job: Any, number: int, since: int, window: int) -> tuple[int, int]:
     if job.has_escaped:
-        return at.UNDECIDED, 0
+        return settling.UNDECIDED, 0
     lifespan = _lifespan(job, since, window)
-    if lifespan == at.UNDECIDED:
-        return at.UNDECIDED, 0
+    if lifespan == settling.UNDECIDED:
+        return settling.UNDECIDED, 0
     if lifespan > job.limit:
-        return at.UNSETTLED, 0
+        return settling.UNSETTLED, 0
     return lifespan, _report(job, number, (lifespan - since) % window)
 
 
@@ -168,38 +176,38 @@ def _result(job: Any, number: int, since: int, window: int) -> tuple[int, int]:
 def _follow(job: Any, number: int) -> tuple[int, int]:
     """A soup's lifespan or else a verdict, and its population then."""
     arena.load(job, number)
-    next_look, next_count, next_search, failures = 2, _COUNT_EVERY, _FIRST_SEARCH, 0
+    next_look, next_count, next_cycle_check, failures = 2, _COUNT_EVERY, _FIRST_CYCLE_CHECK, 0
     while job.age < job.steps:
         arena.step(job)
         if job.has_escaped:
-            return at.UNDECIDED, 0
+            return settling.UNDECIDED, 0
         if job.age >= next_count:
             next_count += _COUNT_EVERY
             if arena.population(job) > job.most_cells:
-                return at.TOO_LARGE, 0
-        if not job.is_open and job.age >= next_search:
-            next_search *= 2
+                return settling.TOO_LARGE, 0
+        if not job.is_open and job.age >= next_cycle_check:
+            next_cycle_check *= 2
             if _may_have_cycled(job, job.age // 2):  # A look would have seen a plain cycle by now.
-                return at.UNDECIDED, 0
+                return settling.UNDECIDED, 0
         if job.age < next_look:
             continue
         since, next_look = job.age, job.age + _LOOK_EVERY
-        window = _hinted_window(job)
+        window = _guess_window(job)
         if not window:
             continue
         # An object that comes back turned or flipped has a longer period than its count shows.
         longer = window * (1 + failures % 4)
-        window = longer if longer <= at.LONGEST_WINDOW else window
-        if not ash.all_repeat(job, window):
+        window = longer if longer <= settling.LONGEST_WINDOW else window
+        if not clusters_kernel.all_repeat(job, window):
             failures += 1
             next_look = job.age + _LOOK_EVERY * failures
             continue
-        calm = _calm_windows(job)
-        if calm == _NEVER:
+        soonest = _windows_until_approach(job)
+        if soonest == _NEVER:
             return _result(job, number, since, window)
-        next_look = since + calm * window
+        next_look = since + soonest * window
     is_final = job.steps > job.limit and not (job.is_open or _may_have_cycled(job, job.age))
-    return at.UNSETTLED if is_final else at.UNDECIDED, 0
+    return settling.UNSETTLED if is_final else settling.UNDECIDED, 0
 
 
 @entry
@@ -208,7 +216,7 @@ def run(job_at: int) -> Any:
     job = carray(job_at, 1, _JOB)[0]
     results = carray(pointer(job.results), (job.count, 2), np.int64)
     job.found_count = job.cell_count = 0
-    while job.next < job.count and job.cell_count + at.MOST_MARKS <= job.room:
+    while job.next < job.count and job.cell_count + settling.MOST_MARKS <= job.room:
         results[job.next, 0], results[job.next, 1] = _follow(job, job.next)
         job.next += 1
     return job.next
