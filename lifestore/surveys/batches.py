@@ -32,14 +32,19 @@ def run(batch: Batch) -> tuple[BatchRows, float]:
     """The results, and the seconds that they took."""
     if batch.version != lifestore.__version__:
         raise other_version("A worker", f"lifestore {lifestore.__version__}", batch.version)
-    began, plan = time.thread_time(), batch.plan
-    blank = plan.blank(setting := plan.settings[0])
-    soups, counts, left = [], Counter[str](), defaultdict[str, set[int]](set)
+    began = time.thread_time()
+    plan = batch.plan
+    [setting] = plan.settings
+    blank = plan.blank(setting)
+    soups = []
+    counts = Counter[str]()
+    soups_by_kind = defaultdict[str, set[int]](set)
     for numbers, cells in plan.starts.arrays(blank, setting, batch.numbers):
         fates = fates_of(blank, cells, plan.steps)
-        soups += [(number, *own) for number, own in zip(numbers, fates.outcomes, strict=True)]
+        soups += [(n, *outcome) for n, outcome in zip(numbers, fates.outcomes, strict=True)]
         for found, count in fates.counts.items():
-            counts[kind := kind_of(found)] += count
-            left[kind].update(map(numbers.__getitem__, fates.soups[found]))
-    objects = {kind: (count, sorted(left[kind])) for kind, count in counts.items()}
+            kind = kind_of(found)
+            counts[kind] += count
+            soups_by_kind[kind].update([numbers[index] for index in fates.soups[found]])
+    objects = {kind: (count, sorted(soups_by_kind[kind])) for kind, count in counts.items()}
     return BatchRows(batch.setting_index, sorted(soups), objects), time.thread_time() - began

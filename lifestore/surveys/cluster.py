@@ -18,8 +18,13 @@ from lifestore.errors import InputError, LifeError
 from lifestore.native.threads import Threads, fulfil
 from lifestore.surveys.batches import other_version
 
-_CONNECTING_SECONDS, _JOINING_SECONDS, _GIVE_UP_SECONDS = 5, 10, 30
-_CHECKING_SECONDS, _SILENT_SECONDS, _CLOSING_SECONDS, _POLL_SECONDS = 2, 5, 0.5, 0.1
+_CONNECTING_SECONDS = 5  # For the scheduler to accept a connection.
+_JOINING_SECONDS = 10  # For the first worker to join.
+_CHECKING_SECONDS = 2  # Between two counts of the workers.
+_SILENT_SECONDS = 5  # Before the user is told that the scheduler is not answering.
+_GIVE_UP_SECONDS = 30  # Without an answer, or without any worker.
+_CLOSING_SECONDS = 0.5  # For closing the connection after an error.
+_POLL_SECONDS = 0.1
 _VERSION = "lifestore:__version__"
 
 
@@ -83,18 +88,21 @@ class Cluster(futures.Executor):
 
     def __exit__(self, _kind: object, error: BaseException | None, _traceback: object) -> None:
         # Dask tells of a lost scheduler in many ways, depending on what it was doing.
-        is_dasks = isinstance(error, Exception) and not isinstance(error, LifeError)
+        is_from_dask = isinstance(error, Exception) and not isinstance(error, LifeError)
         losses = futures.CancelledError, OSError
         is_lost = self._client.status != "running" or isinstance(error, losses)
         with suppress(OSError):
             self._client.close(timeout=_CLOSING_SECONDS if error else _CONNECTING_SECONDS)
         if isinstance(error, self._dask.KilledWorker):
             raise LifeError("Workers keep dying on the same soups. Are they short of memory?")
-        if is_dasks and is_lost:
+        if is_from_dask and is_lost:
             raise LifeError(f"The scheduler at {self._address} has gone.")
 
     def submit(self, work: Any, /, *arguments: Any, **options: Any) -> futures.Future[Any]:
-        """To cancel Dask's own future would wait for the scheduler. Closing the client drops it."""
+        """Gives a plain future, since to cancel one of Dask's would wait for the scheduler.
+
+        Dask's own future is dropped when the client closes.
+        """
         job = futures.Future[Any]()
         remote = self._executor.submit(work, *arguments, **options)
         remote.add_done_callback(lambda ended: fulfil(job, ended.result))
@@ -102,16 +110,17 @@ class Cluster(futures.Executor):
 
     def check(self) -> None:
         """Call this now and then. Dask would wait for ever once all the workers have left."""
-        if (now := time.monotonic()) > self._checked_at + _CHECKING_SECONDS:
-            self._checked_at, self._workers_seen_at = (
-                now,
-                now if self._count_threads() else self._workers_seen_at,
-            )
-            if now > self._workers_seen_at + _GIVE_UP_SECONDS:
-                raise self._no_workers("has lost all its workers")
+        now = time.monotonic()
+        if now <= self._checked_at + _CHECKING_SECONDS:
+            return
+        self._checked_at = now
+        if self._count_threads():
+            self._workers_seen_at = now
+        elif now > self._workers_seen_at + _GIVE_UP_SECONDS:
+            raise self._no_workers("has lost all its workers")
 
     def _answer(self, question: Callable[[], Any]) -> Any:
-        """Dask would also wait for ever for a scheduler that is suspended, or cut off."""
+        """Ask on another thread, as Dask waits for ever for a suspended or cut-off scheduler."""
         began, told = time.monotonic(), False
         with Threads(1) as threads:
             answer = threads.start(question)
@@ -136,7 +145,7 @@ class Cluster(futures.Executor):
         )
 
     def _check_scheduler(self) -> None:
-        """It runs no soups, but it unpacks each batch."""
+        """The scheduler runs no soups, but it needs lifestore in order to unpack each batch."""
         try:
             found = self._answer(partial(self._client.run_on_scheduler, resolve_name, _VERSION))
         except (ImportError, AttributeError) as error:

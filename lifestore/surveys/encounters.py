@@ -1,7 +1,16 @@
-"""When two objects that keep to their courses first touch, and first interact.
+"""When two objects that move in straight lines first touch, and first interact.
 
-Objects touch when some cell has both in its 3x3 block. They interact when a step makes of them
-something other than it makes of each alone. Arrays of places have x and y as their first axis.
+Objects *touch* when some cell has both in its 3x3 block. They *interact* when a step makes of them
+something other than it makes of each alone.
+
+Nothing is stepped to find this out. Imagine that the two pass through each other. One placement of
+the pair then leads to the next for ever, and that whole series is an *encounter*: for example, a
+glider on one lane past a block. Arithmetic gives any placement a *key*, which names its encounter,
+and a *clock*, which says how far along the encounter it is. There are only so many placements in
+which the two touch, so we list them all once, and keep the earliest clock for each key. The wait
+until any placement touches is then a look-up and a subtraction.
+
+Arrays of positions have x and y as their first axis.
 """
 
 from collections.abc import Iterator, Sequence
@@ -20,12 +29,15 @@ from lifestore.engine.geometry import TURNS, Turn
 from lifestore.engine.neighbourhoods import BLOCKS
 from lifestore.errors import InputError, LimitError
 
+# Limits on each object of a collision.
 MAX_SIDE, MAX_PERIOD = 64, 1000
 # Of two objects side by side: every orientation, phase and offset at which they might touch.
 MAX_PLACEMENTS = 4_000_000
+# A number of generations that stands for infinity. Real clocks are tiny beside it.
 NEVER = 2**40
 
-_BIT_OF_CELL = np.arange(8, -1, -1).reshape(3, 3)  # Of a block's number, by row and column.
+# Which bit of a block's number each of its cells is, by row and column.
+_BIT_OF_CELL = np.arange(8, -1, -1).reshape(3, 3)
 _KEY_BASE = 2**20  # More than twice any offset, and more than any period.
 
 
@@ -41,42 +53,59 @@ class Copies(NamedTuple):
 
     orientation: Ints
     age: Ints
-    place: Ints
+    position: Ints
 
 
 class Mover:
-    """An object in every phase, and in each orientation that is not just another of its phases."""
+    """An object in every phase, and in each orientation that is not just another of its phases.
+
+    `phases[orientation][phase]` are its cells, and `displacement[:, orientation]` is how far it
+    goes in a period. A square of `side` holds it, and its neighbours, for a whole period.
+    """
 
     def __init__(self, grid: Grid, period: int, turns: Sequence[Turn]) -> None:
-        middle = np.array(grid.frame.corner) + np.array(grid.frame.size) // 2
-        phases = [np.array(cells) - middle[:, None] for cells in cells_by_phase(grid, period + 1)]
-        orientations: dict[frozenset[frozenset[tuple[int, int]]], list[Ints]] = {}
-        for turn in turns:
-            own = [np.array(turn.of(*cells)) for cells in phases]
-            orientations.setdefault(frozenset(map(_shape, own)), own)
         self.rule, self.period = grid.rule, period
-        self.phases = [own[:period] for own in orientations.values()]
-        # How far it goes in a period, by orientation.
-        self.displacement = np.array(
-            [own[-1].min(1) - own[0].min(1) for own in orientations.values()]
-        ).T
-        # Of the square that holds it, and its neighbours, for a whole period.
-        self.side = int(np.ptp(np.hstack(self.phases[0]), axis=1).max()) + 3
-        most = np.arange(max(cells.shape[1] for cells in phases))
-        padded = [[cells.take(most, 1, mode="wrap") for cells in own] for own in self.phases]
-        self._cells = np.array(padded).transpose(2, 3, 0, 1)
+        orientations = _distinct_orientations(grid, period, turns)
+        self.phases = [phases[:period] for phases in orientations]
+        moves = [phases[period].min(axis=1) - phases[0].min(axis=1) for phases in orientations]
+        self.displacement = np.array(moves).T
+        all_cells = np.hstack(self.phases[0])
+        longest_side = int(np.ptp(all_cells, axis=1).max()) + 1
+        self.side = longest_side + 2
+        self._cells = _as_one_array(self.phases)
 
     def cells(self, copies: Copies) -> Ints:
         """By [x or y, cell, copy]. A phase with fewer cells than another repeats some."""
-        laps, phase = np.divmod(copies.age, self.period)
-        place = copies.place + laps * self.displacement.take(copies.orientation, 1)
+        periods, phase = np.divmod(copies.age, self.period)
+        position = copies.position + periods * self.displacement.take(copies.orientation, axis=1)
         cells: Ints = np.ascontiguousarray(self._cells[:, :, copies.orientation, phase])
-        cells += place[:, None]
+        cells += position[:, None]
         return cells
 
 
+def _distinct_orientations(grid: Grid, period: int, turns: Sequence[Turn]) -> list[list[Ints]]:
+    """For each orientation, the cells at ages 0 to `period`, counted from the grid's middle."""
+    middle = np.array(grid.frame.corner) + np.array(grid.frame.size) // 2
+    phases = [np.array(cells) - middle[:, None] for cells in cells_by_phase(grid, period + 1)]
+    by_shapes: dict[frozenset[frozenset[tuple[int, int]]], list[Ints]] = {}
+    for turn in turns:
+        turned = [np.array(turn.of(*cells)) for cells in phases]
+        by_shapes.setdefault(frozenset(map(_shape, turned)), turned)
+    return list(by_shapes.values())
+
+
 def _shape(cells: Ints) -> frozenset[tuple[int, int]]:
-    return frozenset(zip(*(cells - cells.min(1, keepdims=True)).tolist(), strict=True))
+    x, y = (cells - cells.min(axis=1, keepdims=True)).tolist()
+    return frozenset(zip(x, y, strict=True))
+
+
+def _as_one_array(orientations: list[list[Ints]]) -> Ints:
+    """By [x or y, cell, orientation, phase]. Cells are repeated to make all phases as long."""
+    indexes = np.arange(max(cells.shape[1] for cells in orientations[0]))
+    padded = [
+        [cells.take(indexes, axis=1, mode="wrap") for cells in phases] for phases in orientations
+    ]
+    return np.array(padded).transpose(2, 3, 0, 1)
 
 
 def periods_of(parts: Sequence[Grid]) -> list[int]:
@@ -111,68 +140,92 @@ def periods_of(parts: Sequence[Grid]) -> list[int]:
 class Encounters:
     """Every encounter in which two objects ever touch.
 
-    An encounter is all that one placement of the pair was and will be, if they ignore each other.
-    It has a key that all those placements share, and a clock that tells them apart.
+    `collisions` has the pair as they first interact, for each encounter in which they come to.
     """
 
     def __init__(self, first: Mover, second: Mover) -> None:
+        _check_placements(first, second)
         self._first, self._second = first, second
-        count = (first.side + second.side) ** 2
-        for mover in first, second:
-            count *= len(mover.phases) * mover.period
-        if count > MAX_PLACEMENTS:
-            raise LimitError(
-                f"Two parts of the collision can lie side by side in {count:,} ways, and the limit "
-                f"is {MAX_PLACEMENTS:,}. Use smaller parts, or ones of a shorter period."
-            )
-        self._period = lcm(first.period, second.period)
-        # How far each pair of phases is into the period that the two share.
-        self._ticks = np.zeros((first.period, second.period), np.int64)
-        ticks, leads = np.ogrid[: self._period, : gcd(first.period, second.period)]
-        self._ticks[ticks % first.period, (ticks + leads) % second.period] = ticks
+        self._joint_period = lcm(first.period, second.period)
+        self._ticks = _ticks_by_phases(first.period, second.period)
 
-        contacts = np.hstack(list(_contacts(first, second)))
-        pair = _pair_of(contacts)
-        keys, clocks, closes = self._encounter(*pair)
-        clocks[~closes] = -NEVER  # What keeps its distance has always touched.
-        self._keys, which = np.unique(keys, return_inverse=True)
-        self._touches, self._interacts = np.full((2, len(self._keys)), NEVER)
-        np.minimum.at(self._touches, which, clocks)
-        np.minimum.at(self._interacts, which, np.where(contacts[-1], clocks, NEVER))
-        is_first = closes & (clocks == self._interacts[which])
-        # For each encounter that leads to a collision, the pair as they first interact.
-        self.collisions = _pair_of(contacts[:, is_first])
+        contacts = _Contacts(*np.hstack(list(_contacts(first, second))))
+        keys, clocks, differ_in_velocity = self._keys_and_clocks(*contacts.pair())
+        clocks[~differ_in_velocity] = -NEVER  # What keeps its distance has always touched.
+        self._keys, encounter = np.unique(keys, return_inverse=True)
+        self._first_touch = np.full(len(self._keys), NEVER)
+        np.minimum.at(self._first_touch, encounter, clocks)
+        self._first_interaction = np.full(len(self._keys), NEVER)
+        interacting_clocks = np.where(contacts.interact, clocks, NEVER)
+        np.minimum.at(self._first_interaction, encounter, interacting_clocks)
 
-    def _encounter(self, ours: Copies, theirs: Copies) -> tuple[Ints, Ints, NDArray[np.bool_]]:
+        is_first = differ_in_velocity & (clocks == self._first_interaction[encounter])
+        self.collisions = _Contacts(*(column[is_first] for column in contacts)).pair()
+        self.collision_count = int(is_first.sum())
+
+    def _keys_and_clocks(
+        self, ours: Copies, theirs: Copies
+    ) -> tuple[Ints, Ints, NDArray[np.bool_]]:
         """Of each placement: the key, the clock, and whether the two differ in velocity."""
-        first, second = self._first, self._second
-        our_move = first.displacement.take(ours.orientation, 1)
-        their_move = second.displacement.take(theirs.orientation, 1)
+        first, second, joint_period = self._first, self._second, self._joint_period
+        our_move = first.displacement.take(ours.orientation, axis=1)
+        their_move = second.displacement.take(theirs.orientation, axis=1)
+
+        # Wind the pair back to the start of their joint period, where ours is in phase 0.
         tick = self._ticks[ours.age % first.period, theirs.age % second.period]
-        our_laps = (ours.age - tick) // first.period
-        their_laps, lead = np.divmod(theirs.age - tick, second.period)
-        offset = theirs.place + their_laps * their_move - ours.place - our_laps * our_move
-        drift = self._period // second.period * their_move - self._period // first.period * our_move
-        square = (drift * drift).sum(0)
-        laps = (offset * drift).sum(0) // np.maximum(square, 1)
+        our_periods = (ours.age - tick) // first.period
+        their_periods, their_phase = np.divmod(theirs.age - tick, second.period)
+        our_position = ours.position + our_periods * our_move
+        offset = theirs.position + their_periods * their_move - our_position
+
+        # Each joint period adds the drift to the offset. Take away as many whole drifts as it
+        # holds, and what is left is the same for every placement of the encounter.
+        drift = joint_period // second.period * their_move - joint_period // first.period * our_move
+        drift_squared = (drift * drift).sum(axis=0)
+        joint_periods = (offset * drift).sum(axis=0) // np.maximum(drift_squared, 1)
+        x, y = offset - joint_periods * drift
+
+        # The key has these as its digits: both orientations, their phase, x and y.
         key = ours.orientation * len(TURNS) + theirs.orientation
-        key = key * MAX_PERIOD + lead
-        for part in offset - laps * drift:
-            key = key * _KEY_BASE + part
-        return key, tick + laps * self._period, square > 0
+        key = key * MAX_PERIOD + their_phase
+        key = (key * _KEY_BASE + x) * _KEY_BASE + y
+        return key, tick + joint_periods * joint_period, drift_squared > 0
 
     def waits(self, ours: Copies, theirs: Copies) -> tuple[Ints, Ints]:
         """The generations until each pair first touch, and interact. Negative if that is past.
 
         For never it is about `NEVER`, and for always about `-NEVER`.
         """
-        keys, clocks, _ = self._encounter(ours, theirs)
-        at = self._keys.searchsorted(keys) % len(self._keys)
-        is_known = self._keys[at] == keys
+        keys, clocks, _ = self._keys_and_clocks(ours, theirs)
+        encounter = self._keys.searchsorted(keys).clip(max=len(self._keys) - 1)
+        ever_touch = self._keys[encounter] == keys
         return (
-            np.where(is_known, self._touches[at] - clocks, NEVER),
-            np.where(is_known, self._interacts[at] - clocks, NEVER),
+            np.where(ever_touch, self._first_touch[encounter] - clocks, NEVER),
+            np.where(ever_touch, self._first_interaction[encounter] - clocks, NEVER),
         )
+
+
+def _check_placements(first: Mover, second: Mover) -> None:
+    count = (first.side + second.side) ** 2
+    for mover in first, second:
+        count *= len(mover.phases) * mover.period
+    if count > MAX_PLACEMENTS:
+        raise LimitError(
+            f"Two parts of the collision can lie side by side in {count:,} ways, and the limit "
+            f"is {MAX_PLACEMENTS:,}. Use smaller parts, or ones of a shorter period."
+        )
+
+
+def _ticks_by_phases(our_period: int, their_period: int) -> Ints:
+    """By [our phase, their phase], how many generations the pair is into its joint period.
+
+    A joint period starts with ours in phase 0, and theirs in a phase below the greatest common
+    divisor of the periods. Every pair of phases comes from exactly one such start.
+    """
+    table = np.zeros((our_period, their_period), np.int64)
+    ticks, their_start = np.ogrid[: lcm(our_period, their_period), : gcd(our_period, their_period)]
+    table[ticks % our_period, (ticks + their_start) % their_period] = ticks
+    return table
 
 
 @lru_cache(maxsize=32)
@@ -180,28 +233,41 @@ def encounters_of(first: Mover, second: Mover) -> Encounters:
     return Encounters(first, second)
 
 
-def _pair_of(contacts: Ints) -> tuple[Copies, Copies]:
-    offsets = contacts[4:6]
-    ours = Copies(contacts[0], contacts[1], np.zeros_like(offsets))
-    return ours, Copies(contacts[2], contacts[3], offsets)
+class _Contacts(NamedTuple):
+    """Placements in which two objects touch. Ours is at 0,0, and theirs at `x`, `y`."""
+
+    our_orientation: Ints
+    our_phase: Ints
+    their_orientation: Ints
+    their_phase: Ints
+    x: Ints
+    y: Ints
+    interact: Ints
+
+    def pair(self) -> tuple[Copies, Copies]:
+        offsets = np.array([self.x, self.y])
+        ours = Copies(self.our_orientation, self.our_phase, np.zeros_like(offsets))
+        return ours, Copies(self.their_orientation, self.their_phase, offsets)
 
 
 def _contacts(first: Mover, second: Mover) -> Iterator[Ints]:
-    """A column for each displacement to touch.
-
-    Its rows: the orientation and phase of each, the second's x and y, and whether they interact.
-    """
+    """Every way to touch, as arrays that have a row for each field of `_Contacts`."""
+    # By [our block, their block]: whether both together give other than the sum of each alone.
     outcomes = first.rule.outcomes.astype(np.int8)
-    interacts = outcomes[BLOCKS[:, None] | BLOCKS] != outcomes[:, None] + outcomes
+    blocks_interact = outcomes[BLOCKS[:, None] | BLOCKS] != outcomes[:, None] + outcomes
     for ours, theirs in product(_halos(first), _halos(second)):
-        offsets = ours.places[:, :, None] - theirs.places[:, None, :]
-        least = offsets.min((1, 2))
-        x, y = offsets - least[:, None, None]
-        touching, clashing = np.zeros((2, x.max() + 1, y.max() + 1), np.bool_)
-        clashes = interacts[ours.blocks[:, None], theirs.blocks]
-        touching[x, y] = clashing[x[clashes], y[clashes]] = True
-        found = np.argwhere(touching) + least
-        yield np.array(np.broadcast_arrays(*ours[:2], *theirs[:2], *found.T, clashing[touching]))
+        # They touch at each offset that lays a cell of their halo on a cell of ours.
+        offsets = ours.positions[:, :, None] - theirs.positions[:, None, :]
+        corner = offsets.min(axis=(1, 2))
+        x, y = offsets - corner[:, None, None]
+        touch, interact = np.zeros((2, x.max() + 1, y.max() + 1), np.bool_)
+        touch[x, y] = True
+        cells_interact = blocks_interact[ours.blocks[:, None], theirs.blocks]
+        interact[x[cells_interact], y[cells_interact]] = True
+
+        their_x, their_y = (np.argwhere(touch) + corner).T
+        poses = ours.orientation, ours.phase, theirs.orientation, theirs.phase
+        yield np.array(np.broadcast_arrays(*poses, their_x, their_y, interact[touch]))
 
 
 class _Halo(NamedTuple):
@@ -209,16 +275,17 @@ class _Halo(NamedTuple):
 
     orientation: int
     phase: int
-    places: Ints
+    positions: Ints
     blocks: Ints
 
 
 def _halos(mover: Mover) -> Iterator[_Halo]:
     for orientation, phases in enumerate(mover.phases):
         for phase, cells in enumerate(phases):
-            corner = cells.min(1, keepdims=True) - 1
+            corner = cells.min(axis=1, keepdims=True) - 1
             x, y = cells - corner
             blocks = np.zeros((x.max() + 2, y.max() + 2), np.int64)
             for (row, column), bit in np.ndenumerate(_BIT_OF_CELL):
                 blocks[x + 1 - column, y + 1 - row] |= 1 << bit
-            yield _Halo(orientation, phase, np.argwhere(blocks).T + corner, blocks[blocks > 0])
+            positions = np.argwhere(blocks).T + corner
+            yield _Halo(orientation, phase, positions, blocks[blocks > 0])

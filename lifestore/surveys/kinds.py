@@ -1,4 +1,8 @@
-"""An object as the text that a survey stores it by, and back."""
+"""An object as the text that a survey stores it by, which is called its kind, and back.
+
+A kind is usually an apgcode, such as `xs4_33`. Under a rule that has no apgcodes it is the shape
+hash in hexadecimal, followed by the period, dx, dy and population.
+"""
 
 import re
 
@@ -9,9 +13,10 @@ _UNIDENTIFIED = "unidentified"
 
 
 def kind_of(found: Object) -> str:
-    """An apgcode or, without one, a hash of the shape and what can be said of it."""
-    if found.apgcode or not found.period:
-        return found.apgcode or _UNIDENTIFIED
+    if found.apgcode:
+        return found.apgcode
+    if not found.period:
+        return _UNIDENTIFIED
     figures = found.period, found.dx, found.dy, found.population
     return f"{found.shape % 2**64:016x} " + " ".join(map(str, figures))
 

@@ -16,7 +16,10 @@ from lifestore.native.stepper import Stepper
 
 # Growth counts as steady only once ships have had time to cross the soup, and so to be stopped.
 _STEPS_TO_CROSS_A_CELL, _LEAST_AGE_OF_GROWTH = 16, 1000
-_GROWTH_WINDOW, _GROWTH_MARGIN, _GROWTH_STEPS = 16, 48, 10_000
+# The growing part is whatever does not repeat within this window, with this margin around it.
+_GROWTH_WINDOW, _GROWTH_MARGIN = 16, 48
+# Alone, that part gets at least so many steps and cells in which to show its growth again.
+_GROWTH_STEPS, _GROWTH_CELLS = 10_000, 10_000
 
 
 class CutOff(StrEnum):
@@ -28,6 +31,8 @@ class CutOff(StrEnum):
 
 
 class SeenGrowth(NamedTuple):
+    """A population that has lately gained the same number of cells in every period."""
+
     log: PopulationLog
     period: int
 
@@ -35,15 +40,13 @@ class SeenGrowth(NamedTuple):
 def follow(
     grid: Grid, limit: int, most_cells: int, stepper: Stepper
 ) -> Fate[Grid] | SeenGrowth | CutOff:
+    """Step a soup until it settles, is seen to grow, or passes the limit on steps or on cells."""
     trajectory = Trajectory(grid, stepper)
-    least_age = (
-        inf
-        if grid.size
-        else max(_STEPS_TO_CROSS_A_CELL * max(grid.frame.size), _LEAST_AGE_OF_GROWTH)
-    )
+    least_age = _least_age_of_growth(grid)
     for log in population_logs(trajectory, limit):
         if ending := ending_in(log, trajectory, 0, proved_at=log.last):
-            if (fate := of_ending(ending, log, trajectory, 0)).generation <= limit:
+            fate = of_ending(ending, log, trajectory, 0)
+            if fate.generation <= limit:
                 return fate
             break
         if log.last >= least_age and (period := log.gain_period()):
@@ -53,17 +56,27 @@ def follow(
     return CutOff.SIZE if trajectory[limit].population > most_cells else CutOff.STEPS
 
 
+def _least_age_of_growth(grid: Grid) -> float:
+    if grid.size:  # Nothing grows for ever in a finite world.
+        return inf
+    return max(_STEPS_TO_CROSS_A_CELL * max(grid.frame.size), _LEAST_AGE_OF_GROWTH)
+
+
 def growing_part(growth: SeenGrowth, stepper: Stepper) -> Object:
-    """Its code is made from populations, so it is run again without any oscillators far away."""
+    """The object that makes a soup grow, such as a switch engine.
+
+    Its apgcode is made from populations, which oscillators elsewhere in the ash would disturb. So
+    the part that grows is cut out and run again by itself.
+    """
     grid = growth.log.grid
     clusters = clusters_of(grid, _GROWTH_WINDOW, stepper)
     restless = clusters.period[clusters.cluster] == 0
     near = arrays.from_cells(grid, clusters.x[restless], clusters.y[restless]).frame
-    if (part := grid.cropped(near.grown(_GROWTH_MARGIN))) != grid:
+    part = grid.cropped(near.grown(_GROWTH_MARGIN))
+    if part != grid:
         limit = max(2 * growth.log.last, _GROWTH_STEPS)
-        alone = follow(part, limit, 4 * grid.population + 10_000, stepper)
+        alone = follow(part, limit, 4 * grid.population + _GROWTH_CELLS, stepper)
         if isinstance(alone, SeenGrowth) and growth.period % alone.period == 0:
             growth = alone
-    return with_apgcode(
-        Object(), apgcodes.of_growth(growth.log.later_half, growth.period), grid.rule
-    )
+    apgcode = apgcodes.of_growth(growth.log.later_half, growth.period)
+    return with_apgcode(Object(), apgcode, grid.rule)

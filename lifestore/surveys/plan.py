@@ -1,5 +1,6 @@
 """What a survey runs: some starts under each of its settings. And how the store keeps that."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import product
 from typing import Any
@@ -21,6 +22,8 @@ from lifestore.surveys.starts import (
 
 @dataclass(frozen=True)
 class Plan:
+    """A setting is known by its index in `settings`. `steps` is the cap on each start."""
+
     starts: Starts
     settings: tuple[Setting, ...]
     edges: Edges
@@ -31,6 +34,7 @@ class Plan:
         return tuple(dict.fromkeys(getattr(setting, option) for setting in self.settings))
 
     def blank(self, setting: Setting) -> Grid:
+        """The empty world in which the starts of a setting run."""
         size = None if self.edges is Edges.OPEN else setting.size
         return Grid(size, edges=self.edges, rule=setting.rule)
 
@@ -42,18 +46,21 @@ class Plan:
 
     @property
     def in_words(self) -> str:
-        def said(*options: str) -> list[str]:
-            values = {
-                option: [v for v in self.values(option) if v is not None] for option in options
-            }
-            return [f"{name} {' or '.join(map(str, own))}" for name, own in values.items() if own]
+        phrases = [self.starts.in_words, *self._phrases_for("size", "density", "symmetry")]
+        if self.settings[0].size:
+            phrases.append(f"{self.edges} edges")
+        phrases += [*self._phrases_for("rule"), f"up to {self.steps:,} steps"]
+        return ", ".join(phrases)
 
-        edges = [f"{self.edges} edges"] if self.settings[0].size else []
-        world = [*said("size", "density", "symmetry"), *edges, *said("rule")]
-        return ", ".join([self.starts.in_words, *world, f"up to {self.steps:,} steps"])
+    def _phrases_for(self, *options: str) -> Iterator[str]:
+        """Such as "density 0.1 or 0.4", for each of the options that has a value."""
+        for option in options:
+            if values := [str(value) for value in self.values(option) if value is not None]:
+                yield f"{option} {' or '.join(values)}"
 
 
 def stored(plan: Plan) -> dict[str, Any]:
+    """A plan as the JSON that the store keeps. `plan_in` reads it back."""
     return {
         "starts": _stored_starts(plan.starts),
         "settings": [[str(rule), *others] for rule, *others in plan.settings],
@@ -80,13 +87,14 @@ def plan_in(rows: SurveyRows) -> Plan:
     if "settings" not in plan:
         plan |= _from_release_2(plan)
     settings = tuple(
-        Setting(Rule.of(rule), size and Size(*size), *others)
+        Setting(Rule.of(rule), Size(*size) if size else None, *others)
         for rule, size, *others in plan["settings"]
     )
     return Plan(_starts_in(plan["starts"], rows), settings, Edges(plan["edges"]), plan["steps"])
 
 
 def _from_release_2(plan: dict[str, Any]) -> dict[str, Any]:
+    """That release stored the values of each option, and ran every combination of them."""
     if plan["root"] is None:
         return {"starts": {}, "settings": product(plan["rules"], plan["sizes"], plan["densities"])}
     return {"starts": {"root": plan["root"]}, "settings": product(plan["rules"], [None])}
@@ -99,7 +107,7 @@ def _starts_in(starts: dict[str, Any], rows: SurveyRows) -> Starts:
         case {"parts": parts, "names": names}:
             return RandomMeetings(tuple(map(_grid_in, parts)), tuple(names))
         case {"flips": text, "region": region, "source": source}:
-            return Flips(_grid_in(text), region and Region(*region), source)
+            return Flips(_grid_in(text), Region(*region) if region else None, source)
         case {"list": source}:
             return Listed(source, read=rows.starts)
     return RandomSoups()

@@ -1,6 +1,6 @@
 """From the options of a call to a plan: a new one, or an old one with further settings."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from itertools import product
 from math import prod
@@ -30,15 +30,17 @@ from lifestore.surveys.starts import (
 )
 from lifestore.text import CONTROL_CHARACTERS
 
-# So that the 0.30000000000000004 of `np.linspace` is 0.3.
+# Densities are rounded, so that the 0.30000000000000004 of `np.linspace` is 0.3.
 _DIGITS = 12
 MAX_SETTINGS = 10_000
 
 
 class Request:
-    """`starts` is None if the options do not name any. For a list, `texts` streams them.
+    """The options of one call, checked. They can start a new plan, or be added to a stored one.
 
-    `first_rule` is that of a survey that exists. Its collisions stay those of that rule.
+    `starts` is None if the options do not name any. If they are a list, `texts` streams them.
+    `first_rule` is the first rule of the survey, if that exists already. Collisions are worked out
+    under it, so that a further rule runs the very same starts.
     """
 
     def __init__(
@@ -61,10 +63,12 @@ class Request:
         at_most_one(root=root, collide=collide, edits=edits, starts=starts)
         if region is not None and edits is None:
             raise UsageError("", Advice("{} goes with {}.", Keyword("region"), Keyword("edits")))
-        is_one = isinstance(size, tuple) and size and isinstance(size[0], Number)
+        # One size, such as (80, 50), must not be taken for two.
+        is_one_size = isinstance(size, tuple) and size and isinstance(size[0], Number)
+        # In the order of the fields of `Setting`.
         self._values = {
             "rule": _values_of(Rule.of, rule, "rule"),
-            "size": _values_of(_checked_size, [size] if is_one else size, "size"),
+            "size": _values_of(_checked_size, [size] if is_one_size else size, "size"),
             "density": _values_of(_checked_density, density, "density"),
             "symmetry": _values_of(symmetry_named, symmetry, "symmetry"),
         }
@@ -76,19 +80,16 @@ class Request:
         if root is not None:
             self.starts = CatagolueSoups(_checked_root(root))
         elif collide is not None:
-            self._collide(stamps.as_stamps(collide), first_rule or self._first("rule"))
+            self._take_collision(stamps.as_stamps(collide), first_rule or self._first("rule"))
         elif edits is not None:
-            self._edit(edits, region)
+            self._take_edits(edits, region)
         elif starts is not None:
-            own = OwnStarts(starts, by_options(self._first("size"), edges, self._first("rule")))
-            self.starts, self.texts, self._world = Listed("a list of starts"), own.texts, own.world
-            if own.first_states_a_rule and not self._values["rule"]:
-                self._values["rule"] = (own.world.rule,)
+            self._take_list(starts, edges)
 
     def _first(self, option: str, default: Any = None) -> Any:
         return next(iter(self._values[option]), default)
 
-    def _collide(self, things: list[stamps.Stamp], rule: Rule | None) -> None:
+    def _take_collision(self, things: list[stamps.Stamp], rule: Rule | None) -> None:
         if len(things) < 2:
             raise UsageError("A collision takes two things or more.")
         self._world = Grid(rule=rule or stamps.shared_rule(things) or CONWAY)
@@ -101,7 +102,7 @@ class Request:
             self.starts = RandomMeetings(parts, tuple(names))
             check_side(max(self.starts.meetings.size))
 
-    def _edit(self, state: State, region: Area | None) -> None:
+    def _take_edits(self, state: State, region: Area | None) -> None:
         pattern = as_pattern(state)
         self._world = grid = pattern.place()
         if region is None and grid.is_empty:
@@ -111,23 +112,33 @@ class Request:
         check_side(max(grid.frame.joined(area).size))
         self.starts = Flips(grid, area, pattern.origin.source or "a grid")
 
+    def _take_list(self, starts: Iterable[State], edges: Edges | str | None) -> None:
+        own = OwnStarts(starts, by_options(self._first("size"), edges, self._first("rule")))
+        self.starts = Listed("a list of starts")
+        self.texts = own.texts
+        self._world = own.world
+        if own.first_states_a_rule and not self._values["rule"]:
+            self._values["rule"] = (own.world.rule,)
+
     def new_plan(self, name: str) -> Plan:
-        steps = LOOK_AHEAD if self._steps is None else self._steps
-        if (size := self._first("size")) and self.starts is None:
-            first = Setting(self._first("rule", CONWAY), size, self._first("density", 0.5))
-            plan = Plan(RandomSoups(), (first,), self._edges or Edges.WRAP, steps)
-        else:
-            world = self._world or Grid()
-            symmetry = self._first("symmetry") if self._world is None else None
-            first = Setting(self._first("rule", world.rule), world.size, None, symmetry)
-            starts = self.starts or CatagolueSoups(_checked_root(name))
-            plan = Plan(starts, (first,), world.edges, steps)
-        if conflict := self._conflicting_option(plan):
-            raise InputError(
-                _reason_for_refusing(plan.starts, conflict),
-                Advice("Leave out {}.", Keyword(conflict)),
-            )
+        plan = self._plan_of_first_setting(name)
+        if option := self._conflicting_option(plan):
+            advice = Advice("Leave out {}.", Keyword(option))
+            raise InputError(_reason_for_refusing(plan.starts, option), advice)
         return self._with_values(plan)
+
+    def _plan_of_first_setting(self, name: str) -> Plan:
+        """If no starts are named, they are random soups of the given size, or else Catagolue's."""
+        steps = LOOK_AHEAD if self._steps is None else self._steps
+        size = self._first("size")
+        if size and self.starts is None:
+            setting = Setting(self._first("rule", CONWAY), size, self._first("density", 0.5))
+            return Plan(RandomSoups(), (setting,), self._edges or Edges.WRAP, steps)
+        world = self._world or Grid()
+        symmetry = self._first("symmetry") if self._world is None else None
+        setting = Setting(self._first("rule", world.rule), world.size, None, symmetry)
+        starts = self.starts or CatagolueSoups(_checked_root(name))
+        return Plan(starts, (setting,), world.edges, steps)
 
     def added_to(self, plan: Plan, name: str) -> Plan:
         if self._conflicting_option(plan):
@@ -135,7 +146,7 @@ class Request:
                 f"The survey {name!r} has other settings: {plan.in_words}. "
                 "Give those to go on with it, or choose another name."
             )
-        if self._values["symmetry"]:
+        if self._values["symmetry"]:  # From now on, even the plain soups show their symmetry.
             named = (own._replace(symmetry=own.symmetry or ASYMMETRIC) for own in plan.settings)
             plan = replace(plan, settings=tuple(named))
         return self._with_values(plan)
@@ -148,16 +159,17 @@ class Request:
             "steps": self._steps in (None, plan.steps),
         }
         for option, values in self._values.items():
-            fits[option] = option in plan.starts.varies or values in ((), plan.values(option))
+            is_unchanged = not values or values == plan.values(option)
+            fits[option] = is_unchanged or option in plan.starts.varies
         return next((option for option, does in fits.items() if not does), None)
 
     def _with_values(self, plan: Plan) -> Plan:
-        """The settings that a plan has keep their places, and new combinations follow."""
+        """The settings that a plan has keep their indexes, and new combinations follow."""
         values = [_distinct([*plan.values(name), *own]) for name, own in self._values.items()]
         if prod(map(len, values)) > MAX_SETTINGS:
             raise LimitError(f"A survey has at most {MAX_SETTINGS:,} combinations of options.")
-        every = map(Setting._make, product(*values))
-        return replace(plan, settings=_distinct([*plan.settings, *every]))
+        combinations = map(Setting._make, product(*values))
+        return replace(plan, settings=_distinct([*plan.settings, *combinations]))
 
 
 def _reason_for_refusing(starts: Starts, option: str) -> str:
@@ -171,10 +183,12 @@ def _reason_for_refusing(starts: Starts, option: str) -> str:
     return f"In a survey of {starts.in_words}, the {option} cannot vary."
 
 
-def _values_of(read: Any, values: Any, what: str) -> tuple[Any, ...]:
+def _values_of(read: Callable[[Any], Any], values: Any, what: str) -> tuple[Any, ...]:
+    """The distinct values of an option that is left out, is one value, or is several."""
     if values is None:
         return ()
-    several = [values] if isinstance(values, str) or not isinstance(values, Iterable) else values
+    is_one = isinstance(values, str) or not isinstance(values, Iterable)
+    several = [values] if is_one else values
     if not (distinct := _distinct(map(read, several))):
         raise InputError(f"A survey needs at least one {what}.")
     return distinct

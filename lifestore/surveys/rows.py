@@ -26,41 +26,58 @@ class Soup(NamedTuple):
     population: int | None
 
 
-def _soup_with(name: str, *columns: str) -> Any:
-    fields = namedtuple(name, Soup._fields + columns)  # type: ignore[misc]
-    return type(name, (fields, Soup), {"__slots__": (), "__module__": __name__})
+# A named tuple cannot add fields to its base. So each of these takes its fields from a longer named
+# tuple, and names `Soup` as a second base in order to count as one.
 
 
-SymmetricSoup = _soup_with("SymmetricSoup", "symmetry")
-Start = _soup_with("Start", "start")
-Flip = _soup_with("Flip", "start", "x", "y")
+class SymmetricSoup(namedtuple("SymmetricSoup", [*Soup._fields, "symmetry"]), Soup):  # type: ignore[misc]
+    """A row of a survey that was given a symmetry."""
+
+    __slots__ = ()
 
 
-def row_class(plan: Plan) -> Any:
+class Start(namedtuple("Start", [*Soup._fields, "start"]), Soup):  # type: ignore[misc]
+    """A row of a collision or a listed start. `start` has its cells, as a line of RLE."""
+
+    __slots__ = ()
+
+
+class Flip(namedtuple("Flip", [*Soup._fields, "start", "x", "y"]), Soup):  # type: ignore[misc]
+    """A row of a survey of edits. `start` is the grid with the cell at `x`, `y` flipped."""
+
+    __slots__ = ()
+
+
+def row_class(plan: Plan) -> type[Soup]:
     if isinstance(plan.starts, RandomSoups | CatagolueSoups):
         return SymmetricSoup if plan.settings[0].symmetry else Soup
     return Flip if isinstance(plan.starts, Flips) else Start
 
 
 def first_columns(plan: Plan, setting: Setting) -> tuple[Any, ...]:
+    """The rule, width, height and density, which all the rows of a setting share."""
     rule, size, density, _ = plan.starts.shown(setting)
-    return str(rule), *(size or (None, None)), density
+    width, height = size or (None, None)
+    return str(rule), width, height, density
 
 
 def rows_of(plan: Plan, setting_index: int, block: SoupColumns) -> Iterator[Soup]:
     """The soups of `block` have to be consecutive."""
-    setting, numbers = plan.settings[setting_index], range(block.numbers[0], block.numbers[-1] + 1)
-    row, first, seed = row_class(plan), first_columns(plan, setting), plan.starts.seed
-    extras = _last_columns(plan, setting, numbers)
-    for number, lifespan, period, population, _, last in zip(*block, extras, strict=False):
-        yield row(*first, seed(number), lifespan, period, population, *last)
+    setting = plan.settings[setting_index]
+    numbers = range(block.numbers[0], block.numbers[-1] + 1)
+    make_row, seed_of = row_class(plan)._make, plan.starts.seed
+    first = first_columns(plan, setting)
+    extras = _extra_columns(plan, setting, numbers)
+    for number, lifespan, period, population, _, extra in zip(*block, extras, strict=False):
+        yield make_row((*first, seed_of(number), lifespan, period, population, *extra))
 
 
-def _last_columns(plan: Plan, setting: Setting, numbers: range) -> Iterator[tuple[Any, ...]]:
+def _extra_columns(plan: Plan, setting: Setting, numbers: range) -> Iterator[tuple[Any, ...]]:
+    """For each start, the columns that its kind of row adds to those of `Soup`."""
     starts = plan.starts
     if isinstance(starts, RandomSoups | CatagolueSoups):
         return repeat((setting.symmetry,) if setting.symmetry else ())
     texts = map(rle.one_line, starts.grids(plan.blank(setting), setting, numbers))
     if isinstance(starts, Flips):
         return ((text, *starts.cell(n)) for text, n in zip(texts, numbers, strict=True))
-    return zip(texts)
+    return ((text,) for text in texts)

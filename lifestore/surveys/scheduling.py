@@ -1,4 +1,8 @@
-"""Handing out a survey's batches, and storing their results in order."""
+"""Handing out a survey's batches, and storing their results in order.
+
+Batches end in any order, but one is stored only after all those before it. So how far a setting
+has come is always one number, and a survey that is stopped at any moment can go on from there.
+"""
 
 from collections import deque
 from collections.abc import Callable, Generator, Iterator
@@ -15,11 +19,20 @@ from lifestore.surveys.batches import Batch
 from lifestore.surveys.plan import Plan
 from lifestore.surveys.starts import MOST_CELLS_AT_ONCE
 
-# Nobody knows beforehand what a rule's soups cost, so batches start small and grow to about this.
-_BATCH_SECONDS, _MOST_GROWTH = 0.3, 8
-_FIRST_CELLS, _FIRST_SOUPS, _MOST_SOUPS, _USUAL_SIZE = 1 << 16, 32, 4000, (32, 32)
-# For each worker: batches under way, and batches that may wait behind a slow one to be stored.
-_RUNNING_PER_WORKER, _UNSTORED_PER_WORKER = 2, 64
+# Nobody knows beforehand what a rule's soups cost, so batches start small and grow until one takes
+# about so long. Longer ones would waste less on overhead, but lose more when a survey is stopped.
+_BATCH_SECONDS = 0.3
+# A batch is at most so many times the last one, whose soups may have been quick by chance.
+_MOST_GROWTH = 8
+# The first batch of a setting has at most so many cells, and so many soups.
+_FIRST_CELLS, _FIRST_SOUPS = 1 << 16, 32
+_MOST_SOUPS = 4000
+# The size that is assumed for starts whose setting has none.
+_USUAL_SIZE = 32, 32
+# With a second batch in hand, a worker is not idle while its first is being stored.
+_RUNNING_PER_WORKER = 2
+# Results wait in memory behind a slow batch. More of them keep the other workers busy for longer.
+_UNSTORED_PER_WORKER = 64
 _PROGRESS_SECONDS = 0.25
 
 SoupsProgress = Callable[[int, int], None]
@@ -61,30 +74,32 @@ def computed(
 ) -> Generator[list[BatchRows], None, None]:
     """Some soups of some settings, in order: a few times a second, the batches that are ready."""
     workers = workers or cores()
-    sizer, left = _BatchSizer(plan, workers), sum(map(len, to_do.values()))
-    waiting = sizer.batches(to_do, left)
-    under_way, jobs = set[_BatchFuture](), deque[_BatchFuture]()
+    sizer = _BatchSizer(plan, workers)
+    soups_left = sum(map(len, to_do.values()))
+    unstarted = sizer.batches(to_do, soups_left)
+    running = set[_BatchFuture]()
+    unstored = deque[_BatchFuture]()  # Running or ended, in the order in which they were started.
     with Threads(workers) as threads:  # The kernel runs without the GIL, so they use all the cores.
         start = threads.start if executor is None else executor.submit
         try:
-            while left:
-                room = min(
-                    _RUNNING_PER_WORKER * workers - len(under_way),
-                    _UNSTORED_PER_WORKER * workers - len(jobs),
-                )
-                for batch in islice(waiting, room):
-                    jobs.append(job := start(batches.run, batch))
-                    under_way.add(job)
-                ended, under_way = futures.wait(under_way, _PROGRESS_SECONDS, "FIRST_COMPLETED")
+            while soups_left:
+                room_to_run = _RUNNING_PER_WORKER * workers - len(running)
+                room_to_wait = _UNSTORED_PER_WORKER * workers - len(unstored)
+                for batch in islice(unstarted, min(room_to_run, room_to_wait)):
+                    job = start(batches.run, batch)
+                    unstored.append(job)
+                    running.add(job)
+                ended, running = futures.wait(running, _PROGRESS_SECONDS, futures.FIRST_COMPLETED)
                 for job in ended:
                     sizer.learn(*job.result())
                 ready = []
-                while jobs and jobs[0] not in under_way:
-                    ready.append(jobs.popleft().result()[0])
-                left -= sum(len(batch.soups) for batch in ready)
+                while unstored and unstored[0] not in running:
+                    results, _seconds = unstored.popleft().result()
+                    ready.append(results)
+                soups_left -= sum(len(results.soups) for results in ready)
                 yield ready
         finally:
-            for job in under_way:
+            for job in running:
                 job.cancel()
 
 
@@ -102,21 +117,25 @@ class _BatchSizer:
         self._plan, self._workers = plan, workers
         self._sizes: dict[int, int] = {}
 
-    def batches(self, to_do: dict[int, range], left: int) -> Iterator[Batch]:
+    def batches(self, to_do: dict[int, range], soups_left: int) -> Iterator[Batch]:
+        """Each is cut only when it is asked for, so that it has the latest size."""
         for setting_index, numbers in to_do.items():
-            area = prod(self._plan.settings[setting_index].size or _USUAL_SIZE)
-            first = max(min(_FIRST_CELLS // area, _FIRST_SOUPS), 1)
             while numbers:
-                # Towards the end they shrink again, so that all workers finish together.
-                fair = max(left // (_RUNNING_PER_WORKER * self._workers), 4 * first)
-                size = min(
-                    self._sizes.get(setting_index, first), fair, MOST_CELLS_AT_ONCE // area or 1
-                )
-                yield Batch(
-                    self._plan.only(setting_index, numbers[:size]), setting_index, numbers[:size]
-                )
-                numbers, left = numbers[size:], left - len(numbers[:size])
+                size = self._next_size(setting_index, soups_left)
+                taken, numbers = numbers[:size], numbers[size:]
+                soups_left -= len(taken)
+                yield Batch(self._plan.only(setting_index, taken), setting_index, taken)
+
+    def _next_size(self, setting_index: int, soups_left: int) -> int:
+        area = prod(self._plan.settings[setting_index].size or _USUAL_SIZE)
+        first_size = max(min(_FIRST_CELLS // area, _FIRST_SOUPS), 1)
+        learnt_size = self._sizes.get(setting_index, first_size)
+        # Towards the end batches shrink again, so that all workers finish together.
+        fair_share = max(soups_left // (_RUNNING_PER_WORKER * self._workers), 4 * first_size)
+        fits_in_memory = max(MOST_CELLS_AT_ONCE // area, 1)
+        return min(learnt_size, fair_share, fits_in_memory)
 
     def learn(self, batch: BatchRows, seconds: float) -> None:
         growth = min(_BATCH_SECONDS / max(seconds, 1e-6), _MOST_GROWTH)
-        self._sizes[batch.place] = min(max(int(len(batch.soups) * growth), 1), _MOST_SOUPS)
+        size = int(len(batch.soups) * growth)
+        self._sizes[batch.place] = min(max(size, 1), _MOST_SOUPS)

@@ -1,8 +1,14 @@
-"""The fate and the census of each of many soups: by the kernel, or else one by one."""
+"""The fate and the census of each of many soups: by the kernel, or else one by one.
+
+The kernel gives a soup's lifespan, and its ash as clusters of nearby cells, each with a shape hash.
+It does not say which objects a cluster holds. That is worked out here, once for each shape, and
+cached. Any soup that is still undecided then goes to `one_soup.py`, which is much slower.
+"""
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from functools import lru_cache
+from itertools import pairwise
 from math import lcm
 from typing import Any, NamedTuple
 
@@ -14,7 +20,7 @@ from lifestore.analysis.fate.look_ahead import Fate
 from lifestore.analysis.objects.clusters import Clusters, clusters_alone, clusters_of
 from lifestore.analysis.objects.description import Object
 from lifestore.analysis.objects.splitting import Known, objects_by_shape
-from lifestore.analysis.objects.windows import windows
+from lifestore.analysis.objects.windows import MOST_TURNS, windows
 from lifestore.engine import Edges, Grid, Ints, Rule, arrays
 from lifestore.errors import LimitError
 from lifestore.native import machine_code, policy, tile_runners
@@ -33,6 +39,7 @@ from lifestore.surveys.one_soup import CutOff, SeenGrowth, follow, growing_part
 # On the open plane a soup is cut off at this population, or at twice its own area if that is more.
 MOST_CELLS = 50_000
 
+# Shapes of cluster, for each rule. Past so many, the cache starts afresh, to bound its memory.
 _MOST_CACHED = 100_000
 
 
@@ -48,6 +55,8 @@ _CUT_OFFS = {settling.UNSETTLED: CutOff.STEPS, settling.TOO_LARGE: CutOff.SIZE}
 
 @dataclass
 class SoupFates:
+    """The results of an array of soups. A soup is known by its index in that array."""
+
     decided: dict[int, Outcome] = field(default_factory=dict)
     counts: Counter[Object] = field(default_factory=Counter)
     soups: dict[Object, list[int]] = field(default_factory=dict)
@@ -63,7 +72,7 @@ class SoupFates:
 
 
 class _Contents(NamedTuple):
-    """What a cluster is. With a period of 0, its parts do not each repeat."""
+    """The objects in a cluster. A period of 0 means that it could not be split into objects."""
 
     period: int
     objects: tuple[Object, ...]
@@ -109,12 +118,15 @@ def _outcome_without_kernel(
 def _add_kernel_results(fates: SoupFates, ends: Ends, like: Grid, stepper: Stepper) -> None:
     """Note the soups that the kernel has decided, and count what they left."""
     clusters = ends.clusters
-    _, firsts, kind = np.unique(clusters[:, FOUND_SHAPE], return_index=True, return_inverse=True)
-    contents = _contents_of(clusters[firsts], ends.cells, like, stepper)
+    # For each cluster, `shape` is its index among the distinct shapes.
+    _, examples, shape = np.unique(clusters[:, FOUND_SHAPE], return_index=True, return_inverse=True)
+    contents = _contents_of(clusters[examples], ends.cells, like, stepper)
+
+    # A soup's period is the least common multiple of its clusters'. So it is 0 if one of theirs is.
     soup = clusters[:, FOUND_SOUP] - ends.first
-    own_periods = np.array([each.period for each in contents], np.int64)[kind]
+    cluster_periods = np.array([each.period for each in contents], np.int64)[shape]
     periods = np.ones(len(ends.lifespans), np.int64)
-    np.lcm.at(periods, soup, own_periods)
+    np.lcm.at(periods, soup, cluster_periods)
 
     figures = zip(ends.lifespans.tolist(), periods.tolist(), ends.populations.tolist(), strict=True)
     for number, (lifespan, period, population) in enumerate(figures, ends.first):
@@ -123,18 +135,26 @@ def _add_kernel_results(fates: SoupFates, ends: Ends, like: Grid, stepper: Stepp
         elif period and lifespan != settling.UNDECIDED:
             fates.decided[number] = Outcome(lifespan, period, population)
 
-    is_counted = periods[soup] > 0
-    copies = np.bincount(kind[is_counted], minlength=len(contents)).tolist()
-    pairs = np.unique(kind[is_counted] << 32 | clusters[is_counted, FOUND_SOUP])
-    cuts, soups = (pairs >> 32).searchsorted(np.arange(len(contents) + 1)).tolist(), pairs % 2**32
-    for each, count, start, stop in zip(contents, copies, cuts, cuts[1:], strict=False):
-        for found in each.objects if count else ():
-            fates.count(found, count, soups[start:stop].tolist())
+    is_decided = periods[soup] > 0
+    _count_objects(fates, contents, shape[is_decided], clusters[is_decided, FOUND_SOUP])
+
+
+def _count_objects(fates: SoupFates, contents: list[_Contents], shape: Ints, soup: Ints) -> None:
+    """For some clusters, each given by the index of its shape in `contents`, and by its soup."""
+    copies = np.bincount(shape, minlength=len(contents)).tolist()
+    # Packed in one number, the distinct pairs come out sorted by shape, and then by soup.
+    pairs = np.unique(shape << 32 | soup)
+    shapes, soups = pairs >> 32, pairs % 2**32
+    bounds = shapes.searchsorted(np.arange(len(contents) + 1)).tolist()
+    for each, count, (start, stop) in zip(contents, copies, pairwise(bounds), strict=True):
+        if count:
+            for found in each.objects:
+                fates.count(found, count, soups[start:stop].tolist())
 
 
 @lru_cache(maxsize=8)
 def _cluster_cache(_under: Rule | Grid) -> tuple[dict[int, _Contents], Known]:
-    """The contents of each shape of cluster that has been studied.
+    """The contents of each shape of cluster that has been studied under a rule, or in a world.
 
     It only saves time: an entry is the same whoever makes it. Threads need no lock, since entries
     are only ever added, and to forget them is to start new dictionaries.
@@ -143,32 +163,47 @@ def _cluster_cache(_under: Rule | Grid) -> tuple[dict[int, _Contents], Known]:
 
 
 def _contents_of(clusters: Ints, cells: Ints, like: Grid, stepper: Stepper) -> list[_Contents]:
+    """For clusters of distinct shapes. New shapes are watched for ever longer windows."""
     # Only beside a dead edge does a cluster depend on the size of its world.
-    contents, known = _cluster_cache(like if like.edges is Edges.DEAD else like.rule)
-    if len(contents) > _MOST_CACHED:
+    cached, known = _cluster_cache(like if like.edges is Edges.DEAD else like.rule)
+    if len(cached) > _MOST_CACHED:
         _cluster_cache.cache_clear()
     rows = clusters[:, [FOUND_SHAPE, FOUND_START, FOUND_STOP]].tolist()
-    new = {shape: cells[start:stop] for shape, start, stop in rows if shape not in contents}
+    unknown = {shape: cells[start:stop] for shape, start, stop in rows if shape not in cached}
     at_edge = set(clusters[clusters[:, FOUND_AT_EDGE] > 0, FOUND_SHAPE].tolist())
-    for window in windows(settling.LONGEST_WINDOW // 4):
-        studied: dict[int, _Contents] = {}
-        if free := {shape: own for shape, own in new.items() if shape not in at_edge}:
-            parts, owner = clusters_alone([*free.values()], like.rule, window, stepper)
-            studied |= zip(free, _contents_by_owner(parts, owner, like.rule, known), strict=True)
-        for shape in at_edge & new.keys():  # The edge may be what keeps it as it is.
-            parts = clusters_of(arrays.from_cells(like, *new[shape].T), window, stepper)
-            (studied[shape],) = _contents_by_owner(
-                parts, np.zeros_like(parts.period), like.rule, known
-            )
-        contents.update({shape: each for shape, each in studied.items() if each.period})
-        new = {shape: own for shape, own in new.items() if not studied[shape].period}
-    contents.update(dict.fromkeys(new, _Contents(0, ())))
-    return [contents[shape] for shape, _, _ in rows]
+    for window in windows(settling.LONGEST_WINDOW // MOST_TURNS):
+        studied = _study(unknown, at_edge, like, window, stepper, known)
+        cached.update({shape: each for shape, each in studied.items() if each.period})
+        unknown = {shape: own for shape, own in unknown.items() if not studied[shape].period}
+    cached.update(dict.fromkeys(unknown, _Contents(0, ())))
+    return [cached[shape] for shape, _, _ in rows]
+
+
+def _study(
+    shapes: dict[int, Ints],
+    at_edge: set[int],
+    like: Grid,
+    window: int,
+    stepper: Stepper,
+    known: Known,
+) -> dict[int, _Contents]:
+    """What one window of generations shows of some clusters, given as cells by shape hash."""
+    studied: dict[int, _Contents] = {}
+    if free := {shape: cells for shape, cells in shapes.items() if shape not in at_edge}:
+        parts, owner = clusters_alone([*free.values()], like.rule, window, stepper)
+        studied.update(zip(free, _contents_by_owner(parts, owner, like.rule, known), strict=True))
+    # The edge may be what keeps a cluster as it is, so these are run where they lie.
+    for shape in at_edge & shapes.keys():
+        parts = clusters_of(arrays.from_cells(like, *shapes[shape].T), window, stepper)
+        one_owner = np.zeros_like(parts.period)
+        [studied[shape]] = _contents_by_owner(parts, one_owner, like.rule, known)
+    return studied
 
 
 def _contents_by_owner(parts: Clusters, owner: Ints, rule: Rule, known: Known) -> list[_Contents]:
-    """Of some shapes, each of which is the `owner` of some of the parts."""
-    periods, objects = [1] * (int(owner.max()) + 1), defaultdict(list)
+    """The contents of some shapes. For each part, `owner` is the index of the shape it is in."""
+    periods = [1] * (int(owner.max()) + 1)
+    objects = defaultdict(list)
     for number, period in zip(owner.tolist(), parts.period.tolist(), strict=True):
         periods[number] = lcm(periods[number], period)
     for found, homes, *_ in objects_by_shape(parts, parts.period > 0, rule, known):

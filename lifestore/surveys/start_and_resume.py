@@ -1,4 +1,9 @@
-"""Starting, finding and extending the surveys of a store."""
+"""Starting, finding and extending the surveys of a store.
+
+To start a survey and to go on with one are the same thing: store the plan and the number of soups
+that are wanted, and then run whichever of those the store does not have yet. A list of starts may
+be endless, so that is done for one chunk of it after another.
+"""
 
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Executor
@@ -73,21 +78,25 @@ def extended(
     first_rule = plan_in(rows).settings[0].rule if rows else None
     request = Request(first_rule, **cast(Any, options))
 
-    # Starts that are no list make one chunk, with no texts.
+    # Starts that are not a list are run as one chunk, with no texts.
     chunks = [[]] if request.texts is None else _in_chunks(islice(request.texts, most))
-    listed, is_unchecked = 0, rows is not None
+    listed = 0
+    needs_check = rows is not None
     for texts in chunks:
+        first_of_chunk = listed
         listed += len(texts)
-        rows, plan, wanted = _planned(catalog, name, request, listed or most)
-        if rows and is_unchecked and _has_work(rows, plan, wanted):
+        asked = most if request.texts is None else listed
+        # The check reads every row, so it is done before the store is locked for writing.
+        rows, plan, wanted = _planned(catalog, name, request, asked)
+        if rows and needs_check and _has_work(rows, plan, wanted):
             rows.check(_count_stored_settings(rows))
-            is_unchecked = False
+            needs_check = False
         with catalog.database.writing():  # Another command may have changed the plan meanwhile.
-            rows, plan, wanted = _planned(catalog, name, request, listed or most)
+            rows, plan, wanted = _planned(catalog, name, request, asked)
             rows = _store_plan(catalog, name, rows, plan)
-            _add_starts(rows, listed - len(texts), texts)
+            _add_starts(rows, first_of_chunk, texts)
             rows.put_wanted(max(wanted, rows.wanted()))
-            plan = plan_in(rows)  # This one can read a list's starts from the store.
+            plan = plan_in(rows)  # Only a plan from the store can read a list's starts.
         scheduling.run(rows, plan, wanted, executor, workers, progress)
     return existing(catalog, name)
 
@@ -103,7 +112,8 @@ def _in_chunks(texts: Iterator[str]) -> Iterator[list[str]]:
     chunk: list[str] = []
     characters = 0
     while block := list(islice(texts, BLOCK)):
-        chunk, characters = chunk + block, characters + sum(map(len, block))
+        chunk += block
+        characters += sum(map(len, block))
         if len(chunk) >= _STARTS_AT_ONCE or characters >= _CHARACTERS_AT_ONCE:
             yield chunk
             chunk, characters = [], 0
@@ -117,14 +127,19 @@ def _planned(
     """A survey's rows if it exists, the plan that it is to have, and how far to run that."""
     rows = _rows_named(catalog, name)
     plan = request.added_to(plan_in(rows), name) if rows else request.new_plan(name)
-    count = plan.starts.count
+    available = plan.starts.count
     if rows and isinstance(plan.starts, Listed) and request.texts is None:
-        count = rows.wanted()
-    if count and soups and soups > count and request.starts is None:
-        raise InputError(f"The survey {name!r} has only {count:,} starts.")
-    if count:
-        wanted = min(soups or count, count)
-    elif not (wanted := soups or (rows.wanted() if rows else 0)):
+        available = rows.wanted()  # The list is not given again, so it is as long as is stored.
+    if available:
+        wanted = soups or available
+        if wanted > available and request.starts is None:
+            raise InputError(f"The survey {name!r} has only {available:,} starts.")
+        wanted = min(wanted, available)
+    elif soups:
+        wanted = soups
+    else:
+        wanted = rows.wanted() if rows else 0
+    if not wanted:
         advice = Advice("Say how far with {}.", Keyword("soups", "N"))
         raise UsageError("Those options are for running a survey.", advice)
     if wanted * len(plan.settings) > MAX_SOUPS:
@@ -138,7 +153,8 @@ def _count_stored_settings(rows: SurveyRows) -> int:
 
 def _has_work(rows: SurveyRows, plan: Plan, wanted: int) -> bool:
     done = rows.done(_count_stored_settings(rows))
-    return len(done) < len(plan.settings) or min(done) < wanted
+    has_new_settings = len(done) < len(plan.settings)
+    return has_new_settings or min(done) < wanted
 
 
 def _store_plan(catalog: Catalog, name: str, rows: SurveyRows | None, plan: Plan) -> SurveyRows:

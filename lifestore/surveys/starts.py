@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
+from math import ceil
 from typing import Any, ClassVar, NamedTuple, Self, TypeVar
 
 import numpy as np
@@ -16,10 +17,11 @@ from lifestore.formats.pattern import Pattern
 from lifestore.formats.symmetries import ASYMMETRIC
 from lifestore.surveys.collisions import Meetings
 
-# A start is held as a byte for each cell while it waits its turn.
+# These bound memory, since a start is held as a byte for each cell while it waits its turn.
 MAX_SIDE, MOST_CELLS_AT_ONCE = 8192, 1 << 23
 # Starts of unlike sizes share an array if they round up to the same multiple of this.
 _ROUND_SIDE = 32
+# A survey of edits flips the cells that are at most so far from a live one.
 _NEAR = 2
 
 _Numbers = TypeVar("_Numbers", list[int], range)
@@ -39,8 +41,14 @@ class Setting(NamedTuple):
 
 def _split_to_fit(numbers: _Numbers, size: Size) -> Iterator[_Numbers]:
     """The numbers of some starts of one size, cut up so that each part fits in one array."""
-    at_once = MOST_CELLS_AT_ONCE // (size.width * size.height) or 1
+    at_once = max(MOST_CELLS_AT_ONCE // (size.width * size.height), 1)
     return (numbers[n : n + at_once] for n in range(0, len(numbers), at_once))
+
+
+def _array_size(grid: Grid) -> Size:
+    if grid.size:
+        return grid.size
+    return Size(*(ceil(side / _ROUND_SIDE) * _ROUND_SIDE for side in grid.frame.size))
 
 
 class Starts(ABC):
@@ -62,24 +70,25 @@ class Starts(ABC):
     def grids(self, blank: Grid, setting: Setting, numbers: range) -> Iterator[Grid]: ...
 
     def arrays(self, blank: Grid, setting: Setting, numbers: range) -> Iterator[StartArray]:
-        alike: dict[Size, dict[int, Grid]] = defaultdict(dict)
+        """The same starts as `grids` gives, in the form that the kernel takes, in any order."""
+        by_size: dict[Size, dict[int, Grid]] = defaultdict(dict)
         for number, grid in zip(numbers, self.grids(blank, setting, numbers), strict=True):
-            size = grid.size or Size(*(side + -side % _ROUND_SIDE for side in grid.frame.size))
-            alike[size][number] = grid
-        for size, grids in alike.items():
+            by_size[_array_size(grid)][number] = grid
+        for size, grids in by_size.items():
             for some in _split_to_fit(list(grids), size):
                 cells = [grids[n].to_numpy(Region(*grids[n].frame.corner, *size)) for n in some]
                 yield some, np.array(cells)
 
     def seed(self, number: int) -> int | str:
+        """What a row gives as the seed of a start."""
         return number
 
     def shown(self, setting: Setting) -> Setting:
-        """A setting as its rows give it."""
+        """A setting as its rows give it, with any size and density that the starts imply."""
         return setting
 
     def only(self, numbers: range) -> Self:
-        """What a worker needs in order to make some of them."""
+        """A copy that can be sent to a worker, and can make these starts without the store."""
         return self
 
 
@@ -205,8 +214,9 @@ def _cells_near_life(grid: Grid) -> Ints:
 class Listed(Starts):
     """Starts that the store keeps, each as a line of RLE.
 
-    Any two are equal, since a new list is compared with the stored one text by text. `read` fetches
-    texts from the store, and `texts` are those that a batch takes with it.
+    Any two of these compare equal, since `start_and_resume.py` checks a new list against the stored
+    one text by text. Beside the store, `read` fetches texts from it. A worker has no store, so the
+    copy that `only` makes for it carries its `texts` instead.
     """
 
     source: str = field(compare=False)
@@ -218,7 +228,9 @@ class Listed(Starts):
         return self.source
 
     def only(self, numbers: range) -> Self:
-        return replace(self, read=None, texts=self.read(numbers)) if self.read else self
+        if self.read is None:
+            return self
+        return replace(self, read=None, texts=self.read(numbers))
 
     def grids(self, blank: Grid, setting: Setting, numbers: range) -> Iterator[Grid]:
         for text in self.only(numbers).texts:

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from itertools import accumulate, groupby
-from math import inf, prod
+from math import prod
 from typing import Any, NamedTuple, SupportsIndex, overload
 
 import numpy as np
@@ -25,6 +25,9 @@ from lifestore.surveys.one_soup import CutOff
 from lifestore.surveys.plan import Plan, plan_in
 from lifestore.surveys.rows import Soup, first_columns, rows_of
 from lifestore.surveys.starts import CatagolueSoups, Flips, Listed, Setting
+
+_SoupKey = tuple[int, int]
+"""The index of a soup's setting, and its number there."""
 
 
 @tabular()
@@ -68,7 +71,11 @@ class Found(NamedTuple):
 
 
 class _Totals(NamedTuple):
-    """What one reading of all the soups gives. `peaks` has each block's greatest, by column."""
+    """What one reading of all the soups gives.
+
+    For lifespans and for populations, `peaks` has each block's greatest value, with the number of
+    the block's first soup.
+    """
 
     settings: list[SettingSummary]
     lifespans: Counter[int]
@@ -78,7 +85,7 @@ class _Totals(NamedTuple):
 class _Rank(NamedTuple):
     """A soup by one of its figures. The greatest sorts first, and among equals the earliest."""
 
-    negated: int
+    negated_figure: int
     setting_index: int
     number: int
 
@@ -124,12 +131,15 @@ class Survey:
     def __getitem__(self, index: SupportsIndex | slice) -> Soup | list[Soup]:
         positions = range(len(self))[index]
         if isinstance(positions, int):
-            return self[positions : positions + 1][0]
-        offsets = [0, *accumulate(self._done)]
-        places = ((bisect(offsets, position) - 1, position) for position in positions)
-        return self._chosen(
-            (setting_index, position - offsets[setting_index]) for setting_index, position in places
-        )
+            return self._rows_at(self._located([positions]))[0]
+        return self._rows_at(self._located(positions))
+
+    def _located(self, positions: Iterable[int]) -> Iterator[_SoupKey]:
+        """The rows are in order of setting, and then of number."""
+        first_positions = [0, *accumulate(self._done)]
+        for position in positions:
+            setting_index = bisect(first_positions, position) - 1
+            yield setting_index, position - first_positions[setting_index]
 
     def __repr__(self) -> str:
         return f"<Survey {self.name!r} of {len(self):,} soups>"
@@ -141,18 +151,16 @@ class Survey:
     def _block(self, setting_index: int, number: int) -> SoupColumns:
         return self._rows.block(setting_index, number, self._done[setting_index])
 
-    def _chosen(self, soups: Iterable[tuple[int, int]]) -> list[Soup]:
-        """The soups of some places and numbers. Each block is read once."""
-        wanted, found = list(soups), {}
-        for (setting_index, index), own in groupby(
-            sorted(wanted), lambda at: (at[0], at[1] // BLOCK)
-        ):
-            block = self._block(setting_index, index * BLOCK)
-            for _, number in own:
-                [found[setting_index, number]] = rows_of(
-                    self._plan, setting_index, block.nth(number % BLOCK)
-                )
-        return Results(found[soup] for soup in wanted)
+    def _rows_at(self, keys: Iterable[_SoupKey]) -> list[Soup]:
+        """The rows of some soups, in the order given. Each block is read only once."""
+        wanted = list(keys)
+        found = {}
+        for (setting_index, first), keys_in_block in groupby(sorted(wanted), _first_in_block):
+            block = self._block(setting_index, first)
+            for _, number in keys_in_block:
+                [row] = rows_of(self._plan, setting_index, block.nth(number - first))
+                found[setting_index, number] = row
+        return Results(found[key] for key in wanted)
 
     def grid(self, soup: Soup) -> Grid:
         """A row's soup at generation 0, which `Store.create` turns into a world."""
@@ -166,15 +174,20 @@ class Survey:
     def _setting_of(self, soup: Soup) -> Setting | None:
         symmetry = getattr(soup, "symmetry", ASYMMETRIC)
         for setting in self._plan.settings:
-            is_alike = first_columns(self._plan, setting) == soup[:4]
+            columns = first_columns(self._plan, setting)
+            is_alike = columns == soup[: len(columns)]
             if is_alike and (setting.symmetry or ASYMMETRIC) == symmetry:
                 return setting
         return None
 
     def _number_of(self, soup: Soup) -> int | None:
-        digits, starts = str(soup.seed).removeprefix(self.root or ""), self._plan.starts
+        digits = str(soup.seed).removeprefix(self.root or "")
+        if not digits.isdecimal():
+            return None
+        starts = self._plan.starts
         count = self._rows.wanted() if isinstance(starts, Listed) else starts.count
-        return int(digits) if digits.isdecimal() and int(digits) < (count or inf) else None
+        is_past_the_end = count and int(digits) >= count
+        return None if is_past_the_end else int(digits)
 
     def leaving(self, what: State, only: bool = False) -> list[Soup]:
         """The rows that left an object, or `only` such objects. "nothing" is those that died."""
@@ -187,16 +200,15 @@ class Survey:
         return self._greatest("populations", count)
 
     def _greatest(self, column: str, count: SupportsIndex) -> list[Soup]:
-        """The greatest few lie in the few blocks whose own greatest are greatest."""
-        few = check_count(count, "The count")
+        """The top n soups lie in the n blocks with the highest peaks, so only those are read."""
+        count = check_count(count, "The count")
         ranks = (
             rank
-            for _, setting_index, number in heapq.nsmallest(few, self._totals.peaks[column])
-            for rank in _ranks(setting_index, self._block(setting_index, number), column)
+            for _, setting_index, first in heapq.nsmallest(count, self._totals.peaks[column])
+            for rank in _ranks(setting_index, self._block(setting_index, first), column)
         )
-        return self._chosen(
-            (setting_index, number) for _, setting_index, number in heapq.nsmallest(few, ranks)
-        )
+        best = heapq.nsmallest(count, ranks)
+        return self._rows_at((rank.setting_index, rank.number) for rank in best)
 
     @property
     def lifespans(self) -> Counter[int]:
@@ -213,47 +225,81 @@ class Survey:
         for setting_index, (setting, done) in enumerate(
             zip(self._plan.settings, self._done, strict=True)
         ):
-            lifespans, cut_off, cells = Counter[Any](), Counter[str | None](), 0
+            lifespans, cut_offs = Counter[Any](), Counter[str | None]()
+            total_population = 0
             for block in self._rows.blocks(setting_index, done):
                 lifespans.update(block.lifespans)
-                cut_off.update(filter(None, block.cut_offs))
-                cells += sum(filter(None, block.populations))
+                cut_offs.update(filter(None, block.cut_offs))
+                total_population += sum(filter(None, block.populations))
                 for column, peaks in totals.peaks.items():
                     if peak := max(filter(None, getattr(block, column)), default=0):
                         peaks.append(_Rank(-peak, setting_index, block.numbers[0]))
-            del lifespans[None]
-            mean = cells / lifespans.total() if lifespans else None
-            size = self._plan.blank(setting).size
-            density = None if mean is None or size is None else mean / prod(size)
-            unsettled = cut_off[CutOff.GROWS], cut_off[CutOff.STEPS], cut_off[CutOff.SIZE]
-            counts = done, lifespans.total(), *unsettled
-            figures = _median(lifespans), max(lifespans, default=None), mean, density
-            columns = *first_columns(self._plan, setting), *counts, *figures, setting.symmetry
-            totals.settings.append(SettingSummary._make(columns))
+            del lifespans[None]  # Those that did not settle.
+            summary = self._summary(setting, done, lifespans, cut_offs, total_population)
+            totals.settings.append(summary)
             totals.lifespans.update(lifespans)
         return totals
+
+    def _summary(
+        self,
+        setting: Setting,
+        soups: int,
+        lifespans: Counter[int],
+        cut_offs: Counter[str | None],
+        total_population: int,
+    ) -> SettingSummary:
+        rule, width, height, density = first_columns(self._plan, setting)
+        mean = total_population / lifespans.total() if lifespans else None
+        world_size = self._plan.blank(setting).size
+        return SettingSummary(
+            rule,
+            width,
+            height,
+            density,
+            soups=soups,
+            settled=lifespans.total(),
+            grew=cut_offs[CutOff.GROWS],
+            capped_by_steps=cut_offs[CutOff.STEPS],
+            capped_by_size=cut_offs[CutOff.SIZE],
+            median_lifespan=_median(lifespans),
+            longest_lifespan=max(lifespans, default=None),
+            mean_population=mean,
+            final_density=None if mean is None or world_size is None else mean / prod(world_size),
+            symmetry=setting.symmetry,
+        )
 
     @cached_property
     def objects(self) -> list[Found]:
         """The census: rule by rule, commonest first."""
         counts = {rule: Counter[str]() for rule in self._plan.values("rule")}
-        places: dict[tuple[Rule, str], list[tuple[int, int]]] = {}
+        example_keys: dict[tuple[Rule, str], list[_SoupKey]] = {}
         for setting_index, objects in enumerate(self._objects):
             rule = self._plan.settings[setting_index].rule
             for kind, (count, numbers) in objects.items():
                 counts[rule][kind] += count
-                examples = places.setdefault((rule, kind), [])
-                examples += [
-                    (setting_index, number) for number in numbers[: EXAMPLES - len(examples)]
-                ]
-        every = [where for examples in places.values() for where in examples]
-        soups = dict(zip(every, self._chosen(every), strict=True))
-        totals = {rule: own.total() for rule, own in counts.items()}
-        return Results(
-            _found(rule, kind, count, totals[rule], [soups[where] for where in places[rule, kind]])
-            for rule, own in counts.items()
-            for kind, count in sorted(own.items(), key=lambda pair: (-pair[1], pair[0]))
-        )
+                keys = example_keys.setdefault((rule, kind), [])
+                keys += [(setting_index, number) for number in numbers[: EXAMPLES - len(keys)]]
+
+        # All the examples are fetched together, since many of them share a block.
+        all_keys = [key for keys in example_keys.values() for key in keys]
+        rows = dict(zip(all_keys, self._rows_at(all_keys), strict=True))
+        census: list[Found] = Results()
+        for rule, counts_by_kind in counts.items():
+            total = counts_by_kind.total()
+            for kind, count in sorted(counts_by_kind.items(), key=_commonest_first):
+                examples = [rows[key] for key in example_keys[rule, kind]]
+                census.append(_found(rule, kind, count, total, examples))
+        return census
+
+
+def _first_in_block(key: _SoupKey) -> _SoupKey:
+    setting_index, number = key
+    return setting_index, number - number % BLOCK
+
+
+def _commonest_first(counted: tuple[str, int]) -> tuple[int, str]:
+    kind, count = counted
+    return -count, kind
 
 
 def _found(rule: Rule, kind: str, count: int, total: int, examples: list[Soup]) -> Found:
@@ -273,8 +319,12 @@ def _median(counts: Counter[int]) -> float | None:
     if not counts:
         return None
     values, copies = np.array(sorted(counts.items())).T
+    # The positions of the two middle values, which are the same one if the count is odd.
     middles = (counts.total() - 1) // 2, counts.total() // 2
     return float(values[copies.cumsum().searchsorted(middles, "right")].mean())
+
+
+# The command line needs these, but they are not for users, so they are not methods.
 
 
 def rows_leaving(survey: Survey, what: State, only: bool) -> Iterator[Soup]:

@@ -25,13 +25,16 @@ from lifestore.surveys.starts import Listed
 
 
 class Flaw(NamedTuple):
+    """`mend` is None if nothing can be done about it."""
+
     problem: str
     mend: Callable[[], None] | None = None
 
 
 def flaws(catalog: Catalog) -> list[Flaw]:
     """The first flaw of each damaged survey."""
-    return [flaw for check in _checks(catalog) if (flaw := next(check(), None))]
+    first_flaws = (next(check(), None) for check in _checks(catalog))
+    return [flaw for flaw in first_flaws if flaw]
 
 
 def repair(catalog: Catalog) -> None:
@@ -48,6 +51,7 @@ def repair(catalog: Catalog) -> None:
 
 
 def _checks(catalog: Catalog) -> Iterator[Callable[[], Iterator[Flaw]]]:
+    """One for the rows of no survey, and one for each survey. Each call looks afresh."""
     yield partial(_ownerless, catalog.database)
     for name, survey_id in catalog.surveys().items():
         yield partial(_damage_to, SurveyRows(catalog.database, survey_id, name))
@@ -66,24 +70,28 @@ def _damage_to(rows: SurveyRows) -> Iterator[Flaw]:
         settings = len(plan.settings)
         yield from _strays(rows, survey_repair.strays(rows, settings))
         for setting_index in range(settings):
-            yield from _flaw_in_reading(
-                partial(rows.objects, setting_index), partial(_recount, rows, plan, setting_index)
-            )
-            with rows.database.reading():
-                done = rows.state(setting_index).done
-                surplus = survey_repair.surplus(rows, setting_index, done)
-            yield from _strays(rows, surplus)
-            for first in range(0, done, BLOCK):
-                rerun = partial(_rerun, rows, plan, setting_index, block_numbers(first, done))
-                yield from _flaw_in_reading(partial(rows.block, setting_index, first, done), rerun)
+            yield from _damage_to_setting(rows, plan, setting_index)
         yield from _flaw_in_reading(rows.wanted, partial(_restore_wanted, rows, plan))
         if isinstance(plan.starts, Listed):
             for first in range(0, rows.wanted(), BLOCK):
-                rows.starts(range(first, first + 1))  # That checks its whole block.
+                rows.starts(range(first, first + 1))  # To read one start checks its whole block.
     except DamageError as error:
         yield Flaw(error.cause)
     except NotFoundError:  # It was removed meanwhile.
         return
+
+
+def _damage_to_setting(rows: SurveyRows, plan: Plan, setting_index: int) -> Iterator[Flaw]:
+    read_census = partial(rows.objects, setting_index)
+    yield from _flaw_in_reading(read_census, partial(_recount, rows, plan, setting_index))
+    with rows.database.reading():
+        done = rows.state(setting_index).done
+        surplus = survey_repair.surplus(rows, setting_index, done)
+    yield from _strays(rows, surplus)
+    for first in range(0, done, BLOCK):
+        read_block = partial(rows.block, setting_index, first, done)
+        rerun = partial(_rerun, rows, plan, setting_index, block_numbers(first, done))
+        yield from _flaw_in_reading(read_block, rerun)
 
 
 def _flaw_in_reading(read: Callable[[], object], mend: Callable[[], None]) -> Iterator[Flaw]:
@@ -113,11 +121,12 @@ def _recount(rows: SurveyRows, plan: Plan, setting_index: int) -> None:
     for batch in scheduling.recomputed(plan, setting_index, range(done)):
         add_counts(counts, batch.objects)
     with rows.database.writing():
-        if _done(rows, setting_index) == done:  # Or another command has added soups meanwhile.
+        if _done(rows, setting_index) == done:  # Unless another command has added soups.
             survey_repair.replace_census(rows, setting_index, done, counts)
 
 
 def _restore_wanted(rows: SurveyRows, plan: Plan) -> None:
+    """Work out again how many soups were asked for, from the rows that are there."""
     if isinstance(plan.starts, Listed):
         rows.restore_wanted(survey_repair.count_starts(rows))
     else:

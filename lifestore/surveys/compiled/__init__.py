@@ -1,1 +1,6 @@
-"""Many small soups followed to their ends by one kernel."""
+"""Many small soups followed to their ends by one kernel, with no Python between their steps.
+
+Read `settling.py` first: it explains the method, and calls the kernel. `arena.py` sets up the
+memory in which the soups run. The files whose names end in `_kernel` are the compiled code: one
+steps the arena, one finds its clusters, and `settling_kernel.py` decides when a soup has settled.
+"""

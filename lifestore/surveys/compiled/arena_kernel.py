@@ -1,12 +1,14 @@
-"""Loading, stepping and reading an arena, in compiled code. Only the compiler imports this."""
+"""Loading, stepping and reading the arena of `arena.py`. Only the compiler imports this.
+
+A job holds only the addresses of its arrays, so small functions here give them their shapes.
+"""
 
 from typing import Any
 
 import numpy as np
 from numba import carray
 
-from lifestore.engine import Ints
-from lifestore.engine import layout
+from lifestore.engine import Ints, layout
 from lifestore.engine.hashes import HIGH_SALTS, LOW_SALTS, row_fingerprint, tile_salt
 from lifestore.engine.tiles import SHIFT, SIDE
 from lifestore.native.jit import called, count_bits, inlined, low_zeros, pointer, rule_at
@@ -14,6 +16,7 @@ from lifestore.native.tile_step_kernel import awake_span, step_tile, wake
 from lifestore.surveys.compiled.arena import ENTRY_HEAD, LOG_SIZE, LONGEST_ENTRY
 
 _ZERO, _ONE = np.uint64(0), np.uint64(1)
+_WORD_BYTES = 8
 
 
 @inlined
@@ -38,7 +41,8 @@ def _note_used(job: Any, slot: int) -> None:
     is_used = carray(pointer(job.is_used), job.slots, np.int64)
     if not is_used[slot]:
         used = carray(pointer(job.used), job.slots + 1, np.int64)
-        is_used[slot], used[0] = 1, used[0] + 1
+        is_used[slot] = 1
+        used[0] += 1
         used[used[0]] = slot
 
 
@@ -54,6 +58,7 @@ def fingerprints(job: Any) -> Any:
 
 @inlined
 def is_asleep(job: Any) -> Any:
+    """Whether no slot is awake, so that everything has a period of 1 or 2."""
     _, _, _, queue, _ = _arrays(job)
     return queue[job.age & 1, 0] == 0
 
@@ -66,9 +71,9 @@ def _logged(job: Any) -> Any:
 @inlined
 def _log_entry(job: Any, position: int) -> Any:
     """The head and the rows of an entry in the log."""
-    address = job.log + 8 * (position & LOG_SIZE - 1)
+    address = job.log + _WORD_BYTES * (position & (LOG_SIZE - 1))
     head = carray(pointer(address), ENTRY_HEAD, np.int64)
-    return head, carray(pointer(address + 8 * ENTRY_HEAD), SIDE, np.uint64)
+    return head, carray(pointer(address + _WORD_BYTES * ENTRY_HEAD), SIDE, np.uint64)
 
 
 @inlined
@@ -94,22 +99,33 @@ def clear_cells(job: Any) -> None:
 
 
 @inlined
-def load(job: Any, number: int) -> None:
-    """Clear the arena, and put a soup in it."""
-    links, cells, awake, queue, _ = _arrays(job)
+def _reset(job: Any) -> None:
+    _, _, awake, queue, _ = _arrays(job)
     clear_cells(job)
+    is_used = carray(pointer(job.is_used), job.slots, np.int64)
     for slot in _used_slots(job):
-        carray(pointer(job.is_used), job.slots, np.int64)[slot] = 0
+        is_used[slot] = 0
+    used_count = carray(pointer(job.used), 1, np.int64)
+    used_count[0] = 0
     for parity in range(2):
         for n in range(queue[parity, 0]):
             awake[parity, queue[parity, n + 1]] = 0
         queue[parity, 0] = 0
-    carray(pointer(job.used), 1, np.int64)[0] = job.age = job.has_escaped = 0
-    shape = number + 1, job.soup_rows >> SHIFT, SIDE, job.soup_words
-    soup = carray(pointer(job.soups), shape, np.uint64)[number]
-    for row in range(shape[1]):
+    job.age = job.has_escaped = 0
+
+
+@inlined
+def load(job: Any, number: int) -> None:
+    """Clear the arena, and put a soup in it."""
+    _reset(job)
+    links, cells, awake, queue, _ = _arrays(job)
+    tile_rows = job.soup_rows >> SHIFT
+    soups = carray(pointer(job.soups), (number + 1, tile_rows, SIDE, job.soup_words), np.uint64)
+    soup = soups[number]
+    for row in range(tile_rows):
         for column in range(job.soup_words):
-            slot, columns = job.first_slot + _slot(job, column, row), _ZERO
+            slot = job.first_slot + _slot(job, column, row)
+            columns = _ZERO  # A bit for each column of the tile that has a live cell.
             for y in range(SIDE):
                 cells[0, slot, y] = soup[row, y, column]
                 columns |= cells[0, slot, y]
@@ -128,13 +144,15 @@ def load(job: Any, number: int) -> None:
 
 @called
 def step(job: Any) -> None:
+    """Step every slot that is awake, log its changes, and wake the slots that those can affect."""
     links, cells, awake, queue, scratch = _arrays(job)
     parity, table = job.age & 1, rule_at(job.table)
-    changed, total, position = 0, _ZERO, _logged(job)[job.age]
+    changed, fingerprint, position = 0, _ZERO, _logged(job)[job.age]
     for n in range(queue[parity, 0]):
         slot = queue[parity, n + 1]
-        rows, awake[parity, slot] = awake[parity, slot], 0
-        if slot == job.slots:
+        rows = awake[parity, slot]
+        awake[parity, slot] = 0
+        if slot == job.slots:  # The outside. Only on the open plane is it wrong to keep it dead.
             job.has_escaped = job.is_open
             continue
         link = links[slot]
@@ -150,10 +168,10 @@ def step(job: Any) -> None:
             for y in range(count):
                 changed += count_bits(change[y])
             if not job.is_open:
-                total += _fingerprint(change, first, count) * tile_salt(link[layout.KEY])
+                fingerprint += _fingerprint(change, first, count) * tile_salt(link[layout.KEY])
     queue[parity, 0] = 0
     job.age += 1
-    changes(job)[job.age], fingerprints(job)[job.age] = changed, total
+    changes(job)[job.age], fingerprints(job)[job.age] = changed, fingerprint
     _logged(job)[job.age] = position
 
 
@@ -179,9 +197,10 @@ def take_change(job: Any, x: int, y: int) -> bool:
     if not (0 <= x < job.width and 0 <= y < job.height):
         return False
     _, cells, _, _, _ = _arrays(job)
-    rows, bit = cells[0, _slot(job, x >> SHIFT, y >> SHIFT)], _ONE << np.uint64(x & SIDE - 1)
-    was_there = rows[y & SIDE - 1] & bit
-    rows[y & SIDE - 1] ^= was_there
+    tile = cells[0, _slot(job, x >> SHIFT, y >> SHIFT)]
+    row, bit = y & (SIDE - 1), _ONE << np.uint64(x & (SIDE - 1))
+    was_there = tile[row] & bit
+    tile[row] ^= was_there
     return bool(was_there)
 
 
@@ -202,12 +221,14 @@ def list_cells(job: Any, places: Ints) -> int:
     cells, count = both[job.age & 1], 0
     for slot in _used_slots(job):
         key = links[slot, layout.KEY]
+        left, top = (key & 0xFFFFFFFF) << SHIFT, (key >> 32) << SHIFT
         for y in range(SIDE):
             row = cells[slot, y]
             while row:
                 if count == len(places):
                     return -1
-                places[count, 0] = ((key & 0xFFFFFFFF) << SHIFT) + low_zeros(row)
-                places[count, 1] = (key >> 32 << SHIFT) + y
-                row, count = row & row - _ONE, count + 1
+                places[count, 0] = left + low_zeros(row)
+                places[count, 1] = top + y
+                row &= row - _ONE  # Clears the lowest bit that is set.
+                count += 1
     return count

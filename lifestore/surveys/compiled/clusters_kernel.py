@@ -1,7 +1,10 @@
 """Watching an arena's clusters for a window of generations. Only the compiler imports this.
 
-It is what `clusters.py` does with arrays, for the few hundred cells of one small soup. Each cell
-that lives in the window has a row in `marks`, with a bit for each phase in which it does.
+It is what `analysis/objects/clusters.py` does with arrays, for the few hundred cells of one small
+soup. Each cell that lives at any time in the window gets a *mark*: a row in `marks`, with a bit for
+each phase in which it lives. The middle of a blinker has ...1111, and its ends ...0101 or ...1010.
+A hash table, the *index*, finds a mark by its cell. Marks that are near enough to affect a common
+cell belong to one cluster, and `order` lists the marks cluster by cluster. Start at `all_repeat`.
 """
 
 from typing import Any
@@ -14,12 +17,14 @@ from lifestore.native.jit import called, inlined, pointer
 from lifestore.surveys.compiled import arena_kernel as arena
 from lifestore.surveys.compiled.settling import CLUSTER_FIELDS, INDEX_SIZE, MARK_FIELDS, MOST_MARKS
 
-# Across a seam, X and Y run on past the edge, so that a cluster is in one piece. KEY has the cell.
-# Clusters are numbered from 1, so that _CLUSTER is 0 until the mark is linked.
+# The columns of a mark. In a wrapping world, X and Y run on past the edge, so that a cluster is in
+# one piece. KEY keeps the true cell, as (y << 32) + x. _CLUSTER counts from 1, and is 0 at first.
 X, Y, PHASES, KEY, _INDEX_POSITION, _CLUSTER = range(MARK_FIELDS)
-# A cluster's marks are those that `order` lists from START to STOP. It moves DX, DY in the window.
+# A cluster's marks are those that `order` lists from START to STOP. It moves DX, DY in the window,
+# and all its phases lie in the box from LEFT, TOP to RIGHT, BOTTOM.
 START, STOP, DX, DY, LEFT, TOP, RIGHT, BOTTOM, IS_STILL = range(CLUSTER_FIELDS)
 _FAR = 1 << 40
+_ALL_PHASES = -1  # Every bit is set.
 # Odd strides, so that nearby cells lie apart in the index, and a search visits all of it.
 _ROW_STRIDE, _SEARCH_STRIDE = 263, 4099
 
@@ -48,18 +53,19 @@ def _index(job: Any) -> Any:
 @inlined
 def _index_position(job: Any, x: int, y: int) -> int:
     """Where a cell is in the index, or would go."""
-    index, marks, position = _index(job), marks_of(job), (x + _ROW_STRIDE * y) & INDEX_SIZE - 1
+    index, marks = _index(job), marks_of(job)
+    position = (x + _ROW_STRIDE * y) & (INDEX_SIZE - 1)
     while index[position] and marks[index[position] - 1, KEY] != (y << 32) + x:
-        position = (position + _SEARCH_STRIDE) & INDEX_SIZE - 1
+        position = (position + _SEARCH_STRIDE) & (INDEX_SIZE - 1)
     return position
 
 
 @inlined
 def _mark_phases(job: Any, phases: int) -> bool:
-    """Step through so many generations, the present one included. False if there is no room."""
+    """Mark the cells of so many generations, from the present one on. False if out of room."""
     index, marks = _index(job), marks_of(job)
     cells = carray(pointer(job.listed), (MOST_MARKS, 2), np.int64)
-    for n in range(job.mark_count):
+    for n in range(job.mark_count):  # Forget the last window.
         index[marks[n, _INDEX_POSITION]] = 0
     job.mark_count = 0
     for phase in range(phases):
@@ -85,11 +91,18 @@ def _mark_phases(job: Any, phases: int) -> bool:
 
 @inlined
 def _gather_cluster(job: Any, start: int, first: int) -> int:
-    """List a mark's cluster from `start` on, and return its end, or -1 if it goes right round."""
+    """List the cluster of the mark `first` in `order`, from `start` on, and return where it stops.
+
+    It is a breadth-first search, with `order` as its queue. It returns -1 for a cluster that goes
+    right round a wrapping world, which shows when one mark is reached at two different positions.
+    """
     index, marks, order = _index(job), marks_of(job), order_of(job)
-    order[start], marks[first, _CLUSTER], stop = first, job.cluster_count, start + 1
+    order[start] = first
+    marks[first, _CLUSTER] = job.cluster_count
+    stop = start + 1
     while start < stop:
-        mark, start = marks[order[start]], start + 1
+        mark = marks[order[start]]
+        start += 1
         x, y = mark[X], mark[Y]
         is_inside = REACH <= x < job.width - REACH and REACH <= y < job.height - REACH
         wraps = job.wraps and not is_inside
@@ -102,7 +115,8 @@ def _gather_cluster(job: Any, start: int, first: int) -> int:
                 near = marks[entry - 1]
                 if not near[_CLUSTER]:
                     near[X], near[Y], near[_CLUSTER] = near_x, near_y, job.cluster_count
-                    order[stop], stop = entry - 1, stop + 1
+                    order[stop] = entry - 1
+                    stop += 1
                 elif near[X] != near_x or near[Y] != near_y:
                     return -1
     return stop
@@ -130,11 +144,12 @@ def _comes_back(job: Any, mark: Any, dx: int, dy: int, window: int) -> bool:
     if not entry:
         return False
     later = marks_of(job)[entry - 1]
-    return bool(later[_CLUSTER] == mark[_CLUSTER] and later[PHASES] >> window & 1)
+    return bool(later[_CLUSTER] == mark[_CLUSTER] and (later[PHASES] >> window) & 1)
 
 
 @inlined
-def _repeats(job: Any, cluster: Any, window: int) -> bool:
+def _measure_if_repeats(job: Any, cluster: Any, window: int) -> bool:
+    """If a cluster is back in its shape after the window, fill in its columns and return True."""
     marks, own = marks_of(job), order_of(job)[cluster[START] : cluster[STOP]]
     left, top, _, _, count = _box_and_count(marks, own, 1)
     later_left, later_top, _, _, later_count = _box_and_count(marks, own, 1 << window)
@@ -143,11 +158,14 @@ def _repeats(job: Any, cluster: Any, window: int) -> bool:
     dx, dy, is_still = later_left - left, later_top - top, 1
     for n in own:
         mark = marks[n]
-        is_still &= mark[PHASES] & 1 == mark[PHASES] >> 1 & 1
-        if mark[PHASES] & 1 and not _comes_back(job, mark, dx, dy, window):
+        lives_first, lives_second = mark[PHASES] & 1, (mark[PHASES] >> 1) & 1
+        is_still &= lives_first == lives_second
+        if lives_first and not _comes_back(job, mark, dx, dy, window):
             return False
     cluster[DX], cluster[DY], cluster[IS_STILL] = dx, dy, is_still
-    cluster[LEFT], cluster[TOP], cluster[RIGHT], cluster[BOTTOM], _ = _box_and_count(marks, own, -1)
+    cluster[LEFT], cluster[TOP], cluster[RIGHT], cluster[BOTTOM], _ = _box_and_count(
+        marks, own, _ALL_PHASES
+    )
     return True
 
 
@@ -162,7 +180,8 @@ def all_repeat(job: Any, window: int) -> bool:
             job.cluster_count += 1
             cluster = clusters_of(job)[job.cluster_count - 1]
             cluster[START] = stop
-            cluster[STOP] = stop = _gather_cluster(job, stop, n)
-            if stop < 0 or not _repeats(job, cluster, window):
+            stop = _gather_cluster(job, stop, n)
+            cluster[STOP] = stop
+            if stop < 0 or not _measure_if_repeats(job, cluster, window):
                 return False
     return True

@@ -1,11 +1,18 @@
 """The fates of many small soups at once, wherever they are plain to see.
 
 Nearly every small soup ends as common objects of short periods, with ships that plainly miss them.
-Compiled code follows each soup to such an end, with the engine's own step. Its proof is a strict
-case of that in `analysis/settling.py`: no ship's box may ever come near another box. Whatever it
-cannot show is `UNDECIDED`, and left to `fate.py`.
+Compiled code follows each soup to such an end, with the engine's own step:
 
-The lifespan comes from winding the objects back against the arena's log, cell by cell.
+1. Step until the number of changing cells seems to repeat. Its period is a guess at a *window*: a
+   number of generations after which every object is back in its own shape.
+2. Step through one window, and group the cells that live in it into clusters. Each cluster has to
+   come back as it was, though it may have moved. If one does not, go back to stepping.
+3. Check that no ship's box will ever come near another box. That proves that the soup has settled.
+4. Wind the clusters back in time, and compare them with the arena's log of what really changed. The
+   lifespan is the earliest generation from which the two agree.
+
+The proof is a strict case of that in `analysis/fate/settling.py`. Whatever it cannot show is
+`UNDECIDED`, and is left to `surveys/one_soup.py`.
 """
 
 from collections.abc import Iterator
@@ -21,24 +28,28 @@ from lifestore.native.threads import stopped_by
 from lifestore.surveys.compiled.arena import ARENA_FIELDS, arena_of
 
 KERNEL = "surveys.compiled.settling_kernel"
-# The ash of a larger soup has more cells than there are marks.
+# The ash of a larger soup would have more cells than `MOST_MARKS`.
 LARGEST_SIDE = 384
 
-# What a soup has in place of a lifespan.
+# In place of a lifespan: it passed the limit on steps, or on cells, or the kernel cannot tell.
 UNSETTLED, TOO_LARGE, UNDECIDED = -1, -2, -3
 
 # Each phase of a window, and two more, take a bit of one word.
 LONGEST_WINDOW = 60
-# A mark's number has to fit the index's 16 bits, and the index must never fill.
+# A mark is the record of one cell that lives in a window, as `clusters_kernel.py` explains.
+# Its number has to fit the index's 16 bits, and the index must never fill.
 MOST_MARKS, INDEX_SIZE = 1 << 13, 1 << 15
 MARK_FIELDS, CLUSTER_FIELDS = 6, 9
-# A cluster that was found: its soup, a hash of its cells, which of the cells are its own, and
-# whether it touches a dead edge. One that does keeps its distance from that edge.
+# The columns of a cluster that was found: its soup, its shape hash, the range of the found cells
+# that are its own, and whether it touches a dead edge. Along an axis on which it does, its cells
+# keep their coordinates in the world. Otherwise they are counted from just outside its own box.
 FOUND_FIELDS = 5
 FOUND_SOUP, FOUND_SHAPE, FOUND_START, FOUND_STOP, FOUND_AT_EDGE = range(FOUND_FIELDS)
 
-# The room is for so many cells, and for as many clusters, since each has a cell.
-_MOST_STEPS, _ROOM = 1 << 18, 1 << 18
+# The arena keeps figures for each step, so this bounds its memory. Longer lives are undecided.
+_MOST_STEPS = 1 << 18
+# One call of the kernel reports up to so many cells, and as many clusters, since each has a cell.
+_ROOM = 1 << 18
 
 
 class SoupJob(jobs.Job):
@@ -46,7 +57,9 @@ class SoupJob(jobs.Job):
         *ARENA_FIELDS,
         *("count", "next"),  # The soups.
         *("limit", "steps", "most_cells"),  # The longest lifespan, and when to give up.
+        # What `clusters_kernel.py` works on.
         *("listed", "index", "marks", "mark_count", "order", "clusters", "cluster_count"),
+        # The lifespan and population of each soup, and the clusters that were found.
         *("results", "room", "found", "found_count", "found_cells", "cell_count"),
     )
 
@@ -62,7 +75,10 @@ class Ends(NamedTuple):
 
 
 def ends_of(like: Grid, soups: NDArray[Any], limit: int, most_cells: int) -> Iterator[Ends]:
-    """For [n, y, x] soups, each alone in a world like a grid."""
+    """For [n, y, x] soups, each alone in a world like a grid.
+
+    The kernel reuses its arrays, so each `Ends` is good only until the next is asked for.
+    """
     steps = min(limit + FIRST_LOOK, _MOST_STEPS)
     results = np.empty((len(soups), 2), np.int64)
     found, cells = np.empty((_ROOM, FOUND_FIELDS), np.int64), np.empty((_ROOM, 2), np.int64)
@@ -80,7 +96,9 @@ def ends_of(like: Grid, soups: NDArray[Any], limit: int, most_cells: int) -> Ite
     def give_up() -> None:
         job.count = job.steps = 0  # The kernel reads both again after every step.
 
-    while (first := job.next) < len(soups):
+    while job.next < len(soups):
+        first = job.next
         with stopped_by(give_up):
-            lifespans, populations = results[first : machine_code.run(KERNEL, job)].T
+            stop = machine_code.run(KERNEL, job)
+        lifespans, populations = results[first:stop].T
         yield Ends(first, lifespans, populations, found[: job.found_count], cells)

@@ -1,4 +1,7 @@
-"""The compiled part of `settling.py`. Only the compiler imports this."""
+"""The compiled part of `settling.py`, which explains the method. Start at `_follow`.
+
+Only the compiler imports this.
+"""
 
 from typing import Any
 
@@ -9,8 +12,7 @@ from lifestore.engine.geometry import REACH
 from lifestore.engine.hashes import cell_hash
 from lifestore.native.jit import entry, inlined, pointer
 from lifestore.surveys.compiled import arena_kernel as arena
-from lifestore.surveys.compiled import clusters_kernel
-from lifestore.surveys.compiled import settling
+from lifestore.surveys.compiled import clusters_kernel, settling
 from lifestore.surveys.compiled.clusters_kernel import (
     BOTTOM,
     DX,
@@ -27,20 +29,30 @@ from lifestore.surveys.compiled.clusters_kernel import (
 
 _JOB = np.dtype(settling.SoupJob)
 _NEVER = 1 << 40
-# In a finite world: the windows to wait for a ship to hit something, and when to check for a cycle.
-_WINDOWS_TO_WAIT, _FIRST_CYCLE_CHECK = 16, 1024
-_LOOK_EVERY, _COUNT_EVERY, _FEWEST_MATCHES = 8, 256, 8
+# In a finite world, a ship gets so many windows to hit something before the next look.
+_WINDOWS_TO_WAIT = 16
+# Or it may go round for ever. That is checked for at this age, and each time that the age doubles.
+_FIRST_CYCLE_CHECK = 1024
+# The steps between looks for a window. More looks cost more, but end a settled soup sooner.
+_LOOK_EVERY = 8
+# The steps between counts of the population, each of which reads every slot in use.
+_COUNT_EVERY = 256
+# A guess needs at least so many matching steps. With fewer, more windows would be watched in vain.
+_FEWEST_MATCHES = 8
 
 
 @inlined
 def _guess_window(job: Any) -> int:
-    """A period that the number of changing cells has lately kept to, or 0."""
+    """A period that the number of changing cells has lately kept to, or 0.
+
+    Only multiples of 4 are tried, so that gliders and blinkers come back within the window too.
+    """
     if arena.is_asleep(job):
         return 2
     changes, age = arena.changes(job), job.age
     for period in range(4, settling.LONGEST_WINDOW + 1, 4):
         matches, wanted = 0, max(period, _FEWEST_MATCHES)
-        if age - period - wanted < 2:
+        if age - period - wanted < 2:  # Changes mean nothing before there are two steps.
             break
         while matches < wanted and changes[age - matches] == changes[age - matches - period]:
             matches += 1
@@ -51,14 +63,21 @@ def _guess_window(job: Any) -> int:
 
 @inlined
 def _first_approach(a: Any, b: Any) -> int:
-    """After how many windows the boxes of two clusters are next near each other."""
+    """After how many windows the boxes of two clusters are next near each other.
+
+    Along each axis, they are near while `a` has gained from `least` to `most` cells on `b`. That
+    gives a range of windows for each axis, and the boxes are near where the two ranges overlap.
+    """
     first, last = 1, _NEVER
     for low, high, move in (LEFT, RIGHT, DX), (TOP, BOTTOM, DY):
-        least, most, speed = b[low] - a[high] - REACH, b[high] - a[low] + REACH, a[move] - b[move]
+        least = b[low] - a[high] - REACH
+        most = b[high] - a[low] + REACH
+        speed = a[move] - b[move]
         if speed < 0:
             least, most, speed = -most, -least, -speed
         if speed:
-            first, last = max(first, -(-least // speed)), min(last, most // speed)
+            first = max(first, (least + speed - 1) // speed)  # Rounded up.
+            last = min(last, most // speed)
         elif least > 0 or most < 0:
             return _NEVER
     return first if first <= last else _NEVER
@@ -81,7 +100,10 @@ def _windows_until_approach(job: Any) -> int:
 
 @inlined
 def _explains_changes(job: Any, age: int, windows: int, phase: int) -> bool:
-    """Whether the changes laid out are just those of the clusters, in two steps from a phase."""
+    """Whether the changes laid out are just those of the clusters, in two steps from a phase.
+
+    The clusters are first moved on by so many windows, which is negative for going back.
+    """
     clusters, marks, order = (
         clusters_kernel.clusters_of(job),
         clusters_kernel.marks_of(job),
@@ -94,7 +116,8 @@ def _explains_changes(job: Any, age: int, windows: int, phase: int) -> bool:
         dx, dy = windows * clusters[c, DX], windows * clusters[c, DY]
         for n in range(clusters[c, START], clusters[c, STOP]):
             mark = marks[order[n]]
-            if (mark[PHASES] ^ mark[PHASES] >> 2) >> phase & 1:
+            changing_phases = mark[PHASES] ^ (mark[PHASES] >> 2)
+            if (changing_phases >> phase) & 1:
                 y, x = divmod(mark[clusters_kernel.KEY], 1 << 32)
                 if not arena.take_change(job, x + dx, y + dy):
                     return False
@@ -117,6 +140,7 @@ def _lifespan(job: Any, since: int, window: int) -> int:
 
 @inlined
 def _may_have_cycled(job: Any, before: int) -> bool:
+    """Whether the latest changes have the same fingerprint as those of an age before this one."""
     fingerprints = arena.fingerprints(job)
     for age in range(2, before):  # noqa: SIM110
         if fingerprints[age] == fingerprints[job.age]:
@@ -128,19 +152,21 @@ def _may_have_cycled(job: Any, before: int) -> bool:
 def _origin(job: Any, low: int, high: int, side: int) -> tuple[int, bool]:
     """What a cluster's cells are counted from along an axis, and whether it touches a dead edge."""
     is_at_edge = not (job.wraps or job.is_open) and (low == 0 or high == side - 1)
-    return 0 if is_at_edge else low - 1, is_at_edge
+    origin = 0 if is_at_edge else low - 1
+    return origin, is_at_edge
 
 
 @inlined
 def _report(job: Any, number: int, phase: int) -> int:
-    """Write out the clusters with their first cells, and return the population in some phase."""
+    """Write out the clusters as they are in phase 0, and return the population in some phase."""
     clusters, marks, order = (
         clusters_kernel.clusters_of(job),
         clusters_kernel.marks_of(job),
         clusters_kernel.order_of(job),
     )
     found = carray(pointer(job.found), (job.room, settling.FOUND_FIELDS), np.int64)
-    cells, population = carray(pointer(job.found_cells), (job.room, 2), np.int64), 0
+    cells = carray(pointer(job.found_cells), (job.room, 2), np.int64)
+    population = 0
     for c in range(len(clusters)):
         cluster, row, shape = clusters[c], found[job.found_count], np.uint64(0)
         left, is_at_a_side = _origin(job, cluster[LEFT], cluster[RIGHT], job.width)
@@ -148,7 +174,7 @@ def _report(job: Any, number: int, phase: int) -> int:
         row[settling.FOUND_SOUP], row[settling.FOUND_START] = number, job.cell_count
         for n in range(cluster[START], cluster[STOP]):
             mark = marks[order[n]]
-            population += mark[PHASES] >> phase & 1
+            population += (mark[PHASES] >> phase) & 1
             if mark[PHASES] & 1:
                 x, y = mark[X] - left, mark[Y] - top
                 cells[job.cell_count, 0], cells[job.cell_count, 1] = x, y
@@ -162,6 +188,7 @@ def _report(job: Any, number: int, phase: int) -> int:
 
 @inlined
 def _result(job: Any, number: int, since: int, window: int) -> tuple[int, int]:
+    """What `_follow` returns for a soup that was proved settled in the window from `since`."""
     if job.has_escaped:
         return settling.UNDECIDED, 0
     lifespan = _lifespan(job, since, window)
@@ -174,9 +201,10 @@ def _result(job: Any, number: int, since: int, window: int) -> tuple[int, int]:
 
 @inlined
 def _follow(job: Any, number: int) -> tuple[int, int]:
-    """A soup's lifespan or else a verdict, and its population then."""
+    """A soup's lifespan and its population then, or else the reason that it has none, and 0."""
     arena.load(job, number)
-    next_look, next_count, next_cycle_check, failures = 2, _COUNT_EVERY, _FIRST_CYCLE_CHECK, 0
+    next_look, next_count, next_cycle_check = 2, _COUNT_EVERY, _FIRST_CYCLE_CHECK
+    failures = 0  # The windows that were watched in vain. Each makes the next look come later.
     while job.age < job.steps:
         arena.step(job)
         if job.has_escaped:
@@ -196,8 +224,10 @@ def _follow(job: Any, number: int) -> tuple[int, int]:
         if not window:
             continue
         # An object that comes back turned or flipped has a longer period than its count shows.
+        # So after each failure another multiple of the guess is tried, up to four times it.
         longer = window * (1 + failures % 4)
-        window = longer if longer <= settling.LONGEST_WINDOW else window
+        if longer <= settling.LONGEST_WINDOW:
+            window = longer
         if not clusters_kernel.all_repeat(job, window):
             failures += 1
             next_look = job.age + _LOOK_EVERY * failures
@@ -206,8 +236,10 @@ def _follow(job: Any, number: int) -> tuple[int, int]:
         if soonest == _NEVER:
             return _result(job, number, since, window)
         next_look = since + soonest * window
-    is_final = job.steps > job.limit and not (job.is_open or _may_have_cycled(job, job.age))
-    return settling.UNSETTLED if is_final else settling.UNDECIDED, 0
+    # Only in a finite world does the lack of any repeat prove that the soup has not settled.
+    if job.is_open or job.steps <= job.limit or _may_have_cycled(job, job.age):
+        return settling.UNDECIDED, 0
+    return settling.UNSETTLED, 0
 
 
 @entry
