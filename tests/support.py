@@ -78,16 +78,18 @@ def dump_lines(world):
     return [json.loads(line) for line in dumped(world).splitlines()]
 
 
-def resealed(lines):
+def with_right_checksums(lines):
     """The dump of some parsed lines, with its chain of checksums and its last line made anew."""
     header, *events = (line for line in lines if "head" not in line)
-    sealed, head = [header], ""
+    checksummed, head = [header], ""
     for event in events:
         event = event | {"previous": head}
         head = _checksum(event)
-        sealed.append(event | {"checksum": head})
-    sealed.append({"head": head, "name_checksum": xxh3_128(header["name"].encode()).hexdigest()})
-    return "".join(json.dumps(line) + "\n" for line in sealed).encode()
+        checksummed.append(event | {"checksum": head})
+    checksummed.append(
+        {"head": head, "name_checksum": xxh3_128(header["name"].encode()).hexdigest()}
+    )
+    return "".join(json.dumps(line) + "\n" for line in checksummed).encode()
 
 
 def _checksum(event):

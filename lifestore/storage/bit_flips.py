@@ -1,42 +1,54 @@
-"""Finding the flipped bit in a row that cannot be computed again, by trying each against its seal.
+"""Finding the flipped bit in a row that cannot be computed again.
 
-A seal has 63 bits and a row has a few thousand, so a match is no accident.
+Each bit is flipped in turn until the row agrees with its row checksum. That has 63 bits and a row
+has only a few thousand to try, so a match is no accident.
 """
 
 from collections.abc import Callable, Iterator, Sequence
 
 from sqlalchemy import Table
 
-from lifestore.storage.survey_rows import block_seal
-from lifestore.storage.tables import current_world, seal, survey_starts, surveys, tags, worlds
+from lifestore.storage.survey_rows import block_checksum
+from lifestore.storage.tables import (
+    current_world,
+    row_checksum,
+    survey_starts,
+    surveys,
+    tags,
+    worlds,
+)
 from lifestore.storage.world_rows import WorldRow
 
 _LONGEST_TEXT = 2_000  # In bytes. The work grows with the square of it.
 
 
-def _survey_is_sealed(
-    key: int, name: str, plan: str, wanted: int, plan_seal: int, wanted_seal: int
+def _is_survey_sound(
+    key: int, name: str, plan: str, wanted: int, plan_checksum: int, wanted_checksum: int
 ) -> bool:
-    return wanted_seal == seal(key, wanted) and plan_seal == seal(name, plan)
+    return wanted_checksum == row_checksum(key, wanted) and plan_checksum == row_checksum(
+        name, plan
+    )
 
 
-def _starts_are_sealed(survey: int, setting: int, first: int, starts: bytes, stored: int) -> bool:
-    return isinstance(starts, bytes) and stored == block_seal((survey, setting, first), [], starts)
+def _are_starts_sound(survey: int, setting: int, first: int, starts: bytes, stored: int) -> bool:
+    return isinstance(starts, bytes) and stored == block_checksum(
+        (survey, setting, first), [], starts
+    )
 
 
-SEALED: dict[Table, Callable[..., bool]] = {
+ROW_CHECKS: dict[Table, Callable[..., bool]] = {
     worlds: lambda *row: WorldRow(*row).has_right_checksum,
-    current_world: lambda *row: row[-1] in (None, seal(*row[:-1])),
-    tags: lambda *row: row[-1] == seal(*row[:-1]),
-    surveys: _survey_is_sealed,
-    survey_starts: _starts_are_sealed,
+    current_world: lambda *row: row[-1] in (None, row_checksum(*row[:-1])),
+    tags: lambda *row: row[-1] == row_checksum(*row[:-1]),
+    surveys: _is_survey_sound,
+    survey_starts: _are_starts_sound,
 }
-"""For each such table, whether the values of a row agree with their seal."""
+"""For each such table, whether the values of a row agree with its row checksum."""
 
 
 def find(table: Table, row: Sequence[object]) -> tuple[str, int | str] | None:
     """The column in which one bit has flipped, if any, and the value that it had."""
-    if not (has_right_checksum := SEALED[table])(*row):
+    if not (has_right_checksum := ROW_CHECKS[table])(*row):
         for n, column in enumerate(table.columns):
             for value in _one_bit_from(row[n]):
                 if has_right_checksum(*row[:n], value, *row[n + 1 :]):

@@ -19,7 +19,7 @@ from lifestore.storage.tables import (
     SURVEY_PARTS,
     current_world,
     events,
-    seal,
+    row_checksum,
     snapshots,
     surveys,
     tags,
@@ -66,8 +66,8 @@ class Catalog:
         return next((row.checked().id for row in self._where(by_id) if row.name == name), None)
 
     def current(self) -> int | None:
-        for key, world_id, its_seal in self._all(select(current_world)):
-            if its_seal not in (None, seal(key, world_id)):
+        for key, world_id, stored_checksum in self._all(select(current_world)):
+            if stored_checksum not in (None, row_checksum(key, world_id)):
                 problem = "The record of which world is current is damaged."
                 raise DamageError(problem, Advice("Choose one with {}.", Call.USE))
             return int(world_id)
@@ -111,13 +111,18 @@ class Catalog:
         return WorldRows(self.database, world_id)
 
     def label(self, world_id: int, name: str | None, parent: int | None, **more: Any) -> None:
-        values = {"name": name, "parent_id": parent, "seal": seal(world_id, name, parent), **more}
+        values = {
+            "name": name,
+            "parent_id": parent,
+            "seal": row_checksum(world_id, name, parent),
+            **more,
+        }
         with self.database.writing() as connection:
             connection.execute(update(worlds).where(worlds.c.id == world_id), values)
 
     def use(self, world: WorldRows) -> None:
         with self.database.writing() as connection:
-            row = {"id": 1, "world_id": world.row().id, "seal": seal(1, world.id)}
+            row = {"id": 1, "world_id": world.row().id, "seal": row_checksum(1, world.id)}
             connection.execute(insert(current_world).prefix_with("OR REPLACE"), row)
 
     def rename(self, world: WorldRows, name: str | None) -> None:

@@ -1,4 +1,4 @@
-"""A world's events as JSON Lines: a header, the events' rows, and a last line that seals them."""
+"""A world's events as JSON Lines: a header, the events' rows, and a last line of checksums."""
 
 import json
 import re
@@ -26,7 +26,7 @@ def write(name: str, entries: list[Entry], tags: dict[str, int]) -> Iterator[str
     version = _VERSION if tags or any(_is_of_version_2(entry.event) for entry in entries) else 1
     header = {"format": _FORMAT, "version": version, "name": name}
     header |= {"tags": tags} if tags else {}
-    for line in header, *map(_line, rows), _seal(name, tags, rows[-1]["checksum"]):
+    for line in header, *map(_line, rows), _last_line(name, tags, rows[-1]["checksum"]):
         yield json.dumps(line) + "\n"
 
 
@@ -51,7 +51,7 @@ def _row(line: dict[str, Any]) -> EventRow:
     return line | unhexed | {"details": details_text(line["details"]), "cells": cells}
 
 
-def _seal(name: str, tags: dict[str, int], head: bytes) -> dict[str, Any]:
+def _last_line(name: str, tags: dict[str, int], head: bytes) -> dict[str, Any]:
     labels = "".join(f"@{label}@{generation}" for label, generation in sorted(tags.items()))
     return {"head": head.hex(), "name_checksum": xxh3_128((name + labels).encode()).hexdigest()}
 
@@ -63,7 +63,7 @@ def read(text: str) -> tuple[str, list[Entry], dict[str, int]]:
     name, tags = _name_in(header), _tags_in(header)
     entries: list[Entry] = []
     for number, line in lines:
-        if entries and line == _seal(name, tags, head):
+        if entries and line == _last_line(name, tags, head):
             if next(lines, None):
                 raise InputError(f"The dump goes on after its last line, line {number}.")
             if max(tags.values(), default=0) > entries[-1].generation:

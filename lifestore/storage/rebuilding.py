@@ -49,7 +49,7 @@ def is_sound(database: Database, table: Table) -> bool:
         run = connection.exec_driver_sql
         if run(f"PRAGMA integrity_check({table.name})").scalar() != "ok":
             return False
-        if has_right_checksum := bit_flips.SEALED.get(table):
+        if has_right_checksum := bit_flips.ROW_CHECKS.get(table):
             rows = run(f"SELECT * FROM {table.name} NOT INDEXED")
             if not all(has_right_checksum(*row) for row in rows.all()):
                 return False
@@ -96,7 +96,7 @@ def _rebuild(connection: Connection, table: Table, unreadable: list[int], outvot
     run(f"CREATE TABLE salvage AS SELECT {values}{place} FROM {table.name} NOT INDEXED {where}")
     if outvote:
         run(_OUTVOTE_KEYS_OF_EVENTS)
-    if table in bit_flips.SEALED:
+    if table in bit_flips.ROW_CHECKS:
         _undo_flips(connection, table)
 
     # With no triggers, SQLite empties a table and its indexes without looking at the rows.

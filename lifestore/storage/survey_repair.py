@@ -7,7 +7,7 @@ from sqlalchemy import insert
 
 from lifestore.storage.database import Database
 from lifestore.storage.survey_rows import BLOCK, OWN, Counts, SettingState, SurveyRows
-from lifestore.storage.tables import SURVEY_PARTS, SURVEY_RESULTS, seal, surveys
+from lifestore.storage.tables import SURVEY_PARTS, SURVEY_RESULTS, row_checksum, surveys
 
 _EACH_SURVEY = """
     WITH RECURSIVE ids(id) AS (
@@ -32,13 +32,13 @@ def ownerless(database: Database) -> Strays:
 
 
 def adopt_or_drop(database: Database) -> None:
-    """Starts, or a setting whose seal holds, are what is left of a lost survey, so they stay.
+    """Starts, or a setting whose checksum holds, are what is left of a lost survey, so they stay.
 
     Any other rows without a survey have strayed from one, which computes them again.
     """
     with database.writing() as connection:
         states = database.rows("SELECT * FROM survey_settings")
-        owners = {row[0] for row in states if row[-1] == seal(*row[:-1])}
+        owners = {row[0] for row in states if row[-1] == row_checksum(*row[:-1])}
         owners |= {owner for (owner,) in database.rows("SELECT survey_id FROM survey_starts")}
         for lost in owners - {known for (known,) in database.rows("SELECT id FROM surveys")}:
             row = {"id": lost, "name": f"recovered-survey-{lost}", "plan": "", "wanted": 0}

@@ -1,4 +1,4 @@
-"""A survey's rows: its plan, a row for each soup, and its census. Every read checks its seals.
+"""A survey's rows: its plan, a row for each soup, and its census. Every read checks checksums.
 
 A setting is known by its place in the plan. Its soups are stored in order from number 0, so how far
 it has come is one number, and a batch is taken only if it starts exactly there. The plan says which
@@ -14,10 +14,10 @@ from sqlalchemy import func, insert, select, update
 
 from lifestore.errors import Advice, Call, DamageError, NotFoundError
 from lifestore.storage.database import Database
-from lifestore.storage.tables import seal, survey_objects, surveys
+from lifestore.storage.tables import row_checksum, survey_objects, surveys
 from lifestore.storage.world_rows import OvertakenError
 
-# So many soups share a seal. One each would add half to a survey's size.
+# A block is so many soups, which share a row checksum. One each would add half to a survey's size.
 BLOCK = 256
 # The first so many soups that left an object are kept with it.
 EXAMPLES = 5
@@ -52,7 +52,7 @@ class BatchRows(NamedTuple):
 
 
 class SoupColumns(NamedTuple):
-    """The soups that share a seal, column by column."""
+    """The soups that share a row checksum, column by column."""
 
     numbers: Sequence[int] = ()
     lifespans: Sequence[int | None] = ()
@@ -69,7 +69,7 @@ class SoupColumns(NamedTuple):
 
 
 class SettingState(NamedTuple):
-    """How many soups a setting has, and the sum of the seals of its objects."""
+    """How many soups a setting has, and the sum of the checksums of its objects."""
 
     done: int = 0
     census: int = 0
@@ -81,9 +81,9 @@ def add_counts(counts: Counts, later: Counts) -> None:
         counts[kind] = earlier + count, [*examples, *soups][:EXAMPLES]
 
 
-def add_ash(leavings: Ash, first: int, objects: Counts) -> None:
+def add_ash(ash: Ash, first: int, objects: Counts) -> None:
     for kind, (_, soups) in objects.items():
-        leavings[kind] = leavings.get(kind, 0) | sum(1 << soup - first for soup in soups)
+        ash[kind] = ash.get(kind, 0) | sum(1 << soup - first for soup in soups)
 
 
 def block_numbers(number: int, done: int) -> range:
@@ -120,32 +120,34 @@ class SurveyRows:
         return DamageError(f"The survey {self.name!r} is damaged. Remove it, and run it again.")
 
     def _agree(self, stored: object, computed: int) -> bool:
-        """An older store that could not be migrated has no seals to compare with."""
+        """An older store that could not be migrated has no checksums to compare with."""
         return stored == computed or self.database.is_outdated
 
     def plan(self) -> dict[str, Any]:
-        if (row := self._row()).seal != seal(row.name, row.plan):
+        if (row := self._row()).seal != row_checksum(row.name, row.plan):
             raise self._beyond_repair()
         return dict(json.loads(row.plan))
 
     def wanted(self) -> int:
         """The most soups for each setting that a command has asked for."""
         row = self._row()
-        if not self._agree(row.wanted_seal, seal(self.id, row.wanted)):
+        if not self._agree(row.wanted_seal, row_checksum(self.id, row.wanted)):
             raise self._damaged("the number of soups asked for")
         return int(row.wanted)
 
     def restore_wanted(self, likely: int) -> None:
-        """Take a number only if the stored one, or else its seal, bears it out."""
+        """Take a number only if the stored one, or else its checksum, bears it out."""
         with self.database.writing():
-            if (row := self._row()).wanted != likely and row.wanted_seal != seal(self.id, likely):
+            if (row := self._row()).wanted != likely and row.wanted_seal != row_checksum(
+                self.id, likely
+            ):
                 raise self._beyond_repair()
             self.put_wanted(likely)
 
     def state(self, place: int) -> SettingState:
         query = f"SELECT done, census, seal FROM survey_settings WHERE {OWN}"
         for *figures, stored in self.database.rows(query, self.id, place):
-            if self._agree(stored, seal(self.id, place, *figures)):
+            if self._agree(stored, row_checksum(self.id, place, *figures)):
                 return SettingState(*figures)
         raise self._damaged(f"the number of soups of setting {place}")
 
@@ -167,14 +169,16 @@ class SurveyRows:
         key = self.id, place, numbers.start
         with self.database.reading():
             [columns] = self.database.rows(_BLOCK, *key, numbers.start + BLOCK)
-            packed, stored = self._sealed("survey_blocks", "leavings", key)
-        if self._agree(stored, block_seal(key, columns[1:], packed)):
+            packed, stored = self._blob_and_checksum("survey_blocks", "leavings", key)
+        if self._agree(stored, block_checksum(key, columns[1:], packed)):
             block = SoupColumns._make(json.loads(column)[: len(numbers)] for column in columns)
             if block.numbers == list(numbers):
                 return block, packed
         raise self._damaged(f"soups {numbers[0]:,} to {numbers[-1]:,} of setting {place}")
 
-    def _sealed(self, table: str, column: str, key: tuple[int, int, int]) -> tuple[Any, Any]:
+    def _blob_and_checksum(
+        self, table: str, column: str, key: tuple[int, int, int]
+    ) -> tuple[Any, Any]:
         query = f"SELECT CAST({column} AS BLOB), seal FROM {table} WHERE {OWN} AND first = ?"
         [(packed, stored)] = self.database.rows(query, *key) or [(None, None)]
         return packed, stored
@@ -184,8 +188,10 @@ class SurveyRows:
         begin, texts = numbers.start - numbers.start % BLOCK, []
         with self.database.reading():
             for first in range(begin, numbers.stop if numbers else begin, BLOCK):
-                packed, stored = self._sealed("survey_starts", "starts", key := (self.id, 0, first))
-                if stored != block_seal(key, [], packed):
+                packed, stored = self._blob_and_checksum(
+                    "survey_starts", "starts", key := (self.id, 0, first)
+                )
+                if stored != block_checksum(key, [], packed):
                     raise self._beyond_repair()
                 texts += _unpacked(packed)
         return texts[numbers.start - begin : numbers.stop - begin]
@@ -193,7 +199,7 @@ class SurveyRows:
     def put_starts(self, first: int, texts: list[str]) -> None:
         """`first` has to be the first number of a block."""
         blocks = [(first + n, _packed(texts[n : n + BLOCK])) for n in range(0, len(texts), BLOCK)]
-        rows = [(at, packed, block_seal((self.id, 0, at), [], packed)) for at, packed in blocks]
+        rows = [(at, packed, block_checksum((self.id, 0, at), [], packed)) for at, packed in blocks]
         self._put("survey_starts", 0, rows)
 
     def blocks(self, place: int, done: int) -> Iterator[SoupColumns]:
@@ -208,7 +214,7 @@ class SurveyRows:
         query = f"SELECT kind, count, soups FROM survey_objects WHERE {OWN}"
         with self.database.reading():
             rows, state = self.database.rows(query, self.id, place), self.state(place)
-        if not self._agree(state.census, _sum_of_seals(rows)):
+        if not self._agree(state.census, _sum_of_checksums(rows)):
             raise self._damaged(f"the census of setting {place}")
         return self._counts(place, rows)
 
@@ -227,64 +233,64 @@ class SurveyRows:
     def append(self, batches: list[BatchRows]) -> None:
         with self.database.writing(_ROW_BYTES * sum(len(batch.soups) for batch in batches)):
             for place, soups, objects in batches:
-                done, seals = self.state(place)
+                done, checksums = self.state(place)
                 if done != soups[0][0]:
                     raise OvertakenError
-                # A block that is sealed again is checked first, or its damage would be sealed in.
-                begun, leavings = SoupColumns(), Ash()
+                # A block that is extended is checked first, or its new checksum would hide damage.
+                begun, ash = SoupColumns(), Ash()
                 if done % BLOCK:
-                    begun, leavings = self.block_and_ash(place, done, done)
-                add_ash(leavings, done - done % BLOCK, objects)
-                self._put_soups(place, [*zip(*begun, strict=True), *soups], leavings)
-                seals += self.add_objects(place, objects)
-                self.put_state(place, SettingState(done + len(soups), seals % 2**63))
+                    begun, ash = self.block_and_ash(place, done, done)
+                add_ash(ash, done - done % BLOCK, objects)
+                self._put_soups(place, [*zip(*begun, strict=True), *soups], ash)
+                checksums += self.add_objects(place, objects)
+                self.put_state(place, SettingState(done + len(soups), checksums % 2**63))
 
     def put_plan(self, plan: dict[str, Any], new_places: range) -> None:
         text = json.dumps(plan)
         with self.database.writing() as connection:
-            values = {"plan": text, "seal": seal(self.name, text)}
+            values = {"plan": text, "seal": row_checksum(self.name, text)}
             connection.execute(update(surveys).where(surveys.c.id == self.id), values)
             for place in new_places:
                 self.put_state(place, SettingState())
 
     def put_wanted(self, soups: int) -> None:
         with self.database.writing() as connection:
-            values = {"wanted": soups, "wanted_seal": seal(self.id, soups)}
+            values = {"wanted": soups, "wanted_seal": row_checksum(self.id, soups)}
             connection.execute(update(surveys).where(surveys.c.id == self.id), values)
 
     def put_state(self, place: int, state: SettingState) -> None:
-        self._put("survey_settings", place, [(*state, seal(self.id, place, *state))])
+        self._put("survey_settings", place, [(*state, row_checksum(self.id, place, *state))])
 
     def replace_block(
-        self, place: int, numbers: range, soups: list[tuple[Any, ...]], leavings: Ash
+        self, place: int, numbers: range, soups: list[tuple[Any, ...]], ash: Ash
     ) -> None:
         """Does nothing if another command has added soups to the block meanwhile."""
         with self.database.writing():
             if block_numbers(numbers.start, self.state(place).done) == numbers:
-                self._put_soups(place, soups, leavings)
+                self._put_soups(place, soups, ash)
 
-    def _put_soups(self, place: int, soups: list[tuple[Any, ...]], leavings: Ash) -> None:
-        """Some soups from the start of a block, with what they left and their seals."""
+    def _put_soups(self, place: int, soups: list[tuple[Any, ...]], ash: Ash) -> None:
+        """Some soups from the start of a block, with what they left and their checksums."""
         blocks = []
         for start in range(0, len(soups), BLOCK):
             numbers, *figures = SoupColumns.of(soups[start : start + BLOCK])
             texts = [json.dumps(column, separators=(",", ":")) for column in figures]
-            masks = ((kind, mask >> start & (1 << BLOCK) - 1) for kind, mask in leavings.items())
+            masks = ((kind, mask >> start & (1 << BLOCK) - 1) for kind, mask in ash.items())
             packed = _packed({kind: f"{mask:x}" for kind, mask in sorted(masks) if mask})
             key = self.id, place, numbers[0]
-            blocks.append((numbers[0], packed, block_seal(key, texts, packed)))
+            blocks.append((numbers[0], packed, block_checksum(key, texts, packed)))
         self._put("survey_soups", place, soups)
         self._put("survey_blocks", place, blocks)
 
     def add_objects(self, place: int, objects: Counts) -> int:
-        """Returns the change in the sum of their seals. Any damage stays in it, to be found."""
+        """Returns the change in the sum of their checksums. Any damage stays in it, to be found."""
         c = survey_objects.c
         own = c.survey_id == self.id, c.setting == place, c.kind.in_(_each(objects))
         before = self.database.all(select(c.kind, c.count, c.soups).where(*own))
         add_counts(counts := self._counts(place, before), objects)
         after = [(kind, count, json.dumps(soups)) for kind, (count, soups) in counts.items()]
         self._put("survey_objects", place, after)
-        return _sum_of_seals(after) - _sum_of_seals(before)
+        return _sum_of_checksums(after) - _sum_of_checksums(before)
 
     def _put(self, table: str, place: int, rows: list[Any]) -> None:
         """The driver takes plain tuples several times quicker than SQLAlchemy takes dicts."""
@@ -294,8 +300,10 @@ class SurveyRows:
                 connection.exec_driver_sql(statement, [(self.id, place, *row) for row in rows])
 
 
-def block_seal(key: tuple[int, int, int], texts: Sequence[str], packed: bytes | None) -> int:
-    return seal(*key, *texts) if packed is None else seal(*key, *texts, packed.hex())
+def block_checksum(key: tuple[int, int, int], texts: Sequence[str], packed: bytes | None) -> int:
+    return (
+        row_checksum(*key, *texts) if packed is None else row_checksum(*key, *texts, packed.hex())
+    )
 
 
 def _packed(value: object) -> bytes:
@@ -306,8 +314,8 @@ def _unpacked(data: bytes) -> Any:
     return json.loads(zstandard.decompress(data))
 
 
-def _sum_of_seals(objects: Sequence[Any]) -> int:
-    return sum(seal(*row) for row in objects) % 2**63
+def _sum_of_checksums(objects: Sequence[Any]) -> int:
+    return sum(row_checksum(*row) for row in objects) % 2**63
 
 
 def _each(texts: dict[str, Any]) -> Any:

@@ -218,6 +218,6 @@ def _trigger(table: str, statement: str) -> str:
     )
 
 
-def seal(*columns: object) -> int:
-    """The checksum of a row that no event vouches for."""
+def row_checksum(*columns: object) -> int:
+    """The checksum of a row that no event covers. It is stored in a column called `seal`."""
     return xxh3_64_intdigest(json.dumps(columns, default=repr).encode()) >> 1

@@ -3,13 +3,13 @@
 from sqlalchemy import delete, insert, select
 
 from lifestore.errors import Advice, Call, DamageError
-from lifestore.storage.tables import seal, tags
+from lifestore.storage.tables import row_checksum, tags
 from lifestore.storage.world_rows import WorldRows
 
 
 def _rows(world: WorldRows) -> list[tuple[str, int, bool]]:
     rows = world.database.all(select(tags).where(tags.c.world_id == world.id))
-    return [(row.label, row.generation, row.seal == seal(*row[:-1])) for row in rows]
+    return [(row.label, row.generation, row.seal == row_checksum(*row[:-1])) for row in rows]
 
 
 def own(world: WorldRows) -> dict[str, int]:
@@ -22,7 +22,7 @@ def own(world: WorldRows) -> dict[str, int]:
 
 
 def replace_all(world: WorldRows, labels: dict[str, int]) -> None:
-    rows = [(world.id, *pair, seal(world.id, *pair)) for pair in labels.items()]
+    rows = [(world.id, *pair, row_checksum(world.id, *pair)) for pair in labels.items()]
     with world.database.writing() as connection:
         connection.execute(delete(tags).where(tags.c.world_id == world.row().id))
         for row in rows:

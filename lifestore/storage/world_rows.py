@@ -32,7 +32,7 @@ from lifestore.storage import chain, event_rows
 from lifestore.storage.chain import Snapshot
 from lifestore.storage.database import Database
 from lifestore.storage.event_rows import EventRow, entry_of
-from lifestore.storage.tables import SHELF_BITS, events, seal, snapshots, worlds
+from lifestore.storage.tables import SHELF_BITS, events, row_checksum, snapshots, worlds
 
 _EVENTS_AT_ONCE, _FEW_ROWS = 100, 64
 _LARGE_BYTES = 1_000_000
@@ -108,7 +108,7 @@ class WorldRow(NamedTuple):
 
     @property
     def has_right_checksum(self) -> bool:
-        return self.seal in (None, seal(self.id, self.name, self.parent_id))
+        return self.seal in (None, row_checksum(self.id, self.name, self.parent_id))
 
     def checked(self) -> "WorldRow":
         if not self.has_right_checksum:

@@ -4,7 +4,7 @@ from functools import cache
 import pytest
 import reference
 from reference import GLIDER
-from support import dump_lines, dumped, resealed
+from support import dump_lines, dumped, with_right_checksums
 
 from lifestore import Grid, InputError, LimitError, builtin_pattern
 
@@ -110,7 +110,7 @@ def test_a_dump_that_lies_about_settling_is_refused(store, world, lie):
     assert lines[0]["version"] == 2
     lines[-2]["details"] |= lie
     with pytest.raises(InputError, match="no settled objects"):
-        store.load(io.BytesIO(resealed(lines)), "again")
+        store.load(io.BytesIO(with_right_checksums(lines)), "again")
 
 
 @pytest.mark.parametrize("generation", [0, 100, 148, 900, 10**9])

@@ -66,7 +66,7 @@ def test_a_survey_of_many_blocks_is_carried_over(life, tamper, db):
     life("verify")
 
 
-def test_a_gap_in_an_old_survey_is_not_sealed_in(life, tamper, store):
+def test_a_gap_in_an_old_survey_is_not_hidden_by_a_new_checksum(life, tamper, store):
     tamper("DELETE FROM survey_soups WHERE number = 1")
     assert "is damaged" in life("survey search", code=1).stderr
     life("verify --repair")

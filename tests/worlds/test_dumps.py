@@ -1,7 +1,7 @@
 import io
 
 import pytest
-from support import dump_lines, dumped, history_rows, resealed, sql
+from support import dump_lines, dumped, history_rows, sql, with_right_checksums
 
 from lifestore import InputError, Pattern, Store
 
@@ -73,13 +73,13 @@ def test_a_cut_off_or_altered_dump_is_refused_and_leaves_nothing(dump, other, ch
     assert not other.path.exists()
 
 
-def test_a_dump_is_sealed_as_the_manual_says(fork, dump):
-    assert resealed(dump_lines(fork)) == dump
+def test_a_dump_is_checksummed_as_the_manual_says(fork, dump):
+    assert with_right_checksums(dump_lines(fork)) == dump
 
 
 @pytest.mark.parametrize("lie", [{"digest": "00" * 16}, {"population": 1}], ids=str)
 @pytest.mark.parametrize("kind", ["evolved", "edited"])
-def test_a_well_sealed_dump_that_fails_in_its_replay_is_refused_and_leaves_nothing(
+def test_a_checksummed_dump_that_fails_in_its_replay_is_refused_and_leaves_nothing(
     fork, other, kind, lie
 ):
     lines = dump_lines(fork)
@@ -87,7 +87,7 @@ def test_a_well_sealed_dump_that_fails_in_its_replay_is_refused_and_leaves_nothi
     other.create("kept")
     before = history_rows(other.path)
     with pytest.raises(InputError, match="do not lead to the generation"):
-        other.load(io.BytesIO(resealed(lines)))
+        other.load(io.BytesIO(with_right_checksums(lines)))
     assert sql(other.path, "SELECT name FROM worlds") == [("kept",)]
     assert history_rows(other.path) == before
     assert other.world().name == "kept"
@@ -97,4 +97,4 @@ def test_an_event_of_an_unknown_kind_is_refused(fork, other):
     lines = dump_lines(fork)
     lines[2]["kind"] = "teleported"
     with pytest.raises(InputError, match="line 3"):
-        other.load(io.BytesIO(resealed(lines)))
+        other.load(io.BytesIO(with_right_checksums(lines)))

@@ -14,7 +14,7 @@ import zstandard
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from reference import GLIDER
-from support import cells_by_generation, dump_lines, dumped, history_rows, resealed
+from support import cells_by_generation, dump_lines, dumped, history_rows, with_right_checksums
 
 from lifestore import Grid, InputError, Store, builtin_pattern, render
 
@@ -42,7 +42,7 @@ def forged(lines, changes):
         for part in path:
             fields = fields[part]
         fields[key] = value
-    return io.BytesIO(resealed(lines))
+    return io.BytesIO(with_right_checksums(lines))
 
 
 FORGERIES = {
@@ -124,7 +124,7 @@ VALUES = st.integers(-2, 24) | st.sampled_from(
 
 @settings(max_examples=int(os.environ.get("FORGERIES", 250)))
 @given(st.data())
-def test_any_resealed_dump_is_refused_or_is_a_true_and_harmless_history(store, life, genuine, data):
+def test_any_forged_dump_is_refused_or_is_a_true_and_harmless_history(store, life, genuine, data):
     places = st.sampled_from([path for path in paths(genuine) if path[0] and len(path) > 1])
     changes = data.draw(st.dictionaries(places, VALUES, min_size=1, max_size=2))
     try:

@@ -3,7 +3,16 @@
 import signal
 
 import pytest
-from support import LIFE, all_succeed, dump_lines, not_on_windows, python, resealed, sql, wait_until
+from support import (
+    LIFE,
+    all_succeed,
+    dump_lines,
+    not_on_windows,
+    python,
+    sql,
+    wait_until,
+    with_right_checksums,
+)
 
 from lifestore import Pattern, builtin_pattern
 
@@ -105,7 +114,7 @@ def test_a_killed_load_leaves_no_world_and_is_cleared_away(store, spawn, db, tam
     # The load commits the real events, and can never get to the end of this one.
     endless = last | {"number": last["number"] + 1, "first": 301, "generation": 4 * 10**8}
     endless["details"] = {"every": 10**8}
-    (tmp_path / "soup.jsonl").write_bytes(resealed([*lines, last, endless]))
+    (tmp_path / "soup.jsonl").write_bytes(with_right_checksums([*lines, last, endless]))
     store.remove("soup")
     empty, load = db.stat().st_size, spawn("load soup.jsonl")
     wait_until(lambda: sql(db, "SELECT 1 FROM snapshots WHERE generation = 300"), load)
