@@ -12,7 +12,6 @@ from lifestore.engine.checks import check_count, check_type
 from lifestore.errors import Advice, Call, InputError
 from lifestore.history import names
 from lifestore.history.entries import Entry
-from lifestore.history.events import Created, Edited, Event, Settled
 from lifestore.storage.event_rows import EventRow, checksum, details_text, entry_of, rows_of
 
 _FORMAT, _VERSION = "lifestore dump", 2
@@ -23,18 +22,10 @@ _UNREADABLE = ValueError, TypeError, KeyError, AttributeError, RecursionError
 
 def write(name: str, entries: list[Entry], tags: dict[str, int]) -> Iterator[str]:
     rows = rows_of(entries, previous=b"")
-    version = _VERSION if tags or any(_is_of_version_2(entry.event) for entry in entries) else 1
-    header = {"format": _FORMAT, "version": version, "name": name}
+    header = {"format": _FORMAT, "version": _VERSION, "name": name}
     header |= {"tags": tags} if tags else {}
     for line in header, *map(_line, rows), _last_line(name, tags, rows[-1]["checksum"]):
         yield json.dumps(line) + "\n"
-
-
-def _is_of_version_2(event: Event) -> bool:
-    """A dump claims no later version than its events need, so that older releases can load it."""
-    if isinstance(event, Created):
-        return not event.setup.blank.rule.is_totalistic
-    return isinstance(event, Settled) or (isinstance(event, Edited) and event.note.stepped)
 
 
 def _line(row: EventRow) -> dict[str, Any]:
