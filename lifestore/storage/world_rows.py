@@ -3,7 +3,6 @@
 import time
 from collections import deque
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from functools import cached_property
 from itertools import chain as concatenated
 from typing import Any, NamedTuple
@@ -22,7 +21,6 @@ from sqlalchemy import (
     text,
     update,
 )
-from sqlalchemy.exc import IntegrityError
 
 from lifestore.engine import Ints
 from lifestore.errors import Advice, Call, DamageError, NotFoundError
@@ -35,7 +33,6 @@ from lifestore.storage.event_rows import EventRow, entry_of
 from lifestore.storage.tables import SHELF_BITS, events, row_checksum, snapshots, worlds
 
 _EVENTS_AT_ONCE, _FEW_ROWS = 100, 64
-_LARGE_BYTES = 1_000_000
 
 _WORLD = select(worlds).where(worlds.c.id == bindparam("world"))
 _EVENTS = select(events).where(events.c.world_id == bindparam("world"))
@@ -48,6 +45,7 @@ _ADVANCE = (
     .where(worlds.c.id == bindparam("world"))
     .values(bytes=worlds.c.bytes + bindparam("added"))
 )
+_ADD_EVENT_WITH_ROOM = insert(events).values(cells=func.zeroblob(bindparam("room")))
 _COVERING_EVENT = (
     _EVENTS.where(events.c.generation >= bindparam("generation"))
     .order_by(events.c.generation, events.c.number)
@@ -197,16 +195,24 @@ class WorldRows:
             added = chain.size_of(rows) + sum(map(_size_of, new))
             advanced = {"head": new[-1]["checksum"], "touched": int(time.time())}
             connection.execute(_ADVANCE, {"world": self.id, "added": added, **advanced})
-            self._add_events(connection, new)
+            for row in new:
+                self._add_event(connection, row)
             self._add_snapshots(connection, rows)
 
-    def _add_events(self, connection: Connection, rows: list[EventRow]) -> None:
-        values = [{"world_id": self.id, **row} for row in rows]
-        connection.execute(insert(events), values)
-        if sum(map(_size_of, rows)) > _LARGE_BYTES:
-            # A statement keeps a copy of its values until it gets others. These it refuses.
-            with suppress(IntegrityError):
-                connection.execute(insert(events), dict.fromkeys(values[0]))
+    def _add_event(self, connection: Connection, row: EventRow) -> None:
+        """Cells are written straight into the row, once it is there.
+
+        They can be huge, and SQLite would keep a copy of a parameter after the statement ends.
+        """
+        values = {"world_id": self.id, **row}
+        cells = values.pop("cells")
+        if cells is None:
+            connection.execute(insert(events), values)
+            return
+        added = connection.execute(_ADD_EVENT_WITH_ROOM, values | {"room": len(cells)})
+        driver: Any = connection.connection.driver_connection
+        with driver.blobopen(events.name, "cells", added.lastrowid) as blob:
+            blob.write(cells)
 
     def _lost(self, what: str) -> DamageError:
         return DamageError(
