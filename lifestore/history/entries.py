@@ -58,20 +58,27 @@ class Entry:
     def after(
         cls, before: "Entry | None", event: Event, command: str, time: datetime, result: Signature
     ) -> "Entry":
-        number, first = (before.number + 1, before.generation + 1) if before else (0, 0)
+        """The entry for an event that comes after another entry, or opens a history."""
+        number = before.number + 1 if before else 0
+        first = before.generation + 1 if before else 0
         check_count(first + event.length - 1, "A generation")
         if isinstance(event, Forked):
             last_edit = event.last_edit
+        elif before is None or isinstance(event, Edited):
+            last_edit = first
         else:
-            last_edit = first if isinstance(event, Edited) or not before else before.last_edit
+            last_edit = before.last_edit
         return cls(event, command, time, result, number, first, last_edit)
 
     def follows(self, before: "Entry | None") -> bool:
         """Whether this can come next in a history that has no fork in it."""
         if self != Entry.after(before, self.event, self.command, self.time, self.result):
             return False
-        if before is None or isinstance(self.event, Created | Forked):
-            return before is None and isinstance(self.event, Created)
+        if before is None:
+            return isinstance(self.event, Created)
+        if isinstance(self.event, Created | Forked):
+            return False
+        # Once a world has an ending, only an edit can take it away.
         return self.is_by_hand or before.ending in (None, self.ending)
 
     @property
@@ -93,8 +100,9 @@ class Entry:
 
     @property
     def is_by_hand(self) -> bool:
-        event = self.event
-        return isinstance(event, Created | Edited) or bool(isinstance(event, Forked) and event.edit)
+        if isinstance(self.event, Forked):
+            return self.event.edit is not None
+        return isinstance(self.event, Created | Edited)
 
     @property
     def is_edit(self) -> bool:
@@ -102,7 +110,10 @@ class Entry:
         return self.is_by_hand and self.generation > 0
 
     def stored_by(self, generation: int) -> int:
-        """The nearest generation, up to this one, that has a snapshot or precedes the event."""
+        """The latest generation up to this one that the event stored.
+
+        If there is none, it is the last generation before the event.
+        """
         if generation == self.generation:
             return generation
         return max(generation // self.every * self.every, self.first - 1)

@@ -185,4 +185,5 @@ Event = Created | Forked | Edited | Evolved | Cycled | Settled
 
 
 def event_after_ending(length: int, ending: Ending) -> Cycled | Settled:
+    """The event for so many steps of a world whose ending is known."""
     return Cycled(length, ending) if isinstance(ending, Cycle) else Settled(length, ending)

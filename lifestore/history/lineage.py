@@ -17,7 +17,7 @@ class AncestorRange(NamedTuple):
 
 
 def lineage(world: int, last: int, opening_of: Callable[[int], Opening]) -> Iterator[AncestorRange]:
-    """The shares of a world and then of its ancestors, in its generations up to `last`."""
+    """The range of a world and then of each ancestor, within its generations up to `last`."""
     while last >= 0:
         opening = opening_of(world)
         if isinstance(opening, Created):

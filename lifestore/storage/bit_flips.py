@@ -48,22 +48,27 @@ ROW_CHECKS: dict[Table, Callable[..., bool]] = {
 
 def find(table: Table, row: Sequence[object]) -> tuple[str, int | str] | None:
     """The column in which one bit has flipped, if any, and the value that it had."""
-    if not (has_right_checksum := ROW_CHECKS[table])(*row):
-        for n, column in enumerate(table.columns):
-            for value in _one_bit_from(row[n]):
-                if has_right_checksum(*row[:n], value, *row[n + 1 :]):
-                    return column.name, value
+    is_sound = ROW_CHECKS[table]
+    if is_sound(*row):
+        return None
+    for n, column in enumerate(table.columns):
+        for value in _one_bit_from(row[n]):
+            if is_sound(*row[:n], value, *row[n + 1 :]):
+                return column.name, value
     return None
 
 
 def _one_bit_from(value: object) -> Iterator[int | str]:
     if isinstance(value, int):
-        # SQLite stores a number in as few bytes as it needs, so any of them may hold the sign.
-        yield from (value ^ 1 << bit for bit in range(63))
-        yield from (value ^ -1 << bit for bit in range(7, 64, 8))
+        yield from (value ^ (1 << bit) for bit in range(63))
+        # SQLite stores a number in as few bytes as it needs, so the top bit of any byte may be
+        # the sign. Flipping that flips every higher bit too.
+        yield from (value ^ (-1 << bit) for bit in range(7, 64, 8))
     elif isinstance(value, str):
         data = value.encode(errors="surrogateescape")
-        for bit in range(8 * len(data) if len(data) <= _LONGEST_TEXT else 0):
+        if len(data) > _LONGEST_TEXT:
+            return
+        for bit in range(8 * len(data)):
             flipped = bytearray(data)
             flipped[bit // 8] ^= 1 << bit % 8
             yield flipped.decode(errors="replace")

@@ -1,4 +1,9 @@
-"""The worlds of a store: their names, which is current, and how they come and go."""
+"""The worlds of a store: their names, which is current, and how they come and go.
+
+Loading or removing a large world takes many commits, yet must seem to happen at once. So a world
+without a name is hidden. A load names its world last, and a removal takes the name away first. A
+hidden world that nobody is writing to is abandoned, and its rows are deleted bit by bit.
+"""
 
 import time
 from collections.abc import Iterator, Sequence
@@ -29,6 +34,7 @@ from lifestore.storage.world_rows import WorldRow, WorldRows
 
 # A load commits about once a second, so one that has been silent this long has died.
 _ABANDONED_SECONDS = 30
+# Longer commits delete a world sooner, and keep other commands waiting longer.
 _PURGE_SECONDS = 0.1
 
 # A damaged key can lead a search to the rows of others. The plus makes SQLite look at each again.
@@ -47,13 +53,14 @@ class Catalog:
     def _all(self, query: Executable) -> Sequence[Any]:
         return self.database.all(query) if self.database.exists() else []
 
-    def _where(self, *conditions: Any) -> list[WorldRow]:
+    def _worlds_where(self, *conditions: Any) -> list[WorldRow]:
         query = select(worlds).where(*conditions).order_by(worlds.c.id)
         return list(map(WorldRow._make, self._all(query)))
 
     def worlds(self) -> list[WorldRow]:
-        """Every world in sight. One whose row is damaged is among them, named or not."""
-        return [row for row in self._where() if row.name is not None or not row.has_right_checksum]
+        """Every world that is not hidden. One whose row is damaged is among them, named or not."""
+        rows = self._worlds_where()
+        return [row for row in rows if row.name is not None or not row.has_right_checksum]
 
     def surveys(self) -> dict[str, int]:
         """The id of each survey, oldest first. No survey has the name of a world."""
@@ -63,7 +70,10 @@ class Catalog:
     def named(self, name: str) -> int | None:
         by_id = worlds.c.id.in_(select(worlds.c.id).where(worlds.c.name == name).correlate(None))
         # A damaged index must never lead a command, least of all `rm`, to another world.
-        return next((row.checked().id for row in self._where(by_id) if row.name == name), None)
+        for row in self._worlds_where(by_id):
+            if row.name == name:
+                return row.checked().id
+        return None
 
     def current(self) -> int | None:
         for key, world_id, stored_checksum in self._all(select(current_world)):
@@ -76,11 +86,11 @@ class Catalog:
     def add(self, name: str | None, entries: list[Entry], rows: list[Snapshot]) -> WorldRows:
         """Add a world with its first events and make it current, all in one commit."""
         opening = entries[0].event
-        with self.database.writing(2 * chain.size_of(rows)):
+        with self.database.writing(2 * chain.size_of(rows)):  # The event has the cells too.
             parent = None
             if isinstance(opening, Forked):  # Its parent may have been removed meanwhile.
                 parent = WorldRows(self.database, opening.parent).row().id
-            world = self._begin(parent)
+            world = self._add_hidden(parent)
             world.append(entries, [chain.for_world(world.id, row) for row in rows])
             self.rename(world, name)
             self.use(world)
@@ -91,7 +101,7 @@ class Catalog:
         """A world that nobody sees until the block ends well. Then it is named, and current."""
         with self.database.writing():
             self.claimed(name)
-            world = self._begin(None)
+            world = self._add_hidden(None)
         try:
             yield world
             with self.database.writing():
@@ -101,22 +111,20 @@ class Catalog:
             self._abandon(world.id)
             raise
         finally:
-            self.sweep()
+            self.clear_abandoned()
 
-    def _begin(self, parent: int | None) -> WorldRows:
+    def _add_hidden(self, parent: int | None) -> WorldRows:
         row = {"head": b"", "bytes": 0, "touched": int(time.time())}
         with self.database.writing() as connection:
             world_id = connection.execute(insert(worlds), row).lastrowid
-            self.label(world_id, None, parent)
+            self.set_name_and_parent(world_id, None, parent)
         return WorldRows(self.database, world_id)
 
-    def label(self, world_id: int, name: str | None, parent: int | None, **more: Any) -> None:
-        values = {
-            "name": name,
-            "parent_id": parent,
-            "seal": row_checksum(world_id, name, parent),
-            **more,
-        }
+    def set_name_and_parent(
+        self, world_id: int, name: str | None, parent: int | None, **more: Any
+    ) -> None:
+        checksum = row_checksum(world_id, name, parent)
+        values = {"name": name, "parent_id": parent, "seal": checksum, **more}
         with self.database.writing() as connection:
             connection.execute(update(worlds).where(worlds.c.id == world_id), values)
 
@@ -127,21 +135,22 @@ class Catalog:
 
     def rename(self, world: WorldRows, name: str | None) -> None:
         with self.database.writing():
-            self.label(world.id, self.claimed(name), world.row().parent_id)
+            self.set_name_and_parent(world.id, self.claimed(name), world.row().parent_id)
 
     def claimed(self, name: str | None) -> str:
         """A name, if it is free. For None, the first free one of world-1, world-2 and so on."""
         if name is None:
             taken = {row.name for row in self._all(select(worlds.c.name))} | self.surveys().keys()
-            return next(name for number in count(1) if (name := f"world-{number}") not in taken)
-        if self._where(worlds.c.name == name):
+            numbered = (f"world-{number}" for number in count(1))
+            return next(each for each in numbered if each not in taken)
+        if self._worlds_where(worlds.c.name == name):
             raise names.taken(name)
         if name in self.surveys():
             raise names.taken(name, "survey")
         return name
 
     def removable(self, chosen: list[int], with_forks: bool) -> dict[int, str]:
-        """The names of some worlds, with all their forks or else once none is known to be left."""
+        """The ids and names of some worlds and their forks. Forks are refused unless asked for."""
         rows, doomed = self.worlds(), set(chosen)
         forks: list[WorldRow] = []
         for row in rows:  # A fork comes after its parent.
@@ -158,7 +167,7 @@ class Catalog:
         return found
 
     def remove(self, chosen: list[int], survey_ids: list[int]) -> None:
-        """Remove surveys and take worlds out of sight, in one commit. A sweep clears the rest."""
+        """Remove surveys and hide worlds, in one commit. `clear_abandoned` deletes their rows."""
         with self.database.writing() as connection:
             for survey_id in survey_ids:
                 for table in SURVEY_PARTS:
@@ -170,16 +179,17 @@ class Catalog:
 
     def _abandon(self, world_id: int) -> None:
         with self.database.writing() as connection:
-            self.label(world_id, None, None, head=b"", touched=0)
+            self.set_name_and_parent(world_id, None, None, head=b"", touched=0)
             connection.execute(delete(current_world).where(current_world.c.world_id == world_id))
 
-    def sweep(self) -> bool:
+    def clear_abandoned(self) -> bool:
         """Clear away what removals and unfinished loads have left. False if damage prevents it."""
         if not self._abandoned():  # There is rarely anything, so look before locking.
             return True
         try:
             with self.database.writing():
-                for world_id in (abandoned := self._abandoned()):
+                abandoned = self._abandoned()
+                for world_id in abandoned:
                     self._abandon(world_id)
             for world_id in abandoned:
                 self._purge(world_id)
@@ -189,9 +199,8 @@ class Catalog:
 
     def _abandoned(self) -> list[int]:
         idle = worlds.c.touched < int(time.time()) - _ABANDONED_SECONDS
-        return [
-            row.id for row in self._where(worlds.c.name.is_(None), idle) if row.has_right_checksum
-        ]
+        hidden = self._worlds_where(worlds.c.name.is_(None), idle)
+        return [row.id for row in hidden if row.has_right_checksum]
 
     def _purge(self, world_id: int) -> None:
         """Each commit needs room for its journal and frees more, so they start small and grow."""
@@ -205,7 +214,8 @@ class Catalog:
                     raise
                 rows = max(1, rows // 4)
             else:
-                rows *= 2 if time.monotonic() - began < _PURGE_SECONDS else 1
+                if time.monotonic() - began < _PURGE_SECONDS:
+                    rows *= 2
 
     def _delete_newest(self, world_id: int, rows: int) -> bool:
         """Delete the newest rows of an abandoned world, and say whether it is all gone."""

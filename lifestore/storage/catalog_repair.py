@@ -60,7 +60,7 @@ def repair(catalog: Catalog) -> None:
         if not is_intact and database.is_intact():
             with database.writing() as connection:
                 connection.execute(delete(snapshots).where(_STRAY_SNAPSHOTS))
-        catalog.sweep()
+        catalog.clear_abandoned()
 
 
 def before_removal(catalog: Catalog) -> None:
@@ -82,12 +82,13 @@ def remove(catalog: Catalog, world_ids: list[int], survey_ids: list[int]) -> Non
             catalog.remove(world_ids, survey_ids)
         except DamageError:
             _remove_names(catalog, world_ids, survey_ids)
-    if not catalog.sweep():
+    was_cleared = catalog.clear_abandoned()
+    if not was_cleared:
         repair(catalog)
 
 
 def _remove_names(catalog: Catalog, world_ids: list[int], survey_ids: list[int]) -> None:
-    """Results that SQLite cannot read have to stay behind, so this is without foreign keys."""
+    """Remove all but the surveys' results, which SQLite cannot read. Foreign keys must be off."""
     with catalog.database.migrating() as connection:
         connection.execute(insert(write_permit), {"holder": PERMIT})
         catalog.remove(world_ids, [])
@@ -96,6 +97,7 @@ def _remove_names(catalog: Catalog, world_ids: list[int], survey_ids: list[int])
 
 
 def _restore_worlds(catalog: Catalog, indexed: dict[int, str]) -> None:
+    """Give a world to events that have none, and mend rows that fail their row checksum."""
     database = catalog.database
     if not problems(catalog) and all(row.has_right_checksum for row in catalog.worlds()):
         return
@@ -107,19 +109,19 @@ def _restore_worlds(catalog: Catalog, indexed: dict[int, str]) -> None:
             connection.execute(insert(worlds), row)
         for world in catalog.worlds():
             if not world.has_right_checksum:
-                _relabel(catalog, world.id, indexed.get(world.id) or "")
+                _restore_name_and_parent(catalog, world.id, indexed.get(world.id) or "")
         try:
             catalog.current()
         except DamageError:
             connection.execute(delete(current_world))
 
 
-def _relabel(catalog: Catalog, world_id: int, indexed_name: str) -> None:
+def _restore_name_and_parent(catalog: Catalog, world_id: int, indexed_name: str) -> None:
     name, parent = f"recovered-{world_id}", None
     with suppress(InputError):
         name = names.checked(indexed_name)
     with suppress(DamageError):
         if isinstance(opening := WorldRows(catalog.database, world_id).opening, Forked):
             parent = opening.parent
-    catalog.label(world_id, name, parent)
+    catalog.set_name_and_parent(world_id, name, parent)
     logging.getLogger(__name__).warning("World number %d is back, as %r.", world_id, name)

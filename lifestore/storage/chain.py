@@ -2,6 +2,9 @@
 
 A generation is stored as its difference from two generations earlier, in which still lifes and
 blinkers vanish. The first two of every 64 are whole, so no read takes more than 32 rows.
+
+A row is checked in two parts. Its checksum covers its figures (generation, population, births and
+deaths) and its digest, and the digest covers its cells. So figures can be read without the cells.
 """
 
 import struct
@@ -38,6 +41,11 @@ class Snapshot(NamedTuple):
     base: int | None
     cells: bytes
 
+    @property
+    def without_cells(self) -> tuple[Any, ...]:
+        """The figures, the digest and the checksum, as `check_figures` takes them."""
+        return self[:-2]
+
 
 class Owner(Protocol):
     """The world that some rows belong to."""
@@ -64,19 +72,25 @@ def whole(world: int, generation: int, grid: Grid, before: Grid) -> Snapshot:
 
 
 def for_world(world: int, row: Snapshot) -> Snapshot:
-    """A row that was made before its world had an id."""
+    """A row with its checksum for a world, which may have had no id when the row was made."""
     return row._replace(checksum=_checksum(world, row[:4], row.digest))
 
 
 def of_batch(
     world: int, batch: StepBatch, digests: list[bytes], start: int, every: int
 ) -> list[Snapshot]:
-    """The rows for the multiples of `every` and for the last generation, in a run from `start`."""
+    """The rows of a batch: those for the multiples of `every`, and for its last generation.
+
+    Only the generations after `start` are known to be stored, and so can be bases.
+    """
     grids = batch.grids
     generations = range(grids.first, grids.last + 1)
     figures = list(zip(generations, batch.populations, batch.births, batch.deaths, strict=True))
-    kept = [*range(-grids.first % every, len(grids) - 1, every), len(grids) - 1]
-    changes = codec.encode_all(batch.changes) if every == 1 and grids.last > start + 2 else None
+    last_index = len(grids) - 1
+    first_multiple = -grids.first % every
+    kept = [*range(first_multiple, last_index, every), last_index]
+    has_bases = every == 1 and grids.last > start + 2
+    changes = codec.encode_all(batch.changes) if has_bases else None
     rows = []
     for index in kept:
         generation, digest = generations[index], digests[index]
@@ -90,11 +104,13 @@ def of_batch(
 
 
 def figures_in_bulk(world: int, first: int, last: int, columns: Sequence[Any]) -> Ints | None:
-    """As `check_figures`, for many rows: their population, births and deaths, or None for a doubt.
+    """The population, births and deaths of many rows, or None if any row may be damaged.
 
-    Each column comes as one text, which SQLite makes far quicker than Python takes rows.
+    Each column comes as one text, which SQLite makes far quicker than Python takes rows. That
+    about halves the time of a long history's statistics. `check_figures` can say what is wrong.
     """
     *figures, digests, checks = columns
+    # Each row has the 48 bytes that `_checksum` hashes: four figures, and a digest of two words.
     rows = np.empty((last - first + 1, 6), "<i8")
     with suppress(ValueError, TypeError, DeprecationWarning):
         rows[:, :4] = np.array([np.fromstring(text, np.int64, sep=",") for text in figures]).T
@@ -109,17 +125,18 @@ def figures_in_bulk(world: int, first: int, last: int, columns: Sequence[Any]) -
 
 def check_figures(owner: Owner, first: int, last: int, rows: Sequence[Sequence[Any]]) -> None:
     """Raise unless these rows, less their base and cells, are sound and run from first to last."""
-    expected, problem = first, "its snapshot is missing"
-    with suppress(TypeError, struct.error):  # Damage can change a value's type.
-        for generation, population, births, deaths, digest, check in rows:
-            if generation != expected:
-                break
-            problem = "its figures fail their checksum"
-            if check != _checksum(owner.id, (generation, population, births, deaths), digest):
-                break
-            expected, problem = expected + 1, "its snapshot is missing"
-    if expected <= last:
-        raise owner.damaged(expected, problem)
+    for expected, row in zip(range(first, last + 1), rows, strict=False):
+        generation, *counts, digest, stored = row
+        if generation != expected:
+            raise owner.damaged(expected, "its snapshot is missing")
+        try:
+            is_sound = stored == _checksum(owner.id, (generation, *counts), digest)
+        except (TypeError, struct.error):  # Damage can change a value's type.
+            is_sound = False
+        if not is_sound:
+            raise owner.damaged(expected, "its figures fail their checksum")
+    if first + len(rows) <= last:
+        raise owner.damaged(first + len(rows), "its snapshot is missing")
     if len(rows) != last - first + 1:
         raise owner.damaged(last, "it is followed by a row that does not belong there")
 

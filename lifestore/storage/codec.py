@@ -60,36 +60,42 @@ def encode(grid: Grid) -> bytes:
 
 
 def encode_all(frames: Frames) -> list[bytes]:
-    """Each grid in a stack. One pass over them all costs far less than one for each."""
+    """The bytes of each frame. Encoding them together costs far less than one by one.
+
+    Each section of the layout is made once, for all the frames, and then cut where they meet.
+    """
     if len(frames.keys) > TILES_AT_ONCE:
         return [_zstd.compress(_laid_out(tiles_of(grid))) for grid in frames]
     gaps = frames.keys.copy()
     gaps[1:] -= frames.keys[:-1]
     firsts = [start for start, stop in pairwise(frames.cuts) if start < stop]
-    gaps[firsts] = frames.keys[firsts]
+    gaps[firsts] = frames.keys[firsts]  # A frame's first key has none before it.
     row_masks, rows = _without_zeros(frames.rows.ravel())
     byte_masks, values = _without_zeros(rows.view(np.uint8))
     row_cuts = _set_before(row_masks.view(np.uint64), frames.cuts)
     value_cuts = _set_before(byte_masks, row_cuts)
-    keys, masks, more_masks, rest = (a.tobytes() for a in (gaps, row_masks, byte_masks, values))
+
+    all_gaps, all_row_masks = gaps.tobytes(), row_masks.tobytes()
+    all_byte_masks, all_values = byte_masks.tobytes(), values.tobytes()
     compress = _zstd.compress
     cuts = pairwise(zip(frames.cuts, row_cuts, value_cuts, strict=True))
     return [
         compress(
-            (b - a).to_bytes(4, "little")
-            + keys[a * 8 : b * 8]
-            + masks[a * 8 : b * 8]
-            + more_masks[c:d]
-            + rest[e:f]
+            (end_tile - tile).to_bytes(4, "little")
+            + all_gaps[tile * 8 : end_tile * 8]
+            + all_row_masks[tile * 8 : end_tile * 8]
+            + all_byte_masks[row:end_row]
+            + all_values[value:end_value]
         )
-        for (a, c, e), (b, d, f) in cuts
+        for (tile, row, value), (end_tile, end_row, end_value) in cuts
     ]
 
 
 def _laid_out(tiles: Tiles) -> memoryview:
-    """What the frame of a large set holds. Nothing else of its size is made on the way."""
+    """The layout of one large grid, filled in a portion at a time so as to need little memory."""
     head = len(tiles).to_bytes(4, "little") + np.diff(tiles.keys, prepend=0).tobytes()
     live_rows, live_bytes = np.count_nonzero(tiles.rows), np.count_nonzero(tiles.rows.view("u1"))
+    # Where the next row masks, byte masks and bytes go.
     *places, size = np.cumsum([len(head), 8 * len(tiles), live_rows, live_bytes]).tolist()
     content = np.empty(size, np.uint8).data
     content[: len(head)] = head
@@ -104,6 +110,7 @@ def _laid_out(tiles: Tiles) -> memoryview:
 def _without_zeros(
     values: NDArray[np.unsignedinteger],
 ) -> tuple[NDArray[np.uint8], NDArray[np.unsignedinteger]]:
+    """A bitmap of which values are not zero, and those values."""
     present = values != 0
     return np.packbits(present, bitorder="little"), values.compress(present)
 
@@ -133,7 +140,8 @@ def _decoded(data: bytes) -> Tiles:
         raise ValueError("too many tiles")
     keys = np.frombuffer(raw, "<i8", count, offset=4).cumsum()
     row_masks = np.frombuffer(raw, np.uint8, count * 8, offset=4 + count * 8)
-    rest, live_rows = np.frombuffer(raw, np.uint8, offset=4 + count * 16), _bit_count(row_masks)
+    rest = np.frombuffer(raw, np.uint8, offset=4 + count * 16)
+    live_rows = _bit_count(row_masks)
     byte_masks, values = rest[:live_rows], rest[live_rows:]
     if len(byte_masks) != live_rows or (keys[1:] <= keys[:-1]).any():
         raise ValueError("inconsistent")

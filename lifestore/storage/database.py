@@ -28,7 +28,9 @@ from lifestore.storage.tables import APPLICATION_ID, AS_IF_MIGRATED, PERMIT, REV
 # Free space that history never takes: this, or a twentieth of a smaller disk.
 RESERVE_BYTES = 200_000_000
 
-_SILENT_SECONDS, _PATIENCE_SECONDS = 1.5, 60
+# A wait for the lock is mentioned after the first of these, and given up after the second.
+_SILENT_SECONDS = 1.5
+_PATIENCE_SECONDS = 60
 # SQLite is deaf to Ctrl-C while it waits for a lock, so it waits only briefly each time.
 _BUSY_SECONDS = 0.2
 
@@ -85,6 +87,7 @@ class Database:
 
     @property
     def is_outdated(self) -> bool:
+        """Whether the store is from an older release, and is read-only so cannot be migrated."""
         return bool(self._stand_ins)
 
     def __reduce__(self) -> NoReturn:
@@ -98,11 +101,14 @@ class Database:
 
     def exists(self) -> bool:
         """Whether there is a store yet. One from an older release is migrated."""
+        self._open_if_present()
+        return self._file is not None
+
+    def _open_if_present(self) -> None:
         if self._file is None:
             failures.check_sqlite()
             with self._translated():
                 self._open()
-        return self._file is not None
 
     def _open(self) -> None:
         try:
@@ -129,7 +135,7 @@ class Database:
             return connection.execute(query, values).all()
 
     def rows(self, query: str, *values: object) -> list[Any]:
-        """Plain tuples from the driver, for reads so many that SQLAlchemy's share would show."""
+        """Plain tuples from the driver, for reads so many that SQLAlchemy's overhead would show."""
         with self.reading() as connection:
             driver: Any = connection.connection.driver_connection
             return list(driver.execute(query, values))
@@ -139,7 +145,7 @@ class Database:
         """A transaction that may add so many bytes. It creates the store if there is none."""
         if not self.exists():
             self._create()
-            self.exists()
+            self._open_if_present()
         if self.is_outdated:
             raise failures.read_only(self.path)
         is_outermost = self._thread.transaction is None
@@ -232,7 +238,7 @@ class Database:
         began, told = time.monotonic(), False
         while True:
             try:
-                held.enter_context(_unsuspended())
+                held.enter_context(_ctrl_z_put_off())
                 connection = held.enter_context(self._engine.connect())
                 for statement in opening:
                     connection.exec_driver_sql(statement).close()
@@ -252,6 +258,7 @@ class Database:
 
     @contextmanager
     def _translated(self) -> Iterator[None]:
+        """Turn the errors of SQLite and of the system into lifestore's own."""
         try:
             yield
         except DBAPIError as error:
@@ -266,7 +273,7 @@ class Database:
 
 
 @contextmanager
-def _unsuspended() -> Iterator[None]:
+def _ctrl_z_put_off() -> Iterator[None]:
     """Put off Ctrl-Z, since a suspended process would keep its lock and stop every other."""
     is_main = threading.current_thread() is threading.main_thread()
     if sys.platform == "win32" or not is_main or signal.getsignal(signal.SIGTSTP) != signal.SIG_DFL:

@@ -49,8 +49,9 @@ def _last_line(name: str, tags: dict[str, int], head: bytes) -> dict[str, Any]:
 
 def read(text: str) -> tuple[str, list[Entry], dict[str, int]]:
     """The name, entries and tags in a dump whose chain is whole, and whose events fit together."""
-    lines, head = _values(text), b""
-    header = next(lines, (0, None))[1]
+    lines = _values(text)
+    _, header = next(lines, (0, None))
+    head = b""  # The checksum of the latest event.
     name, tags = _name_in(header), _tags_in(header)
     entries: list[Entry] = []
     for number, line in lines:
@@ -68,7 +69,8 @@ def read(text: str) -> tuple[str, list[Entry], dict[str, int]]:
         if not is_sound:
             raise InputError(f"The dump is cut off or altered: line {number} fails its checksum.")
         entry, head = entry_of(row), row["checksum"]
-        if not (entry and entry.follows(entries[-1] if entries else None)):
+        before = entries[-1] if entries else None
+        if entry is None or not entry.follows(before):
             raise InputError(f"The dump is not genuine: line {number} is an impossible event.")
         entries.append(entry)
     raise InputError("The dump is cut off: its last line is missing.")
@@ -76,11 +78,13 @@ def read(text: str) -> tuple[str, list[Entry], dict[str, int]]:
 
 def _values(text: str) -> Iterator[tuple[int, Any]]:
     """Each JSON value with the line that it starts on, however a tool has laid them out."""
-    number, counted, end = 1, 0, 0
-    while start := re.compile(r"\S").search(text, end):
-        number, counted = number + text.count("\n", counted, start.start()), start.start()
+    number = 1
+    start = end = 0
+    while found := re.compile(r"\S").search(text, end):
+        number += text.count("\n", start, found.start())
+        start = found.start()
         try:
-            value, end = json.JSONDecoder().raw_decode(text, start.start())
+            value, end = json.JSONDecoder().raw_decode(text, start)
         except _UNREADABLE:
             value, end = None, len(text)
         yield number, value
@@ -98,7 +102,8 @@ def _name_in(header: Any) -> str:
 
 
 def _tags_in(header: Any) -> dict[str, int]:
-    check_type(tags := header.get("tags", {}), dict, "The tags of a dump are an object")
+    tags = header.get("tags", {})
+    check_type(tags, dict, "The tags of a dump are an object")
     return {
         names.checked_label(label): check_count(n, "A tagged generation")
         for label, n in tags.items()

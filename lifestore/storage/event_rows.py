@@ -138,9 +138,15 @@ def entry_of(row: EventRow | None) -> Entry | None:
     if row is None or row["checksum"] != checksum(row):
         return None
     try:
-        event, time = _event(row, json.loads(row["details"])), datetime.fromisoformat(row["time"])
-        result, place = Signature(row["population"], row["digest"]), (row["number"], row["first"])
-        entry = Entry(event, row["command"], time, result, *place, row["since"])
+        entry = Entry(
+            event=_event(row, json.loads(row["details"])),
+            command=row["command"],
+            time=datetime.fromisoformat(row["time"]),
+            result=Signature(row["population"], row["digest"]),
+            number=row["number"],
+            first=row["first"],
+            last_edit=row["since"],
+        )
     except (ValueError, TypeError, KeyError, AttributeError):
         return None
     return entry if entry.generation == row["generation"] else None

@@ -71,7 +71,8 @@ def generation_from(
     deaths: int,
     edited: bool = False,
 ) -> Generation:
-    setup, focus = reader.timeline.setup, None if grid.size else _focus(reader, number)
+    setup = reader.timeline.setup
+    focus = None if grid.size else _focus(reader, number)
     return Generation(
         world, number, public(grid), births, deaths, edited, setup.symbols, setup.origin, focus
     )
@@ -79,6 +80,9 @@ def generation_from(
 
 def _focus(reader: Reader, number: int) -> Focus | None:
     escape = reader.timeline.escape_at(number)
-    if escape and len((decomposition := reader.decomposition(escape)).velocities) > 1:
-        return Focus(public(decomposition.focus(number)), decomposition.period)
-    return None
+    if escape is None:
+        return None
+    decomposition = reader.decomposition(escape)
+    if len(decomposition.velocities) <= 1:  # It all moves together, so a picture can show it all.
+        return None
+    return Focus(public(decomposition.focus(number)), decomposition.period)

@@ -12,14 +12,18 @@ _TRIES = 4
 
 
 def is_intact(path: Path) -> bool:
-    """The check takes no lock, so a failure counts only if nobody wrote during it, twice."""
+    """The check takes no lock, so another program's write can make a sound file fail it.
+
+    A file is therefore called damaged only after two failures during which nobody wrote.
+    """
     undisturbed_failures = 0
     with closing(sqlite3.connect(path, timeout=60)) as watcher:
         for _ in range(_TRIES):
             version = watcher.execute("PRAGMA data_version").fetchall()
             if _passes(path):
                 return True
-            undisturbed_failures += watcher.execute("PRAGMA data_version").fetchall() == version
+            if watcher.execute("PRAGMA data_version").fetchall() == version:
+                undisturbed_failures += 1
             if undisturbed_failures == 2:
                 return False
     logging.getLogger(__name__).warning(

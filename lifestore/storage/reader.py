@@ -17,7 +17,7 @@ from lifestore.storage.world_rows import WorldRows
 # Recent generations are kept, so that stepping either way is cheap.
 _KEPT_BYTES = 32_000_000
 # Above this population, a whole chain of rows is too much to fetch at once.
-_CROWDED = 3_000_000
+_MOST_CELLS_TO_FETCH_AHEAD = 3_000_000
 
 
 class Reader:
@@ -25,18 +25,17 @@ class Reader:
         self.rows, self.timeline, self.stepper = rows, Timeline(rows), stepper
         self._cache = GridCache(stepper, _KEPT_BYTES)
         self._fetched: dict[tuple[int, int], Snapshot] = {}
-        self._settled: tuple[Escape, Decomposition] | None = None
+        self._last_decomposition: tuple[Escape, Decomposition] | None = None
 
     def grid(self, number: int) -> Grid:
         wanted = self.timeline.original(number)
-        if isinstance(ending := wanted.entry.ending, Escape):
+        ending = wanted.entry.ending
+        if isinstance(ending, Escape):
             return self._cache.get(number, number, lambda: self.decomposition(ending).at(number))
-        event_range = self.timeline.nearest_stored(number)
+        stored = self.timeline.nearest_stored(number)
         try:
             return self._cache.get(
-                wanted.first,
-                event_range.first,
-                lambda: self._decoded(event_range, event_range.first),
+                wanted.first, stored.first, lambda: self._decoded(stored, stored.first)
             )
         except DamageError as error:
             self._fetched = {}  # It may be repaired before the next try.
@@ -59,15 +58,17 @@ class Reader:
     def decomposition(
         self, escape: Escape, grid_at: Callable[[int], Grid] | None = None
     ) -> Decomposition:
-        """The objects of a settled world."""
-        if not (self._settled and self._settled[0] == escape):
-            grid, (_, period, end) = (grid_at or self.grid)(escape.end), escape
-            if not (found := decomposition_of(grid, end, period, self.stepper)):
-                raise DamageError(
-                    f"World {self.rows.name!r} is damaged: it has not settled by {end}."
-                )
-            self._settled = escape, found
-        return self._settled[1]
+        """The objects of a settled world. `grid_at` is for generations not yet in the store."""
+        if self._last_decomposition and self._last_decomposition[0] == escape:
+            return self._last_decomposition[1]
+        grid = (grid_at or self.grid)(escape.end)
+        found = decomposition_of(grid, escape.end, escape.period, self.stepper)
+        if not found:
+            raise DamageError(
+                f"World {self.rows.name!r} is damaged: it has not settled by {escape.end}."
+            )
+        self._last_decomposition = escape, found
+        return found
 
     def _decoded(self, event_range: EventRange, generation: int) -> Grid:
         def base(number: int) -> Grid:
@@ -78,12 +79,14 @@ class Reader:
         )
 
     def _row(self, event_range: EventRange, generation: int) -> Snapshot:
+        """A checked row. The rest of its chain is fetched too, since its bases are there."""
         owner, entry = event_range.owner, event_range.entry
         if (owner.id, generation) not in self._fetched:
-            size = chain.LENGTH if entry.every == 1 and entry.result.population < _CROWDED else 1
+            is_small = entry.result.population < _MOST_CELLS_TO_FETCH_AHEAD
+            size = chain.LENGTH if entry.every == 1 and is_small else 1
             first = generation // size * size
             rows = owner.snapshots(first, first + size - 1)
             self._fetched = {(owner.id, row.generation): row for row in rows}
         row = self._fetched.get((owner.id, generation))
-        chain.check_figures(owner, generation, generation, [row[:-2]] if row else [])
+        chain.check_figures(owner, generation, generation, [row.without_cells] if row else [])
         return self._fetched[owner.id, generation]

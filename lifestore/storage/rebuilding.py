@@ -2,6 +2,7 @@
 
 SQLite finds a row by its key, so in a table that is out of order, or that disagrees with its index,
 a statement may miss rows or hit the wrong ones. Only a scan from end to end can be trusted.
+So the rows are scanned into a table called `salvage`, mended there, and then copied back.
 """
 
 import logging
@@ -53,7 +54,8 @@ def is_sound(database: Database, table: Table) -> bool:
             rows = run(f"SELECT * FROM {table.name} NOT INDEXED")
             if not all(has_right_checksum(*row) for row in rows.all()):
                 return False
-        return table.dialect_options["sqlite"]["with_rowid"] or _is_in_order(connection, table)
+        has_rowids: bool = table.dialect_options["sqlite"]["with_rowid"]
+        return has_rowids or _is_in_order(connection, table)
     return False
 
 
@@ -73,15 +75,20 @@ def _can_read(database: Database, query: str, *values: object) -> bool:
 
 
 def _unreadable(database: Database, table: Table) -> list[int]:
-    """Damage ends a transaction, so each try takes its own, and the search goes by halves."""
+    """The rowids of the rows that SQLite cannot read, found by halving.
+
+    Damage ends a transaction, so each try takes its own.
+    """
     counts = ", ".join(f"count({column.name})" for column in table.columns)
     query = f"SELECT {counts} FROM {table.name} NOT INDEXED WHERE rowid BETWEEN ? AND ?"
 
     def among(rowids: list[int]) -> list[int]:
         if _can_read(database, query, rowids[0], rowids[-1]):
             return []
+        if len(rowids) == 1:
+            return rowids
         half = len(rowids) // 2
-        return among(rowids[:half]) + among(rowids[half:]) if half else rowids
+        return among(rowids[:half]) + among(rowids[half:])
 
     rowids = [rowid for (rowid,) in database.rows(f"SELECT rowid FROM {table.name} NOT INDEXED")]
     return among(rowids) if rowids else []
@@ -90,7 +97,8 @@ def _unreadable(database: Database, table: Table) -> list[int]:
 def _rebuild(connection: Connection, table: Table, unreadable: list[int], outvote: bool) -> None:
     run = connection.exec_driver_sql
     columns = [column for column in table.columns if column.computed is None]
-    names, values = ", ".join(c.name for c in columns), ", ".join(map(_of_its_type, columns))
+    names = ", ".join(column.name for column in columns)
+    values = ", ".join(map(_of_its_type, columns))
     place = ", rowid AS place" if outvote else ""
     where = f"WHERE rowid NOT IN ({', '.join(map(str, unreadable))})" if unreadable else ""
     run(f"CREATE TABLE salvage AS SELECT {values}{place} FROM {table.name} NOT INDEXED {where}")

@@ -21,7 +21,10 @@ Strays = list[tuple[str, tuple[Any, ...]]]
 
 
 def ownerless(database: Database) -> Strays:
-    """It hops from one survey's rows to the next's, so that the lock is brief."""
+    """The rows of surveys that do not exist.
+
+    The query hops from one survey's rows to the next's, so that the lock is brief.
+    """
     found: Strays = []
     with database.reading():
         known = {*database.rows("SELECT id FROM surveys"), (None,)}
@@ -48,18 +51,18 @@ def adopt_or_drop(database: Database) -> None:
 
 def strays(rows: SurveyRows, settings: int) -> Strays:
     """The rows that lie outside all the settings of a survey."""
-    return _found(rows, _outside(rows.id, settings))
+    return _with_rows(rows, _outside(rows.id, settings))
 
 
 def surplus(rows: SurveyRows, place: int, done: int) -> Strays:
     """The rows that lie outside the soups of one setting."""
     key = rows.id, place
-    ends = [
-        (f"{table} WHERE {OWN} AND {column} {beyond} ?", (*key, end))
-        for table, column in (("survey_soups", "number"), ("survey_blocks", "first"))
-        for beyond, end in (("<", 0), (">=", done))
-    ]
-    return _found(rows, [*ends, (f"survey_blocks WHERE {OWN} AND first % {BLOCK}", key)])
+    places: Strays = []
+    for table, column in ("survey_soups", "number"), ("survey_blocks", "first"):
+        places.append((f"{table} WHERE {OWN} AND {column} < 0", key))
+        places.append((f"{table} WHERE {OWN} AND {column} >= ?", (*key, done)))
+    places.append((f"survey_blocks WHERE {OWN} AND first % {BLOCK} != 0", key))
+    return _with_rows(rows, places)
 
 
 def _outside(survey_id: int, settings: int) -> Iterator[tuple[str, tuple[Any, ...]]]:
@@ -68,7 +71,7 @@ def _outside(survey_id: int, settings: int) -> Iterator[tuple[str, tuple[Any, ..
         yield f"{table.name} WHERE survey_id = ? AND setting >= ?", (survey_id, settings)
 
 
-def _found(rows: SurveyRows, places: Any) -> Strays:
+def _with_rows(rows: SurveyRows, places: Any) -> Strays:
     with rows.database.reading():
         return [
             (place, values)

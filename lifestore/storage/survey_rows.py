@@ -30,6 +30,7 @@ _BLOCK = f"""
         json_group_array(CAST(cut_off AS TEXT))
     FROM survey_soups WHERE {OWN} AND number >= ? AND number < ?
 """
+_WHOLE_BLOCK = (1 << BLOCK) - 1
 _ROW_BYTES = 64
 _BLOCKS_AT_ONCE = 64
 
@@ -83,7 +84,7 @@ def add_counts(counts: Counts, later: Counts) -> None:
 
 def add_ash(ash: Ash, first: int, objects: Counts) -> None:
     for kind, (_, soups) in objects.items():
-        ash[kind] = ash.get(kind, 0) | sum(1 << soup - first for soup in soups)
+        ash[kind] = ash.get(kind, 0) | sum(1 << (soup - first) for soup in soups)
 
 
 def block_numbers(number: int, done: int) -> range:
@@ -110,13 +111,17 @@ class SurveyRows:
             return row
         raise NotFoundError(f"The survey {self.name!r} has been removed.")
 
+    def _check_exists(self) -> None:
+        """Raise NotFoundError if the survey has been removed, since then nothing is damaged."""
+        self._row()
+
     def _damaged(self, part: str) -> DamageError:
-        self._row()  # The rows of a survey that was removed are not damaged.
+        self._check_exists()
         advice = Advice("{} computes that again.", Call.REPAIR)
         return DamageError(f"The survey {self.name!r} is damaged in {part}.", advice)
 
     def _beyond_repair(self) -> DamageError:
-        self._row()
+        self._check_exists()
         return DamageError(f"The survey {self.name!r} is damaged. Remove it, and run it again.")
 
     def _agree(self, stored: object, computed: int) -> bool:
@@ -124,7 +129,8 @@ class SurveyRows:
         return stored == computed or self.database.is_outdated
 
     def plan(self) -> dict[str, Any]:
-        if (row := self._row()).seal != row_checksum(row.name, row.plan):
+        row = self._row()
+        if row.seal != row_checksum(row.name, row.plan):
             raise self._beyond_repair()
         return dict(json.loads(row.plan))
 
@@ -138,9 +144,8 @@ class SurveyRows:
     def restore_wanted(self, likely: int) -> None:
         """Take a number only if the stored one, or else its checksum, bears it out."""
         with self.database.writing():
-            if (row := self._row()).wanted != likely and row.wanted_seal != row_checksum(
-                self.id, likely
-            ):
+            row = self._row()
+            if row.wanted != likely and row.wanted_seal != row_checksum(self.id, likely):
                 raise self._beyond_repair()
             self.put_wanted(likely)
 
@@ -161,9 +166,9 @@ class SurveyRows:
 
     def block_and_ash(self, place: int, number: int, done: int) -> tuple[SoupColumns, Ash]:
         soups, packed = self._checked(place, block_numbers(number, done))
-        every = (1 << len(soups.numbers)) - 1
-        masks = {UNRECORDED: f"{every:x}"} if packed is None else _unpacked(packed)
-        return soups, {kind: int(mask, 16) & every for kind, mask in masks.items()}
+        all_soups = (1 << len(soups.numbers)) - 1
+        masks = {UNRECORDED: f"{all_soups:x}"} if packed is None else _unpacked(packed)
+        return soups, {kind: int(mask, 16) & all_soups for kind, mask in masks.items()}
 
     def _checked(self, place: int, numbers: range) -> tuple[SoupColumns, bytes | None]:
         key = self.id, place, numbers.start
@@ -185,12 +190,14 @@ class SurveyRows:
 
     def starts(self, numbers: range) -> list[str]:
         """The RLE of some starts, in a survey of a list."""
-        begin, texts = numbers.start - numbers.start % BLOCK, []
+        if not numbers:
+            return []
+        begin = numbers.start - numbers.start % BLOCK
+        texts = []
         with self.database.reading():
-            for first in range(begin, numbers.stop if numbers else begin, BLOCK):
-                packed, stored = self._blob_and_checksum(
-                    "survey_starts", "starts", key := (self.id, 0, first)
-                )
+            for first in range(begin, numbers.stop, BLOCK):
+                key = self.id, 0, first
+                packed, stored = self._blob_and_checksum("survey_starts", "starts", key)
                 if stored != block_checksum(key, [], packed):
                     raise self._beyond_repair()
                 texts += _unpacked(packed)
@@ -225,6 +232,7 @@ class SurveyRows:
             raise self._damaged(f"the census of setting {place}") from None
 
     def check(self, settings: int) -> None:
+        """Read everything, which raises DamageError if a checksum is wrong."""
         for place, done in enumerate(self.done(settings)):
             self.objects(place)
             for _ in self.blocks(place, done):
@@ -234,14 +242,15 @@ class SurveyRows:
         with self.database.writing(_ROW_BYTES * sum(len(batch.soups) for batch in batches)):
             for place, soups, objects in batches:
                 done, checksums = self.state(place)
-                if done != soups[0][0]:
+                first_number = soups[0][0]
+                if first_number != done:
                     raise OvertakenError
                 # A block that is extended is checked first, or its new checksum would hide damage.
-                begun, ash = SoupColumns(), Ash()
+                earlier, ash = SoupColumns(), Ash()
                 if done % BLOCK:
-                    begun, ash = self.block_and_ash(place, done, done)
+                    earlier, ash = self.block_and_ash(place, done, done)
                 add_ash(ash, done - done % BLOCK, objects)
-                self._put_soups(place, [*zip(*begun, strict=True), *soups], ash)
+                self._put_soups(place, [*zip(*earlier, strict=True), *soups], ash)
                 checksums += self.add_objects(place, objects)
                 self.put_state(place, SettingState(done + len(soups), checksums % 2**63))
 
@@ -275,7 +284,7 @@ class SurveyRows:
         for start in range(0, len(soups), BLOCK):
             numbers, *figures = SoupColumns.of(soups[start : start + BLOCK])
             texts = [json.dumps(column, separators=(",", ":")) for column in figures]
-            masks = ((kind, mask >> start & (1 << BLOCK) - 1) for kind, mask in ash.items())
+            masks = ((kind, (mask >> start) & _WHOLE_BLOCK) for kind, mask in ash.items())
             packed = _packed({kind: f"{mask:x}" for kind, mask in sorted(masks) if mask})
             key = self.id, place, numbers[0]
             blocks.append((numbers[0], packed, block_checksum(key, texts, packed)))
@@ -283,11 +292,19 @@ class SurveyRows:
         self._put("survey_blocks", place, blocks)
 
     def add_objects(self, place: int, objects: Counts) -> int:
-        """Returns the change in the sum of their checksums. Any damage stays in it, to be found."""
-        c = survey_objects.c
-        own = c.survey_id == self.id, c.setting == place, c.kind.in_(_each(objects))
-        before = self.database.all(select(c.kind, c.count, c.soups).where(*own))
-        add_counts(counts := self._counts(place, before), objects)
+        """Add to a census. Returns the change in the sum of its row checksums.
+
+        The stored sum is only ever adjusted by that, so earlier damage still shows afterwards.
+        """
+        column = survey_objects.c
+        own = (
+            column.survey_id == self.id,
+            column.setting == place,
+            column.kind.in_(_as_subquery(objects)),
+        )
+        before = self.database.all(select(column.kind, column.count, column.soups).where(*own))
+        counts = self._counts(place, before)
+        add_counts(counts, objects)
         after = [(kind, count, json.dumps(soups)) for kind, (count, soups) in counts.items()]
         self._put("survey_objects", place, after)
         return _sum_of_checksums(after) - _sum_of_checksums(before)
@@ -318,6 +335,6 @@ def _sum_of_checksums(objects: Sequence[Any]) -> int:
     return sum(row_checksum(*row) for row in objects) % 2**63
 
 
-def _each(texts: dict[str, Any]) -> Any:
-    """As a subquery, since a list of parameters has a limit."""
+def _as_subquery(texts: dict[str, Any]) -> Any:
+    """The keys as a subquery, since a list of parameters has a limit."""
     return select(func.json_each(json.dumps(list(texts))).table_valued("value").c.value)

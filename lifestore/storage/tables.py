@@ -205,7 +205,9 @@ def create(connection: Connection) -> None:
     for statement in "INSERT", "DELETE":  # Alembic updates it, without a permit.
         run(_trigger("alembic_version", statement))
     for table in metadata.tables.values():
-        for statement in () if table is write_permit else ("INSERT", "UPDATE", "DELETE"):
+        if table is write_permit:
+            continue
+        for statement in "INSERT", "UPDATE", "DELETE":
             run(_trigger(table.name, statement))
 
 

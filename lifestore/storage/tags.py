@@ -7,18 +7,19 @@ from lifestore.storage.tables import row_checksum, tags
 from lifestore.storage.world_rows import WorldRows
 
 
-def _rows(world: WorldRows) -> list[tuple[str, int, bool]]:
-    rows = world.database.all(select(tags).where(tags.c.world_id == world.id))
-    return [(row.label, row.generation, row.seal == row_checksum(*row[:-1])) for row in rows]
-
-
 def own(world: WorldRows) -> dict[str, int]:
-    rows = _rows(world)
-    for label, _, has_right_checksum in rows:
-        if not has_right_checksum:
+    """The generation of each label, leaving out those that the world inherits."""
+    rows = world.database.all(select(tags).where(tags.c.world_id == world.id))
+    for row in rows:
+        if row.seal != row_checksum(row.world_id, row.label, row.generation):
             advice = Advice("If {} cannot restore it, delete the tag.", Call.REPAIR)
-            raise DamageError(f"The tag {label!r} of {world.name!r} is damaged.", advice)
-    return {label: generation for label, generation, _ in rows}
+            raise DamageError(f"The tag {row.label!r} of {world.name!r} is damaged.", advice)
+    return {row.label: row.generation for row in rows}
+
+
+def check(world: WorldRows) -> None:
+    """Raise DamageError if one of a world's own tags is damaged."""
+    own(world)
 
 
 def replace_all(world: WorldRows, labels: dict[str, int]) -> None:

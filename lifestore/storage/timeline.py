@@ -32,7 +32,7 @@ class Timeline:
     def __init__(self, rows: WorldRows) -> None:
         self.rows = rows
         self._family = {rows.id: rows}
-        self._undispersed: tuple[int, int] | None = None
+        self._event_without_escape: tuple[int, int] | None = None
 
     @property
     def setup(self) -> Setup:
@@ -48,12 +48,8 @@ class Timeline:
         return lineage.lineage(self.rows.id, last, lambda world: self.rows_of(world).opening)
 
     def event_range(self, generation: int) -> EventRange:
-        """The span from a generation that the world has reached to the end of its event."""
-        ancestor_range = next(
-            ancestor_range
-            for ancestor_range in self.ancestor_ranges()
-            if ancestor_range.first <= generation
-        )
+        """The range from a generation that the world has reached to the end of its event."""
+        ancestor_range = next(each for each in self.ancestor_ranges() if each.first <= generation)
         owner = self.rows_of(ancestor_range.world)
         entry = owner.covering(generation)
         return EventRange(owner, entry, generation, min(ancestor_range.last, entry.generation))
@@ -68,26 +64,28 @@ class Timeline:
         """As `event_range` or, in a cycle, that of the earlier generations which it repeats."""
         event_range = self.event_range(generation)
         while cycle := event_range.entry.cycle:
-            like = self.event_range(cycle.first_like(event_range.first))
-            event_range = like._replace(
-                last=min(like.last, cycle.end, like.first + event_range.last - event_range.first)
-            )
+            earlier = self.event_range(cycle.first_like(event_range.first))
+            same_length = earlier.first + event_range.last - event_range.first
+            event_range = earlier._replace(last=min(earlier.last, cycle.end, same_length))
         return event_range
 
     def nearest_stored(self, generation: int) -> EventRange:
-        """The span that starts at the snapshot from which a generation is read, unless settled."""
+        """The range that starts at the snapshot from which a generation is stepped.
+
+        After an escape there are no snapshots, so it is then the generation's own range.
+        """
         event_range = self.original(generation)
-        while (
-            not event_range.entry.ending
-            and (stored := event_range.entry.stored_by(event_range.first)) != event_range.first
-        ):
-            event_range = self.event_range(stored)
+        while not (event_range.entry.ending or event_range.is_stored):
+            event_range = self.event_range(event_range.entry.stored_by(event_range.first))
         return event_range
 
     def edits(self, first: int, last: int) -> list[int]:
-        """The generations of a range that are edits. Every entry knows the latest."""
+        """The edits in a range. Each entry knows the latest edit, so it hops back between them."""
         edits = []
-        while last >= first and (edit := self.event_range(last).entry.last_edit) >= max(first, 1):
+        while last >= first:
+            edit = self.event_range(last).entry.last_edit
+            if edit < first or edit == 0:  # Generation 0 is made by hand, but is no edit.
+                break
             edits.append(edit)
             last = edit - 1
         return edits[::-1]
@@ -102,23 +100,30 @@ class Timeline:
         found: dict[str, int] = {}
         for ancestor_range in self.ancestor_ranges():
             own = tags.own(self.rows_of(ancestor_range.world))
-            found = {
-                label: number for label, number in own.items() if number <= ancestor_range.last
-            } | found
-        return dict(sorted(found.items(), key=lambda pair: pair[::-1]))
+            for label, generation in own.items():
+                if generation <= ancestor_range.last:
+                    found.setdefault(label, generation)
+        in_order = sorted(found, key=lambda label: (found[label], label))
+        return {label: found[label] for label in in_order}
 
     def tagged(self, label: str) -> int:
-        if (label := names.normalised(label)) not in (known := self.tags()):
+        label, known = names.normalised(label), self.tags()
+        if label not in known:
             raise NotFoundError(
                 f"{self.rows.name!r} has no tag {label!r}.{suggestion(label, known)}"
             )
         return known[label]
 
+    def check_tag(self, label: str) -> None:
+        """Raise NotFoundError unless the world has a tag, of its own or inherited."""
+        self.tagged(label)
+
     def generation_with(self, digest: bytes, tip: Entry) -> int | None:
         """A stored generation since the latest edit that has this digest, inherited or not."""
         for world, first, last in self.ancestor_ranges(tip.generation):
-            if (first := max(first, tip.last_edit)) <= last:
-                found = self.rows_of(world).generation_with(digest, first, last)
+            since = max(first, tip.last_edit)
+            if since <= last:
+                found = self.rows_of(world).generation_with(digest, since, last)
                 if found is not None:
                     return found
         return None
@@ -131,11 +136,10 @@ class Timeline:
         for ancestor_range in self.ancestor_ranges():
             entry = self.rows_of(ancestor_range.world).first_ended(event_range.entry.last_edit)
             ending = entry.ending if entry else None
-            if (
-                ending
-                and ending.start <= generation <= ancestor_range.last
-                and ending.end <= ancestor_range.last
-            ):
+            if not ending or generation < ending.start:
+                continue
+            # An ancestor's ending counts only if it was reached before the fork left.
+            if max(generation, ending.end) <= ancestor_range.last:
                 return ending
         return None
 
@@ -143,9 +147,9 @@ class Timeline:
         """As `ending_at`, but quick to say no for one generation after another."""
         event_range = self.event_range(generation)
         event = event_range.owner.id, event_range.entry.number
-        if self.setup.blank.size or event == self._undispersed:
+        if self.setup.blank.size or event == self._event_without_escape:
             return None
         if isinstance(ending := self.ending_at(event_range.last), Escape):
             return ending if generation >= ending.start else None
-        self._undispersed = event
+        self._event_without_escape = event
         return None

@@ -32,7 +32,10 @@ from lifestore.storage.database import Database
 from lifestore.storage.event_rows import EventRow, entry_of
 from lifestore.storage.tables import SHELF_BITS, events, row_checksum, snapshots, worlds
 
-_EVENTS_AT_ONCE, _FEW_ROWS = 100, 64
+# More at once means fewer queries, and a longer hold on the lock.
+_EVENTS_AT_ONCE = 100
+# For more rows than this, it is quicker to fetch figures in bulk.
+_FEW_ROWS = 64
 
 _WORLD = select(worlds).where(worlds.c.id == bindparam("world"))
 _EVENTS = select(events).where(events.c.world_id == bindparam("world"))
@@ -40,7 +43,7 @@ _LAST_EVENT = _EVENTS.order_by(events.c.number.desc()).limit(1)
 _LAST_NUMBER = _LAST_EVENT.with_only_columns(events.c.number).scalar_subquery()
 _HEAD = _WORLD.with_only_columns(worlds.c.head, _LAST_NUMBER)
 _TIP = _LAST_EVENT.add_columns(worlds.c.head).join(worlds)
-_ADVANCE = (
+_UPDATE_WORLD = (
     update(worlds)
     .where(worlds.c.id == bindparam("world"))
     .values(bytes=worlds.c.bytes + bindparam("added"))
@@ -67,7 +70,8 @@ _FIGURES_AS_TEXT = text("""
         group_concat(deaths), hex(group_concat(digest, '')), group_concat(checksum)
     FROM snapshots WHERE world_id = :world AND generation BETWEEN :first AND :last
 """)
-# It goes from each shelf that holds a row to the next, however many lie between.
+# The index of digests is split into shelves (see `tables`). This looks in each shelf that holds
+# a row, and skips the empty ones, of which a jump leaves very many.
 _WITH_DIGEST = text(f"""
     WITH RECURSIVE shelves(shelf) AS (
         SELECT :first >> {SHELF_BITS}
@@ -94,7 +98,11 @@ class OvertakenError(Exception):
 
 
 class WorldRow(NamedTuple):
-    """A world has no name while it is being loaded or removed."""
+    """A row of `worlds`. A world has no name while it is being loaded or removed.
+
+    `head` is the checksum of its latest event. `touched` is the time of its latest write, or 0
+    once it has been removed. `seal` is the row checksum, which a read-only old store lacks.
+    """
 
     id: int
     name: str | None
@@ -136,6 +144,10 @@ class WorldRows:
                 return row
         raise NotFoundError("The world has been removed.")
 
+    def check_exists(self) -> None:
+        """Raise NotFoundError if the world has been removed."""
+        self.row()
+
     @property
     def name(self) -> str:
         return str(self.row().name or "")
@@ -148,12 +160,12 @@ class WorldRows:
             if row.checksum == row.head and (entry := entry_of(row._mapping)):
                 self._recent.appendleft(entry)
                 return entry
-        raise self._lost("its latest event")
+        raise self._damaged_event("its latest event")
 
     @cached_property
     def opening(self) -> Opening:
         if not isinstance(event := self.covering(0).event, Opening):
-            raise self._lost("its first event")
+            raise self._damaged_event("its first event")
         return event
 
     def covering(self, generation: int) -> Entry:
@@ -163,7 +175,7 @@ class WorldRows:
                 return known
         entry = self._entry(_COVERING_EVENT, generation=generation)
         if not (entry and entry.first <= generation <= entry.generation):
-            raise self._lost(f"the event for generation {generation}")
+            raise self._damaged_event(f"the event for generation {generation}")
         self._recent.appendleft(entry)
         return entry
 
@@ -174,11 +186,11 @@ class WorldRows:
             page = events.c.number.between(number, min(number + _EVENTS_AT_ONCE - 1, tip.number))
             for row in self._all(_EVENTS.where(page).order_by(events.c.number)):
                 if row.previous != previous or not (entry := entry_of(row._mapping)):
-                    raise self._lost(f"the event for generation {first}")
+                    raise self._damaged_event(f"the event for generation {first}")
                 yield entry
                 previous, first = row.checksum, entry.generation + 1
         if first <= tip.generation:  # A damaged index can end a search early.
-            raise self._lost(f"the event for generation {first}")
+            raise self._damaged_event(f"the event for generation {first}")
 
     def first_ended(self, last_edit: int) -> Entry | None:
         """The entry that found what the world came to after an edit, if any has."""
@@ -189,12 +201,13 @@ class WorldRows:
         with self.database.writing(chain.size_of(rows)) as connection:
             head, latest = connection.execute(_HEAD, {"world": self.id}).first() or (b"", None)
             # A world that is being removed has no head, whatever events are left.
-            if entries[0].number != (latest + 1 if head and latest is not None else 0):
+            next_number = latest + 1 if head and latest is not None else 0
+            if entries[0].number != next_number:
                 raise OvertakenError
             new = event_rows.rows_of(entries, previous=head)
             added = chain.size_of(rows) + sum(map(_size_of, new))
             advanced = {"head": new[-1]["checksum"], "touched": int(time.time())}
-            connection.execute(_ADVANCE, {"world": self.id, "added": added, **advanced})
+            connection.execute(_UPDATE_WORLD, {"world": self.id, "added": added, **advanced})
             for row in new:
                 self._add_event(connection, row)
             self._add_snapshots(connection, rows)
@@ -214,7 +227,7 @@ class WorldRows:
         with driver.blobopen(events.name, "cells", added.lastrowid) as blob:
             blob.write(cells)
 
-    def _lost(self, what: str) -> DamageError:
+    def _damaged_event(self, what: str) -> DamageError:
         return DamageError(
             f"World {self.name!r} is damaged: {what} is missing or fails its checksum. "
             "Events cannot be rebuilt, so restore a copy of the store, or load a dump."
@@ -251,16 +264,16 @@ class WorldRows:
         """Put rows in the place of those of some generations."""
         doomed = [{"world": self.id, "first": number, "last": number} for number in generations]
         with self.database.writing(chain.size_of(rows)) as connection:
-            self.row()  # It may have been removed.
+            self.check_exists()
             connection.execute(delete(snapshots).where(_IN_RANGE), doomed)
             self._add_snapshots(connection, rows)
 
     def add_ahead(self, rows: Sequence[Snapshot]) -> None:
         """Add rows whose event is still to come, to a world that nobody sees yet."""
         with self.database.writing(chain.size_of(rows)) as connection:
-            self.row()  # It may have been removed.
+            self.check_exists()
             added = {"added": chain.size_of(rows), "touched": int(time.time())}
-            connection.execute(_ADVANCE, {"world": self.id, **added})
+            connection.execute(_UPDATE_WORLD, {"world": self.id, **added})
             self._add_snapshots(connection, rows)
 
     def _add_snapshots(self, connection: Connection, rows: Sequence[Snapshot]) -> None:

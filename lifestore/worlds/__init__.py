@@ -1,1 +1,6 @@
-"""Store and World: creating, evolving, editing, forking and verifying."""
+"""Making and changing worlds: creating, evolving, editing, forking, loading and verifying.
+
+Read `store.py` first, and then `world.py`. They are the public `Store` and `World`, which check
+their arguments and hand the work to the other modules. The main path by which history is written
+is in `evolving.py`. `recomputing.py` follows that path again, for loading and for verifying.
+"""

@@ -52,14 +52,17 @@ class Edit:
         check_type(clear, Iterable, "Rectangles come as a list such as ['0,0,4x4']")
         self._alive, self._dead, self._toggle = map(_listed, (alive, dead, toggle))
         self._clear = [clear] if isinstance(clear, str) else list(clear)
-        self._pattern, self._at = None if pattern is None else as_pattern(pattern), at
-        self._stamps, self._restore = stamping.as_stamps(stamps), restore
+        self._pattern = None if pattern is None else as_pattern(pattern)
+        self._at = at
+        self._stamps = stamping.as_stamps(stamps)
+        self._restore = restore
 
     def __bool__(self) -> bool:
         cells = self._alive or self._dead or self._toggle or self._clear
         return bool(cells or self._pattern or self._stamps or self._restore)
 
     def applied(self, before: Grid, stepped: bool = False) -> tuple[Grid, EditNote]:
+        """The changed grid, and what the log should say of the change."""
         restored, grid = self._restore or (None, before)
         for region in self._clear:
             grid -= grid.cropped(region)

@@ -19,13 +19,16 @@ def dump(reader: Reader) -> Iterator[str]:
     """A fork becomes a world of its own, so nothing is left of its place in this store."""
     entries: list[Entry] = []
     for entry, event in reader.timeline.unforked():
-        before, result = entries[-1] if entries else None, entry.result
-        end = (before.generation if before else -1) + event.length
-        if end < entry.generation:  # A fork cut it short.
-            result = Signature.of(reader.grid(end))
-        if before and before.ending and not event.length:  # A fork only noted it again.
-            continue
-        command = before.command if before and not event.length else entry.command
+        before = entries[-1] if entries else None
+        command, result = entry.command, entry.result
+        if before and event.length == 0:  # It only records that an ending was found.
+            if before.ending:  # A fork has recorded the same one again.
+                continue
+            command = before.command
+        first = before.generation + 1 if before else 0
+        last = first + event.length - 1
+        if last < entry.generation:  # A fork has cut the event short.
+            result = Signature.of(reader.grid(last))
         entries.append(Entry.after(before, event, command, entry.time, result))
     return dumps.write(reader.rows.name, entries, reader.timeline.tags())
 
@@ -41,11 +44,11 @@ def load(catalog: Catalog, stepper: Stepper, text: str, name: str | None) -> Wor
     with catalog.building(names.checked(dumped_name if name is None else name)) as world:
         try:
             reader = Reader(world, stepper)
-            for promised in recomputed(reader, entries, blank):
-                if promised.entry:
-                    world.append([promised.entry], promised.rows)
+            for expected in recomputed(reader, entries, blank):
+                if expected.entry:
+                    world.append([expected.entry], expected.rows)
                 else:
-                    world.add_ahead(promised.rows)
+                    world.add_ahead(expected.rows)
             tags.replace_all(world, labels)
         except FalseEventError as error:
             raise InputError(f"The dump has been altered: {error}") from None

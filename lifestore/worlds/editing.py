@@ -19,15 +19,19 @@ from lifestore.worlds.changes import Edit, check_placeable
 from lifestore.worlds.entry_maker import EntryMaker
 
 _STARTER_SIZE = Size(16, 12)
+# A new world gets its id from the catalog, which then ties the rows to it.
+_NO_ID_YET = 0
 
 
 def first_grid(
     state: State | None, asked: WorldOptions, at: Pair | None, stamps: list[Stamp]
 ) -> tuple[Grid, Pattern]:
     """A new world's cells, and the pattern that says where they came from."""
-    size, rule, sources = asked.size, asked.rule, [stamp.source for stamp in stamps]
+    size, rule = asked.size, asked.rule
+    sources = [stamp.source for stamp in stamps]
     if state is None and size is None and not stamps:
-        state, size = "glider", None if asked.edges is Edges.OPEN else _STARTER_SIZE
+        state = "glider"
+        size = None if asked.edges is Edges.OPEN else _STARTER_SIZE
     check_placeable(state, at)
     if state is None:
         pattern = Pattern.of(Grid(size))
@@ -43,7 +47,7 @@ def first_grid(
 def creation(grid: Grid, pattern: Pattern) -> tuple[Entry, chain.Snapshot]:
     """A new world's first entry and row. Neither holds on to the grid."""
     blank = blank_like(grid)
-    row = chain.whole(0, 0, grid, before=blank)
+    row = chain.whole(_NO_ID_YET, 0, grid, before=blank)
     setup = Setup(blank, pattern.symbols or Symbols(), pattern.origin)
     event = Created(setup, codec.Packed(row.cells))
     return EntryMaker().entry(None, event, Signature.of(grid)), row
@@ -72,15 +76,22 @@ def _append_edit(reader: Reader, changes: Edit, step: bool) -> None:
 
 def fork(reader: Reader, name: str | None, generation: int, changes: Edit) -> WorldRows:
     name = None if name is None else names.checked(name)
-    timeline, grid, command = reader.timeline, reader.grid(generation), EntryMaker()
-    edited, rows, last_edit = None, [], timeline.event_range(generation).entry.last_edit
-    if changes:
-        (grid, note), before = changes.applied(grid), reader.before(generation)
-        edited, last_edit = Edited(codec.Packed.of(before ^ grid), note), generation
-        rows.append(chain.whole(0, generation, grid, before))
+    timeline = reader.timeline
+    grid = reader.grid(generation)
+    last_edit = timeline.event_range(generation).entry.last_edit
+    edited, rows = None, []
+    if changes:  # The changed generation takes the place of the parent's.
+        grid, note = changes.applied(grid)
+        before = reader.before(generation)
+        edited = Edited(codec.Packed.of(before ^ grid), note)
+        last_edit = generation
+        rows.append(chain.whole(_NO_ID_YET, generation, grid, before))
+
+    command = EntryMaker()
     event = Forked(timeline.setup, reader.rows.id, generation, last_edit, edited)
-    entries = [opening := command.entry(None, event, Signature.of(grid))]
+    opening = command.entry(None, event, Signature.of(grid))
+    entries = [opening]
     ending = None if changes else timeline.ending_at(generation)
-    if ending and ending.end <= generation:
+    if ending and ending.end <= generation:  # The fork need not find it again.
         entries.append(command.entry(opening, event_after_ending(0, ending), opening.result))
     return Catalog(reader.rows.database).add(name, entries, rows)

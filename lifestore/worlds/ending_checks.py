@@ -1,6 +1,8 @@
 """When a world that is evolving is checked for an ending, and what such a check finds.
 
-That depends only on its generations, and never on how fast they come or on which are stored.
+A world's age is the number of steps since its last edit. Checks come at the powers of two and
+half-way between them: 1,024, 1,536, 2,048, 3,072 and so on. So they take an ever smaller part of a
+long run. They depend only on the generations, and never on how fast those come or which are stored.
 """
 
 from dataclasses import dataclass
@@ -12,30 +14,35 @@ from lifestore.analysis.fate.trajectory import Trajectory
 from lifestore.engine.grid import nbytes
 from lifestore.history.endings import Cycle, Escape
 
-# A short run stores every generation, unless it is to stop as soon as it has settled.
-_FIRST_AGE, _FIRST_AGE_IF_SOON = 1024, 32
+# The first check comes late, so that a short run stores every generation. It comes early in a run
+# that is to stop as soon as the world has an ending.
+_FIRST_AGE = 1024
+_FIRST_AGE_UNTIL_REPEAT = 32
 # A check steps at least 64 generations, which in a large world takes longer than HashLife does for
-# millions. So the larger a world is in bytes, the fewer of its checks are made.
+# millions. So a large world is checked only at ages that are powers of 4, or else of 16.
 _MOST_BYTES_AT_POWERS_OF = {16: 8_000_000, 4: 4_000_000}
 _MOST_BYTES_OTHERWISE = 1_500_000
-_MOST_TRACED = 50_000_000
+# The work of one check, in bytes times steps. More would find longer periods, and slow the run.
+_MOST_WORK = 50_000_000
 
 
 @dataclass(frozen=True)
 class EndingChecks:
-    """Checks come at ages, in steps `since` the last edit, that are powers of two or half-way."""
+    """The checks of a world whose last edit was at generation `since`."""
 
     since: int
-    soon: bool
+    until_repeat: bool
 
     def next(self, generation: int) -> int:
+        """The first generation after this one that is to be checked."""
         age = generation - self.since
-        first_age = _FIRST_AGE_IF_SOON if self.soon else _FIRST_AGE
+        first_age = _FIRST_AGE_UNTIL_REPEAT if self.until_repeat else _FIRST_AGE
         power = max(1 << max(age.bit_length() - 1, 0), first_age)
         ages = power, power * 3 // 2, power * 2
         return self.since + next(later for later in ages if later > age)
 
     def most_bytes(self, generation: int) -> int:
+        """A generation that is larger than this goes without its check."""
         for base, most in _MOST_BYTES_AT_POWERS_OF.items():
             if self._is_at_power_of(base, generation):
                 return most
@@ -43,20 +50,27 @@ class EndingChecks:
 
     def _is_at_power_of(self, base: int, generation: int) -> bool:
         age = generation - self.since
-        return age.bit_count() == 1 and (age - 1) % (base - 1) == 0
+        power = 1
+        while power < age:
+            power *= base
+        return power == age
 
     def ending(self, trajectory: Trajectory) -> Cycle | Escape | None:
         """What can be shown at the generation that a trajectory starts from."""
         generation, stepper = trajectory.generation, trajectory.stepper
-        if nbytes(grid := trajectory[generation]) > self.most_bytes(generation):
+        grid = trajectory[generation]
+        if nbytes(grid) > self.most_bytes(generation):
             return None
         # Now and then it watches for longer, to see longer periods.
         longer = (generation - self.since) // 32 if self._is_at_power_of(4, generation) else 0
-        trace = PopulationLog(grid, generation, stepper)
-        trace.extend(min(max(FIRST_LOOK, longer), affordable(grid, _MOST_TRACED)))
-        found = ending_in(trace, trajectory, self.since, proved_at=generation)
+        populations = PopulationLog(grid, generation, stepper)
+        populations.extend(min(max(FIRST_LOOK, longer), affordable(grid, _MOST_WORK)))
+        found = ending_in(populations, trajectory, self.since, proved_at=generation)
+        if found is None:
+            return None
         if isinstance(found, Cycle):
+            # A cycle counts only once the world has been all the way round it.
             return found if found.end <= generation else None
         # However it was found, it counts only if those who read the event will find it too.
-        decomposition = found and decomposition_of(grid, generation, found.period, stepper)
+        decomposition = decomposition_of(grid, generation, found.period, stepper)
         return decomposition.escape(trajectory.__getitem__, self.since) if decomposition else None

@@ -11,16 +11,19 @@ from lifestore.formats.pattern import Pattern
 from lifestore.worlds.references import parse_reference
 from lifestore.worlds.store import Store
 
-_ENDINGS = ".rle", ".cells", ".lif", ".life", ".mc", ".txt", ".csv", ".json", ".gz"
-_IMAGE_ENDINGS = ".png", ".gif", ".bmp", ".pbm", ".pgm", ".ppm", ".jpg", ".jpeg", ".npy"
+_TEXT_SUFFIXES = ".rle", ".cells", ".lif", ".life", ".mc", ".txt", ".csv", ".json", ".gz"
+_IMAGE_SUFFIXES = ".png", ".gif", ".bmp", ".pbm", ".pgm", ".ppm", ".jpg", ".jpeg", ".npy"
 # What people call some patterns, where the name that is nearest in spelling is another's.
-_CALLED = {"glider gun": "gosper-gun", "gun": "gosper-gun", "spaceship": "lwss"}
+_NICKNAMES = {"glider gun": "gosper-gun", "gun": "gosper-gun", "spaceship": "lwss"}
+# An @ may also be a live cell, as in ".@./..@/@@@". So this takes one line with a single @, and
+# after it a letter or a digit but no slash.
+_WORLD_AT_GENERATION = r"[^@\n]*@[^@/\n]*\w[^@/\n]*"
 
 
 def is_pattern_file(what: str) -> bool:
-    has_ending = what.lower().endswith(_ENDINGS + _IMAGE_ENDINGS)
+    has_suffix = what.lower().endswith(_TEXT_SUFFIXES + _IMAGE_SUFFIXES)
     # Unlike `Path`, `os.path` does not raise for text that is too long to be a path.
-    return os.path.isfile(os.path.expanduser(what)) or has_ending  # noqa: PTH111, PTH113
+    return os.path.isfile(os.path.expanduser(what)) or has_suffix  # noqa: PTH111, PTH113
 
 
 def named_pattern(name: str) -> Pattern:
@@ -32,7 +35,7 @@ def named_pattern(name: str) -> Pattern:
 
 
 def _refuse_nickname(name: str) -> None:
-    if meant := _CALLED.get(re.sub("[-_]", " ", name.lower())):
+    if meant := _NICKNAMES.get(re.sub("[-_]", " ", name.lower())):
         missing = f"There is no built-in pattern {name!r}. Did you mean {meant!r}?"
         raise NotFoundError(missing, Advice("{} lists them.", Call.BUILTIN_NAMES))
 
@@ -41,16 +44,15 @@ def pattern_meant(store: Store, what: str) -> Pattern:
     """The pattern in a file, in WORLD@GEN, of a name or an apgcode, or in some text."""
     if is_pattern_file(what):
         return read_pattern(os.path.expanduser(what))  # noqa: PTH111
-    # An @ may also be a picture's live cell.
-    if not re.fullmatch(r"[^@\n]*@[^@/\n]*\w[^@/\n]*", what):
-        return _named(store, what.replace("\\n", "\n"))
+    if not re.fullmatch(_WORLD_AT_GENERATION, what):
+        return _name_or_text(store, what.replace("\\n", "\n"))
     name, when = parse_reference(what)
     world = store.world(name)
     generation = world[world.number(when)]
     return Pattern.of(generation.grid).from_source(f"{generation.world}@{generation.number}")
 
 
-def _named(store: Store, what: str) -> Pattern:
+def _name_or_text(store: Store, what: str) -> Pattern:
     try:
         return as_pattern(what)
     except (InputError, LookupError):

@@ -20,6 +20,7 @@ from lifestore.worlds.recording import Recording
 
 # The stored format allows an event no more, and one commit never comes near them.
 _MOST_ROWS, _MOST_STEPS = 10_000, 5 * 10**8
+# The rows of one event are handed on in parts of about this size, so that memory stays flat.
 _HELD_BYTES = 32_000_000
 
 
@@ -28,13 +29,20 @@ class FalseEventError(Exception):
 
 
 def is_within_the_format(entry: Entry, blank: Grid) -> bool:
-    """On the open plane, HashLife may take any number of steps."""
-    steps = entry.event.length if isinstance(entry.event, Evolved) else 0
-    return (blank.size is None or steps <= _MOST_STEPS) and steps // entry.every <= _MOST_ROWS
+    """Whether an event keeps to the stored format's limits on steps and rows."""
+    if not isinstance(entry.event, Evolved):
+        return True
+    steps = entry.event.length
+    # On the open plane, HashLife may take any number of steps.
+    has_too_many_steps = blank.size is not None and steps > _MOST_STEPS
+    return not has_too_many_steps and steps // entry.every <= _MOST_ROWS
 
 
-class PromisedRows(NamedTuple):
-    """The rows that some generations should have. The last of an event come with its `entry`."""
+class ExpectedRows(NamedTuple):
+    """The rows that the generations from `first` to `last` should have.
+
+    A large event comes in several parts, and only the last of them has its `entry`.
+    """
 
     first: int
     last: int
@@ -42,15 +50,19 @@ class PromisedRows(NamedTuple):
     entry: Entry | None
 
 
-def recomputed(reader: Reader, entries: list[Entry], grid: Grid) -> Iterator[PromisedRows]:
-    """The rows that some entries promise. The reader has those that came before."""
+def recomputed(reader: Reader, entries: list[Entry], grid: Grid) -> Iterator[ExpectedRows]:
+    """The rows that some entries should have, starting from the grid before the first.
+
+    Raises FalseEventError at an entry whose result or ending is untrue. An ending is checked
+    through the reader, so the rows given so far must be in the store by then.
+    """
     ending = None
     for entry in entries:
         if entry.ending and entry.ending != ending:
             with suppress(DamageError):  # Damaged snapshots are reported as such.
                 _check_ending(reader, entry.ending, entry.last_edit)
         try:
-            grid, last_rows = yield from _recomputed(reader, entry, grid)
+            grid, last_rows = yield from _rows_of_entry(reader, entry, grid)
             is_true = Signature.of(grid) == entry.result
         except ValueError:
             is_true = False
@@ -79,15 +91,15 @@ def _check_ending(reader: Reader, ending: Ending, since: int) -> None:
         )
 
 
-def _recomputed(
+def _rows_of_entry(
     reader: Reader, entry: Entry, grid: Grid
-) -> Generator[PromisedRows, None, tuple[Grid, PromisedRows]]:
-    """It yields a large event's earlier rows, so that memory stays flat, and returns the rest."""
+) -> Generator[ExpectedRows, None, tuple[Grid, ExpectedRows]]:
+    """Yields the earlier parts of a large event. Returns its last grid and its last part."""
     world, first = reader.rows.id, entry.first
     if not isinstance(entry.event, Evolved):
         after = within_limits(_applied(reader, entry, grid))
         rows = [chain.whole(world, entry.generation, after, grid)] if entry.is_by_hand else []
-        return after, PromisedRows(first, entry.generation, rows, entry)
+        return after, ExpectedRows(first, entry.generation, rows, entry)
     policy.expect(grid, entry.event.length)
     recording = Recording(reader.stepper, world, grid, first - 1, entry.generation, entry.every)
     rows, size = [], 0
@@ -95,10 +107,12 @@ def _recomputed(
         for recorded in results:
             recorded.add_to(rows)
             size += recorded.bytes_kept
-            if size > _HELD_BYTES and len(rows) > 1:  # The last row may yet be dropped.
-                yield PromisedRows(first, rows[-2].generation, rows[:-1], None)
-                first, rows, size = rows[-2].generation + 1, rows[-1:], 0
-    return recording.grid, PromisedRows(first, entry.generation, rows, entry)
+            if size > _HELD_BYTES and len(rows) > 1:  # The last row may be provisional.
+                part_end = rows[-2].generation
+                yield ExpectedRows(first, part_end, rows[:-1], None)
+                first = part_end + 1
+                rows, size = rows[-1:], 0
+    return recording.grid, ExpectedRows(first, entry.generation, rows, entry)
 
 
 def _applied(reader: Reader, entry: Entry, grid: Grid) -> Grid:

@@ -11,11 +11,12 @@ Reference = tuple[str | None, int | str | None]
 
 
 def parse_count(text: str, least: int = 0) -> int:
-    grouped = re.fullmatch(r"\+?\d{1,30}([,_]\d{3}){0,9}", text.strip())
-    value = int(grouped[0].replace(",", "")) if grouped else -1
-    if not least <= value <= MAX_GENERATION:
-        raise InputError(f"expected a whole number from {least} to 10^18, not {text!r}.")
-    return value
+    """A whole number, whose thousands may be set apart, as in 1,000 or 1_000."""
+    if digits := re.fullmatch(r"\+?\d{1,30}([,_]\d{3}){0,9}", text.strip()):
+        count = int(digits[0].replace(",", ""))
+        if least <= count <= MAX_GENERATION:
+            return count
+    raise InputError(f"expected a whole number from {least} to 10^18, not {text!r}.")
 
 
 def parse_generation(text: str) -> int | str:

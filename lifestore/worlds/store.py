@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Self, SupportsIndex, Unpack
+from typing import TYPE_CHECKING, NoReturn, Self, SupportsIndex, Unpack
 
 from lifestore.engine import Edges, Pair, Rule
 from lifestore.engine.checks import check_callable
@@ -82,7 +82,7 @@ class Store:
         entry, row = editing.creation(*editing.first_grid(state, asked, at, as_stamps(stamps)))
         del state  # Let go of the cells before SQLite makes its copies of them.
         rows = self._catalog.add(None if name is None else names.checked(name), [entry], [row])
-        self._catalog.sweep()
+        self._catalog.clear_abandoned()
         return self._world(rows.id)
 
     def load(self, file: File, name: str | None = None) -> World:
@@ -111,11 +111,13 @@ class Store:
 
     def use(self, name: str) -> World:
         """Make a world the current one."""
-        self._catalog.use(rows := self._find(name))
+        rows = self._find(name)
+        self._catalog.use(rows)
         return self._world(rows.id)
 
     def rename(self, old: str, new: str) -> World:
-        self._catalog.rename(rows := self._find(old), names.checked(new))
+        rows = self._find(old)
+        self._catalog.rename(rows, names.checked(new))
         return self._world(rows.id)
 
     def remove(
@@ -163,12 +165,14 @@ class Store:
         return Results(verifying.verify(self._catalog, plan, whole=name is None, repair=repair))
 
     def _to_verify(self, name: str | None) -> list[tuple[Reader, int]]:
+        """The worlds to verify, parents first, each with the last generation that matters."""
         if name is None:
             lasts = {row.id: MAX_GENERATION for row in self._catalog.worlds()}
         else:
-            lasts = {(rows := self._find(name)).id: MAX_GENERATION}
+            world_id = self._find(name).id
+            lasts = {world_id: MAX_GENERATION}
             with suppress(DamageError):  # Verifying a fork that needs that ancestor will report it.
-                for ancestor_range in self._reader(rows.id).timeline.ancestor_ranges():
+                for ancestor_range in self._reader(world_id).timeline.ancestor_ranges():
                     lasts[ancestor_range.world] = ancestor_range.last
         return [(self._reader(world), last) for world, last in sorted(lasts.items())]
 
@@ -179,14 +183,19 @@ class Store:
         return World(self._reader(world_id))
 
     def _find(self, name: str | None) -> WorldRows:
-        name = (os.environ.get("LIFE_WORLD") or None) if name is None else name
-        name = None if name is None else names.normalised(name)
+        if name is None:
+            name = os.environ.get("LIFE_WORLD") or None
         if name is None:
             found = self._catalog.current()
         else:
+            name = names.normalised(name)
             found = None if CONTROL_CHARACTERS.search(name) else self._catalog.named(name)
-        if found:
-            return WorldRows(self._database, found)
+        if not found:
+            self._explain_missing(name)
+        return WorldRows(self._database, found)
+
+    def _explain_missing(self, name: str | None) -> NoReturn:
+        """Raise the error that best says why a name, or else the current world, was not found."""
         if name in self._catalog.surveys():
             raise NotFoundError(f"{name!r} is a survey, and not a world.")
         if name and "@" in name and name.partition("@")[0] in self:

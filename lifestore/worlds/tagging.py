@@ -10,12 +10,13 @@ def add(timeline: Timeline, label: str, generation: int) -> None:
     label = names.checked_label(label)
     with timeline.rows.database.writing():
         own = tags.own(timeline.rows)
-        if own.setdefault(label, generation) != generation:
+        if label in own and own[label] != generation:
             raise InputError(f"{label!r} already names generation {own[label]:,}. Delete it first.")
-        tags.replace_all(timeline.rows, own)
+        tags.replace_all(timeline.rows, own | {label: generation})
 
 
 def remove(timeline: Timeline, label: str) -> None:
-    if not tags.remove(timeline.rows, names.normalised(label)):
-        timeline.tagged(label)
+    was_own = tags.remove(timeline.rows, names.normalised(label))
+    if not was_own:
+        timeline.check_tag(label)
         raise InputError(f"The tag {label!r} is inherited. Delete it from the world that has it.")

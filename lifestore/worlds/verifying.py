@@ -19,6 +19,7 @@ _DAMAGED_FILE = (
     "SQLite's own structure is damaged. If a repair does not mend it, "
     "dump each world and load it into a new store."
 )
+_REPAIR_HINT = " A repair mends that."
 
 
 @tabular("sound")
@@ -50,7 +51,8 @@ def verify(catalog: Catalog, plan: Callable[[], Plan], whole: bool, repair: bool
     if repair:
         catalog_repair.repair(catalog)
     verdicts = _verdicts(plan(), repair)
-    if rebuilt := {verdict.world: verdict.damaged for verdict in verdicts if verdict.repaired}:
+    rebuilt = {verdict.world: verdict.damaged for verdict in verdicts if verdict.repaired}
+    if rebuilt:
         verdicts = _verdicts(plan(), repair=False)
         for verdict in verdicts:
             if verdict.world in rebuilt and not verdict.damaged:
@@ -62,9 +64,10 @@ def verify(catalog: Catalog, plan: Callable[[], Plan], whole: bool, repair: bool
 
 def _verdicts(plan: Plan, repair: bool) -> list[Verdict]:
     verdicts = []
-    while plan:  # What a reader has kept goes with it.
+    while plan:
+        reader, last = plan.pop(0)  # Off the list, so that its cache is freed once it is done.
         with suppress(NotFoundError):  # It was removed meanwhile.
-            verdicts.append(_verdict(*plan.pop(0), repair))
+            verdicts.append(_verdict(reader, last, repair))
     return verdicts
 
 
@@ -75,11 +78,11 @@ def _file_problems(catalog: Catalog, repair: bool) -> list[str]:
     if repair:
         with suppress(DamageError):
             surveys.repair(catalog)
-    hope = "" if repair else " A repair mends that."
+    hint = "" if repair else _REPAIR_HINT
     problems = [] if catalog.database.is_intact() else [_DAMAGED_FILE]
     try:
-        problems += [problem + hope for problem in catalog_repair.problems(catalog)]
-        problems += [flaw.problem + hope * bool(flaw.mend) for flaw in surveys.flaws(catalog)]
+        problems += [problem + hint for problem in catalog_repair.problems(catalog)]
+        problems += [flaw.problem + (hint if flaw.mend else "") for flaw in surveys.flaws(catalog)]
     except DamageError as error:
         return problems or [error.cause]
     return problems
@@ -92,17 +95,23 @@ def _verdict(reader: Reader, last: int, repair: bool) -> Verdict:
         verdict.world = world.name
         # The whole chain is checked first, so that nothing is rebuilt from a broken one.
         entries = [entry for entry in world.entries() if entry.first - 1 <= last]
-        for first, until, promised, _ in recomputed(reader, entries, _inherited(reader)):
+        for first, until, expected, _ in recomputed(reader, entries, _inherited(reader)):
             stored = {row.generation: row for row in world.snapshots(first, until)}
-            world.row()  # The rows of a world that is being removed are not damaged.
-            wrong = [r for r in promised if not _agrees(reader, r, stored.get(r.generation))]
-            surplus = stored.keys() - {row.generation for row in promised}
-            _note(world, verdict, [*surplus, *(r.generation for r in wrong)], wrong, repair)
-            verdict.snapshots += len(promised)
-        _note(world, verdict, world.strays(), [], repair)
-        tags.own(world)
+            world.check_exists()  # The rows of a world that is being removed are not damaged.
+            wrong = [
+                row for row in expected if not _agrees(reader, row, stored.get(row.generation))
+            ]
+            surplus = stored.keys() - {row.generation for row in expected}
+            damaged = [*surplus, *(row.generation for row in wrong)]
+            _record_damage(world, verdict, damaged, wrong, repair)
+            verdict.snapshots += len(expected)
+        _record_damage(world, verdict, world.strays(), [], repair)
+        tags.check(world)
     except DamageError as error:
-        verdict.problem = error.cause + " A repair mends that." * (not verdict.world and not repair)
+        verdict.problem = error.cause
+        is_name_damaged = not verdict.world
+        if is_name_damaged and not repair:
+            verdict.problem += _REPAIR_HINT
     except FalseEventError as error:
         verdict.problem = f"World {verdict.world!r} is damaged: {error}"
     return verdict
@@ -114,27 +123,30 @@ def _inherited(reader: Reader) -> Grid:
     last = opening.last_shared if isinstance(opening, Forked) else -1
     try:
         return reader.before(last + 1)
-    except DamageError:
+    except DamageError:  # An ancestor's snapshots are damaged, but its events give the grid too.
         grid = opening.setup.blank
         for _, event in reader.timeline.unforked(last):
             grid = event.applied(grid, reader.stepper.step)
         return grid
 
 
-def _agrees(reader: Reader, promised: Snapshot, stored: Snapshot | None) -> bool:
-    if stored is None or stored == promised:
-        return stored is not None
+def _agrees(reader: Reader, expected: Snapshot, stored: Snapshot | None) -> bool:
+    if stored is None:
+        return False
+    if stored == expected:
+        return True
     # The same cells may have been encoded another way, so it is enough that they can be read.
     try:
-        reader.grid(promised.generation)
+        reader.grid(expected.generation)
     except DamageError:
         return False
-    return stored._replace(base=promised.base, cells=promised.cells) == promised
+    return stored._replace(base=expected.base, cells=expected.cells) == expected
 
 
-def _note(
+def _record_damage(
     world: WorldRows, verdict: Verdict, generations: list[int], rows: list[Snapshot], repair: bool
 ) -> None:
+    """Add damaged generations to a verdict. A repair puts `rows` in their place."""
     generations = sorted(n for n in generations if isinstance(n, int))  # Damage can change a type.
     verdict.damaged += generations
     if repair and generations:

@@ -48,7 +48,7 @@ class World:
 
     def __init__(self, reader: Reader) -> None:
         self._reader, self._timeline = reader, reader.timeline
-        self._reached = -1
+        self._latest_seen = -1  # History only grows, so generations up to this are known to exist.
 
     @property
     def name(self) -> str:
@@ -57,8 +57,8 @@ class World:
     @property
     def generation(self) -> int:
         """The number of the latest generation."""
-        self._reached = self._reader.rows.tip().generation
-        return self._reached
+        self._latest_seen = self._reader.rows.tip().generation
+        return self._latest_seen
 
     @property
     def latest(self) -> Generation:
@@ -195,7 +195,7 @@ class World:
         from lifestore.queries.stats import figures
 
         numbers = self.generations(first, last, step)
-        return figures(self._reader, numbers, self._part(region), progress)
+        return figures(self._reader, numbers, self._region(region), progress)
 
     def summary(
         self,
@@ -212,7 +212,7 @@ class World:
 
         parts = check_count(parts, "The parts", least=1)
         numbers = self.generations(first, last, step)
-        return summary(self._reader, numbers, parts, self._part(region), progress)
+        return summary(self._reader, numbers, parts, self._region(region), progress)
 
     def frame(
         self,
@@ -300,7 +300,7 @@ class World:
         """Each object that has a cell in a region, and the generations in which it stands."""
         from lifestore.queries.blame.stories import blame
 
-        return blame(self._reader, self.number(generation), self._part(region), progress)
+        return blame(self._reader, self.number(generation), self._region(region), progress)
 
     def trace(
         self,
@@ -347,7 +347,7 @@ class World:
 
         numbers, rule = self.generations(first, last), self._timeline.setup.blank.rule
         pattern = as_pattern(what).place(edges=Edges.OPEN, rule=rule)
-        search = Search(self._reader, pattern, self._part(region))
+        search = Search(self._reader, pattern, self._region(region))
         return search.matches(numbers[0], numbers[-1], progress)
 
     def shared_generations(self, other: World, first: When = 0, last: When | None = None) -> range:
@@ -400,7 +400,7 @@ class World:
         from lifestore.queries.heatmap import Counted, heat
 
         numbers, counted = self.generations(first, last), Counted(count)
-        frame = self._part(region) or self.heatmap_frame(first, numbers[-1], progress=progress)
+        frame = self._region(region) or self.heatmap_frame(first, numbers[-1], progress=progress)
         return heat(self._reader, numbers[0], numbers[-1], frame, counted, progress)
 
     def heatmap_frame(
@@ -418,7 +418,7 @@ class World:
     def untag(self, label: str) -> None:
         tagging.remove(self._timeline, label)
 
-    def _part(self, region: Area | None) -> Region | None:
+    def _region(self, region: Area | None) -> Region | None:
         return None if region is None else region_in(self._timeline.setup.blank, region)
 
     def dump(self, file: File) -> None:
@@ -436,10 +436,10 @@ class World:
         if generation is None:
             return self.generation
         generation = check_count(generation, "A generation")
-        if generation > self._reached and generation > self.generation:
+        if generation > self._latest_seen and generation > self.generation:
             raise NotFoundError(
                 f"{self.name!r} has not reached generation {generation}: its latest is "
-                f"{self._reached}.",
+                f"{self._latest_seen}.",
                 Advice("{} takes it further.", Call.EVOLVE),
             )
         return generation

@@ -8,7 +8,7 @@ from support import dumped
 
 from lifestore import Grid, Pattern, Store, builtin_pattern
 
-LAP = reference.history(GLIDER, 140, (7, 5), "wrap")
+ONE_PERIOD = reference.history(GLIDER, 140, (7, 5), "wrap")
 
 
 @pytest.fixture
@@ -28,7 +28,7 @@ def test_within_a_cycle_nothing_more_is_stored_and_every_generation_is_exact(sto
     assert glider.evolve(10**12).generation == 10**12
     assert store.verify()[0].snapshots == 141
     for number in 140, 141, 280, 10**12 - 1:
-        cells, before = LAP[number % 140], LAP[(number - 1) % 140]
+        cells, before = ONE_PERIOD[number % 140], ONE_PERIOD[(number - 1) % 140]
         assert set(glider[number].grid) == cells
         assert glider[number].births == len(cells - before)
         assert set(glider.diff(number).died) == before - cells
@@ -55,7 +55,7 @@ def test_an_edit_ends_a_cycle_and_the_generations_before_it_stay_right(glider):
     assert glider.edit(restore=0).cycle is None
     assert glider.evolve(139).cycle is None
     assert glider.evolve(1).cycle == (10**9 + 1, 140)
-    assert set(glider[10**8].grid) == LAP[10**8 % 140]
+    assert set(glider[10**8].grid) == ONE_PERIOD[10**8 % 140]
 
 
 @pytest.mark.parametrize(("at", "cycle"), [(139, None), (140, (0, 140)), (10**6, (0, 140))])
@@ -64,7 +64,7 @@ def test_a_fork_inherits_a_cycle_that_had_closed_and_finds_one_that_had_not(glid
     fork = glider.fork("fork", at)
     assert fork.info().cycle == cycle
     assert fork.evolve(1).cycle == (0, 140)
-    assert set(fork.latest.grid) == LAP[(at + 1) % 140]
+    assert set(fork.latest.grid) == ONE_PERIOD[(at + 1) % 140]
 
 
 def test_until_repeat_stops_at_the_first_repeat_or_at_its_cap(glider):

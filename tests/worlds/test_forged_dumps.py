@@ -54,7 +54,7 @@ FORGERIES = {
     "a false period": {(3, "details", "period"): 1},
     "a false start": {(3, "details", "start"): 1, (3, "details", "period"): 1},
     "one huge event": {(5, "generation"): 10**12, (5, "details", "every"): 1},
-    "one huge leap": {(5, "generation"): 10**12, (5, "details", "every"): 10**12},
+    "one huge jump": {(5, "generation"): 10**12, (5, "details", "every"): 10**12},
     "a gap": {(5, "first"): 13, (5, "generation"): 21},
     "a forgotten edit": {(5, "since"): 0},
     "a second creation": {(4, "kind"): "created"},
