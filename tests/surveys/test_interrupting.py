@@ -23,7 +23,7 @@ WAIT_FOR_ALL = "[t.join() for t in threading.enumerate() if t is not threading.m
 JOBS = {
     "large soups": "store.survey('s', 100, size='4096x4096', rule='B34/S34', steps=10**8)",
     "one long batch in the kernel": "running = lifestore.surveys.scheduling; "
-    "running._FIRST_SOUPS = running._FIRST_CELLS = running._MOST_CELLS = 10**9; "
+    "running._FIRST_SOUPS = running._FIRST_CELLS = running.MOST_CELLS_AT_ONCE = 10**9; "
     "store.survey('s', 1000, size='256x256', rule='B34/S34', steps=10**6)",
     "a run": "store.create('w', lifestore.Pattern.random('2048x2048', seed=1), rule='B34/S34')"
     ".evolve(10**8, every=10**7)",
