@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 
 import typer
 
+# Stand-ins for a terminal that has no Unicode. Any other character, such as a block, becomes #.
 _ASCII = str.maketrans("·╭╮╰╯─│┤└±…", ".++++-||+*~")
 
 
@@ -27,6 +28,7 @@ ALIVE, BORN, DIED, BORDER = Style(33), Style(35), Style(167), Style(244)
 # From the oldest to the youngest.
 AGES = Style(33), Style(35), Style(178), Style(167)
 
+# A line of output is pieces of text, each with its style.
 Line = list[tuple[str, Style]]
 
 
@@ -50,11 +52,13 @@ class Console:
         self.width, self.height = shutil.get_terminal_size()
 
     def print(self, text: str, style: Literal["bold", "dim", ""] = "") -> None:
+        """Print text, with its lines broken between words to fit the width."""
         lines = (line for part in text.split("\n") for line in wrapped(part, self.width))
         chosen = Style(bold=style == "bold", dim=style == "dim")
         typer.echo("\n".join(_styled(line, chosen) for line in lines))
 
     def draw(self, lines: list[Line]) -> None:
+        """Print lines as they are."""
         drawn = "".join("".join(_styled(*part) for part in line) + "\n" for line in lines)
         if not sys.stdout.encoding.lower().startswith("utf"):
             drawn = drawn.translate(_ASCII).encode("ascii", "replace").decode().replace("?", "#")
@@ -64,6 +68,14 @@ class Console:
 def _styled(text: str, style: Style) -> str:
     if style == PLAIN or os.environ.get("TERM") == "dumb":
         return text
-    colour, background = (None, None) if os.environ.get("NO_COLOR") else style[:2]
-    bold, dim, reverse = style.bold or None, style.dim or None, style.reverse or None
-    return typer.style(text, colour, background, bold=bold, dim=dim, reverse=reverse)
+    if os.environ.get("NO_COLOR"):
+        style = style._replace(colour=None, background=None)
+    # For False, Typer would write a code that turns the attribute off. For None it writes nothing.
+    return typer.style(
+        text,
+        fg=style.colour,
+        bg=style.background,
+        bold=style.bold or None,
+        dim=style.dim or None,
+        reverse=style.reverse or None,
+    )

@@ -1,4 +1,10 @@
-"""Cells as characters, at any zoom. `show`, `diff` and the player all draw with this."""
+"""Cells as characters, at any zoom. `show`, `diff` and the player all draw with this.
+
+A drawing is two arrays with an element for each character on the screen. `glyphs` holds its code
+point, and `styles` holds an index into `_STYLES`. The cells are drawn first, in the way that suits
+the zoom. Signs, ages, the border and the cursor are then written over them. Last, each row is cut
+into runs of one style.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -12,21 +18,36 @@ from lifestore.display.console import AGES, ALIVE, BORDER, BORN, DIED, Line, Sty
 from lifestore.display.view import BRAILLE, HALF_BLOCKS, SHADES, SQUARES, View
 from lifestore.engine import Grid, Location, Region, arrays
 
+# The states of a cell.
 _DEAD, _ALIVE, _BORN, _DIED = range(4)
-_CHANGES = np.array([_DEAD, _BORN, _DIED, _ALIVE])  # By now + 2 * before.
-# Cells are drawn in the foreground, so they stay visible when NO_COLOR takes the colours away.
+# Indexed by (alive now) + 2 * (alive before).
+_CHANGES = np.array([_DEAD, _BORN, _DIED, _ALIVE])
+# Indexed by state. Cells are drawn in the foreground, so that they still show under NO_COLOR.
 _COLOURS = [style.colour for style in (BORDER, ALIVE, BORN, DIED)]
-# Style 4 * a + b draws state a on a background of state b. Then come two special ones, and ages.
-_STYLES = [
-    *(Style(ink, paper) for ink in _COLOURS for paper in (None, *_COLOURS[1:])),
-    BORN._replace(reverse=True),
-    Style(208, bold=True, reverse=True),
-    *AGES,
-]
-_BORDER, _BORN_SIGN, _CURSOR, _OLDEST = _DEAD, 16, 17, 18
+_BACKGROUNDS = [None, *_COLOURS[1:]]
 
-_BRAILLE_DOTS = np.array([1, 8, 2, 16, 4, 32, 64, 128], np.uint32)  # In reading order.
+# There is a style for each state on each background. `_style_of` finds it.
+_STATE_STYLES = [Style(colour, background) for colour in _COLOURS for background in _BACKGROUNDS]
+_STYLES = [*_STATE_STYLES, BORN._replace(reverse=True), Style(208, bold=True, reverse=True), *AGES]
+_BORN_SIGN, _CURSOR, _OLDEST = range(len(_STATE_STYLES), len(_STATE_STYLES) + 3)
+_BORDER = 0  # The style of a dead cell.
+
+# A braille character is the blank one plus a bit for each dot. These are in reading order.
+_BLANK_BRAILLE = 0x2800
+_BRAILLE_DOTS = np.array([1, 8, 2, 16, 4, 32, 64, 128], np.uint32)
+# A character gets the next darker shade when its share of live cells is above each of these.
+_SHADE_GLYPHS = " ·░▒▓█"
 _DENSITIES = 0, 0.02, 0.2, 0.45, 0.8
+
+# Along each axis a character is before the box, on its edge, inside, on its far edge, or past it.
+# The box is these glyphs, by those five zones. Inside it, the zero leaves the cells as they are.
+_BOX = (
+    "     ",
+    " ╭─╮ ",
+    " │\0│ ",
+    " ╰─╯ ",
+    "     ",
+)
 
 Array = NDArray[Any]
 
@@ -35,11 +56,17 @@ def _codes(glyphs: str) -> Array:
     return np.array([ord(glyph) for glyph in glyphs], np.uint32)
 
 
-@dataclass(frozen=True)
-class Scene:
-    """What to draw. With `before`, births and deaths stand out, and with `signs`, as + and -.
+def _style_of(state: Array | int, background: Array | int = _DEAD) -> Any:
+    """The index in `_STYLES` for the colour of one state on that of another."""
+    return state * len(_BACKGROUNDS) + background
 
-    `ages` are its cells of each age, oldest first. Cells of no age are then grey.
+
+@dataclass(frozen=True)
+class Layers:
+    """A grid, and what is drawn over it.
+
+    With `before`, births and deaths stand out, and with `signs`, as + and -.
+    `ages` are the grid's cells of each age, oldest first. Cells of no age are then grey.
     """
 
     grid: Grid
@@ -50,25 +77,19 @@ class Scene:
     ages: Sequence[Grid] = ()
 
 
-def draw(scene: Scene, view: View, part: Region | None = None) -> list[Line]:
+def draw(layers: Layers, view: View, part: Region | None = None) -> list[Line]:
     """A line of exactly `view.columns` characters for each row of the view, or a part of those."""
     glyphs = np.full((view.rows, view.columns), ord(" "), np.uint32)
-    styles = np.full(glyphs.shape, _ALIVE * 4, np.uint8)
-    zoom = {SQUARES: _squares, HALF_BLOCKS: _half_blocks}.get(max(view.level, SQUARES), _dots)
-    drawn, styled = (array[: view.rows, : view.columns] for array in zoom(scene, view))
-    glyphs[: len(drawn), : drawn.shape[1]], styles[: len(drawn), : drawn.shape[1]] = drawn, styled
-    if scene.signs and scene.before and view.level > SQUARES:
-        _add_signs(glyphs, styles, scene.before, scene.grid, view)
-    if scene.ages:
-        _add_ages(styles, scene.ages, view)
-    if scene.border:
-        _add_border(glyphs, styles, view.characters(scene.border))
-    if scene.cursor and view.region.holds(cell := Region(*scene.cursor, 1, 1)):
-        x, y, width, height = view.characters(cell)
-        left, right = _codes("##" if scene.cursor in scene.grid else "[]")
-        glyphs[y : y + height, x : x + width] = left
-        glyphs[y : y + height, x + width // 2 : x + width] = right
-        styles[y : y + height, x : x + width] = _CURSOR
+    styles = np.full(glyphs.shape, _style_of(_ALIVE), np.uint8)
+    _add_cells(glyphs, styles, layers, view)
+    if layers.signs and layers.before and view.level > SQUARES:
+        _add_signs(glyphs, styles, layers.before, layers.grid, view)
+    if layers.ages:
+        _add_ages(styles, layers.ages, view)
+    if layers.border:
+        _add_border(glyphs, styles, view.characters(layers.border))
+    if layers.cursor:
+        _add_cursor(glyphs, styles, layers.cursor, layers.grid, view)
     if part:
         rows = slice(max(part.y, 0), part.y + part.height)
         columns = slice(max(part.x, 0), part.x + part.width)
@@ -76,80 +97,110 @@ def draw(scene: Scene, view: View, part: Region | None = None) -> list[Line]:
     return [_line(*row) for row in zip(glyphs, styles, strict=True)]
 
 
-def _states(scene: Scene, view: View) -> Array:
-    now = arrays.counts(scene.grid, view.region)
-    if scene.before is None:
+def _add_cells(glyphs: Array, styles: Array, layers: Layers, view: View) -> None:
+    if view.level <= SQUARES:
+        cell_glyphs, cell_styles = _squares(layers, view)
+    elif view.level == HALF_BLOCKS:
+        cell_glyphs, cell_styles = _half_blocks(layers, view)
+    else:
+        cell_glyphs, cell_styles = _dots(layers, view)
+    # Whole units may leave some of the window over, or overflow a tiny one.
+    rows, columns = cell_glyphs.shape
+    both = np.s_[: min(rows, view.rows), : min(columns, view.columns)]
+    glyphs[both] = cell_glyphs[both]
+    styles[both] = cell_styles[both]
+
+
+def _states(layers: Layers, view: View) -> Array:
+    """The state of each cell in the view."""
+    now = arrays.counts(layers.grid, view.region)
+    if layers.before is None:
         return now
-    states: Array = _CHANGES[now + 2 * arrays.counts(scene.before, view.region)]
+    states: Array = _CHANGES[now + 2 * arrays.counts(layers.before, view.region)]
     return states
 
 
-def _squares(scene: Scene, view: View) -> tuple[Array, Array]:
-    states, (columns, rows) = _states(scene, view), view.unit_characters
-    large = states.repeat(rows, axis=0).repeat(columns, axis=1)
-    glyphs = _codes(" █+-" if scene.signs else " ██░")[large]
-    glyphs[rows // 2 :: rows, (columns - 1) // 2 :: columns][states == _DEAD] = ord("·")
-    return glyphs, np.where((large == _BORN) & scene.signs, _BORN_SIGN, large * 4)
-
-
-def _half_blocks(scene: Scene, view: View) -> tuple[Array, Array]:
-    states = _states(scene, view)
-    upper, lower = states[::2], states[1::2]
-    two_colours = (upper != lower) & (upper != _DEAD) & (lower != _DEAD)
-    glyphs = _codes(" ▀▄█")[(upper != _DEAD) + 2 * ((lower != _DEAD) & ~two_colours)]
-    styles = np.where(
-        two_colours, upper * 4 + lower, np.maximum(np.maximum(upper, lower), _ALIVE) * 4
-    )
+def _squares(layers: Layers, view: View) -> tuple[Array, Array]:
+    """One or more whole characters for each cell, with a dot in the middle of a dead one."""
+    states = _states(layers, view)
+    columns, rows = view.unit_characters
+    enlarged = states.repeat(rows, axis=0).repeat(columns, axis=1)
+    glyphs = _codes(" █+-" if layers.signs else " ██░")[enlarged]
+    middles = glyphs[rows // 2 :: rows, (columns - 1) // 2 :: columns]
+    middles[states == _DEAD] = ord("·")
+    styles = _style_of(enlarged)
+    if layers.signs:
+        styles[enlarged == _BORN] = _BORN_SIGN
     return glyphs, styles
 
 
-def _dots(scene: Scene, view: View) -> tuple[Array, Array]:
+def _half_blocks(layers: Layers, view: View) -> tuple[Array, Array]:
+    """Two cells to a character. If their colours differ, the lower one is the background."""
+    states = _states(layers, view)
+    upper, lower = states[::2], states[1::2]
+    has_upper, has_lower = upper != _DEAD, lower != _DEAD
+    two_colours = has_upper & has_lower & (upper != lower)
+    glyphs = _codes(" ▀▄█")[has_upper + 2 * (has_lower & ~two_colours)]
+    # A blank counts as alive, so that it does not cut a run of live cells' style in two.
+    only_state = np.maximum(np.maximum(upper, lower), _ALIVE)
+    return glyphs, np.where(two_colours, _style_of(upper, lower), _style_of(only_state))
+
+
+def _dots(layers: Layers, view: View) -> tuple[Array, Array]:
     """Braille, with a cell or a small block to a dot, and farther out, shades of density."""
     if view.level >= SHADES:
-        density = _per_character(scene.grid, view) / np.prod(view.unit_cells, dtype=float)
-        glyphs = _codes(" ·░▒▓█")[np.searchsorted(_DENSITIES, density)]
+        density = _per_character(layers.grid, view) / np.prod(view.unit_cells, dtype=float)
+        glyphs = _codes(_SHADE_GLYPHS)[np.searchsorted(_DENSITIES, density)]
     else:
-        dots = _lit(scene.grid, view) @ _BRAILLE_DOTS
-        glyphs = np.where(dots, 0x2800 + dots, ord(" "))
+        dots = _lit_dots(layers.grid, view) @ _BRAILLE_DOTS
+        glyphs = np.where(dots, _BLANK_BRAILLE + dots, ord(" "))
     states = np.full(glyphs.shape, _ALIVE)
-    if scene.before:
-        change = _per_character(scene.grid, view) - _per_character(scene.before, view)
-        states[change > 0], states[change < 0] = _BORN, _DIED
-    return glyphs, states * 4
+    if layers.before:
+        change = _per_character(layers.grid, view) - _per_character(layers.before, view)
+        states[change > 0] = _BORN
+        states[change < 0] = _DIED
+    return glyphs, _style_of(states)
 
 
-def _lit(grid: Grid, view: View) -> Array:
-    """Which of its eight dots each character shows.
+def _lit_dots(grid: Grid, view: View) -> Array:
+    """Which of its eight dots each character shows, as an array of [row, column, dot].
 
-    In a crowd every block has a live cell, so only the busiest get a dot: as large a share of them
-    as is alive, or a few, so that small objects keep their shape.
+    A dot stands for a square block of cells. In a crowd every block has a live cell, and to light
+    them all would show nothing. So a character lights only its fullest blocks: half of them if
+    half of its cells live. It may always light a few, so that small objects keep their shape.
     """
-    block = 1 << view.level - BRAILLE
+    block = 1 << (view.level - BRAILLE)
     counts = arrays.counts(grid, view.region, block).astype(np.int32)
-    counts = counts.reshape(-1, 4, counts.shape[1] // 2, 2).swapaxes(1, 2)
-    counts = counts.reshape(*counts.shape[:2], 8)
-    wanted = np.maximum(np.rint(counts.sum(axis=2, keepdims=True) / block**2), SHADES - view.level)
-    rank = (-counts).argsort(axis=2).argsort(axis=2) if block > 1 else 0
-    lit: Array = (counts > 0) & (rank < wanted)
+    # Bring together the four rows of two blocks that make up each character.
+    rows, columns = counts.shape[0] // 4, counts.shape[1] // 2
+    counts = counts.reshape(rows, 4, columns, 2).swapaxes(1, 2).reshape(rows, columns, 8)
+    lit: Array = counts > 0
+    if block > 1:
+        in_proportion = np.rint(counts.sum(axis=2, keepdims=True) / block**2)
+        a_few = SHADES - view.level  # From three down to one, as the view moves out.
+        rank = (-counts).argsort(axis=2).argsort(axis=2)  # The fullest block has rank 0.
+        lit &= rank < np.maximum(in_proportion, a_few)
     return lit
 
 
 def _per_character(grid: Grid, view: View) -> Array:
+    """The live cells in each character of a zoomed-out view, where it covers two square blocks."""
     counts = arrays.counts(grid, view.region, view.unit_cells[0]).astype(np.int64)
     return counts[::2] + counts[1::2]
 
 
 def _add_signs(glyphs: Array, styles: Array, before: Grid, after: Grid, view: View) -> None:
+    """Mark each character of a zoomed-out view that holds births, deaths or both."""
     born, died = after - before, before - after
     changes = (_per_character(born, view) > 0) + 2 * (_per_character(died, view) > 0)
     changes = changes[: view.rows, : view.columns]
     changed = changes > 0
     glyphs[changed] = _codes(" +-±")[changes[changed]]
-    styles[changed] = _CHANGES[changes[changed]] * 4
+    styles[changed] = _style_of(_CHANGES[changes[changed]])
 
 
 def _add_ages(styles: Array, ages: Sequence[Grid], view: View) -> None:
-    """A character that shows several has the colour of the youngest."""
+    """A character that shows cells of several ages has the colour of the youngest."""
     styles[:] = _BORDER
     for style, cells in enumerate(ages, _OLDEST):
         if view.level > SQUARES:
@@ -170,12 +221,28 @@ def _add_border(glyphs: Array, styles: Array, inside: Region) -> None:
 
     down = zones(len(glyphs), inside.y, inside.height)
     across = zones(glyphs.shape[1], inside.x, inside.width)
-    box = _codes("      ╭─╮  │\0│  ╰─╯      ").reshape(5, 5)[down[:, None], across]
-    glyphs[box != 0], styles[box != 0] = box[box != 0], _BORDER
+    by_zone = _codes("".join(_BOX)).reshape(5, 5)
+    box = by_zone[down[:, None], across]
+    covered = box != 0
+    glyphs[covered] = box[covered]
+    styles[covered] = _BORDER
+
+
+def _add_cursor(glyphs: Array, styles: Array, cursor: Location, grid: Grid, view: View) -> None:
+    cell = Region(*cursor, 1, 1)
+    if not view.region.holds(cell):
+        return
+    x, y, width, height = view.characters(cell)
+    left, right = _codes("##" if cursor in grid else "[]")
+    glyphs[y : y + height, x : x + width] = left
+    glyphs[y : y + height, x + width // 2 : x + width] = right
+    styles[y : y + height, x : x + width] = _CURSOR
 
 
 def _line(glyphs: Array, styles: Array) -> Line:
+    """One row, as runs of characters that have the same style."""
     text = glyphs.astype("<u4").tobytes().decode("utf-32-le")
-    cuts = [0, *(np.flatnonzero(styles[1:] != styles[:-1]) + 1).tolist(), len(text)]
-    kinds = styles.tolist()
-    return [(text[start:stop], _STYLES[kinds[start]]) for start, stop in pairwise(cuts)]
+    style_changes = np.flatnonzero(styles[1:] != styles[:-1]) + 1
+    cuts = [0, *style_changes.tolist(), len(text)]
+    indices = styles.tolist()
+    return [(text[start:stop], _STYLES[indices[start]]) for start, stop in pairwise(cuts)]

@@ -20,35 +20,43 @@ _BLACK, _WHITE = (0, 0, 0), (255, 255, 255)
 # Of a wider picture, only the part with the flips is shown.
 _LARGEST_WHOLE = 128
 
+# A flip's x and y, its lifespan (None if it did not settle), and its final population.
+_Flip = tuple[int, int, int | None, int | None]
+
 
 def save_edit_map(
     file: File,
     grid: Grid,
-    flips: Iterable[tuple[int, int, int | None, int | None]],
+    flips: Iterable[_Flip],
     cell: int | None = None,
 ) -> None:
-    """Each flip is its x, y, lifespan (None if it did not settle) and final population."""
+    """Write a PNG in which each cell that was flipped is coloured by how long the result lasts."""
     flips = list(flips)
-    tried = Region.around(Region(x, y, 1, 1) for x, y, _, _ in flips) or grid.frame
-    whole = tried.joined(grid.frame)
-    frame = whole if max(whole.size) <= _LARGEST_WHOLE else tried
-    frame = frame if grid.size else images.with_margin(frame)
+    frame = _frame(grid, flips)
     look = Look(cell, grid=True)
-    cell, paper = images.cell_pixels(look, *frame.size), images.alive_and_dead(look)[1]
+    cell = images.cell_pixels(look, *frame.size)
+    _, paper = images.alive_and_dead(look)
 
-    starts, bands = _bands([span for _, _, span, left in flips if span is not None and left])
+    lifespans = [span for _, _, span, population in flips if span is not None and population]
+    starts, bands = _bands(lifespans)
+    # The palette has the key's colours in this order, and then the colour of the grid lines.
     key = {"dies out": _DIES_OUT, **bands, "does not settle": _UNSETTLED, "not tried": paper}
-    squares = np.full((frame.height, frame.width), len(key) - 1, np.uint8)
+    palette = [*key.values(), images.blend(paper, _BLACK, 1 / 10)]
+    dies_out = 0
+    does_not_settle, not_tried, grid_lines = range(len(bands) + 1, len(palette))
+
+    squares = np.full((frame.height, frame.width), not_tried, np.uint8)
     for x, y, lifespan, population in flips:
         if lifespan is None:
-            entry = len(bands) + 1
+            colour = does_not_settle
+        elif not population:
+            colour = dies_out
         else:
-            entry = bisect_right(starts, lifespan) if population else 0
-        squares[y - frame.y, x - frame.x] = entry
+            colour = bisect_right(starts, lifespan)  # Its band, counted from 1.
+        squares[y - frame.y, x - frame.x] = colour
     pixels = squares.repeat(cell, 0).repeat(cell, 1)
-    images.draw_lines(pixels, cell, len(key), all_round=True)
+    images.draw_lines(pixels, cell, grid_lines, all_round=True)
     image = Image.fromarray(pixels)
-    palette = [*key.values(), images.blend(paper, _BLACK, 1 / 10)]
     image.putpalette(b"".join(map(bytes, palette)))
 
     pen = ImageDraw.Draw(image)
@@ -61,11 +69,19 @@ def save_edit_map(
         with_key(image, list(key), list(key.values())).save(stream, "png", compress_level=3)
 
 
+def _frame(grid: Grid, flips: list[_Flip]) -> Region:
+    tried = Region.around(Region(x, y, 1, 1) for x, y, _, _ in flips) or grid.frame
+    whole = tried.joined(grid.frame)
+    frame = whole if max(whole.size) <= _LARGEST_WHOLE else tried
+    return frame if grid.size else images.with_margin(frame)
+
+
 def _bands(lifespans: list[int]) -> tuple[list[int], dict[str, Colour]]:
     """Ranges that grow by a steady factor: the least lifespan of each, and its label and colour."""
     if not lifespans:
         return [], {}
     least, most = min(lifespans), max(lifespans)
+    # Shifted by one, since a geometric series cannot start at a lifespan of 0.
     steps = np.geomspace(least + 1, most + 1, len(RAMP), endpoint=False)
     starts = sorted({round(step) - 1 for step in steps.tolist()})
     labels = [

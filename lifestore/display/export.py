@@ -65,7 +65,7 @@ def _check_subject(subject: Subject) -> None:
 def render(subject: Subject, format: Format | str = Format.TEXT, region: Area | None = None) -> str:
     """A grid, a generation or a diff as text, in any format but PNG."""
     _check_subject(subject)
-    return "".join(_written(subject, Format(format), region))
+    return "".join(_as_text(subject, Format(format), region))
 
 
 def save(
@@ -90,7 +90,7 @@ def save(
         if format is Format.PNG:
             _write_png(stream, subject, region, look, legend)
         else:
-            stream.writelines(text.encode() for text in _written(subject, format, region))
+            stream.writelines(text.encode() for text in _as_text(subject, format, region))
 
 
 def _write_png(
@@ -102,11 +102,12 @@ def _write_png(
     cells = subject.grid if isinstance(subject, Generation) else subject
     frame = _frame(cells, region)
     if region is None and images.is_open(cells):
-        focus = frame_around_ash(subject) if isinstance(subject, Generation) else None
-        frame = images.with_margin(focus or frame)
+        ash = frame_around_ash(subject) if isinstance(subject, Generation) else None
+        frame = images.with_margin(ash or frame)
     image = images.image_of(cells, frame, look)
     notes = None
     if isinstance(cells, Grid):
+        # Notes inside the file let it be read back as the same cells, rule and edges.
         kept = cells.cropped(frame) if region else cells
         is_scaled = images.scale_of(frame, look) > 1
         notes = png_notes.chunks(kept, image, frame, images.alive_and_dead(look), is_scaled)
@@ -128,17 +129,19 @@ def caveat(grid: Grid, format: Format, region: Region | None) -> str | None:
         return f"Golly will shrink this world: its limit is {2 * rle.GOLLY_REACH:,} cells a side."
     if format is Format.APGCODE and grid.rule != CONWAY:
         return f"An apgcode does not give the rule, which is {grid.rule}."
-    if format in (Format.TEXT, Format.CELLS) and (lost := _dropped(grid, format, region)):
+    if format in (Format.TEXT, Format.CELLS) and (lost := _settings_dropped(grid, format, region)):
         return (
             f"The {format} format drops this world's {' and '.join(lost)}. RLE and JSON keep all."
         )
     return None
 
 
-def _dropped(grid: Grid, format: Format, region: Region | None) -> list[str]:
+def _settings_dropped(grid: Grid, format: Format, region: Region | None) -> list[str]:
+    """What a reader would get wrong, since these formats hold only cells."""
+    assumed_edges = Edges.WRAP if format is Format.TEXT else Edges.OPEN
     lost = {
         "rule": grid.rule != CONWAY,
-        "edges": grid.edges is not (Edges.WRAP if format is Format.TEXT else Edges.OPEN),
+        "edges": grid.edges is not assumed_edges,
         "position": (region or grid.frame).corner != (0, 0),
     }
     return [what for what, is_lost in lost.items() if is_lost]
@@ -150,18 +153,19 @@ def _frame(subject: Grid | Diff, region: Area | None) -> Region:
     return region_in(subject, region) if isinstance(subject, Grid) else Region.of(region)
 
 
-def _written(subject: Subject, format: Format, region: Area | None) -> Iterator[str]:
+def _as_text(subject: Subject, format: Format, region: Area | None) -> Iterator[str]:
+    """The text of a file, piece by piece, so that a large one need not be held whole."""
     if format is Format.PNG:
         raise InputError("PNG is not text. Write it to a file.")
     region = None if region is None else Region.of(region)
     if isinstance(subject, Diff):
-        return _written_diff(
+        return _diff_as_text(
             subject.cropped(region) if region else subject, format, _frame(subject, region)
         )
     if isinstance(subject, Grid):
-        subject = Generation("", 0, subject, 0, 0, False, Symbols(), Origin())
+        subject = _in_no_world(subject)
     grid = subject.grid.cropped(region) if region else subject.grid
-    origin = _described(subject, region) if subject.world else subject.origin
+    origin = _heading(subject, region) if subject.world else subject.origin
     if format is Format.TEXT:
         return picture.write(grid, _frame(grid, region), subject.symbols)
     if format is Format.CELLS:
@@ -179,7 +183,15 @@ def _written(subject: Subject, format: Format, region: Area | None) -> Iterator[
     return json_cells.write(place | json_cells.setting_of(grid) | figures | {"cells": grid})
 
 
+def _in_no_world(grid: Grid) -> Generation:
+    """A bare grid is written as generation 0 of a world with no name."""
+    return Generation(
+        "", 0, grid, births=0, deaths=0, edited=False, symbols=Symbols(), origin=Origin()
+    )
+
+
 def _apgcode(grid: Grid) -> str:
+    """The cells' apgcode, or an error that says why they have none."""
     from lifestore.analysis.fate.identity import identify
     from lifestore.analysis.fate.look_ahead import OBJECT_KINDS, Kind
 
@@ -204,8 +216,12 @@ def _apgcode(grid: Grid) -> str:
     raise InputError(f"These cells have no apgcode: {why}.")
 
 
-def _described(generation: Generation, region: Region | None) -> Origin:
-    """A file's heading. Steps, edits, a region or another rule can make the origin's untrue."""
+def _heading(generation: Generation, region: Region | None) -> Origin:
+    """A file's name and comments.
+
+    The comments of the pattern that the world started from may no longer be true, after steps,
+    edits or cropping. So they are marked as being about the start.
+    """
     start = generation.origin
     what = f"Generation {generation.number}"
     if start.name:
@@ -216,7 +232,7 @@ def _described(generation: Generation, region: Region | None) -> Origin:
     return replace(start, name=generation.world, comments=comments)
 
 
-def _written_diff(diff: Diff, format: Format, frame: Region) -> Iterator[str]:
+def _diff_as_text(diff: Diff, format: Format, frame: Region) -> Iterator[str]:
     if format is Format.JSON:
         yield from json_cells.write({"born": diff.born, "died": diff.died})
     elif format is not Format.TEXT:
@@ -227,4 +243,5 @@ def _written_diff(diff: Diff, format: Format, frame: Region) -> Iterator[str]:
                 yield "".join(map(f"{sign} {{}},{{}}\n".format, x.tolist(), y.tolist()))
     else:
         states = arrays.counts(diff.later, frame) + 2 * arrays.counts(diff.earlier, frame)
-        yield "".join(row.tobytes().decode() + "\n" for row in np.frombuffer(b".+-*", "u1")[states])
+        signs = np.frombuffer(b".+-*", np.uint8)  # Dead, born, died, and alive in both.
+        yield "".join(row.tobytes().decode() + "\n" for row in signs[states])

@@ -1,4 +1,9 @@
-"""The default frame of a settled world: its ash, and not the ever wider box around its ships."""
+"""Which part of a settled world to show by default.
+
+A pattern on the open plane often ends as ash, which stays put, and a few ships that fly away for
+ever. A box around all of that grows until the ash is a speck. So pictures show the ash, and a line
+of text tells of the ships.
+"""
 
 from lifestore.engine import Region
 from lifestore.storage.generation import Generation, focus_of
@@ -8,25 +13,30 @@ WHOLE_WORLD_SIDE = 256
 
 
 def frame_around_ash(*generations: Generation) -> Region | None:
-    """The frame for some generations, if ships are flying away by the last of them."""
+    """One frame for the ash of some generations. None if no ships are leaving the last of them."""
     if not focus_of(generations[-1]):
         return None
-    focuses = zip(map(focus_of, generations), generations, strict=True)
-    return Region.around((focus.cells if focus else own.grid).bounds for focus, own in focuses)
+    return Region.around(map(_bounds_without_ships, generations))
+
+
+def _bounds_without_ships(generation: Generation) -> Region | None:
+    ash = focus_of(generation)
+    return ash.cells.bounds if ash else generation.grid.bounds
 
 
 def out_of_view(*generations: Generation) -> str | None:
     """A line such as "6 gliders are out of view", about the last of some generations."""
-    focus, frame = focus_of(last := generations[-1]), frame_around_ash(*generations)
-    if not (focus and frame):
+    last = generations[-1]
+    ash = focus_of(last)
+    frame = frame_around_ash(*generations)
+    if not (ash and frame):
         return None
     from lifestore.analysis.fate import census
 
-    ships = census.out_of_view(last.grid - focus.cells, focus.period, frame)
+    ships = census.out_of_view(last.grid - ash.cells, ash.period, frame)
     count = sum(tally.count for tally in ships.objects)
+    if not count:
+        return None
     words = ships.in_words()
-    return (
-        f"{words[0].upper()}{words[1:]} {'is' if count == 1 else 'are'} out of view."
-        if count
-        else None
-    )
+    verb = "is" if count == 1 else "are"
+    return f"{words[0].upper()}{words[1:]} {verb} out of view."

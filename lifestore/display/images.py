@@ -1,4 +1,4 @@
-"""Grids and diffs as images."""
+"""Grids and diffs as images, and a run of them as an animated GIF."""
 
 import io
 from collections.abc import Iterable
@@ -13,18 +13,25 @@ from lifestore.engine import Grid, Region, Size, arrays
 from lifestore.engine.limits import LONGEST_SIDE, MAX_PIXELS, MAX_POSITION
 from lifestore.errors import Advice, Keyword, LimitError
 
-# The longest side that a picture is enlarged towards, and the longest before it is scaled down.
-_ROOMY_PIXELS = 800
-_LARGEST_PNG, LARGEST_SMALL = 4096, 1024
-_LARGEST_CELL, _SMALLEST_RULED_CELL = 24, 6
+# Cells are enlarged until a picture is about this long, or until they are this large.
+_PREFERRED_PIXELS = 800
+_LARGEST_CELL = 24
+# A picture that would be longer than this is scaled down. Small ones are GIFs and thumbnails.
+_LARGEST_PNG = 4096
+_LARGEST_SMALL_PICTURE = 1024
+# From this size on, there are faint lines between cells.
+_SMALLEST_RULED_CELL = 6
 _LEAST_MARGIN = 2
 
 _PAPER: Colour = 250, 250, 247
-_INK, _FAINT, _GREEN, _PINK = (24, 52, 104), (226, 229, 232), (20, 160, 90), (244, 160, 150)
-# In the palette, the paper comes first, and then the shades of ink.
+_INK: Colour = 24, 52, 104
+_FAINT: Colour = 226, 229, 232
+_GREEN: Colour = 20, 160, 90
+_PINK: Colour = 244, 160, 150
+# The palette has the paper at 0, then the shades of ink from light to full, and then these three.
 _SHADES = 8
 _RULING, _BORN, _DIED = range(_SHADES + 1, _SHADES + 4)
-_USUAL = Look()
+_DEFAULT_LOOK = Look()
 
 Drawn = Grid | tuple[Grid, Grid, Grid]
 """A grid, or a diff: the cells that were born, that died, and that are unchanged."""
@@ -38,10 +45,11 @@ def with_margin(frame: Region) -> Region:
 
 def thumbnail(subject: Drawn, frame: Region) -> bytes | None:
     frame = with_margin(frame) if is_open(subject) else frame
-    return image_of(subject, frame, largest=LARGEST_SMALL)._repr_png_()
+    return image_of(subject, frame, largest=_LARGEST_SMALL_PICTURE)._repr_png_()
 
 
 def is_open(subject: Drawn) -> bool:
+    """Whether it is on the open plane, and so has no edges to frame it."""
     return (subject if isinstance(subject, Grid) else subject[0]).size is None
 
 
@@ -50,7 +58,7 @@ def alive_and_dead(look: Look) -> tuple[Colour, Colour]:
 
 
 def diff_colours(look: Look) -> tuple[Colour, Colour, Colour]:
-    """Of the cells that were born, that died, and that are unchanged."""
+    """The colours of the cells that were born, that died, and that are unchanged."""
     return _GREEN, _PINK, alive_and_dead(look)[0]
 
 
@@ -75,10 +83,10 @@ def check_pixels(width: int, height: int, most: int = MAX_PIXELS) -> None:
         )
 
 
-def cell_pixels(look: Look, width: int, height: int, roomy: int = _ROOMY_PIXELS) -> int:
+def cell_pixels(look: Look, width: int, height: int, preferred: int = _PREFERRED_PIXELS) -> int:
     """The side of each square in a picture of so many squares."""
     if (cell := look.chosen_cell()) is None:
-        cell = min(max(roomy // max(width, height), 1), _LARGEST_CELL)
+        cell = min(max(preferred // max(width, height), 1), _LARGEST_CELL)
         if not look.grid:
             return cell
         cell = max(cell, _SMALLEST_RULED_CELL)
@@ -87,7 +95,7 @@ def cell_pixels(look: Look, width: int, height: int, roomy: int = _ROOMY_PIXELS)
 
 
 def draw_lines(pixels: NDArray[np.uint8], cell: int, colour: int, all_round: bool) -> None:
-    """Below and to the right of each cell, and perhaps along the top and the left as well."""
+    """Draw below and to the right of each cell and, if `all_round`, along the top and left."""
     pixels[cell - 1 :: cell] = pixels[:, cell - 1 :: cell] = colour
     if all_round:
         pixels[0] = pixels[:, 0] = colour
@@ -99,11 +107,15 @@ def scale_of(frame: Region, look: Look, largest: int = _LARGEST_PNG) -> int:
 
 
 def image_of(
-    subject: Drawn, frame: Region, look: Look = _USUAL, largest: int = _LARGEST_PNG
+    subject: Drawn, frame: Region, look: Look = _DEFAULT_LOOK, largest: int = _LARGEST_PNG
 ) -> Image.Image:
-    """A square for each cell. With no size or lines for it, a huge frame gets a pixel a block."""
+    """A picture with a square for each cell.
+
+    A frame longer than `largest` gets one shaded pixel for each block of cells instead, unless the
+    look asks for a size of cell or for grid lines.
+    """
     scale = scale_of(frame, look, largest)
-    cell = cell_pixels(look, *frame.size, min(_ROOMY_PIXELS, largest))
+    cell = cell_pixels(look, *frame.size, min(_PREFERRED_PIXELS, largest))
     live = arrays.counts(subject if isinstance(subject, Grid) else subject[2], frame, scale)
     if scale == 1:
         colours = live * np.uint8(_SHADES)
@@ -111,7 +123,9 @@ def image_of(
         colours = np.ceil(np.minimum(live / (scale * scale / 2), 1) * _SHADES).astype(np.uint8)
     if not isinstance(subject, Grid):
         born, died = (arrays.counts(grid, frame, scale) for grid in subject[:2])
-        colours[died > 0], colours[(born > 0) & (born >= died)] = _DIED, _BORN
+        # A pixel that holds both births and deaths shows whichever it has more of.
+        colours[died > 0] = _DIED
+        colours[(born > 0) & (born >= died)] = _BORN
     pixels = colours.repeat(cell, axis=0).repeat(cell, axis=1)
     if look.grid or cell >= _SMALLEST_RULED_CELL:
         draw_lines(pixels, cell, _RULING, all_round=look.grid)
@@ -127,7 +141,7 @@ _GIF_HEADER_BYTES, _GIF_FLAGS_AT, _GIF_TRAILER = 13, 10, b";"
 def write_gif(
     stream: BinaryIO, grids: Iterable[Drawn], frame: Region, fps: float, look: Look
 ) -> None:
-    """Frame by frame, since Pillow would hold a whole animation in memory.
+    """Write it frame by frame, since Pillow would hold a whole animation in memory.
 
     Each frame is encoded as a GIF of its own. All have one size and one colour table, so the blocks
     of the later ones can follow those of the first.
@@ -137,7 +151,7 @@ def write_gif(
     for index, grid in enumerate(grids):
         still = io.BytesIO()
         looping = {} if index else {"loop": 0}
-        image_of(grid, frame, look, LARGEST_SMALL).save(
+        image_of(grid, frame, look, _LARGEST_SMALL_PICTURE).save(
             still, "gif", duration=milliseconds, optimize=False, interlace=False, **looping
         )
         gif = still.getvalue().removesuffix(_GIF_TRAILER)
@@ -146,6 +160,9 @@ def write_gif(
 
 
 def _blocks_of(gif: bytes) -> bytes:
+    """What follows the header and the colour table."""
     flags = gif[_GIF_FLAGS_AT]
-    has_table, colours = flags >> 7, 2 << (flags & 0b111)
-    return gif[_GIF_HEADER_BYTES + has_table * colours * 3 :]
+    has_table = flags & 0b1000_0000
+    colours = 2 << (flags & 0b111)
+    table_bytes = 3 * colours if has_table else 0
+    return gif[_GIF_HEADER_BYTES + table_bytes :]

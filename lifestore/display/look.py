@@ -10,7 +10,10 @@ from lifestore.errors import Advice, InputError, Keyword
 
 Colour = tuple[int, ...]
 
+# In pixels. Grid lines would cover most of a smaller cell.
 _SMALLEST_GRID_CELL = 3
+# A comma between two colours, and not one inside the brackets of rgb(0,0,0).
+_COMMA_OUTSIDE_BRACKETS = r",(?![^(]*\))"
 
 
 class Look(NamedTuple):
@@ -22,14 +25,16 @@ class Look(NamedTuple):
 
     @property
     def is_bare(self) -> bool:
-        """A size without lines asks for the cells alone, as a program that reads pixels needs."""
+        """Whether to leave out the legend: a size without lines suits a program reading pixels."""
         return self.cell is not None and not self.grid
 
     def check(self, format: str | None) -> None:
         """Refuse what is wrong whatever the picture, before any work is done for one."""
         for name, value in self._asdict().items():
-            if value is not None and value is not False and format not in ("png", "gif"):
+            is_given = value is not None and value is not False
+            if is_given and format not in ("png", "gif"):
                 raise InputError("", Advice("{} is only for a PNG or a GIF.", Keyword(name)))
+        # Each of these raises an error if its value is wrong.
         self.chosen_cell()
         self.chosen_colours()
 
@@ -41,13 +46,13 @@ class Look(NamedTuple):
         return check_count(self.cell, "The size of a cell", least=1)
 
     def chosen_colours(self) -> tuple[Colour, Colour] | None:
-        """Of live cells, and of dead ones."""
+        """The colour of live cells and that of dead ones, or None if they were not given."""
         if (names := self.colors) is None:
             return None
         from PIL import ImageColor
 
         if isinstance(names, str):
-            names = re.split(r",(?![^(]*\))", names)  # Not at the commas of rgb(0,0,0).
+            names = re.split(_COMMA_OUTSIDE_BRACKETS, names)
         with suppress(ValueError, TypeError, AttributeError):
             alive, dead = (ImageColor.getrgb(name.strip())[:3] for name in names)
             if max(*alive, *dead) <= 255:

@@ -36,6 +36,7 @@ class Replay:
         region: Area | None,
         fps: float,
     ) -> "Replay":
+        """Check what a caller gave, and turn it into generation numbers and a region."""
         if not (isinstance(fps, Real) and fps > 0):
             raise InputError(f"The frames a second must be a number above 0, but got {fps!r}.")
         if against is not None:
@@ -66,12 +67,15 @@ class Replay:
         return [f"only in {world.name}" for world in reversed(self.worlds)]
 
     def check_length(self, most: int, medium: str, *, or_region: bool = False) -> None:
+        """Refuse more than `most` frames, and say what step would bring them within that."""
         first, last, _ = self.first_last_step
         if len(self.numbers) > most:
             cause = f"{len(self.numbers):,} frames are past the limit of {most:,} for {medium}."
-            raise LimitError(cause, longer_step(-(-(last - first + 1) // most), or_region))
+            least_step = (last - first) // most + 1
+            raise LimitError(cause, longer_step(least_step, or_region))
 
 
 def longer_step(step: int, or_region: bool = True) -> Advice:
+    """The advice for a replay that is past a limit."""
     sentence = "Use {} or more, or a shorter range" + (" with a smaller {}." if or_region else ".")
     return Advice(sentence, Keyword("step", step), Keyword("region"))

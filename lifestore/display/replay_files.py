@@ -64,6 +64,7 @@ def save_replay(
 
 
 def replay_format(file: File, format: str | None) -> str:
+    """The format that was asked for, or else the one that the file's ending names."""
     chosen = ending_of(file) if format is None else format
     if chosen in ("gif", "png", "html", "htm", "npy"):
         return chosen
@@ -77,7 +78,7 @@ def replay_format(file: File, format: str | None) -> str:
     )
 
 
-def _reported(frames: Iterator[_Frame], progress: Callable[[int], None]) -> Iterator[_Frame]:
+def _with_progress(frames: Iterator[_Frame], progress: Callable[[int], None]) -> Iterator[_Frame]:
     for count, frame in enumerate(frames, 1):
         yield frame
         progress(count)
@@ -89,10 +90,11 @@ def _write_array(stream: BinaryIO, replay: Replay, progress: Callable[[int], Non
             "The difference between two worlds is written as a GIF, a strip or a page."
         )
     frame = replay.world.frame(*replay.first_last_step, replay.region)
+    # The header is written by hand, so that the frames need not all be in memory at once.
     shape = len(replay.numbers), frame.height, frame.width
     header = {"descr": "|u1", "fortran_order": False, "shape": shape}
     np.lib.format.write_array_header_1_0(stream, header)
-    grids = _reported(replay.grids(replay.world), progress)
+    grids = _with_progress(replay.grids(replay.world), progress)
     stream.writelines(grid.to_numpy(frame).data for grid in grids)
 
 
@@ -102,8 +104,8 @@ def _write_gif(
     from lifestore.display import images
 
     replay.check_length(MAX_GIF_FRAMES, "a GIF")
-    _check_ends(replay, look)
-    frames = _reported(replay.pictured(), progress)
+    _refuse_too_many_pixels(replay, look)
+    frames = _with_progress(replay.pictured(), progress)
     images.write_gif(stream, frames, picture_frame(replay), replay.fps, look)
 
 
@@ -117,15 +119,15 @@ def _write_strip(
     from lifestore.display import sheets
 
     replay.check_length(MAX_STRIP_FRAMES, "a strip")
-    _check_ends(replay, look)
-    frames = _reported(replay.pictured(), progress)
+    _refuse_too_many_pixels(replay, look)
+    frames = _with_progress(replay.pictured(), progress)
     sheet = sheets.strip(frames, replay.numbers, picture_frame(replay), look, columns)
     if replay.against:
         sheet = sheets.with_legend(sheet, look, *replay.legend)
     sheet.save(stream, "png", compress_level=3)
 
 
-def _check_ends(replay: Replay, look: Look) -> None:
+def _refuse_too_many_pixels(replay: Replay, look: Look) -> None:
     """If the first and last frames alone need too many pixels, the others need not be read."""
     from lifestore.display.images import cell_pixels
 

@@ -1,5 +1,6 @@
 """The coordinates along the top and the left of a drawing."""
 
+from collections.abc import Iterator
 from itertools import count
 from typing import NamedTuple
 
@@ -8,7 +9,11 @@ from lifestore.engine import Region
 
 
 class Axis(NamedTuple):
-    """So many cells from `first` on. From `origin`, each so many `cells` take some `characters`."""
+    """One side of a drawing. It shows `length` cells, from the position `first` on.
+
+    Each unit of `cells` cells takes `characters` characters. The first unit begins at the position
+    `origin`, which may be a little before `first` when a unit has several cells.
+    """
 
     first: int
     length: int
@@ -16,15 +21,20 @@ class Axis(NamedTuple):
     cells: int
     characters: int
 
-    def labels(self, room: int) -> dict[int, str]:
-        """Round positions by their character, which are at least so many characters apart."""
-        steps = (digit * 10**power for power in count() for digit in (1, 2, 5))
-        step = next(step for step in steps if step // self.cells * self.characters >= room)
-        marked = range(-(-self.first // step) * step, self.first + self.length, step)
-        return {
-            (position - self.origin) // self.cells * self.characters: str(position)
-            for position in marked or [self.first]
-        }
+    def labels(self, least_gap: int) -> dict[int, str]:
+        """Round positions as text, by the character that they belong at."""
+        step = self._round_step(least_gap)
+        first_multiple = -(-self.first // step) * step
+        positions = range(first_multiple, self.first + self.length, step) or [self.first]
+        return {self._characters_in(at - self.origin): str(at) for at in positions}
+
+    def _round_step(self, least_gap: int) -> int:
+        """The least of 1, 2, 5, 10, 20... cells that takes `least_gap` characters or more."""
+        steps: Iterator[int] = (digit * 10**power for power in count() for digit in (1, 2, 5))
+        return next(step for step in steps if self._characters_in(step) >= least_gap)
+
+    def _characters_in(self, cells: int) -> int:
+        return cells // self.cells * self.characters
 
     @property
     def longest_label(self) -> int:
@@ -39,15 +49,16 @@ def label_width(frame: Region) -> int:
 def ruled(box: list[Line], across: Axis, down: Axis) -> list[Line]:
     """The lines of a drawing with a border, with labels outside that."""
     margin = down.longest_label + 1
-    top, width = "", length(box[0])
+    top = ""
     for column, label in across.labels(across.longest_label + 1).items():
-        if not top or column + 1 + len(label) <= width:
-            top = top.ljust(margin + 1 + column) + label
-    sides = down.labels(1)
-    return [
-        [(top, BORDER)],
-        *(
-            [(f"{sides.get(row, '')} ".rjust(margin), BORDER), *line]
-            for row, line in enumerate(box, -1)
-        ),
-    ]
+        start = column + 1  # Past the left border.
+        fits = start + len(label) <= length(box[0])
+        if fits or not top:  # The first label is shown even if it sticks out.
+            top = top.ljust(margin + start) + label
+
+    lines: list[Line] = [[(top, BORDER)]]
+    labels = down.labels(1)
+    for row, line in enumerate(box, start=-1):  # Row -1 is the top border.
+        label = labels.get(row, "")
+        lines.append([(f"{label} ".rjust(margin), BORDER), *line])
+    return lines

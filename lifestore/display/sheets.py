@@ -1,7 +1,8 @@
 """Pictures with words on them: a strip of numbered frames, and a picture with its legend."""
 
 from collections.abc import Iterable, Sequence
-from math import isqrt
+from itertools import chain
+from math import ceil, isqrt
 
 from PIL import Image, ImageDraw, ImageFont
 
@@ -12,7 +13,9 @@ from lifestore.engine.limits import MAX_PIXELS
 from lifestore.text import printable
 
 _WHITE, _BLACK, _OUTLINE = (255, 255, 255), (0, 0, 0), (110, 110, 110)
-_STRIP_PIXELS, _LEAST_PANEL_PIXELS = 3000, 100
+# The panels of a row share this width, unless that would make them smaller than the least.
+_STRIP_PIXELS = 3000
+_LEAST_PANEL_PIXELS = 100
 _USUAL_COLUMNS = 5
 _SMALLEST_TEXT, _LARGEST_LEGEND_TEXT = 14, 36
 
@@ -20,19 +23,27 @@ _SMALLEST_TEXT, _LARGEST_LEGEND_TEXT = 14, 36
 def strip(
     frames: Iterable[images.Drawn], numbers: range, frame: Region, look: Look, columns: int | None
 ) -> Image.Image:
+    """Panels in rows, each under its generation's number. Many make a roughly square sheet."""
     columns = min(columns or max(_USUAL_COLUMNS, isqrt(len(numbers))), len(numbers))
-    largest, rows = max(_STRIP_PIXELS // columns, _LEAST_PANEL_PIXELS), -(-len(numbers) // columns)
-    for index, (number, subject) in enumerate(zip(numbers, frames, strict=True)):
-        panel = images.image_of(subject, frame, look, largest)
-        if index == 0:
-            gap = max(panel.width // 16, _SMALLEST_TEXT)
-            font = ImageFont.load_default(gap)
-            across = max(panel.width, round(font.getlength(_caption(numbers[-1])))) + gap
-            down = panel.height + 3 * gap
-            size = columns * across + gap, rows * down + gap
-            pen = ImageDraw.Draw(sheet := _blank(*size))
-        x, y = gap + index % columns * across, index // columns * down + 3 * gap
-        pen.text((x, y - gap // 2), _caption(number), _BLACK, font, "ls")
+    rows = ceil(len(numbers) / columns)
+    largest = max(_STRIP_PIXELS // columns, _LEAST_PANEL_PIXELS)
+    panels = (images.image_of(subject, frame, look, largest) for subject in frames)
+
+    # All panels have the same size, so the first one settles the layout.
+    first = next(panels)
+    gap = max(first.width // 16, _SMALLEST_TEXT)  # Also the height of the text.
+    font = ImageFont.load_default(gap)
+    longest_caption = round(font.getlength(_caption(numbers[-1])))
+    column_width = max(first.width, longest_caption) + gap
+    row_height = first.height + 3 * gap
+    sheet = _blank(columns * column_width + gap, rows * row_height + gap)
+
+    pen = ImageDraw.Draw(sheet)
+    for index, (number, panel) in enumerate(zip(numbers, chain([first], panels), strict=True)):
+        row, column = divmod(index, columns)
+        x = column * column_width + gap
+        y = row * row_height + 3 * gap
+        pen.text((x, y - gap // 2), _caption(number), _BLACK, font, anchor="ls")
         pen.rectangle((x - 1, y - 1, x + panel.width, y + panel.height), outline=_OUTLINE)
         sheet.paste(panel, (x, y))
     return sheet
@@ -55,6 +66,7 @@ def with_legend(image: Image.Image, look: Look, gained: str, lost: str) -> Image
 
 def with_key(image: Image.Image, labels: Sequence[str], colours: Sequence[Colour]) -> Image.Image:
     """A picture, and below it a label for each colour: on one line, or else on a line each."""
+    # The height of the text and the side of a colour's square. Spacing is in these units too.
     unit = min(max(image.width // 50, _SMALLEST_TEXT), _LARGEST_LEGEND_TEXT)
     font = ImageFont.load_default(unit)
     widths = [round(font.getlength(label)) + 5 * unit // 2 for label in labels]
@@ -63,9 +75,13 @@ def with_key(image: Image.Image, labels: Sequence[str], colours: Sequence[Colour
     size = max(image.width, max(widths) + unit), image.height + unit * (2 * lines + 1)
     sheet = _blank(*size)
     sheet.paste(image)
-    pen, x, y = ImageDraw.Draw(sheet), unit, image.height + unit
+    pen = ImageDraw.Draw(sheet)
+    x, y = unit, image.height + unit
     for label, colour, width in zip(labels, colours, widths, strict=True):
         pen.rectangle((x, y, x + unit, y + unit), colour, _OUTLINE)
-        pen.text((x + 3 * unit // 2, y + unit // 2), label, _BLACK, font, "lm")
-        x, y = (x + width, y) if is_one_line else (x, y + 2 * unit)
+        pen.text((x + 3 * unit // 2, y + unit // 2), label, _BLACK, font, anchor="lm")
+        if is_one_line:
+            x += width
+        else:
+            y += 2 * unit
     return sheet

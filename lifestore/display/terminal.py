@@ -18,7 +18,7 @@ from lifestore.display.console import (
     shortened,
     wrapped,
 )
-from lifestore.display.drawing import Scene, draw
+from lifestore.display.drawing import Layers, draw
 from lifestore.display.rulers import Axis, label_width, ruled
 from lifestore.display.view import BRAILLE, HALF_BLOCKS, SQUARES, View
 from lifestore.engine import Grid, Location, Region
@@ -27,10 +27,16 @@ from lifestore.grid import Diff
 if TYPE_CHECKING:
     from lifestore.queries.summary import Summary
 
-_ROWS_FOR_TEXT, _ROWS_FOR_CAPTION, MOST_LINES = 4, 2, 202
-_NO_SHIFT = Location(0, 0)
-_CHART_ROWS, _GALLERY_ROWS = 14, 16
+# The tallest drawing: 200 rows and a border. A taller frame is scaled down.
+MOST_LINES = 202
+# The rows of the screen that are left free for the text around a chart, and below a preview.
+_ROWS_AROUND_CHART = 8
+_ROWS_FOR_CAPTION = 2
+_CHART_ROWS = 14
+_GALLERY_ROWS = 16
+# The fewest columns that a drawing gets, with its border.
 _NARROWEST = 6
+_NO_SHIFT = Location(0, 0)
 
 
 def print_grid(
@@ -40,32 +46,35 @@ def print_grid(
     ages: Sequence[Grid] = (),
     most_lines: int = MOST_LINES,
 ) -> None:
+    """Draw a region, or by default the whole grid. `Layers` says what `ages` are."""
     grid = grid.cropped(region) if region else grid
     living = None if region else grid.bounds
-    _print_scene(
-        console, Scene(grid, ages=ages), region or grid.frame, living, most_lines=most_lines
+    _print_with_rulers(
+        console, Layers(grid, ages=ages), region or grid.frame, living, most_lines=most_lines
     )
 
 
 def print_neighbourhood(console: Console, block: Grid, cell: Location) -> None:
-    """A grid of 3x3 that stands for the cells around one, which is marked."""
+    """Draw the 3x3 block around a cell, with the cell marked and its true position labelled."""
     middle = Location(1, 1)
     shift = Location(cell.x - middle.x, cell.y - middle.y)
-    _print_scene(console, Scene(block, cursor=middle), block.frame, shift=shift)
+    _print_with_rulers(console, Layers(block, cursor=middle), block.frame, shift=shift)
     mark, state = ("##", "alive") if middle in block else ("[]", "dead")
     console.print(f"{mark} is the cell, which was {state}.", "dim")
 
 
 def print_if_it_fits(console: Console, grid: Grid) -> None:
-    """All of a grid, if each cell can have a dot of its own on one screen with a caption."""
+    """Draw a grid, but only if it fits on one screen with at least a dot for each cell."""
     view = View(console.width, console.height - _ROWS_FOR_CAPTION).fitted(grid.frame)
     if view.level <= BRAILLE:
-        console.draw(_box(Scene(grid), view, grid.frame))
+        console.draw(_box(Layers(grid), view, grid.frame))
 
 
 def print_diff(console: Console, diff: Diff, region: Region | None, gained: str, lost: str) -> None:
     """Draw a diff that has no cells outside the region. The key calls + `gained`, and - `lost`."""
-    _print_scene(console, _scene(diff), region or diff.frame, None if region else diff.bounds)
+    _print_with_rulers(
+        console, _layers_of(diff), region or diff.frame, None if region else diff.bounds
+    )
     print_key(console, gained, lost)
 
 
@@ -84,58 +93,74 @@ def print_strip(
 ) -> None:
     """Numbered generations side by side, so many to a row."""
     columns = max(min(columns, console.width // (_NARROWEST + 1)), 1)
-    room, remaining, notice = (console.width + 1) // columns - 1, iter(frames), ""
+    room = (console.width + 1) // columns - 1  # A space goes between two panels.
+    remaining = iter(frames)
+    notice = ""
     while row := list(islice(remaining, columns)):
         panels = []
         for number, subject in row:
-            view = _view_of(frame, room, (scene := _scene(subject)).signs)
-            box, notice = _box(scene, view, frame), _scale_notice(view, scene)
-            title = f"gen {number:,}" if len(f"gen {number:,}") <= room else str(number)
-            panels.append([[(shortened(title, room), Style(bold=True))], *box])
+            layers = _layers_of(subject)
+            view = _view_of(frame, room, layers.signs)
+            notice = _scale_notice(view, layers)
+            panels.append([_panel_title(number, room), *_box(layers, view, frame)])
         console.draw(_side_by_side(panels))
     if notice:
         console.print(notice, "dim")
 
 
+def _panel_title(number: int, room: int) -> Line:
+    title = f"gen {number:,}"
+    if len(title) > room:
+        title = shortened(str(number), room)
+    return [(title, Style(bold=True))]
+
+
 def _side_by_side(panels: list[list[Line]]) -> list[Line]:
-    pitch = max(length(line) for panel in panels for line in panel) + 1
+    panel_width = max(length(line) for panel in panels for line in panel) + 1
     lines: list[Line] = [[] for _ in panels[0]]
     for index, panel in enumerate(panels):
         for line, more in zip(lines, panel, strict=True):
-            line += [(" " * (index * pitch - length(line)), PLAIN), *more]
+            line += [(" " * (index * panel_width - length(line)), PLAIN), *more]
     return lines
 
 
 def print_chart(console: Console, summary: "Summary", most_rows: int = _CHART_ROWS) -> None:
     from lifestore.display.chart import chart
 
-    rows = min(max(console.height - 2 * _ROWS_FOR_TEXT, 2), most_rows)
+    rows = min(max(console.height - _ROWS_AROUND_CHART, 2), most_rows)
     lines = chart(summary, console.width, rows)
     console.draw([[(label, BORDER), (bars, ALIVE)] for label, bars in lines])
 
 
 def print_gallery(console: Console, exhibits: list[tuple[str, str, Grid]]) -> None:
     """Small pictures, each beside its name and a line about it."""
-    longest = max((len(text) for texts in exhibits for text in texts[:2]), default=0)
+    longest = max((max(len(name), len(about)) for name, about, _ in exhibits), default=0)
     margin = min(longest + 2, console.width * 3 // 5)
+    blank: Line = [(" " * margin, PLAIN)]
     for name, about, grid in exhibits:
-        columns = console.width - margin
-        rows = min(max(-(-grid.frame.height // 2), 2), _GALLERY_ROWS)
-        view = View(columns, rows, HALF_BLOCKS, x=columns // 2, y=rows // 2 * 2)
-        words: list[Line] = [
-            [(shortened(line, margin - 1).ljust(margin), style)]
-            for text, style in ((name, Style(bold=True)), (about, PLAIN))
-            for line in wrapped(text, margin - 1)
-        ]
-        pairs = zip_longest(words, draw(Scene(grid), view))
-        lines = [(left or [(" " * margin, PLAIN)]) + (right or []) for left, right in pairs]
+        words = _text_column(name, Style(bold=True), margin) + _text_column(about, PLAIN, margin)
+        picture = _small_picture(grid, console.width - margin)
+        lines = [(left or blank) + (right or []) for left, right in zip_longest(words, picture)]
         console.draw([*lines, []])
 
 
-def _scene(subject: Grid | Diff) -> Scene:
+def _text_column(text: str, style: Style, width: int) -> list[Line]:
+    """Lines of exactly this width, which each end in at least one space."""
+    return [[(shortened(line, width - 1).ljust(width), style)] for line in wrapped(text, width - 1)]
+
+
+def _small_picture(grid: Grid, columns: int) -> list[Line]:
+    """Half blocks, which put two cells in a row, with the cell 0,0 at the top left."""
+    rows_needed = (grid.frame.height + 1) // 2
+    rows = min(max(rows_needed, 2), _GALLERY_ROWS)
+    view = View(columns, rows, HALF_BLOCKS, x=columns // 2, y=rows // 2 * 2)
+    return draw(Layers(grid), view)
+
+
+def _layers_of(subject: Grid | Diff) -> Layers:
     if isinstance(subject, Diff):
-        return Scene(subject.later, subject.earlier, signs=True)
-    return Scene(subject)
+        return Layers(subject.later, subject.earlier, signs=True)
+    return Layers(subject)
 
 
 def _view_of(frame: Region, columns: int, signs: bool, most_lines: int = MOST_LINES) -> View:
@@ -143,42 +168,53 @@ def _view_of(frame: Region, columns: int, signs: bool, most_lines: int = MOST_LI
     room = View(max(columns, _NARROWEST), most_lines)
     view = room.fitted(frame)
     # A sign takes a whole character, so half blocks would merge the cells of a diff.
-    return replace(room, is_narrow=True).fitted(frame) if signs and view.level > SQUARES else view
+    if signs and view.level > SQUARES:
+        return replace(room, is_narrow=True).fitted(frame)
+    return view
 
 
-def _box(scene: Scene, view: View, frame: Region) -> list[Line]:
+def _box(layers: Layers, view: View, frame: Region) -> list[Line]:
     """The cells of a frame, with a border."""
-    return draw(replace(scene, border=frame), view, view.characters(frame).grown(1))
+    return draw(replace(layers, border=frame), view, view.characters(frame).grown(1))
 
 
-def _scale_notice(view: View, scene: Scene) -> str:
-    is_merged = view.level > (SQUARES if scene.signs else BRAILLE)
+def _scale_notice(view: View, layers: Layers) -> str:
+    is_merged = view.level > (SQUARES if layers.signs else BRAILLE)
     return f"Scaled to {view.scale}; a region shows more." if is_merged else ""
 
 
-def _print_scene(
+def _print_with_rulers(
     console: Console,
-    scene: Scene,
+    layers: Layers,
     frame: Region,
     living: Region | None = None,
     shift: Location = _NO_SHIFT,
     most_lines: int = MOST_LINES,
 ) -> None:
-    """The whole frame if a cell can have a column, and else what lives, if that shows more."""
+    """Draw a frame with its rulers. `shift` is added to the positions that they show.
+
+    If the frame is too wide for each cell to have a column, only the `living` part is drawn,
+    provided that this gives a nearer view.
+    """
 
     def view_of(region: Region) -> View:
-        return _view_of(region, console.width - label_width(region), scene.signs, most_lines)
+        return _view_of(region, console.width - label_width(region), layers.signs, most_lines)
 
     view, shown, notice = view_of(frame), frame, ""
-    is_small = view.level > (SQUARES if scene.signs else HALF_BLOCKS)
+    is_small = view.level > (SQUARES if layers.signs else HALF_BLOCKS)
     if living and is_small and view_of(living).level < view.level:
         view, shown = view_of(living), living
         notice = f"Cropped to what lives: {shown.size} at {shown.corner}."
-    units = zip(shown.corner, shown.size, shift, view.unit_cells, view.unit_characters, strict=True)
-    axes = (
-        Axis(first + by, side, first // cells * cells + by, cells, characters)
-        for first, side, by, cells, characters in units
-    )
-    console.draw(ruled(_box(scene, view, shown), *axes))
-    if notice := f"{notice} {_scale_notice(view, scene)}".strip():
+    console.draw(ruled(_box(layers, view, shown), *_axes(shown, view, shift)))
+    if notice := f"{notice} {_scale_notice(view, layers)}".strip():
         console.print(notice, "dim")
+
+
+def _axes(shown: Region, view: View, shift: Location) -> tuple[Axis, Axis]:
+    width, height = view.unit_cells
+    columns, rows = view.unit_characters
+    # Units begin at multiples of their size.
+    left, top = shown.x // width * width, shown.y // height * height
+    across = Axis(shown.x + shift.x, shown.width, left + shift.x, width, columns)
+    down = Axis(shown.y + shift.y, shown.height, top + shift.y, height, rows)
+    return across, down

@@ -1,20 +1,28 @@
-"""Which cells a terminal shows, and how large."""
+"""Which cells a terminal shows, and how large.
+
+The zoom is a level. A character is about twice as tall as it is wide, so these all look square:
+
+    -2   NEAREST       a cell takes 6 columns and 3 rows
+     0   SQUARES       a cell takes 2 columns and 1 row
+     1   HALF_BLOCKS   a character holds 1x2 cells
+     2   BRAILLE       a character holds 2x4 cells, with a dot for each
+     3                 a character holds 4x8 cells, with a dot for each block of 2x2
+     6   SHADES        a character holds 32x64 cells, and its shade says how many of them live
+
+Each level past SQUARES doubles both sides. To treat all levels alike, a view is made of units. A
+unit is one cell when zoomed in, and one character when zoomed out.
+"""
 
 from dataclasses import dataclass, replace
 
 from lifestore.engine import Location, Region
 
-# The zoom levels, from near to far. At SQUARES a cell is two columns wide, which looks square,
-# and each level below draws it larger. Above it, level n puts 2**(n-1) x 2**n cells in a character.
 NEAREST, SQUARES, HALF_BLOCKS, BRAILLE, SHADES, FARTHEST = -2, 0, 1, 2, 6, 40
 
 
 @dataclass(frozen=True)
 class View:
-    """A window of `columns` x `rows` characters, centred on the cell at x, y.
-
-    It is made of units. A unit is one cell when zoomed in, and one character when zoomed out.
-    """
+    """A window of `columns` x `rows` characters, centred on the cell at x, y."""
 
     columns: int
     rows: int
@@ -25,20 +33,30 @@ class View:
 
     @property
     def unit_cells(self) -> tuple[int, int]:
-        return (1, 1) if self.level <= SQUARES else (1 << self.level - 1, 1 << self.level)
+        """The width and height of a unit, in cells."""
+        if self.level <= SQUARES:
+            return 1, 1
+        height = 1 << self.level
+        return height // 2, height
 
     @property
     def unit_characters(self) -> tuple[int, int]:
-        size = 1 - self.level
-        return (2 * size, size) if self.level <= SQUARES and not self.is_narrow else (1, 1)
+        """The columns and rows that a unit takes."""
+        if self.level > SQUARES or self.is_narrow:
+            return 1, 1
+        rows = 1 - self.level
+        return 2 * rows, rows
 
     @property
     def region(self) -> Region:
         """The cells in the window's whole units."""
-        (width, height), (columns, rows) = self.unit_cells, self.unit_characters
-        across, down = max(self.columns // columns, 1), max(self.rows // rows, 1)
-        x, y = self.x // width - across // 2, self.y // height - down // 2
-        return Region(x * width, y * height, across * width, down * height)
+        width, height = self.unit_cells
+        columns, rows = self.unit_characters
+        units_across = max(self.columns // columns, 1)
+        units_down = max(self.rows // rows, 1)
+        left = self.x // width - units_across // 2
+        top = self.y // height - units_down // 2
+        return Region(left * width, top * height, units_across * width, units_down * height)
 
     @property
     def scale(self) -> str:
@@ -49,29 +67,36 @@ class View:
 
     def characters(self, region: Region) -> Region:
         """The columns and rows that some cells take up, whether in the window or not."""
-        (width, height), (columns, rows) = self.unit_cells, self.unit_characters
-        x, y = region.x - self.region.x, region.y - self.region.y
-        across = (x + region.width - 1) // width - x // width + 1
-        down = (y + region.height - 1) // height - y // height + 1
-        return Region(x // width * columns, y // height * rows, across * columns, down * rows)
+        columns, rows = self.unit_characters
+        units = self._units_of(region)
+        window = self._units_of(self.region)
+        left, top = units.x - window.x, units.y - window.y
+        return Region(left * columns, top * rows, units.width * columns, units.height * rows)
+
+    def _units_of(self, region: Region) -> Region:
+        """The units that some cells touch, counted from the one that holds the cell 0,0."""
+        width, height = self.unit_cells
+        left, top = region.x // width, region.y // height
+        right = (region.x + region.width - 1) // width
+        bottom = (region.y + region.height - 1) // height
+        return Region(left, top, right - left + 1, bottom - top + 1)
 
     def cell_at(self, column: int, row: int) -> Location:
-        (width, height), (columns, rows) = self.unit_cells, self.unit_characters
-        return Location(
-            self.region.x + column // columns * width, self.region.y + row // rows * height
-        )
+        """The cell under a character or, if there are several, the top left one."""
+        width, height = self.unit_cells
+        columns, rows = self.unit_characters
+        left, top = self.region.corner
+        return Location(left + column // columns * width, top + row // rows * height)
 
     def zoomed(self, levels: int) -> "View":
         return replace(self, level=min(max(self.level + levels, NEAREST), FARTHEST))
 
     def centred(self, region: Region) -> "View":
         width, height = self.unit_cells
-        left, top = region.x // width, region.y // height
-        right, bottom = (
-            (region.x + region.width - 1) // width,
-            (region.y + region.height - 1) // height,
-        )
-        return replace(self, x=(left + right + 1) // 2 * width, y=(top + bottom + 1) // 2 * height)
+        units = self._units_of(region)
+        x = (units.x + units.width // 2) * width
+        y = (units.y + units.height // 2) * height
+        return replace(self, x=x, y=y)
 
     def fitted(self, region: Region, nearest: int = SQUARES) -> "View":
         """The nearest view that shows all of a region, with room for a border around it."""

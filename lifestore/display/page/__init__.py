@@ -1,1 +1,6 @@
-"""A replay as one web page, which holds recorded frames and knows no rule of Life."""
+"""A replay as one web page, which holds recorded frames and knows no rule of Life.
+
+Read `document.py` first: it records the frames, and joins them with the HTML, CSS and JavaScript of
+this folder into one file. `packed_frames.py` packs the cells, and `packed_frames.js` unpacks them.
+In the browser, start from `main.js`, which connects the other scripts.
+"""

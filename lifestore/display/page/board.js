@@ -1,10 +1,13 @@
 // Drawing cells on the canvas.
 
+// From so many pixels to a cell, there are lines between cells.
 const SMALLEST_RULED_CELL = 7;
 // So few cells would be lost from sight when zoomed far out, so they are drawn as larger dots.
 const FEW_CELLS = 10_000;
 // The opacity, out of 255, of a pixel that stands for many cells of which one lives.
 const FAINTEST = 70;
+// A region that reaches past every cell.
+const WHOLE_PLANE = [-1e12, -1e12, 2e12, 2e12];
 
 class Board {
   #canvas;
@@ -44,7 +47,7 @@ class Board {
     // Where cells share a pixel, each adds to its opacity.
     const weight = areDots ? 255 : Math.ceil(255 * scale * scale);
 
-    merge(earlier, later, (x, y, side) => {
+    forEachCell(earlier, later, (x, y, side) => {
       const left = Math.round(originX + x * scale);
       const top = Math.round(originY + y * scale);
       const right = Math.max(Math.round(originX + (x + 1) * scale) - gap, left + smallest);
@@ -54,7 +57,9 @@ class Board {
       for (let row = Math.max(top, 0); row < Math.min(bottom, height); row++) {
         const end = row * width + Math.min(right, width);
         for (let at = row * width + Math.max(left, 0); at < end; at++) {
-          const opacity = Math.min(((pixels[at] >>> 24) || FAINTEST) + weight, 255);
+          // A pixel's top byte is its opacity, and the other three are its colour.
+          const opacitySoFar = (pixels[at] >>> 24) || FAINTEST;
+          const opacity = Math.min(opacitySoFar + weight, 255);
           // A cell that differs is not painted over by one that does not.
           const shown = side === 0 && pixels[at] ? pixels[at] & 0xffffff : ink;
           pixels[at] = (opacity << 24) | shown;
@@ -64,7 +69,7 @@ class Board {
     this.#context.putImageData(this.#image, 0, 0);
   }
 
-  // Each part goes behind all that is drawn so far.
+  // The lines between cells, the paper, and its border. Each goes behind all that is drawn so far.
   #drawPaper(view, gap, colour) {
     const context = this.#context;
     const { width, height } = this.#canvas;
@@ -72,7 +77,7 @@ class Board {
     const edge = Math.round(devicePixelRatio);
     const across = (x) => clamp(Math.round(originX + x * scale), -edge, width + edge);
     const down = (y) => clamp(Math.round(originY + y * scale), -edge, height + edge);
-    const [x, y, columns, rows] = this.#border ?? [-1e12, -1e12, 2e12, 2e12];
+    const [x, y, columns, rows] = this.#border ?? WHOLE_PLANE;
     const [left, top, right, bottom] = [across(x), down(y), across(x + columns), down(y + rows)];
 
     context.globalCompositeOperation = "destination-over";

@@ -11,7 +11,7 @@ from string import Template
 
 from lifestore.display.framing import WHOLE_WORLD_SIDE, frame_around_ash
 from lifestore.display.page import limits, packed_frames
-from lifestore.display.page.packed_frames import Chunk
+from lifestore.display.page.packed_frames import FrameGroup
 from lifestore.display.replay import Replay
 from lifestore.engine import CONWAY, Region
 from lifestore.queries.summary import peak_of
@@ -20,8 +20,13 @@ from lifestore.worlds.world import World, reader_of
 _STYLES = "theme.css", "layout.css", "timeline.css"
 # They run as one script, in this order.
 _SCRIPTS = (
-    *("packed_frames.js", "view.js", "framing.js", "board.js"),
-    *("timeline.js", "playhead.js", "main.js"),
+    "packed_frames.js",
+    "view.js",
+    "framing.js",
+    "board.js",
+    "timeline.js",
+    "playhead.js",
+    "main.js",
 )
 
 
@@ -29,16 +34,21 @@ def page(replay: Replay, progress: Callable[[int], None] = lambda _frames: None)
     replay.check_length(limits.MAX_FRAMES, "a page", or_region=True)
     worlds, numbers, region = replay.worlds, replay.numbers, replay.region
     described = [_described(each, numbers, region) for each in worlds]
-    chunks = _recorded(replay, progress)
-    bounds = Region.around([chunk.bounds for track in chunks for chunk in track])
+    recorded = _recorded(replay, progress)
+    bounds = Region.around([group.bounds for groups in recorded for group in groups])
     firsts = [each[numbers[0]] for each in worlds]
     starts = [first.grid for first in firsts]
+
+    # The border is drawn around a chosen region, or around worlds that have edges.
     border = region
     if region is None and all(start.size for start in starts):
         border = Region.around([start.frame for start in starts])
-    is_whole = region or (border and max(border.size) <= WHOLE_WORLD_SIDE)
-    opening = Region.around([frame_around_ash(first) or first.grid.bounds for first in firsts])
-    home = border if is_whole else opening or bounds or border
+    # The page opens on all of a region or a small world. Otherwise it follows what lives.
+    shows_whole = region is not None or (border and max(border.size) <= WHOLE_WORLD_SIDE)
+    living = Region.around([frame_around_ash(first) or first.grid.bounds for first in firsts])
+    home = border if shows_whole else (living or bounds or border)
+
+    # The scripts know this as `replay`.
     recording = {
         # As text, since JavaScript's numbers are not exact past 2**53.
         "first": str(numbers[0]),
@@ -48,17 +58,17 @@ def page(replay: Replay, progress: Callable[[int], None] = lambda _frames: None)
         "border": border,
         "bounds": bounds,
         "home": home or Region(0, 0, 1, 1),
-        "focus": None if region else _focus(worlds, numbers),
-        "follows": not is_whole,
+        "ash": None if region else _ash_frame(worlds, numbers),
+        "follows": not shows_whole,
         "marks": [*_first_difference(replay), *_edits_and_tags(replay)],
         "worlds": [
-            description | {"chunks": [(chunk.frames, chunk.text) for chunk in track]}
-            for description, track in zip(described, chunks, strict=True)
+            description | {"groups": [(group.frames, group.text) for group in groups]}
+            for description, groups in zip(described, recorded, strict=True)
         ],
     }
     is_conway = all(start.rule == CONWAY for start in starts)
     game = "Conway's Game of Life" if is_conway else "a variant of Conway's Game of Life"
-    return _filled(" against ".join(each.name for each in worlds), game, recording)
+    return _filled_template(" against ".join(each.name for each in worlds), game, recording)
 
 
 def framed(html: str) -> str:
@@ -86,7 +96,7 @@ def _described(world: World, numbers: range, region: Region | None) -> dict[str,
 
 def _mark(numbers: range, number: int, kind: str, label: str, words: str) -> dict[str, object]:
     # A mark between two frames goes to the later one, which is the first to show its effect.
-    frame = -((numbers[0] - number) // numbers.step)
+    frame = len(range(numbers[0], number, numbers.step))  # The frames that come before it.
     return {"frame": frame, "kind": kind, "label": label, "description": words}
 
 
@@ -103,7 +113,10 @@ def _edits_and_tags(replay: Replay) -> Iterator[dict[str, object]]:
 
 
 def _first_difference(replay: Replay) -> Iterator[dict[str, object]]:
-    """Among the frames, since the generations between them may be too many to step through."""
+    """A mark on the first frame in which the two worlds differ, if there is one.
+
+    Only the frames are compared. The generations between them may be too many to step through.
+    """
     if replay.against is None:
         return
     numbers, region = replay.numbers, replay.region
@@ -116,35 +129,40 @@ def _first_difference(replay: Replay) -> Iterator[dict[str, object]]:
             return
 
 
-def _recorded(replay: Replay, progress: Callable[[int], None]) -> list[list[Chunk]]:
+def _recorded(replay: Replay, progress: Callable[[int], None]) -> list[list[FrameGroup]]:
+    """The packed frames of each world."""
     numbers, region = replay.numbers, replay.region
-    recorded: list[list[Chunk]] = []
-    size, done, total = 0, 0, len(replay.worlds) * (len(numbers) + 1)
+    recorded: list[list[FrameGroup]] = []
+    size = done = 0
+    total = len(replay.worlds) * (len(numbers) + 1)
     for world in replay.worlds:
         recorded.append([])
         # The first frame's births count from the generation before it.
         grids = chain([reader_of(world).before(numbers[0])], replay.grids(world))
-        for chunk in packed_frames.chunks(g.cropped(region) if region else g for g in grids):
-            recorded[-1].append(chunk)
-            size += len(chunk.text)
-            done += chunk.frames
+        shown = (grid.cropped(region) if region else grid for grid in grids)
+        for group in packed_frames.groups(shown):
+            recorded[-1].append(group)
+            size += len(group.text)
+            done += group.frames
             limits.check_bytes(size, done / total, numbers)
             progress(len(numbers) * done // total)
     return recorded
 
 
-def _focus(worlds: list[World], numbers: range) -> Region | None:
+def _ash_frame(worlds: list[World], numbers: range) -> Region | None:
     frames = [frame_around_ash(world[numbers[0]], world[numbers[-1]]) for world in worlds]
     return Region.around(frames) if all(frames) else None
 
 
-def _filled(title: str, game: str, recording: Mapping[str, object]) -> str:
+def _filled_template(title: str, game: str, recording: Mapping[str, object]) -> str:
     style, script = _read(*_STYLES), _read(*_SCRIPTS)
-    # One pass, so that no name is taken for a marker. Without "<", none can end its element.
+    allowed = f"style-src {_policy_hash(style)}; script-src {_policy_hash(script)}"
+    # Names and tags are users' text. All places are filled at once, so a $ in one is not taken for
+    # another place. The JSON has "<" escaped, so that none can close the script element.
     return Template(_read("page.html")).substitute(
         title=escape(title),
         game=game,
-        policy=f"default-src 'none'; style-src {_allowed(style)}; script-src {_allowed(script)}",
+        policy=f"default-src 'none'; {allowed}",
         style=style,
         script=script,
         replay=json.dumps(recording, separators=(",", ":")).replace("<", r"\u003c"),
@@ -155,5 +173,6 @@ def _read(*names: str) -> str:
     return "\n".join((files(__package__) / name).read_text("utf-8") for name in names)
 
 
-def _allowed(source: str) -> str:
+def _policy_hash(source: str) -> str:
+    """The hash by which the page's security policy allows a style or a script."""
     return f"'sha256-{b64encode(sha256(source.encode()).digest()).decode()}'"

@@ -1,7 +1,7 @@
 // Keeping what lives in view: fitting it, following it, and zooming in on it.
 
 // A view that follows zooms in again once it could be so many times nearer.
-const SLACK = 3;
+const ZOOM_IN_FACTOR = 3;
 
 class Framing {
   #view;
@@ -17,7 +17,7 @@ class Framing {
     this.#isFollowing = replay.follows;
   }
 
-  // A pan or a zoom ends it.
+  // A pan or a zoom clears `view.fitted`, and so ends following.
   get isFollowing() {
     return this.#isFollowing && this.#view.fitted !== null;
   }
@@ -30,17 +30,17 @@ class Framing {
   get cellsOutOfView() {
     const { region } = this.#view;
     let count = 0;
-    merge(...this.#cells, (x, y) => (count += !touches(region, x, y)));
+    forEachCell(...this.#cells, (x, y) => (count += !touches(region, x, y)));
     return count;
   }
 
   // Takes the live cells of a frame, in two lists, before it is drawn.
   show(cells) {
     this.#cells = cells;
-    this.#living = boundsOf(...cells, this.#replay.focus) ?? boundsOf(...cells);
+    this.#living = boundsOf(...cells, this.#replay.ash) ?? boundsOf(...cells);
     const [view, living] = [this.#view, this.#living];
     if (!living || !this.isFollowing) return;
-    const isSmall = view.scaleToFit(living) > SLACK * view.scale;
+    const isSmall = view.scaleToFit(living) > ZOOM_IN_FACTOR * view.scale;
     if (isSmall || !holds(view.region, living)) view.fit(living);
   }
 
@@ -77,28 +77,30 @@ function holds([left, top, width, height], [x, y, across, down]) {
   return left <= x && x + across <= left + width && top <= y && y + down <= top + height;
 }
 
+// Whether any of a cell is in a region, whose edges need not be whole numbers.
 function touches(region, x, y) {
   const across = x - region[0];
   const down = y - region[1];
   return -1 < across && across < region[2] && -1 < down && down < region[3];
 }
 
-// The region that holds two lists of cells, or those of them within another. Null if none.
+// The region that holds two lists of cells, or null if there are none. Given `within`, only the
+// cells in that region count.
 function boundsOf(first, second, within = null) {
   let [left, top, right, bottom] = [Infinity, Infinity, -Infinity, -Infinity];
-  merge(first, second, (x, y) => {
+  forEachCell(first, second, (x, y) => {
     if (within && !touches(within, x, y)) return;
     left = Math.min(left, x);
     right = Math.max(right, x);
     top = Math.min(top, y);
-    bottom = y;
+    bottom = y; // The cells come in reading order.
   });
   return left <= right ? [left, top, right - left + 1, bottom - top + 1] : null;
 }
 
 function nearestTo(pointX, pointY, first, second) {
   let [nearest, least] = [null, Infinity];
-  merge(first, second, (x, y) => {
+  forEachCell(first, second, (x, y) => {
     const distance = (x + 0.5 - pointX) ** 2 + (y + 0.5 - pointY) ** 2;
     if (distance < least) [nearest, least] = [[x, y], distance];
   });

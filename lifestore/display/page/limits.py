@@ -21,11 +21,15 @@ _WORTH_SAMPLING, _SAMPLES = 2000, 16
 
 def check_samples(population_at: Callable[[int], int], numbers: range) -> None:
     """Refuse a long range at once, if even a low estimate of its cells is past the limit."""
-    if len(numbers) < _WORTH_SAMPLING or population_at(numbers[-1]) * len(numbers) <= MAX_CELLS:
+    if len(numbers) < _WORTH_SAMPLING:
         return
+    if population_at(numbers[-1]) * len(numbers) <= MAX_CELLS:
+        return  # It probably fits, and `checked_populations` will make sure.
     apart = (len(numbers) - 1) // _SAMPLES
     samples = map(population_at, numbers[::apart])
-    if (cells := apart * sum(map(min, pairwise(samples)))) > MAX_CELLS:
+    # The frames between two samples are taken to be as small as the smaller one.
+    cells = apart * sum(min(pair) for pair in pairwise(samples))
+    if cells > MAX_CELLS:
         raise LimitError(
             f"Going by samples, these frames are past the limit of {MAX_CELLS:,} live cells in all "
             "for a page.",
@@ -45,9 +49,10 @@ def checked_populations(populations: Iterable[int], numbers: range) -> list[int]
         checked.append(population)
         cells += population
         if cells > MAX_CELLS:
+            times_too_many = cells / MAX_CELLS * len(numbers) / len(checked)  # By the end.
             raise LimitError(
                 f"These frames are past the limit of {MAX_CELLS:,} live cells in all for a page.",
-                longer_step(ceil(numbers.step * cells / MAX_CELLS * len(numbers) / len(checked))),
+                longer_step(ceil(numbers.step * times_too_many)),
             )
     return checked
 

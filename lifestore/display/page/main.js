@@ -1,10 +1,13 @@
 // The parts joined up: what is shown, and what each key and button does.
 
 const PAN_PIXELS = 80;
+// Of the marks on one frame, so many are described.
+const MOST_NOTES = 3;
 
+// document.py writes this.
 const replay = JSON.parse(element("replay").textContent);
 const [world, against] = replay.worlds;
-const tracks = replay.worlds.map(({ chunks }) => new Track(chunks));
+const recordings = replay.worlds.map(({ groups }) => new PackedFrames(groups));
 const populations = replay.worlds.map(({ populations }) => populations);
 const fullestFrame = populations.flat().reduce((a, b) => Math.max(a, b));
 const marks = replay.marks.sort((a, b) => a.frame - b.frame);
@@ -38,24 +41,24 @@ function write(id, text) {
   element(id).textContent = text;
 }
 
-function figure(number) {
+function withCommas(number) {
   return number.toLocaleString("en");
 }
 
 function ordinal(number) {
   const kind = new Intl.PluralRules("en", { type: "ordinal" }).select(Number(number % 100n));
-  return figure(number) + ({ one: "st", two: "nd", few: "rd" }[kind] ?? "th");
+  return withCommas(number) + ({ one: "st", two: "nd", few: "rd" }[kind] ?? "th");
 }
 
 // A world has no peak if the generations between its frames were too many to step through.
 function describedPeak() {
   const peaks = replay.worlds.map(({ peak }) => peak);
-  const known = figure(Math.max(fullestFrame, ...peaks));
+  const known = withCommas(Math.max(fullestFrame, ...peaks));
   return `Peak population ${peaks.includes(null) ? "at least " : ""}${known}`;
 }
 
 function generationOf(frame) {
-  return figure(BigInt(replay.first) + BigInt(frame) * BigInt(replay.step));
+  return withCommas(BigInt(replay.first) + BigInt(frame) * BigInt(replay.step));
 }
 
 // Goes to a generation or a tag as it was typed, or else to the nearest frame.
@@ -68,8 +71,8 @@ function goTo(typed) {
   if (!/^\d+$/.test(digits)) return tell(`${range}. Type the number of one.`);
   const wanted = BigInt(digits);
   seek(Math.round(Number(wanted - BigInt(replay.first)) / Number(replay.step)));
-  if (generationOf(playhead.frame) !== figure(wanted)) {
-    tell(`${range}, but not ${figure(wanted)}. This is the nearest.`);
+  if (generationOf(playhead.frame) !== withCommas(wanted)) {
+    tell(`${range}, but not ${withCommas(wanted)}. This is the nearest.`);
   }
 }
 
@@ -83,7 +86,7 @@ async function refresh() {
     await new Promise(requestAnimationFrame);
     isStale = false;
     const { frame } = playhead;
-    shown = await Promise.all(compared(frame));
+    shown = await Promise.all(cellsToCompare(frame));
     framing.show(against ? shown : [shown[1], NO_CELLS]);
     board.draw(view, ...shown);
     report(frame);
@@ -93,27 +96,29 @@ async function refresh() {
 }
 
 // The earlier and the later cells of a frame, which are the same if nothing is highlighted.
-function compared(frame) {
-  const cells = tracks[0].cells(frame);
+function cellsToCompare(frame) {
+  const cells = recordings[0].cells(frame);
   if (!isHighlighted) return [cells, cells];
-  return against ? [cells, tracks[1].cells(frame)] : [tracks[0].cells(frame - 1), cells];
+  return against ? [cells, recordings[1].cells(frame)] : [recordings[0].cells(frame - 1), cells];
 }
 
 function report(frame) {
   const notes = marks.filter((mark) => mark.frame === frame).map((mark) => mark.description);
   if (document.activeElement !== field) field.value = generationOf(frame);
   populations.forEach((list, index) => {
-    element("population").children[index].textContent = figure(list[frame]);
+    element("population").children[index].textContent = withCommas(list[frame]);
   });
-  write("notes", notice || notes.slice(-3).join(" · ") + (notes.length > 3 ? " · and more" : ""));
+  const shownNotes = notes.slice(-MOST_NOTES);
+  if (notes.length > MOST_NOTES) shownNotes.push("and more");
+  write("notes", notice || shownNotes.join(" · "));
   timeline.pointAt(frame, `Generation ${generationOf(frame)}`);
   reportControls();
-  reportKey(frame);
+  reportLegend(frame);
 }
 
 function reportControls() {
   const isBackwards = playhead.direction < 0;
-  write("speed", `${figure(playhead.fps)} fps`);
+  write("speed", `${withCommas(playhead.fps)} fps`);
   document.body.classList.toggle("backwards", isBackwards);
   element("direction").title = `Direction: ${isBackwards ? "backwards" : "forwards"}`;
   element("play").title = playhead.isPlaying ? "Pause" : "Play";
@@ -122,26 +127,26 @@ function reportControls() {
   element("highlight").setAttribute("aria-pressed", isHighlighted);
 }
 
-function reportKey(frame) {
+function reportLegend(frame) {
   let [died, kept, born] = [0, 0, 0];
-  merge(...shown, (x, y, side) => {
+  forEachCell(...shown, (x, y, side) => {
     died += side < 0;
     kept += side === 0;
     born += side > 0;
   });
-  const [ours, both, theirs] = keyWords();
-  write("died", ours && `${figure(died)} ${ours}`);
-  write("kept", `${figure(kept)} ${both}`);
-  write("born", theirs && `${figure(born)} ${theirs}`);
+  const [ours, both, theirs] = legendWords();
+  write("died", ours && `${withCommas(died)} ${ours}`);
+  write("kept", `${withCommas(kept)} ${both}`);
+  write("born", theirs && `${withCommas(born)} ${theirs}`);
   // With generations left out, the change from frame to frame is not that of one step.
   const skips = isHighlighted && !against && replay.step !== "1" && frame > 0;
   write("since", skips ? `net, since generation ${generationOf(frame - 1)}` : "");
   const unseen = framing.cellsOutOfView;
-  write("unseen", unseen ? `${figure(unseen)} out of view` : "");
+  write("unseen", unseen ? `${withCommas(unseen)} out of view` : "");
 }
 
-// For the cells that are only in the earlier list, in both, and only in the later.
-function keyWords() {
+// The words for the cells that are only in the earlier list, in both, and only in the later.
+function legendWords() {
   if (!isHighlighted) return ["", against ? `alive in ${world.name}` : "alive", ""];
   if (!against) return ["died", "survived", "born"];
   return [`only in ${world.name}`, "in both", `only in ${against.name}`];
@@ -149,7 +154,8 @@ function keyWords() {
 
 function seekMark(direction) {
   const ahead = marks.filter(({ frame }) => (frame - playhead.frame) * direction > 0);
-  seek((ahead.at(direction > 0 ? 0 : -1) ?? playhead).frame);
+  const nearest = direction > 0 ? ahead.at(0) : ahead.at(-1);
+  seek(nearest ? nearest.frame : playhead.frame);
 }
 
 function follow() {
@@ -225,7 +231,10 @@ for (const dialog of document.querySelectorAll("dialog")) {
 }
 
 // A click leaves no button with the focus, so that Space still plays.
-addEventListener("click", ({ detail }) => detail && document.querySelector("button:focus")?.blur());
+addEventListener("click", (event) => {
+  const isFromKeyboard = event.detail === 0;
+  if (!isFromKeyboard) document.querySelector("button:focus")?.blur();
+});
 matchMedia("(prefers-color-scheme: dark)").addEventListener("change", refresh);
 followGestures(element("board"), view, (cell) => write("pointed", cell ?? ""));
 

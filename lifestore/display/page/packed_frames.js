@@ -2,45 +2,54 @@
 // Cells are a flat array of x, y, x, y... in reading order, as doubles, since they reach 10^11.
 
 const NO_CELLS = new Float64Array();
-const KEPT_CHUNKS = 4;
+// More of them make going back and forth smoother, and take more memory.
+const CACHED_GROUPS = 4;
 
-class Track {
-  #chunks;
-  #kept = new Map();
+class PackedFrames {
+  #groups;
+  // A promise of each group's frames, by its text. The least recently used comes first.
+  #cache = new Map();
 
-  constructor(chunks) {
-    this.#chunks = chunks;
+  constructor(groups) {
+    this.#groups = groups;
   }
 
   // Frame -1 is the generation before the first.
   async cells(frame) {
     let index = frame + 1;
-    for (const [frames, text] of this.#chunks) {
+    for (const [frames, text] of this.#groups) {
       if (index < frames) return (await this.#unpacked(frames, text))[index];
       index -= frames;
     }
   }
 
   #unpacked(frames, text) {
-    const chunk = this.#kept.get(text) ?? unpack(frames, text);
-    this.#kept.delete(text); // So that the first is always the least recently used.
-    this.#kept.set(text, chunk);
-    if (this.#kept.size > KEPT_CHUNKS) this.#kept.delete(this.#kept.keys().next().value);
-    return chunk;
+    const group = this.#cache.get(text) ?? unpack(frames, text);
+    this.#cache.delete(text); // So that setting it moves it to the end.
+    this.#cache.set(text, group);
+    if (this.#cache.size > CACHED_GROUPS) {
+      const [oldest] = this.#cache.keys();
+      this.#cache.delete(oldest);
+    }
+    return group;
   }
 }
 
+// The cells of each frame of a group.
 async function unpack(frames, text) {
   const reader = new Reader(await inflate(text));
-  const counts = reader.numbers(frames);
-  const words = sum(reader.numbers(frames));
-  const changes = reader.cells(sum(counts), reader.numbers(words), reader.numbers(words));
+  const cellCounts = reader.numbers(frames);
+  const wordCount = sum(reader.numbers(frames));
+  const ys = reader.numbers(wordCount);
+  const columns = reader.numbers(wordCount);
+  const changes = reader.cells(sum(cellCounts), ys, columns);
 
   const unpacked = [];
   let start = 0;
-  for (const count of counts) {
+  for (const count of cellCounts) {
     const change = changes.subarray(start, start + 2 * count);
-    unpacked.push(toggled(unpacked.at(-2) ?? NO_CELLS, change));
+    const twoBefore = unpacked.at(-2) ?? NO_CELLS;
+    unpacked.push(toggled(twoBefore, change));
     start += change.length;
   }
   return unpacked;
@@ -66,6 +75,7 @@ class Reader {
     this.#bytes = bytes;
   }
 
+  // Reads varints, each of which is the change from the number before.
   numbers(count) {
     const [bytes, numbers] = [this.#bytes, new Float64Array(count)];
     let number = 0;
@@ -83,6 +93,8 @@ class Reader {
     return numbers;
   }
 
+  // Reads the rest: a mask for each word, and then the bytes that the masks tell of.
+  // `bits &= bits - 1` clears the lowest bit that is set, so those loops visit each set bit.
   cells(count, ys, columns) {
     const [bytes, cells] = [this.#bytes, new Float64Array(2 * count)];
     let next = this.#at + ys.length;
@@ -100,16 +112,18 @@ class Reader {
   }
 }
 
+// The position of the lowest bit that is set.
 function lowestBit(bits) {
   return 31 - Math.clz32(bits & -bits);
 }
 
 // Visits each cell of two lists once, in order. Its side is below 0 if it is only in the
 // first, above 0 if it is only in the second, and 0 if it is in both.
-function merge(first, second, visit) {
+function forEachCell(first, second, visit) {
   let i = 0;
   let j = 0;
   while (i < first.length && j < second.length) {
+    // Compare by y, and within a row by x.
     const side = first[i + 1] - second[j + 1] || first[i] - second[j];
     if (side <= 0) visit(first[i], first[i + 1], side);
     else visit(second[j], second[j + 1], side);
@@ -120,12 +134,13 @@ function merge(first, second, visit) {
   for (; j < second.length; j += 2) visit(second[j], second[j + 1], 1);
 }
 
+// The cells that are in just one of the two lists.
 function toggled(cells, change) {
   if (!cells.length) return change;
   if (!change.length) return cells;
   const result = new Float64Array(cells.length + change.length);
   let length = 0;
-  merge(cells, change, (x, y, side) => {
+  forEachCell(cells, change, (x, y, side) => {
     if (side === 0) return;
     result[length++] = x;
     result[length++] = y;

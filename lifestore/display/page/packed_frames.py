@@ -1,12 +1,20 @@
 """One world's frames, packed for the page. `packed_frames.js` unpacks them.
 
 A frame is stored as the cells in which it differs from the frame two before it, so that still lifes
-and blinkers cost nothing. Frames come in chunks that each start from nothing, so any frame is one
-chunk away. Cells come as words of 64 along a row, in reading order, and empty words are left out.
+and blinkers cost nothing. Frames are packed in groups. The first two of a group are stored whole,
+so to show any frame, a browser unpacks just one group.
 
-A chunk is deflated. It starts with four lists of numbers, each number as the change from the last:
-each frame's count of cells, its count of words, every word's y, and every word's x over 64. Then
-each word has a byte that says which of its own bytes are not zero, and last come those bytes.
+Cells are stored as words of 64 along a row, in reading order, and empty words are left out. A group
+has these parts, which are deflated together and then written in Base64:
+
+1. For each frame, its count of stored cells.
+2. For each frame, its count of words.
+3. For each word, its y.
+4. For each word, its x divided by 64.
+5. For each word, a byte whose bits say which of the word's eight bytes are not zero.
+6. Those bytes.
+
+In the first four parts, each number is written as its change from the one before, in a varint.
 """
 
 import zlib
@@ -19,51 +27,59 @@ import numpy as np
 from lifestore.engine import Grid, Ints, Region, arrays
 
 # What a browser unpacks in about a fiftieth of a second.
-_CHUNK_CELLS, _CHUNK_FRAMES = 500_000, 256
+_GROUP_CELLS, _GROUP_FRAMES = 500_000, 256
+# This bounds the memory that encoding takes.
 _NUMBERS_AT_ONCE = 1 << 16
 _EFFORT = 1  # zlib's fourth level saves only a twentieth more.
 
 
-class Chunk(NamedTuple):
+class FrameGroup(NamedTuple):
     frames: int
     text: str
     bounds: Region | None
 
 
-def chunks(grids: Iterable[Grid]) -> Iterator[Chunk]:
+def groups(grids: Iterable[Grid]) -> Iterator[FrameGroup]:
     held: list[Grid] = []
     cells = 0
     for grid in grids:
         held.append(grid)
         cells += grid.population
-        if cells >= _CHUNK_CELLS or len(held) == _CHUNK_FRAMES:
-            yield _chunk(held)
+        if cells >= _GROUP_CELLS or len(held) == _GROUP_FRAMES:
+            yield _packed(held)
             held, cells = [], 0
     if held:
-        yield _chunk(held)
+        yield _packed(held)
 
 
-def _chunk(grids: list[Grid]) -> Chunk:
-    changes = [*grids[:2], *map(Grid.__xor__, grids[2:], grids)]
-    words = [arrays.words(change) for change in changes]
-    cells, counts = np.array(
-        [(c.population, len(w[0])) for c, w in zip(changes, words, strict=True)]
-    ).T
-    column, y, bits = map(np.concatenate, zip(*words, strict=True))
-    octets = bits.astype("<u8").view(np.uint8)
-    pieces = [piece for numbers in (cells, counts, y, column) for piece in _packed(numbers)]
-    pieces += np.packbits(octets != 0, bitorder="little").tobytes(), octets[octets != 0].tobytes()
-    text = b64encode(zlib.compress(b"".join(pieces), _EFFORT)).decode()
-    return Chunk(len(grids), text, Region.around(change.bounds for change in changes))
+def _packed(grids: list[Grid]) -> FrameGroup:
+    changes = grids[:2] + [grids[index] ^ grids[index - 2] for index in range(2, len(grids))]
+    columns, ys, words = zip(*map(arrays.words, changes), strict=True)  # An array for each frame.
+    cell_counts = np.array([change.population for change in changes])
+    word_counts = np.array([len(each) for each in words])
+    word_bytes = np.concatenate(words).astype("<u8").view(np.uint8)
+    is_used = word_bytes != 0
+    parts = [
+        *_varints(cell_counts),
+        *_varints(word_counts),
+        *_varints(np.concatenate(ys)),
+        *_varints(np.concatenate(columns)),
+        np.packbits(is_used, bitorder="little").tobytes(),
+        word_bytes[is_used].tobytes(),
+    ]
+    text = b64encode(zlib.compress(b"".join(parts), _EFFORT)).decode()
+    return FrameGroup(len(grids), text, Region.around(change.bounds for change in changes))
 
 
-def _packed(numbers: Ints) -> Iterator[bytes]:
+def _varints(numbers: Ints) -> Iterator[bytes]:
     """Each change in bytes of seven bits, lowest first. The eighth bit says that more follow."""
     changes = np.diff(numbers, prepend=0)
     for start in range(0, len(changes), _NUMBERS_AT_ONCE):
         signed = changes[start : start + _NUMBERS_AT_ONCE]
         unsigned = 2 * np.abs(signed) - (signed < 0)  # 0, -1, 1, -2... become 0, 1, 2, 3...
         shifts = np.arange(0, int(unsigned.max()).bit_length() or 1, 7)
-        rests = unsigned[:, None] >> shifts
-        digits = rests[(rests > 0) | (shifts == 0)]
-        yield np.where(digits > 127, digits | 128, digits).astype(np.uint8).tobytes()
+        # A row for each number: what is left of it after 0, 1, 2... bytes have been written.
+        remainders = unsigned[:, None] >> shifts
+        needed = remainders[(remainders > 0) | (shifts == 0)]
+        # The cast keeps only the lowest byte of each.
+        yield np.where(needed > 127, needed | 128, needed).astype(np.uint8).tobytes()

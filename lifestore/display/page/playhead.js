@@ -1,5 +1,6 @@
 // Which frame is wanted, and how that changes with time.
 
+// In frames a second.
 const SLOWEST = 0.25;
 const FASTEST = 10_000;
 // After a longer wait, as in a hidden tab, playing goes on from where it was.
@@ -43,7 +44,8 @@ class Playhead {
 
   scaleSpeed(factor) {
     const fps = this.fps * factor;
-    if (factor > 1 ? fps <= FASTEST : fps >= SLOWEST) this.fps = fps;
+    const isAllowed = factor > 1 ? fps <= FASTEST : fps >= SLOWEST;
+    if (isAllowed) this.fps = fps;
     this.#changed();
   }
 
@@ -53,9 +55,10 @@ class Playhead {
 
   #play() {
     let before;
-    let due = 0;
+    let due = 0; // In frames. Part of one is carried over to the next tick.
     const tick = (now) => {
-      due += Math.min((now - (before ?? now)) / 1000, LONGEST_TICK_SECONDS) * this.fps;
+      const seconds = (now - (before ?? now)) / 1000;
+      due += Math.min(seconds, LONGEST_TICK_SECONDS) * this.fps;
       before = now;
       if (due >= 1) {
         this.frame = clamp(this.frame + this.direction * Math.floor(due), 0, this.#last);

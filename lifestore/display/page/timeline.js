@@ -1,7 +1,9 @@
-// The timeline: a slider, with the population under it.
+// The timeline: a slider, with the population under it and marks above it.
 
 const CHART_WIDTH = 1000;
 const CHART_HEIGHT = 100;
+// The least pixels between the labels of two marks.
+const LABEL_GAP = 8;
 
 const element = (id) => document.getElementById(id);
 
@@ -38,7 +40,9 @@ class Timeline {
         const x = Math.round(this.share(frame) * CHART_WIDTH);
         greatest[x] = Math.max(greatest[x] ?? 0, population);
       });
+      // With a little room above and below, so that the line is not cut off.
       const yOf = (population) => CHART_HEIGHT * (0.98 - (0.94 * population) / (peak || 1));
+      // Unlike `map`, this leaves out the values of x that no frame fell on.
       const points = greatest.flatMap((population, x) => `${x},${yOf(population)}`);
       // The outline is closed out of sight, so that only its top shows as a line.
       const closing = `H${2 * CHART_WIDTH} V${2 * CHART_HEIGHT} H${-CHART_WIDTH}`;
@@ -53,10 +57,7 @@ class Timeline {
   }
 }
 
-// The pins above the timeline, for tags, edits and the first difference.
-
-const LABEL_GAP = 8;
-
+// Puts a pin above the timeline for each tag and edit, and for the first difference.
 // The marks come in order of frame.
 function pinMarks(marks, timeline, seek) {
   const labels = marks.map((mark) => {
@@ -77,6 +78,7 @@ function pinMarks(marks, timeline, seek) {
     element("marks").append(pin, label);
     return { label, share, isEdit: mark.kind === "edit" };
   });
+  // Where labels compete for room, that of an edit says least.
   const editsLast = labels.sort((a, b) => a.isEdit - b.isEdit);
   new ResizeObserver(() => placeLabels(editsLast)).observe(element("marks"));
 }

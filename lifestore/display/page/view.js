@@ -1,6 +1,9 @@
-// Which part of the plane the canvas shows. Lengths are in the screen's own pixels.
+// Which part of the plane the canvas shows, and the gestures that change that.
+// Lengths are in the screen's own pixels.
 
+// Zooming stops at so many CSS pixels to a cell, and fitting at half of that.
 const LARGEST_CELL = 64;
+// A region that is fitted fills this much of the canvas, which leaves a margin.
 const FILLED_SHARE = 0.94;
 
 const clamp = (number, least, most) => Math.min(Math.max(number, least), most);
@@ -88,15 +91,16 @@ class View {
 }
 
 // Dragging, pinching and scrolling on the board, by mouse or by touch.
-
 // `point` is told which cell the mouse is over, or null.
 function followGestures(canvas, view, point) {
   const pressed = new Map();
   const pixelOf = (event) => [event.offsetX * devicePixelRatio, event.offsetY * devicePixelRatio];
 
   // The middle of the fingers, and how far apart they are.
-  function grip() {
-    const [[x1, y1], [x2, y2] = [x1, y1]] = pressed.values();
+  function fingers() {
+    const [first, second] = pressed.values();
+    const [x1, y1] = first;
+    const [x2, y2] = second ?? first;
     return { x: (x1 + x2) / 2, y: (y1 + y2) / 2, spread: Math.hypot(x2 - x1, y2 - y1) };
   }
 
@@ -108,9 +112,9 @@ function followGestures(canvas, view, point) {
 
   canvas.onpointermove = (event) => {
     if (pressed.has(event.pointerId)) {
-      const before = grip();
+      const before = fingers();
       pressed.set(event.pointerId, pixelOf(event));
-      const { x, y, spread } = grip();
+      const { x, y, spread } = fingers();
       view.pan(x - before.x, y - before.y);
       if (spread && before.spread) view.zoom(spread / before.spread, x, y);
     }

@@ -1,4 +1,10 @@
-"""The player: one screen with the grid, the timeline and the keys."""
+"""The player: one screen with the grid, the timeline and the keys.
+
+To read or compute a generation can be slow, so no key does that. A key only sets `_wanted`, the
+number of the generation that should be on screen. One loop, `_keep_up`, moves that number on while
+playing, and fetches it whenever another is shown. If several keys come during a fetch, only the
+last wish is fetched next. All work on the world runs on one other thread, a job at a time.
+"""
 
 import asyncio
 import time
@@ -37,13 +43,14 @@ from lifestore.worlds.store import Store
 Result = TypeVar("Result")
 
 _FRAME_SECONDS = 1 / 60
-_SAVE_SECONDS, _PROGRESS_SECONDS = 0.7, 0.25
+# How often the timeline is brought up to date. That also records what has been played.
+_SAVE_SECONDS = 0.7
+_PROGRESS_SECONDS = 0.25
+# So that an object's story leaves most of the board in sight.
 _MOST_PARENTS = 2
 
 
 class Player(App[None]):
-    """Keys say which generation is wanted, and one loop fetches it, off the interface's thread."""
-
     ENABLE_COMMAND_PALETTE = False
     CSS = "Board { height: 1fr; }"
     BINDINGS: ClassVar[list[BindingType]] = in_order(
@@ -78,23 +85,33 @@ class Player(App[None]):
         super().__init__(ansi_color=True)
         self.theme = "ansi-dark"  # It takes the terminal's own colours, dark or light.
         self.failure: LifeError | None = None
-        self._store, self._head, self._pace = store, head, Pace(fps, head.live)
-        self._wanted, self._stale, self._highlight = head.shown.number, True, False
-        self._fork: str | None = None
+        self._store = store
+        self._head = head
+        self._pace = Pace(fps, head.live)
+        self._wanted = head.shown.number
+        self._needs_fetch = True  # Even if the wanted generation is the one that is shown.
+        self._highlight = False  # Of births and deaths.
+        self._fork: str | None = None  # The name of the world that the drawing will go into.
         self._notice = ""
         # There is nothing to watch on a blank world until someone has drawn on it.
         self._pace.playing = not (head.live and head.shown.grid.is_empty)
         self._thread = ThreadPoolExecutor(1)
         self._board = Board(head.shown.grid, region, drawable=head.live, fail=self._fail)
         self._board.ash_frame = frame_around_ash(head.shown)
-        self._timeline, self._position, self._keys = Timeline(), Bar(), Bar()
+        self._timeline = Timeline()
+        self._position = Bar()
+        self._keys = Bar()
 
     def compose(self) -> ComposeResult:
         yield from (self._position, self._board, self._timeline, self._keys)
 
+    @property
+    def _has_dialog(self) -> bool:
+        return len(self.screen_stack) > 1
+
     def on_mount(self) -> None:
-        self.run_worker(self._guarded(self._drive))
-        self.set_interval(_PROGRESS_SECONDS, self._report_progress)
+        self.run_worker(self._guarded(self._keep_up))
+        self.set_interval(_PROGRESS_SECONDS, self._show_progress)
         if not self.is_headless:
             resume_only_after_suspending()
             self.set_interval(_PROGRESS_SECONDS, self._watch_terminal)
@@ -132,7 +149,7 @@ class Player(App[None]):
     async def _use_mouse(self, event: MouseDown | MouseMove) -> None:
         """The mouse acts here, in order with the keys. The board's own queue would lag."""
         board = self._board
-        if self.failure or len(self.screen_stack) > 1:
+        if self.failure or self._has_dialog:
             return
         place = event.screen_offset - board.region.offset
         if not board.region.contains_point(event.screen_offset):
@@ -151,30 +168,39 @@ class Player(App[None]):
     async def _off_thread(self, job: Callable[..., Result], *arguments: object) -> Result:
         return await asyncio.get_running_loop().run_in_executor(self._thread, job, *arguments)
 
-    async def _drive(self) -> None:
-        head, ticked, outlined = self._head, time.monotonic(), 0.0
+    async def _keep_up(self) -> None:
+        head = self._head
+        last_tick = time.monotonic()
+        last_outline = 0.0
         while True:
             now = time.monotonic()
-            frames, ticked = self._pace.frames_due(now - ticked), now
+            frames = self._pace.frames_due(now - last_tick)
+            last_tick = now
             if frames and self._wanted == head.shown.number:
                 self._advance(frames)
-            if self._stale or self._wanted != head.shown.number:
+            if self._needs_fetch or self._wanted != head.shown.number:
                 await self._fetch()
-            if now - outlined > _SAVE_SECONDS and self._timeline.outdated(head.first, head.last):
+            is_outline_due = now - last_outline > _SAVE_SECONDS
+            if is_outline_due and self._timeline.outdated(head.first, head.last):
                 await self._fetch_outline()
-                outlined = time.monotonic()
+                last_outline = time.monotonic()
             await asyncio.sleep(max(0.001, now + _FRAME_SECONDS - time.monotonic()))
 
     async def _fetch(self) -> None:
-        self._stale = False
-        before = await self._off_thread(self._head.go, wanted := self._wanted, self._highlight)
-        if self._wanted == wanted:  # A long run may have been stopped short.
+        self._needs_fetch = False
+        wanted = self._wanted
+        before = await self._off_thread(self._head.go, wanted, self._highlight)
+        # A long run may have been stopped short. Settle for that, unless a key has wished anew.
+        if self._wanted == wanted:
             self._wanted = self._head.shown.number
         other = await self._off_thread(self._head.other_grid) if self._head.against else None
         if self._board.draft is None:
             self._board.ash_frame = frame_around_ash(self._head.shown)
             grid = self._head.shown.grid
-            self._board.display_grid(*((grid, before) if other is None else (other, grid)))
+            if other is None:
+                self._board.display_grid(grid, before)
+            else:  # Cells that only the other world has are drawn as births.
+                self._board.display_grid(other, before=grid)
         self._timeline.point_at(self._head.shown.number)
 
     async def _fetch_outline(self) -> None:
@@ -188,43 +214,51 @@ class Player(App[None]):
         before = self._wanted
         self._seek(before + frames * self._head.step, playing=True)
         if self._wanted == before:  # It has reached an end, so it pauses.
-            self._seek(before)
+            self._pause()
 
     def _seek(self, number: int, playing: bool = False) -> None:
+        """Ask for a generation, and pause there unless `playing`. A long run is only stopped."""
         head = self._head
         if head.stop_running():
             self._pace.playing = False
         elif self._board.draft is None:
-            self._wanted = max(head.first, number if head.live else min(number, head.last))
+            if not head.live:
+                number = min(number, head.last)
+            self._wanted = max(head.first, number)
             self._pace.playing = playing
-            self._report()
+            self._update_bars()
+
+    def _pause(self) -> None:
+        self._seek(self._wanted)
 
     def on_board_moved(self) -> None:
-        self._report()
+        self._update_bars()
 
-    def _report(self) -> None:
+    def _update_bars(self) -> None:
         head, pace, board = self._head, self._pace, self._board
         self._position.display_text(position(head, pace, board))
         usual = keys(head, board, pace.playing or bool(head.running), self.size.width)
         self._keys.display_text(notice(self._notice) if self._notice else usual)
 
-    def _report_progress(self) -> None:
+    def _show_progress(self) -> None:
         if self._head.running:
-            self._report()
+            self._update_bars()
 
     def _tell(self, text: str) -> None:
         """Show a remark in place of the keys, until the next one is pressed."""
         self._notice = text
-        self._report()
+        self._update_bars()
 
     def on_board_refused(self, message: Board.Refused) -> None:
         self._tell(message.reason)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        """Textual asks this before a key acts. A key that is refused goes on to the board."""
         if self.failure:  # Keys typed ahead must not act after it.
             return False
-        if len(self.screen_stack) > 1:
-            return action == "quit" and bool(parameters)  # In a question, q is only a letter.
+        if self._has_dialog:
+            # Only Ctrl-C, which quits with an exit code. In a question, q is just a letter.
+            return action == "quit" and bool(parameters)
         if action in ("draw", "stamp", "undo") and not self._head.live:
             return False
         if self._board.pointer:
@@ -234,7 +268,9 @@ class Player(App[None]):
         return self._board.draft is None or action in ("stamp", "origin", "help", "quit")
 
     def action_play(self) -> None:
-        head, pace, number = self._head, self._pace, self._wanted
+        """Pause, or play. From the start it plays forwards, and a finished replay starts over."""
+        head, pace = self._head, self._pace
+        number = self._wanted
         if pace.playing:
             number = head.shown.number
         elif pace.direction < 0 and number == head.first:
@@ -252,13 +288,17 @@ class Player(App[None]):
 
     def action_speed(self, factor: float) -> None:
         self._pace.scale(factor)
-        self._report()
+        self._update_bars()
 
     def action_tag(self, direction: int) -> None:
         """Go to the next tag in the range, or the one before."""
         head = self._head
-        numbers = sorted(n for n in head.tags.values() if head.first <= n <= head.last)[::direction]
-        self._seek(next((n for n in numbers if (n - self._wanted) * direction > 0), self._wanted))
+        tagged = [number for number in head.tags.values() if head.first <= number <= head.last]
+        here = self._wanted
+        if direction > 0:
+            self._seek(min((number for number in tagged if number > here), default=here))
+        else:
+            self._seek(max((number for number in tagged if number < here), default=here))
 
     def action_first(self) -> None:
         self._seek(self._head.first)
@@ -267,7 +307,7 @@ class Player(App[None]):
         self._seek(self._head.last)
 
     async def action_go(self) -> None:
-        self._seek(self._wanted)
+        self._pause()
         last = MAX_GENERATION if self._head.live else self._head.last
         await self.push_screen(which_generation(self._head.first, last, self._seek))
 
@@ -275,7 +315,8 @@ class Player(App[None]):
         self._seek(min(message.generation, self._head.last))
 
     def action_highlight(self) -> None:
-        self._highlight, self._stale = not self._highlight, True
+        self._highlight = not self._highlight
+        self._needs_fetch = True
 
     def action_help(self) -> None:
         self.push_screen(list_of_keys(self._head.live))
@@ -308,21 +349,21 @@ class Player(App[None]):
         except (NotFoundError, LimitError) as error:
             self._tell(error.cause)
             return
-        if story and self._board.pointer and len(self.screen_stack) == 1:
+        if story and self._board.pointer and not self._has_dialog:
             self._head.first = min(self._head.first, story.since)
             self._seek(story.since)
             self._board.look_closely_at(story.birthplace.corner)
-            text = f"Generation {story.generation:,}: " + "\n".join(
-                story_lines(story, _MOST_PARENTS)
-            )
+            lines = story_lines(story, _MOST_PARENTS)
+            text = f"Generation {story.generation:,}: " + "\n".join(lines)
             self.push_screen(Footnote(text), lambda _: self._board.point_at(None))
-        self._report()
+        self._update_bars()
 
     # Drawing
 
     async def action_draw(
         self, cell: Location | None = None, then: Callable[[], object] | None = None
     ) -> None:
+        """Start a drawing, and `then` go on. To draw on the past, the user must name a fork."""
         head = self._head
 
         def begin(fork: str | None = None) -> None:
@@ -335,7 +376,7 @@ class Player(App[None]):
 
         if head.stop_running():
             return
-        self._seek(self._wanted)
+        self._pause()
         await self._fetch()
         await self._off_thread(head.save)
         if head.shown.number == head.last:
@@ -353,7 +394,7 @@ class Player(App[None]):
         return Stamp.of(text, partial(pattern_meant, self._store))
 
     async def on_paste(self, event: Paste) -> None:
-        if len(self.screen_stack) > 1 or self._board.pointer:
+        if self._has_dialog or self._board.pointer:
             return
         if not self._head.live:
             self._tell("A replay cannot be drawn on. Paste patterns into `life play`.")
@@ -375,12 +416,13 @@ class Player(App[None]):
             self._tell(error.cause)
 
     def action_keep(self) -> None:
+        """Enter: choose what the pointer is on, or land any paste preview and keep the drawing."""
         draft = self._board.draft
         if self._board.pointer:
             self.action_origin()
         if draft and draft.paste_preview:
             self._board.action_press()
-        if draft and not draft.paste_preview:
+        if draft and not draft.paste_preview:  # A preview that could not land is still held.
             # This holds up the loop, which must not fetch from the world that is being left.
             self._thread.submit(self._head.keep, draft, self._fork).result()
             self._wanted = self._head.shown.number
@@ -390,12 +432,13 @@ class Player(App[None]):
         if self._head.stop_running():
             return
         if self._thread.submit(self._head.undo).result():
-            self._stale = True
+            self._needs_fetch = True
             self._seek(self._head.shown.number)
         else:
             self._tell("Only a drawing that is the latest generation can be undone.")
 
     def action_discard(self) -> None:
+        """Escape: put away the pointer, or else the paste preview, or else the drawing."""
         if self._board.pointer:
             self._head.stop_running()
             self._board.point_at(None)
@@ -403,9 +446,10 @@ class Player(App[None]):
             self._board.drop_paste_preview()
         else:
             self._board.stop_drawing()
-            self._stale = True
+            self._needs_fetch = True
 
     async def action_quit(self, code: int = 0) -> None:
+        """A drawing is kept, but without a paste preview that has not landed."""
         self._board.drop_paste_preview()
         self._board.point_at(None)
         self.action_keep()

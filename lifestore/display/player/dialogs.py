@@ -14,6 +14,10 @@ from lifestore.errors import InputError, LifeError
 from lifestore.formats.builtin import CLASSICS, known_names
 from lifestore.storage.generation import Generation
 
+# More than any generation has. Python refuses to convert thousands of digits.
+_MOST_DIGITS = 30
+
+# Each row of the list of keys has two keys, and what each does.
 _WATCHING = [
     ("space", "play or pause", "+  -", "zoom, as the wheel does"),
     ("r", "reverse", "w a s d", "pan, as dragging does"),
@@ -92,7 +96,7 @@ class _Question(_Dialog):
 
 def which_generation(first: int, last: int, go: Callable[[int], None]) -> _Question:
     def answer(reply: str) -> None:
-        digits = reply.replace(",", "").replace("_", "")[:30]
+        digits = reply.replace(",", "").replace("_", "")[:_MOST_DIGITS]
         if not (digits.isdecimal() and first <= int(digits) <= last):
             raise InputError(f"Type a number from {first:,} to {last:,}.")
         go(int(digits))
@@ -126,7 +130,7 @@ class _Note(_Dialog):
 
 
 class Footnote(_Note):
-    """It leaves the middle of the board in sight."""
+    """A note at the bottom, which leaves the middle of the board in sight."""
 
     DEFAULT_CSS = "Footnote { align: center bottom; background: transparent; }"
 
@@ -135,6 +139,7 @@ def list_of_keys(drawable: bool) -> _Note:
     table = Table.grid(padding=(0, 2))
     for style in "bold", "", "bold", "":
         table.add_column(style=style, overflow="fold")
-    for row in _WATCHING + _DRAWING * drawable:
+    rows = _WATCHING + _DRAWING if drawable else _WATCHING
+    for row in rows:
         table.add_row(*row)
     return _Note(table)

@@ -1,4 +1,8 @@
-"""A drawing in progress: strokes that can be undone, and a stamp that has not landed yet."""
+"""A drawing in progress, which is not yet part of the world's history.
+
+It is made of strokes, each of which can be undone. A pattern that is to be pasted first follows the
+cursor as a paste preview, where it can be turned and flipped, and becomes a stroke when it lands.
+"""
 
 from dataclasses import replace
 from typing import NamedTuple
@@ -18,14 +22,20 @@ class _Marks(NamedTuple):
 
 
 class Draft:
-    """With `steps`, it is drawn on the next generation, so that the world keeps its clock."""
+    """Strokes over a `canvas`, which is the generation on screen.
+
+    If `steps` is set, the canvas is the generation after that one. The edit then takes the place
+    of a step, so the rest of the world does not stand still for a generation.
+    """
 
     def __init__(self, grid: Grid, cursor: Location, may_step: bool) -> None:
-        self.cursor, self.steps, self.may_step = cursor, False, may_step
+        self.cursor = cursor
+        self.steps = False
+        self.may_step = may_step
         self.paste_preview: Pattern | None = None
         self._start = self.canvas = grid
-        self._history = [_Marks(blank_like(grid), blank_like(grid))]
-        self._painting = True
+        self._history = [_Marks(blank_like(grid), blank_like(grid))]  # One more for each stroke.
+        self._painting = True  # Whether the current stroke sets cells, or else clears them.
 
     @property
     def grid(self) -> Grid:
@@ -43,12 +53,10 @@ class Draft:
         self.cursor = cell
 
     def press(self) -> None:
-        """Land the ghost or, if there is none, begin a stroke by flipping a cell."""
+        """Land the paste preview or, if there is none, begin a stroke by flipping a cell."""
         if self.paste_preview:
-            cells, self._painting = (
-                Stamp(self.paste_preview, at=self.cursor).cells_on(self.canvas),
-                True,
-            )
+            cells = Stamp(self.paste_preview, at=self.cursor).cells_on(self.canvas)
+            self._painting = True
         else:
             cells = blank_like(self.canvas).with_cells([self.cursor])
             self._painting = self.cursor not in self.grid
@@ -57,7 +65,8 @@ class Draft:
 
     def drag_to(self, cell: Location) -> None:
         """Go on with the stroke, over any cells that a quick mouse has jumped."""
-        (x, y), dx, dy = self.cursor, cell.x - self.cursor.x, cell.y - self.cursor.y
+        x, y = self.cursor
+        dx, dy = cell.x - x, cell.y - y
         steps = max(abs(dx), abs(dy), 1)
         line = [(x + round(dx * n / steps), y + round(dy * n / steps)) for n in range(1, steps + 1)]
         self._history[-1] = self._marked(blank_like(self.canvas).with_cells(line))
@@ -70,10 +79,11 @@ class Draft:
         return _Marks(alive - cells, dead | cells)
 
     def undo(self) -> None:
-        del self._history[max(len(self._history) - 1, 1) :]
+        if len(self._history) > 1:
+            self._history.pop()
 
     def hold(self, stamp: Stamp) -> None:
-        """Make a stamp the ghost, once it is known to fit the world somewhere."""
+        """Make a stamp the paste preview, once it is known to fit the world somewhere."""
         corner = replace(stamp, at=(0, 0))
         self.paste_preview = Pattern.of(Grid(rule=self.canvas.rule) | corner.cells_on(self.canvas))
         if stamp.at is not None:
@@ -81,7 +91,7 @@ class Draft:
 
     @property
     def paste_preview_cells(self) -> Grid:
-        """Where the ghost would land, as far as that is inside the world."""
+        """Where the paste preview would land, as far as that is inside the world."""
         world = self.canvas
         cells = self.paste_preview.place(at=self.cursor) if self.paste_preview else Grid()
         if world.edges is Edges.WRAP:

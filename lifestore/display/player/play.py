@@ -32,8 +32,8 @@ def play(
     check_type(store, Store, "The player needs a Store first")
     check_type(world, World, "The player shows a World")
     check_type(generations, range | None, "The generations to play are a range")
-    span = (generations[0], generations[-1], generations.step) if generations else ()
-    replay = Replay.of(world, *span, against=against, region=region, fps=fps)
+    first_last_step = (generations[0], generations[-1], generations.step) if generations else ()
+    replay = Replay.of(world, *first_last_step, against=against, region=region, fps=fps)
     if _in_notebook():
         _show_page(replay)
         return world
@@ -59,7 +59,8 @@ def play(
 
 def _in_notebook() -> bool:
     ipython = sys.modules.get("IPython")
-    return hasattr(ipython and ipython.get_ipython(), "kernel")
+    # IPython in a terminal has no kernel.
+    return ipython is not None and hasattr(ipython.get_ipython(), "kernel")
 
 
 def _show_page(replay: Replay) -> None:

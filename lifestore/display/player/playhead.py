@@ -1,4 +1,9 @@
-"""The generation that the player shows, and the recording that keeps up with it."""
+"""Where the player is in a world's history, and how fast that moves.
+
+A replay only reads generations. Live play also goes past the latest one. To write each of those
+generations as it is shown would be slow, so the playhead steps in memory, and `save` later records
+all that it has passed. Whatever reads the world's history therefore saves first.
+"""
 
 import math
 from contextlib import AbstractContextManager, suppress
@@ -18,18 +23,23 @@ from lifestore.worlds.world import World, reader_of
 if TYPE_CHECKING:
     from lifestore.queries.blame.stories import Story
 
-# A longer jump is recorded first, so that it is not computed twice.
+# The longest jump that is stepped in memory. Saving computes it again, so a longer one is recorded
+# straight away, and shows its progress.
 _RUN_AHEAD = 1000
 # On the way to a generation farther than this, only the end is stored.
 _FAR = 10_000
 
+# In frames a second.
+_SLOWEST, _FASTEST_LIVE, _FASTEST = 0.25, 5_000, 1e12
+_FEWEST_REDRAWS_A_SECOND = 30
+
 
 class _StoppedError(Exception):
-    pass
+    """Raised from a progress callback, to break off a long job."""
 
 
 class Playhead(AbstractContextManager["Playhead"]):
-    """A live one runs past the latest generation in memory, and `save` records what it passed."""
+    """The generation that is `shown`, within `first` to `last`. In live play, `last` grows."""
 
     def __init__(
         self, world: World, numbers: range, live: bool, against: World | None = None
@@ -39,31 +49,40 @@ class Playhead(AbstractContextManager["Playhead"]):
         self.first, self.last, self.step = numbers[0], numbers[-1], numbers.step
         self.shown = world[self.last if live else self.first]
         self.running: tuple[int, int] | None = None  # How far a long run is, and its goal.
-        self._saved, self._stop = self.last, False
-        self._run = EntryMaker()  # All that is played between two edits is one line in the log.
-        # The cells before each of the drawings that led straight to the generation `_drawn`.
-        self._undrawn: list[Grid] = []
-        self._drawn: int | None = None
+        self._saved = self.last  # The latest generation that is known to be recorded.
+        self._stop_wanted = False
+        self._entry_maker = EntryMaker()  # All that is played between two edits is one entry.
+        # For undo: the grid before each of the latest drawings, with no play in between, and the
+        # generation that the last of them made.
+        self._before_drawings: list[Grid] = []
+        self._last_drawn: int | None = None
 
     def __exit__(self, *_exception: object) -> None:
         self.save()
 
     def go(self, number: int, with_before: bool) -> Grid | None:
         """Show a generation and, if asked, return the grid before it."""
-        shown = self.shown
-        if shown.number == self.last < number <= self.last + _RUN_AHEAD:
-            stepper = reader_of(self.world).stepper
-            before = stepper.step(shown.grid, number - shown.number - 1)
-            births, deaths = births_and_deaths(before, grid := stepper.step(before, 1))
-            self.shown = replace(
-                shown, number=number, grid=grid, births=births, deaths=deaths, edited=False
-            )
-            self.last = number
+        is_at_end = self.shown.number == self.last
+        if is_at_end and 0 < number - self.last <= _RUN_AHEAD:
+            before = self._step_in_memory(number)
             return before if with_before else None
         self.save()
-        number = self._run_to(number) if number > self.last else number
+        if number > self.last:
+            number = self._run_to(number)
         self.shown = self.world[number]
-        return self.world[number - 1].grid if with_before and number else None
+        return self.world[number - 1].grid if with_before and number > 0 else None
+
+    def _step_in_memory(self, number: int) -> Grid:
+        """Show a generation that is not yet recorded. Returns the grid before it."""
+        stepper = reader_of(self.world).stepper
+        before = stepper.step(self.shown.grid, number - self.shown.number - 1)
+        grid = stepper.step(before, 1)
+        births, deaths = births_and_deaths(before, grid)
+        self.shown = replace(
+            self.shown, number=number, grid=grid, births=births, deaths=deaths, edited=False
+        )
+        self.last = number
+        return before
 
     def other_grid(self) -> Grid | None:
         """The same generation of the world that this one is compared with."""
@@ -71,31 +90,35 @@ class Playhead(AbstractContextManager["Playhead"]):
 
     def _run_to(self, number: int) -> int:
         """Record up to a generation, or until `stop_running`. Returns the one that it reached."""
-        start, self._stop = self.last, False
+        start = self.last
+        self._stop_wanted = False
 
         def progress(done: int, _written: int) -> None:
             self.running = (start + done, number) if number - start > _RUN_AHEAD else None
-            if self._stop and self.running:
+            if self._stop_wanted and self.running:
                 raise _StoppedError
 
         with suppress(_StoppedError):
             reader = reader_of(self.world)
             every = JUMP if number - start > _FAR else None
-            Evolution(reader, 0, every, progress=progress, to=number, command=self._run).run()
+            Evolution(
+                reader, 0, every, progress=progress, to=number, command=self._entry_maker
+            ).run()
         self.last = self._saved = self.world.generation
         self.running = None
         return min(number, self.last)
 
     def story_near(self, cell: Location) -> "Story | None":
-        """Of the live cell that is nearest to one. None if that is stopped, as a run can be."""
+        """The story of the nearest live cell, or None if `stop_running` broke off the search."""
         from lifestore.queries.blame.stories import nearest_live_cell
 
         self.save()
-        shown, self._stop = self.shown, False
+        shown = self.shown
+        self._stop_wanted = False
 
         def progress(generation: int) -> None:
             self.running = generation, shown.number
-            if self._stop:
+            if self._stop_wanted:
                 raise _StoppedError
 
         try:
@@ -107,15 +130,15 @@ class Playhead(AbstractContextManager["Playhead"]):
             self.running = None
 
     def stop_running(self) -> bool:
-        """Whether there was a run to stop."""
-        self._stop = True
+        """Ask a long job on the other thread to stop. Returns whether there was one."""
+        self._stop_wanted = True
         return self.running is not None
 
     def save(self) -> None:
         """Record all that has been shown."""
         if self.last > self._saved:
             latest = self.world.generation
-            Evolution(reader_of(self.world), 0, to=self.last, command=self._run).run()
+            Evolution(reader_of(self.world), 0, to=self.last, command=self._entry_maker).run()
             # Someone else may have written, perhaps an edit, or the world may have settled.
             if latest != self._saved or reader_of(self.world).rows.tip().ending:
                 self.shown = self.world[self.shown.number]
@@ -130,41 +153,48 @@ class Playhead(AbstractContextManager["Playhead"]):
         self.save()
         born, died, _ = draft.canvas.diff(draft.grid)
         number = self.shown.number
-        # If someone else has moved the world on, this generation has become history too.
         is_drawn = not (born.is_empty and died.is_empty)
-        if fork is not None or (is_drawn and self.world.generation != number):
+        # If someone else has moved the world on, this generation has become history too.
+        needs_fork = fork is not None or (is_drawn and self.world.generation != number)
+        if needs_fork:
             if draft.steps:
-                born, died, _ = self.world[number + 1].grid.diff(draft.grid)
-            self.world = self.world.fork(fork, number + draft.steps, alive=born, dead=died)
+                number_in_fork = number + 1
+                born, died, _ = self.world[number_in_fork].grid.diff(draft.grid)
+            else:
+                number_in_fork = number
+            self.world = self.world.fork(fork, number_in_fork, alive=born, dead=died)
         elif is_drawn:
             self.world.edit(born, died, step=draft.steps)
-        earlier = self._undrawn if number == self._drawn else []
-        self._undrawn = [*earlier, draft.canvas] if is_drawn else earlier
+
+        if number != self._last_drawn:
+            self._before_drawings = []
+        if is_drawn:
+            self._before_drawings.append(draft.canvas)
         self._show_edit()
 
     @property
     def can_undo(self) -> bool:
-        return bool(self._undrawn) and self._drawn == self.shown.number == self.last
+        return bool(self._before_drawings) and self._last_drawn == self.shown.number == self.last
 
     def undo(self) -> bool:
         """Take back the last drawing by a further edit, unless the world has moved on since."""
-        if not (self.can_undo and self.world.generation == self._drawn):
+        if not (self.can_undo and self.world.generation == self._last_drawn):
             return False
-        born, died, _ = self.shown.grid.diff(self._undrawn.pop())
+        born, died, _ = self.shown.grid.diff(self._before_drawings.pop())
         self.world.edit(born, died)
         self._show_edit()
         return True
 
     def _show_edit(self) -> None:
-        self.shown, self._run, self.tags = self.world.latest, EntryMaker(), self.world.info().tags
-        self.last = self._saved = self._drawn = self.shown.number
-
-
-_SLOWEST, _FASTEST_LIVE, _FASTEST = 0.25, 5_000, 1e12
-_FEWEST_REDRAWS_A_SECOND = 30
+        self.shown = self.world.latest
+        self.tags = self.world.info().tags
+        self._entry_maker = EntryMaker()
+        self.last = self._saved = self._last_drawn = self.shown.number
 
 
 class Pace:
+    """The player's speed and direction, which turn the time that passes into frames."""
+
     def __init__(self, fps: float, live: bool) -> None:
         self.fps, self.playing, self.direction = fps, True, 1
         self._fastest = _FASTEST_LIVE if live else _FASTEST
@@ -172,9 +202,10 @@ class Pace:
 
     def frames_due(self, seconds_passed: float) -> int:
         """How many frames to move, negative in reverse. Part of a frame is carried over."""
-        # A world that cannot keep up slows down, and does not skip more than its share.
-        share = math.ceil(self.fps / _FEWEST_REDRAWS_A_SECOND)
-        self._owed = min(self._owed % 1 + seconds_passed * self.fps, share + 0.99)
+        # A world that cannot keep up slows down, and does not skip ever more frames.
+        most_at_once = math.ceil(self.fps / _FEWEST_REDRAWS_A_SECOND)
+        carried_over = self._owed % 1
+        self._owed = min(carried_over + seconds_passed * self.fps, most_at_once + 0.99)
         return self.direction * int(self._owed) if self.playing else 0
 
     def scale(self, factor: float) -> None:

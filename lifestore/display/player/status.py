@@ -27,20 +27,42 @@ class Bar(Widget):
 
 
 def position(head: Playhead, pace: Pace, board: Board) -> Text:
+    """The top line: the generation on the left, and the view and the activity on the right."""
+    population = board.draft.grid.population if board.draft else head.shown.population
+    left = _generation(head, population)
+    activity = _activity(head, pace, board)
+
+    # Where room is short, words about the view are dropped first. Then the left is cut off.
+    scale = f"{board.view.scale}  "
+    views = [f"following, {scale}", "following  ", ""] if board.following else [scale, ""]
+    for view in views:
+        right = Text.assemble((view, BORDER_COLOUR), (activity, "bold"), " ")
+        gap = board.size.width - left.cell_len - right.cell_len
+        if gap >= 2:
+            break
+    if gap < 1:
+        left.truncate(max(board.size.width - right.cell_len - 1, 0))
+    return Text.assemble(left, " " * max(gap, 1), right)
+
+
+def _activity(head: Playhead, pace: Pace, board: Board) -> str:
     if draft := board.draft:
-        where = f"on gen {head.shown.number + 1:,} " * draft.steps
-        state = f"{'stamping' if draft.paste_preview else 'drawing'} {where}at {draft.cursor}"
-        population = draft.grid.population
-    elif running := head.running:
-        state, population = "running: {:,} of {:,}".format(*running), head.shown.population
-    elif board.pointer:
-        state, population = f"pointing at {board.pointer}", head.shown.population
-    else:
-        sign = ("▶" if pace.direction > 0 else "◀") if pace.playing else "paused"
-        state, population = f"{sign} {pace.fps * head.step:,.10g}/s", head.shown.population
-    shown, name = head.shown, Text(head.shown.world, "bold")
+        verb = "stamping" if draft.paste_preview else "drawing"
+        where = f"on gen {head.shown.number + 1:,} " if draft.steps else ""
+        return f"{verb} {where}at {draft.cursor}"
+    if running := head.running:
+        return "running: {:,} of {:,}".format(*running)
+    if board.pointer:
+        return f"pointing at {board.pointer}"
+    arrow = "▶" if pace.direction > 0 else "◀"
+    return f"{arrow if pace.playing else 'paused'} {pace.fps * head.step:,.10g}/s"
+
+
+def _generation(head: Playhead, population: int) -> Text:
+    shown = head.shown
+    name = Text(shown.world, "bold")
     name.truncate(_LONGEST_NAME, overflow="ellipsis")
-    left = Text.assemble(
+    return Text.assemble(
         " ",
         name,
         (f" against {head.against.name[:_LONGEST_NAME]}" if head.against else "", BORN_COLOUR),
@@ -53,13 +75,6 @@ def position(head: Playhead, pace: Pace, board: Board) -> Text:
         (f"+{shown.births:,} ", BORN_COLOUR),
         (f"-{shown.deaths:,}", DIED_COLOUR),
     )
-    follows = "following, " if board.following else ""
-    for view in f"{follows}{board.view.scale}  ", follows.replace(",", " "), "":
-        right = Text.assemble((view, BORDER_COLOUR), (state, "bold"), " ")
-        if (gap := board.size.width - left.cell_len - right.cell_len) >= 2:
-            break
-    left.truncate(max(left.cell_len + min(gap - 1, 0), 0))
-    return Text.assemble(left, " " * max(gap, 1), right)
 
 
 def notice(text: str) -> Text:
@@ -67,23 +82,38 @@ def notice(text: str) -> Text:
 
 
 def keys(head: Playhead, board: Board, playing: bool, width: int) -> Text:
-    """The most useful keys that fit."""
-    if (draft := board.draft) and draft.paste_preview:
-        wanted = ["space land", "r turn", "x,y flip", ". step", "esc drop", "←↑↓→ move"]
-    elif draft:
-        wanted = ["space set", "p stamp", "u undo", "enter keep"]
-        wanted += ["n step first"] * draft.may_step + ["esc discard", "←↑↓→ move"]
-    elif board.pointer:
-        wanted = ["←↑↓→ move", "o where it came from", "+- zoom", "esc cancel"]
-    else:
-        wanted = ["space pause" if playing else "space play ", "←→ step", "↑↓ speed", "+- zoom"]
-        wanted += ["u undo"] * head.can_undo + ["e draw"] * head.live
-        wanted += ["r reverse", "g go to", "o origin", "f fit", "b births", "wasd pan"]
-        wanted += ["c follow", "home first", "end last"] + ["p stamp"] * head.live
+    """The bottom line: the most useful keys that fit."""
+    wanted = _useful_keys(head, board, playing)
     always = ["? keys", "q quit"]
     while wanted and len("  ".join(wanted + always)) + 1 > width:
         wanted.pop()
     text = Text(" ")
-    for key, _, meaning in (item.partition(" ") for item in wanted + always):
+    for item in wanted + always:
+        key, meaning = item.split(" ", 1)
         text.append(key, "bold").append(f" {meaning}  ", BORDER_COLOUR)
     return text
+
+
+def _useful_keys(head: Playhead, board: Board, playing: bool) -> list[str]:
+    """Each is a key, a space, and what the key does. The most useful come first."""
+    draft = board.draft
+    if draft and draft.paste_preview:
+        return ["space land", "r turn", "x,y flip", ". step", "esc drop", "←↑↓→ move"]
+    if draft:
+        useful = ["space set", "p stamp", "u undo", "enter keep"]
+        if draft.may_step:
+            useful.append("n step first")
+        return [*useful, "esc discard", "←↑↓→ move"]
+    if board.pointer:
+        return ["←↑↓→ move", "o where it came from", "+- zoom", "esc cancel"]
+    # "play " is as long as "pause", so that the line does not jump.
+    useful = ["space pause" if playing else "space play ", "←→ step", "↑↓ speed", "+- zoom"]
+    if head.can_undo:
+        useful.append("u undo")
+    if head.live:
+        useful.append("e draw")
+    useful += ["r reverse", "g go to", "o origin", "f fit", "b births", "wasd pan"]
+    useful += ["c follow", "home first", "end last"]
+    if head.live:
+        useful.append("p stamp")
+    return useful

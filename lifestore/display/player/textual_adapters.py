@@ -1,4 +1,4 @@
-"""The drawings' styles, as Textual takes them."""
+"""Our styles and key bindings, in the forms that Textual takes."""
 
 from functools import cache
 
@@ -28,5 +28,8 @@ def rich_style(style: Style) -> rich.style.Style:
 
 
 def in_order(actions: dict[str, str]) -> list[BindingType]:
-    """Without priority, a key travels through queues, and a later one may overtake it."""
+    """Bind keys so that they act in the order in which they were typed.
+
+    Without priority, a key travels through queues, and a later one may overtake it.
+    """
     return [Binding(keys, action, priority=True) for keys, action in actions.items()]

@@ -205,7 +205,7 @@ def test_a_drawing_becomes_one_edit_and_is_marked_on_the_timeline(watch, store):
     assert world[1].edited
 
 
-def test_a_stamp_is_a_ghost_that_moves_turns_flips_and_steps_before_it_lands(watch, store):
+def test_a_stamp_is_a_preview_that_moves_turns_flips_and_steps_before_it_lands(watch, store):
     world = store.create("blank", size="16x12")
     flipped = {(-x, y) for x, y in history(GLIDER, 1)[1]}
     turned = {(3 - y + 15, x + 2) for x, y in flipped}
@@ -227,7 +227,7 @@ def test_a_stamp_is_a_ghost_that_moves_turns_flips_and_steps_before_it_lands(wat
 
 
 @pytest.mark.parametrize("keys", ["", "e", "p"])
-def test_pasted_rle_becomes_a_ghost(watch, store, keys):
+def test_pasted_rle_becomes_a_paste_preview(watch, store, keys):
     world = store.create("blank", size="16x12")
 
     async def script(user):
