@@ -1,4 +1,10 @@
-"""Styled text on a terminal. Importing Rich for this would make a small command a tenth slower."""
+"""Styled text on a terminal, without Rich.
+
+Rich could do this job, but it takes time to import. With Rich in place of this module, `life new`,
+`life evolve --steps 5` and `life show --gen 3` together took a twentieth more CPU time on a
+terminal: about 20 ms more each, on 400 ms. That saving is the only reason for this code, so keep it
+to what those commands need, and use Rich for anything more.
+"""
 
 import os
 import shutil
