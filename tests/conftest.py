@@ -69,7 +69,7 @@ def hashed(request, monkeypatch):
     """Users never choose how a job runs. Here HashLife takes them all, perhaps with little room."""
     monkeypatch.setattr(hashlife_policy, "_SHORTEST_RUN", 1)
     monkeypatch.setattr(hashlife_policy, "_SHORTEST_PART", 1)
-    monkeypatch.setattr(hashlife_policy.Budget, "_available", math.inf)
+    monkeypatch.setattr(hashlife_policy.Budget, "_budget", math.inf)
     monkeypatch.setattr(hashlife, "BUDGET_BYTES", 1 << (15 if request.param == "tiny" else 24))
 
 

@@ -106,9 +106,9 @@ def show_comparison(
     title += f": {change.born.population:,} {gained}, {change.died.population:,} {lost}"
     # Unless a region is given, a picture leaves out the ships that have flown far away.
     is_picture = format in (None, Format.PNG)
-    focus = frame_around_ash(*sides) if is_picture and not region else None
-    shown = change.cropped(focus) if focus else change
-    frame = focus or region
+    around_ash = frame_around_ash(*sides) if is_picture and not region else None
+    shown = change.cropped(around_ash) if around_ash else change
+    frame = around_ash or region
     if format is None and (console := terminal()):
         from lifestore.display.terminal import print_diff
 
@@ -124,6 +124,6 @@ def show_comparison(
         if is_file_path(output):
             key = f" Green is {gained}, and pink is {lost}." if look.is_bare else ""
             say(f"Wrote {output}. {title}.{key}")
-    if focus and (notice := out_of_view(*sides)):
+    if around_ash and (notice := out_of_view(*sides)):
         say(notice)
     return change

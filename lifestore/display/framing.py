@@ -6,7 +6,7 @@ of text tells of the ships.
 """
 
 from lifestore.engine import Region
-from lifestore.storage.generation import Generation, focus_of
+from lifestore.storage.generation import Generation, main_part_of
 
 # A GIF or a page of a larger world shows what lives in it, and not the whole.
 WHOLE_WORLD_SIDE = 256
@@ -14,20 +14,20 @@ WHOLE_WORLD_SIDE = 256
 
 def frame_around_ash(*generations: Generation) -> Region | None:
     """One frame for the ash of some generations. None if no ships are leaving the last of them."""
-    if not focus_of(generations[-1]):
+    if not main_part_of(generations[-1]):
         return None
     return Region.around(map(_bounds_without_ships, generations))
 
 
 def _bounds_without_ships(generation: Generation) -> Region | None:
-    ash = focus_of(generation)
+    ash = main_part_of(generation)
     return ash.cells.bounds if ash else generation.grid.bounds
 
 
 def out_of_view(*generations: Generation) -> str | None:
     """A line such as "6 gliders are out of view", about the last of some generations."""
     last = generations[-1]
-    ash = focus_of(last)
+    ash = main_part_of(last)
     frame = frame_around_ash(*generations)
     if not (ash and frame):
         return None

@@ -3,15 +3,16 @@
 HashLife is far quicker on a regular pattern and far slower on a chaotic one, and nobody can tell
 beforehand which a pattern is. So HashLife gets a trial, out of a budget of time:
 
-- It starts with an advance: a tenth of what tiles would take for the rest of the run.
-- Each HashLife step adds what tiles would have taken for it, and takes off its own cost.
-- When the budget is spent, tiles take over. Each tile run pays a tenth of its cost into the budget.
+- The budget is a balance, which starts at zero, plus a loan. The loan is always a tenth of what
+  tiles would take for the rest of the run. So in a long run, HashLife goes first.
+- Each HashLife step adds to the balance what tiles would have taken for it, less its own cost.
+- When the budget is spent, tiles take over. Each tile run adds a tenth of its cost to the balance.
 - HashLife tries again once there is as much in the budget as it had for its last try.
 
 So a run that HashLife is bad at takes little longer than it would by tiles alone.
 
 All costs are in nanoseconds. They are estimated from the work done and never read from a clock, so
-the same run always makes the same choices.
+a busy machine makes the same choices as an idle one.
 """
 
 from lifestore.engine import Grid
@@ -30,8 +31,8 @@ _CONVERSION_COST = 1500
 
 # HashLife's part of the tiles' time. More finds a regular pattern sooner, and slows a chaotic one.
 _TRIAL_FRACTION = 0.1
-# The advance is at least enough to try something, and never so much that a failed try is felt long.
-_LEAST_ADVANCE, _MOST_ADVANCE = 3 * 10**6, 3 * 10**9
+# The loan is at least enough to try something, and never so much that a failed try is felt long.
+_LEAST_LOAN, _MOST_LOAN = 3 * 10**6, 3 * 10**9
 # A pattern that turns chaotic after a regular start goes back to tiles within this time.
 _MOST_SAVED = 10 * 10**9
 # The least budget that is worth loading HashLife's kernel for, and worth a try once it is loaded.
@@ -39,6 +40,7 @@ _FIRST_TRY, _LATER_TRY = 20 * 10**6, 2 * 10**6
 
 # The kernel is loaded once in a process, so all of its runs save up for that together.
 _saved_for_loading = 0.0
+_is_loaded = False
 
 
 def may_suit(grid: Grid, steps: int) -> bool:
@@ -68,18 +70,19 @@ class Budget:
 
     def allows_a_try(self, steps: int) -> bool:
         """Whether HashLife should take over from tiles, with so many steps to the next stop."""
-        smallest_try = _LATER_TRY if _saved_for_loading >= _FIRST_TRY else _FIRST_TRY
+        is_worth_loading = _is_loaded or _saved_for_loading >= _FIRST_TRY
+        smallest_try = _LATER_TRY if is_worth_loading else _FIRST_TRY
         needed = max(smallest_try, self._had_for_last_try, self._worth_the_conversion)
-        return steps >= _SHORTEST_PART and self._available >= needed and can_run()
+        return steps >= _SHORTEST_PART and self._budget >= needed and can_run()
 
     def allows_going_on(self, steps_under_way: int) -> bool:
         """A HashLife step that has paused is counted as if half of its gain were sure."""
-        return self._available + steps_under_way * self._step_cost / 2 >= 0
+        return self._budget + steps_under_way * self._step_cost / 2 >= 0
 
     def note_try(self) -> None:
-        global _saved_for_loading
-        _saved_for_loading += _FIRST_TRY  # The kernel is loaded now.
-        self._had_for_last_try = self._available
+        global _is_loaded
+        _is_loaded = True
+        self._had_for_last_try = self._budget
         self._balance -= self.tile_count * _CONVERSION_COST
 
     def note_tile_run(self, steps: int, slots: int, woken: int, is_typical: bool) -> None:
@@ -107,7 +110,7 @@ class Budget:
         return 4 * self.tile_count * _CONVERSION_COST
 
     @property
-    def _available(self) -> float:
+    def _budget(self) -> float:
         rest_by_tiles = self._step_cost * self.steps_left
-        advance = max(_TRIAL_FRACTION * rest_by_tiles, min(rest_by_tiles, _LEAST_ADVANCE))
-        return self._balance + min(advance, _MOST_ADVANCE + self._worth_the_conversion)
+        loan = max(_TRIAL_FRACTION * rest_by_tiles, min(rest_by_tiles, _LEAST_LOAN))
+        return self._balance + min(loan, _MOST_LOAN + self._worth_the_conversion)

@@ -19,6 +19,8 @@ _CALL_COST = 150_000
 _QUICK_STEP, _SLOW_STEP = 250 * 10**6, 8 * 10**9
 # Doubling has paid if the step then costs less than so many times as much.
 _WORTH_DOUBLING = 1.4
+# A step also counts as quick if it is only this much of the whole run so far.
+_SMALL_FRACTION = 1 / 64
 _FIRST_POWER = 6
 # The level of the largest square that tiles can be taken out of.
 _WIDEST = MAX_POSITION.bit_length() + 1
@@ -32,8 +34,8 @@ class HashLifeSteps:
         self.has_taken_none = True
         self._like = blank_like(like)
         self._power, self._may_lengthen = power, True
-        # The costs of the step under way, of the one before the last doubling, and of them all.
-        self._step_cost = self._shorter_cost = self._total_cost = 0
+        self._step_cost = self._total_cost = 0  # Of the step under way, and of them all.
+        self._cost_to_beat = 0  # At first, that of the last step of half the present length.
 
     @classmethod
     def of(cls, table: NodeTable, grid: Grid, power: int = _FIRST_POWER) -> "HashLifeSteps | None":
@@ -51,8 +53,8 @@ class HashLifeSteps:
     def next_length(self, steps: int) -> int:
         """The length of the next step, with so many generations to go.
 
-        That is at most their lowest binary digit. So the odd short steps come first, while the
-        pattern is small, and all the rest are of one length.
+        It is at most their lowest binary digit: 13 generations go as 1, 4 and 8. So the short steps
+        that a count needs come first, while the pattern is still small.
         """
         return min(1 << self._power, steps & -steps)
 
@@ -90,13 +92,15 @@ class HashLifeSteps:
             self._power, self._step_cost = power - 2, 0
 
     def _double_if_it_pays(self) -> None:
+        """A regular pattern takes hardly longer for a step of twice the length."""
         cost = self._step_cost
-        is_quick = cost < max(_QUICK_STEP, self._total_cost / 64)
-        last_doubling_paid = cost < min(_WORTH_DOUBLING * self._shorter_cost, _SLOW_STEP / 2)
-        if is_quick or last_doubling_paid or not self._shorter_cost:
-            self._power, self._shorter_cost = self._power + 1, cost
-        else:  # Steps of this length now have to get cheaper than half of this one did.
-            self._shorter_cost = min(self._shorter_cost, cost // 2)
+        is_quick = cost < max(_QUICK_STEP, self._total_cost * _SMALL_FRACTION)
+        beats_the_mark = cost < _WORTH_DOUBLING * self._cost_to_beat and cost < _SLOW_STEP / 2
+        if is_quick or beats_the_mark or not self._cost_to_beat:
+            self._power += 1
+            self._cost_to_beat = cost
+        else:  # Stay at this length, until the pattern has become much cheaper than it is now.
+            self._cost_to_beat = min(self._cost_to_beat, cost // 2)
 
     def _check_limits(self, square: Square) -> None:
         check_tiles(self.table.tile_count(square))

@@ -2,7 +2,8 @@
 
 NumPy starts at once, but is slow. A kernel is many times quicker, but takes a while to load, once
 in each process. So a process counts the work that it has done or is sure to do, and uses kernels
-from the moment that this adds up to a large job. Work is counted in steps of one tile.
+from the moment that this adds up to a large job. Work is counted in steps of one tile, and
+`slots` is how many tiles a run lays out, empty ones included.
 """
 
 from lifestore.engine import Grid
@@ -14,7 +15,7 @@ from lifestore.native.tile_runners import KernelRunner, NumpyRunner, Runner
 _LARGE_JOB = 15_000
 # NumPy spends most of its time on calls. Those of one step cost as much as so many tiles do.
 _STEP_OVERHEAD = 20
-# The adder circuit makes as many calls to NumPy as so many muxes do.
+# A step of a B/S rule makes as many calls to NumPy as so many muxes of any other rule do.
 _MUXES_OF_AN_ADDER = 25
 # Making a grid of a board, and a board of it again, costs about as much as so many steps.
 _CONVERSION_STEPS = 4

@@ -26,6 +26,7 @@ _LONGEST_CALL = 400_000
 _SMALLEST_BAND = 256
 # Recording may end early, on a repeat, so a longer batch would waste more of its steps.
 _MOST_STEPS_A_BATCH = 256
+# Remembering layouts saves a fifth of a small pattern's step. Larger ones would hold much memory.
 _LARGEST_REMEMBERED = 1 << 13
 
 _Result = TypeVar("_Result")

@@ -51,7 +51,7 @@ def frame_of(reader: Reader, first: int, last: int, progress: Progress | None) -
             # One period of an ending is enough. After that, ships only fly farther away.
             stop = min(stop, max(start, ending.end) + ending.period)
         if isinstance(ending, Escape):
-            ash = reader.decomposition(ending).focus(stop).frame.joined(ash)
+            ash = reader.decomposition(ending).main_part(stop).frame.joined(ash)
         ranges.append((start, stop))
     for box in _boxes(reader, ranges, progress):
         frame = box.joined(frame)

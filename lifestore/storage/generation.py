@@ -13,7 +13,7 @@ from lifestore.history.origin import Origin, Symbols
 from lifestore.storage.reader import Reader
 
 
-class Focus(NamedTuple):
+class MainPart(NamedTuple):
     """The part of a settled world that pictures show, while ships fly away from it."""
 
     cells: Grid
@@ -32,7 +32,7 @@ class Generation:
     edited: bool
     symbols: Symbols = field(repr=False)
     origin: Origin = field(repr=False)
-    _focus: Focus | None = field(default=None, repr=False, compare=False)
+    _main_part: MainPart | None = field(default=None, repr=False, compare=False)
 
     @property
     def population(self) -> int:
@@ -49,11 +49,11 @@ class Generation:
         return self.grid.__array__(dtype)
 
     def _repr_png_(self) -> bytes | None:
-        return (self._focus.cells if self._focus else self.grid)._repr_png_()
+        return (self._main_part.cells if self._main_part else self.grid)._repr_png_()
 
 
-def focus_of(generation: Generation) -> Focus | None:
-    return generation._focus
+def main_part_of(generation: Generation) -> MainPart | None:
+    return generation._main_part
 
 
 def read_generation(reader: Reader, world: str, number: int) -> Generation:
@@ -72,17 +72,17 @@ def generation_from(
     edited: bool = False,
 ) -> Generation:
     setup = reader.timeline.setup
-    focus = None if grid.size else _focus(reader, number)
+    main_part = None if grid.size else _main_part(reader, number)
     return Generation(
-        world, number, public(grid), births, deaths, edited, setup.symbols, setup.origin, focus
+        world, number, public(grid), births, deaths, edited, setup.symbols, setup.origin, main_part
     )
 
 
-def _focus(reader: Reader, number: int) -> Focus | None:
+def _main_part(reader: Reader, number: int) -> MainPart | None:
     escape = reader.timeline.escape_at(number)
     if escape is None:
         return None
     decomposition = reader.decomposition(escape)
     if len(decomposition.velocities) <= 1:  # It all moves together, so a picture can show it all.
         return None
-    return Focus(public(decomposition.focus(number)), decomposition.period)
+    return MainPart(public(decomposition.main_part(number)), decomposition.period)

@@ -47,12 +47,12 @@ class Draft:
         return self._after_tip[generation]
 
     def commit(
-        self, command: EntryMaker, every: int, ending: Ending | None, skip_to: int | None
+        self, maker: EntryMaker, every: int, ending: Ending | None, ending_goes_to: int | None
     ) -> tuple[Entry, int]:
         """Append the rows as one `Evolved` event. Returns the new tip, and the bytes of the rows.
 
-        An `ending` is a second event in the same transaction. With `skip_to`, that event takes
-        the world on to that generation, which needs no rows. Raises OvertakenError, and writes
+        An `ending` is a second event in the same transaction. It takes the world on to generation
+        `ending_goes_to`, if that is given, and needs no rows. Raises OvertakenError, and writes
         nothing, if `tip` is no longer the world's latest entry.
         """
         tip, rows = self.tip, self.rows
@@ -61,12 +61,12 @@ class Draft:
             rows = [row for row in rows if row.generation <= ending.end]
         if rows:
             end = rows[-1].generation
-            tip = command.entry(tip, Evolved(end - tip.generation, every), self._signature(end))
+            tip = maker.entry(tip, Evolved(end - tip.generation, every), self._signature(end))
             entries.append(tip)
         if ending:
-            end = tip.generation if skip_to is None else skip_to
+            end = tip.generation if ending_goes_to is None else ending_goes_to
             event = event_after_ending(end - tip.generation, ending)
-            tip = command.entry(tip, event, self._signature_after(ending, end))
+            tip = maker.entry(tip, event, self._signature_after(ending, end))
             entries.append(tip)
         self._reader.rows.append(entries, rows)
         return tip, chain.size_of(rows)
@@ -74,7 +74,7 @@ class Draft:
     def rebase(self, tip: Entry) -> bool:
         """Follow a tip that another writer has committed, and say whether that was possible.
 
-        It is if the other has only taken some of the same steps. Their rows are then dropped.
+        It is if the other has only taken some of the same steps, whose rows the draft then drops.
         """
         later_rows = [row for row in self.rows if row.generation > tip.generation]
         was_edited = tip.last_edit != self.tip.last_edit

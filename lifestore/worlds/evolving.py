@@ -1,8 +1,9 @@
 """Adding generations to a world. One call of `World.evolve` is one run, an `Evolution`.
 
 Drafts and commits. A run computes without holding the store's lock. A `Recording` steps the grid
-and makes snapshot rows, which gather in a `Draft`. About once a second the draft is committed as
-one event, and an empty draft takes its place. So a crash loses only the draft.
+and makes snapshot rows, which gather in a `Draft`. The draft is committed as one event once it is
+0.8 seconds old, or `Draft` or `EndingWatch` holds too much, and an empty draft takes its place. So
+a crash loses only the draft.
 
 Thinning. Unless it is told which generations to store, a run stores them all at first, and fewer
 and fewer as it writes more, so that it does not fill the disk. `Thinning` has the figures.
@@ -16,8 +17,8 @@ OvertakenError if another writer has committed first. Then:
 
 1. If the other has only taken some of the same steps, the rest of the draft is committed.
 2. Otherwise the draft is thrown away, and the run starts again from the new latest generation.
-3. After two such restarts in a row, the run takes the lock first and computes a little under it,
-   so that a quicker writer cannot hold it back for ever.
+3. After two such restarts, the run takes the lock first and makes one small commit under it, so
+   that a quicker writer cannot hold it back for ever. It then starts counting restarts anew.
 
 A run counts only the steps that it commits itself: two runs of 100 steps add 200 generations.
 """
@@ -118,7 +119,7 @@ class Evolution:
     until_repeat: bool = False
     progress: StepsProgress | None = None
     to: int | None = None
-    command: EntryMaker = field(default_factory=EntryMaker)
+    entry_maker: EntryMaker = field(default_factory=EntryMaker)
     steps_committed: int = 0
     bytes_written: int = 0
 
@@ -247,9 +248,11 @@ class Evolution:
         """Commit the draft, and start the next. Raises OvertakenError if the draft is of no use."""
         draft = self._draft
         while True:
-            skip_to = self._target() if ending and not self.until_repeat else None
+            ending_goes_to = self._target() if ending and not self.until_repeat else None
             try:
-                new_tip, size = draft.commit(self.command, self._thinning.every, ending, skip_to)
+                new_tip, size = draft.commit(
+                    self.entry_maker, self._thinning.every, ending, ending_goes_to
+                )
                 break
             except OvertakenError:
                 was_rebased = draft.rebase(self.reader.rows.tip())

@@ -6,9 +6,10 @@ quickest means, and shows nothing in between. A stop is a generation that needs 
 of `every`, one that is to be checked for an ending, or the last. A row counts births and deaths,
 so a skip ends one generation short of its stop, and the last step is taken singly.
 
-Each step batch ends with a row, so that the caller may commit after any. If that row is not
-at a multiple of `every`, it is provisional, and the next batch replaces it. With `every=100`,
-batches that end at 64, 128 and 192 leave the rows [64], then [100, 128], then [100, 192].
+Each result ends with a row, so that the caller may commit after any. If that row is not at a
+multiple of `every`, it is provisional: a commit keeps it for good, and otherwise the next result
+replaces it. With `every=10`, results that end at 14 and 25 leave the rows [10, 14], and then
+[10, 20, 25].
 """
 
 import time

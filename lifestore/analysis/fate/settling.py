@@ -99,7 +99,7 @@ class Decomposition:
         parts = (part for part in self.parts if velocity in (None, part.velocity))
         return reduce(or_, (part.after(generation - self.generation) for part in parts))
 
-    def focus(self, generation: int) -> Grid:
+    def main_part(self, generation: int) -> Grid:
         """What stays in one picture: the ash or, if there is none, the largest flock of ships."""
         largest = max(self.parts, key=lambda p: (p.velocity == AT_REST, p.phases[0].population))
         return self.at(generation, largest.velocity)

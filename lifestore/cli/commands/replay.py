@@ -99,8 +99,8 @@ def command(
                     progress=progress,
                 )
             say(f"Wrote {counted(len(numbers), 'frame')} of {world.name!r} to {output}.")
-            is_focused = region is None and ending_of(output) in ("gif", "png")
-            if is_focused and (notice := out_of_view(world[numbers[0]], world[numbers[-1]])):
+            shows_only_ash = region is None and ending_of(output) in ("gif", "png")
+            if shows_only_ash and (notice := out_of_view(world[numbers[0]], world[numbers[-1]])):
                 say(notice)
         elif columns:
             _print_strip(

@@ -102,7 +102,7 @@ class Playhead(AbstractContextManager["Playhead"]):
             reader = reader_of(self.world)
             every = JUMP if number - start > _FAR else None
             Evolution(
-                reader, 0, every, progress=progress, to=number, command=self._entry_maker
+                reader, 0, every, progress=progress, to=number, entry_maker=self._entry_maker
             ).run()
         self.last = self._saved = self.world.generation
         self.running = None
@@ -138,7 +138,7 @@ class Playhead(AbstractContextManager["Playhead"]):
         """Record all that has been shown."""
         if self.last > self._saved:
             latest = self.world.generation
-            Evolution(reader_of(self.world), 0, to=self.last, command=self._entry_maker).run()
+            Evolution(reader_of(self.world), 0, to=self.last, entry_maker=self._entry_maker).run()
             # Someone else may have written, perhaps an edit, or the world may have settled.
             if latest != self._saved or reader_of(self.world).rows.tip().ending:
                 self.shown = self.world[self.shown.number]
