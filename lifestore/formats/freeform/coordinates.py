@@ -6,6 +6,10 @@
     2 2
     2 3
 
+A size of two numbers looks like a cell, so sections.py leaves it among the rows. It is taken as the
+size if the number of cells follows it, or if the user says "sized-coordinates". In the bare text
+`9 8 / 1 0 / 2 1`, the other cells fit into 9x8, so both readings are likely and it is refused.
+
 `read_as` is the value of a `ReadAs`, or empty if the user has not said how to read the text.
 """
 
@@ -43,7 +47,7 @@ def read(sections: Sections, stated: WorldOptions, read_as: str) -> Pattern | No
     must_be_coordinates = bool(listing.axes or read_as)
     if not (must_be_coordinates or sections.are_points) and _may_be_a_grid(listing.values):
         return None
-    first_cell = _count_size_lines(listing)
+    first_cell = _count_size_lines_among_rows(listing)
     if bad_row := _first_bad_row(listing, first_cell):
         if not must_be_coordinates:
             return None
@@ -165,6 +169,8 @@ def _axis_columns(axes: list[str], names: list[str], records: list[list[str]]) -
 def _may_be_a_grid(values: list[list[str]]) -> bool:
     """`0 1 / 1 0 / 1 1` is a table of two columns, and `11  11 / 11  11` is a picture."""
     pairs = [line for line in values if len(line) == 2]
+    if not pairs:  # An ordinary table, such as `0 1 0 / 0 0 1`.
+        return True
     below_any_size = pairs[1:] or pairs
     is_drawn_in_ones = set("".join(map("".join, below_any_size))) == {"1"}
     return is_drawn_in_ones or all(set(pair) <= {"0", "1"} for pair in pairs)
@@ -183,7 +189,7 @@ def _first_bad_row(listing: _Listing, first_cell: int) -> Row | None:
 # The size of the world.
 
 
-def _count_size_lines(listing: _Listing) -> int:
+def _count_size_lines_among_rows(listing: _Listing) -> int:
     """How many of the first rows are really size lines, which is two in `6 9 / 1 / 2 1`.
 
     `6 9` looks like a cell, so the heading ended before it. But lone numbers follow it, and one of

@@ -62,27 +62,28 @@ def without_margins(rows: list[CellRow]) -> list[CellRow]:
     return [CellRow(row.typed, row.text.strip()) for row in rows]
 
 
-def with_blanks_as_dead(typed: list[Row], used: list[str], read_as: str) -> list[CellRow]:
+def without_dead_symbol(typed: list[Row], used: list[str], read_as: str) -> list[CellRow]:
     """The rows of a picture that has only a live symbol. `used` are the symbols in it.
 
-    `x x / x x` may be 3x2 with a dead column, or a table of 2x2. It is refused unless `read_as`
-    says "picture" or "table".
+    Its blanks are either kept as dead cells, or removed as mere spacing. So `x x / x x` may be 3x2
+    with a dead column, or 2x2. It is refused unless `read_as` chooses: "picture" keeps the blanks,
+    and "table" removes the spacing.
     """
     rows = _without_blank_lines_around([CellRow(row, row.text.expandtabs()) for row in typed])
     # Where blanks are in use, a short row has lost its last ones. In `xxx / xx`, it is a mistake.
     has_blanks = any(" " in row.text or not row.text for row in rows)
-    as_picture = _of_equal_width(rows) if has_blanks or read_as else rows
+    blanks_kept = _of_equal_width(rows) if has_blanks or read_as else rows
     if read_as == "picture":
-        return as_picture
+        return blanks_kept
 
-    as_table = as_picture[::2] if _is_double_spaced(rows) else as_picture
-    if read_as == "table" or _has_cells_one_blank_apart(as_table):
-        as_table = _without_spacing_columns(as_table)
-    if as_table == as_picture or read_as == "table" or _is_matrix_of_ones(rows, used):
-        return as_table
+    spacing_removed = blanks_kept[::2] if _is_double_spaced(rows) else blanks_kept
+    if read_as == "table" or _has_cells_one_blank_apart(spacing_removed):
+        spacing_removed = _without_spacing_columns(spacing_removed)
+    if spacing_removed == blanks_kept or read_as == "table" or _is_matrix_of_ones(rows, used):
+        return spacing_removed
     raise InputError(
-        f"Its blanks may be dead cells, as in the picture\n{_preview(as_picture)}\n"
-        f"or only spacing, as in the table\n{_preview(as_table)}\nand these differ.",
+        f"Its blanks may be dead cells, as in the picture\n{_preview(blanks_kept)}\n"
+        f"or only spacing, as in the table\n{_preview(spacing_removed)}\nand these differ.",
         advice_to_read_as("picture", "table"),
     )
 

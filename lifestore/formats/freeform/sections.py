@@ -3,6 +3,15 @@
 Titles and size lines make up the heading. Nothing marks where it ends, but the last row of a text
 is surely a row of cells. So each line from the top is compared with the last row, until one is
 neither a size line nor a title. That line and all below it are rows.
+
+A size line of two numbers can look just like a row, so it is not always found here:
+
+    3 3 / .o. / ..o / ooo    It is unlike the last row (`_is_size_line`).
+    3 2 / 0 1 / 1 0 / 1 1    It is the size of the table below (`_size_line_above_two_columns`).
+    9 8 / 2 / 1 0 / 2 1      It stays a row. coordinates.py finds it, by the count of cells below.
+    9 8 / 1 0 / 2 1          It stays a row. It may be a cell, so coordinates.py asks the user.
+
+The numbers are checked later: in coordinates.py for a list of cells, and else in typed_grids.py.
 """
 
 import re
@@ -133,9 +142,12 @@ def _is_size_line(line: Row, last_row: Row) -> bool:
     are_rows_numbers = all(cell.lstrip("-").isdecimal() for cell in last_cells)
     if not are_rows_numbers:
         return True
-    if len(cells) == len(last_cells) and _are_spaced_alike(line, last_row):
-        return _is_size_shaped_like_row(cells, last_cells)
-    return not _numbers_columns_of_numbered_rows(cells, last_cells)
+    is_shaped_like_row = len(cells) == len(last_cells) and _are_spaced_alike(line, last_row)
+    if is_shaped_like_row:
+        belongs_to_rows = _may_be_row_of_numbers(cells, last_cells)
+    else:
+        belongs_to_rows = _are_column_numbers_above_numbered_rows(cells, last_cells)
+    return not belongs_to_rows
 
 
 def _are_drawn_in_ones(line: Row, last_row: Row) -> bool:
@@ -148,15 +160,15 @@ def _are_spaced_alike(line: Row, last_row: Row) -> bool:
     return line.text.strip().isdecimal() == last_row.text.strip().isdecimal()
 
 
-def _is_size_shaped_like_row(cells: list[str], last_cells: list[str]) -> bool:
-    """`3 3 100` above `1 1 1` is a size and a number of steps, since it has values that are new."""
+def _may_be_row_of_numbers(cells: list[str], last_cells: list[str]) -> bool:
+    """Above `1 1 1`, the lines `1 1 1` and `1 2 3` may be rows. `3 3 100` is a size and steps."""
     may_be_coordinates = len(cells) <= 2
     may_be_cells = set(cells) <= {"0", "1", *last_cells}
     may_be_column_numbers = counts_up(cells)
-    return not (may_be_coordinates or may_be_cells or may_be_column_numbers)
+    return may_be_coordinates or may_be_cells or may_be_column_numbers
 
 
-def _numbers_columns_of_numbered_rows(cells: list[str], last_cells: list[str]) -> bool:
+def _are_column_numbers_above_numbered_rows(cells: list[str], last_cells: list[str]) -> bool:
     """`1 2 3` above `3 0 1 0` numbers the columns. The row is longer by its own number."""
     return len(cells) > 1 and len(last_cells) == len(cells) + 1 and counts_up(cells)
 

@@ -62,8 +62,9 @@ def _without_labels(sections: Sections) -> list[tuple[Row, list[str]]]:
     top, *below = [values for row, values in rows if not row.is_blank]
     if below and _looks_like_header(top):
         are_numbered = _are_numbered_under_header(top, below)
-        # With an empty corner and no row numbers, `,0,1` may be an indented row of cells.
-        has_header = are_numbered or top[0] != "" or "2" in top
+        # `,0,1` may be an indented row of cells, unless row numbers stand below its empty corner.
+        may_be_indented_cells = top[0] == "" and "2" not in top
+        has_header = are_numbered or not may_be_indented_cells
     else:
         # A header of real words, such as `id,left,right`, has been taken for a title.
         are_numbered = bool(sections.titles) and _count_to_two([row[0] for row in (top, *below)])

@@ -44,16 +44,19 @@ def read(
     origin = Origin(name=titles[0] if titles else "", comments=tuple(titles[1:]))
 
     has_fields = _has_fields(sections)
-    may_be_coordinates = read_as not in (ReadAs.PICTURE, ReadAs.TABLE) if read_as else has_fields
+    if not read_as:
+        may_be_coordinates = has_fields
+    else:
+        may_be_coordinates = read_as not in (ReadAs.PICTURE, ReadAs.TABLE)
     if may_be_coordinates and (pattern := coordinates.read(sections, stated, read_as or "")):
         return replace(pattern, origin=origin)
 
     used = symbols.used_in(row.text.strip() for row in sections.filled)
-    are_blanks_dead = symbols.are_all_alive(used, named_alive) and not sections.delimiter
+    has_only_live_symbol = symbols.are_all_alive(used, named_alive) and not sections.delimiter
     separator = ""
     try:
-        if are_blanks_dead or read_as is ReadAs.PICTURE:
-            rows = pictures.with_blanks_as_dead(sections.rows, used, read_as or "")
+        if has_only_live_symbol or read_as is ReadAs.PICTURE:
+            rows = pictures.without_dead_symbol(sections.rows, used, read_as or "")
         elif has_fields:
             rows = tables.cell_rows(sections, named_alive)
             separator = tables.separator_in(sections.filled[-1])
@@ -139,7 +142,11 @@ def _checked_width(rows: list[CellRow]) -> int:
 
 
 def _check_stated_size(size: Size, size_lines: list[Row], stated: WorldOptions) -> None:
-    """Size lines and titles must agree with the rows. Only a rule's suffix may give more room."""
+    """Size lines and titles must agree with the rows.
+
+    Only a rule's suffix may give more room. That is Golly's way to state the size of a world: the
+    `:T30,20` in `B3/S23:T30,20` is a torus of 30x20.
+    """
     claims = [numbers_in(size_lines)] if size_lines else []
     if not stated.is_by_suffix:
         claims.append([stated.width or size.width, stated.height or size.height])
