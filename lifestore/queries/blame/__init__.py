@@ -1,6 +1,7 @@
 """Since when each object has been there (`blame`), and what it came from (`trace`).
 
 Nothing is recorded for this while a world evolves. It is all worked out afterwards, from history.
+An *object* is a still life, an oscillator or a spaceship: cells that would repeat if left alone.
 An object *stands* in a generation if all its cells live there, and no other live cell touches them.
 A *cluster* is live cells that are linked by being at most 2 apart, near enough to interact.
 
@@ -27,7 +28,8 @@ every object.
    away to matter. From 22 to 19 it is one cluster, and in 18 it is two. In 14 each of those has the
    shape that it has again in 18, would do the same alone, and was joined by nothing in between. So
    they are objects, and are followed no further: the gliders are the block's parents. A trail can
-   also end at an edit, or in generation 0.
+   also end at an edit, or in generation 0. An edit that only cleared the way is listed, but ends no
+   trail. Nearness is all that is tested, so an object that only flew within 2 cells is a parent.
 4. It finds the parents' lifetimes as in step 2: both stand from 0 to 20. If a greater depth was
    asked for, it goes on from step 3 with each parent's own birth.
 

@@ -4,9 +4,11 @@ A cluster is live cells of one generation that are linked by being at most 2 apa
 in any 3x3 block are that near one another, so each live cell comes from just one cluster of the
 generation before. A cluster comes from all those that its cells come from.
 
-A world may be huge, so only a few rings of tiles around the cells of interest are searched. A
-cluster at the rim of that area may have been cut short. `is_complete_for` tells when that matters,
-and the caller then tries again with more rings.
+A world may be huge, so only an area around the cells of interest is searched. A grid is kept in
+square tiles. The area is the tiles that hold those cells, and some rings: the first ring is the
+tiles that touch these, the second those that touch the first, and so on. A cluster at the rim of
+the area may have been cut short. `is_complete_for` tells when that matters, and the caller then
+tries again with more rings.
 """
 
 from collections.abc import Collection
@@ -30,14 +32,15 @@ class Ancestry:
     """
 
     def __init__(self, frames: Frames, seeds: Grid, rings: int) -> None:
-        self._like, self._last_frame = frames.like, len(frames) - 1
+        self._template = frames.like  # A grid that gives new ones their size, edges and rule.
+        self._last_frame = len(frames) - 1
         area, rim = _area_and_rim(frames, seeds, rings)
         frame_index, x, y = frames.cells_within(area)
         self._x, self._y = x, y
 
         # Each cell is a point in time and space. One by a wrapping edge has a second point beyond
         # that edge, which links it to the cells on the other side. Those points come last.
-        cell_of_point, point_x, point_y = over_the_seams(frames.like, x, y)
+        cell_of_point, point_x, point_y = over_the_seams(self._template, x, y)
         self._points = components.Points(frame_index[cell_of_point], point_y, point_x)
         cluster = self._cluster_of_cell = linked(self._points, cell_of_point, len(x))
         count = int(cluster.max()) + 1
@@ -89,7 +92,7 @@ class Ancestry:
     def grid_of(self, clusters: list[int]) -> Grid:
         """The cells of all these clusters in one grid, whatever their generations."""
         is_wanted = np.isin(self._cluster_of_cell, clusters)
-        return arrays.from_cells(self._like, self._x[is_wanted], self._y[is_wanted])
+        return arrays.from_cells(self._template, self._x[is_wanted], self._y[is_wanted])
 
     def _unwrapped(self, clusters_by_an_edge: Ints) -> tuple[Ints, Ints]:
         """The x and y of every cell, moved so that no wrapping edge cuts a cluster in two."""
@@ -97,7 +100,7 @@ class Ancestry:
         cells = np.flatnonzero(np.isin(self._cluster_of_cell, clusters_by_an_edge))
         if len(cells):
             _, renumbered = np.unique(self._cluster_of_cell[cells], return_inverse=True)
-            x[cells], y[cells] = unwrapped(self._like, renumbered, x[cells], y[cells])
+            x[cells], y[cells] = unwrapped(self._template, renumbered, x[cells], y[cells])
         return x, y
 
 
@@ -105,8 +108,10 @@ def _links_in_time(points: components.Points, cluster: Ints, count: int) -> tupl
     """Each pair of a cluster and a predecessor, once and sorted. Each point has a `cluster`."""
     came_from = np.full(len(cluster), -1)
     for dy in -1, 0, 1:
-        # Look one frame earlier, in this row of the 3x3 block. Any live cell there will do.
-        point, neighbour = points.first_in_row((-1, dy, 0), 1)
+        # Search one row of the 3x3 block around each point. Any live cell there will do.
+        one_frame_earlier, same_column = -1, 0
+        middle_of_row = (one_frame_earlier, dy, same_column)
+        point, neighbour = points.first_in_row(middle_of_row, reach=1)
         came_from[point] = cluster[neighbour]
     # A pair is packed into one number, which is quicker to sort.
     pairs = np.sort((cluster * count + came_from)[came_from >= 0])

@@ -6,10 +6,12 @@ One search goes backwards and another forwards, and each tests all the objects a
 
 Three shortcuts save testing every generation. None of them changes the answer.
 
-- In a segment with a period, an object and its surroundings come back to the same state. If it
-  has stood until then, it stands to the end of the segment (`_goals`).
-- A long range may be a jump, which was never stepped through. For objects that stay in one place,
-  HashLife leaves out the parts of it that only repeat (`_search_light_cones`).
+- History is searched in segments, which are ranges of generations with no edit after the first.
+  One has a period if the world repeats in it. Then an object and its surroundings come back to the
+  same state, and if it has stood until then, it stands to the end of the segment (`_goals`).
+- HashLife may have skipped over a long range, whose generations were then never computed. For
+  objects that stay in one place, only their light cones are stepped: the cells near enough to
+  affect them within some steps. A cone that repeats another is left out (`_search_light_cones`).
 - If all around a still life or a blinker is as it was two steps before, then testing two
   generations tests them all (`_are_undisturbed`).
 """
@@ -121,23 +123,25 @@ class _BreakSearch:
         goals = np.full(len(self._tracks), end)
         if not segment.period:
             return goals
-        ending = self._cursor.reader.timeline.ending_at(segment.last)
+        # How the world repeats: as a whole (a cycle), or as parts that fly apart (an escape).
+        world_ending = self._cursor.reader.timeline.ending_at(segment.last)
         for index in self._unbroken_before(end).tolist():
             time = int(self._reached[index])
             next_generation = self._direction * (time + 1)
-            if steps := self._steps_to_return(self._tracks[index], ending, next_generation):
+            if steps := self._steps_to_return(self._tracks[index], world_ending, next_generation):
                 goals[index] = min(end, time + lcm(steps, segment.period))
         return goals
 
     def _steps_to_return(
-        self, track: ObjectTrack, ending: Ending | None, generation: int
+        self, track: ObjectTrack, world_ending: Ending | None, generation: int
     ) -> int | None:
         """After how many steps an object is back in its place among its surroundings, if ever."""
         period = track.object_phases.period
-        dx, dy = track.object_phases.way.tolist()
-        if isinstance(ending, Escape):
-            # Its surroundings move with it only if it is in a part that has its own velocity.
-            decomposition = self._cursor.reader.decomposition(ending)
+        dx, dy = track.object_phases.way.tolist()  # How far it moves in one period.
+        if isinstance(world_ending, Escape):
+            # The decomposition splits the world into parts that never meet again, each with one
+            # velocity. The object's surroundings move with it only if its part moves as it does.
+            decomposition = self._cursor.reader.decomposition(world_ending)
             velocity = velocity_of(dx, dy, period)
             alike = (part for part in decomposition.parts if part.velocity == velocity)
             cell = tuple(track.cells(self._cursor.clock(generation))[0])
@@ -174,13 +178,15 @@ class _BreakSearch:
         common_period = lcm(*self._table.period[which].tolist())
         order = Order(is_backward=direction == _BACKWARDS, period=common_period)
         region = self._table.passed(which, clock=0, steps=0)  # They are there at any time.
+        already_reached = start - 1  # The same for all, as `_suit_light_cones` demands.
         for cone in cones(cursor.reader, first, last, region, order):
             breaks = np.full(len(which), _NEVER)
             for frames in frames_of(cursor.reader, cone):
                 breaks = np.minimum(breaks, self._first_breaks(frames.around(region), which))
                 cursor.report(frames.last)
-            # The unbroken ones move on only at the end, since cones may be left out on the way.
-            self._record(which, breaks, tested_until=start - 1)
+            # Note the breaks only. Since cones may be left out on the way, the unbroken objects
+            # stay at the time that they had reached, and move on to `stop` after the last cone.
+            self._record(which, breaks, tested_until=already_reached)
             which = which[breaks == _NEVER]
             if not len(which):
                 return

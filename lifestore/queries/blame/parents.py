@@ -9,11 +9,19 @@ ways, and tracing ends when none is left.
   is tested only if one of them had the same shape, as a glider's does four steps later.
 - An edit changed a cell within reach of it.
 - It is in generation 0. Its objects are parents, and any other cells are "the start".
+
+An edit that cleared a cell near where the trace has been in any later generation is listed too,
+since it may have cleared the way. That alone drops no cluster.
+
+Clusters go by nearness, not by effect. So an object that only flew within 2 cells of the traced
+ones counts as a parent, even if it changed nothing.
 """
 
+from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import islice
 
 import numpy as np
 
@@ -54,16 +62,24 @@ class Causes:
     start: bool = False
 
 
-@dataclass
 class _Descendants:
-    """What a traced cluster went on to be: one cluster for each later generation.
+    """What a traced cluster went on to be: one cluster for each later generation."""
 
-    They are listed as the trace passed them, so the last is one step after the traced cluster.
-    """
+    def __init__(self) -> None:
+        # The first is one step after the traced cluster, the second two steps, and so on.
+        self.populations: deque[int] = deque()
+        # By shape hash: how many descendants follow the nearest one of that shape.
+        self._count_after_shape: dict[int, int] = {}
 
-    populations: list[int] = field(default_factory=list)
-    # For each shape hash, where in `populations` the nearest descendant of that shape is.
-    index_of_shape: dict[int, int] = field(default_factory=dict)
+    def prepend(self, shape_hash: int, population: int) -> None:
+        """Add the cluster that the trace is leaving, so that the record suits its predecessor."""
+        self._count_after_shape[shape_hash] = len(self.populations)
+        self.populations.appendleft(population)
+
+    def steps_to_shape(self, shape_hash: int) -> int | None:
+        """How many steps after the traced cluster a descendant first has a shape, if one does."""
+        count_after = self._count_after_shape.get(shape_hash)
+        return None if count_after is None else len(self.populations) - count_after
 
 
 _TracedClusters = dict[int, _Descendants]
@@ -143,10 +159,12 @@ class Tracer:
         If both the world and the traced cells are as they were some steps later, then tracing back
         by as many steps again will lead to the same cells again, and so on.
         """
-        # In a cycle the cells must be in the same place. In an escape they may have moved.
+        # If the whole world repeats (a cycle), the cells must be in the same place. If it is made
+        # of parts that fly apart for ever (an escape), they may have moved.
         corner = np.zeros(2, np.int64)
         if isinstance(self._reader.timeline.ending_at(segment.last), Escape):
-            corner += self._traced.frame.corner
+            bounding_box = self._traced.frame
+            corner += bounding_box.corner
         digest = digest_of(transforms.moved(self._traced, *(-corner).tolist()))
         if digest not in sightings:
             sightings[digest] = generation, corner
@@ -206,9 +224,10 @@ class Tracer:
             clusters = _one_step_before(ancestry, clusters)
             passed.extend(clusters)
             for cluster, descendants in list(clusters.items()):
-                if ancestry.shape_hashes[cluster] not in descendants.index_of_shape:
+                period = descendants.steps_to_shape(ancestry.shape_hashes[cluster])
+                if period is None:
                     continue
-                if tracks := self._objects_in(ancestry, cluster, descendants, generation):
+                if tracks := self._objects_in(ancestry, cluster, descendants, period, generation):
                     self._causes.objects += [(track, generation) for track in tracks]
                     del clusters[cluster]
         if self._cursor.edits:
@@ -218,7 +237,7 @@ class Tracer:
 
     def _find_clusters(self, source: _FrameSource) -> tuple[Frames, Ancestry, _TracedClusters]:
         """Search ever farther around the traced cells, until that is enough for one step back."""
-        rings = 1
+        rings = 1  # Of tiles around the traced cells, as ancestry.py explains.
         while True:
             # One ring more is read than is searched, to show which clusters go on beyond the rim.
             frames = source(transforms.holding_rings(self._traced, rings + 1))
@@ -237,14 +256,18 @@ class Tracer:
         self._descendants = list(clusters.values())
 
     def _objects_in(
-        self, ancestry: Ancestry, cluster: int, descendants: _Descendants, generation: int
+        self,
+        ancestry: Ancestry,
+        cluster: int,
+        descendants: _Descendants,
+        period: int,
+        generation: int,
     ) -> list[ObjectTrack]:
-        """The objects of a cluster whose shape comes again among its descendants.
+        """The objects of a cluster whose shape comes again among its descendants, after a period.
 
         There are none unless it would repeat by itself, and nothing else joined it meanwhile.
         """
         shape_hash = ancestry.shape_hashes[cluster]
-        period = len(descendants.populations) - descendants.index_of_shape[shape_hash]
         studied, key = self._objects_by_shape_and_period, (shape_hash, period)
         if key not in studied:
             studied[key] = self._objects_if_alone(ancestry.cells(cluster), period)
@@ -261,7 +284,8 @@ class Tracer:
         cells = cells - cells.min(axis=0)
         grid = arrays.from_cells(Grid(rule=rule), *cells.T)
         later = stepper.step(grid, period)
-        if transforms.moved(grid, *later.frame.corner) != later:
+        bounding_box = later.frame
+        if transforms.moved(grid, *bounding_box.corner) != later:
             return []
         tracks = [track for track, _ in tracks_of_shapes([cells], rule, period, stepper)]
         return tracks if _population(tracks) == len(cells) else []
@@ -271,13 +295,17 @@ def _one_step_before(ancestry: Ancestry, clusters: _TracedClusters) -> _TracedCl
     """The predecessors of some clusters, each with its descendants.
 
     A cluster adds itself to its record of descendants, and hands that on to its largest
-    predecessor. Its other predecessors start empty records. One that is handed several keeps the
-    longest.
+    predecessor, which is the likeliest to be the same object a step earlier. The record is not
+    copied, so those in `clusters` are used up. The other predecessors start empty records. One that
+    is handed several keeps the longest, which can show the longest period.
+
+    Neither choice can make an object of what is none. Every record is a true line of descent, and
+    a shape that comes again is still stepped alone to test it. A cluster that lacks a record is
+    only traced further back, and builds a new one on the way.
     """
     earlier: _TracedClusters = {}
     for cluster, descendants in clusters.items():
-        descendants.index_of_shape[ancestry.shape_hashes[cluster]] = len(descendants.populations)
-        descendants.populations.append(ancestry.populations[cluster])
+        descendants.prepend(ancestry.shape_hashes[cluster], ancestry.populations[cluster])
         predecessors = ancestry.predecessors(cluster)
         if not predecessors:
             continue
@@ -294,9 +322,9 @@ def _one_step_before(ancestry: Ancestry, clusters: _TracedClusters) -> _TracedCl
 def _kept_apart(tracks: list[ObjectTrack], descendants: _Descendants, period: int) -> bool:
     """Whether, for a period, no descendant had more cells than these objects would have alone."""
     objects = [track.object_phases for track in tracks]
-    for steps in range(1, period + 1):
+    for steps, population in enumerate(islice(descendants.populations, period), 1):
         alone = sum(len(each.phases[steps % each.period]) for each in objects)
-        if descendants.populations[-steps] > alone:
+        if population > alone:
             return False
     return True
 

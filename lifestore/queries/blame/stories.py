@@ -212,8 +212,9 @@ class _FamilyTree:
     def _parents(self, causes: Causes, birth: int) -> list[_Parent]:
         """The objects among some causes, with their lifetimes. The latest come first.
 
-        A trace may meet one object twice, or one that is made again and again in the same place,
-        such as the block of a gun. Only the first meeting, which is the latest, is kept.
+        Only the first meeting with a parent, which is the latest, is kept. There are two kinds of
+        repeat. A glider that is met twice is in two places, but has one birth. The block of a gun
+        is made again and again, so it has many births, but one place.
         """
         cursor = self._cursor
         tracks = [track for track, _ in causes.objects]
@@ -226,8 +227,11 @@ class _FamilyTree:
             # A parent is shown as it last stood or, if it lived to see the birth, as it was met.
             shown_in = life[-1] if life[-1] < birth else met
             story = Story(**_fields_of_object(cursor, track, life, shown_in))
-            own_birth, place = (story.since, story.birthplace), frozenset(story.cells)
-            if own_birth not in births_seen and place not in places_seen:
+            own_birth = (story.since, story.birthplace)
+            place = frozenset(story.cells)
+            is_met_again = own_birth in births_seen
+            is_made_again = place in places_seen
+            if not (is_met_again or is_made_again):
                 parents.append(_Parent(story, track.cells(cursor.clock(story.since))))
             births_seen.add(own_birth)
             places_seen.add(place)
