@@ -83,7 +83,17 @@ def _in_notation(text: str) -> Outcomes | None:
     for spelling in _SPELLINGS:
         if match := re.fullmatch(f"{spelling}(?P<ending>[hv]?)", text.lower()):
             return _counted(match["birth"] or "", match["survival"] or "", match["ending"])
+    if match := re.fullmatch(r"[wW](\d+)", text):
+        return _of_wolfram(int(match[1]))
     return _mapped(text[3:].rstrip("=")) if text.lower().startswith("map") else None
+
+
+def _of_wolfram(number: int) -> Outcomes:
+    """A rule for one row of cells, as Golly runs it: live cells stay, and grow the row below."""
+    if number > 255:
+        raise InputError("Wolfram's rules are numbered from 0 to 255.")
+    three_cells_above = BLOCKS >> 6
+    return IS_ALIVE | (number >> three_cells_above & 1 > 0)
 
 
 def _counted(birth: str, survival: str, ending: str) -> Outcomes:
