@@ -7,8 +7,9 @@ from lifestore import engine
 from lifestore.analysis.fate import look_ahead as fates
 from lifestore.analysis.fate.look_ahead import LOOK_AHEAD, Fate
 from lifestore.engine import Area, Region
+from lifestore.engine.cells import cropped
 from lifestore.engine.checks import check_count, check_type
-from lifestore.engine.grid import region_in, tiles_of, with_tiles
+from lifestore.engine.grid import cells_of, holding, region_in
 from lifestore.history.origin import Origin
 from lifestore.native.stepper import Stepper
 
@@ -69,7 +70,7 @@ def public(grid: engine.Grid, origin: Origin | None = None) -> Grid:
     """One of the engine's grids, as it is handed to users."""
     own = object.__new__(Grid)
     own._size, own._edges = grid._size, grid._edges
-    own._rule, own._tiles = grid._rule, grid._tiles
+    own._rule, own._cells = grid._rule, grid._cells
     if origin:
         own._origin = origin
     return own
@@ -115,7 +116,7 @@ class Diff(NamedTuple):
     def cropped(self, region: Area) -> "Diff":
         is_one_size = self.born.size == self.died.size
         part = region_in(self.born, region) if is_one_size else Region.of(region)
-        return Diff(*(with_tiles(grid, tiles_of(grid).cropped(part)) for grid in self))
+        return Diff(*(holding(grid, cropped(cells_of(grid), part)) for grid in self))
 
     def _repr_png_(self) -> bytes | None:
         from lifestore.display.images import thumbnail

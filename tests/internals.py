@@ -16,10 +16,13 @@ from lifestore.display.page.document import framed
 from lifestore.display.player.app import Player
 from lifestore.display.player.playhead import Playhead
 from lifestore.engine import Grid as PureGrid
+from lifestore.engine import cells as cell_forms
 from lifestore.engine import limits
+from lifestore.engine.arrays import counts
+from lifestore.engine.grid import digest_of, holds_tree
 from lifestore.engine.rule_names import named_rules
 from lifestore.history.events import Created, Cycled, Edited, EditNote, Evolved, Forked, Setup
-from lifestore.native import hashlife, hashlife_policy, long_run, machine_code, policy
+from lifestore.native import hashlife, hashlife_policy, machine_code, policy
 from lifestore.storage import codec
 from lifestore.storage.codec import Packed
 from lifestore.storage.tables import metadata
@@ -27,4 +30,4 @@ from lifestore.surveys import start_and_resume
 from lifestore.surveys.collisions import Meetings, collisions
 from lifestore.surveys.compiled.settling import KERNEL, UNDECIDED, ends_of
 from lifestore.surveys.soup_fates import MOST_CELLS, fates_of
-from lifestore.worlds import evolving, recomputing
+from lifestore.worlds import evolving, recomputing, recording

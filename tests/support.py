@@ -107,8 +107,9 @@ def _checksum(event):
 
 
 def history_rows(path):
-    """Every row of `events` and of `snapshots`."""
-    return [sql(path, f"SELECT * FROM {table} ORDER BY 1, 2") for table in ("events", "snapshots")]
+    """Every row of `events` and of `snapshots`, in the columns that every release has."""
+    snapshots = sql(path, "SELECT * FROM snapshots ORDER BY 1, 2")
+    return [sql(path, "SELECT * FROM events ORDER BY 1, 2"), [row[:10] for row in snapshots]]
 
 
 def sql(path, statement):

@@ -173,9 +173,9 @@ def _as_text(subject: Subject, format: Format, region: Area | None) -> Iterator[
     if format is Format.RLE:
         return rle.write(grid, origin)
     if format is Format.MC:
-        from lifestore.formats import macrocell_writing
+        from lifestore.formats import macrocell
 
-        return macrocell_writing.write(grid, origin)
+        return macrocell.write(grid, origin)
     if format is Format.APGCODE:
         return iter([_apgcode(transforms.lifted(grid, region)) + "\n"])
     place = {"world": subject.world, "generation": subject.number}

@@ -1,7 +1,8 @@
 """The pure engine: grids, rules and a step in NumPy. It has no threads, compiler or side effects.
 
 Read `grid.py` first. A `Grid` is a size, edges, a `Rule` and its live cells, which `tiles.py` holds
-as squares of 64x64. `stepping.py` steps those with the bitwise circuit of `circuit.py`, or for a
+as squares of 64x64, or `tree.py` as a quadtree if they are too many or too far for that.
+`stepping.py` steps tiles with the bitwise circuit of `circuit.py`, or for a
 rule that is not B/S, with `muxes.py`. `layout.py` is the only file that knows about edges.
 `frames.py` holds many consecutive grids at once, for questions about history.
 """

@@ -6,30 +6,30 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from lifestore.engine import tiling
+from lifestore.engine import listing, tiling
 from lifestore.engine.geometry import Ints, Region, Size
-from lifestore.engine.grid import AnyGrid, Grid, tiles_of, with_tiles
+from lifestore.engine.grid import AnyGrid, Grid, cells_of, holding, tiles_of
+from lifestore.engine.listing import PlacedRuns, PlacedWords
 from lifestore.engine.tiles import EMPTY
-from lifestore.engine.tiling import PlacedRuns, PlacedWords
 
 _BLOCK_OFFSETS = np.array([(dx, dy) for dx in (-1, 0, 1) for dy in (-1, 0, 1)])
 
 
 def from_runs(batches: Iterable[PlacedRuns]) -> Grid:
-    return with_tiles(Grid(), tiling.from_runs(batches))
+    return holding(Grid(), tiling.from_runs(batches))
 
 
 def from_bands(bands: Iterable[NDArray[Any]]) -> Grid:
-    return with_tiles(Grid(), tiling.from_bands(bands))
+    return holding(Grid(), tiling.from_bands(bands))
 
 
 def filled(size: Size, bands: Iterable[NDArray[Any]]) -> Grid:
-    return with_tiles(Grid(), tiling.filled(size, bands))
+    return holding(Grid(), tiling.filled(size, bands))
 
 
 def from_cells(like: AnyGrid, x: Ints, y: Ints) -> AnyGrid:
     """A grid like another, with cells that the caller knows to fit."""
-    return with_tiles(like, tiling.from_runs([(x, y, np.ones_like(x))]))
+    return holding(like, tiling.from_runs([(x, y, np.ones_like(x))]))
 
 
 def cells(grid: Grid) -> tuple[Ints, Ints]:
@@ -59,21 +59,36 @@ def dilated(array: NDArray[Any], margin: int, *, wraps: bool) -> NDArray[Any]:
     return array
 
 
+def check_listable(grid: Grid) -> None:
+    """Refuse now what `positions`, `words` and `runs` would refuse later."""
+    listing.check_listable(cells_of(grid))
+
+
 def positions(grid: Grid) -> Iterator[tuple[Ints, Ints]]:
-    return tiles_of(grid).positions()
+    return listing.positions(cells_of(grid))
 
 
 def words(grid: Grid) -> PlacedWords:
     """The x over 64, the y and the bits of each live word of 64 cells, in reading order."""
     none = EMPTY.keys, EMPTY.keys, EMPTY.rows.ravel()
-    column, y, bits = map(np.concatenate, zip(none, *tiles_of(grid).words(1 << 20), strict=True))
+    batches = listing.words(cells_of(grid), 1 << 20)
+    column, y, bits = map(np.concatenate, zip(none, *batches, strict=True))
     return column, y, bits
 
 
 def runs(grid: Grid) -> Iterator[PlacedRuns]:
-    return tiles_of(grid).runs()
+    return listing.runs(cells_of(grid))
 
 
 def counts(grid: Grid, region: Region, scale: int = 1) -> NDArray[Any]:
     """The live cells in each block of a region, which is grown to whole blocks with dead cells."""
-    return tiles_of(grid).counts(region, scale)
+    return cells_of(grid).counts(region, scale)
+
+
+def exact_table(rows: Iterable[Iterable[int]]) -> Ints:
+    """Rows of counts as an array. If any is too large for 64 bits, it holds Python's integers."""
+    table = [list(row) for row in rows]
+    try:
+        return np.array(table, np.int64)
+    except OverflowError:
+        return np.array(table, object)

@@ -30,11 +30,17 @@ def whole_number(value: Any) -> int | None:
         return None
 
 
+def check_figure(number: SupportsIndex, what: str, least: int = 0) -> int:
+    """A number of cells, which may be of any size, as a plain `int`."""
+    figure = whole_number(number)
+    if figure is None or figure < least:
+        raise InputError(f"{what} must be a whole number from {least} up, but got {number!r}.")
+    return figure
+
+
 def check_count(number: SupportsIndex, what: str, least: int = 0) -> int:
     """A number of generations as a plain `int`, once it is known to be one."""
-    count = whole_number(number)
-    if count is None or count < least:
-        raise InputError(f"{what} must be a whole number from {least} up, but got {number!r}.")
+    count = check_figure(number, what, least)
     if count > MAX_GENERATION:
         raise LimitError(f"{what} cannot pass {MAX_GENERATION:,}, which is the limit.")
     return count

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lifestore.engine.checks import whole_number
-from lifestore.engine.limits import MAX_POSITION, check_position
+from lifestore.engine.limits import MAX_TILE_POSITION, check_position
 from lifestore.errors import InputError, LimitError
 
 _NUMBER = r"\s*([+-]?\d{1,100})\s*"
@@ -88,12 +88,16 @@ class Size(NamedTuple):
 
     @classmethod
     def of(cls, value: Pair) -> Self:
-        size = cls(*_numbers(value, _SIZE, "a size. Give WIDTHxHEIGHT, such as 80x50"))
-        if min(size) < 1:
-            raise InputError(f"A size must be positive, at least 1x1, but got {size}.")
-        if max(size) > MAX_POSITION:
-            raise LimitError(f"The size {size} is past the limit of {MAX_POSITION:,} a side.")
+        """The size of a world."""
+        size = cls(*_numbers(value, _SIZE, "a size. Give WIDTHxHEIGHT, such as 80x50"))._positive()
+        if max(size) > MAX_TILE_POSITION:
+            raise LimitError(f"The size {size} is past the limit of {MAX_TILE_POSITION:,} a side.")
         return size
+
+    def _positive(self) -> Self:
+        if min(self) < 1:
+            raise InputError(f"A size must be positive, at least 1x1, but got {self}.")
+        return self
 
     def __str__(self) -> str:
         return f"{self.width}x{self.height}"
@@ -111,7 +115,8 @@ class Region(NamedTuple):
     def of(cls, value: Area) -> Self:
         expected = "a region. Give X,Y,WIDTHxHEIGHT, such as 0,0,40x20"
         x, y, width, height = _numbers(value, f"{_LOCATION},{_SIZE}", expected)
-        return cls(*Location.of((x, y)), *Size.of((width, height)))
+        check_position(max(width, height) // 3)  # Room for all the plane, and a margin.
+        return cls(*Location.of((x, y)), *Size(width, height)._positive())
 
     @staticmethod
     def around(regions: Iterable["Region | None"]) -> "Region | None":

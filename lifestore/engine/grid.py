@@ -2,19 +2,23 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from operator import and_, or_, sub, xor
 from typing import Any, Self, SupportsIndex, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
-from lifestore.engine import tiling
+from lifestore.engine import cells as forms
+from lifestore.engine import listing, tiling
+from lifestore.engine.cells import Cells
 from lifestore.engine.checks import check_cell_array, check_count, check_type
 from lifestore.engine.geometry import Area, Edges, Location, Pair, Region, Size
 from lifestore.engine.layout import Space
-from lifestore.engine.limits import check_array, check_bounds, check_tiles
+from lifestore.engine.limits import check_array
 from lifestore.engine.rule import CONWAY, Rule
 from lifestore.engine.stepping import stepped
-from lifestore.engine.tiles import EMPTY, Tiles
+from lifestore.engine.tiles import EMPTY, SIDE, Tiles
+from lifestore.engine.tree import Tree
 from lifestore.errors import InputError
 
 _CELLS_AT_ONCE = 1 << 22
@@ -26,7 +30,7 @@ class Grid:
     Users get the `Grid` of `lifestore.grid`, which adds to this one all that is not pure.
     """
 
-    __slots__ = ("_edges", "_rule", "_size", "_tiles")
+    __slots__ = ("_cells", "_edges", "_rule", "_size")
 
     def __init__(
         self,
@@ -46,7 +50,7 @@ class Grid:
             raise InputError(f"A world with {edges} edges needs a size, such as 80x50.")
         self._size, self._edges = None if size is None else Size.of(size), edges
         self._rule = Rule.of(rule)
-        self._tiles = self._tiles_of(cells)
+        self._cells = self._cells_inside(cells)
 
     @classmethod
     def from_numpy(
@@ -56,7 +60,7 @@ class Grid:
         cells = check_cell_array(array, "A grid")
         bands = np.array_split(cells, 1 + cells.size // _CELLS_AT_ONCE)
         size = None if Edges(edges) is Edges.OPEN else (cells.shape[1], cells.shape[0])
-        return with_tiles(cls(size, edges=edges, rule=rule), tiling.from_bands(bands))
+        return holding(cls(size, edges=edges, rule=rule), tiling.from_bands(bands))
 
     @property
     def size(self) -> Size | None:
@@ -72,16 +76,16 @@ class Grid:
 
     @property
     def population(self) -> int:
-        return self._tiles.population
+        return self._cells.population
 
     @property
     def is_empty(self) -> bool:
-        return not self._tiles
+        return not self._cells
 
     @property
     def bounds(self) -> Region | None:
         """The smallest region that holds every live cell, if there is one."""
-        return self._tiles.bounds
+        return self._cells.bounds
 
     @property
     def frame(self) -> Region:
@@ -94,11 +98,11 @@ class Grid:
         return list(self)
 
     def __iter__(self) -> Iterator[Location]:
-        for x, y in self._tiles.positions():
+        for x, y in listing.positions(self._cells):
             yield from map(Location, x.tolist(), y.tolist())
 
     def __contains__(self, location: Pair) -> bool:
-        return bool(self._tiles.cropped(Region(*Location.of(location), 1, 1)))
+        return bool(self._cells.cropped(Region(*Location.of(location), 1, 1)))
 
     def is_alive(self, location: Pair) -> bool:
         """Whether a cell lives. Unlike `in`, this refuses a location outside the world."""
@@ -108,61 +112,60 @@ class Grid:
         self, alive: Iterable[Pair] = (), dead: Iterable[Pair] = (), *, toggle: Iterable[Pair] = ()
     ) -> Self:
         """This grid with some cells set and some cleared, and then some flipped."""
-        born, died = (with_tiles(self, self._tiles_of(cells)) for cells in (alive, dead))
+        born, died = (holding(self, self._cells_inside(cells)) for cells in (alive, dead))
         if both := (born & died).cells:
             raise InputError(f"The cell {both[0]} cannot be both set and cleared.")
-        changed = ((self | born) - died) ^ with_tiles(self, self._tiles_of(toggle))
-        check_tiles(len(changed._tiles))
-        return changed
+        flipped = holding(self, self._cells_inside(toggle))
+        return within_limits(((self | born) - died) ^ flipped)
 
     def __or__(self, other: "Grid") -> Self:
         if not isinstance(other, Grid):
             return NotImplemented
-        return with_tiles(self, self._tiles | self._tiles_of(other))
+        return holding(self, forms.combined(or_, self._cells, self._cells_inside(other)))
 
     def __xor__(self, other: "Grid") -> Self:
         if not isinstance(other, Grid):
             return NotImplemented
-        return with_tiles(self, self._tiles ^ self._tiles_of(other))
+        return holding(self, forms.combined(xor, self._cells, self._cells_inside(other)))
 
     def __sub__(self, other: "Grid") -> Self:
         if not isinstance(other, Grid):
             return NotImplemented
-        return with_tiles(self, self._tiles - other._tiles)
+        return holding(self, forms.combined(sub, self._cells, other._cells))
 
     def __and__(self, other: "Grid") -> Self:
         if not isinstance(other, Grid):
             return NotImplemented
-        return self - (self - other)
+        return holding(self, forms.combined(and_, self._cells, other._cells))
 
     def cropped(self, region: Area) -> Self:
         """This grid with every cell outside a region dead."""
-        return with_tiles(self, self._tiles.cropped(region_in(self, region)))
+        return holding(self, forms.cropped(self._cells, region_in(self, region)))
 
     def step(self, steps: SupportsIndex = 1) -> Self:
         """The grid so many generations later."""
         steps = check_count(steps, "The number of steps")
-        return with_tiles(self, stepped(self._tiles, space_of(self), self._rule, steps))
+        return holding(self, stepped(tiles_of(self), space_of(self), self._rule, steps))
 
     def to_numpy(self, region: Area | None = None) -> NDArray[np.uint8]:
         """A [y, x] array of zeros and ones, of a region or else of the `frame`."""
         frame = region_in(self, region)
         check_array(frame.area)
-        return np.ascontiguousarray(self._tiles.counts(frame))
+        return np.ascontiguousarray(self._cells.counts(frame))
 
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
         return np.asarray(self.to_numpy(), dtype)
 
-    def _tiles_of(self, cells: Iterable[Pair]) -> Tiles:
-        """Some cells as tiles, once they are known to lie inside this grid's world."""
+    def _cells_inside(self, cells: Iterable[Pair]) -> Cells:
+        """Some cells, once they are known to lie inside this grid's world."""
         if isinstance(cells, Grid) and self.size in (None, cells.size):
-            return cells._tiles
+            return cells._cells
         check_type(cells, Iterable, "Cells come as a list such as [(3, 4), (5, 6)]")
         listed = cells if isinstance(cells, Grid) else list(cells)
         with suppress(ValueError):  # Many cells are checked in bulk, and one by one only if wrong.
-            tiles = listed._tiles if isinstance(listed, Grid) else tiling.from_cells(listed)
-            if self.size is None or self.frame.holds(tiles.bounds):
-                return tiles
+            held = listed._cells if isinstance(listed, Grid) else tiling.from_cells(listed)
+            if self.size is None or self.frame.holds(held.bounds):
+                return held
         return tiling.from_cells([self._inside(cell) for cell in listed])
 
     def _inside(self, cell: Pair) -> Location:
@@ -181,8 +184,8 @@ class Grid:
     def __hash__(self) -> int:
         return hash(self._identity())
 
-    def _identity(self) -> tuple[Size | None, Edges, Rule, Tiles]:
-        return self._size, self._edges, self._rule, self._tiles
+    def _identity(self) -> tuple[Size | None, Edges, Rule, bytes]:
+        return self._size, self._edges, self._rule, digest_of(self)
 
     @property
     def space_and_rule(self) -> str:
@@ -199,8 +202,23 @@ AnyGrid = TypeVar("AnyGrid", bound=Grid)
 # The rest is for lifestore itself. As methods, they would be public.
 
 
+def cells_of(grid: Grid) -> Cells:
+    return grid._cells
+
+
 def tiles_of(grid: Grid) -> Tiles:
-    return grid._tiles
+    """For code that needs every cell. It refuses a grid with too many, or with any too far away."""
+    return forms.as_tiles(grid._cells)
+
+
+def in_tiles(grid: AnyGrid) -> AnyGrid:
+    """The same grid, for code that will ask for its tiles again and again."""
+    return holding(grid, tiles_of(grid)) if holds_tree(grid) else grid
+
+
+def holds_tree(grid: Grid) -> bool:
+    """Whether it is large and regular, or reaches very far. HashLife is the way to step it."""
+    return isinstance(grid._cells, Tree)
 
 
 def space_of(grid: Grid) -> Space:
@@ -212,30 +230,29 @@ def torus_of(grid: Grid) -> Size | None:
     return grid._size if grid._edges is Edges.WRAP else None
 
 
-def with_tiles(like: AnyGrid, tiles: Tiles) -> AnyGrid:
+def holding(like: AnyGrid, cells: Cells) -> AnyGrid:
     """A grid of the same size, edges and rule with other cells, which the caller knows to fit."""
     grid = object.__new__(type(like))
-    grid._size, grid._edges, grid._rule, grid._tiles = like._size, like._edges, like._rule, tiles
+    grid._size, grid._edges, grid._rule, grid._cells = like._size, like._edges, like._rule, cells
     return grid
 
 
 def blank_like(grid: AnyGrid) -> AnyGrid:
-    return with_tiles(grid, EMPTY)
+    return holding(grid, EMPTY)
 
 
 def digest_of(grid: Grid) -> bytes:
-    return grid._tiles.digest
+    return forms.within_limits(grid._cells).digest
 
 
 def nbytes(grid: Grid) -> int:
-    """About how many bytes a grid takes, to which the time of a step is proportional too."""
-    return grid._tiles.rows.nbytes
+    """The bytes that a grid takes as tiles. The time of a step by tiles is proportional to it."""
+    return grid._cells.tile_count * SIDE * 8
 
 
 def within_limits(grid: AnyGrid) -> AnyGrid:
-    check_tiles(len(grid._tiles))
-    check_bounds(None if grid.size else grid.bounds)
-    return grid
+    """A grid that was combined from others, in a form that can be stored."""
+    return holding(grid, forms.within_limits(grid._cells))
 
 
 def region_in(grid: Grid, region: Area | None) -> Region:

@@ -6,11 +6,11 @@ matter for 64 steps. Those tiles are laid out once, and then stepped together. T
 
 import numpy as np
 
-from lifestore.engine import circuit
+from lifestore.engine import circuit, limits
 from lifestore.engine.circuit import Word
 from lifestore.engine.geometry import Ints
 from lifestore.engine.layout import Layout, Space
-from lifestore.engine.limits import MAX_POSITION, check_bounds, check_tiles
+from lifestore.engine.limits import check_near, check_tiles
 from lifestore.engine.muxes import EAST, ONES, OWN, WEST, ZEROS
 from lifestore.engine.rule import Rule
 from lifestore.engine.tiles import FULL_ROW, SIDE, Tiles, Words, place_of
@@ -41,14 +41,16 @@ def next_tile_run(tiles: Tiles, space: Space, steps: int) -> tuple[Ints, int]:
 
 
 def check_tile_run(tiles: Tiles, space: Space, length: int) -> None:
-    """Refuse the tiles that a run has led to, if they are past a limit."""
+    """Refuse the tiles that a run has led to, if tiles cannot hold them."""
     check_tiles(len(tiles))
     if length == 1 and _is_near_the_limit(tiles.keys, space):
-        check_bounds(tiles.bounds)
+        check_near(tiles.bounds)
 
 
 def _is_near_the_limit(keys: Ints, space: Space) -> bool:
-    return not space.size and np.abs(place_of(keys)).max(initial=0) >= MAX_POSITION // SIDE
+    return (
+        not space.size and np.abs(place_of(keys)).max(initial=0) >= limits.MAX_TILE_POSITION // SIDE
+    )
 
 
 def next_rows(rows: Words, layout: Layout, rule: Rule) -> Words:

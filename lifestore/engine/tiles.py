@@ -129,11 +129,16 @@ class Tiles:
     def __len__(self) -> int:
         return len(self.keys)
 
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, Tiles) and self.digest == other.digest
+    @property
+    def tile_count(self) -> int:
+        return len(self.keys)
 
-    def __hash__(self) -> int:
-        return hash(self.digest)
+    @property
+    def nbytes(self) -> int:
+        return self.rows.nbytes
+
+    def __and__(self, other: "Tiles") -> "Tiles":
+        return self - (self - other)
 
     def __xor__(self, other: "Tiles") -> "Tiles":
         return self._combined(other, np.bitwise_xor)
@@ -200,47 +205,13 @@ class Tiles:
         near, rows = clipped(self.keys, self.rows, region)
         return Tiles.pruned(self.keys[near], rows)
 
-    def words(self, at_once: int = 1 << 11) -> Iterator[tuple[Ints, Ints, Words]]:
-        """The non-empty words in reading order, as batches of tile column, y and word."""
-        column, row = place_of(self.keys)
-        start = 0
-        while start < len(self):
-            # A batch ends with a whole row of tiles, or its lines could not be put in order.
-            stop = row.searchsorted(row[min(start + at_once // SIDE, len(self) - 1)], "right")
-            tile, line = np.nonzero(self.rows[start:stop])
-            tile += start
-            y = (row[tile] << SHIFT) + line
-            order = y.argsort(kind="stable")
-            for part in np.split(order, range(at_once, len(order), at_once)):
-                yield column[tile[part]], y[part], self.rows[tile[part], line[part]]
-            start = int(stop)
-
-    def positions(self) -> Iterator[tuple[Ints, Ints]]:
-        """The live cells in reading order, as batches of x and y."""
-        for column, y, words in self.words():
-            count = np.bitwise_count(words)
-            yield _set_bits(column, words, count), y.repeat(count)
-
     def cells(self) -> tuple[Ints, Ints]:
         """The x and the y of all the live cells, in no particular order."""
         column, row = place_of(self.keys)
         tile, line = np.nonzero(self.rows)
         words = self.rows[tile, line]
         count = np.bitwise_count(words)
-        return _set_bits(column[tile], words, count), ((row[tile] << SHIFT) + line).repeat(count)
-
-    def runs(self) -> Iterator[tuple[Ints, Ints, Ints]]:
-        """The horizontal runs of live cells in reading order, as batches of x, y and length."""
-        one, high = np.uint64(1), np.uint64(SIDE - 1)
-        for column, y, words in self.words():
-            touching = ((np.diff(column) == 1) & (np.diff(y) == 0)).astype(np.uint64)
-            west, east = words << one, words >> one
-            west[1:] |= (words[:-1] >> high) * touching
-            east[:-1] |= (words[1:] << high) * touching
-            firsts, lasts = words & ~west, words & ~east
-            count = np.bitwise_count(firsts)
-            x = _set_bits(column, firsts, count)
-            yield x, y.repeat(count), _set_bits(column, lasts, np.bitwise_count(lasts)) - x + 1
+        return set_bits(column[tile], words, count), ((row[tile] << SHIFT) + line).repeat(count)
 
     def counts(self, region: Region, scale: int = 1) -> NDArray[Any]:
         """The live cells in each `scale` x `scale` block of a region, indexed [y, x].
@@ -255,7 +226,7 @@ class Tiles:
             counts = np.zeros((height, width), np.int64)
             np.add.at(counts, (y, x), np.bitwise_count(tiles.rows).sum(axis=1, dtype=np.int64))
             return counts
-        blocks, across = _blocks(tiles.rows, scale), SIDE // scale
+        blocks, across = blocks_of(tiles.rows, scale), SIDE // scale
         # A mosaic of whole tiles that starts one tile before the region, cut to size.
         mosaic = np.zeros((height // across + 2, across, width // across + 2, across), blocks.dtype)
         mosaic[-(-y // across), :, -(-x // across), :] = blocks
@@ -264,13 +235,13 @@ class Tiles:
         return whole[top : top + height, left : left + width]
 
 
-def _set_bits(column: Ints, words: Words, count: NDArray[np.uint8]) -> Ints:
+def set_bits(column: Ints, words: Words, count: NDArray[np.uint8]) -> Ints:
     """The x of every set bit."""
     index = np.flatnonzero(bits_of(words).view(np.bool_))
     return (column << SHIFT).repeat(count) + (index & SIDE - 1)
 
 
-def _blocks(rows: Words, scale: int) -> NDArray[Any]:
+def blocks_of(rows: Words, scale: int) -> NDArray[Any]:
     """The live cells in each block of each tile, for blocks smaller than a tile."""
     if scale == 1:
         return bits_of(rows)

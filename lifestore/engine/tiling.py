@@ -6,8 +6,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from lifestore.engine import limits, tree
+from lifestore.engine.cells import Cells, as_tree, in_best_form
 from lifestore.engine.geometry import Ints, Size
 from lifestore.engine.limits import check_area, check_position, check_tiles
+from lifestore.engine.listing import PlacedRuns, PlacedWords
 from lifestore.engine.tiles import (
     EMPTY,
     SHIFT,
@@ -22,14 +25,8 @@ from lifestore.engine.tiles import (
 
 _WORDS_AT_ONCE = 1 << 20
 
-PlacedWords = tuple[Ints, Ints, Words]
-"""The tile column, the y and the bits of some words."""
 
-PlacedRuns = tuple[Ints, Ints, Ints]
-"""The x, the y and the length of some horizontal runs of live cells."""
-
-
-def from_words(batches: Iterable[PlacedWords]) -> Tiles:
+def _from_words(batches: Iterable[PlacedWords]) -> Tiles:
     """The words are held as they come, and tiles are made only once their number is known."""
     held, keys, uncounted = [], [EMPTY.keys], 0
     for column, y, words in batches:
@@ -49,12 +46,34 @@ def from_words(batches: Iterable[PlacedWords]) -> Tiles:
     return Tiles(all_keys, rows.reshape(-1, SIDE))
 
 
-def from_runs(batches: Iterable[PlacedRuns]) -> Tiles:
-    return from_words(words for runs in batches if len(runs[0]) for words in _words_of(*runs))
+def from_runs(batches: Iterable[PlacedRuns]) -> Cells:
+    far_words: list[PlacedWords] = []
+
+    def near_words() -> Iterator[PlacedWords]:
+        for x, y, length in batches:
+            if not len(x):
+                continue
+            farthest = int(max(-x.min(), (x + length).max() - 1, -y.min(), y.max()))
+            check_position(farthest)
+            if farthest <= limits.MAX_TILE_POSITION:
+                yield from _words_of(x, y, length)
+            else:
+                far_words.extend(_words_of(x, y, length))
+
+    near = _from_words(near_words())
+    return in_best_form(as_tree(near) | _tree_of_words(far_words)) if far_words else near
+
+
+def _tree_of_words(batches: list[PlacedWords]) -> tree.Tree:
+    column, y, words = map(np.concatenate, zip(*batches, strict=True))
+    places, tile = tree.distinct_rows(np.column_stack([column, y >> SHIFT]))
+    check_tiles(len(places) - 1)
+    rows = np.zeros((len(places), SIDE), np.uint64)
+    np.bitwise_or.at(rows, (tile, y & SIDE - 1), words)
+    return tree.of_tiles(places[:, 0], places[:, 1], rows)
 
 
 def _words_of(x: Ints, y: Ints, length: Ints) -> Iterator[PlacedWords]:
-    check_position(int(max(-x.min(), (x + length).max() - 1, -y.min(), y.max())))
     column, bit = x >> SHIFT, x & SIDE - 1
     first = np.flatnonzero(starts_anew(column) | starts_anew(y))
     words = low_bits(length) << bit.view(np.uint64)
@@ -74,14 +93,14 @@ def _words_of(x: Ints, y: Ints, length: Ints) -> Iterator[PlacedWords]:
         yield column[run] + nth, y[run], low_bits(left[run] - (nth << SHIFT))
 
 
-def from_cells(cells: Sequence[Any]) -> Tiles:
+def from_cells(cells: Sequence[Any]) -> Cells:
     """Raises ValueError unless the cells are pairs of whole numbers."""
     if not cells:
         return EMPTY
     pairs = np.array(cells)
     if pairs.shape[1:] != (2,) or pairs.dtype.kind != "i":
         raise ValueError("not pairs of whole numbers")
-    check_position(np.abs(pairs, dtype=float).max())
+    check_position(max(int(pairs.max()), -int(pairs.min())))
     x, y = pairs.astype(np.int64).T
     return from_runs([(x, y, np.ones_like(x))])
 
@@ -97,7 +116,7 @@ def from_bands(bands: Iterable[NDArray[Any]]) -> Tiles:
             yield column, y + top, words[y, column]
             top += len(band)
 
-    return from_words(batches())
+    return _from_words(batches())
 
 
 def filled(size: Size, bands: Iterable[NDArray[Any]]) -> Tiles:

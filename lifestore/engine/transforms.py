@@ -1,15 +1,26 @@
 """Moving, turning and wrapping cells. But for `wrapped`, each gives them on the open plane."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import product
 
 import numpy as np
 
+from lifestore.engine import tree_transforms
+from lifestore.engine.cells import Cells, as_tree, cropped, in_best_form
 from lifestore.engine.geometry import Area, Ints, Region, Turn
-from lifestore.engine.grid import AnyGrid, Grid, space_of, tiles_of, with_tiles
-from lifestore.engine.limits import check_bounds, check_tiles
+from lifestore.engine.grid import (
+    AnyGrid,
+    Grid,
+    blank_like,
+    cells_of,
+    holding,
+    holds_tree,
+    space_of,
+    tiles_of,
+)
+from lifestore.engine.limits import TileLimitError, check_bounds, check_tiles, is_near
 from lifestore.engine.tiles import (
-    EMPTY,
     SIDE,
     TILES_AT_ONCE,
     Tiles,
@@ -21,11 +32,12 @@ from lifestore.engine.tiles import (
     portions,
     turned_rows,
 )
+from lifestore.engine.tree import Tree
 
 
 def lifted(grid: AnyGrid, region: Area | None) -> AnyGrid:
     """A region's cells alone or, with no region, the grid as it is."""
-    return grid if region is None else _on_the_plane(grid, tiles_of(grid.cropped(region)))
+    return grid if region is None else _on_the_plane(grid, cells_of(grid.cropped(region)))
 
 
 def near(grid: AnyGrid, part: Grid, rings: int) -> AnyGrid:
@@ -33,7 +45,7 @@ def near(grid: AnyGrid, part: Grid, rings: int) -> AnyGrid:
     keys, tiles = tiles_of(part).keys, tiles_of(grid)
     for _ in range(rings if len(keys) else 0):
         keys = space_of(grid).surroundings(keys)
-    return with_tiles(grid, tiles.only(find(keys, tiles.keys) < len(keys)))
+    return holding(grid, tiles.only(find(keys, tiles.keys) < len(keys)))
 
 
 def holding_rings(part: Grid, rings: int) -> Region:
@@ -43,16 +55,25 @@ def holding_rings(part: Grid, rings: int) -> Region:
 
 def light_cone(grid: AnyGrid, region: Region, steps: int) -> AnyGrid:
     """A grid's tiles that can affect a region within so many steps."""
+    if holds_tree(grid) and not grid.size:
+        return holding(grid, cropped(cells_of(grid), region.grown(steps).snapped(SIDE)))
     tiles = tiles_of(grid)
-    return with_tiles(grid, tiles.only(space_of(grid).distances(tiles.keys, region) <= steps))
+    return holding(grid, tiles.only(space_of(grid).distances(tiles.keys, region) <= steps))
 
 
 def moved(grid: AnyGrid, dx: int, dy: int) -> AnyGrid:
-    tiles = tiles_of(grid)
-    if tiles.bounds is None or dx == dy == 0:
-        return _on_the_plane(grid, tiles)
-    x, y, width, height = tiles.bounds
-    check_bounds((x + dx, y + dy, width, height))
+    cells = cells_of(grid)
+    if cells.bounds is None or dx == dy == 0:
+        return _on_the_plane(grid, cells)
+    x, y, width, height = cells.bounds
+    check_bounds(bounds := (x + dx, y + dy, width, height))
+    if isinstance(cells, Tiles) and is_near(bounds):
+        with suppress(TileLimitError):  # A moved tile may lie on four.
+            return _on_the_plane(grid, _moved_tiles(cells, dx, dy))
+    return _on_the_plane(grid, in_best_form(tree_transforms.moved(as_tree(cells), dx, dy)))
+
+
+def _moved_tiles(tiles: Tiles, dx: int, dy: int) -> Tiles:
     # The corners are needed twice. Those of many tiles are cut again and not kept, to save memory.
     kept = list(_corners(tiles, dx, dy)) if len(tiles) <= TILES_AT_ONCE else None
     keys = distinct(*(keys for keys, _, _ in kept or _corners(tiles, dx, dy)))
@@ -60,7 +81,7 @@ def moved(grid: AnyGrid, dx: int, dy: int) -> AnyGrid:
     rows = np.zeros((len(keys), SIDE), np.uint64)
     for corner_keys, lines, words in kept or _corners(tiles, dx, dy):
         rows[keys.searchsorted(corner_keys), lines] |= words
-    return _on_the_plane(grid, Tiles(keys, rows))
+    return Tiles(keys, rows)
 
 
 def at_the_origin(grid: AnyGrid) -> AnyGrid:
@@ -83,7 +104,9 @@ def _corners(tiles: Tiles, dx: int, dy: int) -> Iterator[tuple[Ints, slice, Word
 
 
 def turned(grid: AnyGrid, turn: Turn) -> AnyGrid:
-    tiles = tiles_of(grid)
+    tiles = cells_of(grid)
+    if isinstance(tiles, Tree) or not is_near(tiles.bounds and turn.of_region(tiles.bounds)):
+        return _on_the_plane(grid, in_best_form(tree_transforms.turned(as_tree(tiles), turn)))
     keys = key_of(*turn.of(*place_of(tiles.keys)))
     order = keys.argsort()
     return _on_the_plane(grid, Tiles(keys[order], turned_rows(tiles.rows[order], turn)))
@@ -92,12 +115,12 @@ def turned(grid: AnyGrid, turn: Turn) -> AnyGrid:
 def wrapped(cells: Grid, like: AnyGrid) -> AnyGrid:
     """Cells that reach past the edges of a wrapping world by less than its size, brought inside."""
     _, _, width, height = like.frame
-    inside = EMPTY
+    inside = blank_like(like)
     for x, y in product((-width, 0, width), (-height, 0, height)):
-        part = with_tiles(cells, tiles_of(cells).cropped(Region(x, y, width, height)))
-        inside |= tiles_of(moved(part, -x, -y))
-    return with_tiles(like, inside)
+        part = holding(cells, cropped(cells_of(cells), Region(x, y, width, height)))
+        inside |= moved(part, -x, -y)
+    return inside
 
 
-def _on_the_plane(like: AnyGrid, tiles: Tiles) -> AnyGrid:
-    return with_tiles(type(like)(rule=like.rule) if like.size else like, tiles)
+def _on_the_plane(like: AnyGrid, cells: Cells) -> AnyGrid:
+    return holding(type(like)(rule=like.rule) if like.size else like, cells)

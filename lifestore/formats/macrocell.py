@@ -1,43 +1,51 @@
-"""Reading macrocell, Golly's quadtree. A few lines can hold more cells than any machine does."""
+"""Macrocell, Golly's quadtree. A few lines can hold more cells than any machine does.
+
+Each line after the header is a square. A leaf is a picture of 8x8 cells. Any other line is a level,
+for a side of 2**level, and the numbers of four earlier lines, with 0 for empty. The last line is
+the root. That is nearly a `Tree`, so a file is read and written without being expanded.
+
+The middle of the root is at 0,1, since Golly's row 0 is the last one above it.
+"""
 
 import re
+from collections.abc import Iterator
 from dataclasses import replace
-from typing import NamedTuple
+from itertools import product
+from textwrap import wrap
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from lifestore.engine import CONWAY, Grid, Location, Rule, transforms
-from lifestore.engine.grid import with_tiles
-from lifestore.engine.limits import check_position, check_tiles
-from lifestore.engine.tiles import SHIFT, SIDE, Tiles, key_of
+from lifestore.engine import CONWAY, Grid, Rule, tree, tree_transforms
+from lifestore.engine.cells import as_tree, in_best_form
+from lifestore.engine.grid import cells_of, holding
+from lifestore.engine.tiles import SHIFT, SIDE, Words, portions
+from lifestore.engine.tree import Nodes, Tree, distinct_rows, tiled
 from lifestore.errors import InputError
 from lifestore.formats.golly_syntax import (
     SPECIAL_STATE,
     error_at,
     lines,
+    notes_of,
     origin_of,
     report_dropped_marks,
     stated_in,
 )
 from lifestore.formats.pattern import Pattern
-from lifestore.formats.world_options import WorldOptions
+from lifestore.formats.world_options import WorldOptions, rule_line
+from lifestore.history.origin import Origin
 
 _LEAF = re.compile(r"([.*]{0,8}\$){0,7}[.*]{0,8}\$?")
 _NODE = re.compile(r"\d{1,4}(\s+\d{1,9}){4}")
 _BITS = str.maketrans(".*", "01")
+_LEAF_LEVEL = 3
+# Under a rule whose further states only mark cells, this one and those after it change the rule.
 _BOUNDARY_STATE = 6
-
-
-class _Node(NamedTuple):
-    """A square of side 2**level. Up to a tile's size it has `rows`, and above that, `quarters`."""
-
-    level: int
-    tiles: int
-    rows: list[int]
-    quarters: list["_Node"]
-
-
-_NOTHING = _Node(0, 0, [0] * SIDE, [])
+# Golly takes what follows the first 10,000 bytes of a comment for a line of the tree.
+_LONGEST_NOTE = 2000
+# For each byte of a leaf, its row of cells. The lowest bit is the leftmost cell.
+_LEAF_ROWS = ["".join(cells[::-1]).rstrip(".") + "$" for cells in product(".*", repeat=8)]
 
 
 def detects(text: str) -> bool:
@@ -45,7 +53,7 @@ def detects(text: str) -> bool:
 
 
 def read(text: str) -> Pattern:
-    nodes, notes, world = [_NOTHING], [], WorldOptions()
+    squares, notes, world = _Squares(), [], WorldOptions()
     has_marks = False
     for offset, line in list(lines(text))[1:]:
         if line.startswith("#FRAME"):
@@ -54,74 +62,129 @@ def read(text: str) -> Pattern:
             notes.append(line)
             world = stated_in(notes) if line.startswith(("#R", "#r")) else world
         elif _LEAF.fullmatch(line):
-            rows = [int("0" + row[::-1], 2) for row in line.translate(_BITS).split("$")]
-            nodes.append(_Node(3, any(rows), (rows + [0] * 8)[:8], []))
+            squares.add_leaf(line)
         elif _NODE.fullmatch(line):
             level, *parts = map(int, line.split())
-            has_marks |= level == 1 and max(parts) > 1
             try:
-                nodes.append(_node(level, parts, nodes, world))
+                if level == 1:  # The four numbers are the states of four cells.
+                    has_marks |= max(parts) > 1
+                    _check_states(parts, world)
+                    squares.add_cells([state % 2 for state in parts])
+                else:
+                    squares.add_node(level, parts)
             except InputError as error:
                 raise error_at(text, offset, str(error)) from None
         else:
-            raise error_at(text, offset, "expected a leaf of '.', '*' and '$', or five numbers.")
+            problem = "expected a leaf of '.', '*' and '$', or five numbers. Is the file cut off?"
+            raise error_at(text, offset, problem)
+    squares.check_all_used()
     if has_marks:
         report_dropped_marks(world)
-    cells = _expanded(nodes[-1])
-    box = cells.frame
-    pattern = Pattern.stating(cells, box, Location(box.x, box.y + 1), stated_in(notes))
+    cells = holding(Grid(), in_best_form(squares.tree()))
+    pattern = Pattern.stating(cells, cells.frame, cells.frame.corner, stated_in(notes))
     return replace(pattern, origin=origin_of(notes))
 
 
-def _node(level: int, parts: list[int], nodes: list[_Node], world: WorldOptions) -> _Node:
-    if level == 1:  # The four numbers are the states of four cells.
-        if max(parts) >= (_BOUNDARY_STATE if world.is_annotated else 2):
-            Rule.of(world.rule or CONWAY)  # If that has more states, it is the cause.
-            raise InputError(SPECIAL_STATE if world.is_annotated else "a cell of a third state.")
-        return _joined(1, [_Node(0, state % 2, [state % 2], []) for state in parts])
-    if level < 1 or any(n >= len(nodes) or (n and nodes[n].level != level - 1) for n in parts):
-        raise InputError("a node must be made of earlier nodes, one level lower.")
-    return _joined(level, [nodes[part] for part in parts])
+def _check_states(states: list[int], world: WorldOptions) -> None:
+    if max(states) >= (_BOUNDARY_STATE if world.is_annotated else 2):
+        Rule.of(world.rule or CONWAY)  # If that has more states, it is the cause.
+        raise InputError(SPECIAL_STATE if world.is_annotated else "a cell of a third state.")
 
 
-def _joined(level: int, quarters: list[_Node]) -> _Node:
-    tiles = sum(quarter.tiles for quarter in quarters)
-    if level > SHIFT:
-        return _Node(level, tiles, [], quarters)
-    half = 1 << level - 1
-    nw, ne, sw, se = (quarter.rows[:half] for quarter in quarters)
-    rows = [west | east << half for west, east in zip(nw + sw, ne + se, strict=True)]
-    return _Node(level, min(tiles, 1), rows, [])
+class _Squares:
+    """A file's squares, by their numbers. Up to a leaf's size, one has its cells in one word."""
+
+    def __init__(self) -> None:
+        self._levels, self._quarters, self._words = [0], [[0] * 4], [0]
+
+    def _add(self, level: int, quarters: list[int], word: int = 0) -> None:
+        self._levels.append(level)
+        self._quarters.append(quarters)
+        self._words.append(word)
+
+    def add_leaf(self, picture: str) -> None:
+        rows = bytes(int("0" + row[::-1], 2) for row in picture.translate(_BITS).split("$"))
+        self._add(_LEAF_LEVEL, [0] * 4, int.from_bytes(rows, "little"))
+
+    def add_cells(self, cells: list[int]) -> None:
+        self._add(1, [0] * 4, _joined_words(1, cells))
+
+    def add_node(self, level: int, quarters: list[int]) -> None:
+        is_early = max(quarters) < len(self._levels)
+        if not (level and is_early) or any(n and self._levels[n] != level - 1 for n in quarters):
+            raise InputError("a node must be made of earlier nodes, one level lower.")
+        if level <= _LEAF_LEVEL:
+            self._add(level, quarters, _joined_words(level, [self._words[n] for n in quarters]))
+        else:
+            self._add(level, quarters)
+
+    def check_all_used(self) -> None:
+        """A file that is cut off ends in a square that is only a part of the pattern."""
+        is_used = np.zeros(len(self._levels), np.bool_)
+        is_used[self._quarters] = is_used[-1] = True
+        if not is_used.all():
+            raise InputError(
+                f"This macrocell file is cut off: its last node leaves out {(~is_used).sum():,} of "
+                "the earlier ones, so it is not the whole pattern."
+            )
+
+    def tree(self) -> Tree:
+        root_level, to_the_middle = self._levels[-1], 0
+        if root_level <= SHIFT:  # Put it in the corner of a tile whose top left is 0,0.
+            for level in range(max(root_level, _LEAF_LEVEL) + 1, SHIFT + 1):
+                self._add(level, [len(self._levels) - 1, 0, 0, 0])
+            self._add(SHIFT + 1, [0, 0, 0, len(self._levels) - 1])
+            to_the_middle = -((1 << root_level) // 2)
+        quarters, words = np.array(self._quarters, np.int32), np.array(self._words, np.uint64)
+
+        def tiles_of(tiles: Nodes) -> Words:
+            leaves = tiles[..., None]  # By tile, y and x.
+            for _ in range(_LEAF_LEVEL, SHIFT):
+                leaves = tiled(quarters[leaves].reshape(*leaves.shape, 2, 2))
+            rows_of_leaves = words[leaves].view(np.uint8).reshape(-1, 8, 8, 8, 1)
+            return np.ascontiguousarray(tiled(rows_of_leaves)).view(np.uint64).reshape(-1, SIDE)
+
+        height, root = self._levels[-1] - SHIFT, len(quarters) - 1
+        cells = tree.built(height, [root], lambda _level, squares: quarters[squares], tiles_of)
+        return tree_transforms.moved(cells, to_the_middle, to_the_middle + 1)
 
 
-def _expanded(root: _Node) -> Grid:
-    """The root's cells, with its middle at 0,0."""
-    check_tiles(root.tiles)
-    if not root.tiles:
-        return Grid()
-    if root.level <= SHIFT:  # It straddles the corners of four tiles.
-        corner = -(1 << root.level - 1)
-        return transforms.moved(_tiles([(0, 0, root)]), corner, corner)
-    corner = -(1 << root.level - 1 - SHIFT)
-    found, pending = [], [(corner, corner, root)]
-    while pending:
-        column, row, node = pending.pop()
-        if node.level == SHIFT:
-            # A tile's slack, since the cells have yet to move one down. Placing them checks again.
-            check_position(max(abs(column), abs(row)) - 1 << SHIFT)
-            found.append((column, row, node))
-            continue
-        half = 1 << node.level - 1 - SHIFT
-        for index, quarter in enumerate(node.quarters):
-            if quarter.tiles:
-                pending.append((column + index % 2 * half, row + index // 2 * half, quarter))
-    return _tiles(found)
+def _joined_words(level: int, quarters: list[int]) -> int:
+    """A small square from its four quarters. Each row of cells is a byte of a word."""
+    (nw, ne, sw, se), half = quarters, 1 << level - 1
+    return nw | ne << half | (sw | se << half) << 8 * half
 
 
-def _tiles(found: list[tuple[int, int, _Node]]) -> Grid:
-    found.sort(key=lambda tile: (tile[1], tile[0]))
-    columns, rows, nodes = zip(*found, strict=True)
-    words = np.zeros((len(nodes), SIDE), np.uint64)
-    for tile, node in zip(words, nodes, strict=True):
-        tile[: len(node.rows)] = node.rows
-    return with_tiles(Grid(), Tiles(key_of(np.array(columns), np.array(rows)), words))
+def write(grid: Grid, origin: Origin) -> Iterator[str]:
+    yield f"[M2] (lifestore)\n#R {rule_line(grid)}\n"
+    for tag, note in notes_of(origin):
+        yield "".join(f"#{tag} {line}\n" for line in wrap(note, _LONGEST_NOTE))
+    width, height = grid.size or (0, 0)
+    cells = tree_transforms.moved(as_tree(cells_of(grid)), -(width // 2), -(height // 2) - 1)
+    leaves, *levels = _from_the_leaves_up(cells)
+    for part in portions(len(leaves)):
+        yield "".join(map(_leaf_line, leaves[1:][part].tolist()))
+    # Lines count from 1 through the whole file, and each level's follow those of the one below.
+    before_the_level_below, written = 0, len(leaves) - 1
+    for level, nodes in enumerate(levels, _LEAF_LEVEL + 1):
+        numbers = np.where(nodes, nodes + before_the_level_below, 0)[1:]
+        for part in portions(len(numbers)):
+            rows = numbers[part].tolist()
+            yield "".join(f"{level} {nw} {ne} {sw} {se}\n" for nw, ne, sw, se in rows)
+        before_the_level_below, written = written, written + len(numbers)
+
+
+def _from_the_leaves_up(cells: Tree) -> list[NDArray[Any]]:
+    """Levels as a tree has them, but from leaves of 8 bytes each. Row 0 of each is empty space."""
+    by_tile_y_and_x = cells.tiles.view(np.uint8).reshape(-1, 8, 8, 8).swapaxes(2, 3)
+    leaves, numbers = distinct_rows(by_tile_y_and_x.reshape(-1, 8))
+    levels = [leaves]
+    for across in 4, 2, 1:
+        in_fours = numbers.reshape(-1, across, 2, across, 2).swapaxes(2, 3)
+        nodes, numbers = distinct_rows(in_fours.reshape(-1, 4))
+        levels.append(nodes)
+    return [*levels, numbers[cells.levels[0]], *cells.levels[1:]]
+
+
+def _leaf_line(rows: list[int]) -> str:
+    return "".join([_LEAF_ROWS[row] for row in rows]).rstrip("$") + "$\n"

@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from lifestore.engine import Grid, Ints, Region, arrays
-from lifestore.engine.tiling import PlacedRuns
+from lifestore.engine.listing import PlacedRuns
 from lifestore.errors import Advice, Keyword, LimitError
 from lifestore.history.origin import Symbols
 

@@ -20,7 +20,7 @@ from numpy.typing import NDArray
 
 from lifestore.engine import CONWAY, Grid, Ints, Location, Region, Rule, Size, arrays
 from lifestore.engine.limits import MAX_POSITION, check_position
-from lifestore.engine.tiling import PlacedRuns
+from lifestore.engine.listing import PlacedRuns
 from lifestore.errors import InputError
 from lifestore.formats.golly_syntax import (
     SPECIAL_STATE,
@@ -223,6 +223,7 @@ def _runs(items: bytes) -> Iterator[PlacedRuns]:
         row_ends, alive = np.flatnonzero(tags == _ROW_END), np.flatnonzero(tags == _ALIVE)
         # Lay the rows end to end. Each item then stops at the total of the counts so far, and a
         # run's x is the distance from where its row starts to where the run starts.
+        _check_no_overflow(counts, row_ends)
         totals = counts.cumsum()
         row_starts = np.append(-x, totals[row_ends])
         row_ys = np.append(y, counts[row_ends]).cumsum()
@@ -234,6 +235,16 @@ def _runs(items: bytes) -> Iterator[PlacedRuns]:
         check_position(max(x, y) // 2)  # Trailing blanks may pass the edge, but not overflow.
 
 
+def _check_no_overflow(counts: Ints, row_ends: Ints) -> None:
+    """The total of many rows may pass 64 bits harmlessly, but one row's width or the height not."""
+    if counts.max() > MAX_POSITION // len(counts):
+        rounded = counts.astype(float)
+        height = rounded[row_ends].sum()
+        rounded[row_ends] = 0
+        widths = np.add.reduceat(rounded, np.append(0, row_ends))
+        check_position(max(height, widths.max()) / 2.1)
+
+
 def _counts(codes: NDArray[np.uint8], ends: Ints) -> Ints:
     """The number before each tag, or 1, read a decimal place at a time."""
     # Looking back past the first code wraps round to the last, which is a tag and no digit.
@@ -242,8 +253,9 @@ def _counts(codes: NDArray[np.uint8], ends: Ints) -> Ints:
     longer = np.flatnonzero((units < _DEAD) & (tens < _DEAD))  # Items with a digit at `place`.
     place = 1
     while len(longer):
-        check_position(10 ** (place - 1))  # Refuse a count before it can overflow.
-        counts[longer] += codes[ends[longer] - 1 - place].astype(np.int64) * 10**place
+        digits = codes[ends[longer] - 1 - place].astype(np.int64)
+        check_position(max(int(digits.max()), 1) * 10**place // 2)  # Before it can overflow.
+        counts[longer] += digits * 10**place
         place += 1
         longer = longer[codes[ends[longer] - 1 - place] < _DEAD]
     return counts

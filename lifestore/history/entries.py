@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import NamedTuple
 
 from lifestore.engine import Grid
-from lifestore.engine.checks import check_count
+from lifestore.engine.checks import check_count, check_figure
 from lifestore.engine.grid import digest_of
 from lifestore.errors import InputError
 from lifestore.history.endings import Cycle, Ending
@@ -45,7 +45,7 @@ class Entry:
 
     def __post_init__(self) -> None:
         for number in self.number, self.last_edit, self.result.population:
-            check_count(number, "A figure of an event")
+            check_figure(number, "A figure of an event")
         if not (isinstance(self.command, str) and _is_plausible(self.time)):
             raise InputError("An event needs the id of its command, and a time in UTC.")
         ending = self.ending

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from lifestore.engine import Grid
-from lifestore.engine.checks import check_count
+from lifestore.engine.checks import check_count, check_figure
 from lifestore.engine.limits import MAX_GENERATION
 from lifestore.errors import InputError
 from lifestore.history.endings import Cycle, Ending, Escape
@@ -58,7 +58,7 @@ class EditNote:
 
     def __post_init__(self) -> None:
         for number in self.set, self.cleared, self.restored or 0:
-            check_count(number, "A figure of an edit")
+            check_figure(number, "A figure of an edit")
         if self.stamped is not None and self.stamped != printable(self.stamped):
             raise InputError("The name of a stamp must be printable.")
 

@@ -12,9 +12,10 @@ from typing import NamedTuple
 import numpy as np
 
 from lifestore.engine import Grid, Region
-from lifestore.engine.grid import tiles_of, with_tiles
-from lifestore.engine.tiles import SHIFT, Tiles, key_of
-from lifestore.engine.transforms import light_cone
+from lifestore.engine.cells import as_tree
+from lifestore.engine.grid import cells_of, holding
+from lifestore.engine.tiles import SHIFT
+from lifestore.engine.transforms import light_cone, moved
 from lifestore.native import hashlife_policy
 from lifestore.native.hashlife import LONGEST_CALL, FullError, NodeTable, SpareTable, Square
 from lifestore.native.threads import stop_if_abandoned
@@ -77,13 +78,13 @@ class _Splitter:
         # The tile whose corner is nearest to the region's middle.
         tile = (low + high + (1 << SHIFT)) >> SHIFT + 1
         reach = int(np.maximum((tile << SHIFT) - low, high - (tile << SHIFT)).max())
-        self._centre = key_of(*tile)
+        self._centre: list[int] = (tile << SHIFT).tolist()
         self._lowest = max((reach - 1).bit_length() + 2, _LOWEST_LEVEL)
 
     def cones(self) -> Iterator[Cone]:
         grid, generation, numbers = self._whole
-        tiles, level = tiles_of(grid), (numbers.stop - 1 - generation).bit_length() + 2
-        square = self._table.square_of(Tiles(tiles.keys - self._centre, tiles.rows))
+        (x, y), level = self._centre, (numbers.stop - 1 - generation).bit_length() + 2
+        square = self._table.square_of(as_tree(cells_of(moved(grid, -x, -y))))
         return self._within(self._table.padded(square, max(level, self._lowest)), generation)
 
     def _within(self, square: Square, generation: int) -> Iterator[Cone]:
@@ -95,8 +96,8 @@ class _Splitter:
         if self._order.period and len(numbers) == steps:
             self._seen.add((square, phase))
         if square.level == self._lowest:
-            tiles = self._table.tiles_of(square)
-            grid = with_tiles(self._whole.grid, Tiles(tiles.keys + self._centre, tiles.rows))
+            centred = holding(self._whole.grid, self._table.tree_of(square).expanded())
+            grid = moved(centred, *self._centre)
             yield Cone(light_cone(grid, self._region, steps), generation, numbers)
             return
         halfway = generation + steps // 2

@@ -4,10 +4,12 @@ from collections import OrderedDict
 from collections.abc import Callable
 
 from lifestore.engine import Grid
-from lifestore.engine.grid import nbytes
+from lifestore.engine.grid import cells_of
 from lifestore.native.stepper import Stepper
 
 _FEWEST, _MOST = 3, 128
+# Over a shorter distance than this, tiles are likely to do the stepping.
+_FAR = 1024
 
 
 class GridCache:
@@ -25,12 +27,16 @@ class GridCache:
         if generation == since:
             return self.keep(generation, grid_of_since())
         nearest = max((kept for kept in self._kept if since < kept < generation), default=since)
+        # HashLife takes a step for each binary 1 in a distance, so 2**n is quicker than 2**n - 1.
+        distance = generation - nearest
+        if distance > _FAR and distance % 4 == 3 and nearest - 1 in self._kept and nearest > since:
+            nearest -= 1
         grid = self.get(nearest, since, grid_of_since)
         return self.keep(generation, self._stepper.step(grid, generation - nearest))
 
     def keep(self, generation: int, grid: Grid) -> Grid:
-        self._bytes += 0 if generation in self._kept else nbytes(grid)
+        self._bytes += 0 if generation in self._kept else cells_of(grid).nbytes
         self._kept[generation] = grid
         while len(self._kept) > (_FEWEST if self._bytes > self._most_bytes else _MOST):
-            self._bytes -= nbytes(self._kept.popitem(last=False)[1])
+            self._bytes -= cells_of(self._kept.popitem(last=False)[1]).nbytes
         return grid

@@ -7,7 +7,7 @@ results of 13 nodes one level lower, and for a tile, it is 16 steps of the circu
 space of any size.
 
 All nodes lie in one array, as eight 32-bit numbers each, and a leaf takes the room of four. This
-module takes tiles in and out, and `hashlife_kernel.py` does the rest.
+module takes trees in and out, and `hashlife_kernel.py` does the rest.
 """
 
 from contextlib import suppress
@@ -16,19 +16,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from lifestore.engine import Ints
+from lifestore.engine import Ints, tree
 from lifestore.engine.rule import Rule
-from lifestore.engine.tiles import (
-    SHIFT,
-    SIDE,
-    Tiles,
-    Words,
-    distinct,
-    find,
-    key_of,
-    place_of,
-    portions,
-)
+from lifestore.engine.tiles import SHIFT, SIDE, Words
+from lifestore.engine.tree import MIDDLE, Nodes, Tree
 from lifestore.native import jobs, machine_code
 
 # A table never takes more than this. When it is full, it starts afresh from the present cells.
@@ -51,8 +42,6 @@ LONGEST_CALL = 50 * 10**6
 
 _HALF = SIDE // 2
 _FIRST_INDEX = 1 << 14
-# Of each quarter, the quarter that is nearest to the middle.
-_MIDDLE = np.arange(4), np.arange(3, -1, -1)
 
 
 class HashLifeJob(jobs.Job):
@@ -98,6 +87,10 @@ class NodeTable:
         """About how many nanoseconds the kernel has worked on this table."""
         return int(self._job.spent)
 
+    @property
+    def is_empty(self) -> bool:
+        return not self._job.indexed
+
     def clear(self) -> None:
         self._job.used, self._job.indexed = LEAF_NODES, 0  # Node 0 serves as an empty leaf too.
         self._use_index(np.zeros(min(_FIRST_INDEX, BUDGET_BYTES // 32), np.uint64))
@@ -128,66 +121,30 @@ class NodeTable:
     def _joined(self, quarters: Ints | list[list[int]]) -> Ints:
         return self._added(ADD_NODES, np.asarray(quarters, np.int64))
 
-    def square_of(self, tiles: Tiles) -> Square:
-        if not tiles:
-            return Square(0, SHIFT + 2)
-        leaves = tiles.rows.view(np.uint32).reshape(-1, 2, _HALF, 2).transpose(0, 1, 3, 2)
+    def square_of(self, cells: Tree) -> Square:
+        leaves = cells.tiles.view(np.uint32).reshape(-1, 2, _HALF, 2).transpose(0, 1, 3, 2)
         leaf_nodes = self._added(ADD_LEAVES, leaves.reshape(-1, _HALF))
         nodes = self._added(ADD_TILES, leaf_nodes.reshape(-1, 4))
-        places = np.array(place_of(tiles.keys))
-        height = max(int(np.maximum(places, ~places).max()).bit_length(), 1) + 1
-        column, row = places + (1 << height - 1)
-        for _ in range(height):
-            parent_keys = key_of(column >> 1, row >> 1)
-            _, first, parent = np.unique(parent_keys, return_index=True, return_inverse=True)
-            quarters = np.zeros((len(first), 4), np.int64)
-            quarters[parent, (column & 1) + 2 * (row & 1)] = nodes
-            nodes, column, row = self._joined(quarters), column[first] >> 1, row[first] >> 1
-        return Square(int(nodes[0]), SHIFT + height)
+        for quarters in cells.levels:
+            nodes = self._joined(nodes[quarters])
+        return self.padded(Square(int(nodes[cells.root]), SHIFT + cells.height), SHIFT + 2)
+
+    def tree_of(self, square: Square) -> Tree:
+        return tree.built(
+            square.level - SHIFT,
+            [square.node],
+            lambda _level, nodes: self._nodes[nodes, :4],
+            lambda nodes: self._rows(nodes[:, 0]),
+        )
 
     def tile_count(self, square: Square) -> int:
+        """With every copy counted, up to a few hundred million."""
         return int(self._nodes[square.node, TILES])
 
-    def _placed(self, square: Square) -> tuple[Ints, Ints]:
-        """The keys of a square's tiles in order, and their nodes."""
-        nodes = np.array([square.node] if square.node else [], np.int64)
-        column = row = np.zeros(len(nodes), np.int64)
-        for _ in range(square.level - SHIFT):
-            quarters = self._nodes[nodes, :4]
-            parent, which = quarters.nonzero()
-            nodes = quarters[parent, which].astype(np.int64)
-            column, row = 2 * column[parent] + (which & 1), 2 * row[parent] + (which >> 1)
-        middle = 1 << square.level - SHIFT - 1
-        keys = key_of(column - middle, row - middle)
-        order = keys.argsort()
-        return keys[order], nodes[order]
-
-    def _rows(self, nodes: Ints) -> Words:
+    def _rows(self, nodes: Nodes) -> Words:
         leaves = sliding_window_view(self._nodes.reshape(-1), _HALF)[::NODE_WORDS]
         halves = leaves[self._nodes[nodes, :4]].reshape(-1, 2, 2, _HALF).transpose(0, 1, 3, 2)
         return np.ascontiguousarray(halves).view(np.uint64).reshape(-1, SIDE)
-
-    def tiles_of(self, square: Square) -> Tiles:
-        keys, nodes = self._placed(square)
-        rows = np.empty((len(keys), SIDE), np.uint64)
-        for part in portions(len(keys)):
-            kinds, kind = np.unique(nodes[part], return_inverse=True)
-            self._rows(kinds).take(kind, axis=0, out=rows[part], mode="clip")  # Else it buffers.
-        return Tiles(keys, rows)
-
-    def figures(self, before: Square, after: Square) -> tuple[int, int, int]:
-        """The two populations, and the births between them. Equal tiles are counted together."""
-        placed = self._placed(before), self._placed(after)
-        keys = distinct(placed[0][0], placed[1][0])
-        old, new = (np.append(nodes, 0)[find(own, keys)] for own, nodes in placed)
-        pairs, copies = np.unique(old << 32 | new, return_counts=True)
-        totals = np.zeros(3, np.int64)
-        for part in portions(len(pairs)):
-            was, now = self._rows(pairs[part] >> 32), self._rows(pairs[part] & 0xFFFFFFFF)
-            counts = np.bitwise_count([was, now, now & ~was]).sum(axis=2, dtype=np.int64)
-            totals += counts @ copies[part]
-        first, second, births = totals.tolist()
-        return first, second, births
 
     def advanced(self, square: Square, power: int, nanoseconds: int) -> Square | None:
         """A square after 2**power steps, or None if that takes longer. The work is not lost."""
@@ -213,7 +170,7 @@ class NodeTable:
 
     def middle(self, square: Square) -> Square:
         return Square(
-            int(self._joined(self._sixteenths(square)[_MIDDLE][None])[0]), square.level - 1
+            int(self._joined(self._sixteenths(square)[MIDDLE][None])[0]), square.level - 1
         )
 
     def _sixteenths(self, square: Square) -> np.ndarray:
@@ -223,7 +180,7 @@ class NodeTable:
     def _trimmed(self, square: Square) -> Square:
         while square.level > SHIFT + 2:
             sixteenths = self._sixteenths(square)
-            if np.count_nonzero(sixteenths) > np.count_nonzero(sixteenths[_MIDDLE]):
+            if np.count_nonzero(sixteenths) > np.count_nonzero(sixteenths[MIDDLE]):
                 break
             square = self.middle(square)
         return square

@@ -16,7 +16,7 @@ a busy machine makes the same choices as an idle one.
 """
 
 from lifestore.engine import Grid
-from lifestore.engine.grid import tiles_of
+from lifestore.engine.grid import cells_of
 from lifestore.engine.tiles import SIDE
 from lifestore.native import hashlife, machine_code, tile_runners
 
@@ -53,7 +53,7 @@ def can_run() -> bool:
 
 def allowance_for_cones(grid: Grid, steps: int) -> int:
     """What HashLife may spend on following a region for so many steps. It may be nothing."""
-    by_tiles = steps * (_RUN_COST // SIDE + len(tiles_of(grid)) * _TILE_STEP_COST)
+    by_tiles = steps * (_RUN_COST // SIDE + cells_of(grid).tile_count * _TILE_STEP_COST)
     is_worth_it = may_suit(grid, steps) and _TRIAL_FRACTION * by_tiles >= _FIRST_TRY
     return by_tiles if is_worth_it and can_run() else 0
 
@@ -76,14 +76,16 @@ class Budget:
         return steps >= _SHORTEST_PART and self._budget >= needed and can_run()
 
     def allows_going_on(self, steps_under_way: int) -> bool:
-        """A HashLife step that has paused is counted as if half of its gain were sure."""
-        return self._budget + steps_under_way * self._step_cost / 2 >= 0
+        """Whether HashLife should keep the run. Going back to tiles has its cost too."""
+        likely_gain = steps_under_way * self._step_cost / 2  # Of a HashLife step that has paused.
+        return self._budget + likely_gain + self.tile_count * _CONVERSION_COST / 2 >= 0
 
-    def note_try(self) -> None:
+    def note_try(self, converts: bool) -> None:
         global _is_loaded
         _is_loaded = True
         self._had_for_last_try = self._budget
-        self._balance -= self.tile_count * _CONVERSION_COST
+        if converts:  # A tree goes in at next to no cost.
+            self._balance -= self.tile_count * _CONVERSION_COST
 
     def note_tile_run(self, steps: int, slots: int, woken: int, is_typical: bool) -> None:
         """A run that was cut short by a stop is not typical, since its fixed costs weigh more."""

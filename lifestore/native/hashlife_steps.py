@@ -5,13 +5,16 @@ but nothing can be shown or stored until one ends. So they start short, double w
 shorten again if one takes very long. Costs are in nanoseconds, as the kernel estimates them.
 """
 
+from contextlib import suppress
+
 from lifestore.engine import Grid, limits
-from lifestore.engine.grid import blank_like, tiles_of, with_tiles, within_limits
-from lifestore.engine.limits import MAX_POSITION, check_tiles, too_far
-from lifestore.engine.tiles import SIDE
+from lifestore.engine.cells import as_tree, in_best_form
+from lifestore.engine.grid import blank_like, cells_of, holding
+from lifestore.engine.tiles import SHIFT
+from lifestore.engine.tree import MOST_LEVELS
 from lifestore.errors import LimitError
 from lifestore.native.hashlife import LONGEST_CALL, FullError, NodeTable, Square
-from lifestore.native.step_batch import StepBatch
+from lifestore.native.threads import stop_if_abandoned
 
 # What each call costs in Python, besides the kernel's work.
 _CALL_COST = 150_000
@@ -21,9 +24,10 @@ _QUICK_STEP, _SLOW_STEP = 250 * 10**6, 8 * 10**9
 _WORTH_DOUBLING = 1.4
 # A step also counts as quick if it is only this much of the whole run so far.
 _SMALL_FRACTION = 1 / 64
-_FIRST_POWER = 6
-# The level of the largest square that tiles can be taken out of.
-_WIDEST = MAX_POSITION.bit_length() + 1
+FIRST_POWER = 6
+# A table that has been used may know the answer already. So a step of the full length is tried
+# first, for this long.
+_FIRST_GLANCE = 5 * 10**6
 
 
 class HashLifeSteps:
@@ -33,22 +37,36 @@ class HashLifeSteps:
         self.table, self.square = table, square
         self.has_taken_none = True
         self._like = blank_like(like)
-        self._power, self._may_lengthen = power, True
+        self._latest_grid: tuple[Square, Grid] | None = None
+        self._power = power
         self._step_cost = self._total_cost = 0  # Of the step under way, and of them all.
         self._cost_to_beat = 0  # At first, that of the last step of half the present length.
 
     @classmethod
-    def of(cls, table: NodeTable, grid: Grid, power: int = _FIRST_POWER) -> "HashLifeSteps | None":
-        """None if the cells do not fit even an empty table."""
+    def of(cls, table: NodeTable, grid: Grid, power: int) -> "HashLifeSteps | None":
+        """None if the cells do not fit a tree, or even an empty table."""
+        try:
+            cells = as_tree(cells_of(grid))
+        except LimitError:
+            return None
         for _ in range(2):
             try:
-                return cls(table, grid, table.square_of(tiles_of(grid)), power)
+                return cls(table, grid, table.square_of(cells), power)
             except FullError:
                 table.clear()
         return None
 
     def grid_of(self, square: Square) -> Grid:
-        return with_tiles(self._like, self.table.tiles_of(square))
+        if not (self._latest_grid and self._latest_grid[0] == square):
+            cells = in_best_form(self.table.tree_of(square))
+            self._latest_grid = square, holding(self._like, cells)
+        return self._latest_grid[1]
+
+    @property
+    def fits_tiles(self) -> bool:
+        """Whether tiles could take the pattern over, and have room for it to grow."""
+        is_near = 1 << self.square.level <= limits.MAX_TILE_POSITION
+        return is_near and self.table.tile_count(self.square) <= limits.MAX_TILES // 2
 
     def next_length(self, steps: int) -> int:
         """The length of the next step, with so many generations to go.
@@ -58,23 +76,28 @@ class HashLifeSteps:
         """
         return min(1 << self._power, steps & -steps)
 
-    def advance(self, steps: int, leeway: int) -> tuple[int, int]:
-        """Work for a moment. Gives the generations taken, or 0 if the step paused, and the cost.
+    def glance(self, steps: int) -> int:
+        """Take the longest step that there is, if that is done at once. Gives its length, or 0."""
+        length = steps & -steps
+        if length <= 1 << self._power:
+            return 0
+        with suppress(FullError):
+            if later := self._advanced(length.bit_length() - 1, _FIRST_GLANCE):
+                self.square, self._power = later, length.bit_length() - 1
+                return length
+        return 0
 
-        A step that passes a limit is tried again at half its length, to get nearer. A large pattern
-        gives up once it is within `leeway` generations of the limit.
-        """
+    def _advanced(self, power: int, nanoseconds: int) -> Square | None:
+        later = self.table.advanced(self.square, power, nanoseconds)
+        if later and later.level > SHIFT + MOST_LEVELS:
+            raise limits.too_far()
+        return later
+
+    def advance(self, steps: int) -> tuple[int, int]:
+        """Work for a moment. Gives the generations taken, or 0 if the step paused, and the cost."""
         length, spent_before = self.next_length(steps), self.table.spent
         power = length.bit_length() - 1
-        try:
-            later = self.table.advanced(self.square, power, LONGEST_CALL)
-            if later:
-                self._check_limits(later)
-        except LimitError:
-            is_large = self.table.tile_count(self.square) > limits.MAX_TILES // 4
-            if length <= (leeway if is_large else SIDE):
-                raise
-            later, self._power, self._may_lengthen = None, power - 1, False
+        later = self._advanced(power, LONGEST_CALL)
         cost = self.table.spent - spent_before + _CALL_COST
         self._step_cost += cost
         self._total_cost += cost
@@ -82,13 +105,13 @@ class HashLifeSteps:
             self._shorten_if_slow(power)
             return 0, cost
         self.square, self.has_taken_none = later, False
-        if power == self._power and self._may_lengthen:
+        if power == self._power:
             self._double_if_it_pays()
         self._step_cost = 0
         return length, cost
 
     def _shorten_if_slow(self, power: int) -> None:
-        if self._step_cost > _SLOW_STEP + self._total_cost // 4 and power > _FIRST_POWER:
+        if self._step_cost > _SLOW_STEP + self._total_cost // 4 and power > FIRST_POWER:
             self._power, self._step_cost = power - 2, 0
 
     def _double_if_it_pays(self) -> None:
@@ -102,20 +125,10 @@ class HashLifeSteps:
         else:  # Stay at this length, until the pattern has become much cheaper than it is now.
             self._cost_to_beat = min(self._cost_to_beat, cost // 2)
 
-    def _check_limits(self, square: Square) -> None:
-        check_tiles(self.table.tile_count(square))
-        if square.level > _WIDEST:
-            raise too_far()
-        if square.level == _WIDEST:
-            within_limits(self.grid_of(square))
-
-    def next_generation(self, number: int) -> StepBatch | None:
-        """None if the table has no room for the step."""
-        try:
-            later = self.table.advanced(self.square, 0, nanoseconds=2**60)
-        except FullError:
-            return None
-        assert later
-        self._check_limits(later)
-        figures = self.table.figures(self.square, later)
-        return StepBatch.of_one(self.grid_of(later), number, figures)
+    def next_grid(self) -> Grid:
+        """The generation after its own, which it does not move on to."""
+        later = None
+        while later is None:
+            stop_if_abandoned()
+            later = self._advanced(0, LONGEST_CALL)
+        return self.grid_of(later)

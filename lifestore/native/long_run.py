@@ -1,23 +1,22 @@
-"""A long run of steps, a little at a time, by tiles or by HashLife as its `Budget` allows."""
+"""A run of steps, a little at a time, by tiles or by HashLife.
 
+Where both can do the job, a `Budget` chooses. HashLife always takes a grid that comes as a tree,
+and one that outgrows tiles.
+"""
+
+from contextlib import suppress
 from typing import Self
 
 from lifestore.engine import Grid
-from lifestore.engine.grid import births_and_deaths, blank_like, nbytes, tiles_of
+from lifestore.engine.grid import blank_like, cells_of, holds_tree, in_tiles
+from lifestore.engine.limits import TileLimitError
 from lifestore.engine.tiles import SIDE
+from lifestore.errors import LimitError
+from lifestore.native import hashlife_policy
 from lifestore.native.hashlife import FullError, NodeTable, SpareTable
-from lifestore.native.hashlife_policy import Budget
-from lifestore.native.hashlife_steps import HashLifeSteps
-from lifestore.native.step_batch import StepBatch
+from lifestore.native.hashlife_steps import FIRST_POWER, HashLifeSteps
 from lifestore.native.threads import Threads, stop_if_abandoned
-from lifestore.native.tile_runs import step_batches, tile_run
-
-_HUGE_BYTES = 200_000_000
-
-
-def is_huge(grid: Grid) -> bool:
-    """Whether there may be no room to step a grid in batches, which hold its cells five times."""
-    return nbytes(grid) > _HUGE_BYTES
+from lifestore.native.tile_runs import tile_run
 
 
 class LongRun:
@@ -27,12 +26,13 @@ class LongRun:
     """
 
     def __init__(self, grid: Grid, start: int, last: int, threads: int, spare: SpareTable) -> None:
-        self.reached, self._start, self._last = start, start, last
+        self.reached, self._last = start, last
         self._like, self._grid = blank_like(grid), grid
         self._threads, self._spare = Threads(threads), spare
         self._hashlife: HashLifeSteps | None = None
         self._table: NodeTable | None = None
-        self._budget = Budget()
+        self._budget = hashlife_policy.Budget()
+        self._may_suit_hashlife = hashlife_policy.may_suit(grid, last - start)
 
     def __enter__(self) -> Self:
         return self
@@ -55,74 +55,99 @@ class LongRun:
     def _tile_count(self) -> int:
         if self._hashlife:
             return self._hashlife.table.tile_count(self._hashlife.square)
-        return len(tiles_of(self._grid))
+        return cells_of(self._grid).tile_count
 
-    def next_generation(self) -> StepBatch:
-        """The one after `reached`. A huge run moves on to it, so as to hold one grid less."""
-        number, before = self.reached + 1, self._grid
+    def with_next_grid(self) -> tuple[Grid, Grid]:
+        """The generation that it has reached, and the one after. It may move on to that one.
+
+        HashLife does not, so that its steps from one such pair to the next are as long as the
+        distance between them, which is often a power of two.
+        """
+        before, number = self.grid, self.reached + 1
         if self._hashlife:
-            if batch := self._hashlife.next_generation(number):
-                return batch
-        elif is_huge(before):
-            later = tile_run(before, 1, self._threads).grid
-            births, _ = births_and_deaths(before, later)
-            self._grid, self.reached = later, number
-            return StepBatch.of_one(later, number, (before.population, later.population, births))
-        return next(step_batches(self.grid, self.reached, number))
+            with suppress(FullError):
+                return before, self._hashlife.next_grid()
+        while self.reached < number:
+            self.advance(number)
+        return before, self.grid
 
     def advance(self, target: int) -> None:
         """Do a moment's work towards a generation. It may not complete any step."""
         stop_if_abandoned()
         steps = target - self.reached
+        self._update_budget()
         if not self._tile_count:
             self.reached = target
-            return
-        self._update_budget()
-        if not (self._hashlife or self._like.size) and self._budget.allows_a_try(steps):
-            self._start_hashlife()
-        if self._hashlife:
+        elif self._hashlife:
             self._by_hashlife(self._hashlife, steps)
-        else:
+        elif not (self._prefers_hashlife(steps) and self._start_hashlife(steps)):
             self._by_tiles(steps)
+
+    def _prefers_hashlife(self, steps: int) -> bool:
+        if holds_tree(self._grid):
+            return True
+        return self._may_suit_hashlife and self._budget.allows_a_try(steps)
 
     def _update_budget(self) -> None:
         self._budget.tile_count = self._tile_count
         self._budget.steps_left = self._last - self.reached
 
-    def _by_tiles(self, steps: int) -> None:
-        run = tile_run(self._grid, steps, self._threads)
+    def _by_tiles(self, steps: int, *, or_by_hashlife: bool = True) -> None:
+        try:
+            run = tile_run(self._grid, steps, self._threads)
+        except TileLimitError as error:
+            if or_by_hashlife and self._start_hashlife(steps):
+                return
+            raise self._past_both(error) from None
         is_cut_short = run.steps == steps < SIDE
         self._budget.note_tile_run(run.steps, run.slots, run.woken, is_typical=not is_cut_short)
         self._grid, self.reached = run.grid, self.reached + run.steps
 
-    def _start_hashlife(self) -> None:
-        self._budget.note_try()
+    def _past_both(self, error: TileLimitError) -> LimitError:
+        if self._like.size:
+            reason = "HashLife works only on the open plane"
+        elif hashlife_policy.can_run():
+            reason = "they do not fit HashLife's table"
+        else:
+            reason = "HashLife needs compiled code, which cannot run here"
+        return LimitError(f"These cells cannot be stepped, since {reason}. {error.cause}")
+
+    def _start_hashlife(self, steps: int) -> bool:
+        """Move the cells into HashLife's table, if that can be done."""
+        if self._like.size or not hashlife_policy.can_run():
+            return False
+        self._budget.note_try(converts=not holds_tree(self._grid))
         self._table = self._table or self._spare.take(self._like.rule)
-        self._hashlife = HashLifeSteps.of(self._table, self._grid)
+        was_used = not self._table.is_empty
+        self._hashlife = HashLifeSteps.of(self._table, self._grid, FIRST_POWER)
         if self._hashlife:
             self._grid = self._like  # Let go of its tiles.
+            self.reached += self._hashlife.glance(steps) if was_used else 0
+        return self._hashlife is not None
 
     def _by_hashlife(self, hashlife: HashLifeSteps, steps: int) -> None:
         length = hashlife.next_length(steps)
-        leeway = max(SIDE, (self.reached - self._start) // 64)
         try:
-            taken, cost = hashlife.advance(steps, leeway)
+            taken, cost = hashlife.advance(steps)
         except FullError:
             self._start_afresh(hashlife, steps, length)
             return
         self.reached += taken
         self._budget.note_hashlife_work(taken, cost)
         self._update_budget()
-        if not self._budget.allows_going_on(steps_under_way=0 if taken else length):
-            self._grid, self._hashlife = self.grid, None
+        is_losing = not self._budget.allows_going_on(steps_under_way=0 if taken else length)
+        if is_losing and hashlife.fits_tiles and self.reached < self._last:
+            self._grid, self._hashlife = in_tiles(self.grid), None
 
     def _start_afresh(self, hashlife: HashLifeSteps, steps: int, length: int) -> None:
         """Empty a full table. If it filled before even one step had ended, halve the step."""
-        grid, power = self.grid, length.bit_length() - 1
+        self._grid, self._hashlife = self.grid, None
+        power = length.bit_length() - 1
         if hashlife.has_taken_none:
             power -= 1
         hashlife.table.clear()
-        self._hashlife = HashLifeSteps.of(hashlife.table, grid, power) if power >= 0 else None
-        if not self._hashlife:
-            self._grid = grid
-            self._by_tiles(steps)
+        self._hashlife = HashLifeSteps.of(hashlife.table, self._grid, power) if power >= 0 else None
+        if self._hashlife:
+            self._grid = self._like
+        else:
+            self._by_tiles(steps, or_by_hashlife=False)

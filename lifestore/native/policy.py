@@ -7,7 +7,7 @@ from the moment that this adds up to a large job. Work is counted in steps of on
 """
 
 from lifestore.engine import Grid
-from lifestore.engine.grid import tiles_of
+from lifestore.engine.grid import cells_of
 from lifestore.native import board_runner, machine_code, tile_runners
 from lifestore.native.tile_runners import KernelRunner, NumpyRunner, Runner
 
@@ -33,7 +33,7 @@ def note_work(grid: Grid, steps: int, slots: int) -> None:
 
 def expect(grid: Grid, steps: int, slots: int | None = None) -> None:
     """Count a whole job now if it is sure to become large, so that none of it runs in NumPy."""
-    slots = slots or len(tiles_of(grid))
+    slots = slots or cells_of(grid).tile_count
     if _work_so_far + _work(grid, steps, slots) > _LARGE_JOB:
         note_work(grid, steps, slots)
 

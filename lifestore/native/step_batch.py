@@ -19,12 +19,6 @@ class StepBatch(NamedTuple):
     births: list[int]
     population_before: int
 
-    @classmethod
-    def of_one(cls, grid: Grid, generation: int, figures: tuple[int, int, int]) -> "StepBatch":
-        """A generation alone, from the population before it, its own, and its births."""
-        (before, population, births), grids = figures, Frames.of(grid, generation)
-        return cls(grids, grids, [population], [births], before)
-
     @property
     def deaths(self) -> list[int]:
         counts = pairwise([self.population_before, *self.populations])

@@ -1,8 +1,7 @@
 """The quick way to step a grid."""
 
 from lifestore.engine import Grid, Ints
-from lifestore.engine.grid import AnyGrid, tiles_of, with_tiles
-from lifestore.native import hashlife_policy
+from lifestore.engine.grid import AnyGrid, cells_of, holding
 from lifestore.native.hashlife import SpareTable
 from lifestore.native.long_run import LongRun
 from lifestore.native.threads import Threads, cores
@@ -21,11 +20,8 @@ class Stepper:
 
     def step(self, grid: AnyGrid, steps: int, log: list[Ints] | None = None) -> AnyGrid:
         """`log` gets arrays of each generation's population and fingerprint, while any live."""
-        if log is None and hashlife_policy.may_suit(grid, steps):
-            later = self._by_long_run(grid, steps)
-        else:
-            later = self._by_tiles(grid, steps, log)
-        return with_tiles(grid, tiles_of(later))
+        later = self._by_long_run(grid, steps) if log is None else self._logged(grid, steps, log)
+        return holding(grid, cells_of(later))
 
     def long_run(self, grid: Grid, start: int, last: int) -> LongRun:
         return LongRun(grid, start, last, self.threads, self.spare_table)
@@ -36,7 +32,7 @@ class Stepper:
                 run.advance(steps)
             return run.grid
 
-    def _by_tiles(self, grid: Grid, steps: int, log: list[Ints] | None) -> Grid:
+    def _logged(self, grid: Grid, steps: int, log: list[Ints]) -> Grid:
         with Threads(self.threads) as threads:
             while steps and not grid.is_empty:
                 run = tile_run(grid, steps, threads, log)

@@ -11,7 +11,7 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 
 from lifestore.engine import Grid, Ints
-from lifestore.engine.grid import space_of, tiles_of, with_tiles
+from lifestore.engine.grid import holding, in_tiles, space_of, tiles_of
 from lifestore.engine.layout import Space
 from lifestore.engine.stepping import check_tile_run, next_tile_run
 from lifestore.engine.tiles import EMPTY, Tiles, distinct, find
@@ -54,7 +54,7 @@ class _Band(NamedTuple):
 def tile_run(grid: Grid, steps: int, threads: Threads, log: list[Ints] | None = None) -> TileRun:
     """The first run towards so many steps. `log` gets each step's population and fingerprint."""
     stop_if_abandoned()
-    space = space_of(grid)
+    space, grid = space_of(grid), in_tiles(grid)
     keys, length = next_tile_run(tiles_of(grid), space, steps)
     band_count = min(threads.count, len(keys) // _SMALLEST_BAND)
     if band_count < 2 and space.is_covered_by(keys):
@@ -72,7 +72,7 @@ def tile_run(grid: Grid, steps: int, threads: Threads, log: list[Ints] | None = 
     tiles = Tiles.joined([band.tiles for band in bands])
     check_tile_run(tiles, space, length)
     woken = max(band.woken for band in bands) * grid.rule.effort
-    return TileRun(with_tiles(grid, tiles), length, len(keys), woken)
+    return TileRun(holding(grid, tiles), length, len(keys), woken)
 
 
 def _run_band(
@@ -98,7 +98,7 @@ def step_batches(grid: Grid, start: int, last: int) -> Iterator[StepBatch]:
 
     The one before `start` is not known, so the first generation's `changes` are all its cells.
     """
-    space, previous = space_of(grid), EMPTY
+    space, grid, previous = space_of(grid), in_tiles(grid), EMPTY
     while start < last:
         keys, length = next_tile_run(tiles_of(grid), space, last - start)
         keys = distinct(keys, previous.keys)

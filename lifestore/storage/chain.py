@@ -5,6 +5,9 @@ blinkers vanish. The first two of every 64 are whole, so no read takes more than
 
 A row is checked in two parts. Its checksum covers its figures (generation, population, births and
 deaths) and its digest, and the digest covers its cells. So figures can be read without the cells.
+
+SQLite's integers end at 2**63 - 1. A figure past that is stored as that number, and the row then
+also has all three exactly, as text.
 """
 
 import struct
@@ -26,6 +29,8 @@ LENGTH = 64
 # What a row takes besides its cells, indexes included.
 ROW_BYTES = 100
 
+LARGEST_INTEGER = 2**63 - 1
+
 _FIGURES = struct.Struct("<4q")
 
 
@@ -38,6 +43,7 @@ class Snapshot(NamedTuple):
     deaths: int
     digest: bytes
     checksum: int
+    large_figures: str | None
     base: int | None
     cells: bytes
 
@@ -45,6 +51,16 @@ class Snapshot(NamedTuple):
     def without_cells(self) -> tuple[Any, ...]:
         """The figures, the digest and the checksum, as `check_figures` takes them."""
         return self[:-2]
+
+    @property
+    def figures(self) -> tuple[int, ...]:
+        return exact_figures(self)
+
+
+def exact_figures(row: Sequence[Any]) -> tuple[int, ...]:
+    """The population, births and deaths of a sound row, with or without its cells."""
+    large_figures = row[6]
+    return tuple(map(int, large_figures.split()) if large_figures else row[1:4])
 
 
 class Owner(Protocol):
@@ -59,21 +75,25 @@ def size_of(rows: Sequence[Snapshot]) -> int:
     return sum([len(row.cells) for row in rows]) + ROW_BYTES * len(rows)
 
 
-def _checksum(world: int, figures: Sequence[int], digest: bytes) -> int:
+def _checksum(world: int, figures: Sequence[int], digest: bytes, large: str | None = None) -> int:
     """What ties a digest to its world and its generation, population, births and deaths."""
-    return xxh3_64_intdigest(_FIGURES.pack(*figures) + digest, world) >> 1
+    content = _FIGURES.pack(*figures) + digest
+    return xxh3_64_intdigest(content if large is None else content + large.encode(), world) >> 1
 
 
 def whole(world: int, generation: int, grid: Grid, before: Grid) -> Snapshot:
     """A row that needs no other."""
-    figures = generation, grid.population, *births_and_deaths(before, grid)
-    row = Snapshot(*figures, digest_of(grid), 0, None, codec.encode(grid))
+    exact = grid.population, *births_and_deaths(before, grid)
+    large = " ".join(map(str, exact)) if max(exact) > LARGEST_INTEGER else None
+    population, births, deaths = (min(figure, LARGEST_INTEGER) for figure in exact)
+    digest, cells = digest_of(grid), codec.encode(grid)
+    row = Snapshot(generation, population, births, deaths, digest, 0, large, None, cells)
     return for_world(world, row)
 
 
 def for_world(world: int, row: Snapshot) -> Snapshot:
     """A row with its checksum for a world, which may have had no id when the row was made."""
-    return row._replace(checksum=_checksum(world, row[:4], row.digest))
+    return row._replace(checksum=_checksum(world, row[:4], row.digest, row.large_figures))
 
 
 def of_batch(
@@ -99,12 +119,12 @@ def of_batch(
             base, cells = generation - 2, changes[index]
         else:
             base, cells = None, codec.encode(grids[generation])
-        rows.append(Snapshot(*figures[index], digest, check, base, cells))
+        rows.append(Snapshot(*figures[index], digest, check, None, base, cells))
     return rows
 
 
 def figures_in_bulk(world: int, first: int, last: int, columns: Sequence[Any]) -> Ints | None:
-    """The population, births and deaths of many rows, or None if any row may be damaged.
+    """The population, births and deaths of many rows, or None if any may be damaged or large.
 
     Each column comes as one text, which SQLite makes far quicker than Python takes rows. That
     about halves the time of a long history's statistics. `check_figures` can say what is wrong.
@@ -126,12 +146,12 @@ def figures_in_bulk(world: int, first: int, last: int, columns: Sequence[Any]) -
 def check_figures(owner: Owner, first: int, last: int, rows: Sequence[Sequence[Any]]) -> None:
     """Raise unless these rows, less their base and cells, are sound and run from first to last."""
     for expected, row in zip(range(first, last + 1), rows, strict=False):
-        generation, *counts, digest, stored = row
+        generation, *counts, digest, stored, large = row
         if generation != expected:
             raise owner.damaged(expected, "its snapshot is missing")
         try:
-            is_sound = stored == _checksum(owner.id, (generation, *counts), digest)
-        except (TypeError, struct.error):  # Damage can change a value's type.
+            is_sound = stored == _checksum(owner.id, (generation, *counts), digest, large)
+        except (TypeError, AttributeError, struct.error):  # Damage can change a value's type.
             is_sound = False
         if not is_sound:
             raise owner.damaged(expected, "its figures fail their checksum")

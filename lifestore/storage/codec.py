@@ -9,24 +9,32 @@ fraction of the bytes to work on. One zstd frame holds, all little-endian:
     row masks    8 bytes a tile: bit y is set if row y is not zero
     byte masks   1 byte for each such row: bit i is set if its byte i is not zero
     bytes        those bytes
+
+A grid that holds a tree is stored as that tree. Its frame has four bytes of all ones in place of
+the count, and then `Tree.to_bytes`.
 """
 
 import threading
 from itertools import pairwise
+from operator import xor
 from typing import NamedTuple
 
 import numpy as np
 import zstandard
 from numpy.typing import NDArray
 
+from lifestore.engine import tree
+from lifestore.engine.cells import Cells, combined, in_best_form
 from lifestore.engine.frames import Frames
-from lifestore.engine.grid import Grid, tiles_of, with_tiles
-from lifestore.engine.limits import MAX_TILES
+from lifestore.engine.grid import Grid, cells_of, holding, tiles_of
+from lifestore.engine.limits import MAX_TILES, check_near
 from lifestore.engine.tiles import SIDE, TILES_AT_ONCE, Tiles, portions
 
 # A difference can touch the tiles of both generations.
 _MOST_TILES = 2 * MAX_TILES
 _MOST_BYTES_A_TILE = 16 + SIDE * 9
+
+_TREE_MARK = b"\xff" * 4
 
 # Life repeats few long strings, so the search for them is kept short.
 _PARAMETERS = zstandard.ZstdCompressionParameters.from_level(1, min_match=7, hash_log=6)
@@ -35,6 +43,7 @@ _PARAMETERS = zstandard.ZstdCompressionParameters.from_level(1, min_match=7, has
 class _Zstd(threading.local):
     def __init__(self) -> None:
         self.compress = zstandard.ZstdCompressor(compression_params=_PARAMETERS).compress
+        self.compress_tree = zstandard.ZstdCompressor().compress
         self.decompress = zstandard.ZstdDecompressor().decompress
 
 
@@ -51,12 +60,18 @@ class Packed(NamedTuple):
         return cls(encode(grid))
 
     def unpacked(self) -> Grid:
-        tiles = _decoded(self.data)
-        return with_tiles(Grid(), Tiles.pruned(tiles.keys, tiles.rows))  # A dump's may be empty.
+        cells = _decoded(self.data)
+        if isinstance(cells, Tiles):  # Those of a dump may be empty, or anywhere.
+            cells = Tiles.pruned(cells.keys, cells.rows)
+            check_near(cells.bounds)
+        return holding(Grid(), cells)
 
 
 def encode(grid: Grid) -> bytes:
-    return encode_all(Frames.of(grid))[0]
+    cells = cells_of(grid)
+    if isinstance(cells, Tiles):
+        return encode_all(Frames.of(grid))[0]
+    return _zstd.compress_tree(_TREE_MARK + cells.to_bytes())
 
 
 def encode_all(frames: Frames) -> list[bytes]:
@@ -125,16 +140,23 @@ def _set_before(masks: NDArray[np.unsignedinteger], cuts: list[int]) -> list[int
 
 def decode(data: bytes, base: Grid) -> Grid:
     """A grid with the cells in some bytes flipped. Raises ValueError if they are no encoding."""
-    return with_tiles(base, tiles_of(base) ^ _decoded(data))
+    flips = _decoded(data)
+    return holding(base, flips if base.is_empty else combined(xor, cells_of(base), flips))
 
 
-def _decoded(data: bytes) -> Tiles:
+def _decoded(data: bytes) -> Cells:
     try:
         if zstandard.frame_content_size(data) > _MOST_TILES * _MOST_BYTES_A_TILE:
             raise ValueError("too many bytes")
         raw = _zstd.decompress(data, allow_extra_data=False)
     except (zstandard.ZstdError, TypeError) as error:
         raise ValueError(error) from None
+    if raw.startswith(_TREE_MARK):
+        return in_best_form(tree.of_bytes(raw[len(_TREE_MARK) :]))
+    return _tiles_in(raw)
+
+
+def _tiles_in(raw: bytes) -> Tiles:
     count = int.from_bytes(raw[:4], "little")
     if count > _MOST_TILES:
         raise ValueError("too many tiles")

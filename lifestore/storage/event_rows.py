@@ -30,6 +30,9 @@ EventRow = Mapping[Any, Any]
 
 ENDINGS = "cycled", "settled"
 
+# A larger population goes in the details, as text. Up to this, any reader of JSON keeps it exact.
+_LARGEST_POPULATION = 2**53
+
 _CHECKSUMMED = (
     *("number", "kind", "command", "time", "first", "generation", "since"),
     *("population", "digest", "details", "previous", "cells"),
@@ -39,6 +42,7 @@ _DETAIL_KEYS = (
     *("source", "name", "author", "comments", "seed"),  # Of an origin.
     *("set", "cleared", "restored", "stamped", "stepped"),  # Of an edit.
     *("every", "start", "period", "proved"),
+    "population",
 )
 
 
@@ -67,6 +71,9 @@ def rows_of(entries: list[Entry], previous: bytes) -> list[EventRow]:
     rows: list[EventRow] = []
     for entry in entries:
         kind, details, cells = _stored(entry.event)
+        population = entry.result.population
+        if population > _LARGEST_POPULATION:
+            details["population"], population = str(population), _LARGEST_POPULATION
         row = {
             "number": entry.number,
             "kind": kind,
@@ -75,7 +82,7 @@ def rows_of(entries: list[Entry], previous: bytes) -> list[EventRow]:
             "first": entry.first,
             "generation": entry.generation,
             "since": entry.last_edit,
-            "population": entry.result.population,
+            "population": population,
             "digest": entry.result.digest,
             "details": details_text(details),
             "previous": previous,
@@ -138,11 +145,12 @@ def entry_of(row: EventRow | None) -> Entry | None:
     if row is None or row["checksum"] != checksum(row):
         return None
     try:
+        details = json.loads(row["details"])
         entry = Entry(
-            event=_event(row, json.loads(row["details"])),
+            event=_event(row, details),
             command=row["command"],
             time=datetime.fromisoformat(row["time"]),
-            result=Signature(row["population"], row["digest"]),
+            result=Signature(int(details.get("population", row["population"])), row["digest"]),
             number=row["number"],
             first=row["first"],
             last_edit=row["since"],

@@ -49,8 +49,9 @@ class Reader:
         """A generation's grid, births and deaths."""
         event_range = self.timeline.original(number)
         if event_range.is_stored:
-            grid, row = self.grid(number), self._row(event_range, event_range.first)
-            return grid, row.births, row.deaths
+            grid = self.grid(number)
+            _, births, deaths = self._row(event_range, event_range.first).figures
+            return grid, births, deaths
         # In this order, the later is one step from the earlier.
         before, grid = self.grid(event_range.first - 1), self.grid(number)
         return grid, *births_and_deaths(before, grid)

@@ -21,7 +21,7 @@ from xxhash import xxh3_64_intdigest
 APPLICATION_ID = 0x4C494645  # "LIFE"
 
 # The newest migration. Comparing with it saves importing Alembic at every start.
-REVISION = "0003"
+REVISION = "0004"
 
 # Digests are indexed shelf by shelf, a shelf being 2**14 generations. In a single index, each
 # commit to a long history would rewrite pages all over it.
@@ -157,12 +157,17 @@ snapshots = _table(
     Column("base", Integer),
     Column("cells", LargeBinary, nullable=False),
     Column("shelf", Integer, Computed(f"generation >> {SHELF_BITS}", persisted=False)),
+    Column("large_figures", Text),
     Index("snapshots_by_digest", "world_id", "shelf", "digest"),
 )
 
 # An older store that cannot be written to is read through views, as if it were migrated.
+_SNAPSHOTS_AS_OF_0004 = """
+    CREATE TEMP VIEW snapshots AS SELECT *, NULL AS large_figures FROM main.snapshots;
+"""
 AS_IF_MIGRATED = {
-    "0001": """
+    "0001": _SNAPSHOTS_AS_OF_0004
+    + """
         CREATE TEMP VIEW worlds AS SELECT id, name, head, bytes, touched, (
             SELECT json_extract(details, '$.parent') FROM events
             WHERE world_id = id AND number = 0 AND json_valid(details)
@@ -172,7 +177,8 @@ AS_IF_MIGRATED = {
         CREATE TEMP TABLE surveys (id, name);
     """
     + "".join(f"CREATE TEMP TABLE {table.name} (survey_id);" for table in SURVEY_PARTS),
-    "0002": """
+    "0002": _SNAPSHOTS_AS_OF_0004
+    + """
         CREATE TEMP VIEW surveys AS SELECT *, NULL AS wanted_seal FROM main.surveys;
         CREATE TEMP TABLE survey_blocks (survey_id, setting, first, leavings, seal);
         CREATE TEMP TABLE survey_starts (survey_id, setting);
@@ -187,6 +193,7 @@ AS_IF_MIGRATED = {
             SELECT max(number) + 1 FROM survey_soups WHERE survey_id = id AND setting = place
         ), 0), NULL, NULL FROM settings;
     """,
+    "0003": _SNAPSHOTS_AS_OF_0004,
 }
 
 _VERSION_TABLE = """CREATE TABLE alembic_version (

@@ -7,7 +7,6 @@ from functools import cached_property
 from itertools import chain as concatenated
 from typing import Any, NamedTuple
 
-import numpy as np
 from sqlalchemy import (
     Connection,
     Executable,
@@ -23,6 +22,7 @@ from sqlalchemy import (
 )
 
 from lifestore.engine import Ints
+from lifestore.engine.arrays import exact_table
 from lifestore.errors import Advice, Call, DamageError, NotFoundError
 from lifestore.history.entries import Entry
 from lifestore.history.events import Opening
@@ -81,7 +81,7 @@ _WITH_DIGEST = text(f"""
                 AND generation BETWEEN (shelves.shelf + 1) << {SHELF_BITS} AND :last
         ) FROM shelves WHERE shelf NOT NULL
     )
-    SELECT generation FROM snapshots INDEXED BY snapshots_by_digest
+    SELECT generation FROM main.snapshots INDEXED BY snapshots_by_digest
     WHERE world_id = :world AND shelf IN shelves AND digest = :digest
         AND generation BETWEEN :first AND :last
     LIMIT 1
@@ -247,7 +247,7 @@ class WorldRows:
                 return table
         rows = self._all(_FIGURES, first=first, last=last)
         chain.check_figures(self, first, last, rows)
-        return np.array([row[1:4] for row in rows], np.int64)
+        return exact_table(map(chain.exact_figures, rows))
 
     def generation_with(self, digest: bytes, first: int, last: int) -> int | None:
         found = self._all(_WITH_DIGEST, digest=digest, first=first, last=last)

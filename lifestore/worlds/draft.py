@@ -90,7 +90,7 @@ class Draft:
     def _signature(self, generation: int) -> Signature:
         for row in reversed(self.rows):
             if row.generation == generation:
-                return Signature(row.population, row.digest)
+                return Signature(row.figures[0], row.digest)
         return Signature.of(self.grid(generation))
 
     def _signature_after(self, ending: Ending, generation: int) -> Signature:
@@ -98,5 +98,4 @@ class Draft:
         if isinstance(ending, Cycle):
             return self._signature(ending.first_like(generation))
         decomposition = self._reader.decomposition(ending, self.grid)
-        decomposition.check_reach(generation)
         return Signature.of(decomposition.at(generation))

@@ -30,11 +30,8 @@ from dataclasses import dataclass, field
 from traceback import clear_frames
 from typing import SupportsIndex
 
-from lifestore.analysis.fate import look_ahead
-from lifestore.analysis.fate.population_log import affordable
-from lifestore.analysis.fate.trajectory import Trajectory
 from lifestore.engine.checks import check_callable, check_count
-from lifestore.engine.limits import MAX_GENERATION, MAX_POSITION
+from lifestore.engine.limits import MAX_GENERATION
 from lifestore.errors import LimitError, at_most_one
 from lifestore.history.endings import Ending
 from lifestore.history.entries import Entry
@@ -52,6 +49,9 @@ REPEAT_CAP = 100_000
 
 THINNING_BYTES = 500_000_000
 _THINNING_FACTOR = 1000
+# HashLife can cross any distance, but only if it need not stop often. More rows than this would
+# make the rest of a run take longer than its first 500 MB did.
+_MOST_THINNED_ROWS = 100
 
 # Longer between commits means fewer waits for the disk, and more work lost in a crash.
 _COMMIT_SECONDS = 0.8
@@ -60,8 +60,6 @@ _COMMIT_SECONDS_THINNED_MORE = 600
 
 # Fewer would make other writers wait more often, and more would waste more drafts.
 _RESTARTS_BEFORE_LOCKING = 2
-# The work, in bytes times steps, that an enormous run first spends on looking for ships.
-_SHIP_SEARCH_WORK = 10**9
 
 StepsProgress = Callable[[int, int], None]
 """Called now and then with the generations done and the bytes written so far."""
@@ -72,11 +70,13 @@ class Thinning:
     """Which generations a run stores, and how often it commits, after writing so many bytes.
 
     It stores one generation in 1,000 after 500 MB, one in a million after 1,000 MB, and so on.
+    On the open plane it may store fewer still, so that its `open_steps` need at most 100 more rows.
     A run whose caller has chosen an `every` never thins out.
     """
 
     chosen_every: int | None
     bytes_written: int
+    open_steps: int
 
     @property
     def times(self) -> int:
@@ -86,7 +86,12 @@ class Thinning:
     @property
     def every(self) -> int:
         """The generations that are multiples of this are stored."""
-        return self.chosen_every or min(int(_THINNING_FACTOR**self.times), MAX_GENERATION)
+        if self.chosen_every:
+            return self.chosen_every
+        every = min(int(_THINNING_FACTOR**self.times), MAX_GENERATION)
+        while self.times and self.open_steps > every * _MOST_THINNED_ROWS:
+            every *= 10
+        return every
 
     @property
     def commits_rarely(self) -> bool:
@@ -124,7 +129,9 @@ class Evolution:
     bytes_written: int = 0
 
     def run(self) -> None:
-        self._start_draft(self.reader.rows.tip())
+        tip = self.reader.rows.tip()
+        self._first_generation = tip.generation
+        self._start_draft(tip)
         restarts = 0
         while not self._is_finished():
             try:
@@ -147,7 +154,9 @@ class Evolution:
 
     @property
     def _thinning(self) -> Thinning:
-        return Thinning(self.every, self.bytes_written)
+        is_open = self.reader.timeline.setup.blank.size is None
+        steps = self.steps if self.to is None else self.to - self._first_generation
+        return Thinning(self.every, self.bytes_written, steps if is_open else 0)
 
     def _target(self) -> int:
         """The generation to reach. Unless `to` fixes it, other writers' steps move it on."""
@@ -172,7 +181,6 @@ class Evolution:
         if ending := self._draft.tip.ending:
             self._commit(ending)  # It is known already, so there is nothing to step.
         else:
-            self._refuse_if_out_of_reach()
             self._step_and_commit(holds_lock)
 
     def _step_and_commit(self, holds_lock: bool) -> None:
@@ -224,19 +232,6 @@ class Evolution:
         if self.progress:
             steps_in_draft = reached - self._draft.tip.generation
             self.progress(self.steps_committed + steps_in_draft, self.bytes_written)
-
-    def _refuse_if_out_of_reach(self) -> None:
-        """Refuse at once a run that is sure to carry a ship past the limit of positions."""
-        start, target = self._draft.tip.generation, self._target()
-        if self.until_repeat or target - start < MAX_POSITION // 2:
-            return
-        grid = self.reader.grid(start)
-        if grid.size:
-            return
-        trajectory = Trajectory(grid, self.reader.stepper, start)
-        fate = look_ahead.fate(trajectory, affordable(grid, _SHIP_SEARCH_WORK), since=start)
-        if fate.decomposition:
-            fate.decomposition.check_reach(target)
 
     # Committing
 

@@ -4,7 +4,8 @@ A recording works in one of two ways. If rows are close together, it computes ev
 step batches. If they are far apart, it skips: a `LongRun` goes from one stop to the next by the
 quickest means, and shows nothing in between. A stop is a generation that needs a row: a multiple
 of `every`, one that is to be checked for an ending, or the last. A row counts births and deaths,
-so a skip ends one generation short of its stop, and the last step is taken singly.
+so a skip ends one generation short of its stop, and the last step is taken singly. Step batches
+need tiles, and five times their room. So a tree or a huge grid is always recorded by skipping.
 
 Each result ends with a row, so that the caller may commit after any. If that row is not at a
 multiple of `every`, it is provisional: a commit keeps it for good, and otherwise the next result
@@ -21,9 +22,10 @@ from traceback import clear_frames
 from typing import NamedTuple
 
 from lifestore.engine import Grid
-from lifestore.engine.grid import nbytes
+from lifestore.engine.grid import holds_tree, nbytes
+from lifestore.engine.limits import TileLimitError
 from lifestore.errors import LimitError
-from lifestore.native.long_run import LongRun, is_huge
+from lifestore.native.long_run import LongRun
 from lifestore.native.parallel_map import mapped_ahead
 from lifestore.native.step_batch import StepBatch
 from lifestore.native.stepper import Stepper
@@ -36,9 +38,10 @@ from lifestore.worlds.ending_checks import EndingChecks
 _WORTH_SKIPPING = 64
 # How often a long skip says where it is.
 _REPORT_SECONDS = 0.1
-# Making a row takes about a tenth of this for each byte of the grid. Provisional rows are at least
-# this far apart, so they slow a skip by a tenth at most.
-_SECONDS_A_BYTE = 3e-8
+# Provisional rows are so many times as far apart as it takes to make one.
+_SKIPPING_PER_ROW = 10
+# Past this many bytes, there may be no room to step a grid in batches.
+_HUGE_BYTES = 200_000_000
 
 # A grid of up to this size is cheap to step one generation at a time.
 _SMALL_BYTES = 250_000
@@ -46,8 +49,6 @@ _SMALL_BYTES = 250_000
 # show a still life or a blinker long before the first check for an ending would.
 _EARLY_STEPS = 1024
 _SINGLE_STEPS = 3
-# A skip may give up this far short of a limit.
-_STEPS_NEAR_A_LIMIT = 128
 
 # Working further ahead keeps the cores busy through a commit, and takes more memory.
 _BYTES_AHEAD = 3_000_000
@@ -97,6 +98,17 @@ class _StillSkipping(NamedTuple):
     reached: int
 
 
+class _Stop(NamedTuple):
+    """The end of a skip: a generation, and the grid before it."""
+
+    generation: int
+    grid: Grid
+    before: Grid
+
+
+_Made = StepBatch | _Stop | _StillSkipping
+
+
 @dataclass
 class Recording:
     """The generations after `start`, up to `last`.
@@ -116,16 +128,35 @@ class Recording:
 
     def __post_init__(self) -> None:
         self._grid_generation = self.start
-        self._skips = self.every >= _WORTH_SKIPPING or is_huge(self.grid)
+        self._row_seconds = 0.0  # How long the latest stop's row took to make.
+        is_huge = nbytes(self.grid) > _HUGE_BYTES
+        self._skips = self.every >= _WORTH_SKIPPING or is_huge or holds_tree(self.grid)
 
     def results(self) -> Generator[Recorded, None, None]:
         """The results in order. Other threads step and encode ahead of the caller."""
-        batches = self._by_skipping() if self._skips else self._by_stepping()
-        return mapped_ahead(self._recorded, batches, self.stepper.threads, Recorded.results_ahead)
+        made = self._made()
+        return mapped_ahead(self._recorded, made, self.stepper.threads, Recorded.results_ahead)
 
-    def _recorded(self, batch: StepBatch | _StillSkipping) -> Recorded:
-        if isinstance(batch, _StillSkipping):
-            return Recorded(batch.reached, [], batch.reached, [], self.every, [])
+    def _made(self) -> Iterator[_Made]:
+        with suppress(TileLimitError):  # A long run goes on from there, if anything can.
+            yield from self._early_skips() if self._skips else self._by_stepping()
+        if self._grid_generation < self.last:
+            yield from self._by_long_run()
+
+    def _recorded(self, made: _Made) -> Recorded:
+        if isinstance(made, _StillSkipping):
+            return Recorded(made.reached, [], made.reached, [], self.every, [])
+        return self._of_stop(made) if isinstance(made, _Stop) else self._of_batch(made)
+
+    def _of_stop(self, stop: _Stop) -> Recorded:
+        generation, grid, before = stop
+        began = time.monotonic()
+        row = chain.whole(self.world, generation, grid, before)
+        self._row_seconds = time.monotonic() - began
+        to_check = [(generation, grid)] if self._next_check(generation - 1) == generation else []
+        return Recorded(generation, [row], generation, [row.digest], self.every, to_check)
+
+    def _of_batch(self, batch: StepBatch) -> Recorded:
         grids = batch.grids
         digests = grids.digests()
         # A row can be a difference only from an earlier row, and a skip leaves none to use.
@@ -156,64 +187,64 @@ class Recording:
             at = stop
 
     def _step_batches(self, grid: Grid, at: int, stop: int) -> Iterator[StepBatch]:
-        """The batches from a grid at one generation to another, less any that were given before."""
         for batch in step_batches(grid, at, stop):
-            if batch.grids.last > self._grid_generation:
-                yield self._move_to(batch)
-
-    def _move_to(self, batch: StepBatch) -> StepBatch:
-        self.grid, self._grid_generation = batch.last_grid, batch.grids.last
-        return batch
+            self.grid, self._grid_generation = batch.last_grid, batch.grids.last
+            yield batch
 
     # Skipping
 
-    def _by_skipping(self) -> Iterator[StepBatch | _StillSkipping]:
-        at = yield from self._early_skips()
-        with self.stepper.long_run(self.grid, at, self.last) as run:
+    def _early_skips(self) -> Iterator[StepBatch]:
+        """Skip to a small world's early stops, ending in single steps."""
+        at = self.start
+        while at < self.last and nbytes(self.grid) <= _SMALL_BYTES and not holds_tree(self.grid):
+            stop = self._next_stop(at)
+            if stop > self.start + _EARLY_STEPS:
+                return
+            skipped = max(stop - at - _SINGLE_STEPS, 0)
+            yield from self._step_batches(self.stepper.step(self.grid, skipped), at + skipped, stop)
+            at = stop
+
+    def _by_long_run(self) -> Iterator[_Stop | _StillSkipping]:
+        with self.stepper.long_run(self.grid, self._grid_generation, self.last) as run:
             try:
                 yield from self._long_skips(run)
             except (LimitError, MemoryError) as error:
                 clear_frames(error.__traceback__)  # Let go of the run's arrays, to have room.
-                yield from self._keeping_skip(run.reached, self._last_batches(run))
+                if run.reached > self._grid_generation:  # Keep how far it got, if that can be done.
+                    yield self._stop_after(run)
                 raise
 
-    def _early_skips(self) -> Generator[StepBatch, None, int]:
-        """Skip to a small world's early stops, ending in single steps. Returns where it got to."""
-        at = self.start
-        while at < self.last and nbytes(self.grid) <= _SMALL_BYTES:
-            stop = self._next_stop(at)
-            if stop > self.start + _EARLY_STEPS:
-                break
-            grid = self.grid
-            skipped = max(stop - at - _SINGLE_STEPS, 0)
-            with suppress(LimitError):  # Single steps then get as near to the limit as can be.
-                grid = self.stepper.step(grid, skipped)
-                at += skipped
-            yield from self._keeping_skip(at, self._step_batches(grid, at, stop))
-            at = stop
-        return at
-
-    def _long_skips(self, run: LongRun) -> Iterator[StepBatch | _StillSkipping]:
-        """A batch of one generation for each stop, and for wherever a slow skip is broken."""
+    def _long_skips(self, run: LongRun) -> Iterator[_Stop | _StillSkipping]:
+        """Each stop, and one wherever a slow skip is broken."""
         at = run.reached
-        last_row_time = time.monotonic()
+        last_row_time, stop_seconds = time.monotonic(), 0.0
         while at < self.last:
             stop = self._next_stop(at)
-            yield from self._skip(run, at, stop - 1, last_row_time)
+            yield from self._skip(run, at, stop - 1, last_row_time, stop_seconds)
             at = run.reached + 1
             if at == stop and self._is_needless_stop(stop, run):
                 continue
-            yield self._move_to(run.next_generation())
+            began = time.monotonic()
+            made = self._stop_after(run)
+            stop_seconds = time.monotonic() - began
+            yield made
             last_row_time = time.monotonic()
 
+    def _stop_after(self, run: LongRun) -> _Stop:
+        generation = run.reached + 1
+        before, self.grid = run.with_next_grid()
+        self._grid_generation = generation
+        return _Stop(generation, self.grid, before)
+
     def _skip(
-        self, run: LongRun, at: int, target: int, last_row_time: float
+        self, run: LongRun, at: int, target: int, last_row_time: float, stop_seconds: float
     ) -> Iterator[_StillSkipping]:
         """Advance a run to `target`, or until a provisional row after generation `at` is due."""
         last_report_time = last_row_time
         while run.reached < target:
             run.advance(target)
-            allowed_seconds = max(self.seconds_between_rows, run.nbytes * _SECONDS_A_BYTE)
+            row_seconds = stop_seconds + self._row_seconds
+            allowed_seconds = max(self.seconds_between_rows, _SKIPPING_PER_ROW * row_seconds)
             is_row_due = time.monotonic() - last_row_time > allowed_seconds
             if is_row_due and run.reached >= at:
                 return
@@ -228,24 +259,3 @@ class Recording:
             return False
         # The run is still one step short of the stop, so its size is only an estimate.
         return run.nbytes > 2 * self.checks.most_bytes(stop)
-
-    # Keeping what was computed when a skip meets a limit
-
-    def _last_batches(self, run: LongRun) -> Iterator[StepBatch]:
-        """Step a small world right up to the limit. Give a large one a row where it has got to."""
-        if run.nbytes < _SMALL_BYTES:
-            stop = min(run.reached + _STEPS_NEAR_A_LIMIT, self.last)
-            yield from self._step_batches(run.grid, run.reached, stop)
-        elif run.reached >= self._grid_generation:
-            yield run.next_generation()
-
-    def _keeping_skip(self, skipped_to: int, batches: Iterator[StepBatch]) -> Iterator[StepBatch]:
-        """The batches after a skip. If the very first is past a limit, the skip's end is kept."""
-        try:
-            yield from batches
-        except LimitError:
-            if skipped_to > self._grid_generation:
-                # Its row needs the generation before it, which has to be computed again.
-                before = self.stepper.step(self.grid, skipped_to - 1 - self._grid_generation)
-                yield from self._step_batches(before, skipped_to - 1, skipped_to)
-            raise

@@ -240,7 +240,7 @@ def macrocell_of_full_squares(level):
         lambda: parse_pattern("999999999999o!"),
         lambda: parse_pattern("9" * 5000 + "bo!"),
         lambda: parse_pattern("60000000o64$" * 60 + "!"),
-        lambda: parse_pattern(macrocell_of_full_squares(30)),
+        lambda: parse_pattern(macrocell_of_full_squares(63)),
         lambda: parse_pattern(gzip.compress(b" " * 10**7) * 1000),
         lambda: parse_pattern("o\n" * 11_000_000),
         lambda: Pattern.random("1000000x1000000"),

@@ -1,6 +1,7 @@
 """Long runs on the open plane, which HashLife takes over wherever it can."""
 
 from concurrent.futures import ThreadPoolExecutor
+from itertools import accumulate
 
 import pytest
 import reference
@@ -48,12 +49,18 @@ def test_a_long_run_gives_what_tiles_give_however_often_the_table_fills(hashed, 
     assert set(grid.step(steps)) == by_tiles(grid, steps)
 
 
-def test_a_gun_goes_ten_million_steps_and_a_glider_to_the_limit():
+def test_a_gun_and_a_glider_go_any_number_of_steps():
     assert GUN.step(30 * 333_333 + 7).population == GUN.step(37).population + 5 * 333_332
-    far = 10**11 - 2
+    assert GUN.step(10**18).population == 166_666_666_666_666_713
+    far = 10**18 // 4
     assert set(Grid(None, GLIDER).step(4 * far)) == {(x + far, y + far) for x, y in GLIDER}
+
+
+def test_a_ship_is_refused_only_past_the_limit_on_positions():
+    glider = builtin_pattern("glider").place(at=(2 * 10**18 - 1002, 0))
+    assert glider.step(4000).bounds == (2 * 10**18 - 2, 1000, 3, 3)
     with pytest.raises(LimitError, match="past the limit"):
-        Grid(None, GLIDER).step(10**18)
+        glider.step(4004)
 
 
 def test_an_oscillator_goes_any_number_of_steps():
@@ -61,8 +68,20 @@ def test_an_oscillator_goes_any_number_of_steps():
     assert shuttle.step(10**18) == shuttle.step(10**18 % 30)
 
 
-def test_a_result_past_the_limit_of_tiles_is_refused_before_it_is_built():
-    with pytest.raises(LimitError, match=f"{limits.MAX_TILES:,} tiles"):
+@pytest.mark.parametrize("limit", [{"MAX_TILES": 6}, {"MAX_TILE_POSITION": 128}], ids=str)
+@pytest.mark.parametrize("steps", [1, 63, 700])
+def test_a_run_that_outgrows_tiles_goes_on_by_hashlife(monkeypatch, limit, steps):
+    expected = [GUN.step(n).cells for n in range(0, 1401, steps)[:: max(100 // steps, 1)]]
+    monkeypatch.setattr(limits, *next(iter(limit.items())))
+    grids = accumulate(range(1400 // steps), lambda grid, _: grid.step(steps), initial=GUN)
+    grids = list(grids)[:: max(100 // steps, 1)]
+    monkeypatch.undo()
+    assert [grid.cells for grid in grids] == expected
+
+
+def test_cells_that_are_too_varied_for_a_tree_are_refused(monkeypatch):
+    monkeypatch.setattr(limits, "MAX_TREE_NODES", 50)
+    with pytest.raises(LimitError, match=r"too varied.* 50 different larger squares"):
         GUN.step(10**10)
 
 

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from reference import GLIDER, cells_of
 from support import grids, modules_after, python, stepped_as_an_array
 
-from lifestore import Grid, LimitError, Pattern, parse_pattern, render
+from lifestore import Grid, Pattern, parse_pattern, render
 
 
 def expected(grid, steps):
@@ -106,13 +106,12 @@ print(row.step(2) == row.step().step())
 
 
 @pytest.mark.parametrize("every", [1, 100])
-def test_a_glider_stops_at_the_position_limit_and_can_be_exported(either_path, store, every):
+def test_a_glider_flies_past_the_reach_of_tiles_and_can_be_exported(either_path, store, every):
     far = 10**11 - 20
     world = store.create("far", Grid(None, {(x + far, y) for x, y in GLIDER}))
-    with pytest.raises(LimitError, match="past the limit"):
-        world.evolve(1000, every=every)
-    inside = [cells for cells in reference.history(GLIDER, 90) if max(cells)[0] <= 20]
-    assert world.generation == len(inside) - 1
+    world.evolve(120, every=every)
+    for number, cells in list(enumerate(reference.history(GLIDER, 120)))[::8]:
+        assert set(world[number].grid) == {(x + far, y) for x, y in cells}
     assert parse_pattern(render(world.latest, "rle")).place() == world.latest.grid
 
 

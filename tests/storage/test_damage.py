@@ -141,7 +141,7 @@ STRAY_STATEMENTS = [
     "INSERT INTO write_permit VALUES ('me')",
     """INSERT INTO events SELECT world_id, number + 10, kind, command, time, first, generation,
         since, population, digest, details, previous, checksum, cells FROM events""",
-    "INSERT INTO snapshots VALUES (1, 101, 0, 0, 0, 0, x'', NULL, x'')",
+    "INSERT INTO snapshots VALUES (1, 101, 0, 0, 0, 0, x'', NULL, x'', NULL)",
 ]
 
 

@@ -30,7 +30,7 @@ FIXED = {
     "history.names": "_LONGEST",
     "native.cones": "_LOWEST_LEVEL",
     "native.hashlife": "_HALF",
-    "native.hashlife_steps": "_WIDEST",
+    "engine.tree": "_LEVELS_OF_INT64",
     "native.machine_code": "_CHECKSUM_BYTES _MOST_KEPT",
     "worlds.recomputing": "_MOST_ROWS _MOST_STEPS",
 }

@@ -90,14 +90,10 @@ def test_a_cycle_that_falls_between_the_stored_generations_is_noticed(store, siz
 
 
 @pytest.mark.parametrize("first", [0, 2000])
-def test_a_run_that_would_carry_a_ship_past_the_limit_is_refused_before_it_starts(world, first):
+def test_ships_fly_on_past_the_reach_of_tiles(world, first):
     world.evolve(first)
-    with pytest.raises(
-        LimitError, match=r"a ship would have flown past the limit.*about 400,000,000,0"
-    ):
-        world.evolve(10**12)
-    assert world.generation == first
-    assert world.evolve(39 * 10**10).population == 28
+    assert world.evolve(10**12).population == 28
+    assert world.latest.grid == world[0].grid.step(first + 10**12)
 
 
 @pytest.mark.parametrize(
@@ -107,7 +103,6 @@ def test_a_run_that_would_carry_a_ship_past_the_limit_is_refused_before_it_start
 def test_a_dump_that_lies_about_settling_is_refused(store, world, lie):
     world.evolve(2000)
     lines = dump_lines(world)
-    assert lines[0]["version"] == 2
     lines[-2]["details"] |= lie
     with pytest.raises(InputError, match="no settled objects"):
         store.load(io.BytesIO(with_right_checksums(lines)), "again")

@@ -42,7 +42,9 @@ def schema(path):
                 sql(path, f"PRAGMA table_xinfo({name})"),
                 sorted(key[1:] for key in sql(path, f"PRAGMA foreign_key_list({name})")),
                 sorted(index[1:] for index in sql(path, f"PRAGMA index_list({name})")),
-                re.findall(r"AUTOINCREMENT|(?:CHECK|GENERATED|COLLATE|DEFER|ON CONFLICT).*", text),
+                re.findall(
+                    r"AUTOINCREMENT|GENERATED.*VIRTUAL|(?:CHECK|COLLATE|DEFER|ON CONFLICT).*", text
+                ),
             )
         elif kind == "index":
             parts[name] += sql(path, f"PRAGMA index_xinfo({name})")

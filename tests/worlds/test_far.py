@@ -1,13 +1,12 @@
 import io
 import re
 import signal
-from contextlib import suppress
 
 import pytest
-from internals import evolving, limits
+from internals import evolving
 from support import dumped, read_screen, wait_until
 
-from lifestore import Grid, InputError, LimitError, Pattern, builtin_pattern
+from lifestore import Grid, InputError, Pattern, builtin_pattern
 
 GUN = builtin_pattern("gosper-gun")
 FAR = 30 * 2**20
@@ -61,38 +60,6 @@ def test_going_to_a_generation_is_safe_to_repeat(life, db):
 def test_options_that_contradict_are_refused(store, options):
     with pytest.raises(InputError):
         store.create().evolve(**options)
-
-
-def test_a_jump_past_the_limit_of_tiles_keeps_what_it_reached(store, monkeypatch):
-    monkeypatch.setattr(limits, "MAX_TILES", 3000)
-    world = store.create("gun", GUN)
-    with pytest.raises(LimitError, match="limit of 3,000 tiles"):
-        world.evolve(10**10, jump=True)
-    assert world.generation > 300_000
-    assert world.latest.grid == GUN.place().step(world.generation)
-
-
-@pytest.mark.parametrize("steps", [4, 2000, 1_000_000])
-@pytest.mark.parametrize("blocks", [0, 600])
-def test_a_jump_that_stops_one_step_short_of_a_limit_keeps_that_generation(store, steps, blocks):
-    glider = builtin_pattern("glider").place(at=(limits.MAX_POSITION - 2 - steps // 4, 0))
-    ash = [(64 * n + x, -99 + y) for n in range(blocks) for x in (0, 1) for y in (0, 1)]
-    start = glider.with_cells(ash) | GUN.place(at=(0, 999))
-    world = store.create("glider", start)
-    with pytest.raises(LimitError):
-        start.step(steps + 4)
-    last = next(n for n in range(steps + 3, 0, -1) if not is_past_a_limit(start, n))
-    with pytest.raises(LimitError):
-        world.evolve(last + 1, jump=True)
-    assert world.generation == last
-    assert world.latest.grid == start.step(last)
-
-
-def is_past_a_limit(grid, steps):
-    with suppress(LimitError):
-        grid.step(steps)
-        return False
-    return True
 
 
 def test_a_summary_of_too_long_a_span_says_that_it_is_of_samples(life, gun):

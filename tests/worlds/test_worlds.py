@@ -128,7 +128,7 @@ def test_a_summary_has_the_extremes_and_when_they_first_came(store):
 
 def test_a_world_that_grows_past_the_limit_stops_with_its_history_kept(store, monkeypatch):
     monkeypatch.setattr(limits, "MAX_TILES", 30)
-    world = store.create("seeds", Grid(None, cells_of("oo/o."), rule="B1/S"))
+    world = store.create("seeds", Grid("9999x9999", cells_of("oo/o."), rule="B1/S"))
     with pytest.raises(LimitError, match="limit of 30 tiles"):
         world.evolve(1000)
     assert 64 <= world.generation < 1000

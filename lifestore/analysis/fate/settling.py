@@ -14,10 +14,9 @@ from bisect import bisect_left
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from fractions import Fraction
 from functools import cached_property, reduce
 from itertools import chain, combinations
-from math import ceil, inf, lcm
+from math import inf, lcm
 from operator import or_
 
 import numpy as np
@@ -36,7 +35,6 @@ from lifestore.analysis.objects import components
 from lifestore.analysis.objects.clusters import Clusters, clusters_of
 from lifestore.engine import Grid, arrays, transforms
 from lifestore.engine.geometry import REACH
-from lifestore.engine.limits import MAX_POSITION
 from lifestore.errors import LimitError
 from lifestore.history.endings import Escape
 from lifestore.native.stepper import Stepper
@@ -103,17 +101,6 @@ class Decomposition:
         """What stays in one picture: the ash or, if there is none, the largest flock of ships."""
         largest = max(self.parts, key=lambda p: (p.velocity == AT_REST, p.phases[0].population))
         return self.at(generation, largest.velocity)
-
-    def check_reach(self, generation: int) -> None:
-        """Refuse a generation by which a ship would have passed the limit of positions."""
-        for part in self.parts:
-            sides = part.boxes.after(generation - self.generation).sides
-            if (beyond := np.abs(sides).max() - MAX_POSITION) > 0:
-                last = generation - ceil(Fraction(beyond) / max(map(abs, part.velocity)))
-                raise LimitError(
-                    f"By generation {generation:,} a ship would have flown past the limit of "
-                    f"{MAX_POSITION:,} cells from 0,0. There is room up to about {last:,}."
-                )
 
     def lifespan(self, grid_at: Callable[[int], Grid], since: int) -> int:
         """The first generation, from `since` on, at which the real history is just these objects.

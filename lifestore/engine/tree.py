@@ -1,0 +1,379 @@
+"""A set of cells as a quadtree, at a cost that follows what is distinct in it and not its size.
+
+Equal squares are held once. So a breeder with 10^30 cells, most of them in a few repeating shapes,
+takes a few kilobytes.
+
+`tiles` are the distinct squares of 64x64. A node of `levels[0]` is the numbers of four tiles:
+north-west, north-east, south-west and south-east. A node of each higher level is the numbers of
+four nodes in the level below. In every array, number 0 is empty space. The top level has just one
+other node, the root, whose middle is the top left corner of the cell 0,0.
+
+Equal sets of cells are equal byte for byte, because `built` makes every tree: the root is as small
+as it can be, and squares are numbered in the order in which they first appear.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import count, pairwise
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from xxhash import xxh3_128
+
+from lifestore.engine import limits
+from lifestore.engine.geometry import Ints, Region
+from lifestore.engine.tiles import (
+    SHIFT,
+    SIDE,
+    Tiles,
+    Words,
+    bits_of,
+    blocks_of,
+    key_of,
+    low_bits,
+    portions,
+)
+
+Nodes = NDArray[np.int32]
+
+# Where each of a node's quarters lies, in quarters from its top left.
+_EAST, _SOUTH = np.array([0, 1, 0, 1]), np.array([0, 0, 1, 1])
+# Of each quarter, the quarter that touches the middle.
+MIDDLE = np.arange(4), np.arange(3, -1, -1)
+# The height of a tree that reaches the limit on positions.
+MOST_LEVELS = limits.MAX_POSITION.bit_length() + 1 - SHIFT
+# A node above so many levels can hold more cells than a 64-bit integer counts.
+_LEVELS_OF_INT64 = 25
+
+
+class Places(NamedTuple):
+    """The column, the row and the number of each tile that is not empty, in reading order."""
+
+    column: Ints
+    row: Ints
+    number: Nodes
+
+
+@dataclass(frozen=True, eq=False)
+class Tree:
+    tiles: Words
+    levels: tuple[Nodes, ...]
+
+    @property
+    def root(self) -> int:
+        return len(self.levels[-1]) - 1
+
+    @property
+    def height(self) -> int:
+        return len(self.levels)
+
+    @property
+    def nbytes(self) -> int:
+        return self.tiles.nbytes + sum(nodes.nbytes for nodes in self.levels)
+
+    def __bool__(self) -> bool:
+        return len(self.tiles) > 1
+
+    # Figures, which go up from the tiles to the root
+
+    @cached_property
+    def _populations(self) -> list[NDArray[Any]]:
+        return self._totals(np.bitwise_count(self.tiles).sum(axis=1, dtype=np.int64))
+
+    @property
+    def population(self) -> int:
+        return int(self._populations[-1][self.root])
+
+    @cached_property
+    def tile_count(self) -> int:
+        """How many tiles it would take, with every copy counted."""
+        return int(self._totals(np.arange(len(self.tiles)).clip(max=1))[-1][self.root])
+
+    def _totals(self, of_tiles: Ints) -> list[NDArray[Any]]:
+        """A figure for each tile, and then its total in each node of each level."""
+        totals: list[NDArray[Any]] = [of_tiles]
+        for level, nodes in enumerate(self.levels):
+            below = totals[-1].astype(object) if level == _LEVELS_OF_INT64 else totals[-1]
+            totals.append(below[nodes].sum(axis=1))
+        return totals
+
+    @cached_property
+    def bounds(self) -> Region | None:
+        """The smallest region that holds every cell, if there are any."""
+        if not self:
+            return None
+        # Each square's empty margins: at its left, top, right and bottom.
+        across, down = bits_of(np.bitwise_or.reduce(self.tiles, axis=1)), self.tiles != 0
+        lines = across, down, across[:, ::-1], down[:, ::-1]
+        margins = np.column_stack([is_live.argmax(axis=1) for is_live in lines])
+        is_far_side = np.column_stack([_EAST, _SOUTH, 1 - _EAST, 1 - _SOUTH])
+        for level, nodes in enumerate(self.levels):
+            quarter = SIDE << level
+            by_quarter = margins[nodes] + quarter * is_far_side
+            margins = by_quarter.min(axis=1, where=nodes[..., None] != 0, initial=2 * quarter)
+        left, top, right, bottom = margins[self.root].tolist()
+        side = SIDE << self.height
+        return Region(left - side // 2, top - side // 2, side - left - right, side - top - bottom)
+
+    # Its cells as tiles
+
+    @cached_property
+    def fits_tiles(self) -> bool:
+        """Whether `Tiles` can hold these cells."""
+        is_small = SIDE << self.height - 1 <= limits.MAX_TILE_POSITION
+        return self.tile_count <= limits.MAX_TILES and (is_small or limits.is_near(self.bounds))
+
+    def places(self) -> Places:
+        """The caller knows that its `tile_count` is within the limit."""
+        number = np.arange(1, self.root + 1, dtype=np.int32)
+        column = row = np.zeros(len(number), np.int64)
+        for nodes in reversed(self.levels):
+            quarters = nodes[number].ravel()
+            live = np.flatnonzero(quarters)
+            number, parent = quarters[live], live >> 2
+            column, row = 2 * column[parent] + (live & 1), 2 * row[parent] + (live >> 1 & 1)
+        order = row.argsort(kind="stable")  # Within a row, they came from west to east already.
+        middle = 1 << self.height - 1
+        return Places(column[order] - middle, row[order] - middle, number[order])
+
+    def expanded(self) -> Tiles:
+        """Of a tree that `fits_tiles`."""
+        column, row, number = self.places()
+        return Tiles(key_of(column, row), self.tiles[number])
+
+    @cached_property
+    def digest(self) -> bytes:
+        """That of its tiles if it `fits_tiles`, so that how cells are held makes no difference."""
+        if not self.fits_tiles:
+            return xxh3_128(self.to_bytes()).digest()
+        column, row, number = self.places()
+        digest = xxh3_128(key_of(column, row).data)
+        for part in portions(len(number), 1 << 8):  # Each stays in the processor's cache.
+            digest.update(self.tiles.take(number[part], axis=0).data)
+        return digest.digest()
+
+    def to_bytes(self) -> bytes:
+        """Its height, the length of each array, the levels from the lowest, and the tiles."""
+        arrays: list[NDArray[Any]] = [*self.levels, self.tiles]
+        lengths = np.array([self.height, *map(len, arrays)], np.int32)
+        return b"".join(array.data.cast("B") for array in (lengths, *arrays))
+
+    def counts(self, region: Region, scale: int = 1) -> NDArray[Any]:
+        """As `Tiles.counts`. Those of blocks over 2**31 cells wide are rounded, as floats."""
+        whole = region.snapped(scale)
+        tree = self if whole == region or region.holds(self.bounds) else self.cropped(region)
+        tree = tree.padded(_height_for(whole))
+        # The numbers of the squares that reach into the region, and the corner of the first.
+        side = SIDE << tree.height
+        mosaic, x, y = np.array([[tree.root]]), -side // 2, -side // 2
+        level = tree.height
+        while side > max(scale, SIDE):
+            level, side = level - 1, side // 2
+            mosaic = tiled(tree.levels[level][mosaic].reshape(*mosaic.shape, 2, 2))
+            kept = whole.snapped(side)
+            mosaic, x, y = _cut(mosaic, x, y, kept, side), kept.x, kept.y
+        if scale >= SIDE:
+            populations = tree._populations[level]
+            return populations.astype(float if level > _LEVELS_OF_INT64 else np.int64).take(mosaic)
+        numbers, mosaic = np.unique(mosaic, return_inverse=True)
+        return _cut(tiled(blocks_of(tree.tiles[numbers], scale)[mosaic]), x, y, whole, scale)
+
+    # New trees, which are built down from the root
+
+    def __or__(self, other: "Tree") -> "Tree":
+        return self._combined(other, np.bitwise_or, needs=[])
+
+    def __xor__(self, other: "Tree") -> "Tree":
+        return self._combined(other, np.bitwise_xor, needs=[])
+
+    def __and__(self, other: "Tree") -> "Tree":
+        return self._combined(other, np.bitwise_and, needs=[0, 1])
+
+    def __sub__(self, other: "Tree") -> "Tree":
+        return self._combined(other, lambda ours, theirs: ours & ~theirs, needs=[0])
+
+    def _combined(
+        self, other: "Tree", operation: Callable[[Words, Words], Words], needs: list[int]
+    ) -> "Tree":
+        """A square of the result is described by a pair of squares, one from each tree.
+
+        It is known to be empty, with no further look, if one of the pair that it `needs` is.
+        """
+        height = max(self.height, other.height)
+        ours, theirs = self.padded(height), other.padded(height)
+
+        def quarters_of(level: int, pairs: Nodes) -> Nodes:
+            quarters = ours.levels[level][pairs[:, 0]], theirs.levels[level][pairs[:, 1]]
+            paired = np.stack(quarters, axis=2)
+            for which in needs:
+                paired[quarters[which] == 0] = 0
+            return paired
+
+        def tiles_of(pairs: Nodes) -> Words:
+            return operation(ours.tiles[pairs[:, 0]], theirs.tiles[pairs[:, 1]])
+
+        return built(height, [ours.root, theirs.root], quarters_of, tiles_of)
+
+    def cropped(self, region: Region) -> "Tree":
+        return self if region.holds(self.bounds) else self & _rectangle(region)
+
+    def padded(self, height: int) -> "Tree":
+        """The same cells under a root of at least this height, as a step in building a tree."""
+        levels = list(self.levels)
+        while len(levels) < height:
+            around = np.zeros((5, 4), np.int32)
+            around[1:][MIDDLE] = levels[-1][-1]
+            root = np.arange(1, 5, dtype=np.int32) * around[1:].any(axis=1)
+            levels[-1:] = around, np.stack([0 * root, root])
+        return self if height <= self.height else Tree(self.tiles, tuple(levels))
+
+
+def built(
+    height: int,
+    root: Sequence[int],
+    quarters_of: Callable[[int, Nodes], NDArray[Any]],
+    tiles_of: Callable[[Nodes], Words],
+) -> Tree:
+    """A tree from a way to describe its squares, each by a row of numbers. All zeros is empty.
+
+    `quarters_of` takes a level and some of its squares, and describes the four quarters of each.
+    `tiles_of` gives the cells of squares of 64x64. Each description is followed only once.
+    """
+    squares, described = np.array([[0] * len(root), root], np.int32), 0
+    quarters_by_level = []
+    for level in reversed(range(height)):
+        quarters = np.asarray(quarters_of(level, squares), np.int32).reshape(-1, len(root))
+        squares, numbers = distinct_rows(quarters)
+        quarters_by_level.append(numbers.reshape(-1, 4))
+        described += len(squares)
+        limits.check_tree(nodes=described)
+    limits.check_tree(tiles=len(squares) - 1)
+    # Different descriptions may turn out to be the same cells, or none.
+    tiles, numbers = distinct_rows(tiles_of(squares))
+    levels = []
+    for quarters in reversed(quarters_by_level):
+        nodes, numbers = distinct_rows(numbers[quarters])
+        levels.append(nodes)
+    return Tree(tiles, _trimmed(levels))
+
+
+def _trimmed(levels: list[Nodes]) -> tuple[Nodes, ...]:
+    """The levels under the smallest root, which is the old one's middle while that holds all."""
+    while len(levels) > 1:
+        sixteenths = levels[-2][levels[-1][-1]]
+        if np.count_nonzero(sixteenths) > np.count_nonzero(sixteenths[MIDDLE]):
+            break
+        levels[-2:] = [distinct_rows(sixteenths[MIDDLE][None])[0]]
+    return tuple(levels)
+
+
+def of_arrays(tiles: Words, levels: Sequence[Nodes], root: int) -> Tree:
+    """From arrays like a tree's, in which squares may come in any order, twice, or unused."""
+    return built(
+        len(levels),
+        [root],
+        lambda level, squares: levels[level][squares],
+        lambda squares: tiles[squares[:, 0]],
+    )
+
+
+def of_bytes(data: bytes) -> Tree:
+    """The reverse of `Tree.to_bytes`. Raises ValueError if they are no tree."""
+    height = int.from_bytes(data[:4], "little")
+    if not 0 < height <= MOST_LEVELS:
+        raise ValueError("an impossible height")
+    *node_counts, tile_count = np.frombuffer(data, np.uint32, height + 1, offset=4).tolist()
+    limits.check_tree(tiles=tile_count - 1)
+    start = 4 * (height + 2)
+    nodes = np.frombuffer(data, np.int32, 4 * sum(node_counts), start).reshape(-1, 4)
+    tiles = np.frombuffer(data, np.uint64, offset=start + nodes.nbytes).reshape(tile_count, SIDE)
+    levels = np.split(nodes, np.cumsum(node_counts)[:-1])
+    arrays: list[NDArray[Any]] = [tiles, *levels]
+    for below, level in pairwise(arrays):
+        if not (len(below) and len(level)) or below[0].any() or level[0].any():
+            raise ValueError("a level does not start with empty space")
+        if level.min() < 0 or level.max() >= len(below):
+            raise ValueError("a node has a quarter that does not exist")
+    return of_arrays(tiles, levels, root=len(levels[-1]) - 1)
+
+
+def of_tiles(column: Ints, row: Ints, rows: Words) -> Tree:
+    """From tiles in different places, which come in any order."""
+    tiles, numbers = distinct_rows(rows)
+    places, levels = np.column_stack([column, row]), []
+    height = int(np.maximum(places, ~places).max(initial=0)).bit_length() + 1
+    places += 1 << height - 1
+    for _ in range(height):
+        parents, parent = distinct_rows(places >> 1)
+        quarters = np.zeros((len(parents), 4), np.int32)
+        quarters[parent, (places & 1) @ (1, 2)] = numbers
+        nodes, numbers = distinct_rows(quarters)
+        levels.append(nodes)
+        places = parents
+    return of_arrays(tiles, levels, int(numbers[0]))
+
+
+def distinct_rows(rows: NDArray[Any]) -> tuple[NDArray[Any], Nodes]:
+    """A row of zeros and then the other distinct rows as they first appear, and each row's number.
+
+    For the few rows that most levels have, a dictionary is many times quicker than `np.unique`.
+    """
+    row_bytes = rows.shape[1] * rows.itemsize
+    number_of = defaultdict[bytes, int](count(1).__next__, {bytes(row_bytes): 0})
+    contents = np.ascontiguousarray(rows).view(f"V{row_bytes}").ravel().tolist()
+    numbers = np.fromiter(map(number_of.__getitem__, contents), np.int32, len(contents))
+    return np.frombuffer(b"".join(number_of), rows.dtype).reshape(len(number_of), -1), numbers
+
+
+def tiled(blocks: NDArray[Any]) -> NDArray[Any]:
+    """Blocks that are indexed [..., block's y, block's x, y, x], side by side in one array."""
+    *others, down, across, height, width = blocks.shape
+    return blocks.swapaxes(-3, -2).reshape(*others, down * height, across * width)
+
+
+def _cut(picture: NDArray[Any], x: int, y: int, region: Region, scale: int) -> NDArray[Any]:
+    """A region of a picture that starts at x, y, and has an item for each block of a scale."""
+    left, top = (region.x - x) // scale, (region.y - y) // scale
+    return picture[top : top + region.height // scale, left : left + region.width // scale]
+
+
+def _height_for(region: Region) -> int:
+    """That of the smallest tree that covers a region."""
+    x, y, width, height = region
+    reach = max(-x, -y, x + width, y + height, SIDE)
+    return (reach - 1).bit_length() + 1 - SHIFT
+
+
+def _rectangle(region: Region) -> Tree:
+    """All the cells of a region.
+
+    A square is described by five ones or zeros: whether it reaches into the region, and whether the
+    region's left, top, right and bottom side pass through it. A side passes through all the squares
+    of a level at the same place, so a level has at most nine kinds of square.
+    """
+    height = _height_for(region)
+    left, top = (position + (SIDE << height - 1) for position in region.corner)
+    sides = np.array([left, top, left + region.width - 1, top + region.height - 1], object)
+    # For each quarter and each side, which half of the square the quarter is in.
+    own_half = np.column_stack([_EAST, _SOUTH, _EAST, _SOUTH])
+
+    def quarters_of(level: int, squares: Nodes) -> NDArray[Any]:
+        half_of_side = (sides >> SHIFT + level & 1).astype(np.int64)
+        is_beyond_side = (own_half - half_of_side) * (-1, -1, 1, 1) > 0
+        has_side = squares[:, None, 1:] != 0
+        is_inside = (squares[:, :1] != 0) & ~(has_side & is_beyond_side).any(axis=2)
+        quarters = np.dstack([is_inside, has_side & (own_half == half_of_side)])
+        quarters[~is_inside] = 0
+        return quarters
+
+    def tiles_of(squares: Nodes) -> Words:
+        ends = np.where(squares[:, 1:], (sides % SIDE).astype(np.int64), [0, 0, SIDE, SIDE])
+        across, down = (low_bits(ends[:, 2:] + 1) & ~low_bits(ends[:, :2])).T
+        across[squares[:, 0] == 0] = 0
+        rows: Words = across[:, None] * bits_of(down)
+        return rows
+
+    return built(height, [1] * 5, quarters_of, tiles_of)
