@@ -24,6 +24,7 @@ A run counts only the steps that it commits itself: two runs of 100 steps add 20
 """
 
 import logging
+import time
 from collections.abc import Callable
 from contextlib import closing, suppress
 from dataclasses import dataclass, field
@@ -52,6 +53,9 @@ _THINNING_FACTOR = 1000
 # HashLife can cross any distance, but only if it need not stop often. More rows than this would
 # make the rest of a run take longer than its first 500 MB did.
 _MOST_THINNED_ROWS = 100
+# Even the smallest rows of so many steps take 1 GB, so such a run is sure to thin out. A sparse
+# pattern, such as a gun, takes minutes to write 500 MB, and is given only so many seconds.
+_TOO_MANY_TO_STORE, _SECONDS_STORED_WHOLE = 10**7, 10
 
 # Longer between commits means fewer waits for the disk, and more work lost in a crash.
 _COMMIT_SECONDS = 0.8
@@ -67,21 +71,27 @@ StepsProgress = Callable[[int, int], None]
 
 @dataclass(frozen=True)
 class Thinning:
-    """Which generations a run stores, and how often it commits, after writing so many bytes.
+    """Which generations a run stores, and how often it commits, after so many bytes and seconds.
 
     It stores one generation in 1,000 after 500 MB, one in a million after 1,000 MB, and so on.
-    On the open plane it may store fewer still, so that its `open_steps` need at most 100 more rows.
     A run whose caller has chosen an `every` never thins out.
+
+    On the open plane, where HashLife can jump, a run has `open_steps`. If they are very many it
+    thins out sooner, and always by enough that it needs at most 100 more rows.
     """
 
     chosen_every: int | None
-    bytes_written: int
     open_steps: int
+    bytes_written: int
+    seconds: float
 
     @property
     def times(self) -> int:
         """How many times the run has thinned out."""
-        return 0 if self.chosen_every else self.bytes_written // THINNING_BYTES
+        if self.chosen_every:
+            return 0
+        is_overdue = self.open_steps > _TOO_MANY_TO_STORE and self.seconds >= _SECONDS_STORED_WHOLE
+        return max(self.bytes_written // THINNING_BYTES, int(is_overdue))
 
     @property
     def every(self) -> int:
@@ -131,6 +141,7 @@ class Evolution:
     def run(self) -> None:
         tip = self.reader.rows.tip()
         self._first_generation = tip.generation
+        self._began, self._seconds_at_commit = time.monotonic(), 0.0
         self._start_draft(tip)
         restarts = 0
         while not self._is_finished():
@@ -156,7 +167,8 @@ class Evolution:
     def _thinning(self) -> Thinning:
         is_open = self.reader.timeline.setup.blank.size is None
         steps = self.steps if self.to is None else self.to - self._first_generation
-        return Thinning(self.every, self.bytes_written, steps if is_open else 0)
+        open_steps = steps if is_open else 0
+        return Thinning(self.every, open_steps, self.bytes_written, self._seconds_at_commit)
 
     def _target(self) -> int:
         """The generation to reach. Unless `to` fixes it, other writers' steps move it on."""
@@ -255,6 +267,7 @@ class Evolution:
                     raise
         self.steps_committed += new_tip.generation - draft.tip.generation
         self.bytes_written += size
+        self._seconds_at_commit = time.monotonic() - self._began
         self._start_draft(new_tip)
 
     def _rescue_draft(self) -> None:
