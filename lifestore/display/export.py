@@ -15,6 +15,7 @@ from lifestore.engine.grid import region_in
 from lifestore.errors import Advice, Call, InputError, Keyword
 from lifestore.formats import json_cells, picture, plaintext, rle
 from lifestore.formats.files import File, ending_of, replacing
+from lifestore.formats.picture import MAX_PICTURE_CELLS
 from lifestore.grid import Diff, Grid
 from lifestore.history.origin import Origin, Symbols
 from lifestore.storage.generation import Generation
@@ -104,12 +105,13 @@ def _write_png(
     if region is None and images.is_open(cells):
         ash = frame_around_ash(subject) if isinstance(subject, Generation) else None
         frame = images.with_margin(ash or frame)
-    image = images.image_of(cells, frame, look)
+    largest = images.longest_png_side(frame)
+    image = images.image_of(cells, frame, look, largest)
     notes = None
     if isinstance(cells, Grid):
         # Notes inside the file let it be read back as the same cells, rule and edges.
         kept = cells.cropped(frame) if region else cells
-        is_scaled = images.scale_of(frame, look) > 1
+        is_scaled = images.scale_of(frame, look, largest) > 1
         notes = png_notes.chunks(kept, image, frame, images.alive_and_dead(look), is_scaled)
     elif not look.is_bare:
         from lifestore.display.sheets import with_legend
@@ -166,6 +168,8 @@ def _as_text(subject: Subject, format: Format, region: Area | None) -> Iterator[
         subject = _in_no_world(subject)
     grid = subject.grid.cropped(region) if region else subject.grid
     origin = _heading(subject, region) if subject.world else subject.origin
+    if format not in (Format.MC, Format.APGCODE) and _frame(grid, region).area > MAX_PICTURE_CELLS:
+        arrays.check_listable(grid)  # Before anything is written.
     if format is Format.TEXT:
         return picture.write(grid, _frame(grid, region), subject.symbols)
     if format is Format.CELLS:
@@ -232,12 +236,20 @@ def _heading(generation: Generation, region: Region | None) -> Origin:
     return replace(start, name=generation.world, comments=comments)
 
 
+def _check_listable(diff: Diff) -> None:
+    """Refuse before anything is written, and not after the births."""
+    arrays.check_listable(diff.born)
+    arrays.check_listable(diff.died)
+
+
 def _diff_as_text(diff: Diff, format: Format, frame: Region) -> Iterator[str]:
     if format is Format.JSON:
+        _check_listable(diff)
         yield from json_cells.write({"born": diff.born, "died": diff.died})
     elif format is not Format.TEXT:
         raise InputError(f"A diff can be text, json or png, but not {format}.")
     elif frame.area > _LARGEST_DRAWN_DIFF:
+        _check_listable(diff)
         for sign, grid in ("+", diff.born), ("-", diff.died):
             for x, y in arrays.positions(grid):
                 yield "".join(map(f"{sign} {{}},{{}}\n".format, x.tolist(), y.tolist()))

@@ -19,6 +19,8 @@ _LARGEST_CELL = 24
 # A picture that would be longer than this is scaled down. Small ones are GIFs and thumbnails.
 _LARGEST_PNG = 4096
 _LARGEST_SMALL_PICTURE = 1024
+# Past this many cells a side, even the largest PNG would show no single object.
+_LONGEST_DETAILED_FRAME = 16 * _LARGEST_PNG
 # From this size on, there are faint lines between cells.
 _SMALLEST_RULED_CELL = 6
 _LEAST_MARGIN = 2
@@ -99,6 +101,11 @@ def draw_lines(pixels: NDArray[np.uint8], cell: int, colour: int, all_round: boo
     pixels[cell - 1 :: cell] = pixels[:, cell - 1 :: cell] = colour
     if all_round:
         pixels[0] = pixels[:, 0] = colour
+
+
+def longest_png_side(frame: Region) -> int:
+    """A vast frame gets a small picture, which is far quicker and keeps thin streams visible."""
+    return _LARGEST_PNG if max(frame.size) <= _LONGEST_DETAILED_FRAME else _LARGEST_SMALL_PICTURE
 
 
 def scale_of(frame: Region, look: Look, largest: int = _LARGEST_PNG) -> int:

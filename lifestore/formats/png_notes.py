@@ -65,7 +65,9 @@ def chunks(
         is_whole = shown.holds(grid.frame)
         unseen = blank_like(grid) if is_whole else grid - grid.cropped(shown)
     if unseen.population > MAX_UNSEEN_CELLS:
-        _log.warning("The picture cannot hold every cell, so it cannot be read back. RLE can.")
+        _log.warning(
+            "The picture cannot hold every cell, so it cannot be read back. A .mc file can."
+        )
         return notes
     text = "".join(rle.write(unseen, Origin())).encode()
     for number, start in enumerate(range(0, len(text), _CHUNK_BYTES)):

@@ -9,6 +9,7 @@ from itertools import count
 
 from lifestore.engine import Grid, Region
 from lifestore.engine.frames import Frames
+from lifestore.engine.grid import holds_tree
 from lifestore.native import policy
 from lifestore.native.cones import Cone, Order
 from lifestore.native.step_batch import StepBatch
@@ -94,6 +95,9 @@ def replay(reader: Reader, world: str, numbers: range) -> Iterator[Generation]:
         return
     for start, stop, _ in between_edits([reader], numbers[0], numbers[-1]):
         yield read_generation(reader, world, start)
+        if holds_tree(reader.grid(start)):  # Batches would expand it into tiles.
+            yield from (read_generation(reader, world, n) for n in range(start + 1, stop + 1))
+            continue
         for batch in batches_after(reader, start, stop):
             rows = zip(count(batch.grids.first), batch.grids, batch.births, batch.deaths)
             for number, grid, births, deaths in rows:
