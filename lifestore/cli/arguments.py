@@ -14,6 +14,7 @@ from lifestore.formats.freeform.typed_grids import ReadAs
 from lifestore.formats.parsing import parse_pattern
 from lifestore.formats.pattern import Pattern
 from lifestore.formats.stamps import Stamp
+from lifestore.history.names import NUMBER_LIKE
 from lifestore.storage.generation import Generation
 from lifestore.worlds.references import Reference, parse_count, parse_reference
 from lifestore.worlds.store import Store
@@ -57,6 +58,8 @@ def reference(store: Store, text: str | None, tags_of: str | None = None) -> Ref
     if text is None:
         return None, None
     if re.fullmatch(r"[+-]?\d+", text):
+        return None, parsed(parse_count)(text)
+    if re.fullmatch(NUMBER_LIKE, text) and text not in store:  # A world may be called 1e9.
         return None, parsed(parse_count)(text)
     if "@" in text:
         return parsed(parse_reference)(text)

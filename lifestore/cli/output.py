@@ -19,7 +19,7 @@ from lifestore.cli.progress import stop_spinner
 from lifestore.engine import Rule
 from lifestore.errors import Call, DiskFullError, Keyword, LifeError
 from lifestore.queries.info import Info
-from lifestore.text import CONTROL_CHARACTERS
+from lifestore.text import CONTROL_CHARACTERS, figure
 from lifestore.worlds.world import World, reader_of
 
 if TYPE_CHECKING:
@@ -82,7 +82,7 @@ def can_run_player() -> bool:
 
 
 def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+    return f"{figure(number)} {noun}{'' if number == 1 else 's'}"
 
 
 def one_in(value: float) -> str:
@@ -231,7 +231,7 @@ def report_change(message: str, info: Info, as_json: bool) -> None:
 
 def state_in_words(info: Info) -> str:
     fate = f", {info.fate}" if info.lifespan is not None else ""
-    return f"generation {info.generation:,}, population {info.population:,}{fate}"
+    return f"generation {info.generation:,}, population {figure(info.population)}{fate}"
 
 
 def size_in_words(info: Info) -> str:
@@ -245,7 +245,7 @@ def edit_in_words(details: dict[str, Any]) -> list[str]:
     if "stamped" in details:
         parts.append(f"stamped {details['stamped']}")
     if "set" in details:
-        parts.append(f"{details['set']:,} set, {details['cleared']:,} cleared")
+        parts.append(f"{figure(details['set'])} set, {figure(details['cleared'])} cleared")
     return parts
 
 

@@ -28,6 +28,7 @@ from lifestore.engine.grid import AnyGrid, blank_like, within_limits
 from lifestore.errors import Advice, InputError, Keyword
 from lifestore.formats.parsing import State, as_pattern
 from lifestore.formats.pattern import Pattern, as_listed, centred
+from lifestore.text import typed_number
 
 _OPTIONS = "at", "phase", "flip", "rotate", "region"
 _OPTION_KEY = rf"(?i)(?:^|\s+)({'|'.join(_OPTIONS)})\s*="
@@ -125,7 +126,10 @@ def _split_off_options(text: str) -> tuple[str, dict[str, Any]]:
     for key, value in zip(map(str.lower, keys), map(str.strip, values), strict=True):
         if key in options:
             raise InputError(f"The stamp {text[:60]!r} gives {key}= twice.")
-        options[key] = int(value) if re.fullmatch(r"[+-]?\d{1,30}", value) else value
+        if key == "phase" and (steps := typed_number(value)) is not None:
+            options[key] = steps
+        else:
+            options[key] = int(value) if re.fullmatch(r"[+-]?\d{1,30}", value) else value
     return text[:tail_start] + before_options, options
 
 

@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from lifestore.engine import Region
-from lifestore.engine.grid import space_of, tiles_of
+from lifestore.engine.grid import holds_tree, space_of, tiles_of
 from lifestore.engine.transforms import light_cone
 from lifestore.native.cones import Cone, Order, split
 from lifestore.storage.reader import Reader
@@ -64,6 +64,8 @@ def _readable_by(reader: Reader, generation: int) -> int:
 def _cheapest_length(reader: Reader, generation: int, region: Region) -> int:
     """The costs are for each length, and are in tiles stepped for each generation covered."""
     grid = reader.grid(_readable_by(reader, generation))
+    if holds_tree(grid) and not grid.size:  # Cutting a cone out of a tree does not read the rest.
+        grid = light_cone(grid, region, int(_LENGTHS[-1]))
     distances = np.sort(space_of(grid).distances(tiles_of(grid).keys, region))
     cost_of_stepping = distances.searchsorted(_LENGTHS, "right")
     cost_of_reading = _COST_OF_A_READ * (len(distances) + 1) / _LENGTHS

@@ -5,17 +5,17 @@ import re
 from lifestore.engine.limits import MAX_GENERATION
 from lifestore.errors import InputError
 from lifestore.history.names import NUMBER_LIKE
+from lifestore.text import typed_number
 
 Reference = tuple[str | None, int | str | None]
 """A world's name, and a generation's number or tag. None stands for the current or the latest."""
 
 
 def parse_count(text: str, least: int = 0) -> int:
-    """A whole number, whose thousands may be set apart, as in 1,000 or 1_000."""
-    if digits := re.fullmatch(r"\+?\d{1,30}([,_]\d{3}){0,9}", text.strip()):
-        count = int(digits[0].replace(",", ""))
-        if least <= count <= MAX_GENERATION:
-            return count
+    """A whole number, such as 1000, 1,000, 1_000, 1e3 or 10^3."""
+    count = typed_number(text)
+    if count is not None and least <= count <= MAX_GENERATION:
+        return count
     raise InputError(f"expected a whole number from {least} to 10^18, not {text!r}.")
 
 

@@ -3,6 +3,7 @@
 from lifestore.cli import options as o
 from lifestore.cli.arguments import name_and_generation
 from lifestore.cli.output import bytes_text, info_json, print_json, print_table, size_in_words
+from lifestore.text import figure
 from lifestore.worlds.store import Store
 
 
@@ -25,7 +26,7 @@ def command(
         ("Size", f"{size_in_words(world)}, {world.edges} edges"),
         ("Rule", f"{world.rule} ({world.rule.name})" if world.rule.name else str(world.rule)),
         ("Generation", f"{world.generation:,}"),
-        ("Population", f"{world.population:,}"),
+        ("Population", figure(world.population)),
         ("Fate", world.fate),
         ("Tags", ", ".join(f"{label} at {number:,}" for label, number in world.tags.items())),
         ("Forked from", world.forked_from and "{}@{}".format(*world.forked_from)),

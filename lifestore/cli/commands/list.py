@@ -18,6 +18,7 @@ from lifestore.cli.output import (
 )
 from lifestore.errors import DamageError, NotFoundError
 from lifestore.queries.info import Info
+from lifestore.text import figure
 from lifestore.worlds.store import Store
 
 if TYPE_CHECKING:
@@ -98,7 +99,7 @@ def _family_order(worlds: list[Info]) -> Iterator[tuple[Info, int]]:
 def _list_row(world: Info, depth: int, current: str | None) -> list[str]:
     mark = "*" if world.name == current else ""
     fate = "" if world.lifespan is None else world.fate
-    figures = f"{world.generation:,}", f"{world.population:,}"
+    figures = f"{world.generation:,}", figure(world.population)
     name = world.name
     if depth and world.forked_from:
         indent = "  " * min(depth - 1, _DEEPEST_INDENT)

@@ -6,6 +6,7 @@ from lifestore.history.endings import Cycle
 from lifestore.history.events import JUMP
 from lifestore.queries.info import fate_in_words
 from lifestore.queries.log import LogEntry
+from lifestore.text import figure
 from lifestore.worlds.store import Store
 
 
@@ -46,7 +47,7 @@ def _in_words(entry: LogEntry) -> str:
     elif details.get("every", 1) > 1:
         parts.append(f"storing every {details['every']:,}")
     parts += edit_in_words(details)
-    parts.append(f"population {details['population']:,}")
+    parts.append(f"population {figure(details['population'])}")
     if "lifespan" in details:
         cycle = Cycle(**details["cycle"]) if "cycle" in details else None
         parts.append(fate_in_words(cycle, details["lifespan"], details["population"]))

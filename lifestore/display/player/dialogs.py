@@ -13,9 +13,7 @@ from textual.widgets import Input, Static
 from lifestore.errors import InputError, LifeError
 from lifestore.formats.builtin import CLASSICS, known_names
 from lifestore.storage.generation import Generation
-
-# More than any generation has. Python refuses to convert thousands of digits.
-_MOST_DIGITS = 30
+from lifestore.text import typed_number
 
 # Each row of the list of keys has two keys, and what each does.
 _WATCHING = [
@@ -96,10 +94,10 @@ class _Question(_Dialog):
 
 def which_generation(first: int, last: int, go: Callable[[int], None]) -> _Question:
     def answer(reply: str) -> None:
-        digits = reply.replace(",", "").replace("_", "")[:_MOST_DIGITS]
-        if not (digits.isdecimal() and first <= int(digits) <= last):
+        number = typed_number(reply)
+        if number is None or not first <= number <= last:
             raise InputError(f"Type a number from {first:,} to {last:,}.")
-        go(int(digits))
+        go(number)
 
     return _Question("Go to which generation?", answer)
 
