@@ -32,7 +32,6 @@ from lifestore.display.player.terminal import has_terminal, resume_only_after_su
 from lifestore.display.player.textual_adapters import in_order
 from lifestore.display.player.timeline import Timeline
 from lifestore.engine import Location, Region
-from lifestore.engine.limits import MAX_GENERATION
 from lifestore.errors import LifeError, LimitError, NotFoundError
 from lifestore.formats.stamps import Stamp
 from lifestore.history import names
@@ -87,7 +86,7 @@ class Player(App[None]):
         self.failure: LifeError | None = None
         self._store = store
         self._head = head
-        self._pace = Pace(fps, head.live)
+        self._pace = Pace(fps)
         self._wanted = head.shown.number
         self._needs_fetch = True  # Even if the wanted generation is the one that is shown.
         self._highlight = False  # Of births and deaths.
@@ -222,9 +221,7 @@ class Player(App[None]):
         if head.stop_running():
             self._pace.playing = False
         elif self._board.draft is None:
-            if not head.live:
-                number = min(number, head.last)
-            self._wanted = max(head.first, number)
+            self._wanted = max(head.first, min(number, head.farthest))
             self._pace.playing = playing
             self._update_bars()
 
@@ -308,8 +305,7 @@ class Player(App[None]):
 
     async def action_go(self) -> None:
         self._pause()
-        last = MAX_GENERATION if self._head.live else self._head.last
-        await self.push_screen(which_generation(self._head.first, last, self._seek))
+        await self.push_screen(which_generation(self._head.first, self._head.farthest, self._seek))
 
     def on_timeline_chosen(self, message: Timeline.Chosen) -> None:
         self._seek(min(message.generation, self._head.last))

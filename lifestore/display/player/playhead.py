@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING
 from lifestore.display.player.draft import Draft
 from lifestore.engine import Location
 from lifestore.engine.grid import births_and_deaths
+from lifestore.engine.limits import MAX_GENERATION
 from lifestore.grid import Grid
 from lifestore.history.events import JUMP
 from lifestore.queries.summary import Outline, outline
@@ -30,8 +31,10 @@ _RUN_AHEAD = 1000
 _FAR = 10_000
 
 # In frames a second.
-_SLOWEST, _FASTEST_LIVE, _FASTEST = 0.25, 5_000, 1e12
+_SLOWEST, _FASTEST_WITHOUT_JUMPS = 0.25, 5_000
 _FEWEST_REDRAWS_A_SECOND = 30
+# In frames a redraw.
+_LONGEST_JUMP = 2**40
 
 
 class _StoppedError(Exception):
@@ -59,6 +62,11 @@ class Playhead(AbstractContextManager["Playhead"]):
 
     def __exit__(self, *_exception: object) -> None:
         self.save()
+
+    @property
+    def farthest(self) -> int:
+        """The last generation that can be shown."""
+        return MAX_GENERATION if self.live else self.last
 
     def go(self, number: int, with_before: bool) -> Grid | None:
         """Show a generation and, if asked, return the grid before it."""
@@ -195,19 +203,28 @@ class Playhead(AbstractContextManager["Playhead"]):
 class Pace:
     """The player's speed and direction, which turn the time that passes into frames."""
 
-    def __init__(self, fps: float, live: bool) -> None:
+    def __init__(self, fps: float) -> None:
         self.fps, self.playing, self.direction = fps, True, 1
-        self._fastest = _FASTEST_LIVE if live else _FASTEST
         self._owed = 0.0
 
     def frames_due(self, seconds_passed: float) -> int:
         """How many frames to move, negative in reverse. Part of a frame is carried over."""
         # A world that cannot keep up slows down, and does not skip ever more frames.
-        most_at_once = math.ceil(self.fps / _FEWEST_REDRAWS_A_SECOND)
+        jump = _jump_at(self.fps)
+        moves_a_second = self.fps / jump
+        most_at_once = math.ceil(moves_a_second / _FEWEST_REDRAWS_A_SECOND) if jump == 1 else 1
         carried_over = self._owed % 1
-        self._owed = min(carried_over + seconds_passed * self.fps, most_at_once + 0.99)
-        return self.direction * int(self._owed) if self.playing else 0
+        self._owed = min(carried_over + seconds_passed * moves_a_second, most_at_once + 0.99)
+        return self.direction * int(self._owed) * jump if self.playing else 0
 
     def scale(self, factor: float) -> None:
-        if _SLOWEST <= self.fps * factor <= max(self._fastest, self.fps):
-            self.fps *= factor
+        fps = self.fps * factor
+        if fps >= _SLOWEST and (factor < 1 or _jump_at(fps) <= _LONGEST_JUMP):
+            self.fps = fps
+
+
+def _jump_at(fps: float) -> int:
+    """How many frames one move passes. It is a power of two, which HashLife takes in one step."""
+    if fps <= _FASTEST_WITHOUT_JUMPS:
+        return 1
+    return 1 << (int(fps / _FEWEST_REDRAWS_A_SECOND).bit_length() - 1)

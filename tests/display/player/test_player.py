@@ -123,6 +123,20 @@ def test_the_speed_doubles_and_halves(watch, glider):
     watch(script, fps=1)
 
 
+def test_the_fastest_speed_jumps_both_ways_and_stops_at_the_last_generation(watch, store):
+    world = store.create("glider", Grid("16x12", GLIDER))
+    world.evolve(to=10**18 - 3 * 2**40)
+
+    async def script(user):
+        await user.press("up", "up")
+        await user.sees("gen 1,000,000,000,000,000,000 of.*paused 3.518.*e.13/s")
+        await user.press("r")
+        await user.sees("gen 999,9.* of 1,000,000,000,000,000,000")
+
+    watch(script, live=True, fps=2**45, size=(140, 24))
+    assert world.generation == 10**18
+
+
 def test_zooming_out_goes_through_half_blocks_and_braille_to_shades(watch, store):
     store.create("soup", Pattern.random("16x12", seed=1))
 
