@@ -9,11 +9,16 @@ import statistics
 import subprocess
 import termios
 import time
+from pathlib import Path
 
-from harness import ENDLESS, LIFE, fresh, row, soup, table
+from harness import ENDLESS, LIFE, ask, fresh, row, soup, table
 
 _STYLES = re.compile(rb"\x1b\[[0-9;]*m")
 _GENERATION = re.compile(rb"gen ([\d,]+) of")
+
+_GOLLY_PATTERNS = Path(os.environ.get("GOLLY_PATTERNS", "/usr/share/golly/Patterns"))
+_BREEDER = _GOLLY_PATTERNS / "Life/Breeders/breeder.lif"
+_UP = b"\x1b[A"
 
 
 def watch(screen, seconds, until=None):
@@ -67,3 +72,8 @@ def player():
     measure("4096x4096 soup, `play`", "play")
     fresh(ENDLESS, 1_000_000)
     measure("A million generations, `replay --step 1000`", "replay --step 1000")
+    if _BREEDER.exists():
+        fresh(f"--file {shlex.quote(str(_BREEDER))}")
+        ask(f"evolve --to {2**40} --jump")
+        measure("A breeder at 2^40, `play`, a step a frame", "play")
+        measure("The same, 2^40 generations a frame", "play", _UP * 40)
