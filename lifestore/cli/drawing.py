@@ -9,7 +9,7 @@ from lifestore.display.export import Format, save
 from lifestore.display.framing import frame_around_ash, out_of_view
 from lifestore.display.look import Look
 from lifestore.engine import Region
-from lifestore.engine.grid import region_in
+from lifestore.engine.grid import holds_tree, region_in
 from lifestore.errors import UsageError, at_most_one
 from lifestore.formats.files import check_writable
 from lifestore.formats.picture import MAX_PICTURE_CELLS
@@ -41,10 +41,12 @@ def _heading(generation: Generation) -> str:
 
 
 def print_generation(generation: Generation, region: Region | None) -> None:
-    """Under a heading: drawn on a terminal, and plain text elsewhere."""
-    if console := terminal():
+    """Under a heading: drawn on a terminal or if it must be scaled, and otherwise plain text."""
+    if sys.stdout.isatty() or needs_scaling(generation, region):
+        from lifestore.display.console import Console
         from lifestore.display.terminal import print_grid
 
+        console = Console()
         console.print(_heading(generation), style="bold")
         print_grid(console, generation.grid, region or frame_around_ash(generation))
         if not region and (notice := out_of_view(generation)):
@@ -55,6 +57,14 @@ def print_generation(generation: Generation, region: Region | None) -> None:
         corner = "" if generation.grid.size else f", from {frame.corner}"
         print(_heading(generation) + corner)
         save(generation, output_file(None), Format.TEXT, region)
+
+
+def needs_scaling(generation: Generation, region: Region | None) -> bool:
+    """Whether it is a huge generation, and the part to show is too large for plain text."""
+    if not holds_tree(generation.grid):
+        return False
+    frame = region or frame_around_ash(generation) or generation.grid.frame
+    return frame.area > MAX_PICTURE_CELLS
 
 
 def ash_if_too_large(generation: Generation) -> Region | None:

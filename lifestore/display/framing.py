@@ -6,6 +6,7 @@ of text tells of the ships.
 """
 
 from lifestore.engine import Region
+from lifestore.engine.grid import holds_tree
 from lifestore.storage.generation import Generation, main_part_of
 
 # A GIF or a page of a larger world shows what lives in it, and not the whole.
@@ -33,7 +34,11 @@ def out_of_view(*generations: Generation) -> str | None:
         return None
     from lifestore.analysis.fate import census
 
-    ships = census.out_of_view(last.grid - ash.cells, ash.period, frame)
+    flying, period = last.grid - ash.cells, ash.decomposition.period
+    if holds_tree(flying) and flying.cropped(frame).is_empty:  # Too far away to be counted there.
+        ships = census.out_of_view(ash.ships_when_proved(), period, None)
+    else:
+        ships = census.out_of_view(flying, period, frame)
     count = sum(tally.count for tally in ships.objects)
     if not count:
         return None

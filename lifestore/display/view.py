@@ -17,7 +17,7 @@ from dataclasses import dataclass, replace
 
 from lifestore.engine import Location, Region
 
-NEAREST, SQUARES, HALF_BLOCKS, BRAILLE, SHADES, FARTHEST = -2, 0, 1, 2, 6, 40
+NEAREST, SQUARES, HALF_BLOCKS, BRAILLE, SHADES, FARTHEST = -2, 0, 1, 2, 6, 64
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """A generation as users have it: its grid, its figures, and what a picture of it should show."""
 
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
@@ -12,12 +12,20 @@ from lifestore.grid import Grid, public
 from lifestore.history.origin import Origin, Symbols
 from lifestore.storage.reader import Reader
 
+if TYPE_CHECKING:
+    from lifestore.analysis.fate.settling import Decomposition
+
 
 class MainPart(NamedTuple):
     """The part of a settled world that pictures show, while ships fly away from it."""
 
     cells: Grid
-    period: int
+    decomposition: "Decomposition"
+
+    def ships_when_proved(self) -> engine.Grid:
+        """The other parts, as they were when the world was proved to have settled."""
+        proved = self.decomposition.generation
+        return self.decomposition.at(proved) - self.decomposition.main_part(proved)
 
 
 @dataclass(frozen=True)
@@ -85,4 +93,4 @@ def _main_part(reader: Reader, number: int) -> MainPart | None:
     decomposition = reader.decomposition(escape)
     if len(decomposition.velocities) <= 1:  # It all moves together, so a picture can show it all.
         return None
-    return MainPart(public(decomposition.main_part(number)), decomposition.period)
+    return MainPart(public(decomposition.main_part(number)), decomposition)

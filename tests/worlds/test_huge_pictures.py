@@ -39,3 +39,17 @@ def test_a_stream_of_gliders_shows_in_a_small_picture(gun, tmp_path):
 
 def test_a_long_slice_of_huge_generations_is_read_in_order(gun):
     assert list(islice(gun[FAR:], 3)) == [gun[FAR], gun[FAR + 1], gun[FAR + 2]]
+
+
+def test_a_plain_show_in_a_pipe_is_a_scaled_picture(life):
+    life("new g -p gosper-gun")
+    life(f"evolve --to {FAR} --jump")
+    shown = life("show").stdout
+    assert "Scaled to" in shown
+    assert len(shown.splitlines()) < 100
+
+
+def test_ships_that_are_very_far_away_are_counted(life):
+    life("new r -p r-pentomino")
+    life(f"evolve --to {FAR} --jump")
+    assert "6 gliders are out of view" in life("show").stderr

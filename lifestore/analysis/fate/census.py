@@ -145,8 +145,8 @@ def object_of_source(source: "Source") -> Object:
     return with_apgcode(Object(), apgcodes.of_growth(log.later_half, period), cells.rule)
 
 
-def out_of_view(ships: Grid, period: int, frame: Region) -> Census[Grid]:
-    """A census of those ships that have no cell in a frame."""
+def out_of_view(ships: Grid, period: int, frame: Region | None) -> Census[Grid]:
+    """A census of those ships that have no cell in a frame, or of all if there is none."""
     counts = _count_objects(ships, period, Stepper(), retries=0, outside=frame)
     return Census(None, _tallies(counts, ships))
 
