@@ -35,10 +35,17 @@ class Grid(engine.Grid):
         """What becomes of this grid within so many generations."""
         return public_fate(fates.of_grid(self, limit))
 
-    def identify(self, limit: SupportsIndex = LOOK_AHEAD) -> "Identity":
-        """What this grid is: its kind, period, speed, apgcode and name."""
-        from lifestore.analysis.fate.identity import identify
+    def identify(
+        self, limit: SupportsIndex = LOOK_AHEAD, *, period: SupportsIndex | None = None
+    ) -> "Identity":
+        """What this grid is: its kind, period, speed, apgcode and name.
 
+        A `period` is tested by one jump, in place of the search up to the `limit`.
+        """
+        from lifestore.analysis.fate.identity import by_period, identify
+
+        if period is not None:
+            return by_period(self, period)
         return identify(self, self.fate(limit))
 
     def census(self, limit: SupportsIndex = LOOK_AHEAD) -> "Census[Grid]":

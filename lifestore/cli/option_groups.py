@@ -1,6 +1,7 @@
 """Groups of options that two commands share: `edit` and `fork`, and `identify` and `census`."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
 from typing import Annotated, Any
 
 from typer import Context, Option
@@ -84,6 +85,11 @@ _LookAhead = Annotated[
 ]
 
 
+_GridAndFate = tuple[Grid, Callable[[], Fate[Grid]]]
+Subject = AbstractContextManager[_GridAndFate]
+
+
+@contextmanager
 def grid_and_fate(
     context: Context,
     name: o.NameAt = None,
@@ -97,8 +103,8 @@ def grid_and_fate(
     alive: o.Alive = None,
     read_as: o.ReadAsOption = None,
     db: o.Db = None,
-) -> tuple[Grid, Fate[Grid]]:
-    """The grid that the options name, and its fate."""
+) -> Iterator[_GridAndFate]:
+    """The grid that the options name, and a way to seek its fate while the store is open."""
     given = pattern_from(pattern, file, text, alive, read_as)
     if given and (name or generation is not None):
         raise UsageError("Name a world, or give cells with --pattern, --file or --text, not both.")
@@ -114,13 +120,14 @@ def grid_and_fate(
                 raise
             number = world.number(asked)
             grid = world[number].grid
-            return lifted(grid, region), world.fate(number, steps, region=region)
+            yield lifted(grid, region), lambda: world.fate(number, steps, region=region)
+            return
         # A picture's border is only where its writer stopped typing. So it goes on the open plane,
         # unless the file or a rule such as B3/S23:T20,20 asks for edges.
         has_edges = given.stated.edges is not None or ":" in (rule or "")
         placed = given.place(edges=None if has_edges else Edges.OPEN, rule=rule)
         grid = lifted(placed, region)
-        return grid, grid.fate(steps)
+        yield grid, lambda: grid.fate(steps)
 
 
 def _refuse_pattern_as_world(context: Context, name: str) -> None:

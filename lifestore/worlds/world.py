@@ -263,10 +263,13 @@ class World:
         limit: SupportsIndex = LOOK_AHEAD,
         *,
         region: Area | None = None,
+        period: SupportsIndex | None = None,
     ) -> Identity:
-        from lifestore.analysis.fate.identity import identify
+        from lifestore.analysis.fate.identity import by_period, identify
 
         grid = lifted(self._reader.grid(number := self.number(generation)), region)
+        if period is not None:
+            return by_period(grid, period)
         return identify(grid, self.fate(number, limit, region=region))
 
     def census(

@@ -4,19 +4,23 @@ from collections import Counter
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from math import gcd
+from typing import SupportsIndex
 
 import numpy as np
 
 from lifestore.analysis.fate import census, measures
 from lifestore.analysis.fate import look_ahead as fates
 from lifestore.analysis.fate.look_ahead import OBJECT_KINDS, Fate, Kind
+from lifestore.analysis.fate.periods import Repeat, least_repeat
 from lifestore.analysis.fate.sources import Source, SourceKind
 from lifestore.analysis.fate.trend import Trend
 from lifestore.analysis.objects import apgcodes
 from lifestore.analysis.objects.clusters import unwrapped
 from lifestore.analysis.objects.description import Object, cells_by_phase, phases_of, with_apgcode
 from lifestore.engine import Grid, Rule, arrays
-from lifestore.engine.grid import AnyGrid, torus_of
+from lifestore.engine.checks import check_count
+from lifestore.engine.grid import AnyGrid, holds_tree, torus_of
+from lifestore.errors import LimitError
 from lifestore.native.stepper import Stepper
 from lifestore.notebook import tabular
 
@@ -26,6 +30,10 @@ _STEPS_ON_THE_PLANE = 2000
 _LONGEST_MEASURED = 100_000
 # Strict volatility and the range of rules hold every cell of every phase, up to so many.
 _MOST_CELLS = 3_000_000
+# A given period has to be split into primes, which takes about a second at this size.
+_LONGEST_GIVEN = 10**14
+# A given period is stepped through, for its figures, up to so many cells over all phases.
+_MOST_CELLS_MEASURED = 20_000_000
 # No well-known starting pattern has more cells.
 _LARGEST_START = 100
 
@@ -49,7 +57,8 @@ class Identity:
 
     All is proved but the `trend`, which is what the population did up to generation `seen_to`.
     An object has its shape back after a `period`. A finite world that holds it repeats as a whole
-    after a `world_period`, from its `lifespan` on.
+    after a `world_period`, from its `lifespan` on. A grid that is not back after a period that was
+    given is `unknown`, and `seen_to` is that period.
     """
 
     kind: Kind
@@ -106,6 +115,30 @@ def identify(grid: Grid, fate: Fate[AnyGrid]) -> Identity:
     return replace(found, name=_name_as_a_start(grid), trend=fate.trend, seen_to=seen_to)
 
 
+def by_period(grid: Grid, period: SupportsIndex) -> Identity:
+    """What a grid is if it is back after so many steps. Nothing else is looked for."""
+    steps = check_count(period, "The period", least=1)
+    if steps > _LONGEST_GIVEN:
+        raise LimitError(f"The period cannot pass {_LONGEST_GIVEN:,}, which is the limit.")
+    if grid.is_empty:
+        return Identity(Kind.EMPTY, lifespan=0)
+    stepper = Stepper()
+    repeat = least_repeat(grid, steps, stepper)
+    world_period = repeat.period if repeat and grid.size else None
+    if grid.size and (free_object := _repeat_on_the_plane(grid, world_period or steps, stepper)):
+        grid, repeat = free_object
+    if repeat is None:
+        return Identity(Kind.UNKNOWN, seen_to=steps)
+
+    least, dx, dy = repeat
+    kind = Kind.STILL_LIFE if least == 1 else Kind.OSCILLATOR
+    found = Identity(Kind.SPACESHIP if dx or dy else kind, least, dx, dy, lifespan=0)
+    found = replace(found, world_period=world_period)
+    if holds_tree(grid) or grid.population * least > _MOST_CELLS_MEASURED:
+        return found
+    return _with_figures(found, grid, least)
+
+
 def _of_sources(sources: list[Source], rule: Rule) -> Identity:
     """The identity of the largest source, which has its name only if it is the only one."""
     source, body = sources[0], sources[0].body
@@ -124,16 +157,19 @@ def _of_sources(sources: list[Source], rule: Rule) -> Identity:
 
 
 def _of_an_object(found: Identity, grid: Grid, period: int) -> Identity:
-    """Adds each figure that applies to an object, and that it is not too large for."""
     later = Stepper().step(grid, period) if found.kind is Kind.SPACESHIP else grid
     dx, dy = later.frame.x - grid.frame.x, later.frame.y - grid.frame.y
-    moves = bool(dx or dy)
-    found = replace(found, dx=dx, dy=dy)
+    return _with_figures(replace(found, dx=dx, dy=dy), grid, period)
+
+
+def _with_figures(found: Identity, grid: Grid, period: int) -> Identity:
+    """Adds each figure that applies to an object, and that it is not too large for."""
+    moves = bool(found.dx or found.dy)
     if period > _LONGEST_MEASURED:
         return found
 
-    heat, volatility = measures.heat_and_volatility(grid, period)
-    found = replace(found, heat=heat, volatility=None if moves else volatility)
+    heat, volatility = measures.heat_and_volatility(grid, period, moves=moves)
+    found = replace(found, heat=heat, volatility=volatility)
     phases = phases_of(grid, period) if grid.population * period <= _MOST_CELLS else None
     if phases and not moves:
         found = replace(found, strict_volatility=measures.strict_volatility(phases, period))
@@ -144,7 +180,8 @@ def _of_an_object(found: Identity, grid: Grid, period: int) -> Identity:
     if phases:
         least, greatest = measures.rule_range(phases, grid.rule)
         found = replace(found, min_rule=least, max_rule=greatest)
-    code = apgcodes.encode(period, grid.population, moves, cells_by_phase(grid, period))
+    pictured = () if apgcodes.is_always_oversized(grid, period) else cells_by_phase(grid, period)
+    code = apgcodes.encode(period, grid.population, moves, pictured)
     name, mod = _name_of(code, grid.rule), measures.mod(grid, period)
     return replace(found, apgcode=code, name=name, mod=mod, symmetry=measures.symmetry(grid))
 
@@ -163,9 +200,7 @@ def _on_the_plane(grid: Grid) -> tuple[Grid, Kind, int] | None:
 
     None unless they are an object there, which the world's edges do not disturb.
     """
-    as_one_cluster = np.zeros(grid.population, np.int64)
-    x, y = unwrapped(grid, as_one_cluster, *arrays.cells(grid))
-    free = arrays.from_cells(Grid(rule=grid.rule), x, y)
+    free = _set_free(grid)
     fate = fates.of_grid(free, _STEPS_ON_THE_PLANE)
     if fate.kind not in OBJECT_KINDS or not fate.period:
         return None
@@ -174,14 +209,43 @@ def _on_the_plane(grid: Grid) -> tuple[Grid, Kind, int] | None:
     return free, fate.kind, fate.period
 
 
+def _repeat_on_the_plane(grid: Grid, period: int, stepper: Stepper) -> tuple[Grid, Repeat] | None:
+    """As `_on_the_plane`, for an object whose period divides a given one."""
+    if grid.population > _MOST_CELLS:
+        return None
+    free = _set_free(grid)
+    # Cells that the edges hold together may explode without them, so this comes before the jump.
+    watched = min(period, _STEPS_ON_THE_PLANE, _MOST_CELLS // grid.population)
+    if not _run_alike(grid, free, watched) or not (repeat := least_repeat(free, period, stepper)):
+        return None
+    # The edges may yet disturb it in the steps that were not watched.
+    for steps in {repeat.period, period}:
+        if not _are_alike(stepper.step(grid, steps), stepper.step(free, steps)):
+            return None
+    return free, repeat
+
+
+def _set_free(grid: Grid) -> Grid:
+    """A finite world's cells on the open plane, in one piece if they lie across a seam."""
+    as_one_cluster = np.zeros(grid.population, np.int64)
+    x, y = unwrapped(grid, as_one_cluster, *arrays.cells(grid))
+    return arrays.from_cells(Grid(rule=grid.rule), x, y)
+
+
 def _run_alike(finite: Grid, free: Grid, steps: int) -> bool:
     """Whether some cells do the same in a finite world as on the open plane."""
     stepper = Stepper()
     for _ in range(steps):
         finite, free = stepper.step(finite, 1), stepper.step(free, 1)
-        x, y = arrays.cells(free)
-        if torus := torus_of(finite):
-            x, y = x % torus.width, y % torus.height
-        if finite.population != len(x) or arrays.from_cells(finite, x, y) != finite:
+        if not _are_alike(finite, free):
             return False
     return True
+
+
+def _are_alike(finite: Grid, free: Grid) -> bool:
+    if finite.population != free.population:
+        return False
+    x, y = arrays.cells(free)
+    if torus := torus_of(finite):
+        x, y = x % torus.width, y % torus.height
+    return arrays.from_cells(finite, x, y) == finite

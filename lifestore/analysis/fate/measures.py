@@ -18,15 +18,19 @@ from lifestore.native.tile_runs import step_batches
 _CELLS_AT_ONCE = 200_000
 
 
-def heat_and_volatility(grid: Grid, period: int) -> tuple[float, float]:
-    """The births and deaths in an average step, and the fraction of cells that ever change."""
+def heat_and_volatility(grid: Grid, period: int, *, moves: bool) -> tuple[float, float | None]:
+    """The births and deaths in an average step, and the fraction of cells that ever change.
+
+    A ship has no such fraction.
+    """
     changes, flipped = 0, blank_like(grid)
     before = grid
     for batch in step_batches(grid, 0, period):
         changes += sum(batch.births) + sum(batch.deaths)
-        flipped |= batch.grids.flips(before).envelope()
+        if not moves:
+            flipped |= batch.grids.flips(before).envelope()
         before = batch.last_grid
-    return changes / period, flipped.population / (flipped | grid).population
+    return changes / period, None if moves else flipped.population / (flipped | grid).population
 
 
 def strict_volatility(phases: Phases, period: int) -> float:

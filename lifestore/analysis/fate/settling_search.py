@@ -14,6 +14,7 @@ from lifestore.native.stepper import Stepper
 # With more near misses than this still to come, the answer is "not yet".
 _MOST_CHECKS = 1000
 # Past this period, cutting a grid up takes far longer than seeing whether it is all one ship.
+# So it does for a large grid, at any period.
 _LONG_PERIOD = 256
 
 
@@ -25,7 +26,7 @@ def seek_decomposition(
         return None
     with suppress(LimitError):
         attempts = [_as_clusters, _as_one_ship]
-        if hint > _LONG_PERIOD:
+        if hint > _LONG_PERIOD or hint * grid.population > MOST_WATCHED:
             attempts.reverse()
         for attempt in attempts:
             if found := attempt(grid, generation, hint, stepper):

@@ -38,6 +38,13 @@ def encode(period: int, population: int, moves: bool, phases: Iterable[tuple[Int
     return f"x{prefix}_{text}" if text else f"ov_{prefix}"
 
 
+def is_always_oversized(grid: Grid, period: int) -> bool:
+    """Whether an object is sure to be too large for a picture in every phase, judging by one."""
+    # Any phase becomes this one within a period, and spreads by at most a cell in each step.
+    width, height = (max(side - 2 * period, 1) for side in grid.frame.size)
+    return width * height > LARGEST_AREA
+
+
 def of_start(x: Ints, y: Ints) -> str:
     """A code in the same manner for cells that do not repeat. It is lifestore's own."""
     return f"start_{_least(_texts(x, y))}"

@@ -2,16 +2,16 @@
 
 from lifestore.analysis.fate import census as censuses
 from lifestore.analysis.fate.census import Tally
-from lifestore.analysis.fate.look_ahead import Fate, Kind
+from lifestore.analysis.fate.look_ahead import Kind
 from lifestore.cli import options as o
-from lifestore.cli.option_groups import grid_and_fate
+from lifestore.cli.option_groups import Subject, grid_and_fate
 from lifestore.cli.output import counted, one_in, print_json, print_table, say, terminal
 from lifestore.engine import CONWAY
 from lifestore.grid import Grid
 
 
 @o.with_options(subject=grid_and_fate)
-def command(*, subject: tuple[Grid, Fate[Grid]], as_json: o.Json = False) -> None:
+def command(*, subject: Subject, as_json: o.Json = False) -> None:
     """Count the objects that a pattern leaves once it has settled.
 
     It takes a world, or cells from --pattern, --file or --text.
@@ -20,7 +20,8 @@ def command(*, subject: tuple[Grid, Fate[Grid]], as_json: o.Json = False) -> Non
     life census --pattern acorn
     life census soup --json
     """
-    _, fate = subject
+    with subject as (_, seek_fate):
+        fate = seek_fate()
     found = censuses.of_fate(fate)
     if found.lifespan is None:
         how = "grows for ever" if fate.kind is Kind.GROWS else "has not settled yet"

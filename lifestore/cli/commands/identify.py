@@ -1,6 +1,7 @@
 """`life identify`: what a pattern is."""
 
 from dataclasses import asdict
+from typing import Annotated
 
 from lifestore.analysis.fate import census as censuses
 from lifestore.analysis.fate import identity
@@ -9,8 +10,8 @@ from lifestore.analysis.fate.look_ahead import Fate, Kind
 from lifestore.analysis.fate.trend import Trend
 from lifestore.analysis.objects.description import heading_of
 from lifestore.cli import options as o
-from lifestore.cli.option_groups import grid_and_fate
-from lifestore.cli.output import print_json, print_table
+from lifestore.cli.option_groups import Subject, grid_and_fate
+from lifestore.cli.output import counted, print_json, print_table
 from lifestore.grid import Grid
 from lifestore.text import listed
 
@@ -20,9 +21,14 @@ _TRENDS = {
     Trend.IRREGULAR: "its population kept to no steady growth",
 }
 
+_Period = Annotated[
+    int | None,
+    o.number_option("--period", least=1, help="Test this period by one jump, and do not search."),
+]
+
 
 @o.with_options(subject=grid_and_fate)
-def command(*, subject: tuple[Grid, Fate[Grid]], as_json: o.Json = False) -> None:
+def command(*, subject: Subject, period: _Period = None, as_json: o.Json = False) -> None:
     """Say what a pattern is: its name, period, speed and lifespan.
 
     It takes a world, or cells from --pattern, --file or --text.
@@ -31,9 +37,11 @@ def command(*, subject: tuple[Grid, Fate[Grid]], as_json: o.Json = False) -> Non
     life identify --pattern pulsar
     life identify --text .o./..o/ooo
     life identify soup@500 --region 10,10,8x8
+    life identify --pattern pulsar --period 30
     """
-    grid, fate = subject
-    found = identity.identify(grid, fate)
+    with subject as (grid, seek_fate):
+        fate = None if period else seek_fate()
+    found = identity.identify(grid, fate) if fate else grid.identify(period=period)
     if as_json:
         print_json(asdict(found))
         return
@@ -41,7 +49,7 @@ def command(*, subject: tuple[Grid, Fate[Grid]], as_json: o.Json = False) -> Non
     # A row is left out if its value is None, zero or empty.
     rows = {
         "Name": found.name,
-        "Kind": _kind_in_words(found, fate),
+        "Kind": _kind_in_words(found, fate) if fate else _verdict_on_a_period(found),
         "Trend": found.trend and f"{found.trend}, as far as it was seen: {_TRENDS[found.trend]}",
         "Period": found.period and _period_in_words(found),
         "Mod": f"{found.mod:,}" if found.mod and found.mod != found.period else None,
@@ -54,7 +62,9 @@ def command(*, subject: tuple[Grid, Fate[Grid]], as_json: o.Json = False) -> Non
         "From rule": found.min_rule,
         "To rule": found.max_rule,
         "Apgcode": found.apgcode,
-        "Leaves": censuses.of_fate(fate).in_words() if found.kind is Kind.SETTLES else None,
+        "Leaves": censuses.of_fate(fate).in_words()
+        if fate and found.kind is Kind.SETTLES
+        else None,
     }
     print_table([[label, value] for label, value in rows.items() if value])
 
@@ -67,6 +77,12 @@ def _kind_in_words(found: Identity, fate: Fate[Grid]) -> str:
     if (sources := len(fate.sources)) > 1:
         return f"{found.source}, the largest of {sources} sources"
     return found.source or found.kind
+
+
+def _verdict_on_a_period(found: Identity) -> str:
+    if found.kind is Kind.UNKNOWN:
+        return f"unknown: it is not the same after {counted(found.seen_to or 0, 'generation')}"
+    return found.kind
 
 
 def _period_in_words(found: Identity) -> str:

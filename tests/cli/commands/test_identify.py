@@ -64,3 +64,8 @@ def test_an_object_and_its_finite_world_each_have_their_period(life):
     assert "4 for the object, and 32 for its whole world\n" in life("identify").stdout
     life("new walled --size 12x12 --edges dead --pattern glider --at 1,1")
     assert "and 1 for its whole world from generation 35 on" in life("identify walled").stdout
+
+
+def test_identify_tests_a_given_period(life):
+    assert life.json("identify -p pulsar --period 30") == life.json("identify -p pulsar")
+    assert "not the same after 4 generations" in life("identify -p pulsar --period 4").stdout
