@@ -25,6 +25,7 @@ from lifestore.engine import Grid, Location, Region
 from lifestore.grid import Diff
 
 if TYPE_CHECKING:
+    from lifestore.queries.stats import Figures
     from lifestore.queries.summary import Summary
 
 # The tallest drawing: 200 rows and a border. A taller frame is scaled down.
@@ -129,6 +130,14 @@ def print_chart(console: Console, summary: "Summary", most_rows: int = _CHART_RO
 
     rows = min(max(console.height - _ROWS_AROUND_CHART, 2), most_rows)
     lines = chart(summary, console.width, rows)
+    console.draw([[(label, BORDER), (bars, ALIVE)] for label, bars in lines])
+
+
+def print_growth_chart(console: Console, figures: Sequence["Figures"]) -> None:
+    from lifestore.display.chart import growth_chart
+
+    rows = min(max(console.height - _ROWS_AROUND_CHART, 2), _CHART_ROWS)
+    lines = growth_chart(figures, console.width, rows)
     console.draw([[(label, BORDER), (bars, ALIVE)] for label, bars in lines])
 
 

@@ -8,10 +8,13 @@ from typing import NamedTuple
 import numpy as np
 
 from lifestore.analysis.fate.moving_boxes import MovingBoxes
-from lifestore.engine import Ints, Region
+from lifestore.engine import Grid, Ints, Region, limits
+from lifestore.engine.arrays import exact_table
 from lifestore.engine.geometry import REACH
+from lifestore.engine.grid import births_and_deaths, cells_of, holds_tree
+from lifestore.errors import InputError
 from lifestore.notebook import tabular
-from lifestore.queries.segments import Series, segments, series
+from lifestore.queries.segments import Series, between_edits, segments, series
 from lifestore.queries.walk import Progress, batches_after, part_of, walk
 from lifestore.storage.reader import Reader
 
@@ -19,6 +22,10 @@ from lifestore.storage.reader import Reader
 ROWS_AT_ONCE = 20_000
 # For a smaller step, it is quicker to take all the figures and drop some than to seek each.
 WORTH_SEEKING = 64
+# Farther from 0,0 than this, floats are too coarse to tell when a ship passes a region.
+_FAR = 10**11
+# The light cone of a region with a longer side may hold too many tiles to step.
+_WIDE = 1 << 14
 
 
 @tabular()
@@ -46,6 +53,29 @@ def figures(
                 yield Figures(generation, population, births, deaths, generation in edits)
 
 
+def at_powers_of_two(
+    reader: Reader, numbers: range, region: Region | None, progress: Progress | None
+) -> Iterator[Figures]:
+    """The figures of those of generations 1, 2, 4, 8 and so on that lie in a range."""
+    first, last = numbers[0], numbers[-1]
+    if numbers.step > 1:
+        raise InputError("Take either the powers of two or a step, not both.")
+    powers = [1 << power for power in range(last.bit_length()) if 1 << power >= first]
+    if not powers:
+        raise InputError(f"No generation from {first:,} to {last:,} is a power of two.")
+    return (row for n in powers for row in figures(reader, range(n, n + 1), region, progress))
+
+
+def is_far(region: Region) -> bool:
+    sides = zip(region.corner, region.size, strict=True)
+    return any(start < -_FAR or start + length > _FAR for start, length in sides)
+
+
+def is_large(region: Region) -> bool:
+    """Whether a region is too wide or too far away to be sure that tiles can hold it."""
+    return max(region.size) > _WIDE or is_far(region)
+
+
 def figure_series(
     reader: Reader,
     first: int,
@@ -58,8 +88,10 @@ def figure_series(
     if region is None:
         measure = partial(_of_the_world, reader, progress)
         return series(segments([reader], first, last), measure, cuts)
-    border = MovingBoxes.of(region, only_edges=True)
     measure = partial(_of_a_region, reader, region, progress)
+    if is_far(region):
+        return series(between_edits([reader], first, last), measure, cuts)
+    border = MovingBoxes.of(region, only_edges=True)
     return series(segments([reader], first, last, REACH, border), measure, cuts)
 
 
@@ -74,6 +106,8 @@ def _of_the_world(reader: Reader, progress: Progress | None, first: int, last: i
         tables: Iterable[Ints]
         if are_all_stored:
             tables = [source.owner.figures(start, min(end, start + ROWS_AT_ONCE - 1))]
+        elif _is_better_as_a_tree(reader.grid(start - 1), end - start):
+            tables = _one_by_one(reader, start, end, None)
         else:
             batches = batches_after(reader, start - 1, end)
             tables = (np.array([each.populations, each.births, each.deaths]).T for each in batches)
@@ -84,9 +118,34 @@ def _of_the_world(reader: Reader, progress: Progress | None, first: int, last: i
             first += len(table)
 
 
+def _is_better_as_a_tree(grid: Grid, steps: int) -> bool:
+    """Tiles step more quickly, but a tree is slow to expand into them, and may not fit."""
+    if not holds_tree(grid):
+        return False
+    has_too_many_tiles = cells_of(grid).tile_count > limits.MAX_TILES
+    return steps < WORTH_SEEKING or has_too_many_tiles or is_far(grid.frame)
+
+
+def _one_by_one(reader: Reader, first: int, last: int, region: Region | None) -> Iterator[Ints]:
+    """A table of one row for each generation. This works at any size and in any place."""
+    for number in range(first, last + 1):
+        before, grid = reader.before(number), reader.grid(number)
+        if region:
+            before, grid = before.cropped(region), grid.cropped(region)
+        yield exact_table([(grid.population, *births_and_deaths(before, grid))])
+
+
 def _of_a_region(
     reader: Reader, region: Region, progress: Progress | None, first: int, last: int
 ) -> Series:
+    if is_far(region) or (
+        is_large(region) and _is_better_as_a_tree(reader.before(first), last - first)
+    ):
+        for number, table in enumerate(_one_by_one(reader, first, last, region), first):
+            if progress:
+                progress(number)
+            yield number, table
+        return
     before = part_of(reader, first - 1, region).cropped(region)
     for frames in walk(reader, first, last, progress, region=region):
         inside = frames.cropped(region)

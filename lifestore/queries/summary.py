@@ -12,10 +12,18 @@ from typing import NamedTuple
 import numpy as np
 
 from lifestore.engine import Ints, Region
+from lifestore.engine.arrays import exact_table
 from lifestore.history.endings import Cycle
 from lifestore.notebook import tabular
 from lifestore.queries.segments import equal_cuts, part_indexes
-from lifestore.queries.stats import ROWS_AT_ONCE, WORTH_SEEKING, figure_series, figures
+from lifestore.queries.stats import (
+    ROWS_AT_ONCE,
+    WORTH_SEEKING,
+    figure_series,
+    figures,
+    is_far,
+    is_large,
+)
 from lifestore.queries.walk import Progress, part_of
 from lifestore.storage.reader import Reader
 from lifestore.storage.timeline import EventRange
@@ -29,6 +37,8 @@ _LEAST_POPULATION = 2000
 # There are as many samples as hold about so many cells in all. More are truer, and slower.
 _CELLS_SAMPLED = 10**8
 _FEWEST_SAMPLES, _MOST_SAMPLES = 8, 256
+# So many cells can only be a tree, whose samples cost little however many cells they hold.
+_SURELY_A_TREE, _SAMPLES_OF_A_TREE = 10**10, 64
 # The high of a part in which no generation has been counted.
 _NO_SAMPLE = -1
 
@@ -73,21 +83,27 @@ def summary(
     if numbers.step > 1:
         is_sampled = True
         batches = _populations_at(reader, numbers, region)
+    elif region and is_far(region) and last - first > _MOST_SAMPLES:
+        is_sampled = True
+        stride = _stride(numbers, _SAMPLES_OF_A_TREE)
+        batches = _sampled(reader, [*range(first, last, stride), last], region)
     else:
         is_sampled = sum(_work_to_step(reader, each) for each in event_ranges) > _MOST_WORK
         batches = _populations(reader, numbers, event_ranges, cuts, is_sampled, region)
 
     highs, counted = np.full(len(cuts) - 1, _NO_SAMPLE), 0
-    minimum, maximum = Extreme(np.iinfo(np.int64).max, first), Extreme(-1, first)
+    minimum = maximum = Extreme(_NO_SAMPLE, first)
     for generations, populations in batches:
         if progress:
             progress(int(generations[-1]))
-        counted += len(populations)
+        if populations.dtype == object:  # They are too large for 64 bits.
+            highs = highs.astype(object)
         np.maximum.at(highs, part_indexes(cuts, generations), populations)
-        if populations.min() < minimum.population:
+        if not counted or int(populations.min()) < minimum.population:
             minimum = Extreme(int(populations.min()), int(generations[populations.argmin()]))
-        if populations.max() > maximum.population:
+        if int(populations.max()) > maximum.population:
             maximum = Extreme(int(populations.max()), int(generations[populations.argmax()]))
+        counted += len(populations)
     samples = counted if is_sampled else None
     return Summary(first, last, _without_gaps(highs), minimum, maximum, samples)
 
@@ -105,6 +121,8 @@ def peak_of(reader: Reader, numbers: range, region: Region | None) -> int | None
     """The greatest population, with the generations that a step skips. None if that takes long."""
     first, last = numbers[0], numbers[-1]
     event_ranges = list(reader.timeline.event_ranges(first, last))
+    if region and is_far(region) and last - first > _MOST_SAMPLES:
+        return None
     work = sum(
         _steps_for_figures(event_range, region)
         * max(event_range.entry.result.population, _LEAST_POPULATION)
@@ -148,8 +166,8 @@ def _populations_at(
     # Rows that are sought one by one are slow, so each is passed on at once, to show progress.
     at_once = ROWS_AT_ONCE if numbers.step < WORTH_SEEKING else 1
     while batch := [(row.generation, row.population) for row in islice(rows, at_once)]:
-        generations, populations = np.array(batch).T
-        yield generations, populations
+        generations, populations = exact_table(zip(*batch, strict=True))
+        yield generations.astype(np.int64), populations
 
 
 def _populations(
@@ -169,19 +187,30 @@ def _populations(
         alike = list(group)
         if are_sampled:
             for event_range in alike:
-                for number in _samples(reader, event_range, numbers):
-                    yield np.array([number]), np.array([_population(reader, number, region)])
+                yield from _sampled(reader, _samples(reader, event_range, numbers), region)
         else:
             for start, table in figure_series(reader, alike[0].first, alike[-1].last, region, cuts):
                 yield np.arange(start, start + len(table)), table[:, 0]
+
+
+def _sampled(
+    reader: Reader, numbers: list[int], region: Region | None
+) -> Iterator[tuple[Ints, Ints]]:
+    for number in numbers:
+        yield np.array([number]), exact_table([[_population(reader, number, region)]])[0]
+
+
+def _stride(numbers: range, samples: int) -> int:
+    """A power of two, over which HashLife is quickest, that gives at most so many samples."""
+    return 1 << ((numbers[-1] - numbers[0]) // samples).bit_length()
 
 
 def _samples(reader: Reader, event_range: EventRange, numbers: range) -> list[int]:
     """The generations of one event to count: its last, the range's ends, and an even spread."""
     entry, population = event_range.entry, event_range.entry.result.population
     wanted = min(max(_CELLS_SAMPLED // (population + 1), _FEWEST_SAMPLES), _MOST_SAMPLES)
-    # HashLife is quickest over a power of two, counted from the generation before the event.
-    stride = 1 << ((numbers[-1] - numbers[0]) // wanted).bit_length()
+    # Strides are counted from the generation before the event, which is stored.
+    stride = _stride(numbers, _SAMPLES_OF_A_TREE if population > _SURELY_A_TREE else wanted)
     skipped = max((event_range.first - entry.first) // stride, 0)
     spread = range(entry.first - 1, event_range.last + 1, stride)[skipped:]
     # Stored generations serve if they are close enough. Only an open world can jump to others.
@@ -195,7 +224,8 @@ def _samples(reader: Reader, event_range: EventRange, numbers: range) -> list[in
 
 def _population(reader: Reader, number: int, region: Region | None = None) -> int:
     if region:
-        return part_of(reader, number, region).cropped(region).population
+        grid = reader.grid(number) if is_large(region) else part_of(reader, number, region)
+        return grid.cropped(region).population
     source = reader.timeline.original(number)
     if source.is_stored:
         population, _, _ = source.owner.figures(source.first, source.first)[0]

@@ -189,13 +189,16 @@ class World:
         last: When | None = None,
         step: SupportsIndex = 1,
         *,
+        log: bool = False,
         region: Area | None = None,
         progress: Progress | None = None,
     ) -> Iterator[Figures]:
-        from lifestore.queries.stats import figures
+        """Each generation's figures or, with `log`, those of generations 1, 2, 4, 8 and so on."""
+        from lifestore.queries.stats import at_powers_of_two, figures
 
         numbers = self.generations(first, last, step)
-        return figures(self._reader, numbers, self._region(region), progress)
+        rows = at_powers_of_two if log else figures
+        return rows(self._reader, numbers, self._region(region), progress)
 
     def summary(
         self,

@@ -1,7 +1,7 @@
 """`life stats`: population, births and deaths over time."""
 
 import sys
-from itertools import islice
+from itertools import islice, pairwise
 from typing import Annotated
 
 from typer import Option
@@ -38,6 +38,9 @@ def command(
         int,
         o.number_option(least=1, help="Take only every Nth generation. To stop sooner, use --to."),
     ] = 1,
+    log: Annotated[
+        bool, Option("--log", help="Take generations 1, 2, 4, 8 and so on, to show the growth.")
+    ] = False,
     region: o.RegionOption = None,
     csv: Annotated[
         bool, Option("--csv", help="Print each generation's population, births and deaths as CSV.")
@@ -49,6 +52,7 @@ def command(
 
     life stats
     life stats soup --to 1000 --csv > soup.csv
+    life stats breeder --log
     life stats far --step 65536 --csv
     """
     at_most_one(csv=csv, json=as_json)
@@ -56,16 +60,47 @@ def command(
         world, last = world_at(store, name, last, "--to")
         numbers = world.generations(first, last, step)
         if not (csv or as_json):
-            _print_summary(world, numbers, region)
+            (_print_growth if log else _print_summary)(world, numbers, region)
             return
-        if csv:
-            print(*_COLUMNS, "edited", sep=",")
         template = _CSV_ROW if csv else _JSON_ROW
         with reading_history(numbers) as progress:
-            figures = world.stats(first, numbers[-1], step, region=region, progress=progress)
+            figures = world.stats(
+                first, numbers[-1], step, log=log, region=region, progress=progress
+            )
+            if csv:
+                print(*_COLUMNS, "edited", sep=",")
             while batch := list(islice(figures, _ROWS_PER_WRITE)):
                 lines = [template % (*row[:4], _BOOLEANS[row.edited]) for row in batch]
                 sys.stdout.write("".join(lines))
+
+
+def _print_growth(world: World, numbers: range, region: Region | None) -> None:
+    """A row for each power of two, with the factor by which the population has grown."""
+    first, last, step = numbers[0], numbers[-1], numbers.step
+    with reading_history(numbers) as progress:
+        figures = list(world.stats(first, last, step, log=True, region=region, progress=progress))
+    populations = [row.population for row in figures]
+    factors = [
+        f"x{now / before:.2f}" if before else "" for before, now in pairwise([0, *populations])
+    ]
+    if console := terminal():
+        from lifestore.display.terminal import print_growth_chart
+
+        rows = [
+            [f"2^{row.generation.bit_length() - 1}", f"{row.population:,}", factor]
+            for row, factor in zip(figures, factors, strict=True)
+        ]
+        print_table([[*_COLUMNS[:2], "growth"], *rows], right=(0, 1, 2))
+        where = f" of {region}" if region else ""
+        console.print(f"{world.name}: population{where} by generation, log-log", style="bold")
+        print_growth_chart(console, figures)
+    else:
+        rows = [
+            [*map(str, row[:4]), factor, "edited" if row.edited else ""]
+            for row, factor in zip(figures, factors, strict=True)
+        ]
+        print_table([[*_COLUMNS, "growth", ""], *rows], right=(0, 1, 2, 3, 4))
+    say("Each row doubles the generation: growth of x2 is linear, and x4 is quadratic.")
 
 
 def _print_summary(world: World, numbers: range, region: Region | None) -> None:
