@@ -6,7 +6,7 @@ from textual.widget import Widget
 from lifestore.display.player.board import Board
 from lifestore.display.player.playhead import Pace, Playhead
 from lifestore.display.player.textual_adapters import BORDER_COLOUR, BORN_COLOUR, DIED_COLOUR
-from lifestore.text import printable
+from lifestore.text import figure, printable
 
 _LONGEST_NAME = 18
 
@@ -71,9 +71,9 @@ def _generation(head: Playhead, population: int) -> Text:
         (f" of {head.last:,}", BORDER_COLOUR),
         (" edited" if shown.edited else "", BORN_COLOUR),
         ("  pop ", BORDER_COLOUR),
-        f"{population:,} ",
-        (f"+{shown.births:,} ", BORN_COLOUR),
-        (f"-{shown.deaths:,}", DIED_COLOUR),
+        f"{figure(population)} ",
+        (f"+{figure(shown.births)} ", BORN_COLOUR),
+        (f"-{figure(shown.deaths)}", DIED_COLOUR),
     )
 
 
