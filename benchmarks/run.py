@@ -13,6 +13,7 @@ from far import far
 from fates import fates
 from first_run import first_run
 from harness import fresh, soup
+from huge import huge, reach
 from others import commands, loops
 from player import player
 from questions import questions
@@ -30,6 +31,8 @@ SECTIONS = {
         boards,
         fates,
         far,
+        reach,
+        huge,
         questions,
         regions,
         surveys,
