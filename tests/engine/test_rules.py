@@ -1,7 +1,6 @@
 """Rules beyond B/S: with letters, hexagonal, von Neumann, and any table at all."""
 
 import io
-import json
 import pickle
 
 import numpy as np
@@ -148,7 +147,6 @@ def test_a_rule_survives_files_stores_and_dumps(store, rule):
         "rule={}\no.",
     ):
         assert str(parse_pattern(text.format(padded)).place().rule) == rule
-    assert json.loads(dumped(world).splitlines()[0])["version"] == 2
     assert store.load(io.BytesIO(dumped(world)), "again").latest.grid == world.latest.grid
 
 

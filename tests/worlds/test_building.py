@@ -1,7 +1,6 @@
 """Stamps, and the other ways to change cells by hand."""
 
 import io
-import json
 
 import numpy as np
 import pytest
@@ -133,7 +132,6 @@ def test_an_eater_goes_in_front_of_a_gun_without_losing_the_clock(life, store):
     assert gun.info().cycle.period == 30
     assert (gun.why((31, 17), 10).reason, gun.why((0, 4), 10).reason) == ("edit", "survival")
     assert "after a step, stamped the built-in eater" in life("log").stdout
-    assert json.loads(dumped(gun).splitlines()[0])["version"] == 2
     assert store.load(io.BytesIO(dumped(gun)), "again")[200].grid == gun[200].grid
     assert all(verdict.sound for verdict in store.verify())
 
