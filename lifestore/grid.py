@@ -10,6 +10,7 @@ from lifestore.engine import Area, Region
 from lifestore.engine.cells import cropped
 from lifestore.engine.checks import check_count, check_type
 from lifestore.engine.grid import cells_of, holding, region_in
+from lifestore.engine.transforms import within_reach
 from lifestore.history.origin import Origin
 from lifestore.native.stepper import Stepper
 
@@ -44,15 +45,14 @@ class Grid(engine.Grid):
         """
         from lifestore.analysis.fate.identity import by_period, identify
 
-        if period is not None:
-            return by_period(self, period)
-        return identify(self, self.fate(limit))
+        grid = within_reach(self)
+        return identify(grid, grid.fate(limit)) if period is None else by_period(grid, period)
 
     def census(self, limit: SupportsIndex = LOOK_AHEAD) -> "Census[Grid]":
         """The objects that are left once this grid has settled."""
         from lifestore.analysis.fate.census import of_fate
 
-        return of_fate(self.fate(limit))
+        return of_fate(within_reach(self).fate(limit))
 
     def objects(self) -> "list[PlacedObject]":
         """The objects that are in this grid now, each in its place, and any other cells."""

@@ -28,9 +28,9 @@ def typed_number(text: str) -> int | None:
     return None
 
 
-def figure(number: int) -> str:
+def figure(number: int, rounded_from: int = _LONG_FIGURE) -> str:
     """A count for people to read: 1,234 or, if it is very long, rounded as in 6.8 x 10^30."""
-    if number < _LONG_FIGURE:
+    if number < rounded_from:
         return f"{number:,}"
     return f"{number:.1e}".replace("e+", " x 10^")
 

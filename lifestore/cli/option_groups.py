@@ -11,12 +11,12 @@ from lifestore.cli import options as o
 from lifestore.cli.arguments import pattern_from, stamps_from, world_at
 from lifestore.cli.progress import start_spinner
 from lifestore.engine import Edges, Location, Region
-from lifestore.engine.transforms import lifted
+from lifestore.engine.transforms import lifted, within_reach
 from lifestore.errors import NotFoundError, UsageError
 from lifestore.grid import Grid
 from lifestore.queries.log import told
 from lifestore.worlds.store import Store
-from lifestore.worlds.world import World, reader_of
+from lifestore.worlds.world import World, fate_anywhere, reader_of
 
 EditKeywords = Callable[[Store], dict[str, Any]]
 """Makes keywords for `World.edit` or `World.fork`. A stamp may name a world in the store."""
@@ -119,14 +119,14 @@ def grid_and_fate(
                 _refuse_pattern_as_world(context, name or "")
                 raise
             number = world.number(asked)
-            grid = world[number].grid
-            yield lifted(grid, region), lambda: world.fate(number, steps, region=region)
+            grid = within_reach(lifted(world[number].grid, region))
+            yield grid, lambda: fate_anywhere(world, number, steps, region)
             return
         # A picture's border is only where its writer stopped typing. So it goes on the open plane,
         # unless the file or a rule such as B3/S23:T20,20 asks for edges.
         has_edges = given.stated.edges is not None or ":" in (rule or "")
         placed = given.place(edges=None if has_edges else Edges.OPEN, rule=rule)
-        grid = lifted(placed, region)
+        grid = within_reach(lifted(placed, region))
         yield grid, lambda: grid.fate(steps)
 
 

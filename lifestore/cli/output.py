@@ -45,13 +45,15 @@ _COMMANDS = {
     Call.REPAIR: "`life verify --repair`",
     Call.EVOLVE: "`life evolve`",
 }
+# The keywords whose options have other names.
+_OPTIONS = {"first": "--from", "last": "--to"}
 
 
 def as_typed(name: Call | Keyword) -> str:
     """The command for a call that an error advises, or the option for a keyword."""
     if isinstance(name, Call):
         return _COMMANDS[name]
-    option = f"--{name.name.replace('_', '-')}"
+    option = _OPTIONS.get(name.name, f"--{name.name.replace('_', '-')}")
     return option if name.value is True or name.value == "" else f"{option} {name.value}"
 
 

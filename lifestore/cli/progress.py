@@ -15,11 +15,17 @@ from contextlib import ExitStack, contextmanager, redirect_stdout, suppress
 from threading import Timer
 from typing import TYPE_CHECKING, Any, TextIO
 
+from lifestore.text import figure
+
 if TYPE_CHECKING:
     from rich.progress import Progress
 
 # A shorter wait would make quick commands flicker, and a longer one would look like a hang.
 _WAIT_SECONDS = 0.4
+# A longer total would leave no room for the bar.
+_LONG_TOTAL = 10**10
+# An estimate past this says nothing: such a run is either stopped, or starts to jump.
+_LONGEST_ESTIMATE_SECONDS = 100 * 3600
 # Closing this cancels the timer of a spinner that has not appeared yet.
 _spinner_due = ExitStack()
 # Closing this erases a spinner that has.
@@ -113,12 +119,19 @@ def progress_bar(label: str, total: int | None) -> Iterator[Callable[..., None]]
 def _new_bar(label: str, total: int | None) -> "Progress":
     from rich import progress
     from rich.console import Console
+    from rich.text import Text
 
+    class TimeRemaining(progress.TimeRemainingColumn):
+        def render(self, task: progress.Task) -> Text:
+            is_believable = (task.time_remaining or 0) < _LONGEST_ESTIMATE_SECONDS
+            return super().render(task) if is_believable else Text()
+
+    out_of = f" of {figure(total, _LONG_TOTAL)}" if total else ""
     return progress.Progress(
         progress.TextColumn(label),
         progress.BarColumn(),
-        progress.TextColumn("{task.completed:,}" + (f" of {total:,}" if total else "")),
-        progress.TimeRemainingColumn(),
+        progress.TextColumn("{task.completed:,}" + out_of),
+        TimeRemaining(),
         progress.TextColumn("{task.description}"),
         console=Console(stderr=True),
         transient=True,

@@ -24,6 +24,7 @@ TAKE_A_PART = Advice(
     "Take a part with {}. A picture or a macrocell file (.mc) can show the whole.",
     Keyword("region"),
 )
+_PLACE_A_COPY = Advice("A copy of them that is placed nearer can be studied.")
 
 
 def as_tiles(cells: Cells) -> Tiles:
@@ -32,7 +33,8 @@ def as_tiles(cells: Cells) -> Tiles:
         return cells
     if not cells.fits_tiles:
         limits.check_tiles(cells.tile_count, TAKE_A_PART)
-        limits.check_near(cells.bounds, TAKE_A_PART)
+        is_small = limits.is_small_and_far(cells.bounds)
+        limits.check_near(cells.bounds, _PLACE_A_COPY if is_small else TAKE_A_PART)
     return cells.expanded()
 
 

@@ -15,6 +15,9 @@ MAX_TILE_POSITION = 10**11
 # 512 MB of cells: a full 64,000x64,000 world, and still within one SQLite blob.
 MAX_TILES = 10**6
 
+# Cells may spread by so much while a question about them is being answered.
+_ROOM_TO_SPREAD = 10**6
+
 # What a tree can hold, with each distinct square counted once. It has to fit HashLife's table.
 MAX_TREE_TILES, MAX_TREE_NODES = 10**6, 5 * 10**6
 
@@ -49,6 +52,16 @@ def check_tiles(count: int, advice: Advice = NO_ADVICE) -> None:
 def is_near(bounds: Bounds) -> bool:
     """Whether tiles reach far enough for these bounds."""
     return _farthest(bounds) <= MAX_TILE_POSITION
+
+
+def is_far(bounds: Bounds) -> bool:
+    """Whether some bounds, or what is around them, may be out of the reach of tiles."""
+    return _farthest(bounds) > MAX_TILE_POSITION - _ROOM_TO_SPREAD
+
+
+def is_small_and_far(bounds: Bounds) -> bool:
+    """Whether some far bounds would be within reach if they were moved to 0,0."""
+    return bounds is not None and is_far(bounds) and not is_far((0, 0, *bounds[2:]))
 
 
 def check_near(bounds: Bounds, advice: Advice = NO_ADVICE) -> None:

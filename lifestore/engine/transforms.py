@@ -19,7 +19,13 @@ from lifestore.engine.grid import (
     space_of,
     tiles_of,
 )
-from lifestore.engine.limits import TileLimitError, check_bounds, check_tiles, is_near
+from lifestore.engine.limits import (
+    TileLimitError,
+    check_bounds,
+    check_tiles,
+    is_near,
+    is_small_and_far,
+)
 from lifestore.engine.tiles import (
     SIDE,
     TILES_AT_ONCE,
@@ -87,6 +93,11 @@ def _moved_tiles(tiles: Tiles, dx: int, dy: int) -> Tiles:
 def at_the_origin(grid: AnyGrid) -> AnyGrid:
     """The cells of an open grid, with their top left at 0,0."""
     return moved(grid, -grid.frame.x, -grid.frame.y)
+
+
+def within_reach(grid: AnyGrid) -> AnyGrid:
+    """For work that needs tiles and no positions: a small pattern that is far away, at 0,0."""
+    return at_the_origin(grid) if not grid.size and is_small_and_far(grid.bounds) else grid
 
 
 def _corners(tiles: Tiles, dx: int, dy: int) -> Iterator[tuple[Ints, slice, Words]]:

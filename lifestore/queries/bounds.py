@@ -10,23 +10,25 @@ from numpy.typing import NDArray
 from lifestore.engine import Area, Region
 from lifestore.engine.grid import region_in
 from lifestore.engine.limits import check_array
-from lifestore.queries.segments import segments
+from lifestore.queries.segments import check_walk, segments
 from lifestore.storage.reader import Reader
 
 
 def _growing_bounds(reader: Reader, numbers: range) -> Iterator[Region]:
     """After each generation that is read, the region that holds all that has lived so far."""
-    in_order = (
-        number
-        for segment in segments([reader], numbers[0], numbers[-1])
-        for number in segment.in_first_and_last_period(numbers)
-    )
     so_far = None
     # The last generation is read first. If the world grows too large, that shows it at once.
-    for number in chain([numbers[-1]], in_order):
+    for number in chain([numbers[-1]], _worth_reading(reader, numbers)):
         if own := reader.grid(number).bounds:
             so_far = own.joined(so_far)
         yield so_far or Region(0, 0, 1, 1)
+
+
+def _worth_reading(reader: Reader, numbers: range) -> Iterator[int]:
+    for segment in segments([reader], numbers[0], numbers[-1]):
+        if not segment.period:
+            check_walk((segment.last + 1 - segment.first) // numbers.step)
+        yield from segment.in_first_and_last_period(numbers)
 
 
 def bounds(reader: Reader, numbers: range) -> Region:

@@ -9,9 +9,19 @@ import numpy as np
 from lifestore.engine import Ints, Region
 from lifestore.engine.frames import Frames
 from lifestore.engine.geometry import REACH
+from lifestore.engine.limits import TileLimitError
+from lifestore.errors import Advice
 from lifestore.history.endings import Escape
 from lifestore.notebook import tabular
-from lifestore.queries.segments import Segment, Series, equal_cuts, part_indexes, segments, series
+from lifestore.queries.segments import (
+    Segment,
+    Series,
+    equal_cuts,
+    part_indexes,
+    segments,
+    series,
+    walkable,
+)
 from lifestore.queries.walk import Progress, walk
 from lifestore.storage.reader import Reader
 
@@ -87,8 +97,12 @@ def _measure_differences(
     """
 
     def measure(first: int, last: int) -> Series:
-        for frames in _differences(a, b, first, last, progress):
-            yield frames.first, value_of(frames)
+        try:
+            for frames in _differences(a, b, first, last, progress):
+                yield frames.first, value_of(frames)
+        except TileLimitError as error:  # Its own advice is to take a region, and there is none.
+            advice = Advice("A diff can compare two generations of any size.")
+            raise TileLimitError(error.cause, advice) from None
 
     def with_period_of_damage(segment: Segment) -> Segment:
         if a.grid(segment.first) == b.grid(segment.first):  # They stay equal until the next edit.
@@ -98,7 +112,9 @@ def _measure_differences(
         return segment._replace(period=None) if bounds_move else segment
 
     of_both = segments([a, b], numbers[0], numbers[-1], REACH)
-    return series(map(with_period_of_damage, of_both), measure, cuts)
+    compared = map(with_period_of_damage, of_both)
+    # Without cuts, the caller gets each generation as it comes, and can stop.
+    return series(compared if cuts is None else walkable(compared), measure, cuts)
 
 
 def _differences(

@@ -9,6 +9,7 @@ from lifestore.engine import Area, Grid
 from lifestore.engine.grid import nbytes
 from lifestore.engine.transforms import lifted
 from lifestore.history.endings import Escape
+from lifestore.queries.far_places import NearView
 from lifestore.storage.reader import Reader
 
 # A grid of more bytes is slow to study, so a smaller one from its past is tried first.
@@ -33,3 +34,12 @@ def fate_at(reader: Reader, number: int, limit: int, region: Area | None) -> Fat
             return replace(early, grid=grid, generation=number)
     trajectory = Trajectory(grid, reader.stepper, number, past=reader.grid)
     return fates.fate(trajectory, limit, last_edit)
+
+
+def fate_within_reach(reader: Reader, number: int, limit: int, region: Area | None) -> Fate[Grid]:
+    """As `fate_at`, but a small pattern that is far away is first moved to 0,0."""
+    is_known = region is None and isinstance(reader.timeline.ending_at(number), Escape)
+    if is_known or reader.timeline.setup.blank.size:
+        return fate_at(reader, number, limit, region)
+    view = NearView.of(reader, lifted(reader.grid(number), region).frame)
+    return fate_at(view.reader, number, limit, None if region is None else view.region)

@@ -21,7 +21,8 @@ from lifestore.history.endings import Escape
 from lifestore.native.parallel_map import mapped_ahead
 from lifestore.native.tile_runs import step_batches
 from lifestore.notebook import tabular
-from lifestore.queries.segments import segments
+from lifestore.queries.far_places import NearView
+from lifestore.queries.segments import MOST_WALKED, TRIED_ANYWAY, check_walk, segments
 from lifestore.queries.templates import Template, templates_of
 from lifestore.queries.walk import Progress, walk
 from lifestore.storage.reader import Reader
@@ -43,6 +44,7 @@ class Match(NamedTuple):
 class Search:
     def __init__(self, reader: Reader, pattern: Grid, region: Region | None) -> None:
         self._reader, self._region, self._templates = reader, region, templates_of(pattern)
+        self._view = NearView.of(reader, region) if region else None
         self._torus = torus_of(reader.timeline.setup.blank)
         # How many steps a match is followed for, to see that it behaves as the pattern does.
         self._steps = max(template.cells[-1].steps for template in self._templates)
@@ -55,25 +57,30 @@ class Search:
         near = longest_side + 2 * self._steps + 2
         for segment in segments([self._reader], first, last, near, border):
             to_repeat: list[list[int]] = []
-            for reached, rows in self._search(*segment.first_period):
+            start, stop = segment.first_period
+            length = stop + 1 - start
+            if length > MOST_WALKED:
+                stop = start + TRIED_ANYWAY
+            for reached, rows in self._search(start, stop):
                 if progress:
                     progress(reached)
                 generations, xs, ys, _ = rows.T
                 yield from map(Match, generations.tolist(), xs.tolist(), ys.tolist())
                 if segment.period:
                     to_repeat += rows.tolist()
+            check_walk(length)
             if segment.period and to_repeat:
                 yield from self._repeats(to_repeat, segment.period, segment.last)
 
     def _search(self, first: int, last: int) -> Iterator[tuple[int, Ints]]:
         """For each batch of a range, its last generation and its matches."""
-        if not self._region:
+        if not self._view:
             # Only this walk reads no more from the store once it has begun, so it suits threads.
             batches, threads = walk(self._reader, first, last), self._reader.stepper.threads
             return mapped_ahead(self._search_batch, batches, threads, lambda _: _BATCHES_AHEAD)
         # A match that starts in the region may move out of it, and is then touched from outside.
-        needed = self._region.grown(2 * self._steps + 1)
-        return map(self._search_batch, walk(self._reader, first, last, region=needed))
+        needed = self._view.region.grown(2 * self._steps + 1)
+        return map(self._search_batch, walk(self._view.reader, first, last, region=needed))
 
     def _search_batch(self, frames: Frames) -> tuple[int, Ints]:
         last = frames.last
@@ -85,6 +92,8 @@ class Search:
 
     def _matches_of(self, template: Template, matcher: Matcher, last: int) -> Ints:
         generation, anchor_x, y = matcher.matches(template.cells, last).T
+        if self._view:
+            anchor_x, y = anchor_x + self._view.origin.x, y + self._view.origin.y
         x = anchor_x + template.left
         if self._torus:
             x %= self._torus.width

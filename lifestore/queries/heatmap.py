@@ -14,7 +14,8 @@ from lifestore.engine.geometry import REACH
 from lifestore.engine.tiles import SIDE, Words, place_of, starts_anew
 from lifestore.errors import Advice, InputError, Keyword, LimitError
 from lifestore.history.endings import Escape
-from lifestore.queries.segments import between_edits, segments
+from lifestore.queries.far_places import NearView
+from lifestore.queries.segments import between_edits, check_walk, segments, walkable
 from lifestore.queries.walk import Progress, part_of, walk
 from lifestore.storage.reader import Reader
 
@@ -69,6 +70,7 @@ def _boxes(
         if bounds := reader.grid(number).bounds:
             yield bounds
     for start, stop in ranges:
+        check_walk(stop + 1 - start)
         for frames in walk(reader, start, stop, progress):
             x, y, width, height = frames.boxes().T
             has_cells = width > 0
@@ -97,19 +99,20 @@ def heat(
     """The counts of a region, indexed by y and then x."""
     _check_size(region)
     counts = np.zeros((region.height, region.width), np.int64)
+    view = NearView.of(reader, region)
 
     def add(start: int, stop: int, times: int) -> None:
-        before = part_of(reader, start - 1, region)
-        for frames in walk(reader, start, stop, progress, _BATCH_BYTES, region):
+        before = part_of(view.reader, start - 1, view.region)
+        for frames in walk(view.reader, start, stop, progress, _BATCH_BYTES, view.region):
             wanted = frames if counted is Counted.ALIVE else frames.flips(before)
-            _add_to(counts, wanted.cropped(region), region, times)
+            _add_to(counts, wanted.cropped(view.region), view.region, times)
             before = frames[frames.last]
 
     if counted is Counted.CHANGES:
         first += 1  # A change is between two generations of the range, so the first has none.
     if first > last:
         return counts
-    for segment in segments([reader], first, last, REACH, MovingBoxes.of(region)):
+    for segment in walkable(segments([reader], first, last, REACH, MovingBoxes.of(region))):
         for start, stop, times in segment.first_period_with_repeats():
             add(start, stop, times)
     return counts

@@ -25,11 +25,20 @@ import numpy as np
 
 from lifestore.analysis.fate.moving_boxes import MovingBoxes, approaches
 from lifestore.engine import Ints
+from lifestore.errors import Advice, Keyword, LimitError
 from lifestore.history.endings import Ending, Escape
 from lifestore.storage.reader import Reader
 
 # Repeated values come in arrays of at most this length, which bounds the memory that they take.
 _VALUES_AT_ONCE = 20_000
+# More generations than this would take hours to go through one by one, even in a small world.
+MOST_WALKED = 10**10
+# A search may end long before its range does, so one past the limit still gets so many generations.
+TRIED_ANYWAY = 5000
+
+_SHORTEN_THE_RANGE = Advice(
+    "Choose a shorter range with {} and {}.", Keyword("first"), Keyword("last")
+)
 
 Series = Iterator[tuple[int, Ints]]
 """Values for consecutive generations, each array with the first generation that it is for."""
@@ -72,6 +81,23 @@ class Segment(NamedTuple):
         count = self.period // gcd(self.period, numbers.step)
         yield from inside[:count]
         yield from inside[count:][-count:]
+
+
+def check_walk(generations: int, advice: Advice = _SHORTEN_THE_RANGE) -> None:
+    if generations > MOST_WALKED:
+        raise LimitError(
+            f"This would go through {generations:,} generations one by one, as they are not known "
+            f"to repeat. The limit is {MOST_WALKED:,}.",
+            advice,
+        )
+
+
+def walkable(parts: Iterable[Segment]) -> Iterator[Segment]:
+    """The same segments, for a question that must look at all of each one's first period."""
+    for segment in parts:
+        first, last = segment.first_period
+        check_walk(last + 1 - first)
+        yield segment
 
 
 def between_edits(readers: Sequence[Reader], first: int, last: int) -> list[Segment]:

@@ -12,9 +12,10 @@ from lifestore.engine import Grid, Ints, Region, limits
 from lifestore.engine.arrays import exact_table
 from lifestore.engine.geometry import REACH
 from lifestore.engine.grid import births_and_deaths, cells_of, holds_tree
+from lifestore.engine.limits import is_far
 from lifestore.errors import InputError
 from lifestore.notebook import tabular
-from lifestore.queries.segments import Series, between_edits, segments, series
+from lifestore.queries.segments import Series, segments, series
 from lifestore.queries.walk import Progress, batches_after, part_of, walk
 from lifestore.storage.reader import Reader
 
@@ -22,8 +23,6 @@ from lifestore.storage.reader import Reader
 ROWS_AT_ONCE = 20_000
 # For a smaller step, it is quicker to take all the figures and drop some than to seek each.
 WORTH_SEEKING = 64
-# Farther from 0,0 than this, floats are too coarse to tell when a ship passes a region.
-_FAR = 10**11
 # The light cone of a region with a longer side may hold too many tiles to step.
 _WIDE = 1 << 14
 
@@ -66,11 +65,6 @@ def at_powers_of_two(
     return (row for n in powers for row in figures(reader, range(n, n + 1), region, progress))
 
 
-def is_far(region: Region) -> bool:
-    sides = zip(region.corner, region.size, strict=True)
-    return any(start < -_FAR or start + length > _FAR for start, length in sides)
-
-
 def is_large(region: Region) -> bool:
     """Whether a region is too wide or too far away to be sure that tiles can hold it."""
     return max(region.size) > _WIDE or is_far(region)
@@ -89,8 +83,6 @@ def figure_series(
         measure = partial(_of_the_world, reader, progress)
         return series(segments([reader], first, last), measure, cuts)
     measure = partial(_of_a_region, reader, region, progress)
-    if is_far(region):
-        return series(between_edits([reader], first, last), measure, cuts)
     border = MovingBoxes.of(region, only_edges=True)
     return series(segments([reader], first, last, REACH, border), measure, cuts)
 

@@ -13,6 +13,7 @@ import numpy as np
 
 from lifestore.engine import Ints, Region
 from lifestore.engine.arrays import exact_table
+from lifestore.engine.limits import is_far
 from lifestore.history.endings import Cycle
 from lifestore.notebook import tabular
 from lifestore.queries.segments import equal_cuts, part_indexes
@@ -21,7 +22,6 @@ from lifestore.queries.stats import (
     WORTH_SEEKING,
     figure_series,
     figures,
-    is_far,
     is_large,
 )
 from lifestore.queries.walk import Progress, part_of

@@ -5,11 +5,13 @@ than decoding them.
 """
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from itertools import count
 
 from lifestore.engine import Grid, Region
 from lifestore.engine.frames import Frames
 from lifestore.engine.grid import holds_tree
+from lifestore.engine.limits import TileLimitError
 from lifestore.native import policy
 from lifestore.native.cones import Cone, Order
 from lifestore.native.step_batch import StepBatch
@@ -95,10 +97,19 @@ def replay(reader: Reader, world: str, numbers: range) -> Iterator[Generation]:
         return
     for start, stop, _ in between_edits([reader], numbers[0], numbers[-1]):
         yield read_generation(reader, world, start)
-        if holds_tree(reader.grid(start)):  # Batches would expand it into tiles.
-            yield from (read_generation(reader, world, n) for n in range(start + 1, stop + 1))
-            continue
-        for batch in batches_after(reader, start, stop):
+        reached = start
+        for generation in _while_in_tiles(reader, world, start, stop):
+            yield generation
+            reached = generation.number
+        yield from (read_generation(reader, world, n) for n in range(reached + 1, stop + 1))
+
+
+def _while_in_tiles(reader: Reader, world: str, start: int, last: int) -> Iterator[Generation]:
+    """The generations after `start`, stepped in batches, for as long as tiles can hold them."""
+    if holds_tree(reader.grid(start)):
+        return
+    with suppress(TileLimitError):
+        for batch in batches_after(reader, start, last):
             rows = zip(count(batch.grids.first), batch.grids, batch.births, batch.deaths)
             for number, grid, births, deaths in rows:
                 yield generation_from(reader, world, number, grid, births, deaths)

@@ -12,7 +12,7 @@ from lifestore.analysis.fate.look_ahead import LOOK_AHEAD
 from lifestore.engine import Area, Edges, Location, Pair, Region
 from lifestore.engine.checks import check_count, check_type, whole_number
 from lifestore.engine.grid import region_in
-from lifestore.engine.transforms import lifted
+from lifestore.engine.transforms import lifted, within_reach
 from lifestore.errors import Advice, Call, InputError, NotFoundError
 from lifestore.formats.files import File, replacing
 from lifestore.formats.parsing import State, as_pattern
@@ -270,10 +270,10 @@ class World:
     ) -> Identity:
         from lifestore.analysis.fate.identity import by_period, identify
 
-        grid = lifted(self._reader.grid(number := self.number(generation)), region)
+        grid = within_reach(lifted(self._reader.grid(number := self.number(generation)), region))
         if period is not None:
             return by_period(grid, period)
-        return identify(grid, self.fate(number, limit, region=region))
+        return identify(grid, fate_anywhere(self, number, limit, region))
 
     def census(
         self,
@@ -284,7 +284,7 @@ class World:
     ) -> Census[Grid]:
         from lifestore.analysis.fate.census import of_fate
 
-        return of_fate(self.fate(generation, limit, region=region))
+        return of_fate(fate_anywhere(self, self.number(generation), limit, region))
 
     # Asking history
 
@@ -449,6 +449,16 @@ class World:
                 Advice("{} takes it further.", Call.EVOLVE),
             )
         return generation
+
+
+def fate_anywhere(
+    world: World, number: int, limit: SupportsIndex, region: Area | None
+) -> Fate[Grid]:
+    """As `World.fate`, for a caller that needs no positions. Far cells are moved within reach."""
+    from lifestore.queries.fate import fate_within_reach
+
+    limit = check_count(limit, "The number of steps")
+    return public_fate(fate_within_reach(world._reader, number, limit, region))
 
 
 def reader_of(world: World) -> Reader:

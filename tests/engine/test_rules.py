@@ -184,3 +184,15 @@ def test_why_names_the_arrangement_and_counts_only_the_neighbourhood(life):
     life("new --text ooo/.../... --edges open --rule B2/SH")
     life("evolve")
     assert life.json("why 1,1") == {"alive": True, "neighbours": 2, "reason": "birth", "since": 1}
+
+
+@pytest.mark.parametrize(
+    ("rule", "rows"),
+    [
+        ("W22", ["...o...", "..ooo..", ".o...o.", "ooo.ooo"]),
+        ("w30", ["...o...", "..ooo..", ".oo..o.", "oo.oooo"]),
+    ],
+)
+def test_under_a_wolfram_rule_each_row_grows_the_one_below(rule, rows):
+    cells = {(x, y) for y, row in enumerate(rows) for x, cell in enumerate(row) if cell == "o"}
+    assert set(Grid(cells=[(3, 0)], rule=rule).step(3)) == cells

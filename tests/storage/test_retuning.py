@@ -22,7 +22,7 @@ SHARED = "FIRST_LOOK", "MAX_CELLS", "MOST_WATCHED", "THINNING_BYTES"
 FIXED = {
     "analysis.objects.components": "_FAR",
     "analysis.objects.splitting": "_NEXT_BIT _BLOCK_MASK",
-    "analysis.fate.moving_boxes": "_ROUNDING",
+    "analysis.fate.moving_boxes": "_ROUNDING _RELATIVE_ROUNDING",
     "analysis.fate.settling": "_MOST_PERIODS _MOST_CELLS",
     "engine.rule_text": "_LONGEST",
     "engine.muxes": "_FIRST_FREE",

@@ -171,3 +171,17 @@ def test_a_macrocell_file_that_is_cut_off_anywhere_makes_no_world(store, gun):
         with pytest.raises(InputError, match=r"cut off|earlier nodes"):
             store.create("cut", parse_pattern(text[:length]))
     assert store.names() == ["gun"]
+
+
+@pytest.mark.parametrize(
+    ("lines", "cause"),
+    [
+        (["4 1 2 0 0", "**$"], "earlier nodes"),
+        ([f"{level} 0 0 0 {level - 3}" for level in range(4, 63)], r"limit of 2 x 10\^18"),
+    ],
+    ids=["refers forward", "too far"],
+)
+def test_a_macrocell_file_that_cannot_be_right_makes_no_world(store, lines, cause):
+    with pytest.raises(InputError, match=cause):
+        store.create("bad", "\n".join(["[M2]", "**$**$", *lines]))
+    assert store.names() == []

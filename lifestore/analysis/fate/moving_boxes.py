@@ -7,7 +7,7 @@ the intervals of the two axes overlap.
 
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
-from math import inf
+from math import inf, nextafter
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -23,6 +23,8 @@ Sides = NDArray[Any]
 
 # Sides are floats. Boxes count as this much nearer, so that rounding never hides an approach.
 _ROUNDING = 0.01
+# Past about 10^12 that is too little, and they count as nearer by this part of their positions.
+_RELATIVE_ROUNDING = 2**-48
 _PAIRS_AT_ONCE = 1 << 20
 
 
@@ -63,18 +65,22 @@ def approaches(
 
 
 def encounters(
-    a: MovingBoxes, b: MovingBoxes, first: float, last: float, near: int
+    a: MovingBoxes, b: MovingBoxes, first: int, last: float, near: int
 ) -> Iterator[tuple[int, int]]:
     """The first and last step, within a range, of each approach between two sets of boxes."""
     velocity = [float(own - other) for own, other in zip(a.velocity, b.velocity, strict=True)]
+    farthest = max(np.abs(boxes.sides).max(initial=0) for boxes in (a, b))
+    margin = max(_ROUNDING, farthest * _RELATIVE_ROUNDING)
+    # Past 2^53 steps the range's own ends are rounded, so it is widened here and trimmed below.
+    earliest, latest = nextafter(first, -inf), nextafter(last, inf)
 
     def when_near(ours: Sides, theirs: Sides) -> _Intervals:
         shape = len(ours), len(theirs)
-        start, stop = np.full(shape, float(first)), np.full(shape, float(last))
+        start, stop = np.full(shape, earliest), np.full(shape, latest)
         for axis, speed in enumerate(velocity):
             # They are near while the distance that ours has gone lies between these two.
-            least = theirs[:, axis] - ours[:, axis + 2, None] - near - _ROUNDING
-            most = theirs[:, axis + 2] - ours[:, axis, None] + near + _ROUNDING
+            least = theirs[:, axis] - ours[:, axis + 2, None] - near - margin
+            most = theirs[:, axis + 2] - ours[:, axis, None] + near + margin
             if speed:
                 enters, leaves = (least, most) if speed > 0 else (most, least)
                 start, stop = np.maximum(start, enters / speed), np.minimum(stop, leaves / speed)
@@ -90,7 +96,9 @@ def encounters(
     at_once = _PAIRS_AT_ONCE // (len(theirs) + 1) + 1
     for top in range(0, len(ours), at_once):
         start, stop, meet = when_near(ours[top : top + at_once], theirs)
-        yield from zip(map(int, start[meet]), map(int, stop[meet]), strict=True)
+        for begins, ends in zip(map(int, start[meet]), map(int, stop[meet]), strict=True):
+            if begins <= last and ends >= first:
+                yield max(begins, first), int(min(ends, last))
 
 
 class _Intervals(NamedTuple):

@@ -31,10 +31,10 @@ from lifestore.analysis.objects.tracks import (
     tracks_of_shapes,
 )
 from lifestore.analysis.objects.windows import MOST_WATCHED, tries
-from lifestore.engine import Grid, Ints, Location, Region, arrays
+from lifestore.engine import Grid, Ints, Location, Region, arrays, limits
 from lifestore.engine.frames import Frames
 from lifestore.engine.geometry import REACH
-from lifestore.engine.grid import torus_of
+from lifestore.engine.grid import cells_of, torus_of
 from lifestore.engine.transforms import light_cone
 from lifestore.native.stepper import Stepper
 from lifestore.notebook import Results, tabular
@@ -45,6 +45,9 @@ _USUAL_WINDOW = 64
 _WINDOW_ALONE, _MOST_CELLS_ALONE = 4, 64
 # The search around a part of a grid starts so far out, which is enough for a small object.
 _FIRST_MARGIN = 160
+# A stream of ships may be linked without end. If a grid is too large to be searched whole, the
+# search stops at this margin, or once it has so many cells.
+_LAST_MARGIN, _MOST_CELLS_SEARCHED = 2560, 5000
 
 
 @tabular("heading")
@@ -136,11 +139,12 @@ def contents_at(grid: Grid, part: Grid, period: int, stepper: Stepper) -> Conten
     """
     if part.bounds is None:
         return Contents([], [])
-    margin = _FIRST_MARGIN
+    margin, is_endless = _FIRST_MARGIN, cells_of(grid).tile_count > limits.MAX_TILES
     searched = light_cone(grid, part.bounds, margin)
     while True:
         tried, clusters = _windows_tried(searched, period, stepper)
-        if searched == grid:
+        is_wide = margin >= _LAST_MARGIN or searched.population > _MOST_CELLS_SEARCHED
+        if searched == grid or (is_endless and is_wide):
             break
         steps = max(window + warm_up for window, warm_up in tried)
         linked = arrays.from_cells(grid, *linked_to(envelope_of(searched, steps), part))

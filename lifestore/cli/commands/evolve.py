@@ -1,5 +1,6 @@
 """`life evolve`: more generations for a world."""
 
+import time
 from typing import Annotated
 
 from typer import Context, Option
@@ -23,6 +24,9 @@ from lifestore.worlds.store import Store
 _UNTIL_REPEAT = (
     f"Stop once the world repeats or has settled, or else after --steps, by default {REPEAT_CAP:,}."
 )
+# A run's pace is judged after so many seconds. If it then needs so many more, it gets a hint.
+SECONDS_TO_JUDGE, _LONG_RUN_SECONDS = 2, 30
+_JUMP_HINT = "This is a long run. --jump is quicker: it stores only the last generation."
 
 
 def command(
@@ -72,9 +76,14 @@ def command(
         total = steps if to is None else max(to - before.generation, 0)
         certain_total = None if until_repeat else total
         may_thin_out = every is None and not jump
+        may_hint, began = may_thin_out and not (quiet or as_json), time.monotonic()
         with naming_last_generation(world), progress_bar("Evolving", total) as update:
 
             def progress(done: int, written: int) -> None:
+                nonlocal may_hint
+                if may_hint and _is_long(time.monotonic() - began, done, certain_total):
+                    may_hint = False
+                    say(_JUMP_HINT)
                 update(done, _size_in_words(written, done, certain_total, may_thin_out))
 
             info = world.evolve(
@@ -96,6 +105,13 @@ def command(
     elif until_repeat:
         cap = counted(REPEAT_CAP if total is None else total, "step")
         say(f"Stopped at the cap of {cap}, before it had repeated or settled.")
+
+
+def _is_long(seconds: float, done: int, total: int | None) -> bool:
+    """Whether a run that has done so much in so many seconds has long to go at that pace."""
+    if not (done and total) or seconds < SECONDS_TO_JUDGE:
+        return False
+    return seconds * (total - done) / done > _LONG_RUN_SECONDS
 
 
 def _size_in_words(written: int, done: int, total: int | None, may_thin_out: bool) -> str:

@@ -13,6 +13,7 @@ from lifestore.engine import Edges
 from lifestore.errors import InputError
 from lifestore.formats.parsing import parse_pattern
 from lifestore.formats.picture import MAX_PICTURE_CELLS
+from lifestore.text import typed_number
 from lifestore.worlds.store import Store
 
 Answer = TypeVar("Answer")
@@ -76,12 +77,11 @@ def _ask(question: str, understand: Callable[[str], Answer]) -> Answer:
 
 
 def _count(reply: str) -> int:
-    # The length is checked first, since `int` refuses thousands of digits with an error of its own.
-    if not (reply.isdecimal() and len(reply) < 20 and int(reply) > 0):
+    if not (count := typed_number(reply)):
         raise InputError(f"{reply!r} is not a positive whole number. Type one such as 5.")
-    if int(reply) > MAX_PICTURE_CELLS:
+    if count > MAX_PICTURE_CELLS:
         raise InputError(f"That is too large: a board holds {MAX_PICTURE_CELLS:,} cells at most.")
-    return int(reply)
+    return count
 
 
 def _row(width: int, reply: str) -> str:

@@ -29,11 +29,12 @@ from lifestore.engine import Ints
 from lifestore.engine.frames import Frames
 from lifestore.engine.geometry import REACH
 from lifestore.engine.grid import torus_of
+from lifestore.errors import Advice
 from lifestore.history.endings import Ending, Escape
 from lifestore.native.cones import Order
 from lifestore.queries.blame.history_cursor import HistoryCursor
 from lifestore.queries.cones import cones
-from lifestore.queries.segments import Segment, segments
+from lifestore.queries.segments import TRIED_ANYWAY, Segment, check_walk, segments
 from lifestore.queries.walk import frames_of
 
 # How many generations are tested at once. More is quicker for each, but most objects in a reaction
@@ -41,6 +42,8 @@ from lifestore.queries.walk import frames_of
 _SHORTEST_BATCH, _LONGEST_BATCH = 8, 96
 # Over fewer generations than this, light cones cost more to set up than they can save.
 _WORTH_LIGHT_CONES = 4096
+
+_ASK_ABOUT_LESS = Advice("A ship is followed all the way, so ask about one that is younger.")
 
 _BACKWARDS, _FORWARDS = -1, 1
 # The time of the break of an object that has none. It is later than any other.
@@ -101,12 +104,16 @@ class _BreakSearch:
         """Follow each unbroken object to its break, or else to the far end of a segment."""
         _, end = self._times_of(segment.first, segment.last)
         goals = self._goals(segment, end)
+        tested_in_batches = 0
         while len(which := self._unbroken_before(goals)):
             start = int(self._reached[which].min()) + 1
             farthest = int(goals[which].max())
             if farthest - start > _WORTH_LIGHT_CONES and self._suit_light_cones(which):
                 self._search_light_cones(which, start, farthest)
             else:
+                if tested_in_batches > TRIED_ANYWAY:
+                    check_walk(farthest + 1 - start, _ASK_ABOUT_LESS)
+                tested_in_batches += self._batch_length
                 self._search_batch(segment, which, start, farthest)
         self._reached[self._unbroken_before(end)] = end
 

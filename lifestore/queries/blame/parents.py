@@ -31,10 +31,11 @@ from lifestore.engine import Grid, Ints, Region, arrays, transforms
 from lifestore.engine.frames import Frames
 from lifestore.engine.geometry import REACH
 from lifestore.engine.grid import digest_of
+from lifestore.errors import Advice
 from lifestore.history.endings import Escape
 from lifestore.queries.blame.ancestry import Ancestry
 from lifestore.queries.blame.history_cursor import HistoryCursor
-from lifestore.queries.segments import Segment, segments
+from lifestore.queries.segments import TRIED_ANYWAY, Segment, check_walk, segments
 from lifestore.queries.walk import part_of
 
 # The clusters of several generations are found at once: as many generations as hold about so many
@@ -143,6 +144,8 @@ class Tracer:
         generation, period = segment.last, segment.period
         sightings: _Sightings = {}
         while not self._is_finished and generation > segment.first:
+            if not period and segment.last - generation > TRIED_ANYWAY:
+                check_walk(generation - segment.first, Advice("Ask about an earlier generation."))
             length = max(1, min(_CELLS_IN_A_BATCH // self._traced.population, _LONGEST_BATCH))
             goal = max(generation - length, segment.first)
             if period:

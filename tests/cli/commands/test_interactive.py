@@ -33,6 +33,7 @@ def test_every_board_is_a_stored_world_with_dead_edges_unless_asked(life):
         (0, "0", "not a positive whole number"),
         (1, "-4", "not a positive whole number"),
         (1, "9999999999", "too large"),
+        (1, "1e9", "too large"),
         (2, "...", "length is 3, but the board has 4 columns"),
         (3, "oxo.", "'x' is not a cell"),
         (5, "z", "not one of n, b and q"),

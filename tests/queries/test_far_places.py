@@ -1,0 +1,91 @@
+"""Questions about cells that are very far away, and about histories too long to go through."""
+
+import numpy as np
+import pytest
+
+from lifestore import Grid, LimitError, Region, builtin_pattern
+
+GLIDER = builtin_pattern("glider").place()
+
+
+@pytest.fixture
+def glider(store):
+    world = store.create("glider", GLIDER)
+    world.evolve(10**18)
+    return world
+
+
+@pytest.fixture
+def gun(store):
+    world = store.create("gun", "gosper-gun")
+    world.evolve(30 * 10**15, jump=True)
+    return world
+
+
+# The glider moves by 1,1 in four steps, so each far place sees what a near one did, only later.
+@pytest.mark.parametrize("far", [10**11 - 25, 10**12 + 1, 2**53 + 1, 2 * 10**17 + 13])
+def test_a_ship_passes_a_far_place_as_it_does_a_near_one(glider, far):
+    near, there, delay = Region(20, 20, 5, 5), Region(20 + far, 20 + far, 5, 5), 4 * far
+    assert glider.why(there.corner).since == glider.why(near.corner).since + delay > delay
+    expected = [(n + delay, x + far, y + far) for n, x, y in glider.find_all(GLIDER, region=near)]
+    assert expected
+    assert list(glider.find_all(GLIDER, region=there)) == expected
+    for count in "alive", "changes":
+        heat = glider.heatmap(region=there, count=count)
+        assert heat.any()
+        assert np.array_equal(heat, glider.heatmap(region=near, count=count))
+
+
+def test_a_ship_that_arrives_just_after_a_range_is_not_counted(glider):
+    corner = 2 * 10**17 + 3
+    for last in range(8 * 10**17, 8 * 10**17 + 12, 3):
+        region = Region(corner, corner, 2, 2)
+        expected = glider.to_numpy(last - 12, last, region=region).sum(axis=0)
+        assert np.array_equal(glider.heatmap(0, last, region=region), expected)
+
+
+def test_a_small_pattern_is_identified_wherever_it_lies(life, store, glider):
+    grid = glider.latest.grid
+    store.create("copy", grid)
+    assert grid.identify() == GLIDER.identify()
+    assert glider.identify().name == store["copy"].identify().name == "Glider"
+    assert str(grid.census()) == str(glider.census(region=grid.bounds)) == "a glider"
+    assert life.json("identify copy")["name"] == "Glider"
+    assert life.json(f"census glider --region {grid.bounds}")["objects"][0]["name"] == "Glider"
+    with pytest.raises(LimitError, match="placed nearer"):
+        grid.objects()
+
+
+def test_a_replay_goes_on_past_the_reach_of_tiles(glider):
+    first = 4 * 10**11 - 280
+    replayed = list(glider.replay(first, first + 300))
+    assert [each.number for each in replayed] == list(range(first, first + 301))
+    moved = 10**11 + 5
+    assert replayed[-1].grid == Grid(cells=[(x + moved, y + moved) for x, y in GLIDER])
+
+
+def test_a_history_too_long_to_go_through_is_refused_with_advice(life, gun):
+    other = gun.fork("other", 0, alive=[(-50, 0), (-50, 1), (-50, 2)])
+    other.evolve(10**12, jump=True)
+    with pytest.raises(LimitError, match="`first=` and `last=`"):
+        gun.bounds()
+    assert "--from and --to" in life("heatmap gun --region 0,0,9x9", code=1).stderr
+    assert "--from and --to" in life("find pulsar gun --region 0,0,20x20", code=2).stderr
+    with pytest.raises(LimitError, match="shorter range"):
+        gun.diverge(other)
+    with pytest.raises(LimitError, match="earlier generation"):
+        gun.trace("26,13")
+    assert gun.find("glider", region="0,0,40x40")[0].generation < 100
+
+
+def test_the_young_ships_of_an_old_gun_are_blamed_and_the_old_ones_refused(store, gun):
+    young = store.create("young", "gosper-gun")
+    young.evolve(3000)
+
+    def ages(world):
+        found = world.blame(region="100,80,40x40")
+        return [(each.region, each.generation - each.since) for each in found]
+
+    assert ages(gun) == ages(young) != []
+    with pytest.raises(LimitError, match="younger"):
+        gun.blame(region=(10**9, 10**9 - 20, 20, 20))
