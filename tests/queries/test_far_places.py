@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from lifestore import Grid, LimitError, Region, builtin_pattern
+from lifestore import Grid, LimitError, NotFoundError, Region, builtin_pattern
 
 GLIDER = builtin_pattern("glider").place()
 
@@ -74,7 +74,7 @@ def test_a_history_too_long_to_go_through_is_refused_with_advice(life, gun):
     with pytest.raises(LimitError, match="shorter range"):
         gun.diverge(other)
     with pytest.raises(LimitError, match="earlier generation"):
-        gun.trace("26,13")
+        gun.trace("24,11")
     assert gun.find("glider", region="0,0,40x40")[0].generation < 100
 
 
@@ -89,3 +89,5 @@ def test_the_young_ships_of_an_old_gun_are_blamed_and_the_old_ones_refused(store
     assert ages(gun) == ages(young) != []
     with pytest.raises(LimitError, match="younger"):
         gun.blame(region=(10**9, 10**9 - 20, 20, 20))
+    with pytest.raises(NotFoundError, match="is dead"):
+        gun.trace((10**15, 0))

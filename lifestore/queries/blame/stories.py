@@ -18,6 +18,7 @@ from lifestore.analysis.objects.tracks import ObjectTrack, grid_of, grown
 from lifestore.engine import Grid, Ints, Location, Region, arrays
 from lifestore.engine.geometry import REACH
 from lifestore.engine.grid import torus_of
+from lifestore.engine.limits import TileLimitError
 from lifestore.engine.transforms import light_cone
 from lifestore.errors import NotFoundError
 from lifestore.queries.blame.history_cursor import HistoryCursor
@@ -118,7 +119,10 @@ def _contents_of_cell(cursor: HistoryCursor, cell: Location, generation: int) ->
     dead = f"The cell {cell} is dead in generation {generation:,}"
     if grid.is_empty:
         raise NotFoundError(f"{dead}, as all cells are.")
-    nearest, label = nearest_live_cell(grid, cell), ""
+    try:
+        nearest, label = nearest_live_cell(grid, cell), ""
+    except TileLimitError:  # The search has taken in too many cells, or ones too far away.
+        raise NotFoundError(f"{dead}.") from None
     around = grown(grid_of(grid, np.array([cell, nearest])), REACH + 1)
     for track in _contents(cursor, generation, around & grid).tracks:
         cells = track.cells(cursor.clock(generation))
