@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 
 import pytest
 from hypothesis import HealthCheck, settings
-from internals import application, hashlife, hashlife_policy, policy
+from internals import application, hashlife, hashlife_policy, policy, stepper
 from support import LARGE_JOB, LIFE, flipped, left_on_screen, read_screen
 from typer.testing import CliRunner
 
@@ -66,7 +66,14 @@ def either_path(request, monkeypatch):
 
 @pytest.fixture(params=["roomy", "tiny"])
 def hashed(request, monkeypatch):
-    """Users never choose how a job runs. Here HashLife takes them all, perhaps with little room."""
+    """Users never choose how a job runs. Here HashLife takes them all, perhaps with little room.
+
+    More threads than cores share every step, and the index starts small, so that races and growth
+    happen often.
+    """
+    monkeypatch.setattr(stepper, "cores", lambda: 5)
+    monkeypatch.setattr(hashlife, "_WORTH_SHARING", -1)
+    monkeypatch.setattr(hashlife, "_FIRST_INDEX", 1 << 10)
     monkeypatch.setattr(hashlife_policy, "_SHORTEST_RUN", 1)
     monkeypatch.setattr(hashlife_policy, "_SHORTEST_PART", 1)
     monkeypatch.setattr(hashlife_policy.Budget, "_budget", math.inf)

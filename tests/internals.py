@@ -23,7 +23,7 @@ from lifestore.engine.arrays import counts
 from lifestore.engine.grid import digest_of, holds_tree
 from lifestore.engine.rule_names import named_rules
 from lifestore.history.events import Created, Cycled, Edited, EditNote, Evolved, Forked, Setup
-from lifestore.native import hashlife, hashlife_policy, machine_code, policy
+from lifestore.native import hashlife, hashlife_policy, machine_code, policy, stepper
 from lifestore.storage import codec
 from lifestore.storage.codec import Packed
 from lifestore.storage.tables import metadata

@@ -6,13 +6,17 @@ reach only so far. A `Tree` holds any number of copies, anywhere. Users never se
 
 import operator
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
+
+import numpy as np
 
 from lifestore.engine import limits, tree
 from lifestore.engine.geometry import Region
+from lifestore.engine.hashes import SALTS
 from lifestore.engine.tiles import SIDE, Tiles, place_of
 from lifestore.engine.tree import Tree
-from lifestore.errors import Advice, Keyword
+from lifestore.errors import Advice, Keyword, LimitError
 
 Cells = Tiles | Tree
 
@@ -48,9 +52,26 @@ def in_best_form(cells: Tree) -> Cells:
         raise limits.too_far()
     if cells.height == tree.MOST_LEVELS:
         limits.check_bounds(cells.bounds)
+    return cells if _is_worth_keeping(cells) or not cells.fits_tiles else cells.expanded()
+
+
+def _is_worth_keeping(cells: Tree) -> bool:
     is_much_smaller = cells.nbytes * _MUCH_SMALLER < cells.tile_count * SIDE * 8
-    is_worth_keeping = cells.tile_count > _FEW_TILES and is_much_smaller
-    return cells if is_worth_keeping or not cells.fits_tiles else cells.expanded()
+    return cells.tile_count > _FEW_TILES and is_much_smaller
+
+
+def compacted(cells: Cells) -> Cells:
+    """Tiles as a tree, if that is how `in_best_form` would hold the same cells."""
+    if isinstance(cells, Tree) or len(cells) <= _FEW_TILES:
+        return cells
+    # Tiles with different hashes differ. That rules out most grids, at a tenth of the cost.
+    distinct = len(np.unique(cells.rows @ SALTS))
+    if distinct * _MUCH_SMALLER >= len(cells):
+        return cells
+    with suppress(LimitError):
+        if _is_worth_keeping(compact := as_tree(cells)):
+            return compact
+    return cells
 
 
 def within_limits(cells: Cells) -> Cells:

@@ -18,10 +18,12 @@ from lifestore.engine.tiles import SHIFT
 from lifestore.engine.transforms import light_cone, moved
 from lifestore.native import hashlife_policy
 from lifestore.native.hashlife import LONGEST_CALL, FullError, NodeTable, SpareTable, Square
-from lifestore.native.threads import stop_if_abandoned
+from lifestore.native.threads import Threads, stop_if_abandoned
 
 # Four tiles a side, for 64 steps.
 _LOWEST_LEVEL = SHIFT + 2
+# The steps of a cone are many and short, so there is little in one to share.
+_ONE_THREAD = Threads(1)
 
 
 class Cone(NamedTuple):
@@ -109,6 +111,8 @@ class _Splitter:
     def _halfway(self, square: Square) -> Square:
         while self._table.spent <= self._limit:
             stop_if_abandoned()
-            if later := self._table.later_middle(square, square.level - 3, LONGEST_CALL):
+            if later := self._table.later_middle(
+                square, square.level - 3, LONGEST_CALL, _ONE_THREAD
+            ):
                 return later
         raise FullError

@@ -7,49 +7,77 @@ results of 13 nodes one level lower, and for a tile, it is 16 steps of the circu
 space of any size.
 
 All nodes lie in one array, as eight 32-bit numbers each, and a leaf takes the room of four. This
-module takes trees in and out, and `hashlife_kernel.py` does the rest.
+module takes trees in and out, and `hashlife_walk_kernel.py` has the recursion. With several
+threads, the numbers of the nodes differ from run to run. A `Tree` numbers them anew, so that
+nothing else depends on them.
 """
 
+import math
+from concurrent.futures import Future
 from contextlib import suppress
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import NDArray
 
 from lifestore.engine import Ints, tree
 from lifestore.engine.rule import Rule
 from lifestore.engine.tiles import SHIFT, SIDE, Words
-from lifestore.engine.tree import MIDDLE, Nodes, Tree
+from lifestore.engine.tree import Nodes, Tree
 from lifestore.native import jobs, machine_code
+from lifestore.native.threads import Threads, result_of
 
 # A table never takes more than this. When it is full, it starts afresh from the present cells.
 BUDGET_BYTES = 1 << 30
 
 # After a node's four quarters come its result, its result for one shorter power of two, that power,
-# and how many tiles of it are not empty.
+# and how many tiles of it are not empty, or 0 until they have been counted.
 RESULT, SHORT_RESULT, SHORT_POWER, TILES = range(4, 8)
 NODE_WORDS, LEAF_NODES = 8, 4
+# A result that has not been computed.
+UNKNOWN = -1
 # What the kernel is asked to do.
-ADD_LEAVES, ADD_TILES, ADD_NODES, ADVANCE, INDEX_AGAIN = range(5)
+ADD_LEAVES, ADD_NODES, JOIN, ADVANCE, COUNT_TILES, INDEX_AGAIN = range(6)
 # What it answers, if not a node.
 PAUSED, FULL = -1, -2
-# The most that the kernel adds between two checks for room.
-MARGIN = 128
+# What all threads share: how many nodes have been handed out and how many indexed, and whether to
+# stop. That is read all the time, so it lies in another line of the processor's cache.
+USED, INDEXED, MUST_STOP, SHARED_WORDS = 0, 1, 16, 32
+# A thread's walkers each have a frame for every level, and up to five joins under way.
+MOST_LEVELS, MOST_WALKERS = 80, 9
+FRAMES_SHAPE, JOINS_SHAPE = (MOST_LEVELS, MOST_WALKERS, 16), (MOST_WALKERS, 5, 8)
 
 KERNEL = "native.hashlife_kernel"
 # In nanoseconds: how long Ctrl-C may have to wait for the kernel.
 LONGEST_CALL = 50 * 10**6
 
 _HALF = SIDE // 2
+_CACHE_LINE = 64
 _FIRST_INDEX = 1 << 14
+# Each thread may add a chunk of nodes to an index that is already full enough. With at most so many
+# threads, and chunks of this part of the index, there is always room for that.
+_MOST_THREADS, _CHUNKS_IN_THE_INDEX = 16, 64
+# A larger chunk saves next to no time, and wastes the memory that is left in it.
+_LARGEST_CHUNK = 1024
+# In nanoseconds: a step that takes less than this is left to one walker on one thread.
+_WORTH_SHARING = 500_000
+# More walkers hide more of the waits for memory. But a pattern has work for only so many, and the
+# rest repeat it. So threads share out this number, though each takes at least the second.
+_USEFUL_WALKERS, _FEWEST_WALKERS = 14, 4
 
 
 class HashLifeJob(jobs.Job):
+    """Each thread has one."""
+
     _fields_ = jobs.fields(
-        *("nodes", "used", "room"),  # The nodes: how many there are, and may be.
-        *("index", "index_bits", "indexed"),  # Finds a node by its content.
-        *("frames", "scratch"),  # What the kernel works on.
+        *("nodes", "room", "shared"),  # The nodes, how many there may be, and the shared counts.
+        *("index", "index_bits"),  # Finds a node by its content.
+        *("chunk", "next_node", "chunk_end", "newly_indexed"),  # This thread's free nodes.
+        *("walkers", "first_walker"),  # How many it has, and how many the threads before it have.
+        *("frames", "levels", "joins", "scratch"),  # What they work on.
         *("task", "given", "made", "count"),  # So many leaves or quarters, and their nodes.
+        *("nw", "ne", "sw", "se"),  # Or the quarters of just one.
         *("node", "level", "power"),  # What to advance, by 2**power steps.
         *("spent", "allowed"),  # Nanoseconds, as estimated from the work.
     )
@@ -66,67 +94,90 @@ class FullError(Exception):
     """The table has reached its budget."""
 
 
+def _aligned_zeros(shape: tuple[int, ...], kind: type[np.integer]) -> NDArray[Any]:
+    """An array that starts on a line of the processor's cache, so that no row lies across two."""
+    size = math.prod(shape) * np.dtype(kind).itemsize
+    spare = np.zeros(size + _CACHE_LINE, np.uint8)
+    start = -spare.ctypes.data % _CACHE_LINE
+    return spare[start : start + size].view(kind).reshape(shape)
+
+
 class NodeTable:
     """All the nodes that HashLife has met under one rule, and their results."""
 
     def __init__(self, rule: Rule) -> None:
         self.rule = rule
         # Three quarters are for the nodes. Their pages are touched only as they fill.
-        self._nodes = np.zeros((BUDGET_BYTES * 3 // 4 // 32, NODE_WORDS), np.int32)
-        self._job = HashLifeJob(
-            rule,
+        self._nodes = _aligned_zeros((BUDGET_BYTES * 3 // 4 // 32, NODE_WORDS), np.int32)
+        self._shared = _aligned_zeros((SHARED_WORDS,), np.int64)
+        self._job = self._new_job()
+        self._jobs = [self._job]
+        self.clear()
+
+    def _new_job(self) -> HashLifeJob:
+        return HashLifeJob(
+            self.rule,
             room=len(self._nodes),
             nodes=self._nodes,
-            frames=np.zeros((80, 16), np.int32),
-            scratch=np.zeros((3, SIDE), np.uint64),
+            shared=self._shared,
+            frames=_aligned_zeros(FRAMES_SHAPE, np.uint32),
+            levels=_aligned_zeros((MOST_WALKERS,), np.uint64),
+            joins=_aligned_zeros(JOINS_SHAPE, np.uint32),
+            scratch=_aligned_zeros((3, SIDE), np.uint64),
         )
-        self.clear()
 
     @property
     def spent(self) -> int:
-        """About how many nanoseconds the kernel has worked on this table."""
+        """About how many nanoseconds the kernel has worked on this table, on the first thread."""
         return int(self._job.spent)
 
     @property
     def is_empty(self) -> bool:
-        return not self._job.indexed
+        return bool(self._shared[USED] == LEAF_NODES)
 
     def clear(self) -> None:
-        self._job.used, self._job.indexed = LEAF_NODES, 0  # Node 0 serves as an empty leaf too.
-        self._use_index(np.zeros(min(_FIRST_INDEX, BUDGET_BYTES // 32), np.uint64))
+        self._shared[[USED, INDEXED]] = LEAF_NODES, 0  # Node 0 serves as an empty leaf too.
+        for job in self._jobs:
+            job.set(next_node=0, chunk_end=0, newly_indexed=0)
+        self._use_index(_aligned_zeros((min(_FIRST_INDEX, BUDGET_BYTES // 32),), np.uint64))
 
     def _use_index(self, index: Words) -> None:
-        self._job.set(index=index, index_bits=len(index).bit_length() - 1)
+        self._index = index
+        chunk = min(len(index) // _CHUNKS_IN_THE_INDEX, _LARGEST_CHUNK)
+        for job in self._jobs:
+            job.set(index=index, index_bits=len(index).bit_length() - 1, chunk=chunk)
+
+    def _grow_index(self) -> None:
+        """For when the kernel says that it is full. Raises FullError if that will not help."""
+        old = self._index
+        if self._shared[USED] > len(self._nodes) or 2 * old.nbytes > BUDGET_BYTES // 4:
+            raise FullError
+        self._use_index(_aligned_zeros((2 * len(old),), np.uint64))
+        self._job.set(task=INDEX_AGAIN, given=old, count=len(old))
+        machine_code.run(KERNEL, self._job)
+        del self._job.arrays["given"]  # It is half as large as the new one.
 
     def _call(self, task: int, **arguments: int | np.ndarray) -> int:
-        """Run the kernel, and give it a larger index whenever it needs one."""
-        job = self._job
         while True:
-            job.set(task=task, **arguments)
-            if (answer := machine_code.run(KERNEL, job)) != FULL:
+            self._job.set(task=task, **arguments)
+            if (answer := machine_code.run(KERNEL, self._job)) != FULL:
                 return answer
-            old = job.arrays["index"]
-            if job.used + MARGIN > job.room or 2 * old.nbytes > BUDGET_BYTES // 4:
-                raise FullError
-            self._use_index(np.zeros(2 * len(old), np.uint64))
-            job.set(task=INDEX_AGAIN, given=old, count=len(old))
-            machine_code.run(KERNEL, job)
-            del old, job.arrays["given"]  # It is half as large as the new one.
+            self._grow_index()
 
     def _added(self, task: int, contents: np.ndarray) -> Ints:
         made = np.empty(len(contents), np.int64)
         self._call(task, given=np.ascontiguousarray(contents), made=made, count=len(made))
         return made
 
-    def _joined(self, quarters: Ints | list[list[int]]) -> Ints:
-        return self._added(ADD_NODES, np.asarray(quarters, np.int64))
+    def _joined(self, nw: int, ne: int, sw: int, se: int) -> int:
+        return self._call(JOIN, nw=nw, ne=ne, sw=sw, se=se)
 
     def square_of(self, cells: Tree) -> Square:
         leaves = cells.tiles.view(np.uint32).reshape(-1, 2, _HALF, 2).transpose(0, 1, 3, 2)
         leaf_nodes = self._added(ADD_LEAVES, leaves.reshape(-1, _HALF))
-        nodes = self._added(ADD_TILES, leaf_nodes.reshape(-1, 4))
+        nodes = self._added(ADD_NODES, leaf_nodes.reshape(-1, 4))
         for quarters in cells.levels:
-            nodes = self._joined(nodes[quarters])
+            nodes = self._added(ADD_NODES, nodes[quarters])
         return self.padded(Square(int(nodes[cells.root]), SHIFT + cells.height), SHIFT + 2)
 
     def tree_of(self, square: Square) -> Tree:
@@ -139,48 +190,88 @@ class NodeTable:
 
     def tile_count(self, square: Square) -> int:
         """With every copy counted, up to a few hundred million."""
-        return int(self._nodes[square.node, TILES])
+        counted = int(self._nodes[square.node, TILES])
+        return counted or self._call(COUNT_TILES, node=square.node, level=square.level)
 
     def _rows(self, nodes: Nodes) -> Words:
         leaves = sliding_window_view(self._nodes.reshape(-1), _HALF)[::NODE_WORDS]
         halves = leaves[self._nodes[nodes, :4]].reshape(-1, 2, 2, _HALF).transpose(0, 1, 3, 2)
         return np.ascontiguousarray(halves).view(np.uint64).reshape(-1, SIDE)
 
-    def advanced(self, square: Square, power: int, nanoseconds: int) -> Square | None:
+    def advanced(
+        self, square: Square, power: int, nanoseconds: int, threads: Threads
+    ) -> Square | None:
         """A square after 2**power steps, or None if that takes longer. The work is not lost."""
         # Its middle half has to hold all that the cells can spread to.
         roomy = self.padded(square, max(square.level + 2, power + 3))
-        later = self.later_middle(roomy, power, nanoseconds)
+        later = self.later_middle(roomy, power, nanoseconds, threads)
         return later and self._trimmed(later)
 
-    def later_middle(self, square: Square, power: int, nanoseconds: int) -> Square | None:
+    def later_middle(
+        self, square: Square, power: int, nanoseconds: int, threads: Threads
+    ) -> Square | None:
         """As `advanced`, for the middle half alone, and for at most a quarter of the side."""
-        allowed = self.spent + nanoseconds
-        node = self._call(
-            ADVANCE, node=square.node, level=square.level, power=power, allowed=allowed
-        )
-        return None if node == PAUSED else Square(node, square.level - 1)
+        deadline = self.spent + nanoseconds
+        task = {"node": square.node, "level": square.level, "power": power}
+        answer = self._advance_on(threads, 1, 1, task, min(nanoseconds, _WORTH_SHARING))
+        if answer == PAUSED:
+            count = min(threads.count, _MOST_THREADS)
+            walkers = min(max(_USEFUL_WALKERS // count, _FEWEST_WALKERS), MOST_WALKERS)
+            answer = self._advance_on(threads, count, walkers, task, deadline - self.spent)
+        return None if answer == PAUSED else Square(answer, square.level - 1)
+
+    def _advance_on(
+        self, threads: Threads, count: int, walkers: int, task: dict[str, int], nanoseconds: int
+    ) -> int:
+        """A node's result or PAUSED, from so many threads with so many walkers each."""
+        while len(self._jobs) < count:
+            self._jobs.append(self._new_job())
+            self._use_index(self._index)
+        sharers = self._jobs[:count]
+        for number, job in enumerate(sharers):
+            allowed = job.spent + nanoseconds
+            job.set(**task, walkers=walkers, first_walker=number * walkers, allowed=allowed)
+        while True:
+            answers = self._answers(threads, sharers)
+            if max(answers) >= 0 or FULL not in answers:
+                return max(answers)
+            self._grow_index()
+
+    def _answers(self, threads: Threads, sharers: list[HashLifeJob]) -> list[int]:
+        """Advance with all the jobs at once. The first is done on this thread."""
+        for job in sharers:
+            job.task = ADVANCE
+        self._shared[MUST_STOP] = 0
+        others: list[Future[int]] = []
+        try:
+            others += (threads.start(machine_code.run, KERNEL, job) for job in sharers[1:])
+            own = machine_code.run(KERNEL, self._job)
+        finally:  # Even after Ctrl-C, no thread may be left at work on the table.
+            self._shared[MUST_STOP] = 1
+            answers = [result_of(other) for other in others]
+        return [own, *answers]
 
     def padded(self, square: Square, level: int) -> Square:
+        join = self._joined
         while square.level < level:
-            nw, ne, sw, se = self._nodes[square.node, :4].tolist()
-            around = self._joined([[0, 0, 0, nw], [0, 0, ne, 0], [0, sw, 0, 0], [se, 0, 0, 0]])
-            square = Square(int(self._joined(around[None])[0]), square.level + 1)
+            nw, ne, sw, se = self._quarters(square.node)
+            around = join(0, 0, 0, nw), join(0, 0, ne, 0), join(0, sw, 0, 0), join(se, 0, 0, 0)
+            square = Square(join(*around), square.level + 1)
         return square
 
     def middle(self, square: Square) -> Square:
-        return Square(
-            int(self._joined(self._sixteenths(square)[MIDDLE][None])[0]), square.level - 1
-        )
+        nw, ne, sw, se = map(self._quarters, self._quarters(square.node))
+        return Square(self._joined(nw[3], ne[2], sw[1], se[0]), square.level - 1)
 
-    def _sixteenths(self, square: Square) -> np.ndarray:
-        """The quarters of each quarter."""
-        return np.asarray(self._nodes[self._nodes[square.node, :4], :4])
+    def _quarters(self, node: int) -> list[int]:
+        quarters: list[int] = self._nodes[node, :4].tolist()
+        return quarters
 
     def _trimmed(self, square: Square) -> Square:
         while square.level > SHIFT + 2:
-            sixteenths = self._sixteenths(square)
-            if np.count_nonzero(sixteenths) > np.count_nonzero(sixteenths[MIDDLE]):
+            nw, ne, sw, se = map(self._quarters, self._quarters(square.node))
+            del nw[3], ne[2], sw[1], se[0]
+            if any(nw + ne + sw + se):  # Some cells lie outside its middle.
                 break
             square = self.middle(square)
         return square

@@ -14,7 +14,7 @@ from lifestore.engine.tiles import SHIFT
 from lifestore.engine.tree import MOST_LEVELS
 from lifestore.errors import LimitError
 from lifestore.native.hashlife import LONGEST_CALL, FullError, NodeTable, Square
-from lifestore.native.threads import stop_if_abandoned
+from lifestore.native.threads import Threads, stop_if_abandoned
 
 # What each call costs in Python, besides the kernel's work.
 _CALL_COST = 150_000
@@ -33,7 +33,10 @@ _FIRST_GLANCE = 5 * 10**6
 class HashLifeSteps:
     """A pattern, as the `square` that holds it in a table."""
 
-    def __init__(self, table: NodeTable, like: Grid, square: Square, power: int) -> None:
+    def __init__(
+        self, table: NodeTable, like: Grid, square: Square, power: int, threads: Threads
+    ) -> None:
+        self._threads = threads
         self.table, self.square = table, square
         self.has_taken_none = True
         self._like = blank_like(like)
@@ -43,7 +46,9 @@ class HashLifeSteps:
         self._cost_to_beat = 0  # At first, that of the last step of half the present length.
 
     @classmethod
-    def of(cls, table: NodeTable, grid: Grid, power: int) -> "HashLifeSteps | None":
+    def of(
+        cls, table: NodeTable, grid: Grid, power: int, threads: Threads
+    ) -> "HashLifeSteps | None":
         """None if the cells do not fit a tree, or even an empty table."""
         try:
             cells = as_tree(cells_of(grid))
@@ -51,7 +56,7 @@ class HashLifeSteps:
             return None
         for _ in range(2):
             try:
-                return cls(table, grid, table.square_of(cells), power)
+                return cls(table, grid, table.square_of(cells), power, threads)
             except FullError:
                 table.clear()
         return None
@@ -88,7 +93,7 @@ class HashLifeSteps:
         return 0
 
     def _advanced(self, power: int, nanoseconds: int) -> Square | None:
-        later = self.table.advanced(self.square, power, nanoseconds)
+        later = self.table.advanced(self.square, power, nanoseconds, self._threads)
         if later and later.level > SHIFT + MOST_LEVELS:
             raise limits.too_far()
         return later

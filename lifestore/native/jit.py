@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 import numpy as np
 from llvmlite import ir
 from numba import carray, cfunc, types
+from numba.core import cgutils
 from numba.extending import intrinsic, register_jitable
 
 from lifestore.engine import circuit, hashes, muxes
@@ -76,16 +77,73 @@ def pointer(_context: Any, address: Any) -> Any:
 
 @intrinsic
 def prefetch(_context: Any, address: Any) -> Any:
-    """Ask for some memory now, so that several waits for it overlap."""
+    """Ask for some memory now, so that several waits for it overlap.
+
+    It goes to the second level of cache. Arm drops many requests for the first when it is busy.
+    """
 
     def call(context: Any, builder: Any, _signature: Any, args: Any) -> Any:
         place, word = context.get_value_type(types.voidptr), ir.IntType(32)
         kind = ir.FunctionType(ir.VoidType(), [place, word, word, word])
         hint = builder.module.declare_intrinsic("llvm.prefetch.p0", fnty=kind)
-        builder.call(hint, [builder.inttoptr(args[0], place), word(0), word(3), word(1)])
+        builder.call(hint, [builder.inttoptr(args[0], place), word(0), word(2), word(1)])
         return context.get_dummy_value()
 
     return types.void(address), call
+
+
+# Threads that share an array use these four on it. Whatever a thread wrote before it released or
+# swapped an item is seen by any thread that acquires that item.
+
+
+def _item(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    """The address of `args[0][args[1]]`."""
+    kind = signature.args[0]
+    array = context.make_array(kind)(context, builder, args[0])
+    checks = context.enable_boundscheck
+    return cgutils.get_item_pointer(context, builder, kind, array, [args[1]], boundscheck=checks)
+
+
+@intrinsic
+def acquire(_context: Any, array: Any, index: Any) -> Any:
+    def load(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        item = _item(context, builder, signature, args)
+        return builder.load_atomic(item, "acquire", array.dtype.bitwidth // 8)
+
+    return array.dtype(array, index), load
+
+
+@intrinsic
+def release(_context: Any, array: Any, index: Any, _value: Any) -> Any:
+    def store(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        item = _item(context, builder, signature, args)
+        builder.store_atomic(args[2], item, "release", array.dtype.bitwidth // 8)
+        return context.get_dummy_value()
+
+    return types.void(array, index, array.dtype), store
+
+
+@intrinsic
+def swap_if_zero(_context: Any, array: Any, index: Any, _value: Any) -> Any:
+    """Set an item unless another thread has, and give what it held before."""
+
+    def swap(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        item, zero = _item(context, builder, signature, args), args[2].type(0)
+        return builder.extract_value(builder.cmpxchg(item, zero, args[2], "acq_rel", "acquire"), 0)
+
+    return array.dtype(array, index, array.dtype), swap
+
+
+@intrinsic
+def add_to(_context: Any, array: Any, index: Any, _value: Any) -> Any:
+    """Add to an item, and give what it held before."""
+
+    def add(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.atomic_rmw(
+            "add", _item(context, builder, signature, args), args[2], "acq_rel"
+        )
+
+    return array.dtype(array, index, array.dtype), add
 
 
 @inlined

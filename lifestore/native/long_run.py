@@ -8,7 +8,8 @@ from contextlib import suppress
 from typing import Self
 
 from lifestore.engine import Grid
-from lifestore.engine.grid import blank_like, cells_of, holds_tree, in_tiles
+from lifestore.engine.cells import compacted
+from lifestore.engine.grid import blank_like, cells_of, holding, holds_tree, in_tiles
 from lifestore.engine.limits import TileLimitError
 from lifestore.engine.tiles import SIDE
 from lifestore.errors import LimitError
@@ -44,7 +45,12 @@ class LongRun:
 
     @property
     def grid(self) -> Grid:
-        return self._hashlife.grid_of(self._hashlife.square) if self._hashlife else self._grid
+        """It is held in the same form whichever way made it, so that it is stored the same."""
+        if self._hashlife:
+            return self._hashlife.grid_of(self._hashlife.square)
+        if self._may_suit_hashlife:
+            return holding(self._like, compacted(cells_of(self._grid)))
+        return self._grid
 
     @property
     def nbytes(self) -> int:
@@ -119,7 +125,7 @@ class LongRun:
         self._budget.note_try(converts=not holds_tree(self._grid))
         self._table = self._table or self._spare.take(self._like.rule)
         was_used = not self._table.is_empty
-        self._hashlife = HashLifeSteps.of(self._table, self._grid, FIRST_POWER)
+        self._hashlife = HashLifeSteps.of(self._table, self._grid, FIRST_POWER, self._threads)
         if self._hashlife:
             self._grid = self._like  # Let go of its tiles.
             self.reached += self._hashlife.glance(steps) if was_used else 0
@@ -146,7 +152,8 @@ class LongRun:
         if hashlife.has_taken_none:
             power -= 1
         hashlife.table.clear()
-        self._hashlife = HashLifeSteps.of(hashlife.table, self._grid, power) if power >= 0 else None
+        if power >= 0:
+            self._hashlife = HashLifeSteps.of(hashlife.table, self._grid, power, self._threads)
         if self._hashlife:
             self._grid = self._like
         else:

@@ -1,5 +1,6 @@
 """Long runs on the open plane, which HashLife takes over wherever it can."""
 
+import math
 from concurrent.futures import ThreadPoolExecutor
 from itertools import accumulate
 
@@ -7,11 +8,11 @@ import pytest
 import reference
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from internals import limits
+from internals import cell_forms, hashlife, hashlife_policy, limits, stepper
 from reference import GLIDER
-from support import RULES
+from support import RULES, sql
 
-from lifestore import Grid, LimitError, Pattern, builtin_pattern
+from lifestore import Grid, LimitError, Pattern, Store, builtin_pattern
 
 GUN = builtin_pattern("gosper-gun").place()
 
@@ -47,6 +48,34 @@ def by_tiles(grid, steps):
 def test_a_long_run_gives_what_tiles_give_however_often_the_table_fills(hashed, rule, seed, steps):
     grid = Pattern.random("40x40", seed=seed).place(edges="open", rule=rule, at=(-33, 50))
     assert set(grid.step(steps)) == by_tiles(grid, steps)
+
+
+def stored_after_a_jump(path, grid, steps):
+    with Store(path) as store:
+        store.create("w", grid).evolve(steps, jump=True)
+    query = f"SELECT population, births, digest, cells FROM snapshots WHERE generation = {steps}"
+    [row] = sql(path, query)
+    return row
+
+
+@pytest.mark.parametrize("threads", [2, 3, 16])
+def test_a_jump_stores_the_same_bytes_on_any_number_of_threads(monkeypatch, threads):
+    guns = GUN | builtin_pattern("gosper-gun").flipped("x").place(at=(701, 13))
+    busy = guns | Pattern.random("150x150", seed=1).place(edges="open", at=(-2000, 900))
+    monkeypatch.setattr(hashlife, "_FIRST_INDEX", 1 << 10)
+    monkeypatch.setattr(stepper, "cores", lambda: 1)
+    alone = stored_after_a_jump("alone.db", busy, 10**9 + 7)
+    monkeypatch.setattr(stepper, "cores", lambda: threads)
+    assert stored_after_a_jump("shared.db", busy, 10**9 + 7) == alone
+
+
+def test_a_regular_generation_is_stored_the_same_whether_tiles_or_hashlife_made_it(monkeypatch):
+    row_of_blinkers = Grid(None, [(64 * n + x, -59) for n in range(100) for x in (5, 6, 7)])
+    monkeypatch.setattr(cell_forms, "_FEW_TILES", 10)
+    monkeypatch.setattr(hashlife_policy.Budget, "_budget", math.inf)
+    by_hashlife = stored_after_a_jump("hashlife.db", GUN | row_of_blinkers, 10_000)
+    monkeypatch.setattr(hashlife_policy.Budget, "_budget", -math.inf)
+    assert stored_after_a_jump("tiles.db", GUN | row_of_blinkers, 10_000) == by_hashlife
 
 
 def test_a_gun_and_a_glider_go_any_number_of_steps():
