@@ -4,8 +4,8 @@ import sys
 from typing import NamedTuple
 
 from lifestore.cli.arguments import is_file_path, output_file
-from lifestore.cli.output import say, terminal
-from lifestore.display.export import Format, save
+from lifestore.cli.output import say
+from lifestore.display.export import Format, is_listable, save
 from lifestore.display.framing import frame_around_ash, out_of_view
 from lifestore.display.look import Look
 from lifestore.engine import Region
@@ -15,6 +15,7 @@ from lifestore.formats.files import check_writable
 from lifestore.formats.picture import MAX_PICTURE_CELLS
 from lifestore.grid import Diff
 from lifestore.storage.generation import Generation
+from lifestore.text import figure
 
 
 def output_format(chosen: Format | None, as_json: bool, output: str | None) -> Format | None:
@@ -37,7 +38,7 @@ def output_format(chosen: Format | None, as_json: bool, output: str | None) -> F
 def _heading(generation: Generation) -> str:
     place = f"{generation.world}, generation {generation.number}"
     edited = ", edited" if generation.edited else ""
-    return f"{place}{edited}: population {generation.population:,}"
+    return f"{place}{edited}: population {figure(generation.population)}"
 
 
 def print_generation(generation: Generation, region: Region | None) -> None:
@@ -113,21 +114,25 @@ def show_comparison(
     """Draw or write a difference. Return the part of it that lies in `region`."""
     title, change, sides, gained, lost = comparison
     change = change.cropped(region) if region else change
-    title += f": {change.born.population:,} {gained}, {change.died.population:,} {lost}"
+    title += f": {figure(change.born.population)} {gained}, {figure(change.died.population)} {lost}"
+    is_plain_pipe = format is Format.TEXT and output is None
+    is_drawn = format is None or (is_plain_pipe and not is_listable(change))
     # Unless a region is given, a picture leaves out the ships that have flown far away.
-    is_picture = format in (None, Format.PNG)
+    is_picture = is_drawn or format is Format.PNG
     around_ash = frame_around_ash(*sides) if is_picture and not region else None
     shown = change.cropped(around_ash) if around_ash else change
     frame = around_ash or region
-    if format is None and (console := terminal()):
+    if is_drawn:
+        from lifestore.display.console import Console
         from lifestore.display.terminal import print_diff
 
+        console = Console()
         console.print(title, style="bold")
         print_diff(console, shown, frame, gained, lost)
         if len(sides) == 1:
             console.print("Generation 0 has none before it, so every cell is new.", style="dim")
     else:
-        if format is Format.TEXT and output is None:
+        if is_plain_pipe:
             print(title)
         # With no frame, a picture of the open plane gets a margin.
         save(shown, output_file(output), format, region, **look._asdict(), legend=(gained, lost))

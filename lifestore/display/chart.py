@@ -6,6 +6,7 @@ from math import log2
 
 from lifestore.queries.stats import Figures
 from lifestore.queries.summary import Summary
+from lifestore.text import figure
 
 _EIGHTHS = " ▁▂▃▄▅▆▇█"
 
@@ -23,10 +24,10 @@ def bars(values: Sequence[int], top: int, rows: int) -> list[str]:
 def chart(summary: Summary, columns: int, rows: int) -> list[tuple[str, str]]:
     """The lines of a chart with axes, each as its label and its bars."""
     top = summary.maximum.population
-    margin = len(f"{top:,}")
+    margin = len(figure(top))
     highs = _fitted(summary.highs, max(columns - margin - 2, 1))
     lines = [
-        (f"{top:,} ┤" if row == 0 else f"{'':{margin}} │", line)
+        (f"{figure(top)} ┤" if row == 0 else f"{'':{margin}} │", line)
         for row, line in enumerate(bars(highs, top, rows))
     ]
     axis = f"{0:{margin}} └" + "─" * len(highs)

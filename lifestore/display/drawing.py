@@ -15,7 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lifestore.display.console import AGES, ALIVE, BORDER, BORN, DIED, Line, Style
-from lifestore.display.view import BRAILLE, HALF_BLOCKS, SHADES, SQUARES, View
+from lifestore.display.view import BRAILLE, FARTHEST, HALF_BLOCKS, SHADES, SQUARES, View
 from lifestore.engine import Grid, Location, Region, arrays
 
 # The states of a cell.
@@ -36,8 +36,9 @@ _BORDER = 0  # The style of a dead cell.
 _BLANK_BRAILLE = 0x2800
 _BRAILLE_DOTS = np.array([1, 8, 2, 16, 4, 32, 64, 128], np.uint32)
 # A character gets the next darker shade when its share of live cells is above each of these.
+# The second is low enough to tell a metapixel that is on from one that is off.
 _SHADE_GLYPHS = " ·░▒▓█"
-_DENSITIES = 0, 0.02, 0.2, 0.45, 0.8
+_DENSITIES = 0, 0.01, 0.2, 0.45, 0.8
 
 # Along each axis a character is before the box, on its edge, inside, on its far edge, or past it.
 # The box is these glyphs, by those five zones. Inside it, the zero leaves the cells as they are.
@@ -48,6 +49,10 @@ _BOX = (
     " ╰─╯ ",
     "     ",
 )
+
+# The plane holds every position that a cell can have, in a whole number of characters at any zoom.
+_REACH = 1 << FARTHEST
+_PLANE = Region(-_REACH, -_REACH, 2 * _REACH, 2 * _REACH)
 
 Array = NDArray[Any]
 
@@ -111,12 +116,27 @@ def _add_cells(glyphs: Array, styles: Array, layers: Layers, view: View) -> None
     styles[both] = cell_styles[both]
 
 
+def _counts(grid: Grid, region: Region, scale: int = 1) -> Array:
+    """As `arrays.counts`, for a view that may reach past the end of the plane."""
+    if _PLANE.holds(region):
+        return arrays.counts(grid, region, scale)
+    # How far it sticks out before and after the plane, down and then across.
+    outside = [
+        (max(-_REACH - start, 0), max(start + length - _REACH, 0))
+        for start, length in [(region.y, region.height), (region.x, region.width)]
+    ]
+    (above, below), (left, right) = outside
+    width, height = region.width - left - right, region.height - above - below
+    inside = arrays.counts(grid, Region(region.x + left, region.y + above, width, height), scale)
+    return np.pad(inside, [(before // scale, after // scale) for before, after in outside])
+
+
 def _states(layers: Layers, view: View) -> Array:
     """The state of each cell in the view."""
-    now = arrays.counts(layers.grid, view.region)
+    now = _counts(layers.grid, view.region)
     if layers.before is None:
         return now
-    states: Array = _CHANGES[now + 2 * arrays.counts(layers.before, view.region)]
+    states: Array = _CHANGES[now + 2 * _counts(layers.before, view.region)]
     return states
 
 
@@ -170,7 +190,7 @@ def _lit_dots(grid: Grid, view: View) -> Array:
     half of its cells live. It may always light a few, so that small objects keep their shape.
     """
     block = 1 << (view.level - BRAILLE)
-    counts = arrays.counts(grid, view.region, block).astype(np.int32)
+    counts = _counts(grid, view.region, block).astype(np.int32)
     # Bring together the four rows of two blocks that make up each character.
     rows, columns = counts.shape[0] // 4, counts.shape[1] // 2
     counts = counts.reshape(rows, 4, columns, 2).swapaxes(1, 2).reshape(rows, columns, 8)
@@ -185,8 +205,9 @@ def _lit_dots(grid: Grid, view: View) -> Array:
 
 def _per_character(grid: Grid, view: View) -> Array:
     """The live cells in each character of a zoomed-out view, where it covers two square blocks."""
-    counts = arrays.counts(grid, view.region, view.unit_cells[0]).astype(np.int64)
-    return counts[::2] + counts[1::2]
+    counts = _counts(grid, view.region, view.unit_cells[0]).astype(float)
+    both: Array = counts[::2] + counts[1::2]
+    return both
 
 
 def _add_signs(glyphs: Array, styles: Array, before: Grid, after: Grid, view: View) -> None:
@@ -207,7 +228,7 @@ def _add_ages(styles: Array, ages: Sequence[Grid], view: View) -> None:
             counts = _per_character(cells, view)
         else:
             columns, rows = view.unit_characters
-            counts = arrays.counts(cells, view.region).repeat(rows, 0).repeat(columns, 1)
+            counts = _counts(cells, view.region).repeat(rows, 0).repeat(columns, 1)
         styles[np.nonzero(counts[: view.rows, : view.columns])] = style
 
 

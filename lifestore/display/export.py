@@ -12,13 +12,14 @@ from lifestore.display.look import Look
 from lifestore.engine import CONWAY, Area, Edges, Region, arrays, transforms
 from lifestore.engine.checks import check_type
 from lifestore.engine.grid import region_in
-from lifestore.errors import Advice, Call, InputError, Keyword
+from lifestore.errors import Advice, Call, InputError, Keyword, LimitError
 from lifestore.formats import json_cells, picture, plaintext, rle
 from lifestore.formats.files import File, ending_of, replacing
 from lifestore.formats.picture import MAX_PICTURE_CELLS
 from lifestore.grid import Diff, Grid
 from lifestore.history.origin import Origin, Symbols
 from lifestore.storage.generation import Generation
+from lifestore.text import figure
 
 # A diff of a larger frame is listed and not drawn.
 _LARGEST_DRAWN_DIFF = 1_000_000
@@ -236,10 +237,19 @@ def _heading(generation: Generation, region: Region | None) -> Origin:
     return replace(start, name=generation.world, comments=comments)
 
 
+def is_listable(diff: Diff) -> bool:
+    """Whether its births and deaths are few enough to be written one by one."""
+    return arrays.is_listable(diff.born) and arrays.is_listable(diff.died)
+
+
 def _check_listable(diff: Diff) -> None:
     """Refuse before anything is written, and not after the births."""
-    arrays.check_listable(diff.born)
-    arrays.check_listable(diff.died)
+    if not is_listable(diff):
+        raise LimitError(
+            f"{figure(diff.born.population + diff.died.population)} cells differ, which are too "
+            "many to list.",
+            Advice("Take a part with {}. A picture (.png) can show the whole.", Keyword("region")),
+        )
 
 
 def _diff_as_text(diff: Diff, format: Format, frame: Region) -> Iterator[str]:

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from lifestore.display.console import BORDER, PLAIN, Console, Line, Style
 from lifestore.display.look import Colour, Look
-from lifestore.display.rulers import Axis, label_width, ruled
+from lifestore.display.rulers import Axis, ruled
 from lifestore.engine import Ints, Region
 
 # From rarely to most often. They darken as they redden, so the order survives without colour.
@@ -52,7 +52,8 @@ def _log_scaled(counts: Ints, most: int) -> NDArray[np.float64]:
 def print_heatmap(console: Console, counts: Ints, frame: Region) -> int:
     """Draw the counts on one screen. Returns how many cells a side each square stands for."""
     height, width = counts.shape
-    squares_across = max((console.width - label_width(frame)) // 2 - 1, 1)
+    margin = Axis(frame.y, height, origin=frame.y, cells=1, characters=1).label_width
+    squares_across = max((console.width - margin) // 2 - 1, 1)
     squares_down = max(console.height - _ROWS_FOR_TEXT, 4)
     block: int = max(ceil(width / squares_across), ceil(height / squares_down))
     most = int(counts.max())

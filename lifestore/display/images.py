@@ -123,22 +123,30 @@ def image_of(
     """
     scale = scale_of(frame, look, largest)
     cell = cell_pixels(look, *frame.size, min(_PREFERRED_PIXELS, largest))
-    live = arrays.counts(subject if isinstance(subject, Grid) else subject[2], frame, scale)
-    if scale == 1:
-        colours = live * np.uint8(_SHADES)
-    else:  # Half alive is as dark as it gets.
-        colours = np.ceil(np.minimum(live / (scale * scale / 2), 1) * _SHADES).astype(np.uint8)
+    colours = _shades(subject if isinstance(subject, Grid) else subject[2], frame, scale)
     if not isinstance(subject, Grid):
         born, died = (arrays.counts(grid, frame, scale) for grid in subject[:2])
         # A pixel that holds both births and deaths shows whichever it has more of.
         colours[died > 0] = _DIED
         colours[(born > 0) & (born >= died)] = _BORN
-    pixels = colours.repeat(cell, axis=0).repeat(cell, axis=1)
+    pixels = colours if cell == 1 else colours.repeat(cell, axis=0).repeat(cell, axis=1)
     if look.grid or cell >= _SMALLEST_RULED_CELL:
         draw_lines(pixels, cell, _RULING, all_round=look.grid)
     image = Image.fromarray(pixels)
     image.putpalette(_palette(look))
     return image
+
+
+def _shades(grid: Grid, frame: Region, scale: int) -> NDArray[np.uint8]:
+    """The shade of each block of cells. Any live cell shows, and half alive is the darkest."""
+    live = arrays.counts(grid, frame, scale)
+    if scale == 1:
+        return live.astype(np.uint8, copy=False) * np.uint8(_SHADES)
+    # Comparing takes a byte for each pixel, where dividing would take eight.
+    shades = np.zeros(live.shape, np.uint8)
+    for shade in range(_SHADES):
+        shades += live > scale * scale * shade // (2 * _SHADES)
+    return shades
 
 
 # A GIF is a header, a colour table, the blocks of its frames, and a trailer.

@@ -4,8 +4,12 @@ from collections.abc import Iterator
 from itertools import count
 from typing import NamedTuple
 
+import numpy as np
+
 from lifestore.display.console import BORDER, Line, length
-from lifestore.engine import Region
+
+# With so many cells to a unit, round positions end in many zeros, and are written as in 2.5e17.
+_VAST_UNIT = 10**6
 
 
 class Axis(NamedTuple):
@@ -26,7 +30,12 @@ class Axis(NamedTuple):
         step = self._round_step(least_gap)
         first_multiple = -(-self.first // step) * step
         positions = range(first_multiple, self.first + self.length, step) or [self.first]
-        return {self._characters_in(at - self.origin): str(at) for at in positions}
+        return {self._characters_in(at - self.origin): self._label(at) for at in positions}
+
+    def _label(self, position: int) -> str:
+        if self.cells < _VAST_UNIT or position % _VAST_UNIT or not position:
+            return str(position)
+        return np.format_float_scientific(position, trim="-", exp_digits=1).replace("+", "")
 
     def _round_step(self, least_gap: int) -> int:
         """The least of 1, 2, 5, 10, 20... cells that takes `least_gap` characters or more."""
@@ -37,20 +46,17 @@ class Axis(NamedTuple):
         return cells // self.cells * self.characters
 
     @property
-    def longest_label(self) -> int:
-        return max(len(str(self.first)), len(str(self.first + self.length - 1)))
-
-
-def label_width(frame: Region) -> int:
-    """The columns that the labels on the left take."""
-    return Axis(frame.y, frame.height, 0, 1, 1).longest_label + 1
+    def label_width(self) -> int:
+        """The columns that the longest label takes, with a space."""
+        ends = str(self.first), str(self.first + self.length - 1)
+        return max(map(len, ends if self.cells < _VAST_UNIT else self.labels(1).values())) + 1
 
 
 def ruled(box: list[Line], across: Axis, down: Axis) -> list[Line]:
     """The lines of a drawing with a border, with labels outside that."""
-    margin = down.longest_label + 1
+    margin = down.label_width
     top = ""
-    for column, label in across.labels(across.longest_label + 1).items():
+    for column, label in across.labels(across.label_width).items():
         start = column + 1  # Past the left border.
         fits = start + len(label) <= length(box[0])
         if fits or not top:  # The first label is shown even if it sticks out.

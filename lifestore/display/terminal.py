@@ -19,7 +19,7 @@ from lifestore.display.console import (
     wrapped,
 )
 from lifestore.display.drawing import Layers, draw
-from lifestore.display.rulers import Axis, label_width, ruled
+from lifestore.display.rulers import Axis, ruled
 from lifestore.display.view import BRAILLE, HALF_BLOCKS, SQUARES, View
 from lifestore.engine import Grid, Location, Region
 from lifestore.grid import Diff
@@ -207,7 +207,14 @@ def _print_with_rulers(
     """
 
     def view_of(region: Region) -> View:
-        return _view_of(region, console.width - label_width(region), layers.signs, most_lines)
+        # The labels on the left take room from the view, and depend on its scale.
+        margin = 0
+        while True:
+            view = _view_of(region, console.width - margin, layers.signs, most_lines)
+            _, down = _axes(region, view, _NO_SHIFT)
+            if down.label_width <= margin:
+                return view
+            margin = down.label_width
 
     view, shown, notice = view_of(frame), frame, ""
     is_small = view.level > (SQUARES if layers.signs else HALF_BLOCKS)

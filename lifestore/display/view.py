@@ -9,15 +9,18 @@ The zoom is a level. A character is about twice as tall as it is wide, so these 
      3                 a character holds 4x8 cells, with a dot for each block of 2x2
      6   SHADES        a character holds 32x64 cells, and its shade says how many of them live
 
-Each level past SQUARES doubles both sides. To treat all levels alike, a view is made of units. A
-unit is one cell when zoomed in, and one character when zoomed out.
+Each level past SQUARES doubles both sides, until at FARTHEST the whole plane takes 4x2 characters.
+To treat all levels alike, a view is made of units. A unit is one cell when zoomed in, and one
+character when zoomed out.
 """
 
 from dataclasses import dataclass, replace
 
 from lifestore.engine import Location, Region
 
-NEAREST, SQUARES, HALF_BLOCKS, BRAILLE, SHADES, FARTHEST = -2, 0, 1, 2, 6, 64
+NEAREST, SQUARES, HALF_BLOCKS, BRAILLE, SHADES, FARTHEST = -2, 0, 1, 2, 6, 61
+# Past this level, the scale is given in powers of two.
+_FARTHEST_IN_DIGITS = 16
 
 
 @dataclass(frozen=True)
@@ -63,6 +66,8 @@ class View:
         """The zoom in words."""
         if self.level <= SQUARES:
             return "full size" if self.level == SQUARES else f"magnified {1 - self.level}x"
+        if self.level > _FARTHEST_IN_DIGITS:
+            return f"2^{self.level - 1} x 2^{self.level} cells to a character"
         return "{:,}x{:,} cells to a character".format(*self.unit_cells)
 
     def characters(self, region: Region) -> Region:
@@ -101,7 +106,7 @@ class View:
     def fitted(self, region: Region, nearest: int = SQUARES) -> "View":
         """The nearest view that shows all of a region, with room for a border around it."""
         window = Region(1, 1, self.columns - 2, self.rows - 2)
-        for level in range(nearest, FARTHEST):
+        for level in range(nearest, FARTHEST + 1):
             view = replace(self, level=level).centred(region)
             if window.holds(view.characters(region)):
                 break

@@ -59,6 +59,10 @@ def dilated(array: NDArray[Any], margin: int, *, wraps: bool) -> NDArray[Any]:
     return array
 
 
+def is_listable(grid: Grid) -> bool:
+    return listing.is_listable(cells_of(grid))
+
+
 def check_listable(grid: Grid) -> None:
     """Refuse now what `positions`, `words` and `runs` would refuse later."""
     listing.check_listable(cells_of(grid))

@@ -20,6 +20,7 @@ from lifestore.engine.stepping import stepped
 from lifestore.engine.tiles import EMPTY, SIDE, Tiles
 from lifestore.engine.tree import Tree
 from lifestore.errors import InputError
+from lifestore.text import figure
 
 _CELLS_AT_ONCE = 1 << 22
 
@@ -194,7 +195,7 @@ class Grid:
         return f"{space}, {self._rule}"
 
     def __repr__(self) -> str:
-        return f"<Grid {self.space_and_rule}, population {self.population:,}>"
+        return f"<Grid {self.space_and_rule}, population {figure(self.population)}>"
 
 
 AnyGrid = TypeVar("AnyGrid", bound=Grid)

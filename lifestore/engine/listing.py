@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from lifestore.engine import limits
 from lifestore.engine.cells import TAKE_A_PART, Cells
 from lifestore.engine.geometry import Ints
-from lifestore.engine.limits import check_tiles
 from lifestore.engine.tiles import SHIFT, SIDE, Tiles, Words, place_of, set_bits
 
 PlacedWords = tuple[Ints, Ints, Words]
@@ -16,9 +16,13 @@ PlacedRuns = tuple[Ints, Ints, Ints]
 """The x, the y and the length of some horizontal runs of live cells."""
 
 
+def is_listable(cells: Cells) -> bool:
+    return isinstance(cells, Tiles) or cells.tile_count <= limits.MAX_TILES
+
+
 def check_listable(cells: Cells) -> None:
-    if not isinstance(cells, Tiles):
-        check_tiles(cells.tile_count, TAKE_A_PART)
+    if not is_listable(cells):
+        limits.check_tiles(cells.tile_count, TAKE_A_PART)
 
 
 def words(cells: Cells, at_once: int = 1 << 11) -> Iterator[PlacedWords]:

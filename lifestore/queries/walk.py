@@ -27,6 +27,8 @@ _FIRST_BATCH_BYTES, _USUAL_BATCH_BYTES = 1 << 16, 2_000_000
 _MOST_FRAMES_IN_A_BATCH = 4096
 # A replay of fewer generations is decoded, which saves loading the compiled code that steps.
 _WORTH_WALKING = 256
+# After so many generations, a replay looks again at whether the world has grown into a tree.
+_REPLAYED_AT_ONCE = 8192
 
 Progress = Callable[[int], None]
 """Called now and then with the generation that has been reached."""
@@ -96,12 +98,13 @@ def replay(reader: Reader, world: str, numbers: range) -> Iterator[Generation]:
         yield from (read_generation(reader, world, number) for number in numbers)
         return
     for start, stop, _ in between_edits([reader], numbers[0], numbers[-1]):
-        yield read_generation(reader, world, start)
-        reached = start
-        for generation in _while_in_tiles(reader, world, start, stop):
-            yield generation
-            reached = generation.number
-        yield from (read_generation(reader, world, n) for n in range(reached + 1, stop + 1))
+        for first in range(start, stop + 1, _REPLAYED_AT_ONCE):
+            yield read_generation(reader, world, first)
+            reached, last = first, min(first + _REPLAYED_AT_ONCE - 1, stop)
+            for generation in _while_in_tiles(reader, world, first, last):
+                yield generation
+                reached = generation.number
+            yield from (read_generation(reader, world, n) for n in range(reached + 1, last + 1))
 
 
 def _while_in_tiles(reader: Reader, world: str, start: int, last: int) -> Iterator[Generation]:

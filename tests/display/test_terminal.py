@@ -121,9 +121,10 @@ def test_rm_asks_first(life, start, reply, left):
 def test_closing_the_terminal_on_the_player_loses_nothing_that_was_shown(life, start):
     life("new --pattern acorn")
     process, screen = start("play")
-    read_screen(screen, until=rb" of ([3-9]|\d\d)")
+    shown = read_screen(screen, until=rb" of ([3-9]|\d\d)")
     process.send_signal(signal.SIGHUP)
-    read_screen(screen)
+    shown += read_screen(screen)
+    assert process.wait() == 0, shown[-3000:]
     assert life.json("info")["generation"] >= 3
 
 

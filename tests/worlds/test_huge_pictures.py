@@ -1,6 +1,7 @@
 """Pictures, lists and replays of a generation with too many cells to take one by one."""
 
 import io
+import re
 from itertools import islice
 
 import numpy as np
@@ -22,10 +23,10 @@ def gun(store):
 def test_a_list_of_too_many_cells_is_refused_before_any_output(gun):
     generation = gun[FAR]
     change = gun[0].grid.diff(generation.grid)
-    lists = [(generation, format) for format in ("json", "rle", "cells", "text")]
-    for subject, format in [*lists, (change, "json"), (change, "text")]:
+    lists = [(generation, format, "macrocell") for format in ("json", "rle", "cells", "text")]
+    for subject, format, advice in [*lists, (change, "json", "png"), (change, "text", "png")]:
         stream = io.BytesIO()
-        with pytest.raises(LimitError, match="macrocell"):
+        with pytest.raises(LimitError, match=advice):
             save(subject, stream, format)
         assert stream.getvalue() == b""
 
@@ -41,12 +42,44 @@ def test_a_long_slice_of_huge_generations_is_read_in_order(gun):
     assert list(islice(gun[FAR:], 3)) == [gun[FAR], gun[FAR + 1], gun[FAR + 2]]
 
 
-def test_a_plain_show_in_a_pipe_is_a_scaled_picture(life):
-    life("new g -p gosper-gun")
-    life(f"evolve --to {FAR} --jump")
-    shown = life("show").stdout
-    assert "Scaled to" in shown
+@pytest.mark.parametrize("command", ["show", "diff", f"replay --step {FAR} --columns 2"])
+def test_a_pipe_gets_a_scaled_picture(life, gun, command):
+    shown = life(command).stdout
+    assert re.search(r"Scaled to 2\^\d\d x 2\^\d\d cells", shown)
     assert len(shown.splitlines()) < 100
+
+
+def test_rulers_shorten_only_round_positions(life, gun):
+    assert re.search(r"(?m)^1.2e16 │", life("show").stdout)
+    assert f"\n{FAR} │" in life(f"show --region 0,{FAR},1000000000x2").stdout
+
+
+def test_a_crowd_is_drawn_filled_though_a_character_holds_over_2_to_the_64_cells(life, tmp_path):
+    # A square of 8x8 with four blocks in it, and then ever larger squares of four of the last.
+    nodes = [f"{level} " + f"{level - 3} " * 4 for level in range(4, 51)]
+    blocks = "**..**$**..**$$$**..**$**..**$"
+    (tmp_path / "crowd.mc").write_text("\n".join(["[M2]", blocks, *nodes, ""]))
+    life("new --file crowd.mc")
+    shown = life("show").stdout
+    assert "population 3.2 x 10^29" in shown
+    assert "▒" * 20 in shown
+
+
+def test_a_long_replay_has_every_generation_once(store):
+    world = store.create("glider", builtin_pattern("glider"))
+    world.evolve(8200)
+    replayed = list(world.replay())
+    assert [each.number for each in replayed] == list(range(8201))
+    assert replayed[-12:] == [world[number] for number in range(8189, 8201)]
+
+
+def test_a_replay_goes_on_past_the_reach_of_tiles(store):
+    world = store.create("edge", builtin_pattern("gosper-gun").place(at=(10**11 - 80, 0)))
+    world.evolve(300, jump=True)
+    replayed = list(world.replay())
+    assert [each.number for each in replayed] == list(range(301))
+    assert replayed[-1].grid == world.latest.grid
+    assert replayed[-1].grid.bounds.x + replayed[-1].grid.bounds.width > 10**11
 
 
 def test_ships_that_are_very_far_away_are_counted(life):

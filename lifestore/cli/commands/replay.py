@@ -18,6 +18,7 @@ from lifestore.display.replay_files import picture_frame, save_replay
 from lifestore.engine import Region
 from lifestore.errors import at_most_one
 from lifestore.formats.files import ending_of
+from lifestore.formats.picture import MAX_PICTURE_CELLS
 from lifestore.storage.generation import Generation
 from lifestore.worlds.store import Store
 from lifestore.worlds.world import World
@@ -132,11 +133,13 @@ def _compute_ahead(world: World, number: int) -> None:
 
 
 def _print_strip(replay: Replay, columns: int) -> None:
-    """The frames side by side: drawn on a terminal, and plain text elsewhere."""
+    """The frames side by side: drawn on a terminal or if they must be scaled, or else as text."""
     frame, numbers = picture_frame(replay), replay.numbers
-    if console := terminal():
+    if terminal() or frame.area > MAX_PICTURE_CELLS:
+        from lifestore.display.console import Console
         from lifestore.display.terminal import print_key, print_strip
 
+        console = Console()
         print_strip(console, zip(numbers, replay.pictured(), strict=True), frame, columns)
         if replay.against:
             print_key(console, *replay.legend)

@@ -12,6 +12,7 @@ from lifestore.cli.output import counted, print_table, say, terminal
 from lifestore.cli.progress import reading_history
 from lifestore.engine import Region
 from lifestore.errors import at_most_one
+from lifestore.text import figure
 from lifestore.worlds.store import Store
 from lifestore.worlds.world import World
 
@@ -87,7 +88,7 @@ def _print_growth(world: World, numbers: range, region: Region | None) -> None:
         from lifestore.display.terminal import print_growth_chart
 
         rows = [
-            [f"2^{row.generation.bit_length() - 1}", f"{row.population:,}", factor]
+            [f"2^{row.generation.bit_length() - 1}", figure(row.population), factor]
             for row, factor in zip(figures, factors, strict=True)
         ]
         print_table([[*_COLUMNS[:2], "growth"], *rows], right=(0, 1, 2))
@@ -125,7 +126,7 @@ def _print_summary(world: World, numbers: range, region: Region | None) -> None:
         say(f"This sums up {len(numbers):,} generations. --csv and --json print each of them.")
     extremes = {"Minimum": summary.minimum, "Maximum": summary.maximum}
     rows = [
-        [label, f"{population:,} at generation {number:,}{sampled}"]
+        [label, f"{figure(population)} at generation {number:,}{sampled}"]
         for label, (population, number) in extremes.items()
     ]
     print_table([*rows, ["Fate", info.fate]])

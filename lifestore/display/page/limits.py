@@ -6,6 +6,7 @@ from math import ceil
 
 from lifestore.display.replay import longer_step
 from lifestore.errors import Advice, Keyword, LimitError
+from lifestore.text import figure
 
 # Nearly three hours at 10 frames a second.
 MAX_FRAMES = 100_000
@@ -42,8 +43,8 @@ def checked_populations(populations: Iterable[int], numbers: range) -> list[int]
     for population in populations:
         if population > MAX_POPULATION:
             raise LimitError(
-                f"{population:,} live cells are past the limit of {MAX_POPULATION:,} for one "
-                "frame of a page.",
+                f"{figure(population)} live cells are past the limit of {MAX_POPULATION:,} for "
+                "one frame of a page.",
                 Advice("Keep only a part of the world with {}.", Keyword("region")),
             )
         checked.append(population)

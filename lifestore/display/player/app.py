@@ -1,17 +1,8 @@
-"""The player: one screen with the grid, the timeline and the keys.
+"""The player: one screen with the grid, the timeline, and what each key does."""
 
-To read or compute a generation can be slow, so no key does that. A key only sets `_wanted`, the
-number of the generation that should be on screen. One loop, `_keep_up`, moves that number on while
-playing, and fetches it whenever another is shown. If several keys come during a fetch, only the
-last wish is fetched next. All work on the world runs on one other thread, a job at a time.
-"""
-
-import asyncio
-import time
 from collections.abc import Awaitable, Callable
-from concurrent.futures import ThreadPoolExecutor
 from functools import partial
-from typing import ClassVar, TypeVar
+from typing import ClassVar
 
 from textual.app import App, ComposeResult
 from textual.binding import BindingType
@@ -26,6 +17,7 @@ from lifestore.display.player.dialogs import (
     which_generation,
     which_pattern,
 )
+from lifestore.display.player.playback import Playback
 from lifestore.display.player.playhead import Pace, Playhead
 from lifestore.display.player.status import Bar, keys, notice, position
 from lifestore.display.player.terminal import has_terminal, resume_only_after_suspending
@@ -39,11 +31,6 @@ from lifestore.signals import INTERRUPTED
 from lifestore.worlds.pattern_lookup import pattern_meant
 from lifestore.worlds.store import Store
 
-Result = TypeVar("Result")
-
-_FRAME_SECONDS = 1 / 60
-# How often the timeline is brought up to date. That also records what has been played.
-_SAVE_SECONDS = 0.7
 _PROGRESS_SECONDS = 0.25
 # So that an object's story leaves most of the board in sight.
 _MOST_PARENTS = 2
@@ -87,17 +74,14 @@ class Player(App[None]):
         self._store = store
         self._head = head
         self._pace = Pace(fps)
-        self._wanted = head.shown.number
-        self._needs_fetch = True  # Even if the wanted generation is the one that is shown.
-        self._highlight = False  # Of births and deaths.
         self._fork: str | None = None  # The name of the world that the drawing will go into.
         self._notice = ""
         # There is nothing to watch on a blank world until someone has drawn on it.
         self._pace.playing = not (head.live and head.shown.grid.is_empty)
-        self._thread = ThreadPoolExecutor(1)
         self._board = Board(head.shown.grid, region, drawable=head.live, fail=self._fail)
         self._board.ash_frame = frame_around_ash(head.shown)
         self._timeline = Timeline()
+        self._playback = Playback(head, self._pace, self._board, self._timeline, self._update_bars)
         self._position = Bar()
         self._keys = Bar()
 
@@ -109,7 +93,7 @@ class Player(App[None]):
         return len(self.screen_stack) > 1
 
     def on_mount(self) -> None:
-        self.run_worker(self._guarded(self._keep_up))
+        self.run_worker(self._guarded(self._playback.keep_up))
         self.set_interval(_PROGRESS_SECONDS, self._show_progress)
         if not self.is_headless:
             resume_only_after_suspending()
@@ -122,8 +106,7 @@ class Player(App[None]):
 
     def on_unmount(self) -> None:
         self.workers.cancel_all()  # Or the loop could hand the thread more work after its end.
-        self._head.stop_running()
-        self._thread.shutdown()
+        self._playback.close()
 
     # One of our own errors ends the player in `failure`, and not as a traceback on the screen.
 
@@ -162,71 +145,7 @@ class Player(App[None]):
             else:
                 await self.action_draw(cell)
 
-    # Fetching
-
-    async def _off_thread(self, job: Callable[..., Result], *arguments: object) -> Result:
-        return await asyncio.get_running_loop().run_in_executor(self._thread, job, *arguments)
-
-    async def _keep_up(self) -> None:
-        head = self._head
-        last_tick = time.monotonic()
-        last_outline = 0.0
-        while True:
-            now = time.monotonic()
-            frames = self._pace.frames_due(now - last_tick)
-            last_tick = now
-            if frames and self._wanted == head.shown.number:
-                self._advance(frames)
-            if self._needs_fetch or self._wanted != head.shown.number:
-                await self._fetch()
-            is_outline_due = now - last_outline > _SAVE_SECONDS
-            if is_outline_due and self._timeline.outdated(head.first, head.last):
-                await self._fetch_outline()
-                last_outline = time.monotonic()
-            await asyncio.sleep(max(0.001, now + _FRAME_SECONDS - time.monotonic()))
-
-    async def _fetch(self) -> None:
-        self._needs_fetch = False
-        wanted = self._wanted
-        before = await self._off_thread(self._head.go, wanted, self._highlight)
-        # A long run may have been stopped short. Settle for that, unless a key has wished anew.
-        if self._wanted == wanted:
-            self._wanted = self._head.shown.number
-        other = await self._off_thread(self._head.other_grid) if self._head.against else None
-        if self._board.draft is None:
-            self._board.ash_frame = frame_around_ash(self._head.shown)
-            grid = self._head.shown.grid
-            if other is None:
-                self._board.display_grid(grid, before)
-            else:  # Cells that only the other world has are drawn as births.
-                self._board.display_grid(other, before=grid)
-        self._timeline.point_at(self._head.shown.number)
-
-    async def _fetch_outline(self) -> None:
-        outline = await self._off_thread(self._head.outline, max(self._timeline.size.width, 1))
-        self._timeline.display_outline(self._head.first, self._head.last, outline, self._head.tags)
-        self._timeline.point_at(self._head.shown.number)
-
-    # Time
-
-    def _advance(self, frames: int) -> None:
-        before = self._wanted
-        self._seek(before + frames * self._head.step, playing=True)
-        if self._wanted == before:  # It has reached an end, so it pauses.
-            self._pause()
-
-    def _seek(self, number: int, playing: bool = False) -> None:
-        """Ask for a generation, and pause there unless `playing`. A long run is only stopped."""
-        head = self._head
-        if head.stop_running():
-            self._pace.playing = False
-        elif self._board.draft is None:
-            self._wanted = max(head.first, min(number, head.farthest))
-            self._pace.playing = playing
-            self._update_bars()
-
-    def _pause(self) -> None:
-        self._seek(self._wanted)
+    # The lines above and below the board
 
     def on_board_moved(self) -> None:
         self._update_bars()
@@ -264,55 +183,42 @@ class Player(App[None]):
             return self._board.draft is not None
         return self._board.draft is None or action in ("stamp", "origin", "help", "quit")
 
+    # Time
+
     def action_play(self) -> None:
-        """Pause, or play. From the start it plays forwards, and a finished replay starts over."""
-        head, pace = self._head, self._pace
-        number = self._wanted
-        if pace.playing:
-            number = head.shown.number
-        elif pace.direction < 0 and number == head.first:
-            pace.direction = 1
-        elif pace.direction > 0 and number == head.last and not head.live:
-            number = head.first
-        self._seek(number, not pace.playing)
+        self._playback.play_or_pause()
 
     def action_reverse(self) -> None:
-        self._pace.direction *= -1
-        self._seek(self._wanted, playing=True)
+        self._playback.reverse()
 
     def action_step(self, frames: int) -> None:
-        self._seek(self._wanted + frames * self._head.step)
+        self._playback.step(frames)
 
     def action_speed(self, factor: float) -> None:
         self._pace.scale(factor)
         self._update_bars()
 
     def action_tag(self, direction: int) -> None:
-        """Go to the next tag in the range, or the one before."""
-        head = self._head
-        tagged = [number for number in head.tags.values() if head.first <= number <= head.last]
-        here = self._wanted
-        if direction > 0:
-            self._seek(min((number for number in tagged if number > here), default=here))
-        else:
-            self._seek(max((number for number in tagged if number < here), default=here))
+        self._playback.seek_tag(direction)
 
     def action_first(self) -> None:
-        self._seek(self._head.first)
+        self._playback.seek(self._head.first)
 
     def action_last(self) -> None:
-        self._seek(self._head.last)
+        self._playback.seek(self._head.last)
 
     async def action_go(self) -> None:
-        self._pause()
-        await self.push_screen(which_generation(self._head.first, self._head.farthest, self._seek))
+        self._playback.pause()
+        await self.push_screen(
+            which_generation(self._head.first, self._head.farthest, self._playback.seek)
+        )
 
     def on_timeline_chosen(self, message: Timeline.Chosen) -> None:
-        self._seek(min(message.generation, self._head.last))
+        self._playback.seek(min(message.generation, self._head.last))
 
     def action_highlight(self) -> None:
-        self._highlight = not self._highlight
-        self._needs_fetch = True
+        self._playback.highlights = not self._playback.highlights
+        self._playback.refetch()
 
     def action_help(self) -> None:
         self.push_screen(list_of_keys(self._head.live))
@@ -333,21 +239,21 @@ class Player(App[None]):
         if board.pointer:
             self.run_worker(self._guarded(self._go_to_birth, board.pointer))
         else:
-            self._seek(self._head.shown.number if self._pace.playing else self._wanted)
+            self._playback.pause_on_shown()
             board.point_at(board.middle)
 
     async def _go_to_birth(self, cell: Location) -> None:
         from lifestore.display.story import story_lines
 
         try:
-            await self._fetch()
-            story = await self._off_thread(self._head.story_near, cell)
+            await self._playback.fetch()
+            story = await self._playback.off_thread(self._head.story_near, cell)
         except (NotFoundError, LimitError) as error:
             self._tell(error.cause)
             return
         if story and self._board.pointer and not self._has_dialog:
             self._head.first = min(self._head.first, story.since)
-            self._seek(story.since)
+            self._playback.seek(story.since)
             self._board.look_closely_at(story.birthplace.corner)
             lines = story_lines(story, _MOST_PARENTS)
             text = f"Generation {story.generation:,}: " + "\n".join(lines)
@@ -372,9 +278,9 @@ class Player(App[None]):
 
         if head.stop_running():
             return
-        self._pause()
-        await self._fetch()
-        await self._off_thread(head.save)
+        self._playback.pause()
+        await self._playback.fetch()
+        await self._playback.off_thread(head.save)
         if head.shown.number == head.last:
             begin()
         else:
@@ -419,17 +325,14 @@ class Player(App[None]):
         if draft and draft.paste_preview:
             self._board.action_press()
         if draft and not draft.paste_preview:  # A preview that could not land is still held.
-            # This holds up the loop, which must not fetch from the world that is being left.
-            self._thread.submit(self._head.keep, draft, self._fork).result()
-            self._wanted = self._head.shown.number
+            self._playback.edit(self._head.keep, draft, self._fork)
             self.action_discard()
 
     def action_undo(self) -> None:
         if self._head.stop_running():
             return
-        if self._thread.submit(self._head.undo).result():
-            self._needs_fetch = True
-            self._seek(self._head.shown.number)
+        if self._playback.edit(self._head.undo):
+            self._playback.pause()
         else:
             self._tell("Only a drawing that is the latest generation can be undone.")
 
@@ -442,7 +345,7 @@ class Player(App[None]):
             self._board.drop_paste_preview()
         else:
             self._board.stop_drawing()
-            self._needs_fetch = True
+            self._playback.refetch()
 
     async def action_quit(self, code: int = 0) -> None:
         """A drawing is kept, but without a paste preview that has not landed."""

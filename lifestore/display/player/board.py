@@ -14,7 +14,7 @@ from textual.strip import Strip
 from textual.widget import Widget
 
 from lifestore.display.drawing import Layers, draw
-from lifestore.display.player.draft import Draft
+from lifestore.display.player.draft import Draft, on_the_plane
 from lifestore.display.player.textual_adapters import in_order, rich_style
 from lifestore.display.view import NEAREST, SQUARES, View
 from lifestore.engine import Location, Region
@@ -140,7 +140,8 @@ class Board(Widget, can_focus=True):
 
     def _set_view(self, view: View) -> None:
         """Take a view that the user chose, which ends following and fitting."""
-        self.view = view
+        x, y = on_the_plane(Location(view.x, view.y))
+        self.view = replace(view, x=x, y=y)
         self.following = False
         self._fitted = None
         self._redraw()
@@ -275,7 +276,9 @@ class Board(Widget, can_focus=True):
             self._redraw()
 
     def _is_in_world(self, cell: Location) -> bool:
-        return self.grid.size is None or self.grid.frame.holds(Region(*cell, 1, 1))
+        if self.grid.size is None:
+            return cell == on_the_plane(cell)
+        return self.grid.frame.holds(Region(*cell, 1, 1))
 
     # The mouse
 

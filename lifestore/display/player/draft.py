@@ -9,9 +9,15 @@ from typing import NamedTuple
 
 from lifestore.engine import Edges, Location, Region, transforms
 from lifestore.engine.grid import blank_like
+from lifestore.engine.limits import MAX_POSITION
 from lifestore.formats.pattern import Pattern
 from lifestore.formats.stamps import Stamp
 from lifestore.grid import Grid
+
+
+def on_the_plane(cell: Location) -> Location:
+    """The nearest cell within the limit on positions. A view from afar reaches past that."""
+    return Location(*(min(max(at, -MAX_POSITION), MAX_POSITION) for at in cell))
 
 
 class _Marks(NamedTuple):
@@ -50,7 +56,7 @@ class Draft:
         if size := self.canvas.size:
             x, y = (min(max(at, 0), side - 1) for at, side in zip(cell, size, strict=True))
             cell = Location(x, y)
-        self.cursor = cell
+        self.cursor = on_the_plane(cell)
 
     def press(self) -> None:
         """Land the paste preview or, if there is none, begin a stroke by flipping a cell."""

@@ -6,6 +6,7 @@ all that it has passed. Whatever reads the world's history therefore saves first
 """
 
 import math
+import time
 from contextlib import AbstractContextManager, suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING
@@ -29,6 +30,7 @@ if TYPE_CHECKING:
 _RUN_AHEAD = 1000
 # On the way to a generation farther than this, only the end is stored.
 _FAR = 10_000
+_LONG_RUN_SECONDS = 0.2
 
 # In frames a second.
 _SLOWEST, _FASTEST_WITHOUT_JUMPS = 0.25, 5_000
@@ -98,11 +100,13 @@ class Playhead(AbstractContextManager["Playhead"]):
 
     def _run_to(self, number: int) -> int:
         """Record up to a generation, or until `stop_running`. Returns the one that it reached."""
-        start = self.last
+        start, long_from = self.last, time.monotonic() + _LONG_RUN_SECONDS
         self._stop_wanted = False
 
         def progress(done: int, _written: int) -> None:
-            self.running = (start + done, number) if number - start > _RUN_AHEAD else None
+            # A quick jump is just a frame. It shows no progress, and keys act as usual.
+            is_long = number - start > _RUN_AHEAD and time.monotonic() > long_from
+            self.running = (start + done, number) if is_long else None
             if self._stop_wanted and self.running:
                 raise _StoppedError
 

@@ -9,6 +9,8 @@ from lifestore.display.player.textual_adapters import BORDER_COLOUR, BORN_COLOUR
 from lifestore.text import figure, printable
 
 _LONGEST_NAME = 18
+# Longer counts and speeds are rounded, so that the line has room for the exact generation.
+_ROUNDED_FROM = 10**10
 
 
 class Bar(Widget):
@@ -29,19 +31,19 @@ class Bar(Widget):
 def position(head: Playhead, pace: Pace, board: Board) -> Text:
     """The top line: the generation on the left, and the view and the activity on the right."""
     population = board.draft.grid.population if board.draft else head.shown.population
-    left = _generation(head, population)
-    activity = _activity(head, pace, board)
-
-    # Where room is short, words about the view are dropped first. Then the left is cut off.
+    activity = Text(f"{_activity(head, pace, board)} ", "bold")
     scale = f"{board.view.scale}  "
     views = [f"following, {scale}", "following  ", ""] if board.following else [scale, ""]
-    for view in views:
-        right = Text.assemble((view, BORDER_COLOUR), (activity, "bold"), " ")
+    fullest, *shorter = _ways_to_give_generation(head, population)
+
+    # Where room is short, words about the view are dropped first, and then figures on the left.
+    for left, view in [*((fullest, view) for view in views), *((left, "") for left in shorter)]:
+        right = Text.assemble((view, BORDER_COLOUR), activity)
         gap = board.size.width - left.cell_len - right.cell_len
         if gap >= 2:
             break
     if gap < 1:
-        left.truncate(max(board.size.width - right.cell_len - 1, 0))
+        left.truncate(max(board.size.width - right.cell_len - 1, 0), overflow="ellipsis")
     return Text.assemble(left, " " * max(gap, 1), right)
 
 
@@ -55,26 +57,39 @@ def _activity(head: Playhead, pace: Pace, board: Board) -> str:
     if board.pointer:
         return f"pointing at {board.pointer}"
     arrow = "▶" if pace.direction > 0 else "◀"
-    return f"{arrow if pace.playing else 'paused'} {pace.fps * head.step:,.10g}/s"
+    speed = pace.fps * head.step
+    rate = f"{speed:,.10g}" if speed < _ROUNDED_FROM else _short(int(speed))
+    return f"{arrow if pace.playing else 'paused'} {rate}/s"
 
 
-def _generation(head: Playhead, population: int) -> Text:
+def _short(number: int) -> str:
+    return figure(number, _ROUNDED_FROM)
+
+
+def _ways_to_give_generation(head: Playhead, population: int) -> list[Text]:
+    """From the fullest to the shortest."""
     shown = head.shown
     name = Text(shown.world, "bold")
     name.truncate(_LONGEST_NAME, overflow="ellipsis")
-    return Text.assemble(
+    number = Text.assemble(
         " ",
         name,
         (f" against {head.against.name[:_LONGEST_NAME]}" if head.against else "", BORN_COLOUR),
         ("  gen ", BORDER_COLOUR),
         (f"{shown.number:,}", "bold"),
-        (f" of {head.last:,}", BORDER_COLOUR),
-        (" edited" if shown.edited else "", BORN_COLOUR),
-        ("  pop ", BORDER_COLOUR),
-        f"{figure(population)} ",
-        (f"+{figure(shown.births)} ", BORN_COLOUR),
-        (f"-{figure(shown.deaths)}", DIED_COLOUR),
     )
+    of_last = f" of {head.last:,}", BORDER_COLOUR
+    edited = " edited" if shown.edited else "", BORN_COLOUR
+    cells = Text.assemble(("  pop ", BORDER_COLOUR), _short(population))
+    changes = Text.assemble(
+        (f" +{_short(shown.births)}", BORN_COLOUR), (f" -{_short(shown.deaths)}", DIED_COLOUR)
+    )
+    return [
+        Text.assemble(number, of_last, edited, cells, changes),
+        Text.assemble(number, of_last, edited, cells),
+        Text.assemble(number, edited, cells),
+        Text.assemble(number, edited),
+    ]
 
 
 def notice(text: str) -> Text:

@@ -129,7 +129,7 @@ def test_the_fastest_speed_jumps_both_ways_and_stops_at_the_last_generation(watc
 
     async def script(user):
         await user.press("up", "up")
-        await user.sees("gen 1,000,000,000,000,000,000 of.*paused 3.518.*e.13/s")
+        await user.sees("gen 1,000,000,000,000,000,000 of.*paused 3.5 x 10.13/s")
         await user.press("r")
         await user.sees("gen 999,9.* of 1,000,000,000,000,000,000")
 
@@ -422,3 +422,27 @@ def test_a_key_tells_the_story_of_an_object_and_goes_to_its_birth(watch, store, 
 
     watch(script, live=live, numbers=range(30 * (not live), 41))
     assert world.generation == 40
+
+
+@pytest.mark.parametrize("steps", [0, 2**56])
+def test_the_view_zooms_out_and_pans_to_the_end_of_the_plane(watch, store, steps):
+    store.create("gun", builtin_pattern("gosper-gun")).evolve(steps, jump=True)
+
+    async def script(user):
+        for _ in range(70):
+            await user.pilot.app.run_action("zoom(1)", user.pilot.app.focused)
+        await user.press("d", "d")
+        await user.sees(r"2\^60 x 2\^61 cells(?s:.*) ·")
+        await user.press("e")
+        await user.sees("drawing at 2000000000000000000,")
+
+    assert watch(script, live=True, size=(160, 24)).failure is None
+
+
+def test_a_narrow_status_line_leaves_out_whole_figures(watch, store):
+    store.create("gun", builtin_pattern("gosper-gun")).evolve(10**18, jump=True)
+
+    async def script(user):
+        await user.sees(r"gen 1(,000){6}  pop 1.7 x 10\^17 +▶")
+
+    watch(script, live=True)
