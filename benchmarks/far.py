@@ -11,14 +11,35 @@ from targets import compare, gollys, heading
 
 from lifestore import Pattern
 
-RACES = {
-    "unlimited-novelty.mc": 20,
+# The kernel was tuned on these. Each has the power of two that takes bgolly five seconds or more.
+TUNED_ON = {
+    "broken-lines.mc": 23,
     "demonoid-c512-hashlife-friendly.mc.gz": 21,
+    "gotts-dots.mc": 59,
+    "hexadecimal.mc.gz": 20,
+    "jagged.mc": 24,
+    "jagged2.mc": 20,
     "linear-propagator-p237228340.mc.gz": 24,
-    "nick-gotts-1.mc": 22,
+    "logarithmic-width.mc": 28,
+    "nick-gotts-1.mc": 23,
+}
+# A soup, and every other pattern in Golly's HashLife and Breeders folders that can take it so long.
+OTHERS = {
     "A 1536x1536 soup on the open plane": 14,
-    "Turing-Machine-3-state.rle": 24,
-    "metapixel-galaxy.mc.gz": 20,
+    "catacryst.mc": 50,
+    "hashlife-oddity1.mc": 29,
+    "hashlife-oddity2.mc": 30,
+    "loafer-gun-p8388608-linear.mc.gz": 21,
+    "metacatacryst.mc": 35,
+    "metapixel-p216-gun.mc.gz": 22,
+    "metapixel-parity64.mc.gz": 23,
+    "nick-gotts-2.mc": 28,
+    "puzzle.mc": 28,
+    "switch-engine-ping-pong.rle": 30,
+    "totalperiodic.mc": 22,
+    "triple-Snark-wick-extruder.rle.gz": 15,
+    "unlimited-novelty.mc": 18,
+    "wedge-grow.mc": 59,
 }
 
 
@@ -29,12 +50,13 @@ def state_of(name):
 def race(name, power):
     """Both costs for one jump, once both are seen to reach the same population."""
     ours = evolve(state_of(name), f"--steps {2**power} --jump", runs=2)
-    life("show --gen 0 -o in.rle", runs=1)
+    if " " in name:
+        life("show --gen 0 -o in.rle", runs=1)
     options = "-a", "HashLife", "-M", "4000", "-i", str(2**power), "-m", str(2**power)
     golly = (
         "sh",
         "-c",
-        f"bgolly {' '.join(options)} {gollys(name) if '.' in name else 'in.rle'} >out",
+        f"bgolly {' '.join(options)} {'in.rle' if ' ' in name else gollys(name)} >out",
     )
     theirs = process(*golly, runs=1)
     last_line = subprocess.check_output(["tail", "-n1", "out"], text=True)
@@ -56,16 +78,18 @@ def far():
     )
     table("Jumps, against `bgolly -a HashLife`", "Pattern", *columns)
     ratios = []
-    for name, power in RACES.items():
+    for name, power in (TUNED_ON | OTHERS).items():
         ours, theirs = race(name, power)
         ratios.append(theirs.seconds / ours.seconds)
         times = f"{ours.seconds:.2f} s", f"{theirs.seconds:.1f} s", f"{ratios[-1]:.1f}x"
         memories = (f"{each:,.0f} MB" for each in (ours.megabytes, theirs.megabytes + small))
         row(name, f"2^{power}", *times, *memories)
-    for which, some in ("The first five", ratios[:5]), ("All", ratios):
+    for which, some in ("Those not tuned on", ratios[len(TUNED_ON) :]), ("All", ratios):
         mean = statistics.geometric_mean(some)
         row(f"{which}, in the geometric mean", "", "", "", f"{mean:.1f}x", "", "")
 
+
+def jump_costs():
     heading("What HashLife costs")
     for rule, side, steps in ("B34/S34", 512, 6000), ("B3/S23", 2048, 6000), ("B2/S", 16, 3000):
         grid = Pattern.random((side, side), seed=3).place(edges="open", rule=rule)

@@ -9,7 +9,7 @@ if sys.platform != "linux":
     sys.exit("The benchmarks need Linux, to hold a process to one core and read its peak memory.")
 
 from boards import boards
-from far import far
+from far import far, jump_costs
 from fates import fates
 from first_run import first_run
 from harness import fresh, soup
@@ -31,6 +31,7 @@ SECTIONS = {
         boards,
         fates,
         far,
+        jump_costs,
         reach,
         huge,
         questions,

@@ -54,17 +54,18 @@ LONGEST_CALL = 50 * 10**6
 
 _HALF = SIDE // 2
 _CACHE_LINE = 64
-_FIRST_INDEX = 1 << 14
+_FIRST_INDEX, _ENTRIES_SET_ASIDE = 1 << 14, 512
 # Each thread may add a chunk of nodes to an index that is already full enough. With at most so many
 # threads, and chunks of this part of the index, there is always room for that.
-_MOST_THREADS, _CHUNKS_IN_THE_INDEX = 16, 64
+_MOST_THREADS, _CHUNKS_IN_THE_INDEX = 16, 128
 # A larger chunk saves next to no time, and wastes the memory that is left in it.
 _LARGEST_CHUNK = 1024
 # In nanoseconds: a step that takes less than this is left to one walker on one thread.
 _WORTH_SHARING = 500_000
 # More walkers hide more of the waits for memory. But a pattern has work for only so many, and the
-# rest repeat it. So threads share out this number, though each takes at least the second.
-_USEFUL_WALKERS, _FEWEST_WALKERS = 14, 4
+# rest repeat it. So their number is adjusted, to keep the work done between these multiples of the
+# work needed.
+_FIRST_WALKERS, _LEAST_REPETITION, _MOST_REPETITION = 4, 1.15, 1.4
 
 
 class HashLifeJob(jobs.Job):
@@ -75,6 +76,7 @@ class HashLifeJob(jobs.Job):
         *("index", "index_bits"),  # Finds a node by its content.
         *("chunk", "next_node", "chunk_end", "newly_indexed"),  # This thread's free nodes.
         *("walkers", "first_walker"),  # How many it has, and how many the threads before it have.
+        *("rounds", "needed_rounds"),  # How many they have done, and how many one would have.
         *("frames", "levels", "joins", "scratch"),  # What they work on.
         *("task", "given", "made", "count"),  # So many leaves or quarters, and their nodes.
         *("nw", "ne", "sw", "se"),  # Or the quarters of just one.
@@ -111,7 +113,7 @@ class NodeTable:
         self._nodes = _aligned_zeros((BUDGET_BYTES * 3 // 4 // 32, NODE_WORDS), np.int32)
         self._shared = _aligned_zeros((SHARED_WORDS,), np.int64)
         self._job = self._new_job()
-        self._jobs = [self._job]
+        self._jobs, self._walkers = [self._job], _FIRST_WALKERS
         self.clear()
 
     def _new_job(self) -> HashLifeJob:
@@ -139,7 +141,9 @@ class NodeTable:
         self._shared[[USED, INDEXED]] = LEAF_NODES, 0  # Node 0 serves as an empty leaf too.
         for job in self._jobs:
             job.set(next_node=0, chunk_end=0, newly_indexed=0)
-        self._use_index(_aligned_zeros((min(_FIRST_INDEX, BUDGET_BYTES // 32),), np.uint64))
+        # The last quarter is for the index, which grows within it.
+        self._room_for_index = _aligned_zeros((BUDGET_BYTES // 4 // 8,), np.uint64)
+        self._use_index(self._room_for_index[:_FIRST_INDEX])
 
     def _use_index(self, index: Words) -> None:
         self._index = index
@@ -150,16 +154,19 @@ class NodeTable:
     def _grow_index(self) -> None:
         """For when the kernel says that it is full. Raises FullError if that will not help."""
         old = self._index
-        if self._shared[USED] > len(self._nodes) or 2 * old.nbytes > BUDGET_BYTES // 4:
+        if self._shared[USED] > len(self._nodes) or len(old) == len(self._room_for_index):
             raise FullError
-        self._use_index(_aligned_zeros((2 * len(old),), np.uint64))
-        self._job.set(task=INDEX_AGAIN, given=old, count=len(old))
-        machine_code.run(KERNEL, self._job)
-        del self._job.arrays["given"]  # It is half as large as the new one.
+        self._use_index(self._room_for_index[: 2 * len(old)])
+        # The first entries would be in the way of their own new places, so they wait aside.
+        aside = old[:_ENTRIES_SET_ASIDE].copy()
+        old[:_ENTRIES_SET_ASIDE] = 0
+        for entries in old[_ENTRIES_SET_ASIDE:], aside:
+            self._call(INDEX_AGAIN, given=entries, count=len(entries))
 
     def _call(self, task: int, **arguments: int | np.ndarray) -> int:
         while True:
-            self._job.set(task=task, **arguments)
+            self._job.task = task
+            self._job.set(**arguments)
             if (answer := machine_code.run(KERNEL, self._job)) != FULL:
                 return answer
             self._grow_index()
@@ -170,7 +177,9 @@ class NodeTable:
         return made
 
     def _joined(self, nw: int, ne: int, sw: int, se: int) -> int:
-        return self._call(JOIN, nw=nw, ne=ne, sw=sw, se=se)
+        job = self._job  # A small step makes a dozen of these, and `set` would double their cost.
+        job.nw, job.ne, job.sw, job.se = nw, ne, sw, se
+        return self._call(JOIN)
 
     def square_of(self, cells: Tree) -> Square:
         leaves = cells.tiles.view(np.uint32).reshape(-1, 2, _HALF, 2).transpose(0, 1, 3, 2)
@@ -216,9 +225,17 @@ class NodeTable:
         answer = self._advance_on(threads, 1, 1, task, min(nanoseconds, _WORTH_SHARING))
         if answer == PAUSED:
             count = min(threads.count, _MOST_THREADS)
-            walkers = min(max(_USEFUL_WALKERS // count, _FEWEST_WALKERS), MOST_WALKERS)
-            answer = self._advance_on(threads, count, walkers, task, deadline - self.spent)
+            answer = self._advance_on(threads, count, self._walkers, task, deadline - self.spent)
+            self._adjust_walkers(self._jobs[:count])
         return None if answer == PAUSED else Square(answer, square.level - 1)
+
+    def _adjust_walkers(self, sharers: list[HashLifeJob]) -> None:
+        done = sum(job.rounds for job in sharers)
+        needed = sum(job.needed_rounds for job in sharers)
+        if done > _MOST_REPETITION * needed:
+            self._walkers = max(self._walkers - 1, 1)
+        elif done < _LEAST_REPETITION * needed:
+            self._walkers = min(self._walkers + 1, MOST_WALKERS)
 
     def _advance_on(
         self, threads: Threads, count: int, walkers: int, task: dict[str, int], nanoseconds: int
@@ -229,8 +246,8 @@ class NodeTable:
             self._use_index(self._index)
         sharers = self._jobs[:count]
         for number, job in enumerate(sharers):
-            allowed = job.spent + nanoseconds
-            job.set(**task, walkers=walkers, first_walker=number * walkers, allowed=allowed)
+            job.set(**task, walkers=walkers, first_walker=number * walkers)
+            job.set(rounds=0, needed_rounds=0, allowed=job.spent + nanoseconds)
         while True:
             answers = self._answers(threads, sharers)
             if max(answers) >= 0 or FULL not in answers:

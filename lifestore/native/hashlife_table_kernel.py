@@ -62,7 +62,7 @@ def makes_room(job: Any) -> bool:
     shared = shared_of(job)
     indexed = add_to(shared, at.INDEXED, job.newly_indexed) + job.newly_indexed
     job.newly_indexed = 0
-    if indexed > (5 << job.index_bits) >> 3:  # Searches get long in a fuller index.
+    if indexed > (3 << job.index_bits) >> 2:  # Searches get long in a fuller index.
         return False
     start = add_to(shared, at.USED, job.chunk)
     if start + job.chunk > job.room:
@@ -186,10 +186,14 @@ def add_leaf(job: Any) -> Any:
 
 @inlined
 def index_again(job: Any, entries: Any) -> None:
-    """Enter those of a smaller index. No other thread is at work."""
+    """Move some entries to their places in an index that has doubled. No other thread is at work.
+
+    Each goes about twice as far along. So if the last goes first, they may lie in the index itself.
+    """
     index = _index(job)
-    for old in entries:
-        place = _home(job, old >> _BITS)
-        while old and index[place]:
+    for n in range(len(entries) - 1, -1, -1):
+        entry, entries[n] = entries[n], 0
+        place = _home(job, entry >> _BITS)
+        while entry and index[place]:
             place = _after(job, place)
-        index[place] |= old
+        index[place] |= entry

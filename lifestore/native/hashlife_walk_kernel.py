@@ -143,6 +143,7 @@ def _finishes_joins(job: Any, walker: int) -> bool:
                 return False
             node = table.join(job, nw, ne, sw, se)
         frame[joins[n, _PART]] = node
+    job.rounds += 1
     job.spent += _ROUND_COST + _JOIN_COST * frame[_JOIN_COUNT]
     return True
 
@@ -186,6 +187,7 @@ def _start_on(job: Any, walker: int, node: int, level: int) -> None:
     frame[_OWN], frame[_ROUND] = node, _FIRST
     if _known(job, node, level) == at.UNKNOWN:
         _remember(job, node, level, _BUSY)
+        job.needed_rounds += 3
     for quarter in table.nodes_of(job)[frame[_OWN], :4]:
         table.prefetch_node(job, quarter)
 
