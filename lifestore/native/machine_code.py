@@ -87,7 +87,8 @@ def _cached(name: str) -> bytes | None:
 
 
 def _compiled(name: str, others: list[str]) -> bytes:
-    _log.warning("Compiling the engine for this machine. This takes a few seconds, once.")
+    part = "more of the engine" if any(_kernels.values()) else "the engine"
+    _log.warning("Compiling %s for this machine. This takes a few seconds, once.", part)
     with contextlib.ExitStack() as stack:
         compilers = {each: stack.enter_context(_compiler(each)) for each in (name, *others)}
         code = _kept(name, compilers[name])

@@ -14,7 +14,7 @@ replaces it. With `every=10`, results that end at 14 and 25 leave the rows [10, 
 """
 
 import time
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Generator, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from math import inf
@@ -39,7 +39,7 @@ _WORTH_SKIPPING = 64
 # How often a long skip says where it is.
 _REPORT_SECONDS = 0.1
 # Provisional rows are so many times as far apart as it takes to make one.
-_SKIPPING_PER_ROW = 10
+_SKIPPING_PER_ROW = 20
 # Past this many bytes, there may be no room to step a grid in batches.
 _HUGE_BYTES = 200_000_000
 
@@ -129,6 +129,7 @@ class Recording:
     def __post_init__(self) -> None:
         self._grid_generation = self.start
         self._row_seconds = 0.0  # How long the latest stop's row took to make.
+        self._last_report_time = time.monotonic()
         is_huge = nbytes(self.grid) > _HUGE_BYTES
         self._skips = self.every >= _WORTH_SKIPPING or is_huge or holds_tree(self.grid)
 
@@ -218,11 +219,17 @@ class Recording:
         """Each stop, and one wherever a slow skip is broken."""
         at = run.reached
         last_row_time, stop_seconds = time.monotonic(), 0.0
+
+        def is_row_due() -> bool:
+            row_seconds = stop_seconds + self._row_seconds
+            allowed_seconds = max(self.seconds_between_rows, _SKIPPING_PER_ROW * row_seconds)
+            return time.monotonic() - last_row_time > allowed_seconds
+
         while at < self.last:
             stop = self._next_stop(at)
-            yield from self._skip(run, at, stop - 1, last_row_time, stop_seconds)
+            yield from self._skip(run, at, stop - 1, is_row_due)
             at = run.reached + 1
-            if at == stop and self._is_needless_stop(stop, run):
+            if at == stop and self._is_needless_stop(stop, run) and not is_row_due():
                 continue
             began = time.monotonic()
             made = self._stop_after(run)
@@ -237,20 +244,16 @@ class Recording:
         return _Stop(generation, self.grid, before)
 
     def _skip(
-        self, run: LongRun, at: int, target: int, last_row_time: float, stop_seconds: float
+        self, run: LongRun, at: int, target: int, is_row_due: Callable[[], bool]
     ) -> Iterator[_StillSkipping]:
         """Advance a run to `target`, or until a provisional row after generation `at` is due."""
-        last_report_time = last_row_time
         while run.reached < target:
             run.advance(target)
-            row_seconds = stop_seconds + self._row_seconds
-            allowed_seconds = max(self.seconds_between_rows, _SKIPPING_PER_ROW * row_seconds)
-            is_row_due = time.monotonic() - last_row_time > allowed_seconds
-            if is_row_due and run.reached >= at:
+            if is_row_due() and run.reached >= at:
                 return
-            if time.monotonic() - last_report_time > _REPORT_SECONDS:
+            if time.monotonic() - self._last_report_time > _REPORT_SECONDS:
                 yield _StillSkipping(max(run.reached, at))
-                last_report_time = time.monotonic()
+                self._last_report_time = time.monotonic()
 
     def _is_needless_stop(self, stop: int, run: LongRun) -> bool:
         """Whether a stop is only for a check, which the world is far too large to be given."""

@@ -7,8 +7,8 @@ import sqlite3
 from contextlib import closing
 
 import pytest
-from internals import evolving, limits, machine_code
-from support import dumped
+from internals import evolving, limits, machine_code, recording
+from support import dumped, sql
 
 from lifestore import (
     DamageError,
@@ -50,6 +50,18 @@ def test_a_jump_to_the_last_generation_is_history_like_any_other(store, gun):
     )
     assert store.load(io.BytesIO(dumped(gun)), "again").latest.grid == gun.latest.grid
     assert all(verdict.sound for verdict in store.verify())
+
+
+def test_a_slow_jump_is_saved_on_the_way_though_it_is_too_large_to_check_for_an_ending(
+    store, monkeypatch
+):
+    world = store.create("gun", GUN)
+    world.evolve(2**40, jump=True)
+    monkeypatch.setattr(evolving, "_COMMIT_SECONDS", 0)
+    monkeypatch.setattr(recording, "_SKIPPING_PER_ROW", 0)
+    world.evolve(to=2**42, jump=True)
+    stored = sql(store.path, "SELECT generation FROM snapshots")
+    assert (3 * 2**39,) in stored
 
 
 def test_a_huge_generation_is_forked_edited_and_tagged(store, gun):
