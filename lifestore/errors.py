@@ -83,6 +83,10 @@ class LimitError(InputError):
     """A job past one of the stated limits."""
 
 
+class GaveUpError(LimitError):
+    """A search that ended with neither an answer nor a proof that there is none."""
+
+
 class NotFoundError(LifeError, LookupError):
     """A world, generation or built-in pattern that does not exist."""
 

@@ -19,6 +19,8 @@ if TYPE_CHECKING:
     from lifestore.analysis.fate.identity import Identity
     from lifestore.analysis.objects.placed_objects import PlacedObject
 
+SEARCH_SECONDS = 60
+
 
 class Grid(engine.Grid):
     """An immutable set of live cells. With a size it wraps by default; without, it is open."""
@@ -31,6 +33,15 @@ class Grid(engine.Grid):
     def step(self, steps: SupportsIndex = 1) -> Self:
         """The grid so many generations later."""
         return Stepper().step(self, check_count(steps, "The number of steps"))
+
+    def predecessor(self, steps: SupportsIndex = 1, seconds: float = SEARCH_SECONDS) -> Self | None:
+        """A grid that becomes this one in so many steps, or None if there is provably none.
+
+        A search that has to give up raises `LimitError`.
+        """
+        from lifestore.analysis.predecessors.search import predecessor
+
+        return predecessor(self, steps, seconds)
 
     def fate(self, limit: SupportsIndex = LOOK_AHEAD) -> "Fate[Grid]":
         """What becomes of this grid within so many generations."""

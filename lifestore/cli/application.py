@@ -21,7 +21,7 @@ _HEADINGS = {
     "Start here": "new evolve show",
     "Watch and compare": "replay play diff stats",
     "Change history": "edit fork tag interactive",
-    "Understand": "identify census survey patterns",
+    "Understand": "identify census predecessor survey patterns",
     "Ask history": "why blame find diverge heatmap",
     "Look after the store": "list info log use rename rm verify dump load",
 }

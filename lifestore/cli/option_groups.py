@@ -1,4 +1,4 @@
-"""Groups of options that two commands share: `edit` and `fork`, and `identify` and `census`."""
+"""Groups of options that commands share: the changes of an edit, and the cells to be studied."""
 
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
@@ -6,10 +6,9 @@ from typing import Annotated, Any
 
 from typer import Context, Option
 
-from lifestore.analysis.fate.look_ahead import LOOK_AHEAD, Fate
+from lifestore.analysis.fate.look_ahead import Fate
 from lifestore.cli import options as o
 from lifestore.cli.arguments import pattern_from, stamps_from, world_at
-from lifestore.cli.progress import start_spinner
 from lifestore.engine import Edges, Location, Region
 from lifestore.engine.transforms import lifted, within_reach
 from lifestore.errors import NotFoundError, UsageError
@@ -77,7 +76,7 @@ def changes_in_words(world: World, generation: int) -> str:
     return f"{details['set']:,} set, {details['cleared']:,} cleared"
 
 
-_LookAhead = Annotated[
+LookAhead = Annotated[
     int,
     o.number_option(
         "--steps", "-n", help="How many generations to look ahead. By default 100,000."
@@ -85,7 +84,7 @@ _LookAhead = Annotated[
 ]
 
 
-_GridAndFate = tuple[Grid, Callable[[], Fate[Grid]]]
+_GridAndFate = tuple[Grid, Callable[[int], Fate[Grid]]]
 Subject = AbstractContextManager[_GridAndFate]
 
 
@@ -99,18 +98,16 @@ def grid_and_fate(
     text: o.PatternText = None,
     rule: o.RuleOption = None,
     region: o.RegionOption = None,
-    steps: _LookAhead = LOOK_AHEAD,
     alive: o.Alive = None,
     read_as: o.ReadAsOption = None,
     db: o.Db = None,
 ) -> Iterator[_GridAndFate]:
-    """The grid that the options name, and a way to seek its fate while the store is open."""
+    """The grid that the options name, and a way to look so many steps ahead for its fate."""
     given = pattern_from(pattern, file, text, alive, read_as)
     if given and (name or generation is not None):
         raise UsageError("Name a world, or give cells with --pattern, --file or --text, not both.")
     if rule and not given:
         raise UsageError("--rule is for --pattern, --file and --text. A world has its own.")
-    start_spinner("Looking ahead")
     with Store(db) as store:
         if given is None:
             try:
@@ -119,15 +116,15 @@ def grid_and_fate(
                 _refuse_pattern_as_world(context, name or "")
                 raise
             number = world.number(asked)
-            grid = within_reach(lifted(world[number].grid, region))
-            yield grid, lambda: fate_anywhere(world, number, steps, region)
+            grid = lifted(world[number].grid, region)
+            yield grid, lambda steps: fate_anywhere(world, number, steps, region)
             return
         # A picture's border is only where its writer stopped typing. So it goes on the open plane,
         # unless the file or a rule such as B3/S23:T20,20 asks for edges.
         has_edges = given.stated.edges is not None or ":" in (rule or "")
         placed = given.place(edges=None if has_edges else Edges.OPEN, rule=rule)
-        grid = within_reach(lifted(placed, region))
-        yield grid, lambda: grid.fate(steps)
+        grid = lifted(placed, region)
+        yield grid, lambda steps: within_reach(grid).fate(steps)
 
 
 def _refuse_pattern_as_world(context: Context, name: str) -> None:

@@ -263,22 +263,27 @@ def with_options(**groups: Callable[..., object]) -> Callable[[_Function], _Func
     """Let commands share a group of options, which is written as a function that takes them.
 
     With `@with_options(look=look_options)`, a command gets --cell, --grid and --colors in place of
-    its parameter `look`. When it runs, `look` is what `look_options` returns for their values.
+    its parameter `look`. When it runs, `look` is what `look_options` returns for their values. The
+    command may also take one of a group's options itself.
     """
     options_of = {name: signature(group).parameters for name, group in groups.items()}
 
     def decorate(command: _Function) -> _Function:
+        own = signature(command).parameters
+
         @wraps(command)
         def run(**values: Any) -> None:
-            for name, group in groups.items():
-                group_values = {option: values.pop(option) for option in options_of[name]}
-                values[name] = group(**group_values)
-            command(**values)
+            made = {
+                name: group(**{option: values[option] for option in options_of[name]})
+                for name, group in groups.items()
+            }
+            command(**{name: made[name] if name in made else values[name] for name in own})
 
         parameters: list[Parameter] = []
-        for parameter in signature(command).parameters.values():
+        for parameter in own.values():
             if parameter.name in groups:
-                parameters += options_of[parameter.name].values()
+                shared = options_of[parameter.name].values()
+                parameters += [each for each in shared if each.name not in own]
             else:
                 parameters.append(parameter)
         # Typer reads the options from the signature. As keywords, they may stand in any order.

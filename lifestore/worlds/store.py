@@ -216,3 +216,17 @@ class Store:
             raise DamageError(f"The index of names is damaged where it has {name!r}.", advice)
         missing = f"There is no world {name!r}.{suggestion(name, known)}"
         raise NotFoundError(missing, Advice("{} shows them all.", Call.NAMES))
+
+
+# The rest is for lifestore itself. As methods, they would be public.
+
+
+def free_name(store: Store, name: str) -> str:
+    """A name as it would be stored. A bad or a taken one is refused, before any work is done."""
+    return store._catalog.claimed(names.checked(name))
+
+
+def create_evolved(store: Store, name: str, state: State, steps: int) -> None:
+    """A new world with its first steps, in one commit. It holds the store, so keep it short."""
+    with store._database.writing():
+        store.create(name, state).evolve(steps)

@@ -2,16 +2,17 @@
 
 from lifestore.analysis.fate import census as censuses
 from lifestore.analysis.fate.census import Tally
-from lifestore.analysis.fate.look_ahead import Kind
+from lifestore.analysis.fate.look_ahead import LOOK_AHEAD, Kind
 from lifestore.cli import options as o
-from lifestore.cli.option_groups import Subject, grid_and_fate
+from lifestore.cli.option_groups import LookAhead, Subject, grid_and_fate
 from lifestore.cli.output import counted, one_in, print_json, print_table, say, terminal
+from lifestore.cli.progress import start_spinner
 from lifestore.engine import CONWAY
 from lifestore.grid import Grid
 
 
 @o.with_options(subject=grid_and_fate)
-def command(*, subject: Subject, as_json: o.Json = False) -> None:
+def command(*, subject: Subject, steps: LookAhead = LOOK_AHEAD, as_json: o.Json = False) -> None:
     """Count the objects that a pattern leaves once it has settled.
 
     It takes a world, or cells from --pattern, --file or --text.
@@ -21,7 +22,8 @@ def command(*, subject: Subject, as_json: o.Json = False) -> None:
     life census soup --json
     """
     with subject as (_, seek_fate):
-        fate = seek_fate()
+        start_spinner("Looking ahead")
+        fate = seek_fate(steps)
     found = censuses.of_fate(fate)
     if found.lifespan is None:
         how = "grows for ever" if fate.kind is Kind.GROWS else "has not settled yet"

@@ -6,12 +6,14 @@ from typing import Annotated
 from lifestore.analysis.fate import census as censuses
 from lifestore.analysis.fate import identity
 from lifestore.analysis.fate.identity import Emission, Identity
-from lifestore.analysis.fate.look_ahead import Fate, Kind
+from lifestore.analysis.fate.look_ahead import LOOK_AHEAD, Fate, Kind
 from lifestore.analysis.fate.trend import Trend
 from lifestore.analysis.objects.description import heading_of
 from lifestore.cli import options as o
-from lifestore.cli.option_groups import Subject, grid_and_fate
+from lifestore.cli.option_groups import LookAhead, Subject, grid_and_fate
 from lifestore.cli.output import counted, print_json, print_table
+from lifestore.cli.progress import start_spinner
+from lifestore.engine.transforms import within_reach
 from lifestore.grid import Grid
 from lifestore.text import listed
 
@@ -28,7 +30,13 @@ _Period = Annotated[
 
 
 @o.with_options(subject=grid_and_fate)
-def command(*, subject: Subject, period: _Period = None, as_json: o.Json = False) -> None:
+def command(
+    *,
+    subject: Subject,
+    steps: LookAhead = LOOK_AHEAD,
+    period: _Period = None,
+    as_json: o.Json = False,
+) -> None:
     """Say what a pattern is: its name, period, speed and lifespan.
 
     It takes a world, or cells from --pattern, --file or --text.
@@ -40,8 +48,9 @@ def command(*, subject: Subject, period: _Period = None, as_json: o.Json = False
     life identify --pattern pulsar --period 30
     """
     with subject as (grid, seek_fate):
-        fate = None if period else seek_fate()
-    found = identity.identify(grid, fate) if fate else grid.identify(period=period)
+        start_spinner("Looking ahead")
+        fate = None if period else seek_fate(steps)
+    found = identity.identify(within_reach(grid), fate) if fate else grid.identify(period=period)
     if as_json:
         print_json(asdict(found))
         return

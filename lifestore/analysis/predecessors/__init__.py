@@ -1,0 +1,6 @@
+"""Running a grid backwards: cells that become it, or a proof that there are none.
+
+Read `search.py` first. It decides which cells to ask the solver about, and what an answer proves.
+`clauses.py` puts each question into the solver's terms. Both learn which cells are neighbours from
+`areas.py`, so only that knows how a world's edges join.
+"""

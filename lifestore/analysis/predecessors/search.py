@@ -1,0 +1,147 @@
+"""The search for a predecessor, and for a proof that there is none.
+
+A predecessor is sought in an area around the live cells, with all else dead. Each step back adds a
+ring of cells to that area. Parts of it that are too far apart to meet are solved one by one, so the
+cost follows the live cells and not the size of the world. All the steps are solved together, since
+a predecessor that is picked for one step seldom has one of its own.
+
+A failure there proves nothing, as a predecessor may need more room. The proof is that a part's own
+cells cannot be made, whatever is around them. If that fails too, the part grows by a ring, perhaps
+into another, and is tried again with twice the patience.
+"""
+
+import math
+from itertools import count
+from numbers import Real
+from typing import SupportsIndex
+
+from lifestore.analysis.predecessors.areas import Cell, Cells, grown, light_cone, separate_parts
+from lifestore.analysis.predecessors.clauses import Question, clauses_of, question
+from lifestore.engine import Grid
+from lifestore.engine.checks import check_count
+from lifestore.engine.grid import AnyGrid, blank_like
+from lifestore.errors import Advice, GaveUpError, InputError, Keyword, LimitError
+from lifestore.native.sat import Progress, Solver, Unsolved
+from lifestore.native.stepper import Stepper
+from lifestore.text import figure
+
+# Live cells times the square of the steps. The area to be cut into parts grows with that.
+MAX_WORK = 100_000
+# The unknown cells of one part, in all its generations. Each takes about 330 clauses in Life.
+MAX_UNKNOWN_CELLS = 10_000
+# The patience of the first round, which lasts about a second.
+_FIRST_CONFLICTS = 20_000
+_LESS = Advice("Take fewer cells, or fewer {}.", Keyword("steps"))
+
+
+def predecessor(
+    grid: AnyGrid, steps: SupportsIndex, seconds: float, progress: Progress | None = None
+) -> AnyGrid | None:
+    """Cells that become the grid in so many steps, or None if it is proved that there are none."""
+    steps = check_count(steps, "The number of steps", least=1)
+    if isinstance(seconds, bool) or not isinstance(seconds, Real) or not float(seconds) > 0:
+        raise InputError(f"The seconds must be a number above 0, but got {seconds!r}.")
+    if grid.population * steps**2 > MAX_WORK:
+        raise LimitError(
+            f"That is too much to search: the live cells ({figure(grid.population)}) times the "
+            f"square of the steps ({steps:,}) pass the limit of {MAX_WORK:,}.",
+            _LESS,
+        )
+    cells = _Search(grid, steps, Solver(float(seconds), progress)).run()
+    if cells is None:
+        return None
+    found = blank_like(grid).with_cells(cells)
+    if Stepper().step(found, steps) != grid:
+        raise AssertionError("The solver's answer does not step to the cells that were given.")
+    return found
+
+
+class _Search:
+    def __init__(self, grid: Grid, steps: int, solver: Solver) -> None:
+        self._grid, self._steps, self._solver = grid, steps, solver
+        self._live = frozenset(grid)
+        self._solved: dict[Cells, list[Cell]] = {}
+        # Ash has the same few shapes over and over, and each is solved once.
+        self._answers: dict[tuple[bytes, float], set[int] | Unsolved] = {}
+
+    def run(self) -> list[Cell] | None:
+        area = self._first_area()
+        for rounds_done in count():
+            conflicts = _FIRST_CONFLICTS << rounds_done
+            parts = self._parts_of(area, is_widened=rounds_done > 0)
+            failed: set[Cell] = set()
+            for number, part in enumerate(parts, 1):
+                self._solver.remark = f"part {number:,} of {len(parts):,}" if len(parts) > 1 else ""
+                if part in self._solved:
+                    continue
+                found = self._find(part, conflicts)
+                if not isinstance(found, Unsolved):
+                    self._solved[part] = found
+                elif self._is_whole_world(part) or self._is_impossible(part, conflicts):
+                    return None
+                else:
+                    failed |= part
+            if not failed:
+                break
+            area |= grown(failed, self._grid)
+        return [cell for part in parts for cell in self._solved[part]]
+
+    def _first_area(self) -> Cells:
+        """Only this takes empty space to stay empty. Otherwise it would be the whole world."""
+        return grown(self._live, self._grid)
+
+    def _parts_of(self, area: Cells, is_widened: bool) -> list[Cells]:
+        """The parts of an area that keep apart through all the steps, each within the limit."""
+        if not area:
+            return []
+        for cells in light_cone(area, self._steps - 1, self._grid):
+            self._solver.check_time()
+            widest = cells
+        parts = []
+        for widest_part in separate_parts(widest, self._grid):
+            self._solver.check_time()
+            parts.append(widest_part & area)
+            self._check_size(parts[-1], is_widened)
+        return parts
+
+    def _check_size(self, part: Cells, is_widened: bool) -> None:
+        unknown = 0
+        for cells in light_cone(part, self._steps - 1, self._grid):
+            unknown += len(cells)
+            if unknown > MAX_UNKNOWN_CELLS:
+                limit = f"the limit of {MAX_UNKNOWN_CELLS:,} unknown cells in one connected part"
+                if is_widened:
+                    raise GaveUpError(f"The search gave up at {limit}, and has proved nothing.")
+                raise LimitError(f"That is too much to search: it passes {limit}.", _LESS)
+
+    def _is_whole_world(self, part: Cells) -> bool:
+        return grown(part, self._grid) == part
+
+    def _find(self, part: Cells, conflicts: float) -> list[Cell] | Unsolved:
+        """Cells that make a part's live cells, and leave everything else dead."""
+        if self._is_whole_world(part):  # There is nothing wider to try, so this has to decide.
+            conflicts = math.inf
+        cone = self._cone(part)
+        asked = question(self._grid, self._live, unknown=cone[1:], checked=cone[:-1])
+        answer = self._answer(asked, conflicts)
+        if isinstance(answer, Unsolved):
+            return answer
+        return [cell for cell, variable in asked.first_generation.items() if variable in answer]
+
+    def _is_impossible(self, part: Cells, conflicts: float) -> bool:
+        """Whether nothing can make a part's cells, even if it may do as it likes outside them."""
+        cone = self._cone(part)
+        asked = question(self._grid, self._live, unknown=cone[:-1], checked=cone[1:])
+        return self._answer(asked, conflicts) is Unsolved.IMPOSSIBLE
+
+    def _cone(self, part: Cells) -> list[Cells]:
+        """An area for each generation, from the earliest and widest to the part itself."""
+        return list(light_cone(part, self._steps, self._grid))[::-1]
+
+    def _answer(self, asked: Question, conflicts: float) -> set[int] | Unsolved:
+        self._solver.check_time()
+        key = asked.cell_steps.tobytes(), conflicts
+        if key not in self._answers:
+            clauses = clauses_of(asked.cell_steps, self._grid.rule)
+            self._answers[key] = self._solver.solve(clauses, conflicts)
+        return self._answers[key]

@@ -1,0 +1,123 @@
+"""`life predecessor`: cells that become the given ones."""
+
+import math
+from contextlib import suppress
+from typing import Annotated
+
+from typer import BadParameter, Context, Exit, Option
+
+from lifestore.cli import options as o
+from lifestore.cli.option_groups import Subject, grid_and_fate
+from lifestore.cli.output import as_typed, command_line, counted, print_wrapped, say, terminal
+from lifestore.cli.progress import progress_bar
+from lifestore.display.export import Format, render
+from lifestore.errors import GaveUpError
+from lifestore.formats import json_cells
+from lifestore.formats.pattern import Pattern
+from lifestore.grid import SEARCH_SECONDS, Grid
+from lifestore.worlds.store import Store, create_evolved, free_name
+
+# In a pipe, cells that are spread over a larger area are written as RLE.
+_LARGEST_PICTURE = 1_000_000
+_LONGEST_SECONDS = 10**9
+
+
+def _parse_seconds(text: str) -> float:
+    with suppress(ValueError):
+        if 0 < float(text) <= _LONGEST_SECONDS:
+            return float(text)
+    raise BadParameter(f"expected a number above 0 and up to 1e9, but got {text!r}.")
+
+
+_Steps = Annotated[
+    int, o.number_option("--steps", "-n", least=1, help="How many steps to go back. By default 1.")
+]
+_NewName = Annotated[
+    str | None,
+    Option("--as", metavar="NEW", help="Make a world of it, and evolve that by the same steps."),
+]
+_Seconds = Annotated[
+    float,
+    Option(parser=_parse_seconds, metavar="S", help="When to give up. By default after 60."),
+]
+
+
+@o.with_options(subject=grid_and_fate)
+def command(
+    context: Context,
+    *,
+    subject: Subject,
+    steps: _Steps = 1,
+    new_name: _NewName = None,
+    seconds: _Seconds = SEARCH_SECONDS,
+    quiet: o.Quiet = False,
+    as_json: o.Json = False,
+    db: o.Db = None,
+) -> None:
+    """Go back: find cells that become the given ones.
+
+    It takes a world, or cells from --pattern, --file or --text. The exit code is 1 if it proves
+    that there are none, and 2 if it gives up.
+
+    life predecessor soup@0
+    life predecessor --pattern glider --steps 2
+    life predecessor --text o.o.o/ooo.o/o.o.o --steps 3 --as hi
+    life predecessor --file eden.rle --seconds 600
+    """
+    o.exit_with_2_on_errors(context)
+    with subject as (grid, _), Store(db) as store:
+        name = None if new_name is None else free_name(store, new_name)
+        try:
+            found = _search(grid, steps, seconds)
+        except GaveUpError as error:
+            if as_json:
+                _print_json("unknown", steps, grid)
+            say(error.spelt(as_typed))
+            raise Exit(2) from None
+        if found is not None and name is not None:
+            start = Pattern.of(found).from_source(f"a search {counted(steps, 'step')} back")
+            create_evolved(store, name, start, steps)
+
+    if as_json:
+        _print_json("none" if found is None else "found", steps, grid, found, name)
+    elif found is None:
+        eden = " They are a Garden of Eden." if steps == 1 else ""
+        print_wrapped(f"Proved: nothing becomes these cells in {counted(steps, 'step')}.{eden}")
+    elif not quiet:
+        _draw(found, steps)
+    if found is None:
+        raise Exit(1)
+    if name is not None:
+        watch = command_line(["life", "replay", name])
+        say(f"Made {name!r}, with the given cells at generation {steps:,}. To watch: {watch}")
+    elif quiet:
+        say(f"Found a predecessor, {counted(steps, 'step')} back.")
+
+
+def _search(grid: Grid, steps: int, seconds: float) -> Grid | None:
+    from lifestore.analysis.predecessors.search import predecessor  # Help needs no solver.
+
+    with progress_bar("Seconds of search", math.ceil(seconds)) as update:
+        return predecessor(grid, steps, seconds, lambda passed, part: update(int(passed), part))
+
+
+def _print_json(
+    result: str, steps: int, given: Grid, found: Grid | None = None, name: str | None = None
+) -> None:
+    fields = {"result": result, "steps": steps, "world": None if found is None else name}
+    cells = {"population": None if found is None else found.population, "cells": found}
+    print(*json_cells.write(fields | json_cells.setting_of(given) | cells), sep="", end="")
+
+
+def _draw(found: Grid, steps: int) -> None:
+    heading = f"A predecessor, {counted(steps, 'step')} back: population {found.population:,}"
+    if console := terminal():
+        from lifestore.display.terminal import print_grid
+
+        console.print(heading, style="bold")
+        print_grid(console, found, None)
+    elif found.frame.area > _LARGEST_PICTURE:
+        print(heading, render(found, Format.RLE), sep="\n", end="")
+    else:
+        corner = "" if found.size else f", from {found.frame.corner}"
+        print(heading + corner, render(found), sep="\n", end="")
