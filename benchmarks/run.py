@@ -16,6 +16,7 @@ from harness import fresh, soup
 from huge import huge, reach
 from others import commands, loops
 from player import player
+from predecessors import predecessors
 from questions import questions
 from regions import regions
 from starts import starts
@@ -36,6 +37,7 @@ SECTIONS = {
         huge,
         questions,
         regions,
+        predecessors,
         surveys,
         starts,
         first_run,

@@ -8,6 +8,7 @@ choose a way of stepping that users cannot choose, or to drive the command line 
 
 from lifestore.analysis.objects import clusters
 from lifestore.analysis.objects.named_objects import by_apgcode, names
+from lifestore.analysis.predecessors import search as predecessor_search
 from lifestore.cli.application import application
 from lifestore.cli.commands import evolve as evolve_command
 from lifestore.display.edit_map import save_edit_map

@@ -25,6 +25,8 @@ _OPTIONS = {
     "phase": 0,
     # Stay in the mode that suits problems with a solution. A short slice would never get to it.
     "stabilizeonly": 1,
+    # Pauses to simplify the clauses gain nothing here, and make a slice last for seconds.
+    "inprocessing": 0,
 }
 
 

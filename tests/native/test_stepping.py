@@ -84,15 +84,20 @@ def test_published_populations_are_reached(rle, generation, population):
 
 def test_a_game_imports_no_database_and_no_compiler():
     modules = modules_after("lifestore.create_game('0*0/0*0/0*0').evolve(50)")
-    assert not modules & {"sqlalchemy", "sqlite3", "numba", "llvmlite"}
+    assert not modules & {"sqlalchemy", "sqlite3", "numba", "llvmlite", "pysat"}
 
 
-def test_small_jobs_and_reading_import_no_compiler_and_no_alembic(store):
+def test_small_jobs_and_reading_import_no_compiler_alembic_or_solver(store):
     store.create("large", Pattern.random("512x512", seed=1)).evolve(200)
     store.create("small", Pattern.random("50x80", seed=1))
     program = "lifestore.Store('new.db').create()\n"
     program += "s = lifestore.Store(); s['small'].evolve(200); list(s['large'].replay())"
-    assert not modules_after(program) & {"numba", "llvmlite", "alembic"}
+    program += """
+from lifestore.cli.application import application
+for line in "new", "evolve --steps 5", "show --gen 3":
+    assert not application()(line.split(), standalone_mode=False)
+"""
+    assert not modules_after(program) & {"numba", "llvmlite", "alembic", "pysat"}
 
 
 def test_a_world_of_very_many_tiles_steps_on_one_core():

@@ -35,15 +35,18 @@ def light_cone(area: Cells, steps: int, world: Grid) -> Iterator[Cells]:
         yield area
 
 
-def separate_parts(area: Set[Cell], world: Grid) -> Iterator[Cells]:
-    """An area cut up so that no cell's block holds cells of two parts."""
+def separate_parts(area: Set[Cell], world: Grid, largest: int) -> Iterator[Cells]:
+    """An area cut up so that no cell's block holds cells of two parts.
+
+    A part that passes `largest` cells is given unfinished, so that it can be refused at once.
+    """
     left = set(area)
     for first in sorted(area):
         if first not in left:
             continue
         part: set[Cell] = set()
         reached = frozenset([first])
-        while reached:
+        while reached and len(part) <= largest:
             part |= reached
             left -= reached
             reached = grown(grown(reached, world), world) & left

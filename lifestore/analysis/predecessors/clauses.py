@@ -50,7 +50,7 @@ def question(world: Grid, live: Cells, unknown: list[Cells], checked: list[Cells
 
 
 def clauses_of(cell_steps: Ints, rule: Rule) -> Iterator[Clauses]:
-    """In batches. What is known is worked in here, since that is quicker than leaving it in."""
+    """In batches, and without those that hold already because of a known cell."""
     yield [[-_DEAD]]
     for start in range(0, len(cell_steps), _CELL_STEPS_IN_A_BATCH):
         batch = cell_steps[start : start + _CELL_STEPS_IN_A_BATCH]

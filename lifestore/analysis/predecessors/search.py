@@ -11,7 +11,7 @@ into another, and is tried again with twice the patience.
 """
 
 import math
-from itertools import count
+from itertools import accumulate, count
 from numbers import Real
 from typing import SupportsIndex
 
@@ -96,23 +96,22 @@ class _Search:
             return []
         for cells in light_cone(area, self._steps - 1, self._grid):
             self._solver.check_time()
-            widest = cells
+            earliest = cells
         parts = []
-        for widest_part in separate_parts(widest, self._grid):
+        for earliest_part in separate_parts(earliest, self._grid, MAX_UNKNOWN_CELLS):
             self._solver.check_time()
-            parts.append(widest_part & area)
-            self._check_size(parts[-1], is_widened)
-        return parts
-
-    def _check_size(self, part: Cells, is_widened: bool) -> None:
-        unknown = 0
-        for cells in light_cone(part, self._steps - 1, self._grid):
-            unknown += len(cells)
-            if unknown > MAX_UNKNOWN_CELLS:
+            part = earliest_part & area
+            if len(earliest_part) > MAX_UNKNOWN_CELLS or self._is_too_large(part):
                 limit = f"the limit of {MAX_UNKNOWN_CELLS:,} unknown cells in one connected part"
                 if is_widened:
                     raise GaveUpError(f"The search gave up at {limit}, and has proved nothing.")
                 raise LimitError(f"That is too much to search: it passes {limit}.", _LESS)
+            parts.append(part)
+        return parts
+
+    def _is_too_large(self, part: Cells) -> bool:
+        totals = accumulate(map(len, light_cone(part, self._steps - 1, self._grid)))
+        return any(total > MAX_UNKNOWN_CELLS for total in totals)
 
     def _is_whole_world(self, part: Cells) -> bool:
         return grown(part, self._grid) == part
