@@ -44,7 +44,7 @@ def test_it_steps_while_threads_processes_and_file_writes_are_forbidden():
     np.save("soup.npy", soup)
     cells, packages = json.loads(python(_WITH_EFFECTS_FORBIDDEN))
     assert np.array_equal(PureGrid(soup.size, cells), stepped_as_an_array(soup, 100))
-    assert packages == ["engine", "errors"]
+    assert packages == ["engine", "errors", "text"]
 
 
 @given(grids(), st.integers(0, 70))
