@@ -165,6 +165,11 @@ def _items(text: str, start: int, stated: WorldOptions) -> bytes:
     return items.rstrip(_DIGIT_CODES)  # Golly ignores a count before the `!`.
 
 
+def runs_in(items: str) -> Iterator[PlacedRuns]:
+    """The runs of live cells in some items that have no header."""
+    return _runs(_items(items, 0, WorldOptions()))
+
+
 def _first_fault(items: bytes, has_final_mark: bool) -> tuple[int, str] | None:
     """The index of a wrong code, and the problem. In that, `{!r}` stands for the character."""
     if (index := items.find(_STRAY)) >= 0:
@@ -284,8 +289,12 @@ def write(grid: Grid, origin: Origin) -> Iterator[str]:
 
 def one_line(grid: Grid) -> str:
     """The shortest text that reads as a grid. On the open plane, it has no place and no rule."""
-    items = "b!" if grid.is_empty else "".join(_written_items(grid))
-    return items if grid.size is None else f"{_header_of(grid)} {items}"
+    return line_start(grid) + ("b!" if grid.is_empty else "".join(_written_items(grid)))
+
+
+def line_start(grid: Grid) -> str:
+    """What `one_line` puts before the items."""
+    return f"{_header_of(grid)} " if grid.size else ""
 
 
 def _header_of(grid: Grid) -> str:
@@ -293,19 +302,28 @@ def _header_of(grid: Grid) -> str:
 
 
 def _written_items(grid: Grid) -> Iterator[str]:
-    """Each run of live cells takes three items, `$`, `b` and `o`, less any whose count is 0."""
     left, y_before = grid.frame.corner
     x_before = left
     for x, y, lengths in arrays.runs(grid):
-        rows_down = np.diff(y, prepend=y_before)
-        previous_ends = np.append(x_before, (x + lengths)[:-1])
-        gaps = x - np.where(rows_down, left, previous_ends)
-        counts = np.column_stack([rows_down, gaps, lengths]).ravel()
-        tags = np.tile(np.frombuffer(b"$bo", np.uint8), len(x))
-        present = np.flatnonzero(counts)
-        yield _items_as_text(counts[present], tags[present])
-        x_before, y_before = int(x[-1] + lengths[-1]), int(y[-1])
+        ends = x + lengths
+        before = np.append(x_before, ends[:-1]), np.append(y_before, y[:-1])
+        yield items_for((x, y, lengths), before, left)
+        x_before, y_before = int(ends[-1]), int(y[-1])
     yield "!"
+
+
+def items_for(runs: PlacedRuns, before: tuple[Ints, Ints], left: int) -> str:
+    """Each run of live cells takes three items, `$`, `b` and `o`, less any whose count is 0.
+
+    `before` has, for each run, the x and the y at which the text before it leaves off.
+    """
+    (x, y, lengths), (x_before, y_before) = runs, before
+    rows_down = y - y_before
+    gaps = x - np.where(rows_down, left, x_before)
+    counts = np.column_stack([rows_down, gaps, lengths]).ravel()
+    tags = np.tile(np.frombuffer(b"$bo", np.uint8), len(x))
+    present = np.flatnonzero(counts)
+    return _items_as_text(counts[present], tags[present])
 
 
 def _items_as_text(counts: Ints, tags: NDArray[np.uint8]) -> str:

@@ -40,12 +40,13 @@ class Request:
 
     `starts` is None if the options do not name any. If they are a list, `texts` streams them.
     `first_rule` is the first rule of the survey, if that exists already. Collisions are worked out
-    under it, so that a further rule runs the very same starts.
+    under it, so that a further rule runs the very same starts. A list is read only as far as `most`.
     """
 
     def __init__(
         self,
         first_rule: Rule | None,
+        most: int | None,
         /,
         *,
         rule: Rule | str | Iterable[Rule | str] | None = None,
@@ -84,7 +85,7 @@ class Request:
         elif edits is not None:
             self._take_edits(edits, region)
         elif starts is not None:
-            self._take_list(starts, edges)
+            self._take_list(starts, edges, most)
 
     def _first(self, option: str, default: Any = None) -> Any:
         return next(iter(self._values[option]), default)
@@ -112,8 +113,11 @@ class Request:
         check_side(max(grid.frame.joined(area).size))
         self.starts = Flips(grid, area, pattern.origin.source or "a grid")
 
-    def _take_list(self, starts: Iterable[State], edges: Edges | str | None) -> None:
-        own = OwnStarts(starts, by_options(self._first("size"), edges, self._first("rule")))
+    def _take_list(
+        self, starts: Iterable[State], edges: Edges | str | None, most: int | None
+    ) -> None:
+        asked = by_options(self._first("size"), edges, self._first("rule"))
+        own = OwnStarts(starts, asked, most)
         self.starts = Listed("a list of starts")
         self.texts = own.texts
         self._world = own.world

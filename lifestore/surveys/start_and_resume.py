@@ -76,7 +76,7 @@ def extended(
     check_callable(progress, "`progress`")
     rows = _rows_named(catalog, name)
     first_rule = plan_in(rows).settings[0].rule if rows else None
-    request = Request(first_rule, **cast(Any, options))
+    request = Request(first_rule, most, **cast(Any, options))
 
     # Starts that are not a list are run as one chunk, with no texts.
     chunks = [[]] if request.texts is None else _in_chunks(islice(request.texts, most))

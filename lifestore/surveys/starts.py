@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from math import ceil
@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from lifestore.engine import Edges, Grid, Ints, Location, Region, Rule, Size, arrays
 from lifestore.formats import rle, soups, stamps
 from lifestore.formats.pattern import Pattern
+from lifestore.formats.small_patterns import SmallPatterns
 from lifestore.formats.symmetries import ASYMMETRIC
 from lifestore.surveys.collisions import Meetings
 
@@ -21,6 +22,8 @@ from lifestore.surveys.collisions import Meetings
 MAX_SIDE, MOST_CELLS_AT_ONCE = 8192, 1 << 23
 # Starts of unlike sizes share an array if they round up to the same multiple of this.
 _ROUND_SIDE = 32
+# Texts that are read together take some 50 bytes a character. Longer ones are read one by one.
+_MOST_CHARACTERS_TOGETHER = 1 << 20
 # A survey of edits flips the cells that are at most so far from a live one.
 _NEAR = 2
 
@@ -45,10 +48,17 @@ def _split_to_fit(numbers: _Numbers, size: Size) -> Iterator[_Numbers]:
     return (numbers[n : n + at_once] for n in range(0, len(numbers), at_once))
 
 
-def _array_size(grid: Grid) -> Size:
-    if grid.size:
-        return grid.size
-    return Size(*(ceil(side / _ROUND_SIDE) * _ROUND_SIDE for side in grid.frame.size))
+def _sharing_arrays(blank: Grid, sizes: Iterable[Size]) -> Iterator[tuple[Size, list[int]]]:
+    """For starts of some sizes: the size of each array, and the indexes of the starts in it."""
+    by_size: dict[Size, list[int]] = defaultdict(list)
+    for index, size in enumerate(sizes):
+        by_size[blank.size or _rounded_up(size)].append(index)
+    for size, indexes in by_size.items():
+        yield from ((size, some) for some in _split_to_fit(indexes, size))
+
+
+def _rounded_up(size: Size) -> Size:
+    return Size(*(ceil(side / _ROUND_SIDE) * _ROUND_SIDE for side in size))
 
 
 class Starts(ABC):
@@ -71,13 +81,10 @@ class Starts(ABC):
 
     def arrays(self, blank: Grid, setting: Setting, numbers: range) -> Iterator[StartArray]:
         """The same starts as `grids` gives, in the form that the kernel takes, in any order."""
-        by_size: dict[Size, dict[int, Grid]] = defaultdict(dict)
-        for number, grid in zip(numbers, self.grids(blank, setting, numbers), strict=True):
-            by_size[_array_size(grid)][number] = grid
-        for size, grids in by_size.items():
-            for some in _split_to_fit(list(grids), size):
-                cells = [grids[n].to_numpy(Region(*grids[n].frame.corner, *size)) for n in some]
-                yield some, np.array(cells)
+        grids = list(self.grids(blank, setting, numbers))
+        for size, some in _sharing_arrays(blank, (grid.frame.size for grid in grids)):
+            cells = [grids[n].to_numpy(Region(*grids[n].frame.corner, *size)) for n in some]
+            yield [numbers[n] for n in some], np.array(cells)
 
     def seed(self, number: int) -> int | str:
         """What a row gives as the seed of a start."""
@@ -235,3 +242,13 @@ class Listed(Starts):
     def grids(self, blank: Grid, setting: Setting, numbers: range) -> Iterator[Grid]:
         for text in self.only(numbers).texts:
             yield rle.read(text).place(blank.size, edges=blank.edges, rule=blank.rule)
+
+    def arrays(self, blank: Grid, setting: Setting, numbers: range) -> Iterator[StartArray]:
+        texts = self.only(numbers).texts
+        if sum(map(len, texts)) > _MOST_CHARACTERS_TOGETHER:
+            yield from super().arrays(blank, setting, numbers)
+            return
+        # A stored text is already placed, so its header adds nothing to what `blank` says.
+        patterns = SmallPatterns.read([text.rpartition(" ")[2] for text in texts])
+        for size, some in _sharing_arrays(blank, (box.size for box in patterns.bounds)):
+            yield [numbers[n] for n in some], patterns.to_numpy(some, size)
