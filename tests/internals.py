@@ -23,13 +23,15 @@ from lifestore.engine import limits
 from lifestore.engine.arrays import counts
 from lifestore.engine.grid import digest_of, holds_tree
 from lifestore.engine.rule_names import named_rules
+from lifestore.formats.world_options import by_options
 from lifestore.history.events import Created, Cycled, Edited, EditNote, Evolved, Forked, Setup
 from lifestore.native import hashlife, hashlife_policy, machine_code, policy, stepper
 from lifestore.storage import codec
 from lifestore.storage.codec import Packed
 from lifestore.storage.tables import metadata
-from lifestore.surveys import start_and_resume
+from lifestore.surveys import own_starts, start_and_resume
 from lifestore.surveys.collisions import Meetings, collisions
 from lifestore.surveys.compiled.settling import KERNEL, UNDECIDED, ends_of
 from lifestore.surveys.soup_fates import MOST_CELLS, fates_of
+from lifestore.surveys.starts import Listed, Starts
 from lifestore.worlds import evolving, recomputing, recording

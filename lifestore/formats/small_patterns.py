@@ -13,7 +13,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lifestore.engine import Ints, Location, Region, Size
-from lifestore.engine.tiles import starts_anew
 from lifestore.formats import rle
 
 
@@ -34,12 +33,11 @@ class SmallPatterns:
         marked = [f"o${text.removesuffix('!')}$" for text in texts]
         x, y, lengths = map(np.concatenate, zip(*rle.runs_in("".join(marked)), strict=True))
         owner = np.arange(len(texts)).repeat([text.count("o") for text in marked])
-        is_marker = starts_anew(owner)
+        is_marker = _is_first_run(owner)
         y -= y[is_marker][owner] + 1
-        # Runs that touch, as in `2oo`, are joined. Markers are at a y of -1, so they touch none.
-        firsts = np.flatnonzero(
-            starts_anew(y) | starts_anew(owner) | (x != np.roll(x + lengths, 1))
-        )
+        # Runs that touch, as in `2oo`, are joined.
+        is_apart = is_marker | (y != np.roll(y, 1)) | (x != np.roll(x + lengths, 1))
+        firsts = np.flatnonzero(is_apart)
         lengths = np.add.reduceat(lengths, firsts)
         is_own = ~is_marker[firsts]
         kept = firsts[is_own]
@@ -48,11 +46,9 @@ class SmallPatterns:
     @cached_property
     def bounds(self) -> list[Region]:
         """Of each pattern's live cells. For a pattern that has none, it is the cell at 0,0."""
-        firsts = np.flatnonzero(starts_anew(self.owner))
-        left, right = (
-            np.minimum.reduceat(self.x, firsts),
-            np.maximum.reduceat(self.x + self.lengths, firsts),
-        )
+        firsts = np.flatnonzero(_is_first_run(self.owner))
+        left = np.minimum.reduceat(self.x, firsts)
+        right = np.maximum.reduceat(self.x + self.lengths, firsts)
         top, bottom = self.y[firsts], np.maximum.reduceat(self.y + 1, firsts)
         boxes = np.tile([0, 0, 1, 1], (self.count, 1))
         boxes[self.owner[firsts]] = np.column_stack([left, top, right - left, bottom - top])
@@ -75,7 +71,7 @@ class SmallPatterns:
         moves = [(x - box.x, y - box.y) for (x, y), box in zip(corners, self.bounds, strict=True)]
         dx, dy = np.array(moves)[self.owner].T
         x, y = self.x + dx, self.y + dy
-        is_first = starts_anew(self.owner)
+        is_first = _is_first_run(self.owner)
         x_before = np.where(is_first, 0, np.roll(x + self.lengths, 1))
         y_before = np.where(is_first, 0, np.roll(y, 1))
         text = rle.items_for((x, y, self.lengths), (x_before, y_before), left=0)
@@ -83,3 +79,8 @@ class SmallPatterns:
         run_ends = np.flatnonzero(np.frombuffer(text.encode(), np.uint8) == ord("o")) + 1
         ends = run_ends[np.bincount(self.owner).cumsum() - 1].tolist()
         return [f"{text[start:end]}!" for start, end in pairwise([0, *ends])]
+
+
+def _is_first_run(owner: Ints) -> NDArray[np.bool_]:
+    is_first: NDArray[np.bool_] = np.diff(owner, prepend=-1) != 0
+    return is_first

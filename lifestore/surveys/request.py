@@ -40,7 +40,7 @@ class Request:
 
     `starts` is None if the options do not name any. If they are a list, `texts` streams them.
     `first_rule` is the first rule of the survey, if that exists already. Collisions are worked out
-    under it, so that a further rule runs the very same starts. A list is read only as far as `most`.
+    under it, so that a further rule runs the very same starts. A list is read up to `most`.
     """
 
     def __init__(

@@ -75,6 +75,34 @@ def test_what_the_kernel_decides_is_the_fate_and_the_census_of_the_grid(rule, ed
             assert labelled(found.counts.items()) == labelled(tallies)
 
 
+def distant_gliders(random):
+    """Some of four gliders fly a long way, to meet or just miss each other, and perhaps a block.
+
+    Meanwhile a pi-heptomino burns at the top, so that the kernel has no window to watch.
+    """
+    cells = np.zeros((150, 150), bool)
+    distance = random.integers(5, 35)
+    for turns in random.choice(4, random.integers(1, 5), replace=False):
+        y, x = 68 - distance - random.integers(9, size=2)
+        np.rot90(cells, turns)[y : y + 3, x : x + 3] = GLIDER
+    cells[74:76, 74:76] = random.random() < 0.5
+    cells[:3, 74:77] = [[1, 0, 1], [1, 0, 1], [1, 1, 1]]
+    return cells
+
+
+@pytest.mark.parametrize("rule", ["B3/S23", "B38/S23"])
+def test_gliders_that_fly_far_from_all_else_still_meet_what_lies_in_their_way(rule):
+    random = np.random.default_rng(list(rule.encode()))
+    starts = np.array([distant_gliders(random) for _ in range(25)])
+    lifespans = kernel_lifespans(Grid(rule=rule), starts, LIMIT)
+    settled = np.flatnonzero(np.array(lifespans) >= 0)
+    assert len(settled) > len(starts) / 2
+    found = fates_of(Grid(rule=rule), starts[settled], LIMIT)
+    fates = [Grid.from_numpy(starts[n], edges="open", rule=rule).fate(LIMIT) for n in settled]
+    expected = [(fate.lifespan, fate.period, fate.grid.population) for fate in fates]
+    assert [outcome[:3] for outcome in found.outcomes] == expected
+
+
 def test_a_start_that_settled_before_all_that_the_kernel_remembers_has_its_true_lifespan():
     """A glider flies between pulsars for 900 steps, and then only just misses a block."""
     quarter = np.zeros((7, 7), bool)

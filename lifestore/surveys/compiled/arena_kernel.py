@@ -10,10 +10,11 @@ from numba import carray
 
 from lifestore.engine import Ints, layout
 from lifestore.engine.hashes import HIGH_SALTS, LOW_SALTS, row_fingerprint, tile_salt
-from lifestore.engine.tiles import SHIFT, SIDE
+from lifestore.engine.tiles import FULL_ROW, SHIFT, SIDE
 from lifestore.native.jit import called, count_bits, inlined, low_zeros, pointer, rule_at
 from lifestore.native.tile_step_kernel import awake_span, step_tile, wake
 from lifestore.surveys.compiled.arena import ENTRY_HEAD, LOG_SIZE, LONGEST_ENTRY
+from lifestore.surveys.compiled.gliders import BOX
 
 _ZERO, _ONE = np.uint64(0), np.uint64(1)
 _WORD_BYTES = 8
@@ -215,13 +216,19 @@ def population(job: Any) -> int:
 
 
 @inlined
+def _corner(job: Any, slot: int) -> tuple[int, int]:
+    links, _, _, _, _ = _arrays(job)
+    key = links[slot, layout.KEY]
+    return (key & 0xFFFFFFFF) << SHIFT, (key >> 32) << SHIFT
+
+
+@inlined
 def list_cells(job: Any, places: Ints) -> int:
     """Write down the x and y of each live cell, and return how many, or -1 if they do not fit."""
-    links, both, _, _, _ = _arrays(job)
+    _, both, _, _, _ = _arrays(job)
     cells, count = both[job.age & 1], 0
     for slot in _used_slots(job):
-        key = links[slot, layout.KEY]
-        left, top = (key & 0xFFFFFFFF) << SHIFT, (key >> 32) << SHIFT
+        left, top = _corner(job, slot)
         for y in range(SIDE):
             row = cells[slot, y]
             while row:
@@ -232,3 +239,59 @@ def list_cells(job: Any, places: Ints) -> int:
                 row &= row - _ONE  # Clears the lowest bit that is set.
                 count += 1
     return count
+
+
+@inlined
+def awake_slots(job: Any) -> Any:
+    _, _, _, queue, _ = _arrays(job)
+    return queue[job.age & 1, 1 : queue[job.age & 1, 0] + 1]
+
+
+@inlined
+def first_awake_box(job: Any, slot: int) -> tuple[int, int, int]:
+    """The shape, x and y of the 3x3 box where life begins, from a slot's first awake row down."""
+    _, cells, awake, _, _ = _arrays(job)
+    tile, top = cells[job.age & 1, slot], low_zeros(awake[job.age & 1, slot])
+    while top <= SIDE - BOX and not tile[top]:
+        top += 1
+    if top > SIDE - BOX:
+        return 0, 0, 0
+    left = low_zeros(tile[top] | tile[top + 1] | tile[top + 2])
+    shape: Any = 0
+    for y in range(BOX):
+        shape |= (np.int64(tile[top + y] >> np.uint64(left)) & 0b111) << BOX * y
+    tile_x, tile_y = _corner(job, slot)
+    return shape, tile_x + left, tile_y + top
+
+
+@inlined
+def population_of_square(job: Any, left: int, top: int, side: int) -> int:
+    """The square has to lie inside the arena."""
+    right, bottom = left + side, top + side
+    _, cells, _, _, _ = _arrays(job)
+    is_used = carray(pointer(job.is_used), job.slots, np.int64)
+    total = 0
+    for row in range(top >> SHIFT, (bottom + SIDE - 1) >> SHIFT):
+        for column in range(left >> SHIFT, (right + SIDE - 1) >> SHIFT):
+            slot, x, y = _slot(job, column, row), column << SHIFT, row << SHIFT
+            if is_used[slot]:
+                inside = FULL_ROW << np.uint64(max(left - x, 0))
+                inside &= FULL_ROW >> np.uint64(max(x + SIDE - right, 0))
+                rows = cells[job.age & 1, slot, max(top - y, 0) : bottom - y]
+                for n in range(len(rows)):
+                    total += count_bits(rows[n] & inside)
+    return total
+
+
+@inlined
+def flip(job: Any, half: int, x: int, y: int) -> bool:
+    """Flip a cell, wake the rows around it for two steps, and say whether it now lives."""
+    links, cells, awake, queue, scratch = _arrays(job)
+    slot, row = _slot(job, x >> SHIFT, y >> SHIFT), y & (SIDE - 1)
+    change = scratch[0]
+    change[0] = bit = _ONE << np.uint64(x & (SIDE - 1))
+    cells[half, slot, row] ^= bit
+    _note_used(job, slot)
+    for parity in range(2):
+        wake(awake[parity], queue[parity], links[slot], (row, 1), change, bit)
+    return bool(cells[half, slot, row] & bit)

@@ -4,7 +4,8 @@ Nearly every small soup ends as common objects of short periods, with ships that
 Compiled code follows each soup to such an end, with the engine's own step:
 
 1. Step until the number of changing cells seems to repeat. Its period is a guess at a *window*: a
-   number of generations after which every object is back in its own shape.
+   number of generations after which every object is back in its own shape. Meanwhile, gliders that
+   are far from all else are not stepped, as `gliders.py` explains.
 2. Step through one window, and group the cells that live in it into clusters. Each cluster has to
    come back as it was, though it may have moved. If one does not, go back to stepping.
 3. Check that no ship's box will ever come near another box. That proves that the soup has settled.
@@ -26,6 +27,7 @@ from lifestore.engine import Grid, Ints
 from lifestore.native import jobs, machine_code
 from lifestore.native.threads import stopped_by
 from lifestore.surveys.compiled.arena import ARENA_FIELDS, arena_of
+from lifestore.surveys.compiled.gliders import GLIDER_FIELDS, room_for_gliders
 
 KERNEL = "surveys.compiled.settling_kernel"
 # The ash of a larger soup would have more cells than `MOST_MARKS`.
@@ -55,6 +57,7 @@ _ROOM = 1 << 18
 class SoupJob(jobs.Job):
     _fields_ = jobs.fields(
         *ARENA_FIELDS,
+        *GLIDER_FIELDS,
         *("count", "next"),  # The soups.
         *("limit", "steps", "most_cells"),  # The longest lifespan, and when to give up.
         # What `clusters_kernel.py` works on.
@@ -83,6 +86,7 @@ def ends_of(like: Grid, soups: NDArray[Any], limit: int, most_cells: int) -> Ite
     results = np.empty((len(soups), 2), np.int64)
     found, cells = np.empty((_ROOM, FOUND_FIELDS), np.int64), np.empty((_ROOM, 2), np.int64)
     job = SoupJob(like.rule, **arena_of(like, soups, steps + LONGEST_WINDOW + 2))
+    job.set(**room_for_gliders(like.rule))
     job.set(count=len(soups), limit=limit, steps=steps, most_cells=most_cells)
     job.set(results=results, room=_ROOM, found=found, found_cells=cells)
     job.set(

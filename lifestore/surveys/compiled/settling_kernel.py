@@ -13,6 +13,7 @@ from lifestore.engine.hashes import cell_hash
 from lifestore.native.jit import entry, inlined, pointer
 from lifestore.surveys.compiled import arena_kernel as arena
 from lifestore.surveys.compiled import clusters_kernel, settling
+from lifestore.surveys.compiled import gliders_kernel as gliders
 from lifestore.surveys.compiled.clusters_kernel import (
     BOTTOM,
     DX,
@@ -26,6 +27,7 @@ from lifestore.surveys.compiled.clusters_kernel import (
     X,
     Y,
 )
+from lifestore.surveys.compiled.gliders import PERIOD
 
 _JOB = np.dtype(settling.SoupJob)
 _NEVER = 1 << 40
@@ -34,7 +36,8 @@ _WINDOWS_TO_WAIT = 16
 # Or it may go round for ever. That is checked for at this age, and each time that the age doubles.
 _FIRST_CYCLE_CHECK = 1024
 # The steps between looks for a window. More looks cost more, but end a settled soup sooner.
-_LOOK_EVERY = 8
+# A look is also when the gliders are reviewed.
+_LOOK_EVERY = gliders.REVIEW_EVERY
 # The steps between counts of the population, each of which reads every slot in use.
 _COUNT_EVERY = 256
 # A guess needs at least so many matching steps. With fewer, more windows would be watched in vain.
@@ -48,7 +51,7 @@ def _guess_window(job: Any) -> int:
     Only multiples of 4 are tried, so that gliders and blinkers come back within the window too.
     """
     if arena.is_asleep(job):
-        return 2
+        return PERIOD if gliders.population(job) else 2
     changes, age = arena.changes(job), job.age
     for period in range(4, settling.LONGEST_WINDOW + 1, 4):
         matches, wanted = 0, max(period, _FEWEST_MATCHES)
@@ -99,17 +102,17 @@ def _windows_until_approach(job: Any) -> int:
 
 
 @inlined
-def _explains_changes(job: Any, age: int, windows: int, phase: int) -> bool:
+def _explains_changes(job: Any, unexplained: int, windows: int, phase: int) -> bool:
     """Whether the changes laid out are just those of the clusters, in two steps from a phase.
 
-    The clusters are first moved on by so many windows, which is negative for going back.
+    `unexplained` starts as their number. The clusters are first moved on by so many windows, which
+    is negative for going back.
     """
     clusters, marks, order = (
         clusters_kernel.clusters_of(job),
         clusters_kernel.marks_of(job),
         clusters_kernel.order_of(job),
     )
-    unexplained: int = arena.changes(job)[age]
     for c in range(len(clusters)):
         if clusters[c, clusters_kernel.IS_STILL]:
             continue
@@ -133,7 +136,8 @@ def _lifespan(job: Any, since: int, window: int) -> int:
         if not arena.lay_out_changes(job, age):
             return settling.UNDECIDED
         windows, phase = divmod(age - 2 - since, window)
-        if not _explains_changes(job, age, windows, phase):
+        count = arena.changes(job)[age] + gliders.add_changes(job, age)
+        if not _explains_changes(job, count, windows, phase):
             return age - 1
     return 0
 
@@ -203,6 +207,7 @@ def _result(job: Any, number: int, since: int, window: int) -> tuple[int, int]:
 def _follow(job: Any, number: int) -> tuple[int, int]:
     """A soup's lifespan and its population then, or else the reason that it has none, and 0."""
     arena.load(job, number)
+    job.flight_count = 0
     next_look, next_count, next_cycle_check = 2, _COUNT_EVERY, _FIRST_CYCLE_CHECK
     failures = 0  # The windows that were watched in vain. Each makes the next look come later.
     while job.age < job.steps:
@@ -211,7 +216,7 @@ def _follow(job: Any, number: int) -> tuple[int, int]:
             return settling.UNDECIDED, 0
         if job.age >= next_count:
             next_count += _COUNT_EVERY
-            if arena.population(job) > job.most_cells:
+            if arena.population(job) + gliders.population(job) > job.most_cells:
                 return settling.TOO_LARGE, 0
         if not job.is_open and job.age >= next_cycle_check:
             next_cycle_check *= 2
@@ -222,7 +227,10 @@ def _follow(job: Any, number: int) -> tuple[int, int]:
         since, next_look = job.age, job.age + _LOOK_EVERY
         window = _guess_window(job)
         if not window:
+            if job.is_open:
+                gliders.review(job)
             continue
+        gliders.put_all_back(job)
         # An object that comes back turned or flipped has a longer period than its count shows.
         # So after each failure another multiple of the guess is tried, up to four times it.
         longer = window * (1 + failures % 4)
