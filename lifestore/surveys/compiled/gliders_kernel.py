@@ -47,7 +47,7 @@ def _glider_at(job: Any, flight: Ints, age: int) -> tuple[int, int, int]:
 
 
 @called
-def _flip(job: Any, flight: Ints, age: int, half: int) -> int:
+def _flip(job: Any, flight: Ints, age: int, half: Any) -> int:
     """Flip a glider's cells at an age, in one half of the arena. Return the gain in live cells."""
     shape, x, y = _glider_at(job, flight, age)
     gain = 0
@@ -130,8 +130,8 @@ def put_all_back(job: Any) -> None:
 @inlined
 def add_changes(job: Any, age: int) -> int:
     """Add to the changes laid out those that the log lacks for an age, and return how many."""
-    added = 0
+    added, half = 0, np.int64(0)  # With a plain 0, Numba would compile `_flip` a second time.
     for flight in _flights(job):
         if flight[_TAKEN] < age <= flight[_PUT_BACK]:
-            added += _flip(job, flight, age, 0) + _flip(job, flight, age - 2, 0)
+            added += _flip(job, flight, age, half) + _flip(job, flight, age - 2, half)
     return added
