@@ -71,9 +71,10 @@ def surveys():
     work = f"{3 * SOUPS:,} meetings of three gliders on one core, against 10,000 a second"
     compare(work, meetings, 3 * SOUPS / 10_000, at_least=1)
     with Store() as store:
-        Path("starts.txt").write_text("\n".join(row.start for row in store.survey("s")[:SOUPS]))
+        Path("starts.txt").write_text("\n".join(row.start for row in store.survey("s")))
     listed = survey("--starts starts.txt", *one_core)
-    compare(f"A list of {SOUPS:,} such meetings, against C1", listed, alone, at_most=3)
+    work = f"A list of {3 * SOUPS:,} such meetings, against 10,000 a second"
+    compare(work, listed, 3 * SOUPS / 10_000, at_least=1)
 
     wrapping = survey(f"--soups {SOUPS} --size 64x64", *one_core)
     with Store() as store:
