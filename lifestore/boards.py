@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from lifestore.engine import Edges, Rule
 from lifestore.engine.checks import check_cell_array, check_count
+from lifestore.engine.surfaces import EdgesLike, size_and_surface
 from lifestore.errors import InputError
 from lifestore.grid import Grid
 from lifestore.native import board_runner, policy
@@ -15,13 +16,13 @@ from lifestore.native import board_runner, policy
 def step(
     cells: ArrayLike,
     steps: SupportsIndex = 1,
-    edges: Edges | str = "wrap",
+    edges: EdgesLike = "wrap",
     rule: Rule | str = "B3/S23",
 ) -> NDArray[Any]:
     """Each board of a [..., y, x] array so many generations later, in a new array like it."""
     given = check_cell_array(cells, "Stepping", many=True)
     steps = check_count(steps, "The number of steps")
-    if Edges(edges) is Edges.OPEN:
+    if size_and_surface(edges)[1].edges is Edges.OPEN:
         raise InputError("Boards in an array cannot have open edges. Use wrap or dead, or a Grid.")
     height, width = given.shape[-2:]
     like = Grid((width, height), edges=edges, rule=rule)

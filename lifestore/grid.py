@@ -9,7 +9,7 @@ from lifestore.analysis.fate.look_ahead import LOOK_AHEAD, Fate
 from lifestore.engine import Area, Region
 from lifestore.engine.cells import cropped
 from lifestore.engine.checks import check_count, check_type
-from lifestore.engine.grid import cells_of, holding, region_in
+from lifestore.engine.grid import cells_of, check_plain, holding, region_in
 from lifestore.engine.transforms import within_reach
 from lifestore.history.origin import Origin
 from lifestore.native.stepper import Stepper
@@ -61,14 +61,16 @@ class Grid(engine.Grid):
 
     def census(self, limit: SupportsIndex = LOOK_AHEAD) -> "Census[Grid]":
         """The objects that are left once this grid has settled."""
-        from lifestore.analysis.fate.census import of_fate
+        from lifestore.analysis.fate.census import check_countable, of_fate
 
+        check_countable(self)
         return of_fate(within_reach(self).fate(limit))
 
     def objects(self) -> "list[PlacedObject]":
         """The objects that are in this grid now, each in its place, and any other cells."""
         from lifestore.analysis.objects.placed_objects import contents_of
 
+        check_plain(self, "Telling objects apart")
         return contents_of(self, 1, Stepper()).placed(self)
 
     def diff(self, later: "Grid") -> "Diff":
@@ -87,7 +89,7 @@ class Grid(engine.Grid):
 def public(grid: engine.Grid, origin: Origin | None = None) -> Grid:
     """One of the engine's grids, as it is handed to users."""
     own = object.__new__(Grid)
-    own._size, own._edges = grid._size, grid._edges
+    own._size, own._surface = grid._size, grid._surface
     own._rule, own._cells = grid._rule, grid._cells
     if origin:
         own._origin = origin

@@ -111,7 +111,7 @@ def test_boards_that_die_out_take_any_number_of_steps():
         ({"edges": "round"}, "not a kind of edge"),
         ({"steps": -1}, "from 0 up"),
         ({"steps": 1.5}, "whole number"),
-        ({"rule": "B0/S8"}, "B0"),
+        ({"rule": "B0/S8", "edges": "dead"}, "B0"),
     ],
 )
 def test_bad_input_is_refused_with_its_cause(arguments, message):

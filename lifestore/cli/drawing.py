@@ -9,11 +9,11 @@ from lifestore.display.export import Format, is_listable, save
 from lifestore.display.framing import frame_around_ash, out_of_view
 from lifestore.display.look import Look
 from lifestore.engine import Region
-from lifestore.engine.grid import holds_tree, region_in
+from lifestore.engine.grid import holds_tree, region_in, surface_of
 from lifestore.errors import UsageError, at_most_one
 from lifestore.formats.files import check_writable
 from lifestore.formats.picture import MAX_PICTURE_CELLS
-from lifestore.grid import Diff
+from lifestore.grid import Diff, Grid
 from lifestore.storage.generation import Generation
 from lifestore.text import figure
 
@@ -56,8 +56,14 @@ def print_generation(generation: Generation, region: Region | None) -> None:
         region = region or ash_if_too_large(generation)
         frame = region_in(generation.grid, region)
         corner = "" if generation.grid.size else f", from {frame.corner}"
-        print(_heading(generation) + corner)
+        print(_heading(generation) + corner + _surface_in_words(generation.grid))
         save(generation, output_file(None), Format.TEXT, region)
+
+
+def _surface_in_words(grid: Grid) -> str:
+    """For the heading of plain text, which has no border to show how the edges join."""
+    surface = surface_of(grid)
+    return "" if surface.is_plain else f", on a {surface.in_words(grid.size)}"
 
 
 def needs_scaling(generation: Generation, region: Region | None) -> bool:

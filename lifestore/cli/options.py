@@ -156,7 +156,8 @@ EdgesOption = Annotated[
         "--edges",
         metavar="KIND",
         help="What lies past the border. wrap: the opposite side, which is the default with a "
-        "size. dead: dead cells. open: there is no border.",
+        "size. dead: dead cells. open: there is no border. cylinder: only the sides wrap. "
+        "klein, cross and sphere: Golly's Klein bottle, cross-surface and sphere.",
     ),
 ]
 PatternName = Annotated[

@@ -198,6 +198,7 @@ def info_json(info: Info) -> dict[str, object]:
         "rule": str(info.rule),
         "rule_name": info.rule.name,
         "edges": str(info.edges),
+        "surface": info.surface,
         "generation": info.generation,
         "population": info.population,
         "cycle": info.cycle._asdict() if info.cycle else None,

@@ -16,7 +16,9 @@ from numpy.typing import NDArray
 
 from lifestore.display.console import AGES, ALIVE, BORDER, BORN, DIED, Line, Style
 from lifestore.display.view import BRAILLE, FARTHEST, HALF_BLOCKS, SHADES, SQUARES, View
-from lifestore.engine import Grid, Location, Region, arrays
+from lifestore.engine import Edges, Grid, Location, Region, arrays
+from lifestore.engine.grid import surface_of
+from lifestore.engine.surfaces import Surface
 
 # The states of a cell.
 _DEAD, _ALIVE, _BORN, _DIED = range(4)
@@ -49,6 +51,17 @@ _BOX = (
     " ╰─╯ ",
     "     ",
 )
+
+# For the top, the bottom, the left and the right. Edges with arrows of one kind are joined, so that
+# those point the same way.
+_ARROWS = {
+    Edges.WRAP: "▶▶▽▽",
+    Edges.CYLINDER: "──▽▽",
+    Edges.KLEIN: "▶◀▽▽",
+    Edges.CROSS: "▶◀▽△",
+    Edges.SPHERE: "▶▷▼▽",
+}
+_SIDEWAYS_KLEIN = "▶▶▽△"
 
 # The plane holds every position that a cell can have, in a whole number of characters at any zoom.
 _REACH = 1 << FARTHEST
@@ -93,6 +106,8 @@ def draw(layers: Layers, view: View, part: Region | None = None) -> list[Line]:
         _add_ages(styles, layers.ages, view)
     if layers.border:
         _add_border(glyphs, styles, view.characters(layers.border))
+    if layers.border and layers.grid.size and layers.border == layers.grid.frame:
+        _add_arrows(glyphs, surface_of(layers.grid), layers.border, view)
     if layers.cursor:
         _add_cursor(glyphs, styles, layers.cursor, layers.grid, view)
     if part:
@@ -247,6 +262,26 @@ def _add_border(glyphs: Array, styles: Array, inside: Region) -> None:
     covered = box != 0
     glyphs[covered] = box[covered]
     styles[covered] = _BORDER
+
+
+def _add_arrows(glyphs: Array, surface: Surface, world: Region, view: View) -> None:
+    """Show on a world's border how its edges join, unless they are plain."""
+    if surface.is_plain:
+        return
+    arrows = _SIDEWAYS_KLEIN if surface.is_sideways and surface.edges is Edges.KLEIN else None
+    box, x, y = view.characters(world), world.width // 2, world.height // 2
+    # What leaves by the middle of the bottom or the right comes back at the `shifted` place.
+    shift = surface.shift if surface.edges is Edges.WRAP else 0
+    dx, dy = (0, shift) if surface.is_sideways else (shift, 0)
+    middle = view.characters(Region(x, y, 1, 1))
+    shifted = view.characters(Region((x + dx) % world.width, (y + dy) % world.height, 1, 1))
+    places = (
+        *((box.y - 1, shifted.x), (box.y + box.height, middle.x)),
+        *((shifted.y, box.x - 1), (middle.y, box.x + box.width)),
+    )
+    for (row, column), arrow in zip(places, arrows or _ARROWS[surface.edges], strict=True):
+        if 0 <= row < view.rows and 0 <= column < view.columns:
+            glyphs[row, column] = ord(arrow)
 
 
 def _add_cursor(glyphs: Array, styles: Array, cursor: Location, grid: Grid, view: View) -> None:

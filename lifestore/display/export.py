@@ -11,10 +11,12 @@ from lifestore.display.framing import frame_around_ash
 from lifestore.display.look import Look
 from lifestore.engine import CONWAY, Area, Edges, Region, arrays, transforms
 from lifestore.engine.checks import check_type
-from lifestore.engine.grid import region_in
+from lifestore.engine.grid import check_plain, region_in, surface_of
+from lifestore.engine.surfaces import Surface
 from lifestore.errors import Advice, Call, InputError, Keyword, LimitError
 from lifestore.formats import json_cells, picture, plaintext, rle
 from lifestore.formats.files import File, ending_of, replacing
+from lifestore.formats.golly_worlds import is_shown_inverted
 from lifestore.formats.picture import MAX_PICTURE_CELLS
 from lifestore.grid import Diff, Grid
 from lifestore.history.origin import Origin, Symbols
@@ -130,6 +132,10 @@ def caveat(grid: Grid, format: Format, region: Region | None) -> str | None:
         )
     if format is Format.MC and grid.size and not rle.suits_golly(grid):
         return f"Golly will shrink this world: its limit is {2 * rle.GOLLY_REACH:,} cells a side."
+    if format in (Format.RLE, Format.MC) and grid.edges is Edges.CYLINDER:
+        return "Golly has no finite cylinder, so it will give this one dead edges."
+    if format in (Format.RLE, Format.MC) and is_shown_inverted(grid.rule):
+        return "The file holds the cells inverted, as Golly shows them under this B0 rule."
     if format is Format.APGCODE and grid.rule != CONWAY:
         return f"An apgcode does not give the rule, which is {grid.rule}."
     if format in (Format.TEXT, Format.CELLS) and (lost := _settings_dropped(grid, format, region)):
@@ -144,7 +150,7 @@ def _settings_dropped(grid: Grid, format: Format, region: Region | None) -> list
     assumed_edges = Edges.WRAP if format is Format.TEXT else Edges.OPEN
     lost = {
         "rule": grid.rule != CONWAY,
-        "edges": grid.edges is not assumed_edges,
+        "edges": surface_of(grid) != Surface(assumed_edges),
         "position": (region or grid.frame).corner != (0, 0),
     }
     return [what for what, is_lost in lost.items() if is_lost]
@@ -200,6 +206,8 @@ def _apgcode(grid: Grid) -> str:
     from lifestore.analysis.fate.identity import identify
     from lifestore.analysis.fate.look_ahead import OBJECT_KINDS, Kind
 
+    if grid.rule.has_b0:
+        check_plain(grid, "An apgcode")
     fate = grid.fate()
     found = identify(grid, fate)
     if found.apgcode and len(fate.sources) <= 1:

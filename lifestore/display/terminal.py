@@ -22,6 +22,7 @@ from lifestore.display.drawing import Layers, draw
 from lifestore.display.rulers import Axis, ruled
 from lifestore.display.view import BRAILLE, HALF_BLOCKS, SQUARES, View
 from lifestore.engine import Grid, Location, Region
+from lifestore.engine.grid import surface_of
 from lifestore.grid import Diff
 
 if TYPE_CHECKING:
@@ -69,6 +70,13 @@ def print_if_it_fits(console: Console, grid: Grid) -> None:
     view = View(console.width, console.height - _ROWS_FOR_CAPTION).fitted(grid.frame)
     if view.level <= BRAILLE:
         console.draw(_box(Layers(grid), view, grid.frame))
+        _print_joins(console, grid)
+
+
+def _print_joins(console: Console, grid: Grid) -> None:
+    surface = surface_of(grid)
+    if joins := surface.joins_in_words:
+        console.print(f"On a {surface.name}. {joins}", "dim")
 
 
 def print_diff(console: Console, diff: Diff, region: Region | None, gained: str, lost: str) -> None:
@@ -224,6 +232,7 @@ def _print_with_rulers(
     console.draw(ruled(_box(layers, view, shown), *_axes(shown, view, shift)))
     if notice := f"{notice} {_scale_notice(view, layers)}".strip():
         console.print(notice, "dim")
+    _print_joins(console, layers.grid)
 
 
 def _axes(shown: Region, view: View, shift: Location) -> tuple[Axis, Axis]:

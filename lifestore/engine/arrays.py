@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from lifestore.engine import listing, tiling
 from lifestore.engine.geometry import Ints, Region, Size
-from lifestore.engine.grid import AnyGrid, Grid, cells_of, holding, tiles_of
+from lifestore.engine.grid import AnyGrid, Grid, cells_of, holding, surface_of, tiles_of
 from lifestore.engine.listing import PlacedRuns, PlacedWords
 from lifestore.engine.tiles import EMPTY
 
@@ -39,6 +39,13 @@ def cells(grid: Grid) -> tuple[Ints, Ints]:
 def cell_rows(grid: Grid) -> Ints:
     """A row of x and y for each live cell."""
     return np.column_stack(cells(grid))
+
+
+def cells_at(like: Grid, x: Ints, y: Ints) -> tuple[Ints, Ints, NDArray[np.bool_]]:
+    """The x and y of the cells at some places, which may be just past an edge, and which exist."""
+    if like.size is None:
+        return x, y, np.ones(x.shape, np.bool_)
+    return surface_of(like).inside(like.size, x, y)
 
 
 def with_neighbours(rows: Ints) -> Ints:

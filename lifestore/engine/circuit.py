@@ -15,7 +15,6 @@ Word = Any
 AdderTable = tuple[np.uint64, ...] | NDArray[np.uint64]
 
 _ONE = np.uint64(1)
-_NONE = np.uint64(0)
 
 
 def beside(west: Word, row: Word, east: Word, west_last: Word, last: Word) -> tuple[Word, Word]:
@@ -49,7 +48,7 @@ def next_state(table: AdderTable, total: int, one: Word, alive: Word) -> Word:
 
 def outcome(table: AdderTable, total: int, alive: Word) -> Word:
     if total == 0:
-        return _NONE
+        return table[0]
     if total == 9:
         return table[17]
     # Not `choose`: with the same two choices for every row, this form takes one instruction.

@@ -51,12 +51,16 @@ class Edges(StrEnum):
     WRAP = "wrap"
     DEAD = "dead"
     OPEN = "open"
+    CYLINDER = "cylinder"
+    KLEIN = "klein"
+    CROSS = "cross"
+    SPHERE = "sphere"
 
     @classmethod
     def _missing_(cls, value: object) -> "Edges":
         if edges := cls.__members__.get(str(value).strip().upper()):
             return edges
-        raise InputError(f"{value!r} is not a kind of edge. Use wrap, dead or open.")
+        raise InputError(f"{value!r} is not a kind of edge. Use one of {', '.join(cls)}.")
 
 
 class Location(NamedTuple):

@@ -14,12 +14,14 @@ from lifestore.engine.cells import Cells
 from lifestore.engine.checks import check_cell_array, check_count, check_type
 from lifestore.engine.geometry import Area, Edges, Location, Pair, Region, Size
 from lifestore.engine.layout import Space
-from lifestore.engine.limits import check_array
+from lifestore.engine.limits import MAX_WHOLE_SIDE, check_array
 from lifestore.engine.rule import CONWAY, Rule
 from lifestore.engine.stepping import stepped
+from lifestore.engine.surfaces import TORUS, EdgesLike, Surface, size_and_surface
 from lifestore.engine.tiles import EMPTY, SIDE, Tiles
 from lifestore.engine.tree import Tree
-from lifestore.errors import InputError
+from lifestore.engine.whole_space import WholeSpace
+from lifestore.errors import NO_ADVICE, Advice, InputError, Keyword, LimitError
 from lifestore.text import figure
 
 _CELLS_AT_ONCE = 1 << 22
@@ -31,36 +33,30 @@ class Grid:
     Users get the `Grid` of `lifestore.grid`, which adds to this one all that is not pure.
     """
 
-    __slots__ = ("_cells", "_edges", "_rule", "_size")
+    __slots__ = ("_cells", "_rule", "_size", "_surface")
 
     def __init__(
         self,
         size: Pair | None = None,
         cells: Iterable[Pair] = (),
         *,
-        edges: Edges | str | None = None,
+        edges: EdgesLike | None = None,
         rule: Rule | str = CONWAY,
     ) -> None:
-        usual = Edges.OPEN if size is None else Edges.WRAP
-        edges = usual if edges is None else Edges(edges)
-        if edges is Edges.OPEN and size is not None:
-            raise InputError(
-                "An open world is endless, so it takes no size. Leave one of them out."
-            )
-        if edges is not Edges.OPEN and size is None:
-            raise InputError(f"A world with {edges} edges needs a size, such as 80x50.")
-        self._size, self._edges = None if size is None else Size.of(size), edges
+        self._size, self._surface = _world_of(size, edges)
         self._rule = Rule.of(rule)
+        _check_steppable(self)
         self._cells = self._cells_inside(cells)
 
     @classmethod
     def from_numpy(
-        cls, array: ArrayLike, *, edges: Edges | str = Edges.WRAP, rule: Rule | str = CONWAY
+        cls, array: ArrayLike, *, edges: EdgesLike = Edges.WRAP, rule: Rule | str = CONWAY
     ) -> Self:
         """The grid of a [y, x] array of zeros and ones."""
         cells = check_cell_array(array, "A grid")
         bands = np.array_split(cells, 1 + cells.size // _CELLS_AT_ONCE)
-        size = None if Edges(edges) is Edges.OPEN else (cells.shape[1], cells.shape[0])
+        _, surface = size_and_surface(edges)
+        size = None if surface.edges is Edges.OPEN else (cells.shape[1], cells.shape[0])
         return holding(cls(size, edges=edges, rule=rule), tiling.from_bands(bands))
 
     @property
@@ -69,7 +65,12 @@ class Grid:
 
     @property
     def edges(self) -> Edges:
-        return self._edges
+        return self._surface.edges
+
+    @property
+    def surface(self) -> str | None:
+        """Golly's suffix for its size and edges, such as `K40*,20`, if Golly has one."""
+        return self._surface.suffix(self._size)
 
     @property
     def rule(self) -> Rule:
@@ -185,17 +186,49 @@ class Grid:
     def __hash__(self) -> int:
         return hash(self._identity())
 
-    def _identity(self) -> tuple[Size | None, Edges, Rule, bytes]:
-        return self._size, self._edges, self._rule, digest_of(self)
+    def _identity(self) -> tuple[Size | None, Surface, Rule, bytes]:
+        return self._size, self._surface, self._rule, digest_of(self)
 
     @property
     def space_and_rule(self) -> str:
         """The size, edges and rule, in words."""
-        space = f"{self.size}, {self.edges} edges" if self.size else "open plane"
+        space = f"{self.size}, {self._surface.in_words(self.size)}" if self.size else "open plane"
         return f"{space}, {self._rule}"
 
     def __repr__(self) -> str:
         return f"<Grid {self.space_and_rule}, population {figure(self.population)}>"
+
+
+def _world_of(size: Pair | None, edges: EdgesLike | None) -> tuple[Size | None, Surface]:
+    usual = Edges.OPEN if size is None else Edges.WRAP
+    stated, surface = size_and_surface(usual if edges is None else edges)
+    size = stated if size is None else Size.of(size)
+    if stated not in (None, size):
+        raise InputError(f"The size is given both as {size} and as {stated}. Choose one.")
+    if surface.edges is Edges.OPEN and size is not None:
+        raise InputError("An open world is endless, so it takes no size. Leave one of them out.")
+    if surface.edges is not Edges.OPEN and size is None:
+        raise InputError(f"A world with {surface.edges} edges needs a size, such as 80x50.")
+    return size, surface.fitted(size) if size else surface
+
+
+def _check_steppable(grid: Grid) -> None:
+    if grid.rule.has_b0 and not grid._surface.is_closed:
+        give_a_size = Advice("Give {}, or put one such as :T64,64 after the rule.", Keyword("size"))
+        raise InputError(
+            f"{grid.rule} is a B0 rule, which fills all empty space at once. So it runs only in a "
+            "finite world whose edges are all joined.",
+            Advice("Give {}.", Keyword("edges", "wrap")) if grid.size else give_a_size,
+        )
+    if grid.size and max(grid.size) > MAX_WHOLE_SIDE and is_stepped_whole(grid):
+        raise LimitError(
+            f"A world {_what_is_special(grid._surface, grid.rule)} is stepped whole, so its size "
+            f"of {grid.size} is past the limit of {MAX_WHOLE_SIDE:,} a side."
+        )
+
+
+def _what_is_special(surface: Surface, rule: Rule) -> str:
+    return f"under the B0 rule {rule}" if rule.has_b0 else f"on a {surface.name}"
 
 
 AnyGrid = TypeVar("AnyGrid", bound=Grid)
@@ -223,18 +256,49 @@ def holds_tree(grid: Grid) -> bool:
 
 
 def space_of(grid: Grid) -> Space:
-    return Space(grid._size, grid._edges)
+    if grid._size and is_stepped_whole(grid):
+        return WholeSpace(grid._size, grid.edges, grid._surface)
+    return Space(grid._size, grid.edges)
+
+
+def surface_of(grid: Grid) -> Surface:
+    """All that there is to say of its edges. `Grid.edges` leaves out a shift, for one."""
+    return grid._surface
+
+
+def is_stepped_whole(grid: Grid) -> bool:
+    return grid._rule.has_b0 or not grid._surface.is_plain
+
+
+def check_plain(grid: Grid, job: str, advice: Advice = NO_ADVICE) -> None:
+    """Refuse a job that assumes plain edges and quiet empty space, in a world that lacks either."""
+    check_plain_setting(grid._surface, grid._rule, job, advice)
+
+
+def check_plain_setting(surface: Surface, rule: Rule, job: str, advice: Advice = NO_ADVICE) -> None:
+    """`check_plain`, before there is a grid. The `advice` is for a surface, and not for B0."""
+    refusal = f"{job} does not work {_what_is_special(surface, rule)}"
+    if rule.has_b0:
+        raise InputError(f"{refusal}, since it needs empty space to stay empty.")
+    if not surface.is_plain:
+        raise InputError(f"{refusal}, since it needs plain wrap, dead or open edges.", advice)
+
+
+def has_died_out(grid: Grid) -> bool:
+    """Whether it is empty, and will stay so."""
+    return grid.is_empty and not grid._rule.has_b0
 
 
 def torus_of(grid: Grid) -> Size | None:
-    """The size of a grid whose edges wrap, and None for any other."""
-    return grid._size if grid._edges is Edges.WRAP else None
+    """The size of a grid whose edges wrap with no shift, and None for any other."""
+    return grid._size if grid._surface == TORUS else None
 
 
 def holding(like: AnyGrid, cells: Cells) -> AnyGrid:
     """A grid of the same size, edges and rule with other cells, which the caller knows to fit."""
     grid = object.__new__(type(like))
-    grid._size, grid._edges, grid._rule, grid._cells = like._size, like._edges, like._rule, cells
+    grid._size, grid._surface = like._size, like._surface
+    grid._rule, grid._cells = like._rule, cells
     return grid
 
 

@@ -1,10 +1,10 @@
-"""Which tiles a tile run can touch, and which neighbours which. Edges matter only here.
+"""Which tiles a tile run can touch, and which neighbours which.
 
 A `Layout` gives each of those tiles a number, its slot. For each slot it lists the slots around it,
 so that stepping needs no search, and need not know whether it is crossing a wrapping edge.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -97,13 +97,14 @@ class Space:
         return np.minimum(self.size[axis] - 1 - (place << SHIFT), SIDE - 1)
 
     def layout(self, keys: Ints) -> "Layout":
-        return Layout(keys, self._links(keys))
-
-    def _links(self, keys: Ints) -> Ints:
         columns, rows = (place + _AROUND[:, None] for place in place_of(keys))
         if self.size and self.edges is Edges.WRAP:
             columns %= -(-self.size.width // SIDE)
             rows %= -(-self.size.height // SIDE)
+        return Layout(keys, self._links_of(keys, columns, rows))
+
+    def _links_of(self, keys: Ints, columns: Ints, rows: Ints) -> Ints:
+        """From the three columns and the three rows of tiles around each tile."""
         slots = find(keys, key_of(columns[None], rows[:, None]).reshape(9, -1))
         west_bit, last_bit = self._last(columns[:2], axis=0)
         north_row, last_row = self._last(rows[:2], axis=1)
@@ -112,10 +113,20 @@ class Space:
 
 @dataclass(frozen=True)
 class Layout:
-    """Tiles numbered as slots. One slot past the last, always empty, stands for all the rest."""
+    """Tiles numbered as slots. One slot past the last, always empty, stands for all the rest.
+
+    In a world that is stepped whole, so many `border_slots` follow that one. Each of the `copies`
+    is the address of a cell in them, and of the cell that it copies. Addresses count bits.
+    """
 
     keys: Ints
     links: Ints
+    border_slots: int = 0
+    copies: Ints = field(default_factory=lambda: np.zeros((0, 2), np.int64))
+
+    @property
+    def all_slots(self) -> int:
+        return len(self.keys) + 1 + self.border_slots
 
     @cached_property
     def gather(self) -> Ints:

@@ -15,6 +15,9 @@ MAX_TILE_POSITION = 10**11
 # 512 MB of cells: a full 64,000x64,000 world, and still within one SQLite blob.
 MAX_TILES = 10**6
 
+# A world that is stepped whole has every tile in memory. At this size that is 32 MB a generation.
+MAX_WHOLE_SIDE = 16_384
+
 # Cells may spread by so much while a question about them is being answered.
 _ROOM_TO_SPREAD = 10**6
 

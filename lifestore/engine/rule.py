@@ -37,10 +37,6 @@ class Rule:
 
     def _set_outcomes(self, outcomes: Outcomes) -> "Rule":
         self._bytes = outcomes.tobytes()
-        if outcomes[0]:
-            raise InputError(
-                f"{self} is a B0 rule, which is not supported: it fills all empty space at once."
-            )
         return self
 
     @staticmethod
@@ -61,6 +57,11 @@ class Rule:
     @property
     def outcomes(self) -> Outcomes:
         return np.frombuffer(self._bytes, np.bool_)
+
+    @property
+    def has_b0(self) -> bool:
+        """Whether a cell with no live neighbour is born, so that empty space comes alive."""
+        return bool(self._bytes[0])
 
     @cached_property
     def neighbourhood(self) -> str:

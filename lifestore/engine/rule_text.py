@@ -32,7 +32,7 @@ _UNSUPPORTED = {
     r"[^/]*/[^/]*/[cg]?\d+[hv]?|g\d+b.*s.*|map.{86}=*/\d+": "a multi-state (Generations) rule",
     r"map[^=]{22}=*": "a hexagonal MAP rule in its short form. Its 86-character form runs",
     r"r\d+,.*": "a Larger than Life rule",
-    r".*:[tp][\d,]+": "a rule with a size, which goes in size and edges here",
+    r".*:[tpkcs][\d,*+-]+": "a rule with a size, which goes in size and edges here",
 }
 _LONGEST = 200
 # The neighbourhood that a MAP of so many characters is of.
@@ -92,6 +92,8 @@ def _of_wolfram(number: int) -> Outcomes:
     """A rule for one row of cells, as Golly runs it: live cells stay, and grow the row below."""
     if number > 255:
         raise InputError("Wolfram's rules are numbered from 0 to 255.")
+    if number % 2:
+        raise InputError("An odd one has B0, so it would fill every row at once.")
     three_cells_above = BLOCKS >> 6
     return IS_ALIVE | (number >> three_cells_above & 1 > 0)
 

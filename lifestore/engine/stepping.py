@@ -21,7 +21,7 @@ _MANY_TILES, _SHORT_RUN = 50_000, 8
 
 
 def stepped(tiles: Tiles, space: Space, rule: Rule, steps: int) -> Tiles:
-    while steps and tiles:
+    while steps and (tiles or rule.has_b0):
         keys, length = next_tile_run(tiles, space, steps)
         layout, rows = space.layout(keys), tiles.rows_at(keys)
         for _ in range(length):
@@ -55,10 +55,17 @@ def _is_near_the_limit(keys: Ints, space: Space) -> bool:
 
 def next_rows(rows: Words, layout: Layout, rule: Rule) -> Words:
     """Every slot of a layout, one step later."""
-    slots = np.concatenate([rows, np.zeros((1, SIDE), np.uint64)])
+    slots = np.concatenate([rows, np.zeros((1 + layout.border_slots, SIDE), np.uint64)])
+    if layout.border_slots:
+        _fill_border(slots.ravel(), layout.copies)
     step = _by_adder if rule.is_totalistic else _by_muxes
     later: Words = step(rule, *slots.take(layout.gather), *layout.edge_bits)
     return later & layout.inside
+
+
+def _fill_border(words: Words, copies: Ints) -> None:
+    (into, source), (into_bit, source_bit) = copies.T // SIDE, (copies.T % SIDE).view(np.uint64)
+    np.bitwise_or.at(words, into, (words[source] >> source_bit & np.uint64(1)) << into_bit)
 
 
 def _above_at_below(rows: Words) -> tuple[Words, Words, Words]:

@@ -1,4 +1,4 @@
-"""Moving, turning and wrapping cells. But for `wrapped`, each gives them on the open plane."""
+"""Moving, turning and wrapping cells. Moved or turned ones are on the open plane."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -6,7 +6,7 @@ from itertools import product
 
 import numpy as np
 
-from lifestore.engine import tree_transforms
+from lifestore.engine import tiling, tree_transforms
 from lifestore.engine.cells import Cells, as_tree, cropped, in_best_form
 from lifestore.engine.geometry import Area, Ints, Region, Turn
 from lifestore.engine.grid import (
@@ -14,6 +14,7 @@ from lifestore.engine.grid import (
     Grid,
     blank_like,
     cells_of,
+    check_plain,
     holding,
     holds_tree,
     space_of,
@@ -26,6 +27,7 @@ from lifestore.engine.limits import (
     is_near,
     is_small_and_far,
 )
+from lifestore.engine.rule import CONWAY, Rule
 from lifestore.engine.tiles import (
     SIDE,
     TILES_AT_ONCE,
@@ -43,7 +45,11 @@ from lifestore.engine.tree import Tree
 
 def lifted(grid: AnyGrid, region: Area | None) -> AnyGrid:
     """A region's cells alone or, with no region, the grid as it is."""
-    return grid if region is None else _on_the_plane(grid, cells_of(grid.cropped(region)))
+    if region is None:
+        return grid
+    if grid.rule.has_b0:
+        check_plain(grid, "Running a region alone")
+    return _on_the_plane(grid, cells_of(grid.cropped(region)))
 
 
 def near(grid: AnyGrid, part: Grid, rings: int) -> AnyGrid:
@@ -134,4 +140,16 @@ def wrapped(cells: Grid, like: AnyGrid) -> AnyGrid:
 
 
 def _on_the_plane(like: AnyGrid, cells: Cells) -> AnyGrid:
-    return holding(type(like)(rule=like.rule) if like.size else like, cells)
+    return holding(type(like)(rule=rule_on_the_plane(like)) if like.size else like, cells)
+
+
+def rule_on_the_plane(like: Grid) -> Rule:
+    """For cells that are only being moved about. A B0 rule cannot go with them."""
+    return CONWAY if like.rule.has_b0 else like.rule
+
+
+def inverted(grid: AnyGrid) -> AnyGrid:
+    """A finite world with every cell flipped."""
+    _, _, width, height = grid.frame
+    whole_rows = np.full(height, 0), np.arange(height), np.full(height, width)
+    return grid ^ holding(grid, tiling.from_runs([whole_rows]))

@@ -20,6 +20,7 @@ _RULE_LINE = re.compile(
 )
 _POSITION_LINE = re.compile(r"#CXRLE|#[rRP]\s+-?\d")
 
+CYLINDER_LINE = "#C edges = cylinder"
 SPECIAL_STATE = "a state F or above, such as a cell that can never be born, is not plain Life."
 
 
@@ -57,6 +58,12 @@ def _rule_in(line: str) -> str | None:
     return words[1] if words and is_name(words[1].partition(":")[0]) else None
 
 
+def generation_in(line: str) -> str | None:
+    """The generation at which a file was saved, if this line gives it."""
+    match = re.match(r"(?:#CXRLE.*Gen\s*=\s*|#G\s+)(\S+)", line)
+    return match[1] if match else None
+
+
 def indent_at(text: str, offset: int) -> int:
     return offset - text.rfind("\n", 0, offset) - 1
 
@@ -71,11 +78,13 @@ def origin_of(comments: list[str]) -> Origin:
     """The name, author and remarks in lines such as `#N Glider`, or in plain titles."""
     tagged: dict[str, list[str]] = {"N": [], "O": [], "C": []}
     for line in comments:
+        if line == CYLINDER_LINE:
+            continue
         if match := re.fullmatch(r"#([NOCcD])(?:\s+(.*))?", line):
             tag = match[1] if match[1] in tagged else "C"  # `#c` and `#D` are comments too.
             tagged[tag].append(match[2] or "")
-        elif generation := re.match(r"#CXRLE.*Gen\s*=\s*(\S+)|#G\s+(\S+)", line):
-            if (number := generation[1] or generation[2]) != "0":
+        elif number := generation_in(line):
+            if number != "0":
                 tagged["C"].append(f"Saved at generation {number} of an earlier run")
         elif not (_POSITION_LINE.match(line) or _rule_in(line)):
             tagged["C"].append(line.lstrip("#"))

@@ -171,7 +171,8 @@ def _sections(rows: list[Any]) -> Sections:
 
 def setting_of(grid: Grid) -> dict[str, Any]:
     width, height = grid.size or (None, None)
-    return {"width": width, "height": height, "rule": str(grid.rule), "edges": str(grid.edges)}
+    edges = {"edges": str(grid.edges), "surface": grid.surface}
+    return {"width": width, "height": height, "rule": str(grid.rule), **edges}
 
 
 def write(fields: Mapping[str, Any]) -> Iterator[str]:

@@ -1,10 +1,12 @@
 """Life 1.05 (blocks of `.` and `*`) and Life 1.06 (a list of positions)."""
 
 import re
+from dataclasses import replace
 
 from lifestore.engine import Grid, Location
 from lifestore.formats import picture, plaintext
 from lifestore.formats.golly_syntax import error_at, lines, origin_of, stated_in
+from lifestore.formats.golly_worlds import as_it_really_is
 from lifestore.formats.pattern import Pattern, Zero
 
 _POSITION = re.compile(r"([+-]?\d{1,99})[\s,;]+([+-]?\d{1,99})")
@@ -43,9 +45,8 @@ def read(text: str) -> Pattern:
 
 def _pattern(cells: Grid, notes: list[str]) -> Pattern:
     box = cells.frame
-    return Pattern(
-        cells, box, box.corner, stated_in(notes), origin=origin_of(notes), zero=Zero.MIDDLE
-    )
+    pattern = Pattern(cells, box, box.corner, stated_in(notes), zero=Zero.MIDDLE)
+    return as_it_really_is(replace(pattern, origin=origin_of(notes)), notes)
 
 
 def _position(text: str, offset: int, line: str) -> Location:

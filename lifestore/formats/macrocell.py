@@ -32,8 +32,9 @@ from lifestore.formats.golly_syntax import (
     report_dropped_marks,
     stated_in,
 )
+from lifestore.formats.golly_worlds import as_golly_shows, as_it_really_is, cylinder_line, rule_line
 from lifestore.formats.pattern import Pattern
-from lifestore.formats.world_options import WorldOptions, rule_line
+from lifestore.formats.world_options import WorldOptions
 from lifestore.history.origin import Origin
 
 _LEAF = re.compile(r"([.*]{0,8}\$){0,7}[.*]{0,8}\$?")
@@ -82,7 +83,7 @@ def read(text: str) -> Pattern:
         report_dropped_marks(world)
     cells = holding(Grid(), in_best_form(squares.tree()))
     pattern = Pattern.stating(cells, cells.frame, cells.frame.corner, stated_in(notes))
-    return replace(pattern, origin=origin_of(notes))
+    return as_it_really_is(replace(pattern, origin=origin_of(notes)), notes)
 
 
 def _check_states(states: list[int], world: WorldOptions) -> None:
@@ -156,11 +157,12 @@ def _joined_words(level: int, quarters: list[int]) -> int:
 
 
 def write(grid: Grid, origin: Origin) -> Iterator[str]:
-    yield f"[M2] (lifestore)\n#R {rule_line(grid)}\n"
+    yield f"[M2] (lifestore)\n#R {rule_line(grid)}\n{cylinder_line(grid)}"
     for tag, note in notes_of(origin):
         yield "".join(f"#{tag} {line}\n" for line in wrap(note, _LONGEST_NOTE))
     width, height = grid.size or (0, 0)
-    cells = tree_transforms.moved(as_tree(cells_of(grid)), -(width // 2), -(height // 2) - 1)
+    shown = as_tree(cells_of(as_golly_shows(grid)))
+    cells = tree_transforms.moved(shown, -(width // 2), -(height // 2) - 1)
     leaves, *levels = _from_the_leaves_up(cells)
     for part in portions(len(leaves)):
         yield "".join(map(_leaf_line, leaves[1:][part].tolist()))

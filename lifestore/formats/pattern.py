@@ -25,6 +25,8 @@ from lifestore.engine import (
 )
 from lifestore.engine.checks import check_type, whole_number
 from lifestore.engine.geometry import Turn
+from lifestore.engine.grid import surface_of, torus_of
+from lifestore.engine.surfaces import EdgesLike, Surface
 from lifestore.errors import Advice, InputError, Keyword
 from lifestore.formats import soups
 from lifestore.formats.world_options import WorldOptions, by_options
@@ -72,6 +74,7 @@ class Pattern:
     is_order_assumed: bool = field(default=False, repr=False)  # Bare pairs were taken as x, y.
     zero: Zero | None = field(default=None, repr=False)
     is_size_assumed: bool = field(default=False, repr=False)  # A typed grid states no world.
+    is_inverted: bool = field(default=False, repr=False)  # Under B0, its cells are the dead ones.
 
     @classmethod
     def random(
@@ -100,10 +103,8 @@ class Pattern:
     @classmethod
     def of(cls, grid: Grid) -> "Pattern":
         """A grid's cells. One that comes straight from `place` still has its pattern's origin."""
-        width, height = grid.size or (None, None)
-        pattern = cls(
-            grid, grid.frame, grid.frame.corner, WorldOptions(grid.rule, width, height, grid.edges)
-        )
+        stated = WorldOptions.of(grid.rule, grid.size, surface_of(grid))
+        pattern = cls(grid, grid.frame, grid.frame.corner, stated)
         return replace(pattern, origin=public_grid.origin_in(grid) or pattern.origin)
 
     @classmethod
@@ -195,7 +196,7 @@ class Pattern:
         self,
         size: Pair | None = None,
         *,
-        edges: Edges | str | None = None,
+        edges: EdgesLike | None = None,
         rule: Rule | str | None = None,
         at: Pair | None = None,
     ) -> public_grid.Grid:
@@ -206,20 +207,26 @@ class Pattern:
         if self._resize and asked.size and at is None:
             fitted = replace(self._resize(asked.size), origin=self.origin)
             return fitted.place(None if asked.edges is Edges.OPEN else size, edges=edges, rule=rule)
-        size, edges = self._size_and_edges(asked)
-        grid = Grid(size, edges=edges, rule=asked.rule or self.own_rule())
-        return public_grid.public(grid | self._cells_in(grid, at), self.origin)
+        rule = Rule.of(asked.rule or self.own_rule())
+        size, edges = self._size_and_edges(asked, rule)
+        grid = Grid(size, edges=edges, rule=rule)
+        grid |= self._cells_in(grid, at)
+        if self.is_inverted and rule.has_b0:
+            grid = transforms.inverted(grid)
+        return public_grid.public(grid, self.origin)
 
-    def _size_and_edges(self, asked: WorldOptions) -> tuple[Size | None, Edges | None]:
+    def _size_and_edges(
+        self, asked: WorldOptions, rule: Rule
+    ) -> tuple[Size | None, Surface | None]:
         """Those that are asked for, and else the pattern's own, as far as they go together."""
-        is_left_to_pattern = not (asked.size or asked.edges)
+        is_left_to_pattern = not (asked.size or asked.edges or rule.has_b0)
         if asked.edges is Edges.OPEN or (is_left_to_pattern and self.recognised):
             size = asked.size
         else:
             size = asked.size or self.size
         if size and self.stated.edges is Edges.OPEN:  # A world with a size cannot keep those.
-            return size, asked.edges
-        return size, asked.edges or self.stated.edges
+            return size, asked.surface
+        return size, asked.surface or self.stated.surface
 
     def own_rule(self) -> Rule:
         try:
@@ -248,7 +255,7 @@ class Pattern:
             corner = centred(box.size, grid.size)
         placed = transforms.moved(self._cells, corner.x - box.x, corner.y - box.y)
         if not grid.frame.holds(placed.bounds):
-            seam = " Only a stamp may lie across the seam." if grid.edges is Edges.WRAP else ""
+            seam = " Only a stamp may lie across the seam." if torus_of(grid) else ""
             raise InputError(
                 f"The pattern is {box.size}, so at {corner} it does not fit in a world of "
                 f"{grid.size}.{seam}"

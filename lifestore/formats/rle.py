@@ -31,8 +31,9 @@ from lifestore.formats.golly_syntax import (
     report_dropped_marks,
     stated_in,
 )
+from lifestore.formats.golly_worlds import as_golly_shows, as_it_really_is, cylinder_line, rule_line
 from lifestore.formats.pattern import Pattern, centred
-from lifestore.formats.world_options import WorldOptions, rule_line
+from lifestore.formats.world_options import WorldOptions
 from lifestore.history.origin import Origin
 
 _SIZE = re.compile(r"x\s*=\s*(-?\d{1,99})[\s,]*y\s*=\s*(-?\d{1,99})", re.IGNORECASE)
@@ -101,7 +102,7 @@ def read(text: str) -> Pattern:
     pattern = Pattern.stating(cells, box, corner, stated)
     if stated.size and corner is None:
         pattern = replace(pattern, position=_as_golly_places(size, used, stated.size))
-    return replace(pattern, origin=origin_of(comments))
+    return as_it_really_is(replace(pattern, origin=origin_of(comments)), comments)
 
 
 def _stated_by(header_rule: str, comments: list[str], text: str, start: int) -> WorldOptions:
@@ -278,10 +279,10 @@ def write(grid: Grid, origin: Origin) -> Iterator[str]:
     if grid.size is None:
         yield f"#CXRLE Pos={grid.frame.corner}\n"
     yield "".join(f"#{tag} {note}\n" for tag, note in notes_of(origin))
-    yield _header_of(grid) + "\n"
+    yield cylinder_line(grid) + _header_of(grid) + "\n"
     line_of_whole_items = re.compile(f".{{0,{_LONGEST_LINE - 1}}}\\D")
     line = ""  # The last line of a batch is held back, since the next batch may fill it.
-    for items in _written_items(grid):
+    for items in _written_items(as_golly_shows(grid)):
         *full_lines, line = line_of_whole_items.findall(line + items)
         yield "".join(f"{text}\n" for text in full_lines)
     yield line + "\n"

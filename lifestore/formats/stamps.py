@@ -24,7 +24,15 @@ from lifestore.engine import (
 )
 from lifestore.engine.checks import check_count, check_type
 from lifestore.engine.geometry import REACH
-from lifestore.engine.grid import AnyGrid, blank_like, within_limits
+from lifestore.engine.grid import (
+    AnyGrid,
+    blank_like,
+    check_plain,
+    surface_of,
+    torus_of,
+    within_limits,
+)
+from lifestore.engine.surfaces import TORUS
 from lifestore.errors import Advice, InputError, Keyword
 from lifestore.formats.parsing import State, as_pattern
 from lifestore.formats.pattern import Pattern, as_listed, centred
@@ -82,24 +90,31 @@ class Stamp:
             raise InputError(f"{problem}, which does not fit in a world of {world.size}.")
         if world.edges is Edges.DEAD or not world.frame.overlaps(box):
             raise InputError(f"{problem}, so at {box.corner} it is outside the {world.size} world.")
+        if not torus_of(world):
+            check_plain(world, "A stamp across an edge")
         return transforms.wrapped(cells, world)
 
     def _cells_ignoring_edges(self, world: Grid) -> Grid:
         """Its cells on the open plane, where they would go if the world had no edges."""
-        cells: Grid = self.pattern.place(edges=Edges.OPEN, rule=world.rule)
+        phase = check_count(self.phase, "A stamp's phase")
+        if world.rule.has_b0 and phase:
+            check_plain(world, "A stamp's phase")
+        if world.rule.has_b0 and self.pattern.is_inverted:
+            raise InputError(f"All around {self.source} is alive, so it cannot be a stamp.")
+        cells: Grid = self.pattern.place(edges=Edges.OPEN, rule=transforms.rule_on_the_plane(world))
         if self.region is not None:
             cells = cells.cropped(self.region)
             if cells.is_empty:
                 region = Region.of(self.region)
                 raise InputError(f"Nothing of {self.source} lives in the region {region}.")
         # The size and the edges of the world that the cells are in so far.
-        own_size, own_edges = self.pattern.size, self.pattern.stated.edges
+        own_size, own_surface = self.pattern.size, self.pattern.stated.surface
         if self.pattern.zero and world.size and self.at is None:  # A list has a place in any world.
             cells = as_listed(cells, self.pattern.zero, world.size)
-            own_size, own_edges = world.size, world.edges
-        if self.region is None and own_size and own_edges is Edges.WRAP:
+            own_size, own_surface = world.size, surface_of(world)
+        if self.region is None and own_size and own_surface == TORUS:
             cells = _joined_across_seams(cells, own_size)
-        shape = Pattern.of(cells.step(check_count(self.phase, "A stamp's phase")))
+        shape = Pattern.of(cells.step(phase))
         if self.flip is not None:
             shape = shape.flipped(self.flip)
         shape = shape.rotated(self.rotate)

@@ -6,13 +6,11 @@ from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
-from lifestore.engine import Edges, Grid, Pair, Rule, Size
+from lifestore.engine import Edges, Pair, Rule, Size
 from lifestore.engine.rule_text import under_annotations
+from lifestore.engine.surfaces import EdgesLike, Surface, read_suffix, size_and_surface
 from lifestore.errors import InputError
 from lifestore.text import letters_of
-
-_SUFFIX_EDGES = {"T": Edges.WRAP, "P": Edges.DEAD}
-_OTHER_GRIDS = {"K": "a Klein bottle", "S": "a sphere", "C": "a cross-surface"}
 
 # Each setting, and the keys that people write for it.
 _KEYS = {
@@ -21,14 +19,20 @@ _KEYS = {
     "width": "width w columns cols ncols",
     "height": "height h rows nrows",
     "edges": "edges edge boundary boundaries border borders topology",
+    "surface": "surface",
     "wraps": "wrap wraps wrapping wraparound torus toroidal periodic",
 }
+_OF_EDGES = "edges", "wraps", "surface"
 _YES, _NO = "true yes on 1", "false no off 0"
 _YES_OR_NO = f"{_YES} {_NO}".split()
 _EDGE_WORDS = {
     Edges.WRAP: f"wrap wrapped wrapping wraparound torus toroidal periodic {_YES}",
     Edges.DEAD: f"dead fixed bounded closed finite wall walls {_NO}",
     Edges.OPEN: "open infinite unbounded endless",
+    Edges.CYLINDER: "cylinder",
+    Edges.KLEIN: "klein",
+    Edges.CROSS: "cross",
+    Edges.SPHERE: "sphere",
 }
 _MEANINGS = {key: meaning for meaning, keys in _KEYS.items() for key in keys.split()}
 _EDGES = {word: edges for edges, words in _EDGE_WORDS.items() for word in words.split()}
@@ -43,7 +47,7 @@ _SETTING = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 # A rule needs no key, as in `A replicator in B36/S23`. Nor does a size on its own line: `20x10`.
-_LONE_RULE = re.compile(r"\bB\d[-\w]*/S[-\w/]*(:\w[\d,]+)?", re.IGNORECASE)
+_LONE_RULE = re.compile(r"\bB\d[-\w]*/S[-\w/]*(:\w[\d,*+-]+)?", re.IGNORECASE)
 _LONE_SIZE = re.compile(r"\W*(\d+\s*[x\N{MULTIPLICATION SIGN}]\s*\d+)\W*", re.IGNORECASE)
 # Such as `Zeilen: 12`, which may be a setting under a key that is not known here.
 _LABELLED_NUMBER = re.compile(r"[^\W\d]{2}\W+\d[\d\Wx]*$")
@@ -68,6 +72,8 @@ class WorldOptions:
     width: int | None = None
     height: int | None = None
     edges: Edges | None = None
+    shift: int | None = None  # This and the next are the rest of the `surface`.
+    is_sideways: bool | None = None
     odd_grid: str | None = None
     is_by_suffix: bool | None = None
 
@@ -78,21 +84,17 @@ class WorldOptions:
         stated, suffix = cls(name.strip() or None), "".join(suffix.split())
         if not suffix:
             return stated
-        kind, sides = suffix[0].upper(), re.fullmatch(r".(\d{1,99})(?:,(\d{1,99}))?", suffix)
-        if kind in _SUFFIX_EDGES and sides:
-            width, height = int(sides[1]), int(sides[2] or sides[1])
-            if width and height:
-                size = Size.of((width, height))
-                return cls(stated.rule, *size, _SUFFIX_EDGES[kind], is_by_suffix=True)
-            if width == height == 0:  # In Golly a side of 0 is endless, so this is the open plane.
-                return stated
-            what = "half-infinite"
-        elif re.fullmatch(r"[Tt][\d,]+[+-][\d,+-]+", suffix):
-            what = "a shifted torus"
-        else:
-            what = _OTHER_GRIDS.get(kind, "of no known kind")
-        problem = f"The grid {':' + suffix[:40]!r} is not supported: it is {what}."
-        return replace(stated, odd_grid=f"{problem} Only :T (wrap) and :P (dead edges) run.")
+        try:
+            size, surface = read_suffix(suffix)
+        except InputError as error:
+            return replace(stated, odd_grid=error.cause)
+        return replace(cls.of(stated.rule, size, surface), is_by_suffix=True) if size else stated
+
+    @classmethod
+    def of(cls, rule: Rule | str | None, size: Size | None, surface: Surface) -> "WorldOptions":
+        width, height = size or (None, None)
+        shift, is_sideways = surface.shift or None, surface.is_sideways or None
+        return cls(rule, width, height, surface.edges, shift, is_sideways)
 
     @classmethod
     def by_pairs(cls, pairs: Iterable[tuple[str, str]], rows_first: bool = False) -> "WorldOptions":
@@ -111,7 +113,9 @@ class WorldOptions:
         numbers = [int(number) for number in re.findall(r"(?<![\d.])-?\d{1,99}", value)]
         if meaning == "rule":
             return cls.by_rule(value)
-        if meaning in ("edges", "wraps") and (edges := _EDGES.get(value.lower())):
+        if meaning == "surface" and re.match(r":?[a-zA-Z]\d", value):
+            return cls.by_rule(f":{value.removeprefix(':')}")
+        if meaning in _OF_EDGES and (edges := _EDGES.get(value.lower())):
             # `border: true` may mean that there is a wall, or only a frame around the picture.
             if meaning == "wraps" or value.lower() not in _YES_OR_NO:
                 return cls(edges=edges)
@@ -119,7 +123,7 @@ class WorldOptions:
             return cls(width=numbers[0], height=numbers[-1])
         elif meaning in ("width", "height") and len(numbers) == 1:
             return cls(width=numbers[0]) if meaning == "width" else cls(height=numbers[0])
-        expected = "wrap, dead or open" if meaning in ("edges", "wraps") else "a whole number"
+        expected = f"one of {', '.join(Edges)}" if meaning in _OF_EDGES else "a whole number"
         raise InputError(f"It gives {key!r} as {value[:40]!r}. Make that {expected}, or remove it.")
 
     @classmethod
@@ -155,6 +159,12 @@ class WorldOptions:
         return Size.of((self.width, self.height))
 
     @property
+    def surface(self) -> Surface | None:
+        if self.edges is None:
+            return None
+        return Surface(self.edges, self.shift or 0, bool(self.is_sideways))
+
+    @property
     def is_annotated(self) -> bool:
         """Whether cells have further states, which only mark them for the reader."""
         return isinstance(self.rule, str) and under_annotations(self.rule) is not None
@@ -181,22 +191,15 @@ def settings_in(line: str) -> list[tuple[str, str]]:
     return [("rule", rule[0]) for rule in _LONE_RULE.finditer(line)]
 
 
-def by_options(
-    size: Pair | None, edges: Edges | str | None, rule: Rule | str | None
-) -> WorldOptions:
+def by_options(size: Pair | None, edges: EdgesLike | None, rule: Rule | str | None) -> WorldOptions:
     """What a caller asks for. As in a file, a rule's suffix may give the size and the edges."""
     width, height = (None, None) if size is None else Size.of(size)
-    stated = WorldOptions(None, width, height, None if edges is None else Edges(edges))
+    stated = WorldOptions(None, width, height)
+    if edges is not None:
+        stated = stated.joined(WorldOptions.of(None, *size_and_surface(edges)))
     stated = stated.joined(
         WorldOptions.by_rule(rule) if isinstance(rule, str) else WorldOptions(rule)
     )
     if stated.odd_grid:
         raise InputError(stated.odd_grid)
     return replace(stated, rule=None if rule is None else Rule.of(stated.rule or ""))
-
-
-def rule_line(grid: Grid) -> str:
-    """A grid's rule as Golly writes it, with a suffix if the world is finite: `B3/S23:T30,20`."""
-    letters = {edges: letter for letter, edges in _SUFFIX_EDGES.items()}
-    suffix = f":{letters[grid.edges]}{grid.size.width},{grid.size.height}" if grid.size else ""
-    return f"{grid.rule}{suffix}"

@@ -18,7 +18,7 @@ class Cycle(NamedTuple):
         return self.start + 1 + (generation - self.start - 1) % self.period
 
     def in_words(self, population: int) -> str:
-        if not population:
+        if not population and self.period == 1:
             return f"died out at generation {self.start:,}"
         kind = "still" if self.period == 1 else f"period {self.period:,}"
         return f"{kind} from generation {self.start:,}"

@@ -82,7 +82,7 @@ class LongRun:
         stop_if_abandoned()
         steps = target - self.reached
         self._update_budget()
-        if not self._tile_count:
+        if not self._tile_count and not self._like.rule.has_b0:
             self.reached = target
         elif self._hashlife:
             self._by_hashlife(self._hashlife, steps)

@@ -7,7 +7,7 @@ from the moment that this adds up to a large job. Work is counted in steps of on
 """
 
 from lifestore.engine import Grid
-from lifestore.engine.grid import cells_of
+from lifestore.engine.grid import cells_of, is_stepped_whole
 from lifestore.native import board_runner, machine_code, tile_runners
 from lifestore.native.tile_runners import KernelRunner, NumpyRunner, Runner
 
@@ -57,4 +57,4 @@ def expect_boards(like: Grid, count: int, steps: int) -> None:
 def steps_boards_together(like: Grid, count: int) -> bool:
     """Whether many boards go through their own kernel. If not, each is stepped as a grid."""
     are_small = like.frame.area <= _MOST_BOARD_CELLS * min(count, board_runner.TOGETHER)
-    return are_small and _uses(board_runner.KERNEL)
+    return are_small and not is_stepped_whole(like) and _uses(board_runner.KERNEL)

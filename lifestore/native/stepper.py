@@ -1,7 +1,7 @@
 """The quick way to step a grid."""
 
 from lifestore.engine import Grid, Ints
-from lifestore.engine.grid import AnyGrid, cells_of, holding
+from lifestore.engine.grid import AnyGrid, cells_of, has_died_out, holding
 from lifestore.native.hashlife import SpareTable
 from lifestore.native.long_run import LongRun
 from lifestore.native.threads import Threads, cores
@@ -34,7 +34,7 @@ class Stepper:
 
     def _logged(self, grid: Grid, steps: int, log: list[Ints]) -> Grid:
         with Threads(self.threads) as threads:
-            while steps and not grid.is_empty:
+            while steps and not has_died_out(grid):
                 run = tile_run(grid, steps, threads, log)
                 grid, steps = run.grid, steps - run.steps
         return grid

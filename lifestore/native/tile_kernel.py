@@ -12,13 +12,15 @@ from numba import carray
 
 from lifestore.engine import Ints
 from lifestore.engine import layout as at
+from lifestore.engine.circuit import choose
 from lifestore.engine.hashes import HIGH_SALTS, LOW_SALTS, row_fingerprint, tile_salt
-from lifestore.engine.tiles import SIDE, Words
+from lifestore.engine.tiles import FULL_ROW, SHIFT, SIDE, Words
 from lifestore.native.jit import count_bits, entry, inlined, pointer, rule_at
 from lifestore.native.tile_runners import TileJob
 from lifestore.native.tile_step_kernel import awake_span, step_tile, wake
 
 _JOB = np.dtype(TileJob)
+_LAST, _ONE = SIDE - 1, np.uint64(1)
 
 
 @inlined
@@ -53,15 +55,33 @@ def _append(keys: Ints, rows: Words, end: int, key: int, tile: Words, span: Any)
     return end + 1
 
 
+@inlined
+def _fill_border(now: Words, copies: Ints) -> None:
+    for n in range(len(copies)):
+        into, source = copies[n, 0], copies[n, 1]
+        cell = now[source >> 2 * SHIFT, source >> SHIFT & _LAST] >> np.uint64(source & _LAST)
+        slot, y, x = into >> 2 * SHIFT, into >> SHIFT & _LAST, np.uint64(into & _LAST)
+        now[slot, y] = choose(_ONE << x, cell << x, now[slot, y])
+
+
+@inlined
+def _wake_beside_border(awake: Words, links: Ints) -> None:
+    """A change cannot wake the rows across a join, so the tiles at an edge never sleep."""
+    for slot in range(len(links)):
+        if max(links[slot, at.NW], links[slot, at.SE]) > len(links):
+            awake[slot] = FULL_ROW
+
+
 @entry
 def run(job_at: int) -> int:
     """Take as many of a job's steps as there is room for, and return how many."""
     job = carray(job_at, 1, _JOB)[0]
     slots, room, age, steps = job.slots, job.room, job.age, job.steps
     table = rule_at(job.table)
-    cells = carray(pointer(job.cells), (2, slots + 1, SIDE), np.uint64)
+    cells = carray(pointer(job.cells), (2, job.all_slots, SIDE), np.uint64)
     links = carray(pointer(job.links), (slots, at.LINKS), np.int64)
-    awake = carray(pointer(job.awake), (2, slots + 1), np.uint64)
+    awake = carray(pointer(job.awake), (2, job.all_slots), np.uint64)
+    copies = carray(pointer(job.copies), (job.copy_count, 2), np.int64)
     tallies = carray(pointer(job.tallies), (2, slots, 2), np.int64)
     scratch = carray(pointer(job.scratch), (3, SIDE + 2), np.uint64)
     keys = carray(pointer(job.keys), (2, room), np.int64)
@@ -75,6 +95,9 @@ def run(job_at: int) -> int:
             return step
         turn = (age + step) & 1
         now, then, tally = cells[turn], cells[1 - turn], tallies[turn]
+        if job.copy_count:
+            _fill_border(now, copies)
+            _wake_beside_border(awake[turn], links)
         population = births = 0
         for slot in range(slots):
             link = links[slot]

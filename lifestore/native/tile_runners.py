@@ -67,7 +67,7 @@ class NumpyRunner:
 
 class TileJob(jobs.Job):
     _fields_ = jobs.fields(
-        *("slots", "links"),  # The layout.
+        *("slots", "links", "all_slots", "copies", "copy_count"),  # The layout.
         *("cells", "awake", "tallies", "scratch"),  # What the kernel works on.
         *("age", "steps"),  # The steps taken so far, and those to take now.
         "woken",  # It counts the steps of tiles that were not asleep.
@@ -86,16 +86,19 @@ class KernelRunner:
         slots = len(layout.keys)
         self._grid = grid
         self._population: int | None = None
-        self._cells = np.zeros((2, slots + 1, SIDE), np.uint64)
+        self._cells = np.zeros((2, layout.all_slots, SIDE), np.uint64)
         for part in portions(slots):
-            self._cells[0, :-1][part] = tiles_of(grid).rows_at(layout.keys[part])
+            self._cells[0, :slots][part] = tiles_of(grid).rows_at(layout.keys[part])
         self._cells[1, layout.keys.searchsorted(previous.keys)] = previous.rows
         self._job = TileJob(
             grid.rule,
             slots=slots,
             links=layout.links,
+            all_slots=layout.all_slots,
+            copies=layout.copies,
+            copy_count=len(layout.copies),
             cells=self._cells,
-            awake=np.full((2, slots + 1), FULL_ROW),
+            awake=np.full((2, layout.all_slots), FULL_ROW),
             tallies=np.zeros((2, slots, 2), np.int64),
             scratch=np.zeros((3, SIDE + 2), np.uint64),
         )
@@ -106,11 +109,11 @@ class KernelRunner:
 
     @property
     def rows(self) -> Words:
-        return self._cells[int(self._job.age) % 2, :-1]
+        return self._cells[int(self._job.age) % 2, : self._job.slots]
 
     @property
     def previous_rows(self) -> Words:
-        return self._cells[1 - int(self._job.age) % 2, :-1]
+        return self._cells[1 - int(self._job.age) % 2, : self._job.slots]
 
     def run(self, steps: int) -> int:
         self._job.steps = steps

@@ -1,7 +1,7 @@
 """Stepping in tile runs as the engine does, but with the compiled kernel and on every core.
 
 For one run, a band of tiles needs only itself and the tiles around it. So each core takes one band,
-and none waits for another until the run is over.
+and none waits for another until the run is over. A world that is stepped whole is one band.
 """
 
 from collections.abc import Callable, Iterator
@@ -11,8 +11,8 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 
 from lifestore.engine import Grid, Ints
-from lifestore.engine.grid import holding, in_tiles, space_of, tiles_of
-from lifestore.engine.layout import Space
+from lifestore.engine.grid import holding, in_tiles, is_stepped_whole, space_of, tiles_of
+from lifestore.engine.layout import Layout, Space
 from lifestore.engine.stepping import check_tile_run, next_tile_run
 from lifestore.engine.tiles import EMPTY, Tiles, distinct, find
 from lifestore.native import policy
@@ -56,7 +56,7 @@ def tile_run(grid: Grid, steps: int, threads: Threads, log: list[Ints] | None = 
     stop_if_abandoned()
     space, grid = space_of(grid), in_tiles(grid)
     keys, length = next_tile_run(tiles_of(grid), space, steps)
-    band_count = min(threads.count, len(keys) // _SMALLEST_BAND)
+    band_count = 1 if is_stepped_whole(grid) else min(threads.count, len(keys) // _SMALLEST_BAND)
     if band_count < 2 and space.is_covered_by(keys):
         # Cells have no other tiles to spread to, so the run need not end after 64 steps.
         longest = _LONGEST_CALL // len(keys) // grid.rule.effort
@@ -117,18 +117,25 @@ def step_batches(grid: Grid, start: int, last: int) -> Iterator[StepBatch]:
         previous = Tiles.pruned(keys, runner.previous_rows)
 
 
-def _remembered(method: Callable[[Space, Ints], _Result]) -> Callable[[Space, Ints], _Result]:
-    """Keep a method's recent results, since one run often has the same tiles as the last."""
+def _remembered(function: Callable[[Space, Ints], _Result]) -> Callable[[Space, Ints], _Result]:
+    """Keep a function's recent results, since one run often has the same tiles as the last."""
 
     @lru_cache(maxsize=16)
     def from_bytes(space: Space, keys: bytes) -> _Result:
-        return method(space, np.frombuffer(keys, np.int64))
+        return function(space, np.frombuffer(keys, np.int64))
 
     def remembering(space: Space, keys: Ints) -> _Result:
         too_large = len(keys) > _LARGEST_REMEMBERED
-        return method(space, keys) if too_large else from_bytes(space, keys.tobytes())
+        return function(space, keys) if too_large else from_bytes(space, keys.tobytes())
 
     return remembering
 
 
-_layout, _surroundings = _remembered(Space.layout), _remembered(Space.surroundings)
+@_remembered
+def _layout(space: Space, keys: Ints) -> Layout:
+    return space.layout(keys)
+
+
+@_remembered
+def _surroundings(space: Space, keys: Ints) -> Ints:
+    return space.surroundings(keys)

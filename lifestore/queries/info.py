@@ -19,6 +19,7 @@ class Info:
     name: str
     size: Size | None
     edges: Edges
+    surface: str | None
     rule: Rule
     generation: int
     population: int
@@ -31,15 +32,13 @@ class Info:
 
     @property
     def fate(self) -> str:
-        return fate_in_words(self.cycle, self.lifespan, self.population)
+        if self.lifespan is not None:
+            return ending_in_words(self.cycle, self.lifespan, self.population)
+        return "no repeat yet" if self.population or self.rule.has_b0 else "died out"
 
 
-def fate_in_words(cycle: Cycle | None, lifespan: int | None, population: int) -> str:
-    if cycle:
-        return cycle.in_words(population)
-    if lifespan is not None:
-        return f"settled at generation {lifespan:,}"
-    return "no repeat yet" if population else "died out"
+def ending_in_words(cycle: Cycle | None, lifespan: int, population: int) -> str:
+    return cycle.in_words(population) if cycle else f"settled at generation {lifespan:,}"
 
 
 def info_at(reader: Reader, generation: int) -> Info:
@@ -69,6 +68,7 @@ def info(timeline: Timeline) -> Info:
         name=row.name or "",
         size=blank.size,
         edges=blank.edges,
+        surface=blank.surface,
         rule=blank.rule,
         generation=tip.generation,
         population=tip.result.population,

@@ -10,8 +10,8 @@ import numpy as np
 from lifestore import engine
 from lifestore.analysis.fate.moving_boxes import MovingBoxes
 from lifestore.engine import Location, Region, Rule, neighbourhoods
+from lifestore.engine.arrays import cells_at
 from lifestore.engine.geometry import REACH
-from lifestore.engine.grid import torus_of
 from lifestore.grid import Grid
 from lifestore.history.events import Created, Edited, Forked
 from lifestore.native.cones import Order
@@ -109,14 +109,10 @@ def _edit_behind(
 
 def _block(grid: engine.Grid, cell: Location) -> Grid:
     """The 3x3 cells around one."""
-
-    def lives(x: int, y: int) -> bool:
-        if torus := torus_of(grid):
-            x, y = x % torus.width, y % torus.height
-        return (x, y) in grid
-
-    places = product(range(3), repeat=2)
-    return Grid("3x3", [(x, y) for x, y in places if lives(cell.x + x - 1, cell.y + y - 1)])
+    places = np.array(list(product(range(3), repeat=2)))
+    x, y, exists = cells_at(grid, *(places + cell - 1).T)
+    lives = [other in grid for other in zip(x, y, strict=True)]
+    return Grid("3x3", places[exists & lives].tolist())
 
 
 def _verdict(rule: Rule, was_alive: bool, alive: bool, neighbours: int) -> Reason:

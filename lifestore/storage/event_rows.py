@@ -8,6 +8,8 @@ from typing import Any
 from xxhash import xxh3_128
 
 from lifestore.engine import Grid
+from lifestore.engine.grid import surface_of
+from lifestore.engine.surfaces import Surface
 from lifestore.errors import InputError
 from lifestore.history.endings import Cycle, Escape
 from lifestore.history.entries import Entry, Signature
@@ -38,7 +40,7 @@ _CHECKSUMMED = (
     *("population", "digest", "details", "previous", "cells"),
 )
 _DETAIL_KEYS = (
-    *("width", "height", "rule", "edges", "symbols", "origin", "parent", "edit"),
+    *("width", "height", "rule", "edges", "surface", "symbols", "origin", "parent", "edit"),
     *("source", "name", "author", "comments", "seed"),  # Of an origin.
     *("set", "cleared", "restored", "stamped", "stepped"),  # Of an edit.
     *("every", "start", "period", "proved"),
@@ -116,11 +118,13 @@ def _stored(event: Event) -> tuple[str, dict[str, Any], EventCells | None]:
 def _stored_setup(setup: Setup) -> dict[str, Any]:
     blank, origin = setup.blank, setup.origin
     width, height = blank.size or (None, None)
+    is_told_by_edges = surface_of(blank) == Surface(blank.edges)
     return {
         "width": width,
         "height": height,
         "rule": str(blank.rule),
         "edges": str(blank.edges),
+        **({} if is_told_by_edges else {"surface": blank.surface}),
         "symbols": [setup.symbols.alive, setup.symbols.dead],
         "origin": {
             "source": origin.source,
@@ -186,7 +190,7 @@ def _setup(details: dict[str, Any]) -> Setup:
     alive, dead = details["symbols"]
     origin = {key: details["origin"][key] for key in ("source", "name", "author", "comments")}
     return Setup(
-        Grid(size, edges=details["edges"], rule=details["rule"]),
+        Grid(size, edges=details.get("surface", details["edges"]), rule=details["rule"]),
         Symbols(alive, dead),
         Origin(**origin, seed=details["origin"]["seed"]),
     )

@@ -10,7 +10,7 @@ import webencodings
 
 from lifestore.engine import CONWAY, Edges, Grid, Location, Region
 from lifestore.engine.checks import check_type
-from lifestore.engine.grid import blank_like
+from lifestore.engine.grid import blank_like, surface_of
 from lifestore.errors import Advice, InputError, Keyword, LimitError, NotFoundError
 from lifestore.formats import rle
 from lifestore.formats.files import File, name_of, opened
@@ -156,7 +156,7 @@ class OwnStarts:
         is_size_asked = asked.size or asked.edges is Edges.OPEN
         if not is_size_asked and stated.edges and stated.size != world.size:
             return "size"
-        if asked.edges is None and stated.size and stated.edges is not world.edges:
+        if asked.edges is None and stated.size and stated.surface != surface_of(world):
             return "edges"
         return None
 

@@ -10,7 +10,8 @@ from typing import Any, SupportsIndex
 from lifestore.analysis.fate.look_ahead import LOOK_AHEAD
 from lifestore.engine import CONWAY, Area, Edges, Grid, Pair, Rule, Size
 from lifestore.engine.checks import check_count, check_type
-from lifestore.engine.grid import region_in
+from lifestore.engine.grid import check_plain, check_plain_setting, region_in
+from lifestore.engine.surfaces import Surface
 from lifestore.errors import Advice, InputError, Keyword, LimitError, UsageError, at_most_one
 from lifestore.formats import rle, soups, stamps
 from lifestore.formats.parsing import State, as_pattern
@@ -74,6 +75,8 @@ class Request:
             "symmetry": _values_of(symmetry_named, symmetry, "symmetry"),
         }
         self._edges = None if edges is None else Edges(edges)
+        for each in self._values["rule"] or [CONWAY]:
+            check_plain_setting(Surface(self._edges or Edges.OPEN), each, "A survey")
         self._steps = None if steps is None else check_count(steps, "The cap")
         self._world: Grid | None = None  # The one that the starts bring with them.
         self.starts: Starts | None = None
@@ -106,6 +109,7 @@ class Request:
     def _take_edits(self, state: State, region: Area | None) -> None:
         pattern = as_pattern(state)
         self._world = grid = pattern.place()
+        check_plain(grid, "A survey")
         if region is None and grid.is_empty:
             advice = Advice("Say which cells to flip with {}.", Keyword("region"))
             raise InputError("Nothing is alive there.", advice)
@@ -121,6 +125,7 @@ class Request:
         self.starts = Listed("a list of starts")
         self.texts = own.texts
         self._world = own.world
+        check_plain(own.world, "A survey")
         if own.first_states_a_rule and not self._values["rule"]:
             self._values["rule"] = (own.world.rule,)
 

@@ -5,7 +5,7 @@ from typing import TypedDict
 
 from lifestore.engine import Area, Grid, Pair
 from lifestore.engine.checks import check_type
-from lifestore.engine.grid import births_and_deaths
+from lifestore.engine.grid import births_and_deaths, surface_of
 from lifestore.errors import InputError
 from lifestore.formats import stamps as stamping
 from lifestore.formats.parsing import State, as_pattern
@@ -68,7 +68,9 @@ class Edit:
             grid -= grid.cropped(region)
         sources = [stamp.source for stamp in self._stamps]
         if self._pattern:
-            grid |= self._pattern.place(grid.size, edges=grid.edges, rule=grid.rule, at=self._at)
+            grid |= self._pattern.place(
+                grid.size, edges=surface_of(grid), rule=grid.rule, at=self._at
+            )
             sources.insert(0, self._pattern.origin.source)
         grid = stamping.stamped(grid, self._stamps)
         grid = grid.with_cells(self._alive, self._dead, toggle=self._toggle)

@@ -19,6 +19,7 @@ from lifestore.worlds.changes import Edit, check_placeable
 from lifestore.worlds.entry_maker import EntryMaker
 
 _STARTER_SIZE = Size(16, 12)
+_OTHER_STARTER_SIZES = {Edges.OPEN: None, Edges.SPHERE: Size(16, 16)}
 # A new world gets its id from the catalog, which then ties the rows to it.
 _NO_ID_YET = 0
 
@@ -31,7 +32,7 @@ def first_grid(
     sources = [stamp.source for stamp in stamps]
     if state is None and size is None and not stamps:
         state = "glider"
-        size = None if asked.edges is Edges.OPEN else _STARTER_SIZE
+        size = _OTHER_STARTER_SIZES.get(asked.edges or Edges.WRAP, _STARTER_SIZE)
     check_placeable(state, at)
     if state is None:
         pattern = Pattern.of(Grid(size))
@@ -40,7 +41,7 @@ def first_grid(
         sources.insert(0, pattern.origin.source)
     if state is None or pattern.stated.rule is None:
         rule = rule or shared_rule(stamps)
-    grid = stamped(pattern.place(size, edges=asked.edges, rule=rule, at=at), stamps)
+    grid = stamped(pattern.place(size, edges=asked.surface, rule=rule, at=at), stamps)
     return grid, pattern.from_source(in_words(sources) or "a blank grid")
 
 

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from lifestore.analysis.fate.look_ahead import LOOK_AHEAD
 from lifestore.engine import Area, Edges, Location, Pair, Region
 from lifestore.engine.checks import check_count, check_type, whole_number
-from lifestore.engine.grid import region_in
+from lifestore.engine.grid import check_plain, region_in
 from lifestore.engine.transforms import lifted, within_reach
 from lifestore.errors import Advice, Call, InputError, NotFoundError
 from lifestore.formats.files import File, replacing
@@ -282,8 +282,10 @@ class World:
         *,
         region: Area | None = None,
     ) -> Census[Grid]:
-        from lifestore.analysis.fate.census import of_fate
+        from lifestore.analysis.fate.census import check_countable, of_fate
 
+        if region is None:
+            check_countable(self._timeline.setup.blank)
         return of_fate(fate_anywhere(self, self.number(generation), limit, region))
 
     # Asking history
@@ -306,6 +308,7 @@ class World:
         """Each object that has a cell in a region, and the generations in which it stands."""
         from lifestore.queries.blame.stories import blame
 
+        check_plain(self._timeline.setup.blank, "Blame")
         return blame(self._reader, self.number(generation), self._region(region), progress)
 
     def trace(
@@ -320,6 +323,7 @@ class World:
         """Where the object at a cell came from. Only `breadth` parents of each are gone into."""
         from lifestore.queries.blame.stories import trace
 
+        check_plain(self._timeline.setup.blank, "Blame")
         depth, number = check_count(depth, "The depth"), self.number(generation)
         breadth = None if breadth is None else check_count(breadth, "The breadth")
         return trace(self._reader, Location.of(cell), number, depth, breadth, progress)
@@ -351,6 +355,7 @@ class World:
         """Each place and time at which a pattern stands, in any orientation and phase."""
         from lifestore.queries.find import Search
 
+        check_plain(self._timeline.setup.blank, "Finding a pattern")
         numbers, rule = self.generations(first, last), self._timeline.setup.blank.rule
         pattern = as_pattern(what).place(edges=Edges.OPEN, rule=rule)
         search = Search(self._reader, pattern, self._region(region))

@@ -204,7 +204,7 @@ def test_names_print_whatever_the_locale(life, spawn):
         ("new --text o?o/...", 1, "'?' is not a cell"),
         ("new --text 6o! --size 4x4", 1, "6x1, which does not fit in a world of 4x4"),
         ("new --file missing.rle", 1, "No such file"),
-        ("new --rule B03/S23", 1, "B0"),
+        ("new --rule B03/S23 --edges open", 1, "B0"),
         ("new --random 0.5", 2, "--size"),
         ("new --random 50 --size 5x5", 1, "from 0 to 1"),
         ("new --text o --pattern block", 2, "do not go together"),

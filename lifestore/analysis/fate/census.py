@@ -22,7 +22,8 @@ from lifestore.analysis.objects.description import (
 from lifestore.analysis.objects.splitting import objects_in
 from lifestore.analysis.objects.windows import clearest_clusters
 from lifestore.engine import Grid, Region
-from lifestore.engine.grid import AnyGrid
+from lifestore.engine.grid import AnyGrid, check_plain
+from lifestore.errors import Advice, Keyword
 from lifestore.native.stepper import Stepper
 from lifestore.notebook import tabular
 from lifestore.text import listed
@@ -96,7 +97,13 @@ class Census(Generic[AnyGrid]):
     __str__ = in_words
 
 
+def check_countable(grid: Grid) -> None:
+    """Refuse a census now, and not after the search for a fate."""
+    check_plain(grid, "A census", Advice("To run a part alone, give {}.", Keyword("region")))
+
+
 def of_fate(fate: Fate[AnyGrid]) -> Census[AnyGrid]:
+    check_countable(fate.grid)
     return Census(fate.lifespan, _tallies(objects_of(fate), fate.grid))
 
 

@@ -19,7 +19,7 @@ from lifestore.analysis.objects.clusters import unwrapped
 from lifestore.analysis.objects.description import Object, cells_by_phase, phases_of, with_apgcode
 from lifestore.engine import Grid, Rule, arrays
 from lifestore.engine.checks import check_count
-from lifestore.engine.grid import AnyGrid, holds_tree, torus_of
+from lifestore.engine.grid import AnyGrid, has_died_out, holds_tree, torus_of
 from lifestore.errors import LimitError
 from lifestore.native.stepper import Stepper
 from lifestore.notebook import tabular
@@ -102,7 +102,7 @@ def identify(grid: Grid, fate: Fate[AnyGrid]) -> Identity:
     if fate.sources:
         return _of_sources(fate.sources, grid.rule)
     kind, period, world_period = fate.kind, fate.period, None
-    if grid.size and not grid.is_empty:
+    if grid.size and not has_died_out(grid):
         world_period = fate.period
         if free_object := _on_the_plane(grid):
             grid, kind, period = free_object
@@ -120,7 +120,7 @@ def by_period(grid: Grid, period: SupportsIndex) -> Identity:
     steps = check_count(period, "The period", least=1)
     if steps > _LONGEST_GIVEN:
         raise LimitError(f"The period cannot pass {_LONGEST_GIVEN:,}, which is the limit.")
-    if grid.is_empty:
+    if has_died_out(grid):
         return Identity(Kind.EMPTY, lifespan=0)
     stepper = Stepper()
     repeat = least_repeat(grid, steps, stepper)
@@ -134,7 +134,7 @@ def by_period(grid: Grid, period: SupportsIndex) -> Identity:
     kind = Kind.STILL_LIFE if least == 1 else Kind.OSCILLATOR
     found = Identity(Kind.SPACESHIP if dx or dy else kind, least, dx, dy, lifespan=0)
     found = replace(found, world_period=world_period)
-    if holds_tree(grid) or grid.population * least > _MOST_CELLS_MEASURED:
+    if holds_tree(grid) or _cells_in_a_phase(grid) * least > _MOST_CELLS_MEASURED:
         return found
     return _with_figures(found, grid, least)
 
@@ -170,7 +170,7 @@ def _with_figures(found: Identity, grid: Grid, period: int) -> Identity:
 
     heat, volatility = measures.heat_and_volatility(grid, period, moves=moves)
     found = replace(found, heat=heat, volatility=volatility)
-    phases = phases_of(grid, period) if grid.population * period <= _MOST_CELLS else None
+    phases = phases_of(grid, period) if _cells_in_a_phase(grid) * period <= _MOST_CELLS else None
     if phases and not moves:
         found = replace(found, strict_volatility=measures.strict_volatility(phases, period))
 
@@ -184,6 +184,11 @@ def _with_figures(found: Identity, grid: Grid, period: int) -> Identity:
     code = apgcodes.encode(period, grid.population, moves, pictured)
     name, mod = _name_of(code, grid.rule), measures.mod(grid, period)
     return replace(found, apgcode=code, name=name, mod=mod, symmetry=measures.symmetry(grid))
+
+
+def _cells_in_a_phase(grid: Grid) -> int:
+    """An estimate. Under B0, a phase that is nearly empty may be followed by a full one."""
+    return grid.frame.area if grid.rule.has_b0 else grid.population
 
 
 def _name_as_a_start(grid: Grid) -> str | None:
@@ -200,6 +205,8 @@ def _on_the_plane(grid: Grid) -> tuple[Grid, Kind, int] | None:
 
     None unless they are an object there, which the world's edges do not disturb.
     """
+    if grid.rule.has_b0:
+        return None
     free = _set_free(grid)
     fate = fates.of_grid(free, _STEPS_ON_THE_PLANE)
     if fate.kind not in OBJECT_KINDS or not fate.period:
@@ -211,7 +218,7 @@ def _on_the_plane(grid: Grid) -> tuple[Grid, Kind, int] | None:
 
 def _repeat_on_the_plane(grid: Grid, period: int, stepper: Stepper) -> tuple[Grid, Repeat] | None:
     """As `_on_the_plane`, for an object whose period divides a given one."""
-    if grid.population > _MOST_CELLS:
+    if grid.rule.has_b0 or grid.population > _MOST_CELLS:
         return None
     free = _set_free(grid)
     # Cells that the edges hold together may explode without them, so this comes before the jump.

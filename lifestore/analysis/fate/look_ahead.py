@@ -22,7 +22,7 @@ from lifestore.analysis.fate.trajectory import Trajectory
 from lifestore.analysis.fate.trend import Peaks, Trend
 from lifestore.engine import Grid
 from lifestore.engine.checks import check_count
-from lifestore.engine.grid import AnyGrid, nbytes
+from lifestore.engine.grid import AnyGrid, has_died_out, nbytes
 from lifestore.history.endings import Cycle
 from lifestore.native import policy
 from lifestore.native.stepper import Stepper
@@ -169,7 +169,7 @@ def of_ending(
     grid = trajectory[ending.start]
     if ending.start > trajectory.generation:
         kind = Kind.SETTLES
-    elif grid.is_empty:
+    elif has_died_out(grid):
         kind = Kind.EMPTY
     else:
         kind = Kind.STILL_LIFE if ending.period == 1 else Kind.OSCILLATOR

@@ -1,8 +1,13 @@
 """Sets of cells in a world: how they grow, and how they fall into separate parts."""
 
 from collections.abc import Iterable, Iterator, Set
+from functools import lru_cache
 
-from lifestore.engine import Edges, Grid
+import numpy as np
+
+from lifestore.engine import Grid, Size
+from lifestore.engine.grid import surface_of
+from lifestore.engine.surfaces import Surface
 
 Cell = tuple[int, int]
 Cells = frozenset[Cell]
@@ -12,12 +17,16 @@ def block_around(cell: Cell, world: Grid) -> list[Cell | None]:
     """A cell's 3x3 block in reading order, with None for what lies past a dead edge."""
     x, y = cell
     block = [(x + dx, y + dy) for dy in (-1, 0, 1) for dx in (-1, 0, 1)]
-    if world.size is None:
+    size = world.size
+    if size is None or (0 < x < size.width - 1 and 0 < y < size.height - 1):
         return [*block]
-    width, height = world.size
-    if world.edges is Edges.WRAP:
-        return [(x % width, y % height) for x, y in block]
-    return [(x, y) if 0 <= x < width and 0 <= y < height else None for x, y in block]
+    return _across_the_edges(tuple(block), size, surface_of(world))
+
+
+@lru_cache(maxsize=4096)  # A search asks about the same cells again and again.
+def _across_the_edges(places: tuple[Cell, ...], size: Size, surface: Surface) -> list[Cell | None]:
+    answers = (each.tolist() for each in surface.inside(size, *np.array(places).T))
+    return [(x, y) if exists else None for x, y, exists in zip(*answers, strict=True)]
 
 
 def grown(cells: Iterable[Cell], world: Grid) -> Cells:

@@ -20,6 +20,7 @@ from lifestore.analysis.predecessors.clauses import Question, clauses_of, questi
 from lifestore.engine import Grid
 from lifestore.engine.checks import check_count
 from lifestore.engine.grid import AnyGrid, blank_like
+from lifestore.engine.transforms import inverted
 from lifestore.errors import Advice, GaveUpError, InputError, Keyword, LimitError
 from lifestore.native.sat import Progress, Solver, Unsolved
 from lifestore.native.stepper import Stepper
@@ -41,9 +42,12 @@ def predecessor(
     steps = check_count(steps, "The number of steps", least=1)
     if isinstance(seconds, bool) or not isinstance(seconds, Real) or not float(seconds) > 0:
         raise InputError(f"The seconds must be a number above 0, but got {seconds!r}.")
-    if grid.population * steps**2 > MAX_WORK:
+    counted, amount = "live cells", grid.population
+    if grid.rule.has_b0:
+        counted, amount = "cells of a world under B0", grid.frame.area
+    if amount * steps**2 > MAX_WORK:
         raise LimitError(
-            f"That is too much to search: the live cells ({figure(grid.population)}) times the "
+            f"That is too much to search: the {counted} ({figure(amount)}) times the "
             f"square of the steps ({steps:,}) pass the limit of {MAX_WORK:,}.",
             _LESS,
         )
@@ -87,7 +91,9 @@ class _Search:
         return [cell for part in parts for cell in self._solved[part]]
 
     def _first_area(self) -> Cells:
-        """Only this takes empty space to stay empty. Otherwise it would be the whole world."""
+        """Empty space can be left out only if it stays empty."""
+        if self._grid.rule.has_b0:
+            return frozenset(inverted(blank_like(self._grid)))
         return grown(self._live, self._grid)
 
     def _parts_of(self, area: Cells, is_widened: bool) -> list[Cells]:

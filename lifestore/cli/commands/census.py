@@ -21,7 +21,8 @@ def command(*, subject: Subject, steps: LookAhead = LOOK_AHEAD, as_json: o.Json 
     life census --pattern acorn
     life census soup --json
     """
-    with subject as (_, seek_fate):
+    with subject as (grid, seek_fate):
+        censuses.check_countable(grid)
         start_spinner("Looking ahead")
         fate = seek_fate(steps)
     found = censuses.of_fate(fate)

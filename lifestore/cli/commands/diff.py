@@ -17,6 +17,7 @@ from lifestore.cli.drawing import (
 )
 from lifestore.display.look import Look
 from lifestore.engine import Size
+from lifestore.engine.grid import surface_of
 from lifestore.errors import Advice, InputError, Keyword, UsageError
 from lifestore.formats.files import read_pattern
 from lifestore.formats.freeform.typed_grids import ReadAs
@@ -115,7 +116,7 @@ def _placed(
         grid = pattern.as_board().place()
     else:
         _check_size(path, pattern, beside.grid.size)
-        grid = pattern.place(beside.grid.size, edges=beside.grid.edges, rule=beside.grid.rule)
+        grid = pattern.place(beside.grid.size, edges=surface_of(beside.grid), rule=beside.grid.rule)
     return Generation(path, 0, grid, 0, 0, False, Symbols(), pattern.origin)
 
 

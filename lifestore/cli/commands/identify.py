@@ -13,6 +13,7 @@ from lifestore.cli import options as o
 from lifestore.cli.option_groups import LookAhead, Subject, grid_and_fate
 from lifestore.cli.output import counted, print_json, print_table
 from lifestore.cli.progress import start_spinner
+from lifestore.engine.grid import has_died_out, is_stepped_whole
 from lifestore.engine.transforms import within_reach
 from lifestore.grid import Grid
 from lifestore.text import listed
@@ -71,17 +72,19 @@ def command(
         "From rule": found.min_rule,
         "To rule": found.max_rule,
         "Apgcode": found.apgcode,
-        "Leaves": censuses.of_fate(fate).in_words()
-        if fate and found.kind is Kind.SETTLES
-        else None,
+        "Leaves": _leaves(fate) if fate and found.kind is Kind.SETTLES else None,
     }
     print_table([[label, value] for label, value in rows.items() if value])
+
+
+def _leaves(fate: Fate[Grid]) -> str | None:
+    return None if is_stepped_whole(fate.grid) else censuses.of_fate(fate).in_words()
 
 
 def _kind_in_words(found: Identity, fate: Fate[Grid]) -> str:
     if found.kind is Kind.UNKNOWN:
         return f"unknown: nothing is proved by generation {fate.generation:,}"
-    if found.kind is Kind.SETTLES and fate.grid.is_empty:
+    if found.kind is Kind.SETTLES and has_died_out(fate.grid):
         return "dies out"
     if (sources := len(fate.sources)) > 1:
         return f"{found.source}, the largest of {sources} sources"

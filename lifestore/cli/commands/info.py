@@ -3,6 +3,7 @@
 from lifestore.cli import options as o
 from lifestore.cli.arguments import name_and_generation
 from lifestore.cli.output import bytes_text, info_json, print_json, print_table, size_in_words
+from lifestore.engine.surfaces import size_and_surface
 from lifestore.text import figure
 from lifestore.worlds.store import Store
 
@@ -21,9 +22,11 @@ def command(
     if as_json:
         print_json(info_json(world))
         return
+    _, surface = size_and_surface(world.surface or world.edges)
     rows = [
         ("World", world.name),
-        ("Size", f"{size_in_words(world)}, {world.edges} edges"),
+        ("Size", f"{size_in_words(world)}, {surface.in_words(world.size)}"),
+        ("Edges", surface.joins_in_words),
         ("Rule", f"{world.rule} ({world.rule.name})" if world.rule.name else str(world.rule)),
         ("Generation", f"{world.generation:,}"),
         ("Population", figure(world.population)),

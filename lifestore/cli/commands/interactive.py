@@ -20,7 +20,7 @@ Answer = TypeVar("Answer")
 
 _CHOICES = "next", "board", "quit"
 _SYNONYMS = {"": "next", "another": "board", "done": "quit"}
-_EDGES = "What lies past the border: dead, which is the default, or wrap or open."
+_EDGES = "What lies past the border: dead by default, or any kind that `life new` takes."
 
 
 def command(

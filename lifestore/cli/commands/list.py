@@ -16,6 +16,7 @@ from lifestore.cli.output import (
     size_in_words,
     soups_in_words,
 )
+from lifestore.engine.surfaces import size_and_surface
 from lifestore.errors import DamageError, NotFoundError
 from lifestore.queries.info import Info
 from lifestore.text import figure
@@ -105,7 +106,9 @@ def _list_row(world: Info, depth: int, current: str | None) -> list[str]:
         indent = "  " * min(depth - 1, _DEEPEST_INDENT)
         _, fork_generation = world.forked_from
         name = f"{indent}└ {name} @{fork_generation}"
-    return [mark, name, size_in_words(world), world.edges, short_rule(world.rule), *figures, fate]
+    _, surface = size_and_surface(world.surface or world.edges)
+    edges = f"{world.edges}{surface.shift:+}" if surface.shift else world.edges
+    return [mark, name, size_in_words(world), edges, short_rule(world.rule), *figures, fate]
 
 
 def _survey_row(survey: "Survey") -> list[str]:

@@ -4,7 +4,7 @@ from lifestore.cli import options as o
 from lifestore.cli.output import counted, edit_in_words, print_json, print_table, terminal
 from lifestore.history.endings import Cycle
 from lifestore.history.events import JUMP
-from lifestore.queries.info import fate_in_words
+from lifestore.queries.info import ending_in_words
 from lifestore.queries.log import LogEntry
 from lifestore.text import figure
 from lifestore.worlds.store import Store
@@ -50,6 +50,6 @@ def _in_words(entry: LogEntry) -> str:
     parts.append(f"population {figure(details['population'])}")
     if "lifespan" in details:
         cycle = Cycle(**details["cycle"]) if "cycle" in details else None
-        parts.append(fate_in_words(cycle, details["lifespan"], details["population"]))
+        parts.append(ending_in_words(cycle, details["lifespan"], details["population"]))
     parts += [f"tag {label} at {number:,}" for label, number in details.get("tags", {}).items()]
     return ", ".join(parts)

@@ -13,6 +13,7 @@ from lifestore.cli import options as o
 from lifestore.cli.arguments import pattern_from, stamps_from
 from lifestore.cli.output import counted, draw_if_it_fits, report_change, say
 from lifestore.engine import Edges, Size
+from lifestore.engine.grid import is_stepped_whole
 from lifestore.errors import UsageError, at_most_one
 from lifestore.formats.builtin import CLASSICS
 from lifestore.formats.pattern import Pattern
@@ -128,14 +129,14 @@ def command(
         is_cramped = is_sized_by_picture and _border_matters(world[0].grid)
         if not (quiet or as_json):
             draw_if_it_fits(world, info)
-    setting = Grid(info.size, edges=info.edges, rule=info.rule).space_and_rule
+    setting = Grid(info.size, edges=info.surface or info.edges, rule=info.rule).space_and_rule
     cells = "all dead"
     if info.population:
         cells = f"{counted(info.population, 'live cell')} from {info.origin.source}"
     if state and state.is_order_assumed:
         cells += ", read as x, y (--read-as row-col swaps them)"
     report_change(f"Made {info.name!r}: {setting}, {cells}.", info, as_json)
-    if state and is_sized_by_picture and state.recognised:
+    if state and is_sized_by_picture and info.size is None and state.recognised:
         say(
             f"The picture is a known pattern ({state.recognised}), so it is on the open plane. "
             f"For a board of its own size, add --size {state.size}."
@@ -158,7 +159,7 @@ def _refuse_option_as_name(context: Context, name: str, has_cells: bool) -> None
 
 def _border_matters(grid: Grid) -> bool:
     """Whether a small grid's first step differs from that on the open plane."""
-    if grid.size is None or grid.frame.area > _LARGEST_TYPED:
+    if grid.size is None or is_stepped_whole(grid) or grid.frame.area > _LARGEST_TYPED:
         return False
     plane = Grid(rule=grid.rule)
     with_border = plane | grid.step()

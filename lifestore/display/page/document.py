@@ -14,6 +14,7 @@ from lifestore.display.page import limits, packed_frames
 from lifestore.display.page.packed_frames import FrameGroup
 from lifestore.display.replay import Replay
 from lifestore.engine import CONWAY, Region
+from lifestore.engine.grid import surface_of
 from lifestore.queries.summary import peak_of
 from lifestore.worlds.world import World, reader_of
 
@@ -85,10 +86,12 @@ def _described(world: World, numbers: range, region: Region | None) -> dict[str,
     figures = world.stats(first, last, numbers.step, region=region)
     populations = limits.checked_populations((each.population for each in figures), numbers)
     peak = max(populations) if numbers.step == 1 else peak_of(reader_of(world), numbers, region)
-    setting = reader_of(world).timeline.setup.blank.space_and_rule
+    blank = reader_of(world).timeline.setup.blank
+    setting = f"{blank.space_and_rule}, region {region}" if region else blank.space_and_rule
+    joins = surface_of(blank).joins_in_words
     return {
         "name": world.name,
-        "setting": f"{setting}, region {region}" if region else setting,
+        "setting": f"{setting}. {joins}" if joins else setting,
         "populations": populations,
         "peak": peak,
     }

@@ -24,7 +24,8 @@ from lifestore.display.player.terminal import has_terminal, resume_only_after_su
 from lifestore.display.player.textual_adapters import in_order
 from lifestore.display.player.timeline import Timeline
 from lifestore.engine import Location, Region
-from lifestore.errors import LifeError, LimitError, NotFoundError
+from lifestore.engine.grid import has_died_out, surface_of
+from lifestore.errors import InputError, LifeError, NotFoundError
 from lifestore.formats.stamps import Stamp
 from lifestore.history import names
 from lifestore.signals import INTERRUPTED
@@ -75,9 +76,9 @@ class Player(App[None]):
         self._head = head
         self._pace = Pace(fps)
         self._fork: str | None = None  # The name of the world that the drawing will go into.
-        self._notice = ""
+        self._notice = surface_of(head.shown.grid).joins_in_words or ""
         # There is nothing to watch on a blank world until someone has drawn on it.
-        self._pace.playing = not (head.live and head.shown.grid.is_empty)
+        self._pace.playing = not (head.live and has_died_out(head.shown.grid))
         self._board = Board(head.shown.grid, region, drawable=head.live, fail=self._fail)
         self._board.ash_frame = frame_around_ash(head.shown)
         self._timeline = Timeline()
@@ -248,7 +249,7 @@ class Player(App[None]):
         try:
             await self._playback.fetch()
             story = await self._playback.off_thread(self._head.story_near, cell)
-        except (NotFoundError, LimitError) as error:
+        except (NotFoundError, InputError) as error:
             self._tell(error.cause)
             return
         if story and self._board.pointer and not self._has_dialog:

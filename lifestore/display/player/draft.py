@@ -7,8 +7,8 @@ cursor as a paste preview, where it can be turned and flipped, and becomes a str
 from dataclasses import replace
 from typing import NamedTuple
 
-from lifestore.engine import Edges, Location, Region, transforms
-from lifestore.engine.grid import blank_like
+from lifestore.engine import Location, Region, transforms
+from lifestore.engine.grid import blank_like, torus_of
 from lifestore.engine.limits import MAX_POSITION
 from lifestore.formats.pattern import Pattern
 from lifestore.formats.stamps import Stamp
@@ -91,7 +91,7 @@ class Draft:
     def hold(self, stamp: Stamp) -> None:
         """Make a stamp the paste preview, once it is known to fit the world somewhere."""
         corner = replace(stamp, at=(0, 0))
-        self.paste_preview = Pattern.of(Grid(rule=self.canvas.rule) | corner.cells_on(self.canvas))
+        self.paste_preview = Pattern.of(Grid() | corner.cells_on(self.canvas))
         if stamp.at is not None:
             self.move_to(Location.of(stamp.at))
 
@@ -100,6 +100,6 @@ class Draft:
         """Where the paste preview would land, as far as that is inside the world."""
         world = self.canvas
         cells = self.paste_preview.place(at=self.cursor) if self.paste_preview else Grid()
-        if world.edges is Edges.WRAP:
+        if torus_of(world):
             return transforms.wrapped(cells, world)
         return cells.cropped(Region(0, 0, *world.size)) if world.size else cells

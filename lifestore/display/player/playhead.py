@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 
 from lifestore.display.player.draft import Draft
 from lifestore.engine import Location
-from lifestore.engine.grid import births_and_deaths
+from lifestore.engine.grid import births_and_deaths, check_plain
 from lifestore.engine.limits import MAX_GENERATION
 from lifestore.grid import Grid
 from lifestore.history.events import JUMP
@@ -124,6 +124,7 @@ class Playhead(AbstractContextManager["Playhead"]):
         """The story of the nearest live cell, or None if `stop_running` broke off the search."""
         from lifestore.queries.blame.stories import nearest_live_cell
 
+        check_plain(self.shown.grid, "Blame")
         self.save()
         shown = self.shown
         self._stop_wanted = False
