@@ -20,6 +20,7 @@ from predecessors import predecessors
 from questions import questions
 from regions import regions
 from starts import starts
+from surfaces import surfaces
 from surveys import surveys
 from targets import cliffs, engine, golly, rules, scaling
 
@@ -28,6 +29,7 @@ SECTIONS = {
     for run in (
         golly,
         rules,
+        surfaces,
         engine,
         boards,
         fates,

@@ -1,9 +1,9 @@
 """Every call and command on each surface and under B0: right by the reference, or refused."""
 
 import io
-import json
 from functools import cache
 from itertools import compress, pairwise, product
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -54,6 +54,9 @@ def _history(surface, grid, steps):
 B0_CASES = [Case("Tw,h", FLASHING), Case("Tw,h", ANTILIFE), Case("Kw,h*", FLASHING)]
 CASES = [*map(Case, SURFACES), *B0_CASES]
 every_case = pytest.mark.parametrize("case", CASES, ids=str)
+# For slower tests, one of each kind.
+KINDS = [*map(Case, ["cylinder", "Tw,h-2", "Kw*+1,h", "Cw,h", "Sw"]), *B0_CASES[:2]]
+every_kind = pytest.mark.parametrize("case", KINDS, ids=str)
 
 
 # Stepping
@@ -66,9 +69,7 @@ every_case = pytest.mark.parametrize("case", CASES, ids=str)
     kind=st.sampled_from(["counts", "table"]),
     seed=st.integers(0, 999),
 )
-def test_any_rule_steps_on_any_surface_as_the_reference_does(
-    either_path, surface, sides, kind, seed
-):
+def test_any_rule_and_surface_step_as_the_reference_does(either_path, surface, sides, kind, seed):
     chance = np.random.default_rng(seed)
     has_b0 = surface != "cylinder" and seed % 2 == 0
     if kind == "table":
@@ -95,7 +96,7 @@ def test_a_large_world_that_is_mostly_asleep_steps_as_a_plain_array_does(either_
     assert np.array_equal(grid.step(70).to_numpy(), cells)
 
 
-@every_case
+@every_kind
 def test_boards_and_games_step_as_the_reference_does(either_path, case):
     grid = case.soup()
     edges, later = grid.surface or grid.edges, case.history(grid, 5)[-1]
@@ -130,15 +131,16 @@ def test_an_empty_world_under_b0_has_not_died_out(either_path, store, life):
 
 
 @every_case
-@pytest.mark.parametrize("options", [{}, {"every": 7}, {"jump": True}], ids=str)
-def test_every_generation_is_as_the_reference_has_it_however_it_is_stored(store, case, options):
+def test_every_generation_is_as_the_reference_has_it_however_it_is_stored(store, case):
     world = store.create("w", grid := case.soup())
-    world.evolve(90, **options)
+    world.evolve(10)
+    world.evolve(10, every=7)
+    world.evolve(70, jump=True)
     generations = case.history(grid, 90)
     assert [set(world[n].grid) for n in range(0, 91, 9)] == generations[::9]
     again = store.load(io.BytesIO(dumped(world)), "again")
     assert again.latest.grid == grid.step(90)
-    assert all(verdict.ok for verdict in store.verify())
+    assert [verdict.sound for verdict in store.verify()] == [True, True]
 
 
 @every_case
@@ -236,15 +238,14 @@ def test_a_file_comes_back_with_the_same_cells_surface_and_rule(caplog, case, fo
     assert not pattern.origin.comments
 
 
-@every_case
+@every_kind
 def test_a_replay_holds_the_generations_of_the_reference(store, case):
     world = store.create("w", grid := case.soup())
     world.evolve(3)
     for ending in "npy", "gif", "png", "html":
         save_replay(world, f"x.{ending}")
     assert [set(Grid.from_numpy(frame)) for frame in np.load("x.npy")] == case.history(grid, 3)
-    with open("x.html", encoding="utf-8") as page:
-        assert json.dumps(grid.space_and_rule)[:-1] in page.read()
+    assert grid.space_and_rule in Path("x.html").read_text("utf-8")
 
 
 @pytest.mark.parametrize(
@@ -319,7 +320,7 @@ def test_a_file_is_written_as_golly_would_show_it_with_a_notice(life):
 # Commands
 
 
-@every_case
+@every_kind
 def test_every_command_that_only_steps_runs(life, case):
     save(grid := case.soup(), "start.rle")
     life("new w --file start.rle")
@@ -339,12 +340,11 @@ def test_every_command_that_only_steps_runs(life, case):
 # Refusals
 
 
-@every_case
+@every_kind
 def test_whatever_needs_plain_edges_and_quiet_space_is_refused_by_name(store, life, case):
     world = store.create("w", grid := case.soup())
     names = "cylinder|shifted torus|Klein bottle|cross-surface|sphere"
     cause = "under the B0 rule" if case in B0_CASES else f"on a ({names})"
-    edges = "wrap" if grid.edges == "wrap" else grid.edges
     calls = [
         *(grid.census, grid.objects, world.census, world.blame),
         lambda: world.trace(grid.cells[0]),
@@ -353,8 +353,8 @@ def test_whatever_needs_plain_edges_and_quiet_space_is_refused_by_name(store, li
         lambda: store.survey("s", edits=grid),
         lambda: store.survey("s", starts=[grid]),
     ]
-    if case in B0_CASES or edges != "wrap":
-        calls.append(lambda: store.survey("s", 1, size="8x8", edges=edges, rule=case.rule))
+    if case in B0_CASES or grid.edges != "wrap":
+        calls.append(lambda: store.survey("s", 1, size="8x8", edges=grid.edges, rule=case.rule))
     if case.surface != "Tw,h":
         calls.append(lambda: world.edit(stamps=["block at=9,0"]))
     if case in B0_CASES:
@@ -367,7 +367,7 @@ def test_whatever_needs_plain_edges_and_quiet_space_is_refused_by_name(store, li
     for call in calls:
         with pytest.raises(InputError, match=f"does not work {cause}"):
             call()
-    for line in "census", "blame", "blame --at 0,0", "find block", "survey s --edits w":
+    for line in "census", "blame", "blame 0,0", "find block", "survey s --edits w":
         assert "does not work" in life(line, code=1).stderr
     assert (world.generation, store.surveys()) == (0, [])
 

@@ -1,6 +1,7 @@
 """Room for populations, births and deaths that are too large for SQLite's integers.
 
-From this revision on, a snapshot's cells may also be a tree. No row is read or copied.
+From this revision on, a snapshot's cells may also be a tree, and a world may have any surface or a
+B0 rule. No row is read or copied.
 """
 
 import sqlalchemy as sa
