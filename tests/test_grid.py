@@ -129,7 +129,6 @@ def test_conways_rule_has_many_spellings(spelling):
 @pytest.mark.parametrize(
     ("rule", "kind"),
     [
-        ("B03/S23", "B0"),
         ("B2a/S/3", "multi-state"),
         ("B2o/S2m34H", "with letters are not supported"),
         ("345/2/4", "multi-state"),

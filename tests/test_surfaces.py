@@ -367,8 +367,9 @@ def test_whatever_needs_plain_edges_and_quiet_space_is_refused_by_name(store, li
     for call in calls:
         with pytest.raises(InputError, match=f"does not work {cause}"):
             call()
-    for line in "census", "blame", "blame 0,0", "find block", "survey s --edits w":
+    for line in "census", "blame", "blame 0,0", "survey s --edits w":
         assert "does not work" in life(line, code=1).stderr
+    assert "does not work" in life("find block", code=2).stderr
     assert (world.generation, store.surveys()) == (0, [])
 
 

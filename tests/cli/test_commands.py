@@ -42,6 +42,7 @@ def test_show_prints_json(life, glider):
         "height": 8,
         "rule": "B3/S23",
         "edges": "wrap",
+        "surface": "T8,8",
         "population": 5,
         "edited": False,
         "cells": pairs(GLIDER_HISTORY[3]),

@@ -66,8 +66,8 @@ def test_why_tells_negative_cells_and_odd_names_from_options(life):
 @pytest.mark.parametrize(
     ("line", "choices"),
     [
-        ("new --edges", "wrap, dead, open"),
-        ("interactive --edges", "wrap, dead, open"),
+        ("new --edges", "wrap, dead, open, cylinder, klein, cross, sphere"),
+        ("interactive --edges", "wrap, dead, open, cylinder, klein, cross, sphere"),
         ("new --read-as", "picture, table, coordinates, sized-coordinates, row-col"),
         ("show --format", "text, rle, mc, cells, json, png, apgcode"),
         ("heatmap --count", "alive, changes"),

@@ -101,7 +101,6 @@ def test_equal_rules_are_equal_and_have_one_spelling(typed, canonical):
         ("MAP" + "A" * 22, "hexagonal MAP"),
         ("MAPAAAA", "it has 4"),
         ("MAP*AAAAA", "no '\\*'"),
-        ("MAPgAAAAA", "B0"),
     ],
 )
 def test_a_wrong_rule_is_refused_by_its_cause(rule, cause):

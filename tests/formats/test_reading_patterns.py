@@ -186,16 +186,7 @@ def test_a_files_rule_grid_and_position_are_honoured(text, grid):
     assert parse_pattern(text).place() == grid
 
 
-@pytest.mark.parametrize(
-    ("suffix", "kind"),
-    [
-        ("K4*,4", "Klein"),
-        ("S4", "sphere"),
-        ("C4,4", "cross"),
-        ("T9+1,7", "shifted"),
-        ("T0,5", "half"),
-    ],
-)
+@pytest.mark.parametrize(("suffix", "kind"), [("S4,5", "square"), ("T0,5", "half")])
 def test_an_unsupported_grid_is_refused_by_name(suffix, kind):
     with pytest.raises(InputError, match=kind):
         parse_pattern(f"x = 1, y = 1, rule = B3/S23:{suffix}\no!").place()

@@ -269,7 +269,7 @@ def test_a_rules_suffix_gives_a_soup_its_size_and_must_agree_with_the_options(li
     assert "both as 5 and as 3" in life("new --size 5x2 --rule B3/S23:P3,2", code=1).stderr
 
 
-@pytest.mark.parametrize("theirs", ["B03/S23", "MyRule", "R2,C0,M1,S3..4,B3..4,NM"])
+@pytest.mark.parametrize("theirs", ["B2/S/3", "MyRule", "R2,C0,M1,S3..4,B3..4,NM"])
 def test_an_option_or_a_world_overrides_a_rule_that_does_not_run(life, tmp_path, theirs):
     (tmp_path / "odd.rle").write_text(f"x = 3, y = 3, rule = {theirs}\nbo$2bo$3o!")
     assert "give --rule" in life("new --file odd.rle", code=1).stderr
@@ -282,7 +282,7 @@ def test_an_option_or_a_world_overrides_a_rule_that_does_not_run(life, tmp_path,
 
 def test_an_option_overrides_a_grid_that_does_not_run():
     assert (
-        parse_pattern("x = 3, y = 3, rule = Life:K9*,9\nbo$2bo$3o!").place(edges="open")
+        parse_pattern("x = 3, y = 3, rule = Life:K9*,0\nbo$2bo$3o!").place(edges="open")
         == FREE_GLIDER
     )
 
