@@ -1,15 +1,23 @@
 """A game in memory, from a picture to a picture. It needs no store."""
 
-from typing import SupportsIndex
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any, SupportsIndex
+
+from numpy.typing import DTypeLike, NDArray
 
 from lifestore.engine import Edges, Rule
-from lifestore.engine.checks import check_type
+from lifestore.errors import InputError, LifeError
 from lifestore.formats import picture
-from lifestore.formats.parsing import parse_pattern
+from lifestore.formats.builtin import builtin_pattern
+from lifestore.formats.parsing import State, as_pattern, parse_pattern
+from lifestore.formats.pattern import Pattern
 from lifestore.grid import Grid
 from lifestore.history.origin import Symbols
+from lifestore.members import redirecting
 
 
+@redirecting((Grid, "game.grid"), step="game.evolve()", run="game.evolve()", show="print(game)")
 class Game:
     """A grid that steps forward, and prints the way it was typed."""
 
@@ -31,12 +39,18 @@ class Game:
 
     __str__ = __repr__ = render
 
+    def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
+        return self.grid.__array__(dtype)
+
+    def _as_pattern(self) -> Pattern:
+        return replace(Pattern.of(self.grid), symbols=self._symbols)
+
     def _repr_png_(self) -> bytes | None:
         return self.grid._repr_png_()
 
 
 def create_game(
-    text: str,
+    text: State,
     *,
     edges: Edges | str | None = None,
     rule: Rule | str | None = None,
@@ -44,8 +58,16 @@ def create_game(
     read_as: str | None = None,
 ) -> Game:
     """A game of exactly the picture's size, which wraps at the edges unless told otherwise."""
-    check_type(text, str, "A game starts from text")
-    pattern = parse_pattern(text, alive=alive, read_as=read_as)
-    ending = "\n" if text.endswith(("\n", "\r")) else ""
+    pattern = _typed(text, alive, read_as) if isinstance(text, str) else as_pattern(text)
+    ending = "\n" if isinstance(text, str) and text.endswith(("\n", "\r")) else ""
     grid = pattern.as_board().place(edges=edges, rule=rule)
     return Game(grid, pattern.symbols or Symbols(), pattern.separator, ending)
+
+
+def _typed(text: str, alive: str | None, read_as: str | None) -> Pattern:
+    try:
+        return parse_pattern(text, alive=alive, read_as=read_as)
+    except InputError:
+        with suppress(LifeError):
+            return builtin_pattern(text)
+        raise

@@ -6,12 +6,13 @@ from typing import TYPE_CHECKING, NamedTuple, Self, SupportsIndex, cast
 from lifestore import engine
 from lifestore.analysis.fate import look_ahead as fates
 from lifestore.analysis.fate.look_ahead import LOOK_AHEAD, Fate
-from lifestore.engine import Area, Region
+from lifestore.engine import Area, Region, Size
 from lifestore.engine.cells import cropped
 from lifestore.engine.checks import check_count, check_type
 from lifestore.engine.grid import cells_of, check_plain, holding, region_in
 from lifestore.engine.transforms import within_reach
-from lifestore.history.origin import Origin
+from lifestore.history.origin import Origin, Symbols
+from lifestore.members import redirecting
 from lifestore.native.stepper import Stepper
 
 if TYPE_CHECKING:
@@ -20,8 +21,23 @@ if TYPE_CHECKING:
     from lifestore.analysis.objects.placed_objects import PlacedObject
 
 SEARCH_SECONDS = 60
+# The largest picture that `print` gives. It is fixed, so that a program prints the same anywhere.
+_SCREEN = Size(80, 50)
 
 
+@redirecting(
+    evolve="grid.step(steps)",
+    run="grid.step(steps)",
+    show="print(grid)",
+    render="lifestore.render(grid)",
+    save="lifestore.save(grid, file)",
+    to_rle="lifestore.render(grid, 'rle')",
+    width="grid.frame.width",
+    height="grid.frame.height",
+    shape="grid.to_numpy().shape",
+    random="Pattern.random(size).place()",
+    place="Pattern.of(grid).place",
+)
 class Grid(engine.Grid):
     """An immutable set of live cells. With a size it wraps by default; without, it is open."""
 
@@ -79,11 +95,23 @@ class Grid(engine.Grid):
         born = later - self
         return Diff(born, self - later, later - born)
 
+    def __str__(self) -> str:
+        return small_picture(self, Symbols()) or repr(self)
+
     def _repr_png_(self) -> bytes | None:
         """How a notebook shows a grid."""
         from lifestore.display.images import thumbnail
 
         return thumbnail(self, self.frame)
+
+
+def small_picture(grid: Grid, symbols: Symbols) -> str | None:
+    """A grid's rows, if it has any and they fit a screen."""
+    width, height = grid.frame.size
+    if width > _SCREEN.width or height > _SCREEN.height or not (grid.size or grid.bounds):
+        return None
+    signs = symbols.dead, symbols.alive
+    return "\n".join("".join(signs[cell] for cell in row) for row in grid.to_numpy().tolist())
 
 
 def public(grid: engine.Grid, origin: Origin | None = None) -> Grid:

@@ -68,7 +68,7 @@ CALLS = [
     "save_replay(world, WRONG, format='gif')",
     "save_replay(world, 'a.gif', format=WRONG)",
     "save_replay(world, 'a.gif', fps=WRONG)",
-    "play(WRONG, world)",
+    "play(WRONG)",
     "play(store, WRONG)",
     "play(store, world, WRONG)",
     "store.load(WRONG)",

@@ -124,7 +124,7 @@ Quiet = Annotated[bool, Option("--quiet", "-q", help="Do not draw the world on t
 Gen = Annotated[
     NumberOrTag,
     generation_option(
-        "--gen", "-g", help="The generation: a number or a tag. By default the latest."
+        "--gen", "-g", help="The generation: a number, a tag, or latest, which is the default."
     ),
 ]
 First = Annotated[

@@ -10,18 +10,19 @@ import numpy as np
 from lifestore.display.framing import frame_around_ash
 from lifestore.display.look import Look
 from lifestore.engine import CONWAY, Area, Edges, Region, arrays, transforms
-from lifestore.engine.checks import check_type
 from lifestore.engine.grid import check_plain, region_in, surface_of
 from lifestore.engine.surfaces import Surface
 from lifestore.errors import Advice, Call, InputError, Keyword, LimitError
 from lifestore.formats import json_cells, picture, plaintext, rle
 from lifestore.formats.files import File, ending_of, replacing
 from lifestore.formats.golly_worlds import is_shown_inverted
+from lifestore.formats.parsing import State, as_pattern
 from lifestore.formats.picture import MAX_PICTURE_CELLS
 from lifestore.grid import Diff, Grid
 from lifestore.history.origin import Origin, Symbols
 from lifestore.storage.generation import Generation
 from lifestore.text import figure
+from lifestore.worlds.world import World
 
 # A diff of a larger frame is listed and not drawn.
 _LARGEST_DRAWN_DIFF = 1_000_000
@@ -62,18 +63,21 @@ class Format(StrEnum):
         return cls(ending)
 
 
-def _check_subject(subject: Subject) -> None:
-    check_type(subject, Subject, "What is written is a Grid, a Generation or a Diff")
+def _as_subject(given: State | Diff) -> Subject:
+    if isinstance(given, Subject):
+        return given
+    return given.latest if isinstance(given, World) else as_pattern(given).place()
 
 
-def render(subject: Subject, format: Format | str = Format.TEXT, region: Area | None = None) -> str:
-    """A grid, a generation or a diff as text, in any format but PNG."""
-    _check_subject(subject)
-    return "".join(_as_text(subject, Format(format), region))
+def render(
+    subject: State | Diff, format: Format | str = Format.TEXT, region: Area | None = None
+) -> str:
+    """Any cells, or a diff, as text in any format but PNG."""
+    return "".join(_as_text(_as_subject(subject), Format(format), region))
 
 
 def save(
-    subject: Subject,
+    subject: State | Diff,
     file: File,
     format: Format | str | None = None,
     region: Area | None = None,
@@ -83,13 +87,13 @@ def save(
     colors: str | Sequence[str] | None = None,
     legend: tuple[str, str] = ("born", "died"),
 ) -> None:
-    """Write a grid, a generation or a diff, by default in the format of the file's ending."""
-    _check_subject(subject)
+    """Write any cells, or a diff, by default in the format of the file's ending."""
     format = Format.of(file) if format is None else Format(format)
     look = Look(cell, grid, colors)
     look.check(format)
     if not (isinstance(legend, tuple | list) and len(legend) == 2):
         raise InputError(f"A legend is two labels, such as ('born', 'died'), but got {legend!r}.")
+    subject = _as_subject(subject)
     with replacing(file) as stream:
         if format is Format.PNG:
             _write_png(stream, subject, region, look, legend)

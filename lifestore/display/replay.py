@@ -9,7 +9,8 @@ from lifestore.engine import Area, Region
 from lifestore.engine.grid import region_in
 from lifestore.errors import Advice, InputError, Keyword, LimitError
 from lifestore.grid import Diff, Grid
-from lifestore.worlds.world import When, World
+from lifestore.worlds.numbering import When
+from lifestore.worlds.world import World
 
 DEFAULT_FPS = 10
 
@@ -67,12 +68,15 @@ class Replay:
         return [f"only in {world.name}" for world in reversed(self.worlds)]
 
     def check_length(self, most: int, medium: str, *, or_region: bool = False) -> None:
-        """Refuse more than `most` frames, and say what step would bring them within that."""
-        first, last, _ = self.first_last_step
-        if len(self.numbers) > most:
-            cause = f"{len(self.numbers):,} frames are past the limit of {most:,} for {medium}."
-            least_step = (last - first) // most + 1
-            raise LimitError(cause, longer_step(least_step, or_region))
+        check_length(self.numbers, most, medium, or_region=or_region)
+
+
+def check_length(numbers: range, most: int, medium: str, *, or_region: bool = False) -> None:
+    """Refuse more than `most` frames, and say what step would bring them within that."""
+    if len(numbers) > most:
+        cause = f"{len(numbers):,} frames are past the limit of {most:,} for {medium}."
+        least_step = (numbers[-1] - numbers[0]) // most + 1
+        raise LimitError(cause, longer_step(least_step, or_region))
 
 
 def longer_step(step: int, or_region: bool = True) -> Advice:

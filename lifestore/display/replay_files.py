@@ -3,28 +3,38 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import reduce
-from typing import BinaryIO, SupportsIndex, TypeVar
+from typing import Any, BinaryIO, SupportsIndex, TypeVar
 
 import numpy as np
 
 from lifestore.display.framing import WHOLE_WORLD_SIDE, frame_around_ash
 from lifestore.display.look import Look
-from lifestore.display.replay import DEFAULT_FPS, Replay
+from lifestore.display.page.limits import MAX_FRAMES as MAX_PAGE_FRAMES
+from lifestore.display.replay import DEFAULT_FPS, Replay, check_length
 from lifestore.engine import Area, Region
-from lifestore.engine.checks import check_callable, check_count, check_type
+from lifestore.engine.checks import check_callable, check_count
 from lifestore.errors import NO_ADVICE, Advice, InputError, Keyword
 from lifestore.formats.files import File, ending_of, replacing
-from lifestore.worlds.world import When, World
+from lifestore.formats.parsing import State
+from lifestore.worlds.numbering import When, inclusive_range
+from lifestore.worlds.scratch import DEFAULT_STEPS, as_world
+from lifestore.worlds.world import World
 
 # Over eight minutes at 20 frames a second.
 MAX_GIF_FRAMES = 10_000
 MAX_STRIP_FRAMES = 400
+_LIMITS = {
+    "gif": (MAX_GIF_FRAMES, "a GIF"),
+    "png": (MAX_STRIP_FRAMES, "a strip"),
+    "html": (MAX_PAGE_FRAMES, "a page"),
+    "htm": (MAX_PAGE_FRAMES, "a page"),
+}
 
 _Frame = TypeVar("_Frame")
 
 
 def save_replay(
-    world: World,
+    world: State,
     file: File,
     first: When = 0,
     last: When | None = None,
@@ -40,8 +50,10 @@ def save_replay(
     columns: SupportsIndex | None = None,
     progress: Callable[[int], None] = lambda _frames: None,
 ) -> None:
-    """Write some generations as a `.gif`, a `.png` strip, an `.html` page or a [t, y, x] `.npy`."""
-    check_type(world, World, "A replay is of a World")
+    """Write some generations as a `.gif`, a `.png` strip, an `.html` page or a [t, y, x] `.npy`.
+
+    Cells that are no world are generation 0 of one in memory, which runs for as long as is needed.
+    """
     check_callable(progress, "`progress`")
     format = replay_format(file, format)
     look = Look(cell, grid, colors)
@@ -49,8 +61,11 @@ def save_replay(
     if columns is not None and format != "png":
         raise InputError("", Advice("{} is only for a strip, which is a PNG.", Keyword("columns")))
     across = None if columns is None else check_count(columns, "The columns", least=1)
-    replay = Replay.of(world, first, last, step, against=against, region=region, fps=fps)
     with replacing(file) as stream:
+        if not isinstance(world, World):
+            numbers = _numbers_to_evolve(first, last, step, format)
+            world, last = as_world(world, numbers), None
+        replay = Replay.of(world, first, last, step, against=against, region=region, fps=fps)
         if format == "npy":
             _write_array(stream, replay, progress)
         elif format == "gif":
@@ -61,6 +76,16 @@ def save_replay(
             from lifestore.display.page.document import page
 
             stream.write(page(replay, progress).encode())
+
+
+def _numbers_to_evolve(first: Any, last: Any, step: SupportsIndex, format: str) -> range:
+    """For cells that are no world, and so have no tags. Too many are refused before any step."""
+    first = check_count(first, "The first generation")
+    last = first + DEFAULT_STEPS if last is None else check_count(last, "The last generation")
+    numbers = inclusive_range(first, last, step)
+    if format in _LIMITS:
+        check_length(numbers, *_LIMITS[format])
+    return numbers
 
 
 def replay_format(file: File, format: str | None) -> str:
@@ -103,7 +128,7 @@ def _write_gif(
 ) -> None:
     from lifestore.display import images
 
-    replay.check_length(MAX_GIF_FRAMES, "a GIF")
+    replay.check_length(*_LIMITS["gif"])
     _refuse_too_many_pixels(replay, look)
     frames = _with_progress(replay.pictured(), progress)
     images.write_gif(stream, frames, picture_frame(replay), replay.fps, look)
@@ -118,7 +143,7 @@ def _write_strip(
 ) -> None:
     from lifestore.display import sheets
 
-    replay.check_length(MAX_STRIP_FRAMES, "a strip")
+    replay.check_length(*_LIMITS["png"])
     _refuse_too_many_pixels(replay, look)
     frames = _with_progress(replay.pictured(), progress)
     sheet = sheets.strip(frames, replay.numbers, picture_frame(replay), look, columns)

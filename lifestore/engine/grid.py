@@ -202,7 +202,7 @@ class Grid:
 def _world_of(size: Pair | None, edges: EdgesLike | None) -> tuple[Size | None, Surface]:
     usual = Edges.OPEN if size is None else Edges.WRAP
     stated, surface = size_and_surface(usual if edges is None else edges)
-    size = stated if size is None else Size.of(size)
+    size = stated if size is None else _size_of(size)
     if stated not in (None, size):
         raise InputError(f"The size is given both as {size} and as {stated}. Choose one.")
     if surface.edges is Edges.OPEN and size is not None:
@@ -210,6 +210,25 @@ def _world_of(size: Pair | None, edges: EdgesLike | None) -> tuple[Size | None, 
     if surface.edges is not Edges.OPEN and size is None:
         raise InputError(f"A world with {surface.edges} edges needs a size, such as 80x50.")
     return size, surface.fitted(size) if size else surface
+
+
+def _size_of(given: Any) -> Size:
+    """People also try `Grid("glider")` and `Grid(array)`, and are told what does that."""
+    has_rows = isinstance(given, list | tuple) and given and isinstance(given[0], list | tuple)
+    if has_rows or getattr(given, "ndim", 0) > 1:
+        raise InputError(
+            "A Grid starts with its size. For an array, use `Grid.from_numpy(array)`, and for "
+            "the positions of cells, `Grid(cells=...)`."
+        )
+    if hasattr(type(given), "place"):
+        raise InputError("A Grid starts with its size. For a pattern's grid, call its `place()`.")
+    try:
+        return Size.of(given)
+    except InputError as error:
+        if not isinstance(given, str) or isinstance(error, LimitError):
+            raise
+        ways = "For a name, use `builtin_pattern(name).place()`, and for text, `parse_pattern`."
+        raise InputError(error.cause, Advice(ways)) from None
 
 
 def _check_steppable(grid: Grid) -> None:
@@ -232,6 +251,7 @@ def _what_is_special(surface: Surface, rule: Rule) -> str:
 
 
 AnyGrid = TypeVar("AnyGrid", bound=Grid)
+
 
 # The rest is for lifestore itself. As methods, they would be public.
 

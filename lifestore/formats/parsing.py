@@ -5,21 +5,24 @@ import io
 import logging
 import re
 import zlib
+from collections.abc import Sequence, Set
 from contextlib import suppress
 from itertools import dropwhile
+from numbers import Real
+from typing import Any, Protocol, TypeGuard, runtime_checkable
 
 import numpy as np
 import webencodings
 
 from lifestore.engine import Grid
-from lifestore.engine.checks import check_type
+from lifestore.engine.checks import check_cell_array, check_type
 from lifestore.errors import InputError, LimitError, NotFoundError
 from lifestore.formats import json_cells, lif, macrocell, npy, plaintext, rle
 from lifestore.formats.builtin import builtin_pattern
 from lifestore.formats.freeform import typed_grids
 from lifestore.formats.freeform.sections import Sections
 from lifestore.formats.freeform.typed_grids import ReadAs
-from lifestore.formats.pattern import Pattern
+from lifestore.formats.pattern import Pattern, Zero
 from lifestore.formats.world_options import WorldOptions, settings_in
 
 # A 16,000x16,000 soup in RLE is 190 MB.
@@ -57,11 +60,34 @@ _OTHER_FILES = {
     r"#MCell": "in MCell's format, which is not supported. Golly can save it as RLE",
 }
 
-State = Grid | Pattern | np.ndarray | str
+
+@runtime_checkable
+class HasCells(Protocol):
+    """A `Game`, a `Generation`, or a `World`, which gives its latest generation."""
+
+    def _as_pattern(self) -> Pattern: ...
+
+
+Rows = Sequence[Sequence[float]] | Set[tuple[int, int]]
+"""Nested lists of 0 and 1, or the positions of live cells as tuples."""
+State = Grid | Pattern | HasCells | np.ndarray | Rows | str
 """Cells as callers may give them. Text is a pattern's name, an apgcode, or a file's content."""
 
 
+def is_state(value: object) -> TypeGuard[State]:
+    """Whether it is one state, where a list of states may be given too."""
+    return isinstance(value, Grid | Pattern | np.ndarray | str | HasCells) or _are_rows(value)
+
+
+def _are_rows(value: object) -> TypeGuard[Rows]:
+    first = next(iter(value), None) if isinstance(value, list | tuple | Set) else None
+    if not isinstance(first, list | tuple | np.ndarray):
+        return False
+    return isinstance(next(iter(first), None), Real | np.bool_)
+
+
 def as_pattern(state: State) -> Pattern:
+    """The one way in for cells, wherever the library takes them."""
     match state:
         case Pattern():
             return state
@@ -71,9 +97,24 @@ def as_pattern(state: State) -> Pattern:
             return Pattern.of(Grid.from_numpy(state)).from_source("an array")
         case str():
             return _pattern_named(state) if _NAME.fullmatch(state) else parse_pattern(state)
+        case HasCells():
+            return state._as_pattern()
+    if _are_rows(state):
+        return _pattern_of_rows(list(state))
     raise InputError(
-        f"Cells come as a Grid, a Pattern, an array or text, but got {type(state).__name__}."
+        "Cells come as a Grid, a Pattern, a Generation, a Game, a World, nested lists of "
+        f"0 and 1, an array or text, but got {type(state).__name__}."
     )
+
+
+def _pattern_of_rows(rows: list[Any]) -> Pattern:
+    """As in text, pairs in round brackets are positions, unless they repeat and could be rows."""
+    if all(isinstance(row, tuple) and len(row) == 2 for row in rows):
+        cells = Grid(cells=rows)
+        if cells.population == len(rows) or not np.isin(rows, (0, 1)).all():
+            zero = Zero.MIDDLE if min(cells.frame.corner) < 0 else Zero.TOP_LEFT
+            return Pattern.listing(cells, zero, WorldOptions()).from_source("a list of cells")
+    return as_pattern(check_cell_array(rows, "A grid"))
 
 
 def _pattern_named(text: str) -> Pattern:

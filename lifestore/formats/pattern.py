@@ -2,10 +2,11 @@
 
 import os
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from functools import cached_property
-from typing import Any, SupportsIndex
+from typing import Any, NoReturn, SupportsIndex
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
@@ -31,6 +32,7 @@ from lifestore.errors import Advice, InputError, Keyword
 from lifestore.formats import soups
 from lifestore.formats.world_options import WorldOptions, by_options
 from lifestore.history.origin import Origin, Symbols
+from lifestore.members import redirecting
 
 _TOP_LEFT = Location(0, 0)
 _ROTATIONS = {
@@ -49,6 +51,13 @@ class Zero(Enum):
     MIDDLE = auto()  # As in Golly.
 
 
+@redirecting(
+    (public_grid.Grid, "pattern.place()"),
+    evolve="pattern.place().step(steps)",
+    rotate="pattern.rotated(degrees)",
+    flip="pattern.flipped(axis)",
+    name="pattern.origin.name",
+)
 @dataclass(frozen=True)
 class Pattern:
     """Cells from a file, a text or chance. `place` makes a grid of them.
@@ -136,6 +145,24 @@ class Pattern:
     @property
     def population(self) -> int:
         return self._cells.population
+
+    @property
+    def cells(self) -> list[Location]:
+        return self._as_placed().cells
+
+    def _as_placed(self) -> public_grid.Grid:
+        """Its cells can be seen even if its file states a rule or edges that cannot be run."""
+        with suppress(InputError):
+            return self.place()
+        return self.place(edges=Edges.OPEN, rule=CONWAY)
+
+    def __str__(self) -> str:
+        return public_grid.small_picture(self._as_placed(), Symbols()) or repr(self)
+
+    def __or__(self, other: NoReturn) -> NoReturn:
+        raise TypeError("Grids are combined, and not patterns. Call `pattern.place(at=...)` first.")
+
+    __and__ = __sub__ = __xor__ = __ror__ = __rand__ = __rsub__ = __rxor__ = __or__
 
     @cached_property
     def recognised(self) -> str | None:

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import KW_ONLY, dataclass
 from functools import cached_property
-from typing import Any, SupportsIndex
+from typing import Any, SupportsIndex, cast
 
 import numpy as np
 
@@ -34,7 +34,7 @@ from lifestore.engine.grid import (
 )
 from lifestore.engine.surfaces import TORUS
 from lifestore.errors import Advice, InputError, Keyword
-from lifestore.formats.parsing import State, as_pattern
+from lifestore.formats.parsing import State, as_pattern, is_state
 from lifestore.formats.pattern import Pattern, as_listed, centred
 from lifestore.text import typed_number
 
@@ -165,11 +165,11 @@ def _joined_across_seams(cells: AnyGrid, size: Size) -> AnyGrid:
 Stamps = Iterable[Stamp | State]
 
 
-def as_stamps(stamps: Stamps) -> list[Stamp]:
-    if isinstance(stamps, Stamp | State):
+def as_stamps(stamps: Stamps | Stamp | State) -> list[Stamp]:
+    if isinstance(stamps, Stamp) or is_state(stamps):
         return [Stamp.of(stamps)]
     check_type(stamps, Iterable, "Stamps come as a list such as ['glider at=3,4']")
-    return list(map(Stamp.of, stamps))
+    return list(map(Stamp.of, cast(Stamps, stamps)))
 
 
 def stamped(grid: Grid, stamps: list[Stamp]) -> Grid:

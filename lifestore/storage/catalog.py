@@ -83,18 +83,38 @@ class Catalog:
             return int(world_id)
         return None
 
-    def add(self, name: str | None, entries: list[Entry], rows: list[Snapshot]) -> WorldRows:
-        """Add a world with its first events and make it current, all in one commit."""
+    def add(
+        self, name: str | None, entries: list[Entry], rows: list[Snapshot], replace: bool = False
+    ) -> WorldRows:
+        """Add a world with its first events and make it current, all in one commit.
+
+        With `replace`, the same commit abandons a world of that name.
+        """
         opening = entries[0].event
         with self.database.writing(2 * chain.size_of(rows)):  # The event has the cells too.
             parent = None
             if isinstance(opening, Forked):  # Its parent may have been removed meanwhile.
                 parent = WorldRows(self.database, opening.parent).row().id
+            elif name is not None:
+                self._make_way(name, replace)
             world = self._add_hidden(parent)
             world.append(entries, [chain.for_world(world.id, row) for row in rows])
             self.rename(world, name)
             self.use(world)
         return world
+
+    def _make_way(self, name: str, replace: bool) -> None:
+        if (old := self.named(name)) is None:
+            return
+        if not replace:
+            advice = Advice("To start it again, give {}.", Keyword("replace", True))
+            raise InputError(names.taken(name).cause, advice)
+        if forks := [repr(row.checked().name) for row in self.worlds() if row.parent_id == old]:
+            raise InputError(
+                f"Cannot replace {name!r} while forks share its history: {', '.join(forks)}. "
+                "Remove those first, or choose another name."
+            )
+        self._abandon(old)
 
     @contextmanager
     def building(self, name: str) -> Iterator[WorldRows]:

@@ -13,7 +13,7 @@ import sys
 import threading
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -23,6 +23,7 @@ from sqlalchemy.exc import DBAPIError
 from lifestore.engine.checks import check_type
 from lifestore.errors import DamageError, DiskFullError, InputError, StoreError
 from lifestore.storage import failures, integrity, tables
+from lifestore.storage.memory import MEMORY, MemoryConnection
 from lifestore.storage.tables import APPLICATION_ID, AS_IF_MIGRATED, PERMIT, REVISION
 
 # Free space that history never takes: this, or a twentieth of a smaller disk.
@@ -67,17 +68,24 @@ class Database:
     def __init__(self, path: str | os.PathLike[str] | None = None) -> None:
         path = default_path() if path is None else path
         check_type(path, str | os.PathLike, "A store needs the path of a file")
-        if os.fspath(path) == ":memory:":
-            raise InputError("A store is a file, so it cannot be ':memory:'. Use a temporary one.")
+        self._is_in_memory = path == MEMORY
+        if os.fspath(path) == MEMORY and not self._is_in_memory:  # From --db or $LIFE_DB.
+            raise InputError(
+                f"A store is a file here, so it cannot be {MEMORY!r}. Only a program can keep one "
+                f"in memory, as `Store({MEMORY!r})`."
+            )
         self.path = Path(os.path.expanduser(path)).absolute()  # noqa: PTH111
-        self._file: os.stat_result | None = None  # Once it is known to be a store.
+        self._is_open = False  # Whether it is known to be a store.
+        self._file: os.stat_result | None = None  # The one that was opened.
         self._stand_ins = ""  # For the tables that an older store lacks, if it cannot be migrated.
         self._thread = _Thread()
-        self._engine = create_engine(
-            URL.create("sqlite", database=str(self.path)),
-            connect_args={"isolation_level": None, "timeout": _BUSY_SECONDS},
-            max_overflow=-1,
-        )
+        self._own_turn: AbstractContextManager[object] = nullcontext()  # SQLite locks a file.
+        way: dict[str, Any] = {"connect_args": {"isolation_level": None, "timeout": _BUSY_SECONDS}}
+        url = URL.create("sqlite", database=str(self.path))
+        if self._is_in_memory:
+            self.path, self._own_turn = Path(MEMORY), threading.Lock()
+            way = {"creator": MemoryConnection().reopened}
+        self._engine = create_engine(url, max_overflow=-1, **way)
         event.listen(self._engine, "connect", self._configure)
 
     def _configure(self, connection: sqlite3.Connection, _record: object) -> None:
@@ -102,15 +110,18 @@ class Database:
     def exists(self) -> bool:
         """Whether there is a store yet. One from an older release is migrated."""
         self._open_if_present()
-        return self._file is not None
+        return self._is_open
 
     def _open_if_present(self) -> None:
-        if self._file is None:
+        if not self._is_open:
             failures.check_sqlite()
             with self._translated():
                 self._open()
 
     def _open(self) -> None:
+        if self._is_in_memory:
+            self._is_open = self._revision() is not None
+            return
         try:
             self.path.stat()  # Unlike `exists`, it tells of a name that the system does not allow.
         except (FileNotFoundError, NotADirectoryError):
@@ -123,7 +134,7 @@ class Database:
         except failures.ReadOnlyError:
             self._stand_ins = AS_IF_MIGRATED[revision]
             self.close()
-        self._file = self.path.stat()
+        self._file, self._is_open = self.path.stat(), True
 
     @contextmanager
     def reading(self) -> Iterator[Connection]:
@@ -150,13 +161,15 @@ class Database:
             raise failures.read_only(self.path)
         is_outermost = self._thread.transaction is None
         with self._transaction(_WRITING) as connection:
-            if adding:
+            if adding and not self._is_in_memory:
                 self._check_room(adding)
             yield connection
             if is_outermost:
                 connection.exec_driver_sql("DELETE FROM write_permit")
 
     def is_intact(self) -> bool:
+        if self._is_in_memory:
+            return self.rows("PRAGMA integrity_check(1)") == [("ok",)]
         with suppress(sqlite3.DatabaseError):
             return integrity.is_intact(self.path)
         return False
@@ -238,6 +251,7 @@ class Database:
         began, told = time.monotonic(), False
         while True:
             try:
+                held.enter_context(self._own_turn)
                 held.enter_context(_ctrl_z_put_off())
                 connection = held.enter_context(self._engine.connect())
                 for statement in opening:

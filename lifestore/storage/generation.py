@@ -1,6 +1,6 @@
 """A generation as users have it: its grid, its figures, and what a picture of it should show."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -8,8 +8,10 @@ from numpy.typing import DTypeLike, NDArray
 
 from lifestore import engine
 from lifestore.engine import Area, Location
-from lifestore.grid import Grid, public
+from lifestore.formats.pattern import Pattern
+from lifestore.grid import Grid, public, small_picture
 from lifestore.history.origin import Origin, Symbols
+from lifestore.members import redirecting
 from lifestore.storage.reader import Reader
 
 if TYPE_CHECKING:
@@ -28,6 +30,7 @@ class MainPart(NamedTuple):
         return self.decomposition.at(proved) - self.decomposition.main_part(proved)
 
 
+@redirecting((Grid, "generation.grid"), generation="generation.number", show="print(generation)")
 @dataclass(frozen=True)
 class Generation:
     """A numbered place in a world's history. `edited` means not one step from the last."""
@@ -55,6 +58,13 @@ class Generation:
 
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
         return self.grid.__array__(dtype)
+
+    def _as_pattern(self) -> Pattern:
+        pattern = replace(Pattern.of(self.grid), symbols=self.symbols)
+        return pattern.from_source(f"{self.world}@{self.number}")
+
+    def __str__(self) -> str:
+        return small_picture(self.grid, self.symbols) or repr(self)
 
     def _repr_png_(self) -> bytes | None:
         return (self._main_part.cells if self._main_part else self.grid)._repr_png_()

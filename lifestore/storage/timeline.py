@@ -13,6 +13,8 @@ from lifestore.storage import tags
 from lifestore.storage.world_rows import WorldRows
 from lifestore.text import suggestion
 
+LATEST = "latest"
+
 
 class EventRange(NamedTuple):
     """Generations that one event accounts for. The owner is an ancestor if they are inherited."""
@@ -107,16 +109,22 @@ class Timeline:
         return {label: found[label] for label in in_order}
 
     def tagged(self, label: str) -> int:
+        """The generation of a tag. Unless a tag has that label, "latest" is the latest."""
         label, known = names.normalised(label), self.tags()
-        if label not in known:
-            raise NotFoundError(
-                f"{self.rows.name!r} has no tag {label!r}.{suggestion(label, known)}"
-            )
-        return known[label]
+        if label in known:
+            return known[label]
+        if label == LATEST:
+            return self.rows.tip().generation
+        raise self._no_tag(label, [*known, LATEST])
 
     def check_tag(self, label: str) -> None:
         """Raise NotFoundError unless the world has a tag, of its own or inherited."""
-        self.tagged(label)
+        label, known = names.normalised(label), self.tags()
+        if label not in known:
+            raise self._no_tag(label, list(known))
+
+    def _no_tag(self, label: str, known: list[str]) -> NotFoundError:
+        return NotFoundError(f"{self.rows.name!r} has no tag {label!r}.{suggestion(label, known)}")
 
     def generation_with(self, digest: bytes, tip: Entry) -> int | None:
         """A stored generation since the latest edit that has this digest, inherited or not."""

@@ -14,7 +14,7 @@ from lifestore.engine.grid import blank_like, surface_of
 from lifestore.errors import Advice, InputError, Keyword, LimitError, NotFoundError
 from lifestore.formats import rle
 from lifestore.formats.files import File, name_of, opened
-from lifestore.formats.parsing import State, as_pattern
+from lifestore.formats.parsing import State, as_pattern, is_state
 from lifestore.formats.pattern import Pattern
 from lifestore.formats.small_patterns import SmallPatterns
 from lifestore.formats.world_options import WorldOptions
@@ -75,7 +75,7 @@ class OwnStarts:
     def __init__(
         self, starts: Iterable[State | LocatedStart], asked: WorldOptions, most: int | None
     ) -> None:
-        if isinstance(starts, State):
+        if is_state(starts):
             raise InputError("Starts come as a list, such as [grid] or ['bo$2bo$3o!', 'xs4_33'].")
         check_type(starts, Iterable, "Starts come as a list of grids or patterns")
         self._asked = asked

@@ -48,8 +48,7 @@ def pattern_meant(store: Store, what: str) -> Pattern:
         return _name_or_text(store, what.replace("\\n", "\n"))
     name, when = parse_reference(what)
     world = store.world(name)
-    generation = world[world.number(when)]
-    return Pattern.of(generation.grid).from_source(f"{generation.world}@{generation.number}")
+    return as_pattern(world[world.number(when)])
 
 
 def _name_or_text(store: Store, what: str) -> Pattern:

@@ -10,13 +10,22 @@ from typing import TYPE_CHECKING, NoReturn, Self, SupportsIndex, Unpack
 from lifestore.engine import Edges, Pair, Rule
 from lifestore.engine.checks import check_callable
 from lifestore.engine.limits import MAX_GENERATION
-from lifestore.errors import Advice, Call, DamageError, NotFoundError
+from lifestore.errors import (
+    Advice,
+    Call,
+    DamageError,
+    DiskFullError,
+    Keyword,
+    NotFoundError,
+    UsageError,
+)
 from lifestore.formats.builtin import CLASSICS
 from lifestore.formats.files import File, opened
 from lifestore.formats.parsing import State, decoded
 from lifestore.formats.stamps import Stamps, as_stamps
 from lifestore.formats.world_options import by_options
 from lifestore.history import names
+from lifestore.members import redirecting
 from lifestore.native.stepper import Stepper
 from lifestore.notebook import Results, list_table
 from lifestore.queries.info import in_brief
@@ -26,7 +35,7 @@ from lifestore.storage.reader import Reader
 from lifestore.storage.world_rows import WorldRows
 from lifestore.text import CONTROL_CHARACTERS, suggestion
 from lifestore.worlds import editing
-from lifestore.worlds.world import World
+from lifestore.worlds.world import World, reader_of
 
 if TYPE_CHECKING:
     from lifestore.surveys.start_and_resume import Options
@@ -34,15 +43,25 @@ if TYPE_CHECKING:
     from lifestore.worlds.verifying import Verdict
 
 
+@redirecting(
+    new="store.create(name, cells)",
+    get="store[name]",
+    list="store.names()",
+    worlds="store.names()",
+    delete="store.remove(name)",
+)
 class Store:
     """The worlds in one SQLite file: `path`, else `$LIFE_DB`, else one in the user's data folder.
 
     The file is made with the first world. Any number of processes may use it at once.
+    `Store(":memory:")` has no file, and lasts as long as it or one of its worlds is in use.
     """
 
     def __init__(self, path: str | os.PathLike[str] | None = None) -> None:
-        self._database = Database(path)
-        self._catalog, self._stepper = Catalog(self._database), Stepper()
+        self._attach(Database(path), Stepper())
+
+    def _attach(self, database: Database, stepper: Stepper) -> None:
+        self._database, self._catalog, self._stepper = database, Catalog(database), stepper
 
     @property
     def path(self) -> Path:
@@ -73,16 +92,23 @@ class Store:
         rule: Rule | str | None = None,
         at: Pair | None = None,
         stamps: Stamps = (),
+        replace: bool = False,
     ) -> World:
         """A new world, which becomes current. The options override what the state brings.
 
         With no state or stamps, a world with a size is all dead, and one without gets a glider.
+        With `replace`, it takes the place of any world of that name, unless that has forks.
         """
+        if replace and name is None:
+            raise UsageError("", Advice("{} needs the name of a world.", Keyword("replace", True)))
+        if name is not None:
+            name = names.checked(name)
         asked = by_options(size, edges, rule)
         entry, row = editing.creation(*editing.first_grid(state, asked, at, as_stamps(stamps)))
         del state  # Let go of the cells before SQLite makes its copies of them.
-        rows = self._catalog.add(None if name is None else names.checked(name), [entry], [row])
-        self._catalog.clear_abandoned()
+        rows = self._catalog.add(name, [entry], [row], bool(replace))
+        with suppress(DiskFullError):  # The world is made. A later command frees the space.
+            self._catalog.clear_abandoned()
         return self._world(rows.id)
 
     def load(self, file: File, name: str | None = None) -> World:
@@ -219,6 +245,12 @@ class Store:
 
 
 # The rest is for lifestore itself. As methods, they would be public.
+
+
+def store_of(world: World) -> Store:
+    store, reader = object.__new__(Store), reader_of(world)
+    store._attach(reader.rows.database, reader.stepper)
+    return store
 
 
 def free_name(store: Store, name: str) -> str:

@@ -9,20 +9,22 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lifestore.analysis.fate.look_ahead import LOOK_AHEAD
-from lifestore.engine import Area, Edges, Location, Pair, Region
-from lifestore.engine.checks import check_count, check_type, whole_number
+from lifestore.engine import Area, Edges, Location, Pair, Region, Rule, Size
+from lifestore.engine.checks import check_count, check_type
 from lifestore.engine.grid import check_plain, region_in
 from lifestore.engine.transforms import lifted, within_reach
-from lifestore.errors import Advice, Call, InputError, NotFoundError
 from lifestore.formats.files import File, replacing
 from lifestore.formats.parsing import State, as_pattern
+from lifestore.formats.pattern import Pattern
 from lifestore.grid import Diff, Grid, public, public_fate
+from lifestore.members import redirecting
 from lifestore.notebook import Results, list_table
 from lifestore.queries.info import Info, in_brief, info, info_at
 from lifestore.storage.generation import Generation, read_generation
 from lifestore.storage.reader import Reader
 from lifestore.worlds import editing, tagging
 from lifestore.worlds.changes import Changes, Edit
+from lifestore.worlds.numbering import Numbering, When, inclusive_range
 
 if TYPE_CHECKING:
     from lifestore.analysis.fate.census import Census
@@ -39,16 +41,24 @@ if TYPE_CHECKING:
     from lifestore.queries.why import Explanation
     from lifestore.worlds.evolving import StepsProgress
 
-When = SupportsIndex | str
-"""A generation as callers may give it: its number, or a tag."""
 
-
+@redirecting(
+    (Grid, "world.grid"),
+    (Generation, "world.latest"),
+    step="world.evolve(steps)",
+    run="world.evolve(steps)",
+    show="print(world.latest)",
+    render="lifestore.render(world)",
+    save="lifestore.save(world, file)",
+    play="lifestore.play(world)",
+    history="world.replay()",
+)
 class World:
     """Get one from a `Store`. It always reflects the store, whoever else writes to it."""
 
     def __init__(self, reader: Reader) -> None:
         self._reader, self._timeline = reader, reader.timeline
-        self._latest_seen = -1  # History only grows, so generations up to this are known to exist.
+        self._numbering = Numbering(reader.timeline)
 
     @property
     def name(self) -> str:
@@ -57,12 +67,31 @@ class World:
     @property
     def generation(self) -> int:
         """The number of the latest generation."""
-        self._latest_seen = self._reader.rows.tip().generation
-        return self._latest_seen
+        return self._numbering.latest()
 
     @property
     def latest(self) -> Generation:
         return self[self.generation]
+
+    @property
+    def grid(self) -> Grid:
+        return public(self._reader.grid(self.generation))
+
+    @property
+    def population(self) -> int:
+        return self._reader.rows.tip().result.population
+
+    @property
+    def size(self) -> Size | None:
+        return self._timeline.setup.blank.size
+
+    @property
+    def edges(self) -> Edges:
+        return self._timeline.setup.blank.edges
+
+    @property
+    def rule(self) -> Rule:
+        return self._timeline.setup.blank.rule
 
     def info(self, generation: When | None = None) -> Info:
         if generation is None:
@@ -73,6 +102,9 @@ class World:
         from lifestore.queries.log import log
 
         return Results(log(self._timeline))
+
+    def _as_pattern(self) -> Pattern:
+        return as_pattern(self.latest)
 
     def __repr__(self) -> str:
         return f"<World {self.name!r} at generation {self.generation:,}>"
@@ -146,14 +178,7 @@ class World:
             from lifestore.queries.slices import Slice
 
             return Slice.of(self._reader, self.name, self.generation, generation)
-        if (index := whole_number(generation)) is not None and index < 0:
-            count = self.generation + 1
-            if -index > count:
-                raise NotFoundError(
-                    f"{self.name!r} has no generation {index}: its first is 0, or {-count}."
-                )
-            generation = count + index
-        return read_generation(self._reader, self.name, self.number(generation))
+        return read_generation(self._reader, self.name, self._numbering.index(generation))
 
     def __iter__(self) -> Iterator[Generation]:
         return self.replay()
@@ -162,10 +187,7 @@ class World:
         self, first: When = 0, last: When | None = None, step: SupportsIndex = 1
     ) -> range:
         """The numbers from `first` to `last`, both included, once they are known to exist."""
-        first, last = self.number(first), self.number(last)
-        if first > last:
-            raise InputError(f"The range starts at generation {first}, after its end at {last}.")
-        return range(first, last + 1, check_count(step, "The step", least=1))
+        return inclusive_range(self.number(first), self.number(last), step)
 
     def replay(
         self, first: When = 0, last: When | None = None, step: SupportsIndex = 1
@@ -442,18 +464,7 @@ class World:
 
     def number(self, generation: When | None) -> int:
         """The number of a tag, or of a generation that has been reached. None is the latest."""
-        if isinstance(generation, str):
-            return self._timeline.tagged(generation)
-        if generation is None:
-            return self.generation
-        generation = check_count(generation, "A generation")
-        if generation > self._latest_seen and generation > self.generation:
-            raise NotFoundError(
-                f"{self.name!r} has not reached generation {generation}: its latest is "
-                f"{self._latest_seen}.",
-                Advice("{} takes it further.", Call.EVOLVE),
-            )
-        return generation
+        return self._numbering.number(generation)
 
 
 def fate_anywhere(

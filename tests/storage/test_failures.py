@@ -12,13 +12,7 @@ import pytest
 from sqlalchemy import Engine, event
 from support import CHECKOUT, needs_permissions, not_on_windows, python, sql
 
-from lifestore import DamageError, InputError, Store, StoreError
-
-
-def test_a_store_in_memory_is_refused_and_makes_no_file(tmp_path):
-    with pytest.raises(InputError, match="A store is a file"):
-        Store(":memory:")
-    assert list(tmp_path.iterdir()) == []
+from lifestore import DamageError, Store, StoreError
 
 
 @not_on_windows("does not let an open file be replaced")

@@ -151,7 +151,7 @@ def test_a_name_is_only_ever_text(store, name):
 def test_a_world_can_be_made_from_text_but_not_from_just_anything(store):
     assert store.create("typed", ".o./..o/ooo")[0].grid == Grid(None, GLIDER)
     with pytest.raises(InputError, match="an array or text, but got list"):
-        store.create("listed", [(0, 0)])
+        store.create("listed", ["glider"])
     with pytest.raises(InputError, match="A name is text"):
         store.create(Grid("3x3"))
 

@@ -77,6 +77,14 @@ def command(
         str | None,
         Option(metavar="NAME", help="With --soup: one of Catagolue's, such as C2_4 or D8_1."),
     ] = None,
+    replace: Annotated[
+        bool,
+        Option(
+            "--replace",
+            help="Start NAME again, if there is such a world. Its history is lost, so a world "
+            "with forks is refused.",
+        ),
+    ] = False,
     at: o.At = None,
     stamps: o.StampsOption = None,
     alive: o.Alive = None,
@@ -122,6 +130,7 @@ def command(
             rule=rule,
             at=at,
             stamps=stamps_from(store, stamps),
+            replace=replace,
         )
         info = world.info()
         is_typed_picture = state is not None and bool(state.symbols)

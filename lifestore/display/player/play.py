@@ -2,6 +2,7 @@
 
 import asyncio
 import sys
+from typing import Any, overload
 
 from lifestore.display.player.app import Player
 from lifestore.display.player.playhead import Playhead
@@ -9,12 +10,24 @@ from lifestore.display.player.terminal import dropping_failed_output, has_termin
 from lifestore.display.replay import DEFAULT_FPS, Replay
 from lifestore.engine import Area
 from lifestore.engine.checks import check_type
-from lifestore.errors import LifeError
+from lifestore.errors import InputError, LifeError
+from lifestore.formats.parsing import State
 from lifestore.signals import INTERRUPTED, when_asked_to_end
-from lifestore.worlds.store import Store
+from lifestore.worlds.scratch import DEFAULT_STEPS, as_world
+from lifestore.worlds.store import Store, store_of
 from lifestore.worlds.world import World
 
 
+@overload
+def play(
+    world: State,
+    generations: range | None = None,
+    *,
+    against: World | None = None,
+    fps: float = DEFAULT_FPS,
+    region: Area | None = None,
+) -> World: ...
+@overload
 def play(
     store: Store,
     world: World,
@@ -23,15 +36,33 @@ def play(
     against: World | None = None,
     fps: float = DEFAULT_FPS,
     region: Area | None = None,
-) -> World:
+) -> World: ...
+def play(*arguments: Any, **options: Any) -> World:
     """Watch a world full screen: some `generations`, or without them, live and recording.
 
     Returns the world that was on screen at the end, which is another one after a fork. A notebook
-    gets a page that plays the generations, by default all that the world has.
+    gets a page that plays the generations, by default all that the world has. Any other cells are
+    played as a world in memory. The world's store may come first, but is not needed.
     """
-    check_type(store, Store, "The player needs a Store first")
-    check_type(world, World, "The player shows a World")
+    if arguments and isinstance(arguments[0], Store):
+        options["store"], arguments = arguments[0], arguments[1:]
+    return _play(*arguments, **options)
+
+
+def _play(
+    world: State | None = None,
+    generations: range | None = None,
+    *,
+    store: Store | None = None,
+    against: World | None = None,
+    fps: float = DEFAULT_FPS,
+    region: Area | None = None,
+) -> World:
+    if world is None:
+        raise InputError("The player needs a world, as in `play(store[name])`.")
     check_type(generations, range | None, "The generations to play are a range")
+    is_live = generations is None and against is None and not _in_notebook()
+    world = as_world(world, generations or range(1 if is_live else DEFAULT_STEPS + 1))
     first_last_step = (generations[0], generations[-1], generations.step) if generations else ()
     replay = Replay.of(world, *first_last_step, against=against, region=region, fps=fps)
     if _in_notebook():
@@ -42,9 +73,8 @@ def play(
             "The player needs a terminal to itself, so it cannot run in a pipe or an event loop. "
             "save_replay(world, 'run.html') writes a page that plays anywhere."
         )
-    live = generations is None and against is None
-    with Playhead(world, replay.numbers, live, against) as head:
-        player = Player(store, head, fps, replay.region)
+    with Playhead(world, replay.numbers, is_live, against) as head:
+        player = Player(store or store_of(world), head, fps, replay.region)
         with (
             when_asked_to_end(lambda _: player.call_later(player.action_quit)),
             dropping_failed_output(),
