@@ -25,6 +25,8 @@ def demo():
 
 def test():
     install()
+    # The tests start hundreds of processes, which may not be allowed to cache bytecode themselves.
+    _run(PROGRAMS / "python", "-m", "compileall", "-q", "lifestore")
     _run(PROGRAMS / "pytest", "-q", "-rfEs", "-n", "auto", "--maxprocesses", "4")
 
 

@@ -4,7 +4,7 @@ from pathlib import Path
 from unittest import mock
 
 from harness import call, evolve, life
-from targets import compare, gollys, heading, import_floor
+from targets import compare, empty_command, gollys, heading
 
 from lifestore import Pattern, Store, read_pattern
 
@@ -19,7 +19,9 @@ def fates():
     compare(work, call(lambda: [soup.fate() for soup in soups]), recorded, at_least=20)
 
     identify = life("identify -p pulsar", runs=9).seconds
-    compare("`identify -p pulsar`, against the imports", identify, import_floor(), at_most=1.5)
+    compare(
+        "`identify -p pulsar`, against an empty command", identify, empty_command(), at_most=1.5
+    )
 
     lidka = gollys("lidka-predecessor.rle")
     stepping = evolve(f"--file {lidka}", "--steps 29055 --every 29055").seconds

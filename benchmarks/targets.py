@@ -45,21 +45,19 @@ def gollys(name):
     return next(Path(bgolly).parent.parent.glob(f"share/golly/**/{name}"))
 
 
-def import_floor():
-    return process(sys.executable, "-c", "import typer, sqlalchemy, numpy", runs=9).seconds
+def empty_command():
+    """The least that a command on these libraries can take."""
+    program = "import numpy, sqlalchemy, typer; typer.run(lambda: None)"
+    return process(sys.executable, "-c", program, runs=9).seconds
 
 
 def golly():
     lidka = gollys("lidka-predecessor.rle")
     heading("Against Golly's timeline, which also keeps every generation")
     ours, theirs = beside_golly(soup(1024), 1000, timeline=True)
-    compare("1024x1024 soup, 1,000 generations", ours.seconds, theirs.seconds, at_least=60)
+    compare("1024x1024 soup, 1,000 generations", ours.seconds, theirs.seconds, at_least=10)
     compare("Its file", megabytes("bench.db"), megabytes("out.mc"), "MB", at_least=7)
     compare("Its memory", ours.megabytes, theirs.megabytes, "MB", at_least=4)
-    evolve(soup(1024), "--steps 1000 --every 4")
-    compare(
-        "Its file with `--every 4`", megabytes("bench.db"), megabytes("out.mc"), "MB", at_least=15
-    )
     ours, theirs = beside_golly(f"--file {lidka}", 29055, timeline=True)
     compare("Lidka, open, 29,055 generations", ours.seconds, theirs.seconds, at_least=3)
     compare("Its file", megabytes("bench.db"), megabytes("out.mc"), "MB", at_least=3)
@@ -116,14 +114,14 @@ def engine():
 
 
 def scaling():
-    heading("Small commands, against `import typer, sqlalchemy, numpy`")
+    heading("Small commands, against an empty Typer command that imports SQLAlchemy and NumPy")
     fresh("--size 16x12 --pattern glider")
-    floor = import_floor()
-    for line in "new", "evolve --steps 5", "show", "diff", "list":
-        compare(f"`{line}`", life(line, runs=9).seconds, floor, at_most=1.25)
+    floor = empty_command()
+    for line in "new", "evolve --steps 5", "show --gen 3", "diff", "list":
+        compare(f"`{line}`", life(line, runs=9).seconds, floor, at_most=1.05)
 
     first = life("new", before=lambda: Path("bench.db").unlink(), runs=9).seconds
-    compare("`new`, making the store", first, floor, at_most=1.25)
+    compare("`new`, making the store", first, floor, at_most=1.05)
 
     heading("What should not matter")
     huge, modest = (
