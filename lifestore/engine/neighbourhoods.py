@@ -4,6 +4,7 @@ A block is a number of nine bits. From the highest, they are its cells in readin
 """
 
 from functools import cache
+from itertools import product
 
 import numpy as np
 from numpy.typing import NDArray
@@ -29,6 +30,14 @@ _ARRANGEMENTS = {
     "q 001000110 j 000001110 r 000101001",
     4: "c 101000101 e 010101010 k 001100011 a 000001111 i 000101101 n 001000111 y 001100101 "
     "q 001100110 j 001101010 r 000101011 t 001101001 w 001001110 z 001101100",
+}
+# The bits of the six hexagonal neighbours, going round: NW, N, E, SE, S and W.
+_HEXAGON = 8, 7, 3, 0, 1, 5
+# The letters of hexagonal rules, each with the places round that ring of one arrangement.
+_HEXAGONAL_ARRANGEMENTS = {
+    "o": [(0, 1), (0, 1, 2), (0, 1, 2, 3)],
+    "m": [(0, 2), (0, 1, 3), (0, 1, 2, 4)],
+    "p": [(0, 3), (0, 2, 4), (0, 1, 3, 4)],
 }
 
 
@@ -57,6 +66,16 @@ def letters() -> NDArray[np.str_]:
             if count < 4:
                 found[ring ^ alike] = letter
     return np.asarray(found[BLOCKS & ring])
+
+
+@cache
+def hexagonal_letters() -> NDArray[np.str_]:
+    """The letter of each block's six neighbours. Only two, three and four of them have one."""
+    found = np.full(512, "")
+    for letter, arrangements in _HEXAGONAL_ARRANGEMENTS.items():
+        for places, turn, direction in product(arrangements, range(6), (1, -1)):
+            found[sum(1 << _HEXAGON[(turn + direction * place) % 6] for place in places)] = letter
+    return np.asarray(found[BLOCKS & NEIGHBOURHOODS["H"]])
 
 
 def depends_only_on(outcomes: Outcomes, classes: Ints) -> bool:

@@ -4,6 +4,7 @@ import re
 from base64 import b64decode, b64encode
 
 import numpy as np
+from numpy.typing import NDArray
 
 from lifestore.engine import neighbourhoods
 from lifestore.engine.geometry import Ints
@@ -115,19 +116,24 @@ def _chosen(part: str, neighbourhood: str) -> Outcomes:
         if int(count) > most:
             raise InputError(f"It counts {count} neighbours, and a cell has only {most} in it.")
         blocks_of_count = neighbourhoods.neighbours(neighbourhood) == int(count)
-        if neighbourhood and (but or letters):
-            raise InputError("Hexagonal and von Neumann rules with letters are not supported.")
+        if neighbourhood == "V" and (but or letters):
+            raise InputError("Von Neumann rules with letters are not supported.")
         if count not in mentioned:
             chosen[blocks_of_count] = bool(but) or not letters
             mentioned.add(count)
         if letters:
-            _check_letters(count, letters, _letters_of(blocks_of_count))
-            chosen[blocks_of_count & np.isin(neighbourhoods.letters(), list(letters))] = not but
+            _check_letters(count, letters, _letters_of(blocks_of_count, neighbourhood))
+            is_named = np.isin(_letter_by_block(neighbourhood), list(letters))
+            chosen[blocks_of_count & is_named] = not but
     return chosen
 
 
-def _letters_of(blocks: Outcomes) -> str:
-    return "".join(np.unique(neighbourhoods.letters()[blocks]))
+def _letter_by_block(neighbourhood: str) -> NDArray[np.str_]:
+    return neighbourhoods.hexagonal_letters() if neighbourhood == "H" else neighbourhoods.letters()
+
+
+def _letters_of(blocks: Outcomes, neighbourhood: str = "") -> str:
+    return "".join(np.unique(_letter_by_block(neighbourhood)[blocks]))
 
 
 def _check_letters(count: str, letters: str, known: str) -> None:

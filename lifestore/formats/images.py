@@ -38,6 +38,10 @@ _DECODERS: dict[str, Callable[[io.BytesIO], Image.Image]] = {
 # Pillow refuses a PNG with a text of over 1 MB. Its limit on all the texts together is enough.
 PngImagePlugin.MAX_TEXT_CHUNK = max(PngImagePlugin.MAX_TEXT_CHUNK, PngImagePlugin.MAX_TEXT_MEMORY)
 _MIDDLE_LEVEL = 128
+_CELL_FOR_EACH_PIXEL = (
+    "Each pixel of the image is one cell. If it shows a board with larger cells, give the number "
+    "of its columns and rows as `--size WxH`."
+)
 _log = logging.getLogger(__name__)
 
 Mask = NDArray[np.bool_]
@@ -65,9 +69,9 @@ def read(data: bytes, kind: str, alive: str | None) -> Pattern:
         other = "light" if side == "dark" else "dark"
         _log.warning("The image's %s pixels are alive. `--alive %s` takes the others.", side, other)
     cells = cells[::block, ::block]
-    return array_pattern(
-        cells, partial(_fitted_to_world, shades, opaque, side, cells if has_two_colours else None)
-    )
+    is_exact = has_two_colours and (block > 1 or not _is_drawn_large(cells))
+    fitted = partial(_fitted_to_world, shades, opaque, side, cells if has_two_colours else None)
+    return array_pattern(cells).sized_by(fitted, "" if is_exact else _CELL_FOR_EACH_PIXEL)
 
 
 def _decoded(data: bytes, kind: str) -> Image.Image:
@@ -177,6 +181,16 @@ def _enlargement(cells: Mask) -> int:
     small = cells[::2, ::2]
     do_squares_touch = any((rows[1:] & rows[:-1]).any() for rows in (small, small.T))
     return 2 if do_squares_touch else 1
+
+
+def _is_drawn_large(cells: Mask) -> bool:
+    """Whether most rows and most columns repeat the one before, as between the lines of a grid."""
+    for rows in cells, cells.T:
+        filled = rows[1:].any(axis=1)
+        repeats = filled & (rows[1:] == rows[:-1]).all(axis=1)
+        if cells.all() or repeats.sum() <= filled.sum() / 2:
+            return False
+    return True
 
 
 def _fitted_to_world(

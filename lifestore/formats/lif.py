@@ -1,5 +1,17 @@
-"""Life 1.05 (blocks of `.` and `*`) and Life 1.06 (a list of positions)."""
+"""Life 1.02 to 1.06, and XLife, which they come from.
 
+Lines that start with # are notes, or begin a section. The other lines are of two kinds, which a
+file of any version may have:
+
+    #P -1 -1     A block, with the position of its top left,
+    .*           and then its rows.
+    #A           A list, which needs no such line,
+    4 -2         and then the x and the y of each live cell.
+
+After XLife's `#R 10 5`, a list counts from that position.
+"""
+
+import logging
 import re
 from dataclasses import replace
 
@@ -10,43 +22,71 @@ from lifestore.formats.golly_worlds import as_it_really_is
 from lifestore.formats.pattern import Pattern, Zero
 
 _POSITION = re.compile(r"([+-]?\d{1,99})[\s,;]+([+-]?\d{1,99})")
-
-# Any comments, a position such as `#P -1 -1`, and a row of cells.
-_FIRST_BLOCK = re.compile(r"(\s*#.*\n)*?\s*#P\s+-?\d+\s+-?\d+\s*\n\s*[.*]+\s*(\n|$)")
-_VERSION_LINE = re.compile(r"\s*#Life\s*1\.0[56]", re.IGNORECASE)
+_VERSION_LINE = re.compile(r"\s*#Life\s*(1\.0\d)", re.IGNORECASE)
+_SECTION = re.compile(rf"#[APR](\s+{_POSITION.pattern})?")
+# XLife can include a pattern by its name, from another file or from between `#B name` and `#E`.
+_INCLUDE = re.compile(r"#I\s+\S+(\s+[+-]?\d+)*|#B\s+\S+")
+_ORIGIN = Location(0, 0)
 
 
 def detects(text: str) -> bool:
-    """Without its first line, Life 1.05 is known by a block that follows a position."""
+    """Without a version on its first line, a file is known by the section that it starts with."""
     start = text[:100_000]
-    return bool(_VERSION_LINE.match(start) or _FIRST_BLOCK.match(start))
+    if _VERSION_LINE.match(start):
+        return True
+    notes: list[str] = []
+    for _, line in lines(start):
+        if not line.startswith("#"):
+            has_cells = _POSITION.fullmatch(line) or re.fullmatch(r"[.*]+", line)
+            return bool(has_cells) and any(map(_SECTION.fullmatch, notes))
+        notes.append(line)
+    return any(map(_INCLUDE.fullmatch, notes))
 
 
 def read(text: str) -> Pattern:
-    rest = list(lines(text))
-    _, first_line = rest[0]
-    version = ""
-    if first_line.lower().startswith("#life"):
-        _, version = rest.pop(0)
-    notes = [line for _, line in rest if line.startswith("#")]
-    data = [(offset, line) for offset, line in rest if not line.startswith("#")]
-    if "1.06" in version:
-        cells = [_position(text, *line) for line in data]
-        return _pattern(Grid(cells=cells), notes)
-    rows, x, y = [], 0, 0
-    for offset, line in rest:
-        if re.match(r"#[Pp](\s|$)", line):
-            x, y = _position(text, offset, line[2:].strip() or "0 0")
-        elif not line.startswith("#"):
-            rows.append((x, y, line))
-            y += 1
-    return _pattern(picture.cells_of(rows, plaintext.live_symbols(text, data, None)), notes)
-
-
-def _pattern(cells: Grid, notes: list[str]) -> Pattern:
+    version = _VERSION_LINE.match(text)
+    rest = list(lines(text))[1 if version else 0 :]
+    notes = [line for _, line in rest if line.startswith("#") and not _SECTION.fullmatch(line)]
+    if not version:
+        _refuse_includes(text, rest)
+        notes = [re.sub(r"^#U(?=\s+\S+$)", "#R", note) for note in notes]  # XLife's rule.
+    is_list = version is not None and version[1] == "1.06"
+    cells = _cells_in(text, rest, is_list or any(_POSITION.fullmatch(line) for _, line in rest))
     box = cells.frame
     pattern = Pattern(cells, box, box.corner, stated_in(notes), zero=Zero.MIDDLE)
     return as_it_really_is(replace(pattern, origin=origin_of(notes)), notes)
+
+
+def _refuse_includes(text: str, rest: list[tuple[int, str]]) -> None:
+    for offset, line in rest:
+        if _INCLUDE.fullmatch(line):
+            problem = "XLife's named parts, #B and #I, are not supported. Save it as one picture."
+            raise error_at(text, offset, problem)
+
+
+def _cells_in(text: str, rest: list[tuple[int, str]], has_list: bool) -> Grid:
+    listed, rows, typed = [], [], []
+    x, y = zero = _ORIGIN  # Where the next row goes, and what a list counts from.
+    for offset, line in rest:
+        if re.match(r"#[Pp](\s|$)", line):
+            x, y = _position(text, offset, line[2:].strip() or "0 0")
+            zero = _ORIGIN  # As in Golly, a block's position does not move a list.
+        elif line.startswith("#"):
+            if _SECTION.fullmatch(line):
+                x, y = zero = _position(text, offset, line[2:].strip() or "0 0")
+        elif has_list and line[0] not in ".*Oo":
+            cell = _position(text, offset, line)
+            listed.append((zero.x + cell.x, zero.y + cell.y))
+        else:
+            rows.append((x, y, line))
+            typed.append((offset, line))
+            y += 1
+    drawn = picture.cells_of(rows, plaintext.live_symbols(text, typed, None))
+    if re.search(r"[.*] *\n\s*\n *[.*]", text[typed[0][0] :] if typed else ""):
+        logging.getLogger(__name__).warning(
+            "An empty line between two rows is skipped, as in Golly. For a dead row, write a dot."
+        )
+    return drawn | Grid(cells=listed) if listed else drawn
 
 
 def _position(text: str, offset: int, line: str) -> Location:

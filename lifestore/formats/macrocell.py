@@ -7,6 +7,7 @@ the root. That is nearly a `Tree`, so a file is read and written without being e
 The middle of the root is at 0,1, since Golly's row 0 is the last one above it.
 """
 
+import logging
 import re
 from collections.abc import Iterator
 from dataclasses import replace
@@ -78,12 +79,24 @@ def read(text: str) -> Pattern:
         else:
             problem = "expected a leaf of '.', '*' and '$', or five numbers. Is the file cut off?"
             raise error_at(text, offset, problem)
-    squares.check_all_used()
+    if squares.is_empty:
+        _check_whole_header(text, world)
+    else:
+        squares.check_whole(has_line_end=not text[-1].isdigit())
     if has_marks:
         report_dropped_marks(world)
     cells = holding(Grid(), in_best_form(squares.tree()))
     pattern = Pattern.stating(cells, cells.frame, cells.frame.corner, stated_in(notes))
     return as_it_really_is(replace(pattern, origin=origin_of(notes)), notes)
+
+
+def _check_whole_header(text: str, world: WorldOptions) -> None:
+    """For an empty pattern, Golly writes a header with the rule, and ends its last line."""
+    if world.rule is None or not text.rstrip(" \t").endswith("\n"):
+        raise InputError("This macrocell file is cut off: it ends in its header.")
+    logging.getLogger(__name__).warning(
+        "This macrocell file has only a header. It is an empty pattern, unless it is cut off."
+    )
 
 
 def _check_states(states: list[int], world: WorldOptions) -> None:
@@ -119,8 +132,19 @@ class _Squares:
         else:
             self._add(level, quarters)
 
-    def check_all_used(self) -> None:
+    @property
+    def is_empty(self) -> bool:
+        return len(self._levels) == 1
+
+    def check_whole(self, has_line_end: bool) -> None:
         """A file that is cut off ends in a square that is only a part of the pattern."""
+        if not any(self._quarters[-1]) and self._levels[-1] in (1, _LEAF_LEVEL):
+            raise InputError("This macrocell file is cut off: it ends in a leaf, and not a node.")
+        if not has_line_end and self._may_lack_digits():
+            raise InputError(
+                "This macrocell file may be cut off inside its last number, since no line end "
+                "follows that. If it is whole, add one."
+            )
         is_used = np.zeros(len(self._levels), np.bool_)
         is_used[self._quarters] = is_used[-1] = True
         if not is_used.all():
@@ -128,6 +152,12 @@ class _Squares:
                 f"This macrocell file is cut off: its last node leaves out {(~is_used).sum():,} of "
                 "the earlier ones, so it is not the whole pattern."
             )
+
+    def _may_lack_digits(self) -> bool:
+        """Whether the last number is the start of another that could stand in its place."""
+        last, level = str(self._quarters[-1][-1]), self._levels[-1] - 1
+        others = (str(number) for number, own in enumerate(self._levels) if own == level)
+        return any(other != last and other.startswith(last) for other in others)
 
     def tree(self) -> Tree:
         root_level, to_the_middle = self._levels[-1], 0

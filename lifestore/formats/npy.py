@@ -15,7 +15,7 @@ from lifestore.formats.pattern import Pattern, array_pattern
 
 
 def read(data: bytes) -> Pattern:
-    array = _array_in(data)
+    array = _without_channel(_array_in(data))
     if array.ndim == 3:
         if len(array) > 1:
             logging.getLogger(__name__).warning(
@@ -23,6 +23,18 @@ def read(data: bytes) -> Pattern:
             )
         array = array[0]
     return array_pattern(check_cell_array(array, "A pattern"))
+
+
+def _without_channel(array: NDArray[Any]) -> NDArray[Any]:
+    """Programs that learn from images add an axis of length 1, after [y, x] or before it."""
+    if array.ndim == 4:
+        return array.squeeze(3 if array.shape[3] == 1 else 1)
+    if array.ndim == 3 and array.shape[2] == 1 and len(array) > 1:
+        logging.getLogger(__name__).warning(
+            "The array of shape %s is taken as one image, [y, x, channel].", array.shape
+        )
+        return array.squeeze(2)
+    return array
 
 
 def _array_in(data: bytes) -> NDArray[Any]:
@@ -40,7 +52,8 @@ def _array_in(data: bytes) -> NDArray[Any]:
         raise InputError("It is a damaged NumPy array: its header cannot be read.") from None
     if dtype.kind not in "biuf":
         raise InputError(f"It is a NumPy array of {dtype.name}, and not of numbers.")
-    if len(shape) not in (2, 3) or min(shape) < 1:
+    are_frames_with_channel = len(shape) == 4 and 1 in shape[1::2]
+    if not (len(shape) in (2, 3) or are_frames_with_channel) or min(shape) < 1:
         raise InputError(f"It is a NumPy array of shape {shape}, and not [y, x] or [t, y, x].")
     if math.prod(shape) * dtype.itemsize > len(data) - stream.tell():
         raise InputError(f"It is a damaged NumPy array: it is too short for its shape, {shape}.")

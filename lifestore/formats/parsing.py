@@ -17,7 +17,7 @@ import webencodings
 from lifestore.engine import Grid
 from lifestore.engine.checks import check_cell_array, check_type
 from lifestore.errors import InputError, LimitError, NotFoundError
-from lifestore.formats import json_cells, lif, macrocell, npy, plaintext, rle
+from lifestore.formats import json_cells, lif, macrocell, mcell, npy, other_formats, plaintext, rle
 from lifestore.formats.builtin import builtin_pattern
 from lifestore.formats.freeform import typed_grids
 from lifestore.formats.freeform.sections import Sections
@@ -31,8 +31,8 @@ MAX_FILE_BYTES = 200_000_000
 MAX_FILE_LINES = 10_000_000
 
 # The formats that are known by their content alone, in the order in which they are tried. JSON,
-# plaintext and typed grids also take options, so `_parsed` has a line for each.
-_FORMATS = macrocell, lif, rle
+# plaintext and typed grids also take options, so `_read_by_format` has a line for each.
+_FORMATS = macrocell, mcell, lif, rle
 
 _GZIP = b"\x1f\x8b"
 # What opens or closes a block of code: `[code]` on a forum, or three backticks in Markdown.
@@ -46,19 +46,18 @@ _NAME = re.compile(
     ))[\w .'-]+""",
     re.IGNORECASE | re.VERBOSE,
 )
+_NETPBM_SIZE = r"\s+(#.*+\s+)*\d+\s+(#.*+\s+)*\d+"
 _IMAGES = {
     "PNG": rb"\x89PNG",
     "GIF": rb"GIF8[79]a",
     "BMP": rb"(?s)BM.{13}\0\0\0",
     "JPEG": rb"\xff\xd8\xff",
-    "Netpbm": rb"P[1-6]\s+(#.*+\s+)*\d+\s+(#.*+\s+)*\d+",
+    "Netpbm": rb"P[4-6]" + _NETPBM_SIZE.encode(),
 }
+# A plain PBM, PGM or PPM is text, so it may have been saved or pasted as any text is.
+_PLAIN_IMAGE = re.compile(rf"\s*P[1-3]{_NETPBM_SIZE}")
 _NPY = b"\x93NUMPY"
-_OTHER_FILES = {
-    r"(?s)RIFF.{1,4}WEBP|II\*\0|MM\0\*|....ftyp": "an image of another kind. Save it as PNG",
-    r"PK\x03\x04": "a spreadsheet or another zip file. Save it as CSV, or unpack it",
-    r"#MCell": "in MCell's format, which is not supported. Golly can save it as RLE",
-}
+_CTRL_Z = "\x1a"
 
 
 @runtime_checkable
@@ -142,9 +141,8 @@ def parse_pattern(
         data = data if isinstance(data, str) else _unpacked(data)
         if pattern := _image_or_array(data, alive):
             return pattern.from_source(name or "bytes")
-        text = data if isinstance(data, str) else decoded(data)
-        text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
-        pattern = _parsed(text.replace("\xa0", " "), alive, reading, name.lower())
+        text = _plain(data if isinstance(data, str) else decoded(data))
+        pattern = _parsed(text, alive, reading, name.lower())
     except InputError as error:
         raise error.within(f"Cannot read {name or 'the text'}.") from None
     return pattern.from_source(name or "text")
@@ -167,14 +165,17 @@ def _image_or_array(data: str | bytes, alive: str | None) -> Pattern | None:
         return npy.read(_as_bytes(data))
     for kind, signature in _IMAGES.items():
         if re.match(signature, start):
-            from lifestore.formats import images  # Pillow is slow to import.
-
-            return images.read(_as_bytes(data), kind, alive)
+            return _image(_as_bytes(data), kind, alive)
     return None
 
 
+def _image(data: bytes, kind: str, alive: str | None) -> Pattern:
+    from lifestore.formats import images  # Pillow is slow to import.
+
+    return images.read(data, kind, alive)
+
+
 def _as_bytes(data: str | bytes) -> bytes:
-    """A PBM or a PGM may be plain text."""
     return data.encode(errors="replace") if isinstance(data, str) else data
 
 
@@ -183,17 +184,33 @@ def decoded(data: bytes) -> str:
     return text
 
 
+def _plain(text: str) -> str:
+    """Without what only tells how a text was saved. DOS ended a file with Ctrl-Z, and padded it."""
+    before, _, after = text.partition(_CTRL_Z)
+    if not after.strip(f"{_CTRL_Z}\0 \r\n"):
+        text = before
+    text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    return text.replace("\xa0", " ")
+
+
 def _parsed(text: str, alive: str | None, read_as: ReadAs | None, name: str) -> Pattern:
     if not text or text.isspace():
         raise InputError("It is empty.")
-    for signature, what in _OTHER_FILES.items():
-        if re.match(signature, text[:1000]):
-            raise InputError(f"It is {what}.")
-    if re.search("[\0-\x08]", text[:4096]):
-        raise InputError("It is binary, not text.")
-    if text.count("\n") > MAX_FILE_LINES:
+    other_formats.refuse_binary(text)
+    if text.count("\n") > MAX_FILE_LINES and not _PLAIN_IMAGE.match(text):
         raise LimitError(f"It has more than the limit of {MAX_FILE_LINES:,} lines.")
     text = _inside_code_fence(text)
+    try:
+        return _read_by_format(text, alive, read_as, name)
+    except LimitError:
+        raise
+    except InputError as error:
+        raise other_formats.error_naming(text, name) or error from None
+
+
+def _read_by_format(text: str, alive: str | None, read_as: ReadAs | None, name: str) -> Pattern:
+    if _PLAIN_IMAGE.match(text):
+        return _image(_as_bytes(text.lstrip()), "Netpbm", alive)
     if json_cells.detects(text):
         return json_cells.read(text, alive, read_as)
     if read_as is None:

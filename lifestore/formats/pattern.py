@@ -1,5 +1,6 @@
 """Cells that are not yet placed in a world, and what is known about them."""
 
+import logging
 import os
 from collections.abc import Callable
 from contextlib import suppress
@@ -78,8 +79,9 @@ class Pattern:
     symbols: Symbols | None = None
     separator: str = ""
     origin: Origin = field(default_factory=Origin)
-    # An image's cells depend on the size of the world that it is to fill.
+    # The cells of an image, or of a board on one row, depend on the size of the world to fill.
     _resize: "Callable[[Size], Pattern] | None" = field(default=None, repr=False, compare=False)
+    _notice_without_size: str = field(default="", repr=False, compare=False)
     is_order_assumed: bool = field(default=False, repr=False)  # Bare pairs were taken as x, y.
     zero: Zero | None = field(default=None, repr=False)
     is_size_assumed: bool = field(default=False, repr=False)  # A typed grid states no world.
@@ -179,6 +181,10 @@ class Pattern:
     def from_source(self, source: str) -> "Pattern":
         return replace(self, origin=replace(self.origin, source=source))
 
+    def sized_by(self, resize: "Callable[[Size], Pattern]", notice: str = "") -> "Pattern":
+        """With the cells that `resize` gives for a world's size. Without one, there is a notice."""
+        return replace(self, _resize=resize, _notice_without_size=notice)
+
     def as_board(self) -> "Pattern":
         """With a typed grid as the whole world, even if it is a pattern that has a name."""
         return replace(self, is_size_assumed=False)
@@ -234,6 +240,8 @@ class Pattern:
         if self._resize and asked.size and at is None:
             fitted = replace(self._resize(asked.size), origin=self.origin)
             return fitted.place(None if asked.edges is Edges.OPEN else size, edges=edges, rule=rule)
+        if self._notice_without_size and not asked.size:
+            logging.getLogger(__name__).warning(self._notice_without_size)
         rule = Rule.of(asked.rule or self.own_rule())
         size, edges = self._size_and_edges(asked, rule)
         grid = Grid(size, edges=edges, rule=rule)
@@ -313,11 +321,11 @@ def _world_from(zero: Zero | None, size: Size) -> Region:
     return Region(0, 0, *size)
 
 
-def array_pattern(cells: NDArray[Any], resize: Callable[[Size], Pattern] | None = None) -> Pattern:
+def array_pattern(cells: NDArray[Any]) -> Pattern:
     """A [y, x] array of zeros and ones, which states a size but no rule and no edges."""
     grid = Grid.from_numpy(cells)
     stated = WorldOptions(None, *grid.frame.size)
-    return Pattern(Grid() | grid, grid.frame, stated=stated, _resize=resize)
+    return Pattern(Grid() | grid, grid.frame, stated=stated)
 
 
 def _override_with(keyword: str) -> Advice:

@@ -1,4 +1,7 @@
-"""Plaintext, or `.cells`: comments after `!`, then rows of `O` and `.` that may stop short."""
+"""Plaintext, or `.cells`: comments after `!`, then rows of `O` and `.` that may stop short.
+
+dbLife is read here too, since it is plaintext with a little more (`dblife.py`).
+"""
 
 import logging
 import re
@@ -7,7 +10,7 @@ from dataclasses import replace
 from itertools import chain
 
 from lifestore.engine import Grid, Region
-from lifestore.formats import picture
+from lifestore.formats import dblife, picture
 from lifestore.formats.freeform import symbols
 from lifestore.formats.golly_syntax import error_at, indent_at, lines
 from lifestore.formats.pattern import Pattern
@@ -18,7 +21,7 @@ _USUAL_ALIVE = "Oo*"
 
 
 def detects(text: str) -> bool:
-    return bool(re.match(r"\s*!.*\n\s*\S", text))
+    return bool(re.match(rf"\s*(!.*|{dblife.COMMANDS.pattern}\s*)\n\s*\S", text))
 
 
 def live_symbols(text: str, rows: list[tuple[int, str]], named: str | None) -> str:
@@ -56,7 +59,8 @@ def _stated_in(comments: list[str]) -> WorldOptions:
 def read(text: str, alive: str | None = None) -> Pattern:
     rows: dict[int, str] = {}  # By their y.
     headings: dict[str, str] = {}
-    comments, typed = [], []
+    comments: list[str] = []
+    typed: list[tuple[int, str]] = []
     y, previous_offset = 0, None
     for offset, line in lines(text):
         if previous_offset is not None:
@@ -66,15 +70,19 @@ def read(text: str, alive: str | None = None) -> Pattern:
             headings[heading[1].lower()] = heading[2]
         elif line.startswith("!"):
             comments.append(line[1:])
-        else:
+        elif typed or not dblife.COMMANDS.fullmatch(line):
             typed.append((offset, line))
             rows[y] = line
             y += 1
-    live = live_symbols(text, typed, alive)
-    width = max(map(len, rows.values()), default=1)
+    if alive is None and dblife.has_counts([*rows.values()]):
+        cells = dblife.cells_of(text, typed, [*rows])
+        width = cells.frame.x + cells.frame.width
+    else:
+        live = live_symbols(text, typed, alive)
+        cells = picture.cells_of([(0, y, row) for y, row in rows.items()], live)
+        width = max(map(len, rows.values()), default=1)
     box = Region(0, 0, width, max(rows, default=0) + 1)
     origin = Origin(name=headings.get("name"), author=headings.get("author"), comments=(*comments,))
-    cells = picture.cells_of([(0, y, row) for y, row in rows.items()], live)
     return replace(Pattern.stating(cells, box, None, _stated_in(comments)), origin=origin)
 
 

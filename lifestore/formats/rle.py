@@ -89,8 +89,7 @@ def read(text: str) -> Pattern:
     corner = _corner_in(comments)
     # The cells start at their corner: from 0,0, a wide pattern would pass the limit on positions.
     left, top = corner or (0, 0)
-    runs = _runs(_items(text, start, stated))
-    cells = arrays.from_runs((left + x, top + y, lengths) for x, y, lengths in runs)
+    cells = cells_in(text, stated, start, (left, top))
     used = Region(left, top, 1, 1).joined(cells.bounds)
     if text.find("!", start) < 0 and used.height < size.height:
         raise InputError(
@@ -103,6 +102,15 @@ def read(text: str) -> Pattern:
     if stated.size and corner is None:
         pattern = replace(pattern, position=_as_golly_places(size, used, stated.size))
     return as_it_really_is(replace(pattern, origin=origin_of(comments)), comments)
+
+
+def cells_in(
+    text: str, stated: WorldOptions, start: int = 0, corner: tuple[int, int] = (0, 0)
+) -> Grid:
+    """The cells of the items from `start` on. MCell and dbLife have such items too."""
+    left, top = corner
+    runs = _runs(_items(text, start, stated))
+    return arrays.from_runs((left + x, top + y, lengths) for x, y, lengths in runs)
 
 
 def _stated_by(header_rule: str, comments: list[str], text: str, start: int) -> WorldOptions:

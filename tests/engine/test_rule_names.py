@@ -58,7 +58,7 @@ def test_a_header_may_name_its_rule(name):
         "x = 1, y = 1, rule = {}\no!",
         "#r {}\nx = 1, y = 1\no!",
         "#Life 1.05\n#R {}\n*",
-        "[M2]\n#R {}:T20,20\n*$",
+        "[M2]\n#R {}:T20,20\n*$\n4 0 0 0 1",
         "!Rule: {}\nO",
         "rule={}\no.",
     ):

@@ -94,7 +94,10 @@ def test_equal_rules_are_equal_and_have_one_spelling(typed, canonical):
         ("B3/S8c", "count 8 has no letter 'c'. It takes none"),
         ("B3/S2a-c", "count 2 may have one -, which comes before all its letters"),
         ("B3/S2--a", "count 2 may have one -"),
-        ("B2-3/SH", "with letters are not supported"),
+        ("B2-3/SV", "with letters are not supported"),
+        ("B2a/SH", "count 2 has no letter 'a'. Its letters are m, o, p"),
+        ("B1o/SH", "count 1 has no letter 'o'. It takes none"),
+        ("B2o/S2m34", "count 2 has no letter 'o'"),
         ("B3/S" + "2" * 200 + "3", "at most 200"),
         ("B7/S2H", "only 6"),
         ("B5/S2V", "only 4"),
@@ -125,6 +128,44 @@ def test_a_rule_tells_arrangements_apart(rule, born, not_born):
         (1, 1) in Grid(None, cells_of(block), rule=rule).step() for block in (born, not_born)
     ]
     assert results == [True, False]
+
+
+# Up to turns and flips, the live ones among six neighbours in a ring.
+HEXAGONAL = {
+    "2o": "110000",
+    "2m": "101000",
+    "2p": "100100",
+    "3o": "111000",
+    "3m": "110100",
+    "3p": "101010",
+    "4o": "111100",
+    "4m": "111010",
+    "4p": "110110",
+}
+
+
+@pytest.mark.parametrize("name", HEXAGONAL)
+def test_a_hexagonal_letter_is_an_arrangement_round_the_ring(name):
+    def has_arrangement(nw, n, ne, w, own, e, sw, s, se):
+        ring = "".join(map(str, (n, e, se, s, w, nw)))
+        return ring in HEXAGONAL[name] * 2 or ring[::-1] in HEXAGONAL[name] * 2
+
+    assert Rule.of(f"B{name}/S{name}H") == Rule.of(as_map(table_of(has_arrangement)))
+
+
+@pytest.mark.parametrize(
+    ("typed", "same"),
+    [("B2-o/S3-mpH", "B2mp/S3oH"), ("b2omps34h", "B2/S34H"), ("2m34/2oH", "B2o/S2m34H")],
+)
+def test_hexagonal_letters_combine_as_other_letters_do(typed, same):
+    assert Rule.of(typed) == Rule.of(same)
+
+
+def test_a_rule_with_hexagonal_letters_is_written_as_a_map_which_golly_runs():
+    grid = parse_pattern("x = 2, y = 1, rule = B2o/S2m34H\n2o!").place()
+    assert set(grid.step()) == {(0, -1), (1, 1)}
+    assert "rule = MAP" in render(grid, "rle")
+    assert parse_pattern(render(grid, "rle")).place() == grid
 
 
 ODD_MAP = (

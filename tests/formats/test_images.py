@@ -169,6 +169,9 @@ def test_a_cropped_png_is_an_ordinary_image(caplog):
         npy(BITS),
         npy(np.asfortranarray(BITS, ">f4")),
         npy(np.stack([BITS, 1 - BITS])),
+        npy(BITS[..., None]),
+        npy(BITS[None, None]),
+        npy(np.stack([BITS, 1 - BITS])[..., None]),
     ],
     ids=lambda data: repr(data[:4]),
 )
@@ -182,6 +185,32 @@ def test_the_rarer_colour_is_alive_unless_one_is_chosen(caplog):
     assert read(encoded(BITS * 255), alive="dark") == Grid.from_numpy(1 - BITS)
     with pytest.raises(InputError, match="dark or light"):
         read(encoded(BITS), alive="x")
+
+
+@pytest.mark.parametrize("line", [0, 160])
+def test_a_screenshot_with_grid_lines_gets_a_notice_until_it_has_a_size(caplog, line):
+    pixels = np.kron(255 - BITS * 255, np.ones((12, 12), np.uint8))
+    pixels[::12] = pixels[:, ::12] = line
+    assert read(encoded(pixels), (7, 5)) == GLIDER
+    assert "Each pixel" not in caplog.text
+    assert read(encoded(pixels)).size == (84, 60)
+    assert "Each pixel of the image is one cell" in caplog.text
+    assert "--size" in caplog.text
+
+
+def test_an_image_with_a_pixel_for_each_cell_needs_no_size(caplog):
+    read(encoded(np.pad(BITS, 40) * 255))
+    assert "Each pixel" not in caplog.text
+
+
+def test_a_gif_of_a_world_gets_a_notice_and_is_read_back_with_its_size(life, tmp_path, caplog):
+    life("new w")
+    life("evolve --steps 2")
+    life(f"replay -o {tmp_path / 'w.gif'}")
+    life(f"new a --file {tmp_path / 'w.gif'}")
+    assert "give the number of its columns" in caplog.text
+    life(f"new b --file {tmp_path / 'w.gif'} --size 16x12")
+    assert life.cells("b") == life.cells("w@0")
 
 
 def test_blocks_are_not_taken_for_enlarged_cells():

@@ -15,6 +15,11 @@ GLIDERS = {
     "cells": "!Name: Glider\n.O\n..O\nOOO\n",
     "life 1.05": "#Life 1.05\n#D Glider\n#N\n#P 0 0\n.*\n..*\n***\n",
     "life 1.06": "#Life 1.06\n2 2\n1 0\n2 1\n0 2\n1 2\n",
+    "life 1.03": "#Life 1.03\n1 0\n2 1\n0 2\n1 2\n2 2\n",
+    "xlife": "#N Glider\n#P\n.*\n..*\n***\n",
+    "dblife": "! a ship\n5k5h@!\n.O\n2.O\n3O\n",
+    "mcell": "#MCell 4.20\n#GAME Life\n#RULE 23/3\n#L .A$..A\n#L $3A\n",
+    "pbm": "P1\n3 3\n0 1 0\n0 0 1\n1 1 1\n",
     "macrocell": "[M2]\n$$$$$$$.*$\n..*$***$\n4 0 1 0 2\n",
     "json": '{"cells": [[1, 0], [2, 1], [0, 2], [1, 2], [2, 2]]}\n',
 }
@@ -24,6 +29,7 @@ SAVED_AS = {
     "windows": lambda text: text.replace("\n", "\r\n").encode("utf-8-sig"),
     "old mac": lambda text: text.replace("\n", "\r").encode(),
     "powershell": lambda text: text.encode("utf-16"),
+    "dos": lambda text: text.replace("\n", "\r\n").encode() + b"\x1a\x1a\0",
     "gzip": lambda text: gzip.compress(text.encode()),
     "indented": lambda text: ("\n" + re.sub("(?m)^(.+)$", r"  \1 ", text) + "\n").encode(),
 }

@@ -21,7 +21,8 @@ Such text follows no standard, so the reader has to guess. This example goes thr
    cell (`tables.py`). It loses its delimiters and its column names, which leaves 010, 001 and 111.
 5. Choose the live and the dead symbol, and refuse any other (`symbols.py`). Here 1 is alive.
 6. Check that the rows are equally long and agree with the size line, and make the pattern
-   (`typed_grids.py`). It is a glider in a world of 3x3, under B36/S23.
+   (`typed_grids.py`). It is a glider in a world of 3x3, under B36/S23. A board that was written
+   out on one row is folded here (`flat_boards.py`).
 
 Each guess has a name, and an example of the input that it is for. In those examples, ` / ` stands
 for the end of a line. Where two readings are both likely and give different cells, the text is

@@ -14,6 +14,7 @@ A size line of two numbers can look just like a row, so it is not always found h
 The numbers are checked later: in coordinates.py for a list of cells, and else in typed_grids.py.
 """
 
+import logging
 import re
 from dataclasses import dataclass
 from functools import cached_property
@@ -52,6 +53,7 @@ class Sections:
     def of(cls, text: str) -> "Sections":
         before_matrix, matrix = brackets.split_off_matrix(text)
         lines = [Row(number, 1, line) for number, line in enumerate(before_matrix.split("\n"), 1)]
+        lines = _without_closing_line(lines)
         if matrix:
             titles, size_lines = _heading_above_matrix(lines, matrix[-1])
             rows = matrix
@@ -59,6 +61,7 @@ class Sections:
             titles, size_lines = _heading_of(lines)
             end_of_heading = max((line.line for line in titles + size_lines), default=0)
             rows = [row for line in lines[end_of_heading:] for row in line.split_at_slashes()]
+            rows = _without_closing_line(rows)
         if size_line := _size_line_above_two_columns(rows):
             size_lines.append(size_line)
             rows = rows[rows.index(size_line) + 1 :]
@@ -79,6 +82,25 @@ def _filled(rows: list[Row]) -> list[Row]:
     if filled := [row for row in rows if not row.is_blank]:
         return filled
     raise InputError("There are no cells in it.")
+
+
+def _without_closing_line(lines: list[Row]) -> list[Row]:
+    """In `7 8 / 2 / 2 1 / 2 2 / 0`, the count 2 shows that the last line only ends the input."""
+    upwards = (line for line in reversed(lines) if not line.is_blank)
+    last = next(upwards, None)
+    if last is None or last.text.strip(DELIMITERS + " ") not in ("0", "-1"):
+        return lines
+    for pairs_below, line in enumerate(upwards):
+        numbers = numbers_in([line])
+        if len(numbers) == 2:
+            continue
+        if pairs_below == 0 or numbers[-1:] != [pairs_below]:
+            return lines
+        logging.getLogger(__name__).warning(
+            "The closing %r after the cells is not used.", last.text.strip()
+        )
+        return lines[: lines.index(last)]
+    return lines
 
 
 def _heading_of(lines: list[Row]) -> tuple[list[Row], list[Row]]:

@@ -11,6 +11,7 @@ Labels of only 0 and 1 look like cells. So numbers count as labels only if they 
 corner above the row numbers is empty.
 """
 
+import logging
 import re
 
 from lifestore.formats.freeform import symbols
@@ -28,13 +29,24 @@ def cell_rows(sections: Sections, named_alive: str | None) -> list[CellRow]:
     rows = [_cell_row(row, values) for row, values in _without_labels(sections)]
     used = symbols.used_in(row.text for row in rows)
     if not symbols.are_all_alive(used, named_alive):
-        return without_margins(rows)
+        inside = without_margins(rows)
+        _report_empty_columns([row for row in rows if row.text.strip()])
+        return inside
     # Empty fields are the dead cells, as in `,x, / ,,x / x,x,x`. A row may leave out its last ones.
     rows = [row for row in rows if row.typed.text.strip(" ")]
     if not any(" " in row.text for row in rows):
         return rows
     width = max(len(row.text) for row in rows)
     return [CellRow(row.typed, row.text.ljust(width)) for row in rows]
+
+
+def _report_empty_columns(rows: list[CellRow]) -> None:
+    """They may be a margin, or a delimiter after each row's last cell, or else dead cells."""
+    for end, index in ("first", 0), ("last", -1):
+        if all(row.text[index] == " " for row in rows):
+            logging.getLogger(__name__).warning(
+                "The table's %s column is empty, so it is left out. If it is dead, fill it in.", end
+            )
 
 
 def separator_in(row: Row) -> str:

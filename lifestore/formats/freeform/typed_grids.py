@@ -1,5 +1,6 @@
 """From the sections of a typed grid to a pattern: stages 2 to 6 of the package's docstring."""
 
+import logging
 import re
 from collections import Counter
 from dataclasses import replace
@@ -10,9 +11,9 @@ from typing import NoReturn
 from lifestore.engine import Edges, Region, Size
 from lifestore.errors import NO_ADVICE, Advice, InputError, Keyword
 from lifestore.formats import picture
-from lifestore.formats.freeform import coordinates, pictures, symbols, tables
+from lifestore.formats.freeform import coordinates, flat_boards, pictures, symbols, tables
 from lifestore.formats.freeform.pictures import CellRow
-from lifestore.formats.freeform.rows import Row, numbers_in
+from lifestore.formats.freeform.rows import Row, delimiter_of, numbers_in
 from lifestore.formats.freeform.sections import Sections
 from lifestore.formats.pattern import Pattern
 from lifestore.formats.world_options import WorldOptions
@@ -39,11 +40,15 @@ def read(
     sections: Sections, stated: WorldOptions, named_alive: str | None, read_as: ReadAs | None
 ) -> Pattern:
     """`stated` is what is known of the world from outside the sections, such as JSON's keys."""
+    board, has_fields = None, _has_fields(sections)
+    if has_fields and read_as in (None, ReadAs.TABLE):
+        sections, board = flat_boards.numbered_columns(sections, may_fold=read_as is None)
     titles = [title.text.strip(';\t, "#') for title in sections.titles]
     stated = stated.joined(WorldOptions.by_lines(titles, rows_first=read_as is ReadAs.ROW_COL))
     origin = Origin(name=titles[0] if titles else "", comments=tuple(titles[1:]))
+    if board:
+        stated = stated.joined(WorldOptions(None, *board))
 
-    has_fields = _has_fields(sections)
     if not read_as:
         may_be_coordinates = has_fields
     else:
@@ -62,7 +67,7 @@ def read(
             separator = tables.separator_in(sections.filled[-1])
         else:
             rows = pictures.with_dead_symbol(sections.rows)
-        pattern = _pattern_of(rows, sections.size_lines, stated, named_alive)
+        pattern = _pattern_of(rows, sections, stated, named_alive)
     except InputError as error:
         # If the text is no grid at all, it helps more to say so than to point at one symbol.
         raise _error_if_cut_short(sections) or _error_if_only_numbers(sections) or error from None
@@ -77,19 +82,37 @@ def _has_fields(sections: Sections) -> bool:
 
 
 def _pattern_of(
-    rows: list[CellRow], size_lines: list[Row], stated: WorldOptions, named_alive: str | None
+    rows: list[CellRow], sections: Sections, stated: WorldOptions, named_alive: str | None
 ) -> Pattern:
     alive, dead = _checked_symbols(rows, named_alive)
-    size = Size(_checked_width(rows), len(rows))
+    _check_widths(rows, is_picture=not _has_fields(sections))
     live_symbols = alive + alive.swapcase() if alive else "\0"  # No cell is a NUL.
-    cells = picture.cells_of([(0, y, row.text) for y, row in enumerate(rows)], live_symbols)
-    _check_stated_size(size, size_lines, stated)
+    size_lines = sections.size_lines
     is_world_stated = size_lines or stated.width or stated.height or stated.edges
-    return replace(
-        Pattern.stating(cells, Region(0, 0, *size), None, _world_of(size, stated)),
-        symbols=symbols.for_printing(alive, dead, named_alive),
-        is_size_assumed=not is_world_stated,
-    )
+
+    def pattern_in(world: Size | None) -> Pattern:
+        board = flat_boards.folded(rows, world)
+        size = Size(len(board[0].text), len(board))
+        cells = picture.cells_of([(0, y, row.text) for y, row in enumerate(board)], live_symbols)
+        return replace(
+            Pattern.stating(cells, Region(0, 0, *size), None, _world_of(size, stated)),
+            symbols=symbols.for_printing(alive, dead, named_alive),
+            is_size_assumed=not is_world_stated,
+        )
+
+    stated_size = _size_stated_by(size_lines, stated)
+    pattern = pattern_in(stated_size)
+    _check_stated_size(pattern.box.size, size_lines, stated)
+    if stated_size or not flat_boards.is_flat(rows):
+        return pattern
+    return pattern.sized_by(pattern_in, flat_boards.notice_if_square(rows))
+
+
+def _size_stated_by(size_lines: list[Row], stated: WorldOptions) -> Size | None:
+    if stated.width and stated.height:
+        return Size(stated.width, stated.height)
+    numbers = numbers_in(size_lines)
+    return Size(*numbers[:2]) if len(numbers) >= 2 else None
 
 
 def _checked_symbols(rows: list[CellRow], named_alive: str | None) -> tuple[str | None, str | None]:
@@ -131,14 +154,18 @@ def _refuse_first_stray(
             raise row.error(problem, stray.start(), advice)
 
 
-def _checked_width(rows: list[CellRow]) -> int:
-    """The commonest length of a row. A row of any other length is refused."""
+def _check_widths(rows: list[CellRow], is_picture: bool) -> None:
+    """A row that is not of the commonest length is refused, since a cell may have been left out."""
     [(width, _)] = Counter(len(row.text) for row in rows).most_common(1)
+    if is_picture:
+        advice = Advice("If short rows end in dead cells, give {}.", Keyword("read_as", "picture"))
+    else:
+        advice = Advice("If short rows end in dead cells, write those out.")
     for number, row in enumerate(rows, 1):
         if len(row.text) != width:
             cells = "1 cell" if len(row.text) == 1 else f"{len(row.text)} cells"
-            raise row.error(f"row {number} has {cells}, but the other rows have {width}.", width)
-    return width
+            problem = f"row {number} has {cells}, but the other rows have {width}."
+            raise row.error(problem, width, advice)
 
 
 def _check_stated_size(size: Size, size_lines: list[Row], stated: WorldOptions) -> None:
@@ -151,17 +178,28 @@ def _check_stated_size(size: Size, size_lines: list[Row], stated: WorldOptions) 
     if not stated.is_by_suffix:
         claims.append([stated.width or size.width, stated.height or size.height])
     for numbers in claims:
-        if not _describe_size(numbers, size):
+        unused = _beside_size(numbers, size)
+        if unused is None:
             raise InputError(
                 f"It gives its size as {'x'.join(map(str, numbers))}, but its grid is {size}.",
                 Advice("Correct that, or remove it and give {} for more room.", Keyword("size")),
             )
+        if unused:
+            logging.getLogger(__name__).warning(
+                "These numbers above the cells are not used: %s. For more room, give `--size`.",
+                " ".join(map(str, unused[:20])),
+            )
 
 
-def _describe_size(numbers: list[int], size: Size) -> bool:
-    """A grid of 5x3 may be headed by its row count `3`, by `5 3` or `3 5`, or by `3 5 100`."""
-    has_both_sides = any(set(pair) == set(size) for pair in pairwise(numbers))
-    return has_both_sides or numbers == [size.height]
+def _beside_size(numbers: list[int], size: Size) -> list[int] | None:
+    """The numbers that are left once the size is taken out, or None if it is not among them.
+
+    A grid of 5x3 may be headed by its row count `3`, by `5 3` or `3 5`, or by `3 5 100`.
+    """
+    for n, pair in enumerate(pairwise(numbers)):
+        if set(pair) == set(size):
+            return numbers[:n] + numbers[n + 2 :]
+    return [] if numbers == [size.height] else None
 
 
 def _world_of(size: Size, stated: WorldOptions) -> WorldOptions:
@@ -183,14 +221,21 @@ def _error_if_cut_short(sections: Sections) -> InputError | None:
 
 def _error_if_only_numbers(sections: Sections) -> InputError | None:
     """For numbers that are neither cells nor pairs, such as the cell indices `7, 12, 17`."""
-    lines = [sections.fields[row] for row in sections.filled]
+    rows = sections.filled
+    if len(rows) == 1 and len(sections.size_lines) > 1 and len(rows[0].text.strip()) <= 2:
+        rows = sections.size_lines + rows  # Above a stray last number, pairs pass for size lines.
+    lines = [row.fields(sections.delimiter or delimiter_of([row])) for row in rows]
     values = [value for line in lines for value in line if value]
     if not all(map(str.isdecimal, values)):
         return None
     if len(set("".join(values))) <= 2:  # Two digits may be a live and a dead symbol.
         return None
     needed = "Live cells are needed as pairs of x and y, or as a picture."
-    if len(set(map(len, lines))) > 1:
-        return InputError(f"Its lines of numbers differ in length. {needed}")
+    [(usual, _)] = Counter(map(len, lines)).most_common(1)
+    # From the bottom, since a size and a count at the top are rightly of other lengths.
+    for row, line in zip(reversed(rows), reversed(lines), strict=True):
+        if len(line) != usual:
+            lengths = f"This one has {len(line)}, and others have {usual}."
+            return row.error(f"its lines of numbers differ in length. {lengths} {needed}")
     is_mostly_cells = sum(set(value) <= {"0", "1"} for value in values) > len(values) / 2
     return None if is_mostly_cells else InputError(f"It is a list of numbers. {needed}")

@@ -287,7 +287,9 @@ def test_an_option_overrides_a_grid_that_does_not_run():
     )
 
 
-@pytest.mark.parametrize("text", ["#CXRLE Pos=0,0 Gen=1200\nx = 1, y = 1\no!", "[M2]\n#G 1200\n*$"])
+@pytest.mark.parametrize(
+    "text", ["#CXRLE Pos=0,0 Gen=1200\nx = 1, y = 1\no!", "[M2]\n#G 1200\n*$\n4 0 0 0 1"]
+)
 def test_the_generation_that_a_file_was_saved_at_shows_in_the_origin(life, text):
     life("new --file -", stdin=text)
     assert "generation 1200" in life("info").stdout

@@ -1,0 +1,117 @@
+"""Boards that are written out on one row, as data sets have them. Both of these are a glider:
+
+    010001111
+
+    id,delta,start_0,start_1,start_2,start_3,start_4,start_5,start_6,start_7,start_8
+    0,1,0,1,0,0,0,1,1,1,1
+
+The first is folded into rows if the text or the user gives a size of just so many cells. In the
+second, the numbered columns are the cells, and their count is a square.
+"""
+
+import logging
+from dataclasses import replace
+from itertools import groupby
+from math import isqrt
+
+from lifestore.engine import Size
+from lifestore.formats.freeform.pictures import CellRow
+from lifestore.formats.freeform.rows import Row, counts_up
+from lifestore.formats.freeform.sections import Sections
+
+_SMALLEST_BOARD = 9
+_notice = logging.getLogger(__name__).warning
+
+
+def is_flat(rows: list[CellRow]) -> bool:
+    """Whether the cells are in one row, or in one column."""
+    return len(rows) == 1 or all(len(row.text) == 1 for row in rows)
+
+
+def folded(rows: list[CellRow], size: Size | None) -> list[CellRow]:
+    """The rows of a board of this size, if these are its cells in one line. Else the same rows."""
+    if not (size and min(size) > 1 and is_flat(rows)):
+        return rows
+    cells, width = "".join(row.text for row in rows), size.width
+    if len(cells) != width * size.height:
+        return rows
+    return [CellRow(rows[0].typed, cells[n : n + width]) for n in range(0, len(cells), width)]
+
+
+def notice_if_square(rows: list[CellRow]) -> str:
+    cells = "".join(row.text for row in rows)
+    square = _square_of(len(cells))
+    if square is None or len(cells) < _SMALLEST_BOARD or len(set(cells)) == 1:
+        return ""
+    return (
+        f"The {len(cells):,} cells are in one line. To fold it into rows, give `--size {square}`."
+    )
+
+
+def _square_of(count: int) -> Size | None:
+    side = isqrt(count)
+    return Size(side, side) if side * side == count else None
+
+
+def numbered_columns(sections: Sections, may_fold: bool) -> tuple[Sections, Size | None]:
+    """Only the numbered columns of a table that has others, and the board that a row is, if any.
+
+    Any other table comes back as it is.
+    """
+    header, records = _header_and_records(sections)
+    names = header.fields(sections.delimiter)
+    if header.axes or not (records and _first_numbered(names)):
+        return sections, None
+    if len(sections.fields[records[0]]) == len(names) + 1 and sections.fields[records[0]][-1]:
+        names = ["", *names]  # R numbers the rows, and gives that column no name.
+    columns = _first_numbered(names)
+    others = [name for n, name in enumerate(names) if name and n not in columns]
+    board = _square_of(len(columns)) if may_fold else None
+    if len(records) == 1:
+        is_ordinary = not others and (board is None or len(columns) < _SMALLEST_BOARD)
+    else:
+        # A first column such as `row` numbers the rows of one board, and `id` numbers boards.
+        are_boards = board and names[0].lower() == "id" and len(records) != len(columns)
+        is_ordinary = not others or (others == names[:1] and not are_boards)
+    if is_ordinary:
+        return sections, None
+
+    rows = [_part_of(row, sections, names, columns) for row in (records[:1] if board else records)]
+    if others:
+        more = f" and {len(others) - 5:,} more" if len(others) > 5 else ""
+        _notice("These columns are not used: %s%s.", ", ".join(map(repr, others[:5])), more)
+    if board:
+        which = "The row" if len(records) == 1 else f"Only the first of the {len(records):,} rows"
+        _notice("%s is read, as a %s board. `--read-as table` keeps rows as rows.", which, board)
+    titles = [title for title in sections.titles if title != header]
+    return replace(sections, titles=titles, rows=rows), board
+
+
+def _part_of(row: Row, sections: Sections, names: list[str], columns: range) -> Row:
+    """A row's values in some columns, as if only they had been typed."""
+    values, between = sections.fields[row], sections.delimiter or " "
+    if len(values) < columns.stop or any(values[len(names) :]):
+        raise row.error(f"this row has {len(values):,} values, but {len(names):,} are named.")
+    skipped = sum(len(value) + 1 for value in values[: columns.start])
+    return Row(row.line, row.column + skipped, between.join(values[columns.start : columns.stop]))
+
+
+def _header_and_records(sections: Sections) -> tuple[Row, list[Row]]:
+    """A header with a word in it has been taken for the last title."""
+    first, *below = sections.filled
+    is_first_a_header = below and _first_numbered(sections.fields[first])
+    if sections.titles and not is_first_a_header:
+        return sections.titles[-1], sections.filled
+    return first, below
+
+
+def _first_numbered(names: list[str]) -> range:
+    """The first run of four or more names such as `start_0`, `start_1` and so on."""
+    stems = (name.rstrip("0123456789") for name in names)
+    start = 0
+    for stem, group in groupby(stems):
+        columns = range(start, start + len(list(group)))
+        if len(columns) >= 4 and counts_up([names[n].removeprefix(stem) for n in columns]):
+            return columns
+        start = columns.stop
+    return range(0)
