@@ -11,8 +11,8 @@ second, the numbered columns are the cells, and their count is a square.
 
 import logging
 from dataclasses import replace
-from itertools import groupby
 from math import isqrt
+from string import digits
 
 from lifestore.engine import Size
 from lifestore.formats.freeform.pictures import CellRow
@@ -65,7 +65,7 @@ def numbered_columns(sections: Sections, may_fold: bool) -> tuple[Sections, Size
     if len(sections.fields[records[0]]) == len(names) + 1 and sections.fields[records[0]][-1]:
         names = ["", *names]  # R numbers the rows, and gives that column no name.
     columns = _first_numbered(names)
-    others = [name for n, name in enumerate(names) if name and n not in columns]
+    others = [names[n] for n in sorted(set(range(len(names))) - set(columns)) if names[n]]
     board = _square_of(len(columns)) if may_fold else None
     if len(records) == 1:
         is_ordinary = not others and (board is None or len(columns) < _SMALLEST_BOARD)
@@ -76,7 +76,9 @@ def numbered_columns(sections: Sections, may_fold: bool) -> tuple[Sections, Size
     if is_ordinary:
         return sections, None
 
-    rows = [_part_of(row, sections, names, columns) for row in (records[:1] if board else records)]
+    rows = [_part_of(row, sections, names, columns) for row in (records[:2] if board else records)]
+    if board and len(rows) > 1:
+        _check_is_board(rows[0], rows.pop(), sections.delimiter)
     if others:
         more = f" and {len(others) - 5:,} more" if len(others) > 5 else ""
         _notice("These columns are not used: %s%s.", ", ".join(map(repr, others[:5])), more)
@@ -87,13 +89,23 @@ def numbered_columns(sections: Sections, may_fold: bool) -> tuple[Sections, Size
     return replace(sections, titles=titles, rows=rows), board
 
 
-def _part_of(row: Row, sections: Sections, names: list[str], columns: range) -> Row:
+def _part_of(row: Row, sections: Sections, names: list[str], columns: list[int]) -> Row:
     """A row's values in some columns, as if only they had been typed."""
     values, between = sections.fields[row], sections.delimiter or " "
-    if len(values) < columns.stop or any(values[len(names) :]):
+    if len(values) <= max(columns) or any(values[len(names) :]):
         raise row.error(f"this row has {len(values):,} values, but {len(names):,} are named.")
-    skipped = sum(len(value) + 1 for value in values[: columns.start])
-    return Row(row.line, row.column + skipped, between.join(values[columns.start : columns.stop]))
+    cells = [values[n] for n in columns]
+    if "" in cells:
+        raise row.error(f"{names[columns[cells.index('')]]!r} has no value.")
+    skipped = sum(len(value) + 1 for value in values[: min(columns)])
+    return Row(row.line, row.column + skipped, between.join(cells))
+
+
+def _check_is_board(first: Row, second: Row, delimiter: str | None) -> None:
+    """A row of dashes under the header would pass for an empty board."""
+    own, usual = set(first.fields(delimiter)), set(second.fields(delimiter))
+    if usual <= {"0", "1"} and not own & {"0", "1"}:
+        raise first.error("this row is no board of 0 and 1, as the next one is. Remove it.")
 
 
 def _header_and_records(sections: Sections) -> tuple[Row, list[Row]]:
@@ -105,13 +117,17 @@ def _header_and_records(sections: Sections) -> tuple[Row, list[Row]]:
     return first, below
 
 
-def _first_numbered(names: list[str]) -> range:
-    """The first run of four or more names such as `start_0`, `start_1` and so on."""
-    stems = (name.rstrip("0123456789") for name in names)
-    start = 0
-    for stem, group in groupby(stems):
-        columns = range(start, start + len(list(group)))
+def _first_numbered(names: list[str]) -> list[int]:
+    """Where the first four or more names such as `start_0` and `start_1` are, in their own order.
+
+    A program that sorts the columns by name puts `start_10` before `start_2`.
+    """
+    by_stem: dict[str, list[int]] = {}
+    for n, name in enumerate(names):
+        if name[-1:].isdecimal():
+            by_stem.setdefault(name.rstrip(digits), []).append(n)
+    for stem, columns in by_stem.items():
+        columns.sort(key=lambda n: (len(names[n]), names[n]))
         if len(columns) >= 4 and counts_up([names[n].removeprefix(stem) for n in columns]):
             return columns
-        start = columns.stop
-    return range(0)
+    return []

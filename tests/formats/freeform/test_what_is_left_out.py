@@ -21,6 +21,7 @@ NOTICED = [
     (f"{KAGGLE}\n1,5{',0' * 9}", BOARD, "Only the first of the 2 rows"),
     (f"id,{names('cell')}\n7,{FLAT}\n8{',0' * 9}", BOARD, "Only the first of the 2 rows"),
     (f"id,{names('start.', 1)},{names('stop.', 1)}\n5,{FLAT}{',0' * 9}", BOARD, "'stop.1'"),
+    (f"id,c8,{names('c', count=8)}\n0,1,{FLAT[:-2]}", BOARD, "as a 3x3 board"),
     (f"{names('c')},label\n{FLAT},glider", BOARD, "not used: 'label'."),
     (f'"id",{names("V", 1)}\n"1",0,{FLAT}', BOARD, "not used: 'id'."),
     (f"{names('')}\n{FLAT}", BOARD, "as a 3x3 board"),
@@ -85,6 +86,8 @@ def test_read_as_table_keeps_the_rows_of_numbered_columns():
 @pytest.mark.parametrize(
     ("text", "message"),
     [
+        (KAGGLE[:-1], "Line 2, column 1: 'start_8' has no value"),
+        (KAGGLE.replace("\n", f"\n-{',-' * 10}\n"), "Line 2, column 5: this row is no board"),
         (KAGGLE[:-2], "Line 2, column 1: this row has 10 values, but 11 are named"),
         (KAGGLE.replace(",", ";")[:-1] + "7", "Line 2, column 21: '7' is not a cell"),
         ("7 8\n4\n2 1\n2 2\n2 3\n0", "Line 6, column 1: its lines of numbers differ"),
