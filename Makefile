@@ -21,7 +21,7 @@ check: install
 check-kernels: install
 	$(BIN)/pytest -q -p checked_kernels -n 2 --dist loadfile tests/native/test_stepping.py \
 		tests/native/test_hashlife.py tests/engine/test_rules.py tests/surveys/test_surveys.py \
-		tests/surveys/test_kernel_fates.py tests/test_boards.py
+		tests/surveys/test_kernel_fates.py tests/test_boards.py tests/test_surfaces.py
 
 # An ordinary install in an environment of its own, since that is what users run.
 bench:

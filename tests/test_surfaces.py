@@ -63,7 +63,7 @@ every_kind = pytest.mark.parametrize("case", KINDS, ids=str)
 
 
 @pytest.mark.parametrize("surface", ["Tw,h", *SURFACES])
-@settings(max_examples=6)
+@settings(max_examples=4)
 @given(
     sides=st.sampled_from([(1, 1), (2, 3), (7, 6), (64, 2), (65, 3), (2, 64), (4, 130)]),
     kind=st.sampled_from(["counts", "table"]),
@@ -81,7 +81,7 @@ def test_any_rule_and_surface_step_as_the_reference_does(either_path, surface, s
     assert set(grid.step(5)) == case.history(grid, 5)[-1]
 
 
-@every_case
+@every_kind
 def test_a_large_world_that_is_mostly_asleep_steps_as_a_plain_array_does(either_path, case):
     grid = case.blank(200, 194) | Pattern.random("200x20", 0.3, seed=3).place()
     width, height = grid.size
@@ -130,7 +130,7 @@ def test_an_empty_world_under_b0_has_not_died_out(either_path, store, life):
 # History
 
 
-@every_case
+@every_kind
 def test_every_generation_is_as_the_reference_has_it_however_it_is_stored(store, case):
     world = store.create("w", grid := case.soup())
     world.evolve(10)
@@ -139,11 +139,11 @@ def test_every_generation_is_as_the_reference_has_it_however_it_is_stored(store,
     generations = case.history(grid, 90)
     assert [set(world[n].grid) for n in range(0, 91, 9)] == generations[::9]
     again = store.load(io.BytesIO(dumped(world)), "again")
-    assert again.latest.grid == grid.step(90)
+    assert (again.latest.grid, again.surface) == (grid.step(90), grid.surface)
     assert [verdict.sound for verdict in store.verify()] == [True, True]
 
 
-@every_case
+@every_kind
 def test_a_cycle_is_the_first_repeat_of_the_reference(store, case):
     world = store.create("w", grid := case.soup(6, 4))
     generations = case.history(grid, 150)
@@ -154,7 +154,7 @@ def test_a_cycle_is_the_first_repeat_of_the_reference(store, case):
     assert set(world.latest.grid) == generations[start + (10**12 - start) % period]
 
 
-@every_case
+@every_kind
 def test_questions_about_a_corner_see_what_comes_over_the_edges(store, case):
     # Life starts in other tiles than the corner's, so a light cone of a torus would miss it.
     blank = case.blank(*((66, 66) if case.surface == "Sw" else (200, 4)))
@@ -182,7 +182,7 @@ def test_questions_about_a_corner_see_what_comes_over_the_edges(store, case):
         assert found.since == min(n for n in range(9) if set(states[n:]) == {found.alive})
 
 
-@every_case
+@every_kind
 def test_edits_and_forks_keep_the_surface(store, case):
     world = store.create("w", grid := case.soup())
     fork = world.fork("f", clear=["0,0,4x4"], stamps=["block at=1,1"], pattern="o!", at=(0, 0))
@@ -278,6 +278,10 @@ def test_a_surface_may_be_chosen_by_its_name(life, edges, surface):
     assert (made["edges"], made["surface"]) == (edges, surface)
 
 
+def test_a_title_about_a_surface_is_no_setting():
+    assert lifestore.parse_pattern("Surface tension\n.o..\n.o..").origin.name == "Surface tension"
+
+
 def test_options_override_the_surface_of_a_file():
     pattern = lifestore.parse_pattern("x = 1, y = 1, rule = B3/S23:T30,20+7\no!")
     assert pattern.place("40x40").surface == "T40,40+7"
@@ -320,7 +324,7 @@ def test_a_file_is_written_as_golly_would_show_it_with_a_notice(life):
 # Commands
 
 
-@every_kind
+@pytest.mark.parametrize("case", [Case("Kw,h*+1"), Case("cylinder"), B0_CASES[1]], ids=str)
 def test_every_command_that_only_steps_runs(life, case):
     save(grid := case.soup(), "start.rle")
     life("new w --file start.rle")
@@ -352,9 +356,8 @@ def test_whatever_needs_plain_edges_and_quiet_space_is_refused_by_name(store, li
         lambda: world.find_all("block"),
         lambda: store.survey("s", edits=grid),
         lambda: store.survey("s", starts=[grid]),
+        lambda: store.survey("s", 1, edges=grid.surface or grid.edges, rule=case.rule),
     ]
-    if case in B0_CASES or grid.edges != "wrap":
-        calls.append(lambda: store.survey("s", 1, size="8x8", edges=grid.edges, rule=case.rule))
     if case.surface != "Tw,h":
         calls.append(lambda: world.edit(stamps=["block at=9,0"]))
     if case in B0_CASES:

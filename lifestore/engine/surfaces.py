@@ -151,9 +151,14 @@ def size_and_surface(edges: EdgesLike) -> tuple[Size | None, Surface]:
     """The surface that some edges stand for, and the size if they give one."""
     if isinstance(edges, Surface):
         return None, edges
-    if isinstance(edges, str) and re.match(r"\s*:?[a-zA-Z]\d", edges):
+    if is_suffix(edges):
         return read_suffix(edges.strip().removeprefix(":"))
     return None, Surface(Edges(edges))
+
+
+def is_suffix(value: object) -> bool:
+    """Whether it is meant as one, with or without its colon."""
+    return isinstance(value, str) and bool(re.match(r"\s*:?[a-zA-Z]\d", value))
 
 
 def read_suffix(suffix: str) -> tuple[Size | None, Surface]:

@@ -8,6 +8,7 @@ from dataclasses import replace
 from typing import Any
 
 from lifestore.engine import Grid, arrays
+from lifestore.engine.surfaces import is_suffix, size_and_surface
 from lifestore.errors import Advice, Call, InputError
 from lifestore.formats.freeform import coordinates, typed_grids
 from lifestore.formats.freeform.rows import Row, advice_to_read_as
@@ -73,7 +74,10 @@ def _stated_in(fields: dict[str, Any], read_as: ReadAs | None) -> WorldOptions:
     """The settings among the fields. Keys that mean nothing here get a notice."""
     settings = [(key, str(value)) for key, value in fields.items() if meaning_of(key)]
     stated = WorldOptions.by_pairs(settings, rows_first=read_as is ReadAs.ROW_COL)
-    known = (*_KEYS_FOR_NAME, *_KEYS_THAT_LIFESTORE_ADDS)
+    known = [*_KEYS_FOR_NAME, *_KEYS_THAT_LIFESTORE_ADDS]
+    if is_suffix(surface := fields.get("surface")):
+        stated = stated.joined(WorldOptions.of(None, *size_and_surface(str(surface))))
+        known.append("surface")
     if unused := [repr(key) for key in fields if not meaning_of(key) and key not in known]:
         logging.getLogger(__name__).warning("These keys are not used: %s.", ", ".join(unused[:20]))
     return stated

@@ -19,10 +19,8 @@ _KEYS = {
     "width": "width w columns cols ncols",
     "height": "height h rows nrows",
     "edges": "edges edge boundary boundaries border borders topology",
-    "surface": "surface",
     "wraps": "wrap wraps wrapping wraparound torus toroidal periodic",
 }
-_OF_EDGES = "edges", "wraps", "surface"
 _YES, _NO = "true yes on 1", "false no off 0"
 _YES_OR_NO = f"{_YES} {_NO}".split()
 _EDGE_WORDS = {
@@ -113,9 +111,7 @@ class WorldOptions:
         numbers = [int(number) for number in re.findall(r"(?<![\d.])-?\d{1,99}", value)]
         if meaning == "rule":
             return cls.by_rule(value)
-        if meaning == "surface" and re.match(r":?[a-zA-Z]\d", value):
-            return cls.by_rule(f":{value.removeprefix(':')}")
-        if meaning in _OF_EDGES and (edges := _EDGES.get(value.lower())):
+        if meaning in ("edges", "wraps") and (edges := _EDGES.get(value.lower())):
             # `border: true` may mean that there is a wall, or only a frame around the picture.
             if meaning == "wraps" or value.lower() not in _YES_OR_NO:
                 return cls(edges=edges)
@@ -123,7 +119,8 @@ class WorldOptions:
             return cls(width=numbers[0], height=numbers[-1])
         elif meaning in ("width", "height") and len(numbers) == 1:
             return cls(width=numbers[0]) if meaning == "width" else cls(height=numbers[0])
-        expected = f"one of {', '.join(Edges)}" if meaning in _OF_EDGES else "a whole number"
+        kinds = f"one of {', '.join(Edges)}"
+        expected = kinds if meaning in ("edges", "wraps") else "a whole number"
         raise InputError(f"It gives {key!r} as {value[:40]!r}. Make that {expected}, or remove it.")
 
     @classmethod

@@ -11,7 +11,7 @@ from lifestore.analysis.fate.look_ahead import LOOK_AHEAD
 from lifestore.engine import CONWAY, Area, Edges, Grid, Pair, Rule, Size
 from lifestore.engine.checks import check_count, check_type
 from lifestore.engine.grid import check_plain, check_plain_setting, region_in
-from lifestore.engine.surfaces import Surface
+from lifestore.engine.surfaces import size_and_surface
 from lifestore.errors import Advice, InputError, Keyword, LimitError, UsageError, at_most_one
 from lifestore.formats import rle, soups, stamps
 from lifestore.formats.parsing import State, as_pattern
@@ -74,9 +74,10 @@ class Request:
             "density": _values_of(_checked_density, density, "density"),
             "symmetry": _values_of(symmetry_named, symmetry, "symmetry"),
         }
-        self._edges = None if edges is None else Edges(edges)
+        _, surface = size_and_surface(Edges.OPEN if edges is None else edges)
         for each in self._values["rule"] or [CONWAY]:
-            check_plain_setting(Surface(self._edges or Edges.OPEN), each, "A survey")
+            check_plain_setting(surface, each, "A survey")
+        self._edges = None if edges is None else Edges(edges)
         self._steps = None if steps is None else check_count(steps, "The cap")
         self._world: Grid | None = None  # The one that the starts bring with them.
         self.starts: Starts | None = None

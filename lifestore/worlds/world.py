@@ -90,6 +90,10 @@ class World:
         return self._timeline.setup.blank.edges
 
     @property
+    def surface(self) -> str | None:
+        return self._timeline.setup.blank.surface
+
+    @property
     def rule(self) -> Rule:
         return self._timeline.setup.blank.rule
 

@@ -240,6 +240,33 @@ def test_a_stamp_is_a_preview_that_moves_turns_flips_and_steps_before_it_lands(w
     assert set(world[1].grid) == {(x % 16, y) for x, y in turned}
 
 
+def test_the_player_steps_on_a_klein_bottle_and_says_what_it_cannot_do_there(watch, store):
+    store.create("klein", Grid("8x8", GLIDER, edges="klein"))
+
+    async def script(user):
+        await user.sees("The top joins the bottom with a twist")
+        await user.types("g32")
+        await user.sees("gen 32")
+        await user.press("o", "o")
+        await user.sees("Blame does not work on a Klein bottle")
+
+    watch(script, live=True)
+    assert set(store["klein"][32].grid) == {(7 - x, y) for x, y in GLIDER}
+
+
+def test_a_blank_world_under_b0_plays_and_takes_a_stamp(watch, store):
+    world = store.create("flashing", size="16x12", rule="B017/S1")
+
+    async def script(user):
+        await user.sees("space pause")
+        await user.types("pblock")
+        await user.sees("stamping at 8,6")
+        await user.press("space", "enter")
+
+    watch(script, live=True)
+    assert set(world[1].grid) == {(8, 6), (9, 6), (8, 7), (9, 7)}
+
+
 @pytest.mark.parametrize("keys", ["", "e", "p"])
 def test_pasted_rle_becomes_a_paste_preview(watch, store, keys):
     world = store.create("blank", size="16x12")
