@@ -29,6 +29,7 @@ SESSION = """
     find glider
     identify --pattern pulsar
     census
+    predecessor --pattern glider --as before
     patterns
     survey search --soups 2
     interactive
