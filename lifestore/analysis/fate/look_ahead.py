@@ -9,7 +9,7 @@ The grid is stepped in ever longer runs, while a population log is kept. After e
 A grid's age is the number of steps since the search began. Work is counted in bytes times steps.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from enum import StrEnum
 from math import inf
@@ -17,7 +17,7 @@ from typing import TYPE_CHECKING, Generic, SupportsIndex
 
 from lifestore.analysis.fate.endings import ending_in
 from lifestore.analysis.fate.population_log import FIRST_LOOK, PopulationLog, affordable
-from lifestore.analysis.fate.settling import Decomposition
+from lifestore.analysis.fate.settling import Decomposition, Part
 from lifestore.analysis.fate.trajectory import Trajectory
 from lifestore.analysis.fate.trend import Peaks, Trend
 from lifestore.engine import Grid
@@ -63,7 +63,8 @@ class Fate(Generic[AnyGrid]):
     """`grid` is the generation `lifespan` if it settles, and otherwise the last one looked at.
 
     A grid `settles`, even if it dies out, unless it is empty or one object from the start. One that
-    `grows` is proved to, and has `sources`. One that is `unknown` has only a `trend`.
+    `grows` is proved to. It has `sources`, and the `rest` has settled. One that is `unknown` has
+    only a `trend`.
     """
 
     kind: Kind
@@ -74,6 +75,7 @@ class Fate(Generic[AnyGrid]):
     decomposition: Decomposition | None = field(default=None, repr=False, compare=False)
     sources: "list[Source]" = field(default_factory=list, repr=False, compare=False)
     trend: Trend | None = field(default=None, repr=False)
+    rest: list[Part] = field(default_factory=list, repr=False, compare=False)
 
 
 def of_grid(grid: Grid, limit: SupportsIndex) -> Fate[Grid]:
@@ -83,12 +85,16 @@ def of_grid(grid: Grid, limit: SupportsIndex) -> Fate[Grid]:
     return found
 
 
-def fate(trajectory: Trajectory, limit: int, since: int) -> Fate[Grid]:
+def fate(
+    trajectory: Trajectory, limit: int, since: int, progress: Callable[[int], None] | None = None
+) -> Fate[Grid]:
     """The fate within so many steps. There must be no edit after generation `since`."""
     first, last = trajectory.generation, trajectory.generation + limit
     peaks = Peaks(trajectory[first].population)
     age = work = next_source_search = 0
     for log in population_logs(trajectory, limit):
+        if progress:
+            progress(log.last)
         steps = log.last - first - age
         age += steps
         work += nbytes(log.grid) * steps
@@ -128,10 +134,11 @@ def _by_sources(
     growth = seek_sources(log.grid, log.last, hint, stepper)
     if growth is None:
         return None
+    rest = growth.rest + [source.body for source in growth.sources if not source.output]
     if sources := [source for source in growth.sources if source.output]:
-        return Fate(Kind.GROWS, None, sources[0].body.period, log.grid, log.last, sources=sources)
-    bodies = [source.body for source in growth.sources]
-    return Decomposition(log.last, growth.rest + bodies, stepper)
+        period = sources[0].body.period
+        return Fate(Kind.GROWS, None, period, log.grid, log.last, sources=sources, rest=rest)
+    return Decomposition(log.last, rest, stepper)
 
 
 def population_logs(trajectory: Trajectory, limit: int) -> Iterator[PopulationLog]:

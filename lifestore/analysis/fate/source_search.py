@@ -176,7 +176,7 @@ def _first_return(cells: Grid, whole: Trajectory, steps: int) -> _Return | None:
 
     None as soon as they do alone what they do not do in the whole grid.
     """
-    anchor_x, anchor_y, template = _sample_template(cells)
+    anchor_x, anchor_y, template = sample_template(cells)
     later, start, stop = cells, 0, min(_FIRST_CHECK, steps)
     while start < steps:
         for batch in step_batches(later, start, stop):
@@ -192,7 +192,7 @@ def _first_return(cells: Grid, whole: Trajectory, steps: int) -> _Return | None:
     return None
 
 
-def _sample_template(cells: Grid) -> tuple[int, int, list[TemplateCell]]:
+def sample_template(cells: Grid) -> tuple[int, int, list[TemplateCell]]:
     """The x and y of an anchor, and a template of a few of the cells that seldom fits by chance.
 
     The anchor is in the most crowded square of 16x16. The template has the cells nearest to it,

@@ -45,8 +45,9 @@ _USUAL_WINDOW = 64
 _WINDOW_ALONE, _MOST_CELLS_ALONE = 4, 64
 # The search around a part of a grid starts so far out, which is enough for a small object.
 _FIRST_MARGIN = 160
-# A stream of ships may be linked without end. If a grid is too large to be searched whole, the
-# search stops at this margin, or once it has so many cells.
+# Over a long window, a stream of ships is linked without end. So past this margin, only what is
+# linked over a short one is followed. If a grid is too large to be searched whole, the search stops
+# there, or once it has so many cells.
 _LAST_MARGIN, _MOST_CELLS_SEARCHED = 2560, 5000
 
 
@@ -147,7 +148,8 @@ def contents_at(grid: Grid, part: Grid, period: int, stepper: Stepper) -> Conten
         if searched == grid or (is_endless and is_wide):
             break
         steps = max(window + warm_up for window, warm_up in tried)
-        linked = arrays.from_cells(grid, *linked_to(envelope_of(searched, steps), part))
+        linking_steps = steps if margin < _LAST_MARGIN else _WINDOW_ALONE
+        linked = arrays.from_cells(grid, *linked_to(envelope_of(searched, linking_steps), part))
         box = linked.bounds or part.bounds
         if (light_cone(grid, box, steps + REACH) - searched).is_empty:
             break

@@ -19,22 +19,25 @@ from lifestore.analysis.objects.description import Object
 from lifestore.analysis.objects.matching import Matcher
 from lifestore.analysis.objects.splitting import objects_by_shape
 from lifestore.engine import Grid, Ints, Region, Rule, arrays
-from lifestore.engine.grid import torus_of
+from lifestore.engine.grid import cells_of, holding, torus_of
 from lifestore.native.stepper import Stepper
 
 _CELLS_AT_ONCE = 1 << 17
+# Under this rule nothing dies, and each step brings to life every cell that touches a live one.
+_SPREADING = Rule.of("B12345678/S012345678")
 
 
 class ObjectPhases:
     """An object wherever it lies. It moves by `way` in a period.
 
-    Each phase, and each halo, is an array with a row of x and y for each cell.
+    Each phase, and each halo, is an array with a row of x and y for each cell. A machine has no
+    halo, since it may be touched by its own sparks and by what it makes.
     """
 
-    def __init__(self, found: Object, phases: list[Ints]) -> None:
+    def __init__(self, found: Object, phases: list[Ints], has_halo: bool = True) -> None:
         self.found, self.phases, self.period = found, phases, len(phases)
         self.way = np.array([found.dx, found.dy])
-        self.halos = [_halo_of(cells) for cells in phases]
+        self.halos = [_halo_of(cells) if has_halo else cells[:0] for cells in phases]
 
 
 def _halo_of(cells: Ints) -> Ints:
@@ -74,9 +77,8 @@ def grid_of(like: Grid, cells: Ints) -> Grid:
 
 def grown(grid: Grid, margin: int) -> Grid:
     """Every cell that is at most so far from a live one."""
-    for _ in range(margin):
-        grid = grid_of(grid, arrays.with_neighbours(arrays.cell_rows(grid)))
-    return grid
+    spreading = holding(Grid(grid.size, edges=grid.edges, rule=_SPREADING), cells_of(grid))
+    return holding(grid, cells_of(spreading.step(margin)))
 
 
 def tracks_in(clusters: Clusters, rule: Rule) -> Iterator[tuple[ObjectTrack, int]]:

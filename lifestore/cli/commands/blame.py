@@ -103,6 +103,8 @@ def _cell_and_name(*words: str | None) -> tuple[Location | None, str | None]:
 
 def _json(found: Blame) -> dict[str, Any]:
     facts = {key: getattr(found, key) for key in (*_JSON_KEYS, "generation")}
+    if isinstance(found, Story):
+        facts["source"] = found.source
     if isinstance(found, Story) and found.parents is not None:
         parents = [_json(parent) for parent in found.parents]
         facts |= {"parents": parents, "start": found.start, "edits": found.edits}

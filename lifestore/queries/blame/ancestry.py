@@ -28,7 +28,7 @@ class Ancestry:
     """The clusters that may lead to the `seeds`, which are live cells of the last frame.
 
     Clusters are numbered from 0 across all the frames, so a number also implies a generation.
-    `shape_hashes` and `populations` have an item for each.
+    `shape_hashes`, `hashes_and_corners` and `populations` have an item for each.
     """
 
     def __init__(self, frames: Frames, seeds: Grid, rings: int) -> None:
@@ -47,9 +47,12 @@ class Ancestry:
 
         cells_by_an_edge = cell_of_point[len(x) :]
         self._unwrapped_x, self._unwrapped_y = self._unwrapped(cluster[cells_by_an_edge])
-        shape_hashes, _, _ = components.shapes(cluster, self._unwrapped_x, self._unwrapped_y, count)
+        shape_hashes, left, top = components.shapes(
+            cluster, self._unwrapped_x, self._unwrapped_y, count
+        )
         populations = np.bincount(cluster)
         self.shape_hashes: list[int] = shape_hashes.tolist()
+        self.hashes_and_corners = np.column_stack([shape_hashes, left, top])
         self.populations: list[int] = populations.tolist()
         self._on_rim = set() if rim.is_empty else set(cluster[are_alive(rim, x, y)].tolist())
 

@@ -10,10 +10,16 @@ clocks 4, 4 and 5. A blinker's phase and a glider's place depend on the clock, n
 
 from bisect import bisect_left, bisect_right
 
-from lifestore.engine import Grid, Region
+from lifestore.analysis.objects.placed_objects import box_of
+from lifestore.analysis.objects.tracks import grid_of, grown
+from lifestore.engine import Grid, Ints, Region
 from lifestore.engine.frames import Frames
+from lifestore.engine.geometry import REACH
 from lifestore.engine.grid import nbytes
+from lifestore.engine.transforms import moved
 from lifestore.history.events import Edited, Forked
+from lifestore.queries.blame.growth import Growth, seek_growth
+from lifestore.queries.far_places import NearView
 from lifestore.queries.segments import Segment
 from lifestore.queries.walk import Progress, part_of, walk
 from lifestore.storage.reader import Reader
@@ -35,6 +41,7 @@ class HistoryCursor:
         self.latest = reader.rows.tip().generation
         self.edits = reader.timeline.edits(1, self.latest)
         self._stepless_edits = [n for n in self.edits if not _took_a_step(reader.timeline, n)]
+        self._growth_by_start: dict[int, Growth | None] = {}
         self._buffer: Frames | None = None
         self._buffered_region: Region | None = None  # None is the whole world.
         self._next_length = _SHORTEST_BUFFER
@@ -54,6 +61,27 @@ class HistoryCursor:
         steps = 1 if self.took_a_step(edit) else 0
         unedited = self.reader.stepper.step(self.reader.grid(edit - 1), steps)
         return self.reader.grid(edit) ^ unedited
+
+    def is_touched_by(self, edit: int, cells: Ints, reach: int = REACH) -> bool:
+        """Whether an edit changed any cell within reach of some others."""
+        view = NearView.of(self.reader, box_of(self.blank, cells))
+        changed = self.changed_by_hand(edit)
+        if view.origin != (0, 0):
+            changed, cells = moved(changed, -view.origin.x, -view.origin.y), cells - view.origin
+        return not (grown(grid_of(self.blank, cells), reach) & changed).is_empty
+
+    @property
+    def has_sought_growth(self) -> bool:
+        return bool(self._growth_by_start)
+
+    def growth_at(self, generation: int) -> Growth | None:
+        """The proof, if any, that the world grows between the edits around a generation."""
+        edits_so_far = bisect_right(self.edits, generation)
+        first = [0, *self.edits][edits_so_far]
+        if first not in self._growth_by_start:
+            last = [*self.edits, self.latest + 1][edits_so_far] - 1
+            self._growth_by_start[first] = seek_growth(self.reader, first, last, self._progress)
+        return self._growth_by_start[first]
 
     def report(self, generation: int) -> None:
         if self._progress:

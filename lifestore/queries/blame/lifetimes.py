@@ -4,11 +4,12 @@ An object's track says where its cells would be in any generation. So each track
 history, generation by generation, until the first in which the object does not stand: its break.
 One search goes backwards and another forwards, and each tests all the objects at once.
 
-Three shortcuts save testing every generation. None of them changes the answer.
+Four shortcuts save testing every generation. None of them changes the answer.
 
 - History is searched in segments, which are ranges of generations with no edit after the first.
   One has a period if the world repeats in it. Then an object and its surroundings come back to the
   same state, and if it has stood until then, it stands to the end of the segment (`_goals`).
+- In a world that is proved to grow, lifetimes follow by arithmetic (growth.py).
 - HashLife may have skipped over a long range, whose generations were then never computed. For
   objects that stay in one place, only their light cones are stepped: the cells near enough to
   affect them within some steps. A cone that repeats another is left out (`_search_light_cones`).
@@ -29,19 +30,25 @@ from lifestore.engine import Ints
 from lifestore.engine.frames import Frames
 from lifestore.engine.geometry import REACH
 from lifestore.engine.grid import torus_of
+from lifestore.engine.limits import is_far
 from lifestore.errors import Advice
 from lifestore.history.endings import Ending, Escape
 from lifestore.native.cones import Order
+from lifestore.queries.blame.growth import Growth
 from lifestore.queries.blame.history_cursor import HistoryCursor
 from lifestore.queries.cones import cones
+from lifestore.queries.far_places import NearView
 from lifestore.queries.segments import TRIED_ANYWAY, Segment, check_walk, segments
-from lifestore.queries.walk import frames_of
+from lifestore.queries.walk import frames_of, walk
 
 # How many generations are tested at once. More is quicker for each, but most objects in a reaction
 # last for only a few. So the batches start short, and double.
 _SHORTEST_BATCH, _LONGEST_BATCH = 8, 96
 # Over fewer generations than this, light cones cost more to set up than they can save.
 _WORTH_LIGHT_CONES = 4096
+
+# Over fewer than this, a proof that the world grows does.
+_WORTH_A_PROOF = 2000
 
 _ASK_ABOUT_LESS = Advice("A ship is followed all the way, so ask about one that is younger.")
 
@@ -51,14 +58,18 @@ _NEVER = 2**62
 
 
 def lifetimes(
-    cursor: HistoryCursor, tracks: Sequence[ObjectTrack], seen_in: Sequence[int]
+    cursor: HistoryCursor,
+    tracks: Sequence[ObjectTrack],
+    seen_in: Sequence[int],
+    within: range | None = None,
 ) -> list[range]:
     """For each object, the unbroken run of generations around the one that it was seen in."""
     if not tracks:
         return []
+    within = within or range(cursor.latest + 1)
     table, generations = TrackTable(tracks), np.array(seen_in, np.int64)
-    since = _BreakSearch(cursor, tracks, table, generations, _BACKWARDS).run_to(0)
-    until = _BreakSearch(cursor, tracks, table, generations, _FORWARDS).run_to(cursor.latest)
+    since = _BreakSearch(cursor, tracks, table, generations, _BACKWARDS).run_to(within[0])
+    until = _BreakSearch(cursor, tracks, table, generations, _FORWARDS).run_to(within[-1])
     return [range(first, last + 1) for first, last in zip(since, until, strict=True)]
 
 
@@ -95,10 +106,47 @@ class _BreakSearch:
         if self._direction == _BACKWARDS:
             on_the_way.reverse()
         for segment in on_the_way:
-            if self._is_unbroken.any():
+            if not self._is_unbroken.any():
+                break
+            growth = self._growth_in(segment)
+            if growth and growth.proved_in < segment.last:
+                self._cross_growth(segment, growth)
+            else:
                 self._cross(segment)
         generations: list[int] = (self._direction * self._reached).tolist()
         return generations
+
+    def _growth_in(self, segment: Segment) -> Growth | None:
+        """Objects at rest need no proof to be sought, as light cones serve them if they are near."""
+        if segment.period or segment.last - segment.first < _WORTH_A_PROOF:
+            return None
+        which = np.flatnonzero(self._is_unbroken)
+        is_needed = self._is_any_moving(which) or is_far(self._table.passed(which, 0, steps=0))
+        if is_needed or self._cursor.has_sought_growth:
+            return self._cursor.growth_at(segment.first)
+        return None
+
+    def _is_any_moving(self, which: Ints) -> bool:
+        return bool(self._table.dx[which].any() or self._table.dy[which].any())
+
+    def _cross_growth(self, segment: Segment, growth: Growth) -> None:
+        """Cross a segment in two parts: that before the proof holds, and that in which it does."""
+        proved = Segment(max(segment.first, growth.proved_in), segment.last)
+        unproved = Segment(segment.first, proved.first - 1)
+        if self._direction == _FORWARDS:
+            self._cross(unproved)
+        _, end = self._times_of(proved.first, proved.last)
+        steps_lost = segment.first - self._cursor.clock(segment.first)  # By edits that took none.
+        for index in self._unbroken_before(end).tolist():
+            track = self._tracks[index].moved(ticks=steps_lost)
+            generation = self._direction * (int(self._reached[index]) + 1)
+            if life := growth.life_of(track, generation):
+                _, last_standing = self._times_of(life[0], life[-1])
+                self._reached[index] = min(last_standing, end)
+                self._is_unbroken[index] = last_standing >= end
+        self._cross(proved)  # Any that arithmetic has left.
+        if self._direction == _BACKWARDS:
+            self._cross(unproved)
 
     def _cross(self, segment: Segment) -> None:
         """Follow each unbroken object to its break, or else to the far end of a segment."""
@@ -165,18 +213,25 @@ class _BreakSearch:
         cursor, direction = self._cursor, self._direction
         stop = min(start + self._batch_length, farthest)
         region = self._table.passed(which, cursor.clock(direction * start), stop - start)
-        frames = cursor.frames(segment, direction * start, direction * stop, region)
+        view, table = NearView.of(cursor.reader, region), self._table
+        if view.origin == (0, 0):
+            frames = cursor.frames(segment, direction * start, direction * stop, region)
+        else:
+            first, last = sorted((direction * start, direction * stop))
+            frames = Frames.joined(list(walk(view.reader, first, last, region=view.region)))
+            table = TrackTable(
+                [each.moved(-view.origin.x, -view.origin.y) for each in self._tracks]
+            )
         tested_until = start + len(frames) - 1
         untested = which[self._reached[which] < tested_until]
-        self._record(untested, self._first_breaks(frames, untested), tested_until)
+        self._record(untested, self._first_breaks(table, frames, untested), tested_until)
         self._batch_length = min(2 * self._batch_length, _LONGEST_BATCH)
 
     def _suit_light_cones(self, which: Ints) -> bool:
         """Whether one fixed region, searched from one time on, would serve all these objects."""
         are_long_lived = self._batch_length == _LONGEST_BATCH
-        is_any_moving = self._table.dx[which].any() or self._table.dy[which].any()
         have_come_equally_far = np.ptp(self._reached[which]) == 0
-        return bool(are_long_lived and have_come_equally_far and not is_any_moving)
+        return bool(are_long_lived and have_come_equally_far and not self._is_any_moving(which))
 
     def _search_light_cones(self, which: Ints, start: int, stop: int) -> None:
         """Test the times from `start` to `stop`, less the cones that repeat one already tested."""
@@ -189,7 +244,8 @@ class _BreakSearch:
         for cone in cones(cursor.reader, first, last, region, order):
             breaks = np.full(len(which), _NEVER)
             for frames in frames_of(cursor.reader, cone):
-                breaks = np.minimum(breaks, self._first_breaks(frames.around(region), which))
+                found = self._first_breaks(self._table, frames.around(region), which)
+                breaks = np.minimum(breaks, found)
                 cursor.report(frames.last)
             # Note the breaks only. Since cones may be left out on the way, the unbroken objects
             # stay at the time that they had reached, and move on to `stop` after the last cone.
@@ -204,36 +260,36 @@ class _BreakSearch:
         self._is_unbroken[which] = is_unbroken
         self._reached[which] = np.where(is_unbroken, tested_until, breaks - 1)
 
-    def _first_breaks(self, frames: Frames, which: Ints) -> Ints:
+    def _first_breaks(self, table: TrackTable, frames: Frames, which: Ints) -> Ints:
         """For each object, the first time in the frames, past those it reached, that it breaks."""
         start, end = self._times_of(frames.first, frames.last)
         starts = np.maximum(self._reached[which] + 1, start)
         counts = end + 1 - starts
-        counts[(counts > 2) & self._are_undisturbed(frames, which)] = 2
+        counts[(counts > 2) & _are_undisturbed(table, frames, which)] = 2
 
         # Each pair of an object and a time is one test, and all are made in one call.
         tested, times = _counting_up(starts, counts)
         frame_indexes = self._direction * times - frames.first
         clocks = self._cursor.clock(frames.first) + frame_indexes
-        is_broken = ~self._table.stand(Matcher(frames), which[tested], frame_indexes, clocks)
+        is_broken = ~table.stand(Matcher(frames), which[tested], frame_indexes, clocks)
         breaks = np.full(len(which), _NEVER)
         np.minimum.at(breaks, tested[is_broken], times[is_broken])
         return breaks
 
-    def _are_undisturbed(self, frames: Frames, which: Ints) -> NDArray[np.bool_]:
-        """Whether each object, and every cell that touches it, repeats every two frames."""
-        table = self._table
-        is_at_rest = (table.dx[which] == 0) & (table.dy[which] == 0)
-        is_undisturbed: NDArray[np.bool_] = is_at_rest & (table.period[which] <= 2)
-        candidates = which[is_undisturbed]
-        if len(frames) > 2 and len(candidates):
-            earlier = frames.between(frames.first, frames.last - 2)
-            two_steps_later = frames.between(frames.first + 2, frames.last)
-            changing = Matcher(Frames.of((earlier ^ two_steps_later).envelope()))
-            in_one_phase = table.touch(changing, candidates, np.full(len(candidates), 0))
-            in_the_other = table.touch(changing, candidates, np.full(len(candidates), 1))
-            is_undisturbed[is_undisturbed] = ~(in_one_phase | in_the_other)
-        return is_undisturbed
+
+def _are_undisturbed(table: TrackTable, frames: Frames, which: Ints) -> NDArray[np.bool_]:
+    """Whether each object, and every cell that touches it, repeats every two frames."""
+    is_at_rest = (table.dx[which] == 0) & (table.dy[which] == 0)
+    is_undisturbed: NDArray[np.bool_] = is_at_rest & (table.period[which] <= 2)
+    candidates = which[is_undisturbed]
+    if len(frames) > 2 and len(candidates):
+        earlier = frames.between(frames.first, frames.last - 2)
+        two_steps_later = frames.between(frames.first + 2, frames.last)
+        changing = Matcher(Frames.of((earlier ^ two_steps_later).envelope()))
+        in_one_phase = table.touch(changing, candidates, np.full(len(candidates), 0))
+        in_the_other = table.touch(changing, candidates, np.full(len(candidates), 1))
+        is_undisturbed[is_undisturbed] = ~(in_one_phase | in_the_other)
+    return is_undisturbed
 
 
 def _counting_up(starts: Ints, counts: Ints) -> tuple[Ints, Ints]:

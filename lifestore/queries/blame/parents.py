@@ -1,337 +1,180 @@
-"""Following some cells back to their causes: objects, edits, and the cells of generation 0.
+"""What took part in a birth: its parents, which are objects and machines, edits, and the start."""
 
-The tracer holds some clusters of one generation. A step back replaces them with the clusters that
-they came from (see ancestry.py). A cluster is dropped as soon as it is explained, in one of three
-ways, and tracing ends when none is left.
+from typing import NamedTuple
 
-- It is an object, which is then a parent. To test every cluster for that would be slow, so each
-  carries a record of its descendants, which are the clusters that the trace came back through. It
-  is tested only if one of them had the same shape, as a glider's does four steps later.
-- An edit changed a cell within reach of it.
-- It is in generation 0. Its objects are parents, and any other cells are "the start".
-
-An edit that cleared a cell near where the trace has been in any later generation is listed too,
-since it may have cleared the way. That alone drops no cluster.
-
-Clusters go by nearness, not by effect. So an object that only flew within 2 cells of the traced
-ones counts as a parent, even if it changed nothing.
-"""
-
-from collections import deque
-from collections.abc import Callable
-from dataclasses import dataclass, field
-from functools import partial
-from itertools import islice
-
-import numpy as np
-
-from lifestore.analysis.objects.placed_objects import tracks_alone
-from lifestore.analysis.objects.tracks import ObjectTrack, grown, tracks_of_shapes
-from lifestore.engine import Grid, Ints, Region, arrays, transforms
-from lifestore.engine.frames import Frames
-from lifestore.engine.geometry import REACH
-from lifestore.engine.grid import digest_of
-from lifestore.errors import Advice
-from lifestore.history.endings import Escape
-from lifestore.queries.blame.ancestry import Ancestry
+from lifestore.analysis.fate.sources import SourceKind
+from lifestore.analysis.objects.placed_objects import box_of
+from lifestore.analysis.objects.tracks import ObjectTrack, grid_of, grown
+from lifestore.engine import Grid, Ints, Region, arrays
+from lifestore.queries.blame.bystanders import RERUN_STEPS, Meeting, is_bystander
+from lifestore.queries.blame.growth import SteadySource
 from lifestore.queries.blame.history_cursor import HistoryCursor
-from lifestore.queries.segments import TRIED_ANYWAY, Segment, check_walk, segments
-from lifestore.queries.walk import part_of
-
-# The clusters of several generations are found at once: as many generations as hold about so many
-# traced cells, up to a limit. A longer batch saves calls, but takes in more cells that are not
-# traced, and is wasted if the trace ends early.
-_CELLS_IN_A_BATCH, _LONGEST_BATCH = 30_000, 48
-
-_FrameSource = Callable[[Region], Frames]
-"""Gives some generations, right within a region. It is asked again if that proves too small."""
-
-_Sightings = dict[bytes, tuple[int, Ints]]
-"""By the digest of the traced cells, the generation and the corner at which they were first so."""
+from lifestore.queries.blame.lifetimes import lifetimes
+from lifestore.queries.blame.machine_search import MachineSearch
+from lifestore.queries.blame.machines import Machine, machine_of_source
+from lifestore.queries.blame.tracer import Causes, Tracer
 
 
-@dataclass
-class Causes:
-    """Each of the `objects` comes with a generation in which it stood.
+class Parent(NamedTuple):
+    """An object or the core of a machine, and the generation in which it last took part."""
 
-    `edits` are generations, the earliest first. `start` says whether cells of generation 0 that are
-    no object took part.
-    """
+    track: ObjectTrack
+    life: range
+    generation: int
+    machine: Machine | None = None
 
-    objects: list[tuple[ObjectTrack, int]] = field(default_factory=list)
-    edits: list[int] = field(default_factory=list)
+
+class Origin(NamedTuple):
+    """The latest parents come first, and the earliest edits."""
+
+    parents: list[Parent]
+    edits: list[int]
     start: bool = False
 
 
-class _Descendants:
-    """What a traced cluster went on to be: one cluster for each later generation."""
-
-    def __init__(self) -> None:
-        # The first is one step after the traced cluster, the second two steps, and so on.
-        self.populations: deque[int] = deque()
-        # By shape hash: how many descendants follow the nearest one of that shape.
-        self._count_after_shape: dict[int, int] = {}
-
-    def prepend(self, shape_hash: int, population: int) -> None:
-        """Add the cluster that the trace is leaving, so that the record suits its predecessor."""
-        self._count_after_shape[shape_hash] = len(self.populations)
-        self.populations.appendleft(population)
-
-    def steps_to_shape(self, shape_hash: int) -> int | None:
-        """How many steps after the traced cluster a descendant first has a shape, if one does."""
-        count_after = self._count_after_shape.get(shape_hash)
-        return None if count_after is None else len(self.populations) - count_after
-
-
-_TracedClusters = dict[int, _Descendants]
-"""By their numbers in one `Ancestry`."""
-
-
-class Tracer:
-    """Finds the causes of one birth after another, and studies each shape only once for all."""
-
-    # These are set afresh for each birth.
-    _causes: Causes
-    # The cells of the traced clusters, in the generation that the trace has come back to.
-    _traced: Grid
-    # Every cell that has been traced in any generation. It matters only to edits.
-    _ever_traced: Grid
-    # Each batch of generations numbers its clusters anew. So between batches, a traced cluster is
-    # known by one of its cells, its marker. These two have an item for each cluster.
-    _markers: Ints
-    _descendants: list[_Descendants]
+class OriginSearch:
+    """Finds the origin of one birth after another. Each is traced only once."""
 
     def __init__(self, cursor: HistoryCursor) -> None:
-        self._cursor, self._reader = cursor, cursor.reader
-        self._objects_by_shape_and_period: dict[tuple[int, int], list[ObjectTrack]] = {}
+        self._cursor, self._machines = cursor, MachineSearch(cursor)
+        self._tracer = Tracer(cursor, self._machines)
+        self._origins: dict[tuple[bytes, int], Origin] = {}
 
-    def causes(self, cells: Grid, birth: int) -> Causes:
-        """What made some cells, which first stood as they do in generation `birth`, after 0."""
-        if self._cursor.is_edit(birth):
-            changed = self._cursor.changed_by_hand(birth)
-            if not (grown(cells, REACH) & changed).is_empty:
-                return Causes(edits=[birth])
-        self._begin(cells, birth)
-        for segment in reversed(list(segments([self._reader], 0, birth - 1, REACH))):
-            self._cross(segment)
-            if self._is_finished or segment.first == 0:
-                break
-            if self._cursor.is_edit(segment.first):
-                self._cross_edit(segment.first)
-            else:
-                self._step_back_from(segment.first)
-        if not self._is_finished:
-            self._explain_generation_0()
-        return self._causes
+    def of(self, cells: Ints, birth: int) -> Origin:
+        """The origin of some cells, which first stood as they do in generation `birth`, after 0."""
+        key = cells.tobytes(), birth
+        if key not in self._origins:
+            origin = self._without_edits_of_machines(cells, birth)
+            edits = {edit for parent in origin.parents for edit in self._edits_of_machine(parent)}
+            self._origins[key] = origin._replace(edits=sorted(edits.union(origin.edits)))
+        return self._origins[key]
 
-    @property
-    def _is_finished(self) -> bool:
-        return not self._descendants
+    def _without_edits_of_machines(self, cells: Ints, birth: int) -> Origin:
+        cursor = self._cursor
+        if cursor.is_edit(birth) and cursor.is_touched_by(birth, cells):
+            return Origin([], [birth])
+        source = self._source_that_makes(cells, birth)
+        if source is None:
+            return self._traced(cells, birth)
+        if source.machine and _is_circuit(source.machine):
+            inside = self._traced(cells, birth)
+            machines = [parent.machine for parent in inside.parents if parent.machine]
+            if any(machine.kind == SourceKind.GUN for machine in machines):
+                return inside
+            if any(parent.track.object_phases.way.any() for parent in inside.parents):
+                return Origin([source, *inside.parents], inside.edits)
+        return Origin([source], [])
 
-    def _begin(self, cells: Grid, birth: int) -> None:
-        """Trace the clusters of the generation before a birth that touch the newborn cells."""
-        self._causes, self._ever_traced = Causes(), cells
-        around = grown(cells, 1)
-        self._traced = around & part_of(self._reader, birth - 1, around.bounds)
-        self._markers = arrays.cell_rows(self._traced)
-        self._descendants = [_Descendants() for _ in self._markers]
-        # With a single generation there is no step to take, so this only widens the cells to their
-        # whole clusters.
-        self._trace_through(self._source_of(birth - 1))
+    def _source_that_makes(self, cells: Ints, birth: int) -> Parent | None:
+        """In a world that is proved to grow, the source that would make some cells if alone."""
+        cursor = self._cursor
+        growth = None if cursor.is_edit(birth) else cursor.growth_at(birth)
+        for source in growth.sources if growth else ():
+            if not source.cells.are_alive(cells, birth).all():
+                continue
+            start = source.cells.start - birth + cursor.clock(birth)
+            machine = machine_of_source(source, cells, start, cursor.blank)
+            is_proved = birth > source.cells.start
+            if is_proved or self._is_running_already(machine, source, cells, birth):
+                running_in = min(birth - 1, source.cells.start)
+                (life,) = lifetimes(cursor, [machine.core], [running_in])
+                return Parent(machine.core, life, birth - 1, machine)
+        return None
 
-    def _cross(self, segment: Segment) -> None:
-        """Go back from the last generation of a segment to its first, in batches."""
-        generation, period = segment.last, segment.period
-        sightings: _Sightings = {}
-        while not self._is_finished and generation > segment.first:
-            if not period and segment.last - generation > TRIED_ANYWAY:
-                check_walk(generation - segment.first, Advice("Ask about an earlier generation."))
-            length = max(1, min(_CELLS_IN_A_BATCH // self._traced.population, _LONGEST_BATCH))
-            goal = max(generation - length, segment.first)
-            if period:
-                # Stop at each multiple of the period, where the traced cells can be compared.
-                goal = max(goal, (generation - 1) // period * period)
-            batch = partial(self._cursor.frames, segment, generation, goal)
-            generation = self._trace_through(batch)
-            if period and generation % period == 0 and not self._is_finished:
-                generation = self._skip_repeats(segment, generation, sightings)
+    def _is_running_already(
+        self, machine: Machine, source: SteadySource, cells: Ints, birth: int
+    ) -> bool:
+        """Whether, before the proof holds, a source runs and gives birth just as it does later."""
+        before = self._cursor.reader.grid(birth - 1)
+        around = grown(grid_of(before, cells), 1)
+        rows = arrays.cell_rows(around)
+        expected = grid_of(before, rows[source.cells.are_alive(rows, birth - 1) > 0])
+        return around & before == expected and machine.runs_in(
+            before, self._cursor.clock(birth - 1)
+        )
 
-    def _skip_repeats(self, segment: Segment, generation: int, sightings: _Sightings) -> int:
-        """Skip back over the part of a trace that only repeats, and give the generation reached.
+    def _traced(self, cells: Ints, birth: int) -> Origin:
+        """Trace the last stretch before a birth, and then all of it without the bystanders there.
 
-        If both the world and the traced cells are as they were some steps later, then tracing back
-        by as many steps again will lead to the same cells again, and so on.
+        So whatever lay only in the way of one of those is left out too.
         """
-        # If the whole world repeats (a cycle), the cells must be in the same place. If it is made
-        # of parts that fly apart for ever (an escape), they may have moved.
-        corner = np.zeros(2, np.int64)
-        if isinstance(self._reader.timeline.ending_at(segment.last), Escape):
-            bounding_box = self._traced.frame
-            corner += bounding_box.corner
-        digest = digest_of(transforms.moved(self._traced, *(-corner).tolist()))
-        if digest not in sightings:
-            sightings[digest] = generation, corner
-            return generation
-        later_generation, later_corner = sightings[digest]
-        steps = later_generation - generation
-        # One repeat is left to trace, so that an object of that very period is still recognised.
-        repeats = max((generation - segment.first) // steps - 1, 0)
-        shift = repeats * (corner - later_corner)
-        self._traced = transforms.moved(self._traced, *shift.tolist())
-        self._markers = self._markers + shift
-        return generation - repeats * steps
+        cursor, newborn = self._cursor, grid_of(self._cursor.blank, cells)
+        earliest = max(birth - RERUN_STEPS, 0)
+        causes = self._tracer.causes(newborn, birth, earliest)
+        lately = range(earliest, min(birth, cursor.latest) + 1)
+        bystanders = [
+            each
+            for each in self._meetings(causes, lately)
+            if is_bystander(cursor, each, newborn, birth)
+        ]
+        if bystanders or not causes.is_complete:
+            causes = self._tracer.causes(newborn, birth, bystanders=bystanders)
 
-    def _step_back_from(self, generation: int) -> None:
-        self._trace_through(self._source_of(generation - 1, generation))
+        parents = [
+            Parent(machine.core, self._machines.lives[machine], met, machine)
+            for machine, met in causes.machines.items()
+        ]
+        parents += self._objects_that_took_part(self._meetings(causes), newborn, birth)
+        parents.sort(key=self._latest_first)
+        return Origin(parents, causes.edits, causes.start)
 
-    def _cross_edit(self, edit: int) -> None:
-        """Note an edit if it took part, drop the clusters that it explains, and go on before it."""
-        changed = self._cursor.changed_by_hand(edit)
-        touched = grown(changed, REACH) & self._traced
-        # A cleared cell matters by its absence, even to traced cells that came by only later.
-        cleared = changed - self._reader.grid(edit)
-        has_cleared_the_way = not (grown(cleared, REACH) & self._ever_traced).is_empty
-        if has_cleared_the_way or not touched.is_empty:
-            self._causes.edits.insert(0, edit)
-        if not touched.is_empty:
-            _, ancestry, clusters = self._find_clusters(self._source_of(edit))
-            for cluster in set(ancestry.clusters_of_seeds(arrays.cell_rows(touched))):
-                del clusters[cluster]
-            self._go_on_with(ancestry, clusters)
-        if not self._is_finished and self._cursor.took_a_step(edit):
-            self._step_back_from(edit)
+    def _meetings(self, causes: Causes, within: range | None = None) -> list[Meeting]:
+        """The objects that a trace met, less those that are parts of its machines."""
+        clock, lives = self._cursor.clock, self._machines.lives
+        objects = [
+            (track, met)
+            for track, met in causes.objects
+            if not any(
+                met in lives[each] and each.has_part(track, clock(met)) for each in causes.machines
+            )
+        ]
+        tracks, met_in = [track for track, _ in objects], [met for _, met in objects]
+        return list(map(Meeting, tracks, met_in, lifetimes(self._cursor, tracks, met_in, within)))
 
-    def _explain_generation_0(self) -> None:
-        tracks = tracks_alone(self._traced, self._reader.stepper)
-        self._causes.objects += [(track, 0) for track in tracks]
-        self._causes.start = _population(tracks) < self._traced.population
+    def _objects_that_took_part(
+        self, meetings: list[Meeting], newborn: Grid, birth: int
+    ) -> list[Parent]:
+        """Of several meetings with one object, only the latest that matters is kept.
 
-    def _source_of(self, *generations: int) -> _FrameSource:
-        """These are read one by one, so they need not be in one segment."""
-
-        def read(region: Region) -> Frames:
-            frames = [Frames.of(part_of(self._reader, n, region), n) for n in generations]
-            return Frames.joined(frames)
-
-        return read
-
-    def _trace_through(self, source: _FrameSource) -> int:
-        """Go back from the last of some frames towards the first, and give the generation reached.
-
-        It stops early if no cluster is left, or if one nears the rim of the area that was searched.
+        There are two kinds of repeat. A glider that is met twice is in two places, but has one
+        birth. An eater is made again after each meal, so it has many births, but one place.
         """
-        frames, ancestry, clusters = self._find_clusters(source)
-        generation, passed = frames.last, list(clusters)
-        while clusters and generation > frames.first and ancestry.is_complete_for(clusters):
-            generation -= 1
-            clusters = _one_step_before(ancestry, clusters)
-            passed.extend(clusters)
-            for cluster, descendants in list(clusters.items()):
-                period = descendants.steps_to_shape(ancestry.shape_hashes[cluster])
-                if period is None:
+        cursor, parents = self._cursor, []
+        births_seen: set[tuple[int, Region]] = set()
+        places_seen: set[frozenset[tuple[int, int]]] = set()
+        for meeting in meetings:
+            track, life, generation = meeting.track, meeting.life, meeting.last_took_part(birth)
+            own_birth = life[0], box_of(cursor.blank, track.cells(cursor.clock(life[0])))
+            cells = track.cells(cursor.clock(generation))
+            place = frozenset(
+                map(tuple, (cells % newborn.size if newborn.size else cells).tolist())
+            )
+            if own_birth not in births_seen and place not in places_seen:
+                if is_bystander(cursor, meeting, newborn, birth):
                     continue
-                if tracks := self._objects_in(ancestry, cluster, descendants, period, generation):
-                    self._causes.objects += [(track, generation) for track in tracks]
-                    del clusters[cluster]
-        if self._cursor.edits:
-            self._ever_traced |= ancestry.grid_of(passed)
-        self._go_on_with(ancestry, clusters)
-        return generation
+                parents.append(Parent(track, life, generation))
+            births_seen.add(own_birth)
+            places_seen.add(place)
+        return parents
 
-    def _find_clusters(self, source: _FrameSource) -> tuple[Frames, Ancestry, _TracedClusters]:
-        """Search ever farther around the traced cells, until that is enough for one step back."""
-        rings = 1  # Of tiles around the traced cells, as ancestry.py explains.
-        while True:
-            # One ring more is read than is searched, to show which clusters go on beyond the rim.
-            frames = source(transforms.holding_rings(self._traced, rings + 1))
-            ancestry = Ancestry(frames, self._traced, rings)
-            marked = ancestry.clusters_of_seeds(self._markers)
-            clusters: _TracedClusters = {}
-            for cluster, descendants in zip(marked, self._descendants, strict=True):
-                clusters.setdefault(cluster, descendants)
-            if ancestry.is_complete_for(clusters):
-                return frames, ancestry, clusters
-            rings *= 2
+    def _latest_first(self, parent: Parent) -> tuple[int, int, int]:
+        box = box_of(self._cursor.blank, parent.track.cells(self._cursor.clock(parent.generation)))
+        return -parent.generation, box.y, box.x
 
-    def _go_on_with(self, ancestry: Ancestry, clusters: _TracedClusters) -> None:
-        self._traced = ancestry.grid_of(list(clusters))
-        self._markers = ancestry.one_cell_of_each(list(clusters))
-        self._descendants = list(clusters.values())
-
-    def _objects_in(
-        self,
-        ancestry: Ancestry,
-        cluster: int,
-        descendants: _Descendants,
-        period: int,
-        generation: int,
-    ) -> list[ObjectTrack]:
-        """The objects of a cluster whose shape comes again among its descendants, after a period.
-
-        There are none unless it would repeat by itself, and nothing else joined it meanwhile.
-        """
-        shape_hash = ancestry.shape_hashes[cluster]
-        studied, key = self._objects_by_shape_and_period, (shape_hash, period)
-        if key not in studied:
-            studied[key] = self._objects_if_alone(ancestry.cells(cluster), period)
-        tracks = studied[key]
-        if not tracks or not _kept_apart(tracks, descendants, period):
+    def _edits_of_machine(self, parent: Parent) -> list[int]:
+        """If a parent is a machine, the edits that led to it, or have touched it since."""
+        cursor, since = self._cursor, parent.life[0]
+        earlier = [edit for edit in cursor.edits if edit <= parent.generation]
+        if not (parent.machine and earlier):
             return []
-        left, top = ancestry.cells(cluster).min(axis=0).tolist()
-        clock = self._cursor.clock(generation)
-        return [track.moved(left, top, ticks=clock) for track in tracks]
 
-    def _objects_if_alone(self, cells: Ints, period: int) -> list[ObjectTrack]:
-        """The objects of a shape that is moved to 0,0, if by itself it repeats after a period."""
-        rule, stepper = self._cursor.blank.rule, self._reader.stepper
-        cells = cells - cells.min(axis=0)
-        grid = arrays.from_cells(Grid(rule=rule), *cells.T)
-        later = stepper.step(grid, period)
-        bounding_box = later.frame
-        if transforms.moved(grid, *bounding_box.corner) != later:
-            return []
-        tracks = [track for track, _ in tracks_of_shapes([cells], rule, period, stepper)]
-        return tracks if _population(tracks) == len(cells) else []
+        def core_in(generation: int) -> Ints:
+            return parent.track.cells(cursor.clock(generation))
+
+        edits = [n for n in earlier if n > since and cursor.is_touched_by(n, core_in(n))]
+        return edits + (self.of(core_in(since), since).edits if earlier[0] <= since else [])
 
 
-def _one_step_before(ancestry: Ancestry, clusters: _TracedClusters) -> _TracedClusters:
-    """The predecessors of some clusters, each with its descendants.
-
-    A cluster adds itself to its record of descendants, and hands that on to its largest
-    predecessor, which is the likeliest to be the same object a step earlier. The record is not
-    copied, so those in `clusters` are used up. The other predecessors start empty records. One that
-    is handed several keeps the longest, which can show the longest period.
-
-    Neither choice can make an object of what is none. Every record is a true line of descent, and
-    a shape that comes again is still stepped alone to test it. A cluster that lacks a record is
-    only traced further back, and builds a new one on the way.
-    """
-    earlier: _TracedClusters = {}
-    for cluster, descendants in clusters.items():
-        descendants.prepend(ancestry.shape_hashes[cluster], ancestry.populations[cluster])
-        predecessors = ancestry.predecessors(cluster)
-        if not predecessors:
-            continue
-        largest = predecessors[0]
-        rival = earlier.get(largest)
-        if rival is None or len(rival.populations) < len(descendants.populations):
-            earlier[largest] = descendants
-        for other in predecessors[1:]:
-            if other not in earlier:
-                earlier[other] = _Descendants()
-    return earlier
-
-
-def _kept_apart(tracks: list[ObjectTrack], descendants: _Descendants, period: int) -> bool:
-    """Whether, for a period, no descendant had more cells than these objects would have alone."""
-    objects = [track.object_phases for track in tracks]
-    for steps, population in enumerate(islice(descendants.populations, period), 1):
-        alone = sum(len(each.phases[steps % each.period]) for each in objects)
-        if population > alone:
-            return False
-    return True
-
-
-def _population(tracks: list[ObjectTrack]) -> int:
-    """How many cells some objects have when the clock shows 0."""
-    return sum(len(track.cells(0)) for track in tracks)
+def _is_circuit(machine: Machine) -> bool:
+    """Whether it is a gun that is made of smaller machines, which a trace can tell apart."""
+    return machine.kind == SourceKind.GUN and machine.has_ships_inside()

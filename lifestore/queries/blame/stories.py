@@ -1,7 +1,7 @@
 """The answers to `blame` and `trace`, put together from objects' lifetimes and parents."""
 
 from dataclasses import dataclass, field, replace
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -14,16 +14,17 @@ from lifestore.analysis.objects.placed_objects import (
     facts_of,
     in_reading_order,
 )
-from lifestore.analysis.objects.tracks import ObjectTrack, grid_of, grown
+from lifestore.analysis.objects.tracks import ObjectTrack, grid_of
 from lifestore.engine import Grid, Ints, Location, Region, arrays
 from lifestore.engine.geometry import REACH
 from lifestore.engine.grid import torus_of
-from lifestore.engine.limits import TileLimitError
-from lifestore.engine.transforms import light_cone
+from lifestore.engine.limits import TileLimitError, is_far
+from lifestore.engine.transforms import light_cone, moved
 from lifestore.errors import NotFoundError
 from lifestore.queries.blame.history_cursor import HistoryCursor
 from lifestore.queries.blame.lifetimes import lifetimes
-from lifestore.queries.blame.parents import Causes, Tracer
+from lifestore.queries.blame.parents import OriginSearch, Parent
+from lifestore.queries.far_places import NearView
 from lifestore.queries.walk import Progress
 from lifestore.storage.reader import Reader
 
@@ -49,8 +50,12 @@ class Story(Blame):
     All three are None beyond the depth that was asked for. The object that was asked about also
     tells how it ends, if it does: either `is_ended_by_edit`, or `ended_by` lists what is beside it
     in the last generation in which it stands.
+
+    A parent is as it was when it last took part. If it is a machine, its `source` is "gun",
+    "puffer", "rake" or "machine", and it has run from `since` to `until`.
     """
 
+    source: str | None = None
     parents: "list[Story] | None" = None
     start: bool | None = None
     edits: list[int] | None = None
@@ -88,6 +93,7 @@ def trace(
     cursor = HistoryCursor(reader, progress)
     tracks, loose_cells = _contents_of_cell(cursor, cell, generation)
     family_tree = _FamilyTree(cursor, breadth)
+    cursor.growth_at(generation)  # The parents need any such proof, so the lifetime can use it too.
     if not tracks:
         story = Story(**_fields_of_loose_cells(cursor, loose_cells[0], generation))
         return family_tree.with_parents(story, loose_cells[0], depth)
@@ -99,6 +105,9 @@ def trace(
 
 def nearest_live_cell(grid: Grid, cell: Location) -> Location:
     """The grid must not be empty. The search widens until it finds a cell within its reach."""
+    if not grid.size and is_far(Region(*cell, 1, 1)):
+        x, y = nearest_live_cell(moved(grid, -cell.x, -cell.y), Location(0, 0))
+        return Location(cell.x + x, cell.y + y)
     reach = 1
     while True:
         cells = arrays.cell_rows(light_cone(grid, Region(*cell, 1, 1), reach))
@@ -123,14 +132,20 @@ def _contents_of_cell(cursor: HistoryCursor, cell: Location, generation: int) ->
         nearest, label = nearest_live_cell(grid, cell), ""
     except TileLimitError:  # The search has taken in too many cells, or ones too far away.
         raise NotFoundError(f"{dead}.") from None
-    around = grown(grid_of(grid, np.array([cell, nearest])), REACH + 1)
-    for track in _contents(cursor, generation, around & grid).tracks:
+    around = _live_cells_near(grid, np.array([cell, nearest]), REACH + 1)
+    for track in _contents(cursor, generation, around).tracks:
         cells = track.cells(cursor.clock(generation))
         if _is_in_box_of(cells, cell, grid):
             return Contents([track], [])
         if nearest in grid_of(grid, cells):
             label = f" ({track.object_phases.found.label})"
     raise NotFoundError(f"{dead}. The nearest live one is {nearest}{label}.")
+
+
+def _live_cells_near(grid: Grid, cells: Ints, reach: int) -> Grid:
+    for _ in range(reach):
+        cells = np.unique(arrays.with_neighbours(cells), axis=0)
+    return grid_of(grid, cells) & grid
 
 
 def _is_in_box_of(cells: Ints, cell: Location, grid: Grid) -> bool:
@@ -142,14 +157,20 @@ def _is_in_box_of(cells: Ints, cell: Location, grid: Grid) -> bool:
 
 def _contents(cursor: HistoryCursor, generation: int, part: Grid | None) -> Contents:
     """All that has a cell in a part of a generation. The tracks go by the world's clock."""
-    grid, ending = cursor.reader.grid(generation), cursor.reader.timeline.ending_at(generation)
-    period, stepper = ending.period if ending else 1, cursor.reader.stepper
+    reader, x, y = cursor.reader, 0, 0
+    ending = reader.timeline.ending_at(generation)
+    period = ending.period if ending else 1
     if part is None:
-        tracks, loose_cells = contents_of(grid, period, stepper)
+        tracks, loose_cells = contents_of(reader.grid(generation), period, reader.stepper)
     else:
-        tracks, loose_cells = contents_at(grid, part, period, stepper)
-    clock = cursor.clock(generation)
-    return Contents([track.moved(ticks=clock) for track in tracks], loose_cells)
+        view = NearView.of(reader, part.frame)
+        x, y = view.origin
+        near = moved(part, -x, -y) if x or y else part
+        tracks, loose_cells = contents_at(
+            view.reader.grid(generation), near, period, reader.stepper
+        )
+    tracks = [track.moved(x, y, ticks=cursor.clock(generation)) for track in tracks]
+    return Contents(tracks, [cells + np.array([x, y]) for cells in loose_cells])
 
 
 def _fields_of_object(
@@ -179,19 +200,11 @@ def _fields_of_life(
     }
 
 
-class _Parent(NamedTuple):
-    """A story that has no parents yet, and the cells at its birth, from which to trace them."""
-
-    story: Story
-    first_cells: Ints
-
-
 class _FamilyTree:
-    """Gives stories their parents. A birth that is in several stories is traced only once."""
+    """Gives stories their parents."""
 
     def __init__(self, cursor: HistoryCursor, breadth: int | None) -> None:
-        self._cursor, self._breadth, self._tracer = cursor, breadth, Tracer(cursor)
-        self._births: dict[tuple[Grid, int], tuple[Causes, list[_Parent]]] = {}
+        self._cursor, self._breadth, self._origins = cursor, breadth, OriginSearch(cursor)
 
     def with_parents(self, story: Story, first_cells: Ints, depth: int) -> Story:
         if depth == 0:
@@ -199,60 +212,34 @@ class _FamilyTree:
         if story.since == 0:
             is_loose_cells = story.period is None
             return replace(story, parents=[], start=is_loose_cells, edits=[])
-        causes, parents = self._traced(grid_of(self._cursor.blank, first_cells), story.since)
-        stories = [
-            self.with_parents(parent.story, parent.first_cells, depth - 1)
-            for parent in parents[: self._breadth]
-        ]
-        stories += [parent.story for parent in parents[len(stories) :]]
-        return replace(story, parents=stories, start=causes.start, edits=list(causes.edits))
+        parents, edits, start = self._origins.of(first_cells, story.since)
+        gone_into = parents[: self._breadth]
+        stories = [self._story_of(parent, depth - 1) for parent in gone_into]
+        stories += [self._story_of(parent, 0) for parent in parents[len(gone_into) :]]
+        return replace(story, parents=stories, start=start, edits=list(edits))
 
-    def _traced(self, cells: Grid, birth: int) -> tuple[Causes, list[_Parent]]:
-        if (cells, birth) not in self._births:
-            causes = self._tracer.causes(cells, birth)
-            self._births[cells, birth] = causes, self._parents(causes, birth)
-        return self._births[cells, birth]
-
-    def _parents(self, causes: Causes, birth: int) -> list[_Parent]:
-        """The objects among some causes, with their lifetimes. The latest come first.
-
-        Only the first meeting with a parent, which is the latest, is kept. There are two kinds of
-        repeat. A glider that is met twice is in two places, but has one birth. The block of a gun
-        is made again and again, so it has many births, but one place.
-        """
-        cursor = self._cursor
-        tracks = [track for track, _ in causes.objects]
-        met_in = [generation for _, generation in causes.objects]
-        lives = lifetimes(cursor, tracks, met_in)
-        parents: list[_Parent] = []
-        births_seen: set[tuple[int, Region]] = set()
-        places_seen: set[frozenset[Location]] = set()
-        for track, met, life in zip(tracks, met_in, lives, strict=True):
-            # A parent is shown as it last stood or, if it lived to see the birth, as it was met.
-            shown_in = life[-1] if life[-1] < birth else met
-            story = Story(**_fields_of_object(cursor, track, life, shown_in))
-            own_birth = (story.since, story.birthplace)
-            place = frozenset(story.cells)
-            is_met_again = own_birth in births_seen
-            is_made_again = place in places_seen
-            if not (is_met_again or is_made_again):
-                parents.append(_Parent(story, track.cells(cursor.clock(story.since))))
-            births_seen.add(own_birth)
-            places_seen.add(place)
-        parents.sort(key=lambda parent: (-parent.story.generation, parent.story.y, parent.story.x))
-        return parents
+    def _story_of(self, parent: Parent, depth: int) -> Story:
+        cursor, (track, life, generation, machine) = self._cursor, parent
+        fields = _fields_of_object(cursor, track, life, generation)
+        if machine:
+            box, birthplace = (machine.box(cursor.clock(n)) for n in (generation, life[0]))
+            label = fields["name"] or f"period-{machine.period} {machine.kind}"
+            fields |= box._asdict() | {
+                "birthplace": birthplace,
+                "source": machine.kind,
+                "label": label,
+            }
+        return self.with_parents(Story(**fields), track.cells(cursor.clock(life[0])), depth)
 
 
 def _with_its_end(cursor: HistoryCursor, story: Story, track: ObjectTrack) -> Story:
     if story.until is None:
         return story
     grid, clock = cursor.reader.grid(story.until), cursor.clock(story.until)
-    own = grid_of(grid, track.cells(clock))
-    broken_in = story.until + 1
-    if cursor.is_edit(broken_in):
-        expected = grid_of(grid, track.cells(cursor.clock(broken_in)))
-        if not (grown(expected, 1) & cursor.changed_by_hand(broken_in)).is_empty:
-            return replace(story, is_ended_by_edit=True)
+    own, broken_in = track.cells(clock), story.until + 1
+    expected = track.cells(cursor.clock(broken_in))
+    if cursor.is_edit(broken_in) and cursor.is_touched_by(broken_in, expected, reach=1):
+        return replace(story, is_ended_by_edit=True)
     # Whatever touches it a step later is made by cells that are at most so far from it.
-    beside = _contents(cursor, story.until, grown(own, REACH + 1) & (grid - own))
-    return replace(story, ended_by=beside.placed(grid, clock))
+    beside = _live_cells_near(grid, own, REACH + 1) - grid_of(grid, own)
+    return replace(story, ended_by=_contents(cursor, story.until, beside).placed(grid, clock))

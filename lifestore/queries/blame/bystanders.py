@@ -1,0 +1,90 @@
+"""Telling the objects that took part in a birth from those that were only close by.
+
+One that is broken as soon as the traced cells reach it took part. For any other, the light cone is
+run again without it, and it is a bystander if the birth goes just the same.
+
+A soup's story reaches back for thousands of generations, which would be too many to run again for
+each object. So a rerun stops after `RERUN_STEPS`. If that is before the birth, the object is a
+bystander only if nothing else has changed by then.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from lifestore.analysis.objects.tracks import ObjectTrack, grid_of, grown
+from lifestore.engine import Grid
+from lifestore.engine.frames import Frames
+from lifestore.engine.transforms import light_cone
+from lifestore.queries.blame.history_cursor import HistoryCursor
+
+RERUN_STEPS = 128
+# An object that a reaction breaks seldom stands for longer than this after they have come near.
+STEPS_TO_BREAK = 8
+
+
+class Meeting(NamedTuple):
+    """An object that a trace `met` in a generation, after which it kept apart for a period."""
+
+    track: ObjectTrack
+    met: int
+    life: range
+
+    @property
+    def contact(self) -> int:
+        """The generation in which it was about to come near the traced cells."""
+        return min(self.met + self.track.object_phases.period, self.life[-1])
+
+    def is_broken_at_once(self, birth: int) -> bool:
+        return self.life[-1] < min(self.contact + STEPS_TO_BREAK, birth)
+
+    def last_took_part(self, birth: int) -> int:
+        return self.life[-1] if self.is_broken_at_once(birth) else min(self.contact, birth - 1)
+
+
+def is_bystander(cursor: HistoryCursor, meeting: Meeting, newborn: Grid, birth: int) -> bool:
+    if meeting.is_broken_at_once(birth):
+        return False
+
+    def object_in(generation: int) -> Grid:
+        return grid_of(cursor.blank, meeting.track.cells(cursor.clock(generation)))
+
+    first = meeting.met
+    last = min(first + RERUN_STEPS, birth)
+    own = object_in(first)
+    # Its absence is felt at most a cell farther each step, and that depends on as many cells more.
+    real = light_cone(cursor.reader.grid(first), own.bounds or own.frame, 2 * (last - first) + 2)
+    cursor.report(first)
+    real, without = (_run(cursor, grid, first, last - 1) for grid in (real, real - own))
+    differences = (real ^ without) - object_in(last - 1)
+    real, without = (_run(cursor, grid, last - 1, last) for grid in (real, without))
+    if last < birth:
+        return ((real ^ without) - object_in(last)).is_empty
+    differences |= (real ^ without) - (object_in(last) - newborn)
+    return (differences & grown(newborn, 1)).is_empty
+
+
+def _run(cursor: HistoryCursor, grid: Grid, first: int, last: int) -> Grid:
+    """Some cells, taken from one generation to a later one, with the edits that were made."""
+    step, clock = cursor.reader.stepper.step, cursor.clock
+    for edit in cursor.edits:
+        if first < edit <= last:
+            changed = cursor.changed_by_hand(edit)
+            grid = step(grid, clock(edit) - clock(first)) - changed
+            grid, first = grid | (changed & cursor.reader.grid(edit)), edit
+    return step(grid, clock(last) - clock(first))
+
+
+def erased(frames: Frames, bystanders: Sequence[Meeting], cursor: HistoryCursor) -> Frames:
+    """Some frames without the bystanders, from when each was met for as long as it stands."""
+    generations = range(frames.first, frames.last + 1)
+    for track, met, life in bystanders:
+        if met > frames.last or life[-1] < frames.first:
+            continue
+        own = [
+            grid_of(cursor.blank, track.cells(cursor.clock(n)))
+            if n >= met and n in life
+            else cursor.blank
+            for n in generations
+        ]
+        frames ^= Frames.joined([Frames.of(grid, frames.first) for grid in own])
+    return frames

@@ -1,0 +1,161 @@
+"""The lifetime of any object in a world that is proved to grow, by arithmetic.
+
+The proof (analysis/fate/sources.py) says that from some generation on, each source does in every
+period just what it did in the one before, and that nothing else ever meets anything. So one period
+of a source, with the output that is still near it, tells what happens there at any time. At the end
+of each period the oldest of that output leaves, and is never touched again.
+
+Take a glider of a period-30 gun, in generation 10^15. Its track says in which period it was leaving
+the gun. Like the one that leaves in any other period, it was born so many steps before that.
+
+The proof is sought when it is needed, from the edit before, and is not stored.
+"""
+
+from contextlib import suppress
+from functools import cached_property, reduce
+from itertools import combinations
+from math import inf
+from operator import or_
+
+from lifestore.analysis.fate import look_ahead as fates
+from lifestore.analysis.fate.periods import Repeat
+from lifestore.analysis.fate.settling import Decomposition, Part
+from lifestore.analysis.fate.sources import Source
+from lifestore.analysis.fate.trajectory import Trajectory
+from lifestore.analysis.objects.tracks import ObjectTrack, grown
+from lifestore.engine.grid import nbytes
+from lifestore.errors import LimitError
+from lifestore.queries.blame.repeating import EVER_SINCE, FOR_EVER, Repeating, velocity_of_track
+from lifestore.queries.walk import Progress
+from lifestore.storage.reader import Reader
+
+# No proof is found in fewer steps than the first, and most are found within the second.
+_FEWEST_STEPS, _USUAL_STEPS = 1000, 15_000
+# The search may always take this much work, in bytes times steps, which is a fraction of a second.
+# In a long history it may also take one step for every so many generations.
+_FREE_WORK, _GENERATIONS_FOR_A_STEP = 200_000_000, 2000
+_LARGEST_GRID_BYTES = 16_000_000
+
+
+def seek_growth(
+    reader: Reader, first: int, last: int, progress: Progress | None
+) -> "Growth | None":
+    """The proof for a range between two edits. The search may look past the end of the range."""
+    if reader.timeline.setup.blank.size or reader.timeline.ending_at(last):
+        return None
+    grid, length = reader.grid(first), last - first
+    affordable = max(_FREE_WORK // max(nbytes(grid), 1), length // _GENERATIONS_FOR_A_STEP)
+    steps = min(max(length // 4, _USUAL_STEPS), affordable, fates.LOOK_AHEAD)
+    if steps < _FEWEST_STEPS or nbytes(grid) > _LARGEST_GRID_BYTES:
+        return None
+    with suppress(LimitError):
+        fate = fates.fate(Trajectory(grid, reader.stepper, first), steps, first, progress)
+        if fate.sources:
+            return Growth(fate.sources, Decomposition(fate.generation, fate.rest, reader.stepper))
+    return None
+
+
+class Growth:
+    """A world's sources and all the rest of it, from the generation `proved_in` on.
+
+    Here the clock of a track has to show the generation.
+    """
+
+    def __init__(self, sources: list[Source], rest: Decomposition) -> None:
+        self.proved_in, self._rest = rest.generation, rest
+        self.sources = [SteadySource(source) for source in sources]
+
+    def life_of(self, track: ObjectTrack, generation: int) -> range | None:
+        """The generations around one in which an object stands, if arithmetic can tell.
+
+        The range may begin before the proof holds, and that part of it means nothing.
+        """
+        if self._has_parts_that_touch:
+            return None
+        for source in self.sources:
+            if life := source.life_of(track, generation):
+                return life
+        for part in self._parts_of_the_rest:
+            if life := part.life_of(track, generation):
+                return life
+        return None
+
+    @cached_property
+    def _parts_of_the_rest(self) -> list[Repeating]:
+        return [_repeating(part, self.proved_in) for part in self._rest.parts]
+
+    @cached_property
+    def _has_parts_that_touch(self) -> bool:
+        """The proof lets objects touch in passing if that changes nothing, but it ends a life."""
+        parts = self._rest.parts + [part for source in self.sources for part in source.near_output]
+        for steps in Decomposition(0, parts, self._rest.stepper).near_misses(0, inf):
+            for ours, theirs in combinations([part.after(steps) for part in parts], 2):
+                if not (grown(ours, 1) & theirs).is_empty:
+                    return True
+        return False
+
+
+def _repeating(part: Part, generation: int) -> Repeating:
+    return Repeating.of(part.phases[0], generation, Repeat(part.period, part.dx, part.dy))
+
+
+class SteadySource:
+    """A source as it is in any period. Its `cells` are its body and its `near_output`."""
+
+    def __init__(self, source: Source) -> None:
+        self.source, body = source, source.body
+        self.near_output = source.near_output() or []
+        whole = reduce(or_, (part.phases[0] for part in [body, *self.near_output]))
+        self.cells = Repeating.of(whole, source.generation, Repeat(body.period, body.dx, body.dy))
+        # The oldest of the near output comes last.
+        self._leaving = self.near_output[-len(source.output) :]
+        self._cells_leaving = {part: set(part.phases[0]) for part in self._leaving}
+        self._lives_of_those_leaving: dict[tuple[Part, bytes], range | None] = {}
+
+    def life_of(self, track: ObjectTrack, generation: int) -> range | None:
+        """As `Growth.life_of`, for an object that is in this source or was made by it."""
+        for part in self._leaving:
+            periods = self._periods_until_leaving(track, part)
+            if periods is None:
+                continue
+            steps, body = periods * self.cells.period, self.source.body
+            copy = track.moved(-periods * body.dx, -periods * body.dy, ticks=-steps)
+            life = self._life_of_one_leaving(copy, part)
+            if life is None:
+                return None
+            if generation - steps in life:
+                return range(life.start + steps, FOR_EVER)
+        return self.cells.life_of(track, generation)
+
+    def _periods_until_leaving(self, track: ObjectTrack, part: Part) -> int | None:
+        """How many periods after the proof an object is where a part of the leaving output is."""
+        if velocity_of_track(track) != part.velocity:
+            return None
+        start, period, body = self.cells.start, self.cells.period, self.source.body
+        # Seen from the source, it goes so far in a period. Use the axis on which that is more.
+        drifts = [
+            (own - its) * period for own, its in zip(part.velocity, body.velocity, strict=True)
+        ]
+        axis = int(abs(drifts[1]) > abs(drifts[0]))
+        box = part.phases[0].frame.grown(part.period)
+        position = int(track.cells(start)[0, axis])
+        sides = box.corner[axis], box.corner[axis] + box.size[axis]
+        soonest, latest = sorted((side - position) // drifts[axis] for side in sides)
+        for periods in range(max(soonest, 0), latest + 2):
+            cells = track.cells(start + periods * period) - (periods * body.dx, periods * body.dy)
+            if self._cells_leaving[part].issuperset(map(tuple, cells.tolist())):
+                return periods
+        return None
+
+    def _life_of_one_leaving(self, track: ObjectTrack, part: Part) -> range | None:
+        """For one that leaves as the proof starts to hold. None if it does not last for ever.
+
+        That is so of a block which is made again and again inside a large ship.
+        """
+        start = self.cells.start
+        key = part, track.cells(start).tobytes()
+        if key not in self._lives_of_those_leaving:
+            lasts = _repeating(part, start).life_of(track, start) == range(EVER_SINCE, FOR_EVER)
+            near = self.cells.life_of(track, start) if lasts else None
+            self._lives_of_those_leaving[key] = range(near.start, FOR_EVER) if near else None
+        return self._lives_of_those_leaving[key]

@@ -1,0 +1,141 @@
+"""Machines: guns, puffers, rakes, and any other cells that repeat but are no single cluster.
+
+A machine's core is those of its cells that have descendants in it for ever. That leaves out its
+sparks and whatever it is making, which a file may lack and an edit may clear without harm. A
+machine runs in a generation if all its core is alive there. So its core has a track, and its life
+is found just as an object's is.
+"""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from lifestore.analysis.fate.census import object_of_source
+from lifestore.analysis.fate.trajectory import Trajectory
+from lifestore.analysis.objects.clusters import linked_to
+from lifestore.analysis.objects.description import Object
+from lifestore.analysis.objects.matching import are_alive
+from lifestore.analysis.objects.placed_objects import box_of, tracks_alone
+from lifestore.analysis.objects.tracks import ObjectPhases, ObjectTrack, grid_of, grown
+from lifestore.engine import Grid, Ints, Region, arrays
+from lifestore.engine.frames import Frames
+from lifestore.native.stepper import Stepper
+from lifestore.queries.blame.ancestry import Ancestry
+from lifestore.queries.blame.growth import SteadySource
+from lifestore.queries.blame.repeating import Repeating, moved_within, velocity_of_track
+
+MACHINE = "machine"
+# Ships are sought in about so many of its phases.
+_PHASES_SEARCHED = 4
+
+
+@dataclass(frozen=True, eq=False)
+class Machine:
+    """Its `kind` is "gun", "puffer", "rake" or "machine". `whole` has its sparks and output."""
+
+    kind: str
+    core: ObjectTrack
+    whole: Repeating
+    like: Grid
+    stepper: Stepper
+    needs_inputs: bool = False
+
+    @property
+    def period(self) -> int:
+        return self.core.object_phases.period
+
+    def runs_in(self, grid: Grid, clock: int) -> bool:
+        return (grid_of(grid, self.core.cells(clock)) - grid).is_empty
+
+    def box(self, clock: int) -> Region:
+        """Around its core at a time or, if it stays in place, around all phases of that."""
+        phases = self.core.object_phases
+        cells = self.core.cells(clock) if phases.way.any() else np.concatenate(phases.phases)
+        return box_of(self.like, cells)
+
+    def has_part(self, track: ObjectTrack, clock: int) -> bool:
+        """Whether an object is one of its own at some time, as a gun's blocks are."""
+        if self.needs_inputs and velocity_of_track(track) != self.whole.velocity:
+            return False
+        core = grid_of(self.like, self.core.cells(clock))
+        return not (core & grid_of(self.like, track.cells(clock))).is_empty
+
+    def has_ships_inside(self) -> bool:
+        """Whether ships fly from one of its parts to another."""
+        for clock in range(0, self.period, max(4, self.period // _PHASES_SEARCHED)):
+            core = grid_of(self.like, self.core.cells(clock))
+            if any(track.object_phases.way.any() for track in tracks_alone(core, self.stepper)):
+                return True
+        return False
+
+    def own_clusters(self, ancestry: Ancestry, clusters: list[int], clock: int) -> list[int]:
+        """Those of some clusters that are just as the machine has them, and are no objects."""
+        whole = self._whole_in_the_world(clock)
+        candidates = np.array(clusters, np.int64)
+        if clusters:
+            candidates = candidates[are_alive(whole, *ancestry.one_cell_of_each(clusters).T)]
+        own = []
+        for cluster in candidates.tolist():
+            cells = grid_of(self.like, ancestry.cells(cluster))
+            if grown(cells, 1) & whole == cells and not self._are_objects(cells):
+                own.append(cluster)
+        return own
+
+    def _whole_in_the_world(self, clock: int) -> Grid:
+        return grid_of(self.like, self.whole.cells(clock))
+
+    def _are_objects(self, cells: Grid) -> bool:
+        tracks = tracks_alone(cells, self.stepper)
+        return sum(len(track.cells(0)) for track in tracks) == cells.population
+
+
+def machine_of_source(steady: SteadySource, seeds: Ints, start: int, like: Grid) -> Machine:
+    """The machine in a source that has some cells. The clock shows `start` in its phase 0.
+
+    A gun's proof may have taken in whatever stood near it, which is left out here.
+    """
+    source, whole = steady.source, replace(steady.cells, start=start)
+    stepper = source.body.phases.stepper
+    if not (whole.dx or whole.dy):
+        whole = part_linked_to(whole, seeds)
+        body = Trajectory(source.body.phases[0] & whole.frames[0], stepper)
+        source = replace(source, body=replace(source.body, phases=body))
+    found = object_of_source(source)
+    if not found.apgcode:
+        found = Object()
+    return Machine(source.kind.value, core_of(whole, found), whole, like, stepper)
+
+
+def part_linked_to(whole: Repeating, seeds: Ints) -> Repeating:
+    """Of cells that stay in place, those that ever come near some seeds, directly or by others."""
+    ever_alive = whole.frames.envelope()
+    linked = arrays.from_cells(ever_alive, *linked_to(ever_alive, grid_of(ever_alive, seeds)))
+    frames = [Frames.of(grid & linked, phase) for phase, grid in enumerate(whole.frames)]
+    return replace(whole, frames=Frames.joined(frames))
+
+
+def core_of(whole: Repeating, found: Object) -> ObjectTrack:
+    """The track of the cells that have descendants for ever, with the least period."""
+    core = list(whole.frames)
+    while True:
+        first = core[0]
+        later = moved_within(first, whole.dx, whole.dy)
+        for phase in reversed(range(whole.period)):
+            later = core[phase] = core[phase] & grown(later, 1)
+        if core[0] == first:
+            break
+    period, dx, dy = _least_repeat(whole)
+    phases = [arrays.cell_rows(grid) for grid in core[:period]]
+    found = replace(found, period=period, dx=dx, dy=dy)
+    return ObjectTrack(ObjectPhases(found, phases, has_halo=False), 0, 0, whole.start)
+
+
+def _least_repeat(whole: Repeating) -> tuple[int, int, int]:
+    for period in range(1, whole.period):
+        times, uneven = divmod(whole.period, period)
+        if uneven or whole.dx % times or whole.dy % times:
+            continue
+        dx, dy = whole.dx // times, whole.dy // times
+        if (moved_within(whole.frames[0], dx, dy) - whole.frames[period]).is_empty:
+            return period, dx, dy
+    return whole.period, whole.dx, whole.dy
