@@ -1,6 +1,6 @@
 """Where objects came from, as slowly and plainly as it can be written, on sets of cells.
 
-The method is that of lifestore.queries.blame, with none of its shortcuts.
+The method is that of lifestore.queries.blame, with none of its shortcuts. It knows no machines.
 """
 
 from functools import cache
@@ -135,6 +135,18 @@ class History:
             seeds = self.around(left_to_trace, 1 if took_a_step else 0)
         objects = [(cluster, 0) for cluster in going_on if self.track(cluster, 0)[0]]
         return met + objects, edits, len(objects) < len(going_on)
+
+    def goes_the_same_without(self, at, first, cells, birth):
+        """Whether a birth is as it was, if the object of a track is taken out of a generation."""
+        grid, watched = self.grids[first] - at(first), self.around(cells, 1)
+        for n in range(first + 1, birth + 1):
+            if self.clocks[n] > self.clocks[n - 1]:
+                grid = reference.step(grid, self.size, self.edges)
+            changed = self.changed.get(n, set())
+            grid = (grid - changed) | (changed & self.grids[n])
+            if n >= birth - 1 and watched & ((grid ^ self.grids[n]) - (at(n) - cells)):
+                return False
+        return True
 
     def _then_kept_apart(self, cluster, generation, traced):
         """Whether a cluster is an object that nothing joined for the next period."""

@@ -90,9 +90,11 @@ def _when(parent: Story, child: Story) -> str:
         if parent.until is None:
             return f"which has run since {since}"
         return f"which ran from {since} to generation {parent.until:,}"
-    if parent.until == parent.generation:
-        return f"in generations {parent.since:,} to {parent.until:,}"
-    return f"which took part in generation {parent.generation:,} and was unharmed"
+    if parent.until is None or parent.until >= child.since:
+        return f"which took part in generation {parent.generation:,} and was unharmed"
+    if parent.heading and parent.generation < parent.until:
+        return f"which took part in generation {parent.generation:,} and flew on"
+    return f"in generations {parent.since:,} to {parent.until:,}"
 
 
 def _kinds(parents: list[Story]) -> str:

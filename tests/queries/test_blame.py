@@ -10,7 +10,6 @@ from lifestore import Grid, InputError, NotFoundError, Pattern, builtin_pattern
 
 BLOCK = cells_of("oo/oo")
 TWO_GLIDERS = GLIDER | {(15 - x, y + 3) for x, y in GLIDER}
-EATER = {(x + 40, y + 26) for x, y in cells_of("oo../o.o./..o./..oo")}
 SPACES = [(None, "open"), ((26, 21), "wrap"), ((70, 66), "wrap"), ((24, 24), "dead")]
 
 
@@ -76,21 +75,25 @@ def test_blame_agrees_with_the_plain_way(store, seed):
             assert (each.since, each.until) == (since, None if until == world.generation else until)
         for each in [each for each in objects if each.since][:2]:
             story = world.trace(each.cells[0], generation)
-            met, edits, start = plain.causes(track_of(each, plain)(each.since), each.since)
+            newborn = track_of(each, plain)(each.since)
+            met, edits, start = plain.causes(newborn, each.since)
             assert (story.since, story.edits, story.start) == (each.since, edits, start)
-            assert_parents(story, met, plain)
+            assert_parents(story, newborn, met, plain)
 
 
-def assert_parents(story, met, plain):
-    """Each parent was met. Each cell that was met is of a parent, or one like it in that place."""
+def assert_parents(story, newborn, met, plain):
+    """Each parent was met. All that was met is a parent, one like it in that place, or idle."""
     lives = [(track_of(each, plain), each) for each in story.parents]
     for at, parent in lives:
         since, until = plain.life(at, parent.generation)
         assert (parent.since, parent.until or until) == (since, until)
+        if until >= story.since:
+            assert not plain.goes_the_same_without(at, parent.generation, newborn, story.since)
         assert any(since <= n <= until and at(n) <= plain.wrapped(cells) for cells, n in met)
     for cells, n in met:
         places = (at(m) for at, _ in lives for m in range(n, min(n + 2, len(plain.grids))))
-        assert plain.wrapped(cells) <= set().union(*places)
+        if not plain.wrapped(cells) <= set().union(*places):
+            assert plain.goes_the_same_without(plain.track(cells, n)[1], n, newborn, story.since)
 
 
 def test_two_gliders_that_make_a_block_are_its_parents(store):
@@ -165,17 +168,6 @@ def test_a_glider_is_the_same_object_all_round_a_torus(store):
     (glider,) = world.blame()
     assert (glider.since, glider.heading, glider.width, glider.height) == (0, "south-east", 3, 3)
     assert glider.region.x + 3 > 16
-
-
-@pytest.mark.parametrize("extra", [set(), moved({(-x, y) for x, y in GLIDER}, -20, 30)])
-def test_cells_that_are_no_object_are_traced_across_a_cycle_at_once(store, extra):
-    gun = set(builtin_pattern("gosper-gun").place()) | extra
-    world = evolved(store, gun | EATER, 10**10)
-    world.edit(dead=EATER)
-    world.evolve(100)
-    glider = max((each for each in world.blame() if each.dx > 0), key=lambda each: each.x)
-    assert 10**10 - 100 < glider.since < 10**10
-    assert world.trace(glider.cells[0]).start
 
 
 def test_an_oscillator_of_a_long_period_is_a_parent_whole(store):

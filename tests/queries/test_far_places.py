@@ -73,21 +73,49 @@ def test_a_history_too_long_to_go_through_is_refused_with_advice(life, gun):
     assert "--from and --to" in life("find pulsar gun --region 0,0,20x20", code=2).stderr
     with pytest.raises(LimitError, match="shorter range"):
         gun.diverge(other)
-    with pytest.raises(LimitError, match="earlier generation"):
-        gun.trace("24,11")
     assert gun.find("glider", region="0,0,40x40")[0].generation < 100
 
 
-def test_the_young_ships_of_an_old_gun_are_blamed_and_the_old_ones_refused(store, gun):
+def test_the_ships_of_an_old_gun_are_blamed_however_far_they_have_flown(store, gun):
     young = store.create("young", "gosper-gun")
     young.evolve(3000)
 
-    def ages(world):
-        found = world.blame(region="100,80,40x40")
-        return [(each.region, each.generation - each.since) for each in found]
+    def ages(world, far=0):
+        found = world.blame(region=(100 + far, 80 + far, 40, 40))
+        return [
+            (each.x - far, each.y - far, each.generation - each.since - 4 * far) for each in found
+        ]
 
-    assert ages(gun) == ages(young) != []
-    with pytest.raises(LimitError, match="younger"):
-        gun.blame(region=(10**9, 10**9 - 20, 20, 20))
+    far = 15 * 10**14
+    assert ages(gun) == ages(gun, far) == ages(young) != []
+    x, y, age = ages(young)[0]
+    story = gun.trace((x + far + 1, y + far + 1))
+    assert (story.since, story.birthplace.corner) == (gun.generation - 4 * far - age, (19, 5))
+    assert [(each.source, each.since) for each in story.parents] == [("gun", 0)]
     with pytest.raises(NotFoundError, match="is dead"):
         gun.trace((10**15, 0))
+
+
+def test_a_far_ship_is_followed_across_an_edit_to_its_end(gun):
+    far = 15 * 10**14
+    ended, other, *_ = gun.blame(region=(far, far - 20, 40, 40))
+    gun.edit(dead=ended.cells[:1])
+    story = gun.trace(ended.cells[0], ended.generation)
+    assert (story.since, story.until, story.is_ended_by_edit) == (
+        ended.since,
+        ended.generation,
+        True,
+    )
+    assert gun.trace(other.cells[0]).since == other.since
+
+
+def test_a_long_history_that_is_not_proved_to_grow_is_refused(store):
+    """The gun's gliders meet a block at last, so no proof holds from the start."""
+    start = builtin_pattern("gosper-gun").place()
+    far = 10**13
+    world = store.create(
+        "w", start.with_cells([(far + x, far + y) for x in (14, 15) for y in (0, 1)])
+    )
+    world.evolve(10**12, jump=True)
+    with pytest.raises(LimitError, match="younger"):
+        world.blame(region=(10**9, 10**9 - 20, 20, 20))

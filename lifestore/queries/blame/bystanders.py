@@ -5,10 +5,10 @@ run again without it, and it is a bystander if the birth goes just the same.
 
 A soup's story reaches back for thousands of generations, which would be too many to run again for
 each object. So a rerun stops after `RERUN_STEPS`. If that is before the birth, the object is a
-bystander only if nothing else has changed by then.
+bystander only if it still stands then, and nothing else has changed.
 """
 
-from collections.abc import Sequence
+from collections.abc import Collection
 from typing import NamedTuple
 
 from lifestore.analysis.objects.tracks import ObjectTrack, grid_of, grown
@@ -37,30 +37,45 @@ class Meeting(NamedTuple):
     def is_broken_at_once(self, birth: int) -> bool:
         return self.life[-1] < min(self.contact + STEPS_TO_BREAK, birth)
 
+    def may_be_a_bystander(self, birth: int) -> bool:
+        rerun_ends = self.met + RERUN_STEPS
+        return rerun_ends in self.life if rerun_ends < birth else not self.is_broken_at_once(birth)
+
     def last_took_part(self, birth: int) -> int:
         return self.life[-1] if self.is_broken_at_once(birth) else min(self.contact, birth - 1)
 
 
-def is_bystander(cursor: HistoryCursor, meeting: Meeting, newborn: Grid, birth: int) -> bool:
-    if meeting.is_broken_at_once(birth):
-        return False
+def bystanders_among(
+    cursor: HistoryCursor, meetings: list[Meeting], newborn: Grid, birth: int
+) -> set[Meeting]:
+    unharmed = [meeting for meeting in meetings if meeting.may_be_a_bystander(birth)]
+    unharmed.sort(key=lambda meeting: meeting.met)  # History is quicker to read forwards.
+    return {meeting for meeting in unharmed if _is_bystander(cursor, meeting, newborn, birth)}
 
+
+def _is_bystander(cursor: HistoryCursor, meeting: Meeting, newborn: Grid, birth: int) -> bool:
     def object_in(generation: int) -> Grid:
         return grid_of(cursor.blank, meeting.track.cells(cursor.clock(generation)))
 
     first = meeting.met
     last = min(first + RERUN_STEPS, birth)
+    cursor.report(first)
     own = object_in(first)
     # Its absence is felt at most a cell farther each step, and that depends on as many cells more.
     real = light_cone(cursor.reader.grid(first), own.bounds or own.frame, 2 * (last - first) + 2)
-    cursor.report(first)
-    real, without = (_run(cursor, grid, first, last - 1) for grid in (real, real - own))
-    differences = (real ^ without) - object_in(last - 1)
-    real, without = (_run(cursor, grid, last - 1, last) for grid in (real, without))
+    without = real - own
     if last < birth:
-        return ((real ^ without) - object_in(last)).is_empty
-    differences |= (real ^ without) - (object_in(last) - newborn)
-    return (differences & grown(newborn, 1)).is_empty
+        differences = _run(cursor, real, first, last) ^ _run(cursor, without, first, last)
+        return differences == object_in(last)
+    # The birth is the same if the newborn and all that touches it are, then and a step before.
+    watched = grown(newborn, 1)
+    for generation in birth - 1, birth:
+        real, without = (_run(cursor, grid, first, generation) for grid in (real, without))
+        first = generation
+        differences = (real ^ without) - (object_in(generation) - newborn)
+        if not (differences & watched).is_empty:
+            return False
+    return True
 
 
 def _run(cursor: HistoryCursor, grid: Grid, first: int, last: int) -> Grid:
@@ -74,7 +89,7 @@ def _run(cursor: HistoryCursor, grid: Grid, first: int, last: int) -> Grid:
     return step(grid, clock(last) - clock(first))
 
 
-def erased(frames: Frames, bystanders: Sequence[Meeting], cursor: HistoryCursor) -> Frames:
+def erased(frames: Frames, bystanders: Collection[Meeting], cursor: HistoryCursor) -> Frames:
     """Some frames without the bystanders, from when each was met for as long as it stands."""
     generations = range(frames.first, frames.last + 1)
     for track, met, life in bystanders:

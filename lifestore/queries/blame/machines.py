@@ -11,11 +11,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from lifestore.analysis.fate.census import object_of_source
+from lifestore.analysis.fate.sources import SourceKind
 from lifestore.analysis.fate.trajectory import Trajectory
 from lifestore.analysis.objects.clusters import linked_to
 from lifestore.analysis.objects.description import Object
 from lifestore.analysis.objects.matching import are_alive
-from lifestore.analysis.objects.placed_objects import box_of, tracks_alone
+from lifestore.analysis.objects.placed_objects import box_of, groups_of, tracks_alone
 from lifestore.analysis.objects.tracks import ObjectPhases, ObjectTrack, grid_of, grown
 from lifestore.engine import Grid, Ints, Region, arrays
 from lifestore.engine.frames import Frames
@@ -60,8 +61,13 @@ class Machine:
         core = grid_of(self.like, self.core.cells(clock))
         return not (core & grid_of(self.like, track.cells(clock))).is_empty
 
-    def has_ships_inside(self) -> bool:
-        """Whether ships fly from one of its parts to another."""
+    def is_a_circuit(self) -> bool:
+        """Whether it is a gun of smaller machines: its parts lie apart, or ships fly among them."""
+        if self.kind != SourceKind.GUN:
+            return False
+        ever_alive = np.concatenate(self.core.object_phases.phases)
+        if len(groups_of(grid_of(self.like, ever_alive))) > 1:
+            return True
         for clock in range(0, self.period, max(4, self.period // _PHASES_SEARCHED)):
             core = grid_of(self.like, self.core.cells(clock))
             if any(track.object_phases.way.any() for track in tracks_alone(core, self.stepper)):

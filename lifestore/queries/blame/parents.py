@@ -6,7 +6,7 @@ from lifestore.analysis.fate.sources import SourceKind
 from lifestore.analysis.objects.placed_objects import box_of
 from lifestore.analysis.objects.tracks import ObjectTrack, grid_of, grown
 from lifestore.engine import Grid, Ints, Region, arrays
-from lifestore.queries.blame.bystanders import RERUN_STEPS, Meeting, is_bystander
+from lifestore.queries.blame.bystanders import RERUN_STEPS, Meeting, bystanders_among
 from lifestore.queries.blame.growth import SteadySource
 from lifestore.queries.blame.history_cursor import HistoryCursor
 from lifestore.queries.blame.lifetimes import lifetimes
@@ -56,7 +56,7 @@ class OriginSearch:
         source = self._source_that_makes(cells, birth)
         if source is None:
             return self._traced(cells, birth)
-        if source.machine and _is_circuit(source.machine):
+        if source.machine and source.machine.is_a_circuit():
             inside = self._traced(cells, birth)
             machines = [parent.machine for parent in inside.parents if parent.machine]
             if any(machine.kind == SourceKind.GUN for machine in machines):
@@ -101,12 +101,8 @@ class OriginSearch:
         cursor, newborn = self._cursor, grid_of(self._cursor.blank, cells)
         earliest = max(birth - RERUN_STEPS, 0)
         causes = self._tracer.causes(newborn, birth, earliest)
-        lately = range(earliest, min(birth, cursor.latest) + 1)
-        bystanders = [
-            each
-            for each in self._meetings(causes, lately)
-            if is_bystander(cursor, each, newborn, birth)
-        ]
+        lately = self._meetings(causes, within=range(earliest, birth + 1))
+        bystanders = bystanders_among(cursor, lately, newborn, birth)
         if bystanders or not causes.is_complete:
             causes = self._tracer.causes(newborn, birth, bystanders=bystanders)
 
@@ -142,7 +138,8 @@ class OriginSearch:
         cursor, parents = self._cursor, []
         births_seen: set[tuple[int, Region]] = set()
         places_seen: set[frozenset[tuple[int, int]]] = set()
-        for meeting in meetings:
+        bystanders = bystanders_among(cursor, meetings, newborn, birth)
+        for meeting in (each for each in meetings if each not in bystanders):
             track, life, generation = meeting.track, meeting.life, meeting.last_took_part(birth)
             own_birth = life[0], box_of(cursor.blank, track.cells(cursor.clock(life[0])))
             cells = track.cells(cursor.clock(generation))
@@ -150,8 +147,6 @@ class OriginSearch:
                 map(tuple, (cells % newborn.size if newborn.size else cells).tolist())
             )
             if own_birth not in births_seen and place not in places_seen:
-                if is_bystander(cursor, meeting, newborn, birth):
-                    continue
                 parents.append(Parent(track, life, generation))
             births_seen.add(own_birth)
             places_seen.add(place)
@@ -173,8 +168,3 @@ class OriginSearch:
 
         edits = [n for n in earlier if n > since and cursor.is_touched_by(n, core_in(n))]
         return edits + (self.of(core_in(since), since).edits if earlier[0] <= since else [])
-
-
-def _is_circuit(machine: Machine) -> bool:
-    """Whether it is a gun that is made of smaller machines, which a trace can tell apart."""
-    return machine.kind == SourceKind.GUN and machine.has_ships_inside()

@@ -16,7 +16,7 @@ since it may have cleared the way. That alone drops no cluster.
 Clusters go by nearness, not by effect. So the objects include bystanders, which parents.py removes.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
@@ -82,7 +82,7 @@ class Tracer:
 
     # These are set afresh for each birth.
     _causes: Causes
-    _bystanders: Sequence[Meeting]
+    _bystanders: Collection[Meeting]
     _sightings: Sightings
     # The cells of the traced clusters, in the generation that the trace has come back to.
     _traced: Grid
@@ -99,7 +99,7 @@ class Tracer:
         self._objects_by_shape_and_period: dict[tuple[int, int], list[ObjectTrack]] = {}
 
     def causes(
-        self, cells: Grid, birth: int, earliest: int = 0, bystanders: Sequence[Meeting] = ()
+        self, cells: Grid, birth: int, earliest: int = 0, bystanders: Collection[Meeting] = ()
     ) -> Causes:
         """What made some cells, which first stood as they do in generation `birth`, after 0.
 

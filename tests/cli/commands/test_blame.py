@@ -16,8 +16,43 @@ def test_json_lists_each_object_and_gives_one_its_parents(life, crash):
     assert life.json_lines("blame 0 --region 0,0,2x2") == [first]
     story = life.json("blame 6,8")
     assert (story["since"], story["until"], story["start"], story["edits"]) == (16, None, False, [])
-    assert story["parents"][0] == first | {"x": 3, "y": 3, "generation": 12}
+    assert story["parents"][0] == first | {"x": 3, "y": 3, "generation": 12, "source": None}
     assert life.json("blame 6,8 crash --depth 2")["parents"][0]["parents"] == []
+
+
+def test_a_guns_glider_is_told_to_come_from_the_gun(life):
+    life("new g --pattern gosper-gun")
+    life("evolve --to 600")
+    told = " ".join(life("blame 90,77").stdout.split())
+    assert (
+        "315 at 19,5, from: - a Gosper glider gun (period 30) at 0,0, which has run since" in told
+    )
+    (gun,) = life.json("blame 90,77")["parents"]
+    wanted = {"source": "gun", "period": 30, "name": "Gosper glider gun", "since": 0, "until": None}
+    assert gun.items() >= (wanted | {"x": 0, "y": 0, "width": 36, "height": 9}).items()
+
+
+def test_a_story_says_which_edits_started_and_ended_a_gun(life):
+    life("new g --pattern block")
+    life("evolve --to 99")
+    life('edit --stamp "gosper-gun at=10,10"')
+    life("evolve --to 200")
+    life("edit --clear 10,14")
+    told = " ".join(life("blame 33,19 g@130").stdout.split())
+    assert "which ran from the edit of generation 100 to generation 200 It lasts" in told
+
+
+def test_a_long_list_of_parents_is_summed_up_by_kind(life):
+    life("new --pattern r-pentomino")
+    life("evolve --to 1200")
+    youngest = max(life.json_lines("blame"), key=lambda each: each["since"])
+    cell = f"{youngest['x'] + 1},{youngest['y'] + 1}"
+    parents = life.json(f"blame {cell}")["parents"][6:]
+    blocks = sum(each["name"] == "Block" for each in parents)
+    summary = (
+        f"{len(parents)} more, back to generation {parents[-1]['generation']}: {blocks} blocks,"
+    )
+    assert summary in " ".join(life(f"blame {cell}").stdout.split())
 
 
 def test_a_story_says_how_an_object_ends(life, crash):
