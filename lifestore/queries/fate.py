@@ -1,5 +1,6 @@
 """What becomes of one of a world's generations."""
 
+from contextlib import suppress
 from dataclasses import replace
 
 from lifestore.analysis.fate import look_ahead as fates
@@ -8,12 +9,21 @@ from lifestore.analysis.fate.trajectory import Trajectory
 from lifestore.engine import Area, Grid
 from lifestore.engine.grid import nbytes
 from lifestore.engine.transforms import lifted
+from lifestore.errors import LimitError
 from lifestore.history.endings import Escape
 from lifestore.queries.far_places import NearView
+from lifestore.queries.walk import Progress
 from lifestore.storage.reader import Reader
 
 # A grid of more bytes is slow to study, so a smaller one from its past is tried first.
 _LARGE_GRID_BYTES = 500_000
+
+# No proof of growth is found in fewer steps than the first, and most are found within the second.
+_FEWEST_STEPS, _USUAL_STEPS = 1000, 15_000
+# The search may always take this much work, in bytes times steps, which is a fraction of a second.
+# In a long history it may also take one step for every so many generations.
+_FREE_WORK, _GENERATIONS_FOR_A_STEP = 200_000_000, 2000
+_LARGEST_GRID_BYTES = 16_000_000
 
 
 def fate_at(reader: Reader, number: int, limit: int, region: Area | None) -> Fate[Grid]:
@@ -43,3 +53,23 @@ def fate_within_reach(reader: Reader, number: int, limit: int, region: Area | No
         return fate_at(reader, number, limit, region)
     view = NearView.of(reader, lifted(reader.grid(number), region).frame)
     return fate_at(view.reader, number, limit, None if region is None else view.region)
+
+
+def proof_of_growth(
+    reader: Reader, first: int, last: int, progress: Progress | None
+) -> Fate[Grid] | None:
+    """The fate of an edit, or of generation 0, if it is soon proved to grow. It is not stored.
+
+    History runs unedited to `last`. The longer it is, the longer the search, which may go past it.
+    """
+    if reader.timeline.setup.blank.size or reader.timeline.ending_at(last):
+        return None
+    grid, length = reader.grid(first), last - first
+    affordable = max(_FREE_WORK // max(nbytes(grid), 1), length // _GENERATIONS_FOR_A_STEP)
+    steps = min(max(length // 4, _USUAL_STEPS), affordable, fates.LOOK_AHEAD)
+    if steps < _FEWEST_STEPS or nbytes(grid) > _LARGEST_GRID_BYTES:
+        return None
+    with suppress(LimitError):
+        fate = fates.fate(Trajectory(grid, reader.stepper, first), steps, first, progress)
+        return fate if fate.sources else None
+    return None

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from functools import partial
-from itertools import count
+from itertools import chain, count
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +14,7 @@ from lifestore.engine.geometry import REACH
 from lifestore.engine.grid import births_and_deaths, cells_of, holds_tree
 from lifestore.engine.limits import is_far
 from lifestore.errors import InputError
+from lifestore.history.entries import Entry
 from lifestore.notebook import tabular
 from lifestore.queries.segments import Series, segments, series
 from lifestore.queries.walk import Progress, batches_after, part_of, walk
@@ -25,6 +26,10 @@ ROWS_AT_ONCE = 20_000
 WORTH_SEEKING = 64
 # The light cone of a region with a longer side may hold too many tiles to step.
 _WIDE = 1 << 14
+# A proof of growth is sought for at least so many rows, if they hold so many cells in all.
+_FEWEST_ROWS_FOR_A_PROOF, _WORK_FOR_A_PROOF = 8, 10**8
+# Two of its periods are stepped.
+_LONGEST_COMMON_PERIOD = 100_000
 
 
 @tabular()
@@ -98,16 +103,53 @@ def _of_the_world(reader: Reader, progress: Progress | None, first: int, last: i
         tables: Iterable[Ints]
         if are_all_stored:
             tables = [source.owner.figures(start, min(end, start + ROWS_AT_ONCE - 1))]
+        elif growing := _by_growth(reader, source.entry, start, end):
+            tables = growing
         elif _is_better_as_a_tree(reader.grid(start - 1), end - start):
             tables = _one_by_one(reader, start, end, None)
         else:
-            batches = batches_after(reader, start - 1, end)
-            tables = (np.array([each.populations, each.births, each.deaths]).T for each in batches)
+            tables = _stepped(reader, start, end)
         for table in tables:
             if progress:
                 progress(first)
             yield first, table
             first += len(table)
+
+
+def _stepped(reader: Reader, first: int, last: int) -> Iterator[Ints]:
+    for batch in batches_after(reader, first - 1, last):
+        yield np.array([batch.populations, batch.births, batch.deaths]).T
+
+
+def _by_growth(reader: Reader, entry: Entry, first: int, last: int) -> Iterator[Ints] | None:
+    """Tables for a range of one event, if that is slow to step and the world is proved to grow."""
+    steps = last - first
+    if steps < _FEWEST_ROWS_FOR_A_PROOF or steps * entry.result.population < _WORK_FOR_A_PROOF:
+        return None
+    from lifestore.analysis.fate.sources import common_period
+    from lifestore.queries.fate import proof_of_growth
+
+    fate = proof_of_growth(reader, entry.last_edit, last, None)
+    if not fate:
+        return None
+    start, period = fate.generation + 1, common_period(fate.sources, fate.rest)
+    if start + 2 * period > last or period > _LONGEST_COMMON_PERIOD:
+        return None
+    unproved = _stepped(reader, first, start - 1) if first < start else ()
+    two_periods = np.concatenate(list(_stepped(reader, start, start + 2 * period - 1)))
+    return chain(unproved, _continued(two_periods, range(max(first - start, 0), last + 1 - start)))
+
+
+def _continued(two_periods: Ints, indexes: range) -> Iterator[Ints]:
+    """Later rows of a table in which each phase gains as much in every period as in the first."""
+    earlier, later = np.split(two_periods, 2)
+    gains, period = later - earlier, len(earlier)
+    if int(gains.max()) * (indexes.stop // period) > 2**62:
+        earlier, gains = earlier.astype(object), gains.astype(object)
+    for start in indexes[::ROWS_AT_ONCE]:
+        some = np.arange(start, min(start + ROWS_AT_ONCE, indexes.stop))
+        periods, phase = np.divmod(some, period)
+        yield earlier[phase] + periods[:, None] * gains[phase]
 
 
 def _is_better_as_a_tree(grid: Grid, steps: int) -> bool:

@@ -119,3 +119,27 @@ def test_a_long_history_that_is_not_proved_to_grow_is_refused(store):
     world.evolve(10**12, jump=True)
     with pytest.raises(LimitError, match="younger"):
         world.blame(region=(10**9, 10**9 - 20, 20, 20))
+
+
+@pytest.mark.parametrize("name", ["gosper-gun", "block-laying switch engine"])
+def test_the_figures_of_a_world_that_grows_are_exact_at_any_distance(store, name):
+    world = store.create("w", name)
+    world.evolve(10**15, jump=True)
+    for first, last in (0, 20_000), (10**15 - 500, 10**15):
+        rows = list(world.stats(first, last))
+        assert [row.generation for row in rows] == list(range(first, last + 1))
+        for row in rows[:: len(rows) // 4 - 1]:
+            shown = world[row.generation]
+            assert row[1:4] == (shown.population, shown.births, shown.deaths)
+
+
+def test_the_census_of_an_old_gun_counts_every_glider(gun):
+    counts = {each.name: each.count for each in gun.census().objects}
+    young = builtin_pattern("gosper-gun").place().census()
+    # The gun makes one in each period, and those that are still near it count as part of it.
+    (gliders,) = [each.count for each in young.objects if each.name == "Glider"]
+    proved_in = builtin_pattern("gosper-gun").place().fate().generation
+    assert counts == {
+        "Glider": gliders + (gun.generation - proved_in) // 30,
+        "Gosper glider gun": 1,
+    }

@@ -3,7 +3,9 @@
 import re
 from collections import Counter
 from dataclasses import dataclass, field
+from functools import reduce
 from math import lcm
+from operator import or_
 from typing import TYPE_CHECKING, Any, Generic
 
 import numpy as np
@@ -111,19 +113,38 @@ def objects_of(fate: Fate[AnyGrid], stepper: Stepper | None = None) -> Counter[O
     """The objects in the grid of a fate. Each source counts as one, beside what it has made."""
     grid: Grid = fate.grid
     stepper, decomposition = stepper or Stepper(), fate.decomposition
+    if fate.sources:
+        return _objects_of_growth(fate, stepper)
     if decomposition:  # By then its objects are clear of one another.
         grid = decomposition.at(decomposition.generation)
-    for source in fate.sources:
-        grid -= source.at(fate.generation)
-    output_periods = [part.period for source in fate.sources for part in source.output]
-    period = max(output_periods, default=fate.period or 1)
-    period = min(period, _LONGEST_WINDOW)
+    period = min(fate.period or 1, _LONGEST_WINDOW)
     is_finite_cycle = grid.size is not None and fate.lifespan is not None
     retries = _RETRIES if is_finite_cycle and period > 1 else 0
     counts = _count_objects(grid, period, stepper, retries)
     if decomposition and UNKNOWN in counts:
         counts = objects_in_parts(decomposition.parts, stepper)
-    return counts + Counter(object_of_source(source) for source in fate.sources)
+    return counts
+
+
+def _objects_of_growth(fate: Fate[AnyGrid], stepper: Stepper) -> Counter[Object]:
+    """Count an early generation that is in the same phase, and add the output since."""
+    from lifestore.analysis.fate.sources import common_period
+
+    proved_in, period = fate.sources[0].generation, common_period(fate.sources, fate.rest)
+    periods, steps = divmod(fate.generation - proved_in, period)
+    grid: Grid = fate.grid
+    counts = Counter(object_of_source(source) for source in fate.sources)
+    if periods:
+        parts = list(fate.rest)
+        for source in fate.sources:
+            parts += [source.body, *(source.near_output() or ())]
+            for made, count in objects_in_parts(source.output, stepper).items():
+                counts[made] += count * periods * (period // source.body.period)
+        grid = stepper.step(reduce(or_, (part.phases[0] for part in parts)), steps)
+    for source in fate.sources:
+        grid -= source.at(proved_in + steps)
+    window = max(part.period for source in fate.sources for part in source.output)
+    return counts + _count_objects(grid, min(window, _LONGEST_WINDOW), stepper, retries=0)
 
 
 def objects_in_parts(parts: list[Part], stepper: Stepper) -> Counter[Object]:
@@ -144,9 +165,9 @@ def object_of_source(source: "Source") -> Object:
     without_a_code = Object(name=source.kind.capitalize())
     if not cells.rule.is_isotropic:
         return without_a_code
-    common_period = lcm(source.body.period, *(part.period for part in source.output))
+    own_period = lcm(source.body.period, *(part.period for part in source.output))
     log = PopulationLog(cells, 0, stepper)
-    log.extend(max(10 * common_period, 1024))
+    log.extend(max(10 * own_period, 1024))
     if not (period := log.gain_period()):
         return without_a_code
     return with_apgcode(Object(), apgcodes.of_growth(log.later_half, period), cells.rule)

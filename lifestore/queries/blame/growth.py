@@ -7,52 +7,21 @@ of each period the oldest of that output leaves, and is never touched again.
 
 Take a glider of a period-30 gun, in generation 10^15. Its track says in which period it was leaving
 the gun. Like the one that leaves in any other period, it was born so many steps before that.
-
-The proof is sought when it is needed, from the edit before, and is not stored.
 """
 
-from contextlib import suppress
 from functools import cached_property, reduce
 from itertools import combinations
 from math import inf
 from operator import or_
 
-from lifestore.analysis.fate import look_ahead as fates
+from lifestore.analysis.fate.look_ahead import Fate
 from lifestore.analysis.fate.periods import Repeat
 from lifestore.analysis.fate.settling import Decomposition, Part
 from lifestore.analysis.fate.sources import Source
-from lifestore.analysis.fate.trajectory import Trajectory
 from lifestore.analysis.objects.tracks import ObjectTrack, grown
-from lifestore.engine.grid import nbytes
-from lifestore.errors import LimitError
+from lifestore.engine import Grid
+from lifestore.native.stepper import Stepper
 from lifestore.queries.blame.repeating import EVER_SINCE, FOR_EVER, Repeating, velocity_of_track
-from lifestore.queries.walk import Progress
-from lifestore.storage.reader import Reader
-
-# No proof is found in fewer steps than the first, and most are found within the second.
-_FEWEST_STEPS, _USUAL_STEPS = 1000, 15_000
-# The search may always take this much work, in bytes times steps, which is a fraction of a second.
-# In a long history it may also take one step for every so many generations.
-_FREE_WORK, _GENERATIONS_FOR_A_STEP = 200_000_000, 2000
-_LARGEST_GRID_BYTES = 16_000_000
-
-
-def seek_growth(
-    reader: Reader, first: int, last: int, progress: Progress | None
-) -> "Growth | None":
-    """The proof for a range between two edits. The search may look past the end of the range."""
-    if reader.timeline.setup.blank.size or reader.timeline.ending_at(last):
-        return None
-    grid, length = reader.grid(first), last - first
-    affordable = max(_FREE_WORK // max(nbytes(grid), 1), length // _GENERATIONS_FOR_A_STEP)
-    steps = min(max(length // 4, _USUAL_STEPS), affordable, fates.LOOK_AHEAD)
-    if steps < _FEWEST_STEPS or nbytes(grid) > _LARGEST_GRID_BYTES:
-        return None
-    with suppress(LimitError):
-        fate = fates.fate(Trajectory(grid, reader.stepper, first), steps, first, progress)
-        if fate.sources:
-            return Growth(fate.sources, Decomposition(fate.generation, fate.rest, reader.stepper))
-    return None
 
 
 class Growth:
@@ -61,9 +30,9 @@ class Growth:
     Here the clock of a track has to show the generation.
     """
 
-    def __init__(self, sources: list[Source], rest: Decomposition) -> None:
-        self.proved_in, self._rest = rest.generation, rest
-        self.sources = [SteadySource(source) for source in sources]
+    def __init__(self, fate: Fate[Grid], stepper: Stepper) -> None:
+        self.proved_in, self._rest, self._stepper = fate.generation, fate.rest, stepper
+        self.sources = [SteadySource(source) for source in fate.sources]
 
     def life_of(self, track: ObjectTrack, generation: int) -> range | None:
         """The generations around one in which an object stands, if arithmetic can tell.
@@ -82,13 +51,13 @@ class Growth:
 
     @cached_property
     def _parts_of_the_rest(self) -> list[Repeating]:
-        return [_repeating(part, self.proved_in) for part in self._rest.parts]
+        return [_repeating(part, self.proved_in) for part in self._rest]
 
     @cached_property
     def _has_parts_that_touch(self) -> bool:
         """The proof lets objects touch in passing if that changes nothing, but it ends a life."""
-        parts = self._rest.parts + [part for source in self.sources for part in source.near_output]
-        for steps in Decomposition(0, parts, self._rest.stepper).near_misses(0, inf):
+        parts = self._rest + [part for source in self.sources for part in source.near_output]
+        for steps in Decomposition(0, parts, self._stepper).near_misses(0, inf):
             for ours, theirs in combinations([part.after(steps) for part in parts], 2):
                 if not (grown(ours, 1) & theirs).is_empty:
                     return True

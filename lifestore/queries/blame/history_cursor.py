@@ -18,8 +18,9 @@ from lifestore.engine.geometry import REACH
 from lifestore.engine.grid import nbytes
 from lifestore.engine.transforms import moved
 from lifestore.history.events import Edited, Forked
-from lifestore.queries.blame.growth import Growth, seek_growth
+from lifestore.queries.blame.growth import Growth
 from lifestore.queries.far_places import NearView
+from lifestore.queries.fate import proof_of_growth
 from lifestore.queries.segments import Segment
 from lifestore.queries.walk import Progress, part_of, walk
 from lifestore.storage.reader import Reader
@@ -80,7 +81,8 @@ class HistoryCursor:
         first = [0, *self.edits][edits_so_far]
         if first not in self._growth_by_start:
             last = [*self.edits, self.latest + 1][edits_so_far] - 1
-            self._growth_by_start[first] = seek_growth(self.reader, first, last, self._progress)
+            fate = proof_of_growth(self.reader, first, last, self._progress)
+            self._growth_by_start[first] = Growth(fate, self.reader.stepper) if fate else None
         return self._growth_by_start[first]
 
     def report(self, generation: int) -> None:

@@ -117,7 +117,7 @@ class _BreakSearch:
         return generations
 
     def _growth_in(self, segment: Segment) -> Growth | None:
-        """Objects at rest need no proof to be sought, as light cones serve them if they are near."""
+        """No proof is sought just for objects at rest. Light cones serve them, unless far away."""
         if segment.period or segment.last - segment.first < _WORTH_A_PROOF:
             return None
         which = np.flatnonzero(self._is_unbroken)

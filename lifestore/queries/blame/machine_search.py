@@ -157,7 +157,7 @@ class _OnePeriod:
         return range(max(_PERIODS_FOLLOWED, _STEPS_FOLLOWED // self._repeat.period))
 
     def _relatives(self, keeps_ships: bool) -> Grid:
-        """The cells of phase 0 that the traced ones are linked to, forwards or backwards in time."""
+        """The cells of phase 0 that the traced ones are linked to, by any way through time."""
         period, dx, dy = self._repeat
         found = self._traced
         for _ in self._periods_followed:

@@ -62,7 +62,8 @@ class Repeating:
 
     def cells(self, time: int) -> Ints:
         periods, phase = divmod(time - self.start, self.period)
-        return arrays.cell_rows(self.frames[phase]) + periods * np.array([self.dx, self.dy])
+        cells: Ints = arrays.cell_rows(self.frames[phase]) + periods * np.array([self.dx, self.dy])
+        return cells
 
     def are_alive(self, cells: Ints, time: int) -> Ints:
         """For each row of x and y, 1 if that cell lives at a time, and otherwise 0."""

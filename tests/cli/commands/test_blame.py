@@ -48,9 +48,9 @@ def test_a_long_list_of_parents_is_summed_up_by_kind(life):
     youngest = max(life.json_lines("blame"), key=lambda each: each["since"])
     cell = f"{youngest['x'] + 1},{youngest['y'] + 1}"
     parents = life.json(f"blame {cell}")["parents"][6:]
-    blocks = sum(each["name"] == "Block" for each in parents)
+    blinkers = sum(each["name"] == "Blinker" for each in parents)
     summary = (
-        f"{len(parents)} more, back to generation {parents[-1]['generation']}: {blocks} blocks,"
+        f"{len(parents)} more, back to generation {parents[-1]['generation']}: {blinkers} blinkers,"
     )
     assert summary in " ".join(life(f"blame {cell}").stdout.split())
 
