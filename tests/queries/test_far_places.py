@@ -143,3 +143,9 @@ def test_the_census_of_an_old_gun_counts_every_glider(gun):
         "Glider": gliders + (gun.generation - proved_in) // 30,
         "Gosper glider gun": 1,
     }
+
+
+def test_a_long_stream_is_not_counted_as_a_part_of_its_gun():
+    old = builtin_pattern("gosper-gun").place().step(70_000)
+    gliders = next(each.count for each in old.census().objects if each.name == "Glider")
+    assert gliders == pytest.approx(old.fate().grid.population / 5, abs=15)

@@ -19,14 +19,18 @@ _LONG_PERIOD = 256
 
 
 def seek_decomposition(
-    grid: Grid, generation: int, hint: int, stepper: Stepper
+    grid: Grid, generation: int, hint: int, stepper: Stepper, *, needs_tight_boxes: bool = False
 ) -> Decomposition | None:
-    """A grid's decomposition, or None for "not yet". The hint is the period of its population."""
+    """A grid's decomposition, or None for "not yet". The hint is the period of its population.
+
+    A large grid is first tried as one ship, which is quick, but gives one loose box for all of it.
+    """
     if grid.size or grid.is_empty:
         return None
     with suppress(LimitError):
         attempts = [_as_clusters, _as_one_ship]
-        if hint > _LONG_PERIOD or hint * grid.population > MOST_WATCHED:
+        is_slow_to_cut_up = hint > _LONG_PERIOD or hint * grid.population > MOST_WATCHED
+        if is_slow_to_cut_up and not needs_tight_boxes:
             attempts.reverse()
         for attempt in attempts:
             if found := attempt(grid, generation, hint, stepper):

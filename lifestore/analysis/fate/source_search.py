@@ -215,7 +215,7 @@ def _parts_of(cells: Grid, stepper: Stepper) -> list[Part] | None:
     """The parts of some cells, or None if they have not settled."""
     if cells.is_empty:
         return []
-    decomposition = seek_decomposition(cells, 0, _OBJECT_PERIOD, stepper)
+    decomposition = seek_decomposition(cells, 0, _OBJECT_PERIOD, stepper, needs_tight_boxes=True)
     return decomposition.parts if decomposition else None
 
 
