@@ -4,6 +4,7 @@ from statistics import median
 
 from harness import ask, call, fresh, life, row, soup, table
 from others import WORLDS, drain
+from targets import gollys
 
 from lifestore import Store
 
@@ -47,6 +48,7 @@ def questions():
         row(f"`{line}`", *cells)
     row("A loop over `replay()`, against reading each generation", *loops)
     stories(seconds)
+    machines()
 
 
 def stories(seconds):
@@ -65,3 +67,30 @@ def stories(seconds):
     for line, pairs in ("blame w", listings), ("blame X,Y w", told):
         ratios = [[own[n] / verify[n] for own, verify in pairs] for n in (0, 1)]
         row(f"`{line}`", *(" / ".join(f"{of(r):.2f}x" for r in ratios) for of in (median, max)))
+
+
+def machines():
+    """The gun's glider is one from the middle of the stream."""
+    table("Blame in machines", "Command", "Seconds", "Against `show`")
+
+    def measure(label, line, region):
+        own, show = life(line).seconds, life(f"show w --region {region}").seconds
+        row(label, f"{own:.2f}", f"{own / show:.1f}x")
+
+    def gun_at(generation):
+        fresh("--pattern gosper-gun")
+        ask(f"evolve --to {generation} --jump")
+
+    gun_at(100_000)
+    measure("The list for a gun at 100,000", "blame w", "0,0,80x40")
+    for power in 8, 15:
+        gun_at(10**power)
+        middle = 10**power // 8
+        region = f"{middle},{middle - 30},40x40"
+        with Store() as store:
+            cell = store["w"].blame(region=region)[0].cells[0]
+        measure(f"The story of its glider at 10^{power}", f"blame {cell} w", region)
+    fresh(f"--file {gollys('Turing-Machine-3-state.rle')}", 11_040)
+    measure(
+        "A glider's story in the Turing machine at 11,040", "blame 1271,933 w", "1250,910,40x40"
+    )

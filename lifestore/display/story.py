@@ -15,8 +15,8 @@ _LONGEST_REACTION = 100
 # It adds so many generations before and after the action, and so many cells around it.
 _EXTRA_GENERATIONS = 16
 _MARGIN = 12
-# A machine with a longer side is not taken in whole, as the birth would be too small to see.
-_LARGEST_MACHINE = 80
+# A machine is left out if it is so large or so far off that the birth would be too small to see.
+_WIDEST_WITH_A_MACHINE = 80
 # The parents that are not listed are counted by kind, up to so many kinds.
 _MOST_KINDS = 3
 
@@ -127,7 +127,10 @@ def birth_replay_range(story: Story, grid: Grid, latest: int) -> tuple[int, int,
     last = story.since + max(_EXTRA_GENERATIONS, story.period or 0)
     region = story.birthplace
     for parent in recent:
-        if not parent.source or max(parent.region.size) <= _LARGEST_MACHINE:
+        if (
+            not parent.source
+            or max(story.birthplace.joined(parent.region).size) <= _WIDEST_WITH_A_MACHINE
+        ):
             region = region.joined(parent.region)
     return max(first, 0), min(last, latest), _with_margin(grid, region)
 

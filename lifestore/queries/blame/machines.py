@@ -50,9 +50,11 @@ class Machine:
 
     def box(self, clock: int) -> Region:
         """Around its core at a time or, if it stays in place, around all phases of that."""
-        phases = self.core.object_phases
-        cells = self.core.cells(clock) if phases.way.any() else np.concatenate(phases.phases)
-        return box_of(self.like, cells)
+        is_moving = self.core.object_phases.way.any()
+        return box_of(self.like, self.core.cells(clock) if is_moving else self._all_phases())
+
+    def _all_phases(self) -> Ints:
+        return np.concatenate([self.core.cells(clock) for clock in range(self.period)])
 
     def has_part(self, track: ObjectTrack, clock: int) -> bool:
         """Whether an object is one of its own at some time, as a gun's blocks are."""
@@ -65,8 +67,7 @@ class Machine:
         """Whether it is a gun of smaller machines: its parts lie apart, or ships fly among them."""
         if self.kind != SourceKind.GUN:
             return False
-        ever_alive = np.concatenate(self.core.object_phases.phases)
-        if len(groups_of(grid_of(self.like, ever_alive))) > 1:
+        if len(groups_of(grid_of(self.like, self._all_phases()))) > 1:
             return True
         for clock in range(0, self.period, max(4, self.period // _PHASES_SEARCHED)):
             core = grid_of(self.like, self.core.cells(clock))
@@ -131,9 +132,10 @@ def core_of(whole: Repeating, found: Object) -> ObjectTrack:
         if core[0] == first:
             break
     period, dx, dy = _least_repeat(whole)
-    phases = [arrays.cell_rows(grid) for grid in core[:period]]
+    corner = core[0].frame.corner
+    phases = [arrays.cell_rows(grid) - corner for grid in core[:period]]
     found = replace(found, period=period, dx=dx, dy=dy)
-    return ObjectTrack(ObjectPhases(found, phases, has_halo=False), 0, 0, whole.start)
+    return ObjectTrack(ObjectPhases(found, phases, has_halo=False), *corner, whole.start)
 
 
 def _least_repeat(whole: Repeating) -> tuple[int, int, int]:
