@@ -7,6 +7,7 @@ to what those commands need, and use Rich for anything more.
 """
 
 import os
+import re
 import shutil
 import sys
 from textwrap import wrap
@@ -44,7 +45,16 @@ def length(line: Line) -> int:
 
 def wrapped(text: str, width: int) -> list[str]:
     """At least one line. A word is never broken, so one that is too long sticks out."""
-    return wrap(text, max(width, 1), break_long_words=False, break_on_hyphens=False) or [""]
+    bullet = re.match(" +- ", text)  # The later lines of an item in a list start under its first.
+    indent = " " * bullet.end() if bullet else ""
+    lines = wrap(
+        text,
+        max(width, 1),
+        subsequent_indent=indent,
+        break_long_words=False,
+        break_on_hyphens=False,
+    )
+    return lines or [""]
 
 
 def shortened(text: str, width: int) -> str:
