@@ -74,6 +74,11 @@ class _Group(help_.GroupWithHeadings):
             if len(args) == 1:
                 typer.echo(self.long_help(ctx))
                 raise typer.Exit
+            if args[1].lower() in ("rules", "rule"):
+                from lifestore.cli.rules_help import print_rules
+
+                print_rules()
+                raise typer.Exit
             args = [args[1], "--help"]
         if args[0] not in self.commands and not ctx.resilient_parsing:
             from lifestore.cli.guesses import command_meant

@@ -6,7 +6,8 @@ like the value of an option is given to that option. A width and a height are jo
 
     life new --height 8 --width 10 glider    becomes    life new --size 10x8 --pattern glider
 
-The mended line is only ever suggested, and only if the command would accept it.
+The mended line is only ever suggested, and only if the command would accept it. A few wishes that
+no mending can meet, such as `checkout 3` and `fork --rule`, have answers of their own.
 """
 
 import re
@@ -16,11 +17,16 @@ from typing import Any
 
 from typer import TyperException
 
+from lifestore.cli.arguments import world_at
 from lifestore.cli.options import PATTERN_OPTIONS
 from lifestore.cli.output import command_line
 from lifestore.errors import LifeError
 from lifestore.formats.builtin import builtin_pattern
+from lifestore.grid import Grid
+from lifestore.history.names import NUMBER_LIKE
 from lifestore.worlds.pattern_lookup import is_pattern_file
+from lifestore.worlds.store import Store
+from lifestore.worlds.world import World
 
 # Words that people try, and what they may mean here. Of several meanings, the first is taken that
 # the command has and that suits the value.
@@ -39,6 +45,8 @@ _TRIED = {
     "undo": ["edit --restore GEN"],
     "export save": ["show -o FILE"],
     "import open": ["new --file FILE"],
+    "rules rule": ["help rules"],
+    "reset restart": ["new NAME --replace"],
     "version": ["--version"],
     "--width --height --cols --columns --rows --dimensions": ["--size"],
     "--density --fill": ["--random"],
@@ -51,9 +59,10 @@ _TRIED = {
     "--out --save": ["--output"],
     "--colours --color --colour": ["--colors"],
     "--speed": ["--fps"],
-    "--force": ["--yes"],
+    "--force --overwrite": ["--yes", "--replace"],
 }
 _MEANINGS = {word: meanings for words, meanings in _TRIED.items() for word in words.split()}
+_CELL = r"-?\d+,-?\d+"
 _HEIGHT_OPTIONS = "--height", "--rows"
 PICTURE = r"[*0.oO]+([/\n][*0.oO]+)+"
 # What each option's value looks like, to recognise one that was typed without its option.
@@ -72,9 +81,18 @@ def command_meant(words: list[str], commands: Iterable[str]) -> str:
     meanings = _MEANINGS.get(typed.lower()) or _misspelt(typed, commands)
     if not meanings:
         return ""
+    if meanings == ["use"] and rest and re.fullmatch(rf"{NUMBER_LIKE}|.*@.+", rest[0]):
+        return _ways_to_go_back(rest[0])
     meant = meanings[0].split()
     is_whole_line = len(meant) > 1  # Such as "show -o FILE".
     return did_you_mean(meant if is_whole_line else meant + rest)
+
+
+def _ways_to_go_back(generation: str) -> str:
+    """A world is always at its latest generation, so there is nothing to check out."""
+    place = generation if "@" in generation else f"@{generation}"
+    show, fork = command_line(["show", place]), command_line(["fork", place, "NEW"])
+    return f"\nTo look at that generation, use `life {show}`. To go on from it, use `life {fork}`."
 
 
 def line_meant(context: Any) -> str:
@@ -83,12 +101,41 @@ def line_meant(context: Any) -> str:
     options = {name: each for each in command.params for name in each.opts if name.startswith("-")}
     if {"-h", "--help"} & set(typed):
         return ""
+    if command.name in ("fork", "edit", "evolve") and "--rule" in _split_at_equals(typed):
+        return _ways_to_change_rule(context)
+    cell_first = sorted(typed, key=lambda word: not re.fullmatch(_CELL, word))
+    if command.name == "why" and cell_first != typed and _is_accepted(command, cell_first):
+        return did_you_mean(["why", *cell_first])
     # The smaller change is tried first, since a word such as glider may really be a world's name.
     for candidates in ["--size"], [*PATTERN_OPTIONS, *_VALUE_PATTERNS]:
         words = _mended(typed, options, [name for name in candidates if name in options])
         if words != typed and _is_accepted(command, words):
             return did_you_mean([command.name, *words]) + _notes(typed, options, words)
     return ""
+
+
+def _ways_to_change_rule(context: Any) -> str:
+    advice = (
+        "\nA world and its forks have one rule. To run its cells under another, use "
+        "`life new --stamp NAME@GEN --rule RULE`."
+    )
+    match _split_at_equals(context.meta["words"]):
+        # The line is spelt out only if it would do all that was asked.
+        case [source, name, "--rule", rule] if context.command.name == "fork":
+            with suppress(LifeError, TyperException), Store(context.parent.params["db"]) as store:
+                world, when = world_at(store, source, None)
+                stamp = f"{world.name}@{world.number(when)}"
+                advice += did_you_mean(["new", name, "--stamp", stamp, *_setting(world, rule)])
+    return advice
+
+
+def _setting(world: World, rule: str) -> list[str]:
+    """The options for a world of the same shape under another rule."""
+    if world.size is None or ":" in rule:
+        return ["--rule", rule]
+    if (surface := world.info().surface) != Grid(world.size, edges=world.edges).surface:
+        return ["--rule", f"{rule}:{surface}"]  # Such as a shifted torus, which has no name.
+    return ["--rule", rule, "--size", str(world.size), "--edges", world.edges]
 
 
 def _is_accepted(command: Any, words: list[str]) -> bool:
@@ -162,9 +209,7 @@ def _parsed(
 
     For an argument the first is empty. So is the second, unless it suits one of the `candidates`.
     """
-    rest: list[str] = []
-    for word in words:
-        rest += word.split("=", 1) if word.startswith("--") else [word]
+    rest = _split_at_equals(words)
     while rest:
         word = rest.pop(0)
         is_option = re.match(r"--?[a-zA-Z]", word)
@@ -176,6 +221,12 @@ def _parsed(
         option = word if word in options else _option_meant(word, next_word, options)
         has_value = rest and option in options and not options[option].is_flag
         yield word, option, [rest.pop(0)] if has_value else []
+
+
+def _split_at_equals(words: list[str]) -> list[str]:
+    """`--size=9x9` is two words."""
+    parts = (word.split("=", 1) if word.startswith("--") else [word] for word in words)
+    return [part for each in parts for part in each]
 
 
 def _option_meant(typed: str, value: str, options: dict[str, Any]) -> str:

@@ -19,6 +19,11 @@ _FIRST_STEPS = [
     ("life show --gen 3", "Look back at any generation."),
 ]
 _MORE = "`life help` describes them all, and `life COMMAND --help` has examples."
+_TOPICS = [("help rules", "List the named rules, and say how to write others.")]
+# For a command with very many options, those of a first day. Its help shows them apart.
+_FIRST_OPTIONS = {
+    "new": {"--size", "--text", "--file", "--pattern", "--random", "--edges", "--rule", "--replace"}
+}
 
 
 def _section(formatter: Any, heading: str, rows: list[tuple[str, str]]) -> None:
@@ -54,7 +59,11 @@ class CommandWithExamples(TyperCommand):
         formatter.write_paragraph()
         formatter.write_text("\n\n".join(paragraphs))
         _section(formatter, "Arguments", [(each.metavar, each.help) for each in self._arguments()])
-        _section(formatter, "Options", _options(self, ctx))
+        options = _options(self, ctx)
+        first = _FIRST_OPTIONS.get(self.name or "")
+        more = [row for row in options if first and first.isdisjoint(row[0].split())]
+        _section(formatter, "Options", [row for row in options if row not in more])
+        _section(formatter, "More options", more)
         with formatter.section(style("Examples", bold=True)):
             formatter.write("".join(f"  {line}\n" for line in examples.splitlines()))
 
@@ -80,6 +89,7 @@ class GroupWithHeadings(TyperGroup):
         for heading, commands in self._groups():
             rows = [(f"{command.name:11}", command.help.partition("\n")[0]) for command in commands]
             _section(formatter, heading, rows)
+        _section(formatter, "More help", [(f"{name:11}", about) for name, about in _TOPICS])
         _section(formatter, "Options", _options(self, ctx))
         return str(formatter.getvalue()).rstrip()
 

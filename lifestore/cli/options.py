@@ -196,7 +196,8 @@ RuleOption = Annotated[
         "--rule",
         metavar="RULE",
         help="By default Conway's B3/S23: born with 3 neighbours, survives with 2 or 3. Others "
-        "are written like B36/S23, B3/S2-i34q or B2/S34H, or named, like HighLife or Maze.",
+        "are written like B36/S23, B3/S2-i34q or B2/S34H, or named, like HighLife or Maze. "
+        "`life help rules` lists the names.",
     ),
 ]
 Alive = Annotated[

@@ -52,9 +52,9 @@ class Axis(NamedTuple):
         return max(map(len, ends if self.cells < _VAST_UNIT else self.labels(1).values())) + 1
 
 
-def ruled(box: list[Line], across: Axis, down: Axis) -> list[Line]:
+def ruled(box: list[Line], across: Axis, down: Axis | None) -> list[Line]:
     """The lines of a drawing with a border, with labels outside that."""
-    margin = down.label_width
+    margin = down.label_width if down else 0
     top = ""
     for column, label in across.labels(across.label_width).items():
         start = column + 1  # Past the left border.
@@ -63,6 +63,8 @@ def ruled(box: list[Line], across: Axis, down: Axis) -> list[Line]:
             top = top.ljust(margin + start) + label
 
     lines: list[Line] = [[(top, BORDER)]]
+    if down is None:
+        return lines + box
     labels = down.labels(1)
     for row, line in enumerate(box, start=-1):  # Row -1 is the top border.
         label = labels.get(row, "")

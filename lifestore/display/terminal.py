@@ -67,9 +67,13 @@ def print_neighbourhood(console: Console, block: Grid, cell: Location) -> None:
 
 def print_if_it_fits(console: Console, grid: Grid) -> None:
     """Draw a grid, but only if it fits on one screen with at least a dot for each cell."""
-    view = View(console.width, console.height - _ROWS_FOR_CAPTION).fitted(grid.frame)
+    layers, frame, rows = Layers(grid), grid.frame, console.height - _ROWS_FOR_CAPTION
+    if grid.size:
+        view = View(console.width, rows).fitted(frame)
+    else:
+        view = _view_beside_ruler(frame, console.width, signs=False, most_lines=rows - 1)
     if view.level <= BRAILLE:
-        console.draw(_box(Layers(grid), view, grid.frame))
+        console.draw(_panel(layers, view, frame))
         _print_joins(console, grid)
 
 
@@ -100,21 +104,37 @@ def print_key(console: Console, gained: str, lost: str) -> None:
 def print_strip(
     console: Console, frames: Iterable[tuple[int, Grid | Diff]], frame: Region, columns: int
 ) -> None:
-    """Numbered generations side by side, so many to a row."""
-    columns = max(min(columns, console.width // (_NARROWEST + 1)), 1)
-    room = (console.width + 1) // columns - 1  # A space goes between two panels.
+    """Numbered generations side by side, so many to a row. They share one ruler on the left."""
     remaining = iter(frames)
+    columns = max(min(columns, console.width // (_NARROWEST + 1)), 1)
     notice = ""
     while row := list(islice(remaining, columns)):
-        panels = []
+        panels: list[list[Line]] = []
         for number, subject in row:
             layers = _layers_of(subject)
+            ruler = 0 if layers.grid.size else _left_ruler_width(frame)
+            room = (console.width - ruler + 1) // columns - 1  # A space goes between two panels.
             view = _view_of(frame, room, layers.signs)
             notice = _scale_notice(view, layers)
-            panels.append([_panel_title(number, room), *_box(layers, view, frame)])
+            lines = _panel(layers, view, frame, has_left_ruler=not panels)
+            panels.append([_panel_title(number, room), *lines])
         console.draw(_side_by_side(panels))
     if notice:
         console.print(notice, "dim")
+
+
+def _panel(layers: Layers, view: View, frame: Region, has_left_ruler: bool = True) -> list[Line]:
+    """A small drawing. On the open plane it has rulers, since nothing else shows where it is."""
+    box = _box(layers, view, frame)
+    if layers.grid.size:
+        return box
+    across, down = _axes(frame, view, _NO_SHIFT)
+    return ruled(box, across, down if has_left_ruler else None)
+
+
+def _left_ruler_width(frame: Region) -> int:
+    """The most that it takes at any scale."""
+    return max(len(str(frame.y)), len(str(frame.y + frame.height - 1))) + 1
 
 
 def _panel_title(number: int, room: int) -> Line:
@@ -125,11 +145,12 @@ def _panel_title(number: int, room: int) -> Line:
 
 
 def _side_by_side(panels: list[list[Line]]) -> list[Line]:
-    panel_width = max(length(line) for panel in panels for line in panel) + 1
     lines: list[Line] = [[] for _ in panels[0]]
-    for index, panel in enumerate(panels):
+    start = 0
+    for panel in panels:
         for line, more in zip(lines, panel, strict=True):
-            line += [(" " * (index * panel_width - length(line)), PLAIN), *more]
+            line += [(" " * (start - length(line)), PLAIN), *more]
+        start += max(map(length, panel)) + 1
     return lines
 
 
@@ -190,6 +211,17 @@ def _view_of(frame: Region, columns: int, signs: bool, most_lines: int = MOST_LI
     return view
 
 
+def _view_beside_ruler(frame: Region, columns: int, signs: bool, most_lines: int) -> View:
+    """The labels on the left take room from the view, and depend on its scale."""
+    margin = 0
+    while True:
+        view = _view_of(frame, columns - margin, signs, most_lines)
+        _, down = _axes(frame, view, _NO_SHIFT)
+        if down.label_width <= margin:
+            return view
+        margin = down.label_width
+
+
 def _box(layers: Layers, view: View, frame: Region) -> list[Line]:
     """The cells of a frame, with a border."""
     return draw(replace(layers, border=frame), view, view.characters(frame).grown(1))
@@ -215,14 +247,7 @@ def _print_with_rulers(
     """
 
     def view_of(region: Region) -> View:
-        # The labels on the left take room from the view, and depend on its scale.
-        margin = 0
-        while True:
-            view = _view_of(region, console.width - margin, layers.signs, most_lines)
-            _, down = _axes(region, view, _NO_SHIFT)
-            if down.label_width <= margin:
-                return view
-            margin = down.label_width
+        return _view_beside_ruler(region, console.width, layers.signs, most_lines)
 
     view, shown, notice = view_of(frame), frame, ""
     is_small = view.level > (SQUARES if layers.signs else HALF_BLOCKS)

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from functools import cache
 from typing import NamedTuple
 
 from lifestore.analysis.objects import apgcodes, named_objects
@@ -121,14 +122,16 @@ def builtin_names() -> list[str]:
 
 def known_names() -> list[str]:
     """The classics, and then the other objects that have a name."""
-    return list(CLASSICS | _named_objects())
+    return list(CLASSICS | named_codes())
 
 
 def _key(name: str) -> str:
     return "-".join(name.lower().replace("_", " ").split())
 
 
-def _named_objects() -> dict[str, str]:
+@cache
+def named_codes() -> dict[str, str]:
+    """The code of each named object, by its name as `--pattern` spells it."""
     return {_key(named.name): code for code, named in named_objects.names()}
 
 
@@ -138,7 +141,7 @@ def builtin_pattern(name: str) -> Pattern:
     if classic := CLASSICS.get(key := _key(name)):
         origin = Origin(f"the built-in {key}", key, comments=(classic.about,))
         return replace(plaintext.read("\n".join(classic.rows.split())), origin=origin)
-    code = _named_objects().get(key, name.strip().lower())
+    code = named_codes().get(key, name.strip().lower())
     named = named_objects.by_apgcode().get(code)
     if rows := _GROWING.get(named.name if named else ""):
         pattern = plaintext.read("\n".join(rows.split()))

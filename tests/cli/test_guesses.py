@@ -4,6 +4,7 @@ import re
 import subprocess
 
 import pytest
+from internals import named_rules
 
 
 @pytest.mark.parametrize(
@@ -26,6 +27,11 @@ import pytest
         ("show --generation 3", "show --gen 3"),
         ("show p 3", "show p --gen 3"),
         ("edit glider --sett -1,1", "edit glider --set -1,1"),
+        ("why p 2,2", "why 2,2 p"),
+        ("why p@0 -2,2 --json", "why -2,2 p@0 --json"),
+        ("checkout p", "use p"),
+        ("new p --force", "new p --replace"),
+        ("rules", "help rules"),
         ("history p", "log p"),
         ("print", "show"),
         ("create", "new"),
@@ -53,6 +59,46 @@ def test_a_pattern_in_place_of_a_world_is_pointed_to_its_option(life, command):
 @pytest.mark.parametrize("line", ["new --pattern 'glider gun'", "new --stamp glider-gun"])
 def test_the_glider_gun_is_not_taken_for_a_glider(life, line):
     assert "Did you mean 'gosper-gun'?" in life(line, code=1).stderr
+
+
+@pytest.mark.parametrize("place", ["3", "p@3"])
+def test_checking_out_a_generation_is_pointed_to_show_and_fork(life, place):
+    life("new p")
+    life("evolve --steps 5")
+    show, fork = re.findall("`life (.*?)`", life(f"checkout {place}", code=2).stderr)[:2]
+    assert life.json(show)["generation"] == life.json(fork)["generation"] == 3
+
+
+@pytest.mark.parametrize("world", ["", "--size 9x9 --edges dead", "--rule B3/S23:T9+2,9"])
+def test_a_fork_under_another_rule_gets_the_command_that_does_it(life, world):
+    life(f"new p --pattern glider {world}")
+    life("evolve --steps 5")
+    said = life("fork p@3 twin --rule highlife", code=2).stderr
+    assert "life new --stamp NAME@GEN --rule" in said
+    life(re.search("Did you mean `life (.*)`", said)[1])
+    changes = {"world": "twin", "generation": 0, "rule": "B36/S23"}
+    assert life.json("show twin") == life.json("show p@3") | changes
+
+
+def test_help_lists_the_named_rules(life):
+    rows = dict(re.findall(r"(?m)^(\S.*?)  +(\S+)$", life("help rules").stdout))
+    assert rows == named_rules()
+    assert "help rules" in life("help").stdout
+
+
+def test_the_help_of_new_has_the_options_of_a_first_day_apart(life):
+    sections = life("new --help").stdout.split("More options")
+    first, more = (set(re.findall(r"(?m)^  (?:-\w, )?(--[\w-]+)", each)) for each in sections)
+    assert {"--size", "--pattern", "--text", "--random"} <= first
+    assert {"--soup", "--symmetry", "--read-as"} <= more
+    assert not first & more
+
+
+def test_identify_says_what_its_measures_are(life):
+    rows = dict(re.findall(r"(?m)^(.+?)  +(.*)", life("identify --pattern glider").stdout))
+    assert "turned or flipped" in rows["Mod"]
+    assert "births and deaths" in rows["Heat"]
+    assert "runs the same" in rows["From rule"]
 
 
 def test_an_option_that_stands_in_for_another_comes_with_its_meaning(life):

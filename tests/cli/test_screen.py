@@ -31,6 +31,7 @@ SESSION = """
     census
     predecessor --pattern glider --as before
     patterns
+    patterns shuttle
     survey search --soups 2
     interactive
     rename experiment second-try
@@ -70,6 +71,17 @@ def test_the_first_three_commands_each_show_the_world(screen):
     for line in "new", "evolve --steps 5", "show --gen 3":
         rows = re.findall("│(.*)│", "\n".join(screen(line)))
         assert (len(rows), "".join(rows).count("██")) == (12, 5)
+
+
+def test_a_glider_on_the_open_plane_is_seen_to_move(screen):
+    def labels(lines):
+        return lines[0].split(), [line.split()[0] for line in lines if "│" in line]
+
+    assert labels(screen("new --pattern glider")) == (["0", "1", "2"], ["0", "1", "2"])
+    assert labels(screen("evolve --steps 20")) == (["5", "6", "7"], ["5", "6", "7"])
+    across, down = labels(screen("replay --from 19 --columns 2")[1:])
+    assert across.count("5") == 2
+    assert "7" in down
 
 
 def test_a_tall_world_is_drawn_small_enough_for_one_screen(screen):

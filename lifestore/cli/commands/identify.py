@@ -23,6 +23,11 @@ _TRENDS = {
     Trend.QUADRATIC: "its peak population rose with the square of its age",
     Trend.IRREGULAR: "its population kept to no steady growth",
 }
+_MOD = "steps until it is itself again, turned or flipped"
+_HEAT = "births and deaths in a step, on average"
+_VOLATILITY = "the share of its cells that change"
+_MIN_RULE = "the least rule in which it runs the same"
+_MAX_RULE = "the greatest; so do all between"
 
 _Period = Annotated[
     int | None,
@@ -62,15 +67,15 @@ def command(
         "Kind": _kind_in_words(found, fate) if fate else _verdict_on_a_period(found),
         "Trend": found.trend and f"{found.trend}, as far as it was seen: {_TRENDS[found.trend]}",
         "Period": found.period and _period_in_words(found),
-        "Mod": f"{found.mod:,}" if found.mod and found.mod != found.period else None,
+        "Mod": found.mod not in (None, found.period) and f"{found.mod:,} ({_MOD})",
         "Speed": found.speed and f"{found.speed}, {way}",
         "Emits": found.emits and f"{listed([*map(_emission, found.emits)])} in each period",
         "Lifespan": found.lifespan and f"{found.lifespan:,}",
-        "Heat": found.heat and f"{round(found.heat, 2):g}",
+        "Heat": found.heat and f"{round(found.heat, 2):g} ({_HEAT})",
         "Volatility": found.volatility and _volatility(found.volatility, found.strict_volatility),
         "Symmetry": found.symmetry,
-        "From rule": found.min_rule,
-        "To rule": found.max_rule,
+        "From rule": found.min_rule and f"{found.min_rule} ({_MIN_RULE})",
+        "To rule": found.max_rule and f"{found.max_rule} ({_MAX_RULE})",
         "Apgcode": found.apgcode,
         "Leaves": _leaves(fate) if fate and found.kind is Kind.SETTLES else None,
     }
@@ -111,4 +116,5 @@ def _emission(each: Emission) -> str:
 
 
 def _volatility(share: float, strict: float | None) -> str:
-    return f"{share:.2f}" + ("" if strict in (None, share) else f", and strictly {strict:.2f}")
+    strictly = "" if strict in (None, share) else f", and strictly {strict:.2f}"
+    return f"{share:.2f}{strictly} ({_VOLATILITY})"

@@ -34,6 +34,8 @@ def position(head: Playhead, pace: Pace, board: Board) -> Text:
     activity = Text(f"{_activity(head, pace, board)} ", "bold")
     scale = f"{board.view.scale}  "
     views = [f"following, {scale}", "following  ", ""] if board.following else [scale, ""]
+    if board.grid.size is None:  # With no border, only this shows that the view has moved.
+        views.insert(0, f"at {board.view.x},{board.view.y}, {views[0]}")
     fullest, *shorter = _ways_to_give_generation(head, population)
 
     # Where room is short, words about the view are dropped first, and then figures on the left.
