@@ -20,6 +20,8 @@ def step(
     rule: Rule | str = "B3/S23",
 ) -> NDArray[Any]:
     """Each board of a [..., y, x] array so many generations later, in a new array like it."""
+    if isinstance(cells, Grid) and cells.size is None:
+        raise InputError("The open plane is no board. Use `grid.step(steps)`.")
     given = check_cell_array(cells, "Stepping", many=True)
     steps = check_count(steps, "The number of steps")
     if size_and_surface(edges)[1].edges is Edges.OPEN:

@@ -7,6 +7,7 @@ from typing import Any, SupportsIndex
 from numpy.typing import DTypeLike, NDArray
 
 from lifestore.engine import Edges, Rule
+from lifestore.engine.checks import check_type
 from lifestore.errors import InputError, LifeError
 from lifestore.formats import picture
 from lifestore.formats.builtin import builtin_pattern
@@ -21,10 +22,13 @@ from lifestore.members import redirecting
 class Game:
     """A grid that steps forward, and prints the way it was typed."""
 
-    def __init__(self, grid: Grid, symbols: Symbols, separator: str, ending: str) -> None:
+    def __init__(
+        self, grid: Grid, symbols: Symbols | None = None, separator: str = "", ending: str = ""
+    ) -> None:
+        check_type(grid, Grid, "A Game comes from `create_game(text)`, or from a Grid")
         self.grid = grid
         self.generation = 0
-        self._symbols, self._separator, self._ending = symbols, separator, ending
+        self._symbols, self._separator, self._ending = symbols or Symbols(), separator, ending
 
     def evolve(self, steps: SupportsIndex = 1) -> None:
         self.grid = self.grid.step(steps)
@@ -61,7 +65,7 @@ def create_game(
     pattern = _typed(text, alive, read_as) if isinstance(text, str) else as_pattern(text)
     ending = "\n" if isinstance(text, str) and text.endswith(("\n", "\r")) else ""
     grid = pattern.as_board().place(edges=edges, rule=rule)
-    return Game(grid, pattern.symbols or Symbols(), pattern.separator, ending)
+    return Game(grid, pattern.symbols, pattern.separator, ending)
 
 
 def _typed(text: str, alive: str | None, read_as: str | None) -> Pattern:

@@ -35,7 +35,6 @@ _SCREEN = Size(80, 50)
     width="grid.frame.width",
     height="grid.frame.height",
     shape="grid.to_numpy().shape",
-    random="Pattern.random(size).place()",
     place="Pattern.of(grid).place",
 )
 class Grid(engine.Grid):
@@ -91,7 +90,7 @@ class Grid(engine.Grid):
 
     def diff(self, later: "Grid") -> "Diff":
         """What changes from this grid to another."""
-        check_type(later, Grid, "A grid is compared with another Grid")
+        check_type(later, Grid, "A grid is compared with another Grid, such as `world[3].grid`")
         born = later - self
         return Diff(born, self - later, later - born)
 

@@ -6,6 +6,10 @@ from typing import Any, TypeVar
 _Class = TypeVar("_Class", bound=type)
 
 
+def _members_of(kind: type) -> set[str]:
+    return {*dir(kind), *getattr(kind, "__dataclass_fields__", ())}
+
+
 def redirecting(*holders: tuple[type, str], **instead: str) -> Callable[[_Class], _Class]:
     """Makes a class's `AttributeError` say what would work.
 
@@ -14,11 +18,11 @@ def redirecting(*holders: tuple[type, str], **instead: str) -> Callable[[_Class]
     """
 
     def missing(self: object, name: str) -> Any:
-        ways = (f"{way}.{name}" for kind, way in holders if hasattr(kind, name))
-        advice = None if name.startswith("_") else instead.get(name) or next(ways, None)
-        if advice is None or hasattr(type(self), name):
-            return object.__getattribute__(self, name)  # This raises Python's own error.
-        raise AttributeError(f"A {type(self).__name__} has no `{name}`. Use `{advice}`.")
+        if not (name.startswith("_") or hasattr(type(self), name)):
+            ways = (f"{way}.{name}" for kind, way in holders if name in _members_of(kind))
+            if advice := instead.get(name) or next(ways, None):
+                raise AttributeError(f"A {type(self).__name__} has no `{name}`. Use `{advice}`.")
+        return object.__getattribute__(self, name)  # This raises Python's own error.
 
     def decorate(kind: Any) -> Any:
         kind.__getattr__ = missing  # Set here, so that a type checker still refuses such names.

@@ -1,6 +1,7 @@
 """The calls that people try first. Each works, or says what does."""
 
 import io
+import os
 import sys
 from pathlib import Path
 from unittest import mock
@@ -8,7 +9,7 @@ from unittest import mock
 import numpy as np
 import pytest
 from PIL import Image
-from support import modules_after
+from support import modules_after, not_on_windows, read_screen
 
 import lifestore
 from lifestore import (
@@ -78,6 +79,10 @@ def test_a_survey_takes_nested_lists_as_starts_but_not_as_the_list_of_them(store
         store.survey("t", starts=ROWS)
 
 
+def test_a_list_of_rows_of_text_is_a_picture():
+    assert create_game(PICTURE.split()).render() == PICTURE
+
+
 def test_pairs_are_positions_in_round_brackets_and_rows_in_square_ones():
     assert render([(0, 0), (1, 0), (1, 1)]) == "**\n.*\n"
     assert render([[0, 0], [1, 0], [1, 1]]) == "..\n*.\n**\n"
@@ -138,6 +143,16 @@ def test_a_grids_member_asked_of_a_pattern_says_to_place_it(name):
         ("Grid(ROWS)", "from_numpy"),
         ("Grid(GLIDER)", "place()"),
         ("Grid('3by4')", "WIDTHxHEIGHT"),
+        ("lifestore.World('w')", "create("),
+        ("lifestore.Game('ooo')", "create_game("),
+        ("Pattern('glider')", "builtin_pattern("),
+        ("builtin_pattern('glider gun')", "'gosper-gun'"),
+        ("render('gun.rle')", "read_pattern("),
+        ("render(Path('gun'))", "read_pattern("),
+        ("Store(':memory:').create(GLIDER)", "create(name, cells)"),
+        ("lifestore.step(grid)", "grid.step("),
+        ("world.edit('glider')", "pattern="),
+        ("world.tags", "world.info().tags"),
         ("grid.evolve()", "grid.step("),
         ("world.step()", "world.evolve("),
         ("world.bounds_", "'World' object has no attribute 'bounds_'"),
@@ -147,7 +162,7 @@ def test_a_grids_member_asked_of_a_pattern_says_to_place_it(name):
     ],
 )
 def test_a_wrong_guess_says_what_works(guess, advice, world):
-    with pytest.raises((AttributeError, TypeError, InputError)) as raised:
+    with pytest.raises((AttributeError, TypeError, lifestore.LifeError)) as raised:
         eval(guess, globals(), {"world": world, "grid": GLIDER.place()})
     assert advice in str(raised.value)
 
@@ -196,6 +211,22 @@ def test_a_replay_of_a_game_has_100_steps_and_leaves_the_game_as_it_was():
 def test_too_long_a_replay_of_cells_is_refused_before_they_are_evolved():
     with pytest.raises(LimitError, match="past the limit"):
         save_replay(Pattern.random("2000x2000"), io.BytesIO(), last=10**12, format="gif")
+
+
+@not_on_windows("has no pseudo-terminal of this kind")
+def test_on_a_terminal_a_world_is_played_and_recorded_with_no_store_given(store, launch):
+    world = store.create("w", "glider")
+    screen, side = os.openpty()
+    program = "import lifestore; lifestore.play(lifestore.Store()['w'])"
+    size = os.environ | {"COLUMNS": "80", "LINES": "24"}
+    player = launch([sys.executable, "-c", program], stdin=side, stdout=side, stderr=side, env=size)
+    os.close(side)
+    with open(screen, "wb", buffering=0) as keys:
+        read_screen(screen, until=rb" of [1-9]")
+        keys.write(b"q")
+        shown = read_screen(screen)
+    assert player.wait() == 0, shown
+    assert world.generation > 0
 
 
 def test_the_player_needs_no_store_but_still_takes_one(store, monkeypatch):

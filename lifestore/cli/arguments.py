@@ -9,6 +9,7 @@ from typing import BinaryIO
 from lifestore.cli.options import NumberOrTag, parsed
 from lifestore.cli.progress import stop_spinner
 from lifestore.errors import NotFoundError, UsageError, at_most_one
+from lifestore.formats.builtin import builtin_pattern
 from lifestore.formats.files import File, read_pattern
 from lifestore.formats.freeform.typed_grids import ReadAs
 from lifestore.formats.parsing import parse_pattern
@@ -103,15 +104,13 @@ def pattern_from(
     alive: str | None,
     read_as: ReadAs | None,
 ) -> Pattern | None:
-    from lifestore.worlds import pattern_lookup
-
     at_most_one(pattern=name, file=file, text=text)
     if file is not None:
         return read_pattern(input_file(file), alive=alive, read_as=read_as)
     if text is not None:
         typed = standard_input().read() if text == "-" else text.replace("\\n", "\n")
         return parse_pattern(typed, alive=alive, read_as=read_as)
-    return None if name is None else pattern_lookup.named_pattern(name)
+    return None if name is None else builtin_pattern(name)
 
 
 def pattern_meant(store: Store, what: str) -> Pattern:

@@ -13,9 +13,10 @@ from lifestore.engine import Edges, Location, Region
 from lifestore.engine.transforms import lifted, within_reach
 from lifestore.errors import NotFoundError, UsageError
 from lifestore.grid import Grid
+from lifestore.queries.fate import fate_anywhere
 from lifestore.queries.log import told
 from lifestore.worlds.store import Store
-from lifestore.worlds.world import World, fate_anywhere, reader_of
+from lifestore.worlds.world import World, reader_of
 
 EditKeywords = Callable[[Store], dict[str, Any]]
 """Makes keywords for `World.edit` or `World.fork`. A stamp may name a world in the store."""
@@ -117,7 +118,7 @@ def grid_and_fate(
                 raise
             number = world.number(asked)
             grid = lifted(world[number].grid, region)
-            yield grid, lambda steps: fate_anywhere(world, number, steps, region)
+            yield grid, lambda steps: fate_anywhere(reader_of(world), number, steps, region)
             return
         # A picture's border is only where its writer stopped typing. So it goes on the open plane,
         # unless the file or a rule such as B3/S23:T20,20 asks for edges.

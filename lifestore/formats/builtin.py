@@ -114,6 +114,8 @@ _GROWING = {
     "Block-laying switch engine": "......O. ....O.OO ....O.O. ....O... ..O..... O.O.....",
     "Glider-producing switch engine": ".O.O O .O..O ...OOO . . . .........OO .........OO",
 }
+# What people call some patterns, where the name that is nearest in spelling is another's.
+_NICKNAMES = {"glider-gun": "gosper-gun", "gun": "gosper-gun", "spaceship": "lwss"}
 
 
 def builtin_names() -> list[str]:
@@ -152,7 +154,8 @@ def builtin_pattern(name: str) -> Pattern:
     elif re.match(r"(x[spq]|yl)\d+_|ov_", code):
         raise InputError(f"The apgcode {name[:60]!r} does not hold a picture of its cells.")
     else:
-        missing = f"There is no built-in pattern {name!r}.{suggestion(key, known_names())}"
+        nearest = suggestion(_NICKNAMES.get(key, key), known_names())
+        missing = f"There is no built-in pattern {name!r}.{nearest}"
         raise NotFoundError(missing, Advice("{} lists them.", Call.BUILTIN_NAMES))
     title = _key(named.name) if named else code
     return replace(pattern, origin=Origin(f"the object {title}", title))

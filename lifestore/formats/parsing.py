@@ -9,6 +9,7 @@ from collections.abc import Sequence, Set
 from contextlib import suppress
 from itertools import dropwhile
 from numbers import Real
+from os import PathLike
 from typing import Any, Protocol, TypeGuard, runtime_checkable
 
 import numpy as np
@@ -16,7 +17,7 @@ import webencodings
 
 from lifestore.engine import Grid
 from lifestore.engine.checks import check_cell_array, check_type
-from lifestore.errors import InputError, LimitError, NotFoundError
+from lifestore.errors import Advice, Call, InputError, LimitError, NotFoundError
 from lifestore.formats import json_cells, lif, macrocell, mcell, npy, other_formats, plaintext, rle
 from lifestore.formats.builtin import builtin_pattern
 from lifestore.formats.freeform import typed_grids
@@ -33,6 +34,10 @@ MAX_FILE_LINES = 10_000_000
 # The formats that are known by their content alone, in the order in which they are tried. JSON,
 # plaintext and typed grids also take options, so `_read_by_format` has a line for each.
 _FORMATS = macrocell, mcell, lif, rle
+
+_TEXT_SUFFIXES = ".rle", ".cells", ".lif", ".life", ".mc", ".txt", ".csv", ".json", ".gz"
+_IMAGE_SUFFIXES = ".png", ".gif", ".bmp", ".pbm", ".pgm", ".ppm", ".jpg", ".jpeg", ".npy"
+FILE_SUFFIXES = _TEXT_SUFFIXES + _IMAGE_SUFFIXES
 
 _GZIP = b"\x1f\x8b"
 # What opens or closes a block of code: `[code]` on a forum, or three backticks in Markdown.
@@ -87,6 +92,10 @@ def _are_rows(value: object) -> TypeGuard[Rows]:
 
 def as_pattern(state: State) -> Pattern:
     """The one way in for cells, wherever the library takes them."""
+    if isinstance(state, PathLike) or (isinstance(state, str) and _is_file_name(state)):
+        raise InputError(
+            f"{str(state)!r} is the name of a file.", Advice("{} reads one.", Call.READ_PATTERN)
+        )
     match state:
         case Pattern():
             return state
@@ -100,10 +109,16 @@ def as_pattern(state: State) -> Pattern:
             return state._as_pattern()
     if _are_rows(state):
         return _pattern_of_rows(list(state))
+    if isinstance(state, list) and len(state) > 1 and all(isinstance(row, str) for row in state):
+        return parse_pattern("\n".join(map(str, state)))
     raise InputError(
         "Cells come as a Grid, a Pattern, a Generation, a Game, a World, nested lists of "
         f"0 and 1, an array or text, but got {type(state).__name__}."
     )
+
+
+def _is_file_name(text: str) -> bool:
+    return len(text) < 1000 and "\n" not in text and text.lower().endswith(FILE_SUFFIXES)
 
 
 def _pattern_of_rows(rows: list[Any]) -> Pattern:

@@ -36,6 +36,8 @@ from lifestore.history.origin import Origin, Symbols
 from lifestore.members import redirecting
 
 _TOP_LEFT = Location(0, 0)
+# Only so that `Pattern("glider")` can be told what to call.
+_NO_BOX = Region(0, 0, 1, 1)
 _ROTATIONS = {
     0: Turn(False, 1, 1),
     90: Turn(True, -1, 1),
@@ -73,7 +75,7 @@ class Pattern:
     """
 
     _cells: Grid = field(repr=False)
-    box: Region
+    box: Region = _NO_BOX
     position: Location = _TOP_LEFT
     stated: WorldOptions = field(default=WorldOptions(), repr=False)
     symbols: Symbols | None = None
@@ -86,6 +88,12 @@ class Pattern:
     zero: Zero | None = field(default=None, repr=False)
     is_size_assumed: bool = field(default=False, repr=False)  # A typed grid states no world.
     is_inverted: bool = field(default=False, repr=False)  # Under B0, its cells are the dead ones.
+
+    def __post_init__(self) -> None:
+        if self.box is _NO_BOX:
+            raise InputError(
+                "A Pattern comes from `builtin_pattern(name)` or `parse_pattern(text)`."
+            )
 
     @classmethod
     def random(

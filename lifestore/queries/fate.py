@@ -2,11 +2,14 @@
 
 from contextlib import suppress
 from dataclasses import replace
+from typing import SupportsIndex
 
+from lifestore import grid as public_grid
 from lifestore.analysis.fate import look_ahead as fates
 from lifestore.analysis.fate.look_ahead import Fate
 from lifestore.analysis.fate.trajectory import Trajectory
 from lifestore.engine import Area, Grid
+from lifestore.engine.checks import check_count
 from lifestore.engine.grid import nbytes
 from lifestore.engine.transforms import lifted
 from lifestore.errors import LimitError
@@ -46,13 +49,16 @@ def fate_at(reader: Reader, number: int, limit: int, region: Area | None) -> Fat
     return fates.fate(trajectory, limit, last_edit)
 
 
-def fate_within_reach(reader: Reader, number: int, limit: int, region: Area | None) -> Fate[Grid]:
-    """As `fate_at`, but a small pattern that is far away is first moved to 0,0."""
+def fate_anywhere(
+    reader: Reader, number: int, limit: SupportsIndex, region: Area | None
+) -> Fate[public_grid.Grid]:
+    """For a caller that needs no positions: a small pattern that is far away is moved to 0,0."""
+    limit = check_count(limit, "The number of steps")
     is_known = region is None and isinstance(reader.timeline.ending_at(number), Escape)
-    if is_known or reader.timeline.setup.blank.size:
-        return fate_at(reader, number, limit, region)
-    view = NearView.of(reader, lifted(reader.grid(number), region).frame)
-    return fate_at(view.reader, number, limit, None if region is None else view.region)
+    if not (is_known or reader.timeline.setup.blank.size):
+        view = NearView.of(reader, lifted(reader.grid(number), region).frame)
+        reader, region = view.reader, None if region is None else view.region
+    return public_grid.public_fate(fate_at(reader, number, limit, region))
 
 
 def proof_of_growth(

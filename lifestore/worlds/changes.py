@@ -6,9 +6,10 @@ from typing import TypedDict
 from lifestore.engine import Area, Grid, Pair
 from lifestore.engine.checks import check_type
 from lifestore.engine.grid import births_and_deaths, surface_of
-from lifestore.errors import InputError
+from lifestore.errors import Advice, InputError, Keyword
 from lifestore.formats import stamps as stamping
 from lifestore.formats.parsing import State, as_pattern
+from lifestore.formats.pattern import Pattern
 from lifestore.formats.stamps import Stamps
 from lifestore.history.events import EditNote
 
@@ -29,6 +30,9 @@ def check_placeable(pattern: object, at: Pair | None) -> None:
 
 
 def _listed(cells: Iterable[Pair]) -> list[Pair]:
+    if isinstance(cells, str | Pattern):
+        advice = Advice("For a name, text or a pattern, give {}.", Keyword("pattern"))
+        raise InputError("Single cells come as a list such as [(3, 4), (5, 6)].", advice)
     check_type(cells, Iterable, "Cells come as a list such as [(3, 4), (5, 6)]")
     return list(cells)
 

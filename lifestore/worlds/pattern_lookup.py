@@ -3,41 +3,22 @@
 import os
 import re
 
-from lifestore.errors import Advice, Call, InputError, NotFoundError
-from lifestore.formats.builtin import builtin_pattern
+from lifestore.errors import InputError
 from lifestore.formats.files import read_pattern
-from lifestore.formats.parsing import as_pattern
+from lifestore.formats.parsing import FILE_SUFFIXES, as_pattern
 from lifestore.formats.pattern import Pattern
 from lifestore.worlds.references import parse_reference
 from lifestore.worlds.store import Store
 
-_TEXT_SUFFIXES = ".rle", ".cells", ".lif", ".life", ".mc", ".txt", ".csv", ".json", ".gz"
-_IMAGE_SUFFIXES = ".png", ".gif", ".bmp", ".pbm", ".pgm", ".ppm", ".jpg", ".jpeg", ".npy"
-# What people call some patterns, where the name that is nearest in spelling is another's.
-_NICKNAMES = {"glider gun": "gosper-gun", "gun": "gosper-gun", "spaceship": "lwss"}
 # An @ may also be a live cell, as in ".@./..@/@@@". So this takes one line with a single @, and
 # after it a letter or a digit but no slash.
 _WORLD_AT_GENERATION = r"[^@\n]*@[^@/\n]*\w[^@/\n]*"
 
 
 def is_pattern_file(what: str) -> bool:
-    has_suffix = what.lower().endswith(_TEXT_SUFFIXES + _IMAGE_SUFFIXES)
+    has_suffix = what.lower().endswith(FILE_SUFFIXES)
     # Unlike `Path`, `os.path` does not raise for text that is too long to be a path.
     return os.path.isfile(os.path.expanduser(what)) or has_suffix  # noqa: PTH111, PTH113
-
-
-def named_pattern(name: str) -> Pattern:
-    try:
-        return builtin_pattern(name)
-    except NotFoundError:
-        _refuse_nickname(name)
-        raise
-
-
-def _refuse_nickname(name: str) -> None:
-    if meant := _NICKNAMES.get(re.sub("[-_]", " ", name.lower())):
-        missing = f"There is no built-in pattern {name!r}. Did you mean {meant!r}?"
-        raise NotFoundError(missing, Advice("{} lists them.", Call.BUILTIN_NAMES))
 
 
 def pattern_meant(store: Store, what: str) -> Pattern:
@@ -59,5 +40,4 @@ def _name_or_text(store: Store, what: str) -> Pattern:
             raise InputError(
                 f"{what!r} is a world. Say which generation, as in {what}@0."
             ) from None
-        _refuse_nickname(what)
         raise

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NoReturn, Self, SupportsIndex, Unpack
 
 from lifestore.engine import Edges, Pair, Rule
-from lifestore.engine.checks import check_callable
+from lifestore.engine.checks import check_callable, check_type
 from lifestore.engine.limits import MAX_GENERATION
 from lifestore.errors import (
     Advice,
@@ -102,6 +102,7 @@ class Store:
         if replace and name is None:
             raise UsageError("", Advice("{} needs the name of a world.", Keyword("replace", True)))
         if name is not None:
+            check_type(name, str, "A name is text, and comes first, as in `create(name, cells)`")
             name = names.checked(name)
         asked = by_options(size, edges, rule)
         entry, row = editing.creation(*editing.first_grid(state, asked, at, as_stamps(stamps)))

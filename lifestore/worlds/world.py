@@ -45,6 +45,7 @@ if TYPE_CHECKING:
 @redirecting(
     (Grid, "world.grid"),
     (Generation, "world.latest"),
+    (Info, "world.info()"),
     step="world.evolve(steps)",
     run="world.evolve(steps)",
     show="print(world.latest)",
@@ -57,6 +58,7 @@ class World:
     """Get one from a `Store`. It always reflects the store, whoever else writes to it."""
 
     def __init__(self, reader: Reader) -> None:
+        check_type(reader, Reader, "A World comes from `Store().create(name, cells)`")
         self._reader, self._timeline = reader, reader.timeline
         self._numbering = Numbering(reader.timeline)
 
@@ -295,11 +297,12 @@ class World:
         period: SupportsIndex | None = None,
     ) -> Identity:
         from lifestore.analysis.fate.identity import by_period, identify
+        from lifestore.queries.fate import fate_anywhere
 
         grid = within_reach(lifted(self._reader.grid(number := self.number(generation)), region))
         if period is not None:
             return by_period(grid, period)
-        return identify(grid, fate_anywhere(self, number, limit, region))
+        return identify(grid, fate_anywhere(self._reader, number, limit, region))
 
     def census(
         self,
@@ -309,10 +312,11 @@ class World:
         region: Area | None = None,
     ) -> Census[Grid]:
         from lifestore.analysis.fate.census import check_countable, of_fate
+        from lifestore.queries.fate import fate_anywhere
 
         if region is None:
             check_countable(self._timeline.setup.blank)
-        return of_fate(fate_anywhere(self, self.number(generation), limit, region))
+        return of_fate(fate_anywhere(self._reader, self.number(generation), limit, region))
 
     # Asking history
 
@@ -469,16 +473,6 @@ class World:
     def number(self, generation: When | None) -> int:
         """The number of a tag, or of a generation that has been reached. None is the latest."""
         return self._numbering.number(generation)
-
-
-def fate_anywhere(
-    world: World, number: int, limit: SupportsIndex, region: Area | None
-) -> Fate[Grid]:
-    """As `World.fate`, for a caller that needs no positions. Far cells are moved within reach."""
-    from lifestore.queries.fate import fate_within_reach
-
-    limit = check_count(limit, "The number of steps")
-    return public_fate(fate_within_reach(world._reader, number, limit, region))
 
 
 def reader_of(world: World) -> Reader:

@@ -26,8 +26,8 @@ _TRENDS = {
 _MOD = "steps until it is itself again, turned or flipped"
 _HEAT = "births and deaths in a step, on average"
 _VOLATILITY = "the share of its cells that change"
-_MIN_RULE = "the least rule in which it runs the same"
-_MAX_RULE = "the greatest; so do all between"
+_MIN_RULE = "it runs the same in every rule from this"
+_MAX_RULE = "up to this"
 
 _Period = Annotated[
     int | None,

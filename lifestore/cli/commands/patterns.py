@@ -9,10 +9,9 @@ from lifestore.cli import options as o
 from lifestore.cli.output import command_line, counted, print_json, print_table, say, terminal
 from lifestore.display.export import render
 from lifestore.errors import NotFoundError
-from lifestore.formats.builtin import CLASSICS, Classic, known_names, named_codes
+from lifestore.formats.builtin import CLASSICS, Classic, builtin_pattern, known_names, named_codes
 from lifestore.grid import Grid
 from lifestore.text import letters_of, suggestion
-from lifestore.worlds.pattern_lookup import named_pattern
 
 # By the start of a named object's code.
 _KINDS = {
@@ -67,7 +66,7 @@ def command(
 
 def _is_pattern(word: str) -> bool:
     try:
-        named_pattern(word)
+        builtin_pattern(word)
     except NotFoundError:
         return False
     return True
@@ -97,7 +96,7 @@ def _point_to_others(word: str | None) -> None:
 
 
 def _grid(name: str) -> Grid:
-    return named_pattern(name).place()
+    return builtin_pattern(name).place()
 
 
 def _json(name: str, grid: Grid, facts: Classic) -> dict[str, object]:
@@ -106,7 +105,7 @@ def _json(name: str, grid: Grid, facts: Classic) -> dict[str, object]:
 
 
 def _preview(names: list[str], as_json: bool) -> None:
-    grids = {str(pattern.origin.name): pattern.place() for pattern in map(named_pattern, names)}
+    grids = {str(pattern.origin.name): pattern.place() for pattern in map(builtin_pattern, names)}
     facts = {key: CLASSICS.get(key) or _identified(grid) for key, grid in grids.items()}
     if as_json:
         print_json([_json(key, grid, facts[key]) for key, grid in grids.items()])

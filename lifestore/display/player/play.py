@@ -2,6 +2,8 @@
 
 import asyncio
 import sys
+from collections.abc import Callable
+from functools import wraps
 from typing import Any, overload
 
 from lifestore.display.player.app import Player
@@ -16,6 +18,16 @@ from lifestore.signals import INTERRUPTED, when_asked_to_end
 from lifestore.worlds.scratch import DEFAULT_STEPS, as_world
 from lifestore.worlds.store import Store, store_of
 from lifestore.worlds.world import World
+
+
+def _store_may_come_first(function: Callable[..., World]) -> Callable[..., World]:
+    @wraps(function)
+    def call(*arguments: Any, **options: Any) -> World:
+        if arguments and isinstance(arguments[0], Store):
+            options["store"], arguments = arguments[0], arguments[1:]
+        return function(*arguments, **options)
+
+    return call
 
 
 @overload
@@ -37,19 +49,8 @@ def play(
     fps: float = DEFAULT_FPS,
     region: Area | None = None,
 ) -> World: ...
-def play(*arguments: Any, **options: Any) -> World:
-    """Watch a world full screen: some `generations`, or without them, live and recording.
-
-    Returns the world that was on screen at the end, which is another one after a fork. A notebook
-    gets a page that plays the generations, by default all that the world has. Any other cells are
-    played as a world in memory. The world's store may come first, but is not needed.
-    """
-    if arguments and isinstance(arguments[0], Store):
-        options["store"], arguments = arguments[0], arguments[1:]
-    return _play(*arguments, **options)
-
-
-def _play(
+@_store_may_come_first
+def play(
     world: State | None = None,
     generations: range | None = None,
     *,
@@ -58,6 +59,12 @@ def _play(
     fps: float = DEFAULT_FPS,
     region: Area | None = None,
 ) -> World:
+    """Watch a world full screen: some `generations`, or without them, live and recording.
+
+    Returns the world that was on screen at the end, which is another one after a fork. A notebook
+    gets a page that plays the generations, by default all that the world has. Any other cells are
+    played as a world in memory. The world's store may come first, but is not needed.
+    """
     if world is None:
         raise InputError("The player needs a world, as in `play(store[name])`.")
     check_type(generations, range | None, "The generations to play are a range")
