@@ -221,7 +221,7 @@ def test_on_a_terminal_a_world_is_played_and_recorded_with_no_store_given(store,
     size = os.environ | {"COLUMNS": "80", "LINES": "24"}
     player = launch([sys.executable, "-c", program], stdin=side, stdout=side, stderr=side, env=size)
     os.close(side)
-    with open(screen, "wb", buffering=0) as keys:
+    with os.fdopen(screen, "wb", buffering=0) as keys:
         read_screen(screen, until=rb" of [1-9]")
         keys.write(b"q")
         shown = read_screen(screen)

@@ -12,7 +12,6 @@ from lifestore.analysis.fate.look_ahead import LOOK_AHEAD
 from lifestore.engine import Area, Edges, Location, Pair, Region, Rule, Size
 from lifestore.engine.checks import check_count, check_type
 from lifestore.engine.grid import check_plain, region_in
-from lifestore.engine.transforms import lifted, within_reach
 from lifestore.formats.files import File, replacing
 from lifestore.formats.parsing import State, as_pattern
 from lifestore.formats.pattern import Pattern
@@ -296,13 +295,9 @@ class World:
         region: Area | None = None,
         period: SupportsIndex | None = None,
     ) -> Identity:
-        from lifestore.analysis.fate.identity import by_period, identify
-        from lifestore.queries.fate import fate_anywhere
+        from lifestore.queries.contents import identity_at
 
-        grid = within_reach(lifted(self._reader.grid(number := self.number(generation)), region))
-        if period is not None:
-            return by_period(grid, period)
-        return identify(grid, fate_anywhere(self._reader, number, limit, region))
+        return identity_at(self._reader, self.number(generation), limit, region, period)
 
     def census(
         self,
@@ -311,12 +306,9 @@ class World:
         *,
         region: Area | None = None,
     ) -> Census[Grid]:
-        from lifestore.analysis.fate.census import check_countable, of_fate
-        from lifestore.queries.fate import fate_anywhere
+        from lifestore.queries.contents import census_at
 
-        if region is None:
-            check_countable(self._timeline.setup.blank)
-        return of_fate(fate_anywhere(self._reader, self.number(generation), limit, region))
+        return census_at(self._reader, self.number(generation), limit, region)
 
     # Asking history
 
