@@ -6,6 +6,7 @@ from textual.widget import Widget
 from lifestore.display.player.board import Board
 from lifestore.display.player.playhead import Pace, Playhead
 from lifestore.display.player.textual_adapters import BORDER_COLOUR, BORN_COLOUR, DIED_COLOUR
+from lifestore.display.view import SQUARES
 from lifestore.text import figure, printable
 
 _LONGEST_NAME = 18
@@ -35,7 +36,9 @@ def position(head: Playhead, pace: Pace, board: Board) -> Text:
     scale = f"{board.view.scale}  "
     views = [f"following, {scale}", "following  ", ""] if board.following else [scale, ""]
     if board.grid.size is None:  # With no border, only this shows that the view has moved.
-        views.insert(0, f"at {board.view.x},{board.view.y}, {views[0]}")
+        place = f"at {board.view.x},{board.view.y}  "
+        is_scale_plain = board.view.level <= SQUARES  # It then gives way to the place.
+        views = [place + view for view in views[: None if is_scale_plain else 1]] + views
     fullest, *shorter = _ways_to_give_generation(head, population)
 
     # Where room is short, words about the view are dropped first, and then figures on the left.

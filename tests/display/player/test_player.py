@@ -89,9 +89,9 @@ def test_a_replay_plays_to_its_end_and_back_and_writes_nothing(watch, glider, db
 
 def test_on_the_open_plane_the_player_says_where_it_is_looking(watch, store):
     async def script(user):
-        await user.sees("at 1,1, following")
+        await user.sees("at 1,1  following")
         await user.press("end")
-        await user.sees("at 101,101, following")
+        await user.sees("at 101,101  following")
 
     store.create("open", "glider").evolve(400)
     watch(script)
