@@ -1,3 +1,4 @@
+import io
 import json
 import math
 import os
@@ -164,6 +165,33 @@ def lines(start):
     def run(line, **terminal):
         shown = read_screen(start(line, **terminal)[1])
         assert "Traceback" not in shown
+        return left_on_screen(shown)
+
+    return run
+
+
+class Terminal(io.TextIOWrapper):
+    def isatty(self):
+        return True
+
+
+@pytest.fixture
+def screen(monkeypatch):
+    """As `lines`, but far quicker: the command runs here, and is told that it has a terminal."""
+
+    def run(line, columns=80, rows=24, typed="", codes=(0,)):
+        with monkeypatch.context() as patch, Terminal(io.BytesIO(), "utf-8") as terminal:
+            patch.setenv("COLUMNS", str(columns))
+            patch.setenv("LINES", str(rows))
+            patch.setattr("sys.stdin", io.StringIO(typed))
+            patch.setattr("sys.stdout", terminal)
+            patch.setattr("sys.stderr", terminal)
+            words = shlex.split(line)
+            with pytest.raises(SystemExit) as ending:
+                application(only=words[0])(words, prog_name="life")
+            terminal.flush()
+            shown = terminal.buffer.getvalue().decode()
+        assert ending.value.code in codes, shown
         return left_on_screen(shown)
 
     return run

@@ -93,7 +93,7 @@ def with_right_checksums(lines):
 
 
 def _checksum(event):
-    """As docs/storage.md describes it."""
+    """As docs/internals/storage.md describes it."""
     plain = "number", "kind", "command", "time", "first", "generation", "since", "population"
     columns = [
         *(str(event[name]).encode() for name in plain),

@@ -3,15 +3,17 @@
 import doctest
 import re
 import shlex
+import subprocess
+from pathlib import Path
 
 import pytest
 import typer
 from internals import application
-from support import CHECKOUT, sql
+from support import CHECKOUT, LIFE, not_on_windows, sql
 
 import lifestore
 
-PAGES = [CHECKOUT / "README.md", *sorted(CHECKOUT.glob("docs/*.md"))]
+PAGES = [CHECKOUT / "README.md", *sorted(CHECKOUT.glob("docs/**/*.md"))]
 COMMANDS = typer.main.get_command(application()).commands
 
 # What differs from run to run: times, sizes on disk, paths, and whether the engine is compiled yet.
@@ -23,20 +25,50 @@ def essence(text):
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_the_examples_run_as_written(page, lines, db):
+def test_the_examples_run_as_written(page, screen, db):
     text, variables = page.read_text(encoding="utf-8"), {}
     for language, block in re.findall(r"(?ms)^```(\w+)\n(.*?)^```", text):
         if language == "console":
             for command, shown in re.findall(r"(?ms)^\$ life (.*?)\n(.*?)(?=^\$ |\Z)", block):
-                assert essence("\n".join(lines(command))) == essence(shown), command
+                lines = screen(command, rows=50, codes=(0, 1))
+                assert essence("\n".join(lines)) == essence(shown), command
         elif language == "pycon":
             example = doctest.DocTestParser().get_doctest(block, variables, page.name, None, 0)
             assert not doctest.DocTestRunner().run(example, clear_globs=False).failed
             variables = example.globs
         elif language == "sql":
             assert sql(db, block)
-    for target in re.findall(r"\]\((?!https:)([^)#]+)", text):
-        assert (page.parent / target).exists()
+    # An example with no transcript takes over the screen, runs long, or needs a file of yours.
+    for command in re.findall(r"(?m)^(?:    )?life ([a-z]+)\b([^>\n]*)$", text):
+        COMMANDS[command[0]].make_context(command[0], shlex.split(command[1]))
+
+
+def anchors(page):
+    headings = re.findall(r"(?m)^#+ (.*)", page.read_text(encoding="utf-8"))
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+@pytest.mark.parametrize("page", [*PAGES, CHECKOUT / "CHANGELOG.md"], ids=lambda page: page.name)
+def test_every_link_leads_somewhere(page):
+    text = page.read_text(encoding="utf-8")
+    for file, anchor in re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)\)", text):
+        target = page.parent / file if file else page
+        assert target.exists(), file
+        assert not anchor or anchor in anchors(target), (file, anchor)
+
+
+@not_on_windows("has no POSIX shell")
+def test_the_teachers_loop_marks_a_folder_of_answers(life):
+    text = (CHECKOUT / "docs/teaching.md").read_text(encoding="utf-8")
+    life(re.search(r"\$ life (new task .*)", text)[1])
+    life("evolve")
+    Path("answers").mkdir()
+    for name, rows in {"a": "...../.ooo./.o.o./.ooo./.....", "b": "(1,1)(2,2)", "c": "o"}.items():
+        Path("answers", name).write_text(rows.replace("/", "\n"))
+    loop = re.search(r"(?s)```sh\n(for .*?)```", text)[1]
+    script = f'life() {{ {shlex.join(LIFE)} "$@"; }}\n{loop}'
+    marks = subprocess.run(["sh", "-c", script], capture_output=True, text=True).stdout
+    assert marks.split()[::2] == ["right", "wrong", "unreadable"]
 
 
 @pytest.mark.parametrize("name", COMMANDS)

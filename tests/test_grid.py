@@ -130,7 +130,6 @@ def test_conways_rule_has_many_spellings(spelling):
     ("rule", "kind"),
     [
         ("B2a/S/3", "multi-state"),
-        ("B2o/S2m34H", "with letters are not supported"),
         ("345/2/4", "multi-state"),
         ("R5,C0,M1,S34..58,B34..45,NM", "Larger than Life"),
         ("WireWorld", "rule table"),

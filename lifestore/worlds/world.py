@@ -231,9 +231,9 @@ class World:
         self,
         first: When = 0,
         last: When | None = None,
-        parts: SupportsIndex = 1,
-        *,
         step: SupportsIndex = 1,
+        *,
+        parts: SupportsIndex = 1,
         region: Area | None = None,
         progress: Progress | None = None,
     ) -> Summary:

@@ -29,7 +29,7 @@ def test_a_summary_is_exact_past_64_bits(store):
     world = store.create("blocks", parse_pattern("\n".join(["[M2]", "**$**$", *nodes])))
     world.evolve(2)
     for step in (1, 2):
-        summary = world.summary(step=step)
+        summary = world.summary(0, None, step)
         assert (summary.minimum, summary.highs) == ((4**48, 0), [4**48])
 
 

@@ -109,7 +109,7 @@ def _print_summary(world: World, numbers: range, region: Region | None) -> None:
     parts = 8 * console.width if console else 1
     first, last, step = numbers[0], numbers[-1], numbers.step
     with reading_history(numbers) as progress:
-        summary = world.summary(first, last, parts, step=step, region=region, progress=progress)
+        summary = world.summary(first, last, step, parts=parts, region=region, progress=progress)
     sampled = f", from {counted(summary.samples, 'sample')}" if summary.samples else ""
     if console:
         from lifestore.display.terminal import print_chart
