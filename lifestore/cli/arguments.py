@@ -11,9 +11,9 @@ from lifestore.cli.progress import stop_spinner
 from lifestore.errors import NotFoundError, UsageError, at_most_one
 from lifestore.formats.builtin import builtin_pattern
 from lifestore.formats.files import File, read_pattern
-from lifestore.formats.freeform.typed_grids import ReadAs
 from lifestore.formats.parsing import parse_pattern
 from lifestore.formats.pattern import Pattern
+from lifestore.formats.read_as import ReadAs
 from lifestore.formats.stamps import Stamp
 from lifestore.history.names import NUMBER_LIKE
 from lifestore.storage.generation import Generation

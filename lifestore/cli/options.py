@@ -15,7 +15,7 @@ from lifestore.display.look import Look
 from lifestore.engine import Edges, Location, Region
 from lifestore.errors import InputError, LifeError
 from lifestore.formats.builtin import known_names
-from lifestore.formats.freeform.typed_grids import ReadAs
+from lifestore.formats.read_as import ReadAs
 from lifestore.worlds.references import parse_count, parse_generation
 from lifestore.worlds.store import Store
 

@@ -13,7 +13,7 @@ from lifestore.engine import CONWAY, Area, Edges, Region, arrays, transforms
 from lifestore.engine.grid import check_plain, region_in, surface_of
 from lifestore.engine.surfaces import Surface
 from lifestore.errors import Advice, Call, InputError, Keyword, LimitError
-from lifestore.formats import json_cells, picture, plaintext, rle
+from lifestore.formats import json_output, picture, plaintext, rle
 from lifestore.formats.files import File, ending_of, replacing
 from lifestore.formats.golly_worlds import is_shown_inverted
 from lifestore.formats.parsing import State, as_pattern
@@ -195,7 +195,7 @@ def _as_text(subject: Subject, format: Format, region: Area | None) -> Iterator[
         return iter([_apgcode(transforms.lifted(grid, region)) + "\n"])
     place = {"world": subject.world, "generation": subject.number}
     figures = {"population": grid.population, "edited": subject.edited}
-    return json_cells.write(place | json_cells.setting_of(grid) | figures | {"cells": grid})
+    return json_output.write(place | json_output.setting_of(grid) | figures | {"cells": grid})
 
 
 def _in_no_world(grid: Grid) -> Generation:
@@ -267,7 +267,7 @@ def _check_listable(diff: Diff) -> None:
 def _diff_as_text(diff: Diff, format: Format, frame: Region) -> Iterator[str]:
     if format is Format.JSON:
         _check_listable(diff)
-        yield from json_cells.write({"born": diff.born, "died": diff.died})
+        yield from json_output.write({"born": diff.born, "died": diff.died})
     elif format is not Format.TEXT:
         raise InputError(f"A diff can be text, json or png, but not {format}.")
     elif frame.area > _LARGEST_DRAWN_DIFF:

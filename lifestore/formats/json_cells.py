@@ -1,21 +1,20 @@
-"""JSON: a generation as lifestore writes it, and the matrices and lists that programs keep."""
+"""Reading JSON: what `life show` writes, and the matrices and lists that programs keep."""
 
 import json
 import logging
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from lifestore.engine import Grid, arrays
 from lifestore.engine.surfaces import is_suffix, size_and_surface
 from lifestore.errors import Advice, Call, InputError
 from lifestore.formats.freeform import coordinates, typed_grids
 from lifestore.formats.freeform.rows import Row, advice_to_read_as
 from lifestore.formats.freeform.sections import Sections
-from lifestore.formats.freeform.typed_grids import ReadAs
 from lifestore.formats.golly_syntax import error_at
 from lifestore.formats.pattern import Pattern
+from lifestore.formats.read_as import ReadAs
 from lifestore.formats.world_options import WorldOptions, meaning_of
 from lifestore.history.origin import Origin
 
@@ -171,24 +170,3 @@ def _sections(rows: list[Any]) -> Sections:
         raise InputError("The rows of a matrix are all arrays, or all strings.")
     texts = (";".join(["" if value is None else str(value) for value in row]) for row in rows)
     return Sections([], [], [Row(0, 0, text or " ") for text in texts], ";")
-
-
-def setting_of(grid: Grid) -> dict[str, Any]:
-    width, height = grid.size or (None, None)
-    edges = {"edges": str(grid.edges), "surface": grid.surface}
-    return {"width": width, "height": height, "rule": str(grid.rule), **edges}
-
-
-def write(fields: Mapping[str, Any]) -> Iterator[str]:
-    """One line of JSON. A grid among the values becomes the list of its cells."""
-    for index, (key, value) in enumerate(fields.items()):
-        yield f"{', ' if index else '{'}{json.dumps(key)}: "
-        if isinstance(value, Grid):
-            yield "["
-            for batch, (x, y) in enumerate(arrays.positions(value)):
-                pairs = ", ".join(map("[{}, {}]".format, x.tolist(), y.tolist()))
-                yield f", {pairs}" if batch else pairs
-            yield "]"
-        else:
-            yield json.dumps(value)
-    yield "}\n"

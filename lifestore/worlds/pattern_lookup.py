@@ -5,8 +5,9 @@ import re
 
 from lifestore.errors import InputError
 from lifestore.formats.files import read_pattern
-from lifestore.formats.parsing import FILE_SUFFIXES, as_pattern
+from lifestore.formats.parsing import as_pattern
 from lifestore.formats.pattern import Pattern
+from lifestore.formats.signatures import FILE_SUFFIXES
 from lifestore.worlds.references import parse_reference
 from lifestore.worlds.store import Store
 

@@ -20,8 +20,8 @@ from lifestore.engine import Size
 from lifestore.engine.grid import surface_of
 from lifestore.errors import Advice, InputError, Keyword, UsageError
 from lifestore.formats.files import read_pattern
-from lifestore.formats.freeform.typed_grids import ReadAs
 from lifestore.formats.pattern import Pattern
+from lifestore.formats.read_as import ReadAs
 from lifestore.history.origin import Symbols
 from lifestore.storage.generation import Generation
 from lifestore.worlds.pattern_lookup import is_pattern_file

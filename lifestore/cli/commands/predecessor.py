@@ -12,7 +12,7 @@ from lifestore.cli.output import as_typed, command_line, counted, print_wrapped,
 from lifestore.cli.progress import progress_bar
 from lifestore.display.export import Format, render
 from lifestore.errors import GaveUpError
-from lifestore.formats import json_cells
+from lifestore.formats import json_output
 from lifestore.formats.pattern import Pattern
 from lifestore.grid import SEARCH_SECONDS, Grid
 from lifestore.worlds.store import Store, create_evolved, free_name
@@ -106,7 +106,7 @@ def _print_json(
 ) -> None:
     fields = {"result": result, "steps": steps, "world": None if found is None else name}
     cells = {"population": None if found is None else found.population, "cells": found}
-    print(*json_cells.write(fields | json_cells.setting_of(given) | cells), sep="", end="")
+    print(*json_output.write(fields | json_output.setting_of(given) | cells), sep="", end="")
 
 
 def _draw(found: Grid, steps: int) -> None:

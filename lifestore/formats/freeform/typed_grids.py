@@ -4,9 +4,7 @@ import logging
 import re
 from collections import Counter
 from dataclasses import replace
-from enum import StrEnum
 from itertools import pairwise
-from typing import NoReturn
 
 from lifestore.engine import Edges, Region, Size
 from lifestore.errors import NO_ADVICE, Advice, InputError, Keyword
@@ -16,24 +14,13 @@ from lifestore.formats.freeform.pictures import CellRow
 from lifestore.formats.freeform.rows import Row, delimiter_of, numbers_in
 from lifestore.formats.freeform.sections import Sections
 from lifestore.formats.pattern import Pattern
+from lifestore.formats.read_as import ReadAs
 from lifestore.formats.world_options import WorldOptions
 from lifestore.history.origin import Origin
 
 _UNDECODED = "\N{REPLACEMENT CHARACTER}"
 _ELLIPSIS = "\N{HORIZONTAL ELLIPSIS}"
 _AND_SO_ON = re.compile(rf"{_ELLIPSIS}|(?<=[\s,;\d-])\.\.\.\s*$")  # As in `0, 1, 0, ...`.
-
-
-class ReadAs(StrEnum):
-    PICTURE = "picture"
-    TABLE = "table"
-    COORDINATES = "coordinates"
-    SIZED_COORDINATES = "sized-coordinates"
-    ROW_COL = "row-col"
-
-    @classmethod
-    def _missing_(cls, value: object) -> NoReturn:
-        raise InputError(f"{value!r} is not a way to read a grid. Use {', '.join(cls)}.")
 
 
 def read(
