@@ -7,4 +7,20 @@ never imports a database.
 import lazy_loader
 
 __version__ = "4.0.0"
-__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
+_load, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
+
+# Names that people try, and what to use instead.
+_INSTEAD = {
+    "load": "read_pattern(file)",
+    "open": "Store(path)",
+    "random": "Pattern.random(size, density, seed)",
+    "evolve": "create_game(cells).evolve(steps)",
+    "identify": "pattern.place().identify()",
+    "census": "pattern.place().census()",
+}
+
+
+def __getattr__(name: str) -> object:
+    if name in _INSTEAD:
+        raise AttributeError(f"lifestore has no `{name}`. Use `{_INSTEAD[name]}`.")
+    return _load(name)

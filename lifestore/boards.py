@@ -9,6 +9,7 @@ from lifestore.engine import Edges, Rule
 from lifestore.engine.checks import check_cell_array, check_count
 from lifestore.engine.surfaces import EdgesLike, size_and_surface
 from lifestore.errors import InputError
+from lifestore.formats.pattern import Pattern
 from lifestore.grid import Grid
 from lifestore.native import board_runner, policy
 
@@ -22,6 +23,8 @@ def step(
     """Each board of a [..., y, x] array so many generations later, in a new array like it."""
     if isinstance(cells, Grid) and cells.size is None:
         raise InputError("The open plane is no board. Use `grid.step(steps)`.")
+    if isinstance(cells, str) or (isinstance(cells, Pattern) and cells.size is None):
+        raise InputError("A pattern is no board. Use `pattern.place().step(steps)`.")
     given = check_cell_array(cells, "Stepping", many=True)
     steps = check_count(steps, "The number of steps")
     if size_and_surface(edges)[1].edges is Edges.OPEN:

@@ -24,6 +24,7 @@ class Call(Enum):
     VERIFY = "store.verify()"
     REPAIR = "store.verify(repair=True)"
     EVOLVE = "world.evolve()"
+    CUT_OUT = "Grid(cells=grid.cropped(region))"
 
 
 class Keyword(NamedTuple):

@@ -2,23 +2,36 @@
 
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any, SupportsIndex
+from typing import Any, Never, SupportsIndex
 
 from numpy.typing import DTypeLike, NDArray
 
-from lifestore.engine import Edges, Rule
+from lifestore.engine import Edges, Pair, Rule
 from lifestore.engine.checks import check_type
 from lifestore.errors import InputError, LifeError
 from lifestore.formats import picture
 from lifestore.formats.builtin import builtin_pattern
 from lifestore.formats.parsing import State, as_pattern, parse_pattern
-from lifestore.formats.pattern import Pattern
+from lifestore.formats.pattern import INSTEAD_OF_KEYWORDS, Pattern
 from lifestore.grid import Grid
 from lifestore.history.origin import Symbols
-from lifestore.members import redirecting
+from lifestore.members import check_keywords, redirecting, refusing
+
+_WITH_HISTORY = "Store(':memory:').create(name, game)"
 
 
-@redirecting((Grid, "game.grid"), step="game.evolve()", run="game.evolve()", show="print(game)")
+@redirecting(
+    (Grid, "game.grid"),
+    step="game.evolve()",
+    run="game.evolve()",
+    show="print(game)",
+    save="lifestore.save(game, file)",
+    copy="copy.copy(game)",
+    reset="create_game(text)",
+    history=_WITH_HISTORY,
+    undo=_WITH_HISTORY,
+)
+@refusing(length="game.generation", index="game.grid.is_alive((x, y))")
 class Game:
     """A grid that steps forward, and prints the way it was typed."""
 
@@ -56,15 +69,18 @@ class Game:
 def create_game(
     text: State,
     *,
+    size: Pair | None = None,
     edges: Edges | str | None = None,
     rule: Rule | str | None = None,
     alive: str | None = None,
     read_as: str | None = None,
+    **unknown: Never,
 ) -> Game:
-    """A game of exactly the picture's size, which wraps at the edges unless told otherwise."""
+    """A game that wraps at the edges and is exactly the picture's size, unless told otherwise."""
+    check_keywords(create_game, unknown, **INSTEAD_OF_KEYWORDS)
     pattern = _typed(text, alive, read_as) if isinstance(text, str) else as_pattern(text)
     ending = "\n" if isinstance(text, str) and text.endswith(("\n", "\r")) else ""
-    grid = pattern.as_board().place(edges=edges, rule=rule)
+    grid = pattern.as_board().place(size, edges=edges, rule=rule)
     return Game(grid, pattern.symbols, pattern.separator, ending)
 
 

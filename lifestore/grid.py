@@ -12,7 +12,7 @@ from lifestore.engine.checks import check_count, check_type
 from lifestore.engine.grid import cells_of, check_plain, holding, region_in
 from lifestore.engine.transforms import within_reach
 from lifestore.history.origin import Origin, Symbols
-from lifestore.members import redirecting
+from lifestore.members import redirecting, refusing
 from lifestore.native.stepper import Stepper
 
 if TYPE_CHECKING:
@@ -36,7 +36,11 @@ _SCREEN = Size(80, 50)
     height="grid.frame.height",
     shape="grid.to_numpy().shape",
     place="Pattern.of(grid).place",
+    rotate="Pattern.of(grid).rotated(degrees)",
+    flip="Pattern.of(grid).flipped(axis)",
+    bounding_box="grid.bounds",
 )
+@refusing(length="grid.population", index="grid.is_alive((x, y))")
 class Grid(engine.Grid):
     """An immutable set of live cells. With a size it wraps by default; without, it is open."""
 

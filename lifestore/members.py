@@ -1,7 +1,7 @@
-"""What to use instead, for someone who asks an object for a member that it does not have."""
+"""What to use instead, for someone who guesses a member, an operation or a keyword wrongly."""
 
-from collections.abc import Callable
-from typing import Any, TypeVar
+from collections.abc import Callable, Iterable
+from typing import Any, NoReturn, TypeVar
 
 _Class = TypeVar("_Class", bound=type)
 
@@ -29,3 +29,44 @@ def redirecting(*holders: tuple[type, str], **instead: str) -> Callable[[_Class]
         return kind
 
     return decorate
+
+
+def refusing(*, length: str, index: str = "") -> Callable[[_Class], _Class]:
+    """Makes the `TypeError` of `len(x)`, and perhaps of `x[i]`, say what would work.
+
+    It is for classes where these could mean several things: a grid's length might be its number of
+    rows, or of live cells.
+    """
+
+    def refusal(operation: str, advice: str) -> Callable[..., NoReturn]:
+        def refuse(self: object, *_arguments: object) -> NoReturn:
+            raise TypeError(f"A {type(self).__name__} has no `{operation}`. Use `{advice}`.")
+
+        return refuse
+
+    def decorate(kind: Any) -> Any:
+        kind.__len__ = refusal("len()", length)
+        kind.__bool__ = lambda _self: True  # Python would otherwise ask for the length.
+        if index:
+            kind.__getitem__ = refusal("[...]", index)
+            kind.__iter__ = getattr(kind, "__iter__", None)  # Or Python would iterate by index.
+        return kind
+
+    return decorate
+
+
+def check_keywords(
+    call: Callable[..., object], given: Iterable[str], allowed: Iterable[str] = (), **instead: str
+) -> None:
+    """Refuse what came into a call's `**keywords`, unless it is `allowed`.
+
+    `instead` has the advice for single names. For any other, the error lists all that is taken.
+    """
+    if name := next((each for each in given if each not in allowed), None):
+        from inspect import signature
+
+        parameters = signature(call).parameters.values()
+        named = [each.name for each in parameters if each.kind is not each.VAR_KEYWORD]
+        taken = ", ".join([*named, *allowed])
+        advice = f"Use `{instead[name]}`." if name in instead else f"It takes {taken}."
+        raise TypeError(f"`{call.__name__}()` has no keyword `{name}`. {advice}")

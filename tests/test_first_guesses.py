@@ -159,12 +159,54 @@ def test_a_grids_member_asked_of_a_pattern_says_to_place_it(name):
         ("world.cells", "world.grid.cells"),
         ("world.latest.size", "generation.grid.size"),
         ("create_game('o').population", "game.grid.population"),
+        ("create_game('o').history", "Store(':memory:').create("),
+        ("len(grid)", "grid.population"),
+        ("len(world)", "world.generation + 1"),
+        ("len(GLIDER)", "pattern.population"),
+        ("len(Store(':memory:'))", "store.names()"),
+        ("grid[1, 1]", "grid.is_alive("),
+        ("world.latest[1, 1]", "generation.grid.is_alive("),
+        ("iter(world.latest)", "not iterable"),
+        ("world[:2].population", "generations[n].population"),
+        ("GLIDER + GLIDER", "place("),
+        ("lifestore.load", "read_pattern("),
+        ("lifestore.Rule('B3/S23')", "Rule.of("),
+        ("lifestore.step(GLIDER)", "place().step("),
+        ("create_game('o', width=9)", "size=(width, height)"),
+        ("Store(':memory:').create('w', seed=1)", "Pattern.random("),
+        ("Store(':memory:').create('w', pattern='glider')", "create(name, cells)"),
+        ("Store(':memory:').survey('s', count=9)", "It takes name, soups, rule, size"),
+        ("world.fork('twin', gen=0)", "It takes name, generation"),
+        ("world.fork('twin', at=0)", "generation="),
+        ("world.edit(set=CELLS)", "It takes alive, dead"),
+        ("world.blame((1, 0))", "world.trace("),
+        ("save('a.rle', grid)", "file comes second"),
+        ("save_replay('a.gif', world)", "file comes second"),
+        ("save_replay(world[5:], 'a.gif')", "one generation or more"),
+        ("save_replay(world[::-1], 'a.gif')", "forwards"),
+        ("save_replay(world[:], 'a.gif', last=1)", "has its own"),
     ],
 )
 def test_a_wrong_guess_says_what_works(guess, advice, world):
     with pytest.raises((AttributeError, TypeError, lifestore.LifeError)) as raised:
         eval(guess, globals(), {"world": world, "grid": GLIDER.place()})
     assert advice in str(raised.value)
+
+
+def test_what_has_no_length_is_true_even_when_empty():
+    assert all([Grid(), Pattern.of(Grid()), create_game("..."), Store(":memory:")])
+
+
+@pytest.mark.parametrize("cells", ["glider", PICTURE, ROWS])
+def test_a_game_with_a_size_has_its_cells_in_the_middle(cells):
+    assert create_game(cells, size=(5, 5)).render() == ".....\n..*..\n...*.\n.***.\n....."
+
+
+def test_a_replay_of_a_slice_has_just_its_generations(store):
+    world = store.create("w", GLIDER, size="8x8")
+    world.evolve(12)
+    save_replay(world[1:10:3], "slice.npy")
+    assert np.array_equal(np.load("slice.npy"), [world[1], world[4], world[7]])
 
 
 def test_a_world_answers_for_its_latest_generation(store):

@@ -41,6 +41,7 @@ _TRIED = {
     "delete remove": ["rm"],
     "checkout switch": ["use"],
     "branch copy clone": ["fork"],
+    "plot graph chart population": ["stats"],
     "status": ["info"],
     "undo reset revert": ["edit --restore GEN"],
     "export save": ["show -o FILE"],
@@ -82,18 +83,20 @@ def command_meant(words: list[str], commands: Iterable[str]) -> str:
     meanings = _MEANINGS.get(typed.lower()) or _misspelt(typed, commands)
     if not meanings:
         return ""
-    if meanings == ["use"] and rest and re.fullmatch(rf"{NUMBER_LIKE}|.*@.+", rest[0]):
-        return _ways_to_go_back(rest[0])
+    if meanings == ["use"] and rest and (ways := ways_to_go_back(rest[0])):
+        return f"\n{ways}"
     meant = meanings[0].split()
     is_whole_line = len(meant) > 1  # Such as "show -o FILE".
     return did_you_mean(meant if is_whole_line else meant + rest)
 
 
-def _ways_to_go_back(generation: str) -> str:
-    """A world is always at its latest generation, so there is nothing to check out."""
+def ways_to_go_back(generation: str) -> str:
+    """A world is always at its latest generation, so none is checked out. Other words get ""."""
+    if not re.fullmatch(rf"{NUMBER_LIKE}|.*@.+", generation):
+        return ""
     place = generation if "@" in generation else f"@{generation}"
     show, fork = command_line(["show", place]), command_line(["fork", place, "NEW"])
-    return f"\nTo look at that generation, use `life {show}`. To go on from it, use `life {fork}`."
+    return f"To look at that generation, use `life {show}`. To go on from it, use `life {fork}`."
 
 
 def line_meant(context: Any) -> str:
@@ -104,15 +107,28 @@ def line_meant(context: Any) -> str:
         return ""
     if command.name in ("fork", "edit", "evolve") and "--rule" in _split_at_equals(typed):
         return _ways_to_change_rule(context)
-    cell_first = sorted(typed, key=lambda word: not re.fullmatch(_CELL, word))
-    if command.name == "why" and cell_first != typed and _is_accepted(command, cell_first):
-        return did_you_mean(["why", *cell_first])
+    if command.name in ("why", "blame"):
+        words = _with_cell_joined(typed, options)
+        if command.name == "why":
+            words.sort(key=lambda word: not re.fullmatch(_CELL, word))
+        if words != typed and _is_accepted(command, words):
+            return did_you_mean([command.name, *words])
     # The smaller change is tried first, since a word such as glider may really be a world's name.
     for candidates in ["--size"], [*PATTERN_OPTIONS, *_VALUE_PATTERNS]:
         words = _mended(typed, options, [name for name in candidates if name in options])
         if words != typed and _is_accepted(command, words):
             return did_you_mean([command.name, *words]) + _notes(typed, options, words)
     return ""
+
+
+def _with_cell_joined(words: list[str], options: dict[str, Any]) -> list[str]:
+    """The arguments `2 3`, or `2, 3`, are the cell `2,3`."""
+    for n, (before, x, y) in enumerate(zip(["", *words], words, words[1:], strict=False)):
+        is_value = before in options and not options[before].is_flag
+        cell = f"{x.removesuffix(',')},{y}"
+        if re.fullmatch(_CELL, cell) and not is_value:
+            return [*words[:n], cell, *words[n + 2 :]]
+    return list(words)
 
 
 def _ways_to_change_rule(context: Any) -> str:

@@ -44,6 +44,7 @@ _COMMANDS = {
     Call.VERIFY: "`life verify`",
     Call.REPAIR: "`life verify --repair`",
     Call.EVOLVE: "`life evolve`",
+    Call.CUT_OUT: "`life show --region X,Y,WxH -o part.cells` and `life new --file part.cells`",
 }
 # The keywords whose options have other names.
 _OPTIONS = {"first": "--from", "last": "--to"}

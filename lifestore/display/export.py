@@ -14,7 +14,7 @@ from lifestore.engine.grid import check_plain, region_in, surface_of
 from lifestore.engine.surfaces import Surface
 from lifestore.errors import Advice, Call, InputError, Keyword, LimitError
 from lifestore.formats import json_output, picture, plaintext, rle
-from lifestore.formats.files import File, ending_of, replacing
+from lifestore.formats.files import File, check_not_cells, ending_of, replacing
 from lifestore.formats.golly_worlds import is_shown_inverted
 from lifestore.formats.parsing import State, as_pattern
 from lifestore.formats.picture import MAX_PICTURE_CELLS
@@ -88,6 +88,7 @@ def save(
     legend: tuple[str, str] = ("born", "died"),
 ) -> None:
     """Write any cells, or a diff, by default in the format of the file's ending."""
+    check_not_cells(file)
     format = Format.of(file) if format is None else Format(format)
     look = Look(cell, grid, colors)
     look.check(format)

@@ -14,8 +14,9 @@ from lifestore.display.replay import DEFAULT_FPS, Replay, check_length
 from lifestore.engine import Area, Region
 from lifestore.engine.checks import check_callable, check_count
 from lifestore.errors import NO_ADVICE, Advice, InputError, Keyword
-from lifestore.formats.files import File, ending_of, replacing
+from lifestore.formats.files import File, check_not_cells, ending_of, replacing
 from lifestore.formats.parsing import State
+from lifestore.queries.slices import Slice, reader_and_numbers
 from lifestore.worlds.numbering import When, inclusive_range
 from lifestore.worlds.scratch import DEFAULT_STEPS, as_world
 from lifestore.worlds.world import World
@@ -34,7 +35,7 @@ _Frame = TypeVar("_Frame")
 
 
 def save_replay(
-    world: State,
+    world: State | Slice,
     file: File,
     first: When = 0,
     last: When | None = None,
@@ -55,6 +56,11 @@ def save_replay(
     Cells that are no world are generation 0 of one in memory, which runs for as long as is needed.
     """
     check_callable(progress, "`progress`")
+    check_not_cells(file)
+    if isinstance(world, Slice):
+        if (first, last, step) != (0, None, 1):
+            raise InputError("A slice has its own `first`, `last` and `step`. Give it, or them.")
+        world, first, last, step = _world_and_range(world)
     format = replay_format(file, format)
     look = Look(cell, grid, colors)
     look.check(format)
@@ -76,6 +82,13 @@ def save_replay(
             from lifestore.display.page.document import page
 
             stream.write(page(replay, progress).encode())
+
+
+def _world_and_range(generations: Slice) -> tuple[World, int, int, int]:
+    reader, numbers = reader_and_numbers(generations)
+    if not numbers or numbers.step < 0:
+        raise InputError(f"A replay runs forwards, over one generation or more, but got {numbers}.")
+    return World(reader), numbers[0], numbers[-1], numbers.step
 
 
 def _numbers_to_evolve(first: Any, last: Any, step: SupportsIndex, format: str) -> range:

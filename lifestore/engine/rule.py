@@ -32,7 +32,11 @@ class Rule:
     Rules that do the same are equal, however they were written.
     """
 
-    def __init__(self, birth: Iterable[SupportsIndex], survival: Iterable[SupportsIndex]) -> None:
+    def __init__(
+        self, birth: Iterable[SupportsIndex], survival: Iterable[SupportsIndex] | None = None
+    ) -> None:
+        if survival is None:
+            raise InputError("A Rule comes from `Rule.of('B3/S23')` or `Rule([3], [2, 3])`.")
         self._set_outcomes(np.where(IS_ALIVE, _blocks_with(survival), _blocks_with(birth)))
 
     def _set_outcomes(self, outcomes: Outcomes) -> "Rule":

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from lifestore.errors import InputError
-from lifestore.formats.parsing import MAX_FILE_BYTES, parse_pattern
+from lifestore.formats.parsing import MAX_FILE_BYTES, is_state, parse_pattern
 from lifestore.formats.pattern import Pattern
 
 File = str | os.PathLike[str] | BinaryIO
@@ -19,6 +19,12 @@ File = str | os.PathLike[str] | BinaryIO
 _SQLITE = b"SQLite format 3\0"
 # How many symbolic links are followed in one path. Linux gives up after as many.
 _MOST_LINKS = 40
+
+
+def check_not_cells(file: object) -> None:
+    """For those who put the file first, as `np.save` does."""
+    if is_state(file) and not isinstance(file, str):
+        raise InputError("The cells come first, and the file comes second.")
 
 
 def name_of(file: File) -> str:

@@ -33,7 +33,7 @@ from lifestore.errors import Advice, InputError, Keyword
 from lifestore.formats import soups
 from lifestore.formats.world_options import WorldOptions, by_options
 from lifestore.history.origin import Origin, Symbols
-from lifestore.members import redirecting
+from lifestore.members import redirecting, refusing
 
 _TOP_LEFT = Location(0, 0)
 # Only so that `Pattern("glider")` can be told what to call.
@@ -45,6 +45,14 @@ _ROTATIONS = {
     270: Turn(True, 1, -1),
 }
 _FLIPS = {"x": Turn(False, -1, 1), "y": Turn(False, 1, -1)}
+
+# Keywords that people try where a game or a world is made, and what to give instead.
+INSTEAD_OF_KEYWORDS = {
+    **dict.fromkeys(("density", "random", "seed"), "Pattern.random(size, density, seed)"),
+    **dict.fromkeys(("width", "height"), "size=(width, height)"),
+    "file": "read_pattern(file)",
+    "wrap": "edges='dead'",
+}
 
 
 class Zero(Enum):
@@ -60,7 +68,11 @@ class Zero(Enum):
     rotate="pattern.rotated(degrees)",
     flip="pattern.flipped(axis)",
     name="pattern.origin.name",
+    rle="lifestore.render(pattern, 'rle')",
+    to_rle="lifestore.render(pattern, 'rle')",
+    save="lifestore.save(pattern, file)",
 )
+@refusing(length="pattern.population")
 @dataclass(frozen=True)
 class Pattern:
     """Cells from a file, a text or chance. `place` makes a grid of them.
@@ -172,7 +184,7 @@ class Pattern:
     def __or__(self, other: NoReturn) -> NoReturn:
         raise TypeError("Grids are combined, and not patterns. Call `pattern.place(at=...)` first.")
 
-    __and__ = __sub__ = __xor__ = __ror__ = __rand__ = __rsub__ = __rxor__ = __or__
+    __add__ = __and__ = __sub__ = __xor__ = __ror__ = __rand__ = __rsub__ = __rxor__ = __or__
 
     @cached_property
     def recognised(self) -> str | None:

@@ -6,12 +6,14 @@ from typing import Self, SupportsIndex, overload
 
 from lifestore.engine.checks import whole_number
 from lifestore.errors import InputError
+from lifestore.members import redirecting
 from lifestore.notebook import list_table
 from lifestore.queries.walk import replay
 from lifestore.storage.generation import Generation, read_generation
 from lifestore.storage.reader import Reader
 
 
+@redirecting((Generation, "generations[n]"), to_numpy="world.to_numpy(first, last)")
 class Slice(Sequence[Generation]):
     """It equals a list of the same generations, and does not grow when the world does."""
 
@@ -61,3 +63,8 @@ class Slice(Sequence[Generation]):
 
     def _repr_html_(self) -> str:
         return list_table(self, len(self))
+
+
+def reader_and_numbers(generations: Slice) -> tuple[Reader, range]:
+    """For lifestore's own displays. As members, these would be public."""
+    return generations._reader, generations._numbers

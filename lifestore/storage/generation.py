@@ -11,7 +11,7 @@ from lifestore.engine import Area, Location
 from lifestore.formats.pattern import Pattern
 from lifestore.grid import Grid, public, small_picture
 from lifestore.history.origin import Origin, Symbols
-from lifestore.members import redirecting
+from lifestore.members import redirecting, refusing
 from lifestore.storage.reader import Reader
 
 if TYPE_CHECKING:
@@ -30,7 +30,15 @@ class MainPart(NamedTuple):
         return self.decomposition.at(proved) - self.decomposition.main_part(proved)
 
 
-@redirecting((Grid, "generation.grid"), generation="generation.number", show="print(generation)")
+@redirecting(
+    (Grid, "generation.grid"),
+    generation="generation.number",
+    show="print(generation)",
+    save="lifestore.save(generation, file)",
+    to_rle="lifestore.render(generation, 'rle')",
+    shape="generation.to_numpy().shape",
+)
+@refusing(length="generation.population", index="generation.grid.is_alive((x, y))")
 @dataclass(frozen=True)
 class Generation:
     """A numbered place in a world's history. `edited` means not one step from the last."""

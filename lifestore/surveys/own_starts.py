@@ -11,7 +11,7 @@ import webencodings
 from lifestore.engine import CONWAY, Edges, Grid, Location, Region
 from lifestore.engine.checks import check_type
 from lifestore.engine.grid import blank_like, surface_of
-from lifestore.errors import Advice, InputError, Keyword, LimitError, NotFoundError
+from lifestore.errors import NO_ADVICE, Advice, InputError, Keyword, LimitError, NotFoundError
 from lifestore.formats import rle
 from lifestore.formats.files import File, name_of, opened
 from lifestore.formats.parsing import State, as_pattern, is_state
@@ -174,6 +174,6 @@ def _located(start: State | LocatedStart, number: int) -> LocatedStart:
     return start if isinstance(start, LocatedStart) else LocatedStart(f"number {number:,}", start)
 
 
-def check_side(cells: int) -> None:
+def check_side(cells: int, advice: Advice = NO_ADVICE) -> None:
     if cells > MAX_SIDE:
-        raise LimitError(f"A survey's starts are at most {MAX_SIDE:,} cells a side.")
+        raise LimitError(f"A survey's starts are at most {MAX_SIDE:,} cells a side.", advice)

@@ -12,7 +12,7 @@ from lifestore.engine import CONWAY, Area, Edges, Grid, Pair, Rule, Size
 from lifestore.engine.checks import check_count, check_type
 from lifestore.engine.grid import check_plain, check_plain_setting, region_in
 from lifestore.engine.surfaces import size_and_surface
-from lifestore.errors import Advice, InputError, Keyword, LimitError, UsageError, at_most_one
+from lifestore.errors import Advice, Call, InputError, Keyword, LimitError, UsageError, at_most_one
 from lifestore.formats import rle, soups, stamps
 from lifestore.formats.parsing import State, as_pattern
 from lifestore.formats.symmetries import ASYMMETRIC, symmetry_named
@@ -115,7 +115,10 @@ class Request:
             advice = Advice("Say which cells to flip with {}.", Keyword("region"))
             raise InputError("Nothing is alive there.", advice)
         area = None if region is None else region_in(grid, region)
-        check_side(max(grid.frame.joined(area).size))
+        cut_out = Advice("Each is the whole grid, so cut out a part first, with {}.", Call.CUT_OUT)
+        check_side(max(grid.frame.size), cut_out)
+        nearer = Advice("Give a {} that is smaller, or nearer the live cells.", Keyword("region"))
+        check_side(max(grid.frame.joined(area).size), nearer)
         self.starts = Flips(grid, area, pattern.origin.source or "a grid")
 
     def _take_list(

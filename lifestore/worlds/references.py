@@ -20,6 +20,8 @@ def parse_count(text: str, least: int = 0) -> int:
 
 
 def parse_generation(text: str) -> int | str:
+    if not text.strip():
+        raise InputError("expected a generation's number or a tag, but it is empty.")
     return parse_count(text) if re.fullmatch(NUMBER_LIKE, text.strip()) else text
 
 

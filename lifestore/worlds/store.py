@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, NoReturn, Self, SupportsIndex, Unpack
+from typing import TYPE_CHECKING, Never, NoReturn, Self, SupportsIndex, Unpack
 
 from lifestore.engine import Edges, Pair, Rule
 from lifestore.engine.checks import check_callable, check_type
@@ -22,10 +22,11 @@ from lifestore.errors import (
 from lifestore.formats.builtin import CLASSICS
 from lifestore.formats.files import File, opened
 from lifestore.formats.parsing import State, decoded
+from lifestore.formats.pattern import INSTEAD_OF_KEYWORDS
 from lifestore.formats.stamps import Stamps, as_stamps
 from lifestore.formats.world_options import by_options
 from lifestore.history import names
-from lifestore.members import redirecting
+from lifestore.members import check_keywords, redirecting, refusing
 from lifestore.native.stepper import Stepper
 from lifestore.notebook import Results, list_table
 from lifestore.queries.info import in_brief
@@ -50,6 +51,7 @@ if TYPE_CHECKING:
     worlds="store.names()",
     delete="store.remove(name)",
 )
+@refusing(length="len(store.names())")
 class Store:
     """The worlds in one SQLite file: `path`, else `$LIFE_DB`, else one in the user's data folder.
 
@@ -93,12 +95,15 @@ class Store:
         at: Pair | None = None,
         stamps: Stamps = (),
         replace: bool = False,
+        **unknown: Never,
     ) -> World:
         """A new world, which becomes current. The options override what the state brings.
 
         With no state or stamps, a world with a size is all dead, and one without gets a glider.
         With `replace`, it takes the place of any world of that name, unless that has forks.
         """
+        as_state = dict.fromkeys(("pattern", "text", "cells"), "create(name, cells)")
+        check_keywords(self.create, unknown, **INSTEAD_OF_KEYWORDS, **as_state)
         if replace and name is None:
             raise UsageError("", Advice("{} needs the name of a world.", Keyword("replace", True)))
         if name is not None:
@@ -176,6 +181,7 @@ class Store:
         """Run a survey, up to so many soups for each setting. With only a name, read it."""
         from lifestore.surveys import start_and_resume
 
+        check_keywords(self.survey, options, start_and_resume.Options.__annotations__)
         if soups is not None or options:
             return start_and_resume.extended(self._catalog, names.checked(name), soups, **options)
         return start_and_resume.existing(self._catalog, names.normalised(name))

@@ -12,11 +12,12 @@ from lifestore.analysis.fate.look_ahead import LOOK_AHEAD
 from lifestore.engine import Area, Edges, Location, Pair, Region, Rule, Size
 from lifestore.engine.checks import check_count, check_type
 from lifestore.engine.grid import check_plain, region_in
+from lifestore.errors import InputError
 from lifestore.formats.files import File, replacing
 from lifestore.formats.parsing import State, as_pattern
 from lifestore.formats.pattern import Pattern
 from lifestore.grid import Diff, Grid, public, public_fate
-from lifestore.members import redirecting
+from lifestore.members import check_keywords, redirecting, refusing
 from lifestore.notebook import Results, list_table
 from lifestore.queries.info import Info, in_brief, info, info_at
 from lifestore.storage.generation import Generation, read_generation
@@ -52,7 +53,15 @@ if TYPE_CHECKING:
     save="lifestore.save(world, file)",
     play="lifestore.play(world)",
     history="world.replay()",
+    populations="world.stats()",
+    plot="world.stats()",
+    period="world.identify().period",
+    set="world.edit(alive=[(x, y)])",
+    rewind="world.edit(restore=generation)",
+    undo="world.edit(restore=generation)",
 )
+# With a length, NumPy and pandas would read the whole history of each world in a list.
+@refusing(length="world.generation + 1")
 class World:
     """Get one from a `Store`. It always reflects the store, whoever else writes to it."""
 
@@ -149,6 +158,7 @@ class World:
         **changes: Unpack[Changes],
     ) -> Info:
         """Add one generation: the latest one, stepped first only with `step`, and then changed."""
+        check_keywords(self.edit, changes, Changes.__annotations__)
         edit = Edit(alive, dead, restore=self._restored(restore), **changes)
         editing.edit(self._reader, edit, bool(step))
         return self.info()
@@ -164,6 +174,9 @@ class World:
         **changes: Unpack[Changes],
     ) -> World:
         """A new world that shares this one's history up to a generation, which may be edited."""
+        check_keywords(self.fork, changes, Changes.__annotations__)
+        if isinstance(changes.get("at"), int):
+            raise InputError("`at=` is where a pattern goes. For a time, give `generation=`.")
         edit = Edit(alive, dead, restore=self._restored(restore), **changes)
         rows = editing.fork(self._reader, name, self.number(generation), edit)
         return World(Reader(rows, self._reader.stepper))
@@ -330,6 +343,8 @@ class World:
         """Each object that has a cell in a region, and the generations in which it stands."""
         from lifestore.queries.blame.stories import blame
 
+        if isinstance(generation, tuple):
+            raise InputError("`blame` takes a generation. For one cell, use `world.trace(cell)`.")
         check_plain(self._timeline.setup.blank, "Blame")
         return blame(self._reader, self.number(generation), self._region(region), progress)
 

@@ -29,6 +29,10 @@ from internals import named_rules
         ("edit glider --sett -1,1", "edit glider --set -1,1"),
         ("why p 2,2", "why 2,2 p"),
         ("why p@0 -2,2 --json", "why -2,2 p@0 --json"),
+        ("why 2 2", "why 2,2"),
+        ("why p --gen 0 -2, 3", "why -2,3 p --gen 0"),
+        ("blame p 2 2", "blame p 2,2"),
+        ("plot", "stats"),
         ("checkout p", "use p"),
         ("new p --force", "new p --replace"),
         ("rules", "help rules"),
@@ -62,10 +66,12 @@ def test_the_glider_gun_is_not_taken_for_a_glider(life, line):
 
 
 @pytest.mark.parametrize("place", ["3", "p@3"])
-def test_checking_out_a_generation_is_pointed_to_show_and_fork(life, place):
+@pytest.mark.parametrize(("command", "code"), [("checkout", 2), ("use", 1)])
+def test_checking_out_a_generation_is_pointed_to_show_and_fork(life, command, code, place):
     life("new p")
     life("evolve --steps 5")
-    show, fork = re.findall("`life (.*?)`", life(f"checkout {place}", code=2).stderr)[:2]
+    said = life(f"{command} {place}", code=code).stderr
+    show, fork = re.findall("`life ((?:show|fork).*?)`", said)
     assert life.json(show)["generation"] == life.json(fork)["generation"] == 3
 
 
@@ -78,6 +84,22 @@ def test_a_fork_under_another_rule_gets_the_command_that_does_it(life, world):
     life(re.search("Did you mean `life (.*)`", said)[1])
     changes = {"world": "twin", "generation": 0, "rule": "B36/S23"}
     assert life.json("show twin") == life.json("show p@3") | changes
+
+
+@pytest.mark.parametrize(("line", "code"), [("load ''", 1), ("replay --from ''", 2)])
+def test_an_empty_word_is_refused_as_empty(life, line, code):
+    life("new p")
+    assert "is empty" in life(line, code=code).stderr
+
+
+@pytest.mark.parametrize("world", ["--stamp 'block at=90000,0'", "--size 90000x90000"])
+def test_a_survey_of_edits_to_a_huge_world_gets_the_commands_that_cut_out_a_part(life, world):
+    life(f"new huge --stamp 'block at=1,1' {world}")
+    said = life("survey s --edits huge", code=1).stderr
+    for line in re.findall("`life (.*?)`", said):
+        life(line.replace("X,Y,WxH", "0,0,4x4"))
+    assert life.json("show")["population"] == 4
+    assert "nearer" in life("survey s --edits @0 --region 90000,0,1x1", code=1).stderr
 
 
 def test_help_lists_the_named_rules(life):

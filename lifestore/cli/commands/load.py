@@ -63,6 +63,8 @@ def _files_and_name(words: list[str]) -> tuple[list[str], str | None]:
     files, name = words, None
     if len(words) == 2 and not (_is_input(words[1]) or _looks_like_dump(words[1], words[0])):
         files, name = words[:1], words[1]
+    if "" in files:
+        raise InputError("The name of a file is empty, so nothing was loaded.")
     if missing := [file for file in files if not _is_input(file)]:
         raise InputError(f"There is no file {' or '.join(missing)}, so nothing was loaded.")
     return files, name
