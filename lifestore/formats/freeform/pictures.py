@@ -13,24 +13,37 @@ from lifestore.errors import NO_ADVICE, Advice, InputError
 from lifestore.formats.freeform.rows import Row, advice_to_read_as
 
 _LARGEST_PREVIEW = Size(30, 6)
-_TYPED_CELL = re.compile(r'(?i)\d[.,]0+\S*|true|false|[^\s;,"]')
 # A table of one column has no delimiter, and only `1.0e+00`, `"1"` or `TRUE` gives it away.
 # `1.0` is not among these, since that is also three cells.
 _LONE_FIELD = re.compile(r'(?i)\S+e[+-]00|".+"|true|false')
 
 
 class CellRow(NamedTuple):
-    """A row as it was `typed`, and as `text` of one character for each cell, perhaps a space."""
+    """A row as it was `typed`, and as `text` of one character for each cell, perhaps a space.
+
+    A table's row may have a `delimiter`, and may start with a label, which is no cell.
+    """
 
     typed: Row
     text: str
+    delimiter: str | None = None
+    has_label: bool = False
 
     def error(self, problem: str, index: int, advice: Advice = NO_ADVICE) -> InputError:
         """An error at one cell, with the column where that cell was typed."""
-        starts = [cell.start() for cell in _TYPED_CELL.finditer(self.typed.text)]
+        starts = self._cell_starts()
         cells_before = len(self.text[:index].replace(" ", ""))
         at = starts[cells_before] if cells_before < len(starts) else len(self.typed.text)
         return self.typed.error(problem, at, advice)
+
+    def _cell_starts(self) -> list[int]:
+        """Each value is one cell, as in `1.0,0.0`. Or else each character is, as in `010,`."""
+        values = self.typed.offsets_by_value(self.delimiter)
+        if self.has_label:
+            values = values[1:]
+        if len(values) == len(self.text.replace(" ", "")):
+            return [offsets[0] for offsets in values]
+        return [offset for offsets in values for offset in offsets]
 
 
 def with_dead_symbol(typed: list[Row]) -> list[CellRow]:
@@ -59,7 +72,7 @@ def without_margins(rows: list[CellRow]) -> list[CellRow]:
         blank = row.text.rstrip().find(" ", margin)
         if blank >= 0:
             raise row.error("a blank is not a cell where other dead cells are marked.", blank)
-    return [CellRow(row.typed, row.text.strip()) for row in rows]
+    return [row._replace(text=row.text.strip()) for row in rows]
 
 
 def without_dead_symbol(typed: list[Row], used: list[str], read_as: str) -> list[CellRow]:
@@ -101,7 +114,7 @@ def _without_blank_lines_around(rows: list[CellRow]) -> list[CellRow]:
 
 def _of_equal_width(rows: list[CellRow]) -> list[CellRow]:
     width = _width_of(rows)
-    return [CellRow(row.typed, row.text[:width].ljust(width)) for row in rows]
+    return [row._replace(text=row.text[:width].ljust(width)) for row in rows]
 
 
 def _is_double_spaced(rows: list[CellRow]) -> bool:
@@ -118,7 +131,7 @@ def _without_spacing_columns(rows: list[CellRow]) -> list[CellRow]:
     """Drop every second column if all of those are blank, so that `x x x` becomes `xxx`."""
     for kept, dropped in (0, 1), (1, 0):
         if not any(row.text[dropped::2].strip() for row in rows):
-            return [CellRow(row.typed, row.text[kept::2]) for row in rows]
+            return [row._replace(text=row.text[kept::2]) for row in rows]
     return rows
 
 

@@ -55,6 +55,13 @@ class Row(NamedTuple):
             raise self.error(f"{error}.") from None
         return list(map(plain_value, fields))
 
+    def offsets_by_value(self, delimiter: str | None) -> list[list[int]]:
+        """For each of its `fields` that is not empty, where its characters are, but for quotes."""
+        value = rf'"[^"]*"|[^\s{delimiter}][^{delimiter}]*' if delimiter else r"\S+"
+        spans = (match.span() for match in re.finditer(value, self.text))
+        values = ([each.start() for each in _CONTENT.finditer(self.text, *span)] for span in spans)
+        return list(filter(None, values))
+
     def split_at_slashes(self) -> list["Row"]:
         """The rows of a grid that is typed on one line, such as `.o./..o/ooo`."""
         if "/" not in self.text:

@@ -26,7 +26,8 @@ _REPEATED_DELIMITER = re.compile(r"([;,\t])(\s*\1)+")
 
 
 def cell_rows(sections: Sections, named_alive: str | None) -> list[CellRow]:
-    rows = [_cell_row(row, values) for row, values in _without_labels(sections)]
+    typed, are_numbered = _below_the_header(sections)
+    rows = [_cell_row(row, sections, has_label=are_numbered) for row in typed]
     used = symbols.used_in(row.text for row in rows)
     if not symbols.are_all_alive(used, named_alive):
         inside = without_margins(rows)
@@ -37,7 +38,7 @@ def cell_rows(sections: Sections, named_alive: str | None) -> list[CellRow]:
     if not any(" " in row.text for row in rows):
         return rows
     width = max(len(row.text) for row in rows)
-    return [CellRow(row.typed, row.text.ljust(width)) for row in rows]
+    return [row._replace(text=row.text.ljust(width)) for row in rows]
 
 
 def _report_empty_columns(rows: list[CellRow]) -> None:
@@ -55,8 +56,9 @@ def separator_in(row: Row) -> str:
     return _REPEATED_DELIMITER.sub(r"\1", match[0]) if match else ""
 
 
-def _cell_row(row: Row, values: list[str]) -> CellRow:
+def _cell_row(row: Row, sections: Sections, has_label: bool) -> CellRow:
     """A field holds one cell. Only a row's sole field may hold more, as in `010, / 001,`."""
+    values = sections.fields[row][1:] if has_label else sections.fields[row]
     long_value = next((value for value in values if len(value) > 1), None)
     if long_value:
         if not set(long_value.lower()) <= {*symbols.ALIVE, *symbols.DEAD, " "}:
@@ -65,13 +67,14 @@ def _cell_row(row: Row, values: list[str]) -> CellRow:
         is_sole_field = sum(map(bool, values)) == 1
         if " " in long_value or not is_sole_field:
             raise row.error("only some cells are separated. To end a row, use / or a new line.")
-    return CellRow(row, "".join([value or " " for value in values]))
+    text = "".join([value or " " for value in values])
+    return CellRow(row, text, sections.delimiter, has_label)
 
 
-def _without_labels(sections: Sections) -> list[tuple[Row, list[str]]]:
-    """Each row with its values, less a header row and less a column that numbers the rows."""
-    rows = [(row, sections.fields[row]) for row in sections.rows]
-    top, *below = [values for row, values in rows if not row.is_blank]
+def _below_the_header(sections: Sections) -> tuple[list[Row], bool]:
+    """The rows without any header, and whether their first column only numbers them."""
+    rows = sections.rows
+    top, *below = [sections.fields[row] for row in rows if not row.is_blank]
     if below and _looks_like_header(top):
         are_numbered = _are_numbered_under_header(top, below)
         # `,0,1` may be an indented row of cells, unless row numbers stand below its empty corner.
@@ -82,8 +85,8 @@ def _without_labels(sections: Sections) -> list[tuple[Row, list[str]]]:
         are_numbered = bool(sections.titles) and _count_to_two([row[0] for row in (top, *below)])
         has_header = False
     if has_header:
-        rows = rows[sections.rows.index(sections.filled[0]) + 1 :]
-    return [(row, values[1:] if are_numbered else values) for row, values in rows]
+        rows = rows[rows.index(sections.filled[0]) + 1 :]
+    return rows, are_numbered
 
 
 def _looks_like_header(top: list[str]) -> bool:

@@ -104,3 +104,21 @@ def test_a_refusal_names_the_line_or_the_way_out(text, message):
 
 def test_short_rows_are_read_as_a_picture_when_asked():
     assert parse_pattern(".*/..*/***", read_as="picture").as_board().place() == BOARD
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "0,1,0\n1,0,7",
+        "0.0,1.0,0.0\n1.0,0.0,7.0",
+        "0,0;1,0;0,0\n1,0;0,0;7,0",
+        '"0,0","1,0","0,0"\n"1,0","0,0","7,0"',
+        "FALSE\tTRUE\tFALSE\nTRUE\t7\tFALSE",
+        ",0,1,2\n0,0,1,0\n1,1,7,0",
+        "0 1 0\n1 0 7",
+    ],
+)
+def test_a_stray_symbol_in_a_table_is_placed_at_its_own_column(text):
+    column = text.splitlines()[-1].index("7") + 1
+    with pytest.raises(InputError, match=f"column {column}: '7' is not a cell"):
+        parse_pattern(text)
