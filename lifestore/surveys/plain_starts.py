@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from lifestore.engine import Grid
 from lifestore.engine.checks import check_cell_array
+from lifestore.engine.grid import surface_of
 from lifestore.errors import InputError
 from lifestore.formats.parsing import State
 
@@ -42,9 +43,8 @@ def as_plain(state: State) -> PlainStart | None:
         case str() if len(state) <= _LARGEST:
             plain = _of_rle(state) or _of_picture(state)
         case Grid() if state.frame.area <= _LARGEST:
-            plain = PlainStart(
-                state, (state.size, state.edges, state.rule), _items(state.to_numpy())
-            )
+            world = state.size, surface_of(state), state.rule
+            plain = PlainStart(state, world, _items(state.to_numpy()))
         case np.ndarray() if 0 < state.size <= _LARGEST:
             with suppress(InputError):
                 cells = check_cell_array(state, "A grid").copy()  # The caller may use it again.

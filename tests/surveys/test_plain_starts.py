@@ -103,3 +103,9 @@ def test_an_array_that_is_filled_again_and_again_gives_each_of_its_states(store)
 def test_the_first_of_two_bad_starts_is_the_one_reported(store):
     with pytest.raises(InputError, match=r"number 1\. The pattern is 9x1"):
         store.survey("s", starts=["o!", "9o!", "no such thing"], size="4x4")
+
+
+def test_a_grid_on_a_shifted_torus_is_not_taken_for_one_on_a_plain_torus(store):
+    plain, shifted = (Grid("9x9", [(1, 1)], edges=edges) for edges in ("wrap", "T9+3,9"))
+    with pytest.raises(InputError, match=r"number 2\. It is not for the first start's edges"):
+        store.survey("s", starts=[plain, plain, shifted])
