@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from lifestore.engine import limits, tree
+from lifestore.engine import limits, tree, tree_making
 from lifestore.engine.geometry import Region
 from lifestore.engine.hashes import SALTS
 from lifestore.engine.tiles import SIDE, Tiles, place_of
@@ -43,7 +43,11 @@ def as_tiles(cells: Cells) -> Tiles:
 
 
 def as_tree(cells: Cells) -> Tree:
-    return cells if isinstance(cells, Tree) else tree.of_tiles(*place_of(cells.keys), cells.rows)
+    return (
+        cells
+        if isinstance(cells, Tree)
+        else tree_making.of_tiles(*place_of(cells.keys), cells.rows)
+    )
 
 
 def in_best_form(cells: Tree) -> Cells:

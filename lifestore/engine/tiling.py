@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from lifestore.engine import limits, tree
+from lifestore.engine import limits, tree, tree_making
 from lifestore.engine.cells import Cells, as_tree, in_best_form
 from lifestore.engine.geometry import Ints, Size
 from lifestore.engine.limits import check_area, check_position, check_tiles
@@ -70,7 +70,7 @@ def _tree_of_words(batches: list[PlacedWords]) -> tree.Tree:
     check_tiles(len(places) - 1)
     rows = np.zeros((len(places), SIDE), np.uint64)
     np.bitwise_or.at(rows, (tile, y & SIDE - 1), words)
-    return tree.of_tiles(places[:, 0], places[:, 1], rows)
+    return tree_making.of_tiles(places[:, 0], places[:, 1], rows)
 
 
 def _words_of(x: Ints, y: Ints, length: Ints) -> Iterator[PlacedWords]:

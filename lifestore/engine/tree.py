@@ -16,7 +16,7 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import count, pairwise
+from itertools import count
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -268,52 +268,6 @@ def _trimmed(levels: list[Nodes]) -> tuple[Nodes, ...]:
             break
         levels[-2:] = [distinct_rows(sixteenths[MIDDLE][None])[0]]
     return tuple(levels)
-
-
-def of_arrays(tiles: Words, levels: Sequence[Nodes], root: int) -> Tree:
-    """From arrays like a tree's, in which squares may come in any order, twice, or unused."""
-    return built(
-        len(levels),
-        [root],
-        lambda level, squares: levels[level][squares],
-        lambda squares: tiles[squares[:, 0]],
-    )
-
-
-def of_bytes(data: bytes) -> Tree:
-    """The reverse of `Tree.to_bytes`. Raises ValueError if they are no tree."""
-    height = int.from_bytes(data[:4], "little")
-    if not 0 < height <= MOST_LEVELS:
-        raise ValueError("an impossible height")
-    *node_counts, tile_count = np.frombuffer(data, np.uint32, height + 1, offset=4).tolist()
-    limits.check_tree(tiles=tile_count - 1)
-    start = 4 * (height + 2)
-    nodes = np.frombuffer(data, np.int32, 4 * sum(node_counts), start).reshape(-1, 4)
-    tiles = np.frombuffer(data, np.uint64, offset=start + nodes.nbytes).reshape(tile_count, SIDE)
-    levels = np.split(nodes, np.cumsum(node_counts)[:-1])
-    arrays: list[NDArray[Any]] = [tiles, *levels]
-    for below, level in pairwise(arrays):
-        if not (len(below) and len(level)) or below[0].any() or level[0].any():
-            raise ValueError("a level does not start with empty space")
-        if level.min() < 0 or level.max() >= len(below):
-            raise ValueError("a node has a quarter that does not exist")
-    return of_arrays(tiles, levels, root=len(levels[-1]) - 1)
-
-
-def of_tiles(column: Ints, row: Ints, rows: Words) -> Tree:
-    """From tiles in different places, which come in any order."""
-    tiles, numbers = distinct_rows(rows)
-    places, levels = np.column_stack([column, row]), []
-    height = int(np.maximum(places, ~places).max(initial=0)).bit_length() + 1
-    places += 1 << height - 1
-    for _ in range(height):
-        parents, parent = distinct_rows(places >> 1)
-        quarters = np.zeros((len(parents), 4), np.int32)
-        quarters[parent, (places & 1) @ (1, 2)] = numbers
-        nodes, numbers = distinct_rows(quarters)
-        levels.append(nodes)
-        places = parents
-    return of_arrays(tiles, levels, int(numbers[0]))
 
 
 def distinct_rows(rows: NDArray[Any]) -> tuple[NDArray[Any], Nodes]:

@@ -23,7 +23,7 @@ import numpy as np
 import zstandard
 from numpy.typing import NDArray
 
-from lifestore.engine import tree
+from lifestore.engine import tree_making
 from lifestore.engine.cells import Cells, combined, in_best_form
 from lifestore.engine.frames import Frames
 from lifestore.engine.grid import Grid, cells_of, holding, tiles_of
@@ -152,7 +152,7 @@ def _decoded(data: bytes) -> Cells:
     except (zstandard.ZstdError, TypeError) as error:
         raise ValueError(error) from None
     if raw.startswith(_TREE_MARK):
-        return in_best_form(tree.of_bytes(raw[len(_TREE_MARK) :]))
+        return in_best_form(tree_making.of_bytes(raw[len(_TREE_MARK) :]))
     return _tiles_in(raw)
 
 
