@@ -14,7 +14,7 @@ import numpy as np
 from lifestore.engine import limits, tree, tree_making
 from lifestore.engine.geometry import Region
 from lifestore.engine.hashes import SALTS
-from lifestore.engine.tiles import SIDE, Tiles, place_of
+from lifestore.engine.tiles import TILE_BYTES, Tiles, place_of
 from lifestore.engine.tree import Tree
 from lifestore.errors import Advice, Keyword, LimitError
 
@@ -43,24 +43,22 @@ def as_tiles(cells: Cells) -> Tiles:
 
 
 def as_tree(cells: Cells) -> Tree:
-    return (
-        cells
-        if isinstance(cells, Tree)
-        else tree_making.of_tiles(*place_of(cells.keys), cells.rows)
-    )
+    if isinstance(cells, Tree):
+        return cells
+    return tree_making.of_tiles(*place_of(cells.keys), cells.rows)
 
 
 def in_best_form(cells: Tree) -> Cells:
     """A tree's cells as a grid should hold them. Refuses any past the limit on positions."""
-    if cells.height > tree.MOST_LEVELS:
+    if cells.height > tree.MAX_HEIGHT:
         raise limits.too_far()
-    if cells.height == tree.MOST_LEVELS:
+    if cells.height == tree.MAX_HEIGHT:
         limits.check_bounds(cells.bounds)
     return cells if _is_worth_keeping(cells) or not cells.fits_tiles else cells.expanded()
 
 
 def _is_worth_keeping(cells: Tree) -> bool:
-    is_much_smaller = cells.nbytes * _MUCH_SMALLER < cells.tile_count * SIDE * 8
+    is_much_smaller = cells.nbytes * _MUCH_SMALLER < cells.tile_count * TILE_BYTES
     return cells.tile_count > _FEW_TILES and is_much_smaller
 
 
@@ -88,7 +86,7 @@ def combined(operation: Callable[[Any, Any], Any], ours: Cells, theirs: Cells) -
     if isinstance(ours, Tiles) and isinstance(theirs, Tiles):
         tiles: Tiles = operation(ours, theirs)
         return tiles
-    if not theirs:  # As when an edit clears no cells. Nothing need be built.
+    if not theirs:  # As when an edit clears no cells. No tree need be built.
         return theirs if operation is operator.and_ else ours
     return in_best_form(operation(as_tree(ours), as_tree(theirs)))
 

@@ -18,7 +18,7 @@ from lifestore.engine.limits import MAX_WHOLE_SIDE, check_array
 from lifestore.engine.rule import CONWAY, Rule
 from lifestore.engine.stepping import stepped
 from lifestore.engine.surfaces import TORUS, EdgesLike, Surface, size_and_surface
-from lifestore.engine.tiles import EMPTY, SIDE, Tiles
+from lifestore.engine.tiles import EMPTY, TILE_BYTES, Tiles
 from lifestore.engine.tree import Tree
 from lifestore.engine.whole_space import WholeSpace
 from lifestore.errors import NO_ADVICE, Advice, InputError, Keyword, LimitError
@@ -332,7 +332,7 @@ def digest_of(grid: Grid) -> bytes:
 
 def nbytes(grid: Grid) -> int:
     """The bytes that a grid takes as tiles. The time of a step by tiles is proportional to it."""
-    return grid._cells.tile_count * SIDE * 8
+    return grid._cells.tile_count * TILE_BYTES
 
 
 def within_limits(grid: AnyGrid) -> AnyGrid:

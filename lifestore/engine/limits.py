@@ -52,13 +52,13 @@ def check_tiles(count: int, advice: Advice = NO_ADVICE) -> None:
         )
 
 
-def is_near(bounds: Bounds) -> bool:
-    """Whether tiles reach far enough for these bounds."""
+def tiles_can_reach(bounds: Bounds) -> bool:
+    """The exact test, which decides how cells are held."""
     return _farthest(bounds) <= MAX_TILE_POSITION
 
 
 def is_far(bounds: Bounds) -> bool:
-    """Whether some bounds, or what is around them, may be out of the reach of tiles."""
+    """The cautious test, for questions: tiles may not reach these bounds once the cells spread."""
     return _farthest(bounds) > MAX_TILE_POSITION - _ROOM_TO_SPREAD
 
 
@@ -68,7 +68,7 @@ def is_small_and_far(bounds: Bounds) -> bool:
 
 
 def check_near(bounds: Bounds, advice: Advice = NO_ADVICE) -> None:
-    if not is_near(bounds):
+    if not tiles_can_reach(bounds):
         raise TileLimitError(
             f"This works only on cells within {MAX_TILE_POSITION:,} of 0,0, and some are farther.",
             advice,

@@ -37,7 +37,8 @@ def words(cells: Cells, at_once: int = 1 << 11) -> Iterator[PlacedWords]:
     start = 0
     while start < len(row):
         # A batch ends with a whole row of tiles, or its lines could not be put in order.
-        stop = int(row.searchsorted(row[min(start + at_once // SIDE, len(row) - 1)], "right"))
+        last_row = row[min(start + at_once // SIDE, len(row) - 1)]
+        stop = int(row.searchsorted(last_row, "right"))
         rows = tiles[number[start:stop]]
         tile, line = np.nonzero(rows)
         y = (row[start + tile] << SHIFT) + line
@@ -55,6 +56,7 @@ def positions(cells: Cells) -> Iterator[tuple[Ints, Ints]]:
 
 
 def runs(cells: Cells) -> Iterator[PlacedRuns]:
+    """A run starts at a live cell with none to its west, and ends at one with none to its east."""
     one, high = np.uint64(1), np.uint64(SIDE - 1)
     for column, y, bits in words(cells):
         touching = ((np.diff(column) == 1) & (np.diff(y) == 0)).astype(np.uint64)

@@ -18,6 +18,7 @@ from lifestore.engine.hashes import digest_of_tiles
 
 SIDE = 64
 SHIFT = 6
+TILE_BYTES = SIDE * SIDE // 8
 FULL_ROW = np.uint64(2**SIDE - 1)
 
 # Two megabytes of cells. An index of their bytes takes eight times that.

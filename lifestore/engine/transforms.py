@@ -24,8 +24,8 @@ from lifestore.engine.limits import (
     TileLimitError,
     check_bounds,
     check_tiles,
-    is_near,
     is_small_and_far,
+    tiles_can_reach,
 )
 from lifestore.engine.rule import CONWAY, Rule
 from lifestore.engine.tiles import (
@@ -79,7 +79,7 @@ def moved(grid: AnyGrid, dx: int, dy: int) -> AnyGrid:
         return _on_the_plane(grid, cells)
     x, y, width, height = cells.bounds
     check_bounds(bounds := (x + dx, y + dy, width, height))
-    if isinstance(cells, Tiles) and is_near(bounds):
+    if isinstance(cells, Tiles) and tiles_can_reach(bounds):
         with suppress(TileLimitError):  # A moved tile may lie on four.
             return _on_the_plane(grid, _moved_tiles(cells, dx, dy))
     return _on_the_plane(grid, in_best_form(tree_transforms.moved(as_tree(cells), dx, dy)))
@@ -121,12 +121,13 @@ def _corners(tiles: Tiles, dx: int, dy: int) -> Iterator[tuple[Ints, slice, Word
 
 
 def turned(grid: AnyGrid, turn: Turn) -> AnyGrid:
-    tiles = cells_of(grid)
-    if isinstance(tiles, Tree) or not is_near(tiles.bounds and turn.of_region(tiles.bounds)):
-        return _on_the_plane(grid, in_best_form(tree_transforms.turned(as_tree(tiles), turn)))
-    keys = key_of(*turn.of(*place_of(tiles.keys)))
+    cells = cells_of(grid)
+    bounds = turn.of_region(cells.bounds) if cells.bounds else None
+    if isinstance(cells, Tree) or not tiles_can_reach(bounds):
+        return _on_the_plane(grid, in_best_form(tree_transforms.turned(as_tree(cells), turn)))
+    keys = key_of(*turn.of(*place_of(cells.keys)))
     order = keys.argsort()
-    return _on_the_plane(grid, Tiles(keys[order], turned_rows(tiles.rows[order], turn)))
+    return _on_the_plane(grid, Tiles(keys[order], turned_rows(cells.rows[order], turn)))
 
 
 def wrapped(cells: Grid, like: AnyGrid) -> AnyGrid:

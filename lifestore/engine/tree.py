@@ -41,12 +41,14 @@ Nodes = NDArray[np.int32]
 
 # Where each of a node's quarters lies, in quarters from its top left.
 _EAST, _SOUTH = np.array([0, 1, 0, 1]), np.array([0, 0, 1, 1])
-# Of each quarter, the quarter that touches the middle.
-MIDDLE = np.arange(4), np.arange(3, -1, -1)
+# An index into a node's sixteenths, by quarter and then by quarter of that: the four in the middle.
+_MIDDLE = np.arange(4), np.arange(3, -1, -1)
 # The height of a tree that reaches the limit on positions.
-MOST_LEVELS = limits.MAX_POSITION.bit_length() + 1 - SHIFT
+MAX_HEIGHT = limits.MAX_POSITION.bit_length() + 1 - SHIFT
 # A node above so many levels can hold more cells than a 64-bit integer counts.
 _LEVELS_OF_INT64 = 25
+# The two trees of a set operation.
+_OURS, _THEIRS = 0, 1
 
 
 class Places(NamedTuple):
@@ -71,6 +73,11 @@ class Tree:
         return len(self.levels)
 
     @property
+    def side(self) -> int:
+        """That of the root, in cells."""
+        return SIDE << self.height
+
+    @property
     def nbytes(self) -> int:
         return self.tiles.nbytes + sum(nodes.nbytes for nodes in self.levels)
 
@@ -90,7 +97,8 @@ class Tree:
     @cached_property
     def tile_count(self) -> int:
         """How many tiles it would take, with every copy counted."""
-        return int(self._totals(np.arange(len(self.tiles)).clip(max=1))[-1][self.root])
+        one_unless_empty = np.arange(len(self.tiles)).clip(max=1)
+        return int(self._totals(one_unless_empty)[-1][self.root])
 
     def _totals(self, of_tiles: Ints) -> list[NDArray[Any]]:
         """A figure for each tile, and then its total in each node of each level."""
@@ -109,13 +117,14 @@ class Tree:
         across, down = bits_of(np.bitwise_or.reduce(self.tiles, axis=1)), self.tiles != 0
         lines = across, down, across[:, ::-1], down[:, ::-1]
         margins = np.column_stack([is_live.argmax(axis=1) for is_live in lines])
+        # For each quarter and each side, 1 if another quarter lies between the two.
         is_far_side = np.column_stack([_EAST, _SOUTH, 1 - _EAST, 1 - _SOUTH])
         for level, nodes in enumerate(self.levels):
             quarter = SIDE << level
             by_quarter = margins[nodes] + quarter * is_far_side
             margins = by_quarter.min(axis=1, where=nodes[..., None] != 0, initial=2 * quarter)
         left, top, right, bottom = margins[self.root].tolist()
-        side = SIDE << self.height
+        side = self.side
         return Region(left - side // 2, top - side // 2, side - left - right, side - top - bottom)
 
     # Its cells as tiles
@@ -123,24 +132,26 @@ class Tree:
     @cached_property
     def fits_tiles(self) -> bool:
         """Whether `Tiles` can hold these cells."""
-        is_small = SIDE << self.height - 1 <= limits.MAX_TILE_POSITION
-        return self.tile_count <= limits.MAX_TILES and (is_small or limits.is_near(self.bounds))
+        if self.tile_count > limits.MAX_TILES:
+            return False
+        is_root_in_reach = self.side // 2 <= limits.MAX_TILE_POSITION  # This needs no bounds.
+        return is_root_in_reach or limits.tiles_can_reach(self.bounds)
 
     def places(self) -> Places:
-        """The caller knows that its `tile_count` is within the limit."""
+        """Where its tiles are. The caller has checked that `tile_count` is within the limit."""
         number = np.arange(1, self.root + 1, dtype=np.int32)
         column = row = np.zeros(len(number), np.int64)
         for nodes in reversed(self.levels):
             quarters = nodes[number].ravel()
             live = np.flatnonzero(quarters)
-            number, parent = quarters[live], live >> 2
-            column, row = 2 * column[parent] + (live & 1), 2 * row[parent] + (live >> 1 & 1)
+            number, parent, is_east, is_south = quarters[live], live >> 2, live & 1, live >> 1 & 1
+            column, row = 2 * column[parent] + is_east, 2 * row[parent] + is_south
         order = row.argsort(kind="stable")  # Within a row, they came from west to east already.
         middle = 1 << self.height - 1
         return Places(column[order] - middle, row[order] - middle, number[order])
 
     def expanded(self) -> Tiles:
-        """Of a tree that `fits_tiles`."""
+        """The same cells as tiles. The caller has checked that it `fits_tiles`."""
         column, row, number = self.places()
         return Tiles(key_of(column, row), self.tiles[number])
 
@@ -164,43 +175,46 @@ class Tree:
     def counts(self, region: Region, scale: int = 1) -> NDArray[Any]:
         """As `Tiles.counts`. Those of blocks over 2**31 cells wide are rounded, as floats."""
         whole = region.snapped(scale)
-        tree = self if whole == region or region.holds(self.bounds) else self.cropped(region)
+        # Blocks that reach past the region must not count the cells there.
+        tree = self if whole == region else self.cropped(region)
         tree = tree.padded(_height_for(whole))
-        # The numbers of the squares that reach into the region, and the corner of the first.
-        side = SIDE << tree.height
+        # Going down, `mosaic` has the numbers of the squares that reach into the region, as they
+        # lie. The first has its corner at x, y.
+        side = tree.side
         mosaic, x, y = np.array([[tree.root]]), -side // 2, -side // 2
         level = tree.height
         while side > max(scale, SIDE):
             level, side = level - 1, side // 2
-            mosaic = tiled(tree.levels[level][mosaic].reshape(*mosaic.shape, 2, 2))
+            mosaic = side_by_side(tree.levels[level][mosaic].reshape(*mosaic.shape, 2, 2))
             kept = whole.snapped(side)
             mosaic, x, y = _cut(mosaic, x, y, kept, side), kept.x, kept.y
         if scale >= SIDE:
             populations = tree._populations[level]
             return populations.astype(float if level > _LEVELS_OF_INT64 else np.int64).take(mosaic)
         numbers, mosaic = np.unique(mosaic, return_inverse=True)
-        return _cut(tiled(blocks_of(tree.tiles[numbers], scale)[mosaic]), x, y, whole, scale)
+        return _cut(side_by_side(blocks_of(tree.tiles[numbers], scale)[mosaic]), x, y, whole, scale)
 
     # New trees, which are built down from the root
 
     def __or__(self, other: "Tree") -> "Tree":
-        return self._combined(other, np.bitwise_or, needs=[])
+        return self._combined(other, np.bitwise_or, within=[])
 
     def __xor__(self, other: "Tree") -> "Tree":
-        return self._combined(other, np.bitwise_xor, needs=[])
+        return self._combined(other, np.bitwise_xor, within=[])
 
     def __and__(self, other: "Tree") -> "Tree":
-        return self._combined(other, np.bitwise_and, needs=[0, 1])
+        return self._combined(other, np.bitwise_and, within=[_OURS, _THEIRS])
 
     def __sub__(self, other: "Tree") -> "Tree":
-        return self._combined(other, lambda ours, theirs: ours & ~theirs, needs=[0])
+        return self._combined(other, lambda ours, theirs: ours & ~theirs, within=[_OURS])
 
     def _combined(
-        self, other: "Tree", operation: Callable[[Words, Words], Words], needs: list[int]
+        self, other: "Tree", operation: Callable[[Words, Words], Words], within: list[int]
     ) -> "Tree":
         """A square of the result is described by a pair of squares, one from each tree.
 
-        It is known to be empty, with no further look, if one of the pair that it `needs` is.
+        The result lies `within` neither tree, one or both. Where such a tree is empty, so is the
+        result, and nothing below is looked at.
         """
         height = max(self.height, other.height)
         ours, theirs = self.padded(height), other.padded(height)
@@ -208,7 +222,7 @@ class Tree:
         def quarters_of(level: int, pairs: Nodes) -> Nodes:
             quarters = ours.levels[level][pairs[:, 0]], theirs.levels[level][pairs[:, 1]]
             paired = np.stack(quarters, axis=2)
-            for which in needs:
+            for which in within:
                 paired[quarters[which] == 0] = 0
             return paired
 
@@ -224,10 +238,11 @@ class Tree:
         """The same cells under a root of at least this height, as a step in building a tree."""
         levels = list(self.levels)
         while len(levels) < height:
+            # Each quarter of the old root goes into the inner corner of a new node.
             around = np.zeros((5, 4), np.int32)
-            around[1:][MIDDLE] = levels[-1][-1]
+            around[1:][_MIDDLE] = levels[-1][-1]
             root = np.arange(1, 5, dtype=np.int32) * around[1:].any(axis=1)
-            levels[-1:] = around, np.stack([0 * root, root])
+            levels[-1:] = around, np.stack([np.zeros_like(root), root])
         return self if height <= self.height else Tree(self.tiles, tuple(levels))
 
 
@@ -241,15 +256,18 @@ def built(
 
     `quarters_of` takes a level and some of its squares, and describes the four quarters of each.
     `tiles_of` gives the cells of squares of 64x64. Each description is followed only once.
+
+    To copy a tree, a square's description would be its number there. For the union of two, it is
+    its number in each.
     """
-    squares, described = np.array([[0] * len(root), root], np.int32), 0
+    squares, node_count = np.array([[0] * len(root), root], np.int32), 0
     quarters_by_level = []
     for level in reversed(range(height)):
         quarters = np.asarray(quarters_of(level, squares), np.int32).reshape(-1, len(root))
         squares, numbers = distinct_rows(quarters)
         quarters_by_level.append(numbers.reshape(-1, 4))
-        described += len(squares)
-        limits.check_tree(nodes=described)
+        node_count += len(squares)
+        limits.check_tree(nodes=node_count)
     limits.check_tree(tiles=len(squares) - 1)
     # Different descriptions may turn out to be the same cells, or none.
     tiles, numbers = distinct_rows(tiles_of(squares))
@@ -264,9 +282,9 @@ def _trimmed(levels: list[Nodes]) -> tuple[Nodes, ...]:
     """The levels under the smallest root, which is the old one's middle while that holds all."""
     while len(levels) > 1:
         sixteenths = levels[-2][levels[-1][-1]]
-        if np.count_nonzero(sixteenths) > np.count_nonzero(sixteenths[MIDDLE]):
+        if np.count_nonzero(sixteenths) > np.count_nonzero(sixteenths[_MIDDLE]):
             break
-        levels[-2:] = [distinct_rows(sixteenths[MIDDLE][None])[0]]
+        levels[-2:] = [distinct_rows(sixteenths[_MIDDLE][None])[0]]
     return tuple(levels)
 
 
@@ -282,7 +300,7 @@ def distinct_rows(rows: NDArray[Any]) -> tuple[NDArray[Any], Nodes]:
     return np.frombuffer(b"".join(number_of), rows.dtype).reshape(len(number_of), -1), numbers
 
 
-def tiled(blocks: NDArray[Any]) -> NDArray[Any]:
+def side_by_side(blocks: NDArray[Any]) -> NDArray[Any]:
     """Blocks that are indexed [..., block's y, block's x, y, x], side by side in one array."""
     *others, down, across, height, width = blocks.shape
     return blocks.swapaxes(-3, -2).reshape(*others, down * height, across * width)
@@ -295,7 +313,7 @@ def _cut(picture: NDArray[Any], x: int, y: int, region: Region, scale: int) -> N
 
 
 def _height_for(region: Region) -> int:
-    """That of the smallest tree that covers a region."""
+    """The height of the smallest tree that covers a region."""
     x, y, width, height = region
     reach = max(-x, -y, x + width, y + height, SIDE)
     return (reach - 1).bit_length() + 1 - SHIFT
@@ -309,13 +327,13 @@ def _rectangle(region: Region) -> Tree:
     of a level at the same place, so a level has at most nine kinds of square.
     """
     height = _height_for(region)
-    left, top = (position + (SIDE << height - 1) for position in region.corner)
+    left, top = (position + (SIDE << height) // 2 for position in region.corner)
     sides = np.array([left, top, left + region.width - 1, top + region.height - 1], object)
     # For each quarter and each side, which half of the square the quarter is in.
     own_half = np.column_stack([_EAST, _SOUTH, _EAST, _SOUTH])
 
     def quarters_of(level: int, squares: Nodes) -> NDArray[Any]:
-        half_of_side = (sides >> SHIFT + level & 1).astype(np.int64)
+        half_of_side = ((sides >> (SHIFT + level)) & 1).astype(np.int64)
         is_beyond_side = (own_half - half_of_side) * (-1, -1, 1, 1) > 0
         has_side = squares[:, None, 1:] != 0
         is_inside = (squares[:, :1] != 0) & ~(has_side & is_beyond_side).any(axis=2)

@@ -10,10 +10,10 @@ from numpy.typing import NDArray
 from lifestore.engine import limits
 from lifestore.engine.geometry import Ints
 from lifestore.engine.tiles import SIDE, Words
-from lifestore.engine.tree import MOST_LEVELS, Nodes, Tree, built, distinct_rows
+from lifestore.engine.tree import MAX_HEIGHT, Nodes, Tree, built, distinct_rows
 
 
-def of_arrays(tiles: Words, levels: Sequence[Nodes], root: int) -> Tree:
+def _of_arrays(tiles: Words, levels: Sequence[Nodes], root: int) -> Tree:
     """From arrays like a tree's, in which squares may come in any order, twice, or unused."""
     return built(
         len(levels),
@@ -26,7 +26,7 @@ def of_arrays(tiles: Words, levels: Sequence[Nodes], root: int) -> Tree:
 def of_bytes(data: bytes) -> Tree:
     """The reverse of `Tree.to_bytes`. Raises ValueError if they are no tree."""
     height = int.from_bytes(data[:4], "little")
-    if not 0 < height <= MOST_LEVELS:
+    if not 0 < height <= MAX_HEIGHT:
         raise ValueError("an impossible height")
     *node_counts, tile_count = np.frombuffer(data, np.uint32, height + 1, offset=4).tolist()
     limits.check_tree(tiles=tile_count - 1)
@@ -40,20 +40,22 @@ def of_bytes(data: bytes) -> Tree:
             raise ValueError("a level does not start with empty space")
         if level.min() < 0 or level.max() >= len(below):
             raise ValueError("a node has a quarter that does not exist")
-    return of_arrays(tiles, levels, root=len(levels[-1]) - 1)
+    return _of_arrays(tiles, levels, root=len(levels[-1]) - 1)
 
 
 def of_tiles(column: Ints, row: Ints, rows: Words) -> Tree:
     """From tiles in different places, which come in any order."""
     tiles, numbers = distinct_rows(rows)
     places, levels = np.column_stack([column, row]), []
-    height = int(np.maximum(places, ~places).max(initial=0)).bit_length() + 1
-    places += 1 << height - 1
+    farthest = int(np.maximum(places, -1 - places).max(initial=0))
+    height = farthest.bit_length() + 1
+    places += 1 << (height - 1)  # They now count from the root's top left.
     for _ in range(height):
         parents, parent = distinct_rows(places >> 1)
         quarters = np.zeros((len(parents), 4), np.int32)
-        quarters[parent, (places & 1) @ (1, 2)] = numbers
+        is_east, is_south = (places & 1).T
+        quarters[parent, is_east + 2 * is_south] = numbers
         nodes, numbers = distinct_rows(quarters)
         levels.append(nodes)
         places = parents
-    return of_arrays(tiles, levels, int(numbers[0]))
+    return _of_arrays(tiles, levels, int(numbers[0]))

@@ -58,6 +58,7 @@ class WholeSpace(Space):
         return slots
 
     def _copies(self, slots: Ints) -> Ints:
+        """For each cell around the world, its own address and that of the cell that it copies."""
         width, height = self.size
         along, up = np.arange(-1, width + 1), np.arange(height)
         x = np.concatenate([along, along, np.full(height, -1), np.full(height, width)])

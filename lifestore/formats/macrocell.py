@@ -22,7 +22,7 @@ from lifestore.engine import CONWAY, Grid, Rule, tree, tree_transforms
 from lifestore.engine.cells import as_tree, in_best_form
 from lifestore.engine.grid import cells_of, holding
 from lifestore.engine.tiles import SHIFT, SIDE, Words, portions
-from lifestore.engine.tree import Nodes, Tree, distinct_rows, tiled
+from lifestore.engine.tree import Nodes, Tree, distinct_rows, side_by_side
 from lifestore.errors import InputError
 from lifestore.formats.golly_syntax import (
     SPECIAL_STATE,
@@ -124,13 +124,16 @@ class _Squares:
         self._add(1, [0] * 4, _joined_words(1, cells))
 
     def add_node(self, level: int, quarters: list[int]) -> None:
-        is_early = max(quarters) < len(self._levels)
-        if not (level and is_early) or any(n and self._levels[n] != level - 1 for n in quarters):
+        if level == 0 or not all(self._may_be_quarter(number, level) for number in quarters):
             raise InputError("a node must be made of earlier nodes, one level lower.")
         if level <= _LEAF_LEVEL:
             self._add(level, quarters, _joined_words(level, [self._words[n] for n in quarters]))
         else:
             self._add(level, quarters)
+
+    def _may_be_quarter(self, number: int, level: int) -> bool:
+        is_earlier = number < len(self._levels)
+        return number == 0 or (is_earlier and self._levels[number] == level - 1)
 
     @property
     def is_empty(self) -> bool:
@@ -146,7 +149,8 @@ class _Squares:
                 "follows that. If it is whole, add one."
             )
         is_used = np.zeros(len(self._levels), np.bool_)
-        is_used[self._quarters] = is_used[-1] = True
+        is_used[self._quarters] = True
+        is_used[-1] = True  # The root.
         if not is_used.all():
             raise InputError(
                 f"This macrocell file is cut off: its last node leaves out {(~is_used).sum():,} of "
@@ -171,9 +175,10 @@ class _Squares:
         def tiles_of(tiles: Nodes) -> Words:
             leaves = tiles[..., None]  # By tile, y and x.
             for _ in range(_LEAF_LEVEL, SHIFT):
-                leaves = tiled(quarters[leaves].reshape(*leaves.shape, 2, 2))
+                leaves = side_by_side(quarters[leaves].reshape(*leaves.shape, 2, 2))
             rows_of_leaves = words[leaves].view(np.uint8).reshape(-1, 8, 8, 8, 1)
-            return np.ascontiguousarray(tiled(rows_of_leaves)).view(np.uint64).reshape(-1, SIDE)
+            rows = np.ascontiguousarray(side_by_side(rows_of_leaves))
+            return rows.view(np.uint64).reshape(-1, SIDE)
 
         height, root = self._levels[-1] - SHIFT, len(quarters) - 1
         cells = tree.built(height, [root], lambda _level, squares: quarters[squares], tiles_of)
@@ -182,8 +187,10 @@ class _Squares:
 
 def _joined_words(level: int, quarters: list[int]) -> int:
     """A small square from its four quarters. Each row of cells is a byte of a word."""
-    (nw, ne, sw, se), half = quarters, 1 << level - 1
-    return nw | ne << half | (sw | se << half) << 8 * half
+    nw, ne, sw, se = quarters
+    half = 1 << (level - 1)
+    top, bottom = nw | (ne << half), sw | (se << half)
+    return top | (bottom << (8 * half))
 
 
 def write(grid: Grid, origin: Origin) -> Iterator[str]:

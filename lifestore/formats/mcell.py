@@ -59,7 +59,9 @@ def read(text: str) -> Pattern:
 def _values_by_keyword(text: str) -> dict[str, list[str]]:
     values: dict[str, list[str]] = {}
     for offset, line in lines(text):
-        if not (match := _LINE.fullmatch(line)) or re.match(r"#L[A-X]*[.$]", line):
+        match = _LINE.fullmatch(line)
+        lacks_a_blank = re.match(r"#L[A-X]*[.$]", line)  # As in `#LA$A`.
+        if not match or lacks_a_blank:
             raise error_at(text, offset, "expected a keyword and a blank, such as '#L ' for cells.")
         values.setdefault(match[1].upper(), []).append(match[2])
     return values
@@ -81,7 +83,8 @@ def _board_in(settings: dict[str, str]) -> WorldOptions:
         raise InputError(f"It gives #BOARD as {board[:40]!r}. Make that a size such as 20x20.")
     if wraps not in ("0", "1"):
         raise InputError(f"It gives #WRAP as {wraps[:40]!r}. Make that 0 or 1.")
-    return WorldOptions.by_rule(f":{'T' if wraps == '1' else 'P'}{sides[1]},{sides[2]}")
+    torus_or_plane = "T" if wraps == "1" else "P"
+    return WorldOptions.by_rule(f":{torus_or_plane}{sides[1]},{sides[2]}")
 
 
 def _only_items(text: str) -> str:

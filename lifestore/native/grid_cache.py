@@ -9,7 +9,7 @@ from lifestore.native.stepper import Stepper
 
 _FEWEST, _MOST = 3, 128
 # Over a shorter distance than this, tiles are likely to do the stepping.
-_FAR = 1024
+_LONG_DISTANCE = 1024
 
 
 class GridCache:
@@ -29,7 +29,9 @@ class GridCache:
         nearest = max((kept for kept in self._kept if since < kept < generation), default=since)
         # HashLife takes a step for each binary 1 in a distance, so 2**n is quicker than 2**n - 1.
         distance = generation - nearest
-        if distance > _FAR and distance % 4 == 3 and nearest - 1 in self._kept and nearest > since:
+        ends_in_binary_ones = distance % 4 == 3
+        has_the_one_before = nearest > since and nearest - 1 in self._kept
+        if distance > _LONG_DISTANCE and ends_in_binary_ones and has_the_one_before:
             nearest -= 1
         grid = self.get(nearest, since, grid_of_since)
         return self.keep(generation, self._stepper.step(grid, generation - nearest))

@@ -35,6 +35,7 @@ BUDGET_BYTES = 1 << 30
 # and how many tiles of it are not empty, or 0 until they have been counted.
 RESULT, SHORT_RESULT, SHORT_POWER, TILES = range(4, 8)
 NODE_WORDS, LEAF_NODES = 8, 4
+NODE_BYTES = 4 * NODE_WORDS
 # A result that has not been computed.
 UNKNOWN = -1
 # What the kernel is asked to do.
@@ -44,7 +45,8 @@ PAUSED, FULL = -1, -2
 # What all threads share: how many nodes have been handed out and how many indexed, and whether to
 # stop. That is read all the time, so it lies in another line of the processor's cache.
 USED, INDEXED, MUST_STOP, SHARED_WORDS = 0, 1, 16, 32
-# A thread's walkers each have a frame for every level, and up to five joins under way.
+# A walker is one run of the recursion, and a thread takes turns among several. Each has a frame for
+# every level, and up to five joins under way. A join finds the node that has four given quarters.
 MOST_LEVELS, MOST_WALKERS = 80, 9
 FRAMES_SHAPE, JOINS_SHAPE = (MOST_LEVELS, MOST_WALKERS, 16), (MOST_WALKERS, 5, 8)
 
@@ -54,7 +56,10 @@ LONGEST_CALL = 50 * 10**6
 
 _HALF = SIDE // 2
 _CACHE_LINE = 64
-_FIRST_INDEX, _ENTRIES_SET_ASIDE = 1 << 14, 512
+# A small index stays in the processor's cache, and doubles when it must.
+_FIRST_INDEX = 1 << 14
+# So many entries at the front of the index are copied out while it doubles in place.
+_ENTRIES_SET_ASIDE = 512
 # Each thread may add a chunk of nodes to an index that is already full enough. With at most so many
 # threads, and chunks of this part of the index, there is always room for that.
 _MOST_THREADS, _CHUNKS_IN_THE_INDEX = 16, 128
@@ -110,7 +115,8 @@ class NodeTable:
     def __init__(self, rule: Rule) -> None:
         self.rule = rule
         # Three quarters are for the nodes. Their pages are touched only as they fill.
-        self._nodes = _aligned_zeros((BUDGET_BYTES * 3 // 4 // 32, NODE_WORDS), np.int32)
+        most_nodes = BUDGET_BYTES * 3 // 4 // NODE_BYTES
+        self._nodes = _aligned_zeros((most_nodes, NODE_WORDS), np.int32)
         self._shared = _aligned_zeros((SHARED_WORDS,), np.int64)
         self._job = self._new_job()
         self._jobs, self._walkers = [self._job], _FIRST_WALKERS
@@ -219,19 +225,23 @@ class NodeTable:
     def later_middle(
         self, square: Square, power: int, nanoseconds: int, threads: Threads
     ) -> Square | None:
-        """As `advanced`, for the middle half alone, and for at most a quarter of the side."""
+        """As `advanced`, for the middle half alone. The steps are at most a quarter of the side.
+
+        One walker tries first, since most steps are over before threads could start.
+        """
         deadline = self.spent + nanoseconds
         task = {"node": square.node, "level": square.level, "power": power}
-        answer = self._advance_on(threads, 1, 1, task, min(nanoseconds, _WORTH_SHARING))
+        alone = min(nanoseconds, _WORTH_SHARING)
+        answer = self._advance_on(threads, count=1, walkers=1, task=task, nanoseconds=alone)
         if answer == PAUSED:
             count = min(threads.count, _MOST_THREADS)
             answer = self._advance_on(threads, count, self._walkers, task, deadline - self.spent)
             self._adjust_walkers(self._jobs[:count])
         return None if answer == PAUSED else Square(answer, square.level - 1)
 
-    def _adjust_walkers(self, sharers: list[HashLifeJob]) -> None:
-        done = sum(job.rounds for job in sharers)
-        needed = sum(job.needed_rounds for job in sharers)
+    def _adjust_walkers(self, working: list[HashLifeJob]) -> None:
+        done = sum(job.rounds for job in working)
+        needed = sum(job.needed_rounds for job in working)
         if done > _MOST_REPETITION * needed:
             self._walkers = max(self._walkers - 1, 1)
         elif done < _LEAST_REPETITION * needed:
@@ -243,25 +253,27 @@ class NodeTable:
         """A node's result or PAUSED, from so many threads with so many walkers each."""
         while len(self._jobs) < count:
             self._jobs.append(self._new_job())
-            self._use_index(self._index)
-        sharers = self._jobs[:count]
-        for number, job in enumerate(sharers):
+            self._use_index(self._index)  # This tells the new job of it.
+        working = self._jobs[:count]
+        for number, job in enumerate(working):
             job.set(**task, walkers=walkers, first_walker=number * walkers)
             job.set(rounds=0, needed_rounds=0, allowed=job.spent + nanoseconds)
         while True:
-            answers = self._answers(threads, sharers)
-            if max(answers) >= 0 or FULL not in answers:
-                return max(answers)
+            answers = self._answers(threads, working)
+            if (result := max(answers)) >= 0:
+                return result
+            if FULL not in answers:
+                return PAUSED
             self._grow_index()
 
-    def _answers(self, threads: Threads, sharers: list[HashLifeJob]) -> list[int]:
+    def _answers(self, threads: Threads, working: list[HashLifeJob]) -> list[int]:
         """Advance with all the jobs at once. The first is done on this thread."""
-        for job in sharers:
+        for job in working:
             job.task = ADVANCE
         self._shared[MUST_STOP] = 0
         others: list[Future[int]] = []
         try:
-            others += (threads.start(machine_code.run, KERNEL, job) for job in sharers[1:])
+            others += (threads.start(machine_code.run, KERNEL, job) for job in working[1:])
             own = machine_code.run(KERNEL, self._job)
         finally:  # Even after Ctrl-C, no thread may be left at work on the table.
             self._shared[MUST_STOP] = 1
@@ -287,8 +299,8 @@ class NodeTable:
     def _trimmed(self, square: Square) -> Square:
         while square.level > SHIFT + 2:
             nw, ne, sw, se = map(self._quarters, self._quarters(square.node))
-            del nw[3], ne[2], sw[1], se[0]
-            if any(nw + ne + sw + se):  # Some cells lie outside its middle.
+            del nw[3], ne[2], sw[1], se[0]  # That leaves the twelve squares around its middle.
+            if any(nw + ne + sw + se):
                 break
             square = self.middle(square)
         return square

@@ -11,7 +11,7 @@ from lifestore.engine import Grid, limits
 from lifestore.engine.cells import as_tree, in_best_form
 from lifestore.engine.grid import blank_like, cells_of, holding
 from lifestore.engine.tiles import SHIFT
-from lifestore.engine.tree import MOST_LEVELS
+from lifestore.engine.tree import MAX_HEIGHT
 from lifestore.errors import LimitError
 from lifestore.native.hashlife import LONGEST_CALL, FullError, NodeTable, Square
 from lifestore.native.threads import Threads, stop_if_abandoned
@@ -24,10 +24,15 @@ _QUICK_STEP, _SLOW_STEP = 250 * 10**6, 8 * 10**9
 _WORTH_DOUBLING = 1.4
 # A step also counts as quick if it is only this much of the whole run so far.
 _SMALL_FRACTION = 1 / 64
+# Steps start at 2**6 generations, the length of a tile run.
 FIRST_POWER = 6
 # A table that has been used may know the answer already. So a step of the full length is tried
 # first, for this long.
-_FIRST_GLANCE = 5 * 10**6
+_BRIEF_TRY = 5 * 10**6
+
+
+def _lowest_bit(number: int) -> int:
+    return number & -number
 
 
 class HashLifeSteps:
@@ -54,7 +59,7 @@ class HashLifeSteps:
             cells = as_tree(cells_of(grid))
         except LimitError:
             return None
-        for _ in range(2):
+        for _ in range(2):  # The second try is in an empty table.
             try:
                 return cls(table, grid, table.square_of(cells), power, threads)
             except FullError:
@@ -70,8 +75,8 @@ class HashLifeSteps:
     @property
     def fits_tiles(self) -> bool:
         """Whether tiles could take the pattern over, and have room for it to grow."""
-        is_near = 1 << self.square.level <= limits.MAX_TILE_POSITION
-        return is_near and self.table.tile_count(self.square) <= limits.MAX_TILES // 2
+        is_in_reach = (1 << self.square.level) <= limits.MAX_TILE_POSITION
+        return is_in_reach and self.table.tile_count(self.square) <= limits.MAX_TILES // 2
 
     def next_length(self, steps: int) -> int:
         """The length of the next step, with so many generations to go.
@@ -79,22 +84,22 @@ class HashLifeSteps:
         It is at most their lowest binary digit: 13 generations go as 1, 4 and 8. So the short steps
         that a count needs come first, while the pattern is still small.
         """
-        return min(1 << self._power, steps & -steps)
+        return min(1 << self._power, _lowest_bit(steps))
 
-    def glance(self, steps: int) -> int:
+    def try_longest_step(self, steps: int) -> int:
         """Take the longest step that there is, if that is done at once. Gives its length, or 0."""
-        length = steps & -steps
+        length = _lowest_bit(steps)
         if length <= 1 << self._power:
             return 0
         with suppress(FullError):
-            if later := self._advanced(length.bit_length() - 1, _FIRST_GLANCE):
+            if later := self._advanced(length.bit_length() - 1, _BRIEF_TRY):
                 self.square, self._power = later, length.bit_length() - 1
                 return length
         return 0
 
     def _advanced(self, power: int, nanoseconds: int) -> Square | None:
         later = self.table.advanced(self.square, power, nanoseconds, self._threads)
-        if later and later.level > SHIFT + MOST_LEVELS:
+        if later and later.level > SHIFT + MAX_HEIGHT:
             raise limits.too_far()
         return later
 
@@ -116,15 +121,19 @@ class HashLifeSteps:
         return length, cost
 
     def _shorten_if_slow(self, power: int) -> None:
-        if self._step_cost > _SLOW_STEP + self._total_cost // 4 and power > FIRST_POWER:
+        # The longer a run has taken, the longer it may wait for one step.
+        is_slow = self._step_cost > _SLOW_STEP + self._total_cost // 4
+        if is_slow and power > FIRST_POWER:
             self._power, self._step_cost = power - 2, 0
 
     def _double_if_it_pays(self) -> None:
         """A regular pattern takes hardly longer for a step of twice the length."""
         cost = self._step_cost
         is_quick = cost < max(_QUICK_STEP, self._total_cost * _SMALL_FRACTION)
-        beats_the_mark = cost < _WORTH_DOUBLING * self._cost_to_beat and cost < _SLOW_STEP / 2
-        if is_quick or beats_the_mark or not self._cost_to_beat:
+        has_paid = cost < _WORTH_DOUBLING * self._cost_to_beat
+        has_time_to_double = cost < _SLOW_STEP / 2
+        is_first_step = not self._cost_to_beat
+        if is_quick or (has_paid and has_time_to_double) or is_first_step:
             self._power += 1
             self._cost_to_beat = cost
         else:  # Stay at this length, until the pattern has become much cheaper than it is now.

@@ -20,7 +20,7 @@ from lifestore.engine.tiles import SIDE
 from lifestore.native import hashlife as at
 from lifestore.native.jit import acquire, add_to, inlined, pointer, prefetch, swap_if_zero
 
-_LEAF_ROWS, _LEAF_WORDS, _NODE_BYTES = SIDE // 2, SIDE // 4, 4 * at.NODE_WORDS
+_LEAF_ROWS, _LEAF_WORDS, _NODE_BYTES = SIDE // 2, SIDE // 4, at.NODE_BYTES
 _BUCKET = 8
 # What it costs to find or add a leaf, in nanoseconds on the machine of the benchmarks.
 _LEAF_COST = 150

@@ -11,7 +11,7 @@ from lifestore.engine import Grid
 from lifestore.engine.cells import compacted
 from lifestore.engine.grid import blank_like, cells_of, holding, holds_tree, in_tiles
 from lifestore.engine.limits import TileLimitError
-from lifestore.engine.tiles import SIDE
+from lifestore.engine.tiles import SIDE, TILE_BYTES
 from lifestore.errors import LimitError
 from lifestore.native import hashlife_policy
 from lifestore.native.hashlife import FullError, NodeTable, SpareTable
@@ -54,8 +54,8 @@ class LongRun:
 
     @property
     def nbytes(self) -> int:
-        """That of its grid, which need not be made for this."""
-        return self._tile_count * SIDE * 8
+        """The bytes that its grid takes as tiles. The grid need not be made for this."""
+        return self._tile_count * TILE_BYTES
 
     @property
     def _tile_count(self) -> int:
@@ -82,12 +82,15 @@ class LongRun:
         stop_if_abandoned()
         steps = target - self.reached
         self._update_budget()
-        if not self._tile_count and not self._like.rule.has_b0:
+        has_died_out = not self._tile_count and not self._like.rule.has_b0
+        if has_died_out:
             self.reached = target
         elif self._hashlife:
             self._by_hashlife(self._hashlife, steps)
-        elif not (self._prefers_hashlife(steps) and self._start_hashlife(steps)):
-            self._by_tiles(steps)
+        else:
+            has_switched = self._prefers_hashlife(steps) and self._start_hashlife(steps)
+            if not has_switched:
+                self._by_tiles(steps)
 
     def _prefers_hashlife(self, steps: int) -> bool:
         if holds_tree(self._grid):
@@ -104,12 +107,13 @@ class LongRun:
         except TileLimitError as error:
             if or_by_hashlife and self._start_hashlife(steps):
                 return
-            raise self._past_both(error) from None
-        is_cut_short = run.steps == steps < SIDE
+            raise self._refusal(error) from None
+        is_cut_short = run.steps == steps and steps < SIDE  # By the target, and not by the cells.
         self._budget.note_tile_run(run.steps, run.slots, run.woken, is_typical=not is_cut_short)
         self._grid, self.reached = run.grid, self.reached + run.steps
 
-    def _past_both(self, error: TileLimitError) -> LimitError:
+    def _refusal(self, error: TileLimitError) -> LimitError:
+        """For cells that neither tiles nor HashLife can step."""
         if self._like.size:
             reason = "HashLife works only on the open plane"
         elif hashlife_policy.can_run():
@@ -128,7 +132,8 @@ class LongRun:
         self._hashlife = HashLifeSteps.of(self._table, self._grid, FIRST_POWER, self._threads)
         if self._hashlife:
             self._grid = self._like  # Let go of its tiles.
-            self.reached += self._hashlife.glance(steps) if was_used else 0
+            if was_used:
+                self.reached += self._hashlife.try_longest_step(steps)
         return self._hashlife is not None
 
     def _by_hashlife(self, hashlife: HashLifeSteps, steps: int) -> None:

@@ -21,11 +21,14 @@ from lifestore.storage.reader import Reader
 # A grid of more bytes is slow to study, so a smaller one from its past is tried first.
 _LARGE_GRID_BYTES = 500_000
 
-# No proof of growth is found in fewer steps than the first, and most are found within the second.
-_FEWEST_STEPS, _USUAL_STEPS = 1000, 15_000
+# A search for a proof of growth that can afford fewer steps than this would find none.
+_FEWEST_STEPS = 1000
+# Most proofs are found within so many.
+_USUAL_STEPS = 15_000
 # The search may always take this much work, in bytes times steps, which is a fraction of a second.
 # In a long history it may also take one step for every so many generations.
 _FREE_WORK, _GENERATIONS_FOR_A_STEP = 200_000_000, 2000
+# No proof is sought from a larger grid, however long the history.
 _LARGEST_GRID_BYTES = 16_000_000
 
 
@@ -57,7 +60,8 @@ def fate_anywhere(
     is_known = region is None and isinstance(reader.timeline.ending_at(number), Escape)
     if not (is_known or reader.timeline.setup.blank.size):
         view = NearView.of(reader, lifted(reader.grid(number), region).frame)
-        reader, region = view.reader, None if region is None else view.region
+        reader = view.reader
+        region = None if region is None else view.region
     return public_grid.public_fate(fate_at(reader, number, limit, region))
 
 
@@ -72,7 +76,8 @@ def proof_of_growth(
         return None
     grid, length = reader.grid(first), last - first
     affordable = max(_FREE_WORK // max(nbytes(grid), 1), length // _GENERATIONS_FOR_A_STEP)
-    steps = min(max(length // 4, _USUAL_STEPS), affordable, fates.LOOK_AHEAD)
+    wanted = max(length // 4, _USUAL_STEPS)
+    steps = min(wanted, affordable, fates.LOOK_AHEAD)
     if steps < _FEWEST_STEPS or nbytes(grid) > _LARGEST_GRID_BYTES:
         return None
     with suppress(LimitError):

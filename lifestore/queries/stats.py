@@ -26,9 +26,10 @@ ROWS_AT_ONCE = 20_000
 WORTH_SEEKING = 64
 # The light cone of a region with a longer side may hold too many tiles to step.
 _WIDE = 1 << 14
-# A proof of growth is sought for at least so many rows, if they hold so many cells in all.
+# A proof of growth is sought for at least so many rows, if they hold so many cells in all. Fewer
+# are quicker to step than to prove.
 _FEWEST_ROWS_FOR_A_PROOF, _WORK_FOR_A_PROOF = 8, 10**8
-# Two of its periods are stepped.
+# Two common periods of the sources are stepped, so a proof with a longer one is not used.
 _LONGEST_COMMON_PERIOD = 100_000
 
 
@@ -137,14 +138,16 @@ def _by_growth(reader: Reader, entry: Entry, first: int, last: int) -> Iterator[
         return None
     unproved = _stepped(reader, first, start - 1) if first < start else ()
     two_periods = np.concatenate(list(_stepped(reader, start, start + 2 * period - 1)))
-    return chain(unproved, _continued(two_periods, range(max(first - start, 0), last + 1 - start)))
+    indexes = range(max(first - start, 0), last + 1 - start)
+    return chain(unproved, _continued(two_periods, indexes))
 
 
 def _continued(two_periods: Ints, indexes: range) -> Iterator[Ints]:
     """Later rows of a table in which each phase gains as much in every period as in the first."""
     earlier, later = np.split(two_periods, 2)
     gains, period = later - earlier, len(earlier)
-    if int(gains.max()) * (indexes.stop // period) > 2**62:
+    may_pass_64_bits = int(gains.max()) * (indexes.stop // period) > 2**62
+    if may_pass_64_bits:
         earlier, gains = earlier.astype(object), gains.astype(object)
     for start in indexes[::ROWS_AT_ONCE]:
         some = np.arange(start, min(start + ROWS_AT_ONCE, indexes.stop))
@@ -169,12 +172,16 @@ def _one_by_one(reader: Reader, first: int, last: int, region: Region | None) ->
         yield exact_table([(grid.population, *births_and_deaths(before, grid))])
 
 
+def _is_counted_one_by_one(reader: Reader, region: Region, first: int, last: int) -> bool:
+    if is_far(region):
+        return True
+    return is_large(region) and _is_better_as_a_tree(reader.before(first), last - first)
+
+
 def _of_a_region(
     reader: Reader, region: Region, progress: Progress | None, first: int, last: int
 ) -> Series:
-    if is_far(region) or (
-        is_large(region) and _is_better_as_a_tree(reader.before(first), last - first)
-    ):
+    if _is_counted_one_by_one(reader, region, first, last):
         for number, table in enumerate(_one_by_one(reader, first, last, region), first):
             if progress:
                 progress(number)

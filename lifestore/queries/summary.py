@@ -83,7 +83,7 @@ def summary(
     if numbers.step > 1:
         is_sampled = True
         batches = _populations_at(reader, numbers, region)
-    elif region and is_far(region) and last - first > _MOST_SAMPLES:
+    elif _is_long_and_far(numbers, region):
         is_sampled = True
         stride = _stride(numbers, _SAMPLES_OF_A_TREE)
         batches = _sampled(reader, [*range(first, last, stride), last], region)
@@ -108,6 +108,11 @@ def summary(
     return Summary(first, last, _without_gaps(highs), minimum, maximum, samples)
 
 
+def _is_long_and_far(numbers: range, region: Region | None) -> bool:
+    """A far region is counted a generation at a time, which is too slow for a long range."""
+    return region is not None and is_far(region) and numbers[-1] - numbers[0] > _MOST_SAMPLES
+
+
 def _without_gaps(highs: Ints) -> list[int]:
     """A part with no sample in it takes the high of the one before."""
     filled: list[int] = highs.tolist()
@@ -121,7 +126,7 @@ def peak_of(reader: Reader, numbers: range, region: Region | None) -> int | None
     """The greatest population, with the generations that a step skips. None if that takes long."""
     first, last = numbers[0], numbers[-1]
     event_ranges = list(reader.timeline.event_ranges(first, last))
-    if region and is_far(region) and last - first > _MOST_SAMPLES:
+    if _is_long_and_far(numbers, region):
         return None
     work = sum(
         _steps_for_figures(event_range, region)

@@ -68,7 +68,7 @@ class OwnStarts:
     The first start is read at once, so that the world is known before any of them runs.
 
     Any start can be parsed, checked and placed by itself, in `_grid`. But that takes longer than
-    running it, so plain starts are read a block at a time. Those of one form and with the same
+    running it, so plain starts are read a block at a time. Those with the same header and
     bounds are checked and placed alike, so only the first of them goes through `_grid`.
     """
 
@@ -121,7 +121,8 @@ class OwnStarts:
 
     def _corner(self, start: _Waiting, bounds: Region) -> Location:
         """Where the top left of a start's live cells lies in its stored text."""
-        key = start.plain.form, bounds if self.world.size else None
+        # On the open plane every start is stored from 0,0, so its bounds make no difference.
+        key = start.plain.header, (bounds if self.world.size else None)
         if key not in self._corners:
             if len(self._corners) > _MOST_CORNERS:
                 self._corners.clear()

@@ -30,10 +30,10 @@ _TAGS = bytes.maketrans(b"\0\1", b"bo")
 
 
 class PlainStart(NamedTuple):
-    """`items` are its cells in RLE, and `form` stands for all that it says besides."""
+    """`items` are its cells in RLE. `header` is all else in it, such as a size or a rule."""
 
     state: State
-    form: Hashable
+    header: Hashable
     items: str
 
 

@@ -14,6 +14,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from lifestore.analysis.fate.periods import Repeat
 from lifestore.analysis.fate.settling import Part
 from lifestore.analysis.fate.settling_search import seek_decomposition
 from lifestore.analysis.fate.sources import Source, body_of, near_output_in, never_meet
@@ -47,14 +48,6 @@ class Growth(NamedTuple):
 
     sources: list[Source]
     rest: list[Part]
-
-
-class _Return(NamedTuple):
-    """After how many steps all of some cells are alive again, and how far they have moved."""
-
-    period: int
-    dx: int
-    dy: int
 
 
 def seek_sources(grid: Grid, generation: int, hint: int, stepper: Stepper) -> Growth | None:
@@ -149,7 +142,7 @@ def _source_of(cells: Grid, whole: Trajectory, generation: int, steps: int) -> S
 
 
 def _without_older_output(
-    cells: Grid, front: Grid, back: _Return, whole: Trajectory, generation: int
+    cells: Grid, front: Grid, back: Repeat, whole: Trajectory, generation: int
 ) -> Source | None:
     """The source in some cells that may hold its whole stream of output too.
 
@@ -171,7 +164,7 @@ def _without_older_output(
     return _source_of(reduce(sub, older_half, cells), whole, generation, back.period)
 
 
-def _first_return(cells: Grid, whole: Trajectory, steps: int) -> _Return | None:
+def _first_return(cells: Grid, whole: Trajectory, steps: int) -> Repeat | None:
     """When some cells first come back, if they are run alone for up to so many steps.
 
     None as soon as they do alone what they do not do in the whole grid.
@@ -184,7 +177,7 @@ def _first_return(cells: Grid, whole: Trajectory, steps: int) -> _Return | None:
                 dx, dy = x - anchor_x, y - anchor_y
                 missing = transforms.moved(cells, dx, dy) - batch.grids[period]
                 if missing.is_empty:
-                    return _Return(period, dx, dy)
+                    return Repeat(period, dx, dy)
         later = batch.last_grid
         if later.is_empty or not (later - whole[stop]).is_empty:
             break

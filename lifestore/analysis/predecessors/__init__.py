@@ -2,5 +2,5 @@
 
 Read `search.py` first. It decides which cells to ask the solver about, and what an answer proves.
 `clauses.py` puts each question into the solver's terms. Both learn which cells are neighbours from
-`areas.py`, so only that knows how a world's edges join.
+`areas.py`, which asks the engine's `Surface` about those across an edge.
 """

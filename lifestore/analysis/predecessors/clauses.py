@@ -21,6 +21,7 @@ from lifestore.native.sat import Clauses
 _DEAD, _ALIVE = 1, -1
 # The index that stands for "dead or alive", after 0 for dead and 1 for alive.
 _EITHER = 2
+# Larger batches save calls, but take more memory, and the time limit is checked only between them.
 _CELL_STEPS_IN_A_BATCH = 200
 
 
@@ -67,6 +68,7 @@ def _clauses_of_rule(rule: Rule) -> Ints:
     """
     clauses = []
     for sign, outcomes in (1, rule.outcomes), (-1, ~rule.outcomes):
+        # The sign that makes a cell unlike each index: dead, alive and either.
         unlike = np.array([1, -1, 0])[_prime_implicants(outcomes)]
         clauses.append(np.column_stack([unlike, np.full(len(unlike), sign)]))
     return np.concatenate(clauses)

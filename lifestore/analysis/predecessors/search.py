@@ -7,7 +7,7 @@ a predecessor that is picked for one step seldom has one of its own.
 
 A failure there proves nothing, as a predecessor may need more room. The proof is that a part's own
 cells cannot be made, whatever is around them. If that fails too, the part grows by a ring, perhaps
-into another, and is tried again with twice the patience.
+into another, and the solver is allowed twice as many conflicts, or dead ends, on it.
 """
 
 import math
@@ -30,7 +30,8 @@ from lifestore.text import figure
 MAX_WORK = 100_000
 # The unknown cells of one part, in all its generations. Each takes about 330 clauses in Life.
 MAX_UNKNOWN_CELLS = 10_000
-# The patience of the first round, which lasts about a second.
+# What the solver is allowed in the first round, which is about a second. With more, it would stay
+# longer on a part that only needs more room.
 _FIRST_CONFLICTS = 20_000
 _LESS = Advice("Take fewer cells, or fewer {}.", Keyword("steps"))
 
@@ -120,6 +121,7 @@ class _Search:
         return any(total > MAX_UNKNOWN_CELLS for total in totals)
 
     def _is_whole_world(self, part: Cells) -> bool:
+        """Only a whole finite world has no neighbour outside itself."""
         return grown(part, self._grid) == part
 
     def _find(self, part: Cells, conflicts: float) -> list[Cell] | Unsolved:

@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 # straight away, and shows its progress.
 _RUN_AHEAD = 1000
 # On the way to a generation farther than this, only the end is stored.
-_FAR = 10_000
+_WORTH_JUMPING = 10_000
 _LONG_RUN_SECONDS = 0.2
 
 # In frames a second.
@@ -112,7 +112,7 @@ class Playhead(AbstractContextManager["Playhead"]):
 
         with suppress(_StoppedError):
             reader = reader_of(self.world)
-            every = JUMP if number - start > _FAR else None
+            every = JUMP if number - start > _WORTH_JUMPING else None
             Evolution(
                 reader, 0, every, progress=progress, to=number, entry_maker=self._entry_maker
             ).run()

@@ -19,6 +19,7 @@ from lifestore.formats.freeform.pictures import CellRow
 from lifestore.formats.freeform.rows import Row, counts_up
 from lifestore.formats.freeform.sections import Sections
 
+# A row of four cells is likelier to be a row than a board of 2x2.
 _SMALLEST_BOARD = 9
 _notice = logging.getLogger(__name__).warning
 
@@ -62,31 +63,49 @@ def numbered_columns(sections: Sections, may_fold: bool) -> tuple[Sections, Size
     names = header.fields(sections.delimiter)
     if header.axes or not (records and _first_numbered(names)):
         return sections, None
-    if len(sections.fields[records[0]]) == len(names) + 1 and sections.fields[records[0]][-1]:
+    first_values = sections.fields[records[0]]
+    if len(first_values) == len(names) + 1 and first_values[-1]:
         names = ["", *names]  # R numbers the rows, and gives that column no name.
     columns = _first_numbered(names)
     others = [names[n] for n in sorted(set(range(len(names))) - set(columns)) if names[n]]
     board = _square_of(len(columns)) if may_fold else None
-    if len(records) == 1:
-        is_ordinary = not others and (board is None or len(columns) < _SMALLEST_BOARD)
-    else:
-        # A first column such as `row` numbers the rows of one board, and `id` numbers boards.
-        are_boards = board and names[0].lower() == "id" and len(records) != len(columns)
-        is_ordinary = not others or (others == names[:1] and not are_boards)
-    if is_ordinary:
+    if _is_ordinary_table(names, others, board, len(records)):
         return sections, None
 
-    rows = [_part_of(row, sections, names, columns) for row in (records[:2] if board else records)]
-    if board and len(rows) > 1:
-        _check_is_board(rows[0], rows.pop(), sections.delimiter)
+    if board:  # Only the first record is read. The second shows what one should look like.
+        rows = [_part_of(records[0], sections, names, columns)]
+        if len(records) > 1:
+            second = _part_of(records[1], sections, names, columns)
+            _check_is_board(rows[0], second, sections.delimiter)
+    else:
+        rows = [_part_of(row, sections, names, columns) for row in records]
+    _report_what_is_left_out(others, board, len(records))
+    titles = [title for title in sections.titles if title != header]
+    return replace(sections, titles=titles, rows=rows), board
+
+
+def _is_ordinary_table(
+    names: list[str], others: list[str], board: Size | None, record_count: int
+) -> bool:
+    """Whether it is one grid, with nothing beside the cells but perhaps its row numbers.
+
+    `others` are the names that are not numbered, and `board` is what a record could be folded to.
+    """
+    cell_count = board.width * board.height if board else 0
+    if record_count == 1:
+        return not others and cell_count < _SMALLEST_BOARD
+    # A first column such as `row` numbers the rows of one board, and `id` numbers boards.
+    are_boards = board and names[0].lower() == "id" and record_count != cell_count
+    return not others or (others == names[:1] and not are_boards)
+
+
+def _report_what_is_left_out(others: list[str], board: Size | None, record_count: int) -> None:
     if others:
         more = f" and {len(others) - 5:,} more" if len(others) > 5 else ""
         _notice("These columns are not used: %s%s.", ", ".join(map(repr, others[:5])), more)
     if board:
-        which = "The row" if len(records) == 1 else f"Only the first of the {len(records):,} rows"
+        which = "The row" if record_count == 1 else f"Only the first of the {record_count:,} rows"
         _notice("%s is read, as a %s board. `--read-as table` keeps rows as rows.", which, board)
-    titles = [title for title in sections.titles if title != header]
-    return replace(sections, titles=titles, rows=rows), board
 
 
 def _part_of(row: Row, sections: Sections, names: list[str], columns: list[int]) -> Row:

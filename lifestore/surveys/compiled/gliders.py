@@ -18,8 +18,9 @@ from lifestore.native.jobs import Values
 
 BOX, PERIOD = 3, 4
 SHAPES = 1 << BOX * BOX
-# By shape, and by steps from 0 to `PERIOD`, a course has the later shape and how far its box moved.
-# It is all zeros for a shape that is no glider.
+# The dimensions of the table of courses. A shape's course has a row for each number of steps from 0
+# to `PERIOD`: the shape by then, and the x and y by which its box has moved. It is all zeros for a
+# shape that is no glider.
 COURSES = SHAPES, PERIOD + 1, 3
 # Once a soup has had so many flights, its further gliders stay in the arena.
 MOST_FLIGHTS, FLIGHT_FIELDS = 256, 7
@@ -42,7 +43,8 @@ def _courses(rule: Rule) -> Ints:
         for _ in range(2 * PERIOD - 1):
             phases.append(phases[-1].step())
         blank = Grid(rule=rule)
-        if all((blank | phases[n]).step() == blank | phases[n + 1] for n in range(PERIOD)):
+        under_the_rule = [blank | phase for phase in phases]
+        if all(under_the_rule[n].step() == under_the_rule[n + 1] for n in range(PERIOD)):
             places = np.array([(_shape_of(grid), *grid.frame.corner) for grid in phases])
             for n, (shape, x, y) in enumerate(places[:PERIOD]):
                 courses[shape] = places[n : n + PERIOD + 1] - (0, x, y)

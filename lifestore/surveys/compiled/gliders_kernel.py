@@ -20,6 +20,7 @@ _TAKEN, _PUT_BACK, _SHAPE, _FIRST_X, _FIRST_Y, _X, _Y = range(FLIGHT_FIELDS)
 _NOT_YET = 1 << 40
 _GLIDER_CELLS = 5
 
+# Rarer reviews cost less, but need a wider margin, so gliders stay in the arena for longer.
 REVIEW_EVERY = 8
 # Nothing farther than this from a glider's box can affect it before the next review: other cells
 # spread by at most one in a step, and the glider moves by one in a period.
