@@ -19,6 +19,7 @@ from player import player
 from predecessors import predecessors
 from questions import questions
 from regions import regions
+from scales import scales
 from starts import starts
 from surfaces import surfaces
 from surveys import surveys
@@ -46,6 +47,7 @@ SECTIONS = {
         scaling,
         cliffs,
         commands,
+        scales,
         loops,
         player,
     )
