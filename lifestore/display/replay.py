@@ -10,7 +10,7 @@ from lifestore.engine.grid import region_in
 from lifestore.errors import Advice, InputError, Keyword, LimitError
 from lifestore.grid import Diff, Grid
 from lifestore.worlds.numbering import When
-from lifestore.worlds.world import World
+from lifestore.worlds.world import World, reader_of
 
 DEFAULT_FPS = 10
 
@@ -55,6 +55,8 @@ class Replay:
         return self.numbers[0], self.numbers[-1], self.numbers.step
 
     def grids(self, world: World) -> Iterator[Grid]:
+        if self.numbers.step > 1:  # A generation's births would need the one before it as well.
+            return map(reader_of(world).grid, self.numbers)
         return (generation.grid for generation in world.replay(*self.first_last_step))
 
     def pictured(self) -> Iterator[Grid | Diff]:
