@@ -27,7 +27,9 @@ def prepare(scale):
     life("show -o w.mc", runs=1)
     older_files(side)
     with Store() as store:
-        store.create("gun", read_pattern(gollys("gun-p165mwss.rle"))).evolve(scale * 5000, jump=True)
+        store.create("gun", read_pattern(gollys("gun-p165mwss.rle"))).evolve(
+            scale * 5000, jump=True
+        )
         store.create("puffer", read_pattern(gollys("puffer-train.rle"))).evolve(scale * 1000)
         store.create("sphere", Pattern.random((side, side), 0.4, seed=5), edges="sphere")
         store.create("b0", Pattern.random((side, side), 0.4, seed=5), rule="B0134/S24")

@@ -5,10 +5,11 @@ from typing import Any, SupportsIndex
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from lifestore.engine import Edges, Rule
+from lifestore.engine import CONWAY, Edges, Rule
 from lifestore.engine.checks import check_cell_array, check_count
 from lifestore.engine.surfaces import EdgesLike, size_and_surface
 from lifestore.errors import InputError
+from lifestore.formats.parsing import HasCells, as_pattern
 from lifestore.formats.pattern import Pattern
 from lifestore.grid import Grid
 from lifestore.native import board_runner, policy
@@ -17,14 +18,21 @@ from lifestore.native import board_runner, policy
 def step(
     cells: ArrayLike,
     steps: SupportsIndex = 1,
-    edges: EdgesLike = "wrap",
-    rule: Rule | str = "B3/S23",
+    edges: EdgesLike | None = None,
+    rule: Rule | str | None = None,
 ) -> NDArray[Any]:
-    """Each board of a [..., y, x] array so many generations later, in a new array like it."""
-    if isinstance(cells, Grid) and cells.size is None:
-        raise InputError("The open plane is no board. Use `grid.step(steps)`.")
+    """Each board of a [..., y, x] array so many generations later, in a new array like it.
+
+    An array wraps and follows Conway's rule by default. A grid keeps its own edges and rule.
+    """
     if isinstance(cells, str) or (isinstance(cells, Pattern) and cells.size is None):
         raise InputError("A pattern is no board. Use `pattern.place().step(steps)`.")
+    if isinstance(cells, Grid | Pattern | HasCells):
+        grid = as_pattern(cells).place(edges=edges, rule=rule)
+        if grid.size is None:
+            raise InputError("The open plane is no board. Use `grid.step(steps)`.")
+        return grid.step(steps).to_numpy()
+    edges, rule = "wrap" if edges is None else edges, CONWAY if rule is None else rule
     given = check_cell_array(cells, "Stepping", many=True)
     steps = check_count(steps, "The number of steps")
     if size_and_surface(edges)[1].edges is Edges.OPEN:

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from support import RULES, as_map, stepped_as_an_array
 
-from lifestore import Grid, InputError, Rule, step
+from lifestore import Grid, InputError, Rule, create_game, step
 
 SIDES = st.sampled_from([1, 2, 3, 8, 9, 33, 65, 200])
 EDGES = st.sampled_from(["wrap", "dead"])
@@ -117,3 +117,9 @@ def test_boards_that_die_out_take_any_number_of_steps():
 def test_bad_input_is_refused_with_its_cause(arguments, message):
     with pytest.raises(InputError, match=message):
         step(**{"cells": BLINKER, **arguments})
+
+
+def test_a_grid_or_a_game_keeps_its_own_edges_and_rule():
+    game = create_game("ooo./..../....", edges="dead", rule="B3/S")
+    assert np.argwhere(step(game)).tolist() == np.argwhere(step(game.grid)).tolist() == [[1, 1]]
+    assert np.argwhere(step(game, edges="wrap")).tolist() == [[1, 1], [2, 1]]

@@ -56,7 +56,7 @@ class Replay:
 
     def grids(self, world: World) -> Iterator[Grid]:
         if self.numbers.step > 1:  # A generation's births would need the one before it as well.
-            return map(reader_of(world).grid, self.numbers)
+            return (public(reader_of(world).grid(number)) for number in self.numbers)
         return (generation.grid for generation in world.replay(*self.first_last_step))
 
     def pictured(self) -> Iterator[Grid | Diff]:
