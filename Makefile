@@ -6,10 +6,15 @@ FOUND = $(shell for python in $(CANDIDATES); do \
 PYTHON ?= $(or $(FOUND),$(error lifestore needs Python 3.11 or later. Install it from python.org))
 BIN := .venv/bin
 
-.PHONY: demo test install check check-kernels bench
+.PHONY: demo test install test-browsers check check-kernels bench
 
 demo test install:
 	@$(PYTHON) tasks.py $@
+
+# The web page in Firefox and WebKit. tests/display/page/conftest.py says what to install first.
+test-browsers: install
+	$(BIN)/pip install -q -e '.[browsers]'
+	BROWSERS="firefox webkit" xvfb-run -a $(BIN)/pytest -q tests/display/page -k "firefox or webkit"
 
 check: install
 	$(BIN)/ruff check .

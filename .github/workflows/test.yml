@@ -35,3 +35,14 @@ jobs:
         env:
           CI: ""
           PY_PYTHON: ${{ matrix.python }}
+
+  browsers:
+    runs-on: ubuntu-latest
+    # Ubuntu's own Firefox is a snap, which cannot open the tests' temporary files.
+    container: python:3.11-bookworm
+    timeout-minutes: 20
+    steps:
+      - uses: actions/checkout@v5
+      - run: apt-get update -q
+      - run: apt-get install -qy --no-install-recommends firefox-esr webkit2gtk-driver xvfb xauth
+      - run: make test-browsers

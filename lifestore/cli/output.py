@@ -13,7 +13,7 @@ from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import asdict
 from textwrap import fill
 from traceback import clear_frames
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Literal
 
 from lifestore.cli.progress import stop_spinner
 from lifestore.engine import Rule
@@ -240,17 +240,6 @@ def state_in_words(info: Info) -> str:
 
 def size_in_words(info: Info) -> str:
     return str(info.size or "endless")
-
-
-def edit_in_words(details: dict[str, Any]) -> list[str]:
-    parts = ["after a step"] if "stepped" in details else []
-    if "restored" in details:
-        parts.append(f"restored generation {details['restored']:,}")
-    if "stamped" in details:
-        parts.append(f"stamped {details['stamped']}")
-    if "set" in details:
-        parts.append(f"{figure(details['set'])} set, {figure(details['cleared'])} cleared")
-    return parts
 
 
 @contextmanager

@@ -1,6 +1,7 @@
 """Where two worlds part, how the damage spreads, and whether it heals."""
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -16,6 +17,7 @@ from lifestore.notebook import tabular
 from lifestore.queries.segments import (
     Segment,
     Series,
+    between_edits,
     equal_cuts,
     part_indexes,
     segments,
@@ -24,6 +26,9 @@ from lifestore.queries.segments import (
 )
 from lifestore.queries.walk import Progress, walk
 from lifestore.storage.reader import Reader
+
+# Worlds of different rules or edges are stepped at most so far to find where they part.
+_MOST_STEPPED_TO_PART = 20_000
 
 
 @tabular()
@@ -72,6 +77,26 @@ def divergence(
     rejoined = last + 1 if last < numbers[-1] else None
     peak_damage = next(damage(a, b, range(peak, peak + 1), None))
     return Divergence(first, rejoined, peak_damage, highs.tolist())
+
+
+def first_difference(a: Reader, b: Reader, last: int) -> tuple[int, bool]:
+    """How many generations two worlds have in common at first, and whether they then part.
+
+    Unlike `divergence`, it is always quick, and so it may stop short of `last`.
+    """
+    if a.timeline.setup.blank == b.timeline.setup.blank:
+        # Under the same rule and edges, equal grids stay equal until one is edited.
+        for number, _, _ in between_edits([a, b], 0, last):
+            if a.grid(number) != b.grid(number):
+                return number, True
+        return last + 1, False
+    in_common = 0
+    with suppress(TileLimitError):
+        for each in damage(a, b, range(min(last, _MOST_STEPPED_TO_PART) + 1), None):
+            if each.cells:
+                return in_common, True
+            in_common += 1
+    return in_common, False
 
 
 def damage(a: Reader, b: Reader, numbers: range, progress: Progress | None) -> Iterator[Damage]:

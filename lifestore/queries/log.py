@@ -17,6 +17,7 @@ from lifestore.history.events import (
 )
 from lifestore.notebook import tabular
 from lifestore.storage.timeline import Timeline
+from lifestore.text import figure
 
 
 @tabular()
@@ -72,6 +73,17 @@ def told(timeline: Timeline, event: Event) -> tuple[str, dict[str, Any]]:
             return "evolved", {"cycle": cycle._asdict(), "lifespan": cycle.start}
         case Settled(escape=escape):
             return "evolved", {"lifespan": escape.start}
+
+
+def edit_in_words(details: dict[str, Any]) -> list[str]:
+    parts = ["after a step"] if "stepped" in details else []
+    if "restored" in details:
+        parts.append(f"restored generation {details['restored']:,}")
+    if "stamped" in details:
+        parts.append(f"stamped {details['stamped']}")
+    if "set" in details:
+        parts.append(f"{figure(details['set'])} set, {figure(details['cleared'])} cleared")
+    return parts
 
 
 def _details_of(note: EditNote | None) -> dict[str, Any]:

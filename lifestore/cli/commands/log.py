@@ -1,11 +1,11 @@
 """`life log`: what has happened to a world."""
 
 from lifestore.cli import options as o
-from lifestore.cli.output import counted, edit_in_words, print_json, print_table, terminal
+from lifestore.cli.output import counted, print_json, print_table, terminal
 from lifestore.history.endings import Cycle
 from lifestore.history.events import JUMP
 from lifestore.queries.info import ending_in_words
-from lifestore.queries.log import LogEntry
+from lifestore.queries.log import LogEntry, edit_in_words
 from lifestore.text import figure
 from lifestore.worlds.store import Store
 

@@ -6,10 +6,11 @@ from typer import Argument
 
 from lifestore.cli import options as o
 from lifestore.cli.arguments import world_at
-from lifestore.cli.output import counted, edit_in_words, print_json, print_wrapped, terminal
+from lifestore.cli.output import counted, print_json, print_wrapped, terminal
 from lifestore.cli.progress import progress_bar
 from lifestore.display.export import render
 from lifestore.engine import Location
+from lifestore.queries.log import edit_in_words
 from lifestore.queries.why import Explanation, Reason
 from lifestore.text import listed
 from lifestore.worlds.store import Store

@@ -2,5 +2,8 @@
 
 Read `document.py` first: it records the frames, and joins them with the HTML, CSS and JavaScript of
 this folder into one file. `packed_frames.py` packs the cells, and `packed_frames.js` unpacks them.
-In the browser, start from `main.js`, which connects the other scripts.
+What takes the rule or the history to know is worked out beforehand, in `marks.py` and `ships.py`.
+
+In the browser, start from `main.js`, which connects the other scripts. `scene.js` finds the objects
+in a frame, and `framing.js` knows which of them the view is following.
 """

@@ -7,7 +7,7 @@ const FEW_CELLS = 10_000;
 // The opacity, out of 255, of a pixel that stands for many cells of which one lives.
 const FAINTEST = 70;
 // A region that reaches past every cell.
-const WHOLE_PLANE = [-1e12, -1e12, 2e12, 2e12];
+const WHOLE_PLANE = [-1e14, -1e14, 2e14, 2e14];
 
 class Board {
   #canvas;
@@ -25,22 +25,20 @@ class Board {
 
   // Cells only in `earlier` look dead, and those only in `later` look born.
   draw(view, earlier, later) {
-    const style = getComputedStyle(this.#canvas);
-    const colour = (name) => style.getPropertyValue(`--${name}`).trim();
     const isRuled = view.scale >= SMALLEST_RULED_CELL * devicePixelRatio;
     const gap = isRuled ? Math.round(devicePixelRatio) : 0;
-    this.#drawCells(view, earlier, later, gap, colour);
-    this.#drawPaper(view, gap, colour);
+    this.#drawCells(view, earlier, later, gap);
+    this.#drawPaper(view, gap);
   }
 
   // Straight into pixels, which is many times quicker than a rectangle for each cell.
-  #drawCells(view, earlier, later, gap, colour) {
+  #drawCells(view, earlier, later, gap) {
     const { width, height } = this.#canvas;
     if (this.#image?.width !== width || this.#image.height !== height) {
       this.#image = new ImageData(width, height);
     }
     const pixels = new Uint32Array(this.#image.data.buffer).fill(0);
-    const [died, alive, born] = ["died", "alive", "born"].map(colour).map(asPixel);
+    const [died, alive, born] = ["died", "alive", "born"].map(themeColour).map(asPixel);
     const { scale, origin: [originX, originY] } = view;
     const areDots = this.#isSparse && scale < devicePixelRatio / 2;
     const smallest = areDots ? Math.round(2 * devicePixelRatio) : 1;
@@ -70,7 +68,7 @@ class Board {
   }
 
   // The lines between cells, the paper, and its border. Each goes behind all that is drawn so far.
-  #drawPaper(view, gap, colour) {
+  #drawPaper(view, gap) {
     const context = this.#context;
     const { width, height } = this.#canvas;
     const { scale, origin: [originX, originY] } = view;
@@ -83,7 +81,7 @@ class Board {
     context.globalCompositeOperation = "destination-over";
     if (gap) {
       const [firstX, firstY] = view.cellAt(left + scale / 2, top + scale / 2).map(Math.round);
-      context.fillStyle = colour("ruling");
+      context.fillStyle = themeColour("ruling");
       for (let line = firstX - 1; across(line) < right; line++) {
         context.fillRect(across(Math.max(line, x + 1)) - gap, top, gap, bottom - top);
       }
@@ -91,9 +89,9 @@ class Board {
         context.fillRect(left, down(Math.max(line, y + 1)) - gap, right - left, gap);
       }
     }
-    context.fillStyle = colour("paper");
+    context.fillStyle = themeColour("paper");
     context.fillRect(left, top, right - left, bottom - top);
-    context.fillStyle = colour("line");
+    context.fillStyle = themeColour("line");
     context.fillRect(left - edge, top - edge, right - left + 2 * edge, bottom - top + 2 * edge);
   }
 }

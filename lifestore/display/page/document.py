@@ -2,7 +2,7 @@
 
 import json
 from base64 import b64encode
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from hashlib import sha256
 from html import escape
 from importlib.resources import files
@@ -11,60 +11,86 @@ from string import Template
 
 from lifestore.display.framing import WHOLE_WORLD_SIDE, frame_around_ash
 from lifestore.display.page import limits, packed_frames
+from lifestore.display.page.marks import forked_from, marks_of
 from lifestore.display.page.packed_frames import FrameGroup
+from lifestore.display.page.ships import MOST_CELLS_STUDIED, ships_in
 from lifestore.display.replay import Replay
-from lifestore.engine import CONWAY, Region
-from lifestore.engine.grid import surface_of
+from lifestore.engine import CONWAY, Edges, Location, Region
 from lifestore.queries.summary import peak_of
 from lifestore.worlds.world import World, reader_of
 
-_STYLES = "theme.css", "layout.css", "timeline.css"
+_STYLES = "theme.css", "layout.css", "timeline.css", "phones.css"
 # They run as one script, in this order.
 _SCRIPTS = (
+    "basics.js",
+    "cells.js",
     "packed_frames.js",
+    "scene.js",
     "view.js",
+    "tracker.js",
     "framing.js",
+    "gestures.js",
     "board.js",
-    "timeline.js",
+    "overlay.js",
     "playhead.js",
+    "generations.js",
+    "timeline.js",
+    "captions.js",
+    "controls.js",
     "main.js",
 )
+# The origin is a multiple of this, so it is 0,0 for all but the farthest cells.
+_ORIGINS_APART = 1 << 40
+# The legend has room for two names of this length on a phone.
+_SHORT_NAME = 14
 
 
 def page(replay: Replay, progress: Callable[[int], None] = lambda _frames: None) -> str:
     replay.check_length(limits.MAX_FRAMES, "a page", or_region=True)
     worlds, numbers, region = replay.worlds, replay.numbers, replay.region
     described = [_described(each, numbers, region) for each in worlds]
-    recorded = _recorded(replay, progress)
-    bounds = Region.around([group.bounds for groups in recorded for group in groups])
-    firsts = [each[numbers[0]] for each in worlds]
-    starts = [first.grid for first in firsts]
+    starts = [each[numbers[0]].grid for each in worlds]
 
     # The border is drawn around a chosen region, or around worlds that have edges.
     border = region
     if region is None and all(start.size for start in starts):
         border = Region.around([start.frame for start in starts])
-    # The page opens on all of a region or a small world. Otherwise it follows what lives.
+    # The page opens on all of a region or a small world. Otherwise it follows the main part.
     shows_whole = region is not None or (border and max(border.size) <= WHOLE_WORLD_SIDE)
-    living = Region.around([frame_around_ash(first) or first.grid.bounds for first in firsts])
-    home = border if shows_whole else (living or bounds or border)
+    is_torus = all(start.edges is Edges.WRAP for start in starts)
 
-    # The scripts know this as `replay`.
+    origin = _origin(replay)
+    recorded = _recorded(replay, origin, progress)
+    bounds = Region.around([border, *(group.bounds for groups in recorded for group in groups)])
+    limits.check_side(bounds)
+
+    def on_page(part: Region | None) -> Region | None:
+        return part and part._replace(x=part.x - origin.x, y=part.y - origin.y)
+
+    # The scripts know this as `replay`. JavaScript's numbers are not exact past 2**53, so
+    # generations and the origin go as text, and all positions count from the origin.
     recording = {
-        # As text, since JavaScript's numbers are not exact past 2**53.
         "first": str(numbers[0]),
         "step": str(numbers.step),
+        "origin": [str(origin.x), str(origin.y)],
         "frames": len(numbers),
         "fps": float(min(replay.fps, limits.MAX_FRAMES)),
-        "border": border,
-        "bounds": bounds,
-        "home": home or Region(0, 0, 1, 1),
-        "ash": None if region else _ash_frame(worlds, numbers),
-        "follows": not shows_whole,
-        "marks": [*_first_difference(replay), *_edits_and_tags(replay)],
+        "border": on_page(border),
+        "bounds": on_page(bounds) or Region(0, 0, 1, 1),
+        "ash": None if region else on_page(_ash_frame(worlds, numbers)),
+        "torus": starts[0].size if is_torus else None,
+        "showsWhole": bool(shows_whole),
+        "ships": ships_in(replay),
+        "mostCellsStudied": MOST_CELLS_STUDIED,
+        "marks": [
+            mark._asdict() | {"places": list(map(on_page, mark.places))}
+            for mark in marks_of(replay)
+        ],
         "worlds": [
-            description | {"groups": [(group.frames, group.text) for group in groups]}
-            for description, groups in zip(described, recorded, strict=True)
+            description | {"name": name, "groups": [(group.frames, group.text) for group in groups]}
+            for description, name, groups in zip(
+                described, _short_names(worlds), recorded, strict=True
+            )
         ],
     }
     is_conway = all(start.rule == CONWAY for start in starts)
@@ -86,53 +112,39 @@ def _described(world: World, numbers: range, region: Region | None) -> dict[str,
     figures = world.stats(first, last, numbers.step, region=region)
     populations = limits.checked_populations((each.population for each in figures), numbers)
     peak = max(populations) if numbers.step == 1 else peak_of(reader_of(world), numbers, region)
-    blank = reader_of(world).timeline.setup.blank
-    setting = f"{blank.space_and_rule}, region {region}" if region else blank.space_and_rule
-    joins = surface_of(blank).joins_in_words
-    return {
-        "name": world.name,
-        "setting": f"{setting}. {joins}" if joins else setting,
-        "populations": populations,
-        "peak": peak,
-    }
+    space_and_rule = reader_of(world).timeline.setup.blank.space_and_rule
+    setting = space_and_rule, region and f"region {region}", forked_from(world)
+    return {"setting": ", ".join(filter(None, setting)), "populations": populations, "peak": peak}
 
 
-def _mark(numbers: range, number: int, kind: str, label: str, words: str) -> dict[str, object]:
-    # A mark between two frames goes to the later one, which is the first to show its effect.
-    frame = len(range(numbers[0], number, numbers.step))  # The frames that come before it.
-    return {"frame": frame, "kind": kind, "label": label, "description": words}
+def _short_names(worlds: list[World]) -> list[str]:
+    """The names for the legend. Long ones are cut down to the part in which they differ."""
+    names = [world.name for world in worlds]
+    ours, theirs = names[0], names[-1]
+    shared = next(n for n in range(len(ours), -1, -1) if ours[:n] == theirs[:n])
+
+    def shortened(name: str) -> str:
+        start = max(min(shared - _SHORT_NAME // 2, len(name) - _SHORT_NAME), 0)
+        end = start + _SHORT_NAME
+        return ("…" if start else "") + name[start:end] + ("…" if end < len(name) else "")
+
+    return list(map(shortened, names))
 
 
-def _edits_and_tags(replay: Replay) -> Iterator[dict[str, object]]:
-    numbers = replay.numbers
-    for world in replay.worlds:
-        whose = f" of {world.name}" if replay.against else ""
-        for number in reader_of(world).timeline.edits(numbers[0], numbers[-1]):
-            yield _mark(numbers, number, "edit", "edit", f"Edited at generation {number:,}{whose}")
-        for tag, number in world.info().tags.items():
-            if numbers[0] <= number <= numbers[-1]:
-                words = f"Tagged “{tag}” at generation {number:,}{whose}"
-                yield _mark(numbers, number, "tag", tag, words)
+def _origin(replay: Replay) -> Location:
+    """A round position near the cells. Frames that are plainly too wide are refused here."""
+    ends = replay.numbers[0], replay.numbers[-1]
+    bounds = replay.region or Region.around(
+        world[number].grid.bounds for world in replay.worlds for number in ends
+    )
+    limits.check_side(bounds)
+    corner = bounds.corner if bounds else (0, 0)
+    return Location(*(round(each / _ORIGINS_APART) * _ORIGINS_APART for each in corner))
 
 
-def _first_difference(replay: Replay) -> Iterator[dict[str, object]]:
-    """A mark on the first frame in which the two worlds differ, if there is one.
-
-    Only the frames are compared. The generations between them may be too many to step through.
-    """
-    if replay.against is None:
-        return
-    numbers, region = replay.numbers, replay.region
-    what = "First difference" if numbers.step == 1 else "First frame that differs,"
-    for number, ours, theirs in zip(numbers, *map(replay.grids, replay.worlds), strict=True):
-        change = ours.diff(theirs).cropped(region) if region else ours.diff(theirs)
-        if change.born.population or change.died.population:
-            words = f"{what} at generation {number:,}"
-            yield _mark(numbers, number, "difference", "first difference", words)
-            return
-
-
-def _recorded(replay: Replay, progress: Callable[[int], None]) -> list[list[FrameGroup]]:
+def _recorded(
+    replay: Replay, origin: Location, progress: Callable[[int], None]
+) -> list[list[FrameGroup]]:
     """The packed frames of each world."""
     numbers, region = replay.numbers, replay.region
     recorded: list[list[FrameGroup]] = []
@@ -143,7 +155,7 @@ def _recorded(replay: Replay, progress: Callable[[int], None]) -> list[list[Fram
         # The first frame's births count from the generation before it.
         grids = chain([reader_of(world).before(numbers[0])], replay.grids(world))
         shown = (grid.cropped(region) if region else grid for grid in grids)
-        for group in packed_frames.groups(shown):
+        for group in packed_frames.groups(shown, origin):
             recorded[-1].append(group)
             size += len(group.text)
             done += group.frames

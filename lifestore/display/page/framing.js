@@ -1,108 +1,141 @@
-// Keeping what lives in view: fitting it, following it, and zooming in on it.
+// What the view is following. Every move of the view goes through here.
+//
+// Its subject is one of these:
+//   "home"        What the page opens on: all of a small world, or else the main part.
+//   "everything"  All live cells.
+//   "object"      One object, at whatever zoom the viewer has chosen.
+//   "place"       One pose, such as that which shows the cells of a mark.
+//   null          Nothing, since the viewer has moved the view by hand.
 
-// A view that follows zooms in again once it could be so many times nearer.
-const ZOOM_IN_FACTOR = 3;
+// How much of the canvas is filled. The main part gets room to grow, and to show what leaves it.
+const TIGHT_FIT = 0.94;
+const LOOSE_FIT = 0.75;
+// The view zooms in again once its subject has become so many times smaller.
+const SHRUNK = 2;
+// A glide may trail so much of the view behind its aim, but only so many cells behind an object.
+const SLACK_SHARE = 0.3;
+const OBJECT_SLACK = 1.5;
+// In CSS pixels: the least size of a marked cell, and the room for rings and chips around them.
+const SMALLEST_MARKED_CELL = 6;
+const MARK_MARGIN = 44;
 
 class Framing {
+  subject = "home";
   #view;
   #replay;
-  #isFollowing;
-  #cells = [NO_CELLS, NO_CELLS];
-  // The region of what lives. Of a settled world it is the ash, without the ships that fly away.
-  #living = null;
+  #changed;
+  #scene;
+  #tracker;
+  #place;
+  // The region that the view is aimed at. It holds the subject, and is steadier than that is.
+  #held = null;
 
-  constructor(view, replay) {
+  constructor(view, replay, changed) {
     this.#view = view;
     this.#replay = replay;
-    this.#isFollowing = replay.follows;
+    this.#changed = changed;
   }
 
-  // A pan or a zoom clears `view.fitted`, and so ends following.
-  get isFollowing() {
-    return this.#isFollowing && this.#view.fitted !== null;
+  get followedObject() {
+    return this.subject === "object" ? this.#tracker.object : null;
   }
 
-  // Whether `fit` will show the whole, since what lives is fitted already.
-  get fitsWholeNext() {
-    return !this.#living || isSame(this.#living, this.#view.fitted);
+  // Takes each frame before it is drawn.
+  show(scene) {
+    this.#scene = scene;
+    const region = this.#regionOfSubject();
+    if (region) this.#held = steadied(this.#held, region);
   }
 
-  get cellsOutOfView() {
-    const { region } = this.#view;
-    let count = 0;
-    forEachCell(...this.#cells, (x, y) => (count += !touches(region, x, y)));
-    return count;
+  // Moves the view a share of the way to its subject, and says whether it is there.
+  glide(share, isPlaying) {
+    const [view, aim] = [this.#view, this.#aim()];
+    if (!aim) return true;
+    const shorterSide = Math.min(...view.size) / Math.min(view.scale, aim.scale);
+    const slack = this.followedObject && isPlaying ? OBJECT_SLACK : SLACK_SHARE * shorterSide;
+    return view.approach(aim, share, slack);
   }
 
-  // Takes the live cells of a frame, in two lists, before it is drawn.
-  show(cells) {
-    this.#cells = cells;
-    this.#living = boundsOf(...cells, this.#replay.ash) ?? boundsOf(...cells);
-    const [view, living] = [this.#view, this.#living];
-    if (!living || !this.isFollowing) return;
-    const isSmall = view.scaleToFit(living) > ZOOM_IN_FACTOR * view.scale;
-    if (isSmall || !holds(view.region, living)) view.fit(living);
+  // An object is the one nearest to a point, which by default is the centre.
+  follow(subject, point = [this.#view.x, this.#view.y]) {
+    this.subject = subject;
+    this.#held = null;
+    if (subject === "object") this.#tracker = new Tracker(point, this.#replay.torus);
+    if (this.#scene) this.show(this.#scene);
+    this.#changed();
   }
 
-  fit() {
-    const region = this.fitsWholeNext ? this.#whole : this.#living;
-    this.#isFollowing = this.isFollowing && isSame(region, this.#living);
-    this.#view.fit(region);
+  // Brings a region into view, below a note that reaches so many CSS pixels down.
+  reveal(region, noteBottom) {
+    const view = this.#view;
+    const top = noteBottom * devicePixelRatio;
+    const heightLeft = Math.max(view.size[1] - top, 1);
+    const margin = Math.min(MARK_MARGIN * devicePixelRatio, heightLeft / 3);
+    const pose = this.#aim() ?? view;
+    const [x, y, width, height] = view.regionAt(pose);
+    const belowNote = [x, y + top / pose.scale, width, height - top / pose.scale];
+    if (holds(belowNote, grown(region, margin / pose.scale))) return;
+
+    const place = view.fitting(region, 1, [view.size[0] - 2 * margin, heightLeft - 2 * margin]);
+    const wanted = Math.max(pose.scale, SMALLEST_MARKED_CELL * devicePixelRatio);
+    const scale = Math.min(place.scale, wanted);
+    this.#place = { x: place.x, y: place.y - top / 2 / scale, scale };
+    this.follow("place");
   }
 
-  toggleFollowing() {
-    this.#isFollowing = !this.isFollowing;
-    if (this.#isFollowing) this.#view.fit(this.#living ?? this.#whole);
+  pan(across, down) {
+    this.#view.pan(across, down);
+    this.follow(null);
+  }
+
+  // An object that is followed stays in the centre. Otherwise the cell at a pixel stays put.
+  zoom(factor, pixel) {
+    if (this.subject === "object") {
+      this.#view.zoom(factor);
+      this.#changed();
+    } else {
+      this.#view.zoom(factor, pixel);
+      this.follow(null);
+    }
   }
 
   // If nothing lives in the middle, it goes to the nearest cell that does.
   zoomIn() {
     const view = this.#view;
-    view.zoom(2);
-    const cell = nearestTo(view.x, view.y, ...this.#cells);
-    if (cell && !holds(view.region, [...cell, 1, 1])) view.centreOn(...cell);
+    this.zoom(2);
+    const cell = nearestCell(this.#scene.cells, [view.x, view.y]);
+    if (this.subject === null && cell && !holds(view.region, cell)) {
+      [view.x, view.y] = centreOf(cell);
+    }
   }
 
-  get #whole() {
-    return this.#replay.border ?? boundsOf(...this.#cells) ?? this.#replay.home;
+  #regionOfSubject() {
+    const { showsWhole, border } = this.#replay;
+    if (this.subject === "home") return showsWhole ? border : this.#scene.mainPart;
+    if (this.subject === "everything") return this.#scene.bounds;
+    if (this.subject === "object") return this.#tracker.find(this.#scene);
+    return null;
+  }
+
+  #aim() {
+    const view = this.#view;
+    if (this.subject === null) return null;
+    if (this.subject === "place") return this.#place;
+    if (this.subject === "object") {
+      return this.#held && { ...view.fitting(this.#held, 1), scale: view.scale };
+    }
+    const isWhole = this.subject === "home" && this.#replay.showsWhole;
+    return view.fitting(this.#held ?? this.#replay.bounds, isWhole ? TIGHT_FIT : LOOSE_FIT);
   }
 }
 
-// A region is [x, y, width, height].
-function isSame(region, other) {
-  return String(region) === String(other);
-}
-
-function holds([left, top, width, height], [x, y, across, down]) {
-  return left <= x && x + across <= left + width && top <= y && y + down <= top + height;
-}
-
-// Whether any of a cell is in a region, whose edges need not be whole numbers.
-function touches(region, x, y) {
-  const across = x - region[0];
-  const down = y - region[1];
-  return -1 < across && across < region[2] && -1 < down && down < region[3];
-}
-
-// The region that holds two lists of cells, or null if there are none. Given `within`, only the
-// cells in that region count.
-function boundsOf(first, second, within = null) {
-  let [left, top, right, bottom] = [Infinity, Infinity, -Infinity, -Infinity];
-  forEachCell(first, second, (x, y) => {
-    if (within && !touches(within, x, y)) return;
-    left = Math.min(left, x);
-    right = Math.max(right, x);
-    top = Math.min(top, y);
-    bottom = y; // The cells come in reading order.
-  });
-  return left <= right ? [left, top, right - left + 1, bottom - top + 1] : null;
-}
-
-function nearestTo(pointX, pointY, first, second) {
-  let [nearest, least] = [null, Infinity];
-  forEachCell(first, second, (x, y) => {
-    const distance = (x + 0.5 - pointX) ** 2 + (y + 0.5 - pointY) ** 2;
-    if (distance < least) [nearest, least] = [[x, y], distance];
-  });
-  return nearest;
+// The region `held`, grown and then pushed no more than it takes to hold another. So it comes to
+// rest around an oscillator, and travels with a ship.
+function steadied(held, region) {
+  const [x, y, width, height] = region;
+  if (!held || SHRUNK * Math.max(width, height) < Math.max(held[2], held[3])) return region;
+  const [across, down] = [Math.max(held[2], width), Math.max(held[3], height)];
+  const left = clamp(held[0], x + width - across, x);
+  const top = clamp(held[1], y + height - down, y);
+  return [left, top, across, down];
 }

@@ -5,6 +5,7 @@ from itertools import pairwise
 from math import ceil
 
 from lifestore.display.replay import longer_step
+from lifestore.engine import Region
 from lifestore.errors import Advice, Keyword, LimitError
 from lifestore.text import figure
 
@@ -16,6 +17,8 @@ MAX_BYTES = 100_000_000
 MAX_POPULATION = 10_000_000
 # Over all frames. It is known before any is packed, so a hopeless job is refused at once.
 MAX_CELLS = 500_000_000
+# Across all frames. Further out, a browser's numbers cannot place a cell to within a pixel.
+MAX_SIDE = 10**13
 # Counting the cells of more frames than this is slow enough to take samples first.
 _WORTH_SAMPLING, _SAMPLES = 2000, 16
 
@@ -56,6 +59,15 @@ def checked_populations(populations: Iterable[int], numbers: range) -> list[int]
                 longer_step(ceil(numbers.step * times_too_many)),
             )
     return checked
+
+
+def check_side(bounds: Region | None) -> None:
+    if bounds and max(bounds.size) > MAX_SIDE:
+        raise LimitError(
+            f"These frames are {max(bounds.size):,} cells across, which is past the limit of "
+            f"{MAX_SIDE:,} for a page.",
+            Advice("Keep a smaller part of the world with {}.", Keyword("region")),
+        )
 
 
 def check_bytes(size: int, share_done: float, numbers: range) -> None:

@@ -1,33 +1,53 @@
-// The parts joined up: what is shown, and what each key and button does.
+// The parts joined up: what is drawn, and what each key and button does.
 
 const PAN_PIXELS = 80;
-// Of the marks on one frame, so many are described.
-const MOST_NOTES = 3;
+// A glide goes about two thirds of its way in so many seconds. It is gentler during play.
+const PLAYING_GLIDE = 0.3;
+const PAUSED_GLIDE = 0.06;
 
 // document.py writes this.
 const replay = JSON.parse(element("replay").textContent);
-const [world, against] = replay.worlds;
+const { marks } = replay;
+const isCompared = replay.worlds.length > 1;
 const recordings = replay.worlds.map(({ groups }) => new PackedFrames(groups));
 const populations = replay.worlds.map(({ populations }) => populations);
 const fullestFrame = populations.flat().reduce((a, b) => Math.max(a, b));
-const marks = replay.marks.sort((a, b) => a.frame - b.frame);
-const field = element("generation");
+const reducedMotion = matchMedia("(prefers-reduced-motion: reduce)");
 
-const regions = [replay.home, replay.bounds, replay.border].filter(Boolean);
-const view = new View(element("board"), regions, refresh);
-const framing = new Framing(view, replay);
+const view = new View(element("board"), replay.bounds);
+const framing = new Framing(view, replay, refresh);
 const board = new Board(element("board"), replay.border, fullestFrame);
+const overlay = new Overlay(element("overlay"), view);
 const playhead = new Playhead(replay.frames, replay.fps, () => tell(""));
 const timeline = new Timeline(replay.frames, seek);
+const generations = new Generations(replay);
+const captions = new Captions(replay, generations, fullestFrame);
+const field = new GenerationField(generations, replay.frames, { pause, goTo });
 
-let isHighlighted = Boolean(against);
-let shown = [NO_CELLS, NO_CELLS];
+let isHighlighted = isCompared;
+// The earlier and the later cells that are drawn, and what is in them.
+let shown = null;
+let scene = null;
 let notice = "";
+let mousePixel = null;
+// The frame whose marked cells are to be brought into view, once it is drawn.
+let frameToReveal = null;
 let isStale = false;
 let isDrawing = false;
 
 function seek(frame) {
   playhead.seek(frame);
+}
+
+function pause() {
+  seek(playhead.frame);
+  return playhead.frame;
+}
+
+// Seeks a frame that was asked for by itself, and not passed on the way to another.
+function visit(frame) {
+  frameToReveal = frame;
+  seek(frame);
 }
 
 // A notice stays until the playhead next changes.
@@ -36,44 +56,23 @@ function tell(text) {
   refresh();
 }
 
-// Names and tags only ever go through here or through a title, so they stay text.
-function write(id, text) {
-  element(id).textContent = text;
-}
-
-function withCommas(number) {
-  return number.toLocaleString("en");
-}
-
-function ordinal(number) {
-  const kind = new Intl.PluralRules("en", { type: "ordinal" }).select(Number(number % 100n));
-  return withCommas(number) + ({ one: "st", two: "nd", few: "rd" }[kind] ?? "th");
-}
-
-// A world has no peak if the generations between its frames were too many to step through.
-function describedPeak() {
-  const peaks = replay.worlds.map(({ peak }) => peak);
-  const known = withCommas(Math.max(fullestFrame, ...peaks));
-  return `Peak population ${peaks.includes(null) ? "at least " : ""}${known}`;
-}
-
-function generationOf(frame) {
-  return withCommas(BigInt(replay.first) + BigInt(frame) * BigInt(replay.step));
-}
-
 // Goes to a generation or a tag as it was typed, or else to the nearest frame.
 function goTo(typed) {
   const tagged = marks.find(({ kind, label }) => kind === "tag" && label === typed);
-  if (tagged) return seek(tagged.frame);
+  if (tagged) return visit(tagged.frame);
   const digits = typed.replace(/[,_\s]/g, "");
-  const [first, last] = [0, replay.frames - 1].map(generationOf);
-  const range = `This page has generations ${first} to ${last}`;
-  if (!/^\d+$/.test(digits)) return tell(`${range}. Type the number of one.`);
+  if (!/^\d+$/.test(digits)) return tell(`${generations.inWords}. Type the number of one.`);
   const wanted = BigInt(digits);
-  seek(Math.round(Number(wanted - BigInt(replay.first)) / Number(replay.step)));
-  if (generationOf(playhead.frame) !== withCommas(wanted)) {
-    tell(`${range}, but not ${withCommas(wanted)}. This is the nearest.`);
+  visit(generations.nearestFrame(wanted));
+  if (generations.of(playhead.frame) !== withCommas(wanted)) {
+    tell(`${generations.inWords}, but not ${withCommas(wanted)}. This is the nearest.`);
   }
+}
+
+function visitNextMark(direction) {
+  const ahead = marks.filter(({ frame }) => (frame - playhead.frame) * direction > 0);
+  const nearest = direction > 0 ? ahead.at(0) : ahead.at(-1);
+  visit(nearest ? nearest.frame : playhead.frame);
 }
 
 // However many changes come while a frame is unpacked, only the latest is drawn after it.
@@ -82,89 +81,76 @@ async function refresh() {
   if (isDrawing) return;
   isDrawing = true;
   document.body.setAttribute("aria-busy", true);
+  let before = performance.now();
   while (isStale) {
     await new Promise(requestAnimationFrame);
     isStale = false;
-    const { frame } = playhead;
-    shown = await Promise.all(cellsToCompare(frame));
-    framing.show(against ? shown : [shown[1], NO_CELLS]);
-    board.draw(view, ...shown);
-    report(frame);
+    await load(playhead.frame);
+    const now = performance.now();
+    const isAtRest = draw((now - before) / 1000);
+    isStale ||= !isAtRest;
+    before = now;
   }
   isDrawing = false;
   document.body.setAttribute("aria-busy", false);
+}
+
+// Unpacks a frame and finds what is in it, unless that is done already.
+async function load(frame) {
+  const cells = await Promise.all(cellsToCompare(frame));
+  if (scene?.frame === frame && cells.every((list, index) => list === shown[index])) return;
+  shown = cells;
+  // Cells that have just died are drawn, but they are no part of any object.
+  const alive = isCompared ? merged(...shown, () => true) : shown[1];
+  scene = new Scene(frame, alive, replay);
+  framing.show(scene);
+  captions.describeFrame(frame, ...shown, isHighlighted);
 }
 
 // The earlier and the later cells of a frame, which are the same if nothing is highlighted.
 function cellsToCompare(frame) {
   const cells = recordings[0].cells(frame);
   if (!isHighlighted) return [cells, cells];
-  return against ? [cells, recordings[1].cells(frame)] : [recordings[0].cells(frame - 1), cells];
+  return isCompared ? [cells, recordings[1].cells(frame)] : [recordings[0].cells(frame - 1), cells];
 }
 
-function report(frame) {
-  const notes = marks.filter((mark) => mark.frame === frame).map((mark) => mark.description);
-  if (document.activeElement !== field) field.value = generationOf(frame);
-  populations.forEach((list, index) => {
-    element("population").children[index].textContent = withCommas(list[frame]);
-  });
-  const shownNotes = notes.slice(-MOST_NOTES);
-  if (notes.length > MOST_NOTES) shownNotes.push("and more");
-  write("notes", notice || shownNotes.join(" · "));
-  timeline.pointAt(frame, `Generation ${generationOf(frame)}`);
-  reportControls();
-  reportLegend(frame);
+// Draws the scene so many seconds after it was last drawn. It says whether the view is at rest.
+function draw(seconds) {
+  const { frame } = scene;
+  const marksHere = marks.filter((mark) => mark.frame === frame);
+  const places = marksHere.flatMap((mark) => mark.places);
+  field.show(frame);
+  timeline.pointAt(frame, `Generation ${generations.of(frame)}`);
+  captions.describeMarks(marksHere, notice);
+
+  const isResized = view.resize();
+  if (frameToReveal === frame) {
+    frameToReveal = null;
+    const { offsetTop, offsetHeight } = element("notes");
+    if (places.length) framing.reveal(around(places), offsetTop + offsetHeight);
+  }
+  const isAtRest = framing.glide(isResized ? 1 : glideShare(seconds), playhead.isPlaying);
+
+  board.draw(view, ...shown);
+  overlay.draw(scene, places);
+  captions.describeView(view, scene, framing.followedObject);
+  describePointed();
+  showControls(playhead, framing.subject, isHighlighted);
+  return isAtRest;
 }
 
-function reportControls() {
-  const isBackwards = playhead.direction < 0;
-  write("speed", `${withCommas(playhead.fps)} fps`);
-  document.body.classList.toggle("backwards", isBackwards);
-  element("direction").title = `Direction: ${isBackwards ? "backwards" : "forwards"}`;
-  element("play").title = playhead.isPlaying ? "Pause" : "Play";
-  element("fit").title = framing.fitsWholeNext ? "Fit everything" : "Fit what lives";
-  element("follow").setAttribute("aria-pressed", framing.isFollowing);
-  element("highlight").setAttribute("aria-pressed", isHighlighted);
+// How much of its way the view goes in some seconds.
+function glideShare(seconds) {
+  if (playhead.isPlaying) return 1 - Math.exp(-seconds / PLAYING_GLIDE);
+  return reducedMotion.matches ? 1 : 1 - Math.exp(-seconds / PAUSED_GLIDE);
 }
 
-function reportLegend(frame) {
-  let [died, kept, born] = [0, 0, 0];
-  forEachCell(...shown, (x, y, side) => {
-    died += side < 0;
-    kept += side === 0;
-    born += side > 0;
-  });
-  const [ours, both, theirs] = legendWords();
-  write("died", ours && `${withCommas(died)} ${ours}`);
-  write("kept", `${withCommas(kept)} ${both}`);
-  write("born", theirs && `${withCommas(born)} ${theirs}`);
-  // With generations left out, the change from frame to frame is not that of one step.
-  const skips = isHighlighted && !against && replay.step !== "1" && frame > 0;
-  write("since", skips ? `net, since generation ${generationOf(frame - 1)}` : "");
-  const unseen = framing.cellsOutOfView;
-  write("unseen", unseen ? `${withCommas(unseen)} out of view` : "");
-}
-
-// The words for the cells that are only in the earlier list, in both, and only in the later.
-function legendWords() {
-  if (!isHighlighted) return ["", against ? `alive in ${world.name}` : "alive", ""];
-  if (!against) return ["died", "survived", "born"];
-  return [`only in ${world.name}`, "in both", `only in ${against.name}`];
-}
-
-function seekMark(direction) {
-  const ahead = marks.filter(({ frame }) => (frame - playhead.frame) * direction > 0);
-  const nearest = direction > 0 ? ahead.at(0) : ahead.at(-1);
-  seek(nearest ? nearest.frame : playhead.frame);
-}
-
-function follow() {
-  framing.toggleFollowing();
-  refresh();
+function describePointed() {
+  captions.describePointed(mousePixel && view.cellAt(...mousePixel));
 }
 
 function pan(across, down) {
-  view.pan(across * PAN_PIXELS * devicePixelRatio, down * PAN_PIXELS * devicePixelRatio);
+  framing.pan(across * PAN_PIXELS * devicePixelRatio, down * PAN_PIXELS * devicePixelRatio);
 }
 
 function highlight() {
@@ -172,8 +158,7 @@ function highlight() {
   refresh();
 }
 
-// A button does what the key in its `data-key` does.
-const actions = {
+connectControls({
   " ": () => playhead.toggle(),
   ArrowLeft: (event) => seek(playhead.frame - (event.shiftKey ? 10 : 1)),
   ArrowRight: (event) => seek(playhead.frame + (event.shiftKey ? 10 : 1)),
@@ -181,80 +166,47 @@ const actions = {
   ".": () => seek(playhead.frame + 1),
   Home: () => seek(0),
   End: () => seek(Infinity),
-  ArrowUp: () => playhead.scaleSpeed(2),
-  ArrowDown: () => playhead.scaleSpeed(1 / 2),
+  ArrowUp: () => playhead.speedUp(),
+  ArrowDown: () => playhead.slowDown(),
   r: () => playhead.reverse(),
-  t: () => seekMark(1),
-  T: () => seekMark(-1),
-  g: () => field.focus(),
+  t: (event) => visitNextMark(event.shiftKey ? -1 : 1),
+  g: () => element("generation").focus(),
   b: highlight,
   "+": () => framing.zoomIn(),
   "=": () => framing.zoomIn(),
-  "-": () => view.zoom(1 / 2),
+  "-": () => framing.zoom(1 / 2),
   w: () => pan(0, 1),
   a: () => pan(1, 0),
   s: () => pan(0, -1),
   d: () => pan(-1, 0),
-  f: () => framing.fit(),
-  c: follow,
+  f: () => framing.follow("home"),
+  e: () => framing.follow("everything"),
+  c: () => framing.follow(framing.subject === "object" ? null : "object"),
   "?": () => element("help").showModal(),
-};
-
-addEventListener("keydown", (event) => {
-  const pressesButton = event.key === " " && event.target.matches("button");
-  const isShortcut = event.ctrlKey || event.metaKey || event.altKey;
-  const isElsewhere = event.target === field || document.querySelector("dialog[open]");
-  if (pressesButton || isShortcut || isElsewhere || !(event.key in actions)) return;
-  event.preventDefault();
-  actions[event.key](event);
 });
-
-for (const button of document.querySelectorAll("[data-key]")) {
-  button.onclick = actions[button.dataset.key];
-}
-
-field.onfocus = () => {
-  seek(playhead.frame);
-  field.value = generationOf(playhead.frame);
-  field.select();
-};
-field.onkeydown = ({ key }) => {
-  if (key === "Escape") field.value = generationOf(playhead.frame);
-  if (key === "Escape" || key === "Enter") field.blur();
-};
-field.onchange = () => goTo(field.value.trim());
-field.onblur = refresh;
-
-// Any button in a dialog closes it, and so does its backdrop.
-for (const dialog of document.querySelectorAll("dialog")) {
-  dialog.onclick = ({ target }) => target.matches("dialog, button") && dialog.close();
-}
-
-// A click leaves no button with the focus, so that Space still plays.
-addEventListener("click", (event) => {
-  const isFromKeyboard = event.detail === 0;
-  if (!isFromKeyboard) document.querySelector("button:focus")?.blur();
+followGestures(element("board"), framing, {
+  point(pixel) {
+    mousePixel = pixel;
+    describePointed();
+  },
+  click(pixel) {
+    const ship = overlay.shipPointedToAt(pixel);
+    if (ship) framing.follow("object", ship);
+  },
 });
 matchMedia("(prefers-color-scheme: dark)").addEventListener("change", refresh);
-followGestures(element("board"), view, (cell) => write("pointed", cell ?? ""));
+new ResizeObserver(refresh).observe(element("board"));
+addEventListener("resize", refresh); // The density of pixels may change alone.
 
-document.body.classList.toggle("compared", Boolean(against));
+document.body.classList.toggle("compared", isCompared);
 document.body.classList.toggle("still", replay.frames === 1);
-field.disabled = replay.frames === 1;
-field.style.width = `${generationOf(replay.frames - 1).length + 2}ch`;
-write("first", generationOf(0));
-write("last", generationOf(replay.frames - 1));
-write("peak", describedPeak());
-write("our-setting", world.setting);
-if (replay.step !== "1") write("step", `Every ${ordinal(BigInt(replay.step))} generation shown`);
-if (against) {
-  write("highlight", "Differences");
-  write("ours", world.name);
-  write("theirs", against.name);
-  write("their-setting", against.setting);
+if (isCompared) {
+  element("highlight").title = element("highlight").lastElementChild.textContent = "Differences";
+  element("highlight").dataset.help = "Colour the cells that are in only one world";
 }
+listButtonsInHelp();
 timeline.chart(populations, fullestFrame);
-pinMarks(marks, timeline, seek);
+pinMarks(marks, timeline, visit);
 refresh();
 
 // Last, so that the message stays in a browser that cannot run all of the above.

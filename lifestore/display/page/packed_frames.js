@@ -1,7 +1,5 @@
 // One world's recorded frames. packed_frames.py packs them, and describes how.
-// Cells are a flat array of x, y, x, y... in reading order, as doubles, since they reach 10^11.
 
-const NO_CELLS = new Float64Array();
 // More of them make going back and forth smoother, and take more memory.
 const CACHED_GROUPS = 4;
 
@@ -115,35 +113,4 @@ class Reader {
 // The position of the lowest bit that is set.
 function lowestBit(bits) {
   return 31 - Math.clz32(bits & -bits);
-}
-
-// Visits each cell of two lists once, in order. Its side is below 0 if it is only in the
-// first, above 0 if it is only in the second, and 0 if it is in both.
-function forEachCell(first, second, visit) {
-  let i = 0;
-  let j = 0;
-  while (i < first.length && j < second.length) {
-    // Compare by y, and within a row by x.
-    const side = first[i + 1] - second[j + 1] || first[i] - second[j];
-    if (side <= 0) visit(first[i], first[i + 1], side);
-    else visit(second[j], second[j + 1], side);
-    if (side <= 0) i += 2;
-    if (side >= 0) j += 2;
-  }
-  for (; i < first.length; i += 2) visit(first[i], first[i + 1], -1);
-  for (; j < second.length; j += 2) visit(second[j], second[j + 1], 1);
-}
-
-// The cells that are in just one of the two lists.
-function toggled(cells, change) {
-  if (!cells.length) return change;
-  if (!change.length) return cells;
-  const result = new Float64Array(cells.length + change.length);
-  let length = 0;
-  forEachCell(cells, change, (x, y, side) => {
-    if (side === 0) return;
-    result[length++] = x;
-    result[length++] = y;
-  });
-  return result.subarray(0, length);
 }

@@ -15,6 +15,7 @@ has these parts, which are deflated together and then written in Base64:
 6. Those bytes.
 
 In the first four parts, each number is written as its change from the one before, in a varint.
+Positions count from the page's origin.
 """
 
 import zlib
@@ -24,7 +25,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lifestore.engine import Grid, Ints, Region, arrays
+from lifestore.engine import Grid, Ints, Location, Region, arrays
 
 # What a browser unpacks in about a fiftieth of a second.
 _GROUP_CELLS, _GROUP_FRAMES = 500_000, 256
@@ -39,20 +40,20 @@ class FrameGroup(NamedTuple):
     bounds: Region | None
 
 
-def groups(grids: Iterable[Grid]) -> Iterator[FrameGroup]:
+def groups(grids: Iterable[Grid], origin: Location) -> Iterator[FrameGroup]:
     held: list[Grid] = []
     cells = 0
     for grid in grids:
         held.append(grid)
         cells += grid.population
         if cells >= _GROUP_CELLS or len(held) == _GROUP_FRAMES:
-            yield _packed(held)
+            yield _packed(held, origin)
             held, cells = [], 0
     if held:
-        yield _packed(held)
+        yield _packed(held, origin)
 
 
-def _packed(grids: list[Grid]) -> FrameGroup:
+def _packed(grids: list[Grid], origin: Location) -> FrameGroup:
     changes = grids[:2] + [grids[index] ^ grids[index - 2] for index in range(2, len(grids))]
     columns, ys, words = zip(*map(arrays.words, changes), strict=True)  # An array for each frame.
     cell_counts = np.array([change.population for change in changes])
@@ -62,8 +63,8 @@ def _packed(grids: list[Grid]) -> FrameGroup:
     parts = [
         *_varints(cell_counts),
         *_varints(word_counts),
-        *_varints(np.concatenate(ys)),
-        *_varints(np.concatenate(columns)),
+        *_varints(np.concatenate(ys) - origin.y),
+        *_varints(np.concatenate(columns) - origin.x // 64),
         np.packbits(is_used, bitorder="little").tobytes(),
         word_bytes[is_used].tobytes(),
     ]

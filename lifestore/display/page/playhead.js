@@ -1,8 +1,7 @@
 // Which frame is wanted, and how that changes with time.
 
 // In frames a second.
-const SLOWEST = 0.25;
-const FASTEST = 10_000;
+const SPEEDS = [0.25, 0.5, 1, 2, 5, 10, 20, 50, 100, 200, 500, 1000, 2000, 5000, 10_000];
 // After a longer wait, as in a hidden tab, playing goes on from where it was.
 const LONGEST_TICK_SECONDS = 0.25;
 
@@ -42,10 +41,13 @@ class Playhead {
     this.#play();
   }
 
-  scaleSpeed(factor) {
-    const fps = this.fps * factor;
-    const isAllowed = factor > 1 ? fps <= FASTEST : fps >= SLOWEST;
-    if (isAllowed) this.fps = fps;
+  speedUp() {
+    this.fps = SPEEDS.find((speed) => speed > this.fps) ?? this.fps;
+    this.#changed();
+  }
+
+  slowDown() {
+    this.fps = SPEEDS.findLast((speed) => speed < this.fps) ?? this.fps;
     this.#changed();
   }
 

@@ -5,8 +5,6 @@ const CHART_HEIGHT = 100;
 // The least pixels between the labels of two marks.
 const LABEL_GAP = 8;
 
-const element = (id) => document.getElementById(id);
-
 class Timeline {
   #slider = element("timeline");
   #last;
@@ -57,8 +55,7 @@ class Timeline {
   }
 }
 
-// Puts a pin above the timeline for each tag and edit, and for the first difference.
-// The marks come in order of frame.
+// Puts a pin above the timeline for each mark. They come in order of frame.
 function pinMarks(marks, timeline, seek) {
   const labels = marks.map((mark) => {
     const share = timeline.share(mark.frame);

@@ -1,136 +1,94 @@
-// Which part of the plane the canvas shows, and the gestures that change that.
-// Lengths are in the screen's own pixels.
+// Which part of the plane the canvas shows. Lengths on the canvas are in the screen's own pixels.
+// A pose is { x, y, scale }: the point at the centre, and the pixels to a cell.
 
 // Zooming stops at so many CSS pixels to a cell, and fitting at half of that.
 const LARGEST_CELL = 64;
-// A region that is fitted fills this much of the canvas, which leaves a margin.
-const FILLED_SHARE = 0.94;
-
-const clamp = (number, least, most) => Math.min(Math.max(number, least), most);
 
 class View {
-  // The cell at the centre, and the pixels to a cell.
   x = 0;
   y = 0;
   scale = 1;
-  // The region that is kept in view as the canvas changes size, until a pan or a zoom.
-  fitted;
   #canvas;
-  #regions;
-  #changed;
+  #bounds;
 
-  // The view opens on the first of the regions, and can zoom out a little past the largest.
-  constructor(canvas, regions, changed) {
+  // It can zoom out a little past `bounds`.
+  constructor(canvas, bounds) {
     this.#canvas = canvas;
-    this.#regions = regions;
-    this.#changed = changed;
-    this.fitted = regions[0];
-    const observer = new ResizeObserver(() => this.#resize());
-    observer.observe(canvas);
-    addEventListener("resize", () => this.#resize()); // The density of pixels may change alone.
+    this.#bounds = bounds;
+  }
+
+  get size() {
+    return [this.#canvas.width, this.#canvas.height];
   }
 
   // Where the cell 0,0 is on the canvas.
   get origin() {
-    const { width, height } = this.#canvas;
-    return [width / 2 - this.x * this.scale, height / 2 - this.y * this.scale];
+    return this.pixelOf([0, 0]);
   }
 
   get region() {
-    const { width, height } = this.#canvas;
-    return [...this.cellAt(0, 0), width / this.scale, height / this.scale];
+    return this.regionAt(this);
+  }
+
+  regionAt({ x, y, scale }) {
+    const [width, height] = this.size.map((side) => side / scale);
+    return [x - width / 2, y - height / 2, width, height];
+  }
+
+  pixelOf([x, y]) {
+    const [width, height] = this.size;
+    return [width / 2 + (x - this.x) * this.scale, height / 2 + (y - this.y) * this.scale];
   }
 
   cellAt(across, down) {
-    const [left, top] = this.origin;
-    return [(across - left) / this.scale, (down - top) / this.scale];
+    const [left, top] = this.region;
+    return [left + across / this.scale, top + down / this.scale];
   }
 
-  fit(region) {
-    const [x, y, width, height] = region;
-    this.fitted = region;
-    this.x = x + width / 2;
-    this.y = y + height / 2;
-    this.scale = this.scaleToFit(region);
-    this.#changed();
+  // The pose in which a region fills a share of the canvas, or of some smaller room.
+  fitting(region, share, [width, height] = this.size) {
+    const [x, y] = centreOf(region);
+    const room = Math.min(width / region[2], height / region[3]);
+    const scale = Math.min(room * share, (LARGEST_CELL / 2) * devicePixelRatio);
+    // Whole pixels make all cells the same size.
+    return { x, y, scale: scale < 2 ? scale : Math.floor(scale) };
   }
 
-  centreOn(x, y) {
-    this.pan((this.x - x - 0.5) * this.scale, (this.y - y - 0.5) * this.scale);
+  // Goes a share of the way to a pose, and says whether it is there. Afterwards its centre is at
+  // most `slack` cells from the pose's.
+  approach({ x, y, scale }, share, slack) {
+    const left = 1 - share;
+    this.x = x + clamp((this.x - x) * left, -slack, slack);
+    this.y = y + clamp((this.y - y) * left, -slack, slack);
+    // The width in cells changes as evenly as the centre, so each edge moves straight to its place.
+    this.scale = 1 / (share / scale + left / this.scale);
+    const pixelsOff = Math.hypot(this.x - x, this.y - y) * scale;
+    const pixelsOffAtEdge = (Math.abs(this.scale / scale - 1) * Math.max(...this.size)) / 2;
+    const isThere = pixelsOff + pixelsOffAtEdge < 1;
+    if (isThere) Object.assign(this, { x, y, scale });
+    return isThere;
   }
 
   pan(across, down) {
     this.x -= across / this.scale;
     this.y -= down / this.scale;
-    this.fitted = null;
-    this.#changed();
   }
 
   // The cell at the given pixel stays where it is.
-  zoom(factor, across = this.#canvas.width / 2, down = this.#canvas.height / 2) {
-    const [x, y] = this.cellAt(across, down);
-    const least = Math.min(...this.#regions.map((region) => this.scaleToFit(region))) / 4;
+  zoom(factor, [across, down] = this.size.map((side) => side / 2)) {
+    const cell = this.cellAt(across, down);
+    const least = this.fitting(this.#bounds, 1).scale / 5;
     this.scale = clamp(this.scale * factor, least, LARGEST_CELL * devicePixelRatio);
-    const [left, top] = this.origin;
-    this.pan(across - left - x * this.scale, down - top - y * this.scale);
+    const [x, y] = this.pixelOf(cell);
+    this.pan(across - x, down - y);
   }
 
-  scaleToFit([, , width, height]) {
-    const room = Math.min(this.#canvas.width / width, this.#canvas.height / height);
-    const scale = Math.min(room * FILLED_SHARE, (LARGEST_CELL / 2) * devicePixelRatio);
-    return scale < 2 ? scale : Math.floor(scale); // Whole pixels make all cells the same size.
-  }
-
-  #resize() {
+  // Gives the canvas one pixel for each of the screen's, and says whether that changed it.
+  resize() {
     const { width, height } = this.#canvas.getBoundingClientRect();
-    this.#canvas.width = Math.max(Math.round(width * devicePixelRatio), 1);
-    this.#canvas.height = Math.max(Math.round(height * devicePixelRatio), 1);
-    if (this.fitted) this.fit(this.fitted);
-    else this.#changed();
+    const size = [width, height].map((side) => Math.max(Math.round(side * devicePixelRatio), 1));
+    if (String(size) === String(this.size)) return false;
+    [this.#canvas.width, this.#canvas.height] = size;
+    return true;
   }
-}
-
-// Dragging, pinching and scrolling on the board, by mouse or by touch.
-// `point` is told which cell the mouse is over, or null.
-function followGestures(canvas, view, point) {
-  const pressed = new Map();
-  const pixelOf = (event) => [event.offsetX * devicePixelRatio, event.offsetY * devicePixelRatio];
-
-  // The middle of the fingers, and how far apart they are.
-  function fingers() {
-    const [first, second] = pressed.values();
-    const [x1, y1] = first;
-    const [x2, y2] = second ?? first;
-    return { x: (x1 + x2) / 2, y: (y1 + y2) / 2, spread: Math.hypot(x2 - x1, y2 - y1) };
-  }
-
-  canvas.onpointerdown = (event) => {
-    if (event.button !== 0) return;
-    canvas.setPointerCapture(event.pointerId);
-    pressed.set(event.pointerId, pixelOf(event));
-  };
-
-  canvas.onpointermove = (event) => {
-    if (pressed.has(event.pointerId)) {
-      const before = fingers();
-      pressed.set(event.pointerId, pixelOf(event));
-      const { x, y, spread } = fingers();
-      view.pan(x - before.x, y - before.y);
-      if (spread && before.spread) view.zoom(spread / before.spread, x, y);
-    }
-    if (event.pointerType === "mouse") point(view.cellAt(...pixelOf(event)).map(Math.floor));
-  };
-
-  canvas.onpointerup = canvas.onpointercancel = (event) => pressed.delete(event.pointerId);
-  canvas.onpointerleave = () => point(null);
-  canvas.ondblclick = (event) => view.zoom(2, ...pixelOf(event));
-
-  canvas.onwheel = (event) => {
-    // A notebook has to scroll past the page, until the page is clicked.
-    if (parent !== window && !document.hasFocus()) return;
-    event.preventDefault();
-    // A trackpad reports a pinch as a slow wheel with Ctrl held.
-    const perDoubling = event.ctrlKey ? 80 : 300;
-    view.zoom(2 ** clamp(-event.deltaY / perDoubling, -1, 1), ...pixelOf(event));
-  };
 }

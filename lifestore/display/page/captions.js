@@ -1,0 +1,96 @@
+// The words and figures around the board, and the chips on it.
+
+// Of the marks on one frame, so many are described.
+const MOST_NOTES = 3;
+
+class Captions {
+  #replay;
+  #generations;
+
+  // It writes at once what never changes.
+  constructor(replay, generations, fullestFrame) {
+    this.#replay = replay;
+    this.#generations = generations;
+    const [world, against] = replay.worlds;
+    write("first", generations.of(0));
+    write("last", generations.of(replay.frames - 1));
+    write("our-setting", world.setting);
+    if (generations.every) write("step", `Every ${generations.every} generation shown`);
+    if (against) {
+      write("ours", world.name);
+      write("theirs", against.name);
+      write("their-setting", against.setting);
+    }
+    // A world has no peak if the generations between its frames were too many to step through.
+    const peaks = replay.worlds.map(({ peak }) => peak);
+    const known = withCommas(Math.max(fullestFrame, ...peaks));
+    write("peak", `Peak population ${peaks.includes(null) ? "at least " : ""}${known}`);
+  }
+
+  describeFrame(frame, earlier, later, isHighlighted) {
+    const { worlds } = this.#replay;
+    worlds.forEach(({ populations }, index) => {
+      element("population").children[index].textContent = withCommas(populations[frame]);
+    });
+    let [died, kept, born] = [0, 0, 0];
+    forEachCell(earlier, later, (x, y, side) => {
+      died += side < 0;
+      kept += side === 0;
+      born += side > 0;
+    });
+    const [ours, both, theirs] = this.#legendWords(isHighlighted);
+    write("died", ours && `${withCommas(died)} ${ours}`);
+    write("kept", `${withCommas(kept)} ${both}`);
+    write("born", theirs && `${withCommas(born)} ${theirs}`);
+    // With generations left out, the change from frame to frame is not that of one step.
+    const skips = isHighlighted && worlds.length === 1 && this.#generations.every && frame > 0;
+    write("since", skips ? `net, since generation ${this.#generations.of(frame - 1)}` : "");
+  }
+
+  // A notice comes before what the marks say.
+  describeMarks(marks, notice) {
+    const notes = marks.slice(0, MOST_NOTES).map(({ description }) => description);
+    if (marks.length > MOST_NOTES) notes.push("and more");
+    write("notes", [notice, ...notes].filter(Boolean).join("\n"));
+  }
+
+  describeView(view, scene, followed) {
+    write("unseen", outOfView(scene, view.region));
+    write("followed", followed ? `Following ${followed.ship?.one ?? "these cells"}` : "");
+  }
+
+  // `cell` is the point under the mouse, or null.
+  describePointed(cell) {
+    const exact = (place, axis) => BigInt(Math.floor(place)) + BigInt(this.#replay.origin[axis]);
+    write("pointed", cell ? `Cell ${cell.map(exact).join(",")}` : "");
+  }
+
+  // The words for the cells that are only in the earlier list, in both, and only in the later.
+  #legendWords(isHighlighted) {
+    const [world, against] = this.#replay.worlds;
+    if (!isHighlighted) return ["", against ? `alive in ${world.name}` : "alive", ""];
+    if (!against) return ["died", "survived", "born"];
+    return [`only in ${world.name}`, "in both", `only in ${against.name}`];
+  }
+}
+
+// Such as "6 gliders and 4 cells out of view", or nothing if all is in view.
+function outOfView(scene, region) {
+  let cells = scene.cells.length / 2 - countIn(scene.cells, region);
+  if (!cells) return "";
+  const ships = [];
+  for (const object of scene.ships) {
+    // A ship that is crossing the edge is in view, and so its other cells are not counted.
+    cells -= object.cells.length / 2 - countIn(object.cells, region);
+    if (!overlaps(region, object.region)) ships.push(object.ship);
+  }
+  const parts = [];
+  if (ships.length) {
+    const { one, many } = ships[0];
+    const areAlike = ships.every((ship) => ship.one === one);
+    const counted = `${withCommas(ships.length)} ${areAlike ? many : "ships"}`;
+    parts.push(ships.length === 1 ? one : counted);
+  }
+  if (cells) parts.push(`${withCommas(cells)} ${cells === 1 ? "cell" : "cells"}`);
+  return parts.length ? `${parts.join(" and ")} out of view` : "";
+}
