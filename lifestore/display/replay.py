@@ -8,7 +8,7 @@ from typing import SupportsIndex
 from lifestore.engine import Area, Region
 from lifestore.engine.grid import region_in
 from lifestore.errors import Advice, InputError, Keyword, LimitError
-from lifestore.grid import Diff, Grid
+from lifestore.grid import Diff, Grid, public
 from lifestore.worlds.numbering import When
 from lifestore.worlds.world import World, reader_of
 
