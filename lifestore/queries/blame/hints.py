@@ -5,7 +5,6 @@ one of its descendants had the same shape, as a glider's does four steps later. 
 sought only once all the traced clusters together have been the same three times, at equal steps.
 """
 
-from collections import deque
 from itertools import islice
 from typing import NamedTuple
 
@@ -15,20 +14,25 @@ from lifestore.analysis.fate.periods import Repeat
 from lifestore.analysis.objects.tracks import ObjectTrack
 from lifestore.queries.blame.ancestry import Ancestry
 
+# A trace of more clusters is that of a soup, and would only be slowed by noting them.
+_MOST_CLUSTERS_NOTED = 200
+
 
 class Descendants:
     """What a traced cluster went on to be: one cluster for each later generation."""
 
+    __slots__ = ("_count_after_shape", "populations")  # A soup's story makes thousands.
+
     def __init__(self) -> None:
-        # The first is one step after the traced cluster, the second two steps, and so on.
-        self.populations: deque[int] = deque()
+        # The last is one step after the traced cluster, the one before it two steps, and so on.
+        self.populations: list[int] = []
         # By shape hash: how many descendants follow the nearest one of that shape.
         self._count_after_shape: dict[int, int] = {}
 
     def prepend(self, shape_hash: int, population: int) -> None:
         """Add the cluster that the trace is leaving, so that the record suits its predecessor."""
         self._count_after_shape[shape_hash] = len(self.populations)
-        self.populations.appendleft(population)
+        self.populations.append(population)
 
     def steps_to_shape(self, shape_hash: int) -> int | None:
         """How many steps after the traced cluster a descendant first has a shape, if one does."""
@@ -53,8 +57,9 @@ def one_step_before(ancestry: Ancestry, clusters: TracedClusters) -> TracedClust
     only traced further back, and builds a new one on the way.
     """
     earlier: TracedClusters = {}
+    shape_hashes, populations = ancestry.shape_hashes, ancestry.populations
     for cluster, descendants in clusters.items():
-        descendants.prepend(ancestry.shape_hashes[cluster], ancestry.populations[cluster])
+        descendants.prepend(shape_hashes[cluster], populations[cluster])
         predecessors = ancestry.predecessors(cluster)
         if not predecessors:
             continue
@@ -71,7 +76,7 @@ def one_step_before(ancestry: Ancestry, clusters: TracedClusters) -> TracedClust
 def kept_apart(tracks: list[ObjectTrack], descendants: Descendants, period: int) -> bool:
     """Whether, for a period, no descendant had more cells than these objects would have alone."""
     objects = [track.object_phases for track in tracks]
-    for steps, population in enumerate(islice(descendants.populations, period), 1):
+    for steps, population in enumerate(islice(reversed(descendants.populations), period), 1):
         alone = sum(len(each.phases[steps % each.period]) for each in objects)
         if population > alone:
             return False
@@ -95,6 +100,8 @@ class Sightings:
 
     def note(self, ancestry: Ancestry, clusters: TracedClusters, clock: int) -> Repeat | None:
         """Note the clusters of a generation, and say how they seem to repeat, if they do."""
+        if not 0 < len(clusters) <= _MOST_CLUSTERS_NOTED:
+            return None
         numbers = np.fromiter(clusters, np.int64, len(clusters))
         shapes, x, y = ancestry.hashes_and_corners[numbers].sum(axis=0).tolist()
         later = self._by_shapes.get(shapes)

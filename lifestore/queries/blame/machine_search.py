@@ -10,7 +10,7 @@ the gun that feeds it. If what remains cannot run alone, it is a machine that li
 """
 
 from collections.abc import Iterator
-from itertools import chain
+from itertools import chain, islice
 
 import numpy as np
 
@@ -53,6 +53,9 @@ _PHASES_SEARCHED = 16
 _PERIODS_ALONE, _STEPS_ALONE = 12, 15_000
 # With no hint, up to so many traced cells are watched for so many steps, to see if they come back.
 _MOST_CELLS_AHEAD, _STEPS_AHEAD = 1000, 512
+# A few cells may come back by chance, so more than the first time is tried.
+_RETURNS_TRIED = 3
+# No machine is sought if the frames of one period would take more room.
 _MOST_BYTES = 500_000_000
 
 
@@ -72,8 +75,11 @@ class MachineSearch:
         if traced.population > _MOST_CELLS_AHEAD or (traced, generation) in self._tried:
             return False
         self._tried.add((traced, generation))
-        repeat = _first_return(traced, self._around(traced, generation, _ROOM))
-        return bool(repeat and self.finds_one(traced, generation, repeat, may_need_inputs=False))
+        returns = _returns(traced, self._around(traced, generation, _ROOM))
+        return any(
+            self.finds_one(traced, generation, repeat, may_need_inputs=False)
+            for repeat in islice(returns, _RETURNS_TRIED)
+        )
 
     def finds_one(
         self, traced: Grid, generation: int, repeat: Repeat, may_need_inputs: bool = True
@@ -98,16 +104,15 @@ class MachineSearch:
         )
 
 
-def _first_return(cells: Grid, grid: Grid) -> Repeat | None:
-    """When some of a grid's cells are first all alive again, and how far from where they were."""
+def _returns(cells: Grid, grid: Grid) -> Iterator[Repeat]:
+    """When some of a grid's cells are all alive again, and how far from where they were."""
     anchor_x, anchor_y, template = sample_template(cells)
     for batch in step_batches(grid, 0, _STEPS_AHEAD):
         for steps, x, y in Matcher(batch.grids).matches(template, _STEPS_AHEAD).tolist():
             dx, dy = x - anchor_x, y - anchor_y
             is_within_reach = max(abs(dx), abs(dy)) <= steps // 2
             if is_within_reach and (moved_within(cells, dx, dy) - batch.grids[steps]).is_empty:
-                return Repeat(steps, dx, dy)
-    return None
+                yield Repeat(steps, dx, dy)
 
 
 class _OnePeriod:

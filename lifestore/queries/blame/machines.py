@@ -28,6 +28,8 @@ from lifestore.queries.blame.repeating import Repeating, moved_within, velocity_
 MACHINE = "machine"
 # Ships are sought in about so many of its phases.
 _PHASES_SEARCHED = 4
+# Parts lie apart if they still do with this margin. A gun's own blocks are nearer than that.
+_PART_MARGIN = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,7 +69,7 @@ class Machine:
         """Whether it is a gun of smaller machines: its parts lie apart, or ships fly among them."""
         if self.kind != SourceKind.GUN:
             return False
-        if len(groups_of(grid_of(self.like, self._all_phases()))) > 1:
+        if len(groups_of(grown(grid_of(self.like, self._all_phases()), _PART_MARGIN))) > 1:
             return True
         for clock in range(0, self.period, max(4, self.period // _PHASES_SEARCHED)):
             core = grid_of(self.like, self.core.cells(clock))

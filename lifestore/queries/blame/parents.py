@@ -6,13 +6,16 @@ from lifestore.analysis.fate.sources import SourceKind
 from lifestore.analysis.objects.placed_objects import box_of
 from lifestore.analysis.objects.tracks import ObjectTrack, grid_of, grown
 from lifestore.engine import Grid, Ints, Region, arrays
-from lifestore.queries.blame.bystanders import RERUN_STEPS, Meeting, bystanders_among
+from lifestore.queries.blame.bystanders import Meeting, bystanders_among
 from lifestore.queries.blame.growth import SteadySource
 from lifestore.queries.blame.history_cursor import HistoryCursor
 from lifestore.queries.blame.lifetimes import lifetimes
 from lifestore.queries.blame.machine_search import MachineSearch
 from lifestore.queries.blame.machines import Machine, machine_of_source
 from lifestore.queries.blame.tracer import Causes, Tracer
+
+# So many generations before a birth are traced twice. In a soup, more would slow every story.
+_LAST_STRETCH = 48
 
 
 class Parent(NamedTuple):
@@ -99,7 +102,7 @@ class OriginSearch:
         So whatever lay only in the way of one of those is left out too.
         """
         cursor, newborn = self._cursor, grid_of(self._cursor.blank, cells)
-        earliest = max(birth - RERUN_STEPS, 0)
+        earliest = max(birth - _LAST_STRETCH, 0)
         causes = self._tracer.causes(newborn, birth, earliest)
         lately = self._meetings(causes, within=range(earliest, birth + 1))
         bystanders = bystanders_among(cursor, lately, newborn, birth)

@@ -49,7 +49,7 @@ from lifestore.queries.walk import part_of
 # The clusters of several generations are found at once: as many generations as hold about so many
 # traced cells, up to a limit. A longer batch saves calls, but takes in more cells that are not
 # traced, and is wasted if the trace ends early.
-_CELLS_IN_A_BATCH, _LONGEST_BATCH = 30_000, 48
+_CELLS_IN_A_BATCH, _LONGEST_BATCH = 50_000, 48
 
 _FrameSource = Callable[[Region], Frames]
 """Gives some generations, right within a region. It is asked again if that proves too small."""
@@ -248,10 +248,13 @@ class Tracer:
         return generation
 
     def _drop_objects(self, ancestry: Ancestry, clusters: TracedClusters, generation: int) -> None:
-        for cluster, descendants in list(clusters.items()):
-            period = descendants.steps_to_shape(ancestry.shape_hashes[cluster])
-            if period is None:
-                continue
+        shapes = ancestry.shape_hashes
+        hinted = [
+            (cluster, descendants, period)
+            for cluster, descendants in clusters.items()
+            if (period := descendants.steps_to_shape(shapes[cluster]))
+        ]
+        for cluster, descendants, period in hinted:
             if tracks := self._objects_in(ancestry, cluster, descendants, period, generation):
                 self._causes.objects += [(track, generation) for track in tracks]
                 del clusters[cluster]
@@ -268,8 +271,6 @@ class Tracer:
     def _watch_for_a_machine(
         self, ancestry: Ancestry, clusters: TracedClusters, generation: int
     ) -> None:
-        if not clusters:
-            return
         repeat = self._sightings.note(ancestry, clusters, self._cursor.clock(generation))
         if repeat and self._machines.finds_one(ancestry.grid_of([*clusters]), generation, repeat):
             raise _MachineFoundError
