@@ -420,3 +420,31 @@ def test_a_world_that_is_stepped_whole_has_a_limit(options):
     assert Grid((16_384, 1), **options).size.width == 16_384
     with pytest.raises(LimitError, match="limit of 16,384 a side"):
         Grid((1, 16_385), **options)
+
+
+TURNED = {
+    "rotated": (lambda pattern: pattern.rotated(90), lambda cells: np.rot90(cells, -1)),
+    "upside down": (lambda pattern: pattern.rotated(180), lambda cells: np.rot90(cells, 2)),
+    "flipped in x": (lambda pattern: pattern.flipped("x"), np.fliplr),
+    "flipped in y": (lambda pattern: pattern.flipped("y"), np.flipud),
+}
+CANNOT_TURN = {
+    "cylinder": {"rotated"},
+    "sphere": {"rotated", "flipped in x", "flipped in y"},
+    "K8*+1,8": {"upside down", "flipped in x"},
+    "K8,8*+1": {"rotated", "upside down", "flipped in y"},
+}
+
+
+@pytest.mark.parametrize("how", TURNED)
+@pytest.mark.parametrize("edges", ["T8+3,8", "T8,8-3", "K8*,8", "K8,8*", "cross", *CANNOT_TURN])
+def test_a_turned_world_runs_as_it_did_or_is_refused_if_its_edges_cannot_turn(edges, how):
+    turn_pattern, turn_array = TURNED[how]
+    grid = Pattern.random("8x8", seed=1).place(edges=edges)
+    turned = turn_pattern(Pattern.of(grid))
+    if how in CANNOT_TURN.get(edges, ()):
+        with pytest.raises(InputError, match="cannot be turned or flipped that way"):
+            turned.place()
+        assert turned.place(edges="wrap").population == grid.population
+    else:
+        assert np.array_equal(turned.place().step(2), turn_array(grid.step(2).to_numpy()))

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from lifestore.engine.geometry import Edges, Ints, Size
+from lifestore.engine.geometry import Edges, Ints, Size, Turn
 from lifestore.errors import InputError
 
 _LETTERS = {
@@ -74,6 +74,22 @@ class Surface(NamedTuple):
         if not distance:
             return Surface(self.edges)
         return self._replace(shift=distance if self.shift > 0 else -distance)
+
+    def turned(self, turn: Turn) -> "Surface | None":
+        """The surface of a world that is turned with its cells, or None if there is none such."""
+        is_sideways = self.is_sideways != turn.swaps
+        match self.edges:
+            case Edges.WRAP if self.shift:
+                return Surface(self.edges, self.shift * turn.across * turn.down, is_sideways)
+            case Edges.KLEIN:
+                along_the_twist = turn.down if is_sideways else turn.across
+                reverses_a_shift = self.shift and along_the_twist < 0
+                return None if reverses_a_shift else self._replace(is_sideways=is_sideways)
+            case Edges.CYLINDER:
+                return None if turn.swaps else self
+            case Edges.SPHERE:  # Its diagonal has to stay where it is.
+                return self if turn.across == turn.down else None
+        return self
 
     def inside(self, size: Size, x: Ints, y: Ints) -> tuple[Ints, Ints, NDArray[np.bool_]]:
         """The x and y of the cells that some places stand for, and which of those there are.

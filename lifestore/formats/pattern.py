@@ -231,8 +231,7 @@ class Pattern:
         x, y = turn.of_region(Region(*self.position, *self.box.size)).corner
         left, top = _world_from(self.zero, world.size).corner
         position = Location(left + x - world.x, top + y - world.y)
-        stated = replace(self.stated, width=world.width, height=world.height)
-        return replace(turned, position=position, stated=stated)
+        return replace(turned, position=position, stated=self.stated.turned(turn))
 
     def stepped(self, steps: SupportsIndex = 1, *, rule: Rule | str | None = None) -> "Pattern":
         """So many generations later on the open plane, by default under its own rule."""

@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from lifestore.engine import Edges, Pair, Rule, Size
+from lifestore.engine.geometry import Turn
 from lifestore.engine.rule_text import under_annotations
 from lifestore.engine.surfaces import EdgesLike, Surface, read_suffix, size_and_surface
 from lifestore.errors import InputError
@@ -132,6 +133,16 @@ class WorldOptions:
                 "These lines are not used as settings: %s.", ", ".join(unused[:20])
             )
         return cls.by_pairs((pair for line in lines for pair in settings_in(line)), rows_first)
+
+    def turned(self, turn: Turn) -> "WorldOptions":
+        """For a finite world that is turned with its cells, and with the joins of its edges."""
+        turned = replace(self, width=self.height, height=self.width) if turn.swaps else self
+        if self.surface is None:
+            return turned
+        if (surface := self.surface.turned(turn)) is None:
+            refusal = f"Its {self.surface.name} cannot be turned or flipped that way."
+            return replace(turned, odd_grid=refusal)
+        return replace(turned, shift=surface.shift or None, is_sideways=surface.is_sideways or None)
 
     def joined(self, other: "WorldOptions") -> "WorldOptions":
         """All that either states. If the two disagree about anything, that is refused."""
