@@ -26,6 +26,7 @@ _VERSION_LINE = re.compile(r"\s*#Life\s*(1\.0\d)", re.IGNORECASE)
 _SECTION = re.compile(rf"#[APR](\s+{_POSITION.pattern})?")
 # XLife can include a pattern by its name, from another file or from between `#B name` and `#E`.
 _INCLUDE = re.compile(r"#I\s+\S+(\s+[+-]?\d+)*|#B\s+\S+")
+_EMPTY_LINE_BETWEEN_ROWS = re.compile(r"[.*] *\n\s*\n *[.*]")
 _ORIGIN = Location(0, 0)
 
 
@@ -51,7 +52,8 @@ def read(text: str) -> Pattern:
         _refuse_includes(text, rest)
         notes = [re.sub(r"^#U(?=\s+\S+$)", "#R", note) for note in notes]  # XLife's rule.
     is_list = version is not None and version[1] == "1.06"
-    cells = _cells_in(text, rest, is_list or any(_POSITION.fullmatch(line) for _, line in rest))
+    has_list = is_list or any(_POSITION.fullmatch(line) for _, line in rest)
+    cells = _cells_in(text, rest, has_list)
     box = cells.frame
     pattern = Pattern(cells, box, box.corner, stated_in(notes), zero=Zero.MIDDLE)
     return as_it_really_is(replace(pattern, origin=origin_of(notes)), notes)
@@ -82,7 +84,8 @@ def _cells_in(text: str, rest: list[tuple[int, str]], has_list: bool) -> Grid:
             typed.append((offset, line))
             y += 1
     drawn = picture.cells_of(rows, plaintext.live_symbols(text, typed, None))
-    if re.search(r"[.*] *\n\s*\n *[.*]", text[typed[0][0] :] if typed else ""):
+    first_row_at = typed[0][0] if typed else len(text)
+    if _EMPTY_LINE_BETWEEN_ROWS.search(text, first_row_at):
         logging.getLogger(__name__).warning(
             "An empty line between two rows is skipped, as in Golly. For a dead row, write a dot."
         )

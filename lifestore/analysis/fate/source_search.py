@@ -43,14 +43,14 @@ _FIRST_CHECK = 32
 _SAMPLE_CELLS = 100
 
 
-class Growth(NamedTuple):
+class ProvedSources(NamedTuple):
     """A grid as its sources, the largest first, and the parts of all else."""
 
     sources: list[Source]
     rest: list[Part]
 
 
-def seek_sources(grid: Grid, generation: int, hint: int, stepper: Stepper) -> Growth | None:
+def seek_sources(grid: Grid, generation: int, hint: int, stepper: Stepper) -> ProvedSources | None:
     """A grid's proved sources, or None for "not yet". The hint is the period of its growth."""
     whole, steps = Trajectory(grid, stepper), max(_MOST_PERIODS * hint, _LEAST_STEPS)
     with suppress(LimitError):
@@ -58,8 +58,8 @@ def seek_sources(grid: Grid, generation: int, hint: int, stepper: Stepper) -> Gr
         for candidates in _candidates(grid, stepper):
             if sources := _all_as_sources(candidates, whole, generation, steps):
                 had_sources = True
-                if growth := _proved(grid, sources, stepper):
-                    return growth
+                if proved := _proved(grid, sources, stepper):
+                    return proved
             elif had_sources:  # The margin has taken in something that does not repeat.
                 break
     return None
@@ -212,11 +212,13 @@ def _parts_of(cells: Grid, stepper: Stepper) -> list[Part] | None:
     return decomposition.parts if decomposition else None
 
 
-def _proved(grid: Grid, sources: list[Source], stepper: Stepper) -> Growth | None:
+def _proved(grid: Grid, sources: list[Source], stepper: Stepper) -> ProvedSources | None:
     if not (found := near_output_in(grid, sources)):
         return None
     outputs, other_cells = found
     rest = _parts_of(other_cells, stepper)
     if rest is None or not never_meet(sources, outputs, rest, stepper):
         return None
-    return Growth(sorted(sources, key=lambda source: -source.body.phases[0].population), rest)
+    return ProvedSources(
+        sorted(sources, key=lambda source: -source.body.phases[0].population), rest
+    )

@@ -17,6 +17,7 @@ from lifestore.engine.frames import Frames
 from lifestore.engine.transforms import light_cone
 from lifestore.queries.blame.history_cursor import HistoryCursor
 
+# A longer rerun can clear more objects as bystanders, but its light cone is far larger.
 RERUN_STEPS = 128
 # An object that a reaction breaks seldom stands for longer than this after they have come near.
 STEPS_TO_BREAK = 8
@@ -39,7 +40,9 @@ class Meeting(NamedTuple):
 
     def may_be_a_bystander(self, birth: int) -> bool:
         rerun_ends = self.met + RERUN_STEPS
-        return rerun_ends in self.life if rerun_ends < birth else not self.is_broken_at_once(birth)
+        if rerun_ends < birth:
+            return rerun_ends in self.life
+        return not self.is_broken_at_once(birth)
 
     def last_took_part(self, birth: int) -> int:
         return self.life[-1] if self.is_broken_at_once(birth) else min(self.contact, birth - 1)
@@ -62,7 +65,8 @@ def _is_bystander(cursor: HistoryCursor, meeting: Meeting, newborn: Grid, birth:
     cursor.report(first)
     own = object_in(first)
     # Its absence is felt at most a cell farther each step, and that depends on as many cells more.
-    real = light_cone(cursor.reader.grid(first), own.bounds or own.frame, 2 * (last - first) + 2)
+    reach = 2 * (last - first) + 2
+    real = light_cone(cursor.reader.grid(first), own.bounds or own.frame, reach)
     without = real - own
     if last < birth:
         differences = _run(cursor, real, first, last) ^ _run(cursor, without, first, last)

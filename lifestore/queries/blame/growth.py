@@ -55,7 +55,7 @@ class Growth:
 
     @cached_property
     def _has_parts_that_touch(self) -> bool:
-        """The proof lets objects touch in passing if that changes nothing, but it ends a life."""
+        """The proof lets objects touch in passing. One that is touched no longer stands."""
         parts = self._rest + [part for source in self.sources for part in source.near_output]
         for steps in Decomposition(0, parts, self._stepper).near_misses(0, inf):
             for ours, theirs in combinations([part.after(steps) for part in parts], 2):
@@ -101,7 +101,8 @@ class SteadySource:
         if velocity_of_track(track) != part.velocity:
             return None
         start, period, body = self.cells.start, self.cells.period, self.source.body
-        # Seen from the source, it goes so far in a period. Use the axis on which that is more.
+        # Seen from the source, it drifts so far in a period. On the axis of the greater drift, only
+        # a few periods put it within the part's box, and each of those is tried.
         drifts = [
             (own - its) * period for own, its in zip(part.velocity, body.velocity, strict=True)
         ]
@@ -117,9 +118,9 @@ class SteadySource:
         return None
 
     def _life_of_one_leaving(self, track: ObjectTrack, part: Part) -> range | None:
-        """For one that leaves as the proof starts to hold. None if it does not last for ever.
+        """The life of an object that leaves the source just as the proof starts to hold.
 
-        That is so of a block which is made again and again inside a large ship.
+        None if it does not last for ever, like a block that is made again and again in a ship.
         """
         start = self.cells.start
         key = part, track.cells(start).tobytes()

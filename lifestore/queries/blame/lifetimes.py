@@ -46,8 +46,7 @@ from lifestore.queries.walk import frames_of, walk
 _SHORTEST_BATCH, _LONGEST_BATCH = 8, 96
 # Over fewer generations than this, light cones cost more to set up than they can save.
 _WORTH_LIGHT_CONES = 4096
-
-# Over fewer than this, a proof that the world grows does.
+# Over fewer generations than this, it is quicker to test them all than to prove that a world grows.
 _WORTH_A_PROOF = 2000
 
 _ASK_ABOUT_LESS = Advice("A ship is followed all the way, so ask about one that is younger.")

@@ -199,9 +199,10 @@ class _OnePeriod:
         return found
 
     def _without_ships(self, cells: Grid, phase: int) -> Grid:
-        """Less the objects that do not move as the machine does. Only some phases are searched."""
+        """Some cells, less the objects that move unlike the machine. Few phases are searched."""
         period, dx, dy = self._repeat
-        if cells.is_empty or phase % max(4, period // _PHASES_SEARCHED):
+        stride = max(4, period // _PHASES_SEARCHED)
+        if cells.is_empty or phase % stride != 0:
             return cells
         for track in tracks_alone(self._whole_clusters(cells, phase), self._stepper):
             if velocity_of_track(track) != velocity_of(dx, dy, period):
@@ -217,7 +218,8 @@ class _OnePeriod:
         if torus := torus_of(cells):
             x, y = arrays.cells(self._traced)
             x, y = unwrapped(cells, np.zeros_like(x), x, y)
-            corner = np.array([x.min() + x.max(), y.min() + y.max()]) // 2 - np.array(torus) // 2
+            middle = np.array([x.min() + x.max(), y.min() + y.max()]) // 2
+            corner = middle - np.array(torus) // 2
             rows = (rows - corner) % torus + corner
         return grid_of(Grid(rule=cells.rule), rows)
 
@@ -236,6 +238,7 @@ class _OnePeriod:
                 yield machine_of_source(SteadySource(source), seeds, start, self._blank)
         if fate.sources or not fate.period:
             return
+        # Nothing grows, so what moves as the hint does may be an oscillator or a ship.
         grid = fate.grid
         if settled := fate.decomposition:
             if velocity not in settled.velocities:

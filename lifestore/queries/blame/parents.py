@@ -27,46 +27,47 @@ class Parent(NamedTuple):
     machine: Machine | None = None
 
 
-class Origin(NamedTuple):
-    """The latest parents come first, and the earliest edits."""
+class Parentage(NamedTuple):
+    """All that took part in one birth. The latest parents come first, and the earliest edits."""
 
     parents: list[Parent]
     edits: list[int]
     start: bool = False
 
 
-class OriginSearch:
-    """Finds the origin of one birth after another. Each is traced only once."""
+class ParentSearch:
+    """Finds the parentage of one birth after another. Each is traced only once."""
 
     def __init__(self, cursor: HistoryCursor) -> None:
         self._cursor, self._machines = cursor, MachineSearch(cursor)
         self._tracer = Tracer(cursor, self._machines)
-        self._origins: dict[tuple[bytes, int], Origin] = {}
+        self._known: dict[tuple[bytes, int], Parentage] = {}
 
-    def of(self, cells: Ints, birth: int) -> Origin:
-        """The origin of some cells, which first stood as they do in generation `birth`, after 0."""
+    def of(self, cells: Ints, birth: int) -> Parentage:
+        """Of some cells that first stood as they do in generation `birth`, which is after 0."""
         key = cells.tobytes(), birth
-        if key not in self._origins:
-            origin = self._without_edits_of_machines(cells, birth)
-            edits = {edit for parent in origin.parents for edit in self._edits_of_machine(parent)}
-            self._origins[key] = origin._replace(edits=sorted(edits.union(origin.edits)))
-        return self._origins[key]
+        if key not in self._known:
+            found = self._without_edits_of_machines(cells, birth)
+            edits = {edit for parent in found.parents for edit in self._edits_of_machine(parent)}
+            self._known[key] = found._replace(edits=sorted(edits.union(found.edits)))
+        return self._known[key]
 
-    def _without_edits_of_machines(self, cells: Ints, birth: int) -> Origin:
+    def _without_edits_of_machines(self, cells: Ints, birth: int) -> Parentage:
         cursor = self._cursor
         if cursor.is_edit(birth) and cursor.is_touched_by(birth, cells):
-            return Origin([], [birth])
+            return Parentage([], [birth])
         source = self._source_that_makes(cells, birth)
         if source is None:
             return self._traced(cells, birth)
         if source.machine and source.machine.is_a_circuit():
+            # A smaller gun inside it, or the ships that met there, say more than the whole does.
             inside = self._traced(cells, birth)
             machines = [parent.machine for parent in inside.parents if parent.machine]
             if any(machine.kind == SourceKind.GUN for machine in machines):
                 return inside
             if any(parent.track.object_phases.way.any() for parent in inside.parents):
-                return Origin([source, *inside.parents], inside.edits)
-        return Origin([source], [])
+                return Parentage([source, *inside.parents], inside.edits)
+        return Parentage([source], [])
 
     def _source_that_makes(self, cells: Ints, birth: int) -> Parent | None:
         """In a world that is proved to grow, the source that would make some cells if alone."""
@@ -75,7 +76,8 @@ class OriginSearch:
         for source in growth.sources if growth else ():
             if not source.cells.are_alive(cells, birth).all():
                 continue
-            start = source.cells.start - birth + cursor.clock(birth)
+            steps_lost = birth - cursor.clock(birth)  # By edits that took none.
+            start = source.cells.start - steps_lost
             machine = machine_of_source(source, cells, start, cursor.blank)
             is_proved = birth > source.cells.start
             if is_proved or self._is_running_already(machine, source, cells, birth):
@@ -92,11 +94,10 @@ class OriginSearch:
         around = grown(grid_of(before, cells), 1)
         rows = arrays.cell_rows(around)
         expected = grid_of(before, rows[source.cells.are_alive(rows, birth - 1) > 0])
-        return around & before == expected and machine.runs_in(
-            before, self._cursor.clock(birth - 1)
-        )
+        clock = self._cursor.clock(birth - 1)
+        return (around & before) == expected and machine.runs_in(before, clock)
 
-    def _traced(self, cells: Ints, birth: int) -> Origin:
+    def _traced(self, cells: Ints, birth: int) -> Parentage:
         """Trace the last stretch before a birth, and then all of it without the bystanders there.
 
         So whatever lay only in the way of one of those is left out too.
@@ -115,18 +116,17 @@ class OriginSearch:
         ]
         parents += self._objects_that_took_part(self._meetings(causes), newborn, birth)
         parents.sort(key=self._latest_first)
-        return Origin(parents, causes.edits, causes.start)
+        return Parentage(parents, causes.edits, causes.start)
 
     def _meetings(self, causes: Causes, within: range | None = None) -> list[Meeting]:
         """The objects that a trace met, less those that are parts of its machines."""
         clock, lives = self._cursor.clock, self._machines.lives
-        objects = [
-            (track, met)
-            for track, met in causes.objects
-            if not any(
-                met in lives[each] and each.has_part(track, clock(met)) for each in causes.machines
-            )
-        ]
+
+        def is_in_a_machine(track: ObjectTrack, met: int) -> bool:
+            running = (machine for machine in causes.machines if met in lives[machine])
+            return any(machine.has_part(track, clock(met)) for machine in running)
+
+        objects = [(track, met) for track, met in causes.objects if not is_in_a_machine(track, met)]
         tracks, met_in = [track for track, _ in objects], [met for _, met in objects]
         return list(map(Meeting, tracks, met_in, lifetimes(self._cursor, tracks, met_in, within)))
 
@@ -146,9 +146,9 @@ class OriginSearch:
             track, life, generation = meeting.track, meeting.life, meeting.last_took_part(birth)
             own_birth = life[0], box_of(cursor.blank, track.cells(cursor.clock(life[0])))
             cells = track.cells(cursor.clock(generation))
-            place = frozenset(
-                map(tuple, (cells % newborn.size if newborn.size else cells).tolist())
-            )
+            if newborn.size:
+                cells = cells % newborn.size
+            place = frozenset(map(tuple, cells.tolist()))
             if own_birth not in births_seen and place not in places_seen:
                 parents.append(Parent(track, life, generation))
             births_seen.add(own_birth)
@@ -170,4 +170,6 @@ class OriginSearch:
             return parent.track.cells(cursor.clock(generation))
 
         edits = [n for n in earlier if n > since and cursor.is_touched_by(n, core_in(n))]
-        return edits + (self.of(core_in(since), since).edits if earlier[0] <= since else [])
+        if earlier[0] <= since:  # An edit may have led to the machine's own birth.
+            edits += self.of(core_in(since), since).edits
+        return edits

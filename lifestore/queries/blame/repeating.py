@@ -78,7 +78,8 @@ class Repeating:
         periods = (time - self.start) // self.period
         if not self.are_alive(track.cells(time), time).all():
             return range(0)
-        # An object that moves along is as it was after so many periods, so those tell all.
+        # An object with the same velocity as these cells is back in its place among them after so
+        # many periods. If it has not broken by then, it never will.
         most_periods = FOR_EVER
         if velocity_of_track(track) == self.velocity:
             most_periods = lcm(track.object_phases.period, self.period) // self.period

@@ -23,7 +23,7 @@ from lifestore.engine.transforms import light_cone, moved
 from lifestore.errors import NotFoundError
 from lifestore.queries.blame.history_cursor import HistoryCursor
 from lifestore.queries.blame.lifetimes import lifetimes
-from lifestore.queries.blame.parents import OriginSearch, Parent
+from lifestore.queries.blame.parents import Parent, ParentSearch
 from lifestore.queries.far_places import NearView
 from lifestore.queries.walk import Progress
 from lifestore.storage.reader import Reader
@@ -204,7 +204,7 @@ class _FamilyTree:
     """Gives stories their parents."""
 
     def __init__(self, cursor: HistoryCursor, breadth: int | None) -> None:
-        self._cursor, self._breadth, self._origins = cursor, breadth, OriginSearch(cursor)
+        self._cursor, self._breadth, self._parents = cursor, breadth, ParentSearch(cursor)
 
     def with_parents(self, story: Story, first_cells: Ints, depth: int) -> Story:
         if depth == 0:
@@ -212,7 +212,7 @@ class _FamilyTree:
         if story.since == 0:
             is_loose_cells = story.period is None
             return replace(story, parents=[], start=is_loose_cells, edits=[])
-        parents, edits, start = self._origins.of(first_cells, story.since)
+        parents, edits, start = self._parents.of(first_cells, story.since)
         gone_into = parents[: self._breadth]
         stories = [self._story_of(parent, depth - 1) for parent in gone_into]
         stories += [self._story_of(parent, 0) for parent in parents[len(gone_into) :]]
@@ -224,11 +224,7 @@ class _FamilyTree:
         if machine:
             box, birthplace = (machine.box(cursor.clock(n)) for n in (generation, life[0]))
             label = fields["name"] or f"period-{machine.period} {machine.kind}"
-            fields |= box._asdict() | {
-                "birthplace": birthplace,
-                "source": machine.kind,
-                "label": label,
-            }
+            fields.update(box._asdict(), birthplace=birthplace, source=machine.kind, label=label)
         return self.with_parents(Story(**fields), track.cells(cursor.clock(life[0])), depth)
 
 
