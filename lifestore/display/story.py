@@ -127,10 +127,8 @@ def birth_replay_range(story: Story, grid: Grid, latest: int) -> tuple[int, int,
     last = story.since + max(_EXTRA_GENERATIONS, story.period or 0)
     region = story.birthplace
     for parent in recent:
-        if (
-            not parent.source
-            or max(story.birthplace.joined(parent.region).size) <= _WIDEST_WITH_A_MACHINE
-        ):
+        fits = max(story.birthplace.joined(parent.region).size) <= _WIDEST_WITH_A_MACHINE
+        if fits or not parent.source:
             region = region.joined(parent.region)
     return max(first, 0), min(last, latest), _with_margin(grid, region)
 

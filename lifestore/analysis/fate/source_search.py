@@ -24,6 +24,7 @@ from lifestore.analysis.objects.clusters import Clusters, connected
 from lifestore.analysis.objects.matching import Matcher, TemplateCell
 from lifestore.analysis.objects.windows import clearest_clusters
 from lifestore.engine import Grid, Region, arrays, transforms
+from lifestore.engine.frames import Frames
 from lifestore.engine.grid import nbytes
 from lifestore.errors import LimitError
 from lifestore.native.stepper import Stepper
@@ -169,12 +170,11 @@ def _first_return(cells: Grid, whole: Trajectory, steps: int) -> Repeat | None:
 
     None as soon as they do alone what they do not do in the whole grid.
     """
-    anchor_x, anchor_y, template = sample_template(cells)
+    sample = Sample(cells)
     later, start, stop = cells, 0, min(_FIRST_CHECK, steps)
     while start < steps:
         for batch in step_batches(later, start, stop):
-            for period, x, y in Matcher(batch.grids).matches(template, stop).tolist():
-                dx, dy = x - anchor_x, y - anchor_y
+            for period, dx, dy in sample.returns_in(batch.grids, stop):
                 missing = transforms.moved(cells, dx, dy) - batch.grids[period]
                 if missing.is_empty:
                     return Repeat(period, dx, dy)
@@ -185,23 +185,30 @@ def _first_return(cells: Grid, whole: Trajectory, steps: int) -> Repeat | None:
     return None
 
 
-def sample_template(cells: Grid) -> tuple[int, int, list[TemplateCell]]:
-    """The x and y of an anchor, and a template of a few of the cells that seldom fits by chance.
+class Sample:
+    """A few of some cells, which seldom fit by chance, and are quicker to seek than all of them.
 
-    The anchor is in the most crowded square of 16x16. The template has the cells nearest to it,
-    and an even sample of the others.
+    One, the anchor, is in the most crowded square of 16x16. The template has the cells nearest to
+    it, and an even sample of the others.
     """
-    x, y = arrays.cells(cells)
-    squares = components.Points(y // 16, x // 16).keys
-    _, firsts, counts = np.unique(squares, return_index=True, return_counts=True)
-    anchor = firsts[counts.argmax()]
-    dx, dy = x - x[anchor], y - y[anchor]
-    nearest_first = np.argsort(np.maximum(abs(dx), abs(dy)))[1:]
-    stride = len(nearest_first) // _SAMPLE_CELLS + 1
-    chosen = np.append(nearest_first[:_SAMPLE_CELLS], nearest_first[_SAMPLE_CELLS::stride])
-    offsets = zip(dx[chosen].tolist(), dy[chosen].tolist(), strict=True)
-    template = [TemplateCell(0, across, down, is_alive=True) for across, down in offsets]
-    return int(x[anchor]), int(y[anchor]), template
+
+    def __init__(self, cells: Grid) -> None:
+        x, y = arrays.cells(cells)
+        squares = components.Points(y // 16, x // 16).keys
+        _, firsts, counts = np.unique(squares, return_index=True, return_counts=True)
+        anchor = firsts[counts.argmax()]
+        dx, dy = x - x[anchor], y - y[anchor]
+        nearest_first = np.argsort(np.maximum(abs(dx), abs(dy)))[1:]
+        stride = len(nearest_first) // _SAMPLE_CELLS + 1
+        chosen = np.append(nearest_first[:_SAMPLE_CELLS], nearest_first[_SAMPLE_CELLS::stride])
+        offsets = zip(dx[chosen].tolist(), dy[chosen].tolist(), strict=True)
+        self._template = [TemplateCell(0, across, down, is_alive=True) for across, down in offsets]
+        self._x, self._y = int(x[anchor]), int(y[anchor])
+
+    def returns_in(self, frames: Frames, last: int) -> Iterator[Repeat]:
+        """In which frames, up to `last`, the sample is alive again, and how far it has moved."""
+        for steps, x, y in Matcher(frames).matches(self._template, last).tolist():
+            yield Repeat(steps, x - self._x, y - self._y)
 
 
 def _parts_of(cells: Grid, stepper: Stepper) -> list[Part] | None:
@@ -219,6 +226,5 @@ def _proved(grid: Grid, sources: list[Source], stepper: Stepper) -> ProvedSource
     rest = _parts_of(other_cells, stepper)
     if rest is None or not never_meet(sources, outputs, rest, stepper):
         return None
-    return ProvedSources(
-        sorted(sources, key=lambda source: -source.body.phases[0].population), rest
-    )
+    largest_first = sorted(sources, key=lambda source: -source.body.phases[0].population)
+    return ProvedSources(largest_first, rest)

@@ -17,11 +17,10 @@ import numpy as np
 from lifestore.analysis.fate import look_ahead as fates
 from lifestore.analysis.fate.moving_boxes import AT_REST, velocity_of
 from lifestore.analysis.fate.periods import Repeat
-from lifestore.analysis.fate.source_search import sample_template
+from lifestore.analysis.fate.source_search import Sample
 from lifestore.analysis.fate.trajectory import Trajectory
 from lifestore.analysis.objects.clusters import linked_to, unwrapped
 from lifestore.analysis.objects.description import Object, object_of, phases_of
-from lifestore.analysis.objects.matching import Matcher
 from lifestore.analysis.objects.placed_objects import tracks_alone
 from lifestore.analysis.objects.tracks import grid_of, grown
 from lifestore.engine import Grid, Ints, arrays
@@ -106,10 +105,9 @@ class MachineSearch:
 
 def _returns(cells: Grid, grid: Grid) -> Iterator[Repeat]:
     """When some of a grid's cells are all alive again, and how far from where they were."""
-    anchor_x, anchor_y, template = sample_template(cells)
+    sample = Sample(cells)
     for batch in step_batches(grid, 0, _STEPS_AHEAD):
-        for steps, x, y in Matcher(batch.grids).matches(template, _STEPS_AHEAD).tolist():
-            dx, dy = x - anchor_x, y - anchor_y
+        for steps, dx, dy in sample.returns_in(batch.grids, _STEPS_AHEAD):
             is_within_reach = max(abs(dx), abs(dy)) <= steps // 2
             if is_within_reach and (moved_within(cells, dx, dy) - batch.grids[steps]).is_empty:
                 yield Repeat(steps, dx, dy)

@@ -15,7 +15,7 @@ from lifestore.queries.blame.machines import Machine, machine_of_source
 from lifestore.queries.blame.tracer import Causes, Tracer
 
 # So many generations before a birth are traced twice. In a soup, more would slow every story.
-_LAST_STRETCH = 48
+_TRACED_TWICE = 48
 
 
 class Parent(NamedTuple):
@@ -98,12 +98,12 @@ class ParentSearch:
         return (around & before) == expected and machine.runs_in(before, clock)
 
     def _traced(self, cells: Ints, birth: int) -> Parentage:
-        """Trace the last stretch before a birth, and then all of it without the bystanders there.
+        """Trace the last steps before a birth, and then all the way without the bystanders there.
 
         So whatever lay only in the way of one of those is left out too.
         """
         cursor, newborn = self._cursor, grid_of(self._cursor.blank, cells)
-        earliest = max(birth - _LAST_STRETCH, 0)
+        earliest = max(birth - _TRACED_TWICE, 0)
         causes = self._tracer.causes(newborn, birth, earliest)
         lately = self._meetings(causes, within=range(earliest, birth + 1))
         bystanders = bystanders_among(cursor, lately, newborn, birth)
