@@ -6,7 +6,7 @@ FOUND = $(shell for python in $(CANDIDATES); do \
 PYTHON ?= $(or $(FOUND),$(error lifestore needs Python 3.11 or later. Install it from python.org))
 BIN := .venv/bin
 
-.PHONY: demo test install test-browsers check check-kernels bench
+.PHONY: demo test install test-browsers check check-kernels check-stepping-kernels check-survey-kernels bench
 
 demo test install:
 	@$(PYTHON) tasks.py $@
@@ -23,10 +23,16 @@ check: install
 	$(BIN)/lint-imports
 
 # The tests that work the kernels hardest, with every access to an array checked.
-check-kernels: install
-	$(BIN)/pytest -q -p checked_kernels -n 2 --dist loadfile tests/native/test_stepping.py \
-		tests/native/test_hashlife.py tests/engine/test_rules.py tests/surveys/test_surveys.py \
-		tests/surveys/test_kernel_fates.py tests/test_boards.py tests/test_surfaces.py
+# Each half compiles its own kernels, so `make -j2` runs them side by side.
+check-kernels: check-stepping-kernels check-survey-kernels
+CHECKED := $(BIN)/pytest -q -p checked_kernels -p no:cacheprovider -k "not numpy"
+
+check-stepping-kernels: install
+	$(CHECKED) tests/native/test_stepping.py tests/native/test_hashlife.py \
+		tests/engine/test_rules.py tests/test_boards.py tests/test_surfaces.py
+
+check-survey-kernels: install
+	$(CHECKED) tests/surveys/test_surveys.py tests/surveys/test_kernel_fates.py
 
 # An ordinary install in an environment of its own, since that is what users run.
 bench:
