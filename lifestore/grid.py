@@ -4,8 +4,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple, Self, SupportsIndex, cast
 
 from lifestore import engine
-from lifestore.analysis.fate import look_ahead as fates
-from lifestore.analysis.fate.look_ahead import LOOK_AHEAD, Fate
+from lifestore.analysis.fate import LOOK_AHEAD
 from lifestore.engine import Area, Region, Size
 from lifestore.engine.cells import cropped
 from lifestore.engine.checks import check_count, check_type
@@ -18,6 +17,7 @@ from lifestore.native.stepper import Stepper
 if TYPE_CHECKING:
     from lifestore.analysis.fate.census import Census
     from lifestore.analysis.fate.identity import Identity
+    from lifestore.analysis.fate.look_ahead import Fate
     from lifestore.analysis.objects.placed_objects import PlacedObject
 
 SEARCH_SECONDS = 60
@@ -64,7 +64,9 @@ class Grid(engine.Grid):
 
     def fate(self, limit: SupportsIndex = LOOK_AHEAD) -> "Fate[Grid]":
         """What becomes of this grid within so many generations."""
-        return public_fate(fates.of_grid(self, limit))
+        from lifestore.analysis.fate.look_ahead import of_grid
+
+        return public_fate(of_grid(self, limit))
 
     def identify(
         self, limit: SupportsIndex = LOOK_AHEAD, *, period: SupportsIndex | None = None
@@ -131,8 +133,8 @@ def origin_in(grid: engine.Grid) -> Origin | None:
     return getattr(grid, "_origin", None)
 
 
-def public_fate(fate: Fate[engine.Grid]) -> Fate[Grid]:
-    return cast(Fate[Grid], replace(fate, grid=public(fate.grid)))
+def public_fate(fate: "Fate[engine.Grid]") -> "Fate[Grid]":
+    return cast("Fate[Grid]", replace(fate, grid=public(fate.grid)))
 
 
 class Diff(NamedTuple):

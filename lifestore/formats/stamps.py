@@ -9,7 +9,6 @@ from typing import Any, SupportsIndex, cast
 
 import numpy as np
 
-from lifestore.analysis.objects.clusters import in_one_piece
 from lifestore.engine import (
     Area,
     Edges,
@@ -150,6 +149,8 @@ def _split_off_options(text: str) -> tuple[str, dict[str, Any]]:
 
 def _joined_across_seams(cells: AnyGrid, size: Size) -> AnyGrid:
     """A wrapping world's cells, in one piece again if they are a small thing cut by a seam."""
+    from lifestore.analysis.objects.clusters import in_one_piece  # Few commands need clusters.
+
     if cells.is_empty or cells.population > _MOST_CELLS_JOINED:
         return cells
     axes = list(arrays.cells(cells))

@@ -37,14 +37,12 @@ _MEANINGS = {key: meaning for meaning, keys in _KEYS.items() for key in keys.spl
 _EDGES = {word: edges for edges, words in _EDGE_WORDS.items() for word in words.split()}
 
 _KEY = "|".join(_MEANINGS)
-_SETTING = re.compile(
-    rf"""
+# Not compiled until it is used, since that would slow every small command.
+_SETTING = rf"""(?ix)
     # `key = value` or `key: value` anywhere, up to the next setting or the end of the line,
     \b(?P<key>{_KEY}) \s*[:=]\s* (?P<value>.*?) (?=[\s,;]+(?:{_KEY})\s*[:=] | [\s,;"]*$)
     # or a whole line of `key value`, or of `key,value` from a spreadsheet.
-    | ^\W* (?P<bare_key>{_KEY}) [\s,;"]+ (?P<bare_value>[^\s,;"]+) [\s,;"]*$""",
-    re.IGNORECASE | re.VERBOSE,
-)
+    | ^\W* (?P<bare_key>{_KEY}) [\s,;"]+ (?P<bare_value>[^\s,;"]+) [\s,;"]*$"""
 # A rule needs no key, as in `A replicator in B36/S23`. Nor does a size on its own line: `20x10`.
 _LONE_RULE = re.compile(r"\bB\d[-\w]*/S[-\w/]*(:\w[\d,*+-]+)?", re.IGNORECASE)
 _LONE_SIZE = re.compile(r"\W*(\d+\s*[x\N{MULTIPLICATION SIGN}]\s*\d+)\W*", re.IGNORECASE)
@@ -189,7 +187,7 @@ def _agree(name: str, own: object, others: object) -> bool:
 def settings_in(line: str) -> list[tuple[str, str]]:
     """The key and the value of each setting in a line, such as `width = 3, edges = dead`."""
     line = line[:1000]
-    if settings := list(_SETTING.finditer(line)):
+    if settings := list(re.finditer(_SETTING, line)):
         return [
             (found["key"] or found["bare_key"], found["value"] or found["bare_value"] or "")
             for found in settings

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import SupportsIndex
 
 from lifestore import grid as public_grid
+from lifestore.analysis.fate import LOOK_AHEAD
 from lifestore.analysis.fate import look_ahead as fates
 from lifestore.analysis.fate.look_ahead import Fate
 from lifestore.analysis.fate.trajectory import Trajectory
@@ -77,7 +78,7 @@ def proof_of_growth(
     grid, length = reader.grid(first), last - first
     affordable = max(_FREE_WORK // max(nbytes(grid), 1), length // _GENERATIONS_FOR_A_STEP)
     wanted = max(length // 4, _USUAL_STEPS)
-    steps = min(wanted, affordable, fates.LOOK_AHEAD)
+    steps = min(wanted, affordable, LOOK_AHEAD)
     if steps < _FEWEST_STEPS or nbytes(grid) > _LARGEST_GRID_BYTES:
         return None
     with suppress(LimitError):

@@ -1,8 +1,8 @@
 """The cells of any generation: from its snapshot, by stepping to it, or from a world's ending."""
 
 from collections.abc import Callable
+from typing import TYPE_CHECKING
 
-from lifestore.analysis.fate.settling import Decomposition, decomposition_of
 from lifestore.engine import Grid
 from lifestore.engine.grid import births_and_deaths
 from lifestore.errors import DamageError
@@ -13,6 +13,9 @@ from lifestore.storage import chain
 from lifestore.storage.chain import Snapshot
 from lifestore.storage.timeline import EventRange, Timeline
 from lifestore.storage.world_rows import WorldRows
+
+if TYPE_CHECKING:
+    from lifestore.analysis.fate.settling import Decomposition
 
 # Recent generations are kept, so that stepping either way is cheap.
 _KEPT_BYTES = 32_000_000
@@ -58,8 +61,10 @@ class Reader:
 
     def decomposition(
         self, escape: Escape, grid_at: Callable[[int], Grid] | None = None
-    ) -> Decomposition:
+    ) -> "Decomposition":
         """The objects of a settled world. `grid_at` is for generations not yet in the store."""
+        from lifestore.analysis.fate.settling import decomposition_of  # Most worlds never need it.
+
         if self._last_decomposition and self._last_decomposition[0] == escape:
             return self._last_decomposition[1]
         grid = (grid_at or self.grid)(escape.end)

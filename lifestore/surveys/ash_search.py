@@ -10,7 +10,7 @@ from contextlib import suppress
 from functools import reduce
 from operator import or_
 
-from lifestore.analysis.fate.look_ahead import LOOK_AHEAD
+from lifestore.analysis.fate import LOOK_AHEAD
 from lifestore.analysis.objects import named_objects
 from lifestore.engine import CONWAY, Edges, Grid, Rule
 from lifestore.errors import InputError

@@ -7,7 +7,7 @@ from math import prod
 from numbers import Number
 from typing import Any, SupportsIndex
 
-from lifestore.analysis.fate.look_ahead import LOOK_AHEAD
+from lifestore.analysis.fate import LOOK_AHEAD
 from lifestore.engine import CONWAY, Area, Edges, Grid, Pair, Rule, Size
 from lifestore.engine.checks import check_count, check_type
 from lifestore.engine.grid import check_plain, check_plain_setting, region_in

@@ -7,9 +7,6 @@ long run. They depend only on the generations, and never on how fast those come 
 
 from dataclasses import dataclass
 
-from lifestore.analysis.fate.endings import ending_in
-from lifestore.analysis.fate.population_log import FIRST_LOOK, PopulationLog, affordable
-from lifestore.analysis.fate.settling import decomposition_of
 from lifestore.analysis.fate.trajectory import Trajectory
 from lifestore.engine.grid import nbytes
 from lifestore.history.endings import Cycle, Escape
@@ -57,6 +54,11 @@ class EndingChecks:
 
     def ending(self, trajectory: Trajectory) -> Cycle | Escape | None:
         """What can be shown at the generation that a trajectory starts from."""
+        # A short run has no check, and so need not load these.
+        from lifestore.analysis.fate.endings import ending_in
+        from lifestore.analysis.fate.population_log import FIRST_LOOK, PopulationLog, affordable
+        from lifestore.analysis.fate.settling import decomposition_of
+
         generation, stepper = trajectory.generation, trajectory.stepper
         grid = trajectory[generation]
         if nbytes(grid) > self.most_bytes(generation):

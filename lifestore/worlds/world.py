@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, SupportsIndex, Unpack, overload
 import numpy as np
 from numpy.typing import NDArray
 
-from lifestore.analysis.fate.look_ahead import LOOK_AHEAD
+from lifestore.analysis.fate import LOOK_AHEAD
 from lifestore.engine import Area, Edges, Location, Pair, Region, Rule, Size
 from lifestore.engine.checks import check_count, check_type
 from lifestore.engine.grid import check_plain, region_in

@@ -6,3 +6,6 @@ objects which never meet, and `sources.py` that it holds guns, puffers or rakes.
 named `_search` look for those proofs, and may give up. `census.py` and `identity.py` turn a fate
 into what users see.
 """
+
+# How far a fate is sought, unless told otherwise. It is here so that a default costs no import.
+LOOK_AHEAD = 100_000

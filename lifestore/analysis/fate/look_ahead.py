@@ -15,6 +15,7 @@ from enum import StrEnum
 from math import inf
 from typing import TYPE_CHECKING, Generic, SupportsIndex
 
+from lifestore.analysis.fate import LOOK_AHEAD
 from lifestore.analysis.fate.endings import ending_in
 from lifestore.analysis.fate.population_log import FIRST_LOOK, PopulationLog, affordable
 from lifestore.analysis.fate.settling import Decomposition, Part
@@ -30,9 +31,6 @@ from lifestore.notebook import tabular
 
 if TYPE_CHECKING:
     from lifestore.analysis.fate.sources import Source
-
-# How far a fate is sought, unless told otherwise.
-LOOK_AHEAD = 100_000
 
 # On the open plane, only so much work at the end of each run is logged. The rest is jumped over.
 _MOST_LOGGED = 10**9

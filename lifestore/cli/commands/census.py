@@ -1,8 +1,9 @@
 """`life census`: the objects that a pattern leaves behind."""
 
+from lifestore.analysis.fate import LOOK_AHEAD
 from lifestore.analysis.fate import census as censuses
 from lifestore.analysis.fate.census import Tally
-from lifestore.analysis.fate.look_ahead import LOOK_AHEAD, Kind
+from lifestore.analysis.fate.look_ahead import Kind
 from lifestore.cli import options as o
 from lifestore.cli.option_groups import LookAhead, Subject, grid_and_fate
 from lifestore.cli.output import counted, one_in, print_json, print_table, say, terminal

@@ -3,10 +3,10 @@
 from dataclasses import asdict
 from typing import Annotated
 
+from lifestore.analysis.fate import LOOK_AHEAD, identity
 from lifestore.analysis.fate import census as censuses
-from lifestore.analysis.fate import identity
 from lifestore.analysis.fate.identity import Emission, Identity
-from lifestore.analysis.fate.look_ahead import LOOK_AHEAD, Fate, Kind
+from lifestore.analysis.fate.look_ahead import Fate, Kind
 from lifestore.analysis.fate.trend import Trend
 from lifestore.analysis.objects.description import heading_of
 from lifestore.cli import options as o
