@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 from typer import Context, Option
 
+from lifestore.analysis.fate.look_ahead import Fate
 from lifestore.cli import options as o
 from lifestore.cli.arguments import pattern_from, stamps_from, world_at
 from lifestore.engine import Edges, Location, Region
@@ -16,9 +17,6 @@ from lifestore.queries.fate import fate_anywhere
 from lifestore.queries.log import told
 from lifestore.worlds.store import Store
 from lifestore.worlds.world import World, reader_of
-
-if TYPE_CHECKING:
-    from lifestore.analysis.fate.look_ahead import Fate
 
 EditKeywords = Callable[[Store], dict[str, Any]]
 """Makes keywords for `World.edit` or `World.fork`. A stamp may name a world in the store."""
@@ -87,7 +85,7 @@ LookAhead = Annotated[
 ]
 
 
-_GridAndFate = tuple[Grid, Callable[[int], "Fate[Grid]"]]
+_GridAndFate = tuple[Grid, Callable[[int], Fate[Grid]]]
 Subject = AbstractContextManager[_GridAndFate]
 
 
