@@ -3,7 +3,9 @@
 With them it can leave a glider out of the main part, name it, and say where it will be next.
 """
 
+from collections.abc import Iterator
 from contextlib import suppress
+from itertools import product
 
 from lifestore.analysis.fate.census import in_words
 from lifestore.analysis.objects.placed_objects import tracks_alone
@@ -18,16 +20,16 @@ from lifestore.native.stepper import Stepper
 MOST_CELLS_STUDIED = 50_000
 # A ship that gets away is in every later frame, so a few frames are enough to search.
 _SAMPLES = 5
+# A busier frame is slow to search, and seldom has a kind of ship that the last frame lacks.
+_MOST_CELLS_IN_AN_EARLIER_SAMPLE = 2000
 
 
 def ships_in(replay: Replay) -> list[dict[str, object]]:
     """One entry for each kind and heading, with its velocity in cells a frame."""
     numbers = replay.numbers
-    samples = {numbers[(len(numbers) - 1) * part // (_SAMPLES - 1)] for part in range(_SAMPLES)}
     ships: dict[tuple[str, int, int, int], list[list[int]]] = {}
-    grids = (world[number].grid for world in replay.worlds for number in sorted(samples))
-    for grid in grids:
-        for track in _small_objects(grid.cropped(replay.region) if replay.region else grid):
+    for grid in _samples(replay):
+        for track in _small_objects(grid):
             found = track.object_phases.found
             if found.period and (found.dx or found.dy):
                 shapes = ships.setdefault((found.label, found.dx, found.dy, found.period), [])
@@ -43,6 +45,16 @@ def ships_in(replay: Replay) -> list[dict[str, object]]:
         }
         for (label, dx, dy, period), shapes in ships.items()
     ]
+
+
+def _samples(replay: Replay) -> Iterator[Grid]:
+    numbers = replay.numbers
+    chosen = {numbers[(len(numbers) - 1) * part // (_SAMPLES - 1)] for part in range(_SAMPLES)}
+    for world, number in product(replay.worlds, sorted(chosen)):
+        whole = world[number].grid
+        grid = whole.cropped(replay.region) if replay.region else whole
+        if number == numbers[-1] or grid.population <= _MOST_CELLS_IN_AN_EARLIER_SAMPLE:
+            yield grid
 
 
 def _small_objects(grid: Grid) -> list[ObjectTrack]:
