@@ -152,14 +152,10 @@ def _image_or_array(data: str | bytes, alive: str | None) -> Pattern | None:
         return npy.read(_as_bytes(data))
     for kind, signature in signatures.IMAGES.items():
         if re.match(signature, start):
-            return _image(_as_bytes(data), kind, alive)
+            from lifestore.formats import images  # Pillow is slow to import.
+
+            return images.read(_as_bytes(data), kind, alive)
     return None
-
-
-def _image(data: bytes, kind: str, alive: str | None) -> Pattern:
-    from lifestore.formats import images  # Pillow is slow to import.
-
-    return images.read(data, kind, alive)
 
 
 def _as_bytes(data: str | bytes) -> bytes:
