@@ -64,6 +64,16 @@ def stepped_as_an_array(grid, steps):
 # Worlds and stores
 
 
+def moved(cells, dx, dy):
+    return {(x + dx, y + dy) for x, y in cells}
+
+
+def evolved(store, cells, steps, size=None, **options):
+    world = store.create("w", Grid(size, cells))
+    world.evolve(steps, **options)
+    return world
+
+
 def cells_by_generation(world):
     return [set(generation.cells) for generation in world]
 

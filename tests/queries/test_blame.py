@@ -5,22 +5,13 @@ import random
 import pytest
 from plain_blame import LONGEST_PERIOD, History
 from reference import GLIDER, cells_of
+from support import evolved, moved
 
 from lifestore import Grid, InputError, NotFoundError, Pattern, builtin_pattern
 
 BLOCK = cells_of("oo/oo")
 TWO_GLIDERS = GLIDER | {(15 - x, y + 3) for x, y in GLIDER}
 SPACES = [(None, "open"), ((26, 21), "wrap"), ((70, 66), "wrap"), ((24, 24), "dead")]
-
-
-def moved(cells, dx, dy):
-    return {(x + dx, y + dy) for x, y in cells}
-
-
-def evolved(store, cells, steps, size=None, **options):
-    world = store.create("w", Grid(size, cells))
-    world.evolve(steps, **options)
-    return world
 
 
 def random_history(store, seed):

@@ -3,8 +3,9 @@
 import pytest
 import reference
 from reference import GLIDER, cells_of
+from support import evolved, moved
 
-from lifestore import Grid, Location, builtin_pattern
+from lifestore import Location, builtin_pattern
 
 GUN = set(builtin_pattern("gosper-gun").place())
 BLOCK = cells_of("oo/oo")
@@ -15,16 +16,6 @@ BUCKAROO = cells_of(
     "...........o/.........o.o/.......oo/.......oo............oo/.......oo............oo/"
     "..oo.....o.o/.o.o.......o/.o/oo"
 )
-
-
-def moved(cells, dx, dy):
-    return {(x + dx, y + dy) for x, y in cells}
-
-
-def evolved(store, cells, steps, size=None, **options):
-    world = store.create("w", Grid(size, cells))
-    world.evolve(steps, **options)
-    return world
 
 
 def gliders(world, generation=None):

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 import reference
 from reference import GLIDER, cells_of
+from support import moved
 
 from lifestore import Grid, InputError, LimitError, Pattern, builtin_pattern
 
@@ -17,10 +18,6 @@ B_HEPTOMINO = set(builtin_pattern("b-heptomino").place())
 
 def soup(side, seed):
     return set(Pattern.random((side, side), 0.4, seed=seed).place())
-
-
-def moved(cells, dx, dy):
-    return {(x + dx, y + dy) for x, y in cells}
 
 
 # The size, edges and cells of a world, then its runs as (steps, every) and its edits as sets.

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from internals import Meetings, collisions
 from reference import GLIDER, cells_of, history, step
+from support import moved
 
 from lifestore import Grid, InputError, LimitError
 
@@ -24,10 +25,6 @@ def lopsided_life():
     outcomes = Grid().rule.outcomes.copy()
     outcomes[LOPSIDED_BLOCK] = True
     return "MAP" + b64encode(np.packbits(outcomes)).decode().rstrip("=")
-
-
-def moved(cells, dx, dy):
-    return {(x + dx, y + dy) for x, y in cells}
 
 
 def at_the_corner(cells):
