@@ -2,10 +2,11 @@
 
 The way out depends on who is asking: a program is told to call `store.verify()`, and someone at a
 terminal to run `life verify`. So an error carries `Advice` with gaps for such names, and each front
-end spells them in its own way.
+end spells them in its own way. Advice that names a keyword which the asker lacks is not given.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from enum import Enum
 from typing import NamedTuple, Self
 
@@ -39,10 +40,22 @@ def _in_python(name: Call | Keyword) -> str:
 
 
 class Advice:
-    """A sentence with {} for each call or keyword, which the command line spells its own way."""
+    """A sentence with {} for each call or keyword, which the command line spells its own way.
 
-    def __init__(self, sentence: str = "", *names: Call | Keyword) -> None:
-        self.sentence, self.names = sentence, names
+    `otherwise` is what to tell someone who cannot give one of those keywords.
+    """
+
+    def __init__(
+        self, sentence: str = "", *names: Call | Keyword, otherwise: "Advice | None" = None
+    ) -> None:
+        self.sentence, self.names, self.otherwise = sentence, names, otherwise
+
+    def limited_to(self, can_give: Callable[[Keyword], bool]) -> "Advice":
+        """The advice that is left for someone who can give only some keywords."""
+        otherwise = self.otherwise.limited_to(can_give) if self.otherwise else None
+        if all(can_give(name) for name in self.names if isinstance(name, Keyword)):
+            return Advice(self.sentence, *self.names, otherwise=otherwise)
+        return otherwise or NO_ADVICE
 
     def spelt(self, spelling: Callable[[Call | Keyword], str] = _in_python) -> str:
         return self.sentence.format(*map(spelling, self.names))
@@ -102,6 +115,16 @@ class DiskFullError(StoreError):
 
 class DamageError(StoreError):
     """Stored history that fails its checks."""
+
+
+@contextmanager
+def lacking(*keywords: str) -> Iterator[None]:
+    """For a caller that does not pass these keywords on, so that no error advises them."""
+    try:
+        yield
+    except LifeError as error:
+        error.advice = error.advice.limited_to(lambda keyword: keyword.name not in keywords)
+        raise
 
 
 def at_most_one(**keywords: object) -> None:

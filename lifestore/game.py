@@ -8,7 +8,7 @@ from numpy.typing import DTypeLike, NDArray
 
 from lifestore.engine import Edges, Pair, Rule
 from lifestore.engine.checks import check_type
-from lifestore.errors import InputError, LifeError
+from lifestore.errors import InputError, LifeError, lacking
 from lifestore.formats import picture
 from lifestore.formats.builtin import builtin_pattern
 from lifestore.formats.parsing import State, as_pattern, parse_pattern
@@ -80,7 +80,8 @@ def create_game(
     check_keywords(create_game, unknown, **INSTEAD_OF_KEYWORDS)
     pattern = _typed(text, alive, read_as) if isinstance(text, str) else as_pattern(text)
     ending = "\n" if isinstance(text, str) and text.endswith(("\n", "\r")) else ""
-    grid = pattern.as_board().place(size, edges=edges, rule=rule)
+    with lacking("at"):
+        grid = pattern.as_board().place(size, edges=edges, rule=rule)
     return Game(grid, pattern.symbols, pattern.separator, ending)
 
 

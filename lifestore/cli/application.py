@@ -12,7 +12,7 @@ import typer
 from lifestore import __version__
 from lifestore.cli import help as help_
 from lifestore.cli.options import PATTERN_OPTIONS
-from lifestore.cli.output import as_typed, say
+from lifestore.cli.output import refusal, say
 from lifestore.cli.progress import spinner_until_output
 from lifestore.errors import LifeError, UsageError
 
@@ -91,11 +91,11 @@ class _Group(help_.GroupWithHeadings):
             result = super().invoke(ctx)
             sys.stdout.flush()
         except UsageError as error:
-            message, code = _with_help(error.spelt(as_typed), ctx), 2
+            message, code = _with_help(refusal(error, self._options(ctx)), ctx), 2
         except typer.TyperException as error:
             message, code = _with_help(error.format_message(), ctx), error.exit_code
         except LifeError as error:
-            message, code = _with_notes(error.spelt(as_typed), error), None
+            message, code = _with_notes(refusal(error, self._options(ctx)), error), None
         except MemoryError as error:
             message, code = _with_notes("There is not enough memory for that.", error), None
         except OSError as error:
@@ -106,6 +106,11 @@ class _Group(help_.GroupWithHeadings):
             return result
         say(f"Error: {message}")
         raise typer.Exit(code or ctx.meta.get("error_exit_code", 1))
+
+    def _options(self, ctx: Any) -> set[str]:
+        """Those of the command that was run."""
+        command = self.commands.get(ctx.invoked_subcommand, self)
+        return {option for parameter in command.params for option in parameter.opts}
 
 
 def _print_version(asked: bool) -> None:

@@ -8,7 +8,7 @@ import os
 import re
 import shutil
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import asdict
 from textwrap import fill
@@ -54,8 +54,20 @@ def as_typed(name: Call | Keyword) -> str:
     """The command for a call that an error advises, or the option for a keyword."""
     if isinstance(name, Call):
         return _COMMANDS[name]
-    option = _OPTIONS.get(name.name, f"--{name.name.replace('_', '-')}")
-    return option if name.value is True or name.value == "" else f"{option} {name.value}"
+    option, value = _option_for(name), name.value
+    if isinstance(value, tuple):
+        value = ",".join(map(str, value))
+    return option if value is True or value == "" else f"{option} {value}"
+
+
+def _option_for(keyword: Keyword) -> str:
+    return _OPTIONS.get(keyword.name, f"--{keyword.name.replace('_', '-')}")
+
+
+def refusal(error: LifeError, options: Container[str]) -> str:
+    """An error's message, with only the advice that a command with these options can follow."""
+    advice = error.advice.limited_to(lambda keyword: _option_for(keyword) in options)
+    return f"{error.cause} {advice.spelt(as_typed)}".strip()
 
 
 def say(message: str, end: str = "\n") -> None:

@@ -54,11 +54,10 @@ class Format(StrEnum):
                 f"A .{ending} is of many generations.", Advice("{} writes one.", Call.SAVE_REPLAY)
             )
         if ending not in list(cls):
+            use = "Use .txt, .rle, .mc, .cells, .json or .png"
             raise InputError(
                 f"The ending .{ending} names no format.",
-                Advice(
-                    "Use .txt, .rle, .mc, .cells, .json or .png, or give {}.", Keyword("format")
-                ),
+                Advice(f"{use}, or give {{}}.", Keyword("format"), otherwise=Advice(f"{use}.")),
             )
         return cls(ending)
 

@@ -4,7 +4,7 @@ import gzip
 import io
 import re
 import zlib
-from collections.abc import Sequence, Set
+from collections.abc import Sequence, Set, Sized
 from contextlib import suppress
 from numbers import Real
 from os import PathLike
@@ -18,7 +18,7 @@ from lifestore.engine.checks import check_cell_array, check_type
 from lifestore.errors import Advice, Call, InputError, LimitError, NotFoundError
 from lifestore.formats import npy, signatures
 from lifestore.formats.builtin import builtin_pattern
-from lifestore.formats.pattern import Pattern, Zero
+from lifestore.formats.pattern import Pattern
 from lifestore.formats.read_as import ReadAs
 from lifestore.formats.world_options import WorldOptions
 
@@ -96,9 +96,14 @@ def _pattern_of_rows(rows: list[Any]) -> Pattern:
     if all(isinstance(row, tuple) and len(row) == 2 for row in rows):
         cells = Grid(cells=rows)
         if cells.population == len(rows) or not np.isin(rows, (0, 1)).all():
-            zero = Zero.MIDDLE if min(cells.frame.corner) < 0 else Zero.TOP_LEFT
-            return Pattern.listing(cells, zero, WorldOptions()).from_source("a list of cells")
-    return as_pattern(check_cell_array(rows, "A grid"))
+            return Pattern.listing(cells, WorldOptions()).from_source("a list of cells")
+    try:
+        return as_pattern(check_cell_array(rows, "A grid"))
+    except InputError as error:
+        if not all(isinstance(row, Sized) and len(row) == 2 for row in rows):
+            raise
+        advice = Advice("Positions of live cells are tuples, as in [(1, 2), (2, 2)].")
+        raise InputError(error.cause, advice) from None
 
 
 def _pattern_named(text: str) -> Pattern:

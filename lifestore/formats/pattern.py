@@ -29,7 +29,7 @@ from lifestore.engine.checks import check_type, whole_number
 from lifestore.engine.geometry import Turn
 from lifestore.engine.grid import surface_of, torus_of
 from lifestore.engine.surfaces import EdgesLike, Surface
-from lifestore.errors import Advice, InputError, Keyword
+from lifestore.errors import NO_ADVICE, Advice, InputError, Keyword
 from lifestore.formats import soups
 from lifestore.formats.world_options import WorldOptions, by_options
 from lifestore.history.origin import Origin, Symbols
@@ -59,7 +59,7 @@ class Zero(Enum):
     """Where in a finite world a list of positions has its 0,0."""
 
     TOP_LEFT = auto()
-    MIDDLE = auto()  # As in Golly.
+    MIDDLE = auto()  # Only in Life 1.0x and XLife, which are defined round a centre.
 
 
 @redirecting(
@@ -155,10 +155,11 @@ class Pattern:
         return cls(cells, box, position, stated)
 
     @classmethod
-    def listing(cls, cells: Grid, zero: Zero, stated: WorldOptions) -> "Pattern":
+    def listing(cls, cells: Grid, stated: WorldOptions) -> "Pattern":
         """A pattern whose cells each go where they say. Its box is its world, if it states one."""
-        box = _world_from(zero, stated.size) if stated.size else cells.frame
-        return cls(cells, box, box.corner, stated, zero=zero)
+        box = Region(0, 0, *stated.size) if stated.size else cells.frame
+        cells = as_listed(cells, Zero.TOP_LEFT, stated.size)
+        return cls(cells, box, box.corner, stated, zero=Zero.TOP_LEFT)
 
     @property
     def size(self) -> Size | None:
@@ -294,7 +295,8 @@ class Pattern:
         corner = self.position if at is None else Location.of(at)
         if grid.size is None or self.zero:
             cells = transforms.moved(self._cells, corner.x - box.x, corner.y - box.y)
-            return as_listed(cells, self.zero if at is None else Zero.TOP_LEFT, grid.size)
+            zero = self.zero if at is None else Zero.TOP_LEFT
+            return as_listed(cells, zero, grid.size, self._advice_to_move_into(grid))
 
         def fits(box: Region) -> bool:
             return grid.frame.holds(Region(0, 0, *box.size))
@@ -316,8 +318,16 @@ class Pattern:
             )
         return placed
 
+    def _advice_to_move_into(self, grid: Grid) -> Advice:
+        """There is none unless the cells would fit with their box at the top left."""
+        if grid.size and Region(*self.box.corner, *grid.size).holds(self._cells.bounds):
+            return Advice("To move all the cells inside, give {}.", Keyword("at", (0, 0)))
+        return NO_ADVICE
 
-def as_listed(cells: Grid, zero: Zero | None, size: Size | None) -> Grid:
+
+def as_listed(
+    cells: Grid, zero: Zero | None, size: Size | None, advice: Advice = NO_ADVICE
+) -> Grid:
     """Move a list's cells so that they count from a world's top left. Refuse any outside it."""
     if size is None:
         return cells
@@ -328,7 +338,8 @@ def as_listed(cells: Grid, zero: Zero | None, size: Size | None) -> Grid:
         counted = ", counted from its middle" if zero is Zero.MIDDLE else ""
         raise InputError(
             f"The cell {outside} is outside the {size} world, "
-            f"which goes from {world.corner} to {last}{counted}."
+            f"which goes from {world.corner} to {last}{counted}.",
+            advice,
         )
     return transforms.moved(cells, -world.x, -world.y)
 

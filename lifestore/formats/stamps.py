@@ -32,7 +32,7 @@ from lifestore.engine.grid import (
     within_limits,
 )
 from lifestore.engine.surfaces import TORUS
-from lifestore.errors import Advice, InputError, Keyword
+from lifestore.errors import NO_ADVICE, Advice, InputError, Keyword
 from lifestore.formats.parsing import State, as_pattern, is_state
 from lifestore.formats.pattern import Pattern, as_listed, centred
 from lifestore.text import typed_number
@@ -41,6 +41,7 @@ _OPTIONS = "at", "phase", "flip", "rotate", "region"
 _OPTION_KEY = rf"(?i)(?:^|\s+)({'|'.join(_OPTIONS)})\s*="
 # More cells than these are not one object that a seam has cut, so they are left as they lie.
 _MOST_CELLS_JOINED = 10_000
+_GIVE_A_PLACE = Advice("To move all the cells inside, give the stamp a place, such as at=0,0.")
 FORM = "WHAT [at=X,Y] [phase=N] [flip=x|y] [rotate=90|180|270] [region=X,Y,WxH]"
 
 
@@ -109,7 +110,9 @@ class Stamp:
         # The size and the edges of the world that the cells are in so far.
         own_size, own_surface = self.pattern.size, self.pattern.stated.surface
         if self.pattern.zero and world.size and self.at is None:  # A list has a place in any world.
-            cells = as_listed(cells, self.pattern.zero, world.size)
+            would_fit = world.frame.holds(Region(0, 0, *cells.frame.size))
+            advice = _GIVE_A_PLACE if would_fit else NO_ADVICE
+            cells = as_listed(cells, self.pattern.zero, world.size, advice)
             own_size, own_surface = world.size, surface_of(world)
         if self.region is None and own_size and own_surface == TORUS:
             cells = _joined_across_seams(cells, own_size)

@@ -11,7 +11,15 @@ import webencodings
 from lifestore.engine import CONWAY, Edges, Grid, Location, Region
 from lifestore.engine.checks import check_type
 from lifestore.engine.grid import blank_like, surface_of
-from lifestore.errors import NO_ADVICE, Advice, InputError, Keyword, LimitError, NotFoundError
+from lifestore.errors import (
+    NO_ADVICE,
+    Advice,
+    InputError,
+    Keyword,
+    LimitError,
+    NotFoundError,
+    lacking,
+)
 from lifestore.formats import rle
 from lifestore.formats.files import File, name_of, opened
 from lifestore.formats.parsing import State, as_pattern, is_state
@@ -138,10 +146,11 @@ class OwnStarts:
             pattern = as_pattern(state)
             if pattern.stated.edges is None:  # A picture's own size is no world to run in.
                 pattern = replace(pattern, stated=replace(pattern.stated, width=None, height=None))
-            if is_first:
-                self.world = self._world_of(pattern)
-                self.first_states_a_rule = bool(pattern.stated.rule)
-            return self._placed(pattern)
+            with lacking("at"):
+                if is_first:
+                    self.world = self._world_of(pattern)
+                    self.first_states_a_rule = bool(pattern.stated.rule)
+                return self._placed(pattern)
         except (InputError, NotFoundError) as error:
             raise InputError(f"Cannot use the start {where}. {error.cause}", error.advice) from None
 

@@ -12,7 +12,16 @@ from lifestore.engine import CONWAY, Area, Edges, Grid, Pair, Rule, Size
 from lifestore.engine.checks import check_count, check_type
 from lifestore.engine.grid import check_plain, check_plain_setting, region_in
 from lifestore.engine.surfaces import size_and_surface
-from lifestore.errors import Advice, Call, InputError, Keyword, LimitError, UsageError, at_most_one
+from lifestore.errors import (
+    Advice,
+    Call,
+    InputError,
+    Keyword,
+    LimitError,
+    UsageError,
+    at_most_one,
+    lacking,
+)
 from lifestore.formats import rle, soups, stamps
 from lifestore.formats.parsing import State, as_pattern
 from lifestore.formats.symmetries import ASYMMETRIC, symmetry_named
@@ -109,7 +118,8 @@ class Request:
 
     def _take_edits(self, state: State, region: Area | None) -> None:
         pattern = as_pattern(state)
-        self._world = grid = pattern.place()
+        with lacking("at", "edges", "rule", "size"):
+            self._world = grid = pattern.place()
         check_plain(grid, "A survey")
         if region is None and grid.is_empty:
             advice = Advice("Say which cells to flip with {}.", Keyword("region"))

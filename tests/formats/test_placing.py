@@ -7,6 +7,7 @@ from reference import GLIDER, cells_of, history
 
 from lifestore import (
     Grid,
+    InputError,
     Stamp,
     builtin_names,
     builtin_pattern,
@@ -25,8 +26,6 @@ LISTS = [
     "size: 50x50\n1,0\n2,0\n4,1",
     "[[1, 0], [2, 0], [4, 1]]",
     '{"width": 7, "height": 7, "cells": [[1, 0], [2, 0], [4, 1]]}',
-    "(-3,-3),(-2,-3),(0,-2)",
-    "size: 20x20\n-3,-3\n-2,-3\n0,-2",
     "#Life 1.06\n-3 -3\n-2 -3\n0 -2",
     "#Life 1.06\n#R B3/S23:T20,20\n-3 -3\n-2 -3\n0 -2",
     "#Life 1.05\n#P -3 -3\n**\n...*",
@@ -67,7 +66,7 @@ def test_pairs_of_0_and_1_in_round_brackets_are_a_list_unless_they_look_like_a_m
 
 
 def test_a_list_of_starts_in_a_survey_lands_where_it_says(store):
-    survey = store.survey("s", starts=[LISTS[0], LISTS[7], LISTS[8]], size="9x6")
+    survey = store.survey("s", starts=[LISTS[0], LISTS[4], LISTS[7]], size="9x6")
     assert [survey.grid(survey[n]) for n in range(3)] == [Grid("9x6", CELLS)] * 3
 
 
@@ -76,22 +75,22 @@ def test_a_list_of_starts_in_a_survey_lands_where_it_says(store):
     [
         ("#Life 1.06\n0 0\n1 2", Grid(None, [(0, 0), (1, 2)])),
         ("(-1,0),(1,2)", Grid(None, [(-1, 0), (1, 2)])),
-        ("size: 5x5\n-1,0\n1,2", Grid("5x5", [(1, 2), (3, 4)])),
+        ("size: 5x5\n1,0\n1,2", Grid("5x5", [(1, 0), (1, 2)])),
         ("#Life 1.06\n#R B3/S23:T5,5\n0 0\n1 2", Grid("5x5", [(2, 2), (3, 4)])),
     ],
 )
-def test_a_list_counts_from_the_middle_only_in_a_world_that_has_one(text, grid):
+def test_only_a_life_file_counts_from_the_middle_of_its_world(text, grid):
     pattern = parse_pattern(text)
     assert pattern.place() == grid
     assert pattern.rotated(90).rotated(270).place() == grid
 
 
 def test_a_list_turns_with_the_world_that_it_states():
-    turned = parse_pattern("size: 5x4\n-2,-2\n-1,-2").rotated(90)
-    assert turned.place() == Grid("4x5", [(3, 0), (3, 1)])
+    turned = parse_pattern("size: 5x4\n0,0\n2,0").rotated(90)
+    assert turned.place() == Grid("4x5", [(3, 0), (3, 2)])
 
 
-@pytest.mark.parametrize("text", [LISTS[0], LISTS[7], LISTS[9]])
+@pytest.mark.parametrize("text", [LISTS[0], "(-3,-3),(-2,-3),(0,-2)", LISTS[7]])
 def test_at_moves_the_top_left_of_a_list(text):
     assert parse_pattern(text).place("9x6", at=(5, 4)) == Grid("9x6", [(5, 4), (6, 4), (8, 5)])
 
@@ -108,12 +107,82 @@ def test_a_stamp_of_a_list_is_cut_and_flipped_where_it_lies(store):
         ("--text '(1,2),(5,2)'", "cell 5,2 is outside the 5x5 world, which goes from 0,0 to 4,4"),
         ("--stamp '(1,2),(5,2)'", "cell 5,2 is outside"),
         ("--text '(0,2),(3,2)' --at 2,0", "cell 5,0 is outside"),
-        ("--text '(-1,0),(3,0)'", "3,0 is outside the 5x5 world, which goes from -2,-2 to 2,2"),
+        ("--text '(-1,0),(3,0)'", "-1,0 is outside the 5x5 world, which goes from 0,0 to 4,4"),
+        ("--text '#Life 1.06\n3 0'", "3,0 is outside the 5x5 world, which goes from -2,-2 to 2,2"),
     ],
 )
 def test_a_listed_cell_outside_the_world_is_refused_by_name(life, store, options, cause):
     assert cause in life(f"new --size 5x5 {options}", code=1).stderr
     assert store.names() == []
+
+
+OUTSIDE = "The cell -1,0 is outside the 6x6 world, which goes from 0,0 to 5,5."
+NEGATIVE_LISTS = [
+    "(0,0),(1,0),(-1,0)",
+    "[[0, 0], [1, 0], [-1, 0]]",
+    '{"cells": [{"x": 0, "y": 0}, {"x": 1, "y": 0}, {"x": -1, "y": 0}]}',
+    "row,col\n0,0\n0,1\n0,-1",
+]
+MOVED = {(0, 0), (1, 0), (2, 0)}
+
+
+@pytest.mark.parametrize("text", NEGATIVE_LISTS)
+@pytest.mark.parametrize("line", ["new --size 6x6 made", "edit blank", "fork blank forked"])
+def test_a_negative_position_is_refused_until_at_moves_the_cells(life, line, text):
+    life("new blank --size 6x6")
+    said = life(f"{line} --file -", stdin=text, code=1).stderr
+    assert said == f"Error: {OUTSIDE} To move all the cells inside, give --at 0,0.\n"
+    life(f"{line} --file - --at 0,0", stdin=text)
+    assert life.cells(line.split()[-1]) == MOVED
+
+
+def refusal_of(call, *arguments, **keywords):
+    with pytest.raises(InputError) as refused:
+        call(*arguments, **keywords)
+    return str(refused.value)
+
+
+@pytest.mark.parametrize("cells", [*NEGATIVE_LISTS, [(0, 0), (1, 0), (-1, 0)]])
+def test_python_offers_at_only_in_the_calls_that_take_it(store, cells):
+    blank = store.create("blank", size="6x6")
+    offer = f"{OUTSIDE} To move all the cells inside, give `at=(0, 0)`."
+    assert refusal_of(store.create, "w", cells, size="6x6") == offer
+    assert refusal_of(blank.edit, pattern=cells) == offer
+    assert refusal_of(blank.fork, "w", pattern=cells) == offer
+    assert refusal_of(create_game, cells, size="6x6") == OUTSIDE
+    assert refusal_of(store.survey, "s", starts=[cells], size="6x6").endswith(OUTSIDE)
+    assert set(store.create("w", cells, size="6x6", at=(0, 0))[0].grid) == MOVED
+
+
+def test_a_stamp_with_a_negative_position_is_told_of_its_own_at(life):
+    said = life(f"new --size 6x6 --stamp {NEGATIVE_LISTS[0]}", code=1).stderr
+    assert OUTSIDE in said
+    assert said.endswith("give the stamp a place, such as at=0,0.\n")
+    life(f"new --size 6x6 --stamp '{NEGATIVE_LISTS[0]} at=0,0'")
+    assert life.cells() == MOVED
+
+
+@pytest.mark.parametrize(
+    ("line", "text"),
+    [
+        ("diff blank -", NEGATIVE_LISTS[0]),
+        ("survey s --size 6x6 --starts -", NEGATIVE_LISTS[0]),
+        ("new --size 6x6 --file -", "(-1,0),(5,0)"),
+        ("new --size 6x6 --stamp -", "(-1,0),(5,0)"),
+        ("new --file -", "size: 6x6\n-1,0\n2,0"),
+        ("new --file -", '{"width": 6, "height": 6, "cells": [[-1, 0], [2, 0]]}'),
+    ],
+)
+def test_at_is_not_offered_where_it_is_lacking_or_would_not_help(life, line, text):
+    life("new blank --size 6x6")
+    assert life(line, stdin=text, code=1).stderr.endswith(f"{OUTSIDE}\n")
+
+
+def test_positions_in_lists_are_told_to_be_tuples(store):
+    said = refusal_of(store.create, "x", [[1, 2], [2, 2], [3, 2]], size=(5, 5))
+    assert "only 0 and 1" in said
+    assert "Positions of live cells are tuples, as in [(1, 2), (2, 2)]." in said
+    assert "tuples" not in refusal_of(store.create, "x", [[1, 2, 0], [0, 0, 1]])
 
 
 @pytest.mark.parametrize(

@@ -22,7 +22,7 @@ from lifestore.engine import Grid
 from lifestore.errors import Advice
 from lifestore.formats.freeform.rows import Y_NAMES, Row, advice_to_read_as, counts_up, numbers_in
 from lifestore.formats.freeform.sections import Sections
-from lifestore.formats.pattern import Pattern, Zero, as_listed
+from lifestore.formats.pattern import Pattern
 from lifestore.formats.world_options import WorldOptions
 
 _WORDS_FOR_DEAD = {"0", "dead", "no", "off"}
@@ -78,11 +78,8 @@ def read(sections: Sections, stated: WorldOptions, read_as: str) -> Pattern | No
 
 
 def pattern_of(cells: _Cells, stated: WorldOptions) -> Pattern:
-    """Cells where they say that they are. With a negative position, they count from the middle."""
-    grid = Grid(None, cells)
-    zero = Zero.MIDDLE if min(grid.frame.corner) < 0 else Zero.TOP_LEFT
-    as_listed(grid, zero, stated.size)  # This refuses a cell outside the stated world.
-    return Pattern.listing(grid, zero, stated)
+    """Cells where they say that they are. One outside the stated world is refused."""
+    return Pattern.listing(Grid(None, cells), stated)
 
 
 # Which columns hold the positions.
