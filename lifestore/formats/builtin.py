@@ -1,112 +1,17 @@
-"""The classic patterns that come with lifestore."""
+"""The patterns that lifestore knows by name: the classics, and other named objects."""
 
 import re
 from dataclasses import replace
 from functools import cache
-from typing import NamedTuple
 
 from lifestore.analysis.objects import apgcodes, named_objects
 from lifestore.engine.checks import check_type
 from lifestore.errors import Advice, Call, InputError, NotFoundError
 from lifestore.formats import plaintext
+from lifestore.formats.classics import CLASSICS
 from lifestore.formats.pattern import Pattern
 from lifestore.history.origin import Origin
 from lifestore.text import suggestion
-
-
-class Classic(NamedTuple):
-    kind: str
-    fact: str
-    rows: str
-
-    @property
-    def about(self) -> str:
-        return f"{self.kind}: {self.fact}"
-
-
-def _mirrored(*rows: str) -> str:
-    """A pattern from its top left quarter, middle row and column included."""
-    whole = [row + row[-2::-1] for row in rows]
-    return " ".join(whole + whole[-2::-1])
-
-
-_STILL, _OSCILLATOR, _SHIP, _GUN = "still life", "oscillator", "spaceship", "gun"
-_METHUSELAH = "methuselah"
-
-CLASSICS = {
-    "block": Classic(_STILL, "never changes", "OO OO"),
-    "beehive": Classic(_STILL, "never changes", ".OO. O..O .OO."),
-    "loaf": Classic(_STILL, "never changes", ".OO. O..O .O.O ..O."),
-    "boat": Classic(_STILL, "never changes", "OO. O.O .O."),
-    "tub": Classic(_STILL, "never changes", ".O. O.O .O."),
-    "eater": Classic(_STILL, "eats gliders", "OO.. O.O. ..O. ..OO"),
-    "blinker": Classic(_OSCILLATOR, "period 2", "OOO"),
-    "toad": Classic(_OSCILLATOR, "period 2", ".OOO OOO."),
-    "beacon": Classic(_OSCILLATOR, "period 2", "OO.. OO.. ..OO ..OO"),
-    "clock": Classic(_OSCILLATOR, "period 2", "..O. O.O. .O.O .O.."),
-    "pulsar": Classic(
-        _OSCILLATOR,
-        "period 3",
-        _mirrored("..OOO..", ".......", "O....O.", "O....O.", "O....O.", "..OOO..", "......."),
-    ),
-    "figure-eight": Classic(_OSCILLATOR, "period 8", "OOO OOO OOO ...OOO ...OOO ...OOO"),
-    "galaxy": Classic(
-        _OSCILLATOR,
-        "period 8",
-        """OOOOOO.OO OOOOOO.OO .......OO OO.....OO OO.....OO OO.....OO OO....... OO.OOOOOO
-        OO.OOOOOO""",
-    ),
-    "pentadecathlon": Classic(_OSCILLATOR, "period 15", "..O....O.. OO.OOOO.OO ..O....O.."),
-    "queen-bee-shuttle": Classic(
-        _OSCILLATOR,
-        "period 30",
-        """
-        .........O............
-        .......O.O............
-        ......O.O.............
-        OO...O..O...........OO
-        OO....O.O...........OO
-        .......O.O............
-        .........O............
-        """,
-    ),
-    "glider": Classic(_SHIP, "1 cell diagonally in 4 steps", ".O. ..O OOO"),
-    "lwss": Classic(_SHIP, "2 cells in 4 steps, lightweight", "O..O. ....O O...O .OOOO"),
-    "mwss": Classic(
-        _SHIP, "2 cells in 4 steps, middleweight", "..O... O...O. .....O O....O .OOOOO"
-    ),
-    "hwss": Classic(
-        _SHIP, "2 cells in 4 steps, heavyweight", "..OO... O....O. ......O O.....O .OOOOOO"
-    ),
-    "copperhead": Classic(
-        _SHIP,
-        "1 cell in 10 steps",
-        """.OO..OO. ...OO... ...OO... O.O..O.O O......O ........ O......O .OO..OO. ..OOOO..
-        ........ ...OO... ...OO...""",
-    ),
-    "gosper-gun": Classic(
-        _GUN,
-        "a glider every 30 steps",
-        """
-        ........................O...........
-        ......................O.O...........
-        ............OO......OO............OO
-        ...........O...O....OO............OO
-        OO........O.....O...OO..............
-        OO........O...O.OO....O.O...........
-        ..........O.....O.......O...........
-        ...........O...O....................
-        ............OO......................
-        """,
-    ),
-    "diehard": Classic(_METHUSELAH, "dies out at generation 130", "......O. OO...... .O...OOO"),
-    "b-heptomino": Classic(_METHUSELAH, "settles at generation 148", "O.OO OOO. .O.."),
-    "pi-heptomino": Classic(_METHUSELAH, "settles at generation 173", "OOO O.O O.O"),
-    "thunderbird": Classic(_METHUSELAH, "settles at generation 243", "OOO ... .O. .O. .O."),
-    "r-pentomino": Classic(_METHUSELAH, "settles at generation 1,103", ".OO OO. .O."),
-    "acorn": Classic(_METHUSELAH, "settles at generation 5,206", ".O..... ...O... OO..OOO"),
-    "rabbits": Classic(_METHUSELAH, "settles at generation 17,331", "O...OOO OOO..O. .O....."),
-}
 
 # The rows of the named objects that grow. Their apgcodes describe the growth, and hold no picture.
 _GROWING = {

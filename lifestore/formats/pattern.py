@@ -31,6 +31,7 @@ from lifestore.engine.grid import surface_of, torus_of
 from lifestore.engine.surfaces import EdgesLike, Surface
 from lifestore.errors import NO_ADVICE, Advice, InputError, Keyword
 from lifestore.formats import soups
+from lifestore.formats.classics import classic_of
 from lifestore.formats.world_options import WorldOptions, by_options
 from lifestore.history.origin import Origin, Symbols
 from lifestore.members import redirecting, refusing
@@ -189,15 +190,13 @@ class Pattern:
 
     @cached_property
     def recognised(self) -> str | None:
-        """The name of the pattern that a typed grid shows, if it shows that and no more.
+        """The name of the classic that a typed grid shows, if it shows that and no more.
 
         Whoever types a glider with no dead margin means a glider, and not a world of 3x3.
         """
         if not (self.is_size_assumed and self._cells.bounds == self.box):
             return None
-        from lifestore.analysis.objects.recognition import name_of
-
-        return name_of(self._cells)
+        return classic_of(self._cells)
 
     def from_source(self, source: str) -> "Pattern":
         return replace(self, origin=replace(self.origin, source=source))
@@ -207,7 +206,7 @@ class Pattern:
         return replace(self, _resize=resize, _notice_without_size=notice)
 
     def as_board(self) -> "Pattern":
-        """With a typed grid as the whole world, even if it is a pattern that has a name."""
+        """With a typed grid as the whole world, even if it shows a classic."""
         return replace(self, is_size_assumed=False)
 
     def rotated(self, degrees: SupportsIndex) -> "Pattern":
@@ -274,7 +273,7 @@ class Pattern:
         self, asked: WorldOptions, rule: Rule
     ) -> tuple[Size | None, Surface | None]:
         """Those that are asked for, and else the pattern's own, as far as they go together."""
-        is_left_to_pattern = not (asked.size or asked.edges or rule.has_b0)
+        is_left_to_pattern = rule == CONWAY and not (asked.size or asked.edges)
         if asked.edges is Edges.OPEN or (is_left_to_pattern and self.recognised):
             size = asked.size
         else:

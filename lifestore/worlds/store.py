@@ -19,7 +19,7 @@ from lifestore.errors import (
     NotFoundError,
     UsageError,
 )
-from lifestore.formats.builtin import CLASSICS
+from lifestore.formats.classics import CLASSICS
 from lifestore.formats.files import File, opened
 from lifestore.formats.parsing import State, decoded
 from lifestore.formats.pattern import INSTEAD_OF_KEYWORDS

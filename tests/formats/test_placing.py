@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import pytest
+from internals import by_apgcode
 from reference import GLIDER, cells_of, history
 
 from lifestore import (
@@ -186,9 +187,9 @@ def test_positions_in_lists_are_told_to_be_tuples(store):
 
 
 @pytest.mark.parametrize(
-    ("rows", "name"), [(".o./..o/ooo", "Glider"), ("ooo", "Blinker"), ("oo/oo", "Block")]
+    ("rows", "name"), [(".o./..o/ooo", "glider"), ("ooo", "blinker"), ("oo/oo", "block")]
 )
-def test_a_bare_picture_of_a_named_pattern_lives_on_the_open_plane(life, rows, name):
+def test_a_bare_picture_of_a_classic_lives_on_the_open_plane(life, rows, name):
     said = life(f"new --text {rows}").stderr
     assert f"({name}), so it is on the open plane" in said
     assert "border" not in said
@@ -196,18 +197,38 @@ def test_a_bare_picture_of_a_named_pattern_lives_on_the_open_plane(life, rows, n
     assert life.cells() == history(cells_of(rows), 4)[4]
 
 
-@pytest.mark.parametrize(
-    "name", [*builtin_names(), "block-laying switch engine", "glider-producing switch engine"]
-)
+@pytest.mark.parametrize("name", builtin_names())
 def test_a_bare_picture_of_any_classic_is_recognised_whichever_way_it_faces(name):
     grid = builtin_pattern(name).rotated(90).place()
     assert parse_pattern(render(grid, "text")).place() == grid
 
 
-def test_a_bare_picture_is_recognised_in_any_phase():
-    for phase in range(4):
-        picture = render(builtin_pattern("lwss").stepped(phase).place(), "text")
-        assert parse_pattern(picture).place().size is None
+@pytest.mark.parametrize("name", builtin_names())
+def test_a_classic_is_recognised_in_every_phase_and_none_is_5x5(life, name):
+    [kind] = (row["kind"] for row in life.json("patterns") if row["name"] == name)
+    grid = builtin_pattern(name).place()
+    for _ in range(grid.identify().period if kind in ("oscillator", "spaceship") else 1):
+        assert parse_pattern(render(grid, "text")).place().size is None
+        assert grid.bounds.size != (5, 5)
+        grid = grid.step()
+
+
+def test_a_5x5_board_wraps_though_its_shape_has_a_name(life):
+    board = "0*000/*0*00/0*0*0/00*0*/000*0"
+    assert "5x5, wrap edges" in life(f"new k --text {board}").stderr
+    life("evolve")
+    game = create_game(board)
+    game.evolve()
+    assert game.render().split() == ["0**00", "*0*00", "**0**", "00*0*", "00**0"]
+    assert life.cells() == set(game.grid)
+
+
+def test_every_named_object_that_fills_5x5_is_a_board():
+    grids = (builtin_pattern(code).place() for code in by_apgcode() if code.startswith("x"))
+    pictures = [render(grid, "text") for grid in grids if grid.bounds.size == (5, 5)]
+    assert len(pictures) > 10
+    for picture in pictures:
+        assert parse_pattern(picture).place() == create_game(picture).grid
 
 
 @pytest.mark.parametrize(
@@ -215,6 +236,10 @@ def test_a_bare_picture_is_recognised_in_any_phase():
     [
         (".o../..o./ooo.", {}, (4, 3)),
         ("ooo/o.o/ooo", {}, (3, 3)),
+        ("oo./o.o/.oo", {}, (3, 3)),  # The ship has a name, but is no classic.
+        ("ooo/o..", {}, (3, 2)),  # This becomes a beehive.
+        (".o./..o/ooo", {"rule": "B2/S"}, (3, 3)),
+        ("rule: HighLife\n.o.\n..o\nooo", {}, (3, 3)),
         ("3x3\n.o.\n..o\nooo", {}, (3, 3)),
         ("3 3\n.o.\n..o\nooo", {}, (3, 3)),
         ("edges: wrap\n.o.\n..o\nooo", {}, (3, 3)),

@@ -15,7 +15,7 @@ from lifestore.cli.output import counted, draw_if_it_fits, report_change, say
 from lifestore.engine import Edges, Size
 from lifestore.engine.grid import is_stepped_whole
 from lifestore.errors import UsageError, at_most_one
-from lifestore.formats.builtin import CLASSICS
+from lifestore.formats.classics import CLASSICS
 from lifestore.formats.pattern import Pattern
 from lifestore.formats.world_options import by_options
 from lifestore.grid import Grid
@@ -40,7 +40,7 @@ def command(
             parser=o.parsed(Size.of),
             metavar="WxH",
             help="The world's width and height. By default a picture's own size. Other patterns, "
-            "and a bare picture of a named one, get an endless plane. A photo is scaled to fit.",
+            "and a bare picture of a classic, get an endless plane. A photo is scaled to fit.",
         ),
     ] = None,
     edges: o.EdgesOption = None,
@@ -147,7 +147,7 @@ def command(
     report_change(f"Made {info.name!r}: {setting}, {cells}.", info, as_json)
     if state and is_sized_by_picture and info.size is None and state.recognised:
         say(
-            f"The picture is a known pattern ({state.recognised}), so it is on the open plane. "
+            f"The picture is a classic pattern ({state.recognised}), so it is on the open plane. "
             f"For a board of its own size, add --size {state.size}."
         )
     if is_cramped:

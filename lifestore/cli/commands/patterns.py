@@ -9,7 +9,8 @@ from lifestore.cli import options as o
 from lifestore.cli.output import command_line, counted, print_json, print_table, say, terminal
 from lifestore.display.export import render
 from lifestore.errors import NotFoundError
-from lifestore.formats.builtin import CLASSICS, Classic, builtin_pattern, known_names, named_codes
+from lifestore.formats.builtin import builtin_pattern, known_names, named_codes
+from lifestore.formats.classics import CLASSICS, Classic
 from lifestore.grid import Grid
 from lifestore.text import letters_of, suggestion
 

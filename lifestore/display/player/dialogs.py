@@ -11,7 +11,8 @@ from textual.suggester import SuggestFromList
 from textual.widgets import Input, Static
 
 from lifestore.errors import InputError, LifeError
-from lifestore.formats.builtin import CLASSICS, known_names
+from lifestore.formats.builtin import known_names
+from lifestore.formats.classics import CLASSICS
 from lifestore.storage.generation import Generation
 from lifestore.text import typed_number
 
