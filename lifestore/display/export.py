@@ -140,6 +140,8 @@ def caveat(grid: Grid, format: Format, region: Region | None) -> str | None:
         return "Golly has no finite cylinder, so it will give this one dead edges."
     if format in (Format.RLE, Format.MC) and is_shown_inverted(grid.rule):
         return "The file holds the cells inverted, as Golly shows them under this B0 rule."
+    if format is Format.MC and grid.rule.has_b0:
+        return "Golly cannot open macrocell under this B0 rule. Write RLE for it instead."
     if format is Format.APGCODE and grid.rule != CONWAY:
         return f"An apgcode does not give the rule, which is {grid.rule}."
     if format in (Format.TEXT, Format.CELLS) and (lost := _settings_dropped(grid, format, region)):

@@ -6,8 +6,8 @@
     2.O
     3O
 
-A line of commands may move the cursor before the first row. As in Golly, it is skipped. A count
-may stand before a cell.
+A line of commands may move the cursor before the first row. It is skipped, though Golly counts it
+as a row. A count may stand before a cell.
 """
 
 import re

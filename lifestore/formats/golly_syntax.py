@@ -3,6 +3,7 @@
 import logging
 import re
 from collections.abc import Iterator
+from textwrap import wrap
 
 from lifestore.engine.rule_text import is_name
 from lifestore.errors import InputError
@@ -19,6 +20,8 @@ _RULE_LINE = re.compile(
     re.VERBOSE,
 )
 _POSITION_LINE = re.compile(r"#CXRLE|#[rRP]\s+-?\d")
+# Golly may read a comment as cells past its first 10,000 bytes, and a letter has up to four.
+_LONGEST_NOTE = 2000
 
 CYLINDER_LINE = "#C edges = cylinder"
 SPECIAL_STATE = "a state F or above, such as a cell that can never be born, is not plain Life."
@@ -30,6 +33,10 @@ def report_dropped_marks(stated: WorldOptions) -> None:
         "cells, and 3 and 5 (C and E) as plain live ones.",
         stated.rule,
     )
+
+
+def report_later_patterns() -> None:
+    logging.getLogger(__name__).warning("It holds several patterns. Only the first is read.")
 
 
 def error_at(text: str, offset: int, problem: str) -> InputError:
@@ -68,10 +75,15 @@ def indent_at(text: str, offset: int) -> int:
     return offset - text.rfind("\n", 0, offset) - 1
 
 
-def notes_of(origin: Origin) -> list[tuple[str, str]]:
-    """The tag and the text of each line that `origin_of` reads back."""
+def wrapped(mark: str, note: str | None) -> str:
+    """A note as lines that start with the mark, and are short enough for Golly."""
+    return "".join(f"{mark}{line}\n" for line in wrap(note or "", _LONGEST_NOTE))
+
+
+def note_lines(origin: Origin) -> str:
+    """The lines that `origin_of` reads back."""
     notes = [("N", origin.name), ("O", origin.author), *(("C", line) for line in origin.comments)]
-    return [(tag, note) for tag, note in notes if note]
+    return "".join(wrapped(f"#{tag} ", note) for tag, note in notes)
 
 
 def origin_of(comments: list[str]) -> Origin:

@@ -54,6 +54,7 @@ def read(text: str, alive: str | None, read_as: ReadAs | None) -> Pattern:
         is_swapped = are_bare_pairs and read_as is ReadAs.ROW_COL
         cells = _whole_numbers([row[::-1] for row in rows] if is_swapped else rows)
         is_assumed = are_bare_pairs and not is_swapped and not is_from_lifestore
+        stated = coordinates.without_lone_side(stated)
         pattern = replace(coordinates.pattern_of(cells, stated), is_order_assumed=is_assumed)
     else:
         pattern = typed_grids.read(_sections(rows), stated, alive, read_as)

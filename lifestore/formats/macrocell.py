@@ -12,7 +12,6 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import product
-from textwrap import wrap
 from typing import Any
 
 import numpy as np
@@ -28,7 +27,7 @@ from lifestore.formats.golly_syntax import (
     SPECIAL_STATE,
     error_at,
     lines,
-    notes_of,
+    note_lines,
     origin_of,
     report_dropped_marks,
     stated_in,
@@ -44,8 +43,6 @@ _BITS = str.maketrans(".*", "01")
 _LEAF_LEVEL = 3
 # Under a rule whose further states only mark cells, this one and those after it change the rule.
 _BOUNDARY_STATE = 6
-# Golly takes what follows the first 10,000 bytes of a comment for a line of the tree.
-_LONGEST_NOTE = 2000
 # For each byte of a leaf, its row of cells. The lowest bit is the leftmost cell.
 _LEAF_ROWS = ["".join(cells[::-1]).rstrip(".") + "$" for cells in product(".*", repeat=8)]
 
@@ -195,8 +192,7 @@ def _joined_words(level: int, quarters: list[int]) -> int:
 
 def write(grid: Grid, origin: Origin) -> Iterator[str]:
     yield f"[M2] (lifestore)\n#R {rule_line(grid)}\n{cylinder_line(grid)}"
-    for tag, note in notes_of(origin):
-        yield "".join(f"#{tag} {line}\n" for line in wrap(note, _LONGEST_NOTE))
+    yield note_lines(origin)
     width, height = grid.size or (0, 0)
     shown = as_tree(cells_of(as_golly_shows(grid)))
     cells = tree_transforms.moved(shown, -(width // 2), -(height // 2) - 1)

@@ -9,6 +9,7 @@
 
 Every line has a keyword. The `#L` lines hold the items of RLE, with `.` for a dead cell and a
 capital for each other state. A game is a family of rules, and each has a notation of its own.
+Unlike Golly's files, these hold the true cells under a B0 rule too.
 """
 
 import logging
@@ -19,7 +20,6 @@ from lifestore.engine import Grid, Location, Size
 from lifestore.errors import InputError
 from lifestore.formats import rle
 from lifestore.formats.golly_syntax import error_at, lines
-from lifestore.formats.golly_worlds import as_it_really_is
 from lifestore.formats.pattern import Pattern
 from lifestore.formats.world_options import WorldOptions
 from lifestore.history.origin import Origin
@@ -42,6 +42,7 @@ def read(text: str) -> Pattern:
     values = _values_by_keyword(text)
     # A long rule goes on over several lines.
     settings = {keyword: "".join(values.get(keyword, [])) for keyword in _SETTINGS}
+    settings["GAME"] = settings["GAME"] or "Life"
     stated = _rule_in(settings).joined(_board_in(settings))
     items = _only_items(text)
     if settings["GAME"].lower() == "life" and not settings["GOLLY"]:
@@ -52,8 +53,7 @@ def read(text: str) -> Pattern:
         _notice("These lines are not used: %s.", ", ".join(unused[:20]))
     corner = _corner_of(cells, stated.size) if stated.size else cells.frame.corner
     origin = Origin(name=" ".join(values.get("N", [])), comments=tuple(values.get("D", [])))
-    pattern = Pattern.stating(cells, cells.frame, corner, stated)
-    return as_it_really_is(replace(pattern, origin=origin), [])
+    return replace(Pattern.stating(cells, cells.frame, corner, stated), origin=origin)
 
 
 def _values_by_keyword(text: str) -> dict[str, list[str]]:
@@ -69,7 +69,7 @@ def _values_by_keyword(text: str) -> dict[str, list[str]]:
 
 def _rule_in(settings: dict[str, str]) -> WorldOptions:
     """A `#GOLLY` line has the rule in Golly's notation, whatever the game."""
-    game = settings["GAME"] or "Life"
+    game = settings["GAME"]
     if not settings["GOLLY"] and game.lower() not in _GAMES_IN_USUAL_NOTATION:
         raise InputError(
             f"It is of MCell's game {game[:40]!r}, which is not supported. Its game Life runs."

@@ -12,7 +12,7 @@ from itertools import chain
 from lifestore.engine import Grid, Region
 from lifestore.formats import dblife, picture
 from lifestore.formats.freeform import symbols
-from lifestore.formats.golly_syntax import error_at, indent_at, lines
+from lifestore.formats.golly_syntax import error_at, indent_at, lines, wrapped
 from lifestore.formats.pattern import Pattern
 from lifestore.formats.world_options import WorldOptions, meaning_of
 from lifestore.history.origin import Origin, Symbols
@@ -58,7 +58,7 @@ def _stated_in(comments: list[str]) -> WorldOptions:
 
 def read(text: str, alive: str | None = None) -> Pattern:
     rows: dict[int, str] = {}  # By their y.
-    headings: dict[str, str] = {}
+    headings: dict[str, list[str]] = {"name": [], "author": []}
     comments: list[str] = []
     typed: list[tuple[int, str]] = []
     y, previous_offset = 0, None
@@ -67,7 +67,7 @@ def read(text: str, alive: str | None = None) -> Pattern:
             y += text.count("\n", previous_offset, offset) - 1  # An empty line is a dead row.
         previous_offset = offset
         if heading := re.fullmatch(r"!\s*(name|author):(.*)", line, re.IGNORECASE):
-            headings[heading[1].lower()] = heading[2]
+            headings[heading[1].lower()].append(heading[2].strip())
         elif line.startswith("!"):
             comments.append(line[1:])
         elif typed or not dblife.COMMANDS.fullmatch(line):
@@ -82,12 +82,12 @@ def read(text: str, alive: str | None = None) -> Pattern:
         cells = picture.cells_of([(0, y, row) for y, row in rows.items()], live)
         width = max(map(len, rows.values()), default=1)
     box = Region(0, 0, width, max(rows, default=0) + 1)
-    origin = Origin(name=headings.get("name"), author=headings.get("author"), comments=(*comments,))
+    name, author = " ".join(headings["name"]), " ".join(headings["author"])
+    origin = Origin(name=name, author=author, comments=tuple(comments))
     return replace(Pattern.stating(cells, box, None, _stated_in(comments)), origin=origin)
 
 
 def write(grid: Grid, region: Region, origin: Origin) -> Iterator[str]:
-    headings = {"Name: ": origin.name, "Author: ": origin.author}
-    header = [f"!{label}{value}\n" for label, value in headings.items() if value]
-    header += [f"!{comment}\n" for comment in origin.comments]
-    return chain(header or ["!\n"], picture.write(grid, region, Symbols("O", ".")))
+    header = wrapped("!Name: ", origin.name) + wrapped("!Author: ", origin.author)
+    header += "".join(wrapped("!", comment) for comment in origin.comments)
+    return chain([header or "!\n"], picture.write(grid, region, Symbols("O", ".")))

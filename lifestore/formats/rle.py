@@ -26,9 +26,10 @@ from lifestore.formats.golly_syntax import (
     SPECIAL_STATE,
     error_at,
     lines,
-    notes_of,
+    note_lines,
     origin_of,
     report_dropped_marks,
+    report_later_patterns,
     stated_in,
 )
 from lifestore.formats.golly_worlds import as_golly_shows, as_it_really_is, cylinder_line, rule_line
@@ -39,6 +40,7 @@ from lifestore.history.origin import Origin
 _SIZE = re.compile(r"x\s*=\s*(-?\d{1,99})[\s,]*y\s*=\s*(-?\d{1,99})", re.IGNORECASE)
 # A paste may have lost its line ends, so that the items start on the header's own line.
 _ITEMS_AFTER_HEADER = re.compile(r"(?<![\s=])\s+(?=[\dbo.A\s]*+[$!]|[\dbo.A][\dbo.A\s]{99})")
+_LINE_OF_LAST_ITEMS = re.compile(r"^ *[\dbo$]++!", re.MULTILINE)
 _RULE_FIELD = re.compile(r"rule\s*=\s*(.*?)([,\s]+[a-z]\w*\s*=.*|[,\s]*)$", re.IGNORECASE)
 _LONGEST_LINE, _LONGEST_HEADER = 70, 1000
 _LONGEST_TITLE = 50  # Lines without a `#` that may stand above the header.
@@ -163,9 +165,12 @@ def _items(text: str, start: int, stated: WorldOptions) -> bytes:
     body = text[start:]
     if "#" in body:  # Comments become blanks, so that an error still has its place.
         body = re.sub(r"(?m)^[^\S\n]*#.*", lambda comment: " " * len(comment[0]), body)
-    raw = body.partition("!")[0].replace("\xa0", " ").encode("ascii", "replace")
+    body, final_mark, remarks = body.partition("!")
+    if _SIZE.search(remarks) or _LINE_OF_LAST_ITEMS.search(remarks):
+        report_later_patterns()
+    raw = body.replace("\xa0", " ").encode("ascii", "replace")
     items = raw.translate(_code_table(raw, stated.is_annotated), _BLANKS)
-    if fault := _first_fault(items, has_final_mark="!" in body):
+    if fault := _first_fault(items, has_final_mark=bool(final_mark)):
         index, problem = fault
         not_blank = np.flatnonzero(~np.isin(np.frombuffer(raw, np.uint8), list(_BLANKS)))
         raise _error_in_items(text, start + int(not_blank[index]), problem, stated)
@@ -286,7 +291,7 @@ def suits_golly(grid: Grid) -> bool:
 def write(grid: Grid, origin: Origin) -> Iterator[str]:
     if grid.size is None:
         yield f"#CXRLE Pos={grid.frame.corner}\n"
-    yield "".join(f"#{tag} {note}\n" for tag, note in notes_of(origin))
+    yield note_lines(origin)
     yield cylinder_line(grid) + _header_of(grid) + "\n"
     line_of_whole_items = re.compile(f".{{0,{_LONGEST_LINE - 1}}}\\D")
     line = ""  # The last line of a batch is held back, since the next batch may fill it.

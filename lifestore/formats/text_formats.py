@@ -8,6 +8,7 @@ from lifestore.errors import InputError, LimitError
 from lifestore.formats import json_cells, lif, macrocell, mcell, other_formats, plaintext, rle
 from lifestore.formats.freeform import typed_grids
 from lifestore.formats.freeform.sections import Sections
+from lifestore.formats.golly_syntax import report_later_patterns
 from lifestore.formats.pattern import Pattern
 from lifestore.formats.read_as import ReadAs
 from lifestore.formats.signatures import NETPBM_SIZE
@@ -28,6 +29,8 @@ _COMMENT = re.compile(r" *(#[A-Za-z]|!)")
 # A plain PBM, PGM or PPM is text, so it may have been saved or pasted as any text is.
 _PLAIN_IMAGE = re.compile(rf"\s*P[1-3]{NETPBM_SIZE}")
 _CTRL_Z = "\x1a"
+# A pattern's opening word, and all up to its first line of cells. RLE ends with a mark instead.
+_OPENING = re.compile(r"\s*(#MCell|#Life 1\.0|\[M2\]|!Name:).*(\n\s*+(?!#L )[#!].*)*+")
 
 
 def _plain(text: str) -> str:
@@ -47,7 +50,7 @@ def read(text: str, alive: str | None, read_as: ReadAs | None, name: str) -> Pat
     other_formats.refuse_binary(text)
     if text.count("\n") > MAX_FILE_LINES and not _PLAIN_IMAGE.match(text):
         raise LimitError(f"It has more than the limit of {MAX_FILE_LINES:,} lines.")
-    text = _inside_code_fence(text)
+    text = _first_pattern(_inside_code_fence(text))
     try:
         return _read_by_format(text, alive, read_as, name)
     except LimitError:
@@ -71,6 +74,15 @@ def _read_by_format(text: str, alive: str | None, read_as: ReadAs | None, name: 
         if plaintext.detects(text) or name.endswith((".cells", ".cells.gz")):
             return plaintext.read(text, alive)
     return typed_grids.read(Sections.of(text), WorldOptions(), alive, read_as)
+
+
+def _first_pattern(text: str) -> str:
+    """Files that were joined end to end would otherwise be read as one pattern."""
+    opening = _OPENING.match(text)
+    if not opening or (second := text.find(f"\n{opening[1]}", opening.end())) < 0:
+        return text
+    report_later_patterns()
+    return text[: second + 1]
 
 
 def _is_in_a_comment(fence: re.Match[str]) -> bool:

@@ -58,6 +58,7 @@ def test_an_older_file_gives_its_cells_and_its_world(caplog, text, grid):
     ("text", "notice"),
     [
         (mcell("#GAME Life", cells=".B$..aC$A2X"), "colours of this pattern are dropped"),
+        (mcell("#CCOLORS 9", cells=".B$..C$3A"), "colours of this pattern are dropped"),
         (mcell("#DIV #NOISE,act=1"), "not used: #DIV."),
         ("#P\n.*\n\n..*\n***", "empty line between two rows is skipped"),
     ],
@@ -109,10 +110,10 @@ def test_an_older_file_that_cannot_be_run_is_refused_by_its_cause(text, message)
         parse_pattern(text).place()
 
 
-@pytest.mark.parametrize("rule", ["B03/S23", "B0123478/S01234678"])
-def test_mcell_holds_a_world_with_b0_as_rle_does(rule):
-    as_rle = parse_pattern(f"x = 3, y = 3, rule = {rule}:T7,7\nbo$2bo$3o!")
-    assert parse_pattern(mcell(f"#RULE {rule}", "#BOARD 7x7", "#WRAP 1")).place() == as_rle.place()
+@pytest.mark.parametrize("rule", ["B03/S23", "34678/0123478"])
+def test_mcell_holds_the_true_cells_under_b0(rule):
+    pattern = parse_pattern(mcell(f"#RULE {rule}", "#BOARD 8x6", "#WRAP 1"))
+    assert pattern.place() == glider(3, 2, "8x6", rule=rule)
 
 
 @pytest.mark.parametrize("text", ["!\n999999999999O", mcell(cells="999999999999A")])

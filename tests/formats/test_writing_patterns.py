@@ -55,6 +55,24 @@ def test_rle_lines_keep_to_70_characters_and_never_split_a_count():
     assert not any(line[-1].isdigit() for line in lines)
 
 
+@pytest.mark.parametrize("format", ["rle", "mc", "cells"])
+def test_a_long_comment_is_wrapped_so_that_golly_does_not_read_it_as_cells(store, format):
+    comment = "bo" * 13_000
+    world = store.create("long", f"#C {comment}\nbo$2bo$3o!")
+    text = render(world, format)
+    assert max(map(len, text.splitlines())) <= len("#C ") + 2000
+    again = parse_pattern(text)
+    assert again.place() == Grid(None, GLIDER)
+    assert comment in "".join(again.origin.comments)
+
+
+@pytest.mark.parametrize(("rule", "opens"), [("B017/S1", False), ("B017/S18", True)])
+def test_macrocell_that_golly_cannot_open_comes_with_advice_to_write_rle(life, store, rule, opens):
+    store.create("dark", Grid("8x8", GLIDER, rule=rule))
+    assert ("Write RLE" not in life("show dark -o dark.mc").output) == opens
+    assert "Write RLE" not in life("show dark -o dark.rle").output
+
+
 def test_a_region_is_cut_out_of_a_picture_and_keeps_its_place_in_rle():
     grid = Grid("8x8", GLIDER)
     assert render(grid, region="1,1,3x2") == ".*.\n**.\n"

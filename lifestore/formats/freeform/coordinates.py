@@ -19,7 +19,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from lifestore.engine import Grid
-from lifestore.errors import Advice
+from lifestore.errors import NO_ADVICE, Advice, Keyword
 from lifestore.formats.freeform.rows import Y_NAMES, Row, advice_to_read_as, counts_up, numbers_in
 from lifestore.formats.freeform.sections import Sections
 from lifestore.formats.pattern import Pattern
@@ -28,6 +28,9 @@ from lifestore.formats.world_options import WorldOptions
 _WORDS_FOR_DEAD = {"0", "dead", "no", "off"}
 _WHOLE_NUMBER = re.compile(r"[+-]?(0|[1-9]\d{0,98})")  # Not `010`, which is a row of a picture.
 _MOST_COLUMNS = 100
+_IF_A_SQUARE = Advice(
+    "If it is the side of a square world, give {}.", Keyword("read_as", "sized-coordinates")
+)
 _notice = logging.getLogger(__name__).warning
 
 _Cells = list[tuple[int, int]]
@@ -60,11 +63,16 @@ def read(sections: Sections, stated: WorldOptions, read_as: str) -> Pattern | No
         cells = [(x, y) for y, x in cells]
 
     size_lines = sections.size_lines + listing.rows[:first_cell]
+    is_count_given = len(cells) in numbers_in(size_lines)
+    if read_as != "coordinates" and not is_count_given:
+        _refuse_if_last_may_be_end_mark(cells, listing)
+    stated = without_lone_side(stated)
     may_start_with_size = read_as in ("", "row-col") and not listing.axes
     if may_start_with_size and not (size_lines or stated.size):
         _refuse_if_first_may_be_size(cells, listing.rows[0], is_rows_first)
-    sides = _size_in(size_lines, len(cells))
-    if read_as == "sized-coordinates" and cells and not size_lines:
+    is_size_promised = read_as == "sized-coordinates"
+    sides = _size_in(size_lines, len(cells), is_size_promised and not stated.size)
+    if is_size_promised and cells and not size_lines:
         sides = cells.pop(0)
     if sides:
         width, height = sides[::-1] if is_rows_first else sides
@@ -183,6 +191,17 @@ def _first_bad_row(listing: _Listing, first_cell: int) -> Row | None:
     return None
 
 
+def _refuse_if_last_may_be_end_mark(cells: _Cells, listing: _Listing) -> None:
+    """Many programs read pairs until `-1 -1`. Among other negative pairs, it is just a cell."""
+    if len(cells) > 1 and cells[-1] == (-1, -1) and min(map(min, cells[:-1])) >= 0:
+        advice = Advice(
+            "Remove it, or keep it as a cell by listing it earlier or by giving {}.",
+            Keyword("read_as", "coordinates"),
+        )
+        problem = "this may be a live cell, or a mark for the end of the list."
+        raise listing.rows[-1].error(problem, advice=advice)
+
+
 # The size of the world.
 
 
@@ -204,12 +223,25 @@ def _count_size_lines_among_rows(listing: _Listing) -> int:
     return end if is_count_given and is_first_row_positive else 0
 
 
-def _size_in(size_lines: list[Row], cell_count: int) -> tuple[int, int] | None:
+def without_lone_side(stated: WorldOptions) -> WorldOptions:
+    """A list of cells does not show the other side of its world, as a picture does."""
+    if (stated.width is None) == (stated.height is None):
+        return stated
+    _notice("It gives only one of the width and the height, so that is not used.")
+    return replace(stated, width=None, height=None)
+
+
+def _size_in(
+    size_lines: list[Row], cell_count: int, is_size_promised: bool
+) -> tuple[int, int] | None:
     """The sides in size lines, whose numbers are `9 8`, a count of cells, or `9 8` and a count.
 
     Beside such a count there may be further numbers, such as how many steps a program should take.
+    A lone number is the side of a square only if the user has said that there is a size.
     """
     numbers = numbers_in(size_lines)
+    if is_size_promised and len(numbers) == 1:
+        return numbers[0], numbers[0]
     if numbers in ([], [cell_count]):
         return None
     further = numbers[2:]
@@ -217,7 +249,9 @@ def _size_in(size_lines: list[Row], cell_count: int) -> tuple[int, int] | None:
         last_match = max(n for n, number in enumerate(further) if number == cell_count)
         del further[last_match]
     elif len(numbers) != 2:
-        raise size_lines[0].error("this is neither a width and a height, nor the number of cells.")
+        problem = "this is neither a width and a height, nor the number of cells."
+        may_be_side = len(numbers) == 1
+        raise size_lines[0].error(problem, advice=_IF_A_SQUARE if may_be_side else NO_ADVICE)
     if further:
         _notice("These numbers above the cells are not used: %s.", ", ".join(map(str, further)))
     return numbers[0], numbers[1]

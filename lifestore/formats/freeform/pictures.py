@@ -65,7 +65,8 @@ def without_margins(rows: list[CellRow]) -> list[CellRow]:
         # Double spacing is harmless, but one wider gap may be meant as a dead row.
         if below - above > line_spacing:
             problem = "an empty line inside the grid. Remove it, or fill it with dead cells."
-            raise rows[above + 1].typed.error(problem)
+            advice = Advice("If it divides several boards, keep only one.")
+            raise rows[above + 1].typed.error(problem, advice=advice)
     rows = [rows[index] for index in filled]
     margin = min(len(row.text) - len(row.text.lstrip()) for row in rows)
     for row in rows:
@@ -85,7 +86,7 @@ def without_dead_symbol(typed: list[Row], used: list[str], read_as: str) -> list
     rows = _without_blank_lines_around([CellRow(row, row.text.expandtabs()) for row in typed])
     # Where blanks are in use, a short row has lost its last ones. In `xxx / xx`, it is a mistake.
     has_blanks = any(" " in row.text or not row.text for row in rows)
-    blanks_kept = _of_equal_width(rows) if has_blanks or read_as else rows
+    blanks_kept = _of_width(rows, _width_of(rows)) if has_blanks or read_as else rows
     if read_as == "picture":
         return blanks_kept
 
@@ -101,6 +102,21 @@ def without_dead_symbol(typed: list[Row], used: list[str], read_as: str) -> list
     )
 
 
+def filled_out(rows: list[CellRow], typed: list[Row], sizes: set[Size]) -> list[CellRow]:
+    """The rows with dead cells added up to one of the sizes, if there is only one way to do that.
+
+    Empty lines round the rows are dead rows if they just make up the height.
+    """
+    lines = typed if typed[-1].text else typed[:-1]  # Nothing follows the last line end.
+    by_height = {len(lines): [CellRow(line, line.text.expandtabs()) for line in lines]}
+    by_height[len(rows)] = rows
+    fitting = [size for size in sizes if size.height in by_height and size.width >= _width_of(rows)]
+    if len(fitting) != 1:
+        return rows
+    [(width, height)] = fitting
+    return _of_width(by_height[height], width)
+
+
 def _width_of(rows: list[CellRow]) -> int:
     return max(len(row.text) for row in rows if row.text.strip())
 
@@ -112,8 +128,7 @@ def _without_blank_lines_around(rows: list[CellRow]) -> list[CellRow]:
     return rows[inside[0] : inside[-1] + 1]
 
 
-def _of_equal_width(rows: list[CellRow]) -> list[CellRow]:
-    width = _width_of(rows)
+def _of_width(rows: list[CellRow], width: int) -> list[CellRow]:
     return [row._replace(text=row.text[:width].ljust(width)) for row in rows]
 
 

@@ -21,6 +21,7 @@ from lifestore.history.origin import Origin
 _UNDECODED = "\N{REPLACEMENT CHARACTER}"
 _ELLIPSIS = "\N{HORIZONTAL ELLIPSIS}"
 _AND_SO_ON = re.compile(rf"{_ELLIPSIS}|(?<=[\s,;\d-])\.\.\.\s*$")  # As in `0, 1, 0, ...`.
+_DIVIDER = re.compile(r"\s*([-=_~])\1{2,}+[\s,;]*")
 
 
 def read(
@@ -49,6 +50,8 @@ def read(
     try:
         if has_only_live_symbol or read_as is ReadAs.PICTURE:
             rows = pictures.without_dead_symbol(sections.rows, used, read_as or "")
+            if read_as is ReadAs.PICTURE:
+                rows = _of_stated_size(rows, sections, stated)
         elif has_fields:
             rows = tables.cell_rows(sections, named_alive)
             separator = tables.separator_in(sections.filled[-1])
@@ -57,7 +60,8 @@ def read(
         pattern = _pattern_of(rows, sections, stated, named_alive)
     except InputError as error:
         # If the text is no grid at all, it helps more to say so than to point at one symbol.
-        raise _error_if_cut_short(sections) or _error_if_only_numbers(sections) or error from None
+        cause = _error_if_several_boards(sections) or _error_if_cut_short(sections)
+        raise cause or _error_if_only_numbers(sections) or error from None
     return replace(pattern, origin=origin, separator=separator)
 
 
@@ -93,6 +97,18 @@ def _pattern_of(
     if stated_size or not flat_boards.is_flat(rows):
         return pattern
     return pattern.sized_by(pattern_in, flat_boards.notice_if_square(rows))
+
+
+def _of_stated_size(rows: list[CellRow], sections: Sections, stated: WorldOptions) -> list[CellRow]:
+    """A picture whose short rows end in dead cells may be smaller than the size above it."""
+    size = _size_stated_by(sections.size_lines, stated)
+    has_further_numbers = len(numbers_in(sections.size_lines)) > 2  # Which two are the size?
+    if size is None or stated.is_by_suffix or has_further_numbers:
+        return rows
+    if size.width * size.height > picture.MAX_PICTURE_CELLS:
+        return rows
+    sizes = {size, Size(size.height, size.width)} if sections.size_lines else {size}
+    return pictures.filled_out(rows, sections.rows, sizes)
 
 
 def _size_stated_by(size_lines: list[Row], stated: WorldOptions) -> Size | None:
@@ -196,6 +212,15 @@ def _world_of(size: Size, stated: WorldOptions) -> WorldOptions:
     if stated.edges is Edges.OPEN:
         return replace(stated, width=None, height=None)
     return replace(stated, width=size.width, height=size.height)
+
+
+def _error_if_several_boards(sections: Sections) -> InputError | None:
+    """A line such as `-----` between rows, of a symbol that no row of cells has."""
+    cells = "".join(row.text for row in sections.filled if not _DIVIDER.fullmatch(row.text))
+    for row in sections.filled[1:-1]:
+        if (divider := _DIVIDER.fullmatch(row.text)) and divider[1] not in cells:
+            return row.error("this line seems to divide several boards. Keep only one of them.")
+    return None
 
 
 def _error_if_cut_short(sections: Sections) -> InputError | None:

@@ -1,6 +1,7 @@
 """Lists of live cells as programs keep them, and lists of numbers that are not such."""
 
 import pytest
+from reference import GLIDER
 
 from lifestore import Grid, InputError, parse_pattern
 
@@ -29,6 +30,10 @@ def spellings(text):
         ("9|9|30|3|2_1|2_2|2_3", Grid("9x9", UPRIGHT), "not used: 30."),
         ("9_9|3|30|2_1|2_2|2_3", Grid("9x9", UPRIGHT), "not used: 30."),
         ("3|4|30|3|2_1|2_2|2_3", Grid("3x4", UPRIGHT), "not used: 30."),
+        ("9_9|3|2_1|2_2|2_3|-1_-1", Grid("9x9", UPRIGHT), "closing '-1"),
+        ("2|2_1|-1_-1", Grid(None, [(2, 1), (-1, -1)]), None),
+        ("2_-1|-1_-1", Grid(None, [(2, -1), (-1, -1)]), None),
+        ("width: 8|2_1|2_2|2_3", Grid(None, UPRIGHT), "only one of the width and the height"),
         ("a_2_1|a_2_2|a_2_3", Grid(None, UPRIGHT), None),
         ("9_9|3|cell_2_1|cell_2_2|cell_2_3", Grid("9x9", UPRIGHT), None),
         ("x_y_note|2_1_top|2_2_|2_3_end", Grid(None, UPRIGHT), "not used: 'note'"),
@@ -60,6 +65,12 @@ def test_pairs_are_read_in_any_spelling_with_a_notice_of_any_doubt(caplog, text,
         ("....…|....…", "dots were taken for cells"),
         ("5_5|2|0_2|5_3", "5,3"),
         ("9|9|30|4|2_1|2_2|2_3", "nor the number of cells"),
+        ("9|2_1|2_2|2_3", "side of a square world, give .*sized-coordinates"),
+        ("2_3|3_4|4_2|4_3|4_4|-1_-1", "a mark for the end of the list.*=coordinates"),
+        ("x_y|2_3|-1_-1", "a mark for the end of the list"),
+        ("0_1_0|0_1_0|-----|0_0_0|1_1_1", "several boards"),
+        (".o.|.o.|-----|...|ooo|-----", "several boards"),
+        ("-x-|-x-|===|---|xxx", "several boards"),
         ("x_y_note|NaN_1_top|2_3_end", "expected the x and the y.*NaN"),
         ("x_y_state|2_1_alive|2_2_dead", "expected the x and the y"),
     ],
@@ -82,6 +93,18 @@ def test_what_is_neither_pairs_nor_a_grid_is_refused_in_any_spelling(text, cause
 )
 def test_pairs_and_their_size_can_be_read_rows_first(text):
     assert parse_pattern(text, read_as="row-col").place() == Grid("9x6", FLAT)
+
+
+@pytest.mark.parametrize("side", [9, 5])
+def test_one_number_above_sized_coordinates_is_the_side_of_a_square(side):
+    for spelling in spellings(f"{side}|1_0|2_1|0_2|1_2|2_2"):
+        pattern = parse_pattern(spelling, read_as="sized-coordinates")
+        assert pattern.place() == Grid((side, side), GLIDER)
+
+
+def test_read_as_coordinates_a_last_pair_that_may_be_an_end_mark_is_a_cell():
+    pattern = parse_pattern("2 3\n3 4\n-1 -1", read_as="coordinates")
+    assert pattern.place() == Grid(None, [(2, 3), (3, 4), (-1, -1)])
 
 
 def test_rows_first_a_first_pair_that_may_be_a_size_is_refused_with_ways_out():

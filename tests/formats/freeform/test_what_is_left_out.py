@@ -42,6 +42,49 @@ NOTICED = [
 ]
 
 
+def test_json_that_gives_only_one_side_takes_the_size_that_is_asked_for(caplog):
+    pattern = parse_pattern('{"width": 8, "len": 6, "cells": [{"x": 1, "y": 0}]}')
+    assert pattern.place("8x6") == Grid("8x6", [(1, 0)])
+    assert "only one of the width and the height" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("text", "grid"),
+    [
+        ("7/7///..x/...x/.xxx///", Grid("7x7", [(2, 2), (3, 3), (1, 4), (2, 4), (3, 4)])),
+        ("3 5//.x/..x/xxx/", Grid("5x3", GLIDER)),
+        ("size: 5x4/ x/  x/xxx//", Grid("5x4", GLIDER)),
+    ],
+)
+def test_a_picture_with_short_rows_is_filled_out_to_the_size_above_it(text, grid):
+    assert parse_pattern(text.replace("/", "\n"), read_as="picture").place() == grid
+
+
+@pytest.mark.parametrize("size", ["7 7", "3 4", "width: 3, height: 9", "999999999999 3"])
+def test_a_picture_is_not_filled_out_unless_just_one_way_gives_its_size(size):
+    with pytest.raises(InputError, match="but its grid is 3x3"):
+        parse_pattern(f"{size}\n\n.x\n..x\nxxx\n", read_as="picture")
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ("x = 3, y = 1/3o!", "x = 2, y = 2/2o$2o!"),
+        ("3o!", "2o$2o!"),
+        ("#MCell 4.20/#GAME Life/#L 3A", "#MCell 4.20/#L 2A$2A"),
+        ("#Life 1.06/0 0/1 0/2 0", "#Life 1.06/5 5"),
+        ("[M2]/$$$$$$$***$/4 0 1 0 0", "[M2]/$$$$$$$**$/4 0 1 0 0"),
+        ("!Name: one/!Name: more/OOO", "!Name: two/OO/OO"),
+    ],
+)
+def test_of_several_patterns_the_first_is_read_with_a_notice(caplog, first, second):
+    blinker = Grid(None, cells_of("ooo"))
+    assert parse_pattern(first.replace("/", "\n")).place() == blinker
+    assert not caplog.text
+    assert parse_pattern(f"{first}/{second}".replace("/", "\n")).place() == blinker
+    assert "several patterns" in caplog.text
+
+
 @pytest.mark.parametrize(("text", "grid", "notice"), NOTICED, ids=range(len(NOTICED)))
 def test_a_notice_names_what_is_left_out_or_assumed(caplog, text, grid, notice):
     assert parse_pattern(text).as_board().place() == grid
