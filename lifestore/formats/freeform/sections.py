@@ -36,7 +36,7 @@ _ONE_TO_FOUR_POSITIVE_NUMBERS = re.compile(r"[1-9]\d{0,11}((\s*[,;]\s*|\s+)[1-9]
 # Three letters or more. NaN and null are not words, but missing values in a row.
 _WORD = re.compile(r"(?<![^\W\d_])(?!nan\b|null\b)[^\W\d_]{3,}")
 _COMMENT = re.compile(r"#[A-Za-z]\s|# \w\w")  # `#N Glider` or `# My ship`, but not the row `# # .`.
-_END_MARK = re.compile(r"0|-1|-1[\s,;]+-1")
+_END_MARK = re.compile(r'0|-1|-1[\s,;"]+-1')
 _LABELLED_NUMBER = re.compile(r"[^\W\d]{2}\s*[:=]\s*\d")  # `Zeilen: 12`.
 
 
@@ -89,7 +89,7 @@ def _without_closing_line(lines: list[Row]) -> list[Row]:
     """In `7 8 / 2 / 2 1 / 2 2 / 0`, the count 2 shows that the last line only ends the input."""
     upwards = (line for line in reversed(lines) if not line.is_blank)
     last = next(upwards, None)
-    if last is None or not _END_MARK.fullmatch(last.text.strip(DELIMITERS + " ")):
+    if last is None or not _END_MARK.fullmatch(last.text.strip(DELIMITERS + ' "')):
         return lines
     for pairs_below, line in enumerate(upwards):
         numbers = numbers_in([line])
