@@ -58,8 +58,13 @@ class _Command(help_.CommandWithExamples):
             raise UsageError(error.format_message() + line_meant(ctx)) from None
 
     def invoke(self, ctx: Any) -> Any:
-        with spinner_until_output():
-            return super().invoke(ctx)
+        try:
+            with spinner_until_output():
+                return super().invoke(ctx)
+        except typer.BadParameter as error:
+            from lifestore.cli.guesses import dotted_range_meant
+
+            raise UsageError(error.format_message() + dotted_range_meant(ctx)) from None
 
 
 class _Group(help_.GroupWithHeadings):

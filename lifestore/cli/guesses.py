@@ -6,6 +6,9 @@ like the value of an option is given to that option. A width and a height are jo
 
     life new --height 8 --width 10 glider    becomes    life new --size 10x8 --pattern glider
 
+A range of generations is put as the command takes it: `0 3` for `diff`, and `--from 0 --to 3` for
+the others.
+
 The mended line is only ever suggested, and only if the command would accept it. A few wishes that
 no mending can meet, such as `checkout 3` and `fork --rule`, have answers of their own.
 """
@@ -13,6 +16,7 @@ no mending can meet, such as `checkout 3` and `fork --rule`, have answers of the
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from types import SimpleNamespace
 from typing import Any
 
 from typer import TyperException
@@ -65,6 +69,11 @@ _TRIED = {
 }
 _MEANINGS = {word: meanings for words, meanings in _TRIED.items() for word in words.split()}
 _CELL = r"-?\d+,-?\d+"
+_COUNT = r"\d[\d,_]*(?:[eE^]\d+)?"
+# Such as 3, gun@3, 0..3 or gun@0..3.
+_GENERATIONS = re.compile(rf"(?:(?P<name>.*)@)?(?P<first>{_COUNT})(?:\.\.\.?(?P<last>{_COUNT}))?")
+# These are read with their values even for a command that lacks them.
+_GENERATION_OPTIONS = dict.fromkeys(["--gen", "--from", "--to"], SimpleNamespace(is_flag=False))
 _HEIGHT_OPTIONS = "--height", "--rows"
 PICTURE = r"[*0.oO]+([/\n][*0.oO]+)+"
 # What each option's value looks like, to recognise one that was typed without its option.
@@ -102,7 +111,7 @@ def ways_to_go_back(generation: str) -> str:
 def line_meant(context: Any) -> str:
     """A line that offers the command with its words put right, if it would then be accepted."""
     command, typed = context.command, context.meta["words"]
-    options = {name: each for each in command.params for name in each.opts if name.startswith("-")}
+    options = _options_of(command)
     if {"-h", "--help"} & set(typed):
         return ""
     if command.name in ("fork", "edit", "evolve") and "--rule" in _split_at_equals(typed):
@@ -118,7 +127,62 @@ def line_meant(context: Any) -> str:
         words = _mended(typed, options, [name for name in candidates if name in options])
         if words != typed and _is_accepted(command, words):
             return did_you_mean([command.name, *words]) + _notes(typed, options, words)
-    return ""
+    return _range_meant(command, typed)
+
+
+def dotted_range_meant(context: Any) -> str:
+    """The same for `0..3`, which might be a world's name, and so is refused only later."""
+    typed = context.meta["words"]
+    has_range = any(found and found["last"] for found in map(_GENERATIONS.fullmatch, typed))
+    return _range_meant(context.command, typed) if has_range else ""
+
+
+def _options_of(command: Any) -> dict[str, Any]:
+    return {name: each for each in command.params for name in each.opts if name.startswith("-")}
+
+
+def _range_meant(command: Any, typed: list[str]) -> str:
+    options = _options_of(command)
+    names, generations, others = _generations_apart(typed, options)
+    is_range = generations and "--gen" not in generations
+    is_diff_of_one_world = command.name == "diff" and len(names) <= 1
+    if is_range and "--from" in options:
+        spelt = [word for pair in generations.items() for word in pair]
+    elif is_range and is_diff_of_one_world:
+        spelt = [generations.get("--from", "0"), generations.get("--to", "latest")]
+    elif list(generations) == ["--gen"] and is_diff_of_one_world:
+        spelt = [generations["--gen"]]
+    else:
+        return ""
+    words = [*names, *spelt, *others]
+    return did_you_mean([command.name, *words]) if _is_accepted(command, words) else ""
+
+
+def _generations_apart(
+    words: list[str], options: dict[str, Any]
+) -> tuple[list[str], dict[str, str], list[str]]:
+    """A line's names, its generations by option, and its other options.
+
+    A number without an option is taken for the first end of the range that is still open.
+    """
+    names: list[str] = []
+    numbers: list[str] = []
+    generations: dict[str, str] = {}
+    others: list[str] = []
+    for _, option, value in _parsed(words, _GENERATION_OPTIONS | options, []):
+        if option in _GENERATION_OPTIONS and value and option not in generations:
+            generations[option] = value[0]
+        elif option:
+            others += [option, *value]
+        elif found := _GENERATIONS.fullmatch(value[0]):
+            names += filter(None, [found["name"]])
+            numbers += filter(None, [found["first"], found["last"]])
+        else:
+            names += value
+    open_ends = [end for end in ("--from", "--to") if end not in generations]
+    if len(numbers) > len(open_ends):
+        return words, {}, []
+    return names, dict(zip(open_ends, numbers, strict=False)) | generations, others
 
 
 def _with_cell_joined(words: list[str], options: dict[str, Any]) -> list[str]:
