@@ -7,6 +7,7 @@ from pathlib import Path
 from unittest import mock
 
 import numpy as np
+import pandas as pd
 import pytest
 from PIL import Image
 from support import modules_after, not_on_windows, read_screen
@@ -162,6 +163,9 @@ def test_a_grids_member_asked_of_a_pattern_says_to_place_it(name):
         ("create_game('o').history", "Store(':memory:').create("),
         ("len(grid)", "grid.population"),
         ("len(world)", "world.generation + 1"),
+        ("np.asarray(world)", "world.to_numpy()"),
+        ("np.array(world, float)", "world.to_numpy()"),
+        ("pd.DataFrame(world)", "world.stats()"),
         ("len(GLIDER)", "pattern.population"),
         ("len(Store(':memory:'))", "store.names()"),
         ("grid[1, 1]", "grid.is_alive("),
@@ -191,6 +195,20 @@ def test_a_wrong_guess_says_what_works(guess, advice, world):
     with pytest.raises((AttributeError, TypeError, lifestore.LifeError)) as raised:
         eval(guess, globals(), {"world": world, "grid": GLIDER.place()})
     assert advice in str(raised.value)
+
+
+def test_a_table_of_generations_has_their_populations_and_nothing_private(store):
+    world = store.create("r", "r-pentomino")
+    world.evolve(3)
+    for generations in world[:], world.replay():
+        table = pd.DataFrame(generations)
+        assert list(table.population) == [5, 6, 7, 9]
+        assert not [name for name in table if name.startswith("_")]
+
+
+def test_worlds_can_be_the_items_of_an_array_or_a_column(world):
+    worlds = [world, world.fork("twin")]
+    assert list(np.array(worlds, object)) == list(pd.Series(worlds)) == worlds
 
 
 def test_what_has_no_length_is_true_even_when_empty():

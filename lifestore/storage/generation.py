@@ -1,7 +1,7 @@
 """A generation as users have it: its grid, its figures, and what a picture of it should show."""
 
-from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any, NamedTuple
+from dataclasses import InitVar, dataclass, field, replace
+from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
@@ -51,11 +51,18 @@ class Generation:
     edited: bool
     symbols: Symbols = field(repr=False)
     origin: Origin = field(repr=False)
-    _main_part: MainPart | None = field(default=None, repr=False, compare=False)
+    # pandas makes a column of each field. So the population is one, though it is counted only when
+    # it is read, and the main part is not.
+    population: int = field(
+        default=cast(int, property(lambda self: self.grid.population)),
+        init=False,
+        repr=False,
+        compare=False,
+    )
+    _main_part: InitVar[MainPart | None] = None
 
-    @property
-    def population(self) -> int:
-        return self.grid.population
+    def __post_init__(self, _main_part: MainPart | None) -> None:
+        object.__setattr__(self, "_main_part", _main_part)
 
     @property
     def cells(self) -> list[Location]:
@@ -75,11 +82,12 @@ class Generation:
         return small_picture(self.grid, self.symbols) or repr(self)
 
     def _repr_png_(self) -> bytes | None:
-        return (self._main_part.cells if self._main_part else self.grid)._repr_png_()
+        main_part = main_part_of(self)
+        return (main_part.cells if main_part else self.grid)._repr_png_()
 
 
 def main_part_of(generation: Generation) -> MainPart | None:
-    return generation._main_part
+    return cast(MainPart | None, vars(generation)["_main_part"])
 
 
 def read_generation(reader: Reader, world: str, number: int) -> Generation:

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING, SupportsIndex, Unpack, overload
+from typing import TYPE_CHECKING, Any, SupportsIndex, Unpack, overload
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 
 from lifestore.analysis.fate import LOOK_AHEAD
 from lifestore.engine import Area, Edges, Location, Pair, Region, Rule, Size
@@ -119,6 +119,17 @@ class World:
 
     def _as_pattern(self) -> Pattern:
         return as_pattern(self.latest)
+
+    def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
+        """NumPy and pandas both ask for this. A world may only be one of an array's objects."""
+        if dtype is None or np.dtype(dtype) != object:
+            raise TypeError(
+                "A World is not an array or a table. Use `world.to_numpy()` for the cells of all "
+                "generations, `world.grid` for the latest, or `world.stats()` for a table."
+            )
+        item = np.empty((), object)
+        item[()] = self
+        return item
 
     def __repr__(self) -> str:
         return f"<World {self.name!r} at generation {self.generation:,}>"
