@@ -9,7 +9,7 @@ from lifestore.display.export import Format, is_listable, save
 from lifestore.display.framing import frame_around_ash, out_of_view
 from lifestore.display.look import Look
 from lifestore.engine import Region
-from lifestore.engine.grid import holds_tree, region_in, surface_of
+from lifestore.engine.grid import region_in, surface_of
 from lifestore.errors import UsageError, at_most_one
 from lifestore.formats.files import check_writable
 from lifestore.formats.picture import MAX_PICTURE_CELLS
@@ -43,7 +43,7 @@ def _heading(generation: Generation) -> str:
 
 def print_generation(generation: Generation, region: Region | None) -> None:
     """Under a heading: drawn on a terminal or if it must be scaled, and otherwise plain text."""
-    if sys.stdout.isatty() or needs_scaling(generation, region):
+    if sys.stdout.isatty() or _needs_scaling(generation, region):
         from lifestore.display.console import Console
         from lifestore.display.terminal import print_grid
 
@@ -66,10 +66,8 @@ def _surface_in_words(grid: Grid) -> str:
     return "" if surface.is_plain else f", on a {surface.in_words(grid.size)}"
 
 
-def needs_scaling(generation: Generation, region: Region | None) -> bool:
-    """Whether it is a huge generation, and the part to show is too large for plain text."""
-    if not holds_tree(generation.grid):
-        return False
+def _needs_scaling(generation: Generation, region: Region | None) -> bool:
+    """Whether the part to show is too large for plain text."""
     frame = region or frame_around_ash(generation) or generation.grid.frame
     return frame.area > MAX_PICTURE_CELLS
 
@@ -120,7 +118,11 @@ def show_comparison(
     """Draw or write a difference. Return the part of it that lies in `region`."""
     title, change, sides, gained, lost = comparison
     change = change.cropped(region) if region else change
-    title += f": {figure(change.born.population)} {gained}, {figure(change.died.population)} {lost}"
+    born, died = change.born.population, change.died.population
+    if born or died:
+        title += f": {figure(born)} {gained}, {figure(died)} {lost}"
+    else:
+        title += ": the cells are the same" + (" in that region" if region else "")
     is_plain_pipe = format is Format.TEXT and output is None
     is_drawn = format is None or (is_plain_pipe and not is_listable(change))
     # Unless a region is given, a picture leaves out the ships that have flown far away.

@@ -42,25 +42,42 @@ def test_a_long_slice_of_huge_generations_is_read_in_order(gun):
     assert list(islice(gun[FAR:], 3)) == [gun[FAR], gun[FAR + 1], gun[FAR + 2]]
 
 
-@pytest.mark.parametrize("command", ["show", "diff", f"replay --step {FAR} --columns 2"])
+@pytest.mark.parametrize(
+    "command", ["diff", f"replay --from {FAR + 300}", f"replay --step {FAR} --columns 2"]
+)
 def test_a_pipe_gets_a_scaled_picture(life, gun, command):
     shown = life(command).stdout
     assert re.search(r"Scaled to 2\^\d\d x 2\^\d\d cells", shown)
     assert len(shown.splitlines()) < 100
 
 
-def test_rulers_shorten_only_round_positions(life, gun):
-    assert re.search(r"(?m)^1.2e16 │", life("show").stdout)
-    assert f"\n{FAR} │" in life(f"show --region 0,{FAR},1000000000x2").stdout
+@pytest.mark.parametrize("generation", ["1e5", "1e7", FAR])
+def test_show_refuses_a_pipe_what_it_would_have_to_scale(life, gun, generation):
+    refused = life(f"show gun@{generation}", code=1)
+    assert refused.stdout == ""
+    assert "--region" in refused.stderr
+    assert len(life(f"show gun@{generation} --region 0,0,36x9").stdout.splitlines()) == 9
 
 
-def test_a_crowd_is_drawn_filled_though_a_character_holds_over_2_to_the_64_cells(life, tmp_path):
+def test_a_replay_in_a_pipe_is_scaled_as_soon_as_text_cannot_hold_it(life, gun):
+    assert "Scaled to" in life("replay --from 1e5 --to 1e5").stdout
+
+
+def test_rulers_shorten_only_round_positions(screen, gun):
+    assert any(line.startswith("1.2e16 │") for line in screen("show"))
+    part = screen(f"show --region 0,{FAR},1000000000x2")
+    assert any(line.startswith(f"{FAR} │") for line in part)
+
+
+def test_a_crowd_is_drawn_filled_though_a_character_holds_over_2_to_the_64_cells(
+    life, screen, tmp_path
+):
     # A square of 8x8 with four blocks in it, and then ever larger squares of four of the last.
     nodes = [f"{level} " + f"{level - 3} " * 4 for level in range(4, 51)]
     blocks = "**..**$**..**$$$**..**$**..**$"
     (tmp_path / "crowd.mc").write_text("\n".join(["[M2]", blocks, *nodes, ""]))
     life("new --file crowd.mc")
-    shown = life("show").stdout
+    shown = "\n".join(screen("show"))
     assert "population 3.2 x 10^29" in shown
     assert "▒" * 20 in shown
 

@@ -58,11 +58,7 @@ def command(as_json: o.Json = False, db: o.Db = None) -> None:
         print_wrapped(f"No worlds in {store.path} yet. Make one with `life new`.")
     else:
         rows = [_list_row(world, depth, current) for world, depth in _family_order(worlds)]
-        print_table(
-            [_HEADER, *rows],
-            right=(5, 6),
-            spare=_spare_columns(worlds),
-        )
+        print_table([_HEADER, *rows], right=(5, 6), spare=_spare_columns(worlds))
         print_wrapped(f"{counted(len(worlds), 'world')} in {store.path}")
     if surveys:
         _print_surveys(surveys)
@@ -71,10 +67,10 @@ def command(as_json: o.Json = False, db: o.Db = None) -> None:
 
 
 def _spare_columns(worlds: list[Info]) -> tuple[int, ...]:
-    """The edges matter least, and then the rule, if it is the same for all."""
+    """The rule matters least if it is the same for all, and then the edges."""
     edges, rule = _HEADER.index("edges"), _HEADER.index("rule")
     has_one_rule = len({world.rule for world in worlds}) == 1
-    return (edges, rule) if has_one_rule else (edges,)
+    return (rule, edges) if has_one_rule else (edges,)
 
 
 def _print_surveys(surveys: list["Survey"]) -> None:

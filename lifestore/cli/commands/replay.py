@@ -8,7 +8,7 @@ from typer import Option
 from lifestore.cli import options as o
 from lifestore.cli.arguments import output_file, world_at
 from lifestore.cli.drawing import comparison_of, output_format, print_generation, show_comparison
-from lifestore.cli.output import can_run_player, counted, print_table, say, terminal
+from lifestore.cli.output import can_run_player, command_line, counted, print_table, say, terminal
 from lifestore.cli.progress import progress_bar, stop_spinner
 from lifestore.display.export import Format, render, save
 from lifestore.display.framing import out_of_view
@@ -86,6 +86,7 @@ def command(
         other = None if against is None else store.world(against)
         asked = Replay.of(world, first or 0, last, step, against=other, region=None, fps=fps)
         numbers, first_last_step = asked.numbers, asked.first_last_step
+        unevolved = [each for each in asked.worlds if each.generation == 0]
         if output:
             with progress_bar("Writing frames", len(numbers)) as progress:
                 save_replay(
@@ -107,7 +108,7 @@ def command(
             _print_strip(
                 Replay.of(world, *first_last_step, against=other, region=region, fps=fps), columns
             )
-        elif can_run_player() and not (no_animate or as_json):
+        elif can_run_player() and not (no_animate or as_json or unevolved):
             from lifestore.display.player.play import play
 
             _compute_ahead(world, numbers[0])
@@ -125,6 +126,17 @@ def command(
                 else:
                     print_generation(generation, region)
                     print()
+        for each in unevolved:
+            _advise_evolving(each)
+
+
+def _advise_evolving(world: World) -> None:
+    evolve = command_line(["evolve", world.name, "--steps", "100"])
+    play = command_line(["play", world.name])
+    say(
+        f"{world.name!r} has only generation 0. Add more with `life {evolve}`, or run it live "
+        f"with `life {play}`."
+    )
 
 
 def _compute_ahead(world: World, number: int) -> None:

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from lifestore.cli import options as o
 from lifestore.cli.arguments import generation_of, is_file_path, output_file, world_at
-from lifestore.cli.drawing import ash_if_too_large, needs_scaling, output_format, print_generation
+from lifestore.cli.drawing import ash_if_too_large, output_format, print_generation
 from lifestore.cli.output import say
 from lifestore.display.export import Format, caveat, render, save
 from lifestore.display.framing import out_of_view
@@ -45,10 +45,10 @@ def command(
     look.check(format)
     with Store(db) as store:
         shown = generation_of(*world_at(store, name, generation))
-    is_plain_pipe = format is Format.TEXT and not (chosen or is_file_path(output))
-    if format is None or (is_plain_pipe and needs_scaling(shown, region)):
+    if format is None:
         print_generation(shown, region)
         return
+    is_plain_pipe = format is Format.TEXT and not (chosen or is_file_path(output))
     if is_plain_pipe:
         region = region or ash_if_too_large(shown)
     if format is Format.APGCODE and not is_file_path(output):

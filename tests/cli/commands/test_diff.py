@@ -41,3 +41,13 @@ def test_a_world_or_a_generation_goes_before_a_file_of_its_name(life, tmp_path):
     for name in "w", "0", "w@0":
         (tmp_path / name).write_text("o")
         life(f"diff w@0 {name} --exit-code", code=0)
+
+
+def test_a_diff_of_equal_grids_says_that_they_are_the_same(life):
+    life("new a --size 5x5 --pattern blinker")
+    life("evolve --steps 2")
+    life("fork a b")
+    assert life("diff a b").stdout.startswith("a@2 to b@2: the cells are the same\n")
+    assert life("diff a 0 2").stdout.startswith("a, generation 0 to 2: the cells are the same\n")
+    assert "the same in that region" in life("diff a 0 1 --region 0,0,5x1").stdout
+    assert "the same" not in life("diff a 0 1").stdout
