@@ -17,6 +17,7 @@ class Call(Enum):
     STORE = "Store(path)"
     BUILTIN_NAMES = "builtin_names()"
     READ_PATTERN = "read_pattern()"
+    PARSE_PATTERN = "parse_pattern()"
     SAVE_REPLAY = "save_replay()"
     CREATE = "store.create()"
     LOAD = "store.load()"
@@ -50,9 +51,11 @@ class Advice:
     ) -> None:
         self.sentence, self.names, self.otherwise = sentence, names, otherwise
 
-    def limited_to(self, can_give: Callable[[Keyword], bool]) -> "Advice":
-        """The advice that is left for someone who can give only some keywords."""
-        otherwise = self.otherwise.limited_to(can_give) if self.otherwise else None
+    def limited_to(
+        self, can_give: Callable[[Keyword], bool], instead: "Advice | None" = None
+    ) -> "Advice":
+        """What is left for someone who can give only some keywords, or else `instead`."""
+        otherwise = self.otherwise.limited_to(can_give, instead) if self.otherwise else instead
         if all(can_give(name) for name in self.names if isinstance(name, Keyword)):
             return Advice(self.sentence, *self.names, otherwise=otherwise)
         return otherwise or NO_ADVICE
@@ -118,12 +121,14 @@ class DamageError(StoreError):
 
 
 @contextmanager
-def lacking(*keywords: str) -> Iterator[None]:
+def lacking(*keywords: str, instead: Advice = NO_ADVICE) -> Iterator[None]:
     """For a caller that does not pass these keywords on, so that no error advises them."""
     try:
         yield
     except LifeError as error:
-        error.advice = error.advice.limited_to(lambda keyword: keyword.name not in keywords)
+        error.advice = error.advice.limited_to(
+            lambda keyword: keyword.name not in keywords, instead
+        )
         raise
 
 

@@ -11,6 +11,7 @@ from contextlib import closing
 from tempfile import TemporaryDirectory
 
 import pytest
+from advice import lacking_options
 from hypothesis import HealthCheck, settings
 from internals import application, hashlife, hashlife_policy, policy, stepper
 from support import LARGE_JOB, LIFE, flipped, left_on_screen, read_screen
@@ -90,11 +91,14 @@ def words_of(line):
 
 
 class Life:
-    """Runs `life ...` in this process, and insists on the exit code."""
+    """Runs `life ...` in this process, and insists on the exit code and on usable advice."""
 
     def __call__(self, line, stdin=None, code=0):
-        result = CliRunner().invoke(APP, words_of(line), input=stdin, catch_exceptions=False)
+        words = words_of(line)
+        result = CliRunner().invoke(APP, words, input=stdin, catch_exceptions=False)
         assert result.exit_code == code, result.output
+        if code:
+            assert not lacking_options(words, result.stderr), result.stderr
         return result
 
     def json(self, line):

@@ -8,10 +8,10 @@ from typing import BinaryIO
 
 from lifestore.cli.options import NumberOrTag, parsed
 from lifestore.cli.progress import stop_spinner
-from lifestore.errors import NotFoundError, UsageError, at_most_one
+from lifestore.errors import Call, NotFoundError, UsageError, at_most_one
 from lifestore.formats.builtin import builtin_pattern
 from lifestore.formats.files import File, read_pattern
-from lifestore.formats.parsing import parse_pattern
+from lifestore.formats.parsing import lacking_reading_options, parse_pattern
 from lifestore.formats.pattern import Pattern
 from lifestore.formats.read_as import ReadAs
 from lifestore.formats.stamps import Stamp
@@ -118,7 +118,8 @@ def pattern_meant(store: Store, what: str) -> Pattern:
     from lifestore.worlds import pattern_lookup
 
     if what == "-":
-        return read_pattern(input_file(what))
+        with lacking_reading_options(Call.READ_PATTERN):
+            return read_pattern(input_file(what))
     return pattern_lookup.pattern_meant(store, what)
 
 

@@ -36,6 +36,7 @@ _COMMANDS = {
     Call.STORE: "--db",
     Call.BUILTIN_NAMES: "`life patterns`",
     Call.READ_PATTERN: "`life new --file`",
+    Call.PARSE_PATTERN: "`life new --text`",
     Call.SAVE_REPLAY: "`life replay -o FILE`",
     Call.CREATE: "`life new`",
     Call.LOAD: "`life load`",

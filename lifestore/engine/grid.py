@@ -233,11 +233,20 @@ def _size_of(given: Any) -> Size:
 
 def _check_steppable(grid: Grid) -> None:
     if grid.rule.has_b0 and not grid._surface.is_closed:
-        give_a_size = Advice("Give {}, or put one such as :T64,64 after the rule.", Keyword("size"))
+        in_the_file = Advice("Put a size such as :T64,64 after the rule in the file.")
+        by_rule = Advice(
+            "Give it one with {}.", Keyword("rule", f"{grid.rule}:T64,64"), otherwise=in_the_file
+        )
+        by_size = Advice(
+            "Give {}, or put one such as :T64,64 after the rule.",
+            Keyword("size"),
+            otherwise=by_rule,
+        )
+        by_edges = Advice("Give {}.", Keyword("edges", "wrap"), otherwise=by_rule)
         raise InputError(
             f"{grid.rule} is a B0 rule, which fills all empty space at once. So it runs only in a "
             "finite world whose edges are all joined.",
-            Advice("Give {}.", Keyword("edges", "wrap")) if grid.size else give_a_size,
+            by_edges if grid.size else by_size,
         )
     if grid.size and max(grid.size) > MAX_WHOLE_SIDE and is_stepped_whole(grid):
         raise LimitError(

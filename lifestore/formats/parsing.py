@@ -5,7 +5,7 @@ import io
 import re
 import zlib
 from collections.abc import Sequence, Set, Sized
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from numbers import Real
 from os import PathLike
 from typing import Any, Protocol, TypeGuard, runtime_checkable
@@ -15,7 +15,7 @@ import webencodings
 
 from lifestore.engine import Grid
 from lifestore.engine.checks import check_cell_array, check_type
-from lifestore.errors import Advice, Call, InputError, LimitError, NotFoundError
+from lifestore.errors import Advice, Call, InputError, LimitError, NotFoundError, lacking
 from lifestore.formats import npy, signatures
 from lifestore.formats.builtin import builtin_pattern
 from lifestore.formats.pattern import Pattern
@@ -74,13 +74,13 @@ def as_pattern(state: State) -> Pattern:
         case np.ndarray():
             return Pattern.of(Grid.from_numpy(state)).from_source("an array")
         case str():
-            return _pattern_named(state) if _NAME.fullmatch(state) else parse_pattern(state)
+            return _pattern_named(state) if _NAME.fullmatch(state) else _pattern_of_text(state)
         case HasCells():
             return state._as_pattern()
     if _are_rows(state):
         return _pattern_of_rows(list(state))
     if isinstance(state, list) and len(state) > 1 and all(isinstance(row, str) for row in state):
-        return parse_pattern("\n".join(map(str, state)))
+        return _pattern_of_text("\n".join(map(str, state)))
     raise InputError(
         "Cells come as a Grid, a Pattern, a Generation, a Game, a World, nested lists of "
         f"0 and 1, an array or text, but got {type(state).__name__}."
@@ -89,6 +89,17 @@ def as_pattern(state: State) -> Pattern:
 
 def _is_file_name(text: str) -> bool:
     return len(text) < 1000 and "\n" not in text and text.lower().endswith(signatures.FILE_SUFFIXES)
+
+
+def lacking_reading_options(reader: Call) -> AbstractContextManager[None]:
+    """For a caller that cannot be told how to read unclear cells. It advises one that can."""
+    advice = Advice("To say how to read it, use {}.", reader)
+    return lacking("alive", "read_as", instead=advice)
+
+
+def _pattern_of_text(text: str) -> Pattern:
+    with lacking_reading_options(Call.PARSE_PATTERN):
+        return parse_pattern(text)
 
 
 def _pattern_of_rows(rows: list[Any]) -> Pattern:

@@ -49,6 +49,7 @@ def write(grid: Grid, region: Region, symbols: Symbols) -> Iterator[str]:
                 "Choose a part with {}, or write RLE with {}.",
                 Keyword("region"),
                 Keyword("format", "rle"),
+                otherwise=Advice("Choose a part with {}.", Keyword("region")),
             ),
         )
     return _bands(grid, region, symbols)

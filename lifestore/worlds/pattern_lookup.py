@@ -3,9 +3,9 @@
 import os
 import re
 
-from lifestore.errors import InputError
+from lifestore.errors import Call, InputError
 from lifestore.formats.files import read_pattern
-from lifestore.formats.parsing import as_pattern
+from lifestore.formats.parsing import as_pattern, lacking_reading_options
 from lifestore.formats.pattern import Pattern
 from lifestore.formats.signatures import FILE_SUFFIXES
 from lifestore.worlds.references import parse_reference
@@ -25,7 +25,8 @@ def is_pattern_file(what: str) -> bool:
 def pattern_meant(store: Store, what: str) -> Pattern:
     """The pattern in a file, in WORLD@GEN, of a name or an apgcode, or in some text."""
     if is_pattern_file(what):
-        return read_pattern(os.path.expanduser(what))  # noqa: PTH111
+        with lacking_reading_options(Call.READ_PATTERN):
+            return read_pattern(os.path.expanduser(what))  # noqa: PTH111
     if not re.fullmatch(_WORLD_AT_GENERATION, what):
         return _name_or_text(store, what.replace("\\n", "\n"))
     name, when = parse_reference(what)

@@ -185,7 +185,11 @@ def _check_stated_size(size: Size, size_lines: list[Row], stated: WorldOptions) 
         if unused is None:
             raise InputError(
                 f"It gives its size as {'x'.join(map(str, numbers))}, but its grid is {size}.",
-                Advice("Correct that, or remove it and give {} for more room.", Keyword("size")),
+                Advice(
+                    "Correct that, or remove it and give {} for more room.",
+                    Keyword("size"),
+                    otherwise=Advice("Correct that, or remove it."),
+                ),
             )
         if unused:
             logging.getLogger(__name__).warning(
