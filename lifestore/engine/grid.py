@@ -110,6 +110,17 @@ class Grid:
         """Whether a cell lives. Unlike `in`, this refuses a location outside the world."""
         return self._inside(location) in self
 
+    def neighbours(self, location: Pair) -> list[Location]:
+        """The cells round one, across this grid's edges. Past a dead edge there are none.
+
+        In a very small world, one cell can be a neighbour on two sides. It is then listed twice.
+        """
+        around = self._inside(location).neighbours()
+        if self._size is None:
+            return around
+        x, y, exists = self._surface.inside(self._size, *np.array(around).T)
+        return list(map(Location, x[exists].tolist(), y[exists].tolist()))
+
     def with_cells(
         self, alive: Iterable[Pair] = (), dead: Iterable[Pair] = (), *, toggle: Iterable[Pair] = ()
     ) -> Self:

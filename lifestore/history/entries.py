@@ -9,7 +9,7 @@ from lifestore.engine.checks import check_count, check_figure
 from lifestore.engine.grid import digest_of
 from lifestore.errors import InputError
 from lifestore.history.endings import Cycle, Ending
-from lifestore.history.events import Created, Cycled, Edited, Event, Evolved, Forked, Settled
+from lifestore.history.events import Created, Cycled, Edited, Event, Forked, Settled, Steps
 
 
 class Signature(NamedTuple):
@@ -95,8 +95,18 @@ class Entry:
         return self.event.escape if isinstance(self.event, Settled) else self.cycle
 
     @property
+    def has_snapshots(self) -> bool:
+        return not isinstance(self.event, Steps) or self.event.every is not None
+
+    @property
     def every(self) -> int:
-        return self.event.every if isinstance(self.event, Evolved) else 1
+        """The distance between its snapshots, if it has any."""
+        return (self.event.every or 1) if isinstance(self.event, Steps) else 1
+
+    @property
+    def has_gaps(self) -> bool:
+        """Whether some of its generations can be had only by stepping to them."""
+        return self.every > 1 and not self.ending
 
     @property
     def is_by_hand(self) -> bool:

@@ -126,6 +126,12 @@ JUMP = MAX_GENERATION
 """The `every` of a run that stores only its end."""
 
 
+def _check_steps(length: int, every: int | None) -> None:
+    check_count(length, "The number of steps", least=0 if every is None else 1)
+    if every is not None:
+        check_count(every, "The distance between stored generations", least=1)
+
+
 @dataclass(frozen=True)
 class Evolved:
     """The rule was applied `length` times. The multiples of `every`, and the last, were stored."""
@@ -134,8 +140,7 @@ class Evolved:
     every: int = 1
 
     def __post_init__(self) -> None:
-        check_count(self.length, "The number of steps", least=1)
-        check_count(self.every, "The distance between stored generations", least=1)
+        _check_steps(self.length, self.every)
 
     def applied(self, grid: Grid, step: Step) -> Grid:
         return step(grid, self.length)
@@ -143,16 +148,18 @@ class Evolved:
 
 @dataclass(frozen=True)
 class Cycled:
-    """The world went on round a cycle that it had completed, so nothing was stored or computed.
+    """The world went on round a cycle that it had completed.
 
+    With an `every`, generations were stored as by `Evolved`, and otherwise none was.
     A `length` of 0 only records that the cycle was found.
     """
 
     length: int
     cycle: Cycle
+    every: int | None = None
 
     def __post_init__(self) -> None:
-        check_count(self.length, "The number of steps")
+        _check_steps(self.length, self.every)
         check_count(self.cycle.start, "The start of a cycle")
         check_count(self.cycle.period, "The period of a cycle", least=1)
 
@@ -162,16 +169,17 @@ class Cycled:
 
 @dataclass(frozen=True)
 class Settled:
-    """The world went on as objects that fly apart and never meet, so nothing was stored or stepped.
+    """The world went on as objects that fly apart and never meet.
 
-    A `length` of 0 only records that this was found.
+    Its `every` and a `length` of 0 mean what they do in `Cycled`.
     """
 
     length: int
     escape: Escape
+    every: int | None = None
 
     def __post_init__(self) -> None:
-        check_count(self.length, "The number of steps")
+        _check_steps(self.length, self.every)
         check_count(self.escape.start, "A lifespan")
         check_count(self.escape.period, "The period of the objects", least=1)
         check_count(self.escape.end, "The generation of the proof", least=self.escape.start)
@@ -181,9 +189,12 @@ class Settled:
 
 
 Opening = Created | Forked
-Event = Created | Forked | Edited | Evolved | Cycled | Settled
+Steps = Evolved | Cycled | Settled
+Event = Opening | Edited | Steps
 
 
-def event_after_ending(length: int, ending: Ending) -> Cycled | Settled:
+def event_after_ending(length: int, ending: Ending, every: int | None = None) -> Cycled | Settled:
     """The event for so many steps of a world whose ending is known."""
-    return Cycled(length, ending) if isinstance(ending, Cycle) else Settled(length, ending)
+    if isinstance(ending, Cycle):
+        return Cycled(length, ending, every)
+    return Settled(length, ending, every)

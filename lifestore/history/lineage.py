@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from lifestore.history.entries import Entry
-from lifestore.history.events import Created, Cycled, Event, Evolved, Forked, Opening, Settled
+from lifestore.history.events import Created, Event, Forked, Opening, Steps
 
 
 class AncestorRange(NamedTuple):
@@ -41,10 +41,7 @@ def unforked(
                     yield entry, event.edit
             elif entry.first > ancestor_range.last:
                 break
-            elif (
-                isinstance(event, Evolved | Cycled | Settled)
-                and entry.generation > ancestor_range.last
-            ):
+            elif isinstance(event, Steps) and entry.generation > ancestor_range.last:
                 yield entry, replace(event, length=ancestor_range.last - entry.first + 1)
             else:
                 yield entry, event

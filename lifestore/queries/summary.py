@@ -148,11 +148,11 @@ def _steps_for_figures(event_range: EventRange, region: Region | None) -> int:
         return min(length, ending.period) if isinstance(ending, Cycle) else length
     if ending:
         return min(length, ending.period)
-    return length if event_range.entry.every > 1 else 0
+    return length if event_range.entry.has_gaps else 0
 
 
 def _work_to_step(reader: Reader, event_range: EventRange) -> int:
-    if event_range.entry.every <= 1:
+    if not event_range.entry.has_gaps:
         return 0
     steps = event_range.last - event_range.first + 1
     population = event_range.entry.result.population
@@ -186,7 +186,7 @@ def _populations(
     """The same for a range with no step. Only events that did not store all are ever sampled."""
 
     def needs_sampling(event_range: EventRange) -> bool:
-        return is_sampled and event_range.entry.every > 1
+        return is_sampled and event_range.entry.has_gaps
 
     for are_sampled, group in groupby(event_ranges, needs_sampling):
         alike = list(group)

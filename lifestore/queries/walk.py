@@ -18,7 +18,7 @@ from lifestore.native.step_batch import StepBatch
 from lifestore.native.tile_runs import step_batches
 from lifestore.queries.cones import cones
 from lifestore.queries.segments import between_edits
-from lifestore.storage.generation import Generation, generation_from, read_generation
+from lifestore.storage.generation import Generation, escape_of, generation_from, read_generation
 from lifestore.storage.reader import Reader
 
 # Frames come in batches. The first is small, so that a question that is answered early is quick.
@@ -111,8 +111,9 @@ def _while_in_tiles(reader: Reader, world: str, start: int, last: int) -> Iterat
     """The generations after `start`, stepped in batches, for as long as tiles can hold them."""
     if holds_tree(reader.grid(start)):
         return
+    escape = escape_of(reader, last)
     with suppress(TileLimitError):
         for batch in batches_after(reader, start, last):
             rows = zip(count(batch.grids.first), batch.grids, batch.births, batch.deaths)
             for number, grid, births, deaths in rows:
-                yield generation_from(reader, world, number, grid, births, deaths)
+                yield generation_from(reader, world, number, grid, births, deaths, escape)

@@ -14,7 +14,7 @@ from lifestore.history import names
 from lifestore.history.entries import Entry
 from lifestore.storage.event_rows import EventRow, checksum, details_text, entry_of, rows_of
 
-_FORMAT, _VERSION = "lifestore dump", 3
+_FORMAT, _VERSION = "lifestore dump", 4
 _HEX = "digest", "previous", "checksum"
 _WHOLE_NUMBERS = "number", "first", "generation", "since", "population"
 _UNREADABLE = ValueError, TypeError, KeyError, AttributeError, RecursionError

@@ -109,10 +109,14 @@ def _stored(event: Event) -> tuple[str, dict[str, Any], EventCells | None]:
             return "edited", _stored_note(note), flips
         case Evolved(every=every):
             return "evolved", {"every": every}, None
-        case Cycled(cycle=cycle):
-            return "cycled", {"start": cycle.start, "period": cycle.period}, None
-        case Settled(escape=(start, period, end)):
-            return "settled", {"start": start, "period": period, "proved": end}, None
+        case Cycled(cycle=(start, period), every=every):
+            return "cycled", _given(every=every, start=start, period=period), None
+        case Settled(escape=(start, period, end), every=every):
+            return "settled", _given(every=every, start=start, period=period, proved=end), None
+
+
+def _given(**details: object) -> dict[str, Any]:
+    return {key: value for key, value in details.items() if value is not None}
 
 
 def _stored_setup(setup: Setup) -> dict[str, Any]:
@@ -139,9 +143,8 @@ def _stored_setup(setup: Setup) -> dict[str, Any]:
 def _stored_note(note: EditNote | None) -> dict[str, Any]:
     if note is None:
         return {}
-    sources = {"restored": note.restored, "stamped": note.stamped, "stepped": note.stepped or None}
-    given = {key: value for key, value in sources.items() if value is not None}
-    return {"edit": {"set": note.set, "cleared": note.cleared, **given}}
+    sources = _given(restored=note.restored, stamped=note.stamped, stepped=note.stepped or None)
+    return {"edit": {"set": note.set, "cleared": note.cleared, **sources}}
 
 
 def entry_of(row: EventRow | None) -> Entry | None:
@@ -169,6 +172,7 @@ def _event(row: EventRow, details: dict[str, Any]) -> Event:
     note = _note(details["edit"]) if "edit" in details else None
     cells = None if row["cells"] is None else codec.Packed(row["cells"])
     edit = Edited(cells, note) if cells and note else None
+    every = details.get("every")
     match row["kind"]:
         case "created" if cells:
             return Created(_setup(details), cells, note)
@@ -176,12 +180,13 @@ def _event(row: EventRow, details: dict[str, Any]) -> Event:
             return Forked(_setup(details), details["parent"], length - 1, row["since"], edit)
         case "edited" if edit:
             return edit
-        case "evolved" if not cells:
-            return Evolved(length, details["every"])
+        case "evolved" if every and not cells:
+            return Evolved(length, every)
         case "cycled" if not cells:
-            return Cycled(length, Cycle(details["start"], details["period"]))
+            return Cycled(length, Cycle(details["start"], details["period"]), every)
         case "settled" if not cells:
-            return Settled(length, Escape(details["start"], details["period"], details["proved"]))
+            escape = Escape(details["start"], details["period"], details["proved"])
+            return Settled(length, escape, every)
     raise InputError("It is no known kind of event.")
 
 

@@ -10,6 +10,7 @@ from lifestore import engine
 from lifestore.engine import Area, Location
 from lifestore.formats.pattern import Pattern
 from lifestore.grid import Grid, public, small_picture
+from lifestore.history.endings import Escape
 from lifestore.history.origin import Origin, Symbols
 from lifestore.members import redirecting, refusing
 from lifestore.storage.reader import Reader
@@ -93,7 +94,14 @@ def main_part_of(generation: Generation) -> MainPart | None:
 def read_generation(reader: Reader, world: str, number: int) -> Generation:
     grid, births, deaths = reader.with_figures(number)
     is_edit = reader.timeline.event_range(number).entry.is_edit
-    return generation_from(reader, world, number, grid, births, deaths, is_edit)
+    escape = escape_of(reader, number)
+    return generation_from(reader, world, number, grid, births, deaths, escape, is_edit)
+
+
+def escape_of(reader: Reader, number: int) -> Escape | None:
+    """The escape that a generation is known to be part of. A later run may yet find one."""
+    ending = None if reader.timeline.setup.blank.size else reader.timeline.ending_at(number)
+    return ending if isinstance(ending, Escape) else None
 
 
 def generation_from(
@@ -103,19 +111,17 @@ def generation_from(
     grid: engine.Grid,
     births: int,
     deaths: int,
+    escape: Escape | None,
     edited: bool = False,
 ) -> Generation:
     setup = reader.timeline.setup
-    main_part = None if grid.size else _main_part(reader, number)
+    main_part = _main_part(reader, escape, number) if escape and number >= escape.start else None
     return Generation(
         world, number, public(grid), births, deaths, edited, setup.symbols, setup.origin, main_part
     )
 
 
-def _main_part(reader: Reader, number: int) -> MainPart | None:
-    escape = reader.timeline.escape_at(number)
-    if escape is None:
-        return None
+def _main_part(reader: Reader, escape: Escape, number: int) -> MainPart | None:
     decomposition = reader.decomposition(escape)
     if len(decomposition.velocities) <= 1:  # It all moves together, so a picture can show it all.
         return None

@@ -33,7 +33,7 @@ class Reader:
     def grid(self, number: int) -> Grid:
         wanted = self.timeline.original(number)
         ending = wanted.entry.ending
-        if isinstance(ending, Escape):
+        if isinstance(ending, Escape) and not wanted.is_stored:
             return self._cache.get(number, number, lambda: self.decomposition(ending).at(number))
         stored = self.timeline.nearest_stored(number)
         try:

@@ -21,7 +21,7 @@ from xxhash import xxh3_64_intdigest
 APPLICATION_ID = 0x4C494645  # "LIFE"
 
 # The newest migration. Comparing with it saves importing Alembic at every start.
-REVISION = "0004"
+REVISION = "0005"
 
 # Digests are indexed shelf by shelf, a shelf being 2**14 generations. In a single index, each
 # commit to a long history would rewrite pages all over it.
@@ -194,6 +194,7 @@ AS_IF_MIGRATED = {
         ), 0), NULL, NULL FROM settings;
     """,
     "0003": _SNAPSHOTS_AS_OF_0004,
+    "0004": "-- It has the same tables.",
 }
 
 _VERSION_TABLE = """CREATE TABLE alembic_version (

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from lifestore.engine.limits import MAX_GENERATION
 from lifestore.errors import NotFoundError
 from lifestore.history import lineage, names
-from lifestore.history.endings import Ending, Escape
+from lifestore.history.endings import Ending
 from lifestore.history.entries import Entry
 from lifestore.history.events import Event, Setup
 from lifestore.storage import tags
@@ -27,14 +27,13 @@ class EventRange(NamedTuple):
     @property
     def is_stored(self) -> bool:
         """Whether its first generation has a snapshot."""
-        return not self.entry.ending and self.entry.stored_by(self.first) == self.first
+        return self.entry.has_snapshots and self.entry.stored_by(self.first) == self.first
 
 
 class Timeline:
     def __init__(self, rows: WorldRows) -> None:
         self.rows = rows
         self._family = {rows.id: rows}
-        self._event_without_escape: tuple[int, int] | None = None
 
     @property
     def setup(self) -> Setup:
@@ -63,9 +62,9 @@ class Timeline:
             first = event_range.last + 1
 
     def original(self, generation: int) -> EventRange:
-        """As `event_range` or, in a cycle, that of the earlier generations which it repeats."""
+        """As `event_range` or, in a cycle with no snapshot here, the one that it repeats."""
         event_range = self.event_range(generation)
-        while cycle := event_range.entry.cycle:
+        while (cycle := event_range.entry.cycle) and not event_range.is_stored:
             earlier = self.event_range(cycle.first_like(event_range.first))
             same_length = earlier.first + event_range.last - event_range.first
             event_range = earlier._replace(last=min(earlier.last, cycle.end, same_length))
@@ -74,7 +73,7 @@ class Timeline:
     def nearest_stored(self, generation: int) -> EventRange:
         """The range that starts at the snapshot from which a generation is stepped.
 
-        After an escape there are no snapshots, so it is then the generation's own range.
+        After an escape nothing is stepped, so it is then the generation's own range.
         """
         event_range = self.original(generation)
         while not (event_range.entry.ending or event_range.is_stored):
@@ -149,15 +148,4 @@ class Timeline:
             # An ancestor's ending counts only if it was reached before the fork left.
             if max(generation, ending.end) <= ancestor_range.last:
                 return ending
-        return None
-
-    def escape_at(self, generation: int) -> Escape | None:
-        """As `ending_at`, but quick to say no for one generation after another."""
-        event_range = self.event_range(generation)
-        event = event_range.owner.id, event_range.entry.number
-        if self.setup.blank.size or event == self._event_without_escape:
-            return None
-        if isinstance(ending := self.ending_at(event_range.last), Escape):
-            return ending if generation >= ending.start else None
-        self._event_without_escape = event
         return None

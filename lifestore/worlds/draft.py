@@ -14,7 +14,7 @@ from lifestore.worlds.entry_maker import EntryMaker
 from lifestore.worlds.recording import Recorded
 
 # A larger draft means fewer commits, and takes more memory.
-_MOST_BYTES = 4_000_000
+_MOST_BYTES, _MOST_ROWS = 4_000_000, 8_000
 
 
 class Draft:
@@ -35,7 +35,11 @@ class Draft:
     @property
     def is_due(self) -> bool:
         """Whether it is large enough, or old enough, to be committed."""
-        return self._bytes > _MOST_BYTES or time.monotonic() > self._deadline
+        is_full = self._bytes > _MOST_BYTES or len(self.rows) > _MOST_ROWS
+        return is_full or time.monotonic() > self._deadline
+
+    def drop_after(self, generation: int) -> None:
+        self.rows = [row for row in self.rows if row.generation <= generation]
 
     def grid(self, generation: int) -> Grid:
         """Any generation: read from the store up to the tip, and stepped from there after it."""
@@ -49,7 +53,7 @@ class Draft:
     def commit(
         self, maker: EntryMaker, every: int, ending: Ending | None, ending_goes_to: int | None
     ) -> tuple[Entry, int]:
-        """Append the rows as one `Evolved` event. Returns the new tip, and the bytes of the rows.
+        """Append the rows as one event. Returns the new tip, and the bytes of the rows.
 
         An `ending` is a second event in the same transaction. It takes the world on to generation
         `ending_goes_to`, if that is given, and needs no rows. Raises OvertakenError, and writes
@@ -57,16 +61,16 @@ class Draft:
         """
         tip, rows = self.tip, self.rows
         entries = []
-        if ending and every == 1:  # The ending gives the later generations, so they need no rows.
-            rows = [row for row in rows if row.generation <= ending.end]
         if rows:
             end = rows[-1].generation
-            tip = maker.entry(tip, Evolved(end - tip.generation, every), self._signature(end))
+            steps, known = end - tip.generation, tip.ending
+            event = event_after_ending(steps, known, every) if known else Evolved(steps, every)
+            tip = maker.entry(tip, event, self._signature(end))
             entries.append(tip)
         if ending:
             end = tip.generation if ending_goes_to is None else ending_goes_to
-            event = event_after_ending(end - tip.generation, ending)
-            tip = maker.entry(tip, event, self._signature_after(ending, end))
+            result = tip.result if end == tip.generation else self._signature_after(ending, end)
+            tip = maker.entry(tip, event_after_ending(end - tip.generation, ending), result)
             entries.append(tip)
         self._reader.rows.append(entries, rows)
         return tip, chain.size_of(rows)

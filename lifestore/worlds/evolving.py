@@ -9,8 +9,9 @@ Thinning. Unless it is told which generations to store, a run stores them all at
 and fewer as it writes more, so that it does not fill the disk. `Thinning` has the figures.
 
 Watching for an ending. An `EndingWatch` sees every generation that joins the draft. Once the world
-is known to cycle, or to be objects that fly apart for ever, stepping stops. One event then stands
-for all the steps that remain or, with `until_repeat`, the run ends there.
+is known to cycle, or to be objects that fly apart for ever, watching stops. With `until_repeat`
+the run ends there. Otherwise it stores the rest as it was asked to, unless that is long. One event
+with no snapshots then stands for all the steps that remain.
 
 Giving way to other writers. A commit must follow the world's latest event, so it fails with
 OvertakenError if another writer has committed first. Then:
@@ -39,6 +40,7 @@ from lifestore.history.entries import Entry
 from lifestore.history.events import JUMP
 from lifestore.storage.reader import Reader
 from lifestore.storage.world_rows import OvertakenError
+from lifestore.worlds.after_ending import AfterEnding
 from lifestore.worlds.draft import Draft
 from lifestore.worlds.ending_checks import EndingChecks
 from lifestore.worlds.ending_watch import EndingWatch
@@ -48,6 +50,9 @@ from lifestore.worlds.recording import Recording
 # Where `until_repeat` gives up, unless told otherwise.
 REPEAT_CAP = 100_000
 
+# After an ending, a run stores its rest if that takes no more snapshots than this.
+MOST_ROWS_AFTER_ENDING = 1000
+
 THINNING_BYTES = 500_000_000
 _THINNING_FACTOR = 1000
 # HashLife can cross any distance, but only if it need not stop often. More rows than this would
@@ -55,7 +60,7 @@ _THINNING_FACTOR = 1000
 _MOST_THINNED_ROWS = 100
 # Even the smallest rows of so many steps take 1 GB, so such a run is sure to thin out. A sparse
 # pattern, such as a gun, takes minutes to write 500 MB, and is given only so many seconds.
-_TOO_MANY_TO_STORE, _SECONDS_STORED_WHOLE = 10**7, 10
+TOO_MANY_TO_STORE, SECONDS_STORED_WHOLE = 10**7, 10
 
 # Longer between commits means fewer waits for the disk, and more work lost in a crash.
 _COMMIT_SECONDS = 0.8
@@ -90,7 +95,7 @@ class Thinning:
         """How many times the run has thinned out."""
         if self.chosen_every:
             return 0
-        is_overdue = self.open_steps > _TOO_MANY_TO_STORE and self.seconds >= _SECONDS_STORED_WHOLE
+        is_overdue = self.open_steps > TOO_MANY_TO_STORE and self.seconds >= SECONDS_STORED_WHOLE
         return max(self.bytes_written // THINNING_BYTES, int(is_overdue))
 
     @property
@@ -115,10 +120,14 @@ class Thinning:
         return _COMMIT_SECONDS_THINNED_TWICE if self.times == 2 else _COMMIT_SECONDS_THINNED_MORE
 
     def announce(self, generation: int) -> None:
+        if self.bytes_written >= THINNING_BYTES:
+            reason = f"has written {self.bytes_written // 10**6:,} MB"
+        else:
+            reason = f"has over {TOO_MANY_TO_STORE:,} steps, which are too many to store"
         logging.getLogger(__name__).warning(
-            "This run has written %s MB, so from generation %s on it stores one generation in "
-            "%s. The others can still be read, and are recomputed.",
-            f"{self.bytes_written // 10**6:,}",
+            "This run %s, so from generation %s on it stores one generation in %s. "
+            "The others can still be read, and are recomputed.",
+            reason,
             f"{generation:,}",
             f"{self.every:,}",
         )
@@ -190,10 +199,33 @@ class Evolution:
                 self._advance(holds_lock=True)
 
     def _advance(self, holds_lock: bool) -> None:
-        if ending := self._draft.tip.ending:
-            self._commit(ending)  # It is known already, so there is nothing to step.
-        else:
+        ending = self._draft.tip.ending
+        if ending is None:
             self._step_and_commit(holds_lock)
+        elif self._stores_rest(ending):
+            self._fill_draft_after(ending, holds_lock)
+            self._commit(ending=None)
+        else:
+            self._commit(ending)
+
+    def _stores_rest(self, ending: Ending) -> bool:
+        """Whether the generations after an ending are to have their snapshots."""
+        if self.until_repeat:
+            return False
+        start, every = max(ending.end, self._draft.tip.generation), self._thinning.every
+        rows = (self._target() - 1) // every - start // every + 1
+        return self.every == 1 or rows <= MOST_ROWS_AFTER_ENDING
+
+    def _fill_draft_after(self, ending: Ending, holds_lock: bool) -> None:
+        start = self._draft.tip.generation
+        rest = AfterEnding(self.reader, ending, self.reader.grid(start), start)
+        with closing(rest.results(self._target(), self._thinning.every)) as results:
+            for recorded in results:
+                self._draft.add(recorded)
+                if not holds_lock:
+                    self._report_progress(recorded.reached)
+                if self._draft.rows and (holds_lock or self._draft.is_due):
+                    return
 
     def _step_and_commit(self, holds_lock: bool) -> None:
         """Fill and commit one draft after another, until the target or an ending is reached.
@@ -254,8 +286,11 @@ class Evolution:
     def _commit(self, ending: Ending | None) -> None:
         """Commit the draft, and start the next. Raises OvertakenError if the draft is of no use."""
         draft = self._draft
+        skips_rest = ending is not None and not self._stores_rest(ending)
+        if ending and skips_rest and self._thinning.every == 1:
+            draft.drop_after(ending.end)  # What is stored then depends on the world alone.
         while True:
-            ending_goes_to = self._target() if ending and not self.until_repeat else None
+            ending_goes_to = self._target() if skips_rest and not self.until_repeat else None
             try:
                 new_tip, size = draft.commit(
                     self.entry_maker, self._thinning.every, ending, ending_goes_to

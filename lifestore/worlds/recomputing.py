@@ -11,12 +11,13 @@ from lifestore.engine.grid import within_limits
 from lifestore.errors import DamageError
 from lifestore.history.endings import Cycle, Ending
 from lifestore.history.entries import Entry, Signature
-from lifestore.history.events import Evolved, Settled
+from lifestore.history.events import Steps
 from lifestore.native import policy
 from lifestore.storage import chain
 from lifestore.storage.chain import Snapshot
 from lifestore.storage.reader import Reader
-from lifestore.worlds.recording import Recording
+from lifestore.worlds.after_ending import AfterEnding
+from lifestore.worlds.recording import Recorded, Recording
 
 # The stored format allows an event no more, and one commit never comes near them.
 _MOST_ROWS, _MOST_STEPS = 10_000, 5 * 10**8
@@ -30,11 +31,11 @@ class FalseEventError(Exception):
 
 def is_within_the_format(entry: Entry, blank: Grid) -> bool:
     """Whether an event keeps to the stored format's limits on steps and rows."""
-    if not isinstance(entry.event, Evolved):
+    if not (isinstance(entry.event, Steps) and entry.has_snapshots):
         return True
     steps = entry.event.length
-    # On the open plane, HashLife may take any number of steps.
-    has_too_many_steps = blank.size is not None and steps > _MOST_STEPS
+    # On the open plane, HashLife may take any number of steps, and after an ending none is taken.
+    has_too_many_steps = blank.size is not None and not entry.ending and steps > _MOST_STEPS
     return not has_too_many_steps and steps // entry.every <= _MOST_ROWS
 
 
@@ -95,15 +96,30 @@ def _rows_of_entry(
     reader: Reader, entry: Entry, grid: Grid
 ) -> Generator[ExpectedRows, None, tuple[Grid, ExpectedRows]]:
     """Yields the earlier parts of a large event. Returns its last grid and its last part."""
-    world, first = reader.rows.id, entry.first
-    if not isinstance(entry.event, Evolved):
-        after = within_limits(_applied(reader, entry, grid))
-        rows = [chain.whole(world, entry.generation, after, grid)] if entry.is_by_hand else []
-        return after, ExpectedRows(first, entry.generation, rows, entry)
+    world, first, last = reader.rows.id, entry.first, entry.generation
+    if not isinstance(entry.event, Steps):
+        after = within_limits(entry.event.applied(grid, reader.stepper.step))
+        rows = [chain.whole(world, last, after, grid)] if entry.is_by_hand else []
+        return after, ExpectedRows(first, last, rows, entry)
+    if entry.ending:
+        rest = AfterEnding(reader, entry.ending, grid, first - 1)
+        rows = []
+        if entry.has_snapshots:
+            first, rows = yield from _in_parts(first, rest.results(last, entry.every))
+        return within_limits(rest.grid(last)), ExpectedRows(first, last, rows, entry)
     policy.expect(grid, entry.event.length)
-    recording = Recording(reader.stepper, world, grid, first - 1, entry.generation, entry.every)
-    rows, size = [], 0
-    with closing(recording.results()) as results:
+    recording = Recording(reader.stepper, world, grid, first - 1, last, entry.every)
+    first, rows = yield from _in_parts(first, recording.results())
+    return recording.grid, ExpectedRows(first, last, rows, entry)
+
+
+def _in_parts(
+    first: int, results: Generator[Recorded, None, None]
+) -> Generator[ExpectedRows, None, tuple[int, list[Snapshot]]]:
+    """Yields each part but the last, whose first generation and rows it returns."""
+    rows: list[Snapshot] = []
+    size = 0
+    with closing(results):
         for recorded in results:
             recorded.add_to(rows)
             size += recorded.bytes_kept
@@ -112,12 +128,4 @@ def _rows_of_entry(
                 yield ExpectedRows(first, part_end, rows[:-1], None)
                 first = part_end + 1
                 rows, size = rows[-1:], 0
-    return recording.grid, ExpectedRows(first, entry.generation, rows, entry)
-
-
-def _applied(reader: Reader, entry: Entry, grid: Grid) -> Grid:
-    """A settled world's objects give at once what its steps would."""
-    if isinstance(entry.event, Settled):
-        with suppress(DamageError):
-            return reader.decomposition(entry.event.escape).at(entry.generation)
-    return entry.event.applied(grid, reader.stepper.step)
+    return first, rows

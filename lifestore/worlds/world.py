@@ -152,7 +152,7 @@ class World:
         """Add generations: one, or with `until_repeat`, until the world repeats or has settled.
 
         With `every`, only its multiples and the last are stored, and with `jump` only the last. The
-        rest are recomputed. With neither, all are stored until the run has written 500 MB.
+        rest are recomputed. With neither, all are stored, unless the run is very long.
         """
         from lifestore.worlds.evolving import checked_evolution
 

@@ -63,7 +63,7 @@ def without_line(index):
         lambda dump: dump.replace(b"B3/S23", b"B36/S23"),
         lambda dump: dump.replace(b'"generation": 119', b'"generation": 118'),
         lambda dump: dump.replace(b'"name": "fork"', b'"name": "work"'),
-        lambda dump: dump.replace(b'"version": 3', b'"version": 4'),
+        lambda dump: dump.replace(b'"version": 4', b'"version": 5'),
         lambda dump: b"",
     ],
 )
@@ -74,7 +74,7 @@ def test_a_cut_off_or_altered_dump_is_refused_and_leaves_nothing(dump, other, ch
 
 
 def test_a_dump_is_in_the_newest_version_even_if_it_needs_nothing_new(store):
-    assert dump_lines(store.create("plain"))[0]["version"] == 3
+    assert dump_lines(store.create("plain"))[0]["version"] == 4
 
 
 def test_a_dump_is_checksummed_as_the_manual_says(fork, dump):

@@ -18,11 +18,24 @@ from lifestore.cli.output import (
 )
 from lifestore.cli.progress import progress_bar
 from lifestore.errors import UsageError
-from lifestore.worlds.evolving import REPEAT_CAP, THINNING_BYTES
+from lifestore.worlds.evolving import (
+    MOST_ROWS_AFTER_ENDING,
+    REPEAT_CAP,
+    SECONDS_STORED_WHOLE,
+    THINNING_BYTES,
+    TOO_MANY_TO_STORE,
+)
 from lifestore.worlds.store import Store
 
 _UNTIL_REPEAT = (
     f"Stop once the world repeats or has settled, or else after --steps, by default {REPEAT_CAP:,}."
+)
+_EVERY = (
+    "Store every Nth generation, and recompute the others when you read them. By default all are "
+    f"stored. But a run stores fewer once it has written {THINNING_BYTES // 10**6} MB, or after "
+    f"{SECONDS_STORED_WHOLE} seconds if it has over {TOO_MANY_TO_STORE:,} steps on the open plane. "
+    f"And once a world repeats, a rest of over {MOST_ROWS_AFTER_ENDING:,} snapshots is left out. "
+    "--every 1 always stores all."
 )
 # A run's pace is judged after so many seconds. If it then needs so many more, it gets a hint.
 SECONDS_TO_JUDGE, _LONG_RUN_SECONDS = 2, 30
@@ -46,14 +59,7 @@ def command(
             help="Store only the last generation. The others are recomputed when you read them.",
         ),
     ] = False,
-    every: Annotated[
-        int | None,
-        o.number_option(
-            least=1,
-            help="Store only every Nth generation, and recompute the others when you read them. "
-            "By default all are stored, until the run has written 500 MB.",
-        ),
-    ] = None,
+    every: Annotated[int | None, o.number_option(least=1, help=_EVERY)] = None,
     until_repeat: Annotated[bool, Option("--until-repeat", help=_UNTIL_REPEAT)] = False,
     quiet: o.Quiet = False,
     as_json: o.Json = False,
@@ -125,5 +131,5 @@ def _size_in_words(written: int, done: int, total: int | None, may_thin_out: boo
     expected = written * total // done
     next_thinning = (written // THINNING_BYTES + 1) * THINNING_BYTES
     if may_thin_out and expected > next_thinning:
-        return f"{bytes_text(written)} written, thins at {bytes_text(next_thinning)}"
+        return f"{bytes_text(written)} written, thins by {bytes_text(next_thinning)}"
     return f"{bytes_text(written)} of about {bytes_text(expected)}"

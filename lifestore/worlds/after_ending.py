@@ -1,0 +1,42 @@
+"""The generations of a world whose ending is known, which can be had without taking each step."""
+
+from collections.abc import Generator
+from contextlib import suppress
+
+from lifestore.engine import Grid
+from lifestore.errors import DamageError
+from lifestore.history.endings import Cycle, Ending
+from lifestore.history.events import event_after_ending
+from lifestore.storage import chain
+from lifestore.storage.reader import Reader
+from lifestore.worlds.recording import Recorded, Recording
+
+
+class AfterEnding:
+    """What follows `grid`, which is generation `start`."""
+
+    def __init__(self, reader: Reader, ending: Ending, grid: Grid, start: int) -> None:
+        self._reader, self._ending, self._grid, self._start = reader, ending, grid, start
+
+    def grid(self, generation: int) -> Grid:
+        if generation == self._start:
+            return self._grid
+        with suppress(DamageError):  # Without the ending's snapshots, it takes longer.
+            if isinstance(self._ending, Cycle):
+                return self._reader.grid(self._ending.first_like(generation))
+            return self._reader.decomposition(self._ending).at(generation)
+        steps = event_after_ending(generation - self._start, self._ending)
+        return steps.applied(self._grid, self._reader.stepper.step)
+
+    def results(self, last: int, every: int) -> Generator[Recorded, None, None]:
+        """The rows of the multiples of `every`, and of the last, as a `Recording` gives them."""
+        world = self._reader.rows.id
+        if every == 1:  # Stepping is quicker then, and its rows are only differences.
+            stepper = self._reader.stepper
+            yield from Recording(stepper, world, self._grid, self._start, last, every).results()
+            return
+        first_multiple = (self._start // every + 1) * every
+        for generation in *range(first_multiple, last, every), last:
+            before, grid = self.grid(generation - 1), self.grid(generation)
+            row = chain.whole(world, generation, grid, before)
+            yield Recorded(generation, [row], generation, [row.digest], every, [])
