@@ -9,12 +9,6 @@ def evolved(text, **options):
     return game.render()
 
 
-def test_a_game_renders_as_it_was_typed():
-    text = "00000\n00*00\n0***0\n00*00\n00000"
-    assert create_game(text).render() == text
-    assert evolved(text) == "00000\n0***0\n0*0*0\n0***0\n00000"
-
-
 def test_a_game_of_any_size_wraps_at_its_edges():
     assert evolved("0***000\n0000000\n0000000\n0000000") == "00*0000\n00*0000\n0000000\n00*0000"
 

@@ -448,3 +448,12 @@ def test_a_turned_world_runs_as_it_did_or_is_refused_if_its_edges_cannot_turn(ed
         assert turned.place(edges="wrap").population == grid.population
     else:
         assert np.array_equal(turned.place().step(2), turn_array(grid.step(2).to_numpy()))
+
+
+@pytest.mark.parametrize("surface", [*SURFACES, "Tw,h", "Pw,h"])
+def test_the_neighbours_of_each_cell_lie_across_the_worlds_own_edges(surface):
+    grid = Case(surface).blank(6, 4)
+    for x, y in product(*map(range, grid.size)):
+        around = lifestore.Location(x, y).neighbours()
+        expected = [reference.cell_at(*place, grid.size, surface) for place in around]
+        assert grid.neighbours((x, y)) == [cell for cell in expected if cell]

@@ -24,7 +24,7 @@ def test_a_cycle_is_noticed_as_it_closes_and_no_sooner_also_across_runs(glider, 
     assert glider.info().cycle == (0, 140)
 
 
-def test_within_a_cycle_nothing_more_is_stored_and_every_generation_is_exact(store, glider):
+def test_a_long_rest_of_a_cycle_is_not_stored_and_every_generation_is_exact(store, glider):
     assert glider.evolve(10**12).generation == 10**12
     assert store.verify()[0].snapshots == 141
     for number in 140, 141, 280, 10**12 - 1:
@@ -77,7 +77,7 @@ def test_until_repeat_stops_at_the_first_repeat_of_a_generation_that_was_not_sto
     assert glider.evolve(until_repeat=True).generation == 140
 
 
-@pytest.mark.parametrize("every", [1, 9, 1000])
+@pytest.mark.parametrize("every", [None, 9, 1000])
 @pytest.mark.parametrize("seed", range(4))
 def test_the_start_and_period_are_exact_however_few_generations_are_stored(store, every, seed):
     world = store.create("soup", Pattern.random("12x11", 0.4, seed))

@@ -6,7 +6,7 @@ import reference
 from reference import GLIDER
 from support import dump_lines, dumped, with_right_checksums
 
-from lifestore import Grid, InputError, LimitError, builtin_pattern
+from lifestore import Grid, InputError, LimitError, builtin_pattern, render
 
 B_HEPTOMINO = builtin_pattern("b-heptomino")  # It leaves ash and two gliders at generation 148.
 
@@ -39,7 +39,7 @@ def test_settling_is_noticed_across_runs_and_every_reader_is_exact(store, world,
         assert figures[2:4] == (generation.births, generation.deaths)
     (verdict,) = store.verify()
     assert verdict.sound
-    assert verdict.snapshots == 1025 or every > 1
+    assert verdict.snapshots == 1301 or every > 1
 
 
 def test_a_settled_world_goes_any_distance_and_stores_nothing(store):
@@ -63,6 +63,13 @@ def test_a_fork_inherits_it_or_finds_it_and_its_dump_loads(store, world, at, inh
     loaded = store.load(io.BytesIO(dumped(fork)), "loaded")
     assert loaded.latest.grid == fork.latest.grid == world.latest.grid
     assert all(verdict.sound for verdict in store.verify())
+
+
+def test_a_picture_is_the_same_whether_or_not_it_was_read_before_the_world_settled(store, world):
+    world.evolve(900)
+    whole = render(world[800], "png")
+    world.evolve(2000)
+    assert render(world[800], "png") == render(store["b"][800], "png") != whole
 
 
 def test_an_edit_ends_it_and_what_came_before_stays_right(store, world):
@@ -101,7 +108,7 @@ def test_ships_fly_on_past_the_reach_of_tiles(world, first):
     [{"start": 149}, {"start": 100}, {"period": 8}, {"period": 10**15}, {"start": 0, "proved": 50}],
 )
 def test_a_dump_that_lies_about_settling_is_refused(store, world, lie):
-    world.evolve(2000)
+    world.evolve(3000)
     lines = dump_lines(world)
     lines[-2]["details"] |= lie
     with pytest.raises(InputError, match="no settled objects"):

@@ -119,7 +119,7 @@ def test_a_long_jump_shows_progress_commits_and_stops_on_ctrl_c(store, start):
 
 def test_the_progress_bar_shows_the_size_to_expect(store, start):
     store.create("soup", Pattern.random("700x700", seed=1), rule="B34/S34")
-    for options, expected in ("--every 1", rb"MB of about [\d.]+ GB"), ("", rb"thins at 500.0 MB"):
+    for options, expected in ("--every 1", rb"MB of about [\d.]+ GB"), ("", rb"thins by 500.0 MB"):
         process, screen = start(f"evolve --steps 1000000 {options}", columns=120)
         assert re.search(expected.decode(), read_screen(screen, until=expected))
         process.kill()

@@ -149,12 +149,21 @@ def test_a_recording_that_outgrows_tiles_goes_on(store, monkeypatch, limit, ever
     assert [(grid.cells, grid.population) for grid in grids] == expected
 
 
-@pytest.mark.parametrize("soon", [("THINNING_BYTES", 2_000_000), ("_SECONDS_STORED_WHOLE", 0.01)])
-def test_with_no_option_a_run_thins_out_enough_to_get_to_its_end(store, monkeypatch, caplog, soon):
-    monkeypatch.setattr(evolving, *soon)
+@pytest.mark.parametrize(
+    ("limit", "value", "reason"),
+    [
+        ("THINNING_BYTES", 2_000_000, "has written"),
+        ("SECONDS_STORED_WHOLE", 0.01, "has over 10,000,000 steps"),
+    ],
+)
+def test_with_no_option_a_run_thins_out_enough_to_get_to_its_end_and_says_why(
+    store, monkeypatch, caplog, limit, value, reason
+):
+    monkeypatch.setattr(evolving, limit, value)
     world = store.create("gun", GUN)
     assert world.evolve(30 * 10**12).population == 36 + 5 * 10**12
     assert "stores one generation in 1,000,000,000,000." in caplog.text
+    assert f"This run {reason}" in caplog.text
     assert world.info().bytes < 8_000_000
 
 

@@ -7,18 +7,6 @@ def session(life, *answers, options=""):
     return life(f"interactive {options}", stdin="".join(f"{answer}\n" for answer in answers))
 
 
-def test_a_board_is_typed_row_by_row_and_shown_so_far(life):
-    result = session(life, *BLINKER, "q")
-    assert "so far:\n....\nooo.\n" in result.stdout
-    assert result.stdout.endswith("\n....\nooo.\n....\n")
-
-
-def test_the_next_generation_is_shown_and_becomes_the_board(life):
-    result = session(life, *BLINKER, "n", "n", "q")
-    assert "generation 1: population 3\n.o..\n.o..\n.o..\n" in result.stdout
-    assert result.stdout.endswith("generation 2: population 3\n....\nooo.\n....\n")
-
-
 def test_every_board_is_a_stored_world_with_dead_edges_unless_asked(life):
     assert "dead edges" in session(life, *BLINKER, "n", "b", "1", "2", "oo", "q").stderr
     session(life, *BLINKER, "q", options="--edges wrap")

@@ -9,7 +9,7 @@ HINT = "--jump is quicker"
 @pytest.fixture(autouse=True)
 def impatient_gun(life, monkeypatch):
     monkeypatch.setattr(evolve_command, "SECONDS_TO_JUDGE", 0)
-    monkeypatch.setattr(evolving, "_SECONDS_STORED_WHOLE", 0)
+    monkeypatch.setattr(evolving, "SECONDS_STORED_WHOLE", 0)
     monkeypatch.setattr(evolving, "_COMMIT_SECONDS", 0.01)
     monkeypatch.setattr(evolving, "_MOST_THINNED_ROWS", 2)
     life("new gun --pattern gosper-gun")
