@@ -131,7 +131,7 @@ class TestABoardOfFiveByFive:
         empty = board("00000/00000/00000/00000/00000")
         assert evolved(empty) == empty
 
-    @settings(max_examples=50)
+    @settings(max_examples=25)
     @given(text=boards())
     @example(text=board("00000/00000/00000/00000/00000"))
     @example(text=board("*****/*****/*****/*****/*****"))

@@ -50,6 +50,8 @@ def read(text: str, alive: str | None, read_as: ReadAs | None, name: str) -> Pat
     other_formats.refuse_binary(text)
     if text.count("\n") > MAX_FILE_LINES and not _PLAIN_IMAGE.match(text):
         raise LimitError(f"It has more than the limit of {MAX_FILE_LINES:,} lines.")
+    if _OPENING.match(text) and "/" in text and "\n" not in text.strip():
+        raise InputError("It is all header. Only a picture can have / in place of its line ends.")
     text = _first_pattern(_inside_code_fence(text))
     try:
         return _read_by_format(text, alive, read_as, name)

@@ -175,3 +175,9 @@ def test_a_format_that_is_not_read_is_named_beside_those_that_are(text, format):
 def test_a_files_ending_names_a_format_that_is_not_read():
     with pytest.raises(InputError, match="YAML"):
         parse_pattern("glider: yes", name="world.yml")
+
+
+@pytest.mark.parametrize("text", ["#Life 1.06/0 0/4 0", "#MCell 4.20/#L 3A"])
+def test_a_file_typed_on_one_line_is_refused_and_is_not_an_empty_world(text):
+    with pytest.raises(InputError, match="in place of its line ends"):
+        parse_pattern(text)

@@ -1,12 +1,13 @@
 import io
 from functools import cache
+from pathlib import Path
 
 import pytest
 import reference
 from reference import GLIDER
 from support import dump_lines, dumped, with_right_checksums
 
-from lifestore import Grid, InputError, LimitError, builtin_pattern, render
+from lifestore import Grid, InputError, LimitError, builtin_pattern, save
 
 B_HEPTOMINO = builtin_pattern("b-heptomino")  # It leaves ash and two gliders at generation 148.
 
@@ -67,9 +68,12 @@ def test_a_fork_inherits_it_or_finds_it_and_its_dump_loads(store, world, at, inh
 
 def test_a_picture_is_the_same_whether_or_not_it_was_read_before_the_world_settled(store, world):
     world.evolve(900)
-    whole = render(world[800], "png")
+    save(world[800], "before.png")
     world.evolve(2000)
-    assert render(world[800], "png") == render(store["b"][800], "png") != whole
+    save(world[800], "after.png")
+    save(store["b"][800], "afresh.png")
+    before, after, afresh = (Path(f"{n}.png").read_bytes() for n in ("before", "after", "afresh"))
+    assert before != after == afresh
 
 
 def test_an_edit_ends_it_and_what_came_before_stays_right(store, world):
