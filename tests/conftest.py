@@ -13,7 +13,7 @@ from tempfile import TemporaryDirectory
 import pytest
 from advice import lacking_options
 from hypothesis import HealthCheck, settings
-from internals import application, hashlife, hashlife_policy, policy, stepper
+from internals import application, hashlife, hashlife_policy, machine_code, policy, stepper
 from support import LARGE_JOB, LIFE, flipped, left_on_screen, read_screen
 from typer.testing import CliRunner
 
@@ -60,14 +60,31 @@ def store():
         yield store
 
 
+@pytest.fixture
+def kernels_run(monkeypatch):
+    """The names of the kernels that a test has run. Where one cannot load, NumPy takes over."""
+    names, run = set(), machine_code.run
+
+    def noted(name, job):
+        names.add(name)
+        return run(name, job)
+
+    monkeypatch.setattr(machine_code, "run", noted)
+    yield names
+    assert None not in machine_code._kernels.values(), "A kernel could not be loaded."
+
+
 @pytest.fixture(params=["numpy", "compiled"])
-def either_path(request, monkeypatch):
+def either_path(request, monkeypatch, kernels_run):
     """Users never choose how a job runs, so this is the one place where tests reach inside."""
     monkeypatch.setattr(policy, "_LARGE_JOB", math.inf if request.param == "numpy" else 0)
+    yield
+    # HashLife has a policy of its own, and no twin in NumPy.
+    assert bool(kernels_run - {hashlife.KERNEL}) == (request.param == "compiled")
 
 
 @pytest.fixture(params=["roomy", "tiny"])
-def hashed(request, monkeypatch):
+def hashed(request, monkeypatch, kernels_run):
     """Users never choose how a job runs. Here HashLife takes them all, perhaps with little room.
 
     More threads than cores share every step, and the index starts small, so that races and growth
@@ -80,6 +97,8 @@ def hashed(request, monkeypatch):
     monkeypatch.setattr(hashlife_policy, "_SHORTEST_PART", 1)
     monkeypatch.setattr(hashlife_policy.Budget, "_budget", math.inf)
     monkeypatch.setattr(hashlife, "BUDGET_BYTES", 1 << (15 if request.param == "tiny" else 24))
+    yield
+    assert hashlife.KERNEL in kernels_run
 
 
 def words_of(line):

@@ -93,6 +93,7 @@ def test_nested_lists_are_boards():
 
 @pytest.mark.parametrize("shape", [(0, 4, 5), (3, 0, 4, 5)])
 def test_no_boards_give_no_boards(either_path, shape):
+    step(soups(7, 12, 10))  # No boards are no work, so alone they would never load a kernel.
     assert step(np.zeros(shape)).shape == shape
 
 

@@ -31,22 +31,30 @@ FIXED = {
     "native.cones": "_LOWEST_LEVEL",
     "native.hashlife": "_HALF _CACHE_LINE _CHUNKS_IN_THE_INDEX _MOST_THREADS _FIRST_WALKERS",
     "engine.tree": "_LEVELS_OF_INT64",
-    "native.machine_code": "_CHECKSUM_BYTES _MOST_KEPT",
+    "native.compiler": "_CHECKSUM_BYTES",
+    "native.machine_code": "_MOST_KEPT",
     "worlds.recomputing": "_MOST_ROWS _MOST_STEPS",
 }
 ONLY_FOR_THE_COMPILER = "_kernel", ".jit"
 
 
-def tuning_constants():
+def constants():
     for found in pkgutil.walk_packages(lifestore.__path__, "lifestore."):
         place = found.name.removeprefix("lifestore.")
         if not place.startswith(PACKAGES) or place.endswith(ONLY_FOR_THE_COMPILER):
             continue
         module = importlib.import_module(found.name)
         for name, value in vars(module).items():
-            is_tuning = (name[0] == "_" or name in SHARED) and type(value) in (int, float)
-            if is_tuning and name not in FIXED.get(place, "").split():
-                yield module, name, value
+            if (name[0] == "_" or name in SHARED) and type(value) in (int, float):
+                yield (place, name), (module, name, value)
+
+
+def tuning_constants():
+    found = dict(constants())
+    fixed = {(place, name) for place, names in FIXED.items() for name in names.split()}
+    assert not fixed - found.keys(), "These have moved or gone, so FIXED is out of date."
+    assert not set(SHARED) - {name for _, name in found}, "SHARED is out of date."
+    return [constant for key, constant in found.items() if key not in fixed]
 
 
 def contents(file, path):
@@ -65,7 +73,7 @@ def contents(file, path):
 @pytest.mark.parametrize("file", FILES)
 def test_every_release_reads_and_verifies_with_every_constant_changed(file, factor, monkeypatch):
     expected = contents(file, "usual.db")
-    for module, name, value in list(tuning_constants()):
+    for module, name, value in tuning_constants():
         changed = value * factor if isinstance(value, float) else max(int(value * factor), 1)
         monkeypatch.setattr(module, name, changed)
     assert contents(file, "retuned.db") == expected
