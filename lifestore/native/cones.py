@@ -5,6 +5,7 @@ half of those steps, that middle decides its own middle, and for the second half
 does. So a node that is centred on a region splits into ever smaller and shorter cones.
 """
 
+import sys
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
@@ -63,7 +64,7 @@ def split(cone: Cone, region: Region, spare: SpareTable, order: Order) -> Iterat
                     return
                 table.clear()
         finally:
-            spare.give_back(table)
+            spare.give_back(table, sys.exception())
     if numbers:
         yield Cone(grid, generation, numbers)
 

@@ -319,8 +319,10 @@ class SpareTable:
                 return table
         return NodeTable(rule)
 
-    def give_back(self, table: NodeTable) -> None:
-        self._kept[:] = [table]
+    def give_back(self, table: NodeTable, error: BaseException | None) -> None:
+        """An error that ended the job may have left the table half changed, so it is not kept."""
+        if error is None or isinstance(error, GeneratorExit):  # That comes only between changes.
+            self._kept[:] = [table]
 
     def drop(self) -> None:
         self._kept.clear()

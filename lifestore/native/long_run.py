@@ -38,10 +38,16 @@ class LongRun:
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *_exception: object) -> None:
+    def __exit__(self, _kind: object, error: BaseException | None, _traceback: object) -> None:
         self._threads.__exit__()
         if self._table:
-            self._spare.give_back(self._table)
+            self._spare.give_back(self._table, error)
+
+    def drop_table(self) -> None:
+        """Call this to go on after an error. A half-changed table can only have its cells read."""
+        self._table = None
+        if self._hashlife:
+            self._grid, self._hashlife = self.grid, None
 
     @property
     def grid(self) -> Grid:

@@ -212,6 +212,7 @@ class Recording:
             except (LimitError, MemoryError) as error:
                 clear_frames(error.__traceback__)  # Let go of the run's arrays, to have room.
                 if run.reached > self._grid_generation:  # Keep how far it got, if that can be done.
+                    run.drop_table()
                     yield self._stop_after(run)
                 raise
 

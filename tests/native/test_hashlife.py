@@ -8,7 +8,7 @@ import pytest
 import reference
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from internals import cell_forms, hashlife, hashlife_policy, limits, stepper
+from internals import cell_forms, hashlife, hashlife_policy, limits, machine_code, stepper
 from reference import GLIDER
 from support import RULES, sql
 
@@ -120,6 +120,32 @@ def test_threads_that_share_a_store_read_far_generations_at_once(store):
     with ThreadPoolExecutor(4) as pool:
         populations = list(pool.map(lambda number: store["gun"][number].population, numbers))
     assert populations == [36 + number // 6 for number in numbers]
+
+
+@pytest.mark.parametrize("error", [MemoryError, KeyboardInterrupt])
+@pytest.mark.parametrize("change", ["clear", "_grow_index"])
+@pytest.mark.parametrize("hashed", ["tiny"], indirect=True)
+def test_a_table_is_never_used_again_after_an_error(hashed, store, monkeypatch, change, error):
+    spoilt = []
+    changed, run = getattr(hashlife.NodeTable, change), machine_code.run
+
+    def failing_once(table):
+        if not spoilt and table.spent:
+            spoilt.append(table._job.arrays["nodes"])
+            raise error
+        changed(table)
+
+    def run_unless_spoilt(kernel, job):  # The real kernel might crash.
+        assert not any(job.arrays.get("nodes") is nodes for nodes in spoilt)
+        return run(kernel, job)
+
+    monkeypatch.setattr(hashlife.NodeTable, change, failing_once)
+    monkeypatch.setattr(machine_code, "run", run_unless_spoilt)
+    world = store.create("gun", GUN)
+    with pytest.raises(error):
+        world.evolve(10**15, jump=True)
+    world.evolve(300, jump=True)
+    assert set(world.latest.grid) == by_tiles(GUN, world.generation)
 
 
 def test_a_fate_is_sought_over_any_number_of_steps():
