@@ -35,8 +35,6 @@ _DECODERS: dict[str, Callable[[io.BytesIO], Image.Image]] = {
     "JPEG": JpegImageFile,
     "Netpbm": PpmImageFile,
 }
-# Pillow refuses a PNG with a text of over 1 MB. Its limit on all the texts together is enough.
-PngImagePlugin.MAX_TEXT_CHUNK = max(PngImagePlugin.MAX_TEXT_CHUNK, PngImagePlugin.MAX_TEXT_MEMORY)
 _MIDDLE_LEVEL = 128
 _CELL_FOR_EACH_PIXEL = (
     "Each pixel of the image is one cell. If it shows a board with larger cells, give the number "
@@ -89,8 +87,11 @@ def _decoded(data: bytes, kind: str) -> Image.Image:
         raise LimitError(f"It is a {kind} image with a frame past the limit on pixels.") from None
     except Exception as error:  # Pillow's decoders raise errors of many kinds.
         if "MAX_TEXT" in str(error):
-            most = PngImagePlugin.MAX_TEXT_MEMORY
-            raise LimitError(f"Its text chunks are past the limit of {most:,} bytes.") from None
+            raise LimitError(
+                f"Its metadata is past the limit of {PngImagePlugin.MAX_TEXT_CHUNK:,} bytes in one "
+                f"compressed chunk, or {PngImagePlugin.MAX_TEXT_MEMORY:,} in all. "
+                "Save the image without metadata."
+            ) from None
         raise InputError(f"It is a damaged {kind} image: {str(error).rstrip('.')}.") from None
     return image
 

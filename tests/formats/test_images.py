@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from internals import Format
 from PIL import Image, ImageDraw
 from PIL.PngImagePlugin import PngInfo
-from support import grids
+from support import grids, python
 
 from lifestore import Grid, InputError, LimitError, Pattern, parse_pattern, save
 
@@ -94,10 +94,30 @@ def test_a_png_at_the_end_of_the_plane_keeps_the_ships_that_are_out_of_view(stor
     assert read(written(world[-1])) == world[-1].grid
 
 
-def test_a_png_with_a_long_text_is_read():
-    notes = PngInfo()
-    notes.add_text("Comment", "words " * 400_000, zip=True)
-    assert read(encoded(BITS * 255, pnginfo=notes)) == GLIDER
+def test_a_png_is_read_with_a_compressed_text_up_to_the_limit():
+    def with_text(length):
+        notes = PngInfo()
+        notes.add_text("Comment", "w" * length, zip=True)
+        return encoded(BITS * 255, pnginfo=notes)
+
+    assert read(with_text(2**20)) == GLIDER
+    with pytest.raises(LimitError, match="1,048,576 bytes in one compressed chunk"):
+        read(with_text(2**20 + 1000))
+
+
+def test_writing_and_reading_a_png_leaves_the_settings_of_pillow_alone():
+    program = """
+from PIL import Image, ImageFile, PngImagePlugin
+def settings():
+    modules = Image, ImageFile, PngImagePlugin
+    return [{k: v for k, v in vars(module).items() if k.isupper()} for module in modules]
+before = settings()
+import lifestore
+lifestore.save(lifestore.builtin_pattern("glider").place(), "glider.png")
+lifestore.read_pattern("glider.png")
+print(settings() == before)
+"""
+    assert python(program) == "True\n"
 
 
 @pytest.mark.parametrize(
