@@ -6,7 +6,7 @@ Only functions that can be imported are sent, since another Python may crash on 
 import asyncio
 import logging
 import time
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from concurrent import futures
 from contextlib import suppress
 from functools import partial
@@ -15,7 +15,7 @@ from typing import Any, Self
 
 import lifestore
 from lifestore.errors import InputError, LifeError
-from lifestore.native.threads import Threads, fulfil
+from lifestore.native.threads import Threads
 from lifestore.surveys.batches import other_version
 
 _CONNECTING_SECONDS = 5  # For the scheduler to accept a connection.
@@ -58,7 +58,6 @@ class Cluster(futures.Executor):
             raise LifeError(
                 f"No scheduler answers at {address}. Start one there with `dask scheduler`."
             ) from None
-        self._executor = self._client.get_executor(pure=False)
         self._checked_at = self._workers_seen_at = time.monotonic()
         self.threads = 0
 
@@ -99,14 +98,12 @@ class Cluster(futures.Executor):
             raise LifeError(f"The scheduler at {self._address} has gone.")
 
     def submit(self, work: Any, /, *arguments: Any, **options: Any) -> futures.Future[Any]:
-        """Gives a plain future, since to cancel one of Dask's would wait for the scheduler.
+        """Not by Dask's own executor, which only logs a failure to fetch a result.
 
-        Dask's own future is dropped when the client closes.
+        To cancel one of its futures would also wait for the scheduler.
         """
-        job = futures.Future[Any]()
-        remote = self._executor.submit(work, *arguments, **options)
-        remote.add_done_callback(lambda ended: fulfil(job, ended.result))
-        return job
+        remote = self._client.submit(work, *arguments, pure=False, **options)
+        return asyncio.run_coroutine_threadsafe(_fetched(remote), self._client.loop.asyncio_loop)
 
     def check(self) -> None:
         """Call this now and then. Dask would wait for ever once all the workers have left."""
@@ -156,6 +153,10 @@ class Cluster(futures.Executor):
         ask = partial(self._client.run, resolve_name, _VERSION, on_error="return")
         for worker, found in self._answer(ask).items():
             _check_version(f"The worker at {worker}", found)
+
+
+async def _fetched(remote: Awaitable[Any]) -> Any:
+    return await remote
 
 
 def _check_version(who: str, found: object) -> None:

@@ -17,6 +17,11 @@ OTHER_DASK = """
 def dask_setup(scheduler):
     scheduler.handlers["versions"] = lambda: {"packages": {"distributed": "2025.3.0"}}
 """
+DIES_OVER_A_RESULT = """
+import os
+def dask_setup(scheduler):
+    scheduler.handlers["gather"] = lambda **_request: os._exit(1)
+"""
 # It dies, as another Python may, if it is sent a function as bytecode.
 NO_BYTECODE = "import cloudpickle, os; cloudpickle.cloudpickle._make_function = os.abort"
 IMPATIENT = """
@@ -72,6 +77,16 @@ def test_a_scheduler_that_goes_is_named_and_the_soups_are_kept(scheduler, worker
     errors = process.communicate()[1]
     assert "has gone" in errors
     assert f"has kept {len(store.survey('s')):,} soups" in errors
+    assert "Traceback" not in errors
+
+
+@pytest.mark.parametrize("scheduler", [DIES_OVER_A_RESULT], indirect=True, ids=["dies"])
+def test_a_scheduler_that_goes_as_it_hands_over_a_result_gives_no_traceback(
+    scheduler, worker, spawn
+):
+    worker()
+    errors = spawn(f"survey s --soups 5 --scheduler {scheduler.address}").communicate()[1]
+    assert errors.startswith(f"Error: The scheduler at {scheduler.address} has gone."), errors
     assert "Traceback" not in errors
 
 
