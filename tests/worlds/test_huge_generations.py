@@ -77,6 +77,27 @@ def test_a_huge_generation_is_forked_edited_and_tagged(store, gun):
     assert all(verdict.sound for verdict in store.verify())
 
 
+def through_doubles(dump):
+    """As from `jq -S`, in a version that reads every number as a double."""
+
+    def number(digits):
+        return int(digits) if int(digits) <= 2**53 else float(digits)
+
+    lines = (json.loads(line, parse_int=number) for line in dump.splitlines())
+    return io.BytesIO("\n".join(json.dumps(line, sort_keys=True) for line in lines).encode())
+
+
+def test_a_dump_survives_doubles_up_to_their_last_exact_generation_and_is_then_refused(store):
+    world = store.create("gun", GUN)
+    world.evolve(to=2**53, every=2**52)
+    world.tag("last")
+    assert store.load(through_doubles(dumped(world)), "again")["last"].grid == world.latest.grid
+    world.evolve(1)
+    with pytest.raises(InputError, match=r"altered: line \d+ fails its checksum"):
+        store.load(through_doubles(dumped(world)), "rounded")
+    assert "rounded" not in store
+
+
 def test_figures_past_64_bits_are_stored_exactly(store):
     world, squares = store.create("blocks", blocks(50)), 4**47
     world.evolve(1)
