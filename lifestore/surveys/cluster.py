@@ -40,7 +40,8 @@ class Cluster(futures.Executor):
                 "`pip install '.[cluster]'`."
             ) from None
         self._address, self._dask = address, distributed
-        for name in "distributed", "distributed.client":  # They would log tracebacks.
+        # They would log tracebacks. Only the command line makes a Cluster, so the log is ours.
+        for name in "distributed", "distributed.client", "tornado.application", "asyncio":
             logging.getLogger(name).setLevel(logging.CRITICAL)
         # A half-made client would hang on, so whatever can be is checked before there is one.
         try:
