@@ -7,7 +7,7 @@ hidden world that nobody is writing to is abandoned, and its rows are deleted bi
 
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import count
 from typing import Any
 
@@ -37,6 +37,14 @@ _ABANDONED_SECONDS = 30
 # Longer commits delete a world sooner, and keep other commands waiting longer.
 _PURGE_SECONDS = 0.1
 
+_HISTORIES_WITH_NO_WORLD = select(events.c.world_id).except_(select(worlds.c.id))
+# It hops from one survey's rows to the next's, so that the lock is brief.
+_RESULTS_WITH_NO_SURVEY = """
+    WITH RECURSIVE ids(id) AS (
+        SELECT min(survey_id) FROM {table}
+        UNION SELECT (SELECT min(survey_id) FROM {table} WHERE survey_id > id) FROM ids
+    ) SELECT id FROM ids WHERE id NOT NULL EXCEPT SELECT id FROM surveys
+"""
 # A damaged key can lead a search to the rows of others. The plus makes SQLite look at each again.
 _DELETE_OF_SURVEY = "DELETE FROM {table} WHERE survey_id = :id AND +survey_id = :id"
 _DELETE_NEWEST = """
@@ -77,11 +85,20 @@ class Catalog:
 
     def current(self) -> int | None:
         for key, world_id, stored_checksum in self._all(select(current_world)):
-            if stored_checksum not in (None, row_checksum(key, world_id)):
+            if stored_checksum != row_checksum(key, world_id):
                 problem = "The record of which world is current is damaged."
                 raise DamageError(problem, Advice("Choose one with {}.", Call.USE))
             return int(world_id)
         return None
+
+    def check(self) -> None:
+        """Raise DamageError unless every history and every result has an owner."""
+        for (orphan,) in self._all(_HISTORIES_WITH_NO_WORLD):
+            raise DamageError(f"The history of world number {orphan} has no world.")
+        for table in SURVEY_PARTS:
+            if self._all(text(_RESULTS_WITH_NO_SURVEY.format(table=table.name))):
+                raise DamageError("Some rows of results belong to no survey.")
+        self.current()
 
     def add(
         self, name: str | None, entries: list[Entry], rows: list[Snapshot], replace: bool = False
@@ -131,7 +148,8 @@ class Catalog:
             self._abandon(world.id)
             raise
         finally:
-            self.clear_abandoned()
+            with suppress(DamageError):  # Verifying reports it.
+                self.clear_abandoned()
 
     def _add_hidden(self, parent: int | None) -> WorldRows:
         row = {"head": b"", "bytes": 0, "touched": int(time.time())}
@@ -202,20 +220,16 @@ class Catalog:
             self.set_name_and_parent(world_id, None, None, head=b"", touched=0)
             connection.execute(delete(current_world).where(current_world.c.world_id == world_id))
 
-    def clear_abandoned(self) -> bool:
-        """Clear away what removals and unfinished loads have left. False if damage prevents it."""
+    def clear_abandoned(self) -> None:
+        """Clear away what removals and unfinished loads have left."""
         if not self._abandoned():  # There is rarely anything, so look before locking.
-            return True
-        try:
-            with self.database.writing():
-                abandoned = self._abandoned()
-                for world_id in abandoned:
-                    self._abandon(world_id)
+            return
+        with self.database.writing():
+            abandoned = self._abandoned()
             for world_id in abandoned:
-                self._purge(world_id)
-        except DamageError:
-            return False
-        return True
+                self._abandon(world_id)
+        for world_id in abandoned:
+            self._purge(world_id)
 
     def _abandoned(self) -> list[int]:
         idle = worlds.c.touched < int(time.time()) - _ABANDONED_SECONDS

@@ -14,6 +14,7 @@ import threading
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext, suppress
+from itertools import count, takewhile
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -21,19 +22,19 @@ from sqlalchemy import URL, Connection, Executable, Row, create_engine, event
 from sqlalchemy.exc import DBAPIError
 
 from lifestore.engine.checks import check_type
-from lifestore.errors import DamageError, DiskFullError, InputError, StoreError
+from lifestore.errors import DiskFullError, InputError, StoreError
 from lifestore.storage import failures, integrity, tables
 from lifestore.storage.memory import MEMORY, MemoryConnection
-from lifestore.storage.tables import APPLICATION_ID, AS_IF_MIGRATED, PERMIT, REVISION
+from lifestore.storage.tables import APPLICATION_ID, AS_IF_MIGRATED, PAGE_BYTES, PERMIT, REVISION
 
 # Free space that history never takes: this, or a twentieth of a smaller disk.
 RESERVE_BYTES = 200_000_000
 
 # A wait for the lock is mentioned after the first of these, and given up after the second.
 _SILENT_SECONDS = 1.5
-_PATIENCE_SECONDS = 60
+PATIENCE_SECONDS = 60
 # SQLite is deaf to Ctrl-C while it waits for a lock, so it waits only briefly each time.
-_BUSY_SECONDS = 0.2
+BUSY_SECONDS = 0.2
 
 _SETTINGS = """
 PRAGMA synchronous = EXTRA;  -- Deleting the journal is the commit, so the folder is synced too.
@@ -47,7 +48,7 @@ PRAGMA cache_size = -16000;  -- In KB: more than one commit.
 _READING = "BEGIN", "PRAGMA schema_version"
 _WRITING = "BEGIN EXCLUSIVE", f"INSERT INTO write_permit VALUES ('{PERMIT}')"
 
-_migrating = threading.Lock()  # Alembic's state is global.
+_STRUCTURE = "SQLite's own structure is not sound"
 
 
 def default_path() -> Path:
@@ -68,8 +69,8 @@ class Database:
     def __init__(self, path: str | os.PathLike[str] | None = None) -> None:
         path = default_path() if path is None else path
         check_type(path, str | os.PathLike, "A store needs the path of a file")
-        self._is_in_memory = path == MEMORY
-        if os.fspath(path) == MEMORY and not self._is_in_memory:  # From --db or $LIFE_DB.
+        self.is_in_memory = path == MEMORY
+        if os.fspath(path) == MEMORY and not self.is_in_memory:  # From --db or $LIFE_DB.
             raise InputError(
                 f"A store is a file here, so it cannot be {MEMORY!r}. Only a program can keep one "
                 f"in memory, as `Store({MEMORY!r})`."
@@ -77,12 +78,13 @@ class Database:
         self.path = Path(os.path.expanduser(path)).absolute()  # noqa: PTH111
         self._is_open = False  # Whether it is known to be a store.
         self._file: os.stat_result | None = None  # The one that was opened.
-        self._stand_ins = ""  # For the tables that an older store lacks, if it cannot be migrated.
+        self.revision = REVISION  # It is an older one only if the store cannot be migrated.
+        self._is_left_as_found = False
         self._thread = _Thread()
         self._own_turn: AbstractContextManager[object] = nullcontext()  # SQLite locks a file.
-        way: dict[str, Any] = {"connect_args": {"isolation_level": None, "timeout": _BUSY_SECONDS}}
+        way: dict[str, Any] = {"connect_args": {"isolation_level": None, "timeout": BUSY_SECONDS}}
         url = URL.create("sqlite", database=str(self.path))
-        if self._is_in_memory:
+        if self.is_in_memory:
             self.path, self._own_turn = Path(MEMORY), threading.Lock()
             way = {"creator": MemoryConnection().reopened}
         self._engine = create_engine(url, max_overflow=-1, **way)
@@ -91,12 +93,16 @@ class Database:
     def _configure(self, connection: sqlite3.Connection, _record: object) -> None:
         # Damaged text has to reach its checksum, which says what is damaged.
         connection.text_factory = lambda data: data.decode(errors="replace")
-        connection.executescript(_SETTINGS + self._stand_ins)
+        connection.create_function("row_checksum", -1, tables.row_checksum)
+        if self._is_left_as_found:
+            connection.execute("PRAGMA writable_schema = ON")
+        connection.executescript(_SETTINGS + AS_IF_MIGRATED.get(self.revision, ""))
 
-    @property
-    def is_outdated(self) -> bool:
-        """Whether the store is from an older release, and is read-only so cannot be migrated."""
-        return bool(self._stand_ins)
+    def as_found(self) -> "Database":
+        """The same file, to be read as it is: not migrated, and even if its schema is damaged."""
+        found = Database(self.path)
+        found._is_left_as_found = True
+        return found
 
     def __reduce__(self) -> NoReturn:
         raise TypeError(
@@ -107,6 +113,12 @@ class Database:
     def close(self) -> None:
         self._engine.dispose()
 
+    def reopen(self) -> None:
+        """Go on with the file that has taken the place of the one that was opened."""
+        self.close()
+        self._file, self._is_open, self.revision = None, False, REVISION
+        self._open_if_present()
+
     def exists(self) -> bool:
         """Whether there is a store yet. One from an older release is migrated."""
         self._open_if_present()
@@ -115,11 +127,11 @@ class Database:
     def _open_if_present(self) -> None:
         if not self._is_open:
             failures.check_sqlite()
-            with self._translated():
+            with failures.translated(self.path):
                 self._open()
 
     def _open(self) -> None:
-        if self._is_in_memory:
+        if self.is_in_memory:
             self._is_open = self._revision() is not None
             return
         try:
@@ -128,11 +140,8 @@ class Database:
             return
         if (revision := self._revision()) is None:
             return
-        try:
-            if revision != REVISION:
-                self._migrate(revision)
-        except failures.ReadOnlyError:
-            self._stand_ins = AS_IF_MIGRATED[revision]
+        if revision != REVISION and not self._migrated(revision):
+            self.revision = revision
             self.close()
         self._file, self._is_open = self.path.stat(), True
 
@@ -157,30 +166,43 @@ class Database:
         if not self.exists():
             self._create()
             self._open_if_present()
-        if self.is_outdated:
+        if self.revision != REVISION:
             raise failures.read_only(self.path)
         is_outermost = self._thread.transaction is None
         with self._transaction(_WRITING) as connection:
-            if adding and not self._is_in_memory:
-                self._check_room(adding)
+            if adding and not self.is_in_memory:
+                check_room(self.path, adding)
             yield connection
             if is_outermost:
                 connection.exec_driver_sql("DELETE FROM write_permit")
 
-    def is_intact(self) -> bool:
-        if self._is_in_memory:
-            return self.rows("PRAGMA integrity_check(1)") == [("ok",)]
-        with suppress(sqlite3.DatabaseError):
-            return integrity.is_intact(self.path)
-        return False
+    def check_quickly(self) -> None:
+        """Raise DamageError unless the schema is right and every page is where it belongs."""
+        with self.reading() as connection:
+            integrity.check_schema(connection, self._revision() or REVISION, self.path)
+            if self.rows("PRAGMA quick_check(1)") != [("ok",)]:
+                raise failures.damaged(self.path, _STRUCTURE)
+
+    def check_thoroughly(self) -> None:
+        """As `check_quickly`, and of the indexes too. That takes long, so it holds no lock."""
+        if self.is_in_memory:
+            self.check_quickly()
+            return
+        with self.reading() as connection:
+            integrity.check_schema(connection, self.revision, self.path)
+        with suppress(failures.ReadOnlyError), failures.translated(self.path), ExitStack() as held:
+            self._locked(("BEGIN IMMEDIATE",), held)  # Damage to the header can forbid that.
+        with failures.translated(self.path):
+            if not integrity.is_intact(self.path):
+                raise failures.damaged(self.path, _STRUCTURE)
 
     @contextmanager
     def migrating(self) -> Iterator[Connection]:
         """A transaction for the schema. Foreign keys are off, as rebuilding a table requires."""
-        with _migrating, self._translated():
+        with failures.translated(self.path):
             self.path.parent.mkdir(parents=True, exist_ok=True)
             # These two only work on a new file, and outside a transaction.
-            fresh = [] if self._revision() else ["page_size = 8192", "auto_vacuum = FULL"]
+            fresh = [] if self._revision() else [f"page_size = {PAGE_BYTES}", "auto_vacuum = FULL"]
             pragmas = (f"PRAGMA {pragma}" for pragma in (*fresh, "foreign_keys = OFF"))
             try:
                 with self._transaction((*pragmas, "BEGIN EXCLUSIVE")) as connection:
@@ -193,18 +215,28 @@ class Database:
             if self._revision() is None:  # Or another process has just made it.
                 tables.create(connection)
 
-    def _migrate(self, revision: str) -> None:
+    def _migrated(self, revision: str) -> bool:
+        """Bring an older store up to date, and say whether that could be done."""
+        if revision not in AS_IF_MIGRATED:
+            if self.rows("PRAGMA integrity_check(alembic_version)") != [("ok",)]:
+                raise failures.damaged(self.path, "its revision cannot be read")
+            raise StoreError(f"{self.path} was written by a newer lifestore. Upgrade to open it.")
+        if self._is_left_as_found:
+            return False
         from lifestore.storage import migrate
 
-        if not migrate.knows(revision):
-            raise StoreError(f"{self.path} was written by a newer lifestore. Upgrade to open it.")
-        with self.migrating() as connection:
-            if self._revision() == REVISION:  # Another process has just migrated it.
-                return
-            migrate.upgrade(connection)
+        try:
+            with self.migrating() as connection:
+                if self._revision() == REVISION:  # Another process has just migrated it.
+                    return True
+                self.check_quickly()
+                migrate.upgrade(connection)
+        except failures.ReadOnlyError:
+            return False
         logging.getLogger(__name__).warning(
             "Upgraded the store %s. Older releases of lifestore will not open it.", self.path
         )
+        return True
 
     def _revision(self) -> str | None:
         """The store's schema, or None for a blank file."""
@@ -217,28 +249,24 @@ class Database:
             raise failures.foreign(self.path, "another program's database")
         return None
 
-    def _check_room(self, adding: int) -> None:
-        disk = shutil.disk_usage(self.path)
-        reserve = min(RESERVE_BYTES, disk.total // 20)
-        if disk.free - adding < reserve:
-            raise DiskFullError(
-                f"The disk that holds {self.path} is nearly full, and lifestore leaves "
-                f"{reserve / 1e6:,.1f} MB of it free."
-            )
-
     def _check_same_file(self) -> None:
+        if self._file is None or self._has_opened(self.path):
+            return
+        if not any(map(self._has_opened, takewhile(Path.exists, places_to_keep(self.path)))):
+            raise failures.replaced(self.path)
+        self.reopen()  # A repair has put it aside.
+
+    def _has_opened(self, path: Path) -> bool:
         with suppress(FileNotFoundError):
-            if self._file is None or os.path.samestat(self._file, self.path.stat()):
-                return
-        raise failures.replaced(self.path)
+            return self._file is not None and os.path.samestat(self._file, path.stat())
+        return False
 
     @contextmanager
     def _transaction(self, opening: tuple[str, ...]) -> Iterator[Connection]:
         if self._thread.transaction:
             yield self._thread.transaction
             return
-        with self._translated(), ExitStack() as held:
-            self._check_same_file()
+        with failures.translated(self.path), ExitStack() as held:
             self._thread.transaction = connection = self._locked(opening, held)
             try:
                 yield connection
@@ -250,6 +278,7 @@ class Database:
         """Wait for the lock, and leave in `held` whatever releases it."""
         began, told = time.monotonic(), False
         while True:
+            self._check_same_file()
             try:
                 held.enter_context(self._own_turn)
                 held.enter_context(_ctrl_z_put_off())
@@ -261,7 +290,7 @@ class Database:
                 held.close()
                 if failures.code_of(error.orig) != sqlite3.SQLITE_BUSY:
                     raise
-            if (waited := time.monotonic() - began) > _PATIENCE_SECONDS:
+            if (waited := time.monotonic() - began) > PATIENCE_SECONDS:
                 raise StoreError(f"Another program has kept {self.path} locked for a minute.")
             if waited > _SILENT_SECONDS and not told:
                 failures.check_locks(self.path)
@@ -270,20 +299,22 @@ class Database:
                 )
                 told = True
 
-    @contextmanager
-    def _translated(self) -> Iterator[None]:
-        """Turn the errors of SQLite and of the system into lifestore's own."""
-        try:
-            yield
-        except DBAPIError as error:
-            raise failures.explained(error.orig, self.path) from error
-        except sqlite3.DatabaseError as error:
-            raise failures.explained(error, self.path) from error
-        except UnicodeDecodeError as error:
-            raise DamageError(f"{self.path} is damaged: its schema cannot be read.") from error
-        except OSError as error:
-            problem = f"Cannot use the store {self.path}: {error.strerror}."
-            raise StoreError(problem, failures.OTHER_STORE) from error
+
+def places_to_keep(path: Path) -> Iterator[Path]:
+    """A repair keeps a damaged store under the first of these names that is free."""
+    first = f"{path.resolve()}.damaged"
+    yield Path(first)
+    yield from (Path(f"{first}-{number}") for number in count(2))
+
+
+def check_room(path: Path, adding: int) -> None:
+    disk = shutil.disk_usage(path)
+    reserve = min(RESERVE_BYTES, disk.total // 20)
+    if disk.free - adding < reserve:
+        raise DiskFullError(
+            f"The disk that holds {path} is nearly full. This needs {adding / 1e6:,.1f} MB, and "
+            f"lifestore leaves {reserve / 1e6:,.1f} MB of it free."
+        )
 
 
 @contextmanager

@@ -1,18 +1,27 @@
 """What SQLite's errors mean to the owner of a store."""
 
 import errno
+import re
 import sqlite3
 import sys
 import tempfile
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from sqlalchemy.exc import DBAPIError
+
 from lifestore.errors import Advice, Call, DamageError, DiskFullError, StoreError
+from lifestore.storage.tables import APPLICATION_ID
 
 OTHER_STORE = Advice("Name another store with {}.", Call.STORE)
 
 _OLDEST_SQLITE = 3, 37
 _FAILED_WRITES = "SQLITE_IOERR_WRITE", "SQLITE_IOERR_FSYNC", "SQLITE_IOERR_TRUNCATE"
+# The parts of the first 60 bytes that are the same in every store.
+_HEADER = re.compile(rb"(?s)SQLite format 3\0..[\x01\x02]{2}\0@  .{20}\0{3}\x04.{8}\0{3}\x01")
+# Words of lifestore's schema, which lies within so many bytes of the start.
+_IN_EVERY_SCHEMA, _SCHEMA_BYTES = b"RAISE(ABORT, 'lifestore history cannot be changed')", 1 << 20
 
 
 class ReadOnlyError(StoreError):
@@ -48,7 +57,22 @@ def code_of(error: BaseException | None) -> int:
     return code & 0xFF
 
 
+def damaged(path: Path, problem: str) -> DamageError:
+    return DamageError(f"{path} is damaged: {problem}.", Advice("{} mends it.", Call.REPAIR))
+
+
+def _has_damaged_header(path: Path) -> bool:
+    """Whether a file has lifestore's schema, but does not start as every store does."""
+    with suppress(OSError), path.open("rb") as file:
+        start = file.read(_SCHEMA_BYTES)
+        is_right = _HEADER.match(start) and int.from_bytes(start[68:72]) == APPLICATION_ID
+        return _IN_EVERY_SCHEMA in start and b"\0" in start and not is_right  # Not SQL as text.
+    return False
+
+
 def foreign(path: Path, what: str) -> StoreError:
+    if _has_damaged_header(path):
+        return damaged(path, "its header is wrong")
     return StoreError(f"{path} is {what}, not a lifestore store.", OTHER_STORE)
 
 
@@ -64,7 +88,22 @@ def read_only(path: Path) -> ReadOnlyError:
     return ReadOnlyError(f"Cannot open {path} for this: {problem}.", OTHER_STORE)
 
 
-def explained(error: BaseException | None, path: Path) -> StoreError:
+@contextmanager
+def translated(path: Path) -> Iterator[None]:
+    """Turn the errors of SQLite and of the system into lifestore's own."""
+    try:
+        yield
+    except DBAPIError as error:
+        raise _explained(error.orig, path) from error
+    except sqlite3.DatabaseError as error:
+        raise _explained(error, path) from error
+    except UnicodeDecodeError as error:
+        raise damaged(path, "its schema cannot be read") from error
+    except OSError as error:
+        raise StoreError(f"Cannot use the store {path}: {error.strerror}.", OTHER_STORE) from error
+
+
+def _explained(error: BaseException | None, path: Path) -> StoreError:
     name, words = getattr(error, "sqlite_errorname", ""), ascii(str(error)[:200])
     journal = path.with_name(f"{path.name}-journal")
     if code_of(error) in (sqlite3.SQLITE_PERM, sqlite3.SQLITE_IOERR):
@@ -75,6 +114,8 @@ def explained(error: BaseException | None, path: Path) -> StoreError:
             return foreign(path, "some other kind of file")
         case sqlite3.SQLITE_CANTOPEN if path.is_dir():
             return foreign(path, "a folder")
+        case sqlite3.SQLITE_READONLY | sqlite3.SQLITE_ERROR if _has_damaged_header(path):
+            return damaged(path, "its header is wrong")
         case sqlite3.SQLITE_READONLY if name == "SQLITE_READONLY_DBMOVED":
             return replaced(path)
         case code if (code in refusals or name == "SQLITE_IOERR_DELETE") and journal.exists():
@@ -90,5 +131,6 @@ def explained(error: BaseException | None, path: Path) -> StoreError:
             return DiskFullError(f"The disk that holds {path} is full, or is failing.")
         # lifestore checks before it writes, so only damage makes it break a constraint.
         case sqlite3.SQLITE_CORRUPT | sqlite3.SQLITE_CONSTRAINT:
-            return DamageError(f"{path} is damaged: {words}.", Advice("{} says more.", Call.VERIFY))
-    return StoreError(f"SQLite cannot use {path}: {words} ({name or 'no code'}).")
+            return damaged(path, words)
+    problem = f"SQLite cannot use {path}: {words} ({name or 'no code'})."
+    return StoreError(problem, Advice("{} checks the store.", Call.VERIFY))

@@ -1,11 +1,13 @@
 """Alembic, which is imported only to bring a store up to date."""
 
+import threading
 from pathlib import Path
 
 from alembic import command
 from alembic.config import Config
-from alembic.script import ScriptDirectory
 from sqlalchemy import Connection
+
+_migrating = threading.Lock()  # Alembic's state is global.
 
 
 def _config() -> Config:
@@ -17,12 +19,8 @@ def _config() -> Config:
     return config
 
 
-def knows(revision: str) -> bool:
-    scripts = ScriptDirectory.from_config(_config()).walk_revisions()
-    return any(script.revision == revision for script in scripts)
-
-
-def upgrade(connection: Connection) -> None:
+def upgrade(connection: Connection, revision: str = "head") -> None:
     config = _config()
     config.attributes["connection"] = connection
-    command.upgrade(config, "head")
+    with _migrating:
+        command.upgrade(config, revision)

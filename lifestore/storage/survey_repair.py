@@ -3,50 +3,12 @@
 from collections.abc import Iterator
 from typing import Any
 
-from sqlalchemy import insert
-
 from lifestore.storage.database import Database
 from lifestore.storage.survey_rows import BLOCK, OWN, Counts, SettingState, SurveyRows
-from lifestore.storage.tables import SURVEY_PARTS, SURVEY_RESULTS, row_checksum, surveys
-
-_EACH_SURVEY = """
-    WITH RECURSIVE ids(id) AS (
-        SELECT min(survey_id) FROM {table}
-        UNION SELECT (SELECT min(survey_id) FROM {table} WHERE survey_id > id) FROM ids
-    ) SELECT id FROM ids
-"""
+from lifestore.storage.tables import SURVEY_RESULTS
 
 Strays = list[tuple[str, tuple[Any, ...]]]
 """Rows, as the FROM and WHERE of a statement and its values."""
-
-
-def ownerless(database: Database) -> Strays:
-    """The rows of surveys that do not exist.
-
-    The query hops from one survey's rows to the next's, so that the lock is brief.
-    """
-    found: Strays = []
-    with database.reading():
-        known = {*database.rows("SELECT id FROM surveys"), (None,)}
-        for table in SURVEY_PARTS:
-            owners = set(database.rows(_EACH_SURVEY.format(table=table.name)))
-            found += [(f"{table.name} WHERE survey_id = ?", owner) for owner in owners - known]
-    return found
-
-
-def adopt_or_drop(database: Database) -> None:
-    """Starts, or a setting whose checksum holds, are what is left of a lost survey, so they stay.
-
-    Any other rows without a survey have strayed from one, which computes them again.
-    """
-    with database.writing() as connection:
-        states = database.rows("SELECT * FROM survey_settings")
-        owners = {row[0] for row in states if row[-1] == row_checksum(*row[:-1])}
-        owners |= {owner for (owner,) in database.rows("SELECT survey_id FROM survey_starts")}
-        for lost in owners - {known for (known,) in database.rows("SELECT id FROM surveys")}:
-            row = {"id": lost, "name": f"recovered-survey-{lost}", "plan": "", "wanted": 0}
-            connection.execute(insert(surveys), row | {"seal": 0})
-        drop(database, ownerless(database))
 
 
 def strays(rows: SurveyRows, settings: int) -> Strays:

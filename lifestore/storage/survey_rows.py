@@ -7,6 +7,7 @@ settings must have a row, and that row says which soups and objects must.
 
 import json
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 import zstandard
@@ -120,18 +121,19 @@ class SurveyRows:
         advice = Advice("{} computes that again.", Call.REPAIR)
         return DamageError(f"The survey {self.name!r} is damaged in {part}.", advice)
 
-    def _beyond_repair(self) -> DamageError:
+    def _damaged_plan(self) -> DamageError:
         self._check_exists()
-        return DamageError(f"The survey {self.name!r} is damaged. Remove it, and run it again.")
+        advice = Advice("{} restores it, if it can.", Call.REPAIR)
+        return DamageError(f"The survey {self.name!r} is damaged in what it runs.", advice)
 
     def _agree(self, stored: object, computed: int) -> bool:
-        """An older store that could not be migrated has no checksums to compare with."""
-        return stored == computed or self.database.is_outdated
+        """A store from 2.0.0 that could not be migrated has no checksums to compare with."""
+        return stored == computed or self.database.revision == "0002"
 
     def plan(self) -> dict[str, Any]:
         row = self._row()
         if row.seal != row_checksum(row.name, row.plan):
-            raise self._beyond_repair()
+            raise self._damaged_plan()
         return dict(json.loads(row.plan))
 
     def wanted(self) -> int:
@@ -143,10 +145,8 @@ class SurveyRows:
 
     def restore_wanted(self, likely: int) -> None:
         """Take a number only if the stored one, or else its checksum, bears it out."""
-        with self.database.writing():
-            row = self._row()
-            if row.wanted != likely and row.wanted_seal != row_checksum(self.id, likely):
-                raise self._beyond_repair()
+        row = self._row()
+        if row.wanted == likely or row.wanted_seal == row_checksum(self.id, likely):
             self.put_wanted(likely)
 
     def state(self, place: int) -> SettingState:
@@ -199,7 +199,7 @@ class SurveyRows:
                 key = self.id, 0, first
                 packed, stored = self._blob_and_checksum("survey_starts", "starts", key)
                 if stored != block_checksum(key, [], packed):
-                    raise self._beyond_repair()
+                    raise self._damaged_plan()
                 texts += _unpacked(packed)
         return texts[numbers.start - begin : numbers.stop - begin]
 
@@ -321,6 +321,13 @@ def block_checksum(key: tuple[int, int, int], texts: Sequence[str], packed: byte
     return (
         row_checksum(*key, *texts) if packed is None else row_checksum(*key, *texts, packed.hex())
     )
+
+
+def is_ash(packed: bytes | None) -> bool:
+    """Whether it may be the `leavings` of a block. The rows of starts look the same otherwise."""
+    with suppress(zstandard.ZstdError, MemoryError):
+        return packed is None or zstandard.decompress(packed).startswith(b"{")
+    return False
 
 
 def _packed(value: object) -> bytes:

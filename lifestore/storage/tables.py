@@ -20,6 +20,8 @@ from xxhash import xxh3_64_intdigest
 
 APPLICATION_ID = 0x4C494645  # "LIFE"
 
+PAGE_BYTES = 8192
+
 # The newest migration. Comparing with it saves importing Alembic at every start.
 REVISION = "0005"
 
@@ -168,11 +170,14 @@ _SNAPSHOTS_AS_OF_0004 = """
 AS_IF_MIGRATED = {
     "0001": _SNAPSHOTS_AS_OF_0004
     + """
-        CREATE TEMP VIEW worlds AS SELECT id, name, head, bytes, touched, (
-            SELECT json_extract(details, '$.parent') FROM events
-            WHERE world_id = id AND number = 0 AND json_valid(details)
-        ) AS parent_id, NULL AS seal FROM main.worlds;
-        CREATE TEMP VIEW current_world AS SELECT id, world_id, NULL AS seal FROM main.current_world;
+        CREATE TEMP VIEW worlds AS SELECT *, row_checksum(id, name, parent_id) AS seal FROM (
+            SELECT id, name, head, bytes, touched, (
+                SELECT json_extract(details, '$.parent') FROM events
+                WHERE world_id = id AND number = 0 AND json_valid(details)
+            ) AS parent_id FROM main.worlds
+        );
+        CREATE TEMP VIEW current_world AS
+            SELECT *, row_checksum(id, world_id) AS seal FROM main.current_world;
         CREATE TEMP TABLE tags (world_id, label, generation, seal);
         CREATE TEMP TABLE surveys (id, name);
     """
@@ -194,7 +199,7 @@ AS_IF_MIGRATED = {
         ), 0), NULL, NULL FROM settings;
     """,
     "0003": _SNAPSHOTS_AS_OF_0004,
-    "0004": "-- It has the same tables.",
+    "0004": "",
 }
 
 _VERSION_TABLE = """CREATE TABLE alembic_version (

@@ -12,7 +12,7 @@ def own(world: WorldRows) -> dict[str, int]:
     rows = world.database.all(select(tags).where(tags.c.world_id == world.id))
     for row in rows:
         if row.seal != row_checksum(row.world_id, row.label, row.generation):
-            advice = Advice("If {} cannot restore it, delete the tag.", Call.REPAIR)
+            advice = Advice("{} restores it, if it can.", Call.REPAIR)
             raise DamageError(f"The tag {row.label!r} of {world.name!r} is damaged.", advice)
     return {row.label: row.generation for row in rows}
 

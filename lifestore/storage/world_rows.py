@@ -64,6 +64,7 @@ _IN_RANGE = (snapshots.c.world_id == bindparam("world")) & snapshots.c.generatio
 _SNAPSHOTS = (
     select(*snapshots.c[Snapshot._fields]).where(_IN_RANGE).order_by(snapshots.c.generation)
 )
+_DELETE = delete(snapshots).where(_IN_RANGE)
 _FIGURES = _SNAPSHOTS.with_only_columns(*snapshots.c[Snapshot._fields[:-2]])
 _FIGURES_AS_TEXT = text("""
     SELECT group_concat(generation), group_concat(population), group_concat(births),
@@ -100,8 +101,8 @@ class OvertakenError(Exception):
 class WorldRow(NamedTuple):
     """A row of `worlds`. A world has no name while it is being loaded or removed.
 
-    `head` is the checksum of its latest event. `touched` is the time of its latest write, or 0
-    once it has been removed. `seal` is the row checksum, which a read-only old store lacks.
+    `head` is the checksum of its latest event. `touched` is the time of its latest write, and
+    `seal` is the row checksum.
     """
 
     id: int
@@ -114,7 +115,12 @@ class WorldRow(NamedTuple):
 
     @property
     def has_right_checksum(self) -> bool:
-        return self.seal in (None, row_checksum(self.id, self.name, self.parent_id))
+        return self.seal == row_checksum(self.id, self.name, self.parent_id)
+
+    @property
+    def is_removed(self) -> bool:
+        """Only the lack of a name is evidence, since no checksum covers `touched`."""
+        return self.checked().name is None and not self.touched
 
     def checked(self) -> "WorldRow":
         if not self.has_right_checksum:
@@ -140,7 +146,7 @@ class WorldRows:
 
     def row(self) -> WorldRow:
         for row in map(WorldRow._make, self._all(_WORLD)):
-            if row.checked().touched:
+            if not row.is_removed:
                 return row
         raise NotFoundError("The world has been removed.")
 
@@ -229,8 +235,8 @@ class WorldRows:
 
     def _damaged_event(self, what: str) -> DamageError:
         return DamageError(
-            f"World {self.name!r} is damaged: {what} is missing or fails its checksum. "
-            "Events cannot be rebuilt, so restore a copy of the store, or load a dump."
+            f"World {self.name!r} is damaged: {what} is missing or fails its checksum.",
+            Advice("{} saves what it can.", Call.REPAIR),
         )
 
     # Snapshots
@@ -261,11 +267,11 @@ class WorldRows:
         return [row.generation for query in outside for row in self._all(query)]
 
     def repair(self, generations: list[int], rows: Sequence[Snapshot]) -> None:
-        """Put rows in the place of those of some generations."""
-        doomed = [{"world": self.id, "first": number, "last": number} for number in generations]
+        """Delete the rows of some generations, and add others."""
         with self.database.writing(chain.size_of(rows)) as connection:
             self.check_exists()
-            connection.execute(delete(snapshots).where(_IN_RANGE), doomed)
+            for number in generations:
+                connection.execute(_DELETE, {"world": self.id, "first": number, "last": number})
             self._add_snapshots(connection, rows)
 
     def add_ahead(self, rows: Sequence[Snapshot]) -> None:

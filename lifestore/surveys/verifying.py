@@ -9,7 +9,6 @@ from typing import NamedTuple
 from lifestore.errors import DamageError, NotFoundError
 from lifestore.storage import survey_repair
 from lifestore.storage.catalog import Catalog
-from lifestore.storage.database import Database
 from lifestore.storage.survey_rows import (
     BLOCK,
     Ash,
@@ -31,50 +30,66 @@ class Flaw(NamedTuple):
     mend: Callable[[], None] | None = None
 
 
-def flaws(catalog: Catalog) -> list[Flaw]:
+def problems(catalog: Catalog) -> list[str]:
     """The first flaw of each damaged survey."""
-    first_flaws = (next(check(), None) for check in _checks(catalog))
-    return [flaw for flaw in first_flaws if flaw]
+    first_flaws = (next(_damage_to(rows), None) for rows in _surveys(catalog))
+    return [flaw.problem for flaw in first_flaws if flaw]
 
 
 def repair(catalog: Catalog) -> None:
-    for check in _checks(catalog):
+    """Compute again the results that are damaged."""
+    for rows in _surveys(catalog):
         tried = []
         with suppress(NotFoundError, DamageError):  # Verifying then reports whatever is left.
-            for problem, mend in check():
+            for problem, mend in _damage_to(rows):
                 if mend:
                     mend()
                     tried.append(problem)
-        if tried and not any(check()):
+        if tried and not any(_damage_to(rows)):
             for problem in tried:
                 logging.getLogger(__name__).warning("%s That is now mended.", problem)
 
 
-def _checks(catalog: Catalog) -> Iterator[Callable[[], Iterator[Flaw]]]:
-    """One for the rows of no survey, and one for each survey. Each call looks afresh."""
-    yield partial(_ownerless, catalog.database)
-    for name, survey_id in catalog.surveys().items():
-        yield partial(_damage_to, SurveyRows(catalog.database, survey_id, name))
+def check_plans(catalog: Catalog) -> None:
+    for rows in _surveys(catalog):
+        _checked_plan(rows)
 
 
-def _ownerless(database: Database) -> Iterator[Flaw]:
-    if survey_repair.ownerless(database):
-        mend = partial(survey_repair.adopt_or_drop, database)
-        yield Flaw("Some rows of results belong to no survey.", mend)
+def drop_unusable(catalog: Catalog) -> list[str]:
+    """In a salvaged store, remove the surveys that cannot be run, and say which they were."""
+    dropped = []
+    for rows in _surveys(catalog):
+        try:
+            with suppress(DamageError):
+                _restore_wanted(rows, plan_in(rows))
+            _checked_plan(rows)
+        except DamageError:
+            catalog.remove([], [rows.id])
+            dropped.append(f"The survey {rows.name!r} is lost, with its starts or their number.")
+    return dropped
+
+
+def _surveys(catalog: Catalog) -> list[SurveyRows]:
+    return [SurveyRows(catalog.database, key, name) for name, key in catalog.surveys().items()]
+
+
+def _checked_plan(rows: SurveyRows) -> Plan:
+    """Reads all of a survey that cannot be computed again, which raises DamageError if need be."""
+    plan, wanted = plan_in(rows), rows.wanted()
+    if isinstance(plan.starts, Listed):
+        for first in range(0, wanted, BLOCK):
+            rows.starts(range(first, first + 1))  # To read one start checks its whole block.
+    return plan
 
 
 def _damage_to(rows: SurveyRows) -> Iterator[Flaw]:
     """The caller may mend each flaw before it asks for the next, so nothing is read ahead."""
     try:
-        plan = plan_in(rows)
+        plan = _checked_plan(rows)
         settings = len(plan.settings)
         yield from _strays(rows, survey_repair.strays(rows, settings))
         for setting_index in range(settings):
             yield from _damage_to_setting(rows, plan, setting_index)
-        yield from _flaw_in_reading(rows.wanted, partial(_restore_wanted, rows, plan))
-        if isinstance(plan.starts, Listed):
-            for first in range(0, rows.wanted(), BLOCK):
-                rows.starts(range(first, first + 1))  # To read one start checks its whole block.
     except DamageError as error:
         yield Flaw(error.cause)
     except NotFoundError:  # It was removed meanwhile.
@@ -126,11 +141,11 @@ def _recount(rows: SurveyRows, plan: Plan, setting_index: int) -> None:
 
 
 def _restore_wanted(rows: SurveyRows, plan: Plan) -> None:
-    """Work out again how many soups were asked for, from the rows that are there."""
+    """Work out how many soups were asked for, in case the stored number is damaged."""
     if isinstance(plan.starts, Listed):
         rows.restore_wanted(survey_repair.count_starts(rows))
     else:
-        rows.restore_wanted(max(rows.done(len(plan.settings))))
+        rows.restore_wanted(max(_done(rows, index) for index in range(len(plan.settings))))
 
 
 def _done(rows: SurveyRows, setting_index: int) -> int:

@@ -43,6 +43,8 @@ if TYPE_CHECKING:
     from lifestore.surveys.survey import Survey
     from lifestore.worlds.verifying import Verdict
 
+_ROOM_TO_REMOVE = "Even a removal needs about 50 kB for its journal, so free that much first."
+
 
 @redirecting(
     new="store.create(name, cells)",
@@ -113,7 +115,7 @@ class Store:
         entry, row = editing.creation(*editing.first_grid(state, asked, at, as_stamps(stamps)))
         del state  # Let go of the cells before SQLite makes its copies of them.
         rows = self._catalog.add(name, [entry], [row], bool(replace))
-        with suppress(DiskFullError):  # The world is made. A later command frees the space.
+        with suppress(DiskFullError, DamageError):  # The world is made. Its space can wait.
             self._catalog.clear_abandoned()
         return self._world(rows.id)
 
@@ -163,17 +165,21 @@ class Store:
 
         With `forks`, their forks go too. `confirm` is shown all the names first, and may say no.
         """
-        from lifestore.storage import catalog_repair
-
         check_callable(confirm, "`confirm`")
-        catalog_repair.before_removal(self._catalog)
+        if self._database.exists():  # Damage could lead a removal to the rows of others.
+            self._database.check_quickly()
         chosen = list(map(names.normalised, (name, *more)))
         surveys = {each: key for each, key in self._catalog.surveys().items() if each in chosen}
         ids = [self._find(each).id for each in chosen if each not in surveys]
         doomed = self._catalog.removable(ids, forks)
-        if confirmed := confirm([*doomed.values(), *surveys]):
-            catalog_repair.remove(self._catalog, list(doomed), list(surveys.values()))
-        return confirmed
+        if not confirm([*doomed.values(), *surveys]):
+            return False
+        try:
+            self._catalog.remove(list(doomed), list(surveys.values()))
+            self._catalog.clear_abandoned()
+        except DiskFullError as error:
+            raise DiskFullError(f"{error.cause} {_ROOM_TO_REMOVE}") from error
+        return True
 
     def survey(
         self, name: str, soups: SupportsIndex | None = None, **options: "Unpack[Options]"
@@ -190,10 +196,24 @@ class Store:
         """Every survey, oldest first."""
         return Results(map(self.survey, self._catalog.surveys()))
 
-    def verify(self, name: str | None = None, *, repair: bool = False) -> list["Verdict"]:
-        """Check one world and what it inherits against their events, or the whole store."""
+    def verify(
+        self,
+        name: str | None = None,
+        *,
+        repair: bool = False,
+        progress: Callable[[int], None] | None = None,
+    ) -> list["Verdict"]:
+        """Check one world and what it inherits against their events, or the whole store.
+
+        A repair may make the store anew. `progress` is then called with its size so far.
+        """
         from lifestore.worlds import verifying
 
+        if repair and not self._database.is_in_memory:
+            from lifestore.worlds import salvaging
+
+            if salvaging.is_needed(self._database):
+                return Results(salvaging.salvage(self._database, self._stepper, progress))
         plan = partial(self._to_verify, name)
         return Results(verifying.verify(self._catalog, plan, whole=name is None, repair=repair))
 

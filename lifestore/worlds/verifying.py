@@ -1,25 +1,18 @@
 """Recomputing the events, holding each snapshot to the result, and rebuilding any that differs."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 
 from lifestore.engine import Grid
-from lifestore.errors import DamageError, NotFoundError
+from lifestore.errors import DamageError, NotFoundError, StoreError
 from lifestore.history.events import Forked
 from lifestore.notebook import tabular
-from lifestore.storage import catalog_repair, tags
+from lifestore.storage import tags
 from lifestore.storage.catalog import Catalog
 from lifestore.storage.chain import Snapshot
 from lifestore.storage.reader import Reader
-from lifestore.storage.world_rows import WorldRows
-from lifestore.worlds.recomputing import FalseEventError, recomputed
-
-_DAMAGED_FILE = (
-    "SQLite's own structure is damaged. If a repair does not mend it, "
-    "dump each world and load it into a new store."
-)
-_REPAIR_HINT = " A repair mends that."
+from lifestore.worlds.recomputing import ExpectedRows, FalseEventError, recomputed
 
 
 @tabular("sound")
@@ -28,7 +21,7 @@ class Verdict:
     """What verifying one world found. Without a `world`, it is about the file itself.
 
     `damaged` are the generations whose snapshots are wrong or missing, and `repaired` says that
-    they have been rebuilt. `problem` is damage that cannot be, such as to the events.
+    they have been rebuilt. `problem` is any other damage or, after a repair, what was lost.
     """
 
     world: str | None
@@ -47,74 +40,87 @@ Plan = list[tuple[Reader, int]]
 
 
 def verify(catalog: Catalog, plan: Callable[[], Plan], whole: bool, repair: bool) -> list[Verdict]:
-    """After a repair, the verdicts are those of verifying again."""
-    if repair:
-        catalog_repair.repair(catalog)
-    verdicts = _verdicts(plan(), repair)
-    rebuilt = {verdict.world: verdict.damaged for verdict in verdicts if verdict.repaired}
-    if rebuilt:
-        verdicts = _verdicts(plan(), repair=False)
-        for verdict in verdicts:
-            if verdict.world in rebuilt and not verdict.damaged:
-                verdict.damaged, verdict.repaired = rebuilt[verdict.world], True
-    if whole and catalog.database.exists():
-        verdicts += [Verdict(None, problem=problem) for problem in _file_problems(catalog, repair)]
-    return verdicts
-
-
-def _verdicts(plan: Plan, repair: bool) -> list[Verdict]:
+    problems = file_problems(catalog, repair) if whole else []
     verdicts = []
-    while plan:
-        reader, last = plan.pop(0)  # Off the list, so that its cache is freed once it is done.
-        with suppress(NotFoundError):  # It was removed meanwhile.
-            verdicts.append(_verdict(reader, last, repair))
-    return verdicts
+    try:
+        worlds = plan()
+        while worlds:
+            reader, last = worlds.pop(
+                0
+            )  # Off the list, so that its cache is freed once it is done.
+            with suppress(NotFoundError):  # It was removed meanwhile.
+                verdicts.append(_verdict(reader, last, repair))
+    except StoreError:
+        if not problems:  # Otherwise they are the cause.
+            raise
+    return verdicts + [Verdict(None, problem=problem) for problem in problems]
 
 
-def _file_problems(catalog: Catalog, repair: bool) -> list[str]:
-    """The damage, if any, that belongs to no one world."""
+def file_problems(catalog: Catalog, repair: bool) -> list[str]:
+    """The damage, if any, that belongs to no one world. A repair has checked the file already."""
     from lifestore.surveys import verifying as surveys  # Other commands are quicker without it.
 
-    if repair:
-        with suppress(DamageError):
-            surveys.repair(catalog)
-    hint = "" if repair else _REPAIR_HINT
-    problems = [] if catalog.database.is_intact() else [_DAMAGED_FILE]
     try:
-        problems += [problem + hint for problem in catalog_repair.problems(catalog)]
-        problems += [flaw.problem + (hint if flaw.mend else "") for flaw in surveys.flaws(catalog)]
+        if not catalog.database.exists():
+            return []
+        if repair:
+            surveys.repair(catalog)
+        else:
+            catalog.database.check_thoroughly()
+            catalog.check()
+        return surveys.problems(catalog)
     except DamageError as error:
-        return problems or [error.cause]
-    return problems
+        return [error.cause]
 
 
 def _verdict(reader: Reader, last: int, repair: bool) -> Verdict:
-    world = reader.rows
     verdict = Verdict(None)
     try:
-        verdict.world = world.name
-        # The whole chain is checked first, so that nothing is rebuilt from a broken one.
-        entries = [entry for entry in world.entries() if entry.first - 1 <= last]
-        for first, until, expected, _ in recomputed(reader, entries, _inherited(reader)):
-            stored = {row.generation: row for row in world.snapshots(first, until)}
-            world.check_exists()  # The rows of a world that is being removed are not damaged.
-            wrong = [
-                row for row in expected if not _agrees(reader, row, stored.get(row.generation))
-            ]
-            surplus = stored.keys() - {row.generation for row in expected}
-            damaged = [*surplus, *(row.generation for row in wrong)]
-            _record_damage(world, verdict, damaged, wrong, repair)
-            verdict.snapshots += len(expected)
-        _record_damage(world, verdict, world.strays(), [], repair)
-        tags.check(world)
-    except DamageError as error:
-        verdict.problem = error.cause
-        is_name_damaged = not verdict.world
-        if is_name_damaged and not repair:
-            verdict.problem += _REPAIR_HINT
+        verdict.world = reader.rows.name
+        for snapshots, damaged in compared(reader, last, repair):
+            verdict.snapshots += snapshots
+            verdict.damaged += damaged
+        verdict.repaired = repair and bool(verdict.damaged)
+        tags.check(reader.rows)
     except FalseEventError as error:
         verdict.problem = f"World {verdict.world!r} is damaged: {error}"
+    except DamageError as error:
+        verdict.problem = error.cause
     return verdict
+
+
+def compared(reader: Reader, last: int, repair: bool) -> Iterator[tuple[int, list[int]]]:
+    """For each part of a history, how many snapshots it should have, and the damaged generations.
+
+    A repair puts those right, and reads them back.
+    """
+    world = reader.rows
+    # The whole chain is checked first, so that nothing is rebuilt from a broken one.
+    entries = [entry for entry in world.entries() if entry.first - 1 <= last]
+    for expected in recomputed(reader, entries, _inherited(reader)):
+        lacking, unwanted = _differences(reader, expected)
+        if repair and (lacking or unwanted):
+            world.repair(unwanted, lacking)
+            if any(_differences(reader, expected)):
+                raise world.damaged(expected.last, "the store does not keep what is written")
+        yield len(expected.rows), sorted({*unwanted, *(row.generation for row in lacking)})
+    strays = world.strays()
+    if repair and strays:
+        world.repair(strays, [])
+    yield 0, strays
+
+
+def _differences(reader: Reader, expected: ExpectedRows) -> tuple[list[Snapshot], list[int]]:
+    """The right rows that the store lacks, and the generations of its rows that are not right."""
+    stored = {row.generation: row for row in reader.rows.snapshots(expected.first, expected.last)}
+    reader.rows.check_exists()  # The rows of a world that is being removed are not damaged.
+    lacking = []
+    for row in expected.rows:
+        if _agrees(reader, row, stored.get(row.generation)):
+            del stored[row.generation]
+        else:
+            lacking.append(row)
+    return lacking, [number for number in stored if isinstance(number, int)]  # Types can change.
 
 
 def _inherited(reader: Reader) -> Grid:
@@ -141,14 +147,3 @@ def _agrees(reader: Reader, expected: Snapshot, stored: Snapshot | None) -> bool
     except DamageError:
         return False
     return stored._replace(base=expected.base, cells=expected.cells) == expected
-
-
-def _record_damage(
-    world: WorldRows, verdict: Verdict, generations: list[int], rows: list[Snapshot], repair: bool
-) -> None:
-    """Add damaged generations to a verdict. A repair puts `rows` in their place."""
-    generations = sorted(n for n in generations if isinstance(n, int))  # Damage can change a type.
-    verdict.damaged += generations
-    if repair and generations:
-        world.repair(generations, rows)
-        verdict.repaired = True

@@ -72,23 +72,37 @@ def test_verifying_a_fork_covers_what_it_inherits(store, truth, tamper):
 
 
 @pytest.mark.parametrize(
-    "damage",
+    ("damage", "report", "generations"),
     [
-        "UPDATE events SET cells = flipped(cells) WHERE number = 0",
-        "UPDATE events SET details = replace(details, 'B3', 'B36') WHERE number = 0",
-        "UPDATE events SET generation = 39 WHERE number = 1",
-        "DELETE FROM events WHERE number = 1",
-        "DELETE FROM events WHERE number = 2",
-        "DELETE FROM events",
+        ("UPDATE events SET cells = flipped(cells) WHERE number = 0", "sound", 101),
+        ("UPDATE events SET world_id = 5 WHERE number = 1", "sound", 101),
+        ("UPDATE events SET details = replace(details, 'B3', 'B36')", "It is lost", 0),
+        ("UPDATE events SET generation = 39 WHERE number = 1", "up to generation 0.", 1),
+        ("DELETE FROM events WHERE number = 2", "up to generation 40.", 41),
+        ("DELETE FROM events", "It is lost", 0),
     ],
 )
-def test_damaged_events_are_reported_and_never_papered_over(life, db, truth, tamper, damage):
+def test_a_world_comes_over_as_far_as_its_events_are_sound_and_the_damaged_file_is_kept(
+    life, store, db, truth, tamper, damage, report, generations
+):
     tamper(damage)
-    tamper(DAMAGE["a missing row"])
-    before = db.read_bytes()
-    assert "'soup' is damaged" in life("verify --repair", code=1).stdout
-    assert db.read_bytes() == before
-    life("replay", code=1)
+    damaged = db.read_bytes()
+    assert "'soup' is damaged" in life("verify", code=1).stdout
+    assert report in life("verify --repair", code=int(generations < 101)).stdout
+    assert [generation for world in store for generation in world] == truth[:generations]
+    assert db.with_name("worlds.db.damaged").read_bytes() == damaged
+    life("verify")
+
+
+def test_what_depends_on_a_lost_part_of_a_history_is_named(life, store, truth, tamper):
+    for name, generation in ("early", 40), ("late", 41):
+        store["soup"].tag(name, generation)
+        store["soup"].fork(name, generation)
+    tamper("DELETE FROM events WHERE number = 2")
+    report = life("verify --repair", code=1).stdout
+    assert "late: It is lost with the history that it shares." in report
+    assert "soup: The tag 'late' is lost with generation 41." in report
+    assert (store.names(), store["soup"].info().tags) == (["soup", "early"], {"early": 40})
 
 
 def test_a_damaged_index_leads_no_command_to_another_world_and_is_rebuilt(life, db):
@@ -99,6 +113,8 @@ def test_a_damaged_index_leads_no_command_to_another_world_and_is_rebuilt(life, 
     db.write_bytes(db.read_bytes().replace(b"\x01cccc\x03", b"\x01cccc\x02"))
     life("info cccc", code=1)
     assert "SQLite's own structure" in life("verify", code=1).stdout
+    assert "life verify --repair" in life("rm cccc --yes", code=1).stderr
+    life("verify --repair")
     life("rm cccc --yes")
     assert [world["name"] for world in life.json("list")] == ["aaaa", "bbbb"]
     life("verify")
@@ -158,7 +174,7 @@ def test_history_that_has_no_world_is_reported_and_given_one(life, store, truth,
     store.create("other")
     tamper("DELETE FROM worlds WHERE name = 'soup'")
     assert "has no world" in life("verify", code=1).stdout
-    life("verify --repair")
+    assert "If it went further" in life("verify --repair", code=1).stdout
     assert [g.grid for g in store["recovered-1"]] == [g.grid for g in truth]
 
 
@@ -176,13 +192,15 @@ def test_a_flipped_bit_in_a_name_is_noticed_and_the_name_restored(life, db, trut
 def test_a_world_that_damage_has_left_nameless_is_never_swept_away(life, store, truth, tamper):
     tamper("UPDATE worlds SET name = NULL, touched = 1")
     life("new other")
-    life("verify --repair")
+    life("verify --repair", code=1)
     assert store["recovered-1"].latest.grid == truth[-1].grid
 
 
 def test_a_damaged_parent_lets_no_removal_take_a_forks_history(life, store, truth, tamper):
     store["soup"].fork("fork", 50)
     tamper("UPDATE worlds SET parent_id = 3 WHERE name = 'fork'")
+    assert "life verify --repair" in life("rm soup --yes", code=1).stderr
+    life("verify --repair")
     assert "forks share its history" in life("rm soup --yes", code=1).stderr
 
 

@@ -82,7 +82,7 @@ def test_damage_is_never_read_and_is_found_and_repaired(life, store, sound, tamp
         assert ("survey 's' is damaged" in refused.stderr, refused.stdout) == (True, "")
     with pytest.raises(DamageError, match="survey 's' is damaged"):
         store.survey("s", SOUPS + 1, **OPTIONS)
-    assert "A repair mends that" in life("verify", code=1).stdout
+    assert "life verify --repair" in life("verify", code=1).stderr
     life("verify --repair")
     assert rows(db) == rows(sound.path)
 
@@ -116,8 +116,8 @@ def test_the_greatest_are_found_in_every_block(store):
 def test_a_damaged_plan_is_named_hides_no_world_and_can_be_removed(life, tamper):
     life("new fine")
     tamper("UPDATE surveys SET plan = replace(plan, '150', '999')")
-    for line in "survey s", "verify", "verify --repair", "list":
-        assert "survey 's' is damaged. Remove it" in life(line, code=1).output
+    for line in "survey s", "verify", "list":
+        assert "survey 's' is damaged in what it runs" in life(line, code=1).output
     assert "fine" in life("list", code=1).stdout
     life("rm s --yes --json")
     life("verify")
@@ -133,18 +133,17 @@ def test_a_damaged_census_hides_no_world_and_can_be_removed(life, tamper):
     life("verify")
 
 
-def test_the_remains_of_a_lost_survey_are_kept_until_they_are_removed(life, tamper, sound, db):
+def test_a_lost_survey_is_reported_and_its_remains_are_kept(life, tamper, sound, db):
     tamper("DELETE FROM surveys")
     assert "belong to no survey" in life("verify", code=1).stdout
-    assert "'recovered-survey-1' is damaged" in life("verify --repair", code=1).stdout
-    assert rows(db)[1:] == rows(sound.path)[1:]
-    life("rm recovered-survey-1 --yes")
+    assert "Survey number 1 is lost" in life("verify --repair", code=1).stdout
+    assert rows(f"{db}.damaged")[1:] == rows(sound.path)[1:]
     assert not any(rows(db))
 
 
 def test_a_survey_whose_id_has_flipped_gets_its_rows_back(life, tamper, sound, db):
     tamper("UPDATE surveys SET id = 5")
-    assert life("verify", code=1).stderr == "Error: Found damage in the file.\n"
+    assert "Found damage in the file." in life("verify", code=1).stderr
     life("verify --repair")
     assert rows(db) == rows(sound.path)
 
@@ -160,7 +159,5 @@ def test_a_half_run_list_keeps_its_length(life, store, tamper):
 
 def test_the_number_asked_for_is_not_lowered_to_the_number_done(life, tamper, db):
     tamper("UPDATE surveys SET wanted = 1000, wanted_seal = 7")
-    repaired = life("verify --repair", code=1)
-    assert "number of soups asked for" in repaired.stdout
-    assert "mend" not in repaired.output
-    assert sql(db, "SELECT wanted FROM surveys") == [(1000,)]
+    assert "The survey 's' is lost" in life("verify --repair", code=1).stdout
+    assert sql(f"{db}.damaged", "SELECT wanted FROM surveys") == [(1000,)]

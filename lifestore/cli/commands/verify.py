@@ -8,8 +8,8 @@ from typer import Option
 
 from lifestore.cli import options as o
 from lifestore.cli.output import counted, print_json, print_wrapped, say
-from lifestore.cli.progress import start_spinner
-from lifestore.errors import LifeError
+from lifestore.cli.progress import progress_bar
+from lifestore.errors import Advice, Call, LifeError
 from lifestore.text import listed
 from lifestore.worlds.store import Store
 from lifestore.worlds.verifying import Verdict
@@ -22,7 +22,7 @@ def command(
         str | None, o.world_argument("NAME", "The world. By default all of them.")
     ] = None,
     repair: Annotated[
-        bool, Option("--repair", help="Rebuild whatever is damaged, where that can be done.")
+        bool, Option("--repair", help="Rebuild whatever is damaged. It destroys nothing.")
     ] = False,
     as_json: o.Json = False,
     db: o.Db = None,
@@ -35,9 +35,12 @@ def command(
     life verify
     life verify gun --repair
     """
-    start_spinner("Replaying history")
     with Store(db) as store:
-        verdicts = store.verify(name, repair=repair)
+        megabytes = store.path.stat().st_size // 10**6 if store.path.is_file() else None
+        with progress_bar("Repairing" if repair else "Replaying history", megabytes) as update:
+            verdicts = store.verify(
+                name, repair=repair, progress=lambda size: update(size // 10**6, "MB")
+            )
     if as_json:
         print_json([asdict(verdict) | {"sound": verdict.sound} for verdict in verdicts])
     elif verdicts:
@@ -47,9 +50,9 @@ def command(
     if unsound := [verdict for verdict in verdicts if not verdict.sound]:
         names = [repr(verdict.world) if verdict.world else "the file" for verdict in unsound]
         places = listed(list(dict.fromkeys(names)))
-        curable = not repair and any(verdict.damaged for verdict in unsound)
-        cure = " `life verify --repair` rebuilds snapshots from the events." if curable else ""
-        raise LifeError(f"Found damage in {places}.{cure}")
+        if repair:
+            raise LifeError(f"The repair could not restore everything in {places}.")
+        raise LifeError(f"Found damage in {places}.", Advice("{} mends what it can.", Call.REPAIR))
 
 
 def _findings(verdict: Verdict) -> list[str]:
