@@ -19,6 +19,7 @@ from player import player
 from predecessors import predecessors
 from questions import questions
 from regions import regions
+from repairs import repairs
 from scales import scales
 from starts import starts
 from surfaces import surfaces
@@ -40,6 +41,7 @@ SECTIONS = {
         huge,
         questions,
         regions,
+        repairs,
         predecessors,
         surveys,
         starts,

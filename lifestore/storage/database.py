@@ -47,6 +47,7 @@ PRAGMA cache_size = -16000;  -- In KB: more than one commit.
 # Each takes its whole lock at the start, so that no later statement can find it busy.
 _READING = "BEGIN", "PRAGMA schema_version"
 _WRITING = "BEGIN EXCLUSIVE", f"INSERT INTO write_permit VALUES ('{PERMIT}')"
+_WRITING_NOTHING = "BEGIN", "DELETE FROM alembic_version WHERE false"
 
 _STRUCTURE = "SQLite's own structure is not sound"
 
@@ -191,7 +192,7 @@ class Database:
         with self.reading() as connection:
             integrity.check_schema(connection, self.revision, self.path)
         with suppress(failures.ReadOnlyError), failures.translated(self.path), ExitStack() as held:
-            self._locked(("BEGIN IMMEDIATE",), held)  # Damage to the header can forbid that.
+            self._locked(_WRITING_NOTHING, held)  # Damage to the header can forbid writing.
         with failures.translated(self.path):
             if not integrity.is_intact(self.path):
                 raise failures.damaged(self.path, _STRUCTURE)
@@ -245,6 +246,8 @@ class Database:
             if (owner := ask("PRAGMA application_id").scalar()) == APPLICATION_ID:
                 return str(ask("SELECT version_num FROM alembic_version").scalar())
             table = ask("SELECT 1 FROM sqlite_master WHERE tbl_name != 'alembic_version'").first()
+            if ask("SELECT 1 FROM sqlite_master WHERE instr(sql, ?)", (tables.REFUSAL,)).first():
+                raise failures.damaged(self.path, failures.WRONG_HEADER)
         if owner or table:
             raise failures.foreign(self.path, "another program's database")
         return None

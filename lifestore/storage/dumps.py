@@ -84,10 +84,16 @@ def _values(text: str) -> Iterator[tuple[int, Any]]:
         number += text.count("\n", start, found.start())
         start = found.start()
         try:
-            value, end = json.JSONDecoder().raw_decode(text, start)
+            value, end = json.JSONDecoder(parse_float=_number).raw_decode(text, start)
         except _UNREADABLE:
             value, end = None, len(text)
         yield number, value
+
+
+def _number(text: str) -> int | float:
+    """`jq` writes a large whole number with an exponent, as in 1e+18."""
+    number = float(text)
+    return int(number) if number.is_integer() else number
 
 
 def _name_in(header: Any) -> str:

@@ -1,7 +1,6 @@
 """What SQLite's errors mean to the owner of a store."""
 
 import errno
-import re
 import sqlite3
 import sys
 import tempfile
@@ -12,16 +11,17 @@ from pathlib import Path
 from sqlalchemy.exc import DBAPIError
 
 from lifestore.errors import Advice, Call, DamageError, DiskFullError, StoreError
-from lifestore.storage.tables import APPLICATION_ID
+from lifestore.storage.tables import PAGE_BYTES, REFUSAL
 
 OTHER_STORE = Advice("Name another store with {}.", Call.STORE)
 
 _OLDEST_SQLITE = 3, 37
 _FAILED_WRITES = "SQLITE_IOERR_WRITE", "SQLITE_IOERR_FSYNC", "SQLITE_IOERR_TRUNCATE"
-# The parts of the first 60 bytes that are the same in every store.
-_HEADER = re.compile(rb"(?s)SQLite format 3\0..[\x01\x02]{2}\0@  .{20}\0{3}\x04.{8}\0{3}\x01")
-# Words of lifestore's schema, which lies within so many bytes of the start.
-_IN_EVERY_SCHEMA, _SCHEMA_BYTES = b"RAISE(ABORT, 'lifestore history cannot be changed')", 1 << 20
+# Some of lifestore's schema lies within so many bytes of the start of a store.
+_SCHEMA_BYTES = 1 << 20
+# A byte of the header. If it is over 2, SQLite will not write.
+_WRITE_VERSION = slice(18, 19)
+WRONG_HEADER = "its header is wrong"
 
 
 class ReadOnlyError(StoreError):
@@ -61,18 +61,19 @@ def damaged(path: Path, problem: str) -> DamageError:
     return DamageError(f"{path} is damaged: {problem}.", Advice("{} mends it.", Call.REPAIR))
 
 
-def _has_damaged_header(path: Path) -> bool:
-    """Whether a file has lifestore's schema, but does not start as every store does."""
+def _start_of_store(path: Path) -> bytes:
+    """The start of a file if it is whole pages with lifestore's schema, and otherwise nothing.
+
+    Closing a file ends this program's locks on it. So this is only for one that SQLite refuses.
+    """
     with suppress(OSError), path.open("rb") as file:
         start = file.read(_SCHEMA_BYTES)
-        is_right = _HEADER.match(start) and int.from_bytes(start[68:72]) == APPLICATION_ID
-        return _IN_EVERY_SCHEMA in start and b"\0" in start and not is_right  # Not SQL as text.
-    return False
+        if REFUSAL.encode() in start and path.stat().st_size % PAGE_BYTES == 0:
+            return start
+    return b""
 
 
 def foreign(path: Path, what: str) -> StoreError:
-    if _has_damaged_header(path):
-        return damaged(path, "its header is wrong")
     return StoreError(f"{path} is {what}, not a lifestore store.", OTHER_STORE)
 
 
@@ -110,12 +111,16 @@ def _explained(error: BaseException | None, path: Path) -> StoreError:
         check_locks(path)
     refusals = sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_READONLY, sqlite3.SQLITE_PERM
     match code_of(error):
+        case sqlite3.SQLITE_NOTADB if _start_of_store(path):
+            return damaged(path, WRONG_HEADER)
         case sqlite3.SQLITE_NOTADB:
             return foreign(path, "some other kind of file")
         case sqlite3.SQLITE_CANTOPEN if path.is_dir():
             return foreign(path, "a folder")
-        case sqlite3.SQLITE_READONLY | sqlite3.SQLITE_ERROR if _has_damaged_header(path):
-            return damaged(path, "its header is wrong")
+        case sqlite3.SQLITE_READONLY if int.from_bytes(_start_of_store(path)[_WRITE_VERSION]) > 2:
+            return damaged(path, WRONG_HEADER)
+        case sqlite3.SQLITE_ERROR if str(error) == "unsupported file format":
+            return damaged(path, WRONG_HEADER)
         case sqlite3.SQLITE_READONLY if name == "SQLITE_READONLY_DBMOVED":
             return replaced(path)
         case code if (code in refusals or name == "SQLITE_IOERR_DELETE") and journal.exists():

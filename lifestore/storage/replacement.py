@@ -14,6 +14,7 @@ from threading import Timer
 from typing import BinaryIO
 
 from lifestore.errors import StoreError
+from lifestore.formats import files
 from lifestore.storage import failures
 from lifestore.storage.database import BUSY_SECONDS, PATIENCE_SECONDS, check_room, places_to_keep
 
@@ -55,10 +56,8 @@ class Replacement:
     def _write_over(self, kept: Path) -> None:
         """For a file that stays open, or a disk with no hard links. It is one transaction."""
         check_room(self._path, 2 * self._path.stat().st_size)  # For a copy, and for the journal.
-        with self._path.open("rb") as damaged, kept.open("xb") as copy:
+        with self._path.open("rb") as damaged, files.replacing(kept) as copy:
             shutil.copyfileobj(damaged, copy)
-            copy.flush()
-            os.fsync(copy.fileno())
         _copy_permissions(self._path, kept)
         with _connected(self._path) as old, _connected(self.new_path) as new:
             old.executescript("PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE; ROLLBACK")
@@ -75,7 +74,7 @@ class Replacement:
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[Replacement]:
+def replacement_of(path: Path) -> Iterator[Replacement]:
     """Other programs can read the store meanwhile, but wait to write to it."""
     path = path.resolve()
     with failures.translated(path), ExitStack() as held:

@@ -69,6 +69,8 @@ class Salvage:
             connection.exec_driver_sql(_KEEP_IDS_USED, (max(self._names, default=0),))
             self._copy_tags(connection)
             self._copy_current_world(connection)
+        with suppress(StoreError):
+            self._damaged.exists()  # That gives an older store the tables that it lacks.
         for table in filter(self._may_have_lost_rows, _LISTS):
             self._lose(f"The table {table} was damaged, so rows of it may be missing.")
         return self._losses

@@ -124,6 +124,7 @@ SURVEY_PARTS = *SURVEY_RESULTS, survey_starts
 
 # Triggers refuse every write while this table is empty, which it is between transactions.
 PERMIT = "lifestore, for one transaction"
+REFUSAL = "lifestore history cannot be changed"
 write_permit = _table(
     "write_permit", Column("holder", Text, CheckConstraint(f"holder = '{PERMIT}'"), nullable=False)
 )
@@ -229,7 +230,7 @@ def _trigger(table: str, statement: str) -> str:
     condition = "" if is_never_allowed else "WHEN NOT EXISTS (SELECT 1 FROM write_permit) "
     return (
         f"CREATE TRIGGER {table}_no_{statement.lower()} BEFORE {statement} ON {table} {condition}"
-        "BEGIN SELECT RAISE(ABORT, 'lifestore history cannot be changed'); END"
+        f"BEGIN SELECT RAISE(ABORT, '{REFUSAL}'); END"
     )
 
 

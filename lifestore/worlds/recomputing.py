@@ -25,7 +25,7 @@ _MOST_ROWS, _MOST_STEPS = 10_000, 5 * 10**8
 _HELD_BYTES = 32_000_000
 
 
-class FalseEventError(DamageError):
+class FalseEventError(Exception):
     """An event claims what is not so."""
 
 

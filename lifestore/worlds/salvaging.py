@@ -15,7 +15,7 @@ from lifestore.storage.catalog import Catalog
 from lifestore.storage.database import Database
 from lifestore.storage.pages import Pages
 from lifestore.storage.reader import Reader
-from lifestore.storage.replacement import replacing
+from lifestore.storage.replacement import replacement_of
 from lifestore.storage.salvage import Loss, Salvage
 from lifestore.storage.world_rows import WorldRows
 from lifestore.surveys import verifying as surveys
@@ -50,7 +50,7 @@ def _check_histories(catalog: Catalog) -> None:
 
 def salvage(database: Database, stepper: Stepper, progress: BytesProgress | None) -> list[Verdict]:
     """A verdict on each world of the new store, and one on each thing that did not come over."""
-    with replacing(database.path) as replacement:
+    with replacement_of(database.path) as replacement:
         with closing(database.as_found()) as old, closing(Database(replacement.new_path)) as new:
             catalog = Catalog(new)
             losses = Salvage(Pages(replacement.file), old, catalog).copy()

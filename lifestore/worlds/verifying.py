@@ -82,8 +82,6 @@ def _verdict(reader: Reader, last: int, repair: bool) -> Verdict:
             verdict.damaged += damaged
         verdict.repaired = repair and bool(verdict.damaged)
         tags.check(reader.rows)
-    except FalseEventError as error:
-        verdict.problem = f"World {verdict.world!r} is damaged: {error}"
     except DamageError as error:
         verdict.problem = error.cause
     return verdict
@@ -97,17 +95,24 @@ def compared(reader: Reader, last: int, repair: bool) -> Iterator[tuple[int, lis
     world = reader.rows
     # The whole chain is checked first, so that nothing is rebuilt from a broken one.
     entries = [entry for entry in world.entries() if entry.first - 1 <= last]
-    for expected in recomputed(reader, entries, _inherited(reader)):
-        lacking, unwanted = _differences(reader, expected)
-        if repair and (lacking or unwanted):
-            world.repair(unwanted, lacking)
-            if any(_differences(reader, expected)):
-                raise world.damaged(expected.last, "the store does not keep what is written")
-        yield len(expected.rows), sorted({*unwanted, *(row.generation for row in lacking)})
+    try:
+        for expected in recomputed(reader, entries, _inherited(reader)):
+            yield len(expected.rows), _damage_among(reader, expected, repair)
+    except FalseEventError as error:
+        raise DamageError(f"World {world.name!r} is damaged: {error}") from None
     strays = world.strays()
     if repair and strays:
         world.repair(strays, [])
     yield 0, strays
+
+
+def _damage_among(reader: Reader, expected: ExpectedRows, repair: bool) -> list[int]:
+    lacking, unwanted = _differences(reader, expected)
+    if repair and (lacking or unwanted):
+        reader.rows.repair(unwanted, lacking)
+        if any(_differences(reader, expected)):
+            raise reader.rows.damaged(expected.last, "the store does not keep what is written")
+    return sorted({*unwanted, *(row.generation for row in lacking)})
 
 
 def _differences(reader: Reader, expected: ExpectedRows) -> tuple[list[Snapshot], list[int]]:

@@ -89,7 +89,7 @@ def through_doubles(dump):
 
 def test_a_dump_survives_doubles_up_to_their_last_exact_generation_and_is_then_refused(store):
     world = store.create("gun", GUN)
-    world.evolve(to=2**53, every=2**52)
+    world.evolve(to=2**53, jump=True)
     world.tag("last")
     assert store.load(through_doubles(dumped(world)), "again")["last"].grid == world.latest.grid
     world.evolve(1)

@@ -108,6 +108,13 @@ def test_removal_works_with_no_room_for_the_store_to_grow(store, spawn, db):
     assert_sound(store, "kept")
 
 
+def test_removal_with_no_room_at_all_says_how_much_it_needs(store, spawn):
+    store.create("soup")
+    removal = spawn("rm soup --yes", **with_files_up_to(0))
+    assert "about 50 kB" in removal.communicate()[1]
+    assert store.names() == ["soup"]
+
+
 def test_a_killed_load_leaves_no_world_and_is_cleared_away(store, spawn, db, tamper, tmp_path):
     store.create("soup", SOUP).evolve(300)
     *lines, last, _ = dump_lines(store["soup"])
