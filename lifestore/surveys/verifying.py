@@ -55,18 +55,21 @@ def check_plans(catalog: Catalog) -> None:
         _checked_plan(rows)
 
 
-def drop_unusable(catalog: Catalog) -> list[str]:
-    """In a salvaged store, remove the surveys that cannot be run, and say which they were."""
-    dropped = []
+def losses(catalog: Catalog) -> Iterator[str]:
+    """What the surveys of a salvaged store lack. One that cannot be run any more is removed."""
     for rows in _surveys(catalog):
         try:
-            with suppress(DamageError):
-                _restore_wanted(rows, plan_in(rows))
-            _checked_plan(rows)
+            _restore_wanted(rows, plan_in(rows))
+            settings = range(len(_checked_plan(rows).settings))
         except DamageError:
             catalog.remove([], [rows.id])
-            dropped.append(f"The survey {rows.name!r} is lost, with its starts or their number.")
-    return dropped
+            yield f"The survey {rows.name!r} is lost with its starts or their number."
+            continue
+        try:
+            rows.done(len(settings))
+        except DamageError:  # Only counting tells how far it had come, and rows may be missing.
+            if any(_done(rows, index) < rows.wanted() for index in settings):
+                yield f"The survey {rows.name!r} may have lost soups. Run it again to finish it."
 
 
 def _surveys(catalog: Catalog) -> list[SurveyRows]:

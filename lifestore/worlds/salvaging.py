@@ -54,7 +54,7 @@ def salvage(database: Database, stepper: Stepper, progress: BytesProgress | None
         with closing(database.as_found()) as old, closing(Database(replacement.new_path)) as new:
             catalog = Catalog(new)
             losses = Salvage(Pages(replacement.file), old, catalog).copy()
-            losses += [Loss(None, problem) for problem in surveys.drop_unusable(catalog)]
+            losses += [Loss(None, problem) for problem in surveys.losses(catalog)]
             readers = (Reader(WorldRows(new, row.id), stepper) for row in catalog.worlds())
             verdicts = [_rebuilt(reader, progress) for reader in readers]
             _check_new(catalog)

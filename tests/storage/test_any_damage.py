@@ -144,7 +144,11 @@ def is_part(kind, found, right):
         case "latest":
             return found <= right
         case "log":
-            return found == right[: len(found)]
+            # A command that made several events may be cut between them.
+            *before, (kind, generation, time, _) = found
+            whole = right[len(before)]
+            is_cut = (kind, time) == (whole[0], whole[2]) and generation <= whole[1]
+            return before == right[: len(before)] and is_cut
         case "tags":
             return found.items() <= right.items()
     return False
