@@ -1,11 +1,11 @@
-"""The salvage of a store of about 1 GB, beside `verify` of the same store."""
+"""The salvage of a large store, beside `verify` of the same store."""
 
 from pathlib import Path
 
 from harness import ENDLESS, fresh, life, megabytes, row, soup, table
 
 STORES = {
-    "A large soup": (soup(4096), "2600 --every 1"),
+    "A large soup": (soup(4096), "4400 --every 1"),
     "Very many small generations": (ENDLESS, "4000000 --every 1"),
 }
 
