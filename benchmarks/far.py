@@ -94,7 +94,7 @@ def jump_costs():
     for rule, side, steps in ("B34/S34", 512, 6000), ("B3/S23", 2048, 6000), ("B2/S", 16, 3000):
         grid = Pattern.random((side, side), seed=3).place(edges="open", rule=rule)
         choosing = call(lambda: grid.step(steps), runs=2)  # noqa: B023
-        with mock.patch("lifestore.native.hashlife_policy._SHORTEST_RUN", steps + 1):
+        with mock.patch("lifestore.native.hashlife.policy._SHORTEST_RUN", steps + 1):
             tiles = call(lambda: grid.step(steps), runs=2)  # noqa: B023
         compare(
             f"{steps:,} steps of a {rule} soup, against tiles alone", choosing, tiles, at_most=1.3

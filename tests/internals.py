@@ -25,7 +25,9 @@ from lifestore.engine.grid import digest_of, holds_tree
 from lifestore.engine.rule_names import named_rules
 from lifestore.formats.world_options import by_options
 from lifestore.history.events import Created, Cycled, Edited, EditNote, Evolved, Forked, Setup
-from lifestore.native import hashlife, hashlife_policy, machine_code, policy, stepper
+from lifestore.native import machine_code, policy, stepper
+from lifestore.native.hashlife import policy as hashlife_policy
+from lifestore.native.hashlife import table as hashlife
 from lifestore.storage import codec
 from lifestore.storage.codec import Packed
 from lifestore.storage.tables import metadata

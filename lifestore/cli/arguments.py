@@ -16,7 +16,7 @@ from lifestore.formats.pattern import Pattern
 from lifestore.formats.read_as import ReadAs
 from lifestore.formats.stamps import Stamp
 from lifestore.history.names import NUMBER_LIKE
-from lifestore.storage.generation import Generation
+from lifestore.queries.generation import Generation
 from lifestore.worlds.references import Reference, parse_count, parse_reference
 from lifestore.worlds.store import Store
 from lifestore.worlds.world import World

@@ -14,7 +14,7 @@ from lifestore.errors import UsageError, at_most_one
 from lifestore.formats.files import check_writable
 from lifestore.formats.picture import MAX_PICTURE_CELLS
 from lifestore.grid import Diff, Grid
-from lifestore.storage.generation import Generation
+from lifestore.queries.generation import Generation
 from lifestore.text import figure
 
 

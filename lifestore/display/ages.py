@@ -7,7 +7,7 @@ from lifestore.display.framing import frame_around_ash
 from lifestore.display.terminal import MOST_LINES, print_grid
 from lifestore.engine import Grid, Region
 from lifestore.queries.blame.stories import Blame
-from lifestore.storage.generation import Generation
+from lifestore.queries.generation import Generation
 
 # A picture is not squeezed into fewer lines than this. The terminal scrolls instead.
 _FEWEST_LINES = 8

@@ -20,7 +20,7 @@ from lifestore.formats.parsing import State, as_pattern
 from lifestore.formats.picture import MAX_PICTURE_CELLS
 from lifestore.grid import Diff, Grid
 from lifestore.history.origin import Origin, Symbols
-from lifestore.storage.generation import Generation
+from lifestore.queries.generation import Generation
 from lifestore.text import figure
 from lifestore.worlds.world import World
 

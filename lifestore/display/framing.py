@@ -7,7 +7,7 @@ of text tells of the ships.
 
 from lifestore.engine import Region
 from lifestore.engine.grid import holds_tree
-from lifestore.storage.generation import Generation, main_part_of
+from lifestore.queries.generation import Generation, main_part_of
 
 # A GIF or a page of a larger world shows what lives in it, and not the whole.
 WHOLE_WORLD_SIDE = 256

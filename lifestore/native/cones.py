@@ -17,8 +17,8 @@ from lifestore.engine.cells import as_tree
 from lifestore.engine.grid import cells_of, holding
 from lifestore.engine.tiles import SHIFT
 from lifestore.engine.transforms import light_cone, moved
-from lifestore.native import hashlife_policy
-from lifestore.native.hashlife import LONGEST_CALL, FullError, NodeTable, SpareTable, Square
+from lifestore.native.hashlife import policy as hashlife_policy
+from lifestore.native.hashlife.table import LONGEST_CALL, FullError, NodeTable, SpareTable, Square
 from lifestore.native.threads import Threads, stop_if_abandoned
 
 # Four tiles a side, for 64 steps.

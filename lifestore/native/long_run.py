@@ -13,9 +13,9 @@ from lifestore.engine.grid import blank_like, cells_of, holding, holds_tree, in_
 from lifestore.engine.limits import TileLimitError
 from lifestore.engine.tiles import SIDE, TILE_BYTES
 from lifestore.errors import LimitError
-from lifestore.native import hashlife_policy
-from lifestore.native.hashlife import FullError, NodeTable, SpareTable
-from lifestore.native.hashlife_steps import FIRST_POWER, HashLifeSteps
+from lifestore.native.hashlife import policy as hashlife_policy
+from lifestore.native.hashlife.steps import FIRST_POWER, HashLifeSteps
+from lifestore.native.hashlife.table import FullError, NodeTable, SpareTable
 from lifestore.native.threads import Threads, stop_if_abandoned
 from lifestore.native.tile_runs import tile_run
 

@@ -2,7 +2,7 @@
 
 from lifestore.engine import Grid, Ints
 from lifestore.engine.grid import AnyGrid, cells_of, has_died_out, holding
-from lifestore.native.hashlife import SpareTable
+from lifestore.native.hashlife.table import SpareTable
 from lifestore.native.long_run import LongRun
 from lifestore.native.threads import Threads, cores
 from lifestore.native.tile_runs import tile_run

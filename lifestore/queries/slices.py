@@ -8,8 +8,8 @@ from lifestore.engine.checks import whole_number
 from lifestore.errors import InputError
 from lifestore.members import redirecting
 from lifestore.notebook import list_table
+from lifestore.queries.generation import Generation, read_generation
 from lifestore.queries.walk import replay
-from lifestore.storage.generation import Generation, read_generation
 from lifestore.storage.reader import Reader
 
 

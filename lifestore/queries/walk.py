@@ -17,8 +17,8 @@ from lifestore.native.cones import Cone, Order
 from lifestore.native.step_batch import StepBatch
 from lifestore.native.tile_runs import step_batches
 from lifestore.queries.cones import cones
+from lifestore.queries.generation import Generation, escape_of, generation_from, read_generation
 from lifestore.queries.segments import between_edits
-from lifestore.storage.generation import Generation, escape_of, generation_from, read_generation
 from lifestore.storage.reader import Reader
 
 # Frames come in batches. The first is small, so that a question that is answered early is quick.

@@ -19,8 +19,8 @@ from lifestore.formats.pattern import Pattern
 from lifestore.grid import Diff, Grid, public, public_fate
 from lifestore.members import check_keywords, redirecting, refusing
 from lifestore.notebook import Results, list_table
+from lifestore.queries.generation import Generation, read_generation
 from lifestore.queries.info import Info, in_brief, info, info_at
-from lifestore.storage.generation import Generation, read_generation
 from lifestore.storage.reader import Reader
 from lifestore.worlds import editing, tagging
 from lifestore.worlds.changes import Changes, Edit

@@ -29,7 +29,7 @@ FIXED = {
     "engine.stepping": "_SHORT_RUN",
     "history.names": "_LONGEST",
     "native.cones": "_LOWEST_LEVEL",
-    "native.hashlife": "_HALF _CACHE_LINE _CHUNKS_IN_THE_INDEX _MOST_THREADS _FIRST_WALKERS",
+    "native.hashlife.table": "_HALF _CACHE_LINE _CHUNKS_IN_THE_INDEX _MOST_THREADS _FIRST_WALKERS",
     "engine.tree": "_LEVELS_OF_INT64",
     "native.compiler": "_CHECKSUM_BYTES",
     "native.machine_code": "_MOST_KEPT",

@@ -22,7 +22,7 @@ from lifestore.engine import Location, Region
 from lifestore.errors import UsageError
 from lifestore.formats.files import check_writable
 from lifestore.queries.blame.stories import Blame, Story
-from lifestore.storage.generation import Generation
+from lifestore.queries.generation import Generation
 from lifestore.worlds.store import Store
 from lifestore.worlds.world import World
 

@@ -23,7 +23,7 @@ from lifestore.formats.files import read_pattern
 from lifestore.formats.pattern import Pattern
 from lifestore.formats.read_as import ReadAs
 from lifestore.history.origin import Symbols
-from lifestore.storage.generation import Generation
+from lifestore.queries.generation import Generation
 from lifestore.worlds.pattern_lookup import is_pattern_file
 from lifestore.worlds.references import Reference
 from lifestore.worlds.store import Store

@@ -19,7 +19,7 @@ from lifestore.engine import Region
 from lifestore.errors import at_most_one
 from lifestore.formats.files import ending_of
 from lifestore.formats.picture import MAX_PICTURE_CELLS
-from lifestore.storage.generation import Generation
+from lifestore.queries.generation import Generation
 from lifestore.worlds.store import Store
 from lifestore.worlds.world import World
 

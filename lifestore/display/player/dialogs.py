@@ -13,7 +13,7 @@ from textual.widgets import Input, Static
 from lifestore.errors import InputError, LifeError
 from lifestore.formats.builtin import known_names
 from lifestore.formats.classics import CLASSICS
-from lifestore.storage.generation import Generation
+from lifestore.queries.generation import Generation
 from lifestore.text import typed_number
 
 # Each row of the list of keys has two keys, and what each does.

@@ -25,9 +25,9 @@ import numpy as np
 from numba import carray
 
 from lifestore.engine.tiles import SHIFT
-from lifestore.native import hashlife as at
-from lifestore.native import hashlife_table_kernel as table
-from lifestore.native.hashlife_tile_kernel import step_tile
+from lifestore.native.hashlife import table as at
+from lifestore.native.hashlife import table_kernel as table
+from lifestore.native.hashlife.tile_kernel import step_tile
 from lifestore.native.jit import acquire, count_bits, inlined, low_zeros, pointer, release
 
 # After its nine parts, a frame has its node, its round, a bit for each part that is still to step,

@@ -17,7 +17,7 @@ from numba import carray
 
 from lifestore.engine.hashes import SALTS
 from lifestore.engine.tiles import SIDE
-from lifestore.native import hashlife as at
+from lifestore.native.hashlife import table as at
 from lifestore.native.jit import acquire, add_to, inlined, pointer, prefetch, swap_if_zero
 
 _LEAF_ROWS, _LEAF_WORDS, _NODE_BYTES = SIDE // 2, SIDE // 4, at.NODE_BYTES

@@ -18,7 +18,8 @@ a busy machine makes the same choices as an idle one.
 from lifestore.engine import Grid
 from lifestore.engine.grid import cells_of
 from lifestore.engine.tiles import SIDE
-from lifestore.native import hashlife, machine_code, tile_runners
+from lifestore.native import machine_code, tile_runners
+from lifestore.native.hashlife import table
 
 # Over fewer steps than these, HashLife cannot win back the cost of building its tree. They are for
 # a whole run, and for the steps up to the next generation that the run has to stop at.
@@ -48,7 +49,7 @@ def may_suit(grid: Grid, steps: int) -> bool:
 
 
 def can_run() -> bool:
-    return machine_code.can_run(hashlife.KERNEL, tile_runners.KERNEL)
+    return machine_code.can_run(table.KERNEL, tile_runners.KERNEL)
 
 
 def allowance_for_cones(grid: Grid, steps: int) -> int:

@@ -9,7 +9,7 @@ from lifestore.engine import circuit
 from lifestore.engine.circuit import AdderTable
 from lifestore.engine.muxes import EAST, OWN, WEST
 from lifestore.engine.tiles import SIDE, Words
-from lifestore.native.hashlife_table_kernel import add_leaf, leaf_of, nodes_of
+from lifestore.native.hashlife.table_kernel import add_leaf, leaf_of, nodes_of
 from lifestore.native.jit import CONWAY_TABLE, inlined, pointer, rows_at, rule_at, run_muxes
 
 _HALF, _QUARTER = SIDE // 2, SIDE // 4

@@ -7,7 +7,7 @@ results of 13 nodes one level lower, and for a tile, it is 16 steps of the circu
 space of any size.
 
 All nodes lie in one array, as eight 32-bit numbers each, and a leaf takes the room of four. This
-module takes trees in and out, and `hashlife_walk_kernel.py` has the recursion. With several
+module takes trees in and out, and `walk_kernel.py` has the recursion. With several
 threads, the numbers of the nodes differ from run to run. A `Tree` numbers them anew, so that
 nothing else depends on them.
 """
@@ -50,7 +50,7 @@ USED, INDEXED, MUST_STOP, SHARED_WORDS = 0, 1, 16, 32
 MOST_LEVELS, MOST_WALKERS = 80, 9
 FRAMES_SHAPE, JOINS_SHAPE = (MOST_LEVELS, MOST_WALKERS, 16), (MOST_WALKERS, 5, 8)
 
-KERNEL = "native.hashlife_kernel"
+KERNEL = "native.hashlife.entry_kernel"
 # In nanoseconds: how long Ctrl-C may have to wait for the kernel.
 LONGEST_CALL = 50 * 10**6
 

@@ -13,7 +13,7 @@ from lifestore.engine.grid import blank_like, cells_of, holding
 from lifestore.engine.tiles import SHIFT
 from lifestore.engine.tree import MAX_HEIGHT
 from lifestore.errors import LimitError
-from lifestore.native.hashlife import LONGEST_CALL, FullError, NodeTable, Square
+from lifestore.native.hashlife.table import LONGEST_CALL, FullError, NodeTable, Square
 from lifestore.native.threads import Threads, stop_if_abandoned
 
 # What each call costs in Python, besides the kernel's work.

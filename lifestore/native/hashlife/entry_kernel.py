@@ -6,9 +6,9 @@ import numpy as np
 from numba import carray
 
 from lifestore.engine.tiles import SHIFT, SIDE
-from lifestore.native import hashlife as at
-from lifestore.native import hashlife_table_kernel as table
-from lifestore.native.hashlife_walk_kernel import advance
+from lifestore.native.hashlife import table as at
+from lifestore.native.hashlife import table_kernel as table
+from lifestore.native.hashlife.walk_kernel import advance
 from lifestore.native.jit import entry, inlined, pointer, release
 
 _JOB = np.dtype(at.HashLifeJob)
