@@ -8,7 +8,7 @@ from lifestore.analysis.fate import LOOK_AHEAD
 from lifestore.engine import Area, Region, Size
 from lifestore.engine.cells import cropped
 from lifestore.engine.checks import check_count, check_type
-from lifestore.engine.grid import cells_of, check_plain, holding, region_in
+from lifestore.engine.grid import cells_of, check_plain, grid_like, region_in
 from lifestore.engine.transforms import within_reach
 from lifestore.history.origin import Origin, Symbols
 from lifestore.members import redirecting, refusing
@@ -169,7 +169,7 @@ class Diff(NamedTuple):
     def cropped(self, region: Area) -> "Diff":
         is_one_size = self.born.size == self.died.size
         part = region_in(self.born, region) if is_one_size else Region.of(region)
-        return Diff(*(holding(grid, cropped(cells_of(grid), part)) for grid in self))
+        return Diff(*(grid_like(grid, cropped(cells_of(grid), part)) for grid in self))
 
     def _repr_png_(self) -> bytes | None:
         from lifestore.display.images import thumbnail

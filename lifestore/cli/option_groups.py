@@ -10,11 +10,11 @@ from lifestore.analysis.fate.look_ahead import Fate
 from lifestore.cli import options as o
 from lifestore.cli.arguments import pattern_from, stamps_from, world_at
 from lifestore.engine import Edges, Location, Region
-from lifestore.engine.transforms import lifted, within_reach
+from lifestore.engine.transforms import region_alone, within_reach
 from lifestore.errors import NotFoundError, UsageError
 from lifestore.grid import Grid
 from lifestore.queries.fate import fate_anywhere
-from lifestore.queries.log import told
+from lifestore.queries.log import kind_and_details
 from lifestore.worlds.store import Store
 from lifestore.worlds.world import World, reader_of
 
@@ -71,7 +71,7 @@ def change_options(
 
 def changes_in_words(world: World, generation: int) -> str:
     timeline = reader_of(world).timeline
-    _, details = told(timeline, timeline.event_range(generation).entry.event)
+    _, details = kind_and_details(timeline, timeline.event_range(generation).entry.event)
     if not (details["set"] or details["cleared"]):
         return "nothing changed (the cells were already that way)"
     return f"{details['set']:,} set, {details['cleared']:,} cleared"
@@ -117,14 +117,14 @@ def grid_and_fate(
                 _refuse_pattern_as_world(context, name or "")
                 raise
             number = world.number(asked)
-            grid = lifted(world[number].grid, region)
+            grid = region_alone(world[number].grid, region)
             yield grid, lambda steps: fate_anywhere(reader_of(world), number, steps, region)
             return
         # A picture's border is only where its writer stopped typing. So it goes on the open plane,
         # unless the file or a rule such as B3/S23:T20,20 asks for edges.
         has_edges = given.stated.edges is not None or ":" in (rule or "")
         placed = given.place(edges=None if has_edges else Edges.OPEN, rule=rule)
-        grid = lifted(placed, region)
+        grid = region_alone(placed, region)
         yield grid, lambda steps: within_reach(grid).fate(steps)
 
 

@@ -194,7 +194,7 @@ def _as_text(subject: Subject, format: Format, region: Area | None) -> Iterator[
 
         return macrocell.write(grid, origin)
     if format is Format.APGCODE:
-        return iter([_apgcode(transforms.lifted(grid, region)) + "\n"])
+        return iter([_apgcode(transforms.region_alone(grid, region)) + "\n"])
     place = {"world": subject.world, "generation": subject.number}
     figures = {"population": grid.population, "edited": subject.edited}
     return json_output.write(place | json_output.setting_of(grid) | figures | {"cells": grid})

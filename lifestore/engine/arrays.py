@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from lifestore.engine import listing, tiling
 from lifestore.engine.geometry import Ints, Region, Size
-from lifestore.engine.grid import AnyGrid, Grid, cells_of, holding, surface_of, tiles_of
+from lifestore.engine.grid import AnyGrid, Grid, cells_of, grid_like, surface_of, tiles_of
 from lifestore.engine.listing import PlacedRuns, PlacedWords
 from lifestore.engine.tiles import EMPTY
 
@@ -16,20 +16,20 @@ _BLOCK_OFFSETS = np.array([(dx, dy) for dx in (-1, 0, 1) for dy in (-1, 0, 1)])
 
 
 def from_runs(batches: Iterable[PlacedRuns]) -> Grid:
-    return holding(Grid(), tiling.from_runs(batches))
+    return grid_like(Grid(), tiling.from_runs(batches))
 
 
 def from_bands(bands: Iterable[NDArray[Any]]) -> Grid:
-    return holding(Grid(), tiling.from_bands(bands))
+    return grid_like(Grid(), tiling.from_bands(bands))
 
 
 def filled(size: Size, bands: Iterable[NDArray[Any]]) -> Grid:
-    return holding(Grid(), tiling.filled(size, bands))
+    return grid_like(Grid(), tiling.filled(size, bands))
 
 
 def from_cells(like: AnyGrid, x: Ints, y: Ints) -> AnyGrid:
     """A grid like another, with cells that the caller knows to fit."""
-    return holding(like, tiling.from_runs([(x, y, np.ones_like(x))]))
+    return grid_like(like, tiling.from_runs([(x, y, np.ones_like(x))]))
 
 
 def cells(grid: Grid) -> tuple[Ints, Ints]:

@@ -8,7 +8,7 @@ from itertools import pairwise
 import numpy as np
 
 from lifestore.engine.geometry import Ints, Region
-from lifestore.engine.grid import Grid, blank_like, holding, space_of, tiles_of
+from lifestore.engine.grid import Grid, blank_like, grid_like, space_of, tiles_of
 from lifestore.engine.hashes import digest_of_tiles
 from lifestore.engine.tiles import SIDE, Tiles, Words, clipped, distinct, find, starts_anew
 
@@ -59,11 +59,11 @@ class Frames:
     def __getitem__(self, generation: int) -> Grid:
         """Only for frames as they were stepped. Cropped or combined ones may hold empty tiles."""
         own = slice(self.cuts[generation - self.first], self.cuts[generation - self.first + 1])
-        return holding(self.like, Tiles(self.keys[own], self.rows[own]))
+        return grid_like(self.like, Tiles(self.keys[own], self.rows[own]))
 
     def __iter__(self) -> Iterator[Grid]:
         for start, stop in pairwise(self.cuts):
-            yield holding(self.like, Tiles(self.keys[start:stop], self.rows[start:stop]))
+            yield grid_like(self.like, Tiles(self.keys[start:stop], self.rows[start:stop]))
 
     def between(self, first: int, last: int) -> "Frames":
         cuts = self.cuts[first - self.first : last - self.first + 2]
@@ -136,4 +136,4 @@ class Frames:
         order = self.keys.argsort(kind="stable")
         firsts = starts_anew(keys := self.keys[order]).nonzero()[0]
         rows = np.bitwise_or.reduceat(self.rows[order], firsts)
-        return holding(self.like, Tiles.pruned(keys[firsts], rows))
+        return grid_like(self.like, Tiles.pruned(keys[firsts], rows))

@@ -57,7 +57,7 @@ class Grid:
         bands = np.array_split(cells, 1 + cells.size // _CELLS_AT_ONCE)
         _, surface = size_and_surface(edges)
         size = None if surface.edges is Edges.OPEN else (cells.shape[1], cells.shape[0])
-        return holding(cls(size, edges=edges, rule=rule), tiling.from_bands(bands))
+        return grid_like(cls(size, edges=edges, rule=rule), tiling.from_bands(bands))
 
     @property
     def size(self) -> Size | None:
@@ -125,40 +125,40 @@ class Grid:
         self, alive: Iterable[Pair] = (), dead: Iterable[Pair] = (), *, toggle: Iterable[Pair] = ()
     ) -> Self:
         """This grid with some cells set and some cleared, and then some flipped."""
-        born, died = (holding(self, self._cells_inside(cells)) for cells in (alive, dead))
+        born, died = (grid_like(self, self._cells_inside(cells)) for cells in (alive, dead))
         if both := (born & died).cells:
             raise InputError(f"The cell {both[0]} cannot be both set and cleared.")
-        flipped = holding(self, self._cells_inside(toggle))
+        flipped = grid_like(self, self._cells_inside(toggle))
         return within_limits(((self | born) - died) ^ flipped)
 
     def __or__(self, other: "Grid") -> Self:
         if not isinstance(other, Grid):
             return NotImplemented
-        return holding(self, forms.combined(or_, self._cells, self._cells_inside(other)))
+        return grid_like(self, forms.combined(or_, self._cells, self._cells_inside(other)))
 
     def __xor__(self, other: "Grid") -> Self:
         if not isinstance(other, Grid):
             return NotImplemented
-        return holding(self, forms.combined(xor, self._cells, self._cells_inside(other)))
+        return grid_like(self, forms.combined(xor, self._cells, self._cells_inside(other)))
 
     def __sub__(self, other: "Grid") -> Self:
         if not isinstance(other, Grid):
             return NotImplemented
-        return holding(self, forms.combined(sub, self._cells, other._cells))
+        return grid_like(self, forms.combined(sub, self._cells, other._cells))
 
     def __and__(self, other: "Grid") -> Self:
         if not isinstance(other, Grid):
             return NotImplemented
-        return holding(self, forms.combined(and_, self._cells, other._cells))
+        return grid_like(self, forms.combined(and_, self._cells, other._cells))
 
     def cropped(self, region: Area) -> Self:
         """This grid with every cell outside a region dead."""
-        return holding(self, forms.cropped(self._cells, region_in(self, region)))
+        return grid_like(self, forms.cropped(self._cells, region_in(self, region)))
 
     def step(self, steps: SupportsIndex = 1) -> Self:
         """The grid so many generations later."""
         steps = check_count(steps, "The number of steps")
-        return holding(self, stepped(tiles_of(self), space_of(self), self._rule, steps))
+        return grid_like(self, stepped(tiles_of(self), space_of(self), self._rule, steps))
 
     def to_numpy(self, region: Area | None = None) -> NDArray[np.uint8]:
         """A [y, x] array of zeros and ones, of a region or else of the `frame`."""
@@ -287,7 +287,7 @@ def tiles_of(grid: Grid) -> Tiles:
 
 def in_tiles(grid: AnyGrid) -> AnyGrid:
     """The same grid, for code that will ask for its tiles again and again."""
-    return holding(grid, tiles_of(grid)) if holds_tree(grid) else grid
+    return grid_like(grid, tiles_of(grid)) if holds_tree(grid) else grid
 
 
 def holds_tree(grid: Grid) -> bool:
@@ -334,7 +334,7 @@ def torus_of(grid: Grid) -> Size | None:
     return grid._size if grid._surface == TORUS else None
 
 
-def holding(like: AnyGrid, cells: Cells) -> AnyGrid:
+def grid_like(like: AnyGrid, cells: Cells) -> AnyGrid:
     """A grid of the same size, edges and rule with other cells, which the caller knows to fit."""
     grid = object.__new__(type(like))
     grid._size, grid._surface = like._size, like._surface
@@ -343,7 +343,7 @@ def holding(like: AnyGrid, cells: Cells) -> AnyGrid:
 
 
 def blank_like(grid: AnyGrid) -> AnyGrid:
-    return holding(grid, EMPTY)
+    return grid_like(grid, EMPTY)
 
 
 def digest_of(grid: Grid) -> bytes:
@@ -357,7 +357,7 @@ def nbytes(grid: Grid) -> int:
 
 def within_limits(grid: AnyGrid) -> AnyGrid:
     """A grid that was combined from others, in a form that can be stored."""
-    return holding(grid, forms.within_limits(grid._cells))
+    return grid_like(grid, forms.within_limits(grid._cells))
 
 
 def region_in(grid: Grid, region: Area | None) -> Region:

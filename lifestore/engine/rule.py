@@ -54,9 +54,9 @@ class Rule:
     @cached_property
     def name(self) -> str | None:
         """Its best-known name, such as "HighLife", if it has any."""
-        from lifestore.engine.rule_names import name_of
+        from lifestore.engine.rule_names import best_name
 
-        return name_of(str(self))
+        return best_name(str(self))
 
     @property
     def outcomes(self) -> Outcomes:

@@ -46,7 +46,7 @@ def rule_named(typed: str) -> str | None:
     return named_rules()[names[0]] if names else None
 
 
-def name_of(spelling: str) -> str | None:
+def best_name(spelling: str) -> str | None:
     return next((name for name, rule in named_rules().items() if rule == spelling), None)
 
 

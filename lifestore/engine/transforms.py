@@ -15,7 +15,7 @@ from lifestore.engine.grid import (
     blank_like,
     cells_of,
     check_plain,
-    holding,
+    grid_like,
     holds_tree,
     space_of,
     tiles_of,
@@ -43,7 +43,7 @@ from lifestore.engine.tiles import (
 from lifestore.engine.tree import Tree
 
 
-def lifted(grid: AnyGrid, region: Area | None) -> AnyGrid:
+def region_alone(grid: AnyGrid, region: Area | None) -> AnyGrid:
     """A region's cells alone or, with no region, the grid as it is."""
     if region is None:
         return grid
@@ -57,7 +57,7 @@ def near(grid: AnyGrid, part: Grid, rings: int) -> AnyGrid:
     keys, tiles = tiles_of(part).keys, tiles_of(grid)
     for _ in range(rings if len(keys) else 0):
         keys = space_of(grid).surroundings(keys)
-    return holding(grid, tiles.only(find(keys, tiles.keys) < len(keys)))
+    return grid_like(grid, tiles.only(find(keys, tiles.keys) < len(keys)))
 
 
 def holding_rings(part: Grid, rings: int) -> Region:
@@ -68,9 +68,9 @@ def holding_rings(part: Grid, rings: int) -> Region:
 def light_cone(grid: AnyGrid, region: Region, steps: int) -> AnyGrid:
     """A grid's tiles that can affect a region within so many steps."""
     if holds_tree(grid) and not grid.size:
-        return holding(grid, cropped(cells_of(grid), region.grown(steps).snapped(SIDE)))
+        return grid_like(grid, cropped(cells_of(grid), region.grown(steps).snapped(SIDE)))
     tiles = tiles_of(grid)
-    return holding(grid, tiles.only(space_of(grid).distances(tiles.keys, region) <= steps))
+    return grid_like(grid, tiles.only(space_of(grid).distances(tiles.keys, region) <= steps))
 
 
 def moved(grid: AnyGrid, dx: int, dy: int) -> AnyGrid:
@@ -135,13 +135,13 @@ def wrapped(cells: Grid, like: AnyGrid) -> AnyGrid:
     _, _, width, height = like.frame
     inside = blank_like(like)
     for x, y in product((-width, 0, width), (-height, 0, height)):
-        part = holding(cells, cropped(cells_of(cells), Region(x, y, width, height)))
+        part = grid_like(cells, cropped(cells_of(cells), Region(x, y, width, height)))
         inside |= moved(part, -x, -y)
     return inside
 
 
 def _on_the_plane(like: AnyGrid, cells: Cells) -> AnyGrid:
-    return holding(type(like)(rule=rule_on_the_plane(like)) if like.size else like, cells)
+    return grid_like(type(like)(rule=rule_on_the_plane(like)) if like.size else like, cells)
 
 
 def rule_on_the_plane(like: Grid) -> Rule:
@@ -153,4 +153,4 @@ def inverted(grid: AnyGrid) -> AnyGrid:
     """A finite world with every cell flipped."""
     _, _, width, height = grid.frame
     whole_rows = np.full(height, 0), np.arange(height), np.full(height, width)
-    return grid ^ holding(grid, tiling.from_runs([whole_rows]))
+    return grid ^ grid_like(grid, tiling.from_runs([whole_rows]))

@@ -27,14 +27,14 @@ def check_not_cells(file: object) -> None:
         raise InputError("The cells come first, and the file comes second.")
 
 
-def name_of(file: File) -> str:
+def file_name(file: File) -> str:
     """A file's name without its folder, or nothing for a stream that has none."""
     path = file if isinstance(file, str | os.PathLike) else getattr(file, "name", None)
     return Path(os.fsdecode(path)).name if isinstance(path, str | bytes | os.PathLike) else ""
 
 
 def ending_of(file: File) -> str:
-    return Path(name_of(file)).suffix[1:].lower()
+    return Path(file_name(file)).suffix[1:].lower()
 
 
 def _is_text(file: File) -> bool:
@@ -89,7 +89,7 @@ def read_pattern(file: File, *, alive: str | None = None, read_as: str | None = 
     """The pattern in a file of any known format. The keywords are `parse_pattern`'s."""
     source: AbstractContextManager[Any] = nullcontext(file) if _is_text(file) else opened(file)
     with source as stream:
-        name = name_of(file) or "the file"
+        name = file_name(file) or "the file"
         return parse_pattern(
             stream.read(MAX_FILE_BYTES + 1), alive=alive, read_as=read_as, name=name
         )

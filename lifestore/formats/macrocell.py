@@ -19,7 +19,7 @@ from numpy.typing import NDArray
 
 from lifestore.engine import CONWAY, Grid, Rule, tree, tree_transforms
 from lifestore.engine.cells import as_tree, in_best_form
-from lifestore.engine.grid import cells_of, holding
+from lifestore.engine.grid import cells_of, grid_like
 from lifestore.engine.tiles import SHIFT, SIDE, Words, portions
 from lifestore.engine.tree import Nodes, Tree, distinct_rows, side_by_side
 from lifestore.errors import InputError
@@ -82,7 +82,7 @@ def read(text: str) -> Pattern:
         squares.check_whole(has_line_end=not text[-1].isdigit())
     if has_marks:
         report_dropped_marks(world)
-    cells = holding(Grid(), in_best_form(squares.tree()))
+    cells = grid_like(Grid(), in_best_form(squares.tree()))
     pattern = Pattern.stating(cells, cells.frame, cells.frame.corner, stated_in(notes))
     return as_it_really_is(replace(pattern, origin=origin_of(notes)), notes)
 

@@ -9,7 +9,7 @@ from typing import Self
 
 from lifestore.engine import Grid
 from lifestore.engine.cells import compacted
-from lifestore.engine.grid import blank_like, cells_of, holding, holds_tree, in_tiles
+from lifestore.engine.grid import blank_like, cells_of, grid_like, holds_tree, in_tiles
 from lifestore.engine.limits import TileLimitError
 from lifestore.engine.tiles import SIDE, TILE_BYTES
 from lifestore.errors import LimitError
@@ -53,9 +53,9 @@ class LongRun:
     def grid(self) -> Grid:
         """It is held in the same form whichever way made it, so that it is stored the same."""
         if self._hashlife:
-            return self._hashlife.grid_of(self._hashlife.square)
+            return self._hashlife.as_grid(self._hashlife.square)
         if self._may_suit_hashlife:
-            return holding(self._like, compacted(cells_of(self._grid)))
+            return grid_like(self._like, compacted(cells_of(self._grid)))
         return self._grid
 
     @property

@@ -1,7 +1,7 @@
 """The quick way to step a grid."""
 
 from lifestore.engine import Grid, Ints
-from lifestore.engine.grid import AnyGrid, cells_of, has_died_out, holding
+from lifestore.engine.grid import AnyGrid, cells_of, grid_like, has_died_out
 from lifestore.native.hashlife.table import SpareTable
 from lifestore.native.long_run import LongRun
 from lifestore.native.threads import Threads, cores
@@ -21,7 +21,7 @@ class Stepper:
     def step(self, grid: AnyGrid, steps: int, log: list[Ints] | None = None) -> AnyGrid:
         """`log` gets arrays of each generation's population and fingerprint, while any live."""
         later = self._by_long_run(grid, steps) if log is None else self._logged(grid, steps, log)
-        return holding(grid, cells_of(later))
+        return grid_like(grid, cells_of(later))
 
     def long_run(self, grid: Grid, start: int, last: int) -> LongRun:
         return LongRun(grid, start, last, self.threads, self.spare_table)

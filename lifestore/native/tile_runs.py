@@ -11,7 +11,7 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 
 from lifestore.engine import Grid, Ints
-from lifestore.engine.grid import holding, in_tiles, is_stepped_whole, space_of, tiles_of
+from lifestore.engine.grid import grid_like, in_tiles, is_stepped_whole, space_of, tiles_of
 from lifestore.engine.layout import Layout, Space
 from lifestore.engine.stepping import check_tile_run, next_tile_run
 from lifestore.engine.tiles import EMPTY, Tiles, distinct, find
@@ -72,7 +72,7 @@ def tile_run(grid: Grid, steps: int, threads: Threads, log: list[Ints] | None = 
     tiles = Tiles.joined([band.tiles for band in bands])
     check_tile_run(tiles, space, length)
     woken = max(band.woken for band in bands) * grid.rule.effort
-    return TileRun(holding(grid, tiles), length, len(keys), woken)
+    return TileRun(grid_like(grid, tiles), length, len(keys), woken)
 
 
 def _run_band(

@@ -5,7 +5,7 @@ from typing import SupportsIndex
 from lifestore.analysis.fate.census import Census, check_countable, of_fate
 from lifestore.analysis.fate.identity import Identity, by_period, identify
 from lifestore.engine import Area
-from lifestore.engine.transforms import lifted, within_reach
+from lifestore.engine.transforms import region_alone, within_reach
 from lifestore.grid import Grid
 from lifestore.queries.fate import fate_anywhere
 from lifestore.storage.reader import Reader
@@ -18,7 +18,7 @@ def identity_at(
     region: Area | None,
     period: SupportsIndex | None,
 ) -> Identity:
-    grid = within_reach(lifted(reader.grid(number), region))
+    grid = within_reach(region_alone(reader.grid(number), region))
     if period is not None:
         return by_period(grid, period)
     return identify(grid, fate_anywhere(reader, number, limit, region))

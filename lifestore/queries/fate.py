@@ -12,7 +12,7 @@ from lifestore.analysis.fate.trajectory import Trajectory
 from lifestore.engine import Area, Grid
 from lifestore.engine.checks import check_count
 from lifestore.engine.grid import nbytes
-from lifestore.engine.transforms import lifted
+from lifestore.engine.transforms import region_alone
 from lifestore.errors import LimitError
 from lifestore.history.endings import Escape
 from lifestore.queries.far_places import NearView
@@ -36,7 +36,7 @@ _LARGEST_GRID_BYTES = 16_000_000
 def fate_at(reader: Reader, number: int, limit: int, region: Area | None) -> Fate[Grid]:
     """With a region, it is the fate of the cells in it, as if they were alone."""
     if region is not None:
-        alone = Trajectory(lifted(reader.grid(number), region), reader.stepper, number)
+        alone = Trajectory(region_alone(reader.grid(number), region), reader.stepper, number)
         return fates.fate(alone, limit, since=number)
     ending = reader.timeline.ending_at(number)
     if isinstance(ending, Escape):
@@ -60,7 +60,7 @@ def fate_anywhere(
     limit = check_count(limit, "The number of steps")
     is_known = region is None and isinstance(reader.timeline.ending_at(number), Escape)
     if not (is_known or reader.timeline.setup.blank.size):
-        view = NearView.of(reader, lifted(reader.grid(number), region).frame)
+        view = NearView.of(reader, region_alone(reader.grid(number), region).frame)
         reader = view.reader
         region = None if region is None else view.region
     return public_grid.public_fate(fate_at(reader, number, limit, region))

@@ -34,7 +34,7 @@ class LogEntry:
 def log(timeline: Timeline) -> list[LogEntry]:
     by_command: dict[str, LogEntry] = {}
     for entry in timeline.rows.entries():
-        kind, details = told(timeline, entry.event)
+        kind, details = kind_and_details(timeline, entry.event)
         line = by_command.setdefault(entry.command, LogEntry(kind, 0, entry.time))
         line.generation = entry.generation
         line.details["population"] = entry.result.population
@@ -57,7 +57,7 @@ def _add_steps(details: dict[str, Any], entry: Entry) -> None:
         details.setdefault("thinned_from", entry.first)
 
 
-def told(timeline: Timeline, event: Event) -> tuple[str, dict[str, Any]]:
+def kind_and_details(timeline: Timeline, event: Event) -> tuple[str, dict[str, Any]]:
     """The kind and the details that the log gives for an event."""
     match event:
         case Created(setup, note=note):

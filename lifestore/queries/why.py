@@ -18,7 +18,7 @@ from lifestore.native.cones import Order
 from lifestore.notebook import tabular
 from lifestore.queries.cones import cones
 from lifestore.queries.far_places import NearView
-from lifestore.queries.log import told
+from lifestore.queries.log import kind_and_details
 from lifestore.queries.segments import segments
 from lifestore.queries.walk import Progress, frames_of, part_of
 from lifestore.storage.reader import Reader
@@ -101,7 +101,7 @@ def _edit_behind(
         if parent.grid(number).is_alive(cell) != alive:
             break
         reader = parent  # The fork left this cell alone, so the answer is its parent's.
-    _, details = told(reader.timeline, event)
+    _, details = kind_and_details(reader.timeline, event)
     if isinstance(event, Edited) and cell not in event.flips.unpacked():
         return (None if event.note.stepped else details), False
     return details, True

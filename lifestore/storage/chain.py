@@ -81,7 +81,7 @@ def _checksum(world: int, figures: Sequence[int], digest: bytes, large: str | No
     return xxh3_64_intdigest(content if large is None else content + large.encode(), world) >> 1
 
 
-def whole(world: int, generation: int, grid: Grid, before: Grid) -> Snapshot:
+def whole_snapshot(world: int, generation: int, grid: Grid, before: Grid) -> Snapshot:
     """A row that needs no other."""
     exact = grid.population, *births_and_deaths(before, grid)
     large = " ".join(map(str, exact)) if max(exact) > LARGEST_INTEGER else None
@@ -161,7 +161,7 @@ def check_figures(owner: Owner, first: int, last: int, rows: Sequence[Sequence[A
         raise owner.damaged(last, "it is followed by a row that does not belong there")
 
 
-def grid_of(owner: Owner, row: Snapshot, blank: Grid, grid_at: Callable[[int], Grid]) -> Grid:
+def decoded(owner: Owner, row: Snapshot, blank: Grid, grid_at: Callable[[int], Grid]) -> Grid:
     """The cells of a row whose figures are sound."""
     may_have_base = row.generation % LENGTH >= 2
     if row.base is not None and not (may_have_base and row.base == row.generation - 2):

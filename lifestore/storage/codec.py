@@ -26,7 +26,7 @@ from numpy.typing import NDArray
 from lifestore.engine import tree_making
 from lifestore.engine.cells import Cells, combined, in_best_form
 from lifestore.engine.frames import Frames
-from lifestore.engine.grid import Grid, cells_of, holding, tiles_of
+from lifestore.engine.grid import Grid, cells_of, grid_like, tiles_of
 from lifestore.engine.limits import MAX_TILES, check_near
 from lifestore.engine.tiles import SIDE, TILES_AT_ONCE, Tiles, portions
 
@@ -64,7 +64,7 @@ class Packed(NamedTuple):
         if isinstance(cells, Tiles):  # Those of a dump may be empty, or anywhere.
             cells = Tiles.pruned(cells.keys, cells.rows)
             check_near(cells.bounds)
-        return holding(Grid(), cells)
+        return grid_like(Grid(), cells)
 
 
 def encode(grid: Grid) -> bytes:
@@ -141,7 +141,7 @@ def _set_before(masks: NDArray[np.unsignedinteger], cuts: list[int]) -> list[int
 def decode(data: bytes, base: Grid) -> Grid:
     """A grid with the cells in some bytes flipped. Raises ValueError if they are no encoding."""
     flips = _decoded(data)
-    return holding(base, flips if base.is_empty else combined(xor, cells_of(base), flips))
+    return grid_like(base, flips if base.is_empty else combined(xor, cells_of(base), flips))
 
 
 def _decoded(data: bytes) -> Cells:

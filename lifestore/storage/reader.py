@@ -80,7 +80,7 @@ class Reader:
         def base(number: int) -> Grid:
             return self._cache.get(number, number, lambda: self._decoded(event_range, number))
 
-        return chain.grid_of(
+        return chain.decoded(
             event_range.owner, self._row(event_range, generation), self.timeline.setup.blank, base
         )
 

@@ -21,7 +21,7 @@ from lifestore.errors import (
     lacking,
 )
 from lifestore.formats import rle
-from lifestore.formats.files import File, name_of, opened
+from lifestore.formats.files import File, file_name, opened
 from lifestore.formats.parsing import State, as_pattern, is_state
 from lifestore.formats.pattern import Pattern
 from lifestore.formats.small_patterns import SmallPatterns
@@ -46,7 +46,7 @@ class LocatedStart(NamedTuple):
 
 def lines_of(file: File) -> Iterator[LocatedStart]:
     """Blank lines and comments are passed over. A picture such as `##/##` is no comment."""
-    name = name_of(file) or "the file"
+    name = file_name(file) or "the file"
     with opened(file) as stream:
         buffered = io.BufferedReader(stream)  # type: ignore[type-var]
         _, encoding = webencodings.decode(buffered.peek(), "utf-8")

@@ -38,5 +38,5 @@ class AfterEnding:
         first_multiple = (self._start // every + 1) * every
         for generation in *range(first_multiple, last, every), last:
             before, grid = self.grid(generation - 1), self.grid(generation)
-            row = chain.whole(world, generation, grid, before)
+            row = chain.whole_snapshot(world, generation, grid, before)
             yield Recorded(generation, [row], generation, [row.digest], every, [])

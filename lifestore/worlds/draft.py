@@ -88,7 +88,9 @@ class Draft:
         first = self.rows[0]
         if first.base is not None:  # It is a difference from a row that the other may have skipped.
             before, grid = self.grid(tip.generation), self.grid(first.generation)
-            self.rows[0] = chain.whole(self._reader.rows.id, first.generation, grid, before)
+            self.rows[0] = chain.whole_snapshot(
+                self._reader.rows.id, first.generation, grid, before
+            )
         return True
 
     def _signature(self, generation: int) -> Signature:

@@ -48,7 +48,7 @@ def first_grid(
 def creation(grid: Grid, pattern: Pattern) -> tuple[Entry, chain.Snapshot]:
     """A new world's first entry and row. Neither holds on to the grid."""
     blank = blank_like(grid)
-    row = chain.whole(_NO_ID_YET, 0, grid, before=blank)
+    row = chain.whole_snapshot(_NO_ID_YET, 0, grid, before=blank)
     setup = Setup(blank, pattern.symbols or Symbols(), pattern.origin)
     event = Created(setup, codec.Packed(row.cells))
     return EntryMaker().entry(None, event, Signature.of(grid)), row
@@ -72,7 +72,7 @@ def _append_edit(reader: Reader, changes: Edit, step: bool) -> None:
     entry = EntryMaker().entry(
         tip, Edited(codec.Packed.of(canvas ^ grid), note), Signature.of(grid)
     )
-    world.append([entry], [chain.whole(world.id, entry.generation, grid, before)])
+    world.append([entry], [chain.whole_snapshot(world.id, entry.generation, grid, before)])
 
 
 def fork(reader: Reader, name: str | None, generation: int, changes: Edit) -> WorldRows:
@@ -86,7 +86,7 @@ def fork(reader: Reader, name: str | None, generation: int, changes: Edit) -> Wo
         before = reader.before(generation)
         edited = Edited(codec.Packed.of(before ^ grid), note)
         last_edit = generation
-        rows.append(chain.whole(_NO_ID_YET, generation, grid, before))
+        rows.append(chain.whole_snapshot(_NO_ID_YET, generation, grid, before))
 
     command = EntryMaker()
     event = Forked(timeline.setup, reader.rows.id, generation, last_edit, edited)

@@ -99,7 +99,7 @@ def _rows_of_entry(
     world, first, last = reader.rows.id, entry.first, entry.generation
     if not isinstance(entry.event, Steps):
         after = within_limits(entry.event.applied(grid, reader.stepper.step))
-        rows = [chain.whole(world, last, after, grid)] if entry.is_by_hand else []
+        rows = [chain.whole_snapshot(world, last, after, grid)] if entry.is_by_hand else []
         return after, ExpectedRows(first, last, rows, entry)
     if entry.ending:
         rest = AfterEnding(reader, entry.ending, grid, first - 1)

@@ -152,7 +152,7 @@ class Recording:
     def _of_stop(self, stop: _Stop) -> Recorded:
         generation, grid, before = stop
         began = time.monotonic()
-        row = chain.whole(self.world, generation, grid, before)
+        row = chain.whole_snapshot(self.world, generation, grid, before)
         self._row_seconds = time.monotonic() - began
         to_check = [(generation, grid)] if self._next_check(generation - 1) == generation else []
         return Recorded(generation, [row], generation, [row.digest], self.every, to_check)

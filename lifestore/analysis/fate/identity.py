@@ -104,7 +104,7 @@ def identify(grid: Grid, fate: Fate[AnyGrid]) -> Identity:
     kind, period, world_period = fate.kind, fate.period, None
     if grid.size and not has_died_out(grid):
         world_period = fate.period
-        if free_object := _on_the_plane(grid):
+        if free_object := _kind_on_the_plane(grid):
             grid, kind, period = free_object
     if kind is Kind.EMPTY:
         period = None
@@ -200,7 +200,7 @@ def _name_of(code: str | None, rule: Rule) -> str | None:
     return with_apgcode(Object(), code, rule).name
 
 
-def _on_the_plane(grid: Grid) -> tuple[Grid, Kind, int] | None:
+def _kind_on_the_plane(grid: Grid) -> tuple[Grid, Kind, int] | None:
     """A finite world's cells moved to the open plane, with their kind and period there.
 
     None unless they are an object there, which the world's edges do not disturb.
@@ -217,7 +217,7 @@ def _on_the_plane(grid: Grid) -> tuple[Grid, Kind, int] | None:
 
 
 def _repeat_on_the_plane(grid: Grid, period: int, stepper: Stepper) -> tuple[Grid, Repeat] | None:
-    """As `_on_the_plane`, for an object whose period divides a given one."""
+    """As `_kind_on_the_plane`, for an object whose period divides a given one."""
     if grid.rule.has_b0 or grid.population > _MOST_CELLS:
         return None
     free = _set_free(grid)

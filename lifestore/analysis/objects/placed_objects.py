@@ -26,9 +26,9 @@ from lifestore.analysis.objects.matching import Matcher
 from lifestore.analysis.objects.tracks import (
     ObjectTrack,
     TrackTable,
-    grid_of,
     tracks_in,
     tracks_of_shapes,
+    wrapped_grid,
 )
 from lifestore.analysis.objects.windows import MOST_WATCHED, tries
 from lifestore.engine import Grid, Ints, Location, Region, arrays, limits
@@ -210,7 +210,7 @@ def _take_out(tracks: list[ObjectTrack], grid: Grid) -> tuple[list[ObjectTrack],
     standing = [tracks[n] for n in which[stands]]
     no_cells = np.zeros((0, 2), np.int64)
     cells = np.concatenate([no_cells, *(track.cells(0) for track in standing)])
-    return standing, grid - grid_of(grid, cells)
+    return standing, grid - wrapped_grid(grid, cells)
 
 
 def tracks_alone(grid: Grid, stepper: Stepper, reach: int = REACH) -> list[ObjectTrack]:

@@ -19,7 +19,7 @@ from lifestore.analysis.objects.description import Object
 from lifestore.analysis.objects.matching import Matcher
 from lifestore.analysis.objects.splitting import objects_by_shape
 from lifestore.engine import Grid, Ints, Region, Rule, arrays
-from lifestore.engine.grid import cells_of, holding, torus_of
+from lifestore.engine.grid import cells_of, grid_like, torus_of
 from lifestore.native.stepper import Stepper
 
 _CELLS_AT_ONCE = 1 << 17
@@ -66,7 +66,7 @@ class ObjectTrack(NamedTuple):
         return ObjectTrack(self.object_phases, self.x + dx, self.y + dy, self.start + ticks)
 
 
-def grid_of(like: Grid, cells: Ints) -> Grid:
+def wrapped_grid(like: Grid, cells: Ints) -> Grid:
     """Rows of x and y as a grid, round its edges if they wrap, and otherwise less any outside."""
     if torus := torus_of(like):
         cells = cells % torus
@@ -75,10 +75,10 @@ def grid_of(like: Grid, cells: Ints) -> Grid:
     return arrays.from_cells(like, *cells.T)
 
 
-def grown(grid: Grid, margin: int) -> Grid:
+def with_halo(grid: Grid, margin: int) -> Grid:
     """Every cell that is at most so far from a live one."""
-    spreading = holding(Grid(grid.size, edges=grid.edges, rule=_SPREADING), cells_of(grid))
-    return holding(grid, cells_of(spreading.step(margin)))
+    spreading = grid_like(Grid(grid.size, edges=grid.edges, rule=_SPREADING), cells_of(grid))
+    return grid_like(grid, cells_of(spreading.step(margin)))
 
 
 def tracks_in(clusters: Clusters, rule: Rule) -> Iterator[tuple[ObjectTrack, int]]:

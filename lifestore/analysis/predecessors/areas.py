@@ -29,17 +29,17 @@ def _across_the_edges(places: tuple[Cell, ...], size: Size, surface: Surface) ->
     return [(x, y) if exists else None for x, y, exists in zip(*answers, strict=True)]
 
 
-def grown(cells: Iterable[Cell], world: Grid) -> Cells:
+def with_neighbours(cells: Iterable[Cell], world: Grid) -> Cells:
     """Some cells and their neighbours."""
     return frozenset(near for cell in cells for near in block_around(cell, world) if near)
 
 
-def light_cone(area: Cells, steps: int, world: Grid) -> Iterator[Cells]:
+def earlier_areas(area: Cells, steps: int, world: Grid) -> Iterator[Cells]:
     """An area, and then the cells that decide it from each of so many steps earlier."""
     yield area
     rim = area
     for _ in range(steps):
-        rim = grown(rim, world) - area
+        rim = with_neighbours(rim, world) - area
         area |= rim
         yield area
 
@@ -58,5 +58,5 @@ def separate_parts(area: Set[Cell], world: Grid, largest: int) -> Iterator[Cells
         while reached and len(part) <= largest:
             part |= reached
             left -= reached
-            reached = grown(grown(reached, world), world) & left
+            reached = with_neighbours(with_neighbours(reached, world), world) & left
         yield frozenset(part)

@@ -15,7 +15,13 @@ from itertools import accumulate, count
 from numbers import Real
 from typing import SupportsIndex
 
-from lifestore.analysis.predecessors.areas import Cell, Cells, grown, light_cone, separate_parts
+from lifestore.analysis.predecessors.areas import (
+    Cell,
+    Cells,
+    earlier_areas,
+    separate_parts,
+    with_neighbours,
+)
 from lifestore.analysis.predecessors.clauses import Question, clauses_of, question
 from lifestore.engine import Grid
 from lifestore.engine.checks import check_count
@@ -88,20 +94,20 @@ class _Search:
                     failed |= part
             if not failed:
                 break
-            area |= grown(failed, self._grid)
+            area |= with_neighbours(failed, self._grid)
         return [cell for part in parts for cell in self._solved[part]]
 
     def _first_area(self) -> Cells:
         """Empty space can be left out only if it stays empty."""
         if self._grid.rule.has_b0:
             return frozenset(inverted(blank_like(self._grid)))
-        return grown(self._live, self._grid)
+        return with_neighbours(self._live, self._grid)
 
     def _parts_of(self, area: Cells, is_widened: bool) -> list[Cells]:
         """The parts of an area that keep apart through all the steps, each within the limit."""
         if not area:
             return []
-        for cells in light_cone(area, self._steps - 1, self._grid):
+        for cells in earlier_areas(area, self._steps - 1, self._grid):
             self._solver.check_time()
             earliest = cells
         parts = []
@@ -117,12 +123,12 @@ class _Search:
         return parts
 
     def _is_too_large(self, part: Cells) -> bool:
-        totals = accumulate(map(len, light_cone(part, self._steps - 1, self._grid)))
+        totals = accumulate(map(len, earlier_areas(part, self._steps - 1, self._grid)))
         return any(total > MAX_UNKNOWN_CELLS for total in totals)
 
     def _is_whole_world(self, part: Cells) -> bool:
         """Only a whole finite world has no neighbour outside itself."""
-        return grown(part, self._grid) == part
+        return with_neighbours(part, self._grid) == part
 
     def _find(self, part: Cells, conflicts: float) -> list[Cell] | Unsolved:
         """Cells that make a part's live cells, and leave everything else dead."""
@@ -143,7 +149,7 @@ class _Search:
 
     def _cone(self, part: Cells) -> list[Cells]:
         """An area for each generation, from the earliest and widest to the part itself."""
-        return list(light_cone(part, self._steps, self._grid))[::-1]
+        return list(earlier_areas(part, self._steps, self._grid))[::-1]
 
     def _answer(self, asked: Question, conflicts: float) -> set[int] | Unsolved:
         self._solver.check_time()

@@ -8,7 +8,7 @@ from lifestore.display.replay import Replay
 from lifestore.engine import Grid, Region
 from lifestore.history.events import Edited, Forked
 from lifestore.queries.diverge import first_difference
-from lifestore.queries.log import edit_in_words, told
+from lifestore.queries.log import edit_in_words, kind_and_details
 from lifestore.storage.reader import Reader
 from lifestore.worlds.world import World, reader_of
 
@@ -72,7 +72,7 @@ def _edits(replay: Replay, world: World) -> Iterator[Mark]:
 
 
 def _in_words(world: World, edit: Edited) -> str:
-    _, details = told(reader_of(world).timeline, edit)
+    _, details = kind_and_details(reader_of(world).timeline, edit)
     return ", ".join(edit_in_words(details))
 
 

@@ -13,7 +13,7 @@ from lifestore.analysis.objects.tracks import ObjectTrack
 from lifestore.display.replay import Replay
 from lifestore.engine import Grid
 from lifestore.engine.limits import TileLimitError
-from lifestore.engine.transforms import lifted, within_reach
+from lifestore.engine.transforms import region_alone, within_reach
 from lifestore.native.stepper import Stepper
 from lifestore.worlds.world import reader_of
 
@@ -62,7 +62,7 @@ def _small_objects(grid: Grid) -> list[ObjectTrack]:
     """They are run on the open plane, which a rule with B0 would fill."""
     if 0 < grid.population <= MOST_CELLS_STUDIED and not grid.rule.has_b0:
         with suppress(TileLimitError):  # Cells that are very far apart cannot be studied.
-            return tracks_alone(within_reach(lifted(grid, grid.bounds)), Stepper())
+            return tracks_alone(within_reach(region_alone(grid, grid.bounds)), Stepper())
     return []
 
 

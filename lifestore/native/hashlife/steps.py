@@ -9,7 +9,7 @@ from contextlib import suppress
 
 from lifestore.engine import Grid, limits
 from lifestore.engine.cells import as_tree, in_best_form
-from lifestore.engine.grid import blank_like, cells_of, holding
+from lifestore.engine.grid import blank_like, cells_of, grid_like
 from lifestore.engine.tiles import SHIFT
 from lifestore.engine.tree import MAX_HEIGHT
 from lifestore.errors import LimitError
@@ -66,10 +66,10 @@ class HashLifeSteps:
                 table.clear()
         return None
 
-    def grid_of(self, square: Square) -> Grid:
+    def as_grid(self, square: Square) -> Grid:
         if not (self._latest_grid and self._latest_grid[0] == square):
             cells = in_best_form(self.table.tree_of(square))
-            self._latest_grid = square, holding(self._like, cells)
+            self._latest_grid = square, grid_like(self._like, cells)
         return self._latest_grid[1]
 
     @property
@@ -145,4 +145,4 @@ class HashLifeSteps:
         while later is None:
             stop_if_abandoned()
             later = self._advanced(0, LONGEST_CALL)
-        return self.grid_of(later)
+        return self.as_grid(later)

@@ -92,7 +92,7 @@ class Ancestry:
         firsts = self._cells[self._cell_cuts[clusters]]
         return np.column_stack([self._x[firsts], self._y[firsts]])
 
-    def grid_of(self, clusters: list[int]) -> Grid:
+    def cells_of_clusters(self, clusters: list[int]) -> Grid:
         """The cells of all these clusters in one grid, whatever their generations."""
         is_wanted = np.isin(self._cluster_of_cell, clusters)
         return arrays.from_cells(self._template, self._x[is_wanted], self._y[is_wanted])

@@ -11,7 +11,7 @@ bystander only if it still stands then, and nothing else has changed.
 from collections.abc import Collection
 from typing import NamedTuple
 
-from lifestore.analysis.objects.tracks import ObjectTrack, grid_of, grown
+from lifestore.analysis.objects.tracks import ObjectTrack, with_halo, wrapped_grid
 from lifestore.engine import Grid
 from lifestore.engine.frames import Frames
 from lifestore.engine.transforms import light_cone
@@ -58,7 +58,7 @@ def bystanders_among(
 
 def _is_bystander(cursor: HistoryCursor, meeting: Meeting, newborn: Grid, birth: int) -> bool:
     def object_in(generation: int) -> Grid:
-        return grid_of(cursor.blank, meeting.track.cells(cursor.clock(generation)))
+        return wrapped_grid(cursor.blank, meeting.track.cells(cursor.clock(generation)))
 
     first = meeting.met
     last = min(first + RERUN_STEPS, birth)
@@ -72,7 +72,7 @@ def _is_bystander(cursor: HistoryCursor, meeting: Meeting, newborn: Grid, birth:
         differences = _run(cursor, real, first, last) ^ _run(cursor, without, first, last)
         return differences == object_in(last)
     # The birth is the same if the newborn and all that touches it are, then and a step before.
-    watched = grown(newborn, 1)
+    watched = with_halo(newborn, 1)
     for generation in birth - 1, birth:
         real, without = (_run(cursor, grid, first, generation) for grid in (real, without))
         first = generation
@@ -100,7 +100,7 @@ def erased(frames: Frames, bystanders: Collection[Meeting], cursor: HistoryCurso
         if met > frames.last or life[-1] < frames.first:
             continue
         own = [
-            grid_of(cursor.blank, track.cells(cursor.clock(n)))
+            wrapped_grid(cursor.blank, track.cells(cursor.clock(n)))
             if n >= met and n in life
             else cursor.blank
             for n in generations

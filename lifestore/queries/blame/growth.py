@@ -18,7 +18,7 @@ from lifestore.analysis.fate.look_ahead import Fate
 from lifestore.analysis.fate.periods import Repeat
 from lifestore.analysis.fate.settling import Decomposition, Part
 from lifestore.analysis.fate.sources import Source
-from lifestore.analysis.objects.tracks import ObjectTrack, grown
+from lifestore.analysis.objects.tracks import ObjectTrack, with_halo
 from lifestore.engine import Grid
 from lifestore.native.stepper import Stepper
 from lifestore.queries.blame.repeating import EVER_SINCE, FOR_EVER, Repeating, velocity_of_track
@@ -59,7 +59,7 @@ class Growth:
         parts = self._rest + [part for source in self.sources for part in source.near_output]
         for steps in Decomposition(0, parts, self._stepper).near_misses(0, inf):
             for ours, theirs in combinations([part.after(steps) for part in parts], 2):
-                if not (grown(ours, 1) & theirs).is_empty:
+                if not (with_halo(ours, 1) & theirs).is_empty:
                     return True
         return False
 

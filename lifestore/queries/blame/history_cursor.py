@@ -11,7 +11,7 @@ clocks 4, 4 and 5. A blinker's phase and a glider's place depend on the clock, n
 from bisect import bisect_left, bisect_right
 
 from lifestore.analysis.objects.placed_objects import box_of
-from lifestore.analysis.objects.tracks import grid_of, grown
+from lifestore.analysis.objects.tracks import with_halo, wrapped_grid
 from lifestore.engine import Grid, Ints, Region
 from lifestore.engine.frames import Frames
 from lifestore.engine.geometry import REACH
@@ -69,7 +69,7 @@ class HistoryCursor:
         changed = self.changed_by_hand(edit)
         if view.origin != (0, 0):
             changed, cells = moved(changed, -view.origin.x, -view.origin.y), cells - view.origin
-        return not (grown(grid_of(self.blank, cells), reach) & changed).is_empty
+        return not (with_halo(wrapped_grid(self.blank, cells), reach) & changed).is_empty
 
     @property
     def has_sought_growth(self) -> bool:

@@ -22,7 +22,7 @@ from lifestore.analysis.fate.trajectory import Trajectory
 from lifestore.analysis.objects.clusters import linked_to, unwrapped
 from lifestore.analysis.objects.description import Object, object_of, phases_of
 from lifestore.analysis.objects.placed_objects import tracks_alone
-from lifestore.analysis.objects.tracks import grid_of, grown
+from lifestore.analysis.objects.tracks import with_halo, wrapped_grid
 from lifestore.engine import Grid, Ints, arrays
 from lifestore.engine.frames import Frames
 from lifestore.engine.geometry import REACH
@@ -150,7 +150,7 @@ class _OnePeriod:
             yield from self._machines_alone(self._relatives(keeps_ships=True))
 
     def _core_of(self, machine: Machine) -> Grid:
-        return grid_of(self._blank, machine.core.cells(self._clock))
+        return wrapped_grid(self._blank, machine.core.cells(self._clock))
 
     def _a_period_on(self, cells: Grid) -> Grid:
         return moved_within(cells, self._repeat.dx, self._repeat.dy)
@@ -190,7 +190,7 @@ class _OnePeriod:
         """In each of some phases, the cells that are within reach of those in the one before."""
         found = []
         for phase in phases:
-            cells = self._grids[phase] & grown(cells, REACH)
+            cells = self._grids[phase] & with_halo(cells, REACH)
             if not keeps_ships:
                 cells = self._without_ships(cells, phase)
             found.append(cells)
@@ -204,13 +204,13 @@ class _OnePeriod:
             return cells
         for track in tracks_alone(self._whole_clusters(cells, phase), self._stepper):
             if velocity_of_track(track) != velocity_of(dx, dy, period):
-                cells -= grid_of(cells, track.cells(0))
+                cells -= wrapped_grid(cells, track.cells(0))
         return cells
 
     def _whole_clusters(self, cells: Grid, phase: int) -> Grid:
         return arrays.from_cells(cells, *linked_to(self._grids[phase], cells))
 
-    def _on_the_plane(self, cells: Grid) -> Grid:
+    def _unwrapped(self, cells: Grid) -> Grid:
         """On a torus, each cell is put as near to the traced ones as it can be."""
         rows = arrays.cell_rows(cells)
         if torus := torus_of(cells):
@@ -219,17 +219,17 @@ class _OnePeriod:
             middle = np.array([x.min() + x.max(), y.min() + y.max()]) // 2
             corner = middle - np.array(torus) // 2
             rows = (rows - corner) % torus + corner
-        return grid_of(Grid(rule=cells.rule), rows)
+        return wrapped_grid(Grid(rule=cells.rule), rows)
 
     def _machines_alone(self, cells: Grid) -> Iterator[Machine]:
         period, dx, dy = self._repeat
         steps = max(_PERIODS_ALONE * period, _STEPS_ALONE)
-        alone = Trajectory(self._on_the_plane(cells), self._stepper)
+        alone = Trajectory(self._unwrapped(cells), self._stepper)
         try:
             fate = fates.fate(alone, steps, since=0)
         except LimitError:
             return
-        seeds = arrays.cell_rows(self._on_the_plane(self._traced))
+        seeds = arrays.cell_rows(self._unwrapped(self._traced))
         start, velocity = self._clock + fate.generation, velocity_of(dx, dy, period)
         for source in fate.sources:
             if source.body.velocity == velocity:
@@ -257,7 +257,7 @@ class _OnePeriod:
 
     def _machine_on_inputs(self, phases: list[Grid]) -> Machine:
         def repeating(grids: list[Grid]) -> Repeating:
-            frames = [Frames.of(self._on_the_plane(grid), n) for n, grid in enumerate(grids)]
+            frames = [Frames.of(self._unwrapped(grid), n) for n, grid in enumerate(grids)]
             return Repeating(Frames.joined(frames), self._clock, self._repeat.dx, self._repeat.dy)
 
         whole = repeating([self._whole_clusters(cells, n) for n, cells in enumerate(phases)])

@@ -17,7 +17,7 @@ from lifestore.analysis.objects.clusters import linked_to
 from lifestore.analysis.objects.description import Object
 from lifestore.analysis.objects.matching import are_alive
 from lifestore.analysis.objects.placed_objects import box_of, groups_of, tracks_alone
-from lifestore.analysis.objects.tracks import ObjectPhases, ObjectTrack, grid_of, grown
+from lifestore.analysis.objects.tracks import ObjectPhases, ObjectTrack, with_halo, wrapped_grid
 from lifestore.engine import Grid, Ints, Region, arrays
 from lifestore.engine.frames import Frames
 from lifestore.native.stepper import Stepper
@@ -48,7 +48,7 @@ class Machine:
         return self.core.object_phases.period
 
     def runs_in(self, grid: Grid, clock: int) -> bool:
-        return (grid_of(grid, self.core.cells(clock)) - grid).is_empty
+        return (wrapped_grid(grid, self.core.cells(clock)) - grid).is_empty
 
     def box(self, clock: int) -> Region:
         """Around its core at a time or, if it stays in place, around all phases of that."""
@@ -62,17 +62,17 @@ class Machine:
         """Whether an object is one of its own at some time, as a gun's blocks are."""
         if self.needs_inputs and velocity_of_track(track) != self.whole.velocity:
             return False
-        core = grid_of(self.like, self.core.cells(clock))
-        return not (core & grid_of(self.like, track.cells(clock))).is_empty
+        core = wrapped_grid(self.like, self.core.cells(clock))
+        return not (core & wrapped_grid(self.like, track.cells(clock))).is_empty
 
     def is_a_circuit(self) -> bool:
         """Whether it is a gun of smaller machines: its parts lie apart, or ships fly among them."""
         if self.kind != SourceKind.GUN:
             return False
-        if len(groups_of(grown(grid_of(self.like, self._all_phases()), _PART_MARGIN))) > 1:
+        if len(groups_of(with_halo(wrapped_grid(self.like, self._all_phases()), _PART_MARGIN))) > 1:
             return True
         for clock in range(0, self.period, max(4, self.period // _PHASES_SEARCHED)):
-            core = grid_of(self.like, self.core.cells(clock))
+            core = wrapped_grid(self.like, self.core.cells(clock))
             if any(track.object_phases.way.any() for track in tracks_alone(core, self.stepper)):
                 return True
         return False
@@ -85,13 +85,13 @@ class Machine:
             candidates = candidates[are_alive(whole, *ancestry.one_cell_of_each(clusters).T)]
         own = []
         for cluster in candidates.tolist():
-            cells = grid_of(self.like, ancestry.cells(cluster))
-            if grown(cells, 1) & whole == cells and not self._are_objects(cells):
+            cells = wrapped_grid(self.like, ancestry.cells(cluster))
+            if with_halo(cells, 1) & whole == cells and not self._are_objects(cells):
                 own.append(cluster)
         return own
 
     def _whole_in_the_world(self, clock: int) -> Grid:
-        return grid_of(self.like, self.whole.cells(clock))
+        return wrapped_grid(self.like, self.whole.cells(clock))
 
     def _are_objects(self, cells: Grid) -> bool:
         tracks = tracks_alone(cells, self.stepper)
@@ -118,7 +118,7 @@ def machine_of_source(steady: SteadySource, seeds: Ints, start: int, like: Grid)
 def part_linked_to(whole: Repeating, seeds: Ints) -> Repeating:
     """Of cells that stay in place, those that ever come near some seeds, directly or by others."""
     ever_alive = whole.frames.envelope()
-    linked = arrays.from_cells(ever_alive, *linked_to(ever_alive, grid_of(ever_alive, seeds)))
+    linked = arrays.from_cells(ever_alive, *linked_to(ever_alive, wrapped_grid(ever_alive, seeds)))
     frames = [Frames.of(grid & linked, phase) for phase, grid in enumerate(whole.frames)]
     return replace(whole, frames=Frames.joined(frames))
 
@@ -130,7 +130,7 @@ def core_of(whole: Repeating, found: Object) -> ObjectTrack:
         first = core[0]
         later = moved_within(first, whole.dx, whole.dy)
         for phase in reversed(range(whole.period)):
-            later = core[phase] = core[phase] & grown(later, 1)
+            later = core[phase] = core[phase] & with_halo(later, 1)
         if core[0] == first:
             break
     period, dx, dy = _least_repeat(whole)

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from lifestore.analysis.fate.sources import SourceKind
 from lifestore.analysis.objects.placed_objects import box_of
-from lifestore.analysis.objects.tracks import ObjectTrack, grid_of, grown
+from lifestore.analysis.objects.tracks import ObjectTrack, with_halo, wrapped_grid
 from lifestore.engine import Grid, Ints, Region, arrays
 from lifestore.queries.blame.bystanders import Meeting, bystanders_among
 from lifestore.queries.blame.growth import SteadySource
@@ -91,9 +91,9 @@ class ParentSearch:
     ) -> bool:
         """Whether, before the proof holds, a source runs and gives birth just as it does later."""
         before = self._cursor.reader.grid(birth - 1)
-        around = grown(grid_of(before, cells), 1)
+        around = with_halo(wrapped_grid(before, cells), 1)
         rows = arrays.cell_rows(around)
-        expected = grid_of(before, rows[source.cells.are_alive(rows, birth - 1) > 0])
+        expected = wrapped_grid(before, rows[source.cells.are_alive(rows, birth - 1) > 0])
         clock = self._cursor.clock(birth - 1)
         return (around & before) == expected and machine.runs_in(before, clock)
 
@@ -102,7 +102,7 @@ class ParentSearch:
 
         So whatever lay only in the way of one of those is left out too.
         """
-        cursor, newborn = self._cursor, grid_of(self._cursor.blank, cells)
+        cursor, newborn = self._cursor, wrapped_grid(self._cursor.blank, cells)
         earliest = max(birth - _TRACED_TWICE, 0)
         causes = self._tracer.causes(newborn, birth, earliest)
         lately = self._meetings(causes, within=range(earliest, birth + 1))

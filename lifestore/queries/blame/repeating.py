@@ -9,7 +9,7 @@ import numpy as np
 from lifestore.analysis.fate.moving_boxes import Velocity, velocity_of
 from lifestore.analysis.fate.periods import Repeat
 from lifestore.analysis.objects.matching import Matcher
-from lifestore.analysis.objects.tracks import ObjectTrack, TrackTable, grid_of
+from lifestore.analysis.objects.tracks import ObjectTrack, TrackTable, wrapped_grid
 from lifestore.engine import Grid, Ints, arrays
 from lifestore.engine.frames import Frames
 from lifestore.engine.limits import MAX_TILE_POSITION
@@ -27,7 +27,7 @@ def frames_from(grid: Grid, count: int) -> Frames:
 
 def moved_within(grid: Grid, dx: int, dy: int) -> Grid:
     """A grid's cells moved within its own world."""
-    return grid_of(grid, arrays.cell_rows(grid) + np.array([dx, dy])) if dx or dy else grid
+    return wrapped_grid(grid, arrays.cell_rows(grid) + np.array([dx, dy])) if dx or dy else grid
 
 
 def velocity_of_track(track: ObjectTrack) -> Velocity:

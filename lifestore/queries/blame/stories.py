@@ -14,7 +14,7 @@ from lifestore.analysis.objects.placed_objects import (
     facts_of,
     in_reading_order,
 )
-from lifestore.analysis.objects.tracks import ObjectTrack, grid_of
+from lifestore.analysis.objects.tracks import ObjectTrack, wrapped_grid
 from lifestore.engine import Grid, Ints, Location, Region, arrays
 from lifestore.engine.geometry import REACH
 from lifestore.engine.grid import torus_of
@@ -124,7 +124,7 @@ def _contents_of_cell(cursor: HistoryCursor, cell: Location, generation: int) ->
     """What a live cell is part of, or the object in whose box a dead one lies."""
     grid = cursor.reader.grid(generation)
     if grid.is_alive(cell):
-        return _contents(cursor, generation, grid_of(grid, np.array([cell])))
+        return _contents(cursor, generation, wrapped_grid(grid, np.array([cell])))
     dead = f"The cell {cell} is dead in generation {generation:,}"
     if grid.is_empty:
         raise NotFoundError(f"{dead}, as all cells are.")
@@ -137,7 +137,7 @@ def _contents_of_cell(cursor: HistoryCursor, cell: Location, generation: int) ->
         cells = track.cells(cursor.clock(generation))
         if _is_in_box_of(cells, cell, grid):
             return Contents([track], [])
-        if nearest in grid_of(grid, cells):
+        if nearest in wrapped_grid(grid, cells):
             label = f" ({track.object_phases.found.label})"
     raise NotFoundError(f"{dead}. The nearest live one is {nearest}{label}.")
 
@@ -145,7 +145,7 @@ def _contents_of_cell(cursor: HistoryCursor, cell: Location, generation: int) ->
 def _live_cells_near(grid: Grid, cells: Ints, reach: int) -> Grid:
     for _ in range(reach):
         cells = np.unique(arrays.with_neighbours(cells), axis=0)
-    return grid_of(grid, cells) & grid
+    return wrapped_grid(grid, cells) & grid
 
 
 def _is_in_box_of(cells: Ints, cell: Location, grid: Grid) -> bool:
@@ -237,5 +237,5 @@ def _with_its_end(cursor: HistoryCursor, story: Story, track: ObjectTrack) -> St
     if cursor.is_edit(broken_in) and cursor.is_touched_by(broken_in, expected, reach=1):
         return replace(story, is_ended_by_edit=True)
     # Whatever touches it a step later is made by cells that are at most so far from it.
-    beside = _live_cells_near(grid, own, REACH + 1) - grid_of(grid, own)
+    beside = _live_cells_near(grid, own, REACH + 1) - wrapped_grid(grid, own)
     return replace(story, ended_by=_contents(cursor, story.until, beside).placed(grid, clock))

@@ -24,7 +24,7 @@ from functools import partial
 import numpy as np
 
 from lifestore.analysis.objects.placed_objects import tracks_alone
-from lifestore.analysis.objects.tracks import ObjectTrack, grown, tracks_of_shapes
+from lifestore.analysis.objects.tracks import ObjectTrack, tracks_of_shapes, with_halo
 from lifestore.engine import Grid, Ints, Region, arrays, transforms
 from lifestore.engine.frames import Frames
 from lifestore.engine.geometry import REACH
@@ -134,7 +134,7 @@ class Tracer:
         """Trace the clusters of the generation before a birth that touch the newborn cells."""
         self._causes, self._ever_traced = Causes(), cells
         self._sightings = Sightings()
-        around = grown(cells, 1)
+        around = with_halo(cells, 1)
         before = self._source_of(birth - 1)(around.bounds or around.frame)
         self._traced = around & erased(before, self._bystanders, self._cursor).envelope()
         self._markers = arrays.cell_rows(self._traced)
@@ -191,10 +191,10 @@ class Tracer:
     def _cross_edit(self, edit: int) -> None:
         """Note an edit if it took part, drop the clusters that it explains, and go on before it."""
         changed = self._cursor.changed_by_hand(edit)
-        touched = grown(changed, REACH) & self._traced
+        touched = with_halo(changed, REACH) & self._traced
         # A cleared cell matters by its absence, even to traced cells that came by only later.
         cleared = changed - self._reader.grid(edit)
-        has_cleared_the_way = not (grown(cleared, REACH) & self._ever_traced).is_empty
+        has_cleared_the_way = not (with_halo(cleared, REACH) & self._ever_traced).is_empty
         if has_cleared_the_way or not touched.is_empty:
             self._causes.edits.insert(0, edit)
         if not touched.is_empty:
@@ -243,7 +243,7 @@ class Tracer:
             self._drop_machines(ancestry, clusters, generation)
             self._watch_for_a_machine(ancestry, clusters, generation)
         if self._cursor.edits:
-            self._ever_traced |= ancestry.grid_of(passed)
+            self._ever_traced |= ancestry.cells_of_clusters(passed)
         self._go_on_with(ancestry, clusters)
         return generation
 
@@ -272,7 +272,9 @@ class Tracer:
         self, ancestry: Ancestry, clusters: TracedClusters, generation: int
     ) -> None:
         repeat = self._sightings.note(ancestry, clusters, self._cursor.clock(generation))
-        if repeat and self._machines.finds_one(ancestry.grid_of([*clusters]), generation, repeat):
+        if repeat and self._machines.finds_one(
+            ancestry.cells_of_clusters([*clusters]), generation, repeat
+        ):
             raise _MachineFoundError
 
     def _find_clusters(self, source: _FrameSource) -> tuple[Frames, Ancestry, TracedClusters]:
@@ -291,7 +293,7 @@ class Tracer:
             rings *= 2
 
     def _go_on_with(self, ancestry: Ancestry, clusters: TracedClusters) -> None:
-        self._traced = ancestry.grid_of(list(clusters))
+        self._traced = ancestry.cells_of_clusters(list(clusters))
         self._markers = ancestry.one_cell_of_each(list(clusters))
         self._descendants = list(clusters.values())
 
