@@ -14,7 +14,6 @@ from threading import Timer
 from typing import BinaryIO
 
 from lifestore.errors import StoreError
-from lifestore.formats import files
 from lifestore.storage import failures
 from lifestore.storage.database import BUSY_SECONDS, PATIENCE_SECONDS, check_room, places_to_keep
 
@@ -24,6 +23,7 @@ class Replacement:
 
     def __init__(self, path: Path, file: BinaryIO, held: ExitStack) -> None:
         self.file, self.new_path = file, Path(f"{path}.salvage")
+        self._copy_path = Path(f"{path}.salvage-copy")
         self._path, self._held, self._as_found = path, held, _state_of(path)
 
     def put_in_place(self) -> Path:
@@ -56,8 +56,10 @@ class Replacement:
     def _write_over(self, kept: Path) -> None:
         """For a file that stays open, or a disk with no hard links. It is one transaction."""
         check_room(self._path, 2 * self._path.stat().st_size)  # For a copy, and for the journal.
-        with self._path.open("rb") as damaged, files.replacing(kept) as copy:
-            shutil.copyfileobj(damaged, copy)
+        shutil.copyfile(self._path, self._copy_path)
+        with self._copy_path.open("r+b") as copy:
+            os.fsync(copy.fileno())
+        self._copy_path.replace(kept)
         _copy_permissions(self._path, kept)
         with _connected(self._path) as old, _connected(self.new_path) as new:
             old.executescript("PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE; ROLLBACK")
@@ -69,7 +71,7 @@ class Replacement:
             raise StoreError(f"Another program has changed {self._path} meanwhile. Try again.")
 
     def remove_new(self) -> None:
-        for path in self.new_path, Path(f"{self.new_path}-journal"):
+        for path in self.new_path, Path(f"{self.new_path}-journal"), self._copy_path:
             path.unlink(missing_ok=True)
 
 
