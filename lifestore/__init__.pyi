@@ -40,6 +40,7 @@ from .queries.blame.stories import Story as Story
 from .queries.diverge import Damage as Damage
 from .queries.diverge import Divergence as Divergence
 from .queries.find import Match as Match
+from .queries.generation import Generation as Generation
 from .queries.info import Info as Info
 from .queries.log import LogEntry as LogEntry
 from .queries.stats import Figures as Figures
@@ -47,7 +48,6 @@ from .queries.summary import Extreme as Extreme
 from .queries.summary import Summary as Summary
 from .queries.why import Explanation as Explanation
 from .queries.why import Reason as Reason
-from .storage.generation import Generation as Generation
 from .surveys.rows import Soup as Soup
 from .surveys.survey import Found as Found
 from .surveys.survey import SettingSummary as SettingSummary
