@@ -11,6 +11,7 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 
 from lifestore.engine import Grid, Ints
+from lifestore.engine.frames import Frames
 from lifestore.engine.grid import grid_like, in_tiles, is_stepped_whole, space_of, tiles_of
 from lifestore.engine.layout import Layout, Space
 from lifestore.engine.stepping import check_tile_run, next_tile_run
@@ -115,6 +116,12 @@ def step_batches(grid: Grid, start: int, last: int) -> Iterator[StepBatch]:
             check_tile_run(tiles_of(grid), space, length)
             yield batch
         previous = Tiles.pruned(keys, runner.previous_rows)
+
+
+def frames_from(grid: Grid, count: int) -> Frames:
+    """A grid as frame 0, and the generations after it, up to so many in all."""
+    later = (batch.grids for batch in step_batches(grid, 0, count - 1))
+    return Frames.joined([Frames.of(grid), *later])
 
 
 def _remembered(function: Callable[[Space, Ints], _Result]) -> Callable[[Space, Ints], _Result]:

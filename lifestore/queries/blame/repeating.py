@@ -13,16 +13,10 @@ from lifestore.analysis.objects.tracks import ObjectTrack, TrackTable, wrapped_g
 from lifestore.engine import Grid, Ints, arrays
 from lifestore.engine.frames import Frames
 from lifestore.engine.limits import MAX_TILE_POSITION
-from lifestore.native.tile_runs import step_batches
+from lifestore.native.tile_runs import frames_from
 
 # The ends of a life that has none. No generation is as far away.
 EVER_SINCE, FOR_EVER = -(2**61), 2**61
-
-
-def frames_from(grid: Grid, count: int) -> Frames:
-    """A grid as frame 0, and the generations after it, up to so many in all."""
-    later = (batch.grids for batch in step_batches(grid, 0, count - 1))
-    return Frames.joined([Frames.of(grid), *later])
 
 
 def moved_within(grid: Grid, dx: int, dy: int) -> Grid:
