@@ -14,7 +14,7 @@ from lifestore.analysis.objects.matching import TemplateCell
 from lifestore.engine import Grid, Location, Size, transforms
 from lifestore.engine.geometry import TURNS, Turn
 from lifestore.errors import InputError, LimitError
-from lifestore.native.tile_runs import step_batches
+from lifestore.native.tile_runs import frames_from
 
 # A template lists every cell for every step of a period, and there are up to eight for each phase.
 MAX_TEMPLATE_CELLS = 3_000_000
@@ -56,8 +56,7 @@ def _templates(pattern: Grid, turns: list[Turn]) -> dict[frozenset[tuple[int, in
             "Look for a part of it."
         )
     # Two periods, so that a whole one follows each phase.
-    later = (grid for batch in step_batches(pattern, 0, 2 * period) for grid in batch.grids)
-    generations = [grid.cells for grid in (pattern, *later)]
+    generations = [grid.cells for grid in frames_from(pattern, 2 * period + 1)]
     templates = {}
     for turn in turns:
         turned = [[turn.of(*cell) for cell in cells] for cells in generations]

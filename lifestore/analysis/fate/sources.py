@@ -29,11 +29,10 @@ from lifestore.analysis.fate.settling import Decomposition, Part
 from lifestore.analysis.fate.settling_search import is_proved_soon
 from lifestore.analysis.fate.trajectory import Trajectory
 from lifestore.engine import Grid
-from lifestore.engine.frames import Frames
 from lifestore.engine.geometry import REACH
 from lifestore.engine.grid import nbytes
 from lifestore.native.stepper import Stepper
-from lifestore.native.tile_runs import step_batches
+from lifestore.native.tile_runs import frames_from
 
 # The proof gives up if output is still near its source after so many periods,
 _MOST_NEAR_PERIODS = 32
@@ -102,8 +101,7 @@ def common_period(sources: list[Source], rest: list[Part]) -> int:
 
 def body_of(cells: Grid, period: int, dx: int, dy: int, stepper: Stepper) -> Part:
     """Cells that come back, in a box that holds all that they do meanwhile."""
-    all_frames = Frames.of(cells), *(batch.grids for batch in step_batches(cells, 0, period))
-    x, y, width, height = np.concatenate([frames.boxes() for frames in all_frames]).T
+    x, y, width, height = frames_from(cells, period + 1).boxes().T
     # Each phase is moved back by as far as the box has glided by then.
     periods = np.arange(period + 1) / period
     x, y = x - periods * dx, y - periods * dy
@@ -183,8 +181,8 @@ def _keep_apart(grids: list[Grid], steps: int) -> bool:
     while steps:
         whole = reduce(or_, grids)
         length = min(steps, 1 + _COMPARED_AT_ONCE // nbytes(whole))
-        together = _frames_after(whole, length)
-        alone = [_frames_after(grid, length) for grid in grids]
+        together = frames_from(whole, length + 1)
+        alone = [frames_from(grid, length + 1) for grid in grids]
         total_populations = sum(frames.populations() for frames in alone)
         if not np.array_equal(total_populations, together.populations()):
             return False
@@ -194,7 +192,3 @@ def _keep_apart(grids: list[Grid], steps: int) -> bool:
         grids = [frames[length] for frames in alone]
         steps -= length
     return True
-
-
-def _frames_after(grid: Grid, steps: int) -> Frames:
-    return Frames.joined([batch.grids for batch in step_batches(grid, 0, steps)])

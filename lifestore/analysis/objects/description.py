@@ -89,6 +89,7 @@ def object_of(phase: Ints, x: Ints, y: Ints, move: tuple[int, int], rule: Rule) 
 
 
 def cells_by_phase(grid: Grid, period: int) -> Iterator[tuple[Ints, Ints]]:
+    """One phase at a time, since the frames of a long period may not fit in memory."""
     yield arrays.cells(grid)
     for batch in step_batches(grid, 0, period - 1):
         yield from map(arrays.cells, batch.grids)

@@ -10,7 +10,7 @@ the gun that feeds it. If what remains cannot run alone, it is a machine that li
 """
 
 from collections.abc import Iterator
-from itertools import chain, islice
+from itertools import islice
 
 import numpy as np
 
@@ -29,7 +29,7 @@ from lifestore.engine.geometry import REACH
 from lifestore.engine.grid import nbytes, torus_of
 from lifestore.engine.transforms import light_cone
 from lifestore.errors import LimitError
-from lifestore.native.tile_runs import step_batches
+from lifestore.native.tile_runs import frames_from, step_batches
 from lifestore.queries.blame.growth import SteadySource
 from lifestore.queries.blame.history_cursor import HistoryCursor
 from lifestore.queries.blame.lifetimes import lifetimes
@@ -121,8 +121,7 @@ class _OnePeriod:
     ) -> None:
         self._traced, self._repeat, self._clock = traced, repeat, cursor.clock(generation)
         self._blank, self._stepper = cursor.blank, cursor.reader.stepper
-        later = (batch.grids for batch in step_batches(grid, 0, repeat.period))
-        self._grids = [grid, *chain.from_iterable(later)]
+        self._grids = list(frames_from(grid, repeat.period + 1))
 
     def brings_back(self, cells: Grid) -> bool:
         return (self._a_period_on(cells) - self._grids[-1]).is_empty
