@@ -3,7 +3,9 @@
 from itertools import pairwise
 from typing import NamedTuple
 
-from lifestore.engine import Grid
+import numpy as np
+
+from lifestore.engine import Grid, Ints
 from lifestore.engine.frames import Frames
 
 
@@ -23,6 +25,11 @@ class StepBatch(NamedTuple):
     def deaths(self) -> list[int]:
         counts = pairwise([self.population_before, *self.populations])
         return [old + born - new for (old, new), born in zip(counts, self.births, strict=True)]
+
+    @property
+    def figures(self) -> Ints:
+        """A row of population, births and deaths for each generation."""
+        return np.array([self.populations, self.births, self.deaths]).T
 
     @property
     def last_grid(self) -> Grid:

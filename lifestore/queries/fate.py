@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import replace
-from typing import SupportsIndex
+from typing import TYPE_CHECKING, SupportsIndex
 
 from lifestore import grid as public_grid
 from lifestore.analysis.fate import LOOK_AHEAD
@@ -18,6 +18,9 @@ from lifestore.history.endings import Escape
 from lifestore.queries.far_places import NearView
 from lifestore.queries.walk import Progress
 from lifestore.storage.reader import Reader
+
+if TYPE_CHECKING:
+    from lifestore.analysis.fate.growth import Growth
 
 # A grid of more bytes is slow to study, so a smaller one from its past is tried first.
 _LARGE_GRID_BYTES = 500_000
@@ -47,7 +50,7 @@ def fate_at(reader: Reader, number: int, limit: int, region: Area | None) -> Fat
         # If an earlier generation is proved to grow for ever, that holds for this one too.
         from_the_edit = Trajectory(reader.grid(last_edit), reader.stepper, last_edit)
         early = fates.fate(from_the_edit, min(limit, number - last_edit), last_edit)
-        if early.sources and early.generation <= number:
+        if early.growth and early.generation <= number:
             return replace(early, grid=grid, generation=number)
     trajectory = Trajectory(grid, reader.stepper, number, past=reader.grid)
     return fates.fate(trajectory, limit, last_edit)
@@ -68,8 +71,8 @@ def fate_anywhere(
 
 def proof_of_growth(
     reader: Reader, first: int, last: int, progress: Progress | None
-) -> Fate[Grid] | None:
-    """The fate of an edit, or of generation 0, if it is soon proved to grow. It is not stored.
+) -> "Growth | None":
+    """The growth of an edit, or of generation 0, if that is soon proved. It is not stored.
 
     History runs unedited to `last`. The longer it is, the longer the search, which may go past it.
     """
@@ -82,6 +85,5 @@ def proof_of_growth(
     if steps < _FEWEST_STEPS or nbytes(grid) > _LARGEST_GRID_BYTES:
         return None
     with suppress(LimitError):
-        fate = fates.fate(Trajectory(grid, reader.stepper, first), steps, first, progress)
-        return fate if fate.sources else None
+        return fates.fate(Trajectory(grid, reader.stepper, first), steps, first, progress).growth
     return None

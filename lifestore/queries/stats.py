@@ -119,7 +119,7 @@ def _of_the_world(reader: Reader, progress: Progress | None, first: int, last: i
 
 def _stepped(reader: Reader, first: int, last: int) -> Iterator[Ints]:
     for batch in batches_after(reader, first - 1, last):
-        yield np.array([batch.populations, batch.births, batch.deaths]).T
+        yield batch.figures
 
 
 def _by_growth(reader: Reader, entry: Entry, first: int, last: int) -> Iterator[Ints] | None:
@@ -127,32 +127,15 @@ def _by_growth(reader: Reader, entry: Entry, first: int, last: int) -> Iterator[
     steps = last - first
     if steps < _FEWEST_ROWS_FOR_A_PROOF or steps * entry.result.population < _WORK_FOR_A_PROOF:
         return None
-    from lifestore.analysis.fate.sources import common_period
     from lifestore.queries.fate import proof_of_growth
 
-    fate = proof_of_growth(reader, entry.last_edit, last, None)
-    if not fate:
+    growth = proof_of_growth(reader, entry.last_edit, last, None)
+    if not growth or growth.period > min((last - growth.generation) // 2, _LONGEST_COMMON_PERIOD):
         return None
-    start, period = fate.generation + 1, common_period(fate.sources, fate.rest)
-    if start + 2 * period > last or period > _LONGEST_COMMON_PERIOD:
-        return None
-    unproved = _stepped(reader, first, start - 1) if first < start else ()
-    two_periods = np.concatenate(list(_stepped(reader, start, start + 2 * period - 1)))
-    indexes = range(max(first - start, 0), last + 1 - start)
-    return chain(unproved, _continued(two_periods, indexes))
-
-
-def _continued(two_periods: Ints, indexes: range) -> Iterator[Ints]:
-    """Later rows of a table in which each phase gains as much in every period as in the first."""
-    earlier, later = np.split(two_periods, 2)
-    gains, period = later - earlier, len(earlier)
-    may_pass_64_bits = int(gains.max()) * (indexes.stop // period) > 2**62
-    if may_pass_64_bits:
-        earlier, gains = earlier.astype(object), gains.astype(object)
-    for start in indexes[::ROWS_AT_ONCE]:
-        some = np.arange(start, min(start + ROWS_AT_ONCE, indexes.stop))
-        periods, phase = np.divmod(some, period)
-        yield earlier[phase] + periods[:, None] * gains[phase]
+    unproved = _stepped(reader, first, growth.generation) if first <= growth.generation else ()
+    proved = range(max(first, growth.generation + 1), last + 1)
+    parts = (proved[start : start + ROWS_AT_ONCE] for start in range(0, len(proved), ROWS_AT_ONCE))
+    return chain(unproved, map(growth.figures, parts))
 
 
 def _is_better_as_a_tree(grid: Grid, steps: int) -> bool:

@@ -3,9 +3,7 @@
 import re
 from collections import Counter
 from dataclasses import dataclass, field
-from functools import reduce
 from math import lcm
-from operator import or_
 from typing import TYPE_CHECKING, Any, Generic
 
 import numpy as np
@@ -31,6 +29,7 @@ from lifestore.notebook import tabular
 from lifestore.text import listed
 
 if TYPE_CHECKING:
+    from lifestore.analysis.fate.growth import Growth
     from lifestore.analysis.fate.sources import Source
 
 # In a finite world a ship may be passing close to something, so a few later moments are tried too.
@@ -113,8 +112,8 @@ def objects_of(fate: Fate[AnyGrid], stepper: Stepper | None = None) -> Counter[O
     """The objects in the grid of a fate. Each source counts as one, beside what it has made."""
     grid: Grid = fate.grid
     stepper, decomposition = stepper or Stepper(), fate.decomposition
-    if fate.sources:
-        return _objects_of_growth(fate, stepper)
+    if fate.growth:
+        return _objects_of_growth(fate.growth, fate.generation, stepper)
     if decomposition:  # By then its objects are clear of one another.
         grid = decomposition.at(decomposition.generation)
     period = min(fate.period or 1, _LONGEST_WINDOW)
@@ -126,25 +125,14 @@ def objects_of(fate: Fate[AnyGrid], stepper: Stepper | None = None) -> Counter[O
     return counts
 
 
-def _objects_of_growth(fate: Fate[AnyGrid], stepper: Stepper) -> Counter[Object]:
-    """Count an early generation that is in the same phase, and add the output since."""
-    from lifestore.analysis.fate.sources import common_period
-
-    proved_in, period = fate.sources[0].generation, common_period(fate.sources, fate.rest)
-    periods, steps = divmod(fate.generation - proved_in, period)
-    grid: Grid = fate.grid
-    counts = Counter(object_of_source(source) for source in fate.sources)
-    if periods:
-        parts = list(fate.rest)
-        for source in fate.sources:
-            parts += [source.body, *(source.near_output() or ())]
-            for made, count in objects_in_parts(source.output, stepper).items():
-                counts[made] += count * periods * (period // source.body.period)
-        grid = stepper.step(reduce(or_, (part.phases[0] for part in parts)), steps)
-    for source in fate.sources:
-        grid -= source.at(proved_in + steps)
-    window = max(part.period for source in fate.sources for part in source.output)
-    return counts + _count_objects(grid, min(window, _LONGEST_WINDOW), stepper, retries=0)
+def _objects_of_growth(growth: "Growth", generation: int, stepper: Stepper) -> Counter[Object]:
+    early, outputs_since = growth.objects_at(generation)
+    counts = Counter(object_of_source(source) for source in growth.sources)
+    for source, outputs in zip(growth.sources, outputs_since, strict=True):
+        for made, count in objects_in_parts(source.output, stepper).items():
+            counts[made] += count * outputs
+    window = max(part.period for source in growth.sources for part in source.output)
+    return counts + _count_objects(early, min(window, _LONGEST_WINDOW), stepper, retries=0)
 
 
 def objects_in_parts(parts: list[Part], stepper: Stepper) -> Counter[Object]:

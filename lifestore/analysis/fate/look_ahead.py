@@ -18,7 +18,7 @@ from typing import TYPE_CHECKING, Generic, SupportsIndex
 from lifestore.analysis.fate import LOOK_AHEAD
 from lifestore.analysis.fate.endings import ending_in
 from lifestore.analysis.fate.population_log import FIRST_LOOK, PopulationLog, affordable
-from lifestore.analysis.fate.settling import Decomposition, Part
+from lifestore.analysis.fate.settling import Decomposition
 from lifestore.analysis.fate.trajectory import Trajectory
 from lifestore.analysis.fate.trend import Peaks, Trend
 from lifestore.engine import Grid
@@ -30,6 +30,7 @@ from lifestore.native.stepper import Stepper
 from lifestore.notebook import tabular
 
 if TYPE_CHECKING:
+    from lifestore.analysis.fate.growth import Growth
     from lifestore.analysis.fate.sources import Source
 
 # On the open plane, only so much work at the end of each run is logged. The rest is jumped over.
@@ -61,8 +62,7 @@ class Fate(Generic[AnyGrid]):
     """`grid` is the generation `lifespan` if it settles, and otherwise the last one looked at.
 
     A grid `settles`, even if it dies out, unless it is empty or one object from the start. One that
-    `grows` is proved to. It has `sources`, and the `rest` has settled. One that is `unknown` has
-    only a `trend`.
+    `grows` is proved to. It has a `growth`. One that is `unknown` has only a `trend`.
     """
 
     kind: Kind
@@ -71,9 +71,12 @@ class Fate(Generic[AnyGrid]):
     grid: AnyGrid
     generation: int = field(repr=False)
     decomposition: Decomposition | None = field(default=None, repr=False, compare=False)
-    sources: "list[Source]" = field(default_factory=list, repr=False, compare=False)
+    growth: "Growth | None" = field(default=None, repr=False, compare=False)
     trend: Trend | None = field(default=None, repr=False)
-    rest: list[Part] = field(default_factory=list, repr=False, compare=False)
+
+    @property
+    def sources(self) -> "list[Source]":
+        return self.growth.sources if self.growth else []
 
 
 def of_grid(grid: Grid, limit: SupportsIndex) -> Fate[Grid]:
@@ -102,10 +105,13 @@ def fate(
         ending = ending_in(log, trajectory, since, proved_at=log.last)
         may_have_sources = is_open and not ending and age >= next_source_search
         if may_have_sources and (hint := log.gain_period(may_be_flat=True)):
+            from lifestore.analysis.fate.source_search import seek_sources
+
             next_source_search = 2 * age  # The search is costly, so it is made ever more seldom.
-            found = _by_sources(log, hint, trajectory.stepper)
-            if isinstance(found, Fate):
-                return found
+            found = seek_sources(log.grid, log.last, hint, trajectory.stepper)
+            if not isinstance(found, Decomposition | None):
+                period = found.sources[0].body.period
+                return Fate(Kind.GROWS, None, period, log.grid, log.last, growth=found)
             ending = found
         if ending:
             settled = of_ending(ending, log, trajectory, since)
@@ -118,25 +124,6 @@ def fate(
             last = min(last, log.last)
             break
     return Fate(Kind.UNKNOWN, None, None, trajectory[last], last, trend=peaks.trend)
-
-
-def _by_sources(
-    log: PopulationLog, hint: int, stepper: Stepper
-) -> Fate[Grid] | Decomposition | None:
-    """The fate of a grid that is proved to grow, or its decomposition if no source makes anything.
-
-    The latter is how a ship of loose parts, such as a Cordership, is found among other objects.
-    """
-    from lifestore.analysis.fate.source_search import seek_sources
-
-    growth = seek_sources(log.grid, log.last, hint, stepper)
-    if growth is None:
-        return None
-    rest = growth.rest + [source.body for source in growth.sources if not source.output]
-    if sources := [source for source in growth.sources if source.output]:
-        period = sources[0].body.period
-        return Fate(Kind.GROWS, None, period, log.grid, log.last, sources=sources, rest=rest)
-    return Decomposition(log.last, rest, stepper)
 
 
 def population_logs(trajectory: Trajectory, limit: int) -> Iterator[PopulationLog]:

@@ -10,12 +10,12 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import reduce
 from operator import or_, sub
-from typing import NamedTuple
 
 import numpy as np
 
+from lifestore.analysis.fate.growth import Growth
 from lifestore.analysis.fate.periods import Repeat
-from lifestore.analysis.fate.settling import Part
+from lifestore.analysis.fate.settling import Decomposition, Part
 from lifestore.analysis.fate.settling_search import seek_decomposition
 from lifestore.analysis.fate.sources import Source, body_of, near_output_in, never_meet
 from lifestore.analysis.fate.trajectory import Trajectory
@@ -44,15 +44,14 @@ _FIRST_CHECK = 32
 _SAMPLE_CELLS = 100
 
 
-class ProvedSources(NamedTuple):
-    """A grid as its sources, the largest first, and the parts of all else."""
+def seek_sources(
+    grid: Grid, generation: int, hint: int, stepper: Stepper
+) -> Growth | Decomposition | None:
+    """A grid's proved growth, or None for "not yet". The hint is the period of its growth.
 
-    sources: list[Source]
-    rest: list[Part]
-
-
-def seek_sources(grid: Grid, generation: int, hint: int, stepper: Stepper) -> ProvedSources | None:
-    """A grid's proved sources, or None for "not yet". The hint is the period of its growth."""
+    If no source makes anything, the grid has settled. That is how a ship of loose parts, such as a
+    Cordership, is found among other objects.
+    """
     whole, steps = Trajectory(grid, stepper), max(_MOST_PERIODS * hint, _LEAST_STEPS)
     with suppress(LimitError):
         had_sources = False
@@ -219,7 +218,7 @@ def _parts_of(cells: Grid, stepper: Stepper) -> list[Part] | None:
     return decomposition.parts if decomposition else None
 
 
-def _proved(grid: Grid, sources: list[Source], stepper: Stepper) -> ProvedSources | None:
+def _proved(grid: Grid, sources: list[Source], stepper: Stepper) -> Growth | Decomposition | None:
     if not (found := near_output_in(grid, sources)):
         return None
     outputs, other_cells = found
@@ -227,4 +226,7 @@ def _proved(grid: Grid, sources: list[Source], stepper: Stepper) -> ProvedSource
     if rest is None or not never_meet(sources, outputs, rest, stepper):
         return None
     largest_first = sorted(sources, key=lambda source: -source.body.phases[0].population)
-    return ProvedSources(largest_first, rest)
+    rest += [source.body for source in largest_first if not source.output]
+    if growing := [source for source in largest_first if source.output]:
+        return Growth(sources[0].generation, grid, growing, rest, stepper)
+    return Decomposition(sources[0].generation, rest, stepper)

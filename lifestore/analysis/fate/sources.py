@@ -93,12 +93,6 @@ class Source:
         return None
 
 
-def common_period(sources: list[Source], rest: list[Part]) -> int:
-    """After so many steps a grid that grows is as it was, but for some more periods of output."""
-    parts = [part for source in sources for part in (source.body, *source.output)]
-    return lcm(*(part.period for part in parts + rest))
-
-
 def body_of(cells: Grid, period: int, dx: int, dy: int, stepper: Stepper) -> Part:
     """Cells that come back, in a box that holds all that they do meanwhile."""
     x, y, width, height = frames_from(cells, period + 1).boxes().T

@@ -14,25 +14,20 @@ from itertools import combinations
 from math import inf
 from operator import or_
 
-from lifestore.analysis.fate.look_ahead import Fate
+from lifestore.analysis.fate.growth import Growth
 from lifestore.analysis.fate.periods import Repeat
 from lifestore.analysis.fate.settling import Decomposition, Part
 from lifestore.analysis.fate.sources import Source
 from lifestore.analysis.objects.tracks import ObjectTrack, with_halo
-from lifestore.engine import Grid
-from lifestore.native.stepper import Stepper
 from lifestore.queries.blame.repeating import EVER_SINCE, FOR_EVER, Repeating, velocity_of_track
 
 
-class Growth:
-    """A world's sources and all the rest of it, from the generation `proved_in` on.
+class GrowthLifetimes:
+    """The lifetimes of a growth's objects. Here the clock of a track has to show the generation."""
 
-    Here the clock of a track has to show the generation.
-    """
-
-    def __init__(self, fate: Fate[Grid], stepper: Stepper) -> None:
-        self.proved_in, self._rest, self._stepper = fate.generation, fate.rest, stepper
-        self.sources = [SteadySource(source) for source in fate.sources]
+    def __init__(self, growth: Growth) -> None:
+        self.proved_in, self._growth = growth.generation, growth
+        self.sources = [SteadySource(source) for source in growth.sources]
 
     def life_of(self, track: ObjectTrack, generation: int) -> range | None:
         """The generations around one in which an object stands, if arithmetic can tell.
@@ -51,13 +46,14 @@ class Growth:
 
     @cached_property
     def _parts_of_the_rest(self) -> list[Repeating]:
-        return [_repeating(part, self.proved_in) for part in self._rest]
+        return [_repeating(part, self.proved_in) for part in self._growth.rest]
 
     @cached_property
     def _has_parts_that_touch(self) -> bool:
         """The proof lets objects touch in passing. One that is touched no longer stands."""
-        parts = self._rest + [part for source in self.sources for part in source.near_output]
-        for steps in Decomposition(0, parts, self._stepper).near_misses(0, inf):
+        near_output = [part for source in self.sources for part in source.near_output]
+        parts = self._growth.rest + near_output
+        for steps in Decomposition(0, parts, self._growth.stepper).near_misses(0, inf):
             for ours, theirs in combinations([part.after(steps) for part in parts], 2):
                 if not (with_halo(ours, 1) & theirs).is_empty:
                     return True
@@ -82,7 +78,7 @@ class SteadySource:
         self._lives_of_those_leaving: dict[tuple[Part, bytes], range | None] = {}
 
     def life_of(self, track: ObjectTrack, generation: int) -> range | None:
-        """As `Growth.life_of`, for an object that is in this source or was made by it."""
+        """As `GrowthLifetimes.life_of`, for an object that is in this source or was made by it."""
         for part in self._leaving:
             periods = self._periods_until_leaving(track, part)
             if periods is None:

@@ -18,7 +18,7 @@ from lifestore.engine.geometry import REACH
 from lifestore.engine.grid import nbytes
 from lifestore.engine.transforms import moved
 from lifestore.history.events import Edited, Forked
-from lifestore.queries.blame.growth import Growth
+from lifestore.queries.blame.growth import GrowthLifetimes
 from lifestore.queries.far_places import NearView
 from lifestore.queries.fate import proof_of_growth
 from lifestore.queries.segments import Segment
@@ -42,7 +42,7 @@ class HistoryCursor:
         self.latest = reader.rows.tip().generation
         self.edits = reader.timeline.edits(1, self.latest)
         self._stepless_edits = [n for n in self.edits if not _took_a_step(reader.timeline, n)]
-        self._growth_by_start: dict[int, Growth | None] = {}
+        self._growth_by_start: dict[int, GrowthLifetimes | None] = {}
         self._buffer: Frames | None = None
         self._buffered_region: Region | None = None  # None is the whole world.
         self._next_length = _SHORTEST_BUFFER
@@ -75,14 +75,14 @@ class HistoryCursor:
     def has_sought_growth(self) -> bool:
         return bool(self._growth_by_start)
 
-    def growth_at(self, generation: int) -> Growth | None:
+    def growth_at(self, generation: int) -> GrowthLifetimes | None:
         """The proof, if any, that the world grows between the edits around a generation."""
         edits_so_far = bisect_right(self.edits, generation)
         first = [0, *self.edits][edits_so_far]
         if first not in self._growth_by_start:
             last = [*self.edits, self.latest + 1][edits_so_far] - 1
-            fate = proof_of_growth(self.reader, first, last, self._progress)
-            self._growth_by_start[first] = Growth(fate, self.reader.stepper) if fate else None
+            growth = proof_of_growth(self.reader, first, last, self._progress)
+            self._growth_by_start[first] = GrowthLifetimes(growth) if growth else None
         return self._growth_by_start[first]
 
     def report(self, generation: int) -> None:

@@ -34,7 +34,7 @@ from lifestore.engine.limits import is_far
 from lifestore.errors import Advice
 from lifestore.history.endings import Ending, Escape
 from lifestore.native.cones import Order
-from lifestore.queries.blame.growth import Growth
+from lifestore.queries.blame.growth import GrowthLifetimes
 from lifestore.queries.blame.history_cursor import HistoryCursor
 from lifestore.queries.cones import cones
 from lifestore.queries.far_places import NearView
@@ -115,7 +115,7 @@ class _BreakSearch:
         generations: list[int] = (self._direction * self._reached).tolist()
         return generations
 
-    def _growth_in(self, segment: Segment) -> Growth | None:
+    def _growth_in(self, segment: Segment) -> GrowthLifetimes | None:
         """No proof is sought just for objects at rest. Light cones serve them, unless far away."""
         if segment.period or segment.last - segment.first < _WORTH_A_PROOF:
             return None
@@ -128,7 +128,7 @@ class _BreakSearch:
     def _is_any_moving(self, which: Ints) -> bool:
         return bool(self._table.dx[which].any() or self._table.dy[which].any())
 
-    def _cross_growth(self, segment: Segment, growth: Growth) -> None:
+    def _cross_growth(self, segment: Segment, growth: GrowthLifetimes) -> None:
         """Cross a segment in two parts: that before the proof holds, and that in which it does."""
         proved = Segment(max(segment.first, growth.proved_in), segment.last)
         unproved = Segment(segment.first, proved.first - 1)
