@@ -13,11 +13,12 @@ from lifestore.engine import CONWAY, Area, Edges, Region, arrays, transforms
 from lifestore.engine.grid import check_plain, region_in, surface_of
 from lifestore.engine.surfaces import Surface
 from lifestore.errors import Advice, Call, InputError, Keyword, LimitError
-from lifestore.formats import json_output, picture, plaintext, rle
+from lifestore.formats import json_output, picture, plaintext, rle_writing
 from lifestore.formats.files import File, check_not_cells, ending_of, replacing
 from lifestore.formats.golly_worlds import is_shown_inverted
 from lifestore.formats.parsing import State, as_pattern
 from lifestore.formats.picture import MAX_PICTURE_CELLS
+from lifestore.formats.rle_writing import GOLLY_REACH, suits_golly
 from lifestore.grid import Diff, Grid
 from lifestore.history.origin import Origin, Symbols
 from lifestore.queries.generation import Generation
@@ -129,13 +130,13 @@ def _write_png(
 
 def caveat(grid: Grid, format: Format, region: Region | None) -> str | None:
     """A notice, if whoever reads a file in this format would get another world."""
-    if format is Format.RLE and not rle.suits_golly(grid.cropped(region) if region else grid):
+    if format is Format.RLE and not suits_golly(grid.cropped(region) if region else grid):
         return (
-            f"Golly cannot be relied on to read this right: its limits are {2 * rle.GOLLY_REACH:,} "
-            f"cells a side, and {rle.GOLLY_REACH:,} from 0,0."
+            f"Golly cannot be relied on to read this right: its limits are {2 * GOLLY_REACH:,} "
+            f"cells a side, and {GOLLY_REACH:,} from 0,0."
         )
-    if format is Format.MC and grid.size and not rle.suits_golly(grid):
-        return f"Golly will shrink this world: its limit is {2 * rle.GOLLY_REACH:,} cells a side."
+    if format is Format.MC and grid.size and not suits_golly(grid):
+        return f"Golly will shrink this world: its limit is {2 * GOLLY_REACH:,} cells a side."
     if format in (Format.RLE, Format.MC) and grid.edges is Edges.CYLINDER:
         return "Golly has no finite cylinder, so it will give this one dead edges."
     if format in (Format.RLE, Format.MC) and is_shown_inverted(grid.rule):
@@ -188,7 +189,7 @@ def _as_text(subject: Subject, format: Format, region: Area | None) -> Iterator[
     if format is Format.CELLS:
         return plaintext.write(grid, _frame(grid, region), origin)
     if format is Format.RLE:
-        return rle.write(grid, origin)
+        return rle_writing.write(grid, origin)
     if format is Format.MC:
         from lifestore.formats import macrocell
 

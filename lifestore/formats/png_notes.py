@@ -21,7 +21,7 @@ from PIL.PngImagePlugin import PngInfo
 from lifestore.engine import Grid, Region, arrays, transforms
 from lifestore.engine.grid import blank_like, within_limits
 from lifestore.errors import Advice, InputError, Keyword
-from lifestore.formats import rle
+from lifestore.formats import rle, rle_writing
 from lifestore.formats.pattern import Pattern
 from lifestore.history.origin import Origin
 
@@ -69,7 +69,7 @@ def chunks(
             "The picture cannot hold every cell, so it cannot be read back. A .mc file can."
         )
         return notes
-    text = "".join(rle.write(unseen, Origin())).encode()
+    text = "".join(rle_writing.write(unseen, Origin())).encode()
     for number, start in enumerate(range(0, len(text), _CHUNK_BYTES)):
         packed = zlib.compress(text[start : start + _CHUNK_BYTES], 3)
         notes.add(b"zTXt", f"{_KEY} RLE {number}\0\0".encode() + packed)

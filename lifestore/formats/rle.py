@@ -1,12 +1,12 @@
-"""RLE, the format that Life programs share. This is a glider:
+"""Reading RLE, the format that Life programs share. This is a glider:
 
     x = 3, y = 3, rule = B3/S23
     bo$2bo$3o!
 
 After the header come items. An item is a tag, `b` for dead, `o` for alive or `$` for the end of a
 row, perhaps with a count before it. A file may have a hundred million items, so no Python loop
-visits them. Reading translates each byte to a small code (`_items`), and NumPy turns batches of
-codes into runs of live cells (`_runs`). Writing goes from runs to text in the same way.
+visits them. Each byte is translated to a small code (`_items`), and NumPy turns batches of codes
+into runs of live cells (`_runs`).
 """
 
 import re
@@ -26,30 +26,24 @@ from lifestore.formats.golly_syntax import (
     SPECIAL_STATE,
     error_at,
     lines,
-    note_lines,
     origin_of,
     report_dropped_marks,
     report_later_patterns,
     stated_in,
 )
-from lifestore.formats.golly_worlds import as_golly_shows, as_it_really_is, cylinder_line, rule_line
+from lifestore.formats.golly_worlds import as_it_really_is
 from lifestore.formats.pattern import Pattern, centred
 from lifestore.formats.world_options import WorldOptions
-from lifestore.history.origin import Origin
 
 _SIZE = re.compile(r"x\s*=\s*(-?\d{1,99})[\s,]*y\s*=\s*(-?\d{1,99})", re.IGNORECASE)
 # A paste may have lost its line ends, so that the items start on the header's own line.
 _ITEMS_AFTER_HEADER = re.compile(r"(?<![\s=])\s+(?=[\dbo.A\s]*+[$!]|[\dbo.A][\dbo.A\s]{99})")
 _LINE_OF_LAST_ITEMS = re.compile(r"^ *[\dbo$]++!", re.MULTILINE)
 _RULE_FIELD = re.compile(r"rule\s*=\s*(.*?)([,\s]+[a-z]\w*\s*=.*|[,\s]*)$", re.IGNORECASE)
-_LONGEST_LINE, _LONGEST_HEADER = 70, 1000
+_LONGEST_HEADER = 1000
 _LONGEST_TITLE = 50  # Lines without a `#` that may stand above the header.
 # Larger batches need fewer calls of NumPy, and smaller ones stay in the processor's cache.
 _BYTES_AT_ONCE = 1 << 17
-
-# Golly shrinks a wider world to twice this. It cannot save cells farther than this from 0,0, and
-# from 2**31 on it misplaces them.
-GOLLY_REACH = 10**9
 
 # A byte's code is a digit's value, or one of these. The patterns below search codes, not text.
 _DEAD, _ALIVE, _ROW_END, _STRAY = range(10, 14)
@@ -278,80 +272,3 @@ def _counts(codes: NDArray[np.uint8], ends: Ints) -> Ints:
         place += 1
         longer = longer[codes[ends[longer] - 1 - place] < _DEAD]
     return counts
-
-
-def suits_golly(grid: Grid) -> bool:
-    """Whether the grid is within `GOLLY_REACH`, so that Golly reads its RLE rightly."""
-    if grid.size:
-        return max(grid.size) <= 2 * GOLLY_REACH
-    side = 2 * GOLLY_REACH + 1
-    return Region(-GOLLY_REACH, -GOLLY_REACH, side, side).holds(grid.bounds)
-
-
-def write(grid: Grid, origin: Origin) -> Iterator[str]:
-    if grid.size is None:
-        yield f"#CXRLE Pos={grid.frame.corner}\n"
-    yield note_lines(origin)
-    yield cylinder_line(grid) + _header_of(grid) + "\n"
-    line_of_whole_items = re.compile(f".{{0,{_LONGEST_LINE - 1}}}\\D")
-    line = ""  # The last line of a batch is held back, since the next batch may fill it.
-    for items in _written_items(as_golly_shows(grid)):
-        *full_lines, line = line_of_whole_items.findall(line + items)
-        yield "".join(f"{text}\n" for text in full_lines)
-    yield line + "\n"
-
-
-def one_line(grid: Grid) -> str:
-    """The shortest text that reads as a grid. On the open plane, it has no place and no rule."""
-    return line_start(grid) + ("b!" if grid.is_empty else "".join(_written_items(grid)))
-
-
-def line_start(grid: Grid) -> str:
-    """What `one_line` puts before the items."""
-    return f"{_header_of(grid)} " if grid.size else ""
-
-
-def _header_of(grid: Grid) -> str:
-    return f"x = {grid.frame.width}, y = {grid.frame.height}, rule = {rule_line(grid)}"
-
-
-def _written_items(grid: Grid) -> Iterator[str]:
-    left, y_before = grid.frame.corner
-    x_before = left
-    for x, y, lengths in arrays.runs(grid):
-        ends = x + lengths
-        before = np.append(x_before, ends[:-1]), np.append(y_before, y[:-1])
-        yield items_for((x, y, lengths), before, left)
-        x_before, y_before = int(ends[-1]), int(y[-1])
-    yield "!"
-
-
-def items_for(runs: PlacedRuns, before: tuple[Ints, Ints], left: int) -> str:
-    """Each run of live cells takes three items, `$`, `b` and `o`, less any whose count is 0.
-
-    `before` has, for each run, the x and the y at which the text before it leaves off.
-    """
-    (x, y, lengths), (x_before, y_before) = runs, before
-    rows_down = y - y_before
-    gaps = x - np.where(rows_down, left, x_before)
-    counts = np.column_stack([rows_down, gaps, lengths]).ravel()
-    tags = np.tile(np.frombuffer(b"$bo", np.uint8), len(x))
-    present = np.flatnonzero(counts)
-    return _items_as_text(counts[present], tags[present])
-
-
-def _items_as_text(counts: Ints, tags: NDArray[np.uint8]) -> str:
-    """Each count and its tag, written a decimal place at a time. A count of 1 is left out."""
-    places = []  # For each decimal place, the items that have a digit there.
-    which = np.flatnonzero(counts > 1)
-    widths = np.ones(len(counts), np.int64)
-    while len(which):
-        widths[which] += 1
-        places.append(which)
-        which = which[counts[which] >= 10 ** len(places)]
-    ends = widths.cumsum() - 1
-    text = np.empty(ends[-1] + 1, np.uint8)
-    text[ends] = tags
-    for place, which in enumerate(places):
-        text[ends[which] - 1 - place] = counts[which] // 10**place % 10 + ord("0")
-    return text.tobytes().decode()

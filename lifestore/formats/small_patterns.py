@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lifestore.engine import Ints, Location, Region, Size
-from lifestore.formats import rle
+from lifestore.formats import rle, rle_writing
 
 
 @dataclass(frozen=True)
@@ -74,7 +74,7 @@ class SmallPatterns:
         is_first = _is_first_run(self.owner)
         x_before = np.where(is_first, 0, np.roll(x + self.lengths, 1))
         y_before = np.where(is_first, 0, np.roll(y, 1))
-        text = rle.items_for((x, y, self.lengths), (x_before, y_before), left=0)
+        text = rle_writing.items_for((x, y, self.lengths), (x_before, y_before), left=0)
         # Each run's items end with an `o`, so each pattern ends with that of its last run.
         run_ends = np.flatnonzero(np.frombuffer(text.encode(), np.uint8) == ord("o")) + 1
         ends = run_ends[np.bincount(self.owner).cumsum() - 1].tolist()

@@ -20,7 +20,7 @@ from lifestore.errors import (
     NotFoundError,
     lacking,
 )
-from lifestore.formats import rle
+from lifestore.formats import rle_writing
 from lifestore.formats.files import File, file_name, opened
 from lifestore.formats.parsing import State, as_pattern, is_state
 from lifestore.formats.pattern import Pattern
@@ -31,7 +31,7 @@ from lifestore.surveys.plain_starts import PlainStart, as_plain
 from lifestore.surveys.starts import MAX_SIDE
 
 _LONGEST_LINE = 10_000_000
-# In a grid with a longer side, `rle.one_line` may write one run as two, and stored texts keep that.
+# In a grid with a longer side, `one_line` may write one run as two, and stored texts keep that.
 _LARGEST_WRITTEN_TOGETHER = 256
 # Past so many, the known corners are forgotten, to bound their memory.
 _MOST_CORNERS = 100_000
@@ -94,9 +94,9 @@ class OwnStarts:
         if (first := next(located, None)) is None:
             raise InputError("The list of starts is empty.")
         first_grid = self._grid(*first, is_first=True)
-        self._line_start = rle.line_start(first_grid)
+        self._line_start = rle_writing.line_start(first_grid)
         later_texts = chain.from_iterable(map(self._texts_of, self._blocks(located)))
-        self.texts: Iterator[str] = chain([rle.one_line(first_grid)], later_texts)
+        self.texts: Iterator[str] = chain([rle_writing.one_line(first_grid)], later_texts)
 
     def _blocks(self, starts: Iterator[LocatedStart]) -> Iterator[list[str | _Waiting]]:
         """The starts after the first, in the store's blocks, so that none is read too early."""
@@ -139,7 +139,7 @@ class OwnStarts:
         return self._corners[key]
 
     def _text(self, where: str, state: State) -> str:
-        return rle.one_line(self._grid(where, state))
+        return rle_writing.one_line(self._grid(where, state))
 
     def _grid(self, where: str, state: State, is_first: bool = False) -> Grid:
         try:

@@ -6,7 +6,7 @@ from itertools import product
 from typing import Any
 
 from lifestore.engine import Edges, Grid, Region, Rule, Size
-from lifestore.formats import rle
+from lifestore.formats import rle, rle_writing
 from lifestore.history.origin import Origin
 from lifestore.storage.survey_rows import SurveyRows
 from lifestore.surveys.starts import (
@@ -114,7 +114,7 @@ def _starts_in(starts: dict[str, Any], rows: SurveyRows) -> Starts:
 
 
 def _text_of(grid: Grid) -> str:
-    return "".join(rle.write(grid, Origin()))
+    return "".join(rle_writing.write(grid, Origin()))
 
 
 def _grid_in(text: str) -> Grid:

@@ -22,7 +22,7 @@ from lifestore.errors import (
     at_most_one,
     lacking,
 )
-from lifestore.formats import rle, soups, stamps
+from lifestore.formats import rle_writing, soups, stamps
 from lifestore.formats.parsing import State, as_pattern
 from lifestore.formats.symmetries import ASYMMETRIC, symmetry_named
 from lifestore.formats.world_options import by_options
@@ -111,7 +111,7 @@ class Request:
         names = [thing.source for thing in things]
         if len(parts) == 2:
             self.starts = Listed(f"the collisions of {stamps.in_words(names)}")
-            self.texts = map(rle.one_line, collisions(*parts))
+            self.texts = map(rle_writing.one_line, collisions(*parts))
         else:
             self.starts = RandomMeetings(parts, tuple(names))
             check_side(max(self.starts.meetings.size))

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import repeat
 from typing import Any, NamedTuple
 
-from lifestore.formats import rle
+from lifestore.formats import rle_writing
 from lifestore.notebook import tabular
 from lifestore.storage.survey_rows import SoupColumns
 from lifestore.surveys.plan import Plan
@@ -77,7 +77,7 @@ def _extra_columns(plan: Plan, setting: Setting, numbers: range) -> Iterator[tup
     starts = plan.starts
     if isinstance(starts, RandomSoups | CatagolueSoups):
         return repeat((setting.symmetry,) if setting.symmetry else ())
-    texts = map(rle.one_line, starts.grids(plan.blank(setting), setting, numbers))
+    texts = map(rle_writing.one_line, starts.grids(plan.blank(setting), setting, numbers))
     if isinstance(starts, Flips):
         return ((text, *starts.cell(n)) for text, n in zip(texts, numbers, strict=True))
     return ((text,) for text in texts)
