@@ -10,7 +10,7 @@ from lifestore.engine.checks import check_cell_array, check_count
 from lifestore.engine.surfaces import EdgesLike, size_and_surface
 from lifestore.errors import InputError
 from lifestore.formats.parsing import HasCells, as_pattern
-from lifestore.formats.pattern import Pattern
+from lifestore.formats.pattern import Pattern, details_of
 from lifestore.grid import Grid
 from lifestore.native import board_runner, policy
 
@@ -25,7 +25,8 @@ def step(
 
     An array wraps and follows Conway's rule by default. A grid keeps its own edges and rule.
     """
-    if isinstance(cells, str) or (isinstance(cells, Pattern) and cells.size is None):
+    is_sizeless_pattern = isinstance(cells, Pattern) and details_of(cells).stated.size is None
+    if isinstance(cells, str) or is_sizeless_pattern:
         raise InputError("A pattern is no board. Use `pattern.place().step(steps)`.")
     if isinstance(cells, Grid | Pattern | HasCells):
         grid = as_pattern(cells).place(edges=edges, rule=rule)

@@ -1,7 +1,6 @@
 """A game in memory, from a picture to a picture. It needs no store."""
 
 from contextlib import suppress
-from dataclasses import replace
 from typing import Any, Never, SupportsIndex
 
 from numpy.typing import DTypeLike, NDArray
@@ -12,7 +11,7 @@ from lifestore.errors import InputError, LifeError, lacking
 from lifestore.formats import picture
 from lifestore.formats.builtin import builtin_pattern
 from lifestore.formats.parsing import State, as_pattern, parse_pattern
-from lifestore.formats.pattern import INSTEAD_OF_KEYWORDS, Pattern
+from lifestore.formats.pattern import INSTEAD_OF_KEYWORDS, Pattern, details_of, with_details
 from lifestore.grid import Grid
 from lifestore.history.origin import Symbols
 from lifestore.members import check_keywords, redirecting, refusing
@@ -60,7 +59,7 @@ class Game:
         return self.grid.__array__(dtype)
 
     def _as_pattern(self) -> Pattern:
-        return replace(Pattern.of(self.grid), symbols=self._symbols)
+        return with_details(Pattern.of(self.grid), symbols=self._symbols)
 
     def _repr_png_(self) -> bytes | None:
         return self.grid._repr_png_()
@@ -82,7 +81,8 @@ def create_game(
     ending = "\n" if isinstance(text, str) and text.endswith(("\n", "\r")) else ""
     with lacking("at"):
         grid = pattern.as_board().place(size, edges=edges, rule=rule)
-    return Game(grid, pattern.symbols, pattern.separator, ending)
+    details = details_of(pattern)
+    return Game(grid, details.symbols, details.separator, ending)
 
 
 def _typed(text: str, alive: str | None, read_as: str | None) -> Pattern:

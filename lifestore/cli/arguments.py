@@ -14,7 +14,7 @@ from lifestore.formats.files import File, read_pattern
 from lifestore.formats.parsing import lacking_reading_options, parse_pattern
 from lifestore.formats.pattern import Pattern
 from lifestore.formats.read_as import ReadAs
-from lifestore.formats.stamps import Stamp
+from lifestore.formats.stamps import Stamp, as_stamp
 from lifestore.history.names import NUMBER_LIKE
 from lifestore.queries.generation import Generation
 from lifestore.worlds.references import Reference, parse_count, parse_reference
@@ -124,4 +124,4 @@ def pattern_meant(store: Store, what: str) -> Pattern:
 
 
 def stamps_from(store: Store, texts: list[str] | None) -> list[Stamp]:
-    return [Stamp.of(text, partial(pattern_meant, store)) for text in texts or ()]
+    return [as_stamp(text, partial(pattern_meant, store)) for text in texts or ()]

@@ -12,6 +12,7 @@ from lifestore.cli.arguments import pattern_from, stamps_from, world_at
 from lifestore.engine import Edges, Location, Region
 from lifestore.engine.transforms import region_alone, within_reach
 from lifestore.errors import NotFoundError, UsageError
+from lifestore.formats.pattern import details_of
 from lifestore.grid import Grid
 from lifestore.queries.fate import fate_anywhere
 from lifestore.queries.log import kind_and_details
@@ -122,7 +123,7 @@ def grid_and_fate(
             return
         # A picture's border is only where its writer stopped typing. So it goes on the open plane,
         # unless the file or a rule such as B3/S23:T20,20 asks for edges.
-        has_edges = given.stated.edges is not None or ":" in (rule or "")
+        has_edges = details_of(given).stated.edges is not None or ":" in (rule or "")
         placed = given.place(edges=None if has_edges else Edges.OPEN, rule=rule)
         grid = region_alone(placed, region)
         yield grid, lambda steps: within_reach(grid).fate(steps)

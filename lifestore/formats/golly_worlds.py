@@ -13,7 +13,7 @@ from lifestore.engine import CONWAY, Edges, Grid, Rule, transforms
 from lifestore.engine.surfaces import Surface
 from lifestore.errors import InputError
 from lifestore.formats.golly_syntax import CYLINDER_LINE, generation_in
-from lifestore.formats.pattern import Pattern
+from lifestore.formats.pattern import Pattern, details_of, with_details
 
 
 def is_shown_inverted(rule: Rule, is_odd_generation: bool = False) -> bool:
@@ -38,17 +38,19 @@ def cylinder_line(grid: Grid) -> str:
 
 def as_it_really_is(pattern: Pattern, comments: list[str]) -> Pattern:
     """A pattern that was read from one of Golly's files, with its true cells and edges."""
-    if CYLINDER_LINE in comments and pattern.stated.edges is Edges.DEAD:
-        pattern = replace(pattern, stated=replace(pattern.stated, edges=Edges.CYLINDER))
+    stated = details_of(pattern).stated
+    if CYLINDER_LINE in comments and stated.edges is Edges.DEAD:
+        stated = replace(stated, edges=Edges.CYLINDER)
+        pattern = with_details(pattern, stated=stated)
     try:
-        rule = Rule.of(pattern.stated.rule or CONWAY)
+        rule = Rule.of(stated.rule or CONWAY)
     except InputError:  # That is refused later, unless another rule is given.
         return pattern
     is_odd = any(re.search("[13579]$", generation_in(line) or "") for line in comments)
     if not is_shown_inverted(rule, is_odd):
         return pattern
-    pattern = replace(pattern, is_inverted=True)
-    if pattern.size is None:  # What is alive depends on the world that it will be given.
+    pattern = with_details(pattern, is_inverted=True)
+    if stated.size is None:  # What is alive depends on the world that it will be given.
         return pattern
     cells = pattern.place(edges=Edges.WRAP)
-    return replace(Pattern.of(cells), stated=pattern.stated, origin=pattern.origin)
+    return with_details(Pattern.of(cells), stated=stated)

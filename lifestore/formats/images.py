@@ -25,7 +25,7 @@ from lifestore.engine import Size
 from lifestore.engine.limits import LONGEST_SIDE, MAX_PIXELS
 from lifestore.errors import Advice, InputError, Keyword, LimitError
 from lifestore.formats import png_notes
-from lifestore.formats.pattern import Pattern, array_pattern
+from lifestore.formats.pattern import Pattern, array_pattern, with_details
 
 # `Image.open` has a limit of its own, which is below the size of a picture that lifestore writes.
 _DECODERS: dict[str, Callable[[io.BytesIO], Image.Image]] = {
@@ -69,7 +69,8 @@ def read(data: bytes, kind: str, alive: str | None) -> Pattern:
     cells = cells[::block, ::block]
     is_exact = has_two_colours and (block > 1 or not _is_drawn_large(cells))
     fitted = partial(_fitted_to_world, shades, opaque, side, cells if has_two_colours else None)
-    return array_pattern(cells).sized_by(fitted, "" if is_exact else _CELL_FOR_EACH_PIXEL)
+    notice = "" if is_exact else _CELL_FOR_EACH_PIXEL
+    return with_details(array_pattern(cells), resize=fitted, notice_without_size=notice)
 
 
 def _decoded(data: bytes, kind: str) -> Image.Image:

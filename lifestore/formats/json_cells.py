@@ -13,7 +13,7 @@ from lifestore.formats.freeform import coordinates, typed_grids
 from lifestore.formats.freeform.rows import Row, advice_to_read_as
 from lifestore.formats.freeform.sections import Sections
 from lifestore.formats.golly_syntax import error_at
-from lifestore.formats.pattern import Pattern
+from lifestore.formats.pattern import Pattern, with_details
 from lifestore.formats.read_as import ReadAs
 from lifestore.formats.world_options import WorldOptions, meaning_of
 from lifestore.history.origin import Origin
@@ -55,11 +55,11 @@ def read(text: str, alive: str | None, read_as: ReadAs | None) -> Pattern:
         cells = _whole_numbers([row[::-1] for row in rows] if is_swapped else rows)
         is_assumed = are_bare_pairs and not is_swapped and not is_from_lifestore
         stated = coordinates.without_lone_side(stated)
-        pattern = replace(coordinates.pattern_of(cells, stated), is_order_assumed=is_assumed)
+        pattern = with_details(coordinates.pattern_of(cells, stated), is_order_assumed=is_assumed)
     else:
         pattern = typed_grids.read(_sections(rows), stated, alive, read_as)
     name = next((str(given[key]) for key in _KEYS_FOR_NAME if key in given), "")
-    return replace(pattern, origin=Origin(name=name), separator="")
+    return with_details(replace(pattern, origin=Origin(name=name)), separator="")
 
 
 def _key_of_cells(fields: dict[str, Any]) -> str:

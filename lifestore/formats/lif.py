@@ -19,7 +19,7 @@ from lifestore.engine import Grid, Location
 from lifestore.formats import picture, plaintext
 from lifestore.formats.golly_syntax import error_at, lines, origin_of, stated_in
 from lifestore.formats.golly_worlds import as_it_really_is
-from lifestore.formats.pattern import Pattern, Zero
+from lifestore.formats.pattern import Details, Pattern, Zero
 
 _POSITION = re.compile(r"([+-]?\d{1,99})[\s,;]+([+-]?\d{1,99})")
 _VERSION_LINE = re.compile(r"\s*#Life\s*(1\.0\d)", re.IGNORECASE)
@@ -55,7 +55,7 @@ def read(text: str) -> Pattern:
     has_list = is_list or any(_POSITION.fullmatch(line) for _, line in rest)
     cells = _cells_in(text, rest, has_list)
     box = cells.frame
-    pattern = Pattern(cells, box, box.corner, stated_in(notes), zero=Zero.MIDDLE)
+    pattern = Pattern(cells, Details(box, box.corner, stated_in(notes), Zero.MIDDLE))
     return as_it_really_is(replace(pattern, origin=origin_of(notes)), notes)
 
 

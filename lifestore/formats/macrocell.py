@@ -33,7 +33,7 @@ from lifestore.formats.golly_syntax import (
     stated_in,
 )
 from lifestore.formats.golly_worlds import as_golly_shows, as_it_really_is, cylinder_line, rule_line
-from lifestore.formats.pattern import Pattern
+from lifestore.formats.pattern import Pattern, stated_pattern
 from lifestore.formats.world_options import WorldOptions
 from lifestore.history.origin import Origin
 
@@ -83,7 +83,7 @@ def read(text: str) -> Pattern:
     if has_marks:
         report_dropped_marks(world)
     cells = grid_like(Grid(), in_best_form(squares.tree()))
-    pattern = Pattern.stating(cells, cells.frame, cells.frame.corner, stated_in(notes))
+    pattern = stated_pattern(cells, cells.frame, cells.frame.corner, stated_in(notes))
     return as_it_really_is(replace(pattern, origin=origin_of(notes)), notes)
 
 

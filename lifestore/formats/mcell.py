@@ -20,7 +20,7 @@ from lifestore.engine import Grid, Location, Size
 from lifestore.errors import InputError
 from lifestore.formats import rle
 from lifestore.formats.golly_syntax import error_at, lines
-from lifestore.formats.pattern import Pattern
+from lifestore.formats.pattern import Pattern, stated_pattern
 from lifestore.formats.world_options import WorldOptions
 from lifestore.history.origin import Origin
 
@@ -53,7 +53,7 @@ def read(text: str) -> Pattern:
         _notice("These lines are not used: %s.", ", ".join(unused[:20]))
     corner = _corner_of(cells, stated.size) if stated.size else cells.frame.corner
     origin = Origin(name=" ".join(values.get("N", [])), comments=tuple(values.get("D", [])))
-    return replace(Pattern.stating(cells, cells.frame, corner, stated), origin=origin)
+    return replace(stated_pattern(cells, cells.frame, corner, stated), origin=origin)
 
 
 def _values_by_keyword(text: str) -> dict[str, list[str]]:

@@ -18,7 +18,7 @@ from lifestore.engine.checks import check_cell_array, check_type
 from lifestore.errors import Advice, Call, InputError, LimitError, NotFoundError, lacking
 from lifestore.formats import npy, signatures
 from lifestore.formats.builtin import builtin_pattern
-from lifestore.formats.pattern import Pattern
+from lifestore.formats.pattern import Pattern, listed_pattern, with_source
 from lifestore.formats.read_as import ReadAs
 from lifestore.formats.world_options import WorldOptions
 
@@ -72,7 +72,7 @@ def as_pattern(state: State) -> Pattern:
         case Grid():
             return Pattern.of(state)
         case np.ndarray():
-            return Pattern.of(Grid.from_numpy(state)).from_source("an array")
+            return with_source(Pattern.of(Grid.from_numpy(state)), "an array")
         case str():
             return _pattern_named(state) if _NAME.fullmatch(state) else _pattern_of_text(state)
         case HasCells():
@@ -107,7 +107,7 @@ def _pattern_of_rows(rows: list[Any]) -> Pattern:
     if all(isinstance(row, tuple) and len(row) == 2 for row in rows):
         cells = Grid(cells=rows)
         if cells.population == len(rows) or not np.isin(rows, (0, 1)).all():
-            return Pattern.listing(cells, WorldOptions()).from_source("a list of cells")
+            return with_source(listed_pattern(cells, WorldOptions()), "a list of cells")
     try:
         return as_pattern(check_cell_array(rows, "A grid"))
     except InputError as error:
@@ -143,12 +143,12 @@ def parse_pattern(
     try:
         data = data if isinstance(data, str) else _unpacked(data)
         if pattern := _image_or_array(data, alive):
-            return pattern.from_source(name or "bytes")
+            return with_source(pattern, name or "bytes")
         text = data if isinstance(data, str) else decoded(data)
         pattern = text_formats.read(text, alive, reading, name.lower())
     except InputError as error:
         raise error.within(f"Cannot read {name or 'the text'}.") from None
-    return pattern.from_source(name or "text")
+    return with_source(pattern, name or "text")
 
 
 def _unpacked(data: bytes) -> bytes:

@@ -6,7 +6,6 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
-from functools import cached_property
 from typing import Any, NoReturn, SupportsIndex
 
 import numpy as np
@@ -37,8 +36,6 @@ from lifestore.history.origin import Origin, Symbols
 from lifestore.members import redirecting, refusing
 
 _TOP_LEFT = Location(0, 0)
-# Only so that `Pattern("glider")` can be told what to call.
-_NO_BOX = Region(0, 0, 1, 1)
 _ROTATIONS = {
     0: Turn(False, 1, 1),
     90: Turn(True, -1, 1),
@@ -63,6 +60,37 @@ class Zero(Enum):
     MIDDLE = auto()  # Only in Life 1.0x and XLife, which are defined round a centre.
 
 
+@dataclass(frozen=True)
+class Details:
+    """What is known about a pattern beside its cells. Users do not see it.
+
+    `box` is the rectangle around the cells that gets centred or placed, and `position` is where
+    its top left lies in the pattern's own world: one of the stated size, or else the open plane.
+
+    A pattern that was read from a list of positions is never centred, since each of its cells says
+    where it goes. It has a `zero`, which is the place in a finite world that they count from.
+
+    `symbols` and `separator` are those of a typed grid, so that it can be printed the same way.
+    """
+
+    box: Region
+    position: Location = _TOP_LEFT
+    stated: WorldOptions = field(default=WorldOptions())
+    zero: Zero | None = None
+    symbols: Symbols | None = None
+    separator: str = ""
+    # The cells of an image, or of a board on one row, depend on the size of the world to fill.
+    resize: "Callable[[Size], Pattern] | None" = field(default=None, compare=False)
+    notice_without_size: str = field(default="", compare=False)
+    is_order_assumed: bool = False  # Bare pairs were taken as x, y.
+    is_size_assumed: bool = False  # A typed grid states no world.
+    is_inverted: bool = False  # Under B0, its cells are the dead ones.
+
+
+# Only so that `Pattern("glider")` can be told what to call.
+_NO_DETAILS = Details(Region(0, 0, 1, 1))
+
+
 @redirecting(
     (public_grid.Grid, "pattern.place()"),
     evolve="pattern.place().step(steps)",
@@ -76,34 +104,14 @@ class Zero(Enum):
 @refusing(length="pattern.population")
 @dataclass(frozen=True)
 class Pattern:
-    """Cells from a file, a text or chance. `place` makes a grid of them.
-
-    `box` is the rectangle around the cells that gets centred or placed, and `position` is where
-    its top left lies in the pattern's own world: one of the stated size, or else the open plane.
-
-    A pattern that was read from a list of positions is never centred, since each of its cells says
-    where it goes. It has a `zero`, which is the place in a finite world that they count from.
-
-    `symbols` and `separator` are those of a typed grid, so that it can be printed the same way.
-    """
+    """Cells from a file, a text or chance. `place` makes a grid of them."""
 
     _cells: Grid = field(repr=False)
-    box: Region = _NO_BOX
-    position: Location = _TOP_LEFT
-    stated: WorldOptions = field(default=WorldOptions(), repr=False)
-    symbols: Symbols | None = None
-    separator: str = ""
+    _details: Details = field(default=_NO_DETAILS, repr=False)
     origin: Origin = field(default_factory=Origin)
-    # The cells of an image, or of a board on one row, depend on the size of the world to fill.
-    _resize: "Callable[[Size], Pattern] | None" = field(default=None, repr=False, compare=False)
-    _notice_without_size: str = field(default="", repr=False, compare=False)
-    is_order_assumed: bool = field(default=False, repr=False)  # Bare pairs were taken as x, y.
-    zero: Zero | None = field(default=None, repr=False)
-    is_size_assumed: bool = field(default=False, repr=False)  # A typed grid states no world.
-    is_inverted: bool = field(default=False, repr=False)  # Under B0, its cells are the dead ones.
 
     def __post_init__(self) -> None:
-        if self.box is _NO_BOX:
+        if self._details is _NO_DETAILS:
             raise InputError(
                 "A Pattern comes from `builtin_pattern(name)` or `parse_pattern(text)`."
             )
@@ -113,14 +121,12 @@ class Pattern:
         cls, size: Pair, density: float = 0.5, seed: SupportsIndex | None = None
     ) -> "Pattern":
         """A soup. The same size, density and seed give the same cells in every release."""
-        width, height = size = Size.of(size)
+        size = Size.of(size)
         soups.check_density(density)
         seed = int.from_bytes(os.urandom(4)) if seed is None else _checked_seed(seed)
         cells = arrays.filled(size, soups.random_bands(size, density, seed))
         origin = Origin(f"a random soup of density {density:g} with seed {seed}", seed=seed)
-        return cls(
-            cells, Region(0, 0, *size), stated=WorldOptions(None, width, height), origin=origin
-        )
+        return cls(cells, Details(Region(0, 0, *size), stated=WorldOptions(None, *size)), origin)
 
     @classmethod
     def soup(cls, seed: str, symmetry: str | None = None) -> "Pattern":
@@ -130,41 +136,14 @@ class Pattern:
         [cells] = soups.catagolue_soups([seed], symmetry)
         origin = Origin(f"Catagolue's {symmetry} soup".replace(" C1", "") + f" {seed}")
         box = Region(0, 0, *cells.shape[::-1])
-        return cls(arrays.from_bands([cells]), box, stated=WorldOptions(rule), origin=origin)
+        return cls(arrays.from_bands([cells]), Details(box, stated=WorldOptions(rule)), origin)
 
     @classmethod
     def of(cls, grid: Grid) -> "Pattern":
         """A grid's cells. One that comes straight from `place` still has its pattern's origin."""
         stated = WorldOptions.of(grid.rule, grid.size, surface_of(grid))
-        pattern = cls(grid, grid.frame, grid.frame.corner, stated)
-        return replace(pattern, origin=public_grid.origin_in(grid) or pattern.origin)
-
-    @classmethod
-    def stating(
-        cls, cells: Grid, box: Region, corner: Location | None, stated: WorldOptions
-    ) -> "Pattern":
-        """A pattern from a file that states a world, and perhaps where the box's `corner` lies.
-
-        As in Golly, the corner counts from a finite world's middle, and without one it is centred.
-        """
-        if (size := stated.size) is None:
-            position = corner or _TOP_LEFT
-        elif corner is None:
-            position = centred(box.size, size)
-        else:
-            position = Location(corner.x + size.width // 2, corner.y + size.height // 2)
-        return cls(cells, box, position, stated)
-
-    @classmethod
-    def listing(cls, cells: Grid, stated: WorldOptions) -> "Pattern":
-        """A pattern whose cells each go where they say. Its box is its world, if it states one."""
-        box = Region(0, 0, *stated.size) if stated.size else cells.frame
-        cells = as_listed(cells, Zero.TOP_LEFT, stated.size)
-        return cls(cells, box, box.corner, stated, zero=Zero.TOP_LEFT)
-
-    @property
-    def size(self) -> Size | None:
-        return self.stated.size
+        details = Details(grid.frame, grid.frame.corner, stated)
+        return cls(grid, details, public_grid.origin_in(grid) or Origin())
 
     @property
     def population(self) -> int:
@@ -188,26 +167,9 @@ class Pattern:
 
     __add__ = __and__ = __sub__ = __xor__ = __ror__ = __rand__ = __rsub__ = __rxor__ = __or__
 
-    @cached_property
-    def recognised(self) -> str | None:
-        """The name of the classic that a typed grid shows, if it shows that and no more.
-
-        Whoever types a glider with no dead margin means a glider, and not a world of 3x3.
-        """
-        if not (self.is_size_assumed and self._cells.bounds == self.box):
-            return None
-        return classic_of(self._cells)
-
-    def from_source(self, source: str) -> "Pattern":
-        return replace(self, origin=replace(self.origin, source=source))
-
-    def sized_by(self, resize: "Callable[[Size], Pattern]", notice: str = "") -> "Pattern":
-        """With the cells that `resize` gives for a world's size. Without one, there is a notice."""
-        return replace(self, _resize=resize, _notice_without_size=notice)
-
     def as_board(self) -> "Pattern":
         """With a typed grid as the whole world, even if it shows a classic."""
-        return replace(self, is_size_assumed=False)
+        return with_details(self, is_size_assumed=False)
 
     def rotated(self, degrees: SupportsIndex) -> "Pattern":
         """Turned clockwise, by a multiple of 90 degrees."""
@@ -222,24 +184,26 @@ class Pattern:
         return self._turned(turn)
 
     def _turned(self, turn: Turn) -> "Pattern":
-        cells = transforms.turned(self._cells, turn)
-        turned = replace(self, _cells=cells, box=turn.of_region(self.box), _resize=None)
-        if self.size is None:
+        own = self._details
+        turned = replace(self, _cells=transforms.turned(self._cells, turn))
+        turned = with_details(turned, box=turn.of_region(own.box), resize=None)
+        if own.stated.size is None:
             return turned
         # A finite world turns with its cells, and is then moved back to where such a world starts.
-        world = turn.of_region(_world_from(self.zero, self.size))
-        x, y = turn.of_region(Region(*self.position, *self.box.size)).corner
-        left, top = _world_from(self.zero, world.size).corner
+        world = turn.of_region(_world_from(own.zero, own.stated.size))
+        x, y = turn.of_region(Region(*own.position, *own.box.size)).corner
+        left, top = _world_from(own.zero, world.size).corner
         position = Location(left + x - world.x, top + y - world.y)
-        return replace(turned, position=position, stated=self.stated.turned(turn))
+        return with_details(turned, position=position, stated=own.stated.turned(turn))
 
     def stepped(self, steps: SupportsIndex = 1, *, rule: Rule | str | None = None) -> "Pattern":
         """So many generations later on the open plane, by default under its own rule."""
         later = self.place(edges=Edges.OPEN, rule=rule).step(steps)
-        return replace(Pattern.of(later), symbols=self.symbols, origin=self.origin)
+        pattern = replace(Pattern.of(later), origin=self.origin)
+        return with_details(pattern, symbols=self._details.symbols)
 
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
-        return np.asarray(self._cells.to_numpy(self.box), dtype)
+        return np.asarray(self._cells.to_numpy(self._details.box), dtype)
 
     def _repr_png_(self) -> bytes | None:
         return self.place(edges=Edges.OPEN, rule=CONWAY)._repr_png_()
@@ -253,19 +217,19 @@ class Pattern:
         at: Pair | None = None,
     ) -> public_grid.Grid:
         """The pattern as a grid. What is left out is as the pattern's file has it."""
-        asked, own = by_options(size, edges, rule), self.stated
-        if own.odd_grid and asked.edges is None:
-            raise InputError(own.odd_grid, _override_with("edges"))
-        if self._resize and asked.size and at is None:
-            fitted = replace(self._resize(asked.size), origin=self.origin)
+        asked, own = by_options(size, edges, rule), self._details
+        if own.stated.odd_grid and asked.edges is None:
+            raise InputError(own.stated.odd_grid, _override_with("edges"))
+        if own.resize and asked.size and at is None:
+            fitted = replace(own.resize(asked.size), origin=self.origin)
             return fitted.place(None if asked.edges is Edges.OPEN else size, edges=edges, rule=rule)
-        if self._notice_without_size and not asked.size:
-            logging.getLogger(__name__).warning(self._notice_without_size)
-        rule = Rule.of(asked.rule or self.own_rule())
+        if own.notice_without_size and not asked.size:
+            logging.getLogger(__name__).warning(own.notice_without_size)
+        rule = Rule.of(asked.rule or own_rule(self))
         size, edges = self._size_and_edges(asked, rule)
         grid = Grid(size, edges=edges, rule=rule)
         grid |= self._cells_in(grid, at)
-        if self.is_inverted and rule.has_b0:
+        if own.is_inverted and rule.has_b0:
             grid = transforms.inverted(grid)
         return public_grid.public(grid, self.origin)
 
@@ -273,40 +237,37 @@ class Pattern:
         self, asked: WorldOptions, rule: Rule
     ) -> tuple[Size | None, Surface | None]:
         """Those that are asked for, and else the pattern's own, as far as they go together."""
+        stated = self._details.stated
         is_left_to_pattern = rule == CONWAY and not (asked.size or asked.edges)
-        if asked.edges is Edges.OPEN or (is_left_to_pattern and self.recognised):
+        if asked.edges is Edges.OPEN or (is_left_to_pattern and classic_shown(self)):
             size = asked.size
         else:
-            size = asked.size or self.size
-        if size and self.stated.edges is Edges.OPEN:  # A world with a size cannot keep those.
+            size = asked.size or stated.size
+        if size and stated.edges is Edges.OPEN:  # A world with a size cannot keep those.
             return size, asked.surface
-        return size, asked.surface or self.stated.surface
-
-    def own_rule(self) -> Rule:
-        try:
-            return Rule.of(self.stated.rule or CONWAY)
-        except InputError as error:
-            raise InputError(error.cause, _override_with("rule")) from None
+        return size, asked.surface or stated.surface
 
     def _cells_in(self, grid: Grid, at: Pair | None) -> Grid:
         """The cells, moved to their place in a grid. They are refused if they do not fit."""
-        box = self.box
-        corner = self.position if at is None else Location.of(at)
-        if grid.size is None or self.zero:
+        own = self._details
+        box = own.box
+        corner = own.position if at is None else Location.of(at)
+        if grid.size is None or own.zero:
             cells = transforms.moved(self._cells, corner.x - box.x, corner.y - box.y)
-            zero = self.zero if at is None else Zero.TOP_LEFT
+            zero = own.zero if at is None else Zero.TOP_LEFT
             return as_listed(cells, zero, grid.size, self._advice_to_move_into(grid))
 
         def fits(box: Region) -> bool:
             return grid.frame.holds(Region(0, 0, *box.size))
 
-        if self.size is None and not fits(box):  # A header may claim more room than cells need.
+        # A header may claim more room than the cells need.
+        if own.stated.size is None and not fits(box):
             box = self._cells.bounds or Region(0, 0, 1, 1)
         if not fits(box):
             raise InputError(
                 f"The pattern is {box.size}, which does not fit in a world of {grid.size}."
             )
-        if at is None and grid.size != self.size:
+        if at is None and grid.size != own.stated.size:
             corner = centred(box.size, grid.size)
         placed = transforms.moved(self._cells, corner.x - box.x, corner.y - box.y)
         if not grid.frame.holds(placed.bounds):
@@ -319,9 +280,60 @@ class Pattern:
 
     def _advice_to_move_into(self, grid: Grid) -> Advice:
         """There is none unless the cells would fit with their box at the top left."""
-        if grid.size and Region(*self.box.corner, *grid.size).holds(self._cells.bounds):
+        if grid.size and Region(*self._details.box.corner, *grid.size).holds(self._cells.bounds):
             return Advice("To move all the cells inside, give {}.", Keyword("at", (0, 0)))
         return NO_ADVICE
+
+
+def details_of(pattern: Pattern) -> Details:
+    return pattern._details
+
+
+def with_details(pattern: Pattern, **changes: Any) -> Pattern:
+    return replace(pattern, _details=replace(pattern._details, **changes))
+
+
+def with_source(pattern: Pattern, source: str) -> Pattern:
+    return replace(pattern, origin=replace(pattern.origin, source=source))
+
+
+def own_rule(pattern: Pattern) -> Rule:
+    try:
+        return Rule.of(pattern._details.stated.rule or CONWAY)
+    except InputError as error:
+        raise InputError(error.cause, _override_with("rule")) from None
+
+
+def classic_shown(pattern: Pattern) -> str | None:
+    """The name of the classic that a typed grid shows, if it shows that and no more.
+
+    Whoever types a glider with no dead margin means a glider, and not a world of 3x3.
+    """
+    cells, details = pattern._cells, pattern._details
+    return classic_of(cells) if details.is_size_assumed and cells.bounds == details.box else None
+
+
+def stated_pattern(
+    cells: Grid, box: Region, corner: Location | None, stated: WorldOptions
+) -> Pattern:
+    """A pattern from a file that states a world, and perhaps where the box's `corner` lies.
+
+    As in Golly, the corner counts from a finite world's middle, and without one it is centred.
+    """
+    if (size := stated.size) is None:
+        position = corner or _TOP_LEFT
+    elif corner is None:
+        position = centred(box.size, size)
+    else:
+        position = Location(corner.x + size.width // 2, corner.y + size.height // 2)
+    return Pattern(cells, Details(box, position, stated))
+
+
+def listed_pattern(cells: Grid, stated: WorldOptions) -> Pattern:
+    """A pattern whose cells each go where they say. Its box is its world, if it states one."""
+    box = Region(0, 0, *stated.size) if stated.size else cells.frame
+    cells = as_listed(cells, Zero.TOP_LEFT, stated.size)
+    return Pattern(cells, Details(box, box.corner, stated, Zero.TOP_LEFT))
 
 
 def as_listed(
@@ -354,7 +366,7 @@ def array_pattern(cells: NDArray[Any]) -> Pattern:
     """A [y, x] array of zeros and ones, which states a size but no rule and no edges."""
     grid = Grid.from_numpy(cells)
     stated = WorldOptions(None, *grid.frame.size)
-    return Pattern(Grid() | grid, grid.frame, stated=stated)
+    return Pattern(Grid() | grid, Details(grid.frame, stated=stated))
 
 
 def _override_with(keyword: str) -> Advice:

@@ -13,7 +13,7 @@ from lifestore.engine import Grid, Region
 from lifestore.formats import dblife, picture
 from lifestore.formats.freeform import symbols
 from lifestore.formats.golly_syntax import error_at, indent_at, lines, wrapped
-from lifestore.formats.pattern import Pattern
+from lifestore.formats.pattern import Pattern, stated_pattern
 from lifestore.formats.world_options import WorldOptions, meaning_of
 from lifestore.history.origin import Origin, Symbols
 
@@ -84,7 +84,7 @@ def read(text: str, alive: str | None = None) -> Pattern:
     box = Region(0, 0, width, max(rows, default=0) + 1)
     name, author = " ".join(headings["name"]), " ".join(headings["author"])
     origin = Origin(name=name, author=author, comments=tuple(comments))
-    return replace(Pattern.stating(cells, box, None, _stated_in(comments)), origin=origin)
+    return replace(stated_pattern(cells, box, None, _stated_in(comments)), origin=origin)
 
 
 def write(grid: Grid, region: Region, origin: Origin) -> Iterator[str]:

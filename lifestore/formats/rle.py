@@ -32,7 +32,7 @@ from lifestore.formats.golly_syntax import (
     stated_in,
 )
 from lifestore.formats.golly_worlds import as_it_really_is
-from lifestore.formats.pattern import Pattern, centred
+from lifestore.formats.pattern import Pattern, centred, stated_pattern, with_details
 from lifestore.formats.world_options import WorldOptions
 
 _SIZE = re.compile(r"x\s*=\s*(-?\d{1,99})[\s,]*y\s*=\s*(-?\d{1,99})", re.IGNORECASE)
@@ -94,9 +94,9 @@ def read(text: str) -> Pattern:
     box = used.joined(Region(left, top, *size))
     if stated.size and not Region(left, top, *stated.size).holds(box):
         box = used  # The header claims more room than the world has.
-    pattern = Pattern.stating(cells, box, corner, stated)
+    pattern = stated_pattern(cells, box, corner, stated)
     if stated.size and corner is None:
-        pattern = replace(pattern, position=_as_golly_places(size, used, stated.size))
+        pattern = with_details(pattern, position=_as_golly_places(size, used, stated.size))
     return as_it_really_is(replace(pattern, origin=origin_of(comments)), comments)
 
 

@@ -34,7 +34,7 @@ from lifestore.engine.grid import (
 from lifestore.engine.surfaces import TORUS
 from lifestore.errors import NO_ADVICE, Advice, InputError, Keyword
 from lifestore.formats.parsing import State, as_pattern, is_state
-from lifestore.formats.pattern import Pattern, as_listed, centred
+from lifestore.formats.pattern import Pattern, as_listed, centred, details_of, own_rule
 from lifestore.text import typed_number
 
 _OPTIONS = "at", "phase", "flip", "rotate", "region"
@@ -61,70 +61,73 @@ class Stamp:
     rotate: SupportsIndex = 0
     region: Area | None = None
 
-    @classmethod
-    def of(cls, value: "Stamp | State", find: Callable[[str], Pattern] = as_pattern) -> "Stamp":
-        """Text may have options after it, as in `glider at=3,4 rotate=90`."""
-        if not isinstance(value, str):
-            return value if isinstance(value, Stamp) else cls(value)
-        what, options = _split_off_options(value.strip())
-        if not what:
-            raise InputError(f"A stamp starts with what to stamp. Its form is '{FORM}'.")
-        return cls(find(what), **options)
-
     @cached_property
-    def pattern(self) -> Pattern:
+    def _pattern(self) -> Pattern:
         return as_pattern(self.what)
 
-    @property
-    def source(self) -> str:
-        return self.pattern.origin.source
 
-    def cells_on(self, world: AnyGrid) -> AnyGrid:
-        """The stamp's cells alone, in a grid like this one. They may lie across a wrapping seam."""
-        cells = self._cells_ignoring_edges(world)
-        if world.size is None or cells.bounds is None or world.frame.holds(cells.bounds):
-            return blank_like(world) | cells
-        box = cells.bounds
-        problem = f"The stamp of {self.source} is {box.size}"
-        if not world.frame.holds(Region(0, 0, *box.size)):
-            raise InputError(f"{problem}, which does not fit in a world of {world.size}.")
-        if world.edges is Edges.DEAD or not world.frame.overlaps(box):
-            raise InputError(f"{problem}, so at {box.corner} it is outside the {world.size} world.")
-        if not torus_of(world):
-            check_plain(world, "A stamp across an edge")
-        return transforms.wrapped(cells, world)
+def as_stamp(value: Stamp | State, find: Callable[[str], Pattern] = as_pattern) -> Stamp:
+    """Text may have options after it, as in `glider at=3,4 rotate=90`."""
+    if not isinstance(value, str):
+        return value if isinstance(value, Stamp) else Stamp(value)
+    what, options = _split_off_options(value.strip())
+    if not what:
+        raise InputError(f"A stamp starts with what to stamp. Its form is '{FORM}'.")
+    return Stamp(find(what), **options)
 
-    def _cells_ignoring_edges(self, world: Grid) -> Grid:
-        """Its cells on the open plane, where they would go if the world had no edges."""
-        phase = check_count(self.phase, "A stamp's phase")
-        if world.rule.has_b0 and phase:
-            check_plain(world, "A stamp's phase")
-        if world.rule.has_b0 and self.pattern.is_inverted:
-            raise InputError(f"All around {self.source} is alive, so it cannot be a stamp.")
-        cells: Grid = self.pattern.place(edges=Edges.OPEN, rule=transforms.rule_on_the_plane(world))
-        if self.region is not None:
-            cells = cells.cropped(self.region)
-            if cells.is_empty:
-                region = Region.of(self.region)
-                raise InputError(f"Nothing of {self.source} lives in the region {region}.")
-        # The size and the edges of the world that the cells are in so far.
-        own_size, own_surface = self.pattern.size, self.pattern.stated.surface
-        if self.pattern.zero and world.size and self.at is None:  # A list has a place in any world.
-            would_fit = world.frame.holds(Region(0, 0, *cells.frame.size))
-            advice = _GIVE_A_PLACE if would_fit else NO_ADVICE
-            cells = as_listed(cells, self.pattern.zero, world.size, advice)
-            own_size, own_surface = world.size, surface_of(world)
-        if self.region is None and own_size and own_surface == TORUS:
-            cells = _joined_across_seams(cells, own_size)
-        shape = Pattern.of(cells.step(phase))
-        if self.flip is not None:
-            shape = shape.flipped(self.flip)
-        shape = shape.rotated(self.rotate)
-        if self.at is not None:
-            return shape.place(at=Location.of(self.at))
-        if world.size in (None, own_size):
-            return shape.place()
-        return shape.place(at=centred(shape.box.size, world.frame.size))
+
+def source_of(stamp: Stamp) -> str:
+    return stamp._pattern.origin.source
+
+
+def cells_on(stamp: Stamp, world: AnyGrid) -> AnyGrid:
+    """The stamp's cells alone, in a grid like this one. They may lie across a wrapping seam."""
+    cells = _cells_ignoring_edges(stamp, world)
+    if world.size is None or cells.bounds is None or world.frame.holds(cells.bounds):
+        return blank_like(world) | cells
+    box = cells.bounds
+    problem = f"The stamp of {source_of(stamp)} is {box.size}"
+    if not world.frame.holds(Region(0, 0, *box.size)):
+        raise InputError(f"{problem}, which does not fit in a world of {world.size}.")
+    if world.edges is Edges.DEAD or not world.frame.overlaps(box):
+        raise InputError(f"{problem}, so at {box.corner} it is outside the {world.size} world.")
+    if not torus_of(world):
+        check_plain(world, "A stamp across an edge")
+    return transforms.wrapped(cells, world)
+
+
+def _cells_ignoring_edges(stamp: Stamp, world: Grid) -> Grid:
+    """Its cells on the open plane, where they would go if the world had no edges."""
+    details = details_of(stamp._pattern)
+    phase = check_count(stamp.phase, "A stamp's phase")
+    if world.rule.has_b0 and phase:
+        check_plain(world, "A stamp's phase")
+    if world.rule.has_b0 and details.is_inverted:
+        raise InputError(f"All around {source_of(stamp)} is alive, so it cannot be a stamp.")
+    cells: Grid = stamp._pattern.place(edges=Edges.OPEN, rule=transforms.rule_on_the_plane(world))
+    if stamp.region is not None:
+        cells = cells.cropped(stamp.region)
+        if cells.is_empty:
+            region = Region.of(stamp.region)
+            raise InputError(f"Nothing of {source_of(stamp)} lives in the region {region}.")
+    # The size and the edges of the world that the cells are in so far.
+    own_size, own_surface = details.stated.size, details.stated.surface
+    if details.zero and world.size and stamp.at is None:  # A list has a place in any world.
+        would_fit = world.frame.holds(Region(0, 0, *cells.frame.size))
+        advice = _GIVE_A_PLACE if would_fit else NO_ADVICE
+        cells = as_listed(cells, details.zero, world.size, advice)
+        own_size, own_surface = world.size, surface_of(world)
+    if stamp.region is None and own_size and own_surface == TORUS:
+        cells = _joined_across_seams(cells, own_size)
+    shape = Pattern.of(cells.step(phase))
+    if stamp.flip is not None:
+        shape = shape.flipped(stamp.flip)
+    shape = shape.rotated(stamp.rotate)
+    if stamp.at is not None:
+        return shape.place(at=Location.of(stamp.at))
+    if world.size in (None, own_size):
+        return shape.place()
+    return shape.place(at=centred(details_of(shape).box.size, world.frame.size))
 
 
 def _split_off_options(text: str) -> tuple[str, dict[str, Any]]:
@@ -171,20 +174,21 @@ Stamps = Iterable[Stamp | State]
 
 def as_stamps(stamps: Stamps | Stamp | State) -> list[Stamp]:
     if isinstance(stamps, Stamp) or is_state(stamps):
-        return [Stamp.of(stamps)]
+        return [as_stamp(stamps)]
     check_type(stamps, Iterable, "Stamps come as a list such as ['glider at=3,4']")
-    return list(map(Stamp.of, cast(Stamps, stamps)))
+    return list(map(as_stamp, cast(Stamps, stamps)))
 
 
 def stamped(grid: Grid, stamps: list[Stamp]) -> Grid:
     for stamp in stamps:
-        grid |= stamp.cells_on(grid)
+        grid |= cells_on(stamp, grid)
     return within_limits(grid)
 
 
 def shared_rule(stamps: list[Stamp]) -> Rule | None:
     """The rule that some stamps state, if any does."""
-    rules = {stamp.pattern.own_rule() for stamp in stamps if stamp.pattern.stated.rule}
+    patterns = [stamp._pattern for stamp in stamps]
+    rules = {own_rule(pattern) for pattern in patterns if details_of(pattern).stated.rule}
     if len(rules) > 1:
         names = " and ".join(sorted(map(str, rules)))
         raise InputError(

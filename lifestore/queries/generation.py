@@ -1,6 +1,6 @@
 """A generation as users have it: its grid, its figures, and what a picture of it should show."""
 
-from dataclasses import InitVar, dataclass, field, replace
+from dataclasses import InitVar, dataclass, field
 from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
 import numpy as np
@@ -8,7 +8,7 @@ from numpy.typing import DTypeLike, NDArray
 
 from lifestore import engine
 from lifestore.engine import Area, Location
-from lifestore.formats.pattern import Pattern
+from lifestore.formats.pattern import Pattern, with_details, with_source
 from lifestore.grid import Grid, public, small_picture
 from lifestore.history.endings import Escape
 from lifestore.history.origin import Origin, Symbols
@@ -76,8 +76,8 @@ class Generation:
         return self.grid.__array__(dtype)
 
     def _as_pattern(self) -> Pattern:
-        pattern = replace(Pattern.of(self.grid), symbols=self.symbols)
-        return pattern.from_source(f"{self.world}@{self.number}")
+        pattern = with_details(Pattern.of(self.grid), symbols=self.symbols)
+        return with_source(pattern, f"{self.world}@{self.number}")
 
     def __str__(self) -> str:
         return small_picture(self.grid, self.symbols) or repr(self)

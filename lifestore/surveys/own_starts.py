@@ -23,7 +23,7 @@ from lifestore.errors import (
 from lifestore.formats import rle_writing
 from lifestore.formats.files import File, file_name, opened
 from lifestore.formats.parsing import State, as_pattern, is_state
-from lifestore.formats.pattern import Pattern
+from lifestore.formats.pattern import Pattern, details_of, own_rule, with_details
 from lifestore.formats.small_patterns import SmallPatterns
 from lifestore.formats.world_options import WorldOptions
 from lifestore.storage.survey_rows import BLOCK
@@ -144,12 +144,13 @@ class OwnStarts:
     def _grid(self, where: str, state: State, is_first: bool = False) -> Grid:
         try:
             pattern = as_pattern(state)
-            if pattern.stated.edges is None:  # A picture's own size is no world to run in.
-                pattern = replace(pattern, stated=replace(pattern.stated, width=None, height=None))
+            stated = details_of(pattern).stated
+            if stated.edges is None:  # A picture's own size is no world to run in.
+                pattern = with_details(pattern, stated=replace(stated, width=None, height=None))
             with lacking("at"):
                 if is_first:
                     self.world = self._world_of(pattern)
-                    self.first_states_a_rule = bool(pattern.stated.rule)
+                    self.first_states_a_rule = bool(stated.rule)
                 return self._placed(pattern)
         except (InputError, NotFoundError) as error:
             raise InputError(f"Cannot use the start {where}. {error.cause}", error.advice) from None
@@ -160,8 +161,8 @@ class OwnStarts:
 
     def _disputed_option(self, pattern: Pattern) -> str | None:
         """An option that the user left open, and that a start states otherwise than the first."""
-        world, asked, stated = self.world, self._asked, pattern.stated
-        if asked.rule is None and stated.rule and pattern.own_rule() != world.rule:
+        world, asked, stated = self.world, self._asked, details_of(pattern).stated
+        if asked.rule is None and stated.rule and own_rule(pattern) != world.rule:
             return "rule"
         is_size_asked = asked.size or asked.edges is Edges.OPEN
         if not is_size_asked and stated.edges and stated.size != world.size:

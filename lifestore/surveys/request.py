@@ -107,8 +107,8 @@ class Request:
         if len(things) < 2:
             raise UsageError("A collision takes two things or more.")
         self._world = Grid(rule=rule or stamps.shared_rule(things) or CONWAY)
-        parts = tuple(thing.cells_on(self._world) for thing in things)
-        names = [thing.source for thing in things]
+        parts = tuple(stamps.cells_on(thing, self._world) for thing in things)
+        names = [stamps.source_of(thing) for thing in things]
         if len(parts) == 2:
             self.starts = Listed(f"the collisions of {stamps.in_words(names)}")
             self.texts = map(rle_writing.one_line, collisions(*parts))

@@ -10,7 +10,7 @@ from lifestore.errors import Advice, InputError, Keyword
 from lifestore.formats import stamps as stamping
 from lifestore.formats.parsing import State, as_pattern
 from lifestore.formats.pattern import Pattern
-from lifestore.formats.stamps import Stamps
+from lifestore.formats.stamps import Stamps, source_of
 from lifestore.history.events import EditNote
 
 
@@ -70,7 +70,7 @@ class Edit:
         restored, grid = self._restore or (None, before)
         for region in self._clear:
             grid -= grid.cropped(region)
-        sources = [stamp.source for stamp in self._stamps]
+        sources = [source_of(stamp) for stamp in self._stamps]
         if self._pattern:
             grid |= self._pattern.place(
                 grid.size, edges=surface_of(grid), rule=grid.rule, at=self._at

@@ -4,8 +4,8 @@ from lifestore.engine import Edges, Grid, Pair, Size
 from lifestore.engine.grid import blank_like
 from lifestore.errors import InputError
 from lifestore.formats.parsing import State, as_pattern
-from lifestore.formats.pattern import Pattern
-from lifestore.formats.stamps import Stamp, in_words, shared_rule, stamped
+from lifestore.formats.pattern import Pattern, details_of, with_source
+from lifestore.formats.stamps import Stamp, in_words, shared_rule, source_of, stamped
 from lifestore.formats.world_options import WorldOptions
 from lifestore.history import names
 from lifestore.history.entries import Entry, Signature
@@ -29,7 +29,7 @@ def first_grid(
 ) -> tuple[Grid, Pattern]:
     """A new world's cells, and the pattern that says where they came from."""
     size, rule = asked.size, asked.rule
-    sources = [stamp.source for stamp in stamps]
+    sources = [source_of(stamp) for stamp in stamps]
     if state is None and size is None and not stamps:
         state = "glider"
         size = _OTHER_STARTER_SIZES.get(asked.edges or Edges.WRAP, _STARTER_SIZE)
@@ -39,17 +39,17 @@ def first_grid(
     else:
         pattern = as_pattern(state)
         sources.insert(0, pattern.origin.source)
-    if state is None or pattern.stated.rule is None:
+    if state is None or details_of(pattern).stated.rule is None:
         rule = rule or shared_rule(stamps)
     grid = stamped(pattern.place(size, edges=asked.surface, rule=rule, at=at), stamps)
-    return grid, pattern.from_source(in_words(sources) or "a blank grid")
+    return grid, with_source(pattern, in_words(sources) or "a blank grid")
 
 
 def creation(grid: Grid, pattern: Pattern) -> tuple[Entry, chain.Snapshot]:
     """A new world's first entry and row. Neither holds on to the grid."""
     blank = blank_like(grid)
     row = chain.whole_snapshot(_NO_ID_YET, 0, grid, before=blank)
-    setup = Setup(blank, pattern.symbols or Symbols(), pattern.origin)
+    setup = Setup(blank, details_of(pattern).symbols or Symbols(), pattern.origin)
     event = Created(setup, codec.Packed(row.cells))
     return EntryMaker().entry(None, event, Signature.of(grid)), row
 

@@ -61,9 +61,9 @@ def test_pairs_of_0_and_1_in_round_brackets_are_a_list_unless_they_look_like_a_m
     block = Grid("5x5", cells_of("oo/oo"))
     for text in "(0,0),(1,0),(0,1),(1,1)", "[(0, 0), (1, 0), (0, 1), (1, 1)]":
         assert parse_pattern(text).place("5x5") == block
-    assert parse_pattern("((0,0),(1,0))").size == (2, 2)
-    assert parse_pattern("(0,0),(1,0),(0,0)").size == (2, 3)
-    assert parse_pattern("(0,0,0),(1,0,1)").size == (3, 2)
+    assert parse_pattern("((0,0),(1,0))").place().size == (2, 2)
+    assert parse_pattern("(0,0),(1,0),(0,0)").place().size == (2, 3)
+    assert parse_pattern("(0,0,0),(1,0,1)").place().size == (3, 2)
 
 
 def test_a_list_of_starts_in_a_survey_lands_where_it_says(store):

@@ -20,7 +20,7 @@ from lifestore.engine import Size
 from lifestore.engine.grid import surface_of
 from lifestore.errors import Advice, InputError, Keyword, UsageError
 from lifestore.formats.files import read_pattern
-from lifestore.formats.pattern import Pattern
+from lifestore.formats.pattern import Pattern, details_of
 from lifestore.formats.read_as import ReadAs
 from lifestore.history.origin import Symbols
 from lifestore.queries.generation import Generation
@@ -122,8 +122,9 @@ def _placed(
 
 def _check_size(path: str, pattern: Pattern, world: Size | None) -> None:
     """A typed grid with a row missing has no right place, and centring it could make it pass."""
-    typed = pattern.size or pattern.box.size
-    if pattern.symbols is None or world in (None, typed):
+    details = details_of(pattern)
+    typed = details.stated.size or details.box.size
+    if details.symbols is None or world in (None, typed):
         return
     advice = Advice("Give the whole grid, or a list of its live cells.")
     if typed.width == 2:  # Its rows may be pairs of X and Y.

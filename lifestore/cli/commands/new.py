@@ -16,7 +16,7 @@ from lifestore.engine import Edges, Size
 from lifestore.engine.grid import is_stepped_whole
 from lifestore.errors import UsageError, at_most_one
 from lifestore.formats.classics import CLASSICS
-from lifestore.formats.pattern import Pattern
+from lifestore.formats.pattern import Pattern, classic_shown, details_of
 from lifestore.formats.world_options import by_options
 from lifestore.grid import Grid
 from lifestore.worlds.pattern_lookup import is_pattern_file
@@ -133,7 +133,7 @@ def command(
             replace=replace,
         )
         info = world.info()
-        is_typed_picture = state is not None and bool(state.symbols)
+        is_typed_picture = state is not None and bool(details_of(state).symbols)
         is_sized_by_picture = is_typed_picture and size is None and edges is None
         is_cramped = is_sized_by_picture and _border_matters(world[0].grid)
         if not (quiet or as_json):
@@ -142,13 +142,13 @@ def command(
     cells = "all dead"
     if info.population:
         cells = f"{counted(info.population, 'live cell')} from {info.origin.source}"
-    if state and state.is_order_assumed:
+    if state and details_of(state).is_order_assumed:
         cells += ", read as x, y (--read-as row-col swaps them)"
     report_change(f"Made {info.name!r}: {setting}, {cells}.", info, as_json)
-    if state and is_sized_by_picture and info.size is None and state.recognised:
+    if state and is_sized_by_picture and info.size is None and (classic := classic_shown(state)):
         say(
-            f"The picture is a classic pattern ({state.recognised}), so it is on the open plane. "
-            f"For a board of its own size, add --size {state.size}."
+            f"The picture is a classic pattern ({classic}), so it is on the open plane. "
+            f"For a board of its own size, add --size {details_of(state).stated.size}."
         )
     if is_cramped:
         say("The border is in its way. For room to move, add --size WxH or --edges open.")

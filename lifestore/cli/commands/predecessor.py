@@ -13,7 +13,7 @@ from lifestore.cli.progress import progress_bar
 from lifestore.display.export import Format, render
 from lifestore.errors import GaveUpError
 from lifestore.formats import json_output
-from lifestore.formats.pattern import Pattern
+from lifestore.formats.pattern import Pattern, with_source
 from lifestore.grid import SEARCH_SECONDS, Grid
 from lifestore.worlds.store import Store, create_evolved, free_name
 
@@ -75,7 +75,7 @@ def command(
             say(error.spelt(as_typed))
             raise Exit(2) from None
         if found is not None and name is not None:
-            start = Pattern.of(found).from_source(f"a search {counted(steps, 'step')} back")
+            start = with_source(Pattern.of(found), f"a search {counted(steps, 'step')} back")
             create_evolved(store, name, start, steps)
 
     if as_json:

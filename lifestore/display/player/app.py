@@ -26,7 +26,7 @@ from lifestore.display.player.timeline import Timeline
 from lifestore.engine import Location, Region
 from lifestore.engine.grid import has_died_out, surface_of
 from lifestore.errors import InputError, LifeError, NotFoundError
-from lifestore.formats.stamps import Stamp
+from lifestore.formats.stamps import Stamp, as_stamp
 from lifestore.history import names
 from lifestore.signals import INTERRUPTED
 from lifestore.worlds.pattern_lookup import pattern_meant
@@ -294,7 +294,7 @@ class Player(App[None]):
             await self.push_screen(which_pattern(lambda text: self._board.hold(self._stamp(text))))
 
     def _stamp(self, text: str) -> Stamp:
-        return Stamp.of(text, partial(pattern_meant, self._store))
+        return as_stamp(text, partial(pattern_meant, self._store))
 
     async def on_paste(self, event: Paste) -> None:
         if self._has_dialog or self._board.pointer:

@@ -11,7 +11,7 @@ from lifestore.engine import Location, Region, transforms
 from lifestore.engine.grid import blank_like, torus_of
 from lifestore.engine.limits import MAX_POSITION
 from lifestore.formats.pattern import Pattern
-from lifestore.formats.stamps import Stamp
+from lifestore.formats.stamps import Stamp, cells_on
 from lifestore.grid import Grid
 
 
@@ -61,7 +61,7 @@ class Draft:
     def press(self) -> None:
         """Land the paste preview or, if there is none, begin a stroke by flipping a cell."""
         if self.paste_preview:
-            cells = Stamp(self.paste_preview, at=self.cursor).cells_on(self.canvas)
+            cells = cells_on(Stamp(self.paste_preview, at=self.cursor), self.canvas)
             self._painting = True
         else:
             cells = blank_like(self.canvas).with_cells([self.cursor])
@@ -91,7 +91,7 @@ class Draft:
     def hold(self, stamp: Stamp) -> None:
         """Make a stamp the paste preview, once it is known to fit the world somewhere."""
         corner = replace(stamp, at=(0, 0))
-        self.paste_preview = Pattern.of(Grid() | corner.cells_on(self.canvas))
+        self.paste_preview = Pattern.of(Grid() | cells_on(corner, self.canvas))
         if stamp.at is not None:
             self.move_to(Location.of(stamp.at))
 

@@ -22,7 +22,7 @@ from lifestore.engine import Grid
 from lifestore.errors import NO_ADVICE, Advice, Keyword
 from lifestore.formats.freeform.rows import Y_NAMES, Row, advice_to_read_as, counts_up, numbers_in
 from lifestore.formats.freeform.sections import Sections
-from lifestore.formats.pattern import Pattern
+from lifestore.formats.pattern import Pattern, listed_pattern, with_details
 from lifestore.formats.world_options import WorldOptions
 
 _WORDS_FOR_DEAD = {"0", "dead", "no", "off"}
@@ -82,12 +82,12 @@ def read(sections: Sections, stated: WorldOptions, read_as: str) -> Pattern | No
         _notice("The pairs are counted from 1, since none has a 0 and one reaches the size.")
         cells = [(x - 1, y - 1) for x, y in cells]
     is_order_known = listing.axes or is_rows_first
-    return replace(pattern_of(cells, stated), is_order_assumed=not is_order_known)
+    return with_details(pattern_of(cells, stated), is_order_assumed=not is_order_known)
 
 
 def pattern_of(cells: _Cells, stated: WorldOptions) -> Pattern:
     """Cells where they say that they are. One outside the stated world is refused."""
-    return Pattern.listing(Grid(None, cells), stated)
+    return listed_pattern(Grid(None, cells), stated)
 
 
 # Which columns hold the positions.

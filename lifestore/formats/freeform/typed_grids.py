@@ -13,7 +13,7 @@ from lifestore.formats.freeform import coordinates, flat_boards, pictures, symbo
 from lifestore.formats.freeform.pictures import CellRow
 from lifestore.formats.freeform.rows import Row, delimiter_of, numbers_in
 from lifestore.formats.freeform.sections import Sections
-from lifestore.formats.pattern import Pattern
+from lifestore.formats.pattern import Pattern, details_of, stated_pattern, with_details
 from lifestore.formats.read_as import ReadAs
 from lifestore.formats.world_options import WorldOptions
 from lifestore.history.origin import Origin
@@ -62,7 +62,7 @@ def read(
         # If the text is no grid at all, it helps more to say so than to point at one symbol.
         cause = _error_if_several_boards(sections) or _error_if_cut_short(sections)
         raise cause or _error_if_only_numbers(sections) or error from None
-    return replace(pattern, origin=origin, separator=separator)
+    return with_details(replace(pattern, origin=origin), separator=separator)
 
 
 def _has_fields(sections: Sections) -> bool:
@@ -85,18 +85,19 @@ def _pattern_of(
         board = flat_boards.folded(rows, world)
         size = Size(len(board[0].text), len(board))
         cells = picture.cells_of([(0, y, row.text) for y, row in enumerate(board)], live_symbols)
-        return replace(
-            Pattern.stating(cells, Region(0, 0, *size), None, _world_of(size, stated)),
+        return with_details(
+            stated_pattern(cells, Region(0, 0, *size), None, _world_of(size, stated)),
             symbols=symbols.for_printing(alive, dead, named_alive),
             is_size_assumed=not is_world_stated,
         )
 
     stated_size = _size_stated_by(size_lines, stated)
     pattern = pattern_in(stated_size)
-    _check_stated_size(pattern.box.size, size_lines, stated)
+    _check_stated_size(details_of(pattern).box.size, size_lines, stated)
     if stated_size or not flat_boards.is_flat(rows):
         return pattern
-    return pattern.sized_by(pattern_in, flat_boards.notice_if_square(rows))
+    notice = flat_boards.notice_if_square(rows)
+    return with_details(pattern, resize=pattern_in, notice_without_size=notice)
 
 
 def _of_stated_size(rows: list[CellRow], sections: Sections, stated: WorldOptions) -> list[CellRow]:

@@ -8,7 +8,7 @@ from lifestore.cli import options as o
 from lifestore.cli.arguments import generation_of, input_file, stamps_from, world_at
 from lifestore.engine import Size
 from lifestore.errors import at_most_one
-from lifestore.formats.pattern import Pattern
+from lifestore.formats.pattern import Pattern, with_source
 from lifestore.worlds.store import Store
 
 
@@ -120,7 +120,7 @@ def looked_up(store: Store, options: dict[str, Any]) -> dict[str, Any]:
         options["collide"] = stamps_from(store, options["collide"])
     if "edits" in options:
         found = generation_of(*world_at(store, options["edits"], None))
-        options["edits"] = Pattern.of(found.grid).from_source(f"{found.world}@{found.number}")
+        options["edits"] = with_source(Pattern.of(found.grid), f"{found.world}@{found.number}")
     if "starts" in options:
         options["starts"] = lines_of(input_file(options["starts"]))
     return options
