@@ -9,8 +9,8 @@ choose a way of stepping that users cannot choose, or to drive the command line 
 from lifestore.analysis.objects import clusters
 from lifestore.analysis.objects.named_objects import by_apgcode, names
 from lifestore.analysis.predecessors import search as predecessor_search
+from lifestore.cli import run_progress
 from lifestore.cli.application import application
-from lifestore.cli.commands import evolve as evolve_command
 from lifestore.display.edit_map import save_edit_map
 from lifestore.display.export import Format
 from lifestore.display.page import limits as page_limits
@@ -36,4 +36,4 @@ from lifestore.surveys.collisions import Meetings, collisions
 from lifestore.surveys.compiled.settling import KERNEL, UNDECIDED, ends_of
 from lifestore.surveys.soup_fates import MOST_CELLS, fates_of
 from lifestore.surveys.starts import Listed, Starts
-from lifestore.worlds import evolving, recomputing, recording
+from lifestore.worlds import evolving, recomputing, recording, skipping, thinning

@@ -1,6 +1,8 @@
 """The pure engine: grids, rules and a step in NumPy. It has no threads, compiler or side effects.
 
-Read `grid.py` first. A `Grid` is a size, edges, a `Rule` and its live cells, which `tiles.py` holds
+The rules of Life are at the top of `rule.py`.
+
+Read `grid.py` next. A `Grid` is a size, edges, a `Rule` and its live cells, which `tiles.py` holds
 as squares of 64x64, or `tree.py` as a quadtree. `cells.py` chooses between the two.
 
 `stepping.py` steps tiles with the bitwise circuit of `circuit.py`, or for a rule that is not B/S,

@@ -31,7 +31,7 @@ def row_sums(west: Word, row: Word, east: Word, west_last: Word, last: Word) -> 
 def next_row(
     table: AdderTable, alive: Word, ones: tuple[Word, Word, Word], twos: tuple[Word, Word, Word]
 ) -> Word:
-    """A row's next state under `Rule.table`, from the sums of the rows above, at and below it."""
+    """A row's next state under a rule's table, from the sums of the rows above, at and below it."""
     # The 3x3 block, the cell included, holds one + 2 * (carry + pair + 2 * quad) live cells.
     one, carry = add(ones[0], ones[1], ones[2])
     pair, quad = add(twos[0], twos[1], twos[2])

@@ -1,29 +1,20 @@
-"""What each 3x3 block makes of the cell in its middle."""
+"""The rules of Life, and of games like it: which cells are alive in the next generation.
+
+`Rule._will_live` decides a cell's fate, and `CONWAY`, at the end, has its numbers. A rule works
+that out once for every 3x3 block. `rule_circuit.py` then turns those outcomes into the circuit that
+every way of stepping runs. A rule that is given as text gets its outcomes from `rule_text.py`.
+"""
 
 from collections.abc import Iterable
 from functools import cached_property, lru_cache
 from typing import SupportsIndex
 
 import numpy as np
-from numpy.typing import NDArray
 
 from lifestore.engine import neighbourhoods, rule_text
 from lifestore.engine.checks import check_count, check_type
-from lifestore.engine.geometry import Ints
-from lifestore.engine.muxes import muxes_of
 from lifestore.engine.neighbourhoods import IS_ALIVE, Outcomes
 from lifestore.errors import InputError
-
-# The adder circuit takes as long as about so many muxes.
-_MUXES_OF_AN_ADDER = 7
-
-
-def _blocks_with(counts: Iterable[SupportsIndex]) -> Outcomes:
-    check_type(counts, Iterable, "A rule's neighbour counts are a set such as {2, 3}")
-    checked = [check_count(count, "A count of neighbours") for count in counts]
-    if max(checked, default=0) > 8:
-        raise InputError(f"A cell has 0 to 8 neighbours, so a rule cannot count {max(checked)}.")
-    return np.array([count in checked for count in range(9)])[neighbourhoods.neighbours()]
 
 
 class Rule:
@@ -32,12 +23,20 @@ class Rule:
     Rules that do the same are equal, however they were written.
     """
 
+    @staticmethod
+    def _will_live(is_alive: bool, neighbours: int, birth: set[int], survival: set[int]) -> bool:
+        if is_alive:
+            return neighbours in survival  # With too few or too many, it dies.
+        return neighbours in birth
+
     def __init__(
         self, birth: Iterable[SupportsIndex], survival: Iterable[SupportsIndex] | None = None
     ) -> None:
         if survival is None:
             raise InputError("A Rule comes from `Rule.of('B3/S23')` or `Rule([3], [2, 3])`.")
-        self._set_outcomes(np.where(IS_ALIVE, _blocks_with(survival), _blocks_with(birth)))
+        counts = _checked_counts(birth), _checked_counts(survival)
+        blocks = zip(IS_ALIVE.tolist(), neighbourhoods.neighbours().tolist(), strict=True)
+        self._set_outcomes(np.array([self._will_live(*block, *counts) for block in blocks]))
 
     def _set_outcomes(self, outcomes: Outcomes) -> "Rule":
         self._bytes = outcomes.tobytes()
@@ -96,22 +95,6 @@ class Rule:
         """Whether a pattern does the same however it is turned or flipped."""
         return self.is_totalistic or neighbourhoods.is_isotropic(self.outcomes)
 
-    @cached_property
-    def table(self) -> NDArray[np.uint64]:
-        """For the adder, words of all ones or all zeros: nine for birth, then nine for survival."""
-        wanted = [n in counts for counts in (self.birth, self.survival) for n in range(9)]
-        return np.array([2**64 - 1 if is_wanted else 0 for is_wanted in wanted], np.uint64)
-
-    @cached_property
-    def muxes(self) -> Ints:
-        """The muxes that step it. There are none if the adder circuit can do that."""
-        return np.zeros((0, 4), np.int64) if self.is_totalistic else muxes_of(self.outcomes)
-
-    @cached_property
-    def effort(self) -> int:
-        """About how many times as long a step takes as one of B3/S23."""
-        return 1 + len(self.muxes) // _MUXES_OF_AN_ADDER
-
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Rule) and self._bytes == other._bytes
 
@@ -127,6 +110,14 @@ class Rule:
 
     def __repr__(self) -> str:
         return f"Rule.of({self._spelling!r})"
+
+
+def _checked_counts(counts: Iterable[SupportsIndex]) -> set[int]:
+    check_type(counts, Iterable, "A rule's neighbour counts are a set such as {2, 3}")
+    checked = {check_count(count, "A count of neighbours") for count in counts}
+    if max(checked, default=0) > 8:
+        raise InputError(f"A cell has 0 to 8 neighbours, so a rule cannot count {max(checked)}.")
+    return checked
 
 
 @lru_cache(maxsize=64)

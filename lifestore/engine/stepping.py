@@ -13,6 +13,7 @@ from lifestore.engine.layout import Layout, Space
 from lifestore.engine.limits import check_near, check_tiles
 from lifestore.engine.muxes import EAST, ONES, OWN, WEST, ZEROS
 from lifestore.engine.rule import Rule
+from lifestore.engine.rule_circuit import circuit_of
 from lifestore.engine.tiles import FULL_ROW, SIDE, Tiles, Words, place_of
 
 # Past this many tiles, runs are short. They are laid out more often, but scattered cells then do
@@ -74,7 +75,7 @@ def _above_at_below(rows: Words) -> tuple[Words, Words, Words]:
 
 def _by_adder(rule: Rule, west: Words, own: Words, east: Words, *bits: Words) -> Word:
     ones, twos = map(_above_at_below, circuit.row_sums(west, own, east, *bits))
-    return circuit.next_row(rule.table, own[:, 1:-1], ones, twos)
+    return circuit.next_row(circuit_of(rule).table, own[:, 1:-1], ones, twos)
 
 
 def _by_muxes(rule: Rule, west: Words, own: Words, east: Words, *bits: Words) -> Word:
@@ -82,6 +83,6 @@ def _by_muxes(rule: Rule, west: Words, own: Words, east: Words, *bits: Words) ->
     rows: dict[int, Word] = {ZEROS: np.uint64(0), ONES: FULL_ROW}
     for start, column in (WEST, left), (OWN, own), (EAST, right):
         rows.update(enumerate(map(np.ascontiguousarray, _above_at_below(column)), start))
-    for result, condition, yes, no in rule.muxes.tolist():
+    for result, condition, yes, no in circuit_of(rule).muxes.tolist():
         rows[result] = circuit.choose(rows[condition], rows[yes], rows[no])
     return rows[result]

@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lifestore.engine import Edges, Grid
+from lifestore.engine.rule_circuit import circuit_of
 from lifestore.native import jobs, machine_code
 from lifestore.native.threads import Threads, cores, result_of, stop_if_abandoned
 
@@ -32,7 +33,7 @@ class BoardJob(jobs.Job):
 
 def stepped(boards: Boards, like: Grid, steps: int) -> Boards:
     later = np.empty_like(boards)
-    work = TOGETHER * like.frame.area * (steps * like.rule.effort + _PACKING_STEPS)
+    work = TOGETHER * like.frame.area * (steps * circuit_of(like.rule).effort + _PACKING_STEPS)
     count = TOGETHER * max(1, _TASK_WORK // work)
     if len(boards) <= count:
         _run(boards, later, like, steps)

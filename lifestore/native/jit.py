@@ -15,10 +15,11 @@ from numba.extending import intrinsic, register_jitable
 from lifestore.engine import circuit, hashes, muxes
 from lifestore.engine.circuit import AdderTable
 from lifestore.engine.rule import CONWAY
+from lifestore.engine.rule_circuit import circuit_of
 from lifestore.engine.tiles import Words
 
 # As constants, which LLVM folds into a shorter circuit.
-CONWAY_TABLE = tuple(CONWAY.table)
+CONWAY_TABLE = tuple(circuit_of(CONWAY).table)
 
 _OPTIONS = {"error_model": "numpy", "boundscheck": False}
 _WITHIN_KERNELS = {**_OPTIONS, "no_cfunc_wrapper": True}
@@ -148,7 +149,7 @@ def add_to(_context: Any, array: Any, index: Any, _value: Any) -> Any:
 
 @inlined
 def rule_at(address: int) -> AdderTable:
-    """`Rule.table` as a tuple, so that it stays in registers."""
+    """`RuleCircuit.table` as a tuple, so that it stays in registers."""
     t = carray(pointer(address), 18, np.uint64)
     birth = t[0], t[1], t[2], t[3], t[4], t[5], t[6], t[7], t[8]
     survival = t[9], t[10], t[11], t[12], t[13], t[14], t[15], t[16], t[17]

@@ -6,6 +6,7 @@ import numpy as np
 
 from lifestore.engine.muxes import workspace
 from lifestore.engine.rule import CONWAY, Rule
+from lifestore.engine.rule_circuit import circuit_of
 
 # Every job starts with its rule. A B/S rule is the adder's `table`, and `conway` says that it is
 # B3/S23. Any other rule is `mux_count` `muxes`, with a `workspace` to run them in.
@@ -24,9 +25,9 @@ class Job(ctypes.Structure):
 
     def __init__(self, rule: Rule, **values: int | np.ndarray) -> None:
         self.arrays: dict[str, np.ndarray] = {}
-        self.set(table=rule.table, conway=rule == CONWAY, **values)
+        self.set(table=circuit_of(rule).table, conway=rule == CONWAY, **values)
         if not rule.is_totalistic:
-            muxes = rule.muxes
+            muxes = circuit_of(rule).muxes
             self.set(mux_count=len(muxes), muxes=muxes, workspace=workspace(muxes))
 
     def set(self, **values: int | np.ndarray) -> None:

@@ -8,6 +8,7 @@ from the moment that this adds up to a large job. Work is counted in steps of on
 
 from lifestore.engine import Grid
 from lifestore.engine.grid import cells_of, is_stepped_whole
+from lifestore.engine.rule_circuit import circuit_of
 from lifestore.native import board_runner, machine_code, tile_runners
 from lifestore.native.tile_runners import KernelRunner, NumpyRunner, Runner
 
@@ -39,7 +40,11 @@ def expect(grid: Grid, steps: int, slots: int | None = None) -> None:
 
 
 def _work(grid: Grid, steps: int, slots: int) -> int:
-    return steps * (slots + _STEP_OVERHEAD) * (1 + len(grid.rule.muxes) // _MUXES_OF_AN_ADDER)
+    return (
+        steps
+        * (slots + _STEP_OVERHEAD)
+        * (1 + len(circuit_of(grid.rule).muxes) // _MUXES_OF_AN_ADDER)
+    )
 
 
 def _uses(kernel: str) -> bool:

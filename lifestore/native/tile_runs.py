@@ -14,6 +14,7 @@ from lifestore.engine import Grid, Ints
 from lifestore.engine.frames import Frames
 from lifestore.engine.grid import grid_like, in_tiles, is_stepped_whole, space_of, tiles_of
 from lifestore.engine.layout import Layout, Space
+from lifestore.engine.rule_circuit import circuit_of
 from lifestore.engine.stepping import check_tile_run, next_tile_run
 from lifestore.engine.tiles import EMPTY, Tiles, distinct, find
 from lifestore.native import policy
@@ -60,7 +61,7 @@ def tile_run(grid: Grid, steps: int, threads: Threads, log: list[Ints] | None = 
     band_count = 1 if is_stepped_whole(grid) else min(threads.count, len(keys) // _SMALLEST_BAND)
     if band_count < 2 and space.is_covered_by(keys):
         # Cells have no other tiles to spread to, so the run need not end after 64 steps.
-        longest = _LONGEST_CALL // len(keys) // grid.rule.effort
+        longest = _LONGEST_CALL // len(keys) // circuit_of(grid.rule).effort
         length = min(steps, max(length, longest))
     policy.expect(grid, steps, len(keys))
     policy.note_work(grid, length, len(keys))
@@ -72,7 +73,7 @@ def tile_run(grid: Grid, steps: int, threads: Threads, log: list[Ints] | None = 
         log.append(np.add.reduce([band.log for band in bands]))
     tiles = Tiles.joined([band.tiles for band in bands])
     check_tile_run(tiles, space, length)
-    woken = max(band.woken for band in bands) * grid.rule.effort
+    woken = max(band.woken for band in bands) * circuit_of(grid.rule).effort
     return TileRun(grid_like(grid, tiles), length, len(keys), woken)
 
 

@@ -7,11 +7,8 @@ copied, and read from a read-only folder.
 import logging
 import os
 import shutil
-import signal
 import sqlite3
-import sys
 import threading
-import time
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext, suppress
 from itertools import count, takewhile
@@ -19,22 +16,16 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from sqlalchemy import URL, Connection, Executable, Row, create_engine, event
-from sqlalchemy.exc import DBAPIError
 
 from lifestore.engine.checks import check_type
 from lifestore.errors import DiskFullError, InputError, StoreError
 from lifestore.storage import failures, integrity, tables
+from lifestore.storage.locking import BUSY_SECONDS, ctrl_z_put_off, once_free
 from lifestore.storage.memory import MEMORY, MemoryConnection
 from lifestore.storage.tables import APPLICATION_ID, AS_IF_MIGRATED, PAGE_BYTES, PERMIT, REVISION
 
 # Free space that history never takes: this, or a twentieth of a smaller disk.
 RESERVE_BYTES = 200_000_000
-
-# A wait for the lock is mentioned after the first of these, and given up after the second.
-_SILENT_SECONDS = 1.5
-PATIENCE_SECONDS = 60
-# SQLite is deaf to Ctrl-C while it waits for a lock, so it waits only briefly each time.
-BUSY_SECONDS = 0.2
 
 _SETTINGS = """
 PRAGMA synchronous = EXTRA;  -- Deleting the journal is the commit, so the folder is synced too.
@@ -99,11 +90,8 @@ class Database:
             connection.execute("PRAGMA writable_schema = ON")
         connection.executescript(_SETTINGS + AS_IF_MIGRATED.get(self.revision, ""))
 
-    def as_found(self) -> "Database":
-        """The same file, to be read as it is: not migrated, and even if its schema is damaged."""
-        found = Database(self.path)
-        found._is_left_as_found = True
-        return found
+    def close(self) -> None:
+        self._engine.dispose()
 
     def __reduce__(self) -> NoReturn:
         raise TypeError(
@@ -111,40 +99,7 @@ class Database:
             "and open a Store in the other process."
         )
 
-    def close(self) -> None:
-        self._engine.dispose()
-
-    def reopen(self) -> None:
-        """Go on with the file that has taken the place of the one that was opened."""
-        self.close()
-        self._file, self._is_open, self.revision = None, False, REVISION
-        self._open_if_present()
-
-    def exists(self) -> bool:
-        """Whether there is a store yet. One from an older release is migrated."""
-        self._open_if_present()
-        return self._is_open
-
-    def _open_if_present(self) -> None:
-        if not self._is_open:
-            failures.check_sqlite()
-            with failures.translated(self.path):
-                self._open()
-
-    def _open(self) -> None:
-        if self.is_in_memory:
-            self._is_open = self._revision() is not None
-            return
-        try:
-            self.path.stat()  # Unlike `exists`, it tells of a name that the system does not allow.
-        except (FileNotFoundError, NotADirectoryError):
-            return
-        if (revision := self._revision()) is None:
-            return
-        if revision != REVISION and not self._migrated(revision):
-            self.revision = revision
-            self.close()
-        self._file, self._is_open = self.path.stat(), True
+    # Transactions
 
     @contextmanager
     def reading(self) -> Iterator[Connection]:
@@ -177,25 +132,80 @@ class Database:
             if is_outermost:
                 connection.exec_driver_sql("DELETE FROM write_permit")
 
-    def check_quickly(self) -> None:
-        """Raise DamageError unless the schema is right and every page is where it belongs."""
-        with self.reading() as connection:
-            integrity.check_schema(connection, self._revision() or REVISION, self.path)
-            if self.rows("PRAGMA quick_check(1)") != [("ok",)]:
-                raise failures.damaged(self.path, _STRUCTURE)
-
-    def check_thoroughly(self) -> None:
-        """As `check_quickly`, and of the indexes too. That takes long, so it holds no lock."""
-        if self.is_in_memory:
-            self.check_quickly()
+    @contextmanager
+    def _transaction(self, opening: tuple[str, ...]) -> Iterator[Connection]:
+        if self._thread.transaction:
+            yield self._thread.transaction
             return
+        with failures.translated(self.path), ExitStack() as held:
+            self._thread.transaction = connection = self._locked(opening, held)
+            try:
+                yield connection
+                connection.commit()
+            finally:
+                self._thread.transaction = None
+
+    def _locked(self, opening: tuple[str, ...], held: ExitStack) -> Connection:
+        """Wait for the lock, and leave in `held` whatever releases it."""
+
+        def lock() -> Connection:
+            self._check_same_file()
+            with ExitStack() as taken:
+                taken.enter_context(self._own_turn)
+                taken.enter_context(ctrl_z_put_off())
+                connection = taken.enter_context(self._engine.connect())
+                for statement in opening:
+                    connection.exec_driver_sql(statement).close()
+                held.push(taken.pop_all())
+            return connection
+
+        return once_free(self.path, lock)
+
+    # Opening, creating and migrating
+
+    def exists(self) -> bool:
+        """Whether there is a store yet. One from an older release is migrated."""
+        self._open_if_present()
+        return self._is_open
+
+    def _open_if_present(self) -> None:
+        if not self._is_open:
+            failures.check_sqlite()
+            with failures.translated(self.path):
+                self._open()
+
+    def _open(self) -> None:
+        if self.is_in_memory:
+            self._is_open = self._revision() is not None
+            return
+        try:
+            self.path.stat()  # Unlike `exists`, it tells of a name that the system does not allow.
+        except (FileNotFoundError, NotADirectoryError):
+            return
+        if (revision := self._revision()) is None:
+            return
+        if revision != REVISION and not self._migrated(revision):
+            self.revision = revision
+            self.close()
+        self._file, self._is_open = self.path.stat(), True
+
+    def _revision(self) -> str | None:
+        """The store's schema, or None for a blank file."""
         with self.reading() as connection:
-            integrity.check_schema(connection, self.revision, self.path)
-        with suppress(failures.ReadOnlyError), failures.translated(self.path), ExitStack() as held:
-            self._locked(_WRITING_NOTHING, held)  # Damage to the header can forbid writing.
-        with failures.translated(self.path):
-            if not integrity.is_intact(self.path):
-                raise failures.damaged(self.path, _STRUCTURE)
+            ask = connection.exec_driver_sql
+            if (owner := ask("PRAGMA application_id").scalar()) == APPLICATION_ID:
+                return str(ask("SELECT version_num FROM alembic_version").scalar())
+            table = ask("SELECT 1 FROM sqlite_master WHERE tbl_name != 'alembic_version'").first()
+            if ask("SELECT 1 FROM sqlite_master WHERE instr(sql, ?)", (tables.REFUSAL,)).first():
+                raise failures.damaged(self.path, failures.WRONG_HEADER)
+        if owner or table:
+            raise failures.foreign(self.path, "another program's database")
+        return None
+
+    def _create(self) -> None:
+        with self.migrating() as connection:
+            if self._revision() is None:  # Or another process has just made it.
+                tables.create(connection)
 
     @contextmanager
     def migrating(self) -> Iterator[Connection]:
@@ -210,11 +220,6 @@ class Database:
                     yield connection
             finally:
                 self.close()
-
-    def _create(self) -> None:
-        with self.migrating() as connection:
-            if self._revision() is None:  # Or another process has just made it.
-                tables.create(connection)
 
     def _migrated(self, revision: str) -> bool:
         """Bring an older store up to date, and say whether that could be done."""
@@ -239,18 +244,39 @@ class Database:
         )
         return True
 
-    def _revision(self) -> str | None:
-        """The store's schema, or None for a blank file."""
+    # Only for damage, and its repair
+
+    def check_quickly(self) -> None:
+        """Raise DamageError unless the schema is right and every page is where it belongs."""
         with self.reading() as connection:
-            ask = connection.exec_driver_sql
-            if (owner := ask("PRAGMA application_id").scalar()) == APPLICATION_ID:
-                return str(ask("SELECT version_num FROM alembic_version").scalar())
-            table = ask("SELECT 1 FROM sqlite_master WHERE tbl_name != 'alembic_version'").first()
-            if ask("SELECT 1 FROM sqlite_master WHERE instr(sql, ?)", (tables.REFUSAL,)).first():
-                raise failures.damaged(self.path, failures.WRONG_HEADER)
-        if owner or table:
-            raise failures.foreign(self.path, "another program's database")
-        return None
+            integrity.check_schema(connection, self._revision() or REVISION, self.path)
+            if self.rows("PRAGMA quick_check(1)") != [("ok",)]:
+                raise failures.damaged(self.path, _STRUCTURE)
+
+    def check_thoroughly(self) -> None:
+        """As `check_quickly`, and of the indexes too. That takes long, so it holds no lock."""
+        if self.is_in_memory:
+            self.check_quickly()
+            return
+        with self.reading() as connection:
+            integrity.check_schema(connection, self.revision, self.path)
+        with suppress(failures.ReadOnlyError), failures.translated(self.path), ExitStack() as held:
+            self._locked(_WRITING_NOTHING, held)  # Damage to the header can forbid writing.
+        with failures.translated(self.path):
+            if not integrity.is_intact(self.path):
+                raise failures.damaged(self.path, _STRUCTURE)
+
+    def as_found(self) -> "Database":
+        """The same file, to be read as it is: not migrated, and even if its schema is damaged."""
+        found = Database(self.path)
+        found._is_left_as_found = True
+        return found
+
+    def reopen(self) -> None:
+        """Go on with the file that has taken the place of the one that was opened."""
+        self.close()
+        self._file, self._is_open, self.revision = None, False, REVISION
+        self._open_if_present()
 
     def _check_same_file(self) -> None:
         if self._file is None or self._has_opened(self.path):
@@ -263,44 +289,6 @@ class Database:
         with suppress(FileNotFoundError):
             return self._file is not None and os.path.samestat(self._file, path.stat())
         return False
-
-    @contextmanager
-    def _transaction(self, opening: tuple[str, ...]) -> Iterator[Connection]:
-        if self._thread.transaction:
-            yield self._thread.transaction
-            return
-        with failures.translated(self.path), ExitStack() as held:
-            self._thread.transaction = connection = self._locked(opening, held)
-            try:
-                yield connection
-                connection.commit()
-            finally:
-                self._thread.transaction = None
-
-    def _locked(self, opening: tuple[str, ...], held: ExitStack) -> Connection:
-        """Wait for the lock, and leave in `held` whatever releases it."""
-        began, told = time.monotonic(), False
-        while True:
-            self._check_same_file()
-            try:
-                held.enter_context(self._own_turn)
-                held.enter_context(_ctrl_z_put_off())
-                connection = held.enter_context(self._engine.connect())
-                for statement in opening:
-                    connection.exec_driver_sql(statement).close()
-                return connection
-            except DBAPIError as error:
-                held.close()
-                if failures.code_of(error.orig) != sqlite3.SQLITE_BUSY:
-                    raise
-            if (waited := time.monotonic() - began) > PATIENCE_SECONDS:
-                raise StoreError(f"Another program has kept {self.path} locked for a minute.")
-            if waited > _SILENT_SECONDS and not told:
-                failures.check_locks(self.path)
-                logging.getLogger(__name__).warning(
-                    "Waiting for another program to unlock %s.", self.path
-                )
-                told = True
 
 
 def places_to_keep(path: Path) -> Iterator[Path]:
@@ -318,20 +306,3 @@ def check_room(path: Path, adding: int) -> None:
             f"The disk that holds {path} is nearly full. This needs {adding / 1e6:,.1f} MB, and "
             f"lifestore leaves {reserve / 1e6:,.1f} MB of it free."
         )
-
-
-@contextmanager
-def _ctrl_z_put_off() -> Iterator[None]:
-    """Put off Ctrl-Z, since a suspended process would keep its lock and stop every other."""
-    is_main = threading.current_thread() is threading.main_thread()
-    if sys.platform == "win32" or not is_main or signal.getsignal(signal.SIGTSTP) != signal.SIG_DFL:
-        yield
-        return
-    asked: list[int] = []
-    signal.signal(signal.SIGTSTP, lambda number, _frame: asked.append(number))
-    try:
-        yield
-    finally:
-        signal.signal(signal.SIGTSTP, signal.SIG_DFL)
-        if asked:
-            signal.raise_signal(signal.SIGTSTP)

@@ -15,7 +15,8 @@ from typing import BinaryIO
 
 from lifestore.errors import StoreError
 from lifestore.storage import failures
-from lifestore.storage.database import BUSY_SECONDS, PATIENCE_SECONDS, check_room, places_to_keep
+from lifestore.storage.database import check_room, places_to_keep
+from lifestore.storage.locking import BUSY_SECONDS, PATIENCE_SECONDS
 
 
 class Replacement:

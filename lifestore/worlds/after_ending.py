@@ -7,9 +7,9 @@ from lifestore.engine import Grid
 from lifestore.errors import DamageError
 from lifestore.history.endings import Cycle, Ending
 from lifestore.history.events import event_after_ending
-from lifestore.storage import chain
 from lifestore.storage.reader import Reader
-from lifestore.worlds.recording import Recorded, Recording
+from lifestore.worlds.recorded import Recorded, Stops
+from lifestore.worlds.recording import Recording
 
 
 class AfterEnding:
@@ -30,13 +30,10 @@ class AfterEnding:
 
     def results(self, last: int, every: int) -> Generator[Recorded, None, None]:
         """The rows of the multiples of `every`, and of the last, as a `Recording` gives them."""
-        world = self._reader.rows.id
+        stops = Stops(self._reader.rows.id, self._start, last, every)
         if every == 1:  # Stepping is quicker then, and its rows are only differences.
-            stepper = self._reader.stepper
-            yield from Recording(stepper, world, self._grid, self._start, last, every).results()
+            yield from Recording(self._reader.stepper, self._grid, stops).results()
             return
-        first_multiple = (self._start // every + 1) * every
-        for generation in *range(first_multiple, last, every), last:
+        for generation in *range(stops.next(self._start), last, every), last:
             before, grid = self.grid(generation - 1), self.grid(generation)
-            row = chain.whole_snapshot(world, generation, grid, before)
-            yield Recorded(generation, [row], generation, [row.digest], every, [])
+            yield stops.of_grid(generation, grid, before)

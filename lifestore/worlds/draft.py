@@ -10,98 +10,115 @@ from lifestore.history.events import Evolved, event_after_ending
 from lifestore.storage import chain
 from lifestore.storage.chain import Snapshot
 from lifestore.storage.reader import Reader
+from lifestore.storage.world_rows import OvertakenError
+from lifestore.worlds.ending_watch import EndingWatch
 from lifestore.worlds.entry_maker import EntryMaker
-from lifestore.worlds.recording import Recorded
+from lifestore.worlds.goal import Goal
+from lifestore.worlds.other_writers import rebased
+from lifestore.worlds.recorded import Recorded
+from lifestore.worlds.thinning import Thinning
 
 # A larger draft means fewer commits, and takes more memory.
-_MOST_BYTES, _MOST_ROWS = 4_000_000, 8_000
+_MOST_BYTES, _MOST_DIGESTS = 4_000_000, 8_000
 
 
 class Draft:
     """Snapshot `rows` in memory. They follow `tip`, the latest entry that the run has seen."""
 
-    def __init__(self, reader: Reader, tip: Entry, commit_seconds: float) -> None:
-        self.tip = tip
+    def __init__(self, reader: Reader, tip: Entry, goal: Goal, thinning: Thinning) -> None:
         self.rows: list[Snapshot] = []
-        self._reader = reader
-        self._bytes = 0
-        self._deadline = time.monotonic() + commit_seconds
+        self._reader, self._tip, self._goal, self._thinning = reader, tip, goal, thinning
+        self._bytes = self._digests = 0
+        self._deadline = time.monotonic() + thinning.commit_seconds
         self._after_tip: Trajectory | None = None
+        self._watch = EndingWatch(reader, tip, self._grid, goal.until_repeat)
 
     def add(self, recorded: Recorded) -> None:
         recorded.add_to(self.rows)
         self._bytes += recorded.bytes_kept
+        self._digests += len(recorded.digests)
+        self._watch.watch(recorded)
 
     @property
     def is_due(self) -> bool:
-        """Whether it is large enough, or old enough, to be committed."""
-        is_full = self._bytes > _MOST_BYTES or len(self.rows) > _MOST_ROWS
-        return is_full or time.monotonic() > self._deadline
+        """Whether it is large enough or old enough to be committed, or has come to an ending."""
+        is_full = self._bytes > _MOST_BYTES or self._digests > _MOST_DIGESTS
+        return is_full or time.monotonic() > self._deadline or self._watch.has_news
 
-    def drop_after(self, generation: int) -> None:
-        self.rows = [row for row in self.rows if row.generation <= generation]
+    def commit(self, maker: EntryMaker) -> Entry:
+        """Append the rows with their event, in one transaction. Returns the new tip.
 
-    def grid(self, generation: int) -> Grid:
+        Raises OvertakenError, and writes nothing, if another writer has made the rows useless.
+        """
+        world = self._reader.rows
+        while True:
+            entries = self._entries(maker)
+            try:
+                world.append(entries, self.rows)
+                break
+            except OvertakenError:
+                tip = world.tip()
+                self.rows = rebased(self._reader, self.rows, self._tip, tip)
+                self._tip, self._after_tip = tip, None
+        self._goal.steps_done += entries[-1].generation - self._tip.generation
+        self._thinning.note_commit(chain.size_of(self.rows))
+        return entries[-1]
+
+    def _entries(self, maker: EntryMaker) -> list[Entry]:
+        """One for the steps, and one for an ending that is new or stands for the rest."""
+        tip, every, ending = self._tip, self._thinning.every, self._watch.ending
+        stops_at_ending = self._goal.until_repeat or self.skips_rest
+        if ending and stops_at_ending and every == 1:  # So that the same is stored in every run.
+            self.rows = [row for row in self.rows if row.generation <= ending.end]
+        entries = []
+        if self.rows:
+            last = self.rows[-1].generation
+            steps, known = last - tip.generation, tip.ending
+            event = event_after_ending(steps, known, every) if known else Evolved(steps, every)
+            tip = maker.entry(tip, event, self._signature(last))
+            entries.append(tip)
+        if ending and (self._watch.has_news or self.skips_rest):
+            entries.append(self._entry_for(ending, tip, maker))
+        return entries
+
+    def _signature(self, generation: int) -> Signature:
+        for row in reversed(self.rows):
+            if row.generation == generation:
+                return Signature(row.figures[0], row.digest)
+        return Signature.of(self._grid(generation))
+
+    def _grid(self, generation: int) -> Grid:
         """Any generation: read from the store up to the tip, and stepped from there after it."""
-        latest = self.tip.generation
+        latest = self._tip.generation
         if generation <= latest:
             return self._reader.grid(generation)
         if self._after_tip is None:
             self._after_tip = Trajectory(self._reader.grid(latest), self._reader.stepper, latest)
         return self._after_tip[generation]
 
-    def commit(
-        self, maker: EntryMaker, every: int, ending: Ending | None, ending_goes_to: int | None
-    ) -> tuple[Entry, int]:
-        """Append the rows as one event. Returns the new tip, and the bytes of the rows.
+    # Only for a world that repeats or has settled
 
-        An `ending` is a second event in the same transaction. It takes the world on to generation
-        `ending_goes_to`, if that is given, and needs no rows. Raises OvertakenError, and writes
-        nothing, if `tip` is no longer the world's latest entry.
-        """
-        tip, rows = self.tip, self.rows
-        entries = []
-        if rows:
-            end = rows[-1].generation
-            steps, known = end - tip.generation, tip.ending
-            event = event_after_ending(steps, known, every) if known else Evolved(steps, every)
-            tip = maker.entry(tip, event, self._signature(end))
-            entries.append(tip)
-        if ending:
-            end = tip.generation if ending_goes_to is None else ending_goes_to
-            result = tip.result if end == tip.generation else self._signature_after(ending, end)
-            tip = maker.entry(tip, event_after_ending(end - tip.generation, ending), result)
-            entries.append(tip)
-        self._reader.rows.append(entries, rows)
-        return tip, chain.size_of(rows)
+    def look_for_stored_cycle(self) -> None:
+        self._watch.look_among_stored(self.rows[-1])
 
-    def rebase(self, tip: Entry) -> bool:
-        """Follow a tip that another writer has committed, and say whether that was possible.
+    def forget_ending(self) -> None:
+        self._watch.ending = None
 
-        It is if the other has only taken some of the same steps, whose rows the draft then drops.
-        """
-        later_rows = [row for row in self.rows if row.generation > tip.generation]
-        was_edited = tip.last_edit != self.tip.last_edit
-        if was_edited or tip.ending or not later_rows:
+    @property
+    def skips_rest(self) -> bool:
+        """Whether one event with no snapshots is to stand for all the steps that remain."""
+        ending = self._watch.ending
+        if ending is None or self._goal.until_repeat:
             return False
-        self.tip, self.rows, self._after_tip = tip, later_rows, None
-        first = self.rows[0]
-        if first.base is not None:  # It is a difference from a row that the other may have skipped.
-            before, grid = self.grid(tip.generation), self.grid(first.generation)
-            self.rows[0] = chain.whole_snapshot(
-                self._reader.rows.id, first.generation, grid, before
-            )
-        return True
+        start = max(ending.end, self._tip.generation)
+        return not self._thinning.stores_rest(start, self._goal.last_after(self._tip))
 
-    def _signature(self, generation: int) -> Signature:
-        for row in reversed(self.rows):
-            if row.generation == generation:
-                return Signature(row.figures[0], row.digest)
-        return Signature.of(self.grid(generation))
-
-    def _signature_after(self, ending: Ending, generation: int) -> Signature:
-        """The signature of a generation that follows from an ending, without stepping to it."""
+    def _entry_for(self, ending: Ending, before: Entry, maker: EntryMaker) -> Entry:
+        if not self.skips_rest:
+            return maker.entry(before, event_after_ending(0, ending), before.result)
+        last = self._goal.last_after(self._tip)
         if isinstance(ending, Cycle):
-            return self._signature(ending.first_like(generation))
-        decomposition = self._reader.decomposition(ending, self.grid)
-        return Signature.of(decomposition.at(generation))
+            result = self._signature(ending.first_like(last))
+        else:
+            result = Signature.of(self._reader.decomposition(ending, self._grid).at(last))
+        return maker.entry(before, event_after_ending(last - before.generation, ending), result)

@@ -7,55 +7,56 @@
    an escape, since a world whose ships fly away never repeats.
 """
 
+from collections.abc import Callable
 from contextlib import suppress
 
 from lifestore.analysis.fate.cycles import CycleFinder
 from lifestore.analysis.fate.trajectory import Trajectory
+from lifestore.engine import Grid
 from lifestore.engine.grid import digest_of
 from lifestore.errors import LimitError
-from lifestore.history.endings import Cycle, Ending
+from lifestore.history.entries import Entry
+from lifestore.storage.chain import Snapshot
 from lifestore.storage.reader import Reader
-from lifestore.worlds.draft import Draft
 from lifestore.worlds.ending_checks import EndingChecks
-from lifestore.worlds.recording import Recorded
-
-# More digests in memory mean fewer commits.
-_MOST_DIGESTS = 8_000
+from lifestore.worlds.recorded import Recorded
 
 
 class EndingWatch:
-    """Watches the generations of one draft."""
+    """Watches the generations of one draft, which follow `tip`, until it knows their `ending`."""
 
-    def __init__(self, reader: Reader, draft: Draft) -> None:
-        self._reader, self._draft = reader, draft
-        self._finder = CycleFinder(draft.grid, since=draft.tip.last_edit)
-        self._finder.watch(draft.tip.generation, [draft.tip.result.digest])
+    def __init__(
+        self, reader: Reader, tip: Entry, grid_at: Callable[[int], Grid], until_repeat: bool
+    ) -> None:
+        self.ending = tip.ending
+        self._reader, self._tip, self._grid_at = reader, tip, grid_at
+        self._checks = EndingChecks(tip.last_edit, until_repeat)
+        self._finder = CycleFinder(grid_at, since=tip.last_edit)
+        self._finder.watch(tip.generation, [tip.result.digest])
 
     @property
-    def is_full(self) -> bool:
-        """Whether it holds so many digests that the draft should be committed."""
-        return len(self._finder.seen) > _MOST_DIGESTS
+    def has_news(self) -> bool:
+        """Whether it has found an ending that the store does not have yet."""
+        return self.ending != self._tip.ending
 
-    def watch(self, recorded: Recorded, checks: EndingChecks) -> Ending | None:
-        """Take in the generations that were just added to the draft. Returns any ending in them."""
+    def watch(self, recorded: Recorded) -> None:
+        if self.ending:
+            return
         self._finder.watch(recorded.first, recorded.digests)
         if self._finder.repeat:
-            return self._finder.cycle(*self._finder.repeat)
+            self.ending = self._finder.cycle(*self._finder.repeat)
         for generation, grid in recorded.to_check:
-            trajectory = Trajectory(grid, self._reader.stepper, generation, past=self._draft.grid)
+            trajectory = Trajectory(grid, self._reader.stepper, generation, past=self._grid_at)
             # A check looks ahead. If it meets a limit, the run will report that when it gets there.
             with suppress(LimitError):
-                if ending := checks.ending(trajectory):
-                    return ending
-        return None
+                self.ending = self.ending or self._checks.ending(trajectory)
 
-    def cycle_with_stored(self) -> Cycle | None:
-        """The cycle, if the draft repeats a generation that is already stored."""
-        # What follows a repeat is a repeat too, so only the last row need be looked up.
-        last = self._draft.rows[-1]
-        earlier = self._reader.timeline.generation_with(last.digest, self._draft.tip)
+    def look_among_stored(self, last: Snapshot) -> None:
+        """What follows a repeat is a repeat too, so only the last row need be looked up."""
+        timeline = self._reader.timeline
+        earlier = None if self.ending else timeline.generation_with(last.digest, self._tip)
         if earlier is None:
-            return None
-        if digest_of(self._draft.grid(earlier)) != last.digest:
+            return
+        if digest_of(self._grid_at(earlier)) != last.digest:
             raise self._reader.rows.damaged(earlier, "it is indexed under another digest")
-        return self._finder.cycle(earlier, last.generation)
+        self.ending = self._finder.cycle(earlier, last.generation)

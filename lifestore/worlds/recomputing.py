@@ -17,7 +17,8 @@ from lifestore.storage import chain
 from lifestore.storage.chain import Snapshot
 from lifestore.storage.reader import Reader
 from lifestore.worlds.after_ending import AfterEnding
-from lifestore.worlds.recording import Recorded, Recording
+from lifestore.worlds.recorded import Recorded, Stops
+from lifestore.worlds.recording import Recording
 
 # The stored format allows an event no more, and one commit never comes near them.
 _MOST_ROWS, _MOST_STEPS = 10_000, 5 * 10**8
@@ -108,7 +109,7 @@ def _rows_of_entry(
             first, rows = yield from _in_parts(first, rest.results(last, entry.every))
         return within_limits(rest.grid(last)), ExpectedRows(first, last, rows, entry)
     policy.expect(grid, entry.event.length)
-    recording = Recording(reader.stepper, world, grid, first - 1, last, entry.every)
+    recording = Recording(reader.stepper, grid, Stops(world, first - 1, last, entry.every))
     first, rows = yield from _in_parts(first, recording.results())
     return recording.grid, ExpectedRows(first, last, rows, entry)
 

@@ -10,13 +10,14 @@ from numpy.typing import DTypeLike, NDArray
 
 from lifestore.analysis.fate import LOOK_AHEAD
 from lifestore.engine import Area, Edges, Location, Pair, Region, Rule, Size
-from lifestore.engine.checks import check_count, check_type
+from lifestore.engine.checks import check_callable, check_count, check_type
 from lifestore.engine.grid import check_plain, region_in
-from lifestore.errors import InputError
+from lifestore.errors import InputError, at_most_one
 from lifestore.formats.files import File, replacing
 from lifestore.formats.parsing import State, as_pattern
 from lifestore.formats.pattern import Pattern
 from lifestore.grid import Diff, Grid, public, public_fate
+from lifestore.history.events import JUMP
 from lifestore.members import check_keywords, redirecting, refusing
 from lifestore.notebook import Results, list_table
 from lifestore.queries.generation import Generation, read_generation
@@ -154,9 +155,16 @@ class World:
         With `every`, only its multiples and the last are stored, and with `jump` only the last. The
         rest are recomputed. With neither, all are stored, unless the run is very long.
         """
-        from lifestore.worlds.evolving import checked_evolution
+        from lifestore.worlds.evolving import Evolution
+        from lifestore.worlds.goal import Goal
 
-        checked_evolution(self._reader, steps, to, every, jump, until_repeat, progress).run()
+        goal = Goal.of(steps, to, until_repeat)
+        at_most_one(every=every, jump=bool(jump))
+        if every is not None:
+            every = check_count(every, "The distance between stored generations", least=1)
+        if progress is not None:
+            check_callable(progress, "`progress`")
+        Evolution(self._reader, goal, JUMP if jump else every, progress).run()
         return self.info()
 
     def edit(

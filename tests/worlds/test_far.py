@@ -3,7 +3,7 @@ import re
 import signal
 
 import pytest
-from internals import evolving
+from internals import thinning
 from support import dumped, read_screen, wait_until
 
 from lifestore import Grid, InputError, Pattern, builtin_pattern
@@ -84,7 +84,7 @@ def test_stats_take_a_step_and_each_row_is_exact(life, step, every):
 @pytest.fixture
 def soup(store, monkeypatch):
     """Its rows are about 9 kB each, and it thins out after a few of them."""
-    monkeypatch.setattr(evolving, "THINNING_BYTES", 4_000_000)
+    monkeypatch.setattr(thinning, "THINNING_BYTES", 4_000_000)
     return store.create("soup", Pattern.random("256x256", seed=1), rule="B34/S34")
 
 

@@ -7,7 +7,7 @@ import sqlite3
 from contextlib import closing
 
 import pytest
-from internals import evolving, limits, machine_code, recording
+from internals import limits, machine_code, skipping, thinning
 from support import dumped, sql
 
 from lifestore import (
@@ -57,8 +57,8 @@ def test_a_slow_jump_is_saved_on_the_way_though_it_is_too_large_to_check_for_an_
 ):
     world = store.create("gun", GUN)
     world.evolve(2**40, jump=True)
-    monkeypatch.setattr(evolving, "_COMMIT_SECONDS", 0)
-    monkeypatch.setattr(recording, "_SKIPPING_PER_ROW", 0)
+    monkeypatch.setattr(thinning, "COMMIT_SECONDS", 0)
+    monkeypatch.setattr(skipping, "_SKIPPING_PER_ROW", 0)
     world.evolve(to=2**42, jump=True)
     stored = sql(store.path, "SELECT generation FROM snapshots")
     assert (3 * 2**39,) in stored
@@ -180,7 +180,7 @@ def test_a_recording_that_outgrows_tiles_goes_on(store, monkeypatch, limit, ever
 def test_with_no_option_a_run_thins_out_enough_to_get_to_its_end_and_says_why(
     store, monkeypatch, caplog, limit, value, reason
 ):
-    monkeypatch.setattr(evolving, limit, value)
+    monkeypatch.setattr(thinning, limit, value)
     world = store.create("gun", GUN)
     assert world.evolve(30 * 10**12).population == 36 + 5 * 10**12
     assert "stores one generation in 1,000,000,000,000." in caplog.text

@@ -7,7 +7,7 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
-from internals import codec, evolving, machine_code, recording
+from internals import codec, machine_code, recording, thinning
 from support import LIFE, history_rows, python
 
 from lifestore import Grid, Pattern, Store
@@ -116,7 +116,7 @@ def test_a_run_that_is_out_of_memory_keeps_its_history(store, monkeypatch, eithe
             raise MemoryError
         return kernel(*arguments)
 
-    monkeypatch.setattr(evolving, "_COMMIT_SECONDS", 10**6)
+    monkeypatch.setattr(thinning, "COMMIT_SECONDS", 10**6)
     monkeypatch.setattr(machine_code, "run", failing_once)
     with pytest.raises(MemoryError):
         world.evolve(2000, **options)

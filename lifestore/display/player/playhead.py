@@ -20,6 +20,7 @@ from lifestore.history.events import JUMP
 from lifestore.queries.summary import Outline, outline
 from lifestore.worlds.entry_maker import EntryMaker
 from lifestore.worlds.evolving import Evolution
+from lifestore.worlds.goal import Goal
 from lifestore.worlds.world import World, reader_of
 
 if TYPE_CHECKING:
@@ -113,9 +114,7 @@ class Playhead(AbstractContextManager["Playhead"]):
         with suppress(_StoppedError):
             reader = reader_of(self.world)
             every = JUMP if number - start > _WORTH_JUMPING else None
-            Evolution(
-                reader, 0, every, progress=progress, to=number, entry_maker=self._entry_maker
-            ).run()
+            Evolution(reader, Goal(to=number), every, progress, self._entry_maker).run()
         self.last = self._saved = self.world.generation
         self.running = None
         return min(number, self.last)
@@ -151,7 +150,9 @@ class Playhead(AbstractContextManager["Playhead"]):
         """Record all that has been shown."""
         if self.last > self._saved:
             latest = self.world.generation
-            Evolution(reader_of(self.world), 0, to=self.last, entry_maker=self._entry_maker).run()
+            Evolution(
+                reader_of(self.world), Goal(to=self.last), entry_maker=self._entry_maker
+            ).run()
             # Someone else may have written, perhaps an edit, or the world may have settled.
             if latest != self._saved or reader_of(self.world).rows.tip().ending:
                 self.shown = self.world[self.shown.number]

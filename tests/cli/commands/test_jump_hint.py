@@ -1,17 +1,17 @@
 """`life evolve` says when `--jump` would save a long wait."""
 
 import pytest
-from internals import evolve_command, evolving
+from internals import run_progress, thinning
 
 HINT = "--jump is quicker"
 
 
 @pytest.fixture(autouse=True)
 def impatient_gun(life, monkeypatch):
-    monkeypatch.setattr(evolve_command, "SECONDS_TO_JUDGE", 0)
-    monkeypatch.setattr(evolving, "SECONDS_STORED_WHOLE", 0)
-    monkeypatch.setattr(evolving, "_COMMIT_SECONDS", 0.01)
-    monkeypatch.setattr(evolving, "_MOST_THINNED_ROWS", 2)
+    monkeypatch.setattr(run_progress, "SECONDS_TO_JUDGE", 0)
+    monkeypatch.setattr(thinning, "SECONDS_STORED_WHOLE", 0)
+    monkeypatch.setattr(thinning, "COMMIT_SECONDS", 0.01)
+    monkeypatch.setattr(thinning, "_MOST_THINNED_ROWS", 2)
     life("new gun --pattern gosper-gun")
 
 
