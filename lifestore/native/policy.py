@@ -40,11 +40,8 @@ def expect(grid: Grid, steps: int, slots: int | None = None) -> None:
 
 
 def _work(grid: Grid, steps: int, slots: int) -> int:
-    return (
-        steps
-        * (slots + _STEP_OVERHEAD)
-        * (1 + len(circuit_of(grid.rule).muxes) // _MUXES_OF_AN_ADDER)
-    )
+    calls = 1 + len(circuit_of(grid.rule).muxes) // _MUXES_OF_AN_ADDER
+    return steps * (slots + _STEP_OVERHEAD) * calls
 
 
 def _uses(kernel: str) -> bool:

@@ -13,29 +13,26 @@ from typing import Any
 
 from sqlalchemy import Executable, delete, insert, select, text, update
 
-from lifestore.errors import Advice, Call, DamageError, DiskFullError, InputError, Keyword
+from lifestore.errors import Advice, Call, DamageError, InputError, Keyword
 from lifestore.history import names
 from lifestore.history.entries import Entry
 from lifestore.history.events import Forked
 from lifestore.storage import chain
 from lifestore.storage.chain import Snapshot
 from lifestore.storage.database import Database
+from lifestore.storage.purging import purge
 from lifestore.storage.tables import (
     SURVEY_PARTS,
     current_world,
     events,
     row_checksum,
-    snapshots,
     surveys,
-    tags,
     worlds,
 )
 from lifestore.storage.world_rows import WorldRow, WorldRows
 
 # A load commits about once a second, so one that has been silent this long has died.
 _ABANDONED_SECONDS = 30
-# Longer commits delete a world sooner, and keep other commands waiting longer.
-_PURGE_SECONDS = 0.1
 
 _HISTORIES_WITH_NO_WORLD = select(events.c.world_id).except_(select(worlds.c.id))
 # It hops from one survey's rows to the next's, so that the lock is brief.
@@ -47,11 +44,6 @@ _RESULTS_WITH_NO_SURVEY = """
 """
 # A damaged key can lead a search to the rows of others. The plus makes SQLite look at each again.
 _DELETE_OF_SURVEY = "DELETE FROM {table} WHERE survey_id = :id AND +survey_id = :id"
-_DELETE_NEWEST = """
-    DELETE FROM {table} WHERE +world_id = :id AND rowid IN (
-        SELECT rowid FROM {table} WHERE world_id = :id ORDER BY {key} DESC LIMIT :rows
-    )
-"""
 
 
 class Catalog:
@@ -90,15 +82,6 @@ class Catalog:
                 raise DamageError(problem, Advice("Choose one with {}.", Call.USE))
             return int(world_id)
         return None
-
-    def check(self) -> None:
-        """Raise DamageError unless every history and every result has an owner."""
-        for (orphan,) in self._all(_HISTORIES_WITH_NO_WORLD):
-            raise DamageError(f"The history of world number {orphan} has no world.")
-        for table in SURVEY_PARTS:
-            if self._all(text(_RESULTS_WITH_NO_SURVEY.format(table=table.name))):
-                raise DamageError("Some rows of results belong to no survey.")
-        self.current()
 
     def add(
         self, name: str | None, entries: list[Entry], rows: list[Snapshot], replace: bool = False
@@ -187,6 +170,8 @@ class Catalog:
             raise names.taken(name, "survey")
         return name
 
+    # Removing
+
     def removable(self, chosen: list[int], with_forks: bool) -> dict[int, str]:
         """The ids and names of some worlds and their forks. Forks are refused unless asked for."""
         rows, doomed = self.worlds(), set(chosen)
@@ -229,34 +214,20 @@ class Catalog:
             for world_id in abandoned:
                 self._abandon(world_id)
         for world_id in abandoned:
-            self._purge(world_id)
+            purge(self.database, world_id)
 
     def _abandoned(self) -> list[int]:
         idle = worlds.c.touched < int(time.time()) - _ABANDONED_SECONDS
         hidden = self._worlds_where(worlds.c.name.is_(None), idle)
         return [row.id for row in hidden if row.has_right_checksum]
 
-    def _purge(self, world_id: int) -> None:
-        """Each commit needs room for its journal and frees more, so they start small and grow."""
-        rows, gone = 16, False
-        while not gone:
-            began = time.monotonic()
-            try:
-                gone = self._delete_newest(world_id, rows)
-            except DiskFullError:
-                if rows == 1:
-                    raise
-                rows = max(1, rows // 4)
-            else:
-                if time.monotonic() - began < _PURGE_SECONDS:
-                    rows *= 2
+    # Verifying
 
-    def _delete_newest(self, world_id: int, rows: int) -> bool:
-        """Delete the newest rows of an abandoned world, and say whether it is all gone."""
-        with self.database.writing() as connection:
-            for table, key in (snapshots, "generation"), (events, "number"), (tags, "label"):
-                statement = text(_DELETE_NEWEST.format(table=table.name, key=key))
-                if connection.execute(statement, {"id": world_id, "rows": rows}).rowcount == rows:
-                    return False
-            connection.execute(delete(worlds).where(worlds.c.id == world_id))
-        return True
+    def check(self) -> None:
+        """Raise DamageError unless every history and every result has an owner."""
+        for (orphan,) in self._all(_HISTORIES_WITH_NO_WORLD):
+            raise DamageError(f"The history of world number {orphan} has no world.")
+        for table in SURVEY_PARTS:
+            if self._all(text(_RESULTS_WITH_NO_SURVEY.format(table=table.name))):
+                raise DamageError("Some rows of results belong to no survey.")
+        self.current()

@@ -19,6 +19,7 @@ from lifestore.formats.classics import CLASSICS
 from lifestore.formats.pattern import Pattern, classic_shown, details_of
 from lifestore.formats.world_options import by_options
 from lifestore.grid import Grid
+from lifestore.queries.info import Info
 from lifestore.worlds.pattern_lookup import is_pattern_file
 from lifestore.worlds.store import Store
 
@@ -110,12 +111,7 @@ def command(
     has_cells = bool(stamps) or any(source is not None for source in sources)
     if name and size is None and text is None and file is None:
         _refuse_option_as_name(context, name, has_cells)
-    if seed is not None and random is None:
-        raise UsageError("--seed chooses among random cells, so it needs --random DENSITY.")
-    if symmetry is not None and soup is None:
-        raise UsageError("--symmetry is that of a soup, so it needs --soup SEED.")
-    if random is not None and size is None:
-        raise UsageError("--random needs a size to fill, such as --size 80x50.")
+    _check_chance(size, random, seed, soup, symmetry)
     if soup is not None:
         state: Pattern | None = Pattern.soup(soup, symmetry)
     else:
@@ -133,27 +129,52 @@ def command(
             replace=replace,
         )
         info = world.info()
-        is_typed_picture = state is not None and bool(details_of(state).symbols)
-        is_sized_by_picture = is_typed_picture and size is None and edges is None
-        is_cramped = is_sized_by_picture and _border_matters(world[0].grid)
+        is_sized_by_picture = bool(state and details_of(state).symbols) and not (size or edges)
+        hint = _hint_on_picture(state, world[0].grid) if state and is_sized_by_picture else ""
         if not (quiet or as_json):
             draw_if_it_fits(world, info)
+    report_change(_what_was_made(info, state), info, as_json)
+    if hint:
+        say(hint)
+    if not has_cells and _is_input_redirected():
+        say("The input was not read. To take the cells from it, add `--file -`.")
+
+
+def _what_was_made(info: Info, state: Pattern | None) -> str:
     setting = Grid(info.size, edges=info.surface or info.edges, rule=info.rule).space_and_rule
     cells = "all dead"
     if info.population:
         cells = f"{counted(info.population, 'live cell')} from {info.origin.source}"
     if state and details_of(state).is_order_assumed:
         cells += ", read as x, y (--read-as row-col swaps them)"
-    report_change(f"Made {info.name!r}: {setting}, {cells}.", info, as_json)
-    if state and is_sized_by_picture and info.size is None and (classic := classic_shown(state)):
-        say(
+    return f"Made {info.name!r}: {setting}, {cells}."
+
+
+def _check_chance(
+    size: Size | None,
+    random: float | None,
+    seed: int | None,
+    soup: str | None,
+    symmetry: str | None,
+) -> None:
+    if seed is not None and random is None:
+        raise UsageError("--seed chooses among random cells, so it needs --random DENSITY.")
+    if symmetry is not None and soup is None:
+        raise UsageError("--symmetry is that of a soup, so it needs --soup SEED.")
+    if random is not None and size is None:
+        raise UsageError("--random needs a size to fill, such as --size 80x50.")
+
+
+def _hint_on_picture(picture: Pattern, grid: Grid) -> str:
+    """For a world that has its size and edges from a typed picture alone."""
+    if grid.size is None and (classic := classic_shown(picture)):
+        return (
             f"The picture is a classic pattern ({classic}), so it is on the open plane. "
-            f"For a board of its own size, add --size {details_of(state).stated.size}."
+            f"For a board of its own size, add --size {details_of(picture).stated.size}."
         )
-    if is_cramped:
-        say("The border is in its way. For room to move, add --size WxH or --edges open.")
-    if not has_cells and _is_input_redirected():
-        say("The input was not read. To take the cells from it, add `--file -`.")
+    if _border_matters(grid):
+        return "The border is in its way. For room to move, add --size WxH or --edges open."
+    return ""
 
 
 def _refuse_option_as_name(context: Context, name: str, has_cells: bool) -> None:

@@ -9,7 +9,8 @@ from lifestore.cli.output import say
 from lifestore.display.export import Format, caveat, render, save
 from lifestore.display.framing import out_of_view
 from lifestore.display.look import Look
-from lifestore.engine import CONWAY
+from lifestore.engine import CONWAY, Region
+from lifestore.queries.generation import Generation
 from lifestore.worlds.store import Store
 
 
@@ -47,8 +48,20 @@ def command(
         shown = generation_of(*world_at(store, name, generation))
     if format is None:
         print_generation(shown, region)
-        return
-    is_plain_pipe = format is Format.TEXT and not (chosen or is_file_path(output))
+    else:
+        _write(shown, region, format, chosen is not None, output, look)
+
+
+def _write(
+    shown: Generation,
+    region: Region | None,
+    format: Format,
+    is_format_chosen: bool,
+    output: str | None,
+    look: Look,
+) -> None:
+    """To a pipe or a file, with a notice of whatever that leaves out."""
+    is_plain_pipe = format is Format.TEXT and not (is_format_chosen or is_file_path(output))
     if is_plain_pipe:
         region = region or ash_if_too_large(shown)
     if format is Format.APGCODE and not is_file_path(output):
@@ -60,7 +73,7 @@ def command(
     if format is Format.PNG and not region and (notice := out_of_view(shown)):
         say(notice)
     # Say what the format leaves out. A plain pipe is spared that, unless it loses an unusual rule.
-    is_export = chosen or output
+    is_export = is_format_chosen or output
     has_unusual_rule = shown.grid.rule != CONWAY
     if (is_export or has_unusual_rule) and (notice := caveat(shown.grid, format, region)):
         say(notice)
