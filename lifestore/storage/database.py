@@ -223,9 +223,9 @@ class Database:
 
     def _migrated(self, revision: str) -> bool:
         """Bring an older store up to date, and say whether that could be done."""
+        if self.rows("PRAGMA integrity_check(alembic_version)") != [("ok",)]:
+            raise failures.damaged(self.path, "its revision cannot be read")
         if revision not in AS_IF_MIGRATED:
-            if self.rows("PRAGMA integrity_check(alembic_version)") != [("ok",)]:
-                raise failures.damaged(self.path, "its revision cannot be read")
             raise StoreError(f"{self.path} was written by a newer lifestore. Upgrade to open it.")
         if self._is_left_as_found:
             return False
