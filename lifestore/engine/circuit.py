@@ -47,6 +47,7 @@ def next_state(table: AdderTable, total: int, one: Word, alive: Word) -> Word:
 
 
 def outcome(table: AdderTable, total: int, alive: Word) -> Word:
+    """`total` counts the cell too, so a live one has `total - 1` neighbours."""
     if total == 0:
         return table[0]
     if total == 9:

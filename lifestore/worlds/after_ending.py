@@ -36,4 +36,4 @@ class AfterEnding:
             return
         for generation in *range(stops.next(self._start), last, every), last:
             before, grid = self.grid(generation - 1), self.grid(generation)
-            yield stops.of_grid(generation, grid, before)
+            yield stops.snapshot_of_grid(generation, grid, before)

@@ -23,10 +23,10 @@ _MOST_BYTES, _MOST_DIGESTS = 4_000_000, 8_000
 
 
 class Draft:
-    """Snapshot `rows` in memory. They follow `tip`, the latest entry that the run has seen."""
+    """`snapshots` in memory. They follow `tip`, the latest entry that the run has seen."""
 
     def __init__(self, reader: Reader, tip: Entry, goal: Goal, thinning: Thinning) -> None:
-        self.rows: list[Snapshot] = []
+        self.snapshots: list[Snapshot] = []
         self._reader, self._tip, self._goal, self._thinning = reader, tip, goal, thinning
         self._bytes = self._digests = 0
         self._deadline = time.monotonic() + thinning.commit_seconds
@@ -34,7 +34,7 @@ class Draft:
         self._watch = EndingWatch(reader, tip, self._grid, goal.until_repeat)
 
     def add(self, recorded: Recorded) -> None:
-        recorded.add_to(self.rows)
+        recorded.add_to(self.snapshots)
         self._bytes += recorded.bytes_kept
         self._digests += len(recorded.digests)
         self._watch.watch(recorded)
@@ -46,22 +46,22 @@ class Draft:
         return is_full or time.monotonic() > self._deadline or self._watch.has_news
 
     def commit(self, maker: EntryMaker) -> Entry:
-        """Append the rows with their event, in one transaction. Returns the new tip.
+        """Append the snapshots with their event, in one transaction. Returns the new tip.
 
-        Raises OvertakenError, and writes nothing, if another writer has made the rows useless.
+        Raises OvertakenError, and writes nothing, if another writer has made them useless.
         """
         world = self._reader.rows
         while True:
             entries = self._entries(maker)
             try:
-                world.append(entries, self.rows)
+                world.append(entries, self.snapshots)
                 break
             except OvertakenError:
                 tip = world.tip()
-                self.rows = rebased(self._reader, self.rows, self._tip, tip)
+                self.snapshots = rebased(self._reader, self.snapshots, self._tip, tip)
                 self._tip, self._after_tip = tip, None
         self._goal.steps_done += entries[-1].generation - self._tip.generation
-        self._thinning.note_commit(chain.size_of(self.rows))
+        self._thinning.note_commit(chain.size_of(self.snapshots))
         return entries[-1]
 
     def _entries(self, maker: EntryMaker) -> list[Entry]:
@@ -69,10 +69,10 @@ class Draft:
         tip, every, ending = self._tip, self._thinning.every, self._watch.ending
         stops_at_ending = self._goal.until_repeat or self.skips_rest
         if ending and stops_at_ending and every == 1:  # So that the same is stored in every run.
-            self.rows = [row for row in self.rows if row.generation <= ending.end]
+            self.snapshots = [row for row in self.snapshots if row.generation <= ending.end]
         entries = []
-        if self.rows:
-            last = self.rows[-1].generation
+        if self.snapshots:
+            last = self.snapshots[-1].generation
             steps, known = last - tip.generation, tip.ending
             event = event_after_ending(steps, known, every) if known else Evolved(steps, every)
             tip = maker.entry(tip, event, self._signature(last))
@@ -82,7 +82,7 @@ class Draft:
         return entries
 
     def _signature(self, generation: int) -> Signature:
-        for row in reversed(self.rows):
+        for row in reversed(self.snapshots):
             if row.generation == generation:
                 return Signature(row.figures[0], row.digest)
         return Signature.of(self._grid(generation))
@@ -99,7 +99,7 @@ class Draft:
     # Only for a world that repeats or has settled
 
     def look_for_stored_cycle(self) -> None:
-        self._watch.look_among_stored(self.rows[-1])
+        self._watch.look_among_stored(self.snapshots[-1])
 
     def forget_ending(self) -> None:
         self._watch.ending = None

@@ -55,7 +55,10 @@ class Evolution:
                     self._step_and_commit()
 
     def _step_and_commit(self) -> None:
-        """Go on until the goal is reached, or the rest has to be recorded in another way."""
+        """Go on until the goal is reached, or the rest has to be recorded in another way.
+
+        Taking the next result is what steps. A short run has one result, and commits once.
+        """
         start, last, every = self._tip, self._goal.last_after(self._tip), self._thinning.every
         draft = self._new_draft()
         if draft.skips_rest:
@@ -67,7 +70,8 @@ class Evolution:
                     self._report(recorded.reached)
                     draft.add(recorded)
                     must_stop = recorded.reached == last or self._turns.holds_lock
-                    if not (recorded.rows and (must_stop or draft.is_due)):
+                    is_time_to_commit = recorded.rows and (must_stop or draft.is_due)
+                    if not is_time_to_commit:
                         continue
                     draft.look_for_stored_cycle()
                     self._commit(draft)
@@ -107,7 +111,7 @@ class Evolution:
         """Keep what was computed before an error. After Ctrl-C, a second's work is not worth it."""
         clear_frames(error.__traceback__)  # Let go of the run's grids, to have room.
         is_worth_it = self._thinning.commits_rarely or not isinstance(error, KeyboardInterrupt)
-        if draft.rows and is_worth_it:
+        if draft.snapshots and is_worth_it:
             draft.forget_ending()  # The error may have come from following it.
             with suppress(OvertakenError):
                 self._commit(draft)

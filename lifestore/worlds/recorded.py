@@ -82,7 +82,7 @@ class Stops(NamedTuple):
         next_multiple = (after // self.every + 1) * self.every
         return min(next_multiple, self.next_check(after), self.last)
 
-    def of_batch(self, batch: StepBatch, has_earlier_rows: bool = True) -> Recorded:
+    def snapshots_of_batch(self, batch: StepBatch, has_earlier_rows: bool = True) -> Recorded:
         """A row can be a difference only from an earlier row, and a skip leaves none to use."""
         grids = batch.grids
         digests = grids.digests()
@@ -95,7 +95,7 @@ class Stops(NamedTuple):
             due = self.next_check(due)
         return Recorded(grids.last, rows, grids.first, digests, self.every, to_check)
 
-    def of_grid(self, generation: int, grid: Grid, before: Grid) -> Recorded:
+    def snapshot_of_grid(self, generation: int, grid: Grid, before: Grid) -> Recorded:
         row = chain.whole_snapshot(self.world, generation, grid, before)
         to_check = [(generation, grid)] if self.next_check(generation - 1) == generation else []
         return Recorded(generation, [row], generation, [row.digest], self.every, to_check)

@@ -53,7 +53,7 @@ class Recording:
             end = stops.last if stops.every == 1 else stops.next_check(self._reached)
             for batch in step_batches(self.grid, self._reached, min(end, stops.last)):
                 self.grid, self._reached = batch.last_grid, batch.grids.last
-                yield partial(stops.of_batch, batch)
+                yield partial(stops.snapshots_of_batch, batch)
 
     def _by_skipping(self) -> Iterator[Encoding]:
         from lifestore.worlds.skipping import Skipping

@@ -63,7 +63,7 @@ class Skipping:
             grid = self._stepper.step(self.grid, skipped)
             for batch in step_batches(grid, self._reached + skipped, stop):
                 self.grid, self._reached = batch.last_grid, batch.grids.last
-                yield partial(stops.of_batch, batch, has_earlier_rows=False)
+                yield partial(stops.snapshots_of_batch, batch, has_earlier_rows=False)
 
     def _by_long_run(self) -> Iterator[Encoding]:
         with self._stepper.long_run(self.grid, self._reached, self._stops.last) as run:
@@ -106,7 +106,7 @@ class Skipping:
 
     def _of_stop(self, generation: int, grid: Grid, before: Grid) -> Recorded:
         began = time.monotonic()
-        recorded = self._stops.of_grid(generation, grid, before)
+        recorded = self._stops.snapshot_of_grid(generation, grid, before)
         self._row_seconds = time.monotonic() - began
         return recorded
 
