@@ -15,7 +15,7 @@ from lifestore.errors import NotFoundError, UsageError
 from lifestore.formats.pattern import details_of
 from lifestore.grid import Grid
 from lifestore.queries.fate import fate_anywhere
-from lifestore.queries.log import kind_and_details
+from lifestore.queries.hand_changes import details_at
 from lifestore.worlds.store import Store
 from lifestore.worlds.world import World, reader_of
 
@@ -71,8 +71,7 @@ def change_options(
 
 
 def changes_in_words(world: World, generation: int) -> str:
-    timeline = reader_of(world).timeline
-    _, details = kind_and_details(timeline, timeline.event_range(generation).entry.event)
+    details = details_at(reader_of(world), generation)
     if not (details["set"] or details["cleared"]):
         return "nothing changed (the cells were already that way)"
     return f"{details['set']:,} set, {details['cleared']:,} cleared"

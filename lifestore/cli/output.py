@@ -20,7 +20,7 @@ from lifestore.engine import Rule
 from lifestore.errors import Call, DiskFullError, Keyword, LifeError
 from lifestore.queries.info import Info
 from lifestore.text import CONTROL_CHARACTERS, figure
-from lifestore.worlds.world import World, reader_of
+from lifestore.worlds.world import World, grid_at
 
 if TYPE_CHECKING:
     from lifestore.display.console import Console
@@ -237,7 +237,7 @@ def draw_if_it_fits(world: World, info: Info) -> None:
     if could_fit and not is_empty_plane:
         from lifestore.display.terminal import print_if_it_fits
 
-        print_if_it_fits(console, reader_of(world).grid(info.generation))
+        print_if_it_fits(console, grid_at(world, info.generation))
 
 
 def report_change(message: str, info: Info, as_json: bool) -> None:

@@ -8,9 +8,9 @@ from typing import SupportsIndex
 from lifestore.engine import Area, Region
 from lifestore.engine.grid import region_in
 from lifestore.errors import Advice, InputError, Keyword, LimitError
-from lifestore.grid import Diff, Grid, public
+from lifestore.grid import Diff, Grid
 from lifestore.worlds.numbering import When
-from lifestore.worlds.world import World, reader_of
+from lifestore.worlds.world import World, grid_at
 
 DEFAULT_FPS = 10
 
@@ -56,7 +56,7 @@ class Replay:
 
     def grids(self, world: World) -> Iterator[Grid]:
         if self.numbers.step > 1:  # A generation's births would need the one before it as well.
-            return (public(reader_of(world).grid(number)) for number in self.numbers)
+            return (grid_at(world, number) for number in self.numbers)
         return (generation.grid for generation in world.replay(*self.first_last_step))
 
     def pictured(self) -> Iterator[Grid | Diff]:

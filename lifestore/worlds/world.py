@@ -502,5 +502,14 @@ class World:
 
 
 def reader_of(world: World) -> Reader:
-    """For lifestore's own displays, which need more of a world than its users do."""
+    """What the displays and the commands hand to a query that is no method of `World`."""
     return world._reader
+
+
+def grid_at(world: World, number: int) -> Grid:
+    """Quicker than `world[number].grid`, which also works out the births and deaths."""
+    return public(world._reader.grid(number))
+
+
+def grid_before(world: World, number: int) -> Grid:
+    return public(world._reader.before(number))

@@ -11,13 +11,13 @@ from string import Template
 
 from lifestore.display.framing import WHOLE_WORLD_SIDE, frame_around_ash
 from lifestore.display.page import limits, packed_frames
-from lifestore.display.page.marks import forked_from, marks_of
+from lifestore.display.page.marks import marks_of
 from lifestore.display.page.packed_frames import FrameGroup
 from lifestore.display.page.ships import MOST_CELLS_STUDIED, ships_in
 from lifestore.display.replay import Replay
-from lifestore.engine import CONWAY, Edges, Location, Region
+from lifestore.engine import CONWAY, Edges, Grid, Location, Region
 from lifestore.queries.summary import peak_of
-from lifestore.worlds.world import World, reader_of
+from lifestore.worlds.world import World, grid_before, reader_of
 
 _STYLES = "theme.css", "layout.css", "timeline.css", "phones.css"
 # They run as one script, in this order.
@@ -112,8 +112,10 @@ def _described(world: World, numbers: range, region: Region | None) -> dict[str,
     figures = world.stats(first, last, numbers.step, region=region)
     populations = limits.checked_populations((each.population for each in figures), numbers)
     peak = max(populations) if numbers.step == 1 else peak_of(reader_of(world), numbers, region)
-    space_and_rule = reader_of(world).timeline.setup.blank.space_and_rule
-    setting = space_and_rule, region and f"region {region}", forked_from(world)
+    info = world.info()
+    fork = info.forked_from and "forked from {} at {:,}".format(*info.forked_from)
+    blank = Grid(info.size, edges=info.surface or info.edges, rule=info.rule)
+    setting = blank.space_and_rule, region and f"region {region}", fork
     return {"setting": ", ".join(filter(None, setting)), "populations": populations, "peak": peak}
 
 
@@ -153,7 +155,7 @@ def _recorded(
     for world in replay.worlds:
         recorded.append([])
         # The first frame's births count from the generation before it.
-        grids = chain([reader_of(world).before(numbers[0])], replay.grids(world))
+        grids = chain([grid_before(world, numbers[0])], replay.grids(world))
         shown = (grid.cropped(region) if region else grid for grid in grids)
         for group in packed_frames.groups(shown, origin):
             recorded[-1].append(group)

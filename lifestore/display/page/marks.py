@@ -6,10 +6,9 @@ from typing import NamedTuple
 
 from lifestore.display.replay import Replay
 from lifestore.engine import Grid, Region
-from lifestore.history.events import Edited, Forked
 from lifestore.queries.diverge import first_difference
-from lifestore.queries.log import edit_in_words, kind_and_details
-from lifestore.storage.reader import Reader
+from lifestore.queries.hand_changes import Change, edits, forks
+from lifestore.queries.log import edit_in_words
 from lifestore.worlds.world import World, reader_of
 
 # Up to so many cells are ringed one by one. More get one ring around them all.
@@ -34,50 +33,28 @@ def marks_of(replay: Replay) -> list[Mark]:
     return sorted(marks, key=lambda mark: mark.frame)
 
 
-def forked_from(world: World) -> str | None:
-    timeline = reader_of(world).timeline
-    fork = timeline.rows.opening
-    if not isinstance(fork, Forked):
-        return None
-    return f"forked from {timeline.rows_of(fork.parent).name} at {fork.generation:,}"
-
-
 def _forks(replay: Replay, world: World) -> Iterator[Mark]:
-    """The world's own fork, and those of its ancestors that lie in its history."""
-    reader = reader_of(world)
-    timeline = reader.timeline
-    for ancestor in timeline.ancestor_ranges(replay.numbers[-1]):
-        rows = timeline.rows_of(ancestor.world)
-        fork = rows.opening
-        if isinstance(fork, Forked) and replay.numbers[0] <= fork.generation <= ancestor.last:
-            parent = Reader(timeline.rows_of(fork.parent), reader.stepper)
-            number = fork.generation
-            words = f"{rows.name} was forked from {parent.rows.name} at generation {number:,}"
-            places: tuple[Region, ...] = ()
-            if fork.edit:
-                words += f": {_in_words(world, fork.edit)}"
-                # The fork's own flips count from the generation before, and so hold a step too.
-                places = _places(replay, reader.grid(number) ^ parent.grid(number))
-            yield Mark(_frame(replay, number), "edit", "fork", words, places)
+    for fork in forks(reader_of(world), replay.numbers[0], replay.numbers[-1]):
+        words = f"{fork.world} was forked from {fork.parent} at generation {fork.generation:,}"
+        if fork.edit:
+            words += f": {_in_words(fork.edit)}"
+        places = _places(replay, fork.edit.cells) if fork.edit else ()
+        yield Mark(_frame(replay, fork.generation), "edit", "fork", words, places)
 
 
 def _edits(replay: Replay, world: World) -> Iterator[Mark]:
-    timeline = reader_of(world).timeline
-    for number in timeline.edits(replay.numbers[0], replay.numbers[-1]):
-        edit = timeline.event_range(number).entry.event
-        if isinstance(edit, Edited):
-            words = f"Edited at {_generation(replay, world, number)}: {_in_words(world, edit)}"
-            places = _places(replay, edit.flips.unpacked())
-            yield Mark(_frame(replay, number), "edit", "edit", words, places)
+    for edit in edits(reader_of(world), replay.numbers[0], replay.numbers[-1]):
+        words = f"Edited at {_generation(replay, world, edit.generation)}: {_in_words(edit)}"
+        places = _places(replay, edit.cells)
+        yield Mark(_frame(replay, edit.generation), "edit", "edit", words, places)
 
 
-def _in_words(world: World, edit: Edited) -> str:
-    _, details = kind_and_details(reader_of(world).timeline, edit)
-    return ", ".join(edit_in_words(details))
+def _in_words(edit: Change) -> str:
+    return ", ".join(edit_in_words(edit.details))
 
 
 def _tags(replay: Replay, world: World) -> Iterator[Mark]:
-    for tag, number in reader_of(world).timeline.tags().items():
+    for tag, number in world.info().tags.items():
         if replay.numbers[0] <= number <= replay.numbers[-1]:
             words = f"Tagged “{tag}” at {_generation(replay, world, number)}"
             yield Mark(_frame(replay, number), "tag", tag, words)

@@ -15,7 +15,7 @@ from lifestore.engine import Grid
 from lifestore.engine.limits import TileLimitError
 from lifestore.engine.transforms import region_alone, within_reach
 from lifestore.native.stepper import Stepper
-from lifestore.worlds.world import reader_of
+from lifestore.worlds.world import grid_at
 
 # A browser splits a frame of so many cells into objects in about a fiftieth of a second.
 MOST_CELLS_STUDIED = 50_000
@@ -52,7 +52,7 @@ def _samples(replay: Replay) -> Iterator[Grid]:
     numbers = replay.numbers
     chosen = {numbers[(len(numbers) - 1) * part // (_SAMPLES - 1)] for part in range(_SAMPLES)}
     for world, number in product(replay.worlds, sorted(chosen)):
-        whole = reader_of(world).grid(number)
+        whole = grid_at(world, number)
         grid = whole.cropped(replay.region) if replay.region else whole
         if number == numbers[-1] or grid.population <= _MOST_CELLS_IN_AN_EARLIER_SAMPLE:
             yield grid

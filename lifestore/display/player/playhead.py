@@ -154,7 +154,7 @@ class Playhead(AbstractContextManager["Playhead"]):
                 reader_of(self.world), Goal(to=self.last), entry_maker=self._entry_maker
             ).run()
             # Someone else may have written, perhaps an edit, or the world may have settled.
-            if latest != self._saved or reader_of(self.world).rows.tip().ending:
+            if latest != self._saved or self.world.info().lifespan is not None:
                 self.shown = self.world[self.shown.number]
             self.last = self._saved = self.world.generation
 

@@ -1,0 +1,54 @@
+"""The forks and the edits in a range of a world's history, with the cells that each changed."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from lifestore.engine import Grid
+from lifestore.history.events import Edited, Forked
+from lifestore.queries.log import kind_and_details
+from lifestore.storage.reader import Reader
+
+
+class Change(NamedTuple):
+    """`details` are as the log gives them, and `cells` are those that were flipped."""
+
+    generation: int
+    details: dict[str, Any]
+    cells: Grid
+
+
+class Fork(NamedTuple):
+    generation: int
+    world: str
+    parent: str
+    edit: Change | None
+
+
+def edits(reader: Reader, first: int, last: int) -> Iterator[Change]:
+    timeline = reader.timeline
+    for number in timeline.edits(first, last):
+        edit = timeline.event_range(number).entry.event
+        if isinstance(edit, Edited):
+            yield Change(number, details_at(reader, number), edit.flips.unpacked())
+
+
+def forks(reader: Reader, first: int, last: int) -> Iterator[Fork]:
+    """The world's own fork, and those of its ancestors that lie in its history."""
+    timeline = reader.timeline
+    for ancestor in timeline.ancestor_ranges(last):
+        rows = timeline.rows_of(ancestor.world)
+        fork = rows.opening
+        if isinstance(fork, Forked) and first <= fork.generation <= ancestor.last:
+            parent = Reader(timeline.rows_of(fork.parent), reader.stepper)
+            number, edit = fork.generation, None
+            if fork.edit:
+                _, details = kind_and_details(timeline, fork.edit)
+                # The fork's own flips count from the generation before, and so hold a step too.
+                edit = Change(number, details, reader.grid(number) ^ parent.grid(number))
+            yield Fork(number, rows.name, parent.rows.name, edit)
+
+
+def details_at(reader: Reader, generation: int) -> dict[str, Any]:
+    """What the log says of the event that made a generation."""
+    event = reader.timeline.event_range(generation).entry.event
+    return kind_and_details(reader.timeline, event)[1]
