@@ -8,7 +8,7 @@ end spells them in its own way. Advice that names a keyword which the asker lack
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from enum import Enum
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 
 class Call(Enum):
@@ -74,18 +74,16 @@ class LifeError(Exception):
         super().__init__(cause, advice)
         self.cause, self.advice = cause, advice
 
-    def spelt(self, spelling: Callable[[Call | Keyword], str] = _in_python) -> str:
-        return f"{self.cause} {self.advice.spelt(spelling)}".strip()
-
     def __str__(self) -> str:
-        return self.spelt()
+        return f"{self.cause} {self.advice.spelt()}".strip()
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}({str(self)!r})"
 
-    def within(self, context: str) -> Self:
-        """The same error, after a sentence that says what was being done."""
-        return type(self)(f"{context} {self.cause}", self.advice)
+
+def within(context: str, error: LifeError) -> LifeError:
+    """The same error, after a sentence that says what was being done."""
+    return type(error)(f"{context} {error.cause}", error.advice)
 
 
 class InputError(LifeError, ValueError):

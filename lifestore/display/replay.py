@@ -10,7 +10,7 @@ from lifestore.engine.grid import region_in
 from lifestore.errors import Advice, InputError, Keyword, LimitError
 from lifestore.grid import Diff, Grid
 from lifestore.worlds.numbering import When
-from lifestore.worlds.world import World, grid_at
+from lifestore.worlds.world import World, generations, grid_at, shared_generations
 
 DEFAULT_FPS = 10
 
@@ -41,8 +41,8 @@ class Replay:
         if not (isinstance(fps, Real) and fps > 0):
             raise InputError(f"The frames a second must be a number above 0, but got {fps!r}.")
         if against is not None:
-            last = world.shared_generations(against, first, last)[-1]
-        numbers = world.generations(first, last, step)
+            last = shared_generations(world, against, first, last)[-1]
+        numbers = generations(world, first, last, step)
         part = None if region is None else region_in(world[numbers[0]].grid, region)
         return cls(world, numbers, against, part, fps)
 

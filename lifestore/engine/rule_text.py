@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from lifestore.engine import neighbourhoods
 from lifestore.engine.geometry import Ints
 from lifestore.engine.neighbourhoods import BLOCKS, IS_ALIVE, MIDDLE, NEIGHBOURHOODS, Outcomes
-from lifestore.errors import InputError
+from lifestore.errors import InputError, within
 
 # Counts, each perhaps with letters. Any letter is let through, so that a wrong one can be named.
 _COUNTS = r"(?:\d[-ac-rt-z]*?)*"
@@ -56,7 +56,7 @@ def outcomes_of(typed: str) -> Outcomes:
         if spelling := rule_names.rule_named(plain):
             return outcomes_of(spelling)
     except InputError as error:
-        raise error.within(f"The rule {typed[:60]!r} cannot be read.") from None
+        raise within(f"The rule {typed[:60]!r} cannot be read.", error) from None
     hint = rule_names.suggested_name(plain)
     raise _unsupported(typed, f"a named rule table, or no rule at all.{hint}")
 

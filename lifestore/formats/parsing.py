@@ -15,7 +15,7 @@ import webencodings
 
 from lifestore.engine import Grid
 from lifestore.engine.checks import check_cell_array, check_type
-from lifestore.errors import Advice, Call, InputError, LimitError, NotFoundError, lacking
+from lifestore.errors import Advice, Call, InputError, LimitError, NotFoundError, lacking, within
 from lifestore.formats import npy, signatures
 from lifestore.formats.builtin import builtin_pattern
 from lifestore.formats.pattern import Pattern, listed_pattern, with_source
@@ -147,7 +147,7 @@ def parse_pattern(
         text = data if isinstance(data, str) else decoded(data)
         pattern = text_formats.read(text, alive, reading, name.lower())
     except InputError as error:
-        raise error.within(f"Cannot read {name or 'the text'}.") from None
+        raise within(f"Cannot read {name or 'the text'}.", error) from None
     return with_source(pattern, name or "text")
 
 

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from lifestore.engine import Grid
 from lifestore.engine.grid import births_and_deaths
-from lifestore.errors import DamageError
+from lifestore.errors import DamageError, within
 from lifestore.history.endings import Escape
 from lifestore.native.grid_cache import GridCache
 from lifestore.native.stepper import Stepper
@@ -42,7 +42,7 @@ class Reader:
             )
         except DamageError as error:
             self._fetched = {}  # It may be repaired before the next try.
-            raise error.within(f"Cannot read generation {number} of {self.rows.name!r}.") from None
+            raise within(f"Cannot read generation {number} of {self.rows.name!r}.", error) from None
 
     def before(self, number: int) -> Grid:
         """The generation before one, which for generation 0 is all dead."""

@@ -220,18 +220,12 @@ class World:
     def __iter__(self) -> Iterator[Generation]:
         return self.replay()
 
-    def generations(
-        self, first: When = 0, last: When | None = None, step: SupportsIndex = 1
-    ) -> range:
-        """The numbers from `first` to `last`, both included, once they are known to exist."""
-        return inclusive_range(self.number(first), self.number(last), step)
-
     def replay(
         self, first: When = 0, last: When | None = None, step: SupportsIndex = 1
     ) -> Iterator[Generation]:
         from lifestore.queries.walk import replay
 
-        return replay(self._reader, self.name, self.generations(first, last, step))
+        return replay(self._reader, self.name, generations(self, first, last, step))
 
     def diff(self, earlier: When | None = None, later: When | None = None) -> Diff:
         """The change between two generations, or in the step to one: by default, the latest."""
@@ -255,7 +249,7 @@ class World:
         """Each generation's figures or, with `log`, those of generations 1, 2, 4, 8 and so on."""
         from lifestore.queries.stats import at_powers_of_two, figures
 
-        numbers = self.generations(first, last, step)
+        numbers = generations(self, first, last, step)
         rows = at_powers_of_two if log else figures
         return rows(self._reader, numbers, self._region(region), progress)
 
@@ -273,7 +267,7 @@ class World:
         from lifestore.queries.summary import summary
 
         parts = check_count(parts, "The parts", least=1)
-        numbers = self.generations(first, last, step)
+        numbers = generations(self, first, last, step)
         return summary(self._reader, numbers, parts, self._region(region), progress)
 
     def frame(
@@ -286,13 +280,13 @@ class World:
         """The region of `to_numpy`: the one given, the whole world, or if it is open, `bounds`."""
         from lifestore.queries.bounds import frame
 
-        return frame(self._reader, self.generations(first, last, step), region)
+        return frame(self._reader, generations(self, first, last, step), region)
 
     def bounds(self, first: When = 0, last: When | None = None, step: SupportsIndex = 1) -> Region:
         """The one region that holds all that lives in a range."""
         from lifestore.queries.bounds import bounds
 
-        return bounds(self._reader, self.generations(first, last, step))
+        return bounds(self._reader, generations(self, first, last, step))
 
     def to_numpy(
         self,
@@ -304,7 +298,7 @@ class World:
         """A range of generations as one [t, y, x] array of zeros and ones."""
         from lifestore.queries.bounds import stacked
 
-        return stacked(self._reader, self.generations(first, last, step), region)
+        return stacked(self._reader, generations(self, first, last, step), region)
 
     def fate(
         self,
@@ -412,18 +406,10 @@ class World:
         from lifestore.queries.find import Search
 
         check_plain(self._timeline.setup.blank, "Finding a pattern")
-        numbers, rule = self.generations(first, last), self._timeline.setup.blank.rule
+        numbers, rule = generations(self, first, last), self._timeline.setup.blank.rule
         pattern = as_pattern(what).place(edges=Edges.OPEN, rule=rule)
         search = Search(self._reader, pattern, self._region(region))
         return search.matches(numbers[0], numbers[-1], progress)
-
-    def shared_generations(self, other: World, first: When = 0, last: When | None = None) -> range:
-        """The numbers in a range that both worlds have reached: by default, all of them."""
-        check_type(other, World, "A world is compared with another World")
-        numbers = self.generations(
-            first, min(self.generation, other.generation) if last is None else last
-        )
-        return other.generations(numbers[0], numbers[-1])
 
     def diverge(
         self,
@@ -436,7 +422,7 @@ class World:
     ) -> Divergence:
         from lifestore.queries.diverge import divergence
 
-        numbers = self.shared_generations(other, first, last)
+        numbers = shared_generations(self, other, first, last)
         parts = check_count(parts, "The parts", least=1)
         return divergence(self._reader, other._reader, numbers, parts, progress)
 
@@ -451,7 +437,7 @@ class World:
         """How much differs from another world, in each generation."""
         from lifestore.queries.diverge import damage
 
-        numbers = self.shared_generations(other, first, last)
+        numbers = shared_generations(self, other, first, last)
         return damage(self._reader, other._reader, numbers, progress)
 
     def heatmap(
@@ -466,7 +452,7 @@ class World:
         """A [y, x] array of in how many generations each cell lived, or with "changes", changed."""
         from lifestore.queries.heatmap import Counted, heat
 
-        numbers, counted = self.generations(first, last), Counted(count)
+        numbers, counted = generations(self, first, last), Counted(count)
         frame = self._region(region) or self.heatmap_frame(first, numbers[-1], progress=progress)
         return heat(self._reader, numbers[0], numbers[-1], frame, counted, progress)
 
@@ -475,7 +461,7 @@ class World:
     ) -> Region:
         from lifestore.queries.heatmap import frame_of
 
-        numbers = self.generations(first, last)
+        numbers = generations(self, first, last)
         return frame_of(self._reader, numbers[0], numbers[-1], progress)
 
     def tag(self, label: str, generation: When | None = None) -> None:
@@ -499,6 +485,23 @@ class World:
     def number(self, generation: When | None) -> int:
         """The number of a tag, or of a generation that has been reached. None is the latest."""
         return self._numbering.number(generation)
+
+
+def generations(
+    world: World, first: When = 0, last: When | None = None, step: SupportsIndex = 1
+) -> range:
+    """The numbers from `first` to `last`, both included, once they are known to exist."""
+    return inclusive_range(world.number(first), world.number(last), step)
+
+
+def shared_generations(
+    world: World, other: World, first: When = 0, last: When | None = None
+) -> range:
+    """The numbers in a range that both worlds have reached: by default, all of them."""
+    check_type(other, World, "A world is compared with another World")
+    last = min(world.generation, other.generation) if last is None else last
+    numbers = generations(world, first, last)
+    return generations(other, numbers[0], numbers[-1])
 
 
 def reader_of(world: World) -> Reader:

@@ -11,6 +11,7 @@ from lifestore.errors import at_most_one
 from lifestore.queries.diverge import Divergence
 from lifestore.queries.summary import Extreme, Summary
 from lifestore.worlds.store import Store
+from lifestore.worlds.world import shared_generations
 
 
 def command(
@@ -38,7 +39,7 @@ def command(
     console = None if csv or as_json else terminal()
     with Store(db) as store:
         a, b = store.world(one), store.world(other)
-        numbers = a.shared_generations(b, first, last)
+        numbers = shared_generations(a, b, first, last)
         if csv:
             print("generation,cells,x,y,width,height")
         with reading_history(numbers) as progress:

@@ -10,6 +10,7 @@ from lifestore.cli.output import print_json, say
 from lifestore.cli.progress import reading_history
 from lifestore.errors import UsageError
 from lifestore.worlds.store import Store
+from lifestore.worlds.world import generations
 
 
 def command(
@@ -41,7 +42,7 @@ def command(
         if name and what in store and name not in store:
             _refuse_wrong_order(context, what, name)
         pattern, world = pattern_meant(store, what), store.world(name)
-        numbers = world.generations(first, last)
+        numbers = generations(world, first, last)
         with reading_history(numbers) as progress:
             search = world.find_all if every else world.find
             matches = search(pattern, numbers[0], numbers[-1], region=region, progress=progress)

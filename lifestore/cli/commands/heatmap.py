@@ -14,6 +14,7 @@ from lifestore.errors import UsageError
 from lifestore.formats.files import check_writable, ending_of, replacing
 from lifestore.queries.heatmap import Counted
 from lifestore.worlds.store import Store
+from lifestore.worlds.world import generations
 
 
 @o.with_options(look=o.look_options)
@@ -53,7 +54,7 @@ def command(
         check_writable(output)
     with Store(db) as store:
         world = store.world(name)
-        numbers, title = world.generations(first, last), world.name
+        numbers, title = generations(world, first, last), world.name
         with reading_history(numbers, "Finding where life has been") as progress:
             frame = region or world.heatmap_frame(numbers[0], numbers[-1], progress=progress)
         if ending == "png":

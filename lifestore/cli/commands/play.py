@@ -35,5 +35,5 @@ def command(
 
         stop_spinner()
         with naming_last_generation(world):
-            info = play(store, world, fps=fps, region=region).info()
+            info = play(world, fps=fps, region=region).info()
     report_change(f"{info.name!r} is at {state_in_words(info)}.", info, as_json)

@@ -8,7 +8,7 @@ from typer import BadParameter, Context, Exit, Option
 
 from lifestore.cli import options as o
 from lifestore.cli.option_groups import Subject, grid_and_fate
-from lifestore.cli.output import as_typed, command_line, counted, print_wrapped, say, terminal
+from lifestore.cli.output import command_line, counted, print_wrapped, refusal, say, terminal
 from lifestore.cli.progress import progress_bar
 from lifestore.display.export import Format, render
 from lifestore.errors import GaveUpError
@@ -72,7 +72,7 @@ def command(
         except GaveUpError as error:
             if as_json:
                 _print_json("unknown", steps, grid)
-            say(error.spelt(as_typed))
+            say(refusal(error, ["--seconds"]))
             raise Exit(2) from None
         if found is not None and name is not None:
             start = with_source(Pattern.of(found), f"a search {counted(steps, 'step')} back")

@@ -113,7 +113,7 @@ def command(
 
             _compute_ahead(world, numbers[0])
             stop_spinner()
-            play(store, world, numbers, against=other, fps=fps, region=region)
+            play(world, numbers, against=other, fps=fps, region=region)
         elif other:
             for pair in zip(
                 world.replay(*first_last_step), other.replay(*first_last_step), strict=True

@@ -14,7 +14,7 @@ from lifestore.engine import Region
 from lifestore.errors import at_most_one
 from lifestore.text import figure
 from lifestore.worlds.store import Store
-from lifestore.worlds.world import World
+from lifestore.worlds.world import World, generations
 
 # Off a terminal, a longer range of figures gets only its summary.
 _LONGEST_TABLE = 10_000
@@ -59,7 +59,7 @@ def command(
     at_most_one(csv=csv, json=as_json)
     with Store(db) as store:
         world, last = world_at(store, name, last, "--to")
-        numbers = world.generations(first, last, step)
+        numbers = generations(world, first, last, step)
         if not (csv or as_json):
             (_print_growth if log else _print_summary)(world, numbers, region)
             return

@@ -9,7 +9,7 @@ from lifestore.engine import Grid, Region
 from lifestore.queries.diverge import first_difference
 from lifestore.queries.hand_changes import Change, edits, forks
 from lifestore.queries.log import edit_in_words
-from lifestore.worlds.world import World, reader_of
+from lifestore.worlds.world import World, reader_of, shared_generations
 
 # Up to so many cells are ringed one by one. More get one ring around them all.
 _MOST_RINGS = 100
@@ -64,7 +64,7 @@ def _comparison(replay: Replay) -> Iterator[Mark]:
     """Where the worlds first differ, even if that is outside the page, or that they do not."""
     if replay.against is None:
         return
-    last_shared = replay.world.shared_generations(replay.against)[-1]
+    last_shared = shared_generations(replay.world, replay.against)[-1]
     number, do_part = first_difference(
         reader_of(replay.world), reader_of(replay.against), last_shared
     )

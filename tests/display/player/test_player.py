@@ -59,7 +59,7 @@ def watch(store):
                 await script(User(pilot))
 
         world = store.world()
-        with Playhead(world, numbers or world.generations(), live, against) as head:
+        with Playhead(world, numbers or range(world.generation + 1), live, against) as head:
             player = Player(store, head, fps)
             asyncio.run(session(player))
         return player
@@ -122,7 +122,7 @@ def test_a_replay_keeps_to_its_range_and_step(watch, glider):
         await user.press("left", "right")
         await user.sees("gen 15 of 25")
 
-    watch(script, numbers=glider.generations(10, 27, 5))
+    watch(script, numbers=range(10, 28, 5))
 
 
 def test_the_speed_doubles_and_halves(watch, glider):
