@@ -7,6 +7,7 @@ import signal
 import sqlite3
 import subprocess
 import sys
+import time
 from contextlib import closing
 from tempfile import TemporaryDirectory
 
@@ -58,6 +59,15 @@ def db(tmp_path, monkeypatch):
 def store():
     with Store() as store:
         yield store
+
+
+@pytest.fixture
+def clock(monkeypatch):
+    """Makes time pass so many times as fast, as it seems to on a slower machine. At 0 it stops."""
+    real, began = time.monotonic, time.monotonic()
+    return lambda speed: monkeypatch.setattr(
+        time, "monotonic", lambda: began + speed * (real() - began)
+    )
 
 
 @pytest.fixture

@@ -4,7 +4,9 @@ from pathlib import Path
 
 import pytest
 
-from lifestore import LimitError, World, builtin_pattern
+from lifestore import LimitError, builtin_pattern
+
+SPOIL, UNREADABLE = "UPDATE snapshots SET cells = flipped(cells)", "Cannot read generation"
 
 
 @pytest.fixture
@@ -12,6 +14,12 @@ def gun(store):
     world = store.create("gun", builtin_pattern("gosper-gun"))
     world.evolve(100_000, jump=True)
     return world
+
+
+@pytest.fixture
+def unreadable_gun(gun, tamper):
+    """Any work on its history fails, so another refusal must have come before the work."""
+    tamper(SPOIL)
 
 
 def too_late(*_arguments, **_options):
@@ -33,14 +41,23 @@ def test_a_page_of_too_many_cells_is_refused_from_samples(life, gun):
 
 
 @pytest.mark.parametrize("ending", ["gif", "png"])
-def test_a_replay_of_too_many_pixels_is_refused_by_its_ends(life, gun, monkeypatch, ending):
-    bounds = World.bounds
-
-    def of_the_ends(world, *numbers):
-        return (bounds if len(world.generations(*numbers)) <= 2 else too_late)(world, *numbers)
-
-    monkeypatch.setattr(World, "bounds", of_the_ends)
+def test_a_replay_of_too_many_pixels_is_refused_by_its_ends(life, store, tamper, ending):
+    store.create("gun", "gosper-gun").evolve(100_000, every=50_000)
+    tamper(f"{SPOIL} WHERE generation = 50000")
+    assert UNREADABLE in life("show --gen 50000", code=1).stderr
     assert "pixels" in life(f"replay --step 500 --cell 2 -o a.{ending}", code=1).stderr
+
+
+def test_with_a_good_file_the_work_begins(life, unreadable_gun):
+    for line in (
+        "heatmap -o a.png --region 0,0,50x50",
+        "blame 0,4 -o a.gif",
+        "show -o a.rle",
+        "diff 5 99999 -o a.png",
+        "replay -o a.gif --to 90",
+        "survey flips --edits gun@0 -o a.png",
+    ):
+        assert UNREADABLE in life(line, code=1).stderr
 
 
 @pytest.mark.parametrize(
@@ -60,10 +77,8 @@ def test_a_replay_of_too_many_pixels_is_refused_by_its_ends(life, gun, monkeypat
         ("survey flips --edits gun@0 -o missing/a.png", "Cannot write"),
     ],
 )
-def test_a_bad_file_or_look_is_refused_first(life, gun, monkeypatch, line, cause):
+def test_a_bad_file_or_look_is_refused_first(life, unreadable_gun, line, cause):
     Path("folder.png").mkdir()
-    for work in "heatmap", "trace", "__getitem__":
-        monkeypatch.setattr(World, work, too_late)
     assert cause in life(line, code=1).stderr
 
 
