@@ -145,17 +145,9 @@ class Diff(NamedTuple):
     unchanged: Grid
 
     @property
-    def earlier(self) -> Grid:
-        return self.died | self.unchanged
-
-    @property
-    def later(self) -> Grid:
-        return self.born | self.unchanged
-
-    @property
     def bounds(self) -> Region | None:
         """The smallest region that holds the live cells of both grids, if there are any."""
-        return (Grid() | self.born | self.earlier).bounds
+        return (Grid() | self.born | self.died | self.unchanged).bounds
 
     @property
     def frame(self) -> Region:

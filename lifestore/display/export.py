@@ -279,6 +279,7 @@ def _diff_as_text(diff: Diff, format: Format, frame: Region) -> Iterator[str]:
             for x, y in arrays.positions(grid):
                 yield "".join(map(f"{sign} {{}},{{}}\n".format, x.tolist(), y.tolist()))
     else:
-        states = arrays.counts(diff.later, frame) + 2 * arrays.counts(diff.earlier, frame)
+        later, earlier = diff.born | diff.unchanged, diff.died | diff.unchanged
+        states = arrays.counts(later, frame) + 2 * arrays.counts(earlier, frame)
         signs = np.frombuffer(b".+-*", np.uint8)  # Dead, born, died, and alive in both.
         yield "".join(row.tobytes().decode() + "\n" for row in signs[states])

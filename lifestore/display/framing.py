@@ -42,6 +42,6 @@ def out_of_view(*generations: Generation) -> str | None:
     count = sum(tally.count for tally in ships.objects)
     if not count:
         return None
-    words = ships.in_words()
+    words = str(ships)
     verb = "is" if count == 1 else "are"
     return f"{words[0].upper()}{words[1:]} {verb} out of view."

@@ -197,7 +197,8 @@ def _small_picture(grid: Grid, columns: int) -> list[Line]:
 
 def _layers_of(subject: Grid | Diff) -> Layers:
     if isinstance(subject, Diff):
-        return Layers(subject.later, subject.earlier, signs=True)
+        born, died, unchanged = subject
+        return Layers(born | unchanged, died | unchanged, signs=True)
     return Layers(subject)
 
 

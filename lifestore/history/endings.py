@@ -13,15 +13,10 @@ class Cycle(NamedTuple):
     def end(self) -> int:
         return self.start + self.period
 
-    def first_like(self, generation: int) -> int:
-        """The generation from `start + 1` to `end` that a later one repeats, births and all."""
-        return self.start + 1 + (generation - self.start - 1) % self.period
 
-    def in_words(self, population: int) -> str:
-        if not population and self.period == 1:
-            return f"died out at generation {self.start:,}"
-        kind = "still" if self.period == 1 else f"period {self.period:,}"
-        return f"{kind} from generation {self.start:,}"
+def first_like(cycle: Cycle, generation: int) -> int:
+    """The generation from `start + 1` to `end` that a later one repeats, births and all."""
+    return cycle.start + 1 + (generation - cycle.start - 1) % cycle.period
 
 
 class Escape(NamedTuple):

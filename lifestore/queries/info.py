@@ -38,7 +38,12 @@ class Info:
 
 
 def ending_in_words(cycle: Cycle | None, lifespan: int, population: int) -> str:
-    return cycle.in_words(population) if cycle else f"settled at generation {lifespan:,}"
+    if cycle is None:
+        return f"settled at generation {lifespan:,}"
+    if not population and cycle.period == 1:
+        return f"died out at generation {cycle.start:,}"
+    kind = "still" if cycle.period == 1 else f"period {cycle.period:,}"
+    return f"{kind} from generation {cycle.start:,}"
 
 
 def info_at(reader: Reader, generation: int) -> Info:

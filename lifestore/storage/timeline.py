@@ -6,7 +6,7 @@ from typing import NamedTuple
 from lifestore.engine.limits import MAX_GENERATION
 from lifestore.errors import NotFoundError
 from lifestore.history import lineage, names
-from lifestore.history.endings import Ending
+from lifestore.history.endings import Ending, first_like
 from lifestore.history.entries import Entry
 from lifestore.history.events import Event, Setup
 from lifestore.storage import tags
@@ -65,7 +65,7 @@ class Timeline:
         """As `event_range` or, in a cycle with no snapshot here, the one that it repeats."""
         event_range = self.event_range(generation)
         while (cycle := event_range.entry.cycle) and not event_range.is_stored:
-            earlier = self.event_range(cycle.first_like(event_range.first))
+            earlier = self.event_range(first_like(cycle, event_range.first))
             same_length = earlier.first + event_range.last - event_range.first
             event_range = earlier._replace(last=min(earlier.last, cycle.end, same_length))
         return event_range

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from lifestore.engine import Grid
 from lifestore.errors import DamageError
-from lifestore.history.endings import Cycle, Ending
+from lifestore.history.endings import Cycle, Ending, first_like
 from lifestore.history.events import event_after_ending
 from lifestore.storage.reader import Reader
 from lifestore.worlds.recorded import Recorded, Stops
@@ -23,7 +23,7 @@ class AfterEnding:
             return self._grid
         with suppress(DamageError):  # Without the ending's snapshots, it takes longer.
             if isinstance(self._ending, Cycle):
-                return self._reader.grid(self._ending.first_like(generation))
+                return self._reader.grid(first_like(self._ending, generation))
             return self._reader.decomposition(self._ending).at(generation)
         steps = event_after_ending(generation - self._start, self._ending)
         return steps.applied(self._grid, self._reader.stepper.step)

@@ -4,7 +4,7 @@ import time
 
 from lifestore.analysis.fate.trajectory import Trajectory
 from lifestore.engine import Grid
-from lifestore.history.endings import Cycle, Ending
+from lifestore.history.endings import Cycle, Ending, first_like
 from lifestore.history.entries import Entry, Signature
 from lifestore.history.events import Evolved, event_after_ending
 from lifestore.storage import chain
@@ -118,7 +118,7 @@ class Draft:
             return maker.entry(before, event_after_ending(0, ending), before.result)
         last = self._goal.last_after(self._tip)
         if isinstance(ending, Cycle):
-            result = self._signature(ending.first_like(last))
+            result = self._signature(first_like(ending, last))
         else:
             result = Signature.of(self._reader.decomposition(ending, self._grid).at(last))
         return maker.entry(before, event_after_ending(last - before.generation, ending), result)

@@ -37,6 +37,7 @@ _RETRIES = 6
 _LONGEST_WINDOW = 1 << 16
 # An apgcode can run to a thousand characters, which is too many for a sentence.
 _LONGEST_NAME = 48
+_MOST_KINDS_NAMED = 12
 # What takes "an": a vowel, the x of an apgcode, the R-pentomino, and numbers such as 8, 11 and 18.
 _VOWEL_SOUND = r"[aeioux]|R-|8|1[18]\b"
 
@@ -89,13 +90,11 @@ class Census(Generic[AnyGrid]):
     lifespan: int | None
     objects: list[Tally[AnyGrid]]
 
-    def in_words(self, most: int = 12) -> str:
-        words = [str(tally) for tally in self.objects[:most]]
-        if rest := sum(tally.count for tally in self.objects[most:]):
+    def __str__(self) -> str:
+        words = [str(tally) for tally in self.objects[:_MOST_KINDS_NAMED]]
+        if rest := sum(tally.count for tally in self.objects[_MOST_KINDS_NAMED:]):
             words.append(f"{rest:,} more")
         return listed(words) or "nothing"
-
-    __str__ = in_words
 
 
 def check_countable(grid: Grid) -> None:

@@ -83,7 +83,7 @@ def command(
 
 
 def _leaves(fate: Fate[Grid]) -> str | None:
-    return None if is_stepped_whole(fate.grid) else censuses.of_fate(fate).in_words()
+    return None if is_stepped_whole(fate.grid) else str(censuses.of_fate(fate))
 
 
 def _kind_in_words(found: Identity, fate: Fate[Grid]) -> str:
