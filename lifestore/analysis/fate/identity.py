@@ -11,12 +11,13 @@ import numpy as np
 from lifestore.analysis.fate import census, measures
 from lifestore.analysis.fate import look_ahead as fates
 from lifestore.analysis.fate.look_ahead import OBJECT_KINDS, Fate, Kind
-from lifestore.analysis.fate.periods import Repeat, least_repeat
+from lifestore.analysis.fate.periods import least_repeat
 from lifestore.analysis.fate.sources import Source, SourceKind
 from lifestore.analysis.fate.trend import Trend
 from lifestore.analysis.objects import apgcodes
 from lifestore.analysis.objects.clusters import unwrapped
 from lifestore.analysis.objects.description import Object, cells_by_phase, phases_of, with_apgcode
+from lifestore.analysis.objects.motion import Repeat
 from lifestore.engine import Grid, Rule, arrays
 from lifestore.engine.checks import check_count
 from lifestore.engine.grid import AnyGrid, has_died_out, holds_tree, torus_of

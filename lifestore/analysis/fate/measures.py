@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from lifestore.analysis.fate.cycles import prime_factors
 from lifestore.analysis.objects import components
-from lifestore.analysis.objects.description import Phases
+from lifestore.analysis.objects.description import PhaseCells
 from lifestore.engine import Grid, Rule, neighbourhoods, rule_text
 from lifestore.engine.geometry import TURNS
 from lifestore.engine.grid import blank_like
@@ -33,7 +33,7 @@ def heat_and_volatility(grid: Grid, period: int, *, moves: bool) -> tuple[float,
     return changes / period, None if moves else flipped.population / (flipped | grid).population
 
 
-def strict_volatility(phases: Phases, period: int) -> float:
+def strict_volatility(phases: PhaseCells, period: int) -> float:
     """Among the cells that ever live, the fraction that have no shorter period than the whole."""
     phase, x, y = phases
     cells, cell = np.unique(components.Points(y, x).keys, return_inverse=True)
@@ -78,7 +78,7 @@ def symmetry(grid: Grid) -> str:
     return f"D2_+{across if mirrors[0].across < 0 else down}"
 
 
-def rule_range(phases: Phases, rule: Rule) -> tuple[str, str]:
+def rule_range(phases: PhaseCells, rule: Rule) -> tuple[str, str]:
     """The least and the greatest isotropic rule in which an object runs just the same.
 
     Only the 3x3 blocks that occur in it matter. For all the others, the least rule gives a dead
@@ -89,7 +89,7 @@ def rule_range(phases: Phases, rule: Rule) -> tuple[str, str]:
     return rule_text.spelling_of(least), rule_text.spelling_of(greatest)
 
 
-def _blocks_that_occur(phases: Phases) -> NDArray[np.bool_]:
+def _blocks_that_occur(phases: PhaseCells) -> NDArray[np.bool_]:
     """For each of the 512 blocks of 3x3 cells, whether it is anywhere in any phase."""
     phase, x, y = phases
     occurs: NDArray[np.bool_] = neighbourhoods.BLOCKS == 0  # The empty block always does.

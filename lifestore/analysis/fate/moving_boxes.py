@@ -13,10 +13,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from lifestore.analysis.objects.motion import AT_REST, Velocity
 from lifestore.engine import Region
-
-Velocity = tuple[Fraction, Fraction]
-AT_REST = Fraction(0), Fraction(0)
 
 Sides = NDArray[Any]
 """A row for each box: its left, top, right and bottom at step 0. They need not be whole numbers."""
@@ -26,10 +24,6 @@ _ROUNDING = 0.01
 # Past about 10^12 that is too little, and they count as nearer by this part of their positions.
 _RELATIVE_ROUNDING = 2**-48
 _PAIRS_AT_ONCE = 1 << 20
-
-
-def velocity_of(dx: int, dy: int, period: int) -> Velocity:
-    return Fraction(dx, period), Fraction(dy, period)
 
 
 class MovingBoxes(NamedTuple):

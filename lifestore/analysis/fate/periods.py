@@ -1,18 +1,9 @@
 """Testing a period that is given, by jumping over it."""
 
-from typing import NamedTuple
-
 from lifestore.analysis.fate.cycles import prime_factors
+from lifestore.analysis.objects.motion import Repeat
 from lifestore.engine import Grid, transforms
 from lifestore.native.stepper import Stepper
-
-
-class Repeat(NamedTuple):
-    """A grid has its shape back after a `period`, moved by `dx`, `dy`."""
-
-    period: int
-    dx: int
-    dy: int
 
 
 def least_repeat(grid: Grid, period: int, stepper: Stepper) -> Repeat | None:

@@ -22,17 +22,11 @@ from operator import or_
 import numpy as np
 
 from lifestore.analysis.fate.cycles import prime_factors
-from lifestore.analysis.fate.moving_boxes import (
-    AT_REST,
-    MovingBoxes,
-    Velocity,
-    approaches,
-    encounters,
-    velocity_of,
-)
+from lifestore.analysis.fate.moving_boxes import MovingBoxes, approaches, encounters
 from lifestore.analysis.fate.trajectory import Trajectory
 from lifestore.analysis.objects import components
 from lifestore.analysis.objects.clusters import Clusters, clusters_of
+from lifestore.analysis.objects.motion import AT_REST, Velocity, velocity_of
 from lifestore.engine import Grid, arrays, transforms
 from lifestore.engine.geometry import REACH
 from lifestore.errors import LimitError

@@ -14,17 +14,16 @@ from operator import or_, sub
 import numpy as np
 
 from lifestore.analysis.fate.growth import Growth
-from lifestore.analysis.fate.periods import Repeat
+from lifestore.analysis.fate.returns import Sample
 from lifestore.analysis.fate.settling import Decomposition, Part
 from lifestore.analysis.fate.settling_search import seek_decomposition
 from lifestore.analysis.fate.sources import Source, body_of, near_output_in, never_meet
 from lifestore.analysis.fate.trajectory import Trajectory
 from lifestore.analysis.objects import components
 from lifestore.analysis.objects.clusters import Clusters, connected
-from lifestore.analysis.objects.matching import Matcher, TemplateCell
+from lifestore.analysis.objects.motion import Repeat
 from lifestore.analysis.objects.windows import clearest_clusters
 from lifestore.engine import Grid, Region, arrays, transforms
-from lifestore.engine.frames import Frames
 from lifestore.engine.grid import nbytes
 from lifestore.errors import LimitError
 from lifestore.native.stepper import Stepper
@@ -40,8 +39,6 @@ _MOST_PERIODS, _LEAST_STEPS, _MOST_WORK = 4, 1024, 250_000_000
 _OBJECT_PERIOD = 96
 # A cut is compared with the whole grid after so many steps, then twice as many, and so on.
 _FIRST_CHECK = 32
-# A cut is sought by so many cells near one of its own, and as many far ones.
-_SAMPLE_CELLS = 100
 
 
 def seek_sources(
@@ -182,32 +179,6 @@ def _first_return(cells: Grid, whole: Trajectory, steps: int) -> Repeat | None:
             break
         start, stop = stop, min(2 * stop, steps)
     return None
-
-
-class Sample:
-    """A few of some cells, which seldom fit by chance, and are quicker to seek than all of them.
-
-    One, the anchor, is in the most crowded square of 16x16. The template has the cells nearest to
-    it, and an even sample of the others.
-    """
-
-    def __init__(self, cells: Grid) -> None:
-        x, y = arrays.cells(cells)
-        squares = components.Points(y // 16, x // 16).keys
-        _, firsts, counts = np.unique(squares, return_index=True, return_counts=True)
-        anchor = firsts[counts.argmax()]
-        dx, dy = x - x[anchor], y - y[anchor]
-        nearest_first = np.argsort(np.maximum(abs(dx), abs(dy)))[1:]
-        stride = len(nearest_first) // _SAMPLE_CELLS + 1
-        chosen = np.append(nearest_first[:_SAMPLE_CELLS], nearest_first[_SAMPLE_CELLS::stride])
-        offsets = zip(dx[chosen].tolist(), dy[chosen].tolist(), strict=True)
-        self._template = [TemplateCell(0, across, down, is_alive=True) for across, down in offsets]
-        self._x, self._y = int(x[anchor]), int(y[anchor])
-
-    def returns_in(self, frames: Frames, last: int) -> Iterator[Repeat]:
-        """In which frames, up to `last`, the sample is alive again, and how far it has moved."""
-        for steps, x, y in Matcher(frames).matches(self._template, last).tolist():
-            yield Repeat(steps, x - self._x, y - self._y)
 
 
 def _parts_of(cells: Grid, stepper: Stepper) -> list[Part] | None:

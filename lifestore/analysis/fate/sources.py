@@ -18,16 +18,11 @@ from operator import or_, xor
 
 import numpy as np
 
-from lifestore.analysis.fate.moving_boxes import (
-    AT_REST,
-    MovingBoxes,
-    SweptRegion,
-    Velocity,
-    velocity_of,
-)
+from lifestore.analysis.fate.moving_boxes import MovingBoxes, SweptRegion
 from lifestore.analysis.fate.settling import Decomposition, Part
 from lifestore.analysis.fate.settling_search import is_proved_soon
 from lifestore.analysis.fate.trajectory import Trajectory
+from lifestore.analysis.objects.motion import AT_REST, Velocity, velocity_of
 from lifestore.engine import Grid
 from lifestore.engine.geometry import REACH
 from lifestore.engine.grid import nbytes

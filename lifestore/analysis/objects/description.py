@@ -13,7 +13,7 @@ from lifestore.native.tile_runs import step_batches
 _UNIDENTIFIED = "unidentified cluster"
 _NO_CELLS = Grid()
 
-Phases = tuple[Ints, Ints, Ints]
+PhaseCells = tuple[Ints, Ints, Ints]
 """The phase, the x and the y of every cell in one period, in order of phase."""
 
 
@@ -95,6 +95,6 @@ def cells_by_phase(grid: Grid, period: int) -> Iterator[tuple[Ints, Ints]]:
         yield from map(arrays.cells, batch.grids)
 
 
-def phases_of(grid: Grid, period: int) -> Phases:
+def phases_of(grid: Grid, period: int) -> PhaseCells:
     xs, ys = zip(*cells_by_phase(grid, period), strict=True)
     return components.numbered(xs), np.concatenate(xs), np.concatenate(ys)

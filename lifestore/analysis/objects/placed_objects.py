@@ -24,7 +24,7 @@ from lifestore.analysis.objects.clusters import (
 from lifestore.analysis.objects.description import UNKNOWN, Object, heading_of
 from lifestore.analysis.objects.matching import Matcher
 from lifestore.analysis.objects.tracks import (
-    ObjectTrack,
+    Track,
     TrackTable,
     tracks_in,
     tracks_of_shapes,
@@ -111,12 +111,12 @@ def facts_of(like: Grid, cells: Ints, found: Object = UNKNOWN) -> dict[str, Any]
 class Contents(NamedTuple):
     """A grid's objects, and the clusters of the cells that are in none."""
 
-    tracks: list[ObjectTrack]
+    tracks: list[Track]
     rest: list[Ints]
 
     def placed(self, like: Grid, clock: int = 0) -> list[PlacedObject]:
         facts = [
-            facts_of(like, track.cells(clock), track.object_phases.found) for track in self.tracks
+            facts_of(like, track.at(clock), track.object_phases.found) for track in self.tracks
         ]
         facts += [facts_of(like, cells) for cells in self.rest]
         return in_reading_order(PlacedObject(**each) for each in facts)
@@ -162,7 +162,7 @@ def contents_at(grid: Grid, part: Grid, period: int, stepper: Stepper) -> Conten
         inside = cells % grid.size if grid.size else cells
         return not wanted.isdisjoint(map(tuple, inside.tolist()))
 
-    tracks = [track for track in tracks if is_wanted(track.cells(0))]
+    tracks = [track for track in tracks if is_wanted(track.at(0))]
     return Contents(tracks, [cells for cells in rest if is_wanted(cells)])
 
 
@@ -186,7 +186,7 @@ def _contents(
     grid: Grid, tried: list[tuple[int, int]], clusters: Clusters, stepper: Stepper
 ) -> Contents:
     """The `clusters` are those of the last window that was tried."""
-    tracks: list[ObjectTrack] = []
+    tracks: list[Track] = []
     rest = grid
     for attempt, (window, warm_up) in enumerate(reversed(tried)):
         if attempt > 0:
@@ -203,17 +203,17 @@ def _contents(
     return Contents(tracks, groups_of(rest))
 
 
-def _take_out(tracks: list[ObjectTrack], grid: Grid) -> tuple[list[ObjectTrack], Grid]:
+def _take_out(tracks: list[Track], grid: Grid) -> tuple[list[Track], Grid]:
     """Those of some objects that stand in a grid, and the grid without them."""
     which, zeros = np.arange(len(tracks)), np.zeros(len(tracks), np.int64)
     stands = TrackTable(tracks).stand(Matcher(Frames.of(grid)), which, zeros, zeros)
     standing = [tracks[n] for n in which[stands]]
     no_cells = np.zeros((0, 2), np.int64)
-    cells = np.concatenate([no_cells, *(track.cells(0) for track in standing)])
+    cells = np.concatenate([no_cells, *(track.at(0) for track in standing)])
     return standing, grid - wrapped_grid(grid, cells)
 
 
-def tracks_alone(grid: Grid, stepper: Stepper, reach: int = REACH) -> list[ObjectTrack]:
+def tracks_alone(grid: Grid, stepper: Stepper, reach: int = REACH) -> list[Track]:
     """The objects among the groups of a grid's cells, if each were alone."""
     groups = [cells for cells in groups_of(grid, reach) if len(cells) <= _MOST_CELLS_ALONE]
     if not groups:

@@ -22,7 +22,7 @@ from numpy.typing import NDArray
 
 from lifestore.analysis.objects import components
 from lifestore.analysis.objects.clusters import Clusters
-from lifestore.analysis.objects.description import UNKNOWN, Object, Phases, object_of
+from lifestore.analysis.objects.description import UNKNOWN, Object, PhaseCells, object_of
 from lifestore.engine import Ints, Rule
 
 # Every subset of some islands is tried, so more islands than this are left as one object.
@@ -74,7 +74,7 @@ class Alike(NamedTuple):
     cluster_numbers: Ints
     left: Ints
     top: Ints
-    cells: Phases
+    cells: PhaseCells
 
 
 def objects_by_shape(

@@ -27,7 +27,7 @@ _CELLS_AT_ONCE = 1 << 17
 _SPREADING = Rule.of("B12345678/S012345678")
 
 
-class ObjectPhases:
+class Phases:
     """An object wherever it lies. It moves by `way` in a period.
 
     Each phase, and each halo, is an array with a row of x and y for each cell. A machine has no
@@ -46,24 +46,24 @@ def _halo_of(cells: Ints) -> Ints:
     return np.array(list(around.difference(map(tuple, cells.tolist()))))
 
 
-class ObjectTrack(NamedTuple):
+class Track(NamedTuple):
     """An object whose phase 0 is at x, y when the clock shows `start`. A step is one tick."""
 
-    object_phases: ObjectPhases
+    object_phases: Phases
     x: int
     y: int
     start: int = 0
 
-    def cells(self, clock: int) -> Ints:
+    def at(self, clock: int) -> Ints:
         """Its cells at some time. On a torus they are in one piece, and may lie past the edges."""
         own = self.object_phases
         periods, phase = divmod(clock - self.start, own.period)
         cells: Ints = own.phases[phase] + periods * own.way + (self.x, self.y)
         return cells
 
-    def moved(self, dx: int = 0, dy: int = 0, *, ticks: int = 0) -> "ObjectTrack":
+    def moved(self, dx: int = 0, dy: int = 0, *, ticks: int = 0) -> "Track":
         """The same so far away, and so many ticks later."""
-        return ObjectTrack(self.object_phases, self.x + dx, self.y + dy, self.start + ticks)
+        return Track(self.object_phases, self.x + dx, self.y + dy, self.start + ticks)
 
 
 def wrapped_grid(like: Grid, cells: Ints) -> Grid:
@@ -81,21 +81,21 @@ def with_halo(grid: Grid, margin: int) -> Grid:
     return grid_like(grid, cells_of(spreading.step(margin)))
 
 
-def tracks_in(clusters: Clusters, rule: Rule) -> Iterator[tuple[ObjectTrack, int]]:
+def tracks_in(clusters: Clusters, rule: Rule) -> Iterator[tuple[Track, int]]:
     """Each object in the clusters that repeat, and which cluster it is in."""
     repeating = objects_by_shape(clusters, clusters.period > 0, rule, {})
     for found, cluster_numbers, left, top, (phase, x, y) in repeating:
         if found.period:
             cells = np.column_stack([x - left[0], y - top[0]])
             cuts = pairwise(phase.searchsorted(np.arange(found.period + 1)))
-            object_phases = ObjectPhases(found, [cells[start:stop] for start, stop in cuts])
+            object_phases = Phases(found, [cells[start:stop] for start, stop in cuts])
             for cluster, *corner in np.column_stack([cluster_numbers, left, top]).tolist():
-                yield ObjectTrack(object_phases, *corner), cluster
+                yield Track(object_phases, *corner), cluster
 
 
 def tracks_of_shapes(
     shapes: list[Ints], rule: Rule, window: int, stepper: Stepper
-) -> Iterator[tuple[ObjectTrack, int]]:
+) -> Iterator[tuple[Track, int]]:
     """Each object in some shapes, if each were alone, and which shape it is in."""
     clusters, owner = clusters_alone(shapes, rule, window, stepper)
     places = laid_out_at(shapes, window)
@@ -112,11 +112,11 @@ class TrackTable:
     each of those, so one track can be asked about at many times.
     """
 
-    def __init__(self, tracks: Sequence[ObjectTrack]) -> None:
+    def __init__(self, tracks: Sequence[Track]) -> None:
         # The phases of all the objects are numbered in one series. Each has a row of x, y and
         # whether it lives, for each of its cells and its halo's.
         phases: list[Ints] = []
-        first_phase: dict[ObjectPhases, int] = {}
+        first_phase: dict[Phases, int] = {}
         for own in dict.fromkeys(track.object_phases for track in tracks):
             first_phase[own] = len(phases)
             for live, halo in zip(own.phases, own.halos, strict=True):

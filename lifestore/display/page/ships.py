@@ -9,7 +9,7 @@ from itertools import product
 
 from lifestore.analysis.fate.census import in_words
 from lifestore.analysis.objects.placed_objects import tracks_alone
-from lifestore.analysis.objects.tracks import ObjectTrack
+from lifestore.analysis.objects.tracks import Track
 from lifestore.display.replay import Replay
 from lifestore.engine import Grid
 from lifestore.engine.limits import TileLimitError
@@ -58,7 +58,7 @@ def _samples(replay: Replay) -> Iterator[Grid]:
             yield grid
 
 
-def _small_objects(grid: Grid) -> list[ObjectTrack]:
+def _small_objects(grid: Grid) -> list[Track]:
     """They are run on the open plane, which a rule with B0 would fill."""
     if 0 < grid.population <= MOST_CELLS_STUDIED and not grid.rule.has_b0:
         with suppress(TileLimitError):  # Cells that are very far apart cannot be studied.
@@ -66,8 +66,8 @@ def _small_objects(grid: Grid) -> list[ObjectTrack]:
     return []
 
 
-def _shape(track: ObjectTrack, phase: int) -> list[int]:
+def _shape(track: Track, phase: int) -> list[int]:
     """The x and y of each cell in reading order, counted from the first cell."""
-    cells = sorted((y, x) for x, y in track.cells(phase).tolist())
+    cells = sorted((y, x) for x, y in track.at(phase).tolist())
     top, left = cells[0]
     return [offset for y, x in cells for offset in (x - left, y - top)]

@@ -11,7 +11,7 @@ bystander only if it still stands then, and nothing else has changed.
 from collections.abc import Collection
 from typing import NamedTuple
 
-from lifestore.analysis.objects.tracks import ObjectTrack, with_halo, wrapped_grid
+from lifestore.analysis.objects.tracks import Track, with_halo, wrapped_grid
 from lifestore.engine import Grid
 from lifestore.engine.frames import Frames
 from lifestore.engine.transforms import light_cone
@@ -26,7 +26,7 @@ STEPS_TO_BREAK = 8
 class Meeting(NamedTuple):
     """An object that a trace `met` in a generation, after which it kept apart for a period."""
 
-    track: ObjectTrack
+    track: Track
     met: int
     life: range
 
@@ -58,7 +58,7 @@ def bystanders_among(
 
 def _is_bystander(cursor: HistoryCursor, meeting: Meeting, newborn: Grid, birth: int) -> bool:
     def object_in(generation: int) -> Grid:
-        return wrapped_grid(cursor.blank, meeting.track.cells(cursor.clock(generation)))
+        return wrapped_grid(cursor.blank, meeting.track.at(cursor.clock(generation)))
 
     first = meeting.met
     last = min(first + RERUN_STEPS, birth)
@@ -100,7 +100,7 @@ def erased(frames: Frames, bystanders: Collection[Meeting], cursor: HistoryCurso
         if met > frames.last or life[-1] < frames.first:
             continue
         own = [
-            wrapped_grid(cursor.blank, track.cells(cursor.clock(n)))
+            wrapped_grid(cursor.blank, track.at(cursor.clock(n)))
             if n >= met and n in life
             else cursor.blank
             for n in generations

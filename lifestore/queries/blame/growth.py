@@ -15,10 +15,10 @@ from math import inf
 from operator import or_
 
 from lifestore.analysis.fate.growth import Growth
-from lifestore.analysis.fate.periods import Repeat
 from lifestore.analysis.fate.settling import Decomposition, Part
 from lifestore.analysis.fate.sources import Source
-from lifestore.analysis.objects.tracks import ObjectTrack, with_halo
+from lifestore.analysis.objects.motion import Repeat
+from lifestore.analysis.objects.tracks import Track, with_halo
 from lifestore.queries.blame.repeating import EVER_SINCE, FOR_EVER, Repeating, velocity_of_track
 
 
@@ -29,7 +29,7 @@ class GrowthLifetimes:
         self.proved_in, self._growth = growth.generation, growth
         self.sources = [SteadySource(source) for source in growth.sources]
 
-    def life_of(self, track: ObjectTrack, generation: int) -> range | None:
+    def life_of(self, track: Track, generation: int) -> range | None:
         """The generations around one in which an object stands, if arithmetic can tell.
 
         The range may begin before the proof holds, and that part of it means nothing.
@@ -77,7 +77,7 @@ class SteadySource:
         self._cells_leaving = {part: set(part.phases[0]) for part in self._leaving}
         self._lives_of_those_leaving: dict[tuple[Part, bytes], range | None] = {}
 
-    def life_of(self, track: ObjectTrack, generation: int) -> range | None:
+    def life_of(self, track: Track, generation: int) -> range | None:
         """As `GrowthLifetimes.life_of`, for an object that is in this source or was made by it."""
         for part in self._leaving:
             periods = self._periods_until_leaving(track, part)
@@ -92,7 +92,7 @@ class SteadySource:
                 return range(life.start + steps, FOR_EVER)
         return self.cells.life_of(track, generation)
 
-    def _periods_until_leaving(self, track: ObjectTrack, part: Part) -> int | None:
+    def _periods_until_leaving(self, track: Track, part: Part) -> int | None:
         """How many periods after the proof an object is where a part of the leaving output is."""
         if velocity_of_track(track) != part.velocity:
             return None
@@ -104,22 +104,22 @@ class SteadySource:
         ]
         axis = int(abs(drifts[1]) > abs(drifts[0]))
         box = part.phases[0].frame.grown(part.period)
-        position = int(track.cells(start)[0, axis])
+        position = int(track.at(start)[0, axis])
         sides = box.corner[axis], box.corner[axis] + box.size[axis]
         soonest, latest = sorted((side - position) // drifts[axis] for side in sides)
         for periods in range(max(soonest, 0), latest + 2):
-            cells = track.cells(start + periods * period) - (periods * body.dx, periods * body.dy)
+            cells = track.at(start + periods * period) - (periods * body.dx, periods * body.dy)
             if self._cells_leaving[part].issuperset(map(tuple, cells.tolist())):
                 return periods
         return None
 
-    def _life_of_one_leaving(self, track: ObjectTrack, part: Part) -> range | None:
+    def _life_of_one_leaving(self, track: Track, part: Part) -> range | None:
         """The life of an object that leaves the source just as the proof starts to hold.
 
         None if it does not last for ever, like a block that is made again and again in a ship.
         """
         start = self.cells.start
-        key = part, track.cells(start).tobytes()
+        key = part, track.at(start).tobytes()
         if key not in self._lives_of_those_leaving:
             lasts = _repeating(part, start).life_of(track, start) == range(EVER_SINCE, FOR_EVER)
             near = self.cells.life_of(track, start) if lasts else None

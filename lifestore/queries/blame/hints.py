@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lifestore.analysis.fate.periods import Repeat
-from lifestore.analysis.objects.tracks import ObjectTrack
+from lifestore.analysis.objects.motion import Repeat
+from lifestore.analysis.objects.tracks import Track
 from lifestore.queries.blame.ancestry import Ancestry
 
 # A trace of more clusters is that of a soup, and would only be slowed by noting them.
@@ -73,7 +73,7 @@ def one_step_before(ancestry: Ancestry, clusters: TracedClusters) -> TracedClust
     return earlier
 
 
-def kept_apart(tracks: list[ObjectTrack], descendants: Descendants, period: int) -> bool:
+def kept_apart(tracks: list[Track], descendants: Descendants, period: int) -> bool:
     """Whether, for a period, no descendant had more cells than these objects would have alone."""
     objects = [track.object_phases for track in tracks]
     for steps, population in enumerate(islice(reversed(descendants.populations), period), 1):

@@ -23,9 +23,9 @@ from math import gcd, lcm
 import numpy as np
 from numpy.typing import NDArray
 
-from lifestore.analysis.fate.moving_boxes import velocity_of
 from lifestore.analysis.objects.matching import Matcher
-from lifestore.analysis.objects.tracks import ObjectTrack, TrackTable
+from lifestore.analysis.objects.motion import velocity_of
+from lifestore.analysis.objects.tracks import Track, TrackTable
 from lifestore.engine import Ints
 from lifestore.engine.frames import Frames
 from lifestore.engine.geometry import REACH
@@ -58,7 +58,7 @@ _NEVER = 2**62
 
 def lifetimes(
     cursor: HistoryCursor,
-    tracks: Sequence[ObjectTrack],
+    tracks: Sequence[Track],
     seen_in: Sequence[int],
     within: range | None = None,
 ) -> list[range]:
@@ -85,7 +85,7 @@ class _BreakSearch:
     def __init__(
         self,
         cursor: HistoryCursor,
-        tracks: Sequence[ObjectTrack],
+        tracks: Sequence[Track],
         table: TrackTable,
         seen_in: Ints,
         direction: int,
@@ -187,7 +187,7 @@ class _BreakSearch:
         return goals
 
     def _steps_to_return(
-        self, track: ObjectTrack, world_ending: Ending | None, generation: int
+        self, track: Track, world_ending: Ending | None, generation: int
     ) -> int | None:
         """After how many steps an object is back in its place among its surroundings, if ever."""
         period = track.object_phases.period
@@ -198,7 +198,7 @@ class _BreakSearch:
             decomposition = self._cursor.reader.decomposition(world_ending)
             velocity = velocity_of(dx, dy, period)
             alike = (part for part in decomposition.parts if part.velocity == velocity)
-            cell = tuple(track.cells(self._cursor.clock(generation))[0])
+            cell = tuple(track.at(self._cursor.clock(generation))[0])
             steps = generation - decomposition.generation
             return period if any(cell in part.after(steps) for part in alike) else None
         if torus := torus_of(self._cursor.blank):

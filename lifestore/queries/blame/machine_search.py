@@ -15,12 +15,11 @@ from itertools import islice
 import numpy as np
 
 from lifestore.analysis.fate import look_ahead as fates
-from lifestore.analysis.fate.moving_boxes import AT_REST, velocity_of
-from lifestore.analysis.fate.periods import Repeat
-from lifestore.analysis.fate.source_search import Sample
+from lifestore.analysis.fate.returns import Sample
 from lifestore.analysis.fate.trajectory import Trajectory
 from lifestore.analysis.objects.clusters import linked_to, unwrapped
 from lifestore.analysis.objects.description import Object, object_of, phases_of
+from lifestore.analysis.objects.motion import AT_REST, Repeat, velocity_of
 from lifestore.analysis.objects.placed_objects import tracks_alone
 from lifestore.analysis.objects.tracks import with_halo, wrapped_grid
 from lifestore.engine import Grid, Ints, arrays
@@ -149,7 +148,7 @@ class _OnePeriod:
             yield from self._machines_alone(self._relatives(keeps_ships=True))
 
     def _core_of(self, machine: Machine) -> Grid:
-        return wrapped_grid(self._blank, machine.core.cells(self._clock))
+        return wrapped_grid(self._blank, machine.core.at(self._clock))
 
     def _a_period_on(self, cells: Grid) -> Grid:
         return moved_within(cells, self._repeat.dx, self._repeat.dy)
@@ -203,7 +202,7 @@ class _OnePeriod:
             return cells
         for track in tracks_alone(self._whole_clusters(cells, phase), self._stepper):
             if velocity_of_track(track) != velocity_of(dx, dy, period):
-                cells -= wrapped_grid(cells, track.cells(0))
+                cells -= wrapped_grid(cells, track.at(0))
         return cells
 
     def _whole_clusters(self, cells: Grid, phase: int) -> Grid:

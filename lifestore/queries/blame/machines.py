@@ -17,7 +17,7 @@ from lifestore.analysis.objects.clusters import linked_to
 from lifestore.analysis.objects.description import Object
 from lifestore.analysis.objects.matching import are_alive
 from lifestore.analysis.objects.placed_objects import box_of, groups_of, tracks_alone
-from lifestore.analysis.objects.tracks import ObjectPhases, ObjectTrack, with_halo, wrapped_grid
+from lifestore.analysis.objects.tracks import Phases, Track, with_halo, wrapped_grid
 from lifestore.engine import Grid, Ints, Region, arrays
 from lifestore.engine.frames import Frames
 from lifestore.native.stepper import Stepper
@@ -37,7 +37,7 @@ class Machine:
     """Its `kind` is "gun", "puffer", "rake" or "machine". `whole` has its sparks and output."""
 
     kind: str
-    core: ObjectTrack
+    core: Track
     whole: Repeating
     like: Grid
     stepper: Stepper
@@ -48,22 +48,22 @@ class Machine:
         return self.core.object_phases.period
 
     def runs_in(self, grid: Grid, clock: int) -> bool:
-        return (wrapped_grid(grid, self.core.cells(clock)) - grid).is_empty
+        return (wrapped_grid(grid, self.core.at(clock)) - grid).is_empty
 
     def box(self, clock: int) -> Region:
         """Around its core at a time or, if it stays in place, around all phases of that."""
         is_moving = self.core.object_phases.way.any()
-        return box_of(self.like, self.core.cells(clock) if is_moving else self._all_phases())
+        return box_of(self.like, self.core.at(clock) if is_moving else self._all_phases())
 
     def _all_phases(self) -> Ints:
-        return np.concatenate([self.core.cells(clock) for clock in range(self.period)])
+        return np.concatenate([self.core.at(clock) for clock in range(self.period)])
 
-    def has_part(self, track: ObjectTrack, clock: int) -> bool:
+    def has_part(self, track: Track, clock: int) -> bool:
         """Whether an object is one of its own at some time, as a gun's blocks are."""
         if self.needs_inputs and velocity_of_track(track) != self.whole.velocity:
             return False
-        core = wrapped_grid(self.like, self.core.cells(clock))
-        return not (core & wrapped_grid(self.like, track.cells(clock))).is_empty
+        core = wrapped_grid(self.like, self.core.at(clock))
+        return not (core & wrapped_grid(self.like, track.at(clock))).is_empty
 
     def is_a_circuit(self) -> bool:
         """Whether it is a gun of smaller machines: its parts lie apart, or ships fly among them."""
@@ -72,7 +72,7 @@ class Machine:
         if len(groups_of(with_halo(wrapped_grid(self.like, self._all_phases()), _PART_MARGIN))) > 1:
             return True
         for clock in range(0, self.period, max(4, self.period // _PHASES_SEARCHED)):
-            core = wrapped_grid(self.like, self.core.cells(clock))
+            core = wrapped_grid(self.like, self.core.at(clock))
             if any(track.object_phases.way.any() for track in tracks_alone(core, self.stepper)):
                 return True
         return False
@@ -91,11 +91,11 @@ class Machine:
         return own
 
     def _whole_in_the_world(self, clock: int) -> Grid:
-        return wrapped_grid(self.like, self.whole.cells(clock))
+        return wrapped_grid(self.like, self.whole.at(clock))
 
     def _are_objects(self, cells: Grid) -> bool:
         tracks = tracks_alone(cells, self.stepper)
-        return sum(len(track.cells(0)) for track in tracks) == cells.population
+        return sum(len(track.at(0)) for track in tracks) == cells.population
 
 
 def machine_of_source(steady: SteadySource, seeds: Ints, start: int, like: Grid) -> Machine:
@@ -123,7 +123,7 @@ def part_linked_to(whole: Repeating, seeds: Ints) -> Repeating:
     return replace(whole, frames=Frames.joined(frames))
 
 
-def core_of(whole: Repeating, found: Object) -> ObjectTrack:
+def core_of(whole: Repeating, found: Object) -> Track:
     """The track of the cells that have descendants for ever, with the least period."""
     core = list(whole.frames)
     while True:
@@ -137,7 +137,7 @@ def core_of(whole: Repeating, found: Object) -> ObjectTrack:
     corner = core[0].frame.corner
     phases = [arrays.cell_rows(grid) - corner for grid in core[:period]]
     found = replace(found, period=period, dx=dx, dy=dy)
-    return ObjectTrack(ObjectPhases(found, phases, has_halo=False), *corner, whole.start)
+    return Track(Phases(found, phases, has_halo=False), *corner, whole.start)
 
 
 def _least_repeat(whole: Repeating) -> tuple[int, int, int]:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from lifestore.analysis.fate.sources import SourceKind
 from lifestore.analysis.objects.placed_objects import box_of
-from lifestore.analysis.objects.tracks import ObjectTrack, with_halo, wrapped_grid
+from lifestore.analysis.objects.tracks import Track, with_halo, wrapped_grid
 from lifestore.engine import Grid, Ints, Region, arrays
 from lifestore.queries.blame.bystanders import Meeting, bystanders_among
 from lifestore.queries.blame.growth import SteadySource
@@ -21,7 +21,7 @@ _TRACED_TWICE = 48
 class Parent(NamedTuple):
     """An object or the core of a machine, and the generation in which it last took part."""
 
-    track: ObjectTrack
+    track: Track
     life: range
     generation: int
     machine: Machine | None = None
@@ -122,7 +122,7 @@ class ParentSearch:
         """The objects that a trace met, less those that are parts of its machines."""
         clock, lives = self._cursor.clock, self._machines.lives
 
-        def is_in_a_machine(track: ObjectTrack, met: int) -> bool:
+        def is_in_a_machine(track: Track, met: int) -> bool:
             running = (machine for machine in causes.machines if met in lives[machine])
             return any(machine.has_part(track, clock(met)) for machine in running)
 
@@ -144,8 +144,8 @@ class ParentSearch:
         bystanders = bystanders_among(cursor, meetings, newborn, birth)
         for meeting in (each for each in meetings if each not in bystanders):
             track, life, generation = meeting.track, meeting.life, meeting.last_took_part(birth)
-            own_birth = life[0], box_of(cursor.blank, track.cells(cursor.clock(life[0])))
-            cells = track.cells(cursor.clock(generation))
+            own_birth = life[0], box_of(cursor.blank, track.at(cursor.clock(life[0])))
+            cells = track.at(cursor.clock(generation))
             if newborn.size:
                 cells = cells % newborn.size
             place = frozenset(map(tuple, cells.tolist()))
@@ -156,7 +156,7 @@ class ParentSearch:
         return parents
 
     def _latest_first(self, parent: Parent) -> tuple[int, int, int]:
-        box = box_of(self._cursor.blank, parent.track.cells(self._cursor.clock(parent.generation)))
+        box = box_of(self._cursor.blank, parent.track.at(self._cursor.clock(parent.generation)))
         return -parent.generation, box.y, box.x
 
     def _edits_of_machine(self, parent: Parent) -> list[int]:
@@ -167,7 +167,7 @@ class ParentSearch:
             return []
 
         def core_in(generation: int) -> Ints:
-            return parent.track.cells(cursor.clock(generation))
+            return parent.track.at(cursor.clock(generation))
 
         edits = [n for n in earlier if n > since and cursor.is_touched_by(n, core_in(n))]
         if earlier[0] <= since:  # An edit may have led to the machine's own birth.

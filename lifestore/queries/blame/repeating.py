@@ -6,10 +6,9 @@ from math import lcm
 
 import numpy as np
 
-from lifestore.analysis.fate.moving_boxes import Velocity, velocity_of
-from lifestore.analysis.fate.periods import Repeat
 from lifestore.analysis.objects.matching import Matcher
-from lifestore.analysis.objects.tracks import ObjectTrack, TrackTable, wrapped_grid
+from lifestore.analysis.objects.motion import Repeat, Velocity, velocity_of
+from lifestore.analysis.objects.tracks import Track, TrackTable, wrapped_grid
 from lifestore.engine import Grid, Ints, arrays
 from lifestore.engine.frames import Frames
 from lifestore.engine.limits import MAX_TILE_POSITION
@@ -24,7 +23,7 @@ def moved_within(grid: Grid, dx: int, dy: int) -> Grid:
     return wrapped_grid(grid, arrays.cell_rows(grid) + np.array([dx, dy])) if dx or dy else grid
 
 
-def velocity_of_track(track: ObjectTrack) -> Velocity:
+def velocity_of_track(track: Track) -> Velocity:
     dx, dy = track.object_phases.way.tolist()
     return velocity_of(dx, dy, track.object_phases.period)
 
@@ -54,7 +53,7 @@ class Repeating:
     def _matcher(self) -> Matcher:
         return Matcher(self.frames)
 
-    def cells(self, time: int) -> Ints:
+    def at(self, time: int) -> Ints:
         periods, phase = divmod(time - self.start, self.period)
         cells: Ints = arrays.cell_rows(self.frames[phase]) + periods * np.array([self.dx, self.dy])
         return cells
@@ -67,10 +66,10 @@ class Repeating:
         x, y = cells.clip(-MAX_TILE_POSITION, MAX_TILE_POSITION).T
         return self._matcher.is_alive(np.full(len(cells), phase), x, y)
 
-    def life_of(self, track: ObjectTrack, time: int) -> range:
+    def life_of(self, track: Track, time: int) -> range:
         """The times around one at which an object stands among these cells. There may be none."""
         periods = (time - self.start) // self.period
-        if not self.are_alive(track.cells(time), time).all():
+        if not self.are_alive(track.at(time), time).all():
             return range(0)
         # An object with the same velocity as these cells is back in its place among them after so
         # many periods. If it has not broken by then, it never will.
@@ -90,7 +89,7 @@ class Repeating:
         since = int(before[-1]) + 1 if len(before) else EVER_SINCE
         return range(since, int(after[0]) if len(after) else FOR_EVER)
 
-    def _breaks(self, track: ObjectTrack, periods: int) -> Ints:
+    def _breaks(self, track: Track, periods: int) -> Ints:
         """The times at which an object does not stand, in the period so many after the first."""
         phases = np.arange(self.period)
         times = self.start + periods * self.period + phases

@@ -14,7 +14,7 @@ from lifestore.analysis.objects.placed_objects import (
     facts_of,
     in_reading_order,
 )
-from lifestore.analysis.objects.tracks import ObjectTrack, wrapped_grid
+from lifestore.analysis.objects.tracks import Track, wrapped_grid
 from lifestore.engine import Grid, Ints, Location, Region, arrays
 from lifestore.engine.geometry import REACH
 from lifestore.engine.grid import torus_of
@@ -99,7 +99,7 @@ def trace(
         return family_tree.with_parents(story, loose_cells[0], depth)
     track, life = tracks[0], lifetimes(cursor, tracks, [generation])[0]
     story = Story(**_fields_of_object(cursor, track, life, generation))
-    story = family_tree.with_parents(story, track.cells(cursor.clock(story.since)), depth)
+    story = family_tree.with_parents(story, track.at(cursor.clock(story.since)), depth)
     return _with_its_end(cursor, story, track)
 
 
@@ -134,7 +134,7 @@ def _contents_of_cell(cursor: HistoryCursor, cell: Location, generation: int) ->
         raise NotFoundError(f"{dead}.") from None
     around = _live_cells_near(grid, np.array([cell, nearest]), REACH + 1)
     for track in _contents(cursor, generation, around).tracks:
-        cells = track.cells(cursor.clock(generation))
+        cells = track.at(cursor.clock(generation))
         if _is_in_box_of(cells, cell, grid):
             return Contents([track], [])
         if nearest in wrapped_grid(grid, cells):
@@ -174,11 +174,11 @@ def _contents(cursor: HistoryCursor, generation: int, part: Grid | None) -> Cont
 
 
 def _fields_of_object(
-    cursor: HistoryCursor, track: ObjectTrack, life: range, generation: int
+    cursor: HistoryCursor, track: Track, life: range, generation: int
 ) -> dict[str, Any]:
     """The fields that a `Blame` and a `Story` share."""
-    cells = track.cells(cursor.clock(generation))
-    first_cells = track.cells(cursor.clock(life[0]))
+    cells = track.at(cursor.clock(generation))
+    first_cells = track.at(cursor.clock(life[0]))
     description = facts_of(cursor.blank, cells, track.object_phases.found)
     return description | _fields_of_life(cursor, life, generation, first_cells)
 
@@ -225,15 +225,15 @@ class _FamilyTree:
             box, birthplace = (machine.box(cursor.clock(n)) for n in (generation, life[0]))
             label = fields["name"] or f"period-{machine.period} {machine.kind}"
             fields.update(box._asdict(), birthplace=birthplace, source=machine.kind, label=label)
-        return self.with_parents(Story(**fields), track.cells(cursor.clock(life[0])), depth)
+        return self.with_parents(Story(**fields), track.at(cursor.clock(life[0])), depth)
 
 
-def _with_its_end(cursor: HistoryCursor, story: Story, track: ObjectTrack) -> Story:
+def _with_its_end(cursor: HistoryCursor, story: Story, track: Track) -> Story:
     if story.until is None:
         return story
     grid, clock = cursor.reader.grid(story.until), cursor.clock(story.until)
-    own, broken_in = track.cells(clock), story.until + 1
-    expected = track.cells(cursor.clock(broken_in))
+    own, broken_in = track.at(clock), story.until + 1
+    expected = track.at(cursor.clock(broken_in))
     if cursor.is_edit(broken_in) and cursor.is_touched_by(broken_in, expected, reach=1):
         return replace(story, is_ended_by_edit=True)
     # Whatever touches it a step later is made by cells that are at most so far from it.

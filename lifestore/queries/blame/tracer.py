@@ -24,7 +24,7 @@ from functools import partial
 import numpy as np
 
 from lifestore.analysis.objects.placed_objects import tracks_alone
-from lifestore.analysis.objects.tracks import ObjectTrack, tracks_of_shapes, with_halo
+from lifestore.analysis.objects.tracks import Track, tracks_of_shapes, with_halo
 from lifestore.engine import Grid, Ints, Region, arrays, transforms
 from lifestore.engine.frames import Frames
 from lifestore.engine.geometry import REACH
@@ -66,7 +66,7 @@ class Causes:
     no object took part.
     """
 
-    objects: list[tuple[ObjectTrack, int]] = field(default_factory=list)
+    objects: list[tuple[Track, int]] = field(default_factory=list)
     machines: dict[Machine, int] = field(default_factory=dict)
     edits: list[int] = field(default_factory=list)
     start: bool = False
@@ -96,7 +96,7 @@ class Tracer:
     def __init__(self, cursor: HistoryCursor, machines: MachineSearch) -> None:
         self._cursor, self._reader = cursor, cursor.reader
         self._machines = machines
-        self._objects_by_shape_and_period: dict[tuple[int, int], list[ObjectTrack]] = {}
+        self._objects_by_shape_and_period: dict[tuple[int, int], list[Track]] = {}
 
     def causes(
         self, cells: Grid, birth: int, earliest: int = 0, bystanders: Collection[Meeting] = ()
@@ -304,7 +304,7 @@ class Tracer:
         descendants: Descendants,
         period: int,
         generation: int,
-    ) -> list[ObjectTrack]:
+    ) -> list[Track]:
         """The objects of a cluster whose shape comes again among its descendants, after a period.
 
         There are none unless it would repeat by itself, and nothing else joined it meanwhile.
@@ -320,7 +320,7 @@ class Tracer:
         clock = self._cursor.clock(generation)
         return [track.moved(left, top, ticks=clock) for track in tracks]
 
-    def _objects_if_alone(self, cells: Ints, period: int) -> list[ObjectTrack]:
+    def _objects_if_alone(self, cells: Ints, period: int) -> list[Track]:
         """The objects of a shape that is moved to 0,0, if by itself it repeats after a period."""
         rule, stepper = self._cursor.blank.rule, self._reader.stepper
         cells = cells - cells.min(axis=0)
@@ -333,6 +333,6 @@ class Tracer:
         return tracks if _population(tracks) == len(cells) else []
 
 
-def _population(tracks: list[ObjectTrack]) -> int:
+def _population(tracks: list[Track]) -> int:
     """How many cells some objects have when the clock shows 0."""
-    return sum(len(track.cells(0)) for track in tracks)
+    return sum(len(track.at(0)) for track in tracks)
