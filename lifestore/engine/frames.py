@@ -1,6 +1,6 @@
 """Consecutive grids in a few flat arrays, so that NumPy can take them all at once."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
@@ -31,6 +31,10 @@ class Frames:
     def of(cls, grid: Grid, generation: int = 0) -> "Frames":
         tiles = tiles_of(grid)
         return cls(blank_like(grid), generation, tiles.keys, tiles.rows, [0, len(tiles)])
+
+    @classmethod
+    def of_grids(cls, grids: Iterable[Grid], first: int = 0) -> "Frames":
+        return cls.joined([cls.of(grid, first) for grid in grids])
 
     @classmethod
     def joined(cls, parts: Sequence["Frames"]) -> "Frames":

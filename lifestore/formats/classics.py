@@ -3,8 +3,10 @@
 from typing import NamedTuple
 
 from lifestore.analysis.objects import apgcodes
-from lifestore.engine import Grid, arrays, transforms
+from lifestore.engine import Grid, arrays
 from lifestore.formats import picture
+from lifestore.native.stepper import Stepper
+from lifestore.native.tile_runs import frames_from
 
 
 class Classic(NamedTuple):
@@ -105,31 +107,23 @@ CLASSICS = {
     "rabbits": Classic(_METHUSELAH, "settles at generation 17,331", "O...OOO OOO..O. .O....."),
 }
 
-# No classic has a longer period than the queen bee shuttle, or a larger box than the Gosper gun.
-_LONGEST_PERIOD, _LARGEST_AREA = 30, 36 * 9
+# Every classic's period divides this one, and none has a larger box than the Gosper gun.
+_COMMON_PERIOD, _LARGEST_AREA = 120, 36 * 9
 
 
 def classic_of(cells: Grid) -> str | None:
     """The name of the classic that these cells are, whichever way it faces and in any phase."""
+    from lifestore.analysis.fate.periods import least_repeat  # Few commands need it.
+
     if cells.frame.area > _LARGEST_AREA:
         return None
-    for phase in _phases(cells):
+    repeat = least_repeat(cells, _COMMON_PERIOD, Stepper())
+    for phase in frames_from(cells, repeat.period if repeat else 1):
         for name, classic in CLASSICS.items():
             has_as_many = classic.rows.count("O") == phase.population
             if has_as_many and _shape(classic.cells) == _shape(phase):
                 return name
     return None
-
-
-def _phases(cells: Grid) -> list[Grid]:
-    """Every phase of cells that soon come back. Any others have only the one."""
-    start, phases = transforms.at_the_origin(cells), [cells]
-    for _ in range(_LONGEST_PERIOD):
-        later = phases[-1].step()
-        if later.population == cells.population and transforms.at_the_origin(later) == start:
-            return phases
-        phases.append(later)
-    return [cells]
 
 
 def _shape(cells: Grid) -> str:

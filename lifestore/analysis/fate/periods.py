@@ -1,4 +1,7 @@
-"""Testing a period that is given, by jumping over it."""
+"""Testing a period that is given, by jumping over it.
+
+Stored history is read through `least_repeat`, so its answers may never change.
+"""
 
 from lifestore.analysis.fate.cycles import prime_factors
 from lifestore.analysis.objects.motion import Repeat
@@ -15,15 +18,15 @@ def least_repeat(grid: Grid, period: int, stepper: Stepper) -> Repeat | None:
     later, reached = grid, 0
     for steps in *pauses, period:
         later, reached = stepper.step(later, steps - reached), steps
-        if move := _move_between(grid, later):
-            return least_repeat(grid, steps, stepper) if steps < period else Repeat(period, *move)
+        if repeat := repeat_between(grid, later, steps):
+            return least_repeat(grid, steps, stepper) if steps < period else repeat
     return None
 
 
-def _move_between(grid: Grid, later: Grid) -> tuple[int, int] | None:
-    """None if the shape has changed. A finite world repeats only in place."""
+def repeat_between(grid: Grid, later: Grid, steps: int) -> Repeat | None:
+    """None if the shape has changed in those steps. A finite world repeats only in place."""
     if later.population != grid.population or later.frame.size != grid.frame.size:
         return None
     dx, dy = later.frame.x - grid.frame.x, later.frame.y - grid.frame.y
     expected = transforms.moved(grid, dx, dy) if dx or dy else grid
-    return (dx, dy) if later == expected else None
+    return Repeat(steps, dx, dy) if later == expected else None

@@ -21,12 +21,12 @@ from operator import or_
 
 import numpy as np
 
-from lifestore.analysis.fate.cycles import prime_factors
 from lifestore.analysis.fate.moving_boxes import MovingBoxes, approaches, encounters
+from lifestore.analysis.fate.periods import least_repeat
 from lifestore.analysis.fate.trajectory import Trajectory
 from lifestore.analysis.objects import components
 from lifestore.analysis.objects.clusters import Clusters, clusters_of
-from lifestore.analysis.objects.motion import AT_REST, Velocity, velocity_of
+from lifestore.analysis.objects.motion import AT_REST, Repeat, Velocity
 from lifestore.engine import Grid, arrays, transforms
 from lifestore.engine.geometry import REACH
 from lifestore.errors import LimitError
@@ -164,12 +164,11 @@ def decomposition_of(
     if grid.size or grid.is_empty:
         return None
     with suppress(LimitError):
-        later = stepper.step(grid, period)
-        if later.population != grid.population:
+        if (repeat := least_repeat(grid, period, stepper)) and repeat.moves:
+            is_least = repeat.period == period
+            return as_one_ship(grid, generation, repeat, stepper) if is_least else None
+        if not repeat and stepper.step(grid, period).population != grid.population:
             return None
-        if ship := as_one_ship(grid, later, generation, period, stepper):
-            sooner = (stepper.step(grid, period // factor) for factor in set(prime_factors(period)))
-            return None if any(_move_between(grid, other) for other in sooner) else ship
         window = 4
         while window <= _MOST_PERIODS * period:
             for warm_up in 0, window:
@@ -181,23 +180,11 @@ def decomposition_of(
     return None
 
 
-def as_one_ship(
-    grid: Grid, later: Grid, generation: int, period: int, stepper: Stepper
-) -> Decomposition | None:
-    """A grid as one part, if it is further on when it is a period `later`."""
-    if not (move := _move_between(grid, later)):
-        return None
-    reach = grid.frame.grown(period)  # It cannot stray farther and be back in time.
-    boxes = MovingBoxes(velocity_of(*move, period), MovingBoxes.of(reach).sides)
-    return Decomposition(
-        generation, [Part(Trajectory(grid, stepper), period, *move, boxes)], stepper
-    )
-
-
-def _move_between(grid: Grid, later: Grid) -> tuple[int, int] | None:
-    """How far a grid has moved, if it has done that and nothing else."""
-    dx, dy = later.frame.x - grid.frame.x, later.frame.y - grid.frame.y
-    return (dx, dy) if (dx or dy) and transforms.moved(grid, dx, dy) == later else None
+def as_one_ship(grid: Grid, generation: int, repeat: Repeat, stepper: Stepper) -> Decomposition:
+    """A grid that comes back further on, as one part."""
+    reach = grid.frame.grown(repeat.period)  # It cannot stray farther and be back in time.
+    boxes = MovingBoxes(repeat.velocity, MovingBoxes.of(reach).sides)
+    return Decomposition(generation, [Part(Trajectory(grid, stepper), *repeat, boxes)], stepper)
 
 
 def as_clusters(
@@ -225,6 +212,6 @@ def _parts(grid: Grid, clusters: Clusters, stepper: Stepper) -> list[Part]:
         is_own = has_cells & (motions == (period, dx, dy)).all(axis=1)
         first = is_own[owner] & (clusters.phase == 0)
         cells = arrays.from_cells(grid, clusters.x[first], clusters.y[first])
-        boxes = MovingBoxes(velocity_of(dx, dy, period), sides[is_own])
+        boxes = MovingBoxes(Repeat(period, dx, dy).velocity, sides[is_own])
         parts.append(Part(Trajectory(cells, stepper), period, dx, dy, boxes))
     return parts

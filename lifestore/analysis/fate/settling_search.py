@@ -4,6 +4,7 @@ from contextlib import suppress
 from itertools import islice
 from math import inf
 
+from lifestore.analysis.fate.periods import repeat_between
 from lifestore.analysis.fate.settling import Decomposition, as_clusters, as_one_ship
 from lifestore.analysis.objects.clusters import clusters_of
 from lifestore.analysis.objects.windows import MOST_TURNS, MOST_WATCHED, tries
@@ -57,8 +58,8 @@ def _as_one_ship(grid: Grid, generation: int, hint: int, stepper: Stepper) -> De
     later = grid
     for period in range(hint, (MOST_TURNS + 1) * hint, hint):
         later = stepper.step(later, hint)
-        if ship := as_one_ship(grid, later, generation, period, stepper):
-            return ship
+        if (repeat := repeat_between(grid, later, period)) and repeat.moves:
+            return as_one_ship(grid, generation, repeat, stepper)
     return None
 
 

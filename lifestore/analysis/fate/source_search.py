@@ -14,7 +14,7 @@ from operator import or_, sub
 import numpy as np
 
 from lifestore.analysis.fate.growth import Growth
-from lifestore.analysis.fate.returns import Sample
+from lifestore.analysis.fate.returns import returns
 from lifestore.analysis.fate.settling import Decomposition, Part
 from lifestore.analysis.fate.settling_search import seek_decomposition
 from lifestore.analysis.fate.sources import Source, body_of, near_output_in, never_meet
@@ -24,6 +24,7 @@ from lifestore.analysis.objects.clusters import Clusters, connected
 from lifestore.analysis.objects.motion import Repeat
 from lifestore.analysis.objects.windows import clearest_clusters
 from lifestore.engine import Grid, Region, arrays, transforms
+from lifestore.engine.frames import Frames
 from lifestore.engine.grid import nbytes
 from lifestore.errors import LimitError
 from lifestore.native.stepper import Stepper
@@ -124,7 +125,8 @@ def _all_as_sources(
 
 def _source_of(cells: Grid, whole: Trajectory, generation: int, steps: int) -> Source | None:
     """Some cells of the `whole` grid as a source, if they come back within so many steps."""
-    back = _first_return(cells, whole, min(steps, _MOST_WORK // nbytes(cells)))
+    alone = _run_alone(cells, whole, min(steps, _MOST_WORK // nbytes(cells)))
+    back = next(returns(cells, alone), None)
     if back is None:
         return None
     period, dx, dy = back
@@ -135,7 +137,7 @@ def _source_of(cells: Grid, whole: Trajectory, generation: int, steps: int) -> S
     parts = _parts_of(output, whole.stepper)
     if parts is None:
         return None
-    return Source(generation, body_of(cells, period, dx, dy, whole.stepper), parts)
+    return Source(generation, body_of(cells, back, whole.stepper), parts)
 
 
 def _without_older_output(
@@ -161,24 +163,16 @@ def _without_older_output(
     return _source_of(reduce(sub, older_half, cells), whole, generation, back.period)
 
 
-def _first_return(cells: Grid, whole: Trajectory, steps: int) -> Repeat | None:
-    """When some cells first come back, if they are run alone for up to so many steps.
-
-    None as soon as they do alone what they do not do in the whole grid.
-    """
-    sample = Sample(cells)
+def _run_alone(cells: Grid, whole: Trajectory, steps: int) -> Iterator[Frames]:
+    """So many steps of some cells, or fewer if they do alone what they do not in the whole grid."""
     later, start, stop = cells, 0, min(_FIRST_CHECK, steps)
     while start < steps:
         for batch in step_batches(later, start, stop):
-            for period, dx, dy in sample.returns_in(batch.grids, stop):
-                missing = transforms.moved(cells, dx, dy) - batch.grids[period]
-                if missing.is_empty:
-                    return Repeat(period, dx, dy)
+            yield batch.grids
         later = batch.last_grid
         if later.is_empty or not (later - whole[stop]).is_empty:
             break
         start, stop = stop, min(2 * stop, steps)
-    return None
 
 
 def _parts_of(cells: Grid, stepper: Stepper) -> list[Part] | None:

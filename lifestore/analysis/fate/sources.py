@@ -22,7 +22,7 @@ from lifestore.analysis.fate.moving_boxes import MovingBoxes, SweptRegion
 from lifestore.analysis.fate.settling import Decomposition, Part
 from lifestore.analysis.fate.settling_search import is_proved_soon
 from lifestore.analysis.fate.trajectory import Trajectory
-from lifestore.analysis.objects.motion import AT_REST, Velocity, velocity_of
+from lifestore.analysis.objects.motion import AT_REST, Repeat, Velocity
 from lifestore.engine import Grid
 from lifestore.engine.geometry import REACH
 from lifestore.engine.grid import nbytes
@@ -88,14 +88,15 @@ class Source:
         return None
 
 
-def body_of(cells: Grid, period: int, dx: int, dy: int, stepper: Stepper) -> Part:
+def body_of(cells: Grid, repeat: Repeat, stepper: Stepper) -> Part:
     """Cells that come back, in a box that holds all that they do meanwhile."""
+    period, dx, dy = repeat
     x, y, width, height = frames_from(cells, period + 1).boxes().T
     # Each phase is moved back by as far as the box has glided by then.
     periods = np.arange(period + 1) / period
     x, y = x - periods * dx, y - periods * dy
     sides = np.array([[x.min(), y.min(), (x + width - 1).max(), (y + height - 1).max()]])
-    boxes = MovingBoxes(velocity_of(dx, dy, period), sides)
+    boxes = MovingBoxes(repeat.velocity, sides)
     return Part(Trajectory(cells, stepper), period, dx, dy, boxes)
 
 

@@ -14,6 +14,10 @@ class Repeat(NamedTuple):
     dx: int
     dy: int
 
+    @property
+    def moves(self) -> bool:
+        return bool(self.dx or self.dy)
 
-def velocity_of(dx: int, dy: int, period: int) -> Velocity:
-    return Fraction(dx, period), Fraction(dy, period)
+    @property
+    def velocity(self) -> Velocity:
+        return Fraction(self.dx, self.period), Fraction(self.dy, self.period)

@@ -115,9 +115,7 @@ class Contents(NamedTuple):
     rest: list[Ints]
 
     def placed(self, like: Grid, clock: int = 0) -> list[PlacedObject]:
-        facts = [
-            facts_of(like, track.at(clock), track.object_phases.found) for track in self.tracks
-        ]
+        facts = [facts_of(like, track.at(clock), track.found) for track in self.tracks]
         facts += [facts_of(like, cells) for cells in self.rest]
         return in_reading_order(PlacedObject(**each) for each in facts)
 

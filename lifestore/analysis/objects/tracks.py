@@ -1,26 +1,30 @@
-"""Object tracks: where an object would be after any number of steps, and whether it is there.
+"""Tracks: where cells that repeat would be after any number of steps, and whether they are there.
 
-A track is an object's phases, with a place and a time. Time is read from a clock that ticks once
-for each step, and starts wherever the caller likes.
+A track is the phases of an object or a machine, with a place and a time. Time is read from a clock
+that ticks once for each step, and starts wherever the caller likes.
 
 An object's halo is the dead cells that touch it. It stands in a grid if all its cells are alive
 there, and all of its halo is dead.
 """
 
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from functools import cache, cached_property
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from lifestore.analysis.objects.clusters import Clusters, clusters_alone, laid_out_at
-from lifestore.analysis.objects.description import Object
+from lifestore.analysis.objects.description import UNKNOWN, Object
 from lifestore.analysis.objects.matching import Matcher
+from lifestore.analysis.objects.motion import Repeat
 from lifestore.analysis.objects.splitting import objects_by_shape
-from lifestore.engine import Grid, Ints, Region, Rule, arrays
+from lifestore.engine import Grid, Ints, Location, Region, Rule, arrays
+from lifestore.engine.frames import Frames
 from lifestore.engine.grid import cells_of, grid_like, torus_of
+from lifestore.engine.limits import MAX_TILE_POSITION
 from lifestore.native.stepper import Stepper
+from lifestore.native.tile_runs import frames_from
 
 _CELLS_AT_ONCE = 1 << 17
 # Under this rule nothing dies, and each step brings to life every cell that touches a live one.
@@ -28,16 +32,28 @@ _SPREADING = Rule.of("B12345678/S012345678")
 
 
 class Phases:
-    """An object wherever it lies. It moves by `way` in a period.
+    """One period of cells on the open plane. Tracks share it, so that each answer is found once.
 
-    Each phase, and each halo, is an array with a row of x and y for each cell. A machine has no
-    halo, since it may be touched by its own sparks and by what it makes.
+    A machine has no halo, since it may be touched by its own sparks and by what it makes.
     """
 
-    def __init__(self, found: Object, phases: list[Ints], has_halo: bool = True) -> None:
-        self.found, self.phases, self.period = found, phases, len(phases)
-        self.way = np.array([found.dx, found.dy])
-        self.halos = [_halo_of(cells) if has_halo else cells[:0] for cells in phases]
+    def __init__(self, frames: Frames, has_halo: bool = False) -> None:
+        self.frames, self.matcher, self._has_halo = frames, Matcher(frames), has_halo
+        self.cells = cache(lambda phase: arrays.cell_rows(frames[phase]))
+
+    @cached_property
+    def corner(self) -> Location:
+        return self.frames[0].frame.corner
+
+    @cached_property
+    def tests(self) -> list[Ints]:
+        """For each phase, its cells and halo: rows of x and y from the corner, and 1 if alive."""
+        tests = []
+        for live in map(self.cells, range(len(self.frames))):
+            cells = np.concatenate([live, _halo_of(live)]) if self._has_halo else live
+            is_alive = np.arange(len(cells)) < len(live)
+            tests.append(np.column_stack([cells - self.corner, is_alive]))
+        return tests
 
 
 def _halo_of(cells: Ints) -> Ints:
@@ -47,23 +63,42 @@ def _halo_of(cells: Ints) -> Ints:
 
 
 class Track(NamedTuple):
-    """An object whose phase 0 is at x, y when the clock shows `start`. A step is one tick."""
+    """Cells that repeat. When the clock shows `start`, they are phase 0, moved by `x`, `y`."""
 
-    object_phases: Phases
-    x: int
-    y: int
+    phases: Phases
+    repeat: Repeat
     start: int = 0
+    found: Object = UNKNOWN
+    x: int = 0
+    y: int = 0
+
+    @classmethod
+    def of(cls, grid: Grid, repeat: Repeat, start: int) -> "Track":
+        """Of a grid that runs by itself."""
+        return cls(Phases(frames_from(grid, repeat.period)), repeat, start)
 
     def at(self, clock: int) -> Ints:
-        """Its cells at some time. On a torus they are in one piece, and may lie past the edges."""
-        own = self.object_phases
-        periods, phase = divmod(clock - self.start, own.period)
-        cells: Ints = own.phases[phase] + periods * own.way + (self.x, self.y)
+        """A row of x and y for each cell. On a torus they are in one piece, even past the edges."""
+        phase, offset = self._phase_and_offset(clock)
+        cells: Ints = self.phases.cells(phase) + offset
         return cells
+
+    def are_alive(self, cells: Ints, clock: int) -> Ints:
+        """For each row of x and y, 1 if that cell is one of its own at a time, and otherwise 0."""
+        phase, offset = self._phase_and_offset(clock)
+        # Nothing lives out of the reach of tiles, and positions there cannot be looked up.
+        x, y = (cells - offset).clip(-MAX_TILE_POSITION, MAX_TILE_POSITION).T
+        return self.phases.matcher.is_alive(np.full(len(cells), phase), x, y)
 
     def moved(self, dx: int = 0, dy: int = 0, *, ticks: int = 0) -> "Track":
         """The same so far away, and so many ticks later."""
-        return Track(self.object_phases, self.x + dx, self.y + dy, self.start + ticks)
+        phases, repeat, start, found, x, y = self
+        return Track(phases, repeat, start + ticks, found, x + dx, y + dy)
+
+    def _phase_and_offset(self, clock: int) -> tuple[int, tuple[int, int]]:
+        period, dx, dy = self.repeat
+        periods, phase = divmod(clock - self.start, period)
+        return phase, (self.x + periods * dx, self.y + periods * dy)
 
 
 def wrapped_grid(like: Grid, cells: Ints) -> Grid:
@@ -73,6 +108,11 @@ def wrapped_grid(like: Grid, cells: Ints) -> Grid:
     elif like.size:
         cells = cells[((cells >= 0) & (cells < like.size)).all(axis=1)]
     return arrays.from_cells(like, *cells.T)
+
+
+def moved_within(grid: Grid, dx: int, dy: int) -> Grid:
+    """A grid's cells moved within its own world."""
+    return wrapped_grid(grid, arrays.cell_rows(grid) + np.array([dx, dy])) if dx or dy else grid
 
 
 def with_halo(grid: Grid, margin: int) -> Grid:
@@ -86,11 +126,15 @@ def tracks_in(clusters: Clusters, rule: Rule) -> Iterator[tuple[Track, int]]:
     repeating = objects_by_shape(clusters, clusters.period > 0, rule, {})
     for found, cluster_numbers, left, top, (phase, x, y) in repeating:
         if found.period:
-            cells = np.column_stack([x - left[0], y - top[0]])
-            cuts = pairwise(phase.searchsorted(np.arange(found.period + 1)))
-            object_phases = Phases(found, [cells[start:stop] for start, stop in cuts])
-            for cluster, *corner in np.column_stack([cluster_numbers, left, top]).tolist():
-                yield Track(object_phases, *corner), cluster
+            grids = (
+                arrays.from_cells(found.example, x[phase == n], y[phase == n])
+                for n in range(found.period)
+            )
+            phases = Phases(Frames.of_grids(grids), has_halo=True)
+            first = Track(phases, Repeat(found.period, found.dx, found.dy), found=found)
+            copies = np.column_stack([cluster_numbers, left - left[0], top - top[0]])
+            for cluster, dx, dy in copies.tolist():
+                yield first.moved(dx, dy), cluster
 
 
 def tracks_of_shapes(
@@ -113,21 +157,19 @@ class TrackTable:
     """
 
     def __init__(self, tracks: Sequence[Track]) -> None:
-        # The phases of all the objects are numbered in one series. Each has a row of x, y and
-        # whether it lives, for each of its cells and its halo's.
+        # The phases of all the objects are numbered in one series.
         phases: list[Ints] = []
         first_phase: dict[Phases, int] = {}
-        for own in dict.fromkeys(track.object_phases for track in tracks):
+        for own in dict.fromkeys(track.phases for track in tracks):
             first_phase[own] = len(phases)
-            for live, halo in zip(own.phases, own.halos, strict=True):
-                is_alive = np.arange(len(live) + len(halo)) < len(live)
-                phases.append(np.column_stack([np.concatenate([live, halo]), is_alive]))
+            phases += own.tests
         self._phase_sizes = np.array([len(cells) for cells in phases], np.int64)
         self._phase_starts = self._phase_sizes.cumsum() - self._phase_sizes
         self._cells = np.concatenate([np.zeros((0, 3), np.int64), *phases]).T.copy()
 
         rows = [
-            (first_phase[own], own.period, *own.way, x, y, start) for own, x, y, start in tracks
+            (first_phase[own], *repeat, own.corner.x + x, own.corner.y + y, start)
+            for own, repeat, start, _, x, y in tracks
         ]
         columns = np.array(rows, np.int64).reshape(-1, 7).T
         self._first_phase, self.period, self.dx, self.dy, self._x, self._y, self._start = columns

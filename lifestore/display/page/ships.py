@@ -31,7 +31,7 @@ def ships_in(replay: Replay) -> list[dict[str, object]]:
     ships: dict[tuple[str, int, int, int], list[list[int]]] = {}
     for grid in _samples(replay):
         for track in _small_objects(grid):
-            found = track.object_phases.found
+            found = track.found
             if found.period and (found.dx or found.dy):
                 shapes = ships.setdefault((found.label, found.dx, found.dy, found.period), [])
                 # A ship's mirror image has the same name and heading, and other shapes.

@@ -33,7 +33,7 @@ class Meeting(NamedTuple):
     @property
     def contact(self) -> int:
         """The generation in which it was about to come near the traced cells."""
-        return min(self.met + self.track.object_phases.period, self.life[-1])
+        return min(self.met + self.track.repeat.period, self.life[-1])
 
     def is_broken_at_once(self, birth: int) -> bool:
         return self.life[-1] < min(self.contact + STEPS_TO_BREAK, birth)
@@ -105,5 +105,5 @@ def erased(frames: Frames, bystanders: Collection[Meeting], cursor: HistoryCurso
             else cursor.blank
             for n in generations
         ]
-        frames ^= Frames.joined([Frames.of(grid, frames.first) for grid in own])
+        frames ^= Frames.of_grids(own, frames.first)
     return frames

@@ -19,7 +19,7 @@ from lifestore.analysis.fate.settling import Decomposition, Part
 from lifestore.analysis.fate.sources import Source
 from lifestore.analysis.objects.motion import Repeat
 from lifestore.analysis.objects.tracks import Track, with_halo
-from lifestore.queries.blame.repeating import EVER_SINCE, FOR_EVER, Repeating, velocity_of_track
+from lifestore.queries.blame.repeating import EVER_SINCE, FOR_EVER, life_among
 
 
 class GrowthLifetimes:
@@ -40,12 +40,12 @@ class GrowthLifetimes:
             if life := source.life_of(track, generation):
                 return life
         for part in self._parts_of_the_rest:
-            if life := part.life_of(track, generation):
+            if life := life_among(part, track, generation):
                 return life
         return None
 
     @cached_property
-    def _parts_of_the_rest(self) -> list[Repeating]:
+    def _parts_of_the_rest(self) -> list[Track]:
         return [_repeating(part, self.proved_in) for part in self._growth.rest]
 
     @cached_property
@@ -60,8 +60,8 @@ class GrowthLifetimes:
         return False
 
 
-def _repeating(part: Part, generation: int) -> Repeating:
-    return Repeating.of(part.phases[0], generation, Repeat(part.period, part.dx, part.dy))
+def _repeating(part: Part, generation: int) -> Track:
+    return Track.of(part.phases[0], Repeat(part.period, part.dx, part.dy), generation)
 
 
 class SteadySource:
@@ -71,7 +71,7 @@ class SteadySource:
         self.source, body = source, source.body
         self.near_output = source.near_output() or []
         whole = reduce(or_, (part.phases[0] for part in [body, *self.near_output]))
-        self.cells = Repeating.of(whole, source.generation, Repeat(body.period, body.dx, body.dy))
+        self.cells = Track.of(whole, Repeat(body.period, body.dx, body.dy), source.generation)
         # The oldest of the near output comes last.
         self._leaving = self.near_output[-len(source.output) :]
         self._cells_leaving = {part: set(part.phases[0]) for part in self._leaving}
@@ -83,20 +83,20 @@ class SteadySource:
             periods = self._periods_until_leaving(track, part)
             if periods is None:
                 continue
-            steps, body = periods * self.cells.period, self.source.body
+            steps, body = periods * self.cells.repeat.period, self.source.body
             copy = track.moved(-periods * body.dx, -periods * body.dy, ticks=-steps)
             life = self._life_of_one_leaving(copy, part)
             if life is None:
                 return None
             if generation - steps in life:
                 return range(life.start + steps, FOR_EVER)
-        return self.cells.life_of(track, generation)
+        return life_among(self.cells, track, generation)
 
     def _periods_until_leaving(self, track: Track, part: Part) -> int | None:
         """How many periods after the proof an object is where a part of the leaving output is."""
-        if velocity_of_track(track) != part.velocity:
+        if track.repeat.velocity != part.velocity:
             return None
-        start, period, body = self.cells.start, self.cells.period, self.source.body
+        start, period, body = self.cells.start, self.cells.repeat.period, self.source.body
         # Seen from the source, it drifts so far in a period. On the axis of the greater drift, only
         # a few periods put it within the part's box, and each of those is tried.
         drifts = [
@@ -121,7 +121,7 @@ class SteadySource:
         start = self.cells.start
         key = part, track.at(start).tobytes()
         if key not in self._lives_of_those_leaving:
-            lasts = _repeating(part, start).life_of(track, start) == range(EVER_SINCE, FOR_EVER)
-            near = self.cells.life_of(track, start) if lasts else None
+            lasts = life_among(_repeating(part, start), track, start) == range(EVER_SINCE, FOR_EVER)
+            near = life_among(self.cells, track, start) if lasts else None
             self._lives_of_those_leaving[key] = range(near.start, FOR_EVER) if near else None
         return self._lives_of_those_leaving[key]

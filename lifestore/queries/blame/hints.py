@@ -75,9 +75,8 @@ def one_step_before(ancestry: Ancestry, clusters: TracedClusters) -> TracedClust
 
 def kept_apart(tracks: list[Track], descendants: Descendants, period: int) -> bool:
     """Whether, for a period, no descendant had more cells than these objects would have alone."""
-    objects = [track.object_phases for track in tracks]
     for steps, population in enumerate(islice(reversed(descendants.populations), period), 1):
-        alone = sum(len(each.phases[steps % each.period]) for each in objects)
+        alone = sum(len(track.at(steps)) for track in tracks)
         if population > alone:
             return False
     return True

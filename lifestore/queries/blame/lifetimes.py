@@ -24,7 +24,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lifestore.analysis.objects.matching import Matcher
-from lifestore.analysis.objects.motion import velocity_of
 from lifestore.analysis.objects.tracks import Track, TrackTable
 from lifestore.engine import Ints
 from lifestore.engine.frames import Frames
@@ -190,13 +189,12 @@ class _BreakSearch:
         self, track: Track, world_ending: Ending | None, generation: int
     ) -> int | None:
         """After how many steps an object is back in its place among its surroundings, if ever."""
-        period = track.object_phases.period
-        dx, dy = track.object_phases.way.tolist()  # How far it moves in one period.
+        period, dx, dy = track.repeat
         if isinstance(world_ending, Escape):
             # The decomposition splits the world into parts that never meet again, each with one
             # velocity. The object's surroundings move with it only if its part moves as it does.
             decomposition = self._cursor.reader.decomposition(world_ending)
-            velocity = velocity_of(dx, dy, period)
+            velocity = track.repeat.velocity
             alike = (part for part in decomposition.parts if part.velocity == velocity)
             cell = tuple(track.at(self._cursor.clock(generation))[0])
             steps = generation - decomposition.generation

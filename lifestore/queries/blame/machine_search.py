@@ -15,13 +15,13 @@ from itertools import islice
 import numpy as np
 
 from lifestore.analysis.fate import look_ahead as fates
-from lifestore.analysis.fate.returns import Sample
+from lifestore.analysis.fate.returns import returns
 from lifestore.analysis.fate.trajectory import Trajectory
 from lifestore.analysis.objects.clusters import linked_to, unwrapped
 from lifestore.analysis.objects.description import Object, object_of, phases_of
-from lifestore.analysis.objects.motion import AT_REST, Repeat, velocity_of
+from lifestore.analysis.objects.motion import AT_REST, Repeat
 from lifestore.analysis.objects.placed_objects import tracks_alone
-from lifestore.analysis.objects.tracks import with_halo, wrapped_grid
+from lifestore.analysis.objects.tracks import Phases, Track, moved_within, with_halo, wrapped_grid
 from lifestore.engine import Grid, Ints, arrays
 from lifestore.engine.frames import Frames
 from lifestore.engine.geometry import REACH
@@ -39,7 +39,6 @@ from lifestore.queries.blame.machines import (
     machine_of_source,
     part_linked_to,
 )
-from lifestore.queries.blame.repeating import Repeating, moved_within, velocity_of_track
 
 # A machine's parts are followed for so many periods, or for so many steps if that is more.
 _PERIODS_FOLLOWED, _STEPS_FOLLOWED = 4, 120
@@ -73,10 +72,11 @@ class MachineSearch:
         if traced.population > _MOST_CELLS_AHEAD or (traced, generation) in self._tried:
             return False
         self._tried.add((traced, generation))
-        returns = _returns(traced, self._around(traced, generation, _ROOM))
+        ahead = step_batches(self._around(traced, generation, _ROOM), 0, _STEPS_AHEAD)
+        repeats = returns(traced, (batch.grids for batch in ahead), _is_slow_enough)
         return any(
             self.finds_one(traced, generation, repeat, may_need_inputs=False)
-            for repeat in islice(returns, _RETURNS_TRIED)
+            for repeat in islice(repeats, _RETURNS_TRIED)
         )
 
     def finds_one(
@@ -102,14 +102,9 @@ class MachineSearch:
         )
 
 
-def _returns(cells: Grid, grid: Grid) -> Iterator[Repeat]:
-    """When some of a grid's cells are all alive again, and how far from where they were."""
-    sample = Sample(cells)
-    for batch in step_batches(grid, 0, _STEPS_AHEAD):
-        for steps, dx, dy in sample.returns_in(batch.grids, _STEPS_AHEAD):
-            is_within_reach = max(abs(dx), abs(dy)) <= steps // 2
-            if is_within_reach and (moved_within(cells, dx, dy) - batch.grids[steps]).is_empty:
-                yield Repeat(steps, dx, dy)
+def _is_slow_enough(repeat: Repeat) -> bool:
+    """Under Conway's rule, nothing crosses empty space at more than a cell in two steps."""
+    return max(abs(repeat.dx), abs(repeat.dy)) <= repeat.period // 2
 
 
 class _OnePeriod:
@@ -140,11 +135,10 @@ class _OnePeriod:
     def machines(self, may_need_inputs: bool) -> Iterator[Machine]:
         """The machines that this may be a period of, with the likeliest first."""
         # What a moving machine runs into is as a rule its own smoke.
-        is_moving = bool(self._repeat.dx or self._repeat.dy)
-        yield from self._machines_alone(self._relatives(keeps_ships=is_moving))
+        yield from self._machines_alone(self._relatives(keeps_ships=self._repeat.moves))
         if may_need_inputs and (phases := self._ancestors()):
             yield self._machine_on_inputs(phases)
-        elif not is_moving:
+        elif not self._repeat.moves:
             yield from self._machines_alone(self._relatives(keeps_ships=True))
 
     def _core_of(self, machine: Machine) -> Grid:
@@ -196,12 +190,11 @@ class _OnePeriod:
 
     def _without_ships(self, cells: Grid, phase: int) -> Grid:
         """Some cells, less the objects that move unlike the machine. Few phases are searched."""
-        period, dx, dy = self._repeat
-        stride = max(4, period // _PHASES_SEARCHED)
+        stride = max(4, self._repeat.period // _PHASES_SEARCHED)
         if cells.is_empty or phase % stride != 0:
             return cells
         for track in tracks_alone(self._whole_clusters(cells, phase), self._stepper):
-            if velocity_of_track(track) != velocity_of(dx, dy, period):
+            if track.repeat.velocity != self._repeat.velocity:
                 cells -= wrapped_grid(cells, track.at(0))
         return cells
 
@@ -220,15 +213,14 @@ class _OnePeriod:
         return wrapped_grid(Grid(rule=cells.rule), rows)
 
     def _machines_alone(self, cells: Grid) -> Iterator[Machine]:
-        period, dx, dy = self._repeat
-        steps = max(_PERIODS_ALONE * period, _STEPS_ALONE)
+        steps = max(_PERIODS_ALONE * self._repeat.period, _STEPS_ALONE)
         alone = Trajectory(self._unwrapped(cells), self._stepper)
         try:
             fate = fates.fate(alone, steps, since=0)
         except LimitError:
             return
         seeds = arrays.cell_rows(self._unwrapped(self._traced))
-        start, velocity = self._clock + fate.generation, velocity_of(dx, dy, period)
+        start, velocity = self._clock + fate.generation, self._repeat.velocity
         for source in fate.sources:
             if source.body.velocity == velocity:
                 yield machine_of_source(SteadySource(source), seeds, start, self._blank)
@@ -243,21 +235,22 @@ class _OnePeriod:
         elif velocity != AT_REST or grid.is_empty:
             return
         repeat = Repeat(fate.period, *(int(speed * fate.period) for speed in velocity))
-        yield self._oscillator_or_ship(Repeating.of(grid, start, repeat), seeds)
+        yield self._oscillator_or_ship(Track.of(grid, repeat, start), seeds)
 
-    def _oscillator_or_ship(self, whole: Repeating, seeds: Ints) -> Machine:
-        if whole.velocity == AT_REST:
+    def _oscillator_or_ship(self, whole: Track, seeds: Ints) -> Machine:
+        if not whole.repeat.moves:
             whole = part_linked_to(whole, seeds)
-        found, grid = Object(), whole.frames[0]
+        period, dx, dy = whole.repeat
+        found, grid = Object(), whole.phases.frames[0]
         if not grid.is_empty:
-            found = object_of(*phases_of(grid, whole.period), (whole.dx, whole.dy), grid.rule)
+            found = object_of(*phases_of(grid, period), (dx, dy), grid.rule)
         return Machine(MACHINE, core_of(whole, found), whole, self._blank, self._stepper)
 
     def _machine_on_inputs(self, phases: list[Grid]) -> Machine:
-        def repeating(grids: list[Grid]) -> Repeating:
-            frames = [Frames.of(self._unwrapped(grid), n) for n, grid in enumerate(grids)]
-            return Repeating(Frames.joined(frames), self._clock, self._repeat.dx, self._repeat.dy)
+        def track_of(grids: list[Grid]) -> Track:
+            frames = Frames.of_grids(map(self._unwrapped, grids))
+            return Track(Phases(frames), self._repeat, self._clock)
 
-        whole = repeating([self._whole_clusters(cells, n) for n, cells in enumerate(phases)])
-        core = core_of(repeating(phases), Object())
+        whole = track_of([self._whole_clusters(cells, n) for n, cells in enumerate(phases)])
+        core = core_of(track_of(phases), Object())
         return Machine(MACHINE, core, whole, self._blank, self._stepper, needs_inputs=True)

@@ -11,19 +11,20 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from lifestore.analysis.fate.census import object_of_source
+from lifestore.analysis.fate.returns import returns
 from lifestore.analysis.fate.sources import SourceKind
 from lifestore.analysis.fate.trajectory import Trajectory
 from lifestore.analysis.objects.clusters import linked_to
 from lifestore.analysis.objects.description import Object
 from lifestore.analysis.objects.matching import are_alive
+from lifestore.analysis.objects.motion import Repeat
 from lifestore.analysis.objects.placed_objects import box_of, groups_of, tracks_alone
-from lifestore.analysis.objects.tracks import Phases, Track, with_halo, wrapped_grid
+from lifestore.analysis.objects.tracks import Phases, Track, moved_within, with_halo, wrapped_grid
 from lifestore.engine import Grid, Ints, Region, arrays
 from lifestore.engine.frames import Frames
 from lifestore.native.stepper import Stepper
 from lifestore.queries.blame.ancestry import Ancestry
 from lifestore.queries.blame.growth import SteadySource
-from lifestore.queries.blame.repeating import Repeating, moved_within, velocity_of_track
 
 MACHINE = "machine"
 # Ships are sought in about so many of its phases.
@@ -38,21 +39,21 @@ class Machine:
 
     kind: str
     core: Track
-    whole: Repeating
+    whole: Track
     like: Grid
     stepper: Stepper
     needs_inputs: bool = False
 
     @property
     def period(self) -> int:
-        return self.core.object_phases.period
+        return self.core.repeat.period
 
     def runs_in(self, grid: Grid, clock: int) -> bool:
         return (wrapped_grid(grid, self.core.at(clock)) - grid).is_empty
 
     def box(self, clock: int) -> Region:
         """Around its core at a time or, if it stays in place, around all phases of that."""
-        is_moving = self.core.object_phases.way.any()
+        is_moving = self.core.repeat.moves
         return box_of(self.like, self.core.at(clock) if is_moving else self._all_phases())
 
     def _all_phases(self) -> Ints:
@@ -60,7 +61,7 @@ class Machine:
 
     def has_part(self, track: Track, clock: int) -> bool:
         """Whether an object is one of its own at some time, as a gun's blocks are."""
-        if self.needs_inputs and velocity_of_track(track) != self.whole.velocity:
+        if self.needs_inputs and track.repeat.velocity != self.whole.repeat.velocity:
             return False
         core = wrapped_grid(self.like, self.core.at(clock))
         return not (core & wrapped_grid(self.like, track.at(clock))).is_empty
@@ -73,7 +74,7 @@ class Machine:
             return True
         for clock in range(0, self.period, max(4, self.period // _PHASES_SEARCHED)):
             core = wrapped_grid(self.like, self.core.at(clock))
-            if any(track.object_phases.way.any() for track in tracks_alone(core, self.stepper)):
+            if any(track.repeat.moves for track in tracks_alone(core, self.stepper)):
                 return True
         return False
 
@@ -103,11 +104,11 @@ def machine_of_source(steady: SteadySource, seeds: Ints, start: int, like: Grid)
 
     A gun's proof may have taken in whatever stood near it, which is left out here.
     """
-    source, whole = steady.source, replace(steady.cells, start=start)
+    source, whole = steady.source, steady.cells._replace(start=start)
     stepper = source.body.phases.stepper
-    if not (whole.dx or whole.dy):
+    if not whole.repeat.moves:
         whole = part_linked_to(whole, seeds)
-        body = Trajectory(source.body.phases[0] & whole.frames[0], stepper)
+        body = Trajectory(source.body.phases[0] & whole.phases.frames[0], stepper)
         source = replace(source, body=replace(source.body, phases=body))
     found = object_of_source(source)
     if not found.apgcode:
@@ -115,37 +116,30 @@ def machine_of_source(steady: SteadySource, seeds: Ints, start: int, like: Grid)
     return Machine(source.kind.value, core_of(whole, found), whole, like, stepper)
 
 
-def part_linked_to(whole: Repeating, seeds: Ints) -> Repeating:
+def part_linked_to(whole: Track, seeds: Ints) -> Track:
     """Of cells that stay in place, those that ever come near some seeds, directly or by others."""
-    ever_alive = whole.frames.envelope()
+    ever_alive = whole.phases.frames.envelope()
     linked = arrays.from_cells(ever_alive, *linked_to(ever_alive, wrapped_grid(ever_alive, seeds)))
-    frames = [Frames.of(grid & linked, phase) for phase, grid in enumerate(whole.frames)]
-    return replace(whole, frames=Frames.joined(frames))
+    frames = Frames.of_grids(grid & linked for grid in whole.phases.frames)
+    return whole._replace(phases=Phases(frames))
 
 
-def core_of(whole: Repeating, found: Object) -> Track:
+def core_of(whole: Track, found: Object) -> Track:
     """The track of the cells that have descendants for ever, with the least period."""
-    core = list(whole.frames)
+    core = list(whole.phases.frames)
     while True:
         first = core[0]
-        later = moved_within(first, whole.dx, whole.dy)
-        for phase in reversed(range(whole.period)):
+        later = moved_within(first, whole.repeat.dx, whole.repeat.dy)
+        for phase in reversed(range(len(core))):
             later = core[phase] = core[phase] & with_halo(later, 1)
         if core[0] == first:
             break
-    period, dx, dy = _least_repeat(whole)
-    corner = core[0].frame.corner
-    phases = [arrays.cell_rows(grid) - corner for grid in core[:period]]
-    found = replace(found, period=period, dx=dx, dy=dy)
-    return Track(Phases(found, phases, has_halo=False), *corner, whole.start)
+    repeat = _soonest_return(whole.phases.frames, whole.repeat)
+    phases = Phases(Frames.of_grids(core[: repeat.period]))
+    return Track(phases, repeat, whole.start, replace(found, **repeat._asdict()))
 
 
-def _least_repeat(whole: Repeating) -> tuple[int, int, int]:
-    for period in range(1, whole.period):
-        times, uneven = divmod(whole.period, period)
-        if uneven or whole.dx % times or whole.dy % times:
-            continue
-        dx, dy = whole.dx // times, whole.dy // times
-        if (moved_within(whole.frames[0], dx, dy) - whole.frames[period]).is_empty:
-            return period, dx, dy
-    return whole.period, whole.dx, whole.dy
+def _soonest_return(frames: Frames, known: Repeat) -> Repeat:
+    """Not `least_repeat`, which wants the very same grid: a machine's output comes on top."""
+    divisors = (frames.between(n, n) for n in range(1, known.period) if known.period % n == 0)
+    return next(returns(frames[0], divisors, lambda each: each.velocity == known.velocity), known)

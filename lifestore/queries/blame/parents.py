@@ -65,7 +65,7 @@ class ParentSearch:
             machines = [parent.machine for parent in inside.parents if parent.machine]
             if any(machine.kind == SourceKind.GUN for machine in machines):
                 return inside
-            if any(parent.track.object_phases.way.any() for parent in inside.parents):
+            if any(parent.track.repeat.moves for parent in inside.parents):
                 return Parentage([source, *inside.parents], inside.edits)
         return Parentage([source], [])
 

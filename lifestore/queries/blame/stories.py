@@ -138,7 +138,7 @@ def _contents_of_cell(cursor: HistoryCursor, cell: Location, generation: int) ->
         if _is_in_box_of(cells, cell, grid):
             return Contents([track], [])
         if nearest in wrapped_grid(grid, cells):
-            label = f" ({track.object_phases.found.label})"
+            label = f" ({track.found.label})"
     raise NotFoundError(f"{dead}. The nearest live one is {nearest}{label}.")
 
 
@@ -179,7 +179,7 @@ def _fields_of_object(
     """The fields that a `Blame` and a `Story` share."""
     cells = track.at(cursor.clock(generation))
     first_cells = track.at(cursor.clock(life[0]))
-    description = facts_of(cursor.blank, cells, track.object_phases.found)
+    description = facts_of(cursor.blank, cells, track.found)
     return description | _fields_of_life(cursor, life, generation, first_cells)
 
 

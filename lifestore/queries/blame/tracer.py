@@ -23,6 +23,7 @@ from functools import partial
 
 import numpy as np
 
+from lifestore.analysis.fate.periods import least_repeat
 from lifestore.analysis.objects.placed_objects import tracks_alone
 from lifestore.analysis.objects.tracks import Track, tracks_of_shapes, with_halo
 from lifestore.engine import Grid, Ints, Region, arrays, transforms
@@ -222,8 +223,8 @@ class Tracer:
         """These are read one by one, so they need not be in one segment."""
 
         def read(region: Region) -> Frames:
-            frames = [Frames.of(part_of(self._reader, n, region), n) for n in generations]
-            return Frames.joined(frames)
+            grids = (part_of(self._reader, n, region) for n in generations)
+            return Frames.of_grids(grids, generations[0])
 
         return read
 
@@ -325,9 +326,7 @@ class Tracer:
         rule, stepper = self._cursor.blank.rule, self._reader.stepper
         cells = cells - cells.min(axis=0)
         grid = arrays.from_cells(Grid(rule=rule), *cells.T)
-        later = stepper.step(grid, period)
-        bounding_box = later.frame
-        if transforms.moved(grid, *bounding_box.corner) != later:
+        if not least_repeat(grid, period, stepper):
             return []
         tracks = [track for track, _ in tracks_of_shapes([cells], rule, period, stepper)]
         return tracks if _population(tracks) == len(cells) else []
