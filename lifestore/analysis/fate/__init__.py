@@ -6,6 +6,9 @@ objects which never meet, and `sources.py` that it holds guns, puffers or rakes.
 named `_search` look for those proofs, and may give up. What is proved is a `Decomposition` or a
 `Growth`, from which later generations follow. `census.py` and `identity.py` turn a fate into what
 users see.
+
+`periods.py` says whether a grid is back after a given period. `returns.py` seeks when some cells
+come back among others.
 """
 
 # How far a fate is sought, unless told otherwise. It is here so that a default costs no import.
