@@ -1,6 +1,5 @@
 import io
 import json
-import math
 import os
 import shlex
 import signal
@@ -14,7 +13,15 @@ from tempfile import TemporaryDirectory
 import pytest
 from advice import lacking_options
 from hypothesis import HealthCheck, settings
-from internals import application, hashlife, hashlife_policy, machine_code, policy, stepper
+from internals import (
+    application,
+    compile_jobs,
+    give_hashlife_every_job,
+    hashlife,
+    machine_code,
+    start_with_a_small_index,
+    stepper,
+)
 from support import LARGE_JOB, LIFE, flipped, left_on_screen, read_screen
 from typer.testing import CliRunner
 
@@ -87,7 +94,7 @@ def kernels_run(monkeypatch):
 @pytest.fixture(params=["numpy", "compiled"])
 def either_path(request, monkeypatch, kernels_run):
     """Users never choose how a job runs, so this is the one place where tests reach inside."""
-    monkeypatch.setattr(policy, "_LARGE_JOB", math.inf if request.param == "numpy" else 0)
+    compile_jobs(monkeypatch, always=request.param == "compiled")
     yield
     # HashLife has a policy of its own, and no twin in NumPy.
     assert bool(kernels_run - {hashlife.KERNEL}) == (request.param == "compiled")
@@ -101,11 +108,8 @@ def hashed(request, monkeypatch, kernels_run):
     happen often.
     """
     monkeypatch.setattr(stepper, "cores", lambda: 5)
-    monkeypatch.setattr(hashlife, "_WORTH_SHARING", -1)
-    monkeypatch.setattr(hashlife, "_FIRST_INDEX", 1 << 10)
-    monkeypatch.setattr(hashlife_policy, "_SHORTEST_RUN", 1)
-    monkeypatch.setattr(hashlife_policy, "_SHORTEST_PART", 1)
-    monkeypatch.setattr(hashlife_policy.Budget, "_budget", math.inf)
+    give_hashlife_every_job(monkeypatch)
+    start_with_a_small_index(monkeypatch)
     monkeypatch.setattr(hashlife, "BUDGET_BYTES", 1 << (15 if request.param == "tiny" else 24))
     yield
     assert hashlife.KERNEL in kernels_run

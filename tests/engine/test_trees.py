@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from internals import cell_forms, counts, digest_of, holds_tree, limits
+from internals import counts, digest_of, holds_tree, limits, prefer_trees
 
 from lifestore import Grid, LimitError, Pattern, Region, parse_pattern, render
 
@@ -27,8 +27,7 @@ each_limit = pytest.mark.parametrize("lowered", LIMITS.values(), ids=LIMITS)
 @contextmanager
 def trees_preferred(lowered):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(cell_forms, "_FEW_TILES", 0)
-        patch.setattr(cell_forms, "_MUCH_SMALLER", 0)
+        prefer_trees(patch)
         for name, value in lowered.items():
             patch.setattr(limits, name, value)
         yield

@@ -8,7 +8,15 @@ import pytest
 import reference
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from internals import cell_forms, hashlife, hashlife_policy, limits, machine_code, stepper
+from internals import (
+    consider_trees,
+    give_hashlife_time,
+    hashlife,
+    limits,
+    machine_code,
+    start_with_a_small_index,
+    stepper,
+)
 from reference import GLIDER
 from support import RULES, sql
 
@@ -62,7 +70,7 @@ def stored_after_a_jump(path, grid, steps):
 def test_a_jump_stores_the_same_bytes_on_any_number_of_threads(monkeypatch, threads):
     guns = GUN | builtin_pattern("gosper-gun").flipped("x").place(at=(701, 13))
     busy = guns | Pattern.random("150x150", seed=1).place(edges="open", at=(-2000, 900))
-    monkeypatch.setattr(hashlife, "_FIRST_INDEX", 1 << 10)
+    start_with_a_small_index(monkeypatch)
     monkeypatch.setattr(stepper, "cores", lambda: 1)
     alone = stored_after_a_jump("alone.db", busy, 10**9 + 7)
     monkeypatch.setattr(stepper, "cores", lambda: threads)
@@ -71,10 +79,10 @@ def test_a_jump_stores_the_same_bytes_on_any_number_of_threads(monkeypatch, thre
 
 def test_a_regular_generation_is_stored_the_same_whether_tiles_or_hashlife_made_it(monkeypatch):
     row_of_blinkers = Grid(None, [(64 * n + x, -59) for n in range(100) for x in (5, 6, 7)])
-    monkeypatch.setattr(cell_forms, "_FEW_TILES", 10)
-    monkeypatch.setattr(hashlife_policy.Budget, "_budget", math.inf)
+    consider_trees(monkeypatch, above_tiles=10)
+    give_hashlife_time(monkeypatch, math.inf)
     by_hashlife = stored_after_a_jump("hashlife.db", GUN | row_of_blinkers, 10_000)
-    monkeypatch.setattr(hashlife_policy.Budget, "_budget", -math.inf)
+    give_hashlife_time(monkeypatch, -math.inf)
     assert stored_after_a_jump("tiles.db", GUN | row_of_blinkers, 10_000) == by_hashlife
 
 

@@ -1,7 +1,7 @@
 """The figures of generations that are held as trees, and of the powers of two."""
 
 import pytest
-from internals import cell_forms
+from internals import prefer_trees
 
 from lifestore import InputError, builtin_pattern, parse_pattern
 
@@ -16,8 +16,7 @@ def test_figures_of_trees_match_sets_of_cells(store, monkeypatch, region):
         n: (n, len(cells[n]), len(cells[n] - cells[n - 1]), len(cells[n - 1] - cells[n]), False)
         for n in range(1, 71)
     }
-    monkeypatch.setattr(cell_forms, "_FEW_TILES", 0)
-    monkeypatch.setattr(cell_forms, "_MUCH_SMALLER", 0)
+    prefer_trees(monkeypatch)
     world = store.create("tree", gun)
     world.evolve(70, jump=True)
     assert list(world.stats(60, region=region)) == [expected[n] for n in range(60, 71)]

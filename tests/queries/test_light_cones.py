@@ -4,7 +4,7 @@ from itertools import pairwise
 
 import numpy as np
 import pytest
-from internals import hashlife, hashlife_policy
+from internals import hashlife, skip_the_first_try
 
 from lifestore import Pattern, builtin_pattern
 
@@ -24,7 +24,7 @@ def world(request, store, monkeypatch):
     space, run = WORLDS[request.param]
     world = store.create("w", Pattern.random("700x650", 0.3, seed=4).place(**space))
     world.evolve(STEPS, **run)
-    monkeypatch.setattr(hashlife_policy, "_FIRST_TRY", 0)  # As if the jump were far longer.
+    skip_the_first_try(monkeypatch)  # As if the jump were far longer.
     if "no room" in request.param:
         monkeypatch.setattr(hashlife, "BUDGET_BYTES", 1 << 20)
     return type(store)(store.path)["w"]

@@ -6,7 +6,7 @@ import pkgutil
 import shutil
 
 import pytest
-from internals import recomputing
+from internals import recompute_in_small_portions
 from support import CHECKOUT, dumped
 
 import lifestore
@@ -85,7 +85,7 @@ def test_an_event_that_is_too_large_to_hold_at_once_loads_and_is_repaired(
 ):
     world = store.create("soup", lifestore.Pattern.random("200x200", seed=1))
     world.evolve(700, every=every)
-    monkeypatch.setattr(recomputing, "_HELD_BYTES", 10_000)
+    recompute_in_small_portions(monkeypatch)
     loaded = store.load(io.BytesIO(dumped(world)), "loaded")
     assert [generation.grid for generation in loaded] == [generation.grid for generation in world]
     tamper("DELETE FROM snapshots WHERE generation IN (3, 699) AND world_id = 2")

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
-from internals import start_and_resume
+from internals import take_starts_in_small_chunks
 from PIL import Image
 from support import CHECKOUT, wait_until
 
@@ -155,7 +155,7 @@ def test_a_list_is_read_as_people_save_it(life, store, text, encoding):
 
 
 def test_a_list_streams_and_a_bad_start_keeps_only_the_chunks_before_it(life, store, monkeypatch):
-    monkeypatch.setattr(start_and_resume, "_STARTS_AT_ONCE", 256)
+    take_starts_in_small_chunks(monkeypatch)
     assert len(store.survey("endless", 300, starts=(f"{n % 3 + 1}o!" for n in count()))) == 300
     Path("early.txt").write_text("3o!\n\n3o?z!\n")
     assert "line 3 of early.txt" in life("survey a --starts early.txt", code=1).stderr

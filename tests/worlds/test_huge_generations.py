@@ -7,7 +7,7 @@ import sqlite3
 from contextlib import closing
 
 import pytest
-from internals import limits, machine_code, skipping, thinning
+from internals import limits, machine_code, save_a_jump_at_every_chance, thinning
 from support import dumped, sql
 
 from lifestore import (
@@ -57,8 +57,7 @@ def test_a_slow_jump_is_saved_on_the_way_though_it_is_too_large_to_check_for_an_
 ):
     world = store.create("gun", GUN)
     world.evolve(2**40, jump=True)
-    monkeypatch.setattr(thinning, "COMMIT_SECONDS", 0)
-    monkeypatch.setattr(skipping, "_SKIPPING_PER_ROW", 0)
+    save_a_jump_at_every_chance(monkeypatch)
     world.evolve(to=2**42, jump=True)
     stored = sql(store.path, "SELECT generation FROM snapshots")
     assert (3 * 2**39,) in stored

@@ -7,7 +7,7 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
-from internals import codec, machine_code, recording, thinning
+from internals import codec, machine_code, record_every_grid_as_huge, thinning
 from support import LIFE, history_rows, python
 
 from lifestore import Grid, Pattern, Store
@@ -97,7 +97,7 @@ def test_a_huge_world_has_the_history_that_a_small_one_would(store, monkeypatch,
     small, huge = (store.create(name, start, edges=edges) for name in ("small", "huge"))
     small.evolve(110, every=every)
     with monkeypatch.context() as patch:
-        patch.setattr(recording, "_HUGE_BYTES", 0)
+        record_every_grid_as_huge(patch)
         huge.evolve(110, every=every)
         assert all(verdict.sound for verdict in store.verify())
     assert list(huge.stats()) == list(small.stats())
