@@ -9,7 +9,6 @@ from lifestore.engine import Area, Region, Size
 from lifestore.engine.cells import cropped
 from lifestore.engine.checks import check_count, check_type
 from lifestore.engine.grid import cells_of, check_plain, grid_like, region_in
-from lifestore.engine.transforms import within_reach
 from lifestore.history.origin import Origin, Symbols
 from lifestore.members import redirecting, refusing
 from lifestore.native.stepper import Stepper
@@ -77,15 +76,14 @@ class Grid(engine.Grid):
         """
         from lifestore.analysis.fate.identity import by_period, identify
 
-        grid = within_reach(self)
-        return identify(grid, grid.fate(limit)) if period is None else by_period(grid, period)
+        return identify(self, self.fate(limit)) if period is None else by_period(self, period)
 
     def census(self, limit: SupportsIndex = LOOK_AHEAD) -> "Census[Grid]":
         """The objects that are left once this grid has settled."""
         from lifestore.analysis.fate.census import check_countable, of_fate
 
         check_countable(self)
-        return of_fate(within_reach(self).fate(limit))
+        return of_fate(self.fate(limit))
 
     def objects(self) -> "list[PlacedObject]":
         """The objects that are in this grid now, each in its place, and any other cells."""

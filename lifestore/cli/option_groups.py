@@ -10,11 +10,10 @@ from lifestore.analysis.fate.look_ahead import Fate
 from lifestore.cli import options as o
 from lifestore.cli.arguments import pattern_from, stamps_from, world_at
 from lifestore.engine import Edges, Location, Region
-from lifestore.engine.transforms import region_alone, within_reach
+from lifestore.engine.transforms import region_alone
 from lifestore.errors import NotFoundError, UsageError
 from lifestore.formats.pattern import details_of
 from lifestore.grid import Grid
-from lifestore.queries.fate import fate_anywhere
 from lifestore.queries.hand_changes import details_at
 from lifestore.worlds.store import Store
 from lifestore.worlds.world import World, reader_of
@@ -118,14 +117,14 @@ def grid_and_fate(
                 raise
             number = world.number(asked)
             grid = region_alone(world[number].grid, region)
-            yield grid, lambda steps: fate_anywhere(reader_of(world), number, steps, region)
+            yield grid, lambda steps: world.fate(number, limit=steps, region=region)
             return
         # A picture's border is only where its writer stopped typing. So it goes on the open plane,
         # unless the file or a rule such as B3/S23:T20,20 asks for edges.
         has_edges = details_of(given).stated.edges is not None or ":" in (rule or "")
         placed = given.place(edges=None if has_edges else Edges.OPEN, rule=rule)
         grid = region_alone(placed, region)
-        yield grid, lambda steps: within_reach(grid).fate(steps)
+        yield grid, grid.fate
 
 
 def _refuse_pattern_as_world(context: Context, name: str) -> None:

@@ -6,7 +6,6 @@ of text tells of the ships.
 """
 
 from lifestore.engine import Region
-from lifestore.engine.grid import holds_tree
 from lifestore.queries.generation import Generation, main_part_of
 
 # A GIF or a page of a larger world shows what lives in it, and not the whole.
@@ -35,7 +34,7 @@ def out_of_view(*generations: Generation) -> str | None:
     from lifestore.analysis.fate import census
 
     flying, period = last.grid - ash.cells, ash.decomposition.period
-    if holds_tree(flying) and flying.cropped(frame).is_empty:  # Too far away to be counted there.
+    if flying.cropped(frame).is_empty:  # All have left, so they are counted where they were near.
         ships = census.out_of_view(ash.ships_when_proved(), period, None)
     else:
         ships = census.out_of_view(flying, period, frame)

@@ -8,7 +8,7 @@ import numpy as np
 
 from lifestore.engine import tiling, tree_transforms
 from lifestore.engine.cells import Cells, as_tree, cropped, in_best_form
-from lifestore.engine.geometry import Area, Ints, Region, Turn
+from lifestore.engine.geometry import Area, Ints, Location, Region, Turn
 from lifestore.engine.grid import (
     AnyGrid,
     Grid,
@@ -42,6 +42,8 @@ from lifestore.engine.tiles import (
 )
 from lifestore.engine.tree import Tree
 
+ZERO = Location(0, 0)
+
 
 def region_alone(grid: AnyGrid, region: Area | None) -> AnyGrid:
     """A region's cells alone or, with no region, the grid as it is."""
@@ -67,8 +69,9 @@ def holding_rings(part: Grid, rings: int) -> Region:
 
 def light_cone(grid: AnyGrid, region: Region, steps: int) -> AnyGrid:
     """A grid's tiles that can affect a region within so many steps."""
-    if holds_tree(grid) and not grid.size:
-        return grid_like(grid, cropped(cells_of(grid), region.grown(steps).snapped(SIDE)))
+    reach = region.grown(steps)
+    if holds_tree(grid) and (not grid.size or grid.frame.holds(reach)):
+        return grid_like(grid, cropped(cells_of(grid), reach.snapped(SIDE)))
     tiles = tiles_of(grid)
     return grid_like(grid, tiles.only(space_of(grid).distances(tiles.keys, region) <= steps))
 
@@ -101,9 +104,25 @@ def at_the_origin(grid: AnyGrid) -> AnyGrid:
     return moved(grid, -grid.frame.x, -grid.frame.y)
 
 
-def within_reach(grid: AnyGrid) -> AnyGrid:
-    """For work that needs tiles and no positions: a small pattern that is far away, at 0,0."""
-    return at_the_origin(grid) if not grid.size and is_small_and_far(grid.bounds) else grid
+def origin_for(grid: Grid) -> Location:
+    """Where to count a grid's positions from, so that tiles reach its cells.
+
+    That is 0,0, unless the cells are far away and close together. Then it is a tile's corner beside
+    them. The rule is the same everywhere, so they can be stepped and studied as seen from there.
+    """
+    if not grid.size and is_small_and_far(grid.bounds):
+        return grid.frame.snapped(SIDE).corner
+    return ZERO
+
+
+def seen_from(grid: AnyGrid, origin: Location) -> AnyGrid:
+    """A grid with its positions counted from an origin."""
+    return grid if origin == ZERO else moved(grid, -origin.x, -origin.y)
+
+
+def put_back(grid: AnyGrid, origin: Location) -> AnyGrid:
+    """The reverse of `seen_from`."""
+    return grid if origin == ZERO else moved(grid, *origin)
 
 
 def _corners(tiles: Tiles, dx: int, dy: int) -> Iterator[tuple[Ints, slice, Words]]:

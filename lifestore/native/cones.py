@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from lifestore.engine import Grid, Region
-from lifestore.engine.cells import as_tree
+from lifestore.engine.cells import as_tree, in_best_form
 from lifestore.engine.grid import cells_of, grid_like
 from lifestore.engine.tiles import SHIFT
 from lifestore.engine.transforms import light_cone, moved
@@ -99,7 +99,7 @@ class _Splitter:
         if self._order.period and len(numbers) == steps:
             self._seen.add((square, phase))
         if square.level == self._lowest:
-            centred = grid_like(self._whole.grid, self._table.tree_of(square).expanded())
+            centred = grid_like(self._whole.grid, in_best_form(self._table.tree_of(square)))
             grid = moved(centred, *self._centre)
             yield Cone(light_cone(grid, self._region, steps), generation, numbers)
             return

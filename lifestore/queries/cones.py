@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from lifestore.engine import Region
-from lifestore.engine.grid import holds_tree, space_of, tiles_of
+from lifestore.engine.grid import cells_of, holds_tree
 from lifestore.engine.transforms import light_cone
 from lifestore.native.cones import Cone, Order, split
 from lifestore.storage.reader import Reader
@@ -22,6 +22,8 @@ _LENGTHS = np.array([64, 128, 256, 512, 1024, 2048, 4096])
 _COST_OF_A_READ = 24
 # A search backwards mostly ends soon. So its first cone is short, and each is so many times longer.
 _FIRST_BACKWARD_LENGTH, _GROWTH = 16, 8
+# The cone of a region with a longer side leaves out too little to be worth stepping up to a range.
+_WIDE = 1 << 14
 
 
 def cones(reader: Reader, first: int, last: int, region: Region, order: Order) -> Iterator[Cone]:
@@ -35,9 +37,11 @@ def cones(reader: Reader, first: int, last: int, region: Region, order: Order) -
     else:
         parts = reversed(list(_parts_from_the_end(reader, first, last, longest, longest)))
     for start, numbers in parts:
+        if max(region.size) > _WIDE:
+            start = numbers[0]
         steps = numbers[-1] - start
         cone = Cone(light_cone(reader.grid(start), region, steps), start, numbers)
-        if steps > 2 * longest:  # Nothing is stored for a long way, as in a jump.
+        if steps > max(2 * longest, *region.size):  # Nothing is stored for long, as in a jump.
             yield from split(cone, region, reader.stepper.spare_table, order)
         else:
             yield cone
@@ -64,9 +68,10 @@ def _readable_by(reader: Reader, generation: int) -> int:
 def _cheapest_length(reader: Reader, generation: int, region: Region) -> int:
     """The costs are for each length, and are in tiles stepped for each generation covered."""
     grid = reader.grid(_readable_by(reader, generation))
-    if holds_tree(grid) and not grid.size:  # Cutting a cone out of a tree does not read the rest.
-        grid = light_cone(grid, region, int(_LENGTHS[-1]))
-    distances = np.sort(space_of(grid).distances(tiles_of(grid).keys, region))
-    cost_of_stepping = distances.searchsorted(_LENGTHS, "right")
-    cost_of_reading = _COST_OF_A_READ * (len(distances) + 1) / _LENGTHS
+    widest = light_cone(grid, region, int(_LENGTHS[-1]))
+    stepped = (light_cone(widest, region, length) for length in _LENGTHS.tolist())
+    cost_of_stepping = np.array([cells_of(cone).tile_count for cone in stepped], float)
+    # Cutting a cone out of a tree does not read the rest.
+    read = widest if holds_tree(grid) and not grid.size else grid
+    cost_of_reading = _COST_OF_A_READ * float(cells_of(read).tile_count + 1) / _LENGTHS
     return int(_LENGTHS[np.argmin(cost_of_stepping + cost_of_reading)])

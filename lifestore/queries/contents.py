@@ -5,9 +5,9 @@ from typing import SupportsIndex
 from lifestore.analysis.fate.census import Census, check_countable, of_fate
 from lifestore.analysis.fate.identity import Identity, by_period, identify
 from lifestore.engine import Area
-from lifestore.engine.transforms import region_alone, within_reach
+from lifestore.engine.transforms import region_alone
 from lifestore.grid import Grid
-from lifestore.queries.fate import fate_anywhere
+from lifestore.queries.fate import fate_at
 from lifestore.storage.reader import Reader
 
 
@@ -18,10 +18,10 @@ def identity_at(
     region: Area | None,
     period: SupportsIndex | None,
 ) -> Identity:
-    grid = within_reach(region_alone(reader.grid(number), region))
+    grid = region_alone(reader.grid(number), region)
     if period is not None:
         return by_period(grid, period)
-    return identify(grid, fate_anywhere(reader, number, limit, region))
+    return identify(grid, fate_at(reader, number, limit, region))
 
 
 def census_at(
@@ -29,4 +29,4 @@ def census_at(
 ) -> Census[Grid]:
     if region is None:
         check_countable(reader.timeline.setup.blank)
-    return of_fate(fate_anywhere(reader, number, limit, region))
+    return of_fate(fate_at(reader, number, limit, region))

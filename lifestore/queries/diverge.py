@@ -1,17 +1,15 @@
 """Where two worlds part, how the damage spreads, and whether it heals."""
 
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from dataclasses import dataclass, field
+from operator import methodcaller
 from typing import NamedTuple
 
 import numpy as np
 
 from lifestore.engine import Ints, Region
-from lifestore.engine.frames import Frames
+from lifestore.engine.frames import AnyFrames, differences
 from lifestore.engine.geometry import REACH
-from lifestore.engine.limits import TileLimitError
-from lifestore.errors import Advice
 from lifestore.history.endings import Escape
 from lifestore.notebook import tabular
 from lifestore.queries.segments import (
@@ -62,13 +60,15 @@ def divergence(
     highs = np.zeros(len(cuts) - 1, np.int64)
     first: int | None = None
     last = peak = peak_cells = 0
-    for start, cells in _measure_differences(a, b, numbers, Frames.populations, cuts, progress):
+    counts = _measure_differences(a, b, numbers, methodcaller("populations"), cuts, progress)
+    for start, cells in counts:
         differing = np.flatnonzero(cells)
         if not len(differing):
             continue
         if first is None:
             first = start + int(differing[0])
         last = start + int(differing[-1])
+        highs = highs.astype(np.result_type(highs, cells))  # Counts may pass 64 bits.
         np.maximum.at(highs, part_indexes(cuts, start + differing), cells[differing])
         if cells.max() > peak_cells:
             peak, peak_cells = start + int(cells.argmax()), int(cells.max())
@@ -82,7 +82,7 @@ def divergence(
 def first_difference(a: Reader, b: Reader, last: int) -> tuple[int, bool]:
     """How many generations two worlds have in common at first, and whether they then part.
 
-    Unlike `divergence`, it is always quick, and so it may stop short of `last`.
+    Unlike `divergence`, it steps only so far, and so it may stop short of `last`.
     """
     if a.timeline.setup.blank == b.timeline.setup.blank:
         # Under the same rule and edges, equal grids stay equal until one is edited.
@@ -90,17 +90,15 @@ def first_difference(a: Reader, b: Reader, last: int) -> tuple[int, bool]:
             if a.grid(number) != b.grid(number):
                 return number, True
         return last + 1, False
-    in_common = 0
-    with suppress(TileLimitError):
-        for each in damage(a, b, range(min(last, _MOST_STEPPED_TO_PART) + 1), None):
-            if each.cells:
-                return in_common, True
-            in_common += 1
-    return in_common, False
+    numbers = range(min(last, _MOST_STEPPED_TO_PART) + 1)
+    for each in damage(a, b, numbers, None):
+        if each.cells:
+            return each.generation, True
+    return len(numbers), False
 
 
 def damage(a: Reader, b: Reader, numbers: range, progress: Progress | None) -> Iterator[Damage]:
-    def counts_and_boxes(frames: Frames) -> Ints:
+    def counts_and_boxes(frames: AnyFrames) -> Ints:
         return np.column_stack([frames.populations(), frames.boxes()])
 
     for start, rows in _measure_differences(a, b, numbers, counts_and_boxes, None, progress):
@@ -112,7 +110,7 @@ def _measure_differences(
     a: Reader,
     b: Reader,
     numbers: range,
-    value_of: Callable[[Frames], Ints],
+    value_of: Callable[[AnyFrames], Ints],
     cuts: list[int] | None,
     progress: Progress | None,
 ) -> Series:
@@ -122,12 +120,8 @@ def _measure_differences(
     """
 
     def measure(first: int, last: int) -> Series:
-        try:
-            for frames in _differences(a, b, first, last, progress):
-                yield frames.first, value_of(frames)
-        except TileLimitError as error:  # Its own advice is to take a region, and there is none.
-            advice = Advice("A diff can compare two generations of any size.")
-            raise TileLimitError(error.cause, advice) from None
+        for frames in _differences(a, b, first, last, progress):
+            yield frames.first, value_of(frames)
 
     def with_period_of_damage(segment: Segment) -> Segment:
         if a.grid(segment.first) == b.grid(segment.first):  # They stay equal until the next edit.
@@ -144,7 +138,7 @@ def _measure_differences(
 
 def _differences(
     a: Reader, b: Reader, first: int, last: int, progress: Progress | None
-) -> Iterator[Frames]:
+) -> Iterator[AnyFrames]:
     """The two walks give batches of different lengths, so each overlap is compared in turn."""
     other_walk = walk(b, first, last)
     theirs = next(other_walk)
@@ -153,5 +147,5 @@ def _differences(
             if first > theirs.last:
                 theirs = next(other_walk)
             end = min(ours.last, theirs.last)
-            yield ours.between(first, end) ^ theirs.between(first, end)
+            yield differences(ours.between(first, end), theirs.between(first, end))
             first = end + 1

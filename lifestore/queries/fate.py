@@ -15,7 +15,6 @@ from lifestore.engine.grid import nbytes
 from lifestore.engine.transforms import region_alone
 from lifestore.errors import LimitError
 from lifestore.history.endings import Escape
-from lifestore.queries.far_places import NearView
 from lifestore.queries.walk import Progress
 from lifestore.storage.reader import Reader
 
@@ -36,11 +35,18 @@ _FREE_WORK, _GENERATIONS_FOR_A_STEP = 200_000_000, 2000
 _LARGEST_GRID_BYTES = 16_000_000
 
 
-def fate_at(reader: Reader, number: int, limit: int, region: Area | None) -> Fate[Grid]:
+def fate_at(
+    reader: Reader, number: int, limit: SupportsIndex, region: Area | None
+) -> Fate[public_grid.Grid]:
     """With a region, it is the fate of the cells in it, as if they were alone."""
+    steps = check_count(limit, "The number of steps")
+    return public_grid.public_fate(_fate_at(reader, number, steps, region))
+
+
+def _fate_at(reader: Reader, number: int, limit: int, region: Area | None) -> Fate[Grid]:
     if region is not None:
         alone = Trajectory(region_alone(reader.grid(number), region), reader.stepper, number)
-        return fates.fate(alone, limit, since=number)
+        return fates.fate_anywhere(alone, limit, since=number)
     ending = reader.timeline.ending_at(number)
     if isinstance(ending, Escape):
         return fates.of_decomposition(reader.decomposition(ending), ending.start, number)
@@ -49,24 +55,11 @@ def fate_at(reader: Reader, number: int, limit: int, region: Area | None) -> Fat
     if nbytes(grid) > _LARGE_GRID_BYTES and nbytes(reader.grid(last_edit)) < _LARGE_GRID_BYTES:
         # If an earlier generation is proved to grow for ever, that holds for this one too.
         from_the_edit = Trajectory(reader.grid(last_edit), reader.stepper, last_edit)
-        early = fates.fate(from_the_edit, min(limit, number - last_edit), last_edit)
+        early = fates.fate_anywhere(from_the_edit, min(limit, number - last_edit), last_edit)
         if early.growth and early.generation <= number:
             return replace(early, grid=grid, generation=number)
     trajectory = Trajectory(grid, reader.stepper, number, past=reader.grid)
-    return fates.fate(trajectory, limit, last_edit)
-
-
-def fate_anywhere(
-    reader: Reader, number: int, limit: SupportsIndex, region: Area | None
-) -> Fate[public_grid.Grid]:
-    """For a caller that needs no positions: a small pattern that is far away is moved to 0,0."""
-    limit = check_count(limit, "The number of steps")
-    is_known = region is None and isinstance(reader.timeline.ending_at(number), Escape)
-    if not (is_known or reader.timeline.setup.blank.size):
-        view = NearView.of(reader, region_alone(reader.grid(number), region).frame)
-        reader = view.reader
-        region = None if region is None else view.region
-    return public_grid.public_fate(fate_at(reader, number, limit, region))
+    return fates.fate_anywhere(trajectory, limit, last_edit)
 
 
 def proof_of_growth(

@@ -15,16 +15,15 @@ import numpy as np
 from lifestore.analysis.fate.moving_boxes import MovingBoxes
 from lifestore.analysis.objects.matching import Matcher
 from lifestore.engine import Grid, Ints, Region
-from lifestore.engine.frames import Frames
+from lifestore.engine.frames import AnyFrames, Frames
 from lifestore.engine.grid import torus_of
 from lifestore.history.endings import Escape
 from lifestore.native.parallel_map import mapped_ahead
-from lifestore.native.tile_runs import step_batches
+from lifestore.native.stepper import Stepper
 from lifestore.notebook import tabular
-from lifestore.queries.far_places import NearView
 from lifestore.queries.segments import MOST_WALKED, TRIED_ANYWAY, check_walk, segments
 from lifestore.queries.templates import Template, templates_of
-from lifestore.queries.walk import Progress, walk
+from lifestore.queries.walk import Progress, batches_from, walk
 from lifestore.storage.reader import Reader
 
 # Batches are searched on several threads, up to so many ahead of the caller. More would keep more
@@ -44,7 +43,6 @@ class Match(NamedTuple):
 class Search:
     def __init__(self, reader: Reader, pattern: Grid, region: Region | None) -> None:
         self._reader, self._region, self._templates = reader, region, templates_of(pattern)
-        self._view = NearView.of(reader, region) if region else None
         self._torus = torus_of(reader.timeline.setup.blank)
         # How many steps a match is followed for, to see that it behaves as the pattern does.
         self._steps = max(template.cells[-1].steps for template in self._templates)
@@ -74,26 +72,24 @@ class Search:
 
     def _search(self, first: int, last: int) -> Iterator[tuple[int, Ints]]:
         """For each batch of a range, its last generation and its matches."""
-        if not self._view:
+        if not self._region:
             # Only this walk reads no more from the store once it has begun, so it suits threads.
             batches, threads = walk(self._reader, first, last), self._reader.stepper.threads
             return mapped_ahead(self._search_batch, batches, threads, lambda _: _BATCHES_AHEAD)
         # A match that starts in the region may move out of it, and is then touched from outside.
-        needed = self._view.region.grown(2 * self._steps + 1)
-        return map(self._search_batch, walk(self._view.reader, first, last, region=needed))
+        needed = self._region.grown(2 * self._steps + 1)
+        return map(self._search_batch, walk(self._reader, first, last, region=needed))
 
-    def _search_batch(self, frames: Frames) -> tuple[int, Ints]:
-        last = frames.last
+    def _search_batch(self, frames: AnyFrames) -> tuple[int, Ints]:
+        tiles, last = frames.in_tiles(), frames.last
         # Late matches are followed past the batch by the rule alone, whatever edit may come next.
-        ahead = (batch.grids for batch in step_batches(frames[last], last, last + self._steps))
-        matcher = Matcher(Frames.joined([frames, *ahead]))
+        ahead = batches_from(tiles[last], last, last + self._steps, Stepper(threads=1))
+        matcher = Matcher(Frames.joined([tiles, *(batch.grids for batch in ahead)]))
         rows = [self._matches_of(template, matcher, last) for template in self._templates]
         return last, _in_order(np.concatenate(rows))
 
     def _matches_of(self, template: Template, matcher: Matcher, last: int) -> Ints:
         generation, anchor_x, y = matcher.matches(template.cells, last).T
-        if self._view:
-            anchor_x, y = anchor_x + self._view.origin.x, y + self._view.origin.y
         x = anchor_x + template.left
         if self._torus:
             x %= self._torus.width

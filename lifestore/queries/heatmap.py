@@ -9,12 +9,11 @@ import numpy as np
 
 from lifestore.analysis.fate.moving_boxes import MovingBoxes
 from lifestore.engine import Ints, Region
-from lifestore.engine.frames import Frames
+from lifestore.engine.frames import Frames, flips
 from lifestore.engine.geometry import REACH
-from lifestore.engine.tiles import SIDE, Words, place_of, starts_anew
+from lifestore.engine.tiles import SIDE, Words, starts_anew
 from lifestore.errors import Advice, InputError, Keyword, LimitError
 from lifestore.history.endings import Escape
-from lifestore.queries.far_places import NearView
 from lifestore.queries.segments import between_edits, check_walk, segments, walkable
 from lifestore.queries.walk import Progress, part_of, walk
 from lifestore.storage.reader import Reader
@@ -99,13 +98,12 @@ def heat(
     """The counts of a region, indexed by y and then x."""
     _check_size(region)
     counts = np.zeros((region.height, region.width), np.int64)
-    view = NearView.of(reader, region)
 
     def add(start: int, stop: int, times: int) -> None:
-        before = part_of(view.reader, start - 1, view.region)
-        for frames in walk(view.reader, start, stop, progress, _BATCH_BYTES, view.region):
-            wanted = frames if counted is Counted.ALIVE else frames.flips(before)
-            _add_to(counts, wanted.cropped(view.region), view.region, times)
+        before = part_of(reader, start - 1, region)
+        for frames in walk(reader, start, stop, progress, _BATCH_BYTES, region):
+            wanted = frames if counted is Counted.ALIVE else flips(frames, before)
+            _add_to(counts, wanted.cropped(region).in_tiles(), region, times)
             before = frames[frames.last]
 
     if counted is Counted.CHANGES:
@@ -124,8 +122,8 @@ def _add_to(counts: Ints, frames: Frames, region: Region, times: int) -> None:
     order = frames.keys.argsort(kind="stable")
     keys, tiles = frames.keys[order], frames.rows[order]
     starts = starts_anew(keys).nonzero()[0].tolist()
-    columns, rows = place_of(keys[starts])
-    lefts, tops = columns * SIDE - region.x, rows * SIDE - region.y
+    corners = np.column_stack(frames.places())[order[starts]]
+    lefts, tops = (corners - region.corner).T
     for (start, stop), x, y in zip(pairwise([*starts, len(keys)]), lefts, tops, strict=True):
         # A tile may stick out of the region on any side.
         target = counts[max(y, 0) : y + SIDE, max(x, 0) : x + SIDE]

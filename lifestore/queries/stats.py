@@ -8,11 +8,10 @@ from typing import NamedTuple
 import numpy as np
 
 from lifestore.analysis.fate.moving_boxes import MovingBoxes
-from lifestore.engine import Grid, Ints, Region, limits
+from lifestore.engine import Ints, Region
 from lifestore.engine.arrays import exact_table
+from lifestore.engine.frames import flips
 from lifestore.engine.geometry import REACH
-from lifestore.engine.grid import births_and_deaths, cells_of, holds_tree
-from lifestore.engine.limits import is_far
 from lifestore.errors import InputError
 from lifestore.history.entries import Entry
 from lifestore.notebook import tabular
@@ -24,8 +23,6 @@ from lifestore.storage.reader import Reader
 ROWS_AT_ONCE = 20_000
 # For a smaller step, it is quicker to take all the figures and drop some than to seek each.
 WORTH_SEEKING = 64
-# The light cone of a region with a longer side may hold too many tiles to step.
-_WIDE = 1 << 14
 # A proof of growth is sought for at least so many rows, if they hold so many cells in all. Fewer
 # are quicker to step than to prove.
 _FEWEST_ROWS_FOR_A_PROOF, _WORK_FOR_A_PROOF = 8, 10**8
@@ -71,11 +68,6 @@ def at_powers_of_two(
     return (row for n in powers for row in figures(reader, range(n, n + 1), region, progress))
 
 
-def is_large(region: Region) -> bool:
-    """Whether a region is too wide or too far away to be sure that tiles can hold it."""
-    return max(region.size) > _WIDE or is_far(region)
-
-
 def figure_series(
     reader: Reader,
     first: int,
@@ -106,8 +98,6 @@ def _of_the_world(reader: Reader, progress: Progress | None, first: int, last: i
             tables = [source.owner.figures(start, min(end, start + ROWS_AT_ONCE - 1))]
         elif growing := _by_growth(reader, source.entry, start, end):
             tables = growing
-        elif _is_better_as_a_tree(reader.grid(start - 1), end - start):
-            tables = _one_by_one(reader, start, end, None)
         else:
             tables = _stepped(reader, start, end)
         for table in tables:
@@ -138,44 +128,15 @@ def _by_growth(reader: Reader, entry: Entry, first: int, last: int) -> Iterator[
     return chain(unproved, map(growth.figures, parts))
 
 
-def _is_better_as_a_tree(grid: Grid, steps: int) -> bool:
-    """Tiles step more quickly, but a tree is slow to expand into them, and may not fit."""
-    if not holds_tree(grid):
-        return False
-    has_too_many_tiles = cells_of(grid).tile_count > limits.MAX_TILES
-    return steps < WORTH_SEEKING or has_too_many_tiles or is_far(grid.frame)
-
-
-def _one_by_one(reader: Reader, first: int, last: int, region: Region | None) -> Iterator[Ints]:
-    """A table of one row for each generation. This works at any size and in any place."""
-    for number in range(first, last + 1):
-        before, grid = reader.before(number), reader.grid(number)
-        if region:
-            before, grid = before.cropped(region), grid.cropped(region)
-        yield exact_table([(grid.population, *births_and_deaths(before, grid))])
-
-
-def _is_counted_one_by_one(reader: Reader, region: Region, first: int, last: int) -> bool:
-    if is_far(region):
-        return True
-    return is_large(region) and _is_better_as_a_tree(reader.before(first), last - first)
-
-
 def _of_a_region(
     reader: Reader, region: Region, progress: Progress | None, first: int, last: int
 ) -> Series:
-    if _is_counted_one_by_one(reader, region, first, last):
-        for number, table in enumerate(_one_by_one(reader, first, last, region), first):
-            if progress:
-                progress(number)
-            yield number, table
-        return
     before = part_of(reader, first - 1, region).cropped(region)
     for frames in walk(reader, first, last, progress, region=region):
         inside = frames.cropped(region)
-        populations, flips = inside.populations(), inside.flips(before).populations()
+        populations, flipped = inside.populations(), flips(inside, before).populations()
         # Births and deaths add up to the flips, and differ by the growth.
-        growth = np.diff(populations, prepend=before.population)
-        births = (flips + growth) // 2
-        yield frames.first, np.column_stack([populations, births, flips - births])
+        growth = np.diff(populations, prepend=exact_table([[before.population]])[0])
+        births = (flipped + growth) // 2
+        yield frames.first, np.column_stack([populations, births, flipped - births])
         before = frames[frames.last].cropped(region)

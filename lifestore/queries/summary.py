@@ -13,7 +13,6 @@ import numpy as np
 
 from lifestore.engine import Ints, Region
 from lifestore.engine.arrays import exact_table
-from lifestore.engine.limits import is_far
 from lifestore.history.endings import Cycle
 from lifestore.notebook import tabular
 from lifestore.queries.segments import equal_cuts, part_indexes
@@ -22,7 +21,6 @@ from lifestore.queries.stats import (
     WORTH_SEEKING,
     figure_series,
     figures,
-    is_large,
 )
 from lifestore.queries.walk import Progress, part_of
 from lifestore.storage.reader import Reader
@@ -83,10 +81,6 @@ def summary(
     if numbers.step > 1:
         is_sampled = True
         batches = _populations_at(reader, numbers, region)
-    elif _is_long_and_far(numbers, region):
-        is_sampled = True
-        stride = _stride(numbers, _SAMPLES_OF_A_TREE)
-        batches = _sampled(reader, [*range(first, last, stride), last], region)
     else:
         is_sampled = sum(_work_to_step(reader, each) for each in event_ranges) > _MOST_WORK
         batches = _populations(reader, numbers, event_ranges, cuts, is_sampled, region)
@@ -108,11 +102,6 @@ def summary(
     return Summary(first, last, _without_gaps(highs), minimum, maximum, samples)
 
 
-def _is_long_and_far(numbers: range, region: Region | None) -> bool:
-    """A far region is counted a generation at a time, which is too slow for a long range."""
-    return region is not None and is_far(region) and numbers[-1] - numbers[0] > _MOST_SAMPLES
-
-
 def _without_gaps(highs: Ints) -> list[int]:
     """A part with no sample in it takes the high of the one before."""
     filled: list[int] = highs.tolist()
@@ -126,8 +115,6 @@ def peak_of(reader: Reader, numbers: range, region: Region | None) -> int | None
     """The greatest population, with the generations that a step skips. None if that takes long."""
     first, last = numbers[0], numbers[-1]
     event_ranges = list(reader.timeline.event_ranges(first, last))
-    if _is_long_and_far(numbers, region):
-        return None
     work = sum(
         _steps_for_figures(event_range, region)
         * max(event_range.entry.result.population, _LEAST_POPULATION)
@@ -229,8 +216,7 @@ def _samples(reader: Reader, event_range: EventRange, numbers: range) -> list[in
 
 def _population(reader: Reader, number: int, region: Region | None = None) -> int:
     if region:
-        grid = reader.grid(number) if is_large(region) else part_of(reader, number, region)
-        return grid.cropped(region).population
+        return part_of(reader, number, region).cropped(region).population
     source = reader.timeline.original(number)
     if source.is_stored:
         population, _, _ = source.owner.figures(source.first, source.first)[0]

@@ -1,20 +1,26 @@
 """The one walk over a range of history, which every question about it shares.
 
 Between two edits, generations are stepped again from the first, since that is several times quicker
-than decoding them.
+than decoding them. This is where tiles or trees are chosen, so the frames are true for a world of
+any size at any distance, and no question has to ask.
 """
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from dataclasses import replace
 from itertools import count
+from typing import NamedTuple
 
-from lifestore.engine import Grid, Region
-from lifestore.engine.frames import Frames
-from lifestore.engine.grid import holds_tree
-from lifestore.engine.limits import TileLimitError
+from lifestore.engine import Grid, Ints, Region, limits
+from lifestore.engine.arrays import exact_table
+from lifestore.engine.frames import AnyFrames, Frames, TreeFrames
+from lifestore.engine.grid import births_and_deaths, cells_of, holds_tree
+from lifestore.engine.limits import TileLimitError, is_far
+from lifestore.engine.transforms import origin_for, seen_from
 from lifestore.native import policy
 from lifestore.native.cones import Cone, Order
 from lifestore.native.step_batch import StepBatch
+from lifestore.native.stepper import Stepper
 from lifestore.native.tile_runs import step_batches
 from lifestore.queries.cones import cones
 from lifestore.queries.generation import Generation, escape_of, generation_from, read_generation
@@ -29,16 +35,55 @@ _MOST_FRAMES_IN_A_BATCH = 4096
 _WORTH_WALKING = 256
 # After so many generations, a replay looks again at whether the world has grown into a tree.
 _REPLAYED_AT_ONCE = 8192
+# Tiles step more quickly than a tree, but for fewer steps than this it is not worth expanding.
+_WORTH_EXPANDING = 64
 
 Progress = Callable[[int], None]
 """Called now and then with the generation that has been reached."""
 
 
-def batches_after(reader: Reader, start: int, last: int) -> Iterator[StepBatch]:
+class TreeStep(NamedTuple):
+    """One generation, in the form of a `StepBatch`."""
+
+    grids: TreeFrames
+    figures: Ints
+
+
+def batches_after(reader: Reader, start: int, last: int) -> Iterator[StepBatch | TreeStep]:
     """The generations after `start` up to `last`, none of which may be an edit."""
     grid = reader.grid(start)
     policy.expect(grid, last - start)
-    return step_batches(grid, start, last)
+    return batches_from(grid, start, last, reader.stepper)
+
+
+def batches_from(
+    grid: Grid, start: int, last: int, stepper: Stepper
+) -> Iterator[StepBatch | TreeStep]:
+    """What the rule makes of the grid of generation `start`, up to `last`.
+
+    It comes in batches of tiles while the cells fit them, and otherwise a generation at a time.
+    """
+    while start < last:
+        origin = origin_for(grid)
+        if _suits_tiles(near := seen_from(grid, origin), last - start):
+            frames = None
+            with suppress(TileLimitError):  # The cells have outgrown tiles on the way.
+                for batch in step_batches(near, start, last):
+                    frames = replace(batch.grids, origin=origin)
+                    yield batch._replace(grids=frames)
+                return
+            if frames:
+                grid, start = frames[frames.last], frames.last
+        before, grid, start = grid, stepper.step(grid, 1), start + 1
+        figures = grid.population, *births_and_deaths(before, grid)
+        yield TreeStep(TreeFrames(start, [grid]), exact_table([figures]))
+
+
+def _suits_tiles(grid: Grid, steps: int) -> bool:
+    if not holds_tree(grid):
+        return True
+    fits = cells_of(grid).tile_count <= limits.MAX_TILES and not is_far(grid.bounds)
+    return fits and steps >= _WORTH_EXPANDING
 
 
 def walk(
@@ -48,27 +93,35 @@ def walk(
     progress: Progress | None = None,
     batch_bytes: int = _USUAL_BATCH_BYTES,
     region: Region | None = None,
-) -> Iterator[Frames]:
+) -> Iterator[AnyFrames]:
     """A range that has no edit after its first generation, in batches of frames.
 
     With a `region`, the cells outside it may be missing or wrong.
     """
-    parts = _stepped(reader, first, last, region)
-    held, held_bytes, wanted_bytes = [next(parts)], 0, _FIRST_BATCH_BYTES
-    for frames in parts:
-        held_frames = frames.first - held[0].first
-        if held_bytes > wanted_bytes or held_frames > _MOST_FRAMES_IN_A_BATCH:
+    held: list[Frames] = []
+    held_bytes, wanted_bytes = 0, _FIRST_BATCH_BYTES
+    for frames in _stepped(reader, first, last, region):
+        if held and (held_bytes > wanted_bytes or not _can_join(held[0], frames)):
             yield Frames.joined(held)
             held, held_bytes = [], 0
             wanted_bytes = min(2 * wanted_bytes, batch_bytes)
-        if progress:
+        if progress and frames.first > first:
             progress(frames.first - 1)
-        held.append(frames)
-        held_bytes += frames.rows.nbytes
-    yield Frames.joined(held)
+        if isinstance(frames, TreeFrames):
+            yield frames
+        else:
+            held.append(frames)
+            held_bytes += frames.rows.nbytes
+    if held:
+        yield Frames.joined(held)
 
 
-def _stepped(reader: Reader, first: int, last: int, region: Region | None) -> Iterator[Frames]:
+def _can_join(earliest: Frames, frames: AnyFrames) -> bool:
+    is_alike = isinstance(frames, Frames) and frames.origin == earliest.origin
+    return is_alike and frames.first - earliest.first <= _MOST_FRAMES_IN_A_BATCH
+
+
+def _stepped(reader: Reader, first: int, last: int, region: Region | None) -> Iterator[AnyFrames]:
     """The same generations, in whatever lengths the stepper gives them."""
     if region is None:
         yield from frames_of(reader, Cone(reader.grid(first), first, range(first, last + 1)))
@@ -77,13 +130,13 @@ def _stepped(reader: Reader, first: int, last: int, region: Region | None) -> It
         yield from (frames.around(region) for frames in frames_of(reader, cone))
 
 
-def frames_of(reader: Reader, cone: Cone) -> Iterator[Frames]:
+def frames_of(reader: Reader, cone: Cone) -> Iterator[AnyFrames]:
     """The generations that a cone decides."""
     first, last = cone.numbers[0], cone.numbers[-1]
     policy.expect(cone.grid, last - cone.generation)
     grid = reader.stepper.step(cone.grid, first - cone.generation)
-    yield Frames.of(grid, first)
-    yield from (batch.grids for batch in step_batches(grid, first, last))
+    yield TreeFrames(first, [grid]) if holds_tree(grid) else Frames.of(grid, first)
+    yield from (batch.grids for batch in batches_from(grid, first, last, reader.stepper))
 
 
 def part_of(reader: Reader, number: int, region: Region | None) -> Grid:
@@ -100,20 +153,16 @@ def replay(reader: Reader, world: str, numbers: range) -> Iterator[Generation]:
     for start, stop, _ in between_edits([reader], numbers[0], numbers[-1]):
         for first in range(start, stop + 1, _REPLAYED_AT_ONCE):
             yield read_generation(reader, world, first)
-            reached, last = first, min(first + _REPLAYED_AT_ONCE - 1, stop)
-            for generation in _while_in_tiles(reader, world, first, last):
-                yield generation
-                reached = generation.number
-            yield from (read_generation(reader, world, n) for n in range(reached + 1, last + 1))
+            yield from _replayed(reader, world, first, min(first + _REPLAYED_AT_ONCE - 1, stop))
 
 
-def _while_in_tiles(reader: Reader, world: str, start: int, last: int) -> Iterator[Generation]:
-    """The generations after `start`, stepped in batches, for as long as tiles can hold them."""
-    if holds_tree(reader.grid(start)):
-        return
+def _replayed(reader: Reader, world: str, start: int, last: int) -> Iterator[Generation]:
+    """The generations after `start`. Those of a tree are read, so that they stay as compact."""
     escape = escape_of(reader, last)
-    with suppress(TileLimitError):
-        for batch in batches_after(reader, start, last):
-            rows = zip(count(batch.grids.first), batch.grids, batch.births, batch.deaths)
-            for number, grid, births, deaths in rows:
-                yield generation_from(reader, world, number, grid, births, deaths, escape)
+    if holds_tree(reader.grid(start)):
+        yield from (read_generation(reader, world, n) for n in range(start + 1, last + 1))
+        return
+    for batch in batches_after(reader, start, last):
+        rows = zip(count(batch.grids.first), batch.grids, batch.figures.tolist())
+        for number, grid, (_, births, deaths) in rows:
+            yield generation_from(reader, world, number, grid, births, deaths, escape)

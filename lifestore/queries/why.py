@@ -17,7 +17,6 @@ from lifestore.history.events import Created, Edited, Forked
 from lifestore.native.cones import Order
 from lifestore.notebook import tabular
 from lifestore.queries.cones import cones
-from lifestore.queries.far_places import NearView
 from lifestore.queries.log import kind_and_details
 from lifestore.queries.segments import segments
 from lifestore.queries.walk import Progress, frames_of, part_of
@@ -57,14 +56,13 @@ class Explanation:
 
 def why(reader: Reader, cell: Location, number: int, progress: Progress | None) -> Explanation:
     place = Region(*cell, 1, 1)
-    view = NearView.of(reader, place)
-    grid = part_of(view.reader, number, view.region)
-    alive = grid.is_alive(view.region.corner)
+    grid = part_of(reader, number, place)
+    alive = grid.is_alive(cell)
     edit, is_flipped = _edit_behind(reader, cell, number, alive)
     if number == 0:
         reason = Reason.EDIT if edit else Reason.START
         return Explanation(alive, None, reason, 0, edit=edit, is_flipped=is_flipped)
-    block = _block(part_of(view.reader, number - 1, view.region.grown(1)), view.region.corner)
+    block = _block(part_of(reader, number - 1, place.grown(1)), cell)
     was_alive = (1, 1) in block
     neighbours, arrangement = _neighbours_in(block, grid.rule)
     reason = Reason.EDIT if edit else _verdict(grid.rule, was_alive, alive, neighbours)
@@ -132,16 +130,15 @@ def _since(
 ) -> int:
     """The generation after the latest one before `number` in which a cell was otherwise, or 0."""
     border = MovingBoxes.of(place, only_edges=True)
-    view = NearView.of(reader, place)
     backwards = Order(is_backward=True, period=1)
     for first, last, period in reversed(list(segments([reader], 0, number - 1, REACH, border))):
         if period:  # If the cell does not change in the last period, it does not in any.
             first = last + 1 - period
-        for cone in cones(view.reader, first, last, view.region, backwards):
+        for cone in cones(reader, first, last, place, backwards):
             # Cones come latest first, but each runs forwards, so its last find is the one wanted.
             since = 0
             for frames in frames_of(reader, cone):
-                otherwise = np.flatnonzero(frames.cropped(view.region).populations() != alive)
+                otherwise = np.flatnonzero(frames.cropped(place).populations() != alive)
                 if len(otherwise):
                     since = frames.first + int(otherwise[-1]) + 1
                 if progress:

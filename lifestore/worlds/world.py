@@ -16,7 +16,7 @@ from lifestore.errors import InputError, at_most_one
 from lifestore.formats.files import File, replacing
 from lifestore.formats.parsing import State, as_pattern
 from lifestore.formats.pattern import Pattern
-from lifestore.grid import Diff, Grid, public, public_fate
+from lifestore.grid import Diff, Grid, public
 from lifestore.history.events import JUMP
 from lifestore.members import check_keywords, redirecting, refusing
 from lifestore.notebook import Results, list_table
@@ -310,8 +310,7 @@ class World:
         """What becomes of a generation, or of a region alone. Its lifespan is a generation."""
         from lifestore.queries.fate import fate_at
 
-        limit = check_count(limit, "The number of steps")
-        return public_fate(fate_at(self._reader, self.number(generation), limit, region))
+        return fate_at(self._reader, self.number(generation), limit, region)
 
     def identify(
         self,

@@ -1,8 +1,12 @@
 """Questions about cells that are very far away, and about histories too long to go through."""
 
+import re
+from pathlib import Path
+
 import numpy as np
 import pytest
 
+import lifestore
 from lifestore import Grid, LimitError, NotFoundError, Region, builtin_pattern
 
 GLIDER = builtin_pattern("glider").place()
@@ -52,8 +56,67 @@ def test_a_small_pattern_is_identified_wherever_it_lies(life, store, glider):
     assert str(grid.census()) == str(glider.census(region=grid.bounds)) == "a glider"
     assert life.json("identify copy")["name"] == "Glider"
     assert life.json(f"census glider --region {grid.bounds}")["objects"][0]["name"] == "Glider"
-    with pytest.raises(LimitError, match="placed nearer"):
-        grid.objects()
+    assert [(each.name, each.region) for each in grid.objects()] == [("Glider", grid.bounds)]
+    assert grid.fate().grid == store["copy"].fate().grid == grid
+
+
+def answers_about_a_reaction(store, x, y):
+    """With positions counted from its start. A fork of it has one cell more."""
+    world = store.create(f"at{x}-{y}", builtin_pattern("r-pentomino").place(at=(x, y)))
+    world.evolve(100, jump=True)
+    other = world.fork(f"fork{x}-{y}", 5, alive=[(x + 3, y + 1)])
+    other.evolve(to=100, jump=True)
+    region = Region(x - 9, y - 5, 25, 25)
+    damage = [(n, cells, box and (box.x - x, box.y - y)) for n, cells, box in world.damage(other)]
+    return [
+        list(world.stats()),
+        list(world.stats(region=region)),
+        world.heatmap(count="changes").tolist(),
+        [(n, at_x - x, at_y - y) for n, at_x, at_y in world.find_all("block")],
+        [(each.name, each.x - x, each.y - y, each.since) for each in world.blame()],
+        world.why((x, y)),
+        damage,
+    ]
+
+
+@pytest.mark.parametrize("place", [(0, 10**11 - 10), (-(10**18), 10**15 + 7)])
+def test_a_reaction_gives_the_same_answers_wherever_it_lies(store, place):
+    assert answers_about_a_reaction(store, *place) == answers_about_a_reaction(store, 0, 0)
+
+
+def test_a_world_that_spans_the_plane_is_questioned_like_any_other(store):
+    far = 11 * 10**17
+    world = store.create("w", Grid(cells=[(x, y) for x in (-far, far) for y in range(3)]))
+    world.evolve(3)
+    other = world.fork("other", 2, dead=[(far, 0)])
+    other.evolve(1)
+    assert world.why((far, 1)).since == 0
+    assert world.why((far + 1, 1)).since == 3
+    assert [row.births for row in world.stats(1, region=(-far - 1, 0, 2 * far + 3, 3))] == [4] * 3
+    assert [each.cells for each in world.damage(other)] == [0, 0, 1, 3]
+
+
+def test_two_old_guns_are_compared(gun):
+    other = gun.fork("other", gun.generation - 4, alive=[(-50, 0)])
+    other.evolve(4)
+    found = gun.diverge(other)
+    assert (found.first, found.rejoined) == (gun.generation - 4, gun.generation - 3)
+    assert found.peak.bounds == (-50, 0, 1, 1)
+
+
+def test_only_the_walk_asks_how_large_or_how_far_cells_are():
+    asking = re.compile(
+        r"\b(holds_tree|TileLimitError|MAX_TILES|is_far|is_small_and_far|tiles_can_reach"
+        r"|origin_for|seen_from|put_back|TreeFrames)\b"
+    )
+    package = Path(lifestore.__file__).parent
+    files = [
+        file for part in ("queries", "display", "cli") for file in (package / part).rglob("*.py")
+    ]
+    assert {file.name for file in files if asking.search(file.read_text("utf-8"))} == {
+        "walk.py",
+        "cones.py",
+    }
 
 
 def test_a_replay_goes_on_past_the_reach_of_tiles(glider):

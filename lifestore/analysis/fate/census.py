@@ -23,6 +23,7 @@ from lifestore.analysis.objects.splitting import objects_in
 from lifestore.analysis.objects.windows import clearest_clusters
 from lifestore.engine import Grid, Region
 from lifestore.engine.grid import AnyGrid, check_plain
+from lifestore.engine.transforms import origin_for, seen_from
 from lifestore.errors import Advice, Keyword
 from lifestore.native.stepper import Stepper
 from lifestore.notebook import tabular
@@ -109,10 +110,10 @@ def of_fate(fate: Fate[AnyGrid]) -> Census[AnyGrid]:
 
 def objects_of(fate: Fate[AnyGrid], stepper: Stepper | None = None) -> Counter[Object]:
     """The objects in the grid of a fate. Each source counts as one, beside what it has made."""
-    grid: Grid = fate.grid
     stepper, decomposition = stepper or Stepper(), fate.decomposition
     if fate.growth:
         return _objects_of_growth(fate.growth, fate.generation, stepper)
+    grid: Grid = seen_from(fate.grid, origin_for(fate.grid))
     if decomposition:  # By then its objects are clear of one another.
         grid = decomposition.at(decomposition.generation)
     period = min(fate.period or 1, _LONGEST_WINDOW)

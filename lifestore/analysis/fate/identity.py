@@ -21,6 +21,7 @@ from lifestore.analysis.objects.motion import Repeat
 from lifestore.engine import Grid, Rule, arrays
 from lifestore.engine.checks import check_count
 from lifestore.engine.grid import AnyGrid, has_died_out, holds_tree, torus_of
+from lifestore.engine.transforms import origin_for, seen_from
 from lifestore.errors import LimitError
 from lifestore.native.stepper import Stepper
 from lifestore.notebook import tabular
@@ -102,6 +103,7 @@ class Identity:
 def identify(grid: Grid, fate: Fate[AnyGrid]) -> Identity:
     if fate.sources:
         return _of_sources(fate.sources, grid.rule)
+    grid = seen_from(grid, origin_for(grid))
     kind, period, world_period = fate.kind, fate.period, None
     if grid.size and not has_died_out(grid):
         world_period = fate.period
@@ -123,7 +125,7 @@ def by_period(grid: Grid, period: SupportsIndex) -> Identity:
         raise LimitError(f"The period cannot pass {_LONGEST_GIVEN:,}, which is the limit.")
     if has_died_out(grid):
         return Identity(Kind.EMPTY, lifespan=0)
-    stepper = Stepper()
+    grid, stepper = seen_from(grid, origin_for(grid)), Stepper()
     repeat = least_repeat(grid, steps, stepper)
     world_period = repeat.period if repeat and grid.size else None
     if grid.size and (free_object := _repeat_on_the_plane(grid, world_period or steps, stepper)):

@@ -10,7 +10,7 @@ A grid's age is the number of steps since the search began. Work is counted in b
 """
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from math import inf
 from typing import TYPE_CHECKING, Generic, SupportsIndex
@@ -24,6 +24,7 @@ from lifestore.analysis.fate.trend import Peaks, Trend
 from lifestore.engine import Grid
 from lifestore.engine.checks import check_count
 from lifestore.engine.grid import AnyGrid, has_died_out, nbytes
+from lifestore.engine.transforms import origin_for, put_back
 from lifestore.history.endings import Cycle
 from lifestore.native import policy
 from lifestore.native.stepper import Stepper
@@ -81,9 +82,19 @@ class Fate(Generic[AnyGrid]):
 
 def of_grid(grid: Grid, limit: SupportsIndex) -> Fate[Grid]:
     stepper = Stepper()
-    found = fate(Trajectory(grid, stepper), check_count(limit, "The number of steps"), since=0)
+    found = fate_anywhere(Trajectory(grid, stepper), check_count(limit, "The number of steps"), 0)
     stepper.spare_table.drop()  # The fate keeps the stepper.
     return found
+
+
+def fate_anywhere(trajectory: Trajectory, limit: int, since: int) -> Fate[Grid]:
+    """As `fate`, but a small pattern that is far away is studied from an origin beside it.
+
+    The fate's grid is put back in its place. Its decomposition or growth stays as seen from there.
+    """
+    origin = origin_for(trajectory[trajectory.generation])
+    found = fate(trajectory.seen_from(origin), limit, since)
+    return replace(found, grid=put_back(found.grid, origin))
 
 
 def fate(

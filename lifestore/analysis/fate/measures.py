@@ -9,6 +9,7 @@ from lifestore.analysis.fate.cycles import prime_factors
 from lifestore.analysis.objects import components
 from lifestore.analysis.objects.description import PhaseCells
 from lifestore.engine import Grid, Rule, neighbourhoods, rule_text
+from lifestore.engine.frames import flips
 from lifestore.engine.geometry import TURNS
 from lifestore.engine.grid import blank_like
 from lifestore.engine.transforms import at_the_origin, turned
@@ -28,7 +29,7 @@ def heat_and_volatility(grid: Grid, period: int, *, moves: bool) -> tuple[float,
     for batch in step_batches(grid, 0, period):
         changes += sum(batch.births) + sum(batch.deaths)
         if not moves:
-            flipped |= batch.grids.flips(before).envelope()
+            flipped |= flips(batch.grids, before).in_tiles().envelope()
         before = batch.last_grid
     return changes / period, None if moves else flipped.population / (flipped | grid).population
 

@@ -2,7 +2,8 @@
 
 from collections.abc import Callable
 
-from lifestore.engine import Grid
+from lifestore.engine import Grid, Location
+from lifestore.engine.transforms import seen_from
 from lifestore.native.grid_cache import GridCache
 from lifestore.native.stepper import Stepper
 
@@ -26,6 +27,11 @@ class Trajectory:
         if self._past and generation < self.generation:
             return self._past(generation)
         return self.cache.get(generation, self.generation, lambda: self._grid)
+
+    def seen_from(self, origin: Location) -> "Trajectory":
+        grid = seen_from(self._grid, origin)
+        past = self._past and (lambda generation: seen_from(self[generation], origin))
+        return Trajectory(grid, self.stepper, self.generation, past)
 
     def keep(self, generation: int) -> None:
         """Compute a generation now, so that those after it are stepped to from there."""

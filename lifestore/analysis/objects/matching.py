@@ -122,9 +122,8 @@ class Matcher:
         found = np.flatnonzero(bits_of(chosen.take(words)).view(np.bool_))
         word, x_in_tile = words[found >> SHIFT], found & (SIDE - 1)
         tile, y_in_tile = word >> SHIFT, word & (SIDE - 1)
-        column, row = place_of(self._frames.keys)
-        x = (column << SHIFT)[tile] + x_in_tile
-        y = (row << SHIFT)[tile] + y_in_tile
+        left, top = self._frames.places()
+        x, y = left[tile] + x_in_tile, top[tile] + y_in_tile
         surroundings = self._surroundings(tile, word, x_in_tile)
         return _Candidates(self._frames.frame_indexes[tile], x, y, surroundings)
 
@@ -172,6 +171,8 @@ class Matcher:
             return np.zeros_like(x)
         if torus := torus_of(self._frames.like):
             x, y = x % torus.width, y % torus.height
+        elif any(origin := self._frames.origin):
+            x, y = x - origin.x, y - origin.y
         keys, tiles = self._tiles
         key_index = find(keys, key_of(x >> SHIFT, y >> SHIFT))
         tile = tiles.take(frame_index * tiles.shape[1] + key_index)

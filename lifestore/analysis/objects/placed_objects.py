@@ -35,7 +35,7 @@ from lifestore.engine import Grid, Ints, Location, Region, arrays, limits
 from lifestore.engine.frames import Frames
 from lifestore.engine.geometry import REACH
 from lifestore.engine.grid import cells_of, torus_of
-from lifestore.engine.transforms import light_cone
+from lifestore.engine.transforms import light_cone, origin_for, seen_from
 from lifestore.native.stepper import Stepper
 from lifestore.notebook import Results, tabular
 
@@ -114,6 +114,10 @@ class Contents(NamedTuple):
     tracks: list[Track]
     rest: list[Ints]
 
+    def moved(self, dx: int = 0, dy: int = 0, *, ticks: int = 0) -> "Contents":
+        tracks = [track.moved(dx, dy, ticks=ticks) for track in self.tracks]
+        return Contents(tracks, [cells + np.array([dx, dy]) for cells in self.rest])
+
     def placed(self, like: Grid, clock: int = 0) -> list[PlacedObject]:
         facts = [facts_of(like, track.at(clock), track.found) for track in self.tracks]
         facts += [facts_of(like, cells) for cells in self.rest]
@@ -128,7 +132,8 @@ def contents_of(grid: Grid, period: int, stepper: Stepper) -> Contents:
     """A grid's contents, with tracks whose clock is 0 now. `period` hints at the longest period."""
     if grid.is_empty:
         return Contents([], [])
-    return _contents(grid, *_windows_tried(grid, period, stepper), stepper)
+    near = seen_from(grid, origin := origin_for(grid))
+    return _contents(near, *_windows_tried(near, period, stepper), stepper).moved(*origin)
 
 
 def contents_at(grid: Grid, part: Grid, period: int, stepper: Stepper) -> Contents:
@@ -138,6 +143,9 @@ def contents_at(grid: Grid, part: Grid, period: int, stepper: Stepper) -> Conten
     """
     if part.bounds is None:
         return Contents([], [])
+    if any(origin := origin_for(part)):
+        near, near_part = seen_from(grid, origin), seen_from(part, origin)
+        return contents_at(near, near_part, period, stepper).moved(*origin)
     margin, is_endless = _FIRST_MARGIN, cells_of(grid).tile_count > limits.MAX_TILES
     searched = light_cone(grid, part.bounds, margin)
     while True:
@@ -213,7 +221,8 @@ def _take_out(tracks: list[Track], grid: Grid) -> tuple[list[Track], Grid]:
 
 def tracks_alone(grid: Grid, stepper: Stepper, reach: int = REACH) -> list[Track]:
     """The objects among the groups of a grid's cells, if each were alone."""
-    groups = [cells for cells in groups_of(grid, reach) if len(cells) <= _MOST_CELLS_ALONE]
+    near = seen_from(grid, origin := origin_for(grid))
+    groups = [cells for cells in groups_of(near, reach) if len(cells) <= _MOST_CELLS_ALONE]
     if not groups:
         return []
     x, y = np.concatenate(groups).T
@@ -222,7 +231,7 @@ def tracks_alone(grid: Grid, stepper: Stepper, reach: int = REACH) -> list[Track
     _, firsts, shape_of_group = np.unique(hashes, return_index=True, return_inverse=True)
     studied = [groups[n] - (left[n], top[n]) for n in firsts]
     return [
-        track.moved(int(left[n]), int(top[n]))
+        track.moved(origin.x + int(left[n]), origin.y + int(top[n]))
         for track, shape in tracks_of_shapes(studied, grid.rule, _WINDOW_ALONE, stepper)
         for n in np.flatnonzero(shape_of_group == shape)
     ]

@@ -14,7 +14,6 @@ from lifestore.cli.option_groups import LookAhead, Subject, grid_and_fate
 from lifestore.cli.output import counted, print_json, print_table
 from lifestore.cli.progress import start_spinner
 from lifestore.engine.grid import has_died_out, is_stepped_whole
-from lifestore.engine.transforms import within_reach
 from lifestore.grid import Grid
 from lifestore.text import listed
 
@@ -56,7 +55,7 @@ def command(
     with subject as (grid, seek_fate):
         start_spinner("Looking ahead")
         fate = None if period else seek_fate(steps)
-    found = identity.identify(within_reach(grid), fate) if fate else grid.identify(period=period)
+    found = identity.identify(grid, fate) if fate else grid.identify(period=period)
     if as_json:
         print_json(asdict(found))
         return

@@ -12,8 +12,8 @@ from lifestore.analysis.objects.placed_objects import tracks_alone
 from lifestore.analysis.objects.tracks import Track
 from lifestore.display.replay import Replay
 from lifestore.engine import Grid
-from lifestore.engine.limits import TileLimitError
-from lifestore.engine.transforms import region_alone, within_reach
+from lifestore.engine.transforms import region_alone
+from lifestore.errors import LimitError
 from lifestore.native.stepper import Stepper
 from lifestore.worlds.world import grid_at
 
@@ -61,8 +61,8 @@ def _samples(replay: Replay) -> Iterator[Grid]:
 def _small_objects(grid: Grid) -> list[Track]:
     """They are run on the open plane, which a rule with B0 would fill."""
     if 0 < grid.population <= MOST_CELLS_STUDIED and not grid.rule.has_b0:
-        with suppress(TileLimitError):  # Cells that are very far apart cannot be studied.
-            return tracks_alone(within_reach(region_alone(grid, grid.bounds)), Stepper())
+        with suppress(LimitError):  # The page works without names for its ships.
+            return tracks_alone(region_alone(grid, grid.bounds), Stepper())
     return []
 
 

@@ -10,16 +10,15 @@ clocks 4, 4 and 5. A blinker's phase and a glider's place depend on the clock, n
 
 from bisect import bisect_left, bisect_right
 
-from lifestore.analysis.objects.placed_objects import box_of
-from lifestore.analysis.objects.tracks import with_halo, wrapped_grid
-from lifestore.engine import Grid, Ints, Region
+import numpy as np
+
+from lifestore.analysis.objects.tracks import wrapped_grid
+from lifestore.engine import Grid, Ints, Region, arrays
 from lifestore.engine.frames import Frames
 from lifestore.engine.geometry import REACH
 from lifestore.engine.grid import nbytes
-from lifestore.engine.transforms import moved
 from lifestore.history.events import Edited, Forked
 from lifestore.queries.blame.growth import GrowthLifetimes
-from lifestore.queries.far_places import NearView
 from lifestore.queries.fate import proof_of_growth
 from lifestore.queries.segments import Segment
 from lifestore.queries.walk import Progress, part_of, walk
@@ -65,11 +64,7 @@ class HistoryCursor:
 
     def is_touched_by(self, edit: int, cells: Ints, reach: int = REACH) -> bool:
         """Whether an edit changed any cell within reach of some others."""
-        view = NearView.of(self.reader, box_of(self.blank, cells))
-        changed = self.changed_by_hand(edit)
-        if view.origin != (0, 0):
-            changed, cells = moved(changed, -view.origin.x, -view.origin.y), cells - view.origin
-        return not (with_halo(wrapped_grid(self.blank, cells), reach) & changed).is_empty
+        return not live_cells_near(self.changed_by_hand(edit), cells, reach).is_empty
 
     @property
     def has_sought_growth(self) -> bool:
@@ -119,6 +114,12 @@ class HistoryCursor:
         first, last = (start - length, start) if goes_back else (start, start + length)
         first, last = max(first, segment.first), min(last, segment.last)
         return Frames.joined(list(walk(self.reader, first, last, region=self._buffered_region)))
+
+
+def live_cells_near(grid: Grid, cells: Ints, reach: int) -> Grid:
+    for _ in range(reach):
+        cells = np.unique(arrays.with_neighbours(cells), axis=0)
+    return wrapped_grid(grid, cells) & grid
 
 
 def _hold_first_step(frames: Frames, start: int, goal: int) -> bool:

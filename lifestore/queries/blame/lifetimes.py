@@ -29,16 +29,14 @@ from lifestore.engine import Ints
 from lifestore.engine.frames import Frames
 from lifestore.engine.geometry import REACH
 from lifestore.engine.grid import torus_of
-from lifestore.engine.limits import is_far
 from lifestore.errors import Advice
 from lifestore.history.endings import Ending, Escape
 from lifestore.native.cones import Order
 from lifestore.queries.blame.growth import GrowthLifetimes
 from lifestore.queries.blame.history_cursor import HistoryCursor
 from lifestore.queries.cones import cones
-from lifestore.queries.far_places import NearView
 from lifestore.queries.segments import TRIED_ANYWAY, Segment, check_walk, segments
-from lifestore.queries.walk import frames_of, walk
+from lifestore.queries.walk import frames_of
 
 # How many generations are tested at once. More is quicker for each, but most objects in a reaction
 # last for only a few. So the batches start short, and double.
@@ -115,12 +113,11 @@ class _BreakSearch:
         return generations
 
     def _growth_in(self, segment: Segment) -> GrowthLifetimes | None:
-        """No proof is sought just for objects at rest. Light cones serve them, unless far away."""
+        """No proof is sought just for objects at rest. Light cones serve them."""
         if segment.period or segment.last - segment.first < _WORTH_A_PROOF:
             return None
         which = np.flatnonzero(self._is_unbroken)
-        is_needed = self._is_any_moving(which) or is_far(self._table.passed(which, 0, steps=0))
-        if is_needed or self._cursor.has_sought_growth:
+        if self._is_any_moving(which) or self._cursor.has_sought_growth:
             return self._cursor.growth_at(segment.first)
         return None
 
@@ -210,18 +207,10 @@ class _BreakSearch:
         cursor, direction = self._cursor, self._direction
         stop = min(start + self._batch_length, farthest)
         region = self._table.passed(which, cursor.clock(direction * start), stop - start)
-        view, table = NearView.of(cursor.reader, region), self._table
-        if view.origin == (0, 0):
-            frames = cursor.frames(segment, direction * start, direction * stop, region)
-        else:
-            first, last = sorted((direction * start, direction * stop))
-            frames = Frames.joined(list(walk(view.reader, first, last, region=view.region)))
-            table = TrackTable(
-                [each.moved(-view.origin.x, -view.origin.y) for each in self._tracks]
-            )
+        frames = cursor.frames(segment, direction * start, direction * stop, region)
         tested_until = start + len(frames) - 1
         untested = which[self._reached[which] < tested_until]
-        self._record(untested, self._first_breaks(table, frames, untested), tested_until)
+        self._record(untested, self._first_breaks(frames, untested), tested_until)
         self._batch_length = min(2 * self._batch_length, _LONGEST_BATCH)
 
     def _suit_light_cones(self, which: Ints) -> bool:
@@ -241,7 +230,7 @@ class _BreakSearch:
         for cone in cones(cursor.reader, first, last, region, order):
             breaks = np.full(len(which), _NEVER)
             for frames in frames_of(cursor.reader, cone):
-                found = self._first_breaks(self._table, frames.around(region), which)
+                found = self._first_breaks(frames.around(region).in_tiles(), which)
                 breaks = np.minimum(breaks, found)
                 cursor.report(frames.last)
             # Note the breaks only. Since cones may be left out on the way, the unbroken objects
@@ -257,18 +246,18 @@ class _BreakSearch:
         self._is_unbroken[which] = is_unbroken
         self._reached[which] = np.where(is_unbroken, tested_until, breaks - 1)
 
-    def _first_breaks(self, table: TrackTable, frames: Frames, which: Ints) -> Ints:
+    def _first_breaks(self, frames: Frames, which: Ints) -> Ints:
         """For each object, the first time in the frames, past those it reached, that it breaks."""
         start, end = self._times_of(frames.first, frames.last)
         starts = np.maximum(self._reached[which] + 1, start)
         counts = end + 1 - starts
-        counts[(counts > 2) & _are_undisturbed(table, frames, which)] = 2
+        counts[(counts > 2) & _are_undisturbed(self._table, frames, which)] = 2
 
         # Each pair of an object and a time is one test, and all are made in one call.
         tested, times = _counting_up(starts, counts)
         frame_indexes = self._direction * times - frames.first
         clocks = self._cursor.clock(frames.first) + frame_indexes
-        is_broken = ~table.stand(Matcher(frames), which[tested], frame_indexes, clocks)
+        is_broken = ~self._table.stand(Matcher(frames), which[tested], frame_indexes, clocks)
         breaks = np.full(len(which), _NEVER)
         np.minimum.at(breaks, tested[is_broken], times[is_broken])
         return breaks

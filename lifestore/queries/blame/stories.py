@@ -15,16 +15,15 @@ from lifestore.analysis.objects.placed_objects import (
     in_reading_order,
 )
 from lifestore.analysis.objects.tracks import Track, wrapped_grid
-from lifestore.engine import Grid, Ints, Location, Region, arrays
+from lifestore.engine import Grid, Ints, Location, Region
+from lifestore.engine.frames import Frames
 from lifestore.engine.geometry import REACH
 from lifestore.engine.grid import torus_of
-from lifestore.engine.limits import TileLimitError, is_far
-from lifestore.engine.transforms import light_cone, moved
-from lifestore.errors import NotFoundError
-from lifestore.queries.blame.history_cursor import HistoryCursor
+from lifestore.engine.transforms import light_cone
+from lifestore.errors import LimitError, NotFoundError
+from lifestore.queries.blame.history_cursor import HistoryCursor, live_cells_near
 from lifestore.queries.blame.lifetimes import lifetimes
 from lifestore.queries.blame.parents import Parent, ParentSearch
-from lifestore.queries.far_places import NearView
 from lifestore.queries.walk import Progress
 from lifestore.storage.reader import Reader
 
@@ -105,12 +104,11 @@ def trace(
 
 def nearest_live_cell(grid: Grid, cell: Location) -> Location:
     """The grid must not be empty. The search widens until it finds a cell within its reach."""
-    if not grid.size and is_far(Region(*cell, 1, 1)):
-        x, y = nearest_live_cell(moved(grid, -cell.x, -cell.y), Location(0, 0))
-        return Location(cell.x + x, cell.y + y)
     reach = 1
     while True:
-        cells = arrays.cell_rows(light_cone(grid, Region(*cell, 1, 1), reach))
+        cone = light_cone(grid, Region(*cell, 1, 1), reach)
+        _, x, y = Frames.of(cone).cells_within(cone)
+        cells = np.column_stack([x, y])
         gaps = np.abs(cells - cell)
         if torus := torus_of(grid):
             gaps = np.minimum(gaps, torus - gaps)
@@ -130,9 +128,9 @@ def _contents_of_cell(cursor: HistoryCursor, cell: Location, generation: int) ->
         raise NotFoundError(f"{dead}, as all cells are.")
     try:
         nearest, label = nearest_live_cell(grid, cell), ""
-    except TileLimitError:  # The search has taken in too many cells, or ones too far away.
+    except LimitError:  # The nearest cell is only a hint.
         raise NotFoundError(f"{dead}.") from None
-    around = _live_cells_near(grid, np.array([cell, nearest]), REACH + 1)
+    around = live_cells_near(grid, np.array([cell, nearest]), REACH + 1)
     for track in _contents(cursor, generation, around).tracks:
         cells = track.at(cursor.clock(generation))
         if _is_in_box_of(cells, cell, grid):
@@ -140,12 +138,6 @@ def _contents_of_cell(cursor: HistoryCursor, cell: Location, generation: int) ->
         if nearest in wrapped_grid(grid, cells):
             label = f" ({track.found.label})"
     raise NotFoundError(f"{dead}. The nearest live one is {nearest}{label}.")
-
-
-def _live_cells_near(grid: Grid, cells: Ints, reach: int) -> Grid:
-    for _ in range(reach):
-        cells = np.unique(arrays.with_neighbours(cells), axis=0)
-    return wrapped_grid(grid, cells) & grid
 
 
 def _is_in_box_of(cells: Ints, cell: Location, grid: Grid) -> bool:
@@ -157,20 +149,14 @@ def _is_in_box_of(cells: Ints, cell: Location, grid: Grid) -> bool:
 
 def _contents(cursor: HistoryCursor, generation: int, part: Grid | None) -> Contents:
     """All that has a cell in a part of a generation. The tracks go by the world's clock."""
-    reader, x, y = cursor.reader, 0, 0
+    reader, grid = cursor.reader, cursor.reader.grid(generation)
     ending = reader.timeline.ending_at(generation)
     period = ending.period if ending else 1
     if part is None:
-        tracks, loose_cells = contents_of(reader.grid(generation), period, reader.stepper)
+        contents = contents_of(grid, period, reader.stepper)
     else:
-        view = NearView.of(reader, part.frame)
-        x, y = view.origin
-        near = moved(part, -x, -y) if x or y else part
-        tracks, loose_cells = contents_at(
-            view.reader.grid(generation), near, period, reader.stepper
-        )
-    tracks = [track.moved(x, y, ticks=cursor.clock(generation)) for track in tracks]
-    return Contents(tracks, [cells + np.array([x, y]) for cells in loose_cells])
+        contents = contents_at(grid, part, period, reader.stepper)
+    return contents.moved(ticks=cursor.clock(generation))
 
 
 def _fields_of_object(
@@ -237,5 +223,5 @@ def _with_its_end(cursor: HistoryCursor, story: Story, track: Track) -> Story:
     if cursor.is_edit(broken_in) and cursor.is_touched_by(broken_in, expected, reach=1):
         return replace(story, is_ended_by_edit=True)
     # Whatever touches it a step later is made by cells that are at most so far from it.
-    beside = _live_cells_near(grid, own, REACH + 1) - wrapped_grid(grid, own)
+    beside = live_cells_near(grid, own, REACH + 1) - wrapped_grid(grid, own)
     return replace(story, ended_by=_contents(cursor, story.until, beside).placed(grid, clock))
