@@ -53,18 +53,14 @@ def check_tiles(count: int, advice: Advice = NO_ADVICE) -> None:
 
 
 def tiles_can_reach(bounds: Bounds) -> bool:
-    """The exact test, which decides how cells are held."""
+    """This decides how cells are held."""
     return _farthest(bounds) <= MAX_TILE_POSITION
 
 
-def is_far(bounds: Bounds) -> bool:
-    """The cautious test, for questions: tiles may not reach these bounds once the cells spread."""
-    return _farthest(bounds) > MAX_TILE_POSITION - _ROOM_TO_SPREAD
-
-
 def is_small_and_far(bounds: Bounds) -> bool:
-    """Whether some far bounds would be within reach if they were moved to 0,0."""
-    return bounds is not None and is_far(bounds) and not is_far((0, 0, *bounds[2:]))
+    """Whether some cells may soon spread past what tiles can reach, but would not from 0,0."""
+    safe = MAX_TILE_POSITION - _ROOM_TO_SPREAD
+    return bounds is not None and max(bounds[2:]) <= safe < _farthest(bounds)
 
 
 def check_near(bounds: Bounds, advice: Advice = NO_ADVICE) -> None:

@@ -1,13 +1,12 @@
 """Where two worlds part, how the damage spreads, and whether it heals."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
-from operator import methodcaller
 from typing import NamedTuple
 
 import numpy as np
 
-from lifestore.engine import Ints, Region
+from lifestore.engine import Region
 from lifestore.engine.frames import AnyFrames, differences
 from lifestore.engine.geometry import REACH
 from lifestore.history.endings import Escape
@@ -60,8 +59,7 @@ def divergence(
     highs = np.zeros(len(cuts) - 1, np.int64)
     first: int | None = None
     last = peak = peak_cells = 0
-    counts = _measure_differences(a, b, numbers, methodcaller("populations"), cuts, progress)
-    for start, cells in counts:
+    for start, cells in _measure_differences(a, b, numbers, cuts, progress):
         differing = np.flatnonzero(cells)
         if not len(differing):
             continue
@@ -98,10 +96,7 @@ def first_difference(a: Reader, b: Reader, last: int) -> tuple[int, bool]:
 
 
 def damage(a: Reader, b: Reader, numbers: range, progress: Progress | None) -> Iterator[Damage]:
-    def counts_and_boxes(frames: AnyFrames) -> Ints:
-        return np.column_stack([frames.populations(), frames.boxes()])
-
-    for start, rows in _measure_differences(a, b, numbers, counts_and_boxes, None, progress):
+    for start, rows in _measure_differences(a, b, numbers, None, progress):
         for generation, (cells, *box) in enumerate(rows.tolist(), start):
             yield Damage(generation, cells, Region(*box) if cells else None)
 
@@ -110,7 +105,6 @@ def _measure_differences(
     a: Reader,
     b: Reader,
     numbers: range,
-    value_of: Callable[[AnyFrames], Ints],
     cuts: list[int] | None,
     progress: Progress | None,
 ) -> Series:
@@ -121,7 +115,8 @@ def _measure_differences(
 
     def measure(first: int, last: int) -> Series:
         for frames in _differences(a, b, first, last, progress):
-            yield frames.first, value_of(frames)
+            cells = frames.populations()
+            yield frames.first, cells if cuts else np.column_stack([cells, frames.boxes()])
 
     def with_period_of_damage(segment: Segment) -> Segment:
         if a.grid(segment.first) == b.grid(segment.first):  # They stay equal until the next edit.

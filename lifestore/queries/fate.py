@@ -2,15 +2,13 @@
 
 from contextlib import suppress
 from dataclasses import replace
-from typing import TYPE_CHECKING, SupportsIndex
+from typing import TYPE_CHECKING
 
-from lifestore import grid as public_grid
 from lifestore.analysis.fate import LOOK_AHEAD
 from lifestore.analysis.fate import look_ahead as fates
 from lifestore.analysis.fate.look_ahead import Fate
 from lifestore.analysis.fate.trajectory import Trajectory
 from lifestore.engine import Area, Grid
-from lifestore.engine.checks import check_count
 from lifestore.engine.grid import nbytes
 from lifestore.engine.transforms import region_alone
 from lifestore.errors import LimitError
@@ -35,15 +33,8 @@ _FREE_WORK, _GENERATIONS_FOR_A_STEP = 200_000_000, 2000
 _LARGEST_GRID_BYTES = 16_000_000
 
 
-def fate_at(
-    reader: Reader, number: int, limit: SupportsIndex, region: Area | None
-) -> Fate[public_grid.Grid]:
+def fate_at(reader: Reader, number: int, limit: int, region: Area | None) -> Fate[Grid]:
     """With a region, it is the fate of the cells in it, as if they were alone."""
-    steps = check_count(limit, "The number of steps")
-    return public_grid.public_fate(_fate_at(reader, number, steps, region))
-
-
-def _fate_at(reader: Reader, number: int, limit: int, region: Area | None) -> Fate[Grid]:
     if region is not None:
         alone = Trajectory(region_alone(reader.grid(number), region), reader.stepper, number)
         return fates.fate_anywhere(alone, limit, since=number)

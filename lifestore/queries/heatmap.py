@@ -71,12 +71,8 @@ def _boxes(
     for start, stop in ranges:
         check_walk(stop + 1 - start)
         for frames in walk(reader, start, stop, progress):
-            x, y, width, height = frames.boxes().T
-            has_cells = width > 0
-            if has_cells.any():
-                left, right = int(x[has_cells].min()), int((x + width)[has_cells].max())
-                top, bottom = int(y[has_cells].min()), int((y + height)[has_cells].max())
-                yield Region(left, top, right - left, bottom - top)
+            if bounds := frames.in_tiles().envelope().bounds:
+                yield bounds
 
 
 def _check_size(region: Region) -> None:

@@ -11,11 +11,11 @@ from dataclasses import replace
 from itertools import count
 from typing import NamedTuple
 
-from lifestore.engine import Grid, Ints, Region, limits
+from lifestore.engine import Grid, Ints, Region
 from lifestore.engine.arrays import exact_table
 from lifestore.engine.frames import AnyFrames, Frames, TreeFrames
-from lifestore.engine.grid import births_and_deaths, cells_of, holds_tree
-from lifestore.engine.limits import TileLimitError, is_far
+from lifestore.engine.grid import births_and_deaths, holds_tree
+from lifestore.engine.limits import TileLimitError
 from lifestore.engine.transforms import origin_for, seen_from
 from lifestore.native import policy
 from lifestore.native.cones import Cone, Order
@@ -33,8 +33,6 @@ _FIRST_BATCH_BYTES, _USUAL_BATCH_BYTES = 1 << 16, 2_000_000
 _MOST_FRAMES_IN_A_BATCH = 4096
 # A replay of fewer generations is decoded, which saves loading the compiled code that steps.
 _WORTH_WALKING = 256
-# After so many generations, a replay looks again at whether the world has grown into a tree.
-_REPLAYED_AT_ONCE = 8192
 # Tiles step more quickly than a tree, but for fewer steps than this it is not worth expanding.
 _WORTH_EXPANDING = 64
 
@@ -65,9 +63,10 @@ def batches_from(
     """
     while start < last:
         origin = origin_for(grid)
-        if _suits_tiles(near := seen_from(grid, origin), last - start):
+        near = seen_from(grid, origin)
+        if not holds_tree(near) or last - start >= _WORTH_EXPANDING:
             frames = None
-            with suppress(TileLimitError):  # The cells have outgrown tiles on the way.
+            with suppress(TileLimitError):  # Tiles cannot hold the cells, now or on the way.
                 for batch in step_batches(near, start, last):
                     frames = replace(batch.grids, origin=origin)
                     yield batch._replace(grids=frames)
@@ -77,13 +76,6 @@ def batches_from(
         before, grid, start = grid, stepper.step(grid, 1), start + 1
         figures = grid.population, *births_and_deaths(before, grid)
         yield TreeStep(TreeFrames(start, [grid]), exact_table([figures]))
-
-
-def _suits_tiles(grid: Grid, steps: int) -> bool:
-    if not holds_tree(grid):
-        return True
-    fits = cells_of(grid).tile_count <= limits.MAX_TILES and not is_far(grid.bounds)
-    return fits and steps >= _WORTH_EXPANDING
 
 
 def walk(
@@ -101,12 +93,14 @@ def walk(
     held: list[Frames] = []
     held_bytes, wanted_bytes = 0, _FIRST_BATCH_BYTES
     for frames in _stepped(reader, first, last, region):
-        if held and (held_bytes > wanted_bytes or not _can_join(held[0], frames)):
+        held_frames = frames.first - held[0].first if held else 0
+        is_full = held_bytes > wanted_bytes or held_frames > _MOST_FRAMES_IN_A_BATCH
+        if held and (is_full or isinstance(frames, TreeFrames)):
             yield Frames.joined(held)
             held, held_bytes = [], 0
             wanted_bytes = min(2 * wanted_bytes, batch_bytes)
-        if progress and frames.first > first:
-            progress(frames.first - 1)
+        if progress:
+            progress(frames.first)
         if isinstance(frames, TreeFrames):
             yield frames
         else:
@@ -114,11 +108,6 @@ def walk(
             held_bytes += frames.rows.nbytes
     if held:
         yield Frames.joined(held)
-
-
-def _can_join(earliest: Frames, frames: AnyFrames) -> bool:
-    is_alike = isinstance(frames, Frames) and frames.origin == earliest.origin
-    return is_alike and frames.first - earliest.first <= _MOST_FRAMES_IN_A_BATCH
 
 
 def _stepped(reader: Reader, first: int, last: int, region: Region | None) -> Iterator[AnyFrames]:
@@ -150,19 +139,13 @@ def replay(reader: Reader, world: str, numbers: range) -> Iterator[Generation]:
     if numbers.step > 1 or numbers.stop - numbers.start < _WORTH_WALKING:
         yield from (read_generation(reader, world, number) for number in numbers)
         return
-    for start, stop, _ in between_edits([reader], numbers[0], numbers[-1]):
-        for first in range(start, stop + 1, _REPLAYED_AT_ONCE):
-            yield read_generation(reader, world, first)
-            yield from _replayed(reader, world, first, min(first + _REPLAYED_AT_ONCE - 1, stop))
-
-
-def _replayed(reader: Reader, world: str, start: int, last: int) -> Iterator[Generation]:
-    """The generations after `start`. Those of a tree are read, so that they stay as compact."""
-    escape = escape_of(reader, last)
-    if holds_tree(reader.grid(start)):
-        yield from (read_generation(reader, world, n) for n in range(start + 1, last + 1))
-        return
-    for batch in batches_after(reader, start, last):
-        rows = zip(count(batch.grids.first), batch.grids, batch.figures.tolist())
-        for number, grid, (_, births, deaths) in rows:
-            yield generation_from(reader, world, number, grid, births, deaths, escape)
+    for start, last, _ in between_edits([reader], numbers[0], numbers[-1]):
+        yield read_generation(reader, world, start)
+        if holds_tree(reader.grid(start)):  # These are read, so that they stay as compact.
+            yield from (read_generation(reader, world, n) for n in range(start + 1, last + 1))
+            continue
+        escape = escape_of(reader, last)
+        for batch in batches_after(reader, start, last):
+            rows = zip(count(batch.grids.first), batch.grids, batch.figures.tolist())
+            for number, grid, (_, births, deaths) in rows:
+                yield generation_from(reader, world, number, grid, births, deaths, escape)

@@ -12,11 +12,12 @@ from lifestore.analysis.fate import LOOK_AHEAD
 from lifestore.engine import Area, Edges, Location, Pair, Region, Rule, Size
 from lifestore.engine.checks import check_callable, check_count, check_type
 from lifestore.engine.grid import check_plain, region_in
+from lifestore.engine.transforms import region_alone
 from lifestore.errors import InputError, at_most_one
 from lifestore.formats.files import File, replacing
 from lifestore.formats.parsing import State, as_pattern
 from lifestore.formats.pattern import Pattern
-from lifestore.grid import Diff, Grid, public
+from lifestore.grid import Diff, Grid, public, public_fate
 from lifestore.history.events import JUMP
 from lifestore.members import check_keywords, redirecting, refusing
 from lifestore.notebook import Results, list_table
@@ -310,7 +311,8 @@ class World:
         """What becomes of a generation, or of a region alone. Its lifespan is a generation."""
         from lifestore.queries.fate import fate_at
 
-        return fate_at(self._reader, self.number(generation), limit, region)
+        limit = check_count(limit, "The number of steps")
+        return public_fate(fate_at(self._reader, self.number(generation), limit, region))
 
     def identify(
         self,
@@ -320,9 +322,13 @@ class World:
         region: Area | None = None,
         period: SupportsIndex | None = None,
     ) -> Identity:
-        from lifestore.queries.contents import identity_at
+        from lifestore.analysis.fate.identity import by_period, identify
 
-        return identity_at(self._reader, self.number(generation), limit, region, period)
+        number = self.number(generation)
+        grid = region_alone(self._reader.grid(number), region)
+        if period is not None:
+            return by_period(grid, period)
+        return identify(grid, self.fate(number, limit, region=region))
 
     def census(
         self,
@@ -331,9 +337,11 @@ class World:
         *,
         region: Area | None = None,
     ) -> Census[Grid]:
-        from lifestore.queries.contents import census_at
+        from lifestore.analysis.fate.census import check_countable, of_fate
 
-        return census_at(self._reader, self.number(generation), limit, region)
+        if region is None:
+            check_countable(self._reader.timeline.setup.blank)
+        return of_fate(self.fate(generation, limit, region=region))
 
     # Asking history
 

@@ -106,7 +106,7 @@ def test_two_old_guns_are_compared(gun):
 
 def test_only_the_walk_asks_how_large_or_how_far_cells_are():
     asking = re.compile(
-        r"\b(holds_tree|TileLimitError|MAX_TILES|is_far|is_small_and_far|tiles_can_reach"
+        r"\b(holds_tree|TileLimitError|MAX_TILES|is_small_and_far|tiles_can_reach"
         r"|origin_for|seen_from|put_back|TreeFrames)\b"
     )
     package = Path(lifestore.__file__).parent
