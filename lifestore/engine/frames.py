@@ -90,8 +90,6 @@ class Frames:
         return column * SIDE + self.origin.x, row * SIDE + self.origin.y
 
     def _counted_from(self, origin: Location) -> "Frames":
-        if origin == self.origin:
-            return self
         x, y = np.array(self.places()) - np.array(origin)[:, None]
         check_near((int(np.abs([x, y]).max(initial=0)), 0, 1, 1))
         return replace(self, keys=key_of(x // SIDE, y // SIDE), origin=origin)
@@ -120,8 +118,7 @@ class Frames:
         return self._grid_of(Tiles(self.keys[own], self.rows[own]))
 
     def __iter__(self) -> Iterator[Grid]:
-        for start, stop in pairwise(self.cuts):
-            yield self._grid_of(Tiles(self.keys[start:stop], self.rows[start:stop]))
+        return (self[generation] for generation in range(self.first, self.last + 1))
 
     def between(self, first: int, last: int) -> "Frames":
         cuts = self.cuts[first - self.first : last - self.first + 2]
@@ -137,8 +134,6 @@ class Frames:
         """The whole tiles that reach into a region, which may cross an edge."""
         distances = space_of(self.like).distances(self.keys, self._from_origin(region))
         near = np.flatnonzero(distances == 0)
-        if len(near) == len(self.keys):
-            return self
         cuts = near.searchsorted(self.cuts).tolist()
         return replace(self, keys=self.keys[near], rows=self.rows[near], cuts=cuts)
 
@@ -198,7 +193,7 @@ class Frames:
 def _with_one_origin(parts: list[Frames]) -> list[Frames]:
     """If cells lie on both sides of the limit of tiles, only an origin out there serves for all."""
     origin = next((part.origin for part in parts if part.origin != ZERO and len(part.keys)), ZERO)
-    return [part._counted_from(origin) for part in parts]
+    return [part if part.origin == origin else part._counted_from(origin) for part in parts]
 
 
 @dataclass(frozen=True)

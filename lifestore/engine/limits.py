@@ -38,11 +38,6 @@ class TileLimitError(LimitError):
     """Cells that are too many, or too far away, for a job that needs them as tiles."""
 
 
-def check_area(width: int, height: int) -> None:
-    """Refuse a rectangle that is too large to fill."""
-    check_tiles(-(-width // 64) * -(-height // 64))
-
-
 def check_tiles(count: int, advice: Advice = NO_ADVICE) -> None:
     if count > MAX_TILES:
         raise TileLimitError(

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from lifestore.engine import limits, tree, tree_making
 from lifestore.engine.cells import Cells, as_tree, in_best_form
 from lifestore.engine.geometry import Ints, Size
-from lifestore.engine.limits import check_area, check_position, check_tiles
+from lifestore.engine.limits import check_position, check_tiles
 from lifestore.engine.listing import PlacedRuns, PlacedWords
 from lifestore.engine.tiles import (
     EMPTY,
@@ -121,8 +121,8 @@ def from_bands(bands: Iterable[NDArray[Any]]) -> Tiles:
 
 def filled(size: Size, bands: Iterable[NDArray[Any]]) -> Tiles:
     """As `from_bands`, in less memory, for bands that make up a rectangle with life all over."""
-    check_area(*size)
     across, down = (-(-side // SIDE) for side in size)
+    check_tiles(across * down)
     rows, top = np.zeros((down, across, SIDE), np.uint64), 0
     for band in bands:
         y = np.arange(top, top + len(band))

@@ -39,11 +39,8 @@ def bounds(reader: Reader, numbers: range) -> Region:
 def frame(reader: Reader, numbers: range, region: Area | None) -> Region:
     """The region that an array of a range shows. One too large is refused as soon as it is seen."""
     blank = reader.timeline.setup.blank
-    if region is not None or blank.size:
-        found = region_in(blank, region)
-        check_array(len(numbers) * found.area)
-        return found
-    for found in _growing_bounds(reader, numbers):
+    is_given = region is not None or blank.size
+    for found in [region_in(blank, region)] if is_given else _growing_bounds(reader, numbers):
         check_array(len(numbers) * found.area)
     return found
 

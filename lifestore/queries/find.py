@@ -23,7 +23,7 @@ from lifestore.native.stepper import Stepper
 from lifestore.notebook import tabular
 from lifestore.queries.segments import MOST_WALKED, TRIED_ANYWAY, check_walk, segments
 from lifestore.queries.templates import Template, templates_of
-from lifestore.queries.walk import Progress, batches_from, walk
+from lifestore.queries.walk import Progress, batches_after, walk
 from lifestore.storage.reader import Reader
 
 # Batches are searched on several threads, up to so many ahead of the caller. More would keep more
@@ -83,7 +83,7 @@ class Search:
     def _search_batch(self, frames: AnyFrames) -> tuple[int, Ints]:
         tiles, last = frames.in_tiles(), frames.last
         # Late matches are followed past the batch by the rule alone, whatever edit may come next.
-        ahead = batches_from(tiles[last], last, last + self._steps, Stepper(threads=1))
+        ahead = batches_after(tiles[last], last, last + self._steps, Stepper(threads=1))
         matcher = Matcher(Frames.joined([tiles, *(batch.grids for batch in ahead)]))
         rows = [self._matches_of(template, matcher, last) for template in self._templates]
         return last, _in_order(np.concatenate(rows))

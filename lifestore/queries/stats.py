@@ -108,7 +108,7 @@ def _of_the_world(reader: Reader, progress: Progress | None, first: int, last: i
 
 
 def _stepped(reader: Reader, first: int, last: int) -> Iterator[Ints]:
-    for batch in batches_after(reader, first - 1, last):
+    for batch in batches_after(reader.grid(first - 1), first - 1, last, reader.stepper):
         yield batch.figures
 
 

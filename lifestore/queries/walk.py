@@ -47,20 +47,14 @@ class TreeStep(NamedTuple):
     figures: Ints
 
 
-def batches_after(reader: Reader, start: int, last: int) -> Iterator[StepBatch | TreeStep]:
-    """The generations after `start` up to `last`, none of which may be an edit."""
-    grid = reader.grid(start)
-    policy.expect(grid, last - start)
-    return batches_from(grid, start, last, reader.stepper)
-
-
-def batches_from(
+def batches_after(
     grid: Grid, start: int, last: int, stepper: Stepper
 ) -> Iterator[StepBatch | TreeStep]:
     """What the rule makes of the grid of generation `start`, up to `last`.
 
     It comes in batches of tiles while the cells fit them, and otherwise a generation at a time.
     """
+    policy.expect(grid, last - start)
     while start < last:
         origin = origin_for(grid)
         near = seen_from(grid, origin)
@@ -125,7 +119,7 @@ def frames_of(reader: Reader, cone: Cone) -> Iterator[AnyFrames]:
     policy.expect(cone.grid, last - cone.generation)
     grid = reader.stepper.step(cone.grid, first - cone.generation)
     yield TreeFrames(first, [grid]) if holds_tree(grid) else Frames.of(grid, first)
-    yield from (batch.grids for batch in batches_from(grid, first, last, reader.stepper))
+    yield from (batch.grids for batch in batches_after(grid, first, last, reader.stepper))
 
 
 def part_of(reader: Reader, number: int, region: Region | None) -> Grid:
@@ -145,7 +139,7 @@ def replay(reader: Reader, world: str, numbers: range) -> Iterator[Generation]:
             yield from (read_generation(reader, world, n) for n in range(start + 1, last + 1))
             continue
         escape = escape_of(reader, last)
-        for batch in batches_after(reader, start, last):
+        for batch in batches_after(reader.grid(start), start, last, reader.stepper):
             rows = zip(count(batch.grids.first), batch.grids, batch.figures.tolist())
             for number, grid, (_, births, deaths) in rows:
                 yield generation_from(reader, world, number, grid, births, deaths, escape)
