@@ -20,16 +20,14 @@ from lifestore.native.jit import CONWAY_TABLE, high_zeros, inlined, low_zeros, r
 
 _LAST = SIDE - 1
 _ONE = np.uint64(1)
-# A vector loop takes so many rows at once. A whole tile has a quicker loop of its own.
-_GRAIN, _NEARLY_ALL = 4, 52
+# A vector loop takes so many rows at once.
+_GRAIN = 4
 
 
 @inlined
 def awake_span(rows: np.uint64, link: Ints) -> tuple[int, int]:
     """The first row to step, and how many, from a slot's word in `awake`."""
     first, stop, height = low_zeros(rows), SIDE - high_zeros(rows), link[at.LAST_ROW] + 1
-    if stop - first > _NEARLY_ALL:
-        return 0, height
     count = min((stop - first + _GRAIN - 1) & -_GRAIN, height)
     return min(first, height - count), count
 
@@ -101,13 +99,8 @@ def step_tile(
         return columns
     if bits[0] != _LAST or bits[1] != _LAST:
         _gather(now, link, bits, span, sums, True)
-    elif count < SIDE:
-        _gather(now, link, (_LAST, _LAST), span, sums, True)
     else:
-        _gather(now, link, (_LAST, _LAST), (0, SIDE), sums, True)
-        if job.conway:
-            return _add(CONWAY_TABLE, FULL_ROW, SIDE, scratch, own, out)
-        return _add(table, FULL_ROW, SIDE, scratch, own, out)
+        _gather(now, link, (_LAST, _LAST), span, sums, True)
     if job.conway:
         return _add(CONWAY_TABLE, inside, count, scratch, own, out)
     return _add(table, inside, count, scratch, own, out)
