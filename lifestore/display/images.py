@@ -140,8 +140,6 @@ def image_of(
 def _shades(grid: Grid, frame: Region, scale: int) -> NDArray[np.uint8]:
     """The shade of each block of cells. Any live cell shows, and half alive is the darkest."""
     live = arrays.counts(grid, frame, scale)
-    if scale == 1:
-        return live.astype(np.uint8, copy=False) * np.uint8(_SHADES)
     # Comparing takes a byte for each pixel, where dividing would take eight.
     shades = np.zeros(live.shape, np.uint8)
     for shade in range(_SHADES):

@@ -123,8 +123,6 @@ class Tiles:
     @classmethod
     def joined(cls, parts: Sequence["Tiles"]) -> "Tiles":
         """Tiles from parts whose keys follow one another."""
-        if len(parts) == 1:
-            return parts[0]
         return cls(np.concatenate([p.keys for p in parts]), np.concatenate([p.rows for p in parts]))
 
     def __len__(self) -> int:

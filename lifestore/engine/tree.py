@@ -132,10 +132,7 @@ class Tree:
     @cached_property
     def fits_tiles(self) -> bool:
         """Whether `Tiles` can hold these cells."""
-        if self.tile_count > limits.MAX_TILES:
-            return False
-        is_root_in_reach = self.side // 2 <= limits.MAX_TILE_POSITION  # This needs no bounds.
-        return is_root_in_reach or limits.tiles_can_reach(self.bounds)
+        return self.tile_count <= limits.MAX_TILES and limits.tiles_can_reach(self.bounds)
 
     def places(self) -> Places:
         """Where its tiles are. The caller has checked that `tile_count` is within the limit."""

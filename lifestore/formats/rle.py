@@ -12,7 +12,6 @@ into runs of live cells (`_runs`).
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import cache
 from itertools import islice
 
 import numpy as np
@@ -207,11 +206,6 @@ def _code_table(raw: bytes, annotated: bool) -> bytes:
         dead, alive = b"bB", b"oxyzO"
     else:
         dead, alive = b"b.", b"oxyzA"
-    return _table_for(dead, alive)
-
-
-@cache
-def _table_for(dead: bytes, alive: bytes) -> bytes:
     codes = {ord("$"): _ROW_END} | dict.fromkeys(dead, _DEAD) | dict.fromkeys(alive, _ALIVE)
     codes |= {digit: value for value, digit in enumerate(b"0123456789")}
     return bytes(codes.get(byte, _STRAY) for byte in range(256))
@@ -250,12 +244,11 @@ def _runs(items: bytes) -> Iterator[PlacedRuns]:
 
 def _check_no_overflow(counts: Ints, row_ends: Ints) -> None:
     """The total of many rows may pass 64 bits harmlessly, but one row's width or the height not."""
-    if counts.max() > MAX_POSITION // len(counts):
-        rounded = counts.astype(float)
-        height = rounded[row_ends].sum()
-        rounded[row_ends] = 0
-        widths = np.add.reduceat(rounded, np.append(0, row_ends))
-        check_position(max(height, widths.max()) / 2.1)
+    rounded = counts.astype(float)
+    height = rounded[row_ends].sum()
+    rounded[row_ends] = 0
+    widths = np.add.reduceat(rounded, np.append(0, row_ends))
+    check_position(max(height, widths.max()) / 2.1)
 
 
 def _counts(codes: NDArray[np.uint8], ends: Ints) -> Ints:
