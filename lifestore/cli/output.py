@@ -93,10 +93,6 @@ def terminal() -> "Console | None":
     return Console()
 
 
-def can_run_player() -> bool:
-    return sys.stdout.isatty() and sys.stdin.isatty()
-
-
 def counted(number: int, noun: str) -> str:
     return f"{figure(number)} {noun}{'' if number == 1 else 's'}"
 

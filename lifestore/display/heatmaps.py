@@ -86,13 +86,6 @@ def _terminal_legend(most: int) -> Line:
     return legend
 
 
-def check_png(frame: Region, look: Look) -> None:
-    """Refuse a picture of too many pixels before its cells are counted."""
-    from lifestore.display import images
-
-    images.cell_pixels(look, *frame.size)
-
-
 def write_png(stream: BinaryIO, counts: Ints, caption: str, look: Look) -> None:
     from PIL import Image, ImageDraw
 

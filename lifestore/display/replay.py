@@ -69,9 +69,6 @@ class Replay:
         """The words for the cells that a comparison draws as born, and as having died."""
         return [f"only in {world.name}" for world in reversed(self.worlds)]
 
-    def check_length(self, most: int, medium: str, *, or_region: bool = False) -> None:
-        check_length(self.numbers, most, medium, or_region=or_region)
-
 
 def check_length(numbers: range, most: int, medium: str, *, or_region: bool = False) -> None:
     """Refuse more than `most` frames, and say what step would bring them within that."""

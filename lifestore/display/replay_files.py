@@ -141,7 +141,7 @@ def _write_gif(
 ) -> None:
     from lifestore.display import images
 
-    replay.check_length(*_LIMITS["gif"])
+    check_length(replay.numbers, *_LIMITS["gif"])
     _refuse_too_many_pixels(replay, look)
     frames = _with_progress(replay.pictured(), progress)
     images.write_gif(stream, frames, picture_frame(replay), replay.fps, look)
@@ -156,7 +156,7 @@ def _write_strip(
 ) -> None:
     from lifestore.display import sheets
 
-    replay.check_length(*_LIMITS["png"])
+    check_length(replay.numbers, *_LIMITS["png"])
     _refuse_too_many_pixels(replay, look)
     frames = _with_progress(replay.pictured(), progress)
     sheet = sheets.strip(frames, replay.numbers, picture_frame(replay), look, columns)

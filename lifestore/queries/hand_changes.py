@@ -10,42 +10,34 @@ from lifestore.storage.reader import Reader
 
 
 class Change(NamedTuple):
-    """`details` are as the log gives them, and `cells` are those that were flipped."""
+    """`details` are as the log gives them, and `cells` are those that were flipped.
+
+    A `fork` has the names of the new world and of its parent. With no edit, it has no details.
+    """
 
     generation: int
     details: dict[str, Any]
     cells: Grid
+    fork: tuple[str, str] | None = None
 
 
-class Fork(NamedTuple):
-    generation: int
-    world: str
-    parent: str
-    edit: Change | None
-
-
-def edits(reader: Reader, first: int, last: int) -> Iterator[Change]:
-    timeline = reader.timeline
-    for number in timeline.edits(first, last):
-        edit = timeline.event_range(number).entry.event
-        if isinstance(edit, Edited):
-            yield Change(number, details_at(reader, number), edit.flips.unpacked())
-
-
-def forks(reader: Reader, first: int, last: int) -> Iterator[Fork]:
-    """The world's own fork, and those of its ancestors that lie in its history."""
+def hand_changes(reader: Reader, first: int, last: int) -> Iterator[Change]:
+    """The world's own fork and those of its ancestors that lie in its history, then the edits."""
     timeline = reader.timeline
     for ancestor in timeline.ancestor_ranges(last):
         rows = timeline.rows_of(ancestor.world)
         fork = rows.opening
         if isinstance(fork, Forked) and first <= fork.generation <= ancestor.last:
             parent = Reader(timeline.rows_of(fork.parent), reader.stepper)
-            number, edit = fork.generation, None
-            if fork.edit:
-                _, details = kind_and_details(timeline, fork.edit)
-                # The fork's own flips count from the generation before, and so hold a step too.
-                edit = Change(number, details, reader.grid(number) ^ parent.grid(number))
-            yield Fork(number, rows.name, parent.rows.name, edit)
+            number = fork.generation
+            details = kind_and_details(timeline, fork.edit)[1] if fork.edit else {}
+            # The fork's own flips count from the generation before, and so hold a step too.
+            cells = reader.grid(number) ^ parent.grid(number) if fork.edit else Grid()
+            yield Change(number, details, cells, (rows.name, parent.rows.name))
+    for number in timeline.edits(first, last):
+        edit = timeline.event_range(number).entry.event
+        if isinstance(edit, Edited):
+            yield Change(number, details_at(reader, number), edit.flips.unpacked())
 
 
 def details_at(reader: Reader, generation: int) -> dict[str, Any]:

@@ -57,8 +57,10 @@ def command(
         numbers, title = generations(world, first, last), world.name
         with reading_history(numbers, "Finding where life has been") as progress:
             frame = region or world.heatmap_frame(numbers[0], numbers[-1], progress=progress)
-        if ending == "png":
-            heatmaps.check_png(frame, look)
+        if ending == "png":  # Too many pixels are refused before the cells are counted.
+            from lifestore.display.images import cell_pixels
+
+            cell_pixels(look, *frame.size)
         with reading_history(numbers) as progress:
             counts = world.heatmap(
                 numbers[0], numbers[-1], count=count, region=frame, progress=progress

@@ -2,12 +2,12 @@
 
 from lifestore.cli import options as o
 from lifestore.cli.output import (
-    can_run_player,
     naming_last_generation,
     report_change,
     state_in_words,
 )
 from lifestore.cli.progress import stop_spinner
+from lifestore.display.player.terminal import has_terminal
 from lifestore.display.replay import DEFAULT_FPS
 from lifestore.errors import LifeError
 from lifestore.worlds.store import Store
@@ -29,7 +29,7 @@ def command(
     """
     with Store(db) as store:
         world = store.world(name)
-        if not can_run_player():
+        if not has_terminal():
             raise LifeError("The player needs a terminal. Use `life evolve`, then `life replay`.")
         from lifestore.display.player.play import play
 

@@ -8,11 +8,12 @@ from typer import Option
 from lifestore.cli import options as o
 from lifestore.cli.arguments import output_file, world_at
 from lifestore.cli.drawing import comparison_of, output_format, print_generation, show_comparison
-from lifestore.cli.output import can_run_player, command_line, counted, print_table, say, terminal
+from lifestore.cli.output import command_line, counted, print_table, say, terminal
 from lifestore.cli.progress import progress_bar, stop_spinner
 from lifestore.display.export import Format, render, save
 from lifestore.display.framing import out_of_view
 from lifestore.display.look import Look
+from lifestore.display.player.terminal import has_terminal
 from lifestore.display.replay import DEFAULT_FPS, Replay
 from lifestore.display.replay_files import picture_frame, save_replay
 from lifestore.engine import Region
@@ -108,7 +109,7 @@ def command(
             _print_strip(
                 Replay.of(world, *first_last_step, against=other, region=region, fps=fps), columns
             )
-        elif can_run_player() and not (no_animate or as_json or unevolved):
+        elif has_terminal() and not (no_animate or as_json or unevolved):
             from lifestore.display.player.play import play
 
             _compute_ahead(world, numbers[0])

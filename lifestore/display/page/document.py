@@ -14,7 +14,7 @@ from lifestore.display.page import limits, packed_frames
 from lifestore.display.page.marks import marks_of
 from lifestore.display.page.packed_frames import FrameGroup
 from lifestore.display.page.ships import MOST_CELLS_STUDIED, ships_in
-from lifestore.display.replay import Replay
+from lifestore.display.replay import Replay, check_length
 from lifestore.engine import CONWAY, Edges, Grid, Location, Region
 from lifestore.queries.summary import peak_of
 from lifestore.worlds.world import World, grid_before, reader_of
@@ -46,7 +46,7 @@ _SHORT_NAME = 14
 
 
 def page(replay: Replay, progress: Callable[[int], None] = lambda _frames: None) -> str:
-    replay.check_length(limits.MAX_FRAMES, "a page", or_region=True)
+    check_length(replay.numbers, limits.MAX_FRAMES, "a page", or_region=True)
     worlds, numbers, region = replay.worlds, replay.numbers, replay.region
     described = [_described(each, numbers, region) for each in worlds]
     starts = [each[numbers[0]].grid for each in worlds]

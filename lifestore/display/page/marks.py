@@ -7,7 +7,7 @@ from typing import NamedTuple
 from lifestore.display.replay import Replay
 from lifestore.engine import Grid, Region
 from lifestore.queries.diverge import first_difference
-from lifestore.queries.hand_changes import Change, edits, forks
+from lifestore.queries.hand_changes import hand_changes
 from lifestore.queries.log import edit_in_words
 from lifestore.worlds.world import World, reader_of, shared_generations
 
@@ -29,28 +29,20 @@ def marks_of(replay: Replay) -> list[Mark]:
     """In order of frame."""
     marks = list(_comparison(replay))
     for world in replay.worlds:
-        marks += [*_forks(replay, world), *_edits(replay, world), *_tags(replay, world)]
+        marks += [*_forks_and_edits(replay, world), *_tags(replay, world)]
     return sorted(marks, key=lambda mark: mark.frame)
 
 
-def _forks(replay: Replay, world: World) -> Iterator[Mark]:
-    for fork in forks(reader_of(world), replay.numbers[0], replay.numbers[-1]):
-        words = f"{fork.world} was forked from {fork.parent} at generation {fork.generation:,}"
-        if fork.edit:
-            words += f": {_in_words(fork.edit)}"
-        places = _places(replay, fork.edit.cells) if fork.edit else ()
-        yield Mark(_frame(replay, fork.generation), "edit", "fork", words, places)
-
-
-def _edits(replay: Replay, world: World) -> Iterator[Mark]:
-    for edit in edits(reader_of(world), replay.numbers[0], replay.numbers[-1]):
-        words = f"Edited at {_generation(replay, world, edit.generation)}: {_in_words(edit)}"
-        places = _places(replay, edit.cells)
-        yield Mark(_frame(replay, edit.generation), "edit", "edit", words, places)
-
-
-def _in_words(edit: Change) -> str:
-    return ", ".join(edit_in_words(edit.details))
+def _forks_and_edits(replay: Replay, world: World) -> Iterator[Mark]:
+    changes = hand_changes(reader_of(world), replay.numbers[0], replay.numbers[-1])
+    for number, details, cells, fork in changes:
+        if fork:
+            label, words = "fork", f"{fork[0]} was forked from {fork[1]} at generation {number:,}"
+        else:
+            label, words = "edit", f"Edited at {_generation(replay, world, number)}"
+        if details:
+            words += f": {', '.join(edit_in_words(details))}"
+        yield Mark(_frame(replay, number), "edit", label, words, _places(replay, cells))
 
 
 def _tags(replay: Replay, world: World) -> Iterator[Mark]:
