@@ -29,8 +29,8 @@ from lifestore.errors import Advice, Keyword, LimitError
 from lifestore.history.endings import Ending, Escape
 from lifestore.storage.reader import Reader
 
-# Repeated values come in arrays of at most this length, which bounds the memory that they take.
-_VALUES_AT_ONCE = 20_000
+# A series comes in arrays of at most this length, which bounds the memory that they take.
+ROWS_AT_ONCE = 20_000
 # More generations than this would take hours to go through one by one, even in a small world.
 MOST_WALKED = 10**10
 # A search may end long before its range does, so one past the limit still gets so many generations.
@@ -198,8 +198,8 @@ def series(
             continue
         one_period = np.concatenate([values for _, values in measure(*segment.first_period)])
         for wanted in _wanted_ranges(segment.first, segment.last, segment.period, cuts):
-            for start in wanted[::_VALUES_AT_ONCE]:
-                count = min(_VALUES_AT_ONCE, wanted.stop - start)
+            for start in wanted[::ROWS_AT_ONCE]:
+                count = min(ROWS_AT_ONCE, wanted.stop - start)
                 first_phase = (start - segment.first) % segment.period
                 phases = (first_phase + np.arange(count)) % segment.period
                 yield start, one_period[phases]
