@@ -18,9 +18,10 @@ from lifestore.analysis.objects import apgcodes
 from lifestore.analysis.objects.clusters import unwrapped
 from lifestore.analysis.objects.description import Object, cells_by_phase, phases_of, with_apgcode
 from lifestore.analysis.objects.motion import Repeat
+from lifestore.analysis.objects.tracks import wrapped_grid
 from lifestore.engine import Grid, Rule, arrays
 from lifestore.engine.checks import check_count
-from lifestore.engine.grid import AnyGrid, has_died_out, holds_tree, torus_of
+from lifestore.engine.grid import AnyGrid, has_died_out, holds_tree
 from lifestore.engine.transforms import origin_for, seen_from
 from lifestore.errors import LimitError
 from lifestore.native.stepper import Stepper
@@ -255,7 +256,4 @@ def _run_alike(finite: Grid, free: Grid, steps: int) -> bool:
 def _are_alike(finite: Grid, free: Grid) -> bool:
     if finite.population != free.population:
         return False
-    x, y = arrays.cells(free)
-    if torus := torus_of(finite):
-        x, y = x % torus.width, y % torus.height
-    return arrays.from_cells(finite, x, y) == finite
+    return wrapped_grid(finite, arrays.cell_rows(free)) == finite

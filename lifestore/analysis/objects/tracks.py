@@ -149,6 +149,10 @@ def tracks_of_shapes(
         yield track.moved(-x, -y), shape
 
 
+def population_of(tracks: list[Track], clock: int = 0) -> int:
+    return sum(len(track.at(clock)) for track in tracks)
+
+
 class TrackTable:
     """Many tracks in flat arrays, to be tested at once.
 

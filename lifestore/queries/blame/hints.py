@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from lifestore.analysis.objects.motion import Repeat
-from lifestore.analysis.objects.tracks import Track
+from lifestore.analysis.objects.tracks import Track, population_of
 from lifestore.queries.blame.ancestry import Ancestry
 
 # A trace of more clusters is that of a soup, and would only be slowed by noting them.
@@ -75,11 +75,8 @@ def one_step_before(ancestry: Ancestry, clusters: TracedClusters) -> TracedClust
 
 def kept_apart(tracks: list[Track], descendants: Descendants, period: int) -> bool:
     """Whether, for a period, no descendant had more cells than these objects would have alone."""
-    for steps, population in enumerate(islice(reversed(descendants.populations), period), 1):
-        alone = sum(len(track.at(steps)) for track in tracks)
-        if population > alone:
-            return False
-    return True
+    populations = enumerate(islice(reversed(descendants.populations), period), 1)
+    return all(population <= population_of(tracks, steps) for steps, population in populations)
 
 
 class _Sighting(NamedTuple):

@@ -19,7 +19,14 @@ from lifestore.analysis.objects.description import Object
 from lifestore.analysis.objects.matching import are_alive
 from lifestore.analysis.objects.motion import Repeat
 from lifestore.analysis.objects.placed_objects import box_of, groups_of, tracks_alone
-from lifestore.analysis.objects.tracks import Phases, Track, moved_within, with_halo, wrapped_grid
+from lifestore.analysis.objects.tracks import (
+    Phases,
+    Track,
+    moved_within,
+    population_of,
+    with_halo,
+    wrapped_grid,
+)
 from lifestore.engine import Grid, Ints, Region, arrays
 from lifestore.engine.frames import Frames
 from lifestore.native.stepper import Stepper
@@ -80,7 +87,7 @@ class Machine:
 
     def own_clusters(self, ancestry: Ancestry, clusters: list[int], clock: int) -> list[int]:
         """Those of some clusters that are just as the machine has them, and are no objects."""
-        whole = self._whole_in_the_world(clock)
+        whole = wrapped_grid(self.like, self.whole.at(clock))
         candidates = np.array(clusters, np.int64)
         if clusters:
             candidates = candidates[are_alive(whole, *ancestry.one_cell_of_each(clusters).T)]
@@ -91,12 +98,8 @@ class Machine:
                 own.append(cluster)
         return own
 
-    def _whole_in_the_world(self, clock: int) -> Grid:
-        return wrapped_grid(self.like, self.whole.at(clock))
-
     def _are_objects(self, cells: Grid) -> bool:
-        tracks = tracks_alone(cells, self.stepper)
-        return sum(len(track.at(0)) for track in tracks) == cells.population
+        return population_of(tracks_alone(cells, self.stepper)) == cells.population
 
 
 def machine_of_source(steady: SteadySource, seeds: Ints, start: int, like: Grid) -> Machine:

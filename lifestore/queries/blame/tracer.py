@@ -25,7 +25,7 @@ import numpy as np
 
 from lifestore.analysis.fate.periods import least_repeat
 from lifestore.analysis.objects.placed_objects import tracks_alone
-from lifestore.analysis.objects.tracks import Track, tracks_of_shapes, with_halo
+from lifestore.analysis.objects.tracks import Track, population_of, tracks_of_shapes, with_halo
 from lifestore.engine import Grid, Ints, Region, arrays, transforms
 from lifestore.engine.frames import Frames
 from lifestore.engine.geometry import REACH
@@ -210,7 +210,7 @@ class Tracer:
     def _explain_generation_0(self) -> None:
         tracks = tracks_alone(self._traced, self._reader.stepper)
         self._causes.objects += [(track, 0) for track in tracks]
-        self._causes.start = _population(tracks) < self._traced.population
+        self._causes.start = population_of(tracks) < self._traced.population
         if self._causes.start:
             self._look_ahead_for_a_machine(0)
 
@@ -329,9 +329,4 @@ class Tracer:
         if not least_repeat(grid, period, stepper):
             return []
         tracks = [track for track, _ in tracks_of_shapes([cells], rule, period, stepper)]
-        return tracks if _population(tracks) == len(cells) else []
-
-
-def _population(tracks: list[Track]) -> int:
-    """How many cells some objects have when the clock shows 0."""
-    return sum(len(track.at(0)) for track in tracks)
+        return tracks if population_of(tracks) == len(cells) else []
