@@ -25,8 +25,6 @@ from lifestore.native.threads import stop_if_abandoned
 # Offsets are small, so a gap longer than this may as well be this long. Each axis has such a margin
 # at both ends too, which keeps an offset from leading into another row.
 _FAR = 5
-# Shortening gaps costs a sort, so an axis up to this long keeps them.
-_LONGEST_WHOLE = 1024
 # A table of all keys beats a search if there are at most so many for each point, and in all.
 _KEYS_A_POINT, _MOST_KEYS = 128, 1 << 22
 
@@ -38,21 +36,16 @@ def around(*reaches: int) -> list[tuple[int, ...]]:
 
 
 class _Axis:
-    """Numbers the values along one axis. A long one has its gaps shortened, so keys fit 64 bits."""
+    """Numbers the values along one axis. Long gaps are shortened, so that keys fit 64 bits."""
 
     def __init__(self, values: Ints) -> None:
-        self._origin, greatest = int(values.min()) - _FAR, int(values.max())
-        self.side = greatest - self._origin + _FAR
-        self._is_long = self.side > _LONGEST_WHOLE
-        if self._is_long:
-            self._values = np.unique(values)
-            self._ranks = np.minimum(np.diff(self._values, prepend=self._origin), _FAR).cumsum()
-            self.side = int(self._ranks[-1]) + _FAR
+        self._values = np.unique(values)
+        gaps = np.diff(self._values, prepend=self._values[0] - _FAR)
+        self._ranks = np.minimum(gaps, _FAR).cumsum()
+        self.side = int(self._ranks[-1]) + _FAR
 
     def ranks_of(self, values: Ints) -> Ints:
-        if self._is_long:
-            return self._ranks[self._values.searchsorted(values)]
-        return values - self._origin
+        return self._ranks[self._values.searchsorted(values)]
 
 
 class Points:
