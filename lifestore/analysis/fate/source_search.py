@@ -17,7 +17,7 @@ from lifestore.analysis.fate.growth import Growth
 from lifestore.analysis.fate.returns import returns
 from lifestore.analysis.fate.settling import Decomposition, Part
 from lifestore.analysis.fate.settling_search import seek_decomposition
-from lifestore.analysis.fate.sources import Source, body_of, near_output_in, never_meet
+from lifestore.analysis.fate.sources import Source, body_of, never_meet, rest_of
 from lifestore.analysis.fate.trajectory import Trajectory
 from lifestore.analysis.objects import components
 from lifestore.analysis.objects.clusters import Clusters, connected
@@ -184,11 +184,9 @@ def _parts_of(cells: Grid, stepper: Stepper) -> list[Part] | None:
 
 
 def _proved(grid: Grid, sources: list[Source], stepper: Stepper) -> Growth | Decomposition | None:
-    if not (found := near_output_in(grid, sources)):
-        return None
-    outputs, other_cells = found
-    rest = _parts_of(other_cells, stepper)
-    if rest is None or not never_meet(sources, outputs, rest, stepper):
+    other_cells = rest_of(grid, sources)
+    rest = None if other_cells is None else _parts_of(other_cells, stepper)
+    if rest is None or not never_meet(sources, rest, stepper):
         return None
     largest_first = sorted(sources, key=lambda source: -source.body.phases[0].population)
     rest += [source.body for source in largest_first if not source.output]

@@ -11,7 +11,7 @@ the regions that the body and its output sweep.
 
 from dataclasses import dataclass
 from enum import StrEnum
-from functools import reduce
+from functools import cached_property, reduce
 from itertools import product
 from math import inf, lcm
 from operator import or_, xor
@@ -77,15 +77,19 @@ class Source:
         dx, dy = -periods * self.body.dx, -periods * self.body.dy  # Where the body was then.
         return [part.earlier(-steps_since).moved(dx, dy) for part in self.output]
 
-    def near_output(self) -> list[Part] | None:
-        """Its output of the last periods, up to the first that nothing later can ever come near."""
+    @cached_property
+    def near_output(self) -> list[Part]:
+        """Its output of the last periods, up to the first that nothing later can ever come near.
+
+        It is empty if there is no such output, and then the proof fails.
+        """
         near: list[Part] = []
         for periods in range(_MOST_NEAR_PERIODS):
             older = self.older_output(periods)
             near += older
             if not _may_meet(self.swept_regions, _swept_by(older)):
                 return near
-        return None
+        return []
 
 
 def body_of(cells: Grid, repeat: Repeat, stepper: Stepper) -> Part:
@@ -100,45 +104,38 @@ def body_of(cells: Grid, repeat: Repeat, stepper: Stepper) -> Part:
     return Part(Trajectory(cells, stepper), period, dx, dy, boxes)
 
 
-def near_output_in(grid: Grid, sources: list[Source]) -> tuple[list[list[Part]], Grid] | None:
-    """Each source's near output, if a grid has it all, and the rest of that grid."""
-    outputs, rest = [], grid
+def rest_of(grid: Grid, sources: list[Source]) -> Grid | None:
+    """A grid less some sources and their near output, if it has all of those."""
     for source in sources:
-        if (near := source.near_output()) is None:
+        if source.output and not source.near_output:
             return None
-        outputs.append(near)
-        for part in source.body, *near:
-            if not (part.phases[0] - rest).is_empty:
+        for part in source.body, *source.near_output:
+            if not (part.phases[0] - grid).is_empty:
                 return None
-            rest -= part.phases[0]
-    return outputs, rest
+            grid -= part.phases[0]
+    return grid
 
 
-def never_meet(
-    sources: list[Source], outputs: list[list[Part]], rest: list[Part], stepper: Stepper
-) -> bool:
+def never_meet(sources: list[Source], rest: list[Part], stepper: Stepper) -> bool:
     """Whether nothing ever meets, among some sources, the near output of each, and all the rest.
 
     The rest must have settled by itself.
     """
-    with_outputs = list(zip(sources, outputs, strict=True))
-    made = [part for near in outputs for part in near]
+    made = [part for source in sources for part in source.near_output]
     return (
-        all(_has_clear_lanes(source, with_outputs, rest) for source in sources)
-        and all(_is_clear_of_its_output(source.body, near) for source, near in with_outputs)
+        all(_has_clear_lanes(source, sources, rest) for source in sources)
+        and all(_is_clear_of_its_output(source.body, source.near_output) for source in sources)
         and all(_travel_apart(made + rest, velocity) for velocity in {p.velocity for p in made})
         and is_proved_soon(Decomposition(0, made + rest, stepper), window=inf)
     )
 
 
-def _has_clear_lanes(
-    source: Source, with_outputs: list[tuple[Source, list[Part]]], rest: list[Part]
-) -> bool:
+def _has_clear_lanes(source: Source, sources: list[Source], rest: list[Part]) -> bool:
     """Whether a source and all that it will make keep away from what is not its own."""
     foreign = _swept_by(rest)
-    for other, near in with_outputs:
+    for other in sources:
         if other is not source:
-            foreign += other.swept_regions + _swept_by(near)
+            foreign += other.swept_regions + _swept_by(other.near_output)
     return not _may_meet(source.swept_regions, foreign)
 
 

@@ -51,7 +51,7 @@ class GrowthLifetimes:
     @cached_property
     def _has_parts_that_touch(self) -> bool:
         """The proof lets objects touch in passing. One that is touched no longer stands."""
-        near_output = [part for source in self.sources for part in source.near_output]
+        near_output = [part for source in self._growth.sources for part in source.near_output]
         parts = self._growth.rest + near_output
         for steps in Decomposition(0, parts, self._growth.stepper).near_misses(0, inf):
             for ours, theirs in combinations([part.after(steps) for part in parts], 2):
@@ -65,15 +65,14 @@ def _repeating(part: Part, generation: int) -> Track:
 
 
 class SteadySource:
-    """A source as it is in any period. Its `cells` are its body and its `near_output`."""
+    """A source as it is in any period. Its `cells` are its body and its near output."""
 
     def __init__(self, source: Source) -> None:
         self.source, body = source, source.body
-        self.near_output = source.near_output() or []
-        whole = reduce(or_, (part.phases[0] for part in [body, *self.near_output]))
+        whole = reduce(or_, (part.phases[0] for part in [body, *source.near_output]))
         self.cells = Track.of(whole, Repeat(body.period, body.dx, body.dy), source.generation)
         # The oldest of the near output comes last.
-        self._leaving = self.near_output[-len(source.output) :]
+        self._leaving = source.near_output[-len(source.output) :]
         self._cells_leaving = {part: set(part.phases[0]) for part in self._leaving}
         self._lives_of_those_leaving: dict[tuple[Part, bytes], range | None] = {}
 
