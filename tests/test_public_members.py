@@ -23,8 +23,7 @@ NOT_YET_PRIVATE = {
     "Grid": "space_and_rule",
     "Location": "of",
     "Region": "area around corner grown holds joined of overlaps scale_to_fit size snapped",
-    "Rule": "birth effort has_b0 is_isotropic is_totalistic muxes neighbourhood of outcomes "
-    "survival table",
+    "Rule": "birth has_b0 is_isotropic is_totalistic neighbourhood of outcomes survival",
     "Size": "of",
     "Summary": "highs",
     "Tally": "label population shape",
