@@ -8,6 +8,7 @@ import tempfile
 if sys.platform != "linux":
     sys.exit("The benchmarks need Linux, to hold a process to one core and read its peak memory.")
 
+from any_size import any_size
 from boards import boards
 from far import far, jump_costs
 from fates import fates
@@ -40,6 +41,7 @@ SECTIONS = {
         reach,
         huge,
         questions,
+        any_size,
         regions,
         repairs,
         predecessors,
