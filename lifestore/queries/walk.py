@@ -14,7 +14,7 @@ from typing import NamedTuple
 from lifestore.engine import Grid, Ints, Region
 from lifestore.engine.arrays import exact_table
 from lifestore.engine.frames import AnyFrames, Frames, TreeFrames
-from lifestore.engine.grid import births_and_deaths, holds_tree
+from lifestore.engine.grid import births_and_deaths, cells_of, holds_tree, nbytes
 from lifestore.engine.limits import TileLimitError
 from lifestore.engine.transforms import origin_for, seen_from
 from lifestore.native import policy
@@ -33,7 +33,9 @@ _FIRST_BATCH_BYTES, _USUAL_BATCH_BYTES = 1 << 16, 2_000_000
 _MOST_FRAMES_IN_A_BATCH = 4096
 # A replay of fewer generations is decoded, which saves loading the compiled code that steps.
 _WORTH_WALKING = 256
-# Tiles step more quickly than a tree, but for fewer steps than this it is not worth expanding.
+# A step of a tree takes as long as one of tiles that take so many times its bytes.
+_SLOWNESS_OF_A_TREE = 16
+# Even where tiles are quicker, for fewer steps than this a tree is not worth expanding.
 _WORTH_EXPANDING = 64
 
 Progress = Callable[[int], None]
@@ -52,13 +54,13 @@ def batches_after(
 ) -> Iterator[StepBatch | TreeStep]:
     """What the rule makes of the grid of generation `start`, up to `last`.
 
-    It comes in batches of tiles while the cells fit them, and otherwise a generation at a time.
+    It comes in batches of tiles while they suit the cells, and otherwise a generation at a time.
     """
     policy.expect(grid, last - start)
     while start < last:
         origin = origin_for(grid)
         near = seen_from(grid, origin)
-        if not holds_tree(near) or last - start >= _WORTH_EXPANDING:
+        if _suits_tiles(near, last - start):
             frames = None
             with suppress(TileLimitError):  # Tiles cannot hold the cells, now or on the way.
                 for batch in step_batches(near, start, last):
@@ -70,6 +72,14 @@ def batches_after(
         before, grid, start = grid, stepper.step(grid, 1), start + 1
         figures = grid.population, *births_and_deaths(before, grid)
         yield TreeStep(TreeFrames(start, [grid]), exact_table([figures]))
+
+
+def _suits_tiles(grid: Grid, steps: int) -> bool:
+    """A very regular tree stays one, since as tiles it would be slower, and could fill memory."""
+    if not holds_tree(grid):
+        return True
+    is_varied = nbytes(grid) < _SLOWNESS_OF_A_TREE * cells_of(grid).nbytes
+    return is_varied and steps >= _WORTH_EXPANDING
 
 
 def walk(
