@@ -29,6 +29,7 @@ from lifestore.history.events import Created, Cycled, Edited, EditNote, Evolved,
 from lifestore.native import machine_code, policy, stepper
 from lifestore.native.hashlife import policy as hashlife_policy
 from lifestore.native.hashlife import table as hashlife
+from lifestore.queries import diverge, summary
 from lifestore.storage import codec
 from lifestore.storage.codec import Packed
 from lifestore.surveys import own_starts, start_and_resume
@@ -91,3 +92,9 @@ def recompute_in_small_portions(patch):
 
 def take_starts_in_small_chunks(patch):
     patch.setattr(start_and_resume, "_STARTS_AT_ONCE", 256)
+
+
+def compare_worlds_with_little_work(patch, work):
+    patch.setattr(diverge, "MOST_WORK", work)
+    patch.setattr(diverge, "_WORK_BEFORE_SAMPLING", work // 8)
+    patch.setattr(summary, "_MOST_SAMPLES", 8)

@@ -96,6 +96,10 @@ def work_to_step(event_range: EventRange, region: Region | None, population: int
         steps = min(steps, ending.period)
     elif not (region or entry.has_gaps):
         steps = 0
+    return work_of_steps(steps, population)
+
+
+def work_of_steps(steps: int, population: int) -> int:
     return steps * max(population, _LEAST_POPULATION)
 
 

@@ -21,9 +21,9 @@ from lifestore.storage.reader import Reader
 from lifestore.storage.timeline import EventRange
 
 # This much stepping, as `work_to_step` counts it, takes about five seconds.
-_MOST_WORK = 4 * 10**9
+MOST_WORK = 4 * 10**9
 # A peak is only a caption, so it gets a tenth of that.
-_MOST_WORK_FOR_A_PEAK = _MOST_WORK // 10
+_MOST_WORK_FOR_A_PEAK = MOST_WORK // 10
 # There are as many samples as hold about so many cells in all. More are truer, and slower.
 _CELLS_SAMPLED = 10**8
 _FEWEST_SAMPLES, _MOST_SAMPLES = 8, 256
@@ -74,7 +74,7 @@ def summary(
     cuts = equal_cuts(first, last, parts)
     event_ranges = list(reader.timeline.event_ranges(first, last))
     with_gaps = [each for each in event_ranges if each.entry.has_gaps]
-    skips_gaps = numbers.step == 1 and _is_slow(reader, with_gaps, region, _MOST_WORK)
+    skips_gaps = numbers.step == 1 and _is_slow(reader, with_gaps, region, MOST_WORK)
     if skips_gaps:
         batches = _sampled_in_gaps(reader, numbers, event_ranges, cuts, region)
     else:
@@ -155,16 +155,20 @@ def _sampled_in_gaps(
             yield from _populations(reader, range(alike[0].first, alike[-1].last + 1), cuts, region)
             continue
         for event_range in alike:
-            for number in _samples(reader, event_range, numbers):
+            for number in samples_of(reader, event_range, numbers):
                 yield np.array([number]), exact_table([[population_at(reader, number, region)]])[0]
 
 
-def _samples(reader: Reader, event_range: EventRange, numbers: range) -> list[int]:
-    """The generations of one event to count: its last, the range's ends, and an even spread."""
+def samples_of(reader: Reader, event_range: EventRange, numbers: range, cost: int = 1) -> list[int]:
+    """The generations of one event to count: its last, the range's ends, and an even spread.
+
+    A caller whose samples `cost` several times as much as a population gets a thinner spread.
+    """
     entry, population = event_range.entry, event_range.entry.result.population
-    wanted = min(max(_CELLS_SAMPLED // (population + 1), _FEWEST_SAMPLES), _MOST_SAMPLES)
+    wanted = min(_CELLS_SAMPLED // (population + 1), _MOST_SAMPLES)
     if population > _SURELY_A_TREE:
         wanted = _SAMPLES_OF_A_TREE
+    wanted = max(wanted // cost, _FEWEST_SAMPLES)
     # HashLife is quickest over powers of two. They count from the snapshot before the event.
     stride = 1 << ((numbers[-1] - numbers[0]) // wanted).bit_length()
     skipped = max((event_range.first - entry.first) // stride, 0)

@@ -16,7 +16,7 @@ from lifestore.engine.arrays import exact_table
 from lifestore.engine.frames import AnyFrames, Frames, TreeFrames
 from lifestore.engine.grid import births_and_deaths, cells_of, holds_tree, nbytes
 from lifestore.engine.limits import TileLimitError
-from lifestore.engine.transforms import origin_for, seen_from
+from lifestore.engine.transforms import light_cone, origin_for, seen_from
 from lifestore.native import policy
 from lifestore.native.cones import Cone, Order
 from lifestore.native.step_batch import StepBatch
@@ -35,6 +35,10 @@ _MOST_FRAMES_IN_A_BATCH = 4096
 _WORTH_WALKING = 256
 # A step of a tree takes as long as one of tiles that take so many times its bytes.
 _SLOWNESS_OF_A_TREE = 16
+# However small a tree is, its step takes as long as one of so many bytes of tiles.
+_LEAST_WEIGHT_OF_A_TREE = 10**7
+# A region is mostly walked in light cones of about so many steps.
+_USUAL_CONE = 256
 # Even where tiles are quicker, for fewer steps than this a tree is not worth expanding.
 _WORTH_EXPANDING = 64
 
@@ -80,6 +84,19 @@ def _suits_tiles(grid: Grid, steps: int) -> bool:
         return True
     is_varied = nbytes(grid) < _SLOWNESS_OF_A_TREE * cells_of(grid).nbytes
     return is_varied and steps >= _WORTH_EXPANDING
+
+
+def weight(grid: Grid, region: Region | None) -> int:
+    """What a generation like this one costs a walk, as the population of a soup that costs as much.
+
+    Such a soup has about one live cell for each byte of its tiles.
+    """
+    if region:
+        grid = light_cone(grid, region, _USUAL_CONE)
+    near = seen_from(grid, origin_for(grid))
+    if holds_tree(near):
+        return _LEAST_WEIGHT_OF_A_TREE + _SLOWNESS_OF_A_TREE * cells_of(near).nbytes
+    return nbytes(near)
 
 
 def walk(

@@ -424,14 +424,17 @@ class World:
         first: When = 0,
         last: When | None = None,
         *,
+        region: Area | None = None,
         parts: SupportsIndex = 1,
         progress: Progress | None = None,
     ) -> Divergence:
+        """Where another world parts from this one, how far, and whether they rejoin."""
         from lifestore.queries.diverge import divergence
 
         numbers = shared_generations(self, other, first, last)
         parts = check_count(parts, "The parts", least=1)
-        return divergence(self._reader, other._reader, numbers, parts, progress)
+        in_both = other._region(self._region(region))
+        return divergence(self._reader, other._reader, numbers, in_both, parts, progress)
 
     def damage(
         self,
@@ -439,13 +442,15 @@ class World:
         first: When = 0,
         last: When | None = None,
         *,
+        region: Area | None = None,
         progress: Progress | None = None,
     ) -> Iterator[Damage]:
         """How much differs from another world, in each generation."""
         from lifestore.queries.diverge import damage
 
         numbers = shared_generations(self, other, first, last)
-        return damage(self._reader, other._reader, numbers, progress)
+        in_both = other._region(self._region(region))
+        return damage(self._reader, other._reader, numbers, in_both, progress)
 
     def heatmap(
         self,

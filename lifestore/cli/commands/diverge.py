@@ -13,6 +13,8 @@ from lifestore.queries.summary import Extreme, Summary
 from lifestore.worlds.store import Store
 from lifestore.worlds.world import shared_generations
 
+_LOOK_CLOSER = "They may differ between samples. Look closer with --from and --to."
+
 
 def command(
     one: Annotated[str, o.world_argument("A", "A world.")],
@@ -24,6 +26,7 @@ def command(
             "--to", help="The last generation. By default the last that both have."
         ),
     ] = None,
+    region: o.RegionOption = None,
     csv: Annotated[
         bool, Option("--csv", help="Print how many cells differ in each generation, as CSV.")
     ] = False,
@@ -40,36 +43,56 @@ def command(
     with Store(db) as store:
         a, b = store.world(one), store.world(other)
         numbers = shared_generations(a, b, first, last)
-        if csv:
-            print("generation,cells,x,y,width,height")
+        first, last = numbers[0], numbers[-1]
         with reading_history(numbers) as progress:
             if csv:
-                for row in a.damage(b, numbers[0], numbers[-1], progress=progress):
+                rows = a.damage(b, first, last, region=region, progress=progress)
+                print("generation,cells,x,y,width,height")
+                for row in rows:
                     print(row.generation, row.cells, *(row.bounds or [""] * 4), sep=",")
                 return
             parts = 8 * console.width if console else 1
-            found = a.diverge(b, numbers[0], numbers[-1], parts=parts, progress=progress)
+            found = a.diverge(b, first, last, region=region, parts=parts, progress=progress)
     if as_json:
         peak = found.peak and {"generation": found.peak.generation, "cells": found.peak.cells}
-        print_json({"first": found.first, "rejoined": found.rejoined, "peak": peak})
+        print_json(
+            {
+                "first": found.first,
+                "rejoined": found.rejoined,
+                "peak": peak,
+                "samples": found.samples,
+            }
+        )
         return
+    where = f" in {region}" if region else ""
     if console and found.peak:
         from lifestore.display.terminal import print_chart
 
-        console.print(f"{one} and {other}: cells that differ, by generation", style="bold")
+        console.print(f"{one} and {other}: cells that differ{where}, by generation", style="bold")
         worst = Extreme(found.peak.cells, found.peak.generation)
-        print_chart(console, Summary(numbers[0], numbers[-1], found.highs, worst, worst))
-    print_wrapped("\n".join(_in_words(found, numbers)))
+        print_chart(console, Summary(first, last, found.highs, worst, worst))
+    print_wrapped("\n".join(_in_words(found, numbers, where)))
 
 
-def _in_words(found: Divergence, numbers: range) -> list[str]:
+def _in_words(found: Divergence, numbers: range, where: str) -> list[str]:
+    whole_range = f"from generation {numbers[0]:,} to {numbers[-1]:,}"
+    samples = counted(found.samples or 0, "sample")
     if not found.peak:
-        return [f"They are equal from generation {numbers[0]:,} to {numbers[-1]:,}."]
+        if found.first_is_exact:
+            return [f"They are equal{where} {whole_range}."]
+        return [f"They are equal{where} in {samples} {whole_range}.", _LOOK_CLOSER]
+
+    parting = f"They first differ{where} at generation {found.first:,}."
+    if not found.first_is_exact:
+        parting = f"They differ{where} at generation {found.first:,}, and in no earlier sample."
     generation, cells, bounds = found.peak
-    return [
-        f"They first differ at generation {found.first:,}.",
-        f"The damage peaks at generation {generation:,}: {counted(cells, 'cell')} in {bounds}.",
-        f"It heals: they are equal again from generation {found.rejoined:,}."
-        if found.rejoined
-        else f"It has not healed by generation {numbers[-1]:,}.",
-    ]
+    subject = f"Among {samples}, the damage" if found.samples else "The damage"
+    peak = f"{subject} peaks at generation {generation:,}: {counted(cells, 'cell')} in {bounds}."
+    if not found.rejoined:
+        healing = f"It has not healed by generation {numbers[-1]:,}."
+    elif found.rejoined_is_exact:
+        healing = f"It heals: they are equal again{where} from generation {found.rejoined:,}."
+    else:
+        healing = f"They are equal{where} in every sample from generation {found.rejoined:,} on."
+    is_exact = found.first_is_exact and found.rejoined_is_exact
+    return [parting, peak, healing] if is_exact else [parting, peak, healing, _LOOK_CLOSER]

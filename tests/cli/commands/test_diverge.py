@@ -1,4 +1,5 @@
 import pytest
+from internals import compare_worlds_with_little_work
 
 pytestmark = pytest.mark.usefixtures("guns")
 
@@ -9,3 +10,25 @@ def test_diverge_tells_and_charts_the_damage(life, lines):
     assert (rows[:2], len(rows)) == (["generation,cells,x,y,width,height", "0,0,,,,"], 202)
     assert "They first differ at generation 40." in lines("diverge gun broken")
     assert "are equal" in life("diverge gun broken --to 39").stdout
+
+
+def test_a_region_is_compared_alone(life):
+    assert life.json("diverge gun broken --region -90,0,9x9") == dict.fromkeys(
+        ["first", "rejoined", "peak", "samples"]
+    )
+    assert (
+        "They are equal in -90,0,9x9 from" in life("diverge gun broken --region -90,0,9x9").stdout
+    )
+    assert life("diverge gun broken --region -90,0,9x9 --csv").stdout.endswith("200,0,,,,\n")
+
+
+def test_an_answer_from_samples_says_what_is_not_proved(life, monkeypatch):
+    compare_worlds_with_little_work(monkeypatch, 10**6)
+    life("evolve gun --to 5000 --jump")
+    life("fork gun@50 blinking --set -50,0 --set -50,1 --set -50,2")
+    life("evolve blinking --to 5000 --jump")
+    samples = life.json("diverge gun blinking")["samples"]
+    whole = life("diverge gun blinking").stdout
+    assert f"Among {samples:,} samples, the damage peaks at generation 50" in whole
+    assert "between samples" not in whole
+    assert "between samples" in life("diverge gun blinking --region -48,0,3x3").stdout
