@@ -11,7 +11,7 @@ then hide in what was skipped, and the answer says whether that could change it.
 from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -130,14 +130,13 @@ def first_difference(a: Reader, b: Reader, last: int) -> tuple[int, bool]:
             continue
         if worlds.step_alike:
             return unedited.first, True
-        work_of_a_step = worlds.work_of_a_step(unedited)
-        end = min(unedited.last, unedited.first + work_left // work_of_a_step)
+        end = worlds.affordable(unedited.first, unedited.last, work_left)
         for start, cells in worlds.counts(unedited.first, end):
             if len(differing := np.flatnonzero(cells)):
                 return start + int(differing[0]), True
         if end < unedited.last:
             return end + 1, False
-        work_left -= (end - unedited.first) * work_of_a_step
+        work_left -= worlds.work(unedited.first, end)
     return last + 1, False
 
 
@@ -210,13 +209,23 @@ class _Comparison:
         border = MovingBoxes.of(self.region, only_edges=True) if self.region else None
         return segments([self.a, self.b], first, last, REACH, border)
 
-    def work_of_a_step(self, segment: Segment) -> int:
-        """That of comparing one generation, as judged from the segment's ends."""
+    def work(self, first: int, last: int) -> int:
+        """That of comparing a range, as judged from its ends."""
         work = 0
         for reader in self.a, self.b:
-            heaviest = max(weight(reader.grid(end), self.region) for end in segment.first_period)
-            work += work_of_steps(_COST_OF_COMPARING, heaviest)
-        return work
+            heaviest = max(weight(reader.grid(end), self.region) for end in (first, last))
+            work += work_of_steps(last - first, heaviest)
+        return _COST_OF_COMPARING * work
+
+    def affordable(self, first: int, last: int, work: int) -> int:
+        """About how far into a range so much work goes. A world that grows is cheap at first."""
+        end = first
+        while end < last:
+            farther = min(first + max(2 * (end - first), 1), last)
+            if self.work(first, farther) > work:
+                break
+            end = farther
+        return end
 
     def samples(self, first: int, last: int, numbers: range) -> list[int]:
         """Those of the world that offers fewer, since it may be slow to give any others."""
@@ -271,23 +280,17 @@ def _plan(worlds: _Comparison, numbers: range) -> tuple[list[Segment], list[rang
         rejoined = worlds.rejoining(first, last)
         if rejoined > first:
             apart += worlds.segments(first, rejoined - 1)
-    work_of_a_step = {segment: worlds.work_of_a_step(segment) for segment in apart}
 
-    def work(segment: Segment) -> int:
-        first, last = segment.first_period
-        return (last - first) * work_of_a_step[segment]
-
-    chosen, slow, work_so_far = [], [], 0
-    for segment in sorted(apart, key=work):
-        work_so_far += work(segment)
-        (chosen if work_so_far <= MOST_WORK else slow).append(segment)
+    work = {segment: worlds.work(*segment.first_period) for segment in apart}
+    by_work = sorted(apart, key=work.__getitem__)
+    cheap = sum(total <= MOST_WORK for total in accumulate(work[each] for each in by_work))
+    chosen, slow = by_work[:cheap], by_work[cheap:]
 
     skipped: list[range] = []
     for segment in slow:
         last = segment.last
         first = worlds.earliest_arrival(segment.first, last, _MOST_HOPS // len(slow))
-        steps = _WORK_BEFORE_SAMPLING // len(slow) // work_of_a_step[segment]
-        end = min(first + steps, last)
+        end = worlds.affordable(first, last, _WORK_BEFORE_SAMPLING // len(slow))
         spread = range(apart[0].first, apart[-1].last + 1)
         samples = sorted({end, *worlds.samples(end, last, spread), last})
         chosen += [Segment(first, end), *(Segment(number, number) for number in samples[1:])]

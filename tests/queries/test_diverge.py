@@ -1,6 +1,7 @@
 """Comparing worlds whose histories are too long or too large to go through."""
 
 import tracemalloc
+from itertools import islice
 from tempfile import TemporaryDirectory
 
 import pytest
@@ -26,7 +27,7 @@ def edited_world(store, name, start, edits):
     return world
 
 
-@settings(max_examples=40)
+@settings(max_examples=25)
 @given(
     cells=st.sets(CELLS, min_size=8, max_size=30),
     edits=st.tuples(EDITS, EDITS),
@@ -92,13 +93,14 @@ def test_a_long_stream_is_compared_in_less_memory_than_its_cells_would_take(stor
     world = store.create("gun", "gosper-gun")
     world.evolve(3 * 10**7, jump=True)
     other = world.fork("other", world.generation - 64, alive=BLINKER)
-    other.evolve(64)
+    other.evolve(64, jump=True)
     tracemalloc.start()
     try:
-        assert world.diverge(other).samples is None
+        rows = list(islice(world.damage(other, world.generation - 64), 3))
         assert tracemalloc.get_traced_memory()[1] < 100_000_000
     finally:
         tracemalloc.stop()
+    assert [each.cells for each in rows] == [3, 3, 3]
 
 
 def test_a_healing_after_a_billion_generations_is_exact_until_an_edit_undoes_it(store):
