@@ -138,12 +138,16 @@ def image_of(
 
 
 def _shades(grid: Grid, frame: Region, scale: int) -> NDArray[np.uint8]:
-    """The shade of each block of cells. Any live cell shows, and half alive is the darkest."""
+    """The shade of each block of cells, by how it ranks among those in which any live.
+
+    So a sparse pattern uses every shade too, and a few crowded blocks do not leave the rest pale.
+    """
     live = arrays.counts(grid, frame, scale)
-    # Comparing takes a byte for each pixel, where dividing would take eight.
     shades = np.zeros(live.shape, np.uint8)
-    for shade in range(_SHADES):
-        shades += live > scale * scale * shade // (2 * _SHADES)
+    occupied = np.sort(live[live > 0])
+    if occupied.size:
+        for shade in range(_SHADES):
+            shades += live >= occupied[occupied.size * shade // _SHADES]
     return shades
 
 

@@ -48,6 +48,19 @@ def test_a_huge_world_is_scaled_down_and_what_lives_in_it_still_shows():
     assert np.argwhere(pixels < 240).tolist() == [[0, 0], [len(pixels) - 1] * 2]
 
 
+def test_a_sparse_scaled_picture_uses_the_whole_range_of_shades():
+    def shades(cells, size):
+        save(Grid(size, cells), "a.png")
+        return np.asarray(picture("a.png").convert("L"), int)
+
+    ink = shades([(0, 0)], "1x1").min()
+    # A pixel is 16 cells wide, and the first eight hold from 1 to 8 live cells.
+    row = shades([(16 * pixel + x, 0) for pixel in range(8) for x in range(pixel + 1)], "65536x16")
+    assert row[0, 7] == ink
+    assert (np.diff(row[0, :8]) < 0).all()
+    assert row[0, 0] < row[0, 8]
+
+
 def test_a_gif_has_every_frame_within_one_fixed_frame(life):
     life("new --pattern glider")
     life("evolve --steps 8")
