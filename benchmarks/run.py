@@ -16,7 +16,7 @@ from first_run import first_run
 from harness import fresh, soup
 from huge import huge, reach
 from others import commands, loops
-from player import player
+from player import player, speeds
 from predecessors import predecessors
 from questions import questions
 from regions import regions
@@ -54,6 +54,7 @@ SECTIONS = {
         scales,
         loops,
         player,
+        speeds,
     )
 }
 

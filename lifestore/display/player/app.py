@@ -8,7 +8,6 @@ from textual.app import App, ComposeResult
 from textual.binding import BindingType
 from textual.events import Event, Key, MouseDown, MouseMove, Paste
 
-from lifestore.display.framing import frame_around_ash
 from lifestore.display.player.board import Board
 from lifestore.display.player.dialogs import (
     Footnote,
@@ -80,7 +79,7 @@ class Player(App[None]):
         # There is nothing to watch on a blank world until someone has drawn on it.
         self._pace.playing = not (head.live and has_died_out(head.shown.grid))
         self._board = Board(head.shown.grid, region, drawable=head.live, fail=self._fail)
-        self._board.ash_frame = frame_around_ash(head.shown)
+        self._board.ash_frame = head.shown.ash
         self._timeline = Timeline()
         self._playback = Playback(head, self._pace, self._board, self._timeline, self._update_bars)
         self._position = Bar()
@@ -285,7 +284,7 @@ class Player(App[None]):
         if head.shown.number == head.last:
             begin()
         else:
-            await self.push_screen(which_fork(head.shown, begin))
+            await self.push_screen(which_fork(head.world.name, head.shown.number, begin))
 
     async def action_stamp(self) -> None:
         if self._board.draft is None:

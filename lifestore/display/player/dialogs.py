@@ -13,7 +13,6 @@ from textual.widgets import Input, Static
 from lifestore.errors import InputError, LifeError
 from lifestore.formats.builtin import known_names
 from lifestore.formats.classics import CLASSICS
-from lifestore.queries.generation import Generation
 from lifestore.text import typed_number
 
 # Each row of the list of keys has two keys, and what each does.
@@ -103,9 +102,9 @@ def which_generation(first: int, last: int, go: Callable[[int], None]) -> _Quest
     return _Question("Go to which generation?", answer)
 
 
-def which_fork(shown: Generation, begin: Callable[[str], None]) -> _Question:
-    prompt = f"Generation {shown.number:,} is history. To draw on it, name a fork:"
-    return _Question(prompt, begin, f"{shown.world}-{shown.number}")
+def which_fork(world: str, number: int, begin: Callable[[str], None]) -> _Question:
+    prompt = f"Generation {number:,} is history. To draw on it, name a fork:"
+    return _Question(prompt, begin, f"{world}-{number}")
 
 
 def which_pattern(hold: Callable[[str], None]) -> _Question:

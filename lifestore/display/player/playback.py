@@ -12,14 +12,13 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
-from lifestore.display.framing import frame_around_ash
 from lifestore.display.player.board import Board
-from lifestore.display.player.playhead import Pace, Playhead
+from lifestore.display.player.playhead import MOST_REDRAWS_A_SECOND, Pace, Playhead
 from lifestore.display.player.timeline import Timeline
 
 Result = TypeVar("Result")
 
-_FRAME_SECONDS = 1 / 60
+_FRAME_SECONDS = 1 / MOST_REDRAWS_A_SECOND
 # How often the timeline is brought up to date. That also records what has been played.
 _SAVE_SECONDS = 0.7
 
@@ -83,18 +82,18 @@ class Playback:
     async def fetch(self) -> None:
         self._needs_fetch = False
         wanted = self._wanted
-        before = await self.off_thread(self._head.go, wanted, self.highlights)
+        await self.off_thread(self._head.go, wanted, self.highlights)
         # A long run may have been stopped short. Settle for that, unless a key has wished anew.
         if self._wanted == wanted:
             self._wanted = self._head.shown.number
         other = await self.off_thread(self._head.other_grid) if self._head.against else None
         if self._board.draft is None:
-            self._board.ash_frame = frame_around_ash(self._head.shown)
-            grid = self._head.shown.grid
+            shown = self._head.shown
+            self._board.ash_frame = shown.ash
             if other is None:
-                self._board.display_grid(grid, before)
+                self._board.display_grid(shown.grid, shown.before if self.highlights else None)
             else:  # Cells that only the other world has are drawn as births.
-                self._board.display_grid(other, before=grid)
+                self._board.display_grid(other, before=shown.grid)
         self._timeline.point_at(self._head.shown.number)
 
     async def _fetch_outline(self) -> None:

@@ -1,47 +1,66 @@
 """Where the player is in a world's history, and how fast that moves.
 
-A replay only reads generations. Live play also goes past the latest one. To write each of those
-generations as it is shown would be slow, so the playhead steps in memory, and `save` later records
-all that it has passed. Whatever reads the world's history therefore saves first.
+A replay only reads generations. Live play also goes past the latest one. To write each frame as it
+is shown would be slow, so the playhead steps in memory, and `save` later has the world evolve as
+far. Whatever reads the world's history therefore saves first. A frame that is too slow to be
+computed twice is recorded straight away.
+
+Either way, the generations that a frame jumps over are not stored.
 """
 
 import math
 import time
 from contextlib import AbstractContextManager, suppress
-from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
+from lifestore.display.framing import frame_around_ash
 from lifestore.display.player.draft import Draft
-from lifestore.engine import Location
+from lifestore.engine import Location, Region
 from lifestore.engine.grid import births_and_deaths, check_plain
 from lifestore.engine.limits import MAX_GENERATION
-from lifestore.grid import Grid
+from lifestore.grid import Grid, public
 from lifestore.history.events import JUMP
 from lifestore.queries.summary import Outline, outline
 from lifestore.worlds.entry_maker import EntryMaker
-from lifestore.worlds.evolving import Evolution
+from lifestore.worlds.evolving import Evolution, StepsProgress
 from lifestore.worlds.goal import Goal
-from lifestore.worlds.world import World, reader_of
+from lifestore.worlds.world import World, grid_at, reader_of
 
 if TYPE_CHECKING:
     from lifestore.queries.blame.stories import Story
 
-# The longest jump that is stepped in memory. Saving computes it again, so a longer one is recorded
-# straight away, and shows its progress.
-_RUN_AHEAD = 1000
-# On the way to a generation farther than this, only the end is stored.
-_WORTH_JUMPING = 10_000
+# A jump that takes longer than this in memory is given up, and none is tried again for a while.
+_QUICK_SECONDS, _SECONDS_BETWEEN_TRIES = 0.05, 0.5
+# The picture stands still during a save, so each must be short.
+_MOST_UNSAVED_FRAMES = 16
+# A run that takes longer than this shows its progress, and a key stops it.
 _LONG_RUN_SECONDS = 0.2
 
 # In frames a second.
-_SLOWEST, _FASTEST_WITHOUT_JUMPS = 0.25, 5_000
-_FEWEST_REDRAWS_A_SECOND = 30
+_SLOWEST, MOST_REDRAWS_A_SECOND = 0.25, 60
+# So much time, if it is lost to a save, is made up afterwards.
+_CATCH_UP_SECONDS = 0.2
 # In frames a redraw.
 _LONGEST_JUMP = 2**40
 
 
 class _StoppedError(Exception):
     """Raised from a progress callback, to break off a long job."""
+
+
+class Frame(NamedTuple):
+    """A generation as the player shows it.
+
+    After a jump it would take a second one to find the grid `before`, or the `births_and_deaths`.
+    So they are None unless they came cheaply or were asked for.
+    """
+
+    number: int
+    grid: Grid
+    edited: bool
+    ash: Region | None  # Where a settled world is, without its ships.
+    before: Grid | None
+    births_and_deaths: tuple[int, int] | None
 
 
 class Playhead(AbstractContextManager["Playhead"]):
@@ -53,9 +72,11 @@ class Playhead(AbstractContextManager["Playhead"]):
         self.world, self.live, self.against = world, live, against
         self.tags = world.info().tags
         self.first, self.last, self.step = numbers[0], numbers[-1], numbers.step
-        self.shown = world[self.last if live else self.first]
+        self.shown = self._read(self.last if live else self.first)
         self.running: tuple[int, int] | None = None  # How far a long run is, and its goal.
         self._saved = self.last  # The latest generation that is known to be recorded.
+        self._unsaved_frames = 0
+        self._next_try = 0.0  # When a jump may be tried in memory again.
         self._stop_wanted = False
         self._entry_maker = EntryMaker()  # All that is played between two edits is one entry.
         # For undo: the grid before each of the latest drawings, with no play in between, and the
@@ -71,29 +92,61 @@ class Playhead(AbstractContextManager["Playhead"]):
         """The last generation that can be shown."""
         return MAX_GENERATION if self.live else self.last
 
-    def go(self, number: int, with_before: bool) -> Grid | None:
-        """Show a generation and, if asked, return the grid before it."""
-        is_at_end = self.shown.number == self.last
-        if is_at_end and 0 < number - self.last <= _RUN_AHEAD:
-            before = self._step_in_memory(number)
-            return before if with_before else None
+    def go(self, number: int, with_before: bool) -> None:
+        """Show a generation or, if a long run to it is stopped, the one that was reached."""
+        if self._unsaved_frames >= _MOST_UNSAVED_FRAMES:
+            self.save()
+        with_before = with_before or number == self.shown.number + 1 > self.last
+        is_next_frame = self.shown.number == self.last < number
+        if is_next_frame and (frame := self._in_memory(number, with_before)):
+            self.shown, self.last = frame, number
+            self._unsaved_frames += 1
+            return
         self.save()
         if number > self.last:
             number = self._run_to(number)
-        self.shown = self.world[number]
-        return self.world[number - 1].grid if with_before and number > 0 else None
+        is_one_step = abs(number - self.shown.number) == 1
+        self.shown = self._read(number, with_before, with_counts=is_one_step)
 
-    def _step_in_memory(self, number: int) -> Grid:
-        """Show a generation that is not yet recorded. Returns the grid before it."""
-        stepper = reader_of(self.world).stepper
-        before = stepper.step(self.shown.grid, number - self.shown.number - 1)
-        grid = stepper.step(before, 1)
-        births, deaths = births_and_deaths(before, grid)
-        self.shown = replace(
-            self.shown, number=number, grid=grid, births=births, deaths=deaths, edited=False
-        )
-        self.last = number
-        return before
+    def _read(self, number: int, with_before: bool = False, with_counts: bool = False) -> Frame:
+        generation = self.world[number]
+        before = grid_at(self.world, number - 1) if with_before and number > 0 else None
+        was_jumped_to = reader_of(self.world).timeline.event_range(number).entry.has_gaps
+        counts = None
+        if with_before or with_counts or not was_jumped_to:
+            counts = generation.births, generation.deaths
+        ash = frame_around_ash(generation)
+        return Frame(number, generation.grid, generation.edited, ash, before, counts)
+
+    def _in_memory(self, number: int, with_before: bool) -> Frame | None:
+        """A frame that is not yet recorded, or None if it is too slow to compute."""
+        shown = self.shown
+        start, steps = shown.grid, number - shown.number
+        if with_before and steps > 1 and shown.before is not None and not shown.edited:
+            start = shown.before  # HashLife is far quicker over 2**n steps than over 2**n - 1.
+        elif with_before:
+            steps -= 1
+        reached = self._stepped_quickly(start, steps)
+        if reached is None:
+            return None
+        if not with_before:
+            return Frame(number, reached, False, shown.ash, None, None)
+        grid = reader_of(self.world).stepper.step(reached, 1)
+        return Frame(number, grid, False, shown.ash, reached, births_and_deaths(reached, grid))
+
+    def _stepped_quickly(self, grid: Grid, steps: int) -> Grid | None:
+        if not steps:
+            return grid
+        if time.monotonic() < self._next_try:
+            return None
+        began = time.monotonic(), time.process_time()
+        with reader_of(self.world).stepper.long_run(grid, 0, steps) as run:
+            while run.reached < steps and _work_since(*began) < _QUICK_SECONDS:
+                run.advance(steps)
+            if run.reached == steps:
+                return public(run.grid)
+        self._next_try = time.monotonic() + _SECONDS_BETWEEN_TRIES
+        return None
 
     def other_grid(self) -> Grid | None:
         """The same generation of the world that this one is compared with."""
@@ -106,18 +159,21 @@ class Playhead(AbstractContextManager["Playhead"]):
 
         def progress(done: int, _written: int) -> None:
             # A quick jump is just a frame. It shows no progress, and keys act as usual.
-            is_long = number - start > _RUN_AHEAD and time.monotonic() > long_from
+            is_long = time.monotonic() > long_from
             self.running = (start + done, number) if is_long else None
             if self._stop_wanted and self.running:
                 raise _StoppedError
 
         with suppress(_StoppedError):
-            reader = reader_of(self.world)
-            every = JUMP if number - start > _WORTH_JUMPING else None
-            Evolution(reader, Goal(to=number), every, progress, self._entry_maker).run()
+            self._record(number, frames=1, progress=progress)
         self.last = self._saved = self.world.generation
         self.running = None
         return min(number, self.last)
+
+    def _record(self, number: int, frames: int, progress: StepsProgress | None = None) -> None:
+        """Evolve to a generation. Unless each on the way had a frame, only the last is stored."""
+        every = None if number - self._saved == frames else JUMP
+        Evolution(reader_of(self.world), Goal(to=number), every, progress, self._entry_maker).run()
 
     def story_near(self, cell: Location) -> "Story | None":
         """The story of the nearest live cell, or None if `stop_running` broke off the search."""
@@ -150,12 +206,11 @@ class Playhead(AbstractContextManager["Playhead"]):
         """Record all that has been shown."""
         if self.last > self._saved:
             latest = self.world.generation
-            Evolution(
-                reader_of(self.world), Goal(to=self.last), entry_maker=self._entry_maker
-            ).run()
+            self._record(self.last, self._unsaved_frames)
+            self._unsaved_frames = 0
             # Someone else may have written, perhaps an edit, or the world may have settled.
             if latest != self._saved or self.world.info().lifespan is not None:
-                self.shown = self.world[self.shown.number]
+                self.shown = self._read(self.shown.number, self.shown.before is not None)
             self.last = self._saved = self.world.generation
 
     def outline(self, parts: int) -> Outline:
@@ -200,10 +255,15 @@ class Playhead(AbstractContextManager["Playhead"]):
         return True
 
     def _show_edit(self) -> None:
-        self.shown = self.world.latest
+        self.shown = self._read(self.world.generation)
         self.tags = self.world.info().tags
         self._entry_maker = EntryMaker()
         self.last = self._saved = self._last_drawn = self.shown.number
+
+
+def _work_since(clock: float, processor: float) -> float:
+    """In seconds. The clock overstates it on a busy machine, and CPU time does on many cores."""
+    return min(time.monotonic() - clock, time.process_time() - processor)
 
 
 class Pace:
@@ -215,13 +275,15 @@ class Pace:
 
     def frames_due(self, seconds_passed: float) -> int:
         """How many frames to move, negative in reverse. Part of a frame is carried over."""
-        # A world that cannot keep up slows down, and does not skip ever more frames.
         jump = _jump_at(self.fps)
         moves_a_second = self.fps / jump
-        most_at_once = math.ceil(moves_a_second / _FEWEST_REDRAWS_A_SECOND) if jump == 1 else 1
-        carried_over = self._owed % 1
-        self._owed = min(carried_over + seconds_passed * moves_a_second, most_at_once + 0.99)
-        return self.direction * int(self._owed) * jump if self.playing else 0
+        # A world that cannot keep up slows down, and does not skip ever more frames.
+        most_owed = 1 + moves_a_second * _CATCH_UP_SECONDS
+        self._owed = min(self._owed + seconds_passed * moves_a_second, most_owed)
+        if self._owed < 1:
+            return 0
+        self._owed -= 1
+        return self.direction * jump if self.playing else 0
 
     def scale(self, factor: float) -> None:
         fps = self.fps * factor
@@ -231,6 +293,5 @@ class Pace:
 
 def _jump_at(fps: float) -> int:
     """How many frames one move passes. It is a power of two, which HashLife takes in one step."""
-    if fps <= _FASTEST_WITHOUT_JUMPS:
-        return 1
-    return 1 << (int(fps / _FEWEST_REDRAWS_A_SECOND).bit_length() - 1)
+    least = math.ceil(fps / MOST_REDRAWS_A_SECOND)
+    return 1 << (least - 1).bit_length()

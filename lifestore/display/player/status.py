@@ -31,7 +31,7 @@ class Bar(Widget):
 
 def position(head: Playhead, pace: Pace, board: Board) -> Text:
     """The top line: the generation on the left, and the view and the activity on the right."""
-    population = board.draft.grid.population if board.draft else head.shown.population
+    population = board.draft.grid.population if board.draft else head.shown.grid.population
     activity = Text(f"{_activity(head, pace, board)} ", "bold")
     scale = f"{board.view.scale}  "
     views = [f"following, {scale}", "following  ", ""] if board.following else [scale, ""]
@@ -74,7 +74,7 @@ def _short(number: int) -> str:
 def _ways_to_give_generation(head: Playhead, population: int) -> list[Text]:
     """From the fullest to the shortest."""
     shown = head.shown
-    name = Text(shown.world, "bold")
+    name = Text(head.world.name, "bold")
     name.truncate(_LONGEST_NAME, overflow="ellipsis")
     number = Text.assemble(
         " ",
@@ -86,9 +86,10 @@ def _ways_to_give_generation(head: Playhead, population: int) -> list[Text]:
     of_last = f" of {head.last:,}", BORDER_COLOUR
     edited = " edited" if shown.edited else "", BORN_COLOUR
     cells = Text.assemble(("  pop ", BORDER_COLOUR), _short(population))
-    changes = Text.assemble(
-        (f" +{_short(shown.births)}", BORN_COLOUR), (f" -{_short(shown.deaths)}", DIED_COLOUR)
-    )
+    changes = Text()
+    if shown.births_and_deaths:
+        births, deaths = map(_short, shown.births_and_deaths)
+        changes = Text.assemble((f" +{births}", BORN_COLOUR), (f" -{deaths}", DIED_COLOUR))
     return [
         Text.assemble(number, of_last, edited, cells, changes),
         Text.assemble(number, of_last, edited, cells),

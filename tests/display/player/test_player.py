@@ -1,9 +1,12 @@
 import asyncio
 import html
 import re
+import sqlite3
+import threading
+from contextlib import closing
 
 import pytest
-from internals import Player, Playhead
+from internals import Player, Playhead, thinning
 from reference import GLIDER, cells_of, history
 from textual.events import MouseDown, MouseMove, Paste
 
@@ -213,6 +216,65 @@ def test_playing_records_all_that_was_shown_as_one_entry_in_the_log(watch, store
     watch(script, live=True, fps=100)
     assert world.generation >= shown[0]
     assert [entry.kind for entry in world.log()] == ["created", "evolved"]
+
+
+def stored_generations(db):
+    with closing(sqlite3.connect(db)) as connection:
+        return {number for (number,) in connection.execute("SELECT generation FROM snapshots")}
+
+
+@pytest.mark.parametrize("jump", [1, 2, 64, 2048, 2**40])
+def test_only_generations_that_were_shown_are_stored(store, db, monkeypatch, jump):
+    monkeypatch.setattr(thinning, "COMMIT_SECONDS", 600)  # No checkpoints on a slow machine.
+    world = store.create("gun", builtin_pattern("gosper-gun"))
+    start, numbers = world.grid, range(jump, 21 * jump, jump)
+    with Playhead(world, range(1), live=True) as head:
+        for frame, number in enumerate(numbers):
+            with_before = frame % 5 > 1
+            head.go(number, with_before)
+            assert head.shown.grid == start.step(number)
+            if with_before:
+                assert head.shown.before == start.step(number - 1)
+    assert world.generation == numbers[-1]
+    assert stored_generations(db) <= {0, *numbers}
+    assert jump > 1 or stored_generations(db) == {0, *numbers}
+
+
+def test_births_and_deaths_after_a_jump_are_counted_only_when_asked_for(watch, store):
+    world = store.create("gun", builtin_pattern("gosper-gun"))
+    born, died, _ = world.grid.step(499).diff(world.grid.step(500))
+
+    async def script(user):
+        await user.types("g500")
+        await user.sees("gen 500 of 500")
+        assert "+" not in user.screen().splitlines()[0]
+        await user.press("b")
+        await user.sees(rf"gen 500 of 500  pop \d+ \+{born.population} -{died.population}")
+
+    watch(script, live=True)
+
+
+def test_keys_are_answered_while_a_frame_is_being_computed(watch, glider, monkeypatch):
+    go, has_begun, may_end = Playhead.go, threading.Event(), threading.Event()
+
+    def held_up(head, number, with_before):
+        if number > 100:
+            has_begun.set()
+            may_end.wait()
+        go(head, number, with_before)
+
+    async def script(user):
+        try:
+            await asyncio.to_thread(has_begun.wait, 60)
+            await user.press("down")
+            await user.sees("gen 100 of.*▶ 40,960/s")
+            await user.press("space")
+            await user.sees("gen 100 of.*paused")
+        finally:
+            may_end.set()
+
+    monkeypatch.setattr(Playhead, "go", held_up)
+    watch(script, live=True, fps=81_920)
 
 
 def test_a_drawing_becomes_one_edit_and_is_marked_on_the_timeline(watch, store):
