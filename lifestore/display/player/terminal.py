@@ -1,10 +1,10 @@
 """A terminal may close at any moment, and the player has to outlive it for long enough to save."""
 
+import asyncio
 import signal
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from types import FrameType
 from typing import Any, TextIO
 
 
@@ -22,12 +22,13 @@ def resume_only_after_suspending() -> None:
         return
     suspend, resume = signal.getsignal(signal.SIGTSTP), signal.getsignal(signal.SIGCONT)
 
-    def suspend_and_resume(number: int, frame: FrameType | None) -> None:
+    def suspend_and_resume() -> None:
         if callable(suspend) and callable(resume):
-            suspend(number, frame)  # This returns when the process is continued.
-            resume(signal.SIGCONT, frame)
+            suspend(signal.SIGTSTP, None)  # This returns when the process is continued.
+            resume(signal.SIGCONT, None)
 
-    signal.signal(signal.SIGTSTP, suspend_and_resume)
+    # A plain handler could break into a write to the screen, and wait for ever for its lock.
+    asyncio.get_running_loop().add_signal_handler(signal.SIGTSTP, suspend_and_resume)
     signal.signal(signal.SIGCONT, signal.SIG_DFL)
 
 
