@@ -6,6 +6,7 @@ does. So a node that is centred on a region splits into ever smaller and shorter
 """
 
 import sys
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
@@ -46,6 +47,14 @@ class Order(NamedTuple):
     period: int | None = None
 
 
+class Stretch(NamedTuple):
+    """Some generations, and how many times a region goes through just what it does in them."""
+
+    first: int
+    last: int
+    times: int
+
+
 def split(cone: Cone, region: Region, spare: SpareTable, order: Order) -> Iterator[Cone]:
     """Short cones in place of a long one, for as long as HashLife finds them cheaply."""
     grid, generation, numbers = cone
@@ -69,6 +78,25 @@ def split(cone: Cone, region: Region, spare: SpareTable, order: Order) -> Iterat
         yield Cone(grid, generation, numbers)
 
 
+def tally(cone: Cone, region: Region, spare: SpareTable) -> list[Stretch]:
+    """A cone's numbers in order, less those that repeat others, as far as HashLife finds cheaply.
+
+    Stretches that count as one are also alike in the generation after their last.
+    """
+    grid, generation, numbers = cone
+    if allowance := hashlife_policy.allowance_for_cones(grid, numbers[-1] - generation):
+        table = spare.take(grid.rule)
+        limit = table.spent + allowance
+        try:
+            for _ in range(2):  # The table may have been nearly full to begin with.
+                with suppress(FullError):
+                    return _Splitter(table, cone, region, Order(), limit).tally()
+                table.clear()
+        finally:
+            spare.give_back(table, sys.exception())
+    return [Stretch(numbers[0], numbers[-1], 1)]
+
+
 class _Splitter:
     """Splits one cone. Once the table has `spent` up to a limit, it gives up as if it were full."""
 
@@ -85,10 +113,39 @@ class _Splitter:
         self._lowest = max((reach - 1).bit_length() + 2, _LOWEST_LEVEL)
 
     def cones(self) -> Iterator[Cone]:
+        return self._within(self._largest_square(), self._whole.generation)
+
+    def tally(self) -> list[Stretch]:
+        """All cones of one length are halved together, so equal ones are halved only once."""
+        _, generation, numbers = self._whole
+        largest = self._largest_square()
+        # A cone is a square and the steps of it that are wanted.
+        whole = largest, range(numbers.start - generation, numbers.stop - generation)
+        counts, earliest = Counter([whole]), {whole: generation}
+        for _ in range(largest.level - self._lowest):
+            longer, counts = counts, Counter()
+            for cone, times in longer.items():
+                for delay, half in self._halves(*cone):
+                    counts[half] += times
+                    earliest.setdefault(half, earliest[cone] + delay)
+        return [
+            Stretch(earliest[square, steps] + steps[0], earliest[square, steps] + steps[-1], times)
+            for (square, steps), times in counts.items()
+        ]
+
+    def _halves(self, square: Square, steps: range) -> Iterator[tuple[int, tuple[Square, range]]]:
+        """Each half that has any of some steps, after how many steps it starts, and its share."""
+        half = 1 << square.level - 3
+        if early := range(steps.start, min(steps.stop, half)):
+            yield 0, (self._table.middle(square), early)
+        if late := range(max(steps.start - half, 0), steps.stop - half):
+            yield half, (self._halfway(square), late)
+
+    def _largest_square(self) -> Square:
         grid, generation, numbers = self._whole
         (x, y), level = self._centre, (numbers.stop - 1 - generation).bit_length() + 2
         square = self._table.square_of(as_tree(cells_of(moved(grid, -x, -y))))
-        return self._within(self._table.padded(square, max(level, self._lowest)), generation)
+        return self._table.padded(square, max(level, self._lowest))
 
     def _within(self, square: Square, generation: int) -> Iterator[Cone]:
         steps, wanted = 1 << square.level - 2, self._whole.numbers

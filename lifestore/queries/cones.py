@@ -12,8 +12,9 @@ import numpy as np
 from lifestore.engine import Region
 from lifestore.engine.grid import cells_of, holds_tree
 from lifestore.engine.transforms import light_cone
-from lifestore.native.cones import Cone, Order, split
+from lifestore.native.cones import Cone, Order, Stretch, split, tally
 from lifestore.storage.reader import Reader
+from lifestore.storage.timeline import EventRange
 
 # The lengths to choose from, in generations. A longer cone is wider, so each step costs more. With
 # shorter ones, more generations have to be read.
@@ -45,6 +46,32 @@ def cones(reader: Reader, first: int, last: int, region: Region, order: Order) -
             yield from split(cone, region, reader.stepper.spare_table, order)
         else:
             yield cone
+
+
+def distinct_stretches(reader: Reader, first: int, last: int, region: Region) -> list[Stretch]:
+    """A range in stretches, without those in which a region only repeats itself within a jump.
+
+    Stretches that count as one are also alike in the generation before their first.
+    """
+    stretches: list[Stretch] = []
+    for event_range in reader.timeline.event_ranges(first, last):
+        for stretch in _stretches_of(reader, event_range, region):
+            latest = stretches[-1] if stretches else None
+            if latest and (latest.last + 1, latest.times) == (stretch.first, stretch.times):
+                stretches[-1] = latest._replace(last=stretch.last)
+            else:
+                stretches.append(stretch)
+    return stretches
+
+
+def _stretches_of(reader: Reader, event_range: EventRange, region: Region) -> list[Stretch]:
+    _, entry, first, last = event_range
+    if entry.ending or min(entry.every, last - first) <= _LENGTHS[-1]:
+        return [Stretch(first, last, 1)]
+    start = _readable_by(reader, first - 1)
+    cells = light_cone(reader.grid(start), region, last - start)
+    before = tally(Cone(cells, start, range(first - 1, last)), region, reader.stepper.spare_table)
+    return [Stretch(each.first + 1, each.last + 1, each.times) for each in before]
 
 
 def _parts_from_the_end(

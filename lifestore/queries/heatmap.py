@@ -14,7 +14,8 @@ from lifestore.engine.geometry import REACH
 from lifestore.engine.tiles import SIDE, Words, starts_anew
 from lifestore.errors import Advice, InputError, Keyword, LimitError
 from lifestore.history.endings import Escape
-from lifestore.queries.segments import between_edits, check_walk, segments, walkable
+from lifestore.queries.cones import distinct_stretches
+from lifestore.queries.segments import between_edits, check_walk, segments
 from lifestore.queries.walk import Progress, part_of, walk
 from lifestore.storage.reader import Reader
 
@@ -106,9 +107,11 @@ def heat(
         first += 1  # A change is between two generations of the range, so the first has none.
     if first > last:
         return counts
-    for segment in walkable(segments([reader], first, last, REACH, MovingBoxes.of(region))):
-        for start, stop, times in segment.first_period_with_repeats():
-            add(start, stop, times)
+    for segment in segments([reader], first, last, REACH, MovingBoxes.of(region)):
+        for start, stop, periods in segment.first_period_with_repeats():
+            for stretch in distinct_stretches(reader, start, stop, region):
+                check_walk(stretch.last + 1 - stretch.first)
+                add(stretch.first, stretch.last, periods * stretch.times)
     return counts
 
 
