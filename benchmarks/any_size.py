@@ -52,6 +52,7 @@ QUESTIONS = {
     "png": Question("show w -o {out}.png", None),
     "diff": Question("diff w {step} {last}", "repr(w.diff({step}, {last}))", lists_cells=True),
     "stats": Question("stats w", "w.summary(parts=60, region=region)"),
+    "stats-step": Question("stats w --step 10", None),
     "stats-log": Question("stats w --log", "list(w.stats(log=True, region=region))"),
     "stats-csv": Question(
         "stats w --from {recent} --csv", "list(w.stats({recent}, region=region))"

@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 from lifestore.engine import Area, Region
 from lifestore.engine.grid import region_in
 from lifestore.engine.limits import check_array
-from lifestore.queries.segments import check_walk, segments
+from lifestore.queries.segments import Segment, check_walk, segments
+from lifestore.queries.walk import MOST_HUGE_WALKED, check_steps
 from lifestore.storage.reader import Reader
 
 
@@ -25,10 +26,29 @@ def _growing_bounds(reader: Reader, numbers: range) -> Iterator[Region]:
 
 
 def _worth_reading(reader: Reader, numbers: range) -> Iterator[int]:
-    for segment in segments([reader], numbers[0], numbers[-1]):
-        if not segment.period:
-            check_walk((segment.last + 1 - segment.first) // numbers.step)
-        yield from segment.in_first_and_last_period(numbers)
+    for whole in segments([reader], numbers[0], numbers[-1]):
+        for segment in _cut_where_it_grows(reader, whole, numbers):
+            if not segment.period:
+                check_walk(len(segment.among(numbers)))
+                check_steps(reader, segment.among(numbers))
+            yield from segment.in_first_and_last_period(numbers)
+
+
+def _cut_where_it_grows(reader: Reader, segment: Segment, numbers: range) -> list[Segment]:
+    """Sources and their output move in straight lines too, so a growth's period will serve."""
+    first, last, period = segment
+    if period or len(segment.among(numbers)) <= MOST_HUGE_WALKED:
+        return [segment]
+    entry = reader.timeline.event_range(last).entry
+    if not entry.has_gaps:
+        return [segment]
+    from lifestore.queries.fate import proof_of_growth
+
+    growth = proof_of_growth(reader, entry.last_edit, last, None)
+    if not growth or growth.generation >= last:
+        return [segment]
+    start = max(first, growth.generation)
+    return [Segment(first, start - 1), Segment(start, last, growth.period)]
 
 
 def bounds(reader: Reader, numbers: range) -> Region:

@@ -36,7 +36,7 @@ MOST_WALKED = 10**10
 # A search may end long before its range does, so one past the limit still gets so many generations.
 TRIED_ANYWAY = 5000
 
-_SHORTEN_THE_RANGE = Advice(
+SHORTEN_THE_RANGE = Advice(
     "Choose a shorter range with {} and {}.", Keyword("first"), Keyword("last")
 )
 
@@ -67,13 +67,17 @@ class Segment(NamedTuple):
             yield first, first + left_over - 1, whole_periods + 1
         yield first + left_over, last, whole_periods
 
+    def among(self, numbers: range) -> range:
+        """Those of some generations that lie in the segment."""
+        first_inside = self.first + (numbers.start - self.first) % numbers.step
+        return range(first_inside, self.last + 1, numbers.step)
+
     def in_first_and_last_period(self, numbers: range) -> Iterator[int]:
         """Those of some generations that lie in the segment, less the repeats in the middle.
 
         Every object moves in a straight line, so it is farthest out in one of these.
         """
-        first_inside = self.first + (numbers.start - self.first) % numbers.step
-        inside = range(first_inside, self.last + 1, numbers.step)
+        inside = self.among(numbers)
         if not self.period:
             yield from inside
             return
@@ -83,7 +87,7 @@ class Segment(NamedTuple):
         yield from inside[count:][-count:]
 
 
-def check_walk(generations: int, advice: Advice = _SHORTEN_THE_RANGE) -> None:
+def check_walk(generations: int, advice: Advice = SHORTEN_THE_RANGE) -> None:
     if generations > MOST_WALKED:
         raise LimitError(
             f"This would go through {generations:,} generations one by one, as they are not known "

@@ -19,7 +19,7 @@ from lifestore.engine.geometry import REACH
 from lifestore.errors import InputError
 from lifestore.notebook import tabular
 from lifestore.queries.segments import ROWS_AT_ONCE, Series, segments, series
-from lifestore.queries.walk import Progress, batches_after, part_of, walk
+from lifestore.queries.walk import Progress, batches_after, check_steps, part_of, walk
 from lifestore.storage.reader import Reader
 from lifestore.storage.timeline import EventRange
 
@@ -157,6 +157,7 @@ def _by_growth(reader: Reader, event_range: EventRange) -> Iterator[Ints] | None
 
 
 def _stepped(reader: Reader, first: int, last: int) -> Iterator[Ints]:
+    check_steps(reader, range(first, last + 1))
     for batch in batches_after(reader.grid(first - 1), first - 1, last, reader.stepper):
         yield batch.figures
 

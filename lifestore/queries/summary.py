@@ -29,6 +29,8 @@ _CELLS_SAMPLED = 10**8
 _FEWEST_SAMPLES, _MOST_SAMPLES = 8, 256
 # So many cells can only be a tree, whose samples cost little however many cells they hold.
 _SURELY_A_TREE, _SAMPLES_OF_A_TREE = 10**10, 64
+# A step that asks for more samples than this is widened, where they are slow to reach.
+_MOST_SAMPLES_ASKED_FOR = 1000
 # The high of a part in which no generation has been counted.
 _NO_SAMPLE = -1
 
@@ -78,6 +80,8 @@ def summary(
     if skips_gaps:
         batches = _sampled_in_gaps(reader, numbers, event_ranges, cuts, region)
     else:
+        if numbers.step > 1 and len(numbers) > _MOST_SAMPLES_ASKED_FOR:
+            numbers = _thinned_if_slow(reader, numbers, with_gaps, region)
         batches = _populations(reader, numbers, cuts, region)
 
     highs, counted = np.full(len(cuts) - 1, _NO_SAMPLE), 0
@@ -95,6 +99,14 @@ def summary(
         counted += len(populations)
     samples = counted if skips_gaps or numbers.step > 1 else None
     return Summary(first, last, _without_gaps(highs), minimum, maximum, samples)
+
+
+def _thinned_if_slow(
+    reader: Reader, numbers: range, with_gaps: list[EventRange], region: Region | None
+) -> range:
+    if not _is_slow(reader, with_gaps, region, MOST_WORK):
+        return numbers
+    return numbers[:: 1 << (len(numbers) // _SAMPLES_OF_A_TREE).bit_length()]
 
 
 def _without_gaps(highs: Ints) -> list[int]:

@@ -15,8 +15,9 @@ from lifestore.engine import Grid, Ints, Region
 from lifestore.engine.arrays import exact_table
 from lifestore.engine.frames import AnyFrames, Frames, TreeFrames
 from lifestore.engine.grid import births_and_deaths, cells_of, holds_tree, nbytes
-from lifestore.engine.limits import TileLimitError
+from lifestore.engine.limits import MAX_TILES, TileLimitError
 from lifestore.engine.transforms import light_cone, origin_for, seen_from
+from lifestore.errors import LimitError
 from lifestore.native import policy
 from lifestore.native.cones import Cone, Order
 from lifestore.native.step_batch import StepBatch
@@ -24,7 +25,7 @@ from lifestore.native.stepper import Stepper
 from lifestore.native.tile_runs import step_batches
 from lifestore.queries.cones import cones
 from lifestore.queries.generation import Generation, escape_of, generation_from, read_generation
-from lifestore.queries.segments import between_edits
+from lifestore.queries.segments import SHORTEN_THE_RANGE, between_edits
 from lifestore.storage.reader import Reader
 
 # Frames come in batches. The first is small, so that a question that is answered early is quick.
@@ -41,6 +42,8 @@ _LEAST_WEIGHT_OF_A_TREE = 10**7
 _USUAL_CONE = 256
 # Even where tiles are quicker, for fewer steps than this a tree is not worth expanding.
 _WORTH_EXPANDING = 64
+# A generation that is too large for tiles takes several milliseconds at least.
+MOST_HUGE_WALKED = 2000
 
 Progress = Callable[[int], None]
 """Called now and then with the generation that has been reached."""
@@ -97,6 +100,19 @@ def weight(grid: Grid, region: Region | None) -> int:
     if holds_tree(near):
         return _LEAST_WEIGHT_OF_A_TREE + _SLOWNESS_OF_A_TREE * cells_of(near).nbytes
     return nbytes(near)
+
+
+def check_steps(reader: Reader, numbers: range) -> None:
+    """Refuse to take many generations whole, one by one, if the last is too large for tiles."""
+    if (
+        len(numbers) > MOST_HUGE_WALKED
+        and cells_of(reader.grid(numbers[-1])).tile_count > MAX_TILES
+    ):
+        raise LimitError(
+            f"This would go through {len(numbers):,} generations one by one, and they reach over "
+            f"{MAX_TILES:,} tiles. The limit for such generations is {MOST_HUGE_WALKED:,}.",
+            SHORTEN_THE_RANGE,
+        )
 
 
 def walk(

@@ -128,9 +128,6 @@ def test_a_replay_goes_on_past_the_reach_of_tiles(glider):
 
 
 def test_a_history_too_long_to_go_through_is_refused_with_advice(life, gun):
-    with pytest.raises(LimitError, match="`first=` and `last=`"):
-        gun.bounds()
-    assert "--from and --to" in life("heatmap gun --region 0,0,9x9", code=1).stderr
     assert "--from and --to" in life("find pulsar gun --region 0,0,20x20", code=2).stderr
     assert gun.find("glider", region="0,0,40x40")[0].generation < 100
 

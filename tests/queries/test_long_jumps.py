@@ -1,0 +1,66 @@
+"""Questions about the whole of a jump, which cannot go through its generations one by one."""
+
+import numpy as np
+import pytest
+
+from lifestore import LimitError, Region, builtin_pattern
+
+STREAM = Region(10, -3, 70, 60)
+
+
+def gun(store, name, steps, **options):
+    world = store.create(name, "gosper-gun")
+    world.evolve(steps, **options)
+    return world
+
+
+@pytest.mark.parametrize("count", ["alive", "changes"])
+@pytest.mark.parametrize("first", [0, 1237])
+def test_the_heat_of_an_old_gun_is_that_of_a_young_one_and_more_periods(store, count, first):
+    periods = 10**12
+    young, old = gun(store, "young", 2000), gun(store, "old", 2000 + 30 * periods, jump=True)
+
+    def heat(world, last):
+        return world.heatmap(first, last, count=count, region=STREAM)
+
+    one_period = heat(young, 1993) - heat(young, 1963)
+    assert np.array_equal(heat(old, old.generation - 7), heat(young, 1993) + periods * one_period)
+
+
+def test_the_heat_of_jumps_across_an_edit_is_that_of_the_same_steps(store):
+    def heat(name, **options):
+        world = gun(store, name, 70_001, **options)
+        world.edit(alive=[(54, 40), (55, 40), (54, 41), (55, 41)])
+        world.evolve(to=140_000, **options)
+        return world.heatmap(count="changes", region=STREAM)
+
+    assert np.array_equal(heat("jumped", jump=True), heat("stored", every=4000))
+
+
+@pytest.mark.parametrize("step", [1, 7])
+def test_the_bounds_of_an_old_gun_hold_its_start_and_its_end(store, step):
+    world = gun(store, "w", 7 * 10**12, jump=True)
+    ends = world.bounds(0, 700, step), world.bounds(world.generation - 700, step=step)
+    assert world.bounds(step=step) == ends[0].joined(ends[1])
+
+
+def test_a_summary_with_a_small_step_over_a_long_jump_takes_fewer_samples(store):
+    world = gun(store, "w", 10**13, jump=True)
+    summary = world.summary(step=10)
+    assert summary.samples <= 64
+    assert summary.maximum.generation % 10 == 0
+    assert summary.maximum.population == world[summary.maximum.generation].population > 10**12
+
+
+def test_a_long_range_of_huge_generations_is_refused_and_a_short_one_answered(store):
+    """The gun's gliders meet a block at last, so no proof of growth holds."""
+    block = [(10**13 + x, 10**13 + y) for x in (14, 15) for y in (0, 1)]
+    world = store.create("w", builtin_pattern("gosper-gun").place().with_cells(block))
+    world.evolve(10**12, jump=True)
+    first = world.generation - 10**6
+    with pytest.raises(LimitError, match="`first=` and `last=`"):
+        next(world.stats(first))
+    with pytest.raises(LimitError, match="`first=` and `last=`"):
+        world.bounds(first)
+    assert next(world.stats(first, first + 3)).population == world[first].population
+    assert world.bounds(first, first) == world[first].grid.bounds
