@@ -25,7 +25,7 @@ with lifestore.Store(sys.argv[1]) as store:
     try:
         {call}
     except lifestore.LifeError as error:
-        sys.exit(str(error))
+        sys.exit("Error: " + str(error))
 """
 # Advice names an option, a keyword, or something to type.
 _ADVICE = re.compile(r"--\w|\w=|`")
@@ -109,10 +109,10 @@ class Outcome(NamedTuple):
             return "Too much memory"
         if self.code < 0:
             return "Stopped"
-        if self.code == 0:
-            return "Slow" if self.seconds > SECONDS_TO_ANSWER else None
         if "Traceback" in self.message:
             return f"Crashed: {self.message[-150:]}"
+        if self.code == 0 or "Error:" not in self.message:  # `find` exits with 1 for "nowhere".
+            return "Slow" if self.seconds > SECONDS_TO_ANSWER else None
         if not self.cell.may_refuse:
             return f"Refused: {self.message}"
         if not _ADVICE.search(self.message):

@@ -27,14 +27,18 @@ def test_the_heat_of_an_old_gun_is_that_of_a_young_one_and_more_periods(store, c
     assert np.array_equal(heat(old, old.generation - 7), heat(young, 1993) + periods * one_period)
 
 
-def test_the_heat_of_jumps_across_an_edit_is_that_of_the_same_steps(store):
-    def heat(name, **options):
-        world = gun(store, name, 70_001, **options)
-        world.edit(alive=[(54, 40), (55, 40), (54, 41), (55, 41)])
-        world.evolve(to=140_000, **options)
-        return world.heatmap(count="changes", region=STREAM)
-
-    assert np.array_equal(heat("jumped", jump=True), heat("stored", every=4000))
+def test_the_heat_of_a_region_counts_an_edit_between_two_jumps(store):
+    world = gun(store, "w", 10**9, jump=True)
+    world.edit(alive=[(70, 0), (71, 0), (72, 0)])
+    world.evolve(10**9, jump=True)
+    blinker = Region(70, -1, 3, 3)
+    upright, flat = 10**9 // 2, 10**9 // 2 + 1
+    assert world.heatmap(region=blinker).tolist() == [
+        [0, upright, 0],
+        [flat, flat + upright, flat],
+        [0, upright, 0],
+    ]
+    assert world.heatmap(count="changes", region=blinker)[1].tolist() == [10**9 + 1, 1, 10**9 + 1]
 
 
 @pytest.mark.parametrize("step", [1, 7])
