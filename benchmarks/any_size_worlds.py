@@ -71,7 +71,7 @@ def usual_worlds():
 def other_worlds():
     """These show whether a mending is general, so nothing is to be tuned to them."""
     gun = f"--file {gollys('period-52-glider-gun.rle')} --at 0,0"
-    breeder = f"--file {gollys('rake-breeder.rle')} --at 0,0"
+    breeder = f"--file {gollys('switch-engine-breeder.rle')} --at 0,0"
     return {
         "small": Kind("--pattern acorn --at 0,0", ["evolve --to 777"], is_wide=False),
         "soup": Kind(
