@@ -1,7 +1,9 @@
 """What becomes of one of a world's generations."""
 
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from lifestore.analysis.fate import LOOK_AHEAD
@@ -31,6 +33,8 @@ _USUAL_STEPS = 15_000
 _FREE_WORK, _GENERATIONS_FOR_A_STEP = 200_000_000, 2000
 # No proof is sought from a larger grid, however long the history.
 _LARGEST_GRID_BYTES = 16_000_000
+# Each proof that builds on another takes up to about a second.
+_MOST_PROOFS_IN_A_CHAIN = 8
 
 
 def fate_at(reader: Reader, number: int, limit: int, region: Area | None) -> Fate[Grid]:
@@ -43,7 +47,10 @@ def fate_at(reader: Reader, number: int, limit: int, region: Area | None) -> Fat
         return fates.of_decomposition(reader.decomposition(ending), ending.start, number)
     grid = reader.grid(number)
     last_edit = reader.timeline.event_range(number).entry.last_edit
-    if nbytes(grid) > _LARGE_GRID_BYTES and nbytes(reader.grid(last_edit)) < _LARGE_GRID_BYTES:
+    if _is_large(grid) and (found := _from_growth_before(reader, last_edit, limit)):
+        is_proved_already = found.growth and found.generation <= number
+        return replace(found, grid=grid, generation=number) if is_proved_already else found
+    if _is_large(grid) and not _is_large(reader.grid(last_edit)):
         # If an earlier generation is proved to grow for ever, that holds for this one too.
         from_the_edit = Trajectory(reader.grid(last_edit), reader.stepper, last_edit)
         early = fates.fate_anywhere(from_the_edit, min(limit, number - last_edit), last_edit)
@@ -63,6 +70,8 @@ def proof_of_growth(
     if reader.timeline.setup.blank.size or reader.timeline.ending_at(last):
         return None
     grid, length = reader.grid(first), last - first
+    if found := _from_growth_before(reader, first, _USUAL_STEPS):
+        return found.growth
     affordable = max(_FREE_WORK // max(nbytes(grid), 1), length // _GENERATIONS_FOR_A_STEP)
     wanted = max(length // 4, _USUAL_STEPS)
     steps = min(wanted, affordable, LOOK_AHEAD)
@@ -71,3 +80,47 @@ def proof_of_growth(
     with suppress(LimitError):
         return fates.fate(Trajectory(grid, reader.stepper, first), steps, first, progress).growth
     return None
+
+
+def _is_large(grid: Grid) -> bool:
+    return nbytes(grid) > _LARGE_GRID_BYTES
+
+
+def _from_growth_before(reader: Reader, edit: int, limit: int) -> Fate[Grid] | None:
+    """The fate of an edit to a large world, if it follows from how the world grew before it."""
+    if not edit or not _is_large(reader.grid(edit)):
+        return None
+    from lifestore.analysis.fate.after_edit import fate_after_edit
+
+    timeline, edited = reader.timeline, Trajectory(reader.grid(edit), reader.stepper, edit)
+    edits = timeline.edits(1, edit)
+    for first, stop in _stretches_to_build_on(reader, edits):
+        growth = proof_of_growth(reader, first, stop - 1, None)
+        if growth is None:
+            return None
+        # This is the generation that the edit would be, if that stretch had gone on instead.
+        unedited = edit - sum(not timeline.took_a_step(n) for n in edits if n >= stop)
+        if unedited < growth.generation:
+            continue
+        with suppress(LimitError):
+            flipped = edited[edit] ^ reader.stepper.step(reader.grid(stop - 1), unedited - stop + 1)
+            if found := fate_after_edit(growth, unedited, flipped, edited, limit):
+                return found
+    return None
+
+
+def _stretches_to_build_on(reader: Reader, edits: list[int]) -> Iterator[tuple[int, int]]:
+    """Where some stretches of history with no edit start and stop.
+
+    The last that starts small is quick to prove, and serves if the edits since changed little.
+    Otherwise the last long one may serve, whose own proof builds on one before it.
+    """
+    long_ones = []
+    for first, stop in reversed(list(pairwise([0, *edits]))):
+        if not _is_large(reader.grid(first)):
+            yield first, stop
+            break
+        if stop - first > _USUAL_STEPS:
+            long_ones.append((first, stop))
+    if 0 < len(long_ones) <= _MOST_PROOFS_IN_A_CHAIN:
+        yield long_ones[0]

@@ -8,7 +8,7 @@ from lifestore.errors import NotFoundError
 from lifestore.history import lineage, names
 from lifestore.history.endings import Ending, first_like
 from lifestore.history.entries import Entry
-from lifestore.history.events import Event, Setup
+from lifestore.history.events import Edited, Event, Forked, Setup
 from lifestore.storage import tags
 from lifestore.storage.world_rows import WorldRows
 from lifestore.text import suggestion
@@ -90,6 +90,14 @@ class Timeline:
             edits.append(edit)
             last = edit - 1
         return edits[::-1]
+
+    def took_a_step(self, generation: int) -> bool:
+        """Whether the rule was applied between the generation before and this one."""
+        event = self.event_range(generation).entry.event
+        if isinstance(event, Forked):
+            # A fork's edit replaces a generation of its parent, and took a step if that one did.
+            return Timeline(self.rows_of(event.parent)).took_a_step(generation)
+        return event.note.stepped if isinstance(event, Edited) else True
 
     def unforked(self, last: int = MAX_GENERATION) -> Iterator[tuple[Entry, Event]]:
         return lineage.unforked(

@@ -8,13 +8,16 @@ long run. They depend only on the generations, and never on how fast those come 
 from dataclasses import dataclass
 
 from lifestore.analysis.fate.trajectory import Trajectory
+from lifestore.engine import Grid
 from lifestore.engine.grid import nbytes
+from lifestore.engine.limits import tiles_can_reach
 from lifestore.history.endings import Cycle, Escape
 
 # The first check comes late, so that a short run stores every generation. It comes early in a run
-# that is to stop as soon as the world has an ending.
+# that is to stop as soon as the world has an ending, and in a world that reaches past what tiles
+# can hold, where each generation is slow to store.
 _FIRST_AGE = 1024
-_FIRST_AGE_UNTIL_REPEAT = 32
+_EARLY_FIRST_AGE = 32
 # A check steps at least 64 generations, which in a large world takes longer than HashLife does for
 # millions. So a large world is checked only at ages that are powers of 4, or else of 16.
 _MOST_BYTES_AT_POWERS_OF = {16: 8_000_000, 4: 4_000_000}
@@ -28,12 +31,17 @@ class EndingChecks:
     """The checks of a world whose last edit was at generation `since`."""
 
     since: int
-    until_repeat: bool
+    starts_early: bool
+
+    @classmethod
+    def of(cls, grid: Grid, since: int, until_repeat: bool) -> "EndingChecks":
+        """Those of a run that starts from a grid."""
+        return cls(since, until_repeat or not tiles_can_reach(grid.bounds))
 
     def next(self, generation: int) -> int:
         """The first generation after this one that is to be checked."""
         age = generation - self.since
-        first_age = _FIRST_AGE_UNTIL_REPEAT if self.until_repeat else _FIRST_AGE
+        first_age = _EARLY_FIRST_AGE if self.starts_early else _FIRST_AGE
         power = max(1 << max(age.bit_length() - 1, 0), first_age)
         ages = power, power * 3 // 2, power * 2
         return self.since + next(later for later in ages if later > age)

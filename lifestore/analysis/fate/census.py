@@ -32,6 +32,7 @@ from lifestore.text import listed
 if TYPE_CHECKING:
     from lifestore.analysis.fate.growth import Growth
     from lifestore.analysis.fate.sources import Source
+    from lifestore.analysis.fate.streams import Stream
 
 # In a finite world a ship may be passing close to something, so a few later moments are tried too.
 _RETRIES = 6
@@ -113,6 +114,9 @@ def objects_of(fate: Fate[AnyGrid], stepper: Stepper | None = None) -> Counter[O
     stepper, decomposition = stepper or Stepper(), fate.decomposition
     if fate.growth:
         return _objects_of_growth(fate.growth, fate.generation, stepper)
+    if remains := fate.remains:
+        in_streams = _objects_in_streams(remains.streams, stepper)
+        return objects_in_parts(remains.parts, stepper) + in_streams
     grid: Grid = seen_from(fate.grid, origin_for(fate.grid))
     if decomposition:  # By then its objects are clear of one another.
         grid = decomposition.at(decomposition.generation)
@@ -131,8 +135,17 @@ def _objects_of_growth(growth: "Growth", generation: int, stepper: Stepper) -> C
     for source, outputs in zip(growth.sources, outputs_since, strict=True):
         for made, count in objects_in_parts(source.output, stepper).items():
             counts[made] += count * outputs
+    counts += _objects_in_streams(growth.streams, stepper)
     window = max(part.period for source in growth.sources for part in source.output)
     return counts + _count_objects(early, min(window, _LONGEST_WINDOW), stepper, retries=0)
+
+
+def _objects_in_streams(streams: "list[Stream]", stepper: Stepper) -> Counter[Object]:
+    counts = Counter[Object]()
+    for stream in streams:
+        for each, count in objects_in_parts([stream.newest], stepper).items():
+            counts[each] += count * stream.count
+    return counts
 
 
 def objects_in_parts(parts: list[Part], stepper: Stepper) -> Counter[Object]:

@@ -5,14 +5,18 @@ that nothing else ever meets anything. So a period later the grid holds the same
 phases, and the output of one more period.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from math import lcm
 
 import numpy as np
 
+from lifestore.analysis.fate.moving_boxes import SweptRegion
 from lifestore.analysis.fate.settling import Part
 from lifestore.analysis.fate.sources import Source
+from lifestore.analysis.fate.streams import Stream
+from lifestore.analysis.objects.motion import Repeat
+from lifestore.analysis.objects.squeezing import Squeezed
 from lifestore.engine import Grid, Ints
 from lifestore.native import policy
 from lifestore.native.stepper import Stepper
@@ -21,21 +25,46 @@ from lifestore.native.tile_runs import step_batches
 
 @dataclass(frozen=True)
 class Growth:
-    """The `grid` of some `generation` as its sources, the largest first, and the settled `rest`."""
+    """The `grid` of some `generation` as its sources, the largest first, and the settled `rest`.
+
+    After an edit, the `streams` of older output belong to that generation too, but not to `grid`.
+    """
 
     generation: int
     grid: Grid
     sources: list[Source]
     rest: list[Part]
     stepper: Stepper
+    streams: list[Stream] = field(default_factory=list)
 
     @cached_property
     def period(self) -> int:
         parts = [part for source in self.sources for part in (source.body, *source.output)]
+        parts += [stream.newest for stream in self.streams]
         return lcm(*(part.period for part in parts + self.rest))
 
+    @property
+    def swept_regions(self) -> list[SweptRegion]:
+        """Where anything that comes of its `grid` can ever be."""
+        parts = self.rest + [part for source in self.sources for part in source.near_output]
+        of_sources = [region for source in self.sources for region in source.swept_regions]
+        return of_sources + [SweptRegion.of(part.boxes) for part in parts]
+
+    def streams_at(self, generation: int) -> list[Stream]:
+        """All that a generation holds beside its sources, each in its place."""
+        steps = generation - self.generation
+        streams = [stream.after(steps) for stream in (*self.streams, *map(Stream, self.rest))]
+        for source in self.sources:
+            body = source.body
+            periods, phase = divmod(steps, body.period)
+            count = periods + len(source.near_output) // len(source.output)
+            for part in source.output:
+                newest = part.moved(periods * body.dx, periods * body.dy).earlier(-phase)
+                streams.append(Stream(newest, count, Repeat(body.period, body.dx, body.dy)))
+        return streams
+
     def objects_at(self, generation: int) -> tuple[Grid, list[int]]:
-        """All that a generation holds beside its sources, though not where it lies.
+        """All that a generation holds beside its sources and `streams`, though not where it lies.
 
         That is the objects of an early grid, and so many more of each source's output.
         """
@@ -50,15 +79,22 @@ class Growth:
         steps = np.arange(generations.start, generations.stop) - self.generation - 1
         periods, phase = np.divmod(steps, self.period)
         earlier, later = np.split(self._figures_of_two_periods, 2)
-        gains = later[phase] - earlier[phase]
-        may_pass_64_bits = int(gains.max()) * int(periods[-1]) > 2**62
-        if may_pass_64_bits:
-            gains = gains.astype(object)
-        table: Ints = earlier[phase] + periods[:, None] * gains
+        first, gains = (earlier + self._figures_of_streams)[phase], (later - earlier)[phase]
+        may_pass_64_bits = int(first.max()) + int(gains.max()) * int(periods[-1]) > 2**62
+        kind = object if may_pass_64_bits else np.int64
+        table: Ints = first.astype(kind) + periods[:, None] * gains.astype(kind)
         return table
 
     @cached_property
+    def _figures_of_streams(self) -> Ints:
+        total = np.zeros((self.period, 3), np.int64)
+        for stream in self.streams:
+            total = total + np.resize(stream.figures(), total.shape)
+        return total
+
+    @cached_property
     def _figures_of_two_periods(self) -> Ints:
-        policy.expect(self.grid, 2 * self.period)
-        batches = step_batches(self.grid, 0, 2 * self.period)
+        grid = Squeezed(self.grid, 2 * self.period).grid
+        policy.expect(grid, 2 * self.period)
+        batches = step_batches(grid, 0, 2 * self.period)
         return np.concatenate([batch.figures for batch in batches])

@@ -33,6 +33,7 @@ from lifestore.notebook import tabular
 if TYPE_CHECKING:
     from lifestore.analysis.fate.growth import Growth
     from lifestore.analysis.fate.sources import Source
+    from lifestore.analysis.fate.streams import Remains
 
 # On the open plane, only so much work at the end of each run is logged. The rest is jumped over.
 _MOST_LOGGED = 10**9
@@ -74,6 +75,7 @@ class Fate(Generic[AnyGrid]):
     decomposition: Decomposition | None = field(default=None, repr=False, compare=False)
     growth: "Growth | None" = field(default=None, repr=False, compare=False)
     trend: Trend | None = field(default=None, repr=False)
+    remains: "Remains | None" = field(default=None, repr=False, compare=False)
 
     @property
     def sources(self) -> "list[Source]":

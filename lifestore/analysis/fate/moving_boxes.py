@@ -63,8 +63,7 @@ def encounters(
 ) -> Iterator[tuple[int, int]]:
     """The first and last step, within a range, of each approach between two sets of boxes."""
     velocity = [float(own - other) for own, other in zip(a.velocity, b.velocity, strict=True)]
-    farthest = max(np.abs(boxes.sides).max(initial=0) for boxes in (a, b))
-    margin = max(_ROUNDING, farthest * _RELATIVE_ROUNDING)
+    margin = _rounding_of(a.sides, b.sides)
     # Past 2^53 steps the range's own ends are rounded, so it is widened here and trimmed below.
     earliest, latest = nextafter(first, -inf), nextafter(last, inf)
 
@@ -95,6 +94,11 @@ def encounters(
                 yield max(begins, first), int(min(ends, last))
 
 
+def _rounding_of(ours: Sides, theirs: Sides) -> float:
+    farthest = max(float(np.abs(sides).max(initial=0)) for sides in (ours, theirs))
+    return max(_ROUNDING, farthest * _RELATIVE_ROUNDING)
+
+
 class _Intervals(NamedTuple):
     """For each [our box, their box]: the first and last step near, and whether there is any."""
 
@@ -108,10 +112,14 @@ def _box_around(boxes: Sides) -> Sides:
 
 
 class SweptRegion(NamedTuple):
-    """All that some boxes can reach from now on, at any of some velocities or any mix of them."""
+    """All that some boxes can reach from now on, at any of some velocities or any mix of them.
+
+    Each box stands for copies of itself too, all the way along a `trail`.
+    """
 
     velocities: tuple[Velocity, ...]
     sides: Sides
+    trail: Velocity = AT_REST
 
     @classmethod
     def of(cls, boxes: MovingBoxes, *also: Velocity) -> "SweptRegion":
@@ -123,16 +131,19 @@ class SweptRegion(NamedTuple):
         That is one in which ours is ahead already, and never falls back at any of the velocities.
         """
         drifts = [(a - c, b - d) for a, b in self.velocities for c, d in other.velocities]
+        trails = [self.trail, (-other.trail[0], -other.trail[1])]
+        margin = near + _rounding_of(self.sides, other.sides)
         # Where ours lie, as seen from theirs.
-        least = self.sides[:, None, :2] - other.sides[:, 2:] - near - _ROUNDING
-        most = self.sides[:, None, 2:] - other.sides[:, :2] + near + _ROUNDING
+        least = self.sides[:, None, :2] - other.sides[:, 2:] - margin
+        most = self.sides[:, None, 2:] - other.sides[:, :2] + margin
         are_apart = np.zeros(least.shape[:2], np.bool_)
-        for x, y in _directions_to_try(drifts):
+        for x, y in _directions_to_try(drifts + trails):
             never_falls_back = all(x * dx + y * dy >= 0 for dx, dy in drifts)
             if never_falls_back:
                 direction = np.array([float(x), float(y)])
                 least_ahead = np.minimum(least * direction, most * direction).sum(axis=2)
-                are_apart |= least_ahead > 0
+                trails_behind = -sum(min(x * dx + y * dy, 0) for dx, dy in trails)
+                are_apart |= least_ahead > float(trails_behind)
         return not are_apart.all()
 
 

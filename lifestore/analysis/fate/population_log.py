@@ -6,6 +6,7 @@ trying, and with what period.
 
 import numpy as np
 
+from lifestore.analysis.objects.squeezing import Squeezed
 from lifestore.engine import Grid, Ints
 from lifestore.engine.grid import nbytes
 from lifestore.native.stepper import Stepper
@@ -33,8 +34,9 @@ class PopulationLog:
 
     def extend(self, steps: int) -> None:
         parts = [self._totals]
+        squeezed = Squeezed(self.grid, steps)
         # The stepper appends its rows to the list, but stops once the grid has died out.
-        self.grid = self._stepper.step(self.grid, steps, parts)
+        self.grid = squeezed.true_grid(self._stepper.step(squeezed.grid, steps, parts))
         after_death = len(self._totals) + steps - sum(map(len, parts))
         self._totals = np.concatenate([*parts, np.zeros((after_death, 2), np.int64)])[-_MOST_KEPT:]
         self.last += steps

@@ -22,6 +22,7 @@ from lifestore.analysis.fate.trajectory import Trajectory
 from lifestore.analysis.objects import components
 from lifestore.analysis.objects.clusters import Clusters, connected
 from lifestore.analysis.objects.motion import Repeat
+from lifestore.analysis.objects.squeezing import Squeezed
 from lifestore.analysis.objects.windows import clearest_clusters
 from lifestore.engine import Grid, Region, arrays, transforms
 from lifestore.engine.frames import Frames
@@ -100,7 +101,8 @@ class _Clumps:
     """A grid's cells, joined where they touch, so that an object is seldom cut in two."""
 
     def __init__(self, grid: Grid) -> None:
-        self._grid, (self._x, self._y) = grid, arrays.cells(grid)
+        self._grid, squeezed = grid, Squeezed(grid, 0)
+        self._x, self._y = squeezed.true_cells(*arrays.cells(squeezed.grid))
         self._clump = connected(grid, self._x, self._y, reach=1)
 
     def within(self, region: Region) -> Grid:

@@ -23,6 +23,7 @@ from lifestore.analysis.fate.settling import Decomposition, Part
 from lifestore.analysis.fate.settling_search import is_proved_soon
 from lifestore.analysis.fate.trajectory import Trajectory
 from lifestore.analysis.objects.motion import AT_REST, Repeat, Velocity
+from lifestore.analysis.objects.squeezing import Squeezed
 from lifestore.engine import Grid
 from lifestore.engine.geometry import REACH
 from lifestore.engine.grid import nbytes
@@ -165,6 +166,7 @@ def _may_meet(ours: list[SweptRegion], theirs: list[SweptRegion]) -> bool:
 
 def _keep_apart(grids: list[Grid], steps: int) -> bool:
     """Whether for so many steps some grids do together what each does alone, and share no cell."""
+    grids = list(map(Squeezed(reduce(or_, grids), steps).part, grids))
     while steps:
         whole = reduce(or_, grids)
         length = min(steps, 1 + _COMPARED_AT_ONCE // nbytes(whole))

@@ -16,6 +16,7 @@ import numpy as np
 
 from lifestore.analysis.objects import components
 from lifestore.analysis.objects.matching import are_alive
+from lifestore.analysis.objects.squeezing import Squeezed
 from lifestore.engine import Grid, Ints, Rule, arrays
 from lifestore.engine.geometry import REACH
 from lifestore.engine.grid import torus_of
@@ -59,6 +60,8 @@ def clusters_of(
 ) -> Clusters:
     """The clusters of a grid that is not empty or, with a `warm_up`, of it so many steps later."""
     most_cells = most_cells or MAX_CELLS
+    squeezed = Squeezed(grid, warm_up + window)
+    grid = squeezed.grid
     # From here on, a cell is known by its index among all those that ever live.
     x, y = arrays.cells(envelope_of(grid, warm_up + window, most_cells))
     points = components.Points(y, x)
@@ -98,9 +101,8 @@ def clusters_of(
     cells, phase = np.concatenate(phases), components.numbered(phases)
     kept = (phase == 0) | (period[cluster_at[cells]] > 0)
     cells, phase = cells[kept], phase[kept]
-    return Clusters(
-        cluster_at[cells], phase, unwrapped_x[cells], unwrapped_y[cells], first_hash, period, dx, dy
-    )
+    true_x, true_y = squeezed.true_cells(unwrapped_x[cells], unwrapped_y[cells])
+    return Clusters(cluster_at[cells], phase, true_x, true_y, first_hash, period, dx, dy)
 
 
 def envelope_of(grid: Grid, steps: int, most_cells: int = MAX_CELLS) -> Grid:

@@ -23,6 +23,7 @@ from lifestore.analysis.objects.clusters import (
 )
 from lifestore.analysis.objects.description import UNKNOWN, Object, heading_of
 from lifestore.analysis.objects.matching import Matcher
+from lifestore.analysis.objects.squeezing import Squeezed
 from lifestore.analysis.objects.tracks import (
     Track,
     TrackTable,
@@ -30,7 +31,7 @@ from lifestore.analysis.objects.tracks import (
     tracks_of_shapes,
     wrapped_grid,
 )
-from lifestore.analysis.objects.windows import MOST_WATCHED, tries
+from lifestore.analysis.objects.windows import MOST_WATCHED, tries, windows
 from lifestore.engine import Grid, Ints, Location, Region, arrays, limits
 from lifestore.engine.frames import Frames
 from lifestore.engine.geometry import REACH
@@ -132,8 +133,18 @@ def contents_of(grid: Grid, period: int, stepper: Stepper) -> Contents:
     """A grid's contents, with tracks whose clock is 0 now. `period` hints at the longest period."""
     if grid.is_empty:
         return Contents([], [])
-    near = seen_from(grid, origin := origin_for(grid))
-    return _contents(near, *_windows_tried(near, period, stepper), stepper).moved(*origin)
+    squeezed = Squeezed(grid, 2 * max(windows(period)))
+    near = squeezed.grid
+    found = _contents(near, *_windows_tried(near, period, stepper), stepper)
+    if near is grid:
+        return found
+
+    def shift_of(cells: Ints) -> Ints:
+        shift: Ints = np.concatenate(squeezed.true_cells(*cells[:1].T)) - cells[0]
+        return shift
+
+    tracks = [track.moved(*shift_of(track.at(0)).tolist()) for track in found.tracks]
+    return Contents(tracks, [cells + shift_of(cells) for cells in found.rest])
 
 
 def contents_at(grid: Grid, part: Grid, period: int, stepper: Stepper) -> Contents:

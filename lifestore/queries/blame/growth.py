@@ -18,6 +18,7 @@ from lifestore.analysis.fate.growth import Growth
 from lifestore.analysis.fate.settling import Decomposition, Part
 from lifestore.analysis.fate.sources import Source
 from lifestore.analysis.objects.motion import Repeat
+from lifestore.analysis.objects.placed_objects import box_of
 from lifestore.analysis.objects.tracks import Track, with_halo
 from lifestore.queries.blame.repeating import EVER_SINCE, FOR_EVER, life_among
 
@@ -42,6 +43,11 @@ class GrowthLifetimes:
         for part in self._parts_of_the_rest:
             if life := life_among(part, track, generation):
                 return life
+        box = box_of(self._growth.grid, track.at(self.proved_in))
+        for stream in self._growth.streams:
+            for copy in map(stream.copy, stream.numbers_in(box)):
+                if life := life_among(_repeating(copy, self.proved_in), track, generation):
+                    return life
         return None
 
     @cached_property
@@ -51,6 +57,11 @@ class GrowthLifetimes:
     @cached_property
     def _has_parts_that_touch(self) -> bool:
         """The proof lets objects touch in passing. One that is touched no longer stands."""
+        for a, b in combinations(self._growth.streams, 2):
+            if a.newest.velocity != b.newest.velocity and a.swept_region.may_meet(
+                b.swept_region, 1
+            ):
+                return True
         near_output = [part for source in self._growth.sources for part in source.near_output]
         parts = self._growth.rest + near_output
         for steps in Decomposition(0, parts, self._growth.stepper).near_misses(0, inf):

@@ -17,13 +17,11 @@ from lifestore.engine import Grid, Ints, Region, arrays
 from lifestore.engine.frames import Frames
 from lifestore.engine.geometry import REACH
 from lifestore.engine.grid import nbytes
-from lifestore.history.events import Edited, Forked
 from lifestore.queries.blame.growth import GrowthLifetimes
 from lifestore.queries.fate import proof_of_growth
 from lifestore.queries.segments import Segment
 from lifestore.queries.walk import Progress, part_of, walk
 from lifestore.storage.reader import Reader
-from lifestore.storage.timeline import Timeline
 
 # Each refill of the buffer reads a generation, which costs as much as many steps. But steps are
 # wasted if the answer comes early. So the buffer starts short, and doubles with each refill.
@@ -40,7 +38,7 @@ class HistoryCursor:
         self.blank = reader.timeline.setup.blank
         self.latest = reader.rows.tip().generation
         self.edits = reader.timeline.edits(1, self.latest)
-        self._stepless_edits = [n for n in self.edits if not _took_a_step(reader.timeline, n)]
+        self._stepless_edits = [n for n in self.edits if not reader.timeline.took_a_step(n)]
         self._growth_by_start: dict[int, GrowthLifetimes | None] = {}
         self._buffer: Frames | None = None
         self._buffered_region: Region | None = None  # None is the whole world.
@@ -127,11 +125,3 @@ def _hold_first_step(frames: Frames, start: int, goal: int) -> bool:
     first = start - 1 if goal < start else start
     last = start + 1 if goal > start else start
     return frames.first <= first and last <= frames.last
-
-
-def _took_a_step(timeline: Timeline, generation: int) -> bool:
-    event = timeline.event_range(generation).entry.event
-    if isinstance(event, Forked):
-        # A fork's edit replaces a generation of its parent, and took a step if that one did.
-        return _took_a_step(Timeline(timeline.rows_of(event.parent)), generation)
-    return event.note.stepped if isinstance(event, Edited) else True
