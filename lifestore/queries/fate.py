@@ -10,6 +10,7 @@ from lifestore.analysis.fate import LOOK_AHEAD
 from lifestore.analysis.fate import look_ahead as fates
 from lifestore.analysis.fate.look_ahead import Fate
 from lifestore.analysis.fate.trajectory import Trajectory
+from lifestore.analysis.fate.trend import Trend, trend_of
 from lifestore.engine import Area, Grid
 from lifestore.engine.grid import nbytes
 from lifestore.engine.transforms import region_alone
@@ -23,6 +24,8 @@ if TYPE_CHECKING:
 
 # A grid of more bytes is slow to study, so a smaller one from its past is tried first.
 _LARGE_GRID_BYTES = 500_000
+# One of more bytes is too slow to watch at all, so its trend is taken from its past, if it has one.
+_MOST_BYTES_WATCHED = 64_000_000
 
 # A search for a proof of growth that can afford fewer steps than this would find none.
 _FEWEST_STEPS = 1000
@@ -56,6 +59,8 @@ def fate_at(reader: Reader, number: int, limit: int, region: Area | None) -> Fat
         early = fates.fate_anywhere(from_the_edit, min(limit, number - last_edit), last_edit)
         if early.growth and early.generation <= number:
             return replace(early, grid=grid, generation=number)
+        if nbytes(grid) > _MOST_BYTES_WATCHED and _has_kept_to(early.trend, reader, number):
+            return replace(early, grid=grid, generation=number)
     trajectory = Trajectory(grid, reader.stepper, number, past=reader.grid)
     return fates.fate_anywhere(trajectory, limit, last_edit)
 
@@ -80,6 +85,15 @@ def proof_of_growth(
     with suppress(LimitError):
         return fates.fate(Trajectory(grid, reader.stepper, first), steps, first, progress).growth
     return None
+
+
+def _has_kept_to(trend: Trend | None, reader: Reader, number: int) -> bool:
+    """Whether the population has gone on rising in a steady way, from the last edit up to now."""
+    if trend in (None, Trend.IRREGULAR):
+        return False
+    edit = reader.timeline.event_range(number).entry.last_edit
+    generations = (edit + (number - edit) // part for part in (8, 4, 2, 1))
+    return trend_of([reader.grid(each).population for each in generations]) is trend
 
 
 def _is_large(grid: Grid) -> bool:

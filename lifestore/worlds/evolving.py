@@ -91,11 +91,8 @@ class Evolution:
             return AfterEnding(reader, tip.ending, grid, tip.generation).results(last, every)
         # Nothing escapes from a finite world, and if every digest is seen, so is any cycle.
         digests_suffice = grid.size is not None and every == 1
-        checks = (
-            None
-            if digests_suffice
-            else EndingChecks.of(grid, tip.last_edit, self._goal.until_repeat)
-        )
+        until_repeat = self._goal.until_repeat
+        checks = None if digests_suffice else EndingChecks.of(grid, tip.last_edit, until_repeat)
         stops = Stops(reader.rows.id, tip.generation, last, every, checks)
         seconds_between_rows = 0 if self._turns.holds_lock else self._thinning.seconds_between_rows
         return Recording(reader.stepper, grid, stops, seconds_between_rows).results()

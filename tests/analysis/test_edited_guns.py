@@ -38,6 +38,7 @@ def test_a_beehive_beside_an_old_gun_adds_one_object_to_its_census(store, age):
     world.edit(placed("beehive", -70, -40))
     jump(world, 5 * 10**6)
     assert counts(world.census()) == counts(unedited.census()) | {"Beehive": 1}
+    assert abs(counts(world.census())["Glider"] - (age + 5 * 10**6) / 30) < 1
     assert world.identify() == unedited.identify()
     assert world.fate().grid == world.latest.grid
 
@@ -90,5 +91,5 @@ def test_a_glider_that_is_older_than_an_edit_has_the_birth_that_it_had_without_i
     world.edit(placed("beehive", -70, -40))
     jump(world, 5 * 10**6)
     region = 2 * 10**6, 2 * 10**6 - 20, 10, 20
-    births = [[each.born for each in both.blame(region=region)] for both in (world, unedited)]
+    births = [[each.since for each in both.blame(region=region)] for both in (world, unedited)]
     assert births[0] == births[1] != []

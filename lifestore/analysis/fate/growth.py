@@ -15,7 +15,6 @@ from lifestore.analysis.fate.moving_boxes import SweptRegion
 from lifestore.analysis.fate.settling import Part
 from lifestore.analysis.fate.sources import Source
 from lifestore.analysis.fate.streams import Stream
-from lifestore.analysis.objects.motion import Repeat
 from lifestore.analysis.objects.squeezing import Squeezed
 from lifestore.engine import Grid, Ints
 from lifestore.native import policy
@@ -55,12 +54,7 @@ class Growth:
         steps = generation - self.generation
         streams = [stream.after(steps) for stream in (*self.streams, *map(Stream, self.rest))]
         for source in self.sources:
-            body = source.body
-            periods, phase = divmod(steps, body.period)
-            count = periods + len(source.near_output) // len(source.output)
-            for part in source.output:
-                newest = part.moved(periods * body.dx, periods * body.dy).earlier(-phase)
-                streams.append(Stream(newest, count, Repeat(body.period, body.dx, body.dy)))
+            streams += source.streams_at(generation)
         return streams
 
     def objects_at(self, generation: int) -> tuple[Grid, list[int]]:
@@ -71,7 +65,7 @@ class Growth:
         periods, steps = divmod(generation - self.generation, self.period)
         early = self.stepper.step(self.grid, steps)
         for source in self.sources:
-            early -= source.at(self.generation + steps)
+            early -= source.at(self.generation + steps) - source.finished(self.generation + steps)
         return early, [periods * self.period // source.body.period for source in self.sources]
 
     def figures(self, generations: range) -> Ints:

@@ -12,7 +12,7 @@ the regions that the body and its output sweep.
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property, reduce
-from itertools import product
+from itertools import count, product
 from math import inf, lcm
 from operator import or_, xor
 
@@ -21,12 +21,14 @@ import numpy as np
 from lifestore.analysis.fate.moving_boxes import MovingBoxes, SweptRegion
 from lifestore.analysis.fate.settling import Decomposition, Part
 from lifestore.analysis.fate.settling_search import is_proved_soon
+from lifestore.analysis.fate.streams import Stream
 from lifestore.analysis.fate.trajectory import Trajectory
 from lifestore.analysis.objects.motion import AT_REST, Repeat, Velocity
 from lifestore.analysis.objects.squeezing import Squeezed
+from lifestore.analysis.objects.tracks import with_halo
 from lifestore.engine import Grid
 from lifestore.engine.geometry import REACH
-from lifestore.engine.grid import nbytes
+from lifestore.engine.grid import blank_like, nbytes
 from lifestore.native.stepper import Stepper
 from lifestore.native.tile_runs import frames_from
 
@@ -71,6 +73,26 @@ class Source:
     def at(self, generation: int) -> Grid:
         """Its cells, with whatever it is making."""
         return self.body.after(generation - self.generation)
+
+    def streams_at(self, generation: int) -> list[Stream]:
+        """Its near output and all that it has made since, as that is in a later generation."""
+        repeat = Repeat(self.body.period, self.body.dx, self.body.dy)
+        periods, phase = divmod(generation - self.generation, repeat.period)
+        copies = periods + len(self.near_output) // len(self.output)
+        moved = (part.moved(periods * repeat.dx, periods * repeat.dy) for part in self.output)
+        return [Stream(part.earlier(-phase), copies, repeat) for part in moved]
+
+    def finished(self, generation: int) -> Grid:
+        """The output that stands free among its own cells, which may have been cut out widely."""
+        cells = self.at(generation)
+        finished = blank_like(cells)
+        for stream in self.streams_at(generation):
+            for number in count(-1, -1):
+                output = stream.copy(number).phases[0]
+                if with_halo(output, 1) & cells != output:
+                    break
+                finished |= output
+        return finished
 
     def older_output(self, periods: int) -> list[Part]:
         """What it would have made so many periods before its `output`, as that is by now."""

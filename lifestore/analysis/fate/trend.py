@@ -38,8 +38,13 @@ class Peaks:
         """How the peak rose from an eighth of the age to a quarter, to a half, and to now."""
         ages = self._age // np.array([8, 4, 2, 1])
         latest_records = self._ages.searchsorted(ages, "right") - 1
-        gains = np.diff(self._peaks[latest_records])
-        for trend, factor in (Trend.LINEAR, 2), (Trend.QUADRATIC, 4):
-            if gains.all() and np.allclose(gains[1:], factor * gains[:-1], rtol=_TOLERANCE):
-                return trend
-        return Trend.IRREGULAR
+        return trend_of(self._peaks[latest_records].tolist())
+
+
+def trend_of(populations: list[int]) -> Trend:
+    """How some populations rose, of which each is at twice the age of the one before."""
+    gains = np.diff(np.array(populations, float))
+    for trend, factor in (Trend.LINEAR, 2), (Trend.QUADRATIC, 4):
+        if gains.all() and np.allclose(gains[1:], factor * gains[:-1], rtol=_TOLERANCE):
+            return trend
+    return Trend.IRREGULAR

@@ -58,9 +58,8 @@ class GrowthLifetimes:
     def _has_parts_that_touch(self) -> bool:
         """The proof lets objects touch in passing. One that is touched no longer stands."""
         for a, b in combinations(self._growth.streams, 2):
-            if a.newest.velocity != b.newest.velocity and a.swept_region.may_meet(
-                b.swept_region, 1
-            ):
+            fly_together = a.newest.velocity == b.newest.velocity
+            if not fly_together and a.swept_region.may_meet(b.swept_region, 1):
                 return True
         near_output = [part for source in self._growth.sources for part in source.near_output]
         parts = self._growth.rest + near_output
