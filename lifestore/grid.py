@@ -9,6 +9,8 @@ from lifestore.engine import Area, Region, Size
 from lifestore.engine.cells import cropped
 from lifestore.engine.checks import check_count, check_type
 from lifestore.engine.grid import cells_of, check_plain, grid_like, region_in
+from lifestore.engine.limits import check_tiles
+from lifestore.errors import Advice
 from lifestore.history.origin import Origin, Symbols
 from lifestore.members import redirecting, refusing
 from lifestore.native.stepper import Stepper
@@ -89,7 +91,9 @@ class Grid(engine.Grid):
         """The objects that are in this grid now, each in its place, and any other cells."""
         from lifestore.analysis.objects.placed_objects import contents_of
 
-        check_plain(self, "Telling objects apart")
+        take_a_part = Advice("To study a part alone, use `Grid(cells=grid.cropped(region))`.")
+        check_plain(self, "Telling objects apart", take_a_part)
+        check_tiles(cells_of(self).tile_count, take_a_part)
         return contents_of(self, 1, Stepper()).placed(self)
 
     def diff(self, later: "Grid") -> "Diff":

@@ -58,10 +58,7 @@ def test_a_world_too_large_to_watch_has_what_was_proved_of_its_start(store):
     world.evolve(400_000, jump=True)
     assert (world.identify().source, world.identify().period) == ("gun", 30)
     assert [(t.name, t.count) for t in world.census().objects] == [
-        (
-            "Glider",
-            (world.latest.population - world.fate().sources[0].at(400_000).population) // 5,
-        ),
+        ("Glider", (world.latest.population - GUN.step(400_000 % 30).population) // 5),
         ("Gosper glider gun", 1),
     ]
 
@@ -147,3 +144,10 @@ def test_what_is_only_seen_is_a_trend():
     blocked = (GUN | placed("block", LANE[0] + 10**7, LANE[1] + 10**7)).identify(5000)
     assert (blocked.trend, blocked.seen_to, blocked.apgcode) == ("linear", 5000, None)
     assert builtin_pattern("acorn").place().identify(4000).trend == "irregular"
+
+
+def test_a_breeder_too_large_to_watch_has_the_trend_of_its_past(store):
+    world = store.create("breeder", builtin_pattern("BREEDER"))
+    world.evolve(2**22, jump=True)
+    found = world.identify()
+    assert (found.kind, found.trend, found.seen_to) == ("unknown", "quadratic", 2**22)

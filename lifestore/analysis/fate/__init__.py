@@ -5,7 +5,8 @@ hint is then proved, or dropped: `cycles.py` proves an exact repeat, `settling.p
 objects which never meet, and `sources.py` that it holds guns, puffers or rakes. The two modules
 named `_search` look for those proofs, and may give up. What is proved is a `Decomposition` or a
 `Growth`, from which later generations follow. `census.py` and `identity.py` turn a fate into what
-users see. `after_edit.py` carries a growth over an edit, with its old output as `streams.py` has it.
+users see. `after_edit.py` carries a growth over an edit, with its old output as `streams.py`
+holds it.
 
 `periods.py` says whether a grid is back after a given period. `returns.py` seeks when some cells
 come back among others.

@@ -63,13 +63,13 @@ def encounters(
 ) -> Iterator[tuple[int, int]]:
     """The first and last step, within a range, of each approach between two sets of boxes."""
     velocity = [float(own - other) for own, other in zip(a.velocity, b.velocity, strict=True)]
-    margin = _rounding_of(a.sides, b.sides)
     # Past 2^53 steps the range's own ends are rounded, so it is widened here and trimmed below.
     earliest, latest = nextafter(first, -inf), nextafter(last, inf)
 
     def when_near(ours: Sides, theirs: Sides) -> _Intervals:
         shape = len(ours), len(theirs)
         start, stop = np.full(shape, earliest), np.full(shape, latest)
+        margin = _rounding_of(ours, theirs)
         for axis, speed in enumerate(velocity):
             # They are near while the distance that ours has gone lies between these two.
             least = theirs[:, axis] - ours[:, axis + 2, None] - near - margin
@@ -94,9 +94,11 @@ def encounters(
                 yield max(begins, first), int(min(ends, last))
 
 
-def _rounding_of(ours: Sides, theirs: Sides) -> float:
-    farthest = max(float(np.abs(sides).max(initial=0)) for sides in (ours, theirs))
-    return max(_ROUNDING, farthest * _RELATIVE_ROUNDING)
+def _rounding_of(ours: Sides, theirs: Sides) -> NDArray[Any]:
+    """How much nearer each [our box, their box] count as being."""
+    farthest = np.maximum.outer(np.abs(ours).max(axis=1), np.abs(theirs).max(axis=1))
+    margins: NDArray[Any] = np.maximum(_ROUNDING, farthest * _RELATIVE_ROUNDING)
+    return margins
 
 
 class _Intervals(NamedTuple):
@@ -132,7 +134,7 @@ class SweptRegion(NamedTuple):
         """
         drifts = [(a - c, b - d) for a, b in self.velocities for c, d in other.velocities]
         trails = [self.trail, (-other.trail[0], -other.trail[1])]
-        margin = near + _rounding_of(self.sides, other.sides)
+        margin = near + _rounding_of(self.sides, other.sides)[..., None]
         # Where ours lie, as seen from theirs.
         least = self.sides[:, None, :2] - other.sides[:, 2:] - margin
         most = self.sides[:, None, 2:] - other.sides[:, :2] + margin
@@ -142,8 +144,8 @@ class SweptRegion(NamedTuple):
             if never_falls_back:
                 direction = np.array([float(x), float(y)])
                 least_ahead = np.minimum(least * direction, most * direction).sum(axis=2)
-                trails_behind = -sum(min(x * dx + y * dy, 0) for dx, dy in trails)
-                are_apart |= least_ahead > float(trails_behind)
+                trails_behind = -sum(min(float(x * dx + y * dy), 0.0) for dx, dy in trails)
+                are_apart |= least_ahead > trails_behind
         return not are_apart.all()
 
 

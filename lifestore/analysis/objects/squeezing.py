@@ -71,4 +71,5 @@ class _Axis:
     def shift(self, places: Ints) -> Ints:
         """How far each squeezed place is from its true one, going by the nearer side of a gap."""
         beside = self._squeezed.searchsorted(places + self._half_gap, "right") - 1
-        return (self._true - self._squeezed)[beside]
+        shifts: Ints = (self._true - self._squeezed)[beside]
+        return shifts
