@@ -173,3 +173,10 @@ def inverted(grid: AnyGrid) -> AnyGrid:
     _, _, width, height = grid.frame
     whole_rows = np.full(height, 0), np.arange(height), np.full(height, width)
     return grid ^ grid_like(grid, tiling.from_runs([whole_rows]))
+
+
+def tile_regions(grid: Grid) -> list[Region]:
+    """Small squares that together hold every live cell, however far apart those are."""
+    column, row, _ = as_tree(cells_of(grid)).places()
+    corners = zip((SIDE * column).tolist(), (SIDE * row).tolist(), strict=True)
+    return [Region(x, y, SIDE, SIDE) for x, y in corners]

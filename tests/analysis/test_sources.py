@@ -146,8 +146,8 @@ def test_what_is_only_seen_is_a_trend():
     assert builtin_pattern("acorn").place().identify(4000).trend == "irregular"
 
 
-def test_a_breeder_too_large_to_watch_has_the_trend_of_its_past(store):
-    world = store.create("breeder", builtin_pattern("BREEDER"))
-    world.evolve(2**22, jump=True)
+def test_a_spreading_square_too_large_to_watch_has_the_trend_of_its_past(store):
+    world = store.create("square", Grid(cells=[(0, 0)], rule="B12345678/S012345678"))
+    world.evolve(2**16, jump=True)
     found = world.identify()
-    assert (found.kind, found.trend, found.seen_to) == ("unknown", "quadratic", 2**22)
+    assert (found.kind, found.trend, found.seen_to) == ("unknown", "quadratic", 2**16)

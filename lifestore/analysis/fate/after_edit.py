@@ -20,10 +20,9 @@ from lifestore.analysis.fate.settling_search import seek_decomposition
 from lifestore.analysis.fate.streams import Remains, Stream
 from lifestore.analysis.fate.trajectory import Trajectory
 from lifestore.engine import Grid, Region
-from lifestore.engine.cells import as_tree
 from lifestore.engine.geometry import REACH
 from lifestore.engine.grid import cells_of
-from lifestore.engine.tiles import SIDE
+from lifestore.engine.transforms import tile_regions
 from lifestore.native.stepper import Stepper
 
 # What is so near a source or the edit is kept. An edit that makes a mess needs the wider margin.
@@ -43,7 +42,7 @@ def fate_after_edit(
     bodies = [source.at(unedited) for source in growth.sources]
     if cells_of(flipped).tile_count > _MOST_TILES_FLIPPED:
         return None
-    places = [body.frame for body in bodies] + _tile_regions(flipped)
+    places = [body.frame for body in bodies] + tile_regions(flipped)
     streams = growth.streams_at(unedited)
     for margin in _MARGINS:
         near, aside = _split(streams, [place.grown(margin) for place in places])
@@ -58,12 +57,6 @@ def fate_after_edit(
         if whole and _have_kept_apart(kept, edited, found.generation):
             return whole
     return None
-
-
-def _tile_regions(grid: Grid) -> list[Region]:
-    column, row, _ = as_tree(cells_of(grid)).places()
-    corners = zip((SIDE * column).tolist(), (SIDE * row).tolist(), strict=True)
-    return [Region(x, y, SIDE, SIDE) for x, y in corners]
 
 
 def _split(streams: list[Stream], regions: list[Region]) -> tuple[list[Stream], list[Stream]]:

@@ -15,8 +15,8 @@ from lifestore.analysis.fate.moving_boxes import SweptRegion
 from lifestore.analysis.fate.settling import Part
 from lifestore.analysis.fate.sources import Source
 from lifestore.analysis.fate.streams import Stream
-from lifestore.analysis.objects.squeezing import Squeezed
 from lifestore.engine import Grid, Ints
+from lifestore.engine.squeezing import Squeezed
 from lifestore.native import policy
 from lifestore.native.stepper import Stepper
 from lifestore.native.tile_runs import step_batches

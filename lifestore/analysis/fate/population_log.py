@@ -6,9 +6,9 @@ trying, and with what period.
 
 import numpy as np
 
-from lifestore.analysis.objects.squeezing import Squeezed
 from lifestore.engine import Grid, Ints
 from lifestore.engine.grid import nbytes
+from lifestore.engine.squeezing import Squeezed
 from lifestore.native.stepper import Stepper
 
 # Enough generations for a hint from the population.

@@ -22,11 +22,11 @@ from lifestore.analysis.fate.trajectory import Trajectory
 from lifestore.analysis.objects import components
 from lifestore.analysis.objects.clusters import Clusters, connected
 from lifestore.analysis.objects.motion import Repeat
-from lifestore.analysis.objects.squeezing import Squeezed
 from lifestore.analysis.objects.windows import clearest_clusters
 from lifestore.engine import Grid, Region, arrays, transforms
 from lifestore.engine.frames import Frames
 from lifestore.engine.grid import nbytes
+from lifestore.engine.squeezing import Squeezed
 from lifestore.errors import LimitError
 from lifestore.native.stepper import Stepper
 from lifestore.native.tile_runs import step_batches

@@ -24,11 +24,11 @@ from lifestore.analysis.fate.settling_search import is_proved_soon
 from lifestore.analysis.fate.streams import Stream
 from lifestore.analysis.fate.trajectory import Trajectory
 from lifestore.analysis.objects.motion import AT_REST, Repeat, Velocity
-from lifestore.analysis.objects.squeezing import Squeezed
 from lifestore.analysis.objects.tracks import with_halo
 from lifestore.engine import Grid
 from lifestore.engine.geometry import REACH
 from lifestore.engine.grid import blank_like, nbytes
+from lifestore.engine.squeezing import Squeezed
 from lifestore.native.stepper import Stepper
 from lifestore.native.tile_runs import frames_from
 

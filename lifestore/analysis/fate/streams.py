@@ -8,8 +8,8 @@ import numpy as np
 from lifestore.analysis.fate.moving_boxes import SweptRegion
 from lifestore.analysis.fate.settling import Part
 from lifestore.analysis.objects.motion import Repeat, Velocity
-from lifestore.analysis.objects.squeezing import Squeezed
 from lifestore.engine import Ints, Region
+from lifestore.engine.squeezing import Squeezed
 from lifestore.native.tile_runs import step_batches
 
 

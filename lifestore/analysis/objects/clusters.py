@@ -16,10 +16,10 @@ import numpy as np
 
 from lifestore.analysis.objects import components
 from lifestore.analysis.objects.matching import are_alive
-from lifestore.analysis.objects.squeezing import Squeezed
 from lifestore.engine import Grid, Ints, Rule, arrays
 from lifestore.engine.geometry import REACH
 from lifestore.engine.grid import torus_of
+from lifestore.engine.squeezing import Squeezed
 from lifestore.errors import LimitError
 from lifestore.native.stepper import Stepper
 from lifestore.native.tile_runs import step_batches

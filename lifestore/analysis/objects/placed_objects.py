@@ -23,7 +23,6 @@ from lifestore.analysis.objects.clusters import (
 )
 from lifestore.analysis.objects.description import UNKNOWN, Object, heading_of
 from lifestore.analysis.objects.matching import Matcher
-from lifestore.analysis.objects.squeezing import Squeezed
 from lifestore.analysis.objects.tracks import (
     Track,
     TrackTable,
@@ -36,6 +35,7 @@ from lifestore.engine import Grid, Ints, Location, Region, arrays, limits
 from lifestore.engine.frames import Frames
 from lifestore.engine.geometry import REACH
 from lifestore.engine.grid import cells_of, torus_of
+from lifestore.engine.squeezing import Squeezed
 from lifestore.engine.transforms import light_cone, origin_for, seen_from
 from lifestore.native.stepper import Stepper
 from lifestore.notebook import Results, tabular

@@ -9,8 +9,9 @@ from typing import Generic
 
 import numpy as np
 
-from lifestore.engine import Ints, limits, tree_making
+from lifestore.engine import limits, tree_making
 from lifestore.engine.cells import as_tree, in_best_form
+from lifestore.engine.geometry import Ints
 from lifestore.engine.grid import AnyGrid, cells_of, grid_like, tiles_of
 from lifestore.engine.tiles import SIDE, Tiles, key_of, place_of
 
