@@ -27,8 +27,8 @@ with lifestore.Store(sys.argv[1]) as store:
     except lifestore.LifeError as error:
         sys.exit("Error: " + str(error))
 """
-# Advice names an option, a keyword, or something to type.
-_ADVICE = re.compile(r"--\w|\w=|`")
+# Advice names an option, a keyword, something to type, or the region.
+_ADVICE = re.compile(r"--\w|\w=|`|smaller region")
 
 
 class Question(NamedTuple):
