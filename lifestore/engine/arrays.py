@@ -10,7 +10,7 @@ from lifestore.engine import listing, tiling
 from lifestore.engine.geometry import Ints, Region, Size
 from lifestore.engine.grid import AnyGrid, Grid, cells_of, grid_like, surface_of, tiles_of
 from lifestore.engine.listing import PlacedRuns, PlacedWords
-from lifestore.engine.tiles import EMPTY
+from lifestore.engine.tiles import EMPTY, Tiles
 
 _BLOCK_OFFSETS = np.array([(dx, dy) for dx in (-1, 0, 1) for dy in (-1, 0, 1)])
 
@@ -33,7 +33,11 @@ def from_cells(like: AnyGrid, x: Ints, y: Ints) -> AnyGrid:
 
 
 def cells(grid: Grid) -> tuple[Ints, Ints]:
-    return tiles_of(grid).cells()
+    own = cells_of(grid)
+    if isinstance(own, Tiles) or own.fits_tiles:
+        return tiles_of(grid).cells()
+    x, y = zip(*listing.positions(own), strict=True)
+    return np.concatenate(x), np.concatenate(y)
 
 
 def cell_rows(grid: Grid) -> Ints:

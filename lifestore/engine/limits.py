@@ -19,7 +19,7 @@ MAX_TILES = 10**6
 MAX_WHOLE_SIDE = 16_384
 
 # Cells may spread by so much while a question about them is being answered.
-_ROOM_TO_SPREAD = 10**6
+ROOM_TO_SPREAD = 10**6
 
 # What a tree can hold, with each distinct square counted once. It has to fit HashLife's table.
 MAX_TREE_TILES, MAX_TREE_NODES = 10**6, 5 * 10**6
@@ -54,7 +54,7 @@ def tiles_can_reach(bounds: Bounds) -> bool:
 
 def is_small_and_far(bounds: Bounds) -> bool:
     """Whether some cells may soon spread past what tiles can reach, but would not from 0,0."""
-    safe = MAX_TILE_POSITION - _ROOM_TO_SPREAD
+    safe = MAX_TILE_POSITION - ROOM_TO_SPREAD
     return bounds is not None and max(bounds[2:]) <= safe < _farthest(bounds)
 
 

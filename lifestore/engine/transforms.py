@@ -21,6 +21,7 @@ from lifestore.engine.grid import (
     tiles_of,
 )
 from lifestore.engine.limits import (
+    ROOM_TO_SPREAD,
     TileLimitError,
     check_bounds,
     check_tiles,
@@ -56,10 +57,11 @@ def region_alone(grid: AnyGrid, region: Area | None) -> AnyGrid:
 
 def near(grid: AnyGrid, part: Grid, rings: int) -> AnyGrid:
     """A grid's tiles that are within so many rings of tiles around a part of it."""
-    keys, tiles = tiles_of(part).keys, tiles_of(grid)
+    origin = origin_for(grid) if holds_tree(grid) else ZERO
+    keys, tiles = tiles_of(seen_from(part, origin)).keys, tiles_of(seen_from(grid, origin))
     for _ in range(rings if len(keys) else 0):
         keys = space_of(grid).surroundings(keys)
-    return grid_like(grid, tiles.only(find(keys, tiles.keys) < len(keys)))
+    return put_back(grid_like(grid, tiles.only(find(keys, tiles.keys) < len(keys))), origin)
 
 
 def holding_rings(part: Grid, rings: int) -> Region:
@@ -113,6 +115,18 @@ def origin_for(grid: Grid) -> Location:
     if not grid.size and is_small_and_far(grid.bounds):
         return grid.frame.snapped(SIDE).corner
     return ZERO
+
+
+def in_pieces(grid: AnyGrid) -> Iterator[AnyGrid]:
+    """A grid cut up until tiles reach all of each piece from its origin. Most are one piece."""
+    x, y, width, height = box = grid.frame
+    if grid.size or is_small_and_far(box) or tiles_can_reach(box.grown(ROOM_TO_SPREAD)):
+        yield grid
+        return
+    half = (width // 2, height) if width > height else (width, height // 2)
+    piece = grid.cropped((x, y, *half))
+    yield from in_pieces(piece)
+    yield from in_pieces(grid - piece)
 
 
 def seen_from(grid: AnyGrid, origin: Location) -> AnyGrid:

@@ -5,6 +5,7 @@ and none waits for another until the run is over. A world that is stepped whole 
 """
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import lru_cache, partial
 from typing import NamedTuple, TypeVar
 
@@ -17,6 +18,7 @@ from lifestore.engine.layout import Layout, Space
 from lifestore.engine.rule_circuit import circuit_of
 from lifestore.engine.stepping import check_tile_run, next_tile_run
 from lifestore.engine.tiles import EMPTY, Tiles, distinct, find
+from lifestore.engine.transforms import origin_for, seen_from
 from lifestore.native import policy
 from lifestore.native.step_batch import StepBatch
 from lifestore.native.threads import Threads, result_of, stop_if_abandoned
@@ -121,8 +123,9 @@ def step_batches(grid: Grid, start: int, last: int) -> Iterator[StepBatch]:
 
 def frames_from(grid: Grid, count: int) -> Frames:
     """A grid as frame 0, and the generations after it, up to so many in all."""
-    later = (batch.grids for batch in step_batches(grid, 0, count - 1))
-    return Frames.joined([Frames.of(grid), *later])
+    near = seen_from(grid, origin := origin_for(grid))
+    later = (batch.grids for batch in step_batches(near, 0, count - 1))
+    return replace(Frames.joined([Frames.of(near), *later]), origin=origin)
 
 
 def _remembered(function: Callable[[Space, Ints], _Result]) -> Callable[[Space, Ints], _Result]:

@@ -13,9 +13,10 @@ from typing import NamedTuple
 
 from lifestore.engine import Grid, Ints, Region
 from lifestore.engine.arrays import exact_table
+from lifestore.engine.atlas import Atlas, margin_for
 from lifestore.engine.frames import AnyFrames, Frames, TreeFrames
 from lifestore.engine.grid import births_and_deaths, cells_of, holds_tree, nbytes
-from lifestore.engine.limits import MAX_TILES, TileLimitError
+from lifestore.engine.limits import MAX_TILES, TileLimitError, tiles_can_reach
 from lifestore.engine.transforms import light_cone, origin_for, seen_from
 from lifestore.errors import LimitError
 from lifestore.native import policy
@@ -44,6 +45,8 @@ _USUAL_CONE = 256
 _WORTH_EXPANDING = 64
 # A generation that is too large for tiles takes several milliseconds at least.
 MOST_HUGE_WALKED = 2000
+# An atlas serves for at least so many generations.
+_LEAST_STEPS_OF_AN_ATLAS = 16
 
 Progress = Callable[[int], None]
 """Called now and then with the generation that has been reached."""
@@ -154,6 +157,42 @@ def _stepped(reader: Reader, first: int, last: int, region: Region | None) -> It
         return
     for cone in cones(reader, first, last, region, Order()):
         yield from (frames.around(region) for frames in frames_of(reader, cone))
+
+
+def walk_without_copies(
+    reader: Reader, first: int, last: int, reach: int, region: Region | None = None
+) -> Iterator[tuple[AnyFrames, Atlas | None]]:
+    """As `walk`, for a search whose result at a cell depends only on the cells within a `reach`.
+
+    Frames that come with an atlas are those of its pages, and it says where they truly are.
+    """
+    margin = margin_for(reach + _LEAST_STEPS_OF_AN_ATLAS)
+    for frames in walk(reader, first, last, region=region):
+        if _needs_an_atlas(frames[frames.last], margin):
+            break
+        yield frames, None
+    else:
+        return
+    first, stepper = frames.first, reader.stepper
+    whole = Cone(frames[first], first, range(first, last + 1))
+    length = margin - reach
+    rest = cones(reader, first, last, region, Order()) if region else [whole]
+    for grid, reached, numbers in rest:
+        for start in numbers[::length]:
+            grid, reached = stepper.step(grid, start - reached), start
+            atlas = Atlas(grid, margin)
+            pages = Cone(atlas.laid_out(), start, range(start, min(start + length, numbers.stop)))
+            yield from ((frames, atlas) for frames in frames_of(reader, pages))
+
+
+def _needs_an_atlas(grid: Grid, margin: int) -> bool:
+    """Whether tiles would not reach all that is searched, or an atlas has fewer."""
+    if grid.size:
+        return False
+    near = seen_from(grid, origin_for(grid))
+    if not tiles_can_reach(near.frame.grown(margin)):
+        return True
+    return holds_tree(near) and Atlas(near, margin).tile_count < cells_of(near).tile_count
 
 
 def frames_of(reader: Reader, cone: Cone) -> Iterator[AnyFrames]:

@@ -13,7 +13,7 @@ from lifestore.engine import Area, Edges, Location, Pair, Region, Rule, Size
 from lifestore.engine.checks import check_callable, check_count, check_type
 from lifestore.engine.grid import check_plain, region_in
 from lifestore.engine.transforms import region_alone
-from lifestore.errors import InputError, at_most_one
+from lifestore.errors import Advice, InputError, at_most_one
 from lifestore.formats.files import File, replacing
 from lifestore.formats.parsing import State, as_pattern
 from lifestore.formats.pattern import Pattern
@@ -42,6 +42,8 @@ if TYPE_CHECKING:
     from lifestore.queries.walk import Progress
     from lifestore.queries.why import Explanation
     from lifestore.worlds.evolving import StepsProgress
+
+_STUDY_A_COPY = Advice("A world that is stamped from `NAME@GEN` has its cells on the open plane.")
 
 
 @redirecting(
@@ -365,7 +367,7 @@ class World:
 
         if isinstance(generation, tuple):
             raise InputError("`blame` takes a generation. For one cell, use `world.trace(cell)`.")
-        check_plain(self._timeline.setup.blank, "Blame")
+        check_plain(self._timeline.setup.blank, "Blame", _STUDY_A_COPY)
         return blame(self._reader, self.number(generation), self._region(region), progress)
 
     def trace(
@@ -380,7 +382,7 @@ class World:
         """Where the object at a cell came from. Only `breadth` parents of each are gone into."""
         from lifestore.queries.blame.stories import trace
 
-        check_plain(self._timeline.setup.blank, "Blame")
+        check_plain(self._timeline.setup.blank, "Blame", _STUDY_A_COPY)
         depth, number = check_count(depth, "The depth"), self.number(generation)
         breadth = None if breadth is None else check_count(breadth, "The breadth")
         return trace(self._reader, Location.of(cell), number, depth, breadth, progress)
@@ -412,7 +414,7 @@ class World:
         """Each place and time at which a pattern stands, in any orientation and phase."""
         from lifestore.queries.find import Search
 
-        check_plain(self._timeline.setup.blank, "Finding a pattern")
+        check_plain(self._timeline.setup.blank, "Finding a pattern", _STUDY_A_COPY)
         numbers, rule = generations(self, first, last), self._timeline.setup.blank.rule
         pattern = as_pattern(what).place(edges=Edges.OPEN, rule=rule)
         search = Search(self._reader, pattern, self._region(region))

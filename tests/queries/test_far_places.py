@@ -96,6 +96,69 @@ def test_a_world_that_spans_the_plane_is_questioned_like_any_other(store):
     assert [each.cells for each in world.damage(other)] == [0, 0, 1, 3]
 
 
+def family(story, x, y):
+    parents = story.parents and [family(each, x, y) for each in story.parents]
+    return story.label, story.x - x, story.y - y, story.since, story.edits, story.start, parents
+
+
+def stories(store, name, x, y):
+    world = store.create(f"at{x}-{y}", builtin_pattern(name).place(at=(x, y)))
+    world.evolve(20)
+    world.edit(alive=[(x + 60 + dx, y - 30) for dx in range(3)])
+    world.evolve(60)
+    objects = [each for each in world.blame() if each.period][-1:]
+    return [family(world.trace(each.cells[0]), x, y) for each in objects]
+
+
+@pytest.mark.parametrize(
+    ("name", "place"), [("r-pentomino", (0, 10**11 - 4)), ("gosper-gun", (-(10**12), 7))]
+)
+def test_a_birth_has_the_same_story_wherever_it_lies(store, name, place):
+    assert stories(store, name, *place) == stories(store, name, 0, 0) != []
+
+
+def test_blocks_at_both_ends_of_the_plane_are_explained_found_and_blamed(store):
+    far = 11 * 10**17
+    corners = [(-far, 0), (0, 0), (far, 0)]
+    cells = [(x + dx, y + dy) for x, y in corners for dx in (0, 1) for dy in (0, 1)]
+    world = store.create("w", Grid(cells=cells))
+    world.evolve(100)
+    explained = world.why((far, 0))
+    assert (explained.reason, explained.neighbours, explained.since) == ("survival", 3, 0)
+    assert world.find("block", 50) == [(50, x, y) for x, y in corners]
+    assert [(each.x, each.y, each.since) for each in world.blame()] == [(*at, 0) for at in corners]
+    assert world.trace((-far, 0)).parents == []
+
+
+def test_a_world_that_settled_long_before_an_edit_is_blamed_whole(store):
+    def births(name, age):
+        world = store.create(name, "r-pentomino")
+        world.evolve(age)
+        world.edit(alive=[(300, y) for y in range(3)])
+        world.evolve(500)
+        return sorted((min(each.since, 2001), each.label) for each in world.blame())
+
+    assert births("old", 10**12) == births("young", 2000)
+
+
+def test_an_old_gun_is_searched_without_going_along_its_stream(store, gun):
+    young = store.create("young", "gosper-gun")
+    young.evolve(3000)
+
+    def blocks(world):
+        found = world.find_all("block", world.generation - 100)
+        return [(world.generation - n, x, y) for n, x, y in found]
+
+    assert blocks(gun) == blocks(young) != []
+
+
+def test_a_list_of_all_the_ships_of_an_old_gun_is_refused_with_advice(gun):
+    with pytest.raises(LimitError, match=r"too many places.*`region=`"):
+        gun.find("glider", gun.generation)
+    with pytest.raises(LimitError, match=r"too many objects.*`region=`"):
+        gun.blame()
+
+
 def test_two_old_guns_are_compared(gun):
     other = gun.fork("other", gun.generation - 4, alive=[(-50, 0)])
     other.evolve(4)

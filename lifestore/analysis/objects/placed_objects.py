@@ -155,7 +155,9 @@ def contents_at(grid: Grid, part: Grid, period: int, stepper: Stepper) -> Conten
     if part.bounds is None:
         return Contents([], [])
     if any(origin := origin_for(part)):
-        near, near_part = seen_from(grid, origin), seen_from(part, origin)
+        # The farthest cells might be past the limit on positions, as seen from there.
+        around = light_cone(grid, part.bounds, limits.MAX_POSITION // 2)
+        near, near_part = seen_from(around, origin), seen_from(part, origin)
         return contents_at(near, near_part, period, stepper).moved(*origin)
     margin, is_endless = _FIRST_MARGIN, cells_of(grid).tile_count > limits.MAX_TILES
     searched = light_cone(grid, part.bounds, margin)

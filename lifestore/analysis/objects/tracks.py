@@ -23,6 +23,7 @@ from lifestore.engine import Grid, Ints, Location, Region, Rule, arrays
 from lifestore.engine.frames import Frames
 from lifestore.engine.grid import cells_of, grid_like, torus_of
 from lifestore.engine.limits import MAX_TILE_POSITION
+from lifestore.engine.transforms import origin_for, put_back, seen_from
 from lifestore.native.stepper import Stepper
 from lifestore.native.tile_runs import frames_from
 
@@ -117,8 +118,9 @@ def moved_within(grid: Grid, dx: int, dy: int) -> Grid:
 
 def with_halo(grid: Grid, margin: int) -> Grid:
     """Every cell that is at most so far from a live one."""
-    spreading = grid_like(Grid(grid.size, edges=grid.edges, rule=_SPREADING), cells_of(grid))
-    return grid_like(grid, cells_of(spreading.step(margin)))
+    near = seen_from(grid, origin := origin_for(grid))
+    spreading = grid_like(Grid(grid.size, edges=grid.edges, rule=_SPREADING), cells_of(near))
+    return put_back(grid_like(grid, cells_of(spreading.step(margin))), origin)
 
 
 def tracks_in(clusters: Clusters, rule: Rule) -> Iterator[tuple[Track, int]]:

@@ -150,9 +150,9 @@ class _BreakSearch:
         tested_in_batches = 0
         while len(which := self._unbroken_before(goals)):
             start = int(self._reached[which].min()) + 1
-            farthest = int(goals[which].max())
-            if farthest - start > _WORTH_LIGHT_CONES and self._suit_light_cones(which):
-                self._search_light_cones(which, start, farthest)
+            nearest, farthest = int(goals[which].min()), int(goals[which].max())
+            if nearest - start > _WORTH_LIGHT_CONES and self._suit_light_cones(which):
+                self._search_light_cones(which, start, nearest)
             else:
                 if tested_in_batches > TRIED_ANYWAY:
                     check_walk(farthest + 1 - start, _ASK_ABOUT_LESS)

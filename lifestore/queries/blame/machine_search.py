@@ -26,9 +26,9 @@ from lifestore.engine import Grid, Ints, arrays
 from lifestore.engine.frames import Frames
 from lifestore.engine.geometry import REACH
 from lifestore.engine.grid import nbytes, torus_of
-from lifestore.engine.transforms import light_cone
+from lifestore.engine.transforms import at_the_origin, light_cone
 from lifestore.errors import LimitError
-from lifestore.native.tile_runs import frames_from, step_batches
+from lifestore.native.tile_runs import frames_from
 from lifestore.queries.blame.growth import SteadySource
 from lifestore.queries.blame.history_cursor import HistoryCursor
 from lifestore.queries.blame.lifetimes import lifetimes
@@ -39,6 +39,7 @@ from lifestore.queries.blame.machines import (
     machine_of_source,
     part_linked_to,
 )
+from lifestore.queries.walk import batches_after
 
 # A machine's parts are followed for so many periods, or for so many steps if that is more.
 _PERIODS_FOLLOWED, _STEPS_FOLLOWED = 4, 120
@@ -72,8 +73,9 @@ class MachineSearch:
         if traced.population > _MOST_CELLS_AHEAD or (traced, generation) in self._tried:
             return False
         self._tried.add((traced, generation))
-        ahead = step_batches(self._around(traced, generation, _ROOM), 0, _STEPS_AHEAD)
-        repeats = returns(traced, (batch.grids for batch in ahead), _is_slow_enough)
+        around = self._around(traced, generation, _ROOM)
+        ahead = batches_after(around, 0, _STEPS_AHEAD, self._stepper)
+        repeats = returns(traced, (batch.grids.in_tiles() for batch in ahead), _is_slow_enough)
         return any(
             self.finds_one(traced, generation, repeat, may_need_inputs=False)
             for repeat in islice(repeats, _RETURNS_TRIED)
@@ -213,13 +215,19 @@ class _OnePeriod:
         return wrapped_grid(Grid(rule=cells.rule), rows)
 
     def _machines_alone(self, cells: Grid) -> Iterator[Machine]:
+        """They are run at 0,0, which is the same as anywhere else, and then put back."""
+        alone = self._unwrapped(cells)
+        corner = alone.frame.corner
+        seeds = arrays.cell_rows(self._unwrapped(self._traced)) - corner
+        return (each.moved(*corner) for each in self._machines_of(at_the_origin(alone), seeds))
+
+    def _machines_of(self, cells: Grid, seeds: Ints) -> Iterator[Machine]:
         steps = max(_PERIODS_ALONE * self._repeat.period, _STEPS_ALONE)
-        alone = Trajectory(self._unwrapped(cells), self._stepper)
+        alone = Trajectory(cells, self._stepper)
         try:
             fate = fates.fate(alone, steps, since=0)
         except LimitError:
             return
-        seeds = arrays.cell_rows(self._unwrapped(self._traced))
         start, velocity = self._clock + fate.generation, self._repeat.velocity
         for source in fate.sources:
             if source.body.velocity == velocity:

@@ -55,6 +55,9 @@ class Machine:
     def period(self) -> int:
         return self.core.repeat.period
 
+    def moved(self, dx: int, dy: int) -> "Machine":
+        return replace(self, core=self.core.moved(dx, dy), whole=self.whole.moved(dx, dy))
+
     def runs_in(self, grid: Grid, clock: int) -> bool:
         return (wrapped_grid(grid, self.core.at(clock)) - grid).is_empty
 

@@ -1,5 +1,6 @@
 """The answers to `blame` and `trace`, put together from objects' lifetimes and parents."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -19,13 +20,16 @@ from lifestore.engine import Grid, Ints, Location, Region
 from lifestore.engine.frames import Frames
 from lifestore.engine.geometry import REACH
 from lifestore.engine.grid import torus_of
-from lifestore.engine.transforms import light_cone
-from lifestore.errors import LimitError, NotFoundError
+from lifestore.engine.transforms import in_pieces, light_cone
+from lifestore.errors import Advice, Keyword, LimitError, NotFoundError
 from lifestore.queries.blame.history_cursor import HistoryCursor, live_cells_near
 from lifestore.queries.blame.lifetimes import lifetimes
 from lifestore.queries.blame.parents import Parent, ParentSearch
 from lifestore.queries.walk import Progress
 from lifestore.storage.reader import Reader
+
+# More would make a list of hundreds of thousands of objects, which takes over a gigabyte.
+MAX_BLAMED_CELLS = 1_000_000
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -67,14 +71,30 @@ def blame(
 ) -> list[Blame]:
     """The objects, and the cells that are none, that reach into a region. In reading order."""
     cursor, grid = HistoryCursor(reader, progress), reader.grid(generation)
-    tracks, loose_cells = _contents(cursor, generation, grid.cropped(region) if region else None)
+    part = grid.cropped(region) if region else grid
+    if part.population > MAX_BLAMED_CELLS:
+        raise LimitError(
+            f"These {part.population:,} cells make too many objects to list. "
+            f"The limit is {MAX_BLAMED_CELLS:,} cells.",
+            Advice("Take a smaller part with {}.", Keyword("region")),
+        )
+    pieces = list(in_pieces(part))
+    if len(pieces) == 1:
+        return in_reading_order(_blames(cursor, generation, part if region else None))
+    # An object that lies across a cut is found from both sides.
+    found = (each for piece in pieces for each in _blames(cursor, generation, piece))
+    return in_reading_order({frozenset(each.cells): each for each in found}.values())
+
+
+def _blames(cursor: HistoryCursor, generation: int, part: Grid | None) -> Iterator[Blame]:
+    tracks, loose_cells = _contents(cursor, generation, part)
     lives = lifetimes(cursor, tracks, [generation] * len(tracks))
     fields = [
         _fields_of_object(cursor, track, life, generation)
         for track, life in zip(tracks, lives, strict=True)
     ]
     fields += [_fields_of_loose_cells(cursor, cells, generation) for cells in loose_cells]
-    return in_reading_order(Blame(**each) for each in fields)
+    return (Blame(**each) for each in fields)
 
 
 def trace(
