@@ -153,7 +153,7 @@ def test_a_half_run_list_keeps_its_length(life, store, tamper):
     for table in "survey_settings", "survey_soups", "survey_blocks", "survey_objects":
         tamper(f"DELETE FROM {table} WHERE survey_id = 2")
     tamper("UPDATE surveys SET wanted = 7 WHERE name = 'list'")
-    life("verify --repair")
+    assert "'list' may have lost soups" in life("verify --repair", code=1).stdout
     assert (len(store.survey("list")), store.survey("list").wanted) == (0, 300)
 
 

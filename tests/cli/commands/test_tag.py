@@ -41,11 +41,10 @@ def test_tags_are_inherited_up_to_the_fork_and_travel_in_dumps(life):
     assert "already" in life("tag gun@7 early", code=1).stderr
 
 
-def test_a_damaged_tag_is_noticed_and_kept_until_it_is_deleted(life, tamper):
+def test_a_damaged_tag_is_noticed_and_its_loss_is_reported(life, tamper):
     life("tag gun@40 early")
     tamper("UPDATE tags SET generation = 39")
     assert "damaged" in life("show gun@early", code=1).stderr
     life("verify", code=1)
-    assert "'early'" in life("verify --repair", code=1).stdout
-    life("tag gun early --delete")
+    assert "table tags was damaged" in life("verify --repair", code=1).stdout
     assert life.json("info gun")["tags"] == {}
