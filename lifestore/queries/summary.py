@@ -31,6 +31,8 @@ _FEWEST_SAMPLES, _MOST_SAMPLES = 8, 256
 _SURELY_A_TREE, _SAMPLES_OF_A_TREE = 10**10, 64
 # A step that asks for more samples than this is widened, where they are slow to reach.
 _MOST_SAMPLES_ASKED_FOR = 1000
+# Even where nothing is stepped, so many generations take some seconds to seek, or to scan.
+_MOST_SOUGHT, _MOST_SCANNED = 20_000, 10**8
 # The high of a part in which no generation has been counted.
 _NO_SAMPLE = -1
 
@@ -104,7 +106,8 @@ def summary(
 def _thinned_if_slow(
     reader: Reader, numbers: range, with_gaps: list[EventRange], region: Region | None
 ) -> range:
-    if not _is_slow(reader, with_gaps, region, MOST_WORK):
+    most = _MOST_SOUGHT if numbers.step >= WORTH_SEEKING else _MOST_SCANNED // numbers.step
+    if len(numbers) <= most and not _is_slow(reader, with_gaps, region, MOST_WORK):
         return numbers
     return numbers[:: 1 << (len(numbers) // _SAMPLES_OF_A_TREE).bit_length()]
 

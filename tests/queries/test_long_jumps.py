@@ -68,3 +68,11 @@ def test_a_long_range_of_huge_generations_is_refused_and_a_short_one_answered(st
         world.bounds(first)
     assert next(world.stats(first, first + 3)).population == world[first].population
     assert world.bounds(first, first) == world[first].grid.bounds
+
+
+@pytest.mark.parametrize("step", [10, 1000])
+def test_a_chart_with_a_step_takes_fewer_samples_of_a_long_settled_history(store, step):
+    world = store.create("r", "r-pentomino")
+    world.evolve(10**12)
+    summary = world.summary(step=step)
+    assert (summary.samples <= 64, summary.maximum.population) == (True, 116)
