@@ -25,8 +25,10 @@ from lifestore.native.threads import stop_if_abandoned
 # Offsets are small, so a gap longer than this may as well be this long. Each axis has such a margin
 # at both ends too, which keeps an offset from leading into another row.
 _FAR = 5
-# A table of all keys beats a search if there are at most so many for each point, and in all.
-_KEYS_A_POINT, _MOST_KEYS = 128, 1 << 22
+# A bitmap of all keys beats a search if it has at most so many words for each point, and in all.
+_WORDS_A_POINT, _MOST_WORDS = 16, 1 << 22
+_BITS = np.uint64(1) << np.arange(64, dtype=np.uint64)
+_LOWER_BITS = _BITS - np.uint64(1)
 
 
 def around(*reaches: int) -> list[tuple[int, ...]]:
@@ -36,16 +38,22 @@ def around(*reaches: int) -> list[tuple[int, ...]]:
 
 
 class _Axis:
-    """Numbers the values along one axis. Long gaps are shortened, so that keys fit 64 bits."""
+    """Numbers the values along one axis. If sparse, its gaps are shortened, so keys fit 64 bits."""
 
     def __init__(self, values: Ints) -> None:
-        self._values = np.unique(values)
-        gaps = np.diff(self._values, prepend=self._values[0] - _FAR)
-        self._ranks = np.minimum(gaps, _FAR).cumsum()
-        self.side = int(self._ranks[-1]) + _FAR
+        self._origin, greatest = int(values.min()) - _FAR, int(values.max())
+        self.side = greatest - self._origin + _FAR
+        # Shortening costs a sort, and gains little where the values outnumber the places.
+        self._is_sparse = self.side > len(values)
+        if self._is_sparse:
+            self._values = np.unique(values)
+            self._ranks = np.minimum(np.diff(self._values, prepend=self._origin), _FAR).cumsum()
+            self.side = int(self._ranks[-1]) + _FAR
 
     def ranks_of(self, values: Ints) -> Ints:
-        return self._ranks[self._values.searchsorted(values)]
+        if self._is_sparse:
+            return self._ranks[self._values.searchsorted(values)]
+        return values - self._origin
 
 
 class Points:
@@ -128,22 +136,27 @@ class Points:
 
     def _count_below(self, shift: int) -> Ints:
         """For each sorted key, how many keys are less than it plus a shift."""
-        if self._counts_below is None:
-            return self._sorted.searchsorted(self._sorted + shift)
-        return self._counts_below.take(self._sorted + shift).astype(np.int64)
+        wanted = self._sorted + shift
+        if self._bitmap is None:
+            return self._sorted.searchsorted(wanted)
+        words, keys_before = self._bitmap
+        word, lower_bits = wanted >> 6, _LOWER_BITS.take(wanted & 63)
+        counts: Ints = keys_before.take(word) + np.bitwise_count(words.take(word) & lower_bits)
+        return counts
 
     @cached_property
-    def _counts_below(self) -> NDArray[np.int32] | None:
-        """For every key that there could be, how many keys are less. None if points are sparse.
+    def _bitmap(self) -> tuple[NDArray[np.uint64], Ints] | None:
+        """Words with a bit for each key, and how many keys precede each. None if points are sparse.
 
-        Looking that up is quicker than searching. It saves about a quarter of the time of tracing a
-        cell's ancestry, where the points are dense and each is asked about many times.
+        Counting bits is quicker than searching, and a trace asks about each point many times.
         """
-        count, all_keys = len(self._sorted), prod(self._sides)
-        if all_keys > min(_KEYS_A_POINT * count, _MOST_KEYS):
+        word_count = prod(self._sides) // 64 + 1
+        if word_count > min(_WORDS_A_POINT * len(self._sorted), _MOST_WORDS):
             return None
-        gaps = np.diff(self._sorted, prepend=-1, append=all_keys)
-        return np.arange(count + 1, dtype=np.int32).repeat(gaps)
+        words = np.zeros(word_count, np.uint64)
+        np.bitwise_or.at(words, self._sorted >> 6, _BITS.take(self._sorted & 63))
+        counts = np.bitwise_count(words)
+        return words, counts.cumsum(dtype=np.int64) - counts
 
 
 def components(count: int, starts: Ints, ends: Ints) -> Ints:

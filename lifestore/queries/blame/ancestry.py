@@ -18,6 +18,7 @@ import numpy as np
 from lifestore.analysis.objects import components
 from lifestore.analysis.objects.clusters import linked, linked_to, over_the_seams, unwrapped
 from lifestore.analysis.objects.matching import are_alive
+from lifestore.analysis.objects.tracks import with_halo
 from lifestore.engine import Grid, Ints, arrays
 from lifestore.engine.frames import Frames
 from lifestore.engine.geometry import REACH
@@ -129,11 +130,5 @@ def _area_and_rim(frames: Frames, seeds: Grid, rings: int) -> tuple[Grid, Grid]:
     """
     ever_alive = frames.envelope()
     searched = near(ever_alive, seeds, rings)
-    beyond = ever_alive - searched
-    x, y = linked_to(searched, seeds)
-    is_on_rim = np.zeros(len(x), np.bool_)
-    if not beyond.is_empty:
-        # One row for each offset within reach, and one column for each cell.
-        dx, dy = np.mgrid[-REACH : REACH + 1, -REACH : REACH + 1].reshape(2, -1, 1)
-        is_on_rim |= are_alive(beyond, x + dx, y + dy).any(axis=0)
-    return arrays.from_cells(seeds, x, y), arrays.from_cells(seeds, x[is_on_rim], y[is_on_rim])
+    area = arrays.from_cells(seeds, *linked_to(searched, seeds))
+    return area, area & with_halo(ever_alive - searched, REACH)
