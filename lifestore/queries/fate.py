@@ -16,7 +16,7 @@ from lifestore.engine.grid import nbytes
 from lifestore.engine.transforms import region_alone
 from lifestore.errors import LimitError
 from lifestore.history.endings import Escape
-from lifestore.queries.walk import Progress
+from lifestore.queries.walk import Progress, from_one_origin
 from lifestore.storage.reader import Reader
 
 if TYPE_CHECKING:
@@ -83,7 +83,9 @@ def proof_of_growth(
     if steps < _FEWEST_STEPS or nbytes(grid) > _LARGEST_GRID_BYTES:
         return None
     with suppress(LimitError):
-        return fates.fate(Trajectory(grid, reader.stepper, first), steps, first, progress).growth
+        origin, (near,) = from_one_origin(grid)
+        growth = fates.fate(Trajectory(near, reader.stepper, first), steps, first, progress).growth
+        return growth.moved(*origin) if growth else None
     return None
 
 

@@ -11,7 +11,7 @@ from dataclasses import replace
 from itertools import count
 from typing import NamedTuple
 
-from lifestore.engine import Grid, Ints, Region
+from lifestore.engine import Grid, Ints, Location, Region
 from lifestore.engine.arrays import exact_table
 from lifestore.engine.atlas import Atlas, margin_for
 from lifestore.engine.frames import AnyFrames, Frames, TreeFrames
@@ -90,6 +90,15 @@ def _suits_tiles(grid: Grid, steps: int) -> bool:
         return True
     is_varied = nbytes(grid) < _SLOWNESS_OF_A_TREE * cells_of(grid).nbytes
     return is_varied and steps >= _WORTH_EXPANDING
+
+
+def from_one_origin(grid: Grid, *parts: Grid) -> tuple[Location, list[Grid]]:
+    """An origin that suits a grid, and the grid and some parts of it as seen from there.
+
+    It is for a study that makes thousands of grids, each of which would be a slow tree if far away.
+    """
+    origin = origin_for(grid)
+    return origin, [seen_from(each, origin) for each in (grid, *parts)]
 
 
 def weight(grid: Grid, region: Region | None) -> int:

@@ -5,7 +5,7 @@ that nothing else ever meets anything. So a period later the grid holds the same
 phases, and the output of one more period.
 """
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from math import lcm
 
@@ -15,7 +15,7 @@ from lifestore.analysis.fate.moving_boxes import SweptRegion
 from lifestore.analysis.fate.settling import Part
 from lifestore.analysis.fate.sources import Source
 from lifestore.analysis.fate.streams import Stream
-from lifestore.engine import Grid, Ints
+from lifestore.engine import Grid, Ints, transforms
 from lifestore.engine.squeezing import Squeezed
 from lifestore.native import policy
 from lifestore.native.stepper import Stepper
@@ -48,6 +48,15 @@ class Growth:
         parts = self.rest + [part for source in self.sources for part in source.near_output]
         of_sources = [region for source in self.sources for region in source.swept_regions]
         return of_sources + [SweptRegion.of(part.boxes) for part in parts]
+
+    def moved(self, dx: int, dy: int) -> "Growth":
+        return replace(
+            self,
+            grid=transforms.moved(self.grid, dx, dy),
+            sources=[source.moved(dx, dy) for source in self.sources],
+            rest=[part.moved(dx, dy) for part in self.rest],
+            streams=[replace(each, newest=each.newest.moved(dx, dy)) for each in self.streams],
+        )
 
     def streams_at(self, generation: int) -> list[Stream]:
         """All that a generation holds beside its sources, each in its place."""

@@ -70,6 +70,10 @@ class Source:
         streams = (SweptRegion.of(part.boxes, self.body.velocity) for part in self.output)
         return [SweptRegion.of(self.body.boxes), *streams]
 
+    def moved(self, dx: int, dy: int) -> "Source":
+        output = [part.moved(dx, dy) for part in self.output]
+        return Source(self.generation, self.body.moved(dx, dy), output)
+
     def at(self, generation: int) -> Grid:
         """Its cells, with whatever it is making."""
         return self.body.after(generation - self.generation)

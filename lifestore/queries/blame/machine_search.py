@@ -39,7 +39,7 @@ from lifestore.queries.blame.machines import (
     machine_of_source,
     part_linked_to,
 )
-from lifestore.queries.walk import batches_after
+from lifestore.queries.walk import batches_after, from_one_origin
 
 # A machine's parts are followed for so many periods, or for so many steps if that is more.
 _PERIODS_FOLLOWED, _STEPS_FOLLOWED = 4, 120
@@ -88,12 +88,14 @@ class MachineSearch:
         grid = self._around(traced, generation, _ROOM + repeat.period)
         if nbytes(grid) * repeat.period > _MOST_BYTES:
             return False
+        origin, (grid, traced) = from_one_origin(grid, traced)
         period = _OnePeriod(grid, traced, repeat, self._cursor, generation)
         if not period.brings_back(traced):
             return False
         known = self.running_in(generation)
-        for machine in period.machines(may_need_inputs):
-            if period.shows(machine) and not any(period.are_same(machine, each) for each in known):
+        for shown in filter(period.shows, period.machines(may_need_inputs)):
+            machine = shown.moved(*origin)
+            if not any(period.are_same(machine, each) for each in known):
                 (self.lives[machine],) = lifetimes(self._cursor, [machine.core], [generation])
                 return True
         return False
