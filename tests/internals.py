@@ -8,6 +8,8 @@ choose a way of stepping that users cannot choose, or to drive the command line 
 
 import math
 
+from lifestore.analysis.fate.census import of_fate
+from lifestore.analysis.fate.look_ahead import Fate, Kind
 from lifestore.analysis.objects import clusters
 from lifestore.analysis.objects.named_objects import by_apgcode, names
 from lifestore.analysis.predecessors import search as predecessor_search
@@ -75,6 +77,11 @@ def consider_trees(patch, above_tiles):
 def prefer_trees(patch):
     consider_trees(patch, above_tiles=0)
     patch.setattr(cell_forms, "_MUCH_SMALLER", 0)
+
+
+def census_with_no_fate(grid):
+    """As for a breeder after a long jump, whose cells are counted as they stand."""
+    return of_fate(Fate(Kind.UNKNOWN, None, None, grid, 0))
 
 
 def record_every_grid_as_huge(patch):

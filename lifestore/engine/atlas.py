@@ -85,6 +85,25 @@ class Atlas:
         cell = cells[np.arange(repeats.sum()) + (first_cell - first_copy).repeat(repeats)]
         return cell, left.repeat(repeats) + x[cell], top.repeat(repeats) + y[cell]
 
+    def occurrences(self, boxes: Ints, first_x: Ints, reach: int) -> NDArray[np.object_]:
+        """How often each of some groups of cells in the row of pages is in the grid.
+
+        A box is a group's least x and y, and then its greatest. `first_x` is of the first cell in
+        its top row. A group counts only on the page whose middle tile has that cell, and only if
+        all that is within a `reach` of it is on the page. Counts may pass 64 bits.
+        """
+        times = np.array([0, 1], object)
+        for quarters in self._levels:
+            below = np.zeros(quarters.max() + 1, object)
+            np.add.at(below, quarters.ravel(), times.repeat(4))
+            times = below
+        side = self._width * SIDE
+        page, x = np.divmod(first_x, side)
+        on_page = boxes - np.outer(page, (side, 0, side, 0))
+        starts_in_middle = (x // SIDE == self._rings) & (on_page[:, 1] // SIDE == self._rings)
+        is_clear_of_rim = ((on_page >= reach) & (on_page < side - reach)).all(axis=1)
+        return np.where(starts_in_middle & is_clear_of_rim, times[page], 0)
+
     def _places(self, counts: Ints) -> tuple[Ints, Ints, Ints]:
         """The page, the x and the y of every tile whose page has a count of cells."""
         totals: list[NDArray[Any]] = [counts.astype(float)]  # They may pass any integer's range.

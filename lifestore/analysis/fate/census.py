@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from contextlib import suppress
 from dataclasses import dataclass, field
 from math import lcm
 from typing import TYPE_CHECKING, Any, Generic
@@ -12,6 +13,7 @@ from lifestore.analysis.fate.look_ahead import Fate
 from lifestore.analysis.fate.population_log import PopulationLog
 from lifestore.analysis.fate.settling import Part
 from lifestore.analysis.objects import apgcodes, components
+from lifestore.analysis.objects.clusters import clusters_of
 from lifestore.analysis.objects.description import (
     UNKNOWN,
     Object,
@@ -21,10 +23,12 @@ from lifestore.analysis.objects.description import (
 )
 from lifestore.analysis.objects.splitting import objects_in
 from lifestore.analysis.objects.windows import clearest_clusters
-from lifestore.engine import Grid, Region
-from lifestore.engine.grid import AnyGrid, check_plain
+from lifestore.engine import Grid, Region, limits
+from lifestore.engine.atlas import Atlas, margin_for
+from lifestore.engine.geometry import REACH
+from lifestore.engine.grid import AnyGrid, cells_of, check_plain
 from lifestore.engine.transforms import origin_for, seen_from
-from lifestore.errors import Advice, Keyword
+from lifestore.errors import Advice, Keyword, LimitError
 from lifestore.native.stepper import Stepper
 from lifestore.notebook import tabular
 from lifestore.text import listed
@@ -37,6 +41,10 @@ if TYPE_CHECKING:
 # In a finite world a ship may be passing close to something, so a few later moments are tried too.
 _RETRIES = 6
 _LONGEST_WINDOW = 1 << 16
+# A longer window would join a stream of gliders into one cluster, which no page holds.
+_PAGE_WINDOW = 4
+# A cluster spreads for a window, and so does what is wrong at a page's rim. They must not touch.
+_PAGE_REACH = 2 * _PAGE_WINDOW + REACH
 # An apgcode can run to a thousand characters, which is too many for a sentence.
 _LONGEST_NAME = 48
 _MOST_KINDS_NAMED = 12
@@ -118,6 +126,9 @@ def objects_of(fate: Fate[AnyGrid], stepper: Stepper | None = None) -> Counter[O
         in_streams = _objects_in_streams(remains.streams, stepper)
         return objects_in_parts(remains.parts, stepper) + in_streams
     grid: Grid = seen_from(fate.grid, origin_for(fate.grid))
+    is_huge = grid.size is None and cells_of(grid).tile_count > limits.MAX_TILES
+    if is_huge and fate.lifespan is None and (by_page := _objects_by_page(grid, stepper)):
+        return by_page
     if decomposition:  # By then its objects are clear of one another.
         grid = decomposition.at(decomposition.generation)
     period = min(fate.period or 1, _LONGEST_WINDOW)
@@ -127,6 +138,23 @@ def objects_of(fate: Fate[AnyGrid], stepper: Stepper | None = None) -> Counter[O
     if decomposition and UNKNOWN in counts:
         counts = objects_in_parts(decomposition.parts, stepper)
     return counts
+
+
+def _objects_by_page(grid: Grid, stepper: Stepper) -> Counter[Object] | None:
+    """The objects of a grid too large for tiles, or None if its pages do not decide them all."""
+    with suppress(LimitError):  # The pages may be too many as well.
+        atlas = Atlas(grid, margin_for(_PAGE_REACH))
+        clusters = clusters_of(atlas.laid_out(), _PAGE_WINDOW, stepper)
+        now, count = clusters.phase == 0, len(clusters.period)
+        cluster, x, y = clusters.cluster[now], clusters.x[now], clusters.y[now]
+        boxes = components.boxes(cluster, x, y, count)
+        in_top_row = y == boxes[cluster, 1]
+        first_x = components.least(cluster[in_top_row], x[in_top_row], count)
+        weights = atlas.occurrences(boxes, first_x, _PAGE_REACH)
+        # A cluster too near the rim of its page has no weight, so its cells would be missing.
+        if (weights * np.bincount(cluster)).sum() == grid.population:
+            return objects_in(clusters, weights, grid.rule)
+    return None
 
 
 def _objects_of_growth(growth: "Growth", generation: int, stepper: Stepper) -> Counter[Object]:
@@ -186,11 +214,11 @@ def _count_objects(
     if grid.is_empty:
         return Counter()
     clusters = clearest_clusters(grid, period, stepper, retries)
-    chosen = np.ones(len(clusters.period), np.bool_)
+    weights = np.ones(len(clusters.period), np.int64)
     if outside:
         inside = components.are_within(outside, clusters.x, clusters.y)
-        chosen[clusters.cluster[inside & (clusters.phase == 0)]] = False
-    return objects_in(clusters, chosen, grid.rule)
+        weights[clusters.cluster[inside & (clusters.phase == 0)]] = 0
+    return objects_in(clusters, weights, grid.rule)
 
 
 def _tallies(counts: Counter[Object], like: AnyGrid) -> list[Tally[AnyGrid]]:

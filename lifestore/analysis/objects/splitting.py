@@ -15,7 +15,7 @@ stands alone if the rule gives the right middle cell for every such block.
 from collections import Counter
 from collections.abc import Iterator
 from itertools import product
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -50,15 +50,15 @@ Known = dict[int, Object]
 """Objects by the shape hash of one phase. Within a rule, that saves working out a code twice."""
 
 
-def objects_in(clusters: Clusters, chosen: NDArray[np.bool_], rule: Rule) -> Counter[Object]:
-    """The objects of some of the clusters."""
-    counts = Counter({UNKNOWN: int((chosen & (clusters.period == 0)).sum())})
+def objects_in(clusters: Clusters, weights: NDArray[Any], rule: Rule) -> Counter[Object]:
+    """The objects of the clusters, each of which counts as many times as its weight."""
+    counts = Counter({UNKNOWN: int(weights[clusters.period == 0].sum())})
     # Clusters of one shape hold the same objects, so one stands for them all.
-    repeating = np.flatnonzero(chosen & (clusters.period > 0))
+    repeating = np.flatnonzero((weights > 0) & (clusters.period > 0))
     hashes = clusters.shape_hash[repeating]
-    _, firsts, shape_counts = np.unique(hashes, return_index=True, return_counts=True)
-    copies = np.zeros(len(chosen), np.int64)
-    copies[repeating[firsts]] = shape_counts
+    _, firsts, shape = np.unique(hashes, return_index=True, return_inverse=True)
+    copies = np.zeros_like(weights)
+    np.add.at(copies, repeating[firsts][shape], weights[repeating])
     for alike in objects_by_shape(clusters, copies > 0, rule, {}):
         counts[alike.found] += int(copies[alike.cluster_numbers].sum())
     return +counts  # The plus drops a count of zero.
