@@ -10,7 +10,7 @@ if sys.platform != "linux":
 
 from any_size import any_size
 from boards import boards
-from far import far, jump_costs
+from far import famous, far, jump_costs
 from fates import fates
 from first_run import first_run
 from harness import fresh, soup
@@ -37,6 +37,7 @@ SECTIONS = {
         boards,
         fates,
         far,
+        famous,
         jump_costs,
         reach,
         huge,

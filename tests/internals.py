@@ -28,7 +28,8 @@ from lifestore.engine.grid import digest_of, holds_tree
 from lifestore.engine.rule_names import named_rules
 from lifestore.formats.world_options import by_options
 from lifestore.history.events import Created, Cycled, Edited, EditNote, Evolved, Forked, Setup
-from lifestore.native import machine_code, policy, stepper
+from lifestore.native import long_run, machine_code, policy, stepper
+from lifestore.native.hashlife import lengths
 from lifestore.native.hashlife import policy as hashlife_policy
 from lifestore.native.hashlife import table as hashlife
 from lifestore.queries import diverge, summary
@@ -57,8 +58,7 @@ def give_hashlife_time(patch, budget):
 def give_hashlife_every_job(patch):
     """All threads share each step, however short."""
     give_hashlife_time(patch, math.inf)
-    patch.setattr(hashlife_policy, "_SHORTEST_RUN", 1)
-    patch.setattr(hashlife_policy, "_SHORTEST_PART", 1)
+    patch.setattr(hashlife_policy, "_FEWEST_STEPS", 1)
     patch.setattr(hashlife, "_WORTH_SHARING", -1)
 
 
@@ -91,6 +91,8 @@ def record_every_grid_as_huge(patch):
 def save_a_jump_at_every_chance(patch):
     patch.setattr(thinning, "COMMIT_SECONDS", 0)
     patch.setattr(skipping, "_SKIPPING_PER_ROW", 0)
+    patch.setattr(long_run, "LONGEST_CALL", 20_000)
+    patch.setattr(lengths, "_PATIENCE", 0)
 
 
 def recompute_in_small_portions(patch):

@@ -203,9 +203,7 @@ def _as_text(subject: Subject, format: Format, region: Area | None) -> Iterator[
 
 def _in_no_world(grid: Grid) -> Generation:
     """A bare grid is written as generation 0 of a world with no name."""
-    return Generation(
-        "", 0, grid, births=0, deaths=0, edited=False, symbols=Symbols(), origin=Origin()
-    )
+    return Generation("", 0, grid, False, Symbols(), Origin(), _changes=(0, 0))
 
 
 def _apgcode(grid: Grid) -> str:

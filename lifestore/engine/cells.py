@@ -62,13 +62,17 @@ def _is_worth_keeping(cells: Tree) -> bool:
     return cells.tile_count > _FEW_TILES and is_much_smaller
 
 
+def variety(cells: Cells) -> float:
+    """The number of different tiles, for each tile that there is. In a soup it is about 1."""
+    different = len(cells.tiles if isinstance(cells, Tree) else np.unique(cells.rows @ SALTS))
+    return different / max(cells.tile_count, 1)
+
+
 def compacted(cells: Cells) -> Cells:
     """Tiles as a tree, if that is how `in_best_form` would hold the same cells."""
     if isinstance(cells, Tree) or len(cells) <= _FEW_TILES:
         return cells
-    # Tiles with different hashes differ. That rules out most grids, at a tenth of the cost.
-    distinct = len(np.unique(cells.rows @ SALTS))
-    if distinct * _MUCH_SMALLER >= len(cells):
+    if variety(cells) * _MUCH_SMALLER >= 1:  # That rules out most grids, at a tenth of the cost.
         return cells
     with suppress(LimitError):
         if _is_worth_keeping(compact := as_tree(cells)):

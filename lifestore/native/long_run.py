@@ -5,6 +5,7 @@ and one that outgrows tiles.
 """
 
 from contextlib import suppress
+from math import inf
 from typing import Self
 
 from lifestore.engine import Grid
@@ -14,8 +15,9 @@ from lifestore.engine.limits import TileLimitError
 from lifestore.engine.tiles import SIDE, TILE_BYTES
 from lifestore.errors import LimitError
 from lifestore.native.hashlife import policy as hashlife_policy
-from lifestore.native.hashlife.steps import FIRST_POWER, HashLifeSteps
-from lifestore.native.hashlife.table import FullError, NodeTable, SpareTable
+from lifestore.native.hashlife.lengths import StepLengths
+from lifestore.native.hashlife.steps import HashLifeSteps
+from lifestore.native.hashlife.table import LONGEST_CALL, FullError, NodeTable, SpareTable
 from lifestore.native.threads import Threads, stop_if_abandoned
 from lifestore.native.tile_runs import tile_run
 
@@ -32,8 +34,9 @@ class LongRun:
         self._threads, self._spare = Threads(threads), spare
         self._hashlife: HashLifeSteps | None = None
         self._table: NodeTable | None = None
-        self._budget = hashlife_policy.Budget()
         self._may_suit_hashlife = hashlife_policy.may_suit(grid, last - start)
+        is_regular = self._may_suit_hashlife and hashlife_policy.is_regular(grid)
+        self._budget, self._lengths = hashlife_policy.Budget(is_regular), StepLengths()
 
     def __enter__(self) -> Self:
         return self
@@ -76,9 +79,11 @@ class LongRun:
         distance between them, which is often a power of two.
         """
         before, number = self.grid, self.reached + 1
-        if self._hashlife:
-            with suppress(FullError):
-                return before, self._hashlife.next_grid()
+        with suppress(FullError):
+            while self._hashlife:
+                stop_if_abandoned()
+                if later := self._hashlife.later(1, LONGEST_CALL)[0]:
+                    return before, self._hashlife.as_grid(later)
         while self.reached < number:
             self.advance(number)
         return before, self.grid
@@ -87,19 +92,20 @@ class LongRun:
         """Do a moment's work towards a generation. It may not complete any step."""
         stop_if_abandoned()
         steps = target - self.reached
-        self._update_budget()
         has_died_out = not self._tile_count and not self._like.rule.has_b0
         if has_died_out:
             self.reached = target
         elif self._hashlife:
             self._by_hashlife(self._hashlife, steps)
         else:
-            has_switched = self._prefers_hashlife(steps) and self._start_hashlife(steps)
+            has_switched = self.takes_hashlife(steps) and self._start_hashlife()
             if not has_switched:
                 self._by_tiles(steps)
 
-    def _prefers_hashlife(self, steps: int) -> bool:
-        if holds_tree(self._grid):
+    def takes_hashlife(self, steps: int) -> bool:
+        """Whether so many steps would be left to HashLife."""
+        self._update_budget()
+        if self._hashlife or holds_tree(self._grid):
             return True
         return self._may_suit_hashlife and self._budget.allows_a_try(steps)
 
@@ -111,7 +117,7 @@ class LongRun:
         try:
             run = tile_run(self._grid, steps, self._threads)
         except TileLimitError as error:
-            if or_by_hashlife and self._start_hashlife(steps):
+            if or_by_hashlife and self._start_hashlife():
                 return
             raise self._refusal(error) from None
         is_cut_short = run.steps == steps and steps < SIDE  # By the target, and not by the cells.
@@ -128,43 +134,42 @@ class LongRun:
             reason = "HashLife needs compiled code, which cannot run here"
         return LimitError(f"These cells cannot be stepped, since {reason}. {error.cause}")
 
-    def _start_hashlife(self, steps: int) -> bool:
+    def _start_hashlife(self) -> bool:
         """Move the cells into HashLife's table, if that can be done."""
         if self._like.size or not hashlife_policy.can_run():
             return False
         self._budget.note_try(converts=not holds_tree(self._grid))
         self._table = self._table or self._spare.take(self._like.rule)
-        was_used = not self._table.is_empty
-        self._hashlife = HashLifeSteps.of(self._table, self._grid, FIRST_POWER, self._threads)
+        self._hashlife = HashLifeSteps.of(self._table, self._grid, self._threads)
         if self._hashlife:
             self._grid = self._like  # Let go of its tiles.
-            if was_used:
-                self.reached += self._hashlife.try_longest_step(steps)
         return self._hashlife is not None
 
     def _by_hashlife(self, hashlife: HashLifeSteps, steps: int) -> None:
-        length = hashlife.next_length(steps)
+        length = self._lengths.next(steps)
+        # Half of the budget is kept for shorter steps, which pay sooner.
+        allowance = self._budget.left / 2 if hashlife.fits_tiles else inf
         try:
-            taken, cost = hashlife.advance(steps)
+            later, cost = hashlife.later(length, int(min(max(allowance, 0), LONGEST_CALL)))
         except FullError:
             self._start_afresh(hashlife, steps, length)
             return
-        self.reached += taken
-        self._budget.note_hashlife_work(taken, cost)
+        if later:
+            hashlife.square, self.reached = later, self.reached + length
+        self._lengths.note_work(length, cost, later is not None, allowance)
+        self._budget.note_hashlife_work(length if later else 0, cost)
         self._update_budget()
-        is_losing = not self._budget.allows_going_on(steps_under_way=0 if taken else length)
-        if is_losing and hashlife.fits_tiles and self.reached < self._last:
+        if self._budget.left < 0 and hashlife.fits_tiles and self.reached < self._last:
             self._grid, self._hashlife = in_tiles(self.grid), None
 
     def _start_afresh(self, hashlife: HashLifeSteps, steps: int, length: int) -> None:
-        """Empty a full table. If it filled before even one step had ended, halve the step."""
+        """Empty a full table, and go on from the present cells."""
         self._grid, self._hashlife = self.grid, None
-        power = length.bit_length() - 1
-        if hashlife.has_taken_none:
-            power -= 1
         hashlife.table.clear()
-        if power >= 0:
-            self._hashlife = HashLifeSteps.of(hashlife.table, self._grid, power, self._threads)
+        if self._spare.on_full:
+            self._spare.on_full()
+        if self._lengths.makes_way(length):
+            self._hashlife = HashLifeSteps.of(hashlife.table, self._grid, self._threads)
         if self._hashlife:
             self._grid = self._like
         else:

@@ -1,6 +1,8 @@
 """A generation as users have it: its grid, its figures, and what a picture of it should show."""
 
+from collections.abc import Callable
 from dataclasses import InitVar, dataclass, field
+from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
 import numpy as np
@@ -11,6 +13,7 @@ from lifestore.engine import Area, Location
 from lifestore.formats.pattern import Pattern, with_details, with_source
 from lifestore.grid import Grid, public, small_picture
 from lifestore.history.endings import Escape
+from lifestore.history.events import JUMP
 from lifestore.history.origin import Origin, Symbols
 from lifestore.members import redirecting, refusing
 from lifestore.storage.reader import Reader
@@ -31,6 +34,15 @@ class MainPart(NamedTuple):
         return self.decomposition.at(proved) - self.decomposition.main_part(proved)
 
 
+Changes = tuple[int, int] | Callable[[], tuple[int, int]]
+"""Births and deaths or, after a jump, the work of counting them."""
+
+
+def _when_read(getter: Callable[["Generation"], int]) -> int:
+    """For a field that is worked out only when it is read. pandas shows no plain property."""
+    return cast(int, property(getter))
+
+
 @redirecting(
     (Grid, "generation.grid"),
     generation="generation.number",
@@ -47,23 +59,27 @@ class Generation:
     world: str
     number: int
     grid: Grid
-    births: int
-    deaths: int
+    births: int = field(default=_when_read(lambda self: self._counted()[0]), init=False, hash=False)
+    deaths: int = field(default=_when_read(lambda self: self._counted()[1]), init=False, hash=False)
     edited: bool
     symbols: Symbols = field(repr=False)
     origin: Origin = field(repr=False)
-    # pandas makes a column of each field. So the population is one, though it is counted only when
-    # it is read, and the main part is not.
     population: int = field(
-        default=cast(int, property(lambda self: self.grid.population)),
-        init=False,
-        repr=False,
-        compare=False,
+        default=_when_read(lambda self: self.grid.population), init=False, repr=False, compare=False
     )
+    _changes: InitVar[Changes]
     _main_part: InitVar[MainPart | None] = None
 
-    def __post_init__(self, _main_part: MainPart | None) -> None:
-        object.__setattr__(self, "_main_part", _main_part)
+    def __post_init__(self, _changes: Changes, _main_part: MainPart | None) -> None:
+        vars(self).update(_changes=_changes, _main_part=_main_part)
+
+    def _counted(self) -> tuple[int, int]:
+        if callable(changes := vars(self)["_changes"]):
+            changes = vars(self)["_changes"] = changes()
+        return cast(tuple[int, int], changes)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_changes": self._counted()}
 
     @property
     def cells(self) -> list[Location]:
@@ -92,10 +108,16 @@ def main_part_of(generation: Generation) -> MainPart | None:
 
 
 def read_generation(reader: Reader, world: str, number: int) -> Generation:
-    grid, births, deaths = reader.with_figures(number)
-    is_edit = reader.timeline.event_range(number).entry.is_edit
+    entry = reader.timeline.event_range(number).entry
+    changes: Changes
+    if entry.every == JUMP and not reader.timeline.setup.blank.size:
+        grid = reader.grid(number)
+        changes = reader.stored_changes(number) or partial(reader.counted_changes, number)
+    else:  # In this order, a grid that has to be stepped to is one step from the one before.
+        changes = reader.stored_changes(number) or reader.counted_changes(number)
+        grid = reader.grid(number)
     escape = escape_of(reader, number)
-    return generation_from(reader, world, number, grid, births, deaths, escape, is_edit)
+    return generation_from(reader, world, number, grid, changes, escape, entry.is_edit)
 
 
 def escape_of(reader: Reader, number: int) -> Escape | None:
@@ -109,15 +131,14 @@ def generation_from(
     world: str,
     number: int,
     grid: engine.Grid,
-    births: int,
-    deaths: int,
+    changes: Changes,
     escape: Escape | None,
     edited: bool = False,
 ) -> Generation:
     setup = reader.timeline.setup
     main_part = _main_part(reader, escape, number) if escape and number >= escape.start else None
     return Generation(
-        world, number, public(grid), births, deaths, edited, setup.symbols, setup.origin, main_part
+        world, number, public(grid), edited, setup.symbols, setup.origin, changes, main_part
     )
 
 

@@ -20,6 +20,7 @@ from lifestore.errors import InputError
 from lifestore.notebook import tabular
 from lifestore.queries.segments import ROWS_AT_ONCE, Series, segments, series
 from lifestore.queries.walk import Progress, batches_after, check_steps, part_of, walk
+from lifestore.storage.chain import UNCOUNTED
 from lifestore.storage.reader import Reader
 from lifestore.storage.timeline import EventRange
 
@@ -135,7 +136,9 @@ def _of_one_event(reader: Reader, first: int, last: int) -> Iterable[Ints]:
     source = reader.timeline.original(first)
     start, end = source.first, min(source.last, source.first + last - first)
     if source.is_stored and (source.entry.every == 1 or end == start):
-        return [source.owner.figures(start, min(end, start + ROWS_AT_ONCE - 1))]
+        stored = source.owner.figures(start, min(end, start + ROWS_AT_ONCE - 1))
+        if UNCOUNTED not in stored:
+            return [stored]
     return _by_growth(reader, source._replace(last=end)) or _stepped(reader, start, end)
 
 

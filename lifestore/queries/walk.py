@@ -233,4 +233,4 @@ def replay(reader: Reader, world: str, numbers: range) -> Iterator[Generation]:
         for batch in batches_after(reader.grid(start), start, last, reader.stepper):
             rows = zip(count(batch.grids.first), batch.grids, batch.figures.tolist())
             for number, grid, (_, births, deaths) in rows:
-                yield generation_from(reader, world, number, grid, births, deaths, escape)
+                yield generation_from(reader, world, number, grid, (births, deaths), escape)

@@ -30,6 +30,8 @@ LENGTH = 64
 ROW_BYTES = 100
 
 LARGEST_INTEGER = 2**63 - 1
+# In place of the births and deaths of a jump. It goes straight to its end, and never sees them.
+UNCOUNTED = -1
 
 _FIGURES = struct.Struct("<4q")
 
@@ -81,9 +83,10 @@ def _checksum(world: int, figures: Sequence[int], digest: bytes, large: str | No
     return xxh3_64_intdigest(content if large is None else content + large.encode(), world) >> 1
 
 
-def whole_snapshot(world: int, generation: int, grid: Grid, before: Grid) -> Snapshot:
-    """A row that needs no other."""
-    exact = grid.population, *births_and_deaths(before, grid)
+def whole_snapshot(world: int, generation: int, grid: Grid, before: Grid | None) -> Snapshot:
+    """A row that needs no other. Without the grid `before`, births and deaths are UNCOUNTED."""
+    changes = (UNCOUNTED, UNCOUNTED) if before is None else births_and_deaths(before, grid)
+    exact = grid.population, *changes
     large = " ".join(map(str, exact)) if max(exact) > LARGEST_INTEGER else None
     population, births, deaths = (min(figure, LARGEST_INTEGER) for figure in exact)
     digest, cells = digest_of(grid), codec.encode(grid)

@@ -48,16 +48,18 @@ class Reader:
         """The generation before one, which for generation 0 is all dead."""
         return self.grid(number - 1) if number else self.timeline.setup.blank
 
-    def with_figures(self, number: int) -> tuple[Grid, int, int]:
-        """A generation's grid, births and deaths."""
+    def stored_changes(self, number: int) -> tuple[int, int] | None:
+        """A generation's births and deaths, if its snapshot has them."""
         event_range = self.timeline.original(number)
-        if event_range.is_stored:
-            grid = self.grid(number)
-            _, births, deaths = self._row(event_range, event_range.first).figures
-            return grid, births, deaths
-        # In this order, the later is one step from the earlier.
-        before, grid = self.grid(event_range.first - 1), self.grid(number)
-        return grid, *births_and_deaths(before, grid)
+        if not event_range.is_stored:
+            return None
+        _, births, deaths = self._row(event_range, event_range.first).figures
+        return None if births == chain.UNCOUNTED else (births, deaths)
+
+    def counted_changes(self, number: int) -> tuple[int, int]:
+        """The same, from the cells. After a jump, that takes another."""
+        first = self.timeline.original(number).first
+        return births_and_deaths(self.grid(first - 1), self.grid(number))
 
     def decomposition(
         self, escape: Escape, grid_at: Callable[[int], Grid] | None = None

@@ -11,6 +11,7 @@ from lifestore.storage import chain
 from lifestore.storage.chain import Snapshot
 from lifestore.storage.reader import Reader
 from lifestore.storage.world_rows import OvertakenError
+from lifestore.worlds.ending_checks import EndingChecks
 from lifestore.worlds.ending_watch import EndingWatch
 from lifestore.worlds.entry_maker import EntryMaker
 from lifestore.worlds.goal import Goal
@@ -25,13 +26,15 @@ _MOST_BYTES, _MOST_DIGESTS = 4_000_000, 8_000
 class Draft:
     """`snapshots` in memory. They follow `tip`, the latest entry that the run has seen."""
 
-    def __init__(self, reader: Reader, tip: Entry, goal: Goal, thinning: Thinning) -> None:
+    def __init__(
+        self, reader: Reader, tip: Entry, goal: Goal, thinning: Thinning, checks: EndingChecks
+    ) -> None:
         self.snapshots: list[Snapshot] = []
         self._reader, self._tip, self._goal, self._thinning = reader, tip, goal, thinning
         self._bytes = self._digests = 0
         self._deadline = time.monotonic() + thinning.commit_seconds
-        self._after_tip: Trajectory | None = None
-        self._watch = EndingWatch(reader, tip, self._grid, goal.until_repeat)
+        self._grid = _GridsFrom(reader, tip.generation).at
+        self._watch = EndingWatch(reader, tip, self._grid, checks)
 
     def add(self, recorded: Recorded) -> None:
         recorded.add_to(self.snapshots)
@@ -59,7 +62,7 @@ class Draft:
             except OvertakenError:
                 tip = world.tip()
                 self.snapshots = rebased(self._reader, self.snapshots, self._tip, tip)
-                self._tip, self._after_tip = tip, None
+                self._tip = tip
         self._goal.steps_done += entries[-1].generation - self._tip.generation
         self._thinning.note_commit(chain.size_of(self.snapshots))
         return entries[-1]
@@ -87,15 +90,6 @@ class Draft:
                 return Signature(row.figures[0], row.digest)
         return Signature.of(self._grid(generation))
 
-    def _grid(self, generation: int) -> Grid:
-        """Any generation: read from the store up to the tip, and stepped from there after it."""
-        latest = self._tip.generation
-        if generation <= latest:
-            return self._reader.grid(generation)
-        if self._after_tip is None:
-            self._after_tip = Trajectory(self._reader.grid(latest), self._reader.stepper, latest)
-        return self._after_tip[generation]
-
     # Only for a world that repeats or has settled
 
     def look_for_stored_cycle(self) -> None:
@@ -122,3 +116,19 @@ class Draft:
         else:
             result = Signature.of(self._reader.decomposition(ending, self._grid).at(last))
         return maker.entry(before, event_after_ending(last - before.generation, ending), result)
+
+
+class _GridsFrom:
+    """Any generation: read from the store up to the `latest`, and stepped from there after it."""
+
+    def __init__(self, reader: Reader, latest: int) -> None:
+        self._reader, self._latest = reader, latest
+        self._later: Trajectory | None = None
+
+    def at(self, generation: int) -> Grid:
+        reader, latest = self._reader, self._latest
+        if generation <= latest:
+            return reader.grid(generation)
+        if self._later is None:
+            self._later = Trajectory(reader.grid(latest), reader.stepper, latest)
+        return self._later[generation]

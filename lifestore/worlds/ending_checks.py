@@ -2,10 +2,11 @@
 
 A world's age is the number of steps since its last edit. Checks come at the powers of two and
 half-way between them: 1,024, 1,536, 2,048, 3,072 and so on. So they take an ever smaller part of a
-long run. They depend only on the generations, and never on how fast those come or which are stored.
+long run. They depend only on the generations, and not on how fast those come or which are stored.
+Only a jump, which can be far quicker than its checks, leaves out those that it has no time for.
 """
 
-from dataclasses import dataclass
+import time
 
 from lifestore.analysis.fate.trajectory import Trajectory
 from lifestore.engine import Grid
@@ -25,33 +26,43 @@ _MOST_BYTES_OTHERWISE = 1_500_000
 # The work of one check, in bytes times steps. More would find longer periods, and slow the run.
 _MOST_WORK = 50_000_000
 
+# A jump's checks may take so many seconds, and this share of its time. A check is left out if, at
+# its slowest, it would go past that. One of a small world takes only milliseconds.
+_FIRST_RATION_SECONDS, _SHARE_OF_A_JUMP = 0.1, 0.06
+_BYTES_CHECKED_A_SECOND, _ALWAYS_CHECKED_BYTES = 8_000_000, 50_000
 
-@dataclass(frozen=True)
+
 class EndingChecks:
-    """The checks of a world whose last edit was at generation `since`."""
+    """The checks of one run, in a world whose last edit was at generation `since`."""
 
-    since: int
-    starts_early: bool
+    def __init__(self, since: int, until_repeat: bool, is_jump: bool) -> None:
+        self.since = since
+        self._starts_early = until_repeat
+        self._is_rationed = is_jump and not until_repeat
+        self._began, self._seconds_spent = time.monotonic(), 0.0
 
-    @classmethod
-    def of(cls, grid: Grid, since: int, until_repeat: bool) -> "EndingChecks":
-        """Those of a run that starts from a grid."""
-        return cls(since, until_repeat or not tiles_can_reach(grid.bounds))
+    def starting_from(self, grid: Grid) -> "EndingChecks":
+        self._starts_early |= not tiles_can_reach(grid.bounds)
+        return self
 
     def next(self, generation: int) -> int:
         """The first generation after this one that is to be checked."""
         age = generation - self.since
-        first_age = _EARLY_FIRST_AGE if self.starts_early else _FIRST_AGE
+        first_age = _EARLY_FIRST_AGE if self._starts_early else _FIRST_AGE
         power = max(1 << max(age.bit_length() - 1, 0), first_age)
         ages = power, power * 3 // 2, power * 2
         return self.since + next(later for later in ages if later > age)
 
-    def most_bytes(self, generation: int) -> int:
-        """A generation that is larger than this goes without its check."""
+    def allows(self, generation: int, size: int) -> bool:
+        """Whether a generation of so many bytes gets its check."""
+        if self._is_rationed and size > _ALWAYS_CHECKED_BYTES:
+            ration = _FIRST_RATION_SECONDS + _SHARE_OF_A_JUMP * (time.monotonic() - self._began)
+            if self._seconds_spent + size / _BYTES_CHECKED_A_SECOND > ration:
+                return False
         for base, most in _MOST_BYTES_AT_POWERS_OF.items():
             if self._is_at_power_of(base, generation):
-                return most
-        return _MOST_BYTES_OTHERWISE
+                return size <= most
+        return size <= _MOST_BYTES_OTHERWISE
 
     def _is_at_power_of(self, base: int, generation: int) -> bool:
         age = generation - self.since
@@ -62,6 +73,14 @@ class EndingChecks:
 
     def ending(self, trajectory: Trajectory) -> Cycle | Escape | None:
         """What can be shown at the generation that a trajectory starts from."""
+        if not self.allows(trajectory.generation, nbytes(trajectory[trajectory.generation])):
+            return None
+        began = time.thread_time()
+        found = self._ending(trajectory)
+        self._seconds_spent += time.thread_time() - began
+        return found
+
+    def _ending(self, trajectory: Trajectory) -> Cycle | Escape | None:
         # A short run has no check, and so need not load these.
         from lifestore.analysis.fate.endings import ending_in
         from lifestore.analysis.fate.population_log import FIRST_LOOK, PopulationLog, affordable
@@ -69,8 +88,6 @@ class EndingChecks:
 
         generation, stepper = trajectory.generation, trajectory.stepper
         grid = trajectory[generation]
-        if nbytes(grid) > self.most_bytes(generation):
-            return None
         # Now and then it watches for longer, to see longer periods.
         longer = (generation - self.since) // 32 if self._is_at_power_of(4, generation) else 0
         populations = PopulationLog(grid, generation, stepper)

@@ -26,11 +26,11 @@ class EndingWatch:
     """Watches the generations of one draft, which follow `tip`, until it knows their `ending`."""
 
     def __init__(
-        self, reader: Reader, tip: Entry, grid_at: Callable[[int], Grid], until_repeat: bool
+        self, reader: Reader, tip: Entry, grid_at: Callable[[int], Grid], checks: EndingChecks
     ) -> None:
         self.ending = tip.ending
         self._reader, self._tip, self._grid_at = reader, tip, grid_at
-        self._checks = EndingChecks(tip.last_edit, until_repeat)
+        self._checks = checks
         self._finder = CycleFinder(grid_at, since=tip.last_edit)
         self._finder.watch(tip.generation, [tip.result.digest])
 

@@ -14,6 +14,7 @@ from traceback import clear_frames
 
 from lifestore.errors import LimitError
 from lifestore.history.entries import Entry
+from lifestore.history.events import JUMP
 from lifestore.storage.reader import Reader
 from lifestore.storage.world_rows import OvertakenError
 from lifestore.worlds.after_ending import AfterEnding
@@ -60,6 +61,7 @@ class Evolution:
         Taking the next result is what steps. A short run has one result, and commits once.
         """
         start, last, every = self._tip, self._goal.last_after(self._tip), self._thinning.every
+        self._checks = EndingChecks(start.last_edit, self._goal.until_repeat, every == JUMP)
         draft = self._new_draft()
         if draft.skips_rest:
             self._commit(draft)
@@ -91,14 +93,13 @@ class Evolution:
             return AfterEnding(reader, tip.ending, grid, tip.generation).results(last, every)
         # Nothing escapes from a finite world, and if every digest is seen, so is any cycle.
         digests_suffice = grid.size is not None and every == 1
-        until_repeat = self._goal.until_repeat
-        checks = None if digests_suffice else EndingChecks.of(grid, tip.last_edit, until_repeat)
+        checks = None if digests_suffice else self._checks.starting_from(grid)
         stops = Stops(reader.rows.id, tip.generation, last, every, checks)
         seconds_between_rows = 0 if self._turns.holds_lock else self._thinning.seconds_between_rows
         return Recording(reader.stepper, grid, stops, seconds_between_rows).results()
 
     def _new_draft(self) -> Draft:
-        return Draft(self._reader, self._tip, self._goal, self._thinning)
+        return Draft(self._reader, self._tip, self._goal, self._thinning, self._checks)
 
     def _commit(self, draft: Draft) -> None:
         self._tip = draft.commit(self._entry_maker)

@@ -95,7 +95,7 @@ class Stops(NamedTuple):
             due = self.next_check(due)
         return Recorded(grids.last, rows, grids.first, digests, self.every, to_check)
 
-    def snapshot_of_grid(self, generation: int, grid: Grid, before: Grid) -> Recorded:
+    def snapshot_of_grid(self, generation: int, grid: Grid, before: Grid | None) -> Recorded:
         row = chain.whole_snapshot(self.world, generation, grid, before)
         to_check = [(generation, grid)] if self.next_check(generation - 1) == generation else []
         return Recorded(generation, [row], generation, [row.digest], self.every, to_check)

@@ -2,11 +2,13 @@
 
 A `LongRun` goes from one stop to the next by the quickest means, and shows nothing in between. A
 row counts births and deaths, so a skip ends one generation short of its stop, and the last step is
-taken singly. A skip that takes long is broken by a provisional row, so that it can be committed.
+taken singly. But a jump by HashLife goes straight to its stop, and leaves them uncounted: 2**n - 1
+generations would take a step of every length. A skip that takes long is broken by a provisional
+row, so that it can be committed.
 """
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Generator, Iterator
 from contextlib import suppress
 from functools import partial
 from traceback import clear_frames
@@ -15,6 +17,7 @@ from lifestore.engine import Grid
 from lifestore.engine.grid import holds_tree, nbytes
 from lifestore.engine.limits import TileLimitError
 from lifestore.errors import LimitError
+from lifestore.history.events import JUMP
 from lifestore.native.long_run import LongRun
 from lifestore.native.stepper import Stepper
 from lifestore.native.tile_runs import step_batches
@@ -42,8 +45,8 @@ class Skipping:
         self.grid, self._reached = grid, stops.start
         self._stepper, self._stops = stepper, stops
         self._seconds_between_rows = seconds_between_rows
-        self._row_seconds = 0.0  # How long the latest stop's row took to make.
-        self._last_report_time = time.monotonic()
+        self._stop_seconds = self._row_seconds = 0.0  # What the latest grid and its row took.
+        self._last_row_time = self._last_report_time = time.monotonic()
 
     def encodings(self) -> Iterator[Encoding]:
         with suppress(TileLimitError):  # A long run goes on from there, if anything can.
@@ -73,60 +76,58 @@ class Skipping:
                 clear_frames(error.__traceback__)  # Let go of the run's arrays, to have room.
                 if run.reached > self._reached:  # Keep how far it got, if that can be done.
                     run.drop_table()
-                    yield self._stop_after(run)
+                    yield self._stop_at(run, run.reached)
                 raise
 
     def _long_skips(self, run: LongRun) -> Iterator[Encoding]:
         """Each stop, and one wherever a slow skip is broken."""
-        at = run.reached
-        last_row_time, stop_seconds = time.monotonic(), 0.0
-
-        def is_row_due() -> bool:
-            row_seconds = stop_seconds + self._row_seconds
-            allowed_seconds = max(self._seconds_between_rows, _SKIPPING_PER_ROW * row_seconds)
-            return time.monotonic() - last_row_time > allowed_seconds
-
-        while at < self._stops.last:
-            stop = self._stops.next(at)
-            yield from self._skip(run, at, stop - 1, is_row_due)
-            at = run.reached + 1
-            if at == stop and self._is_needless_stop(stop, run) and not is_row_due():
-                continue
+        while self._reached < self._stops.last:
+            generation = yield from self._skip(run, self._next_stop(run))
             began = time.monotonic()
-            made = self._stop_after(run)
-            stop_seconds = time.monotonic() - began
-            yield made
-            last_row_time = time.monotonic()
+            encoding = self._stop_at(run, generation)
+            self._stop_seconds = time.monotonic() - began
+            yield encoding
+            self._last_row_time = time.monotonic()
 
-    def _stop_after(self, run: LongRun) -> Encoding:
-        generation = run.reached + 1
-        before, self.grid = run.with_next_grid()
+    def _next_stop(self, run: LongRun) -> int:
+        """It leaves out each check that the world is too large to be given."""
+        stops = self._stops
+        stop = stops.next(self._reached)
+        while stops.checks and stop < stops.last and stop % stops.every:
+            if stops.checks.allows(stop, run.nbytes):
+                break
+            stop = stops.next(stop)
+        return stop
+
+    def _skip(self, run: LongRun, stop: int) -> Generator[Encoding, None, int]:
+        """Advance a run until it can give the stop's row, or a provisional one that is due."""
+        while run.reached < stop:
+            steps = stop - run.reached
+            goes_straight = self._stops.every == JUMP and steps > 1 and run.takes_hashlife(steps)
+            shortfall = 0 if goes_straight else 1
+            row = run.reached + shortfall
+            if row == stop or (row > self._reached + 1 and self._is_row_due()):
+                return row
+            run.advance(stop - shortfall)
+            if time.monotonic() - self._last_report_time > _REPORT_SECONDS:
+                reached = max(run.reached, self._reached)
+                yield partial(Recorded, reached, [], reached, [], self._stops.every, [])
+                self._last_report_time = time.monotonic()
+        return stop
+
+    def _is_row_due(self) -> bool:
+        row_seconds = self._stop_seconds + self._row_seconds
+        allowed_seconds = max(self._seconds_between_rows, _SKIPPING_PER_ROW * row_seconds)
+        return time.monotonic() - self._last_row_time > allowed_seconds
+
+    def _stop_at(self, run: LongRun, generation: int) -> Encoding:
+        """The row of the generation that a run has reached, or of the next."""
+        before, self.grid = (None, run.grid) if generation == run.reached else run.with_next_grid()
         self._reached = generation
         return partial(self._of_stop, generation, self.grid, before)
 
-    def _of_stop(self, generation: int, grid: Grid, before: Grid) -> Recorded:
+    def _of_stop(self, generation: int, grid: Grid, before: Grid | None) -> Recorded:
         began = time.monotonic()
         recorded = self._stops.snapshot_of_grid(generation, grid, before)
         self._row_seconds = time.monotonic() - began
         return recorded
-
-    def _skip(
-        self, run: LongRun, at: int, target: int, is_row_due: Callable[[], bool]
-    ) -> Iterator[Encoding]:
-        """Advance a run to `target`, or until a provisional row after generation `at` is due."""
-        while run.reached < target:
-            run.advance(target)
-            if is_row_due() and run.reached >= at:
-                return
-            if time.monotonic() - self._last_report_time > _REPORT_SECONDS:
-                reached = max(run.reached, at)
-                yield partial(Recorded, reached, [], reached, [], self._stops.every, [])
-                self._last_report_time = time.monotonic()
-
-    def _is_needless_stop(self, stop: int, run: LongRun) -> bool:
-        """Whether a stop is only for a check, which the world is far too large to be given."""
-        must_be_stored = stop == self._stops.last or stop % self._stops.every == 0
-        if must_be_stored or self._stops.checks is None:
-            return False
-        # The run is still one step short of the stop, so its size is only an estimate.
-        return run.nbytes > 2 * self._stops.checks.most_bytes(stop)

@@ -10,7 +10,7 @@ from lifestore.history.events import Forked
 from lifestore.notebook import tabular
 from lifestore.storage import tags
 from lifestore.storage.catalog import Catalog
-from lifestore.storage.chain import Snapshot
+from lifestore.storage.chain import UNCOUNTED, Snapshot
 from lifestore.storage.reader import Reader
 from lifestore.worlds.recomputing import ExpectedRows, FalseEventError, recomputed
 
@@ -146,9 +146,14 @@ def _agrees(reader: Reader, expected: Snapshot, stored: Snapshot | None) -> bool
         return False
     if stored == expected:
         return True
-    # The same cells may have been encoded another way, so it is enough that they can be read.
+    # The same cells may have been encoded or reached another way. Reading checks the row itself.
     try:
         reader.grid(expected.generation)
     except DamageError:
         return False
-    return stored._replace(base=expected.base, cells=expected.cells) == expected
+    is_uncounted = UNCOUNTED in (stored.births, expected.births)
+    compared = slice(1) if is_uncounted else slice(None)
+    return (stored.digest, stored.figures[compared]) == (
+        expected.digest,
+        expected.figures[compared],
+    )

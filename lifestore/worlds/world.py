@@ -151,15 +151,18 @@ class World:
         every: SupportsIndex | None = None,
         jump: bool = False,
         until_repeat: bool = False,
+        memory: SupportsIndex | str | None = None,
         progress: StepsProgress | None = None,
     ) -> Info:
         """Add generations: one, or with `until_repeat`, until the world repeats or has settled.
 
         With `every`, only its multiples and the last are stored, and with `jump` only the last. The
         rest are recomputed. With neither, all are stored, unless the run is very long.
+        `memory` is the most that HashLife's table may take, in bytes or as text such as "8G".
         """
         from lifestore.worlds.evolving import Evolution
         from lifestore.worlds.goal import Goal
+        from lifestore.worlds.memory_limit import memory_limit
 
         goal = Goal.of(steps, to, until_repeat)
         at_most_one(every=every, jump=bool(jump))
@@ -167,7 +170,8 @@ class World:
             every = check_count(every, "The distance between stored generations", least=1)
         if progress is not None:
             check_callable(progress, "`progress`")
-        Evolution(self._reader, goal, JUMP if jump else every, progress).run()
+        with memory_limit(self._reader.stepper.spare_table, memory):
+            Evolution(self._reader, goal, JUMP if jump else every, progress).run()
         return self.info()
 
     def edit(

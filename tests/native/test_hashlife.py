@@ -61,7 +61,7 @@ def test_a_long_run_gives_what_tiles_give_however_often_the_table_fills(hashed, 
 def stored_after_a_jump(path, grid, steps):
     with Store(path) as store:
         store.create("w", grid).evolve(steps, jump=True)
-    query = f"SELECT population, births, digest, cells FROM snapshots WHERE generation = {steps}"
+    query = f"SELECT population, digest, cells FROM snapshots WHERE generation = {steps}"
     [row] = sql(path, query)
     return row
 

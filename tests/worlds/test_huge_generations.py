@@ -58,9 +58,9 @@ def test_a_slow_jump_is_saved_on_the_way_though_it_is_too_large_to_check_for_an_
     world = store.create("gun", GUN)
     world.evolve(2**40, jump=True)
     save_a_jump_at_every_chance(monkeypatch)
-    world.evolve(to=2**42, jump=True)
+    assert world.evolve(2**40, jump=True).population == GUN.place().step(2**41).population
     stored = sql(store.path, "SELECT generation FROM snapshots")
-    assert (3 * 2**39,) in stored
+    assert any(2**40 < generation < 2**41 for (generation,) in stored)
 
 
 def test_a_huge_generation_is_forked_edited_and_tagged(store, gun):

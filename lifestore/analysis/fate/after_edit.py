@@ -84,7 +84,7 @@ def _with_streams(found: Fate[Grid], aside: list[Stream], edited: Trajectory) ->
         swept = [SweptRegion.of(part.boxes) for part in parts]
         period = lcm(*(part.period for part in parts + [stream.newest for stream in streams]))
         settled = Remains(parts, streams)
-        whole = Fate(Kind.SETTLES, generation, period, found.grid, generation, remains=settled)
+        whole = Fate(Kind.SETTLES, generation, period, found.grid, generation, _remains=settled)
         if len(settled.velocities) < 2:  # It may be one object as a whole, or have a cycle.
             return None
     else:

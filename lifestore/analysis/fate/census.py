@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Generic
 
 import numpy as np
 
-from lifestore.analysis.fate.look_ahead import Fate
+from lifestore.analysis.fate.look_ahead import Fate, remains_of
 from lifestore.analysis.fate.population_log import PopulationLog
 from lifestore.analysis.fate.settling import Part
 from lifestore.analysis.objects import apgcodes, components
@@ -122,7 +122,7 @@ def objects_of(fate: Fate[AnyGrid], stepper: Stepper | None = None) -> Counter[O
     stepper, decomposition = stepper or Stepper(), fate.decomposition
     if fate.growth:
         return _objects_of_growth(fate.growth, fate.generation, stepper)
-    if remains := fate.remains:
+    if remains := remains_of(fate):
         in_streams = _objects_in_streams(remains.streams, stepper)
         return objects_in_parts(remains.parts, stepper) + in_streams
     grid: Grid = seen_from(fate.grid, origin_for(fate.grid))

@@ -75,7 +75,7 @@ class Fate(Generic[AnyGrid]):
     decomposition: Decomposition | None = field(default=None, repr=False, compare=False)
     growth: "Growth | None" = field(default=None, repr=False, compare=False)
     trend: Trend | None = field(default=None, repr=False)
-    remains: "Remains | None" = field(default=None, repr=False, compare=False)
+    _remains: "Remains | None" = field(default=None, repr=False, compare=False)
 
     @property
     def sources(self) -> "list[Source]":
@@ -189,3 +189,7 @@ def of_decomposition(decomposition: Decomposition, lifespan: int, generation: in
     return Fate(
         kind, lifespan, decomposition.period, decomposition.at(lifespan), lifespan, decomposition
     )
+
+
+def remains_of(fate: Fate[AnyGrid]) -> "Remains | None":
+    return fate._remains

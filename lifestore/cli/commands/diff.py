@@ -117,7 +117,7 @@ def _placed(
     else:
         _check_size(path, pattern, beside.grid.size)
         grid = pattern.place(beside.grid.size, edges=surface_of(beside.grid), rule=beside.grid.rule)
-    return Generation(path, 0, grid, 0, 0, False, Symbols(), pattern.origin)
+    return Generation(path, 0, grid, False, Symbols(), pattern.origin, _changes=(0, 0))
 
 
 def _check_size(path: str, pattern: Pattern, world: Size | None) -> None:

@@ -18,6 +18,7 @@ from lifestore.cli.run_progress import run_progress
 from lifestore.errors import UsageError
 from lifestore.queries.info import Info
 from lifestore.worlds.goal import REPEAT_CAP
+from lifestore.worlds.memory_limit import bytes_of
 from lifestore.worlds.store import Store
 from lifestore.worlds.thinning import (
     MOST_ROWS_AFTER_ENDING,
@@ -30,6 +31,7 @@ from lifestore.worlds.world import World
 _UNTIL_REPEAT = (
     f"Stop once the world repeats or has settled, or else after --steps, by default {REPEAT_CAP:,}."
 )
+_MEMORY = "The most that a jump may use for its table, such as 256M or 8G. By default 1G."
 _EVERY = (
     "Store every Nth generation, and recompute the others when you read them. By default all are "
     f"stored. But a run stores fewer once it has written {THINNING_BYTES // 10**6} MB, or after "
@@ -58,6 +60,9 @@ def command(
     ] = False,
     every: Annotated[int | None, o.number_option(least=1, help=_EVERY)] = None,
     until_repeat: Annotated[bool, Option("--until-repeat", help=_UNTIL_REPEAT)] = False,
+    memory: Annotated[
+        int | None, Option(parser=o.parsed(bytes_of), metavar="SIZE", help=_MEMORY)
+    ] = None,
     quiet: o.Quiet = False,
     as_json: o.Json = False,
     db: o.Db = None,
@@ -86,7 +91,13 @@ def command(
         )
         with naming_last_generation(world), showing_progress as progress:
             info = world.evolve(
-                steps, to=to, every=every, jump=jump, until_repeat=until_repeat, progress=progress
+                steps,
+                to=to,
+                every=every,
+                jump=jump,
+                until_repeat=until_repeat,
+                memory=memory,
+                progress=progress,
             )
         if until_repeat:
             ending = _escape_in_words(world, info) or _why_it_stopped(info, total)

@@ -3,8 +3,9 @@
 HashLife is far quicker on a regular pattern and far slower on a chaotic one, and nobody can tell
 beforehand which a pattern is. So HashLife gets a trial, out of a budget of time:
 
-- The budget is a balance, which starts at zero, plus a loan. The loan is always a tenth of what
-  tiles would take for the rest of the run. So in a long run, HashLife goes first.
+- The budget is a balance, which starts at zero, plus a loan. The loan is a tenth of what tiles
+  would take for the rest of the run, or ten times as much if many of the tiles are alike.
+  So in a long run, HashLife goes first.
 - Each HashLife step adds to the balance what tiles would have taken for it, less its own cost.
 - When the budget is spent, tiles take over. Each tile run adds a tenth of its cost to the balance.
 - HashLife tries again once there is as much in the budget as it had for its last try.
@@ -16,14 +17,17 @@ a busy machine makes the same choices as an idle one.
 """
 
 from lifestore.engine import Grid
+from lifestore.engine.cells import variety
 from lifestore.engine.grid import cells_of
 from lifestore.engine.tiles import SIDE
 from lifestore.native import machine_code, tile_runners
 from lifestore.native.hashlife import table
 
-# Over fewer steps than these, HashLife cannot win back the cost of building its tree. They are for
-# a whole run, and for the steps up to the next generation that the run has to stop at.
-_SHORTEST_RUN, _SHORTEST_PART = 256, 64
+# Over fewer steps than these to the next stop, HashLife cannot win back the cost of its tree.
+_FEWEST_STEPS = 64
+
+# Of so many tiles, a soup has hardly two alike, and a machine has at least a tenth.
+_ENOUGH_TO_JUDGE, _VARIETY_OF_A_MACHINE = 1000, 0.9
 
 # What a tile run costs: for itself, for each tile that it lays out, and for each step of a tile.
 _RUN_COST, _SLOT_COST, _TILE_STEP_COST = 200_000, 1000, 125
@@ -45,7 +49,12 @@ _is_loaded = False
 
 
 def may_suit(grid: Grid, steps: int) -> bool:
-    return grid.size is None and steps >= _SHORTEST_RUN
+    return grid.size is None and steps >= _FEWEST_STEPS
+
+
+def is_regular(grid: Grid) -> bool:
+    cells = cells_of(grid)
+    return cells.tile_count > _ENOUGH_TO_JUDGE and variety(cells) < _VARIETY_OF_A_MACHINE
 
 
 def can_run() -> bool:
@@ -62,7 +71,8 @@ def allowance_for_cones(grid: Grid, steps: int) -> int:
 class Budget:
     """HashLife's budget in one run. The run keeps `tile_count` and `steps_left` up to date."""
 
-    def __init__(self) -> None:
+    def __init__(self, is_regular: bool) -> None:
+        self._trust = 1 / _TRIAL_FRACTION if is_regular else 1
         self.tile_count = self.steps_left = 0
         self._balance = 0.0  # All that has been paid in, less all that has been spent.
         self._had_for_last_try = 0.0
@@ -74,12 +84,12 @@ class Budget:
         is_worth_loading = _is_loaded or _saved_for_loading >= _FIRST_TRY
         smallest_try = _LATER_TRY if is_worth_loading else _FIRST_TRY
         needed = max(smallest_try, self._had_for_last_try, self._worth_the_conversion)
-        return steps >= _SHORTEST_PART and self._budget >= needed and can_run()
+        return steps >= _FEWEST_STEPS and self._budget >= needed and can_run()
 
-    def allows_going_on(self, steps_under_way: int) -> bool:
-        """Whether HashLife should keep the run. Going back to tiles has its cost too."""
-        likely_gain = steps_under_way * self._step_cost / 2  # Of a HashLife step that has paused.
-        return self._budget + likely_gain + self.tile_count * _CONVERSION_COST / 2 >= 0
+    @property
+    def left(self) -> float:
+        """What HashLife may still spend. Going back to tiles has its cost too."""
+        return self._budget + self.tile_count * _CONVERSION_COST / 2
 
     def note_try(self, converts: bool) -> None:
         global _is_loaded
@@ -103,9 +113,9 @@ class Budget:
 
     @property
     def _step_cost(self) -> float:
-        """Of one step by tiles. A tile that has come since the measure adds about two slots."""
+        """Of one step by tiles. A tile that has come since the measure is taken to be awake."""
         new_tiles = max(self.tile_count - self._measured_tile_count, 0)
-        return self._measured_step_cost + 2 * new_tiles * _SLOT_COST / SIDE
+        return self._measured_step_cost + new_tiles * (2 * _SLOT_COST / SIDE + _TILE_STEP_COST)
 
     @property
     def _worth_the_conversion(self) -> int:
@@ -115,5 +125,5 @@ class Budget:
     @property
     def _budget(self) -> float:
         rest_by_tiles = self._step_cost * self.steps_left
-        loan = max(_TRIAL_FRACTION * rest_by_tiles, min(rest_by_tiles, _LEAST_LOAN))
-        return self._balance + min(loan, _MOST_LOAN + self._worth_the_conversion)
+        loan = min(_TRIAL_FRACTION * rest_by_tiles, _MOST_LOAN + self._worth_the_conversion)
+        return self._balance + max(self._trust * loan, min(rest_by_tiles, _LEAST_LOAN))

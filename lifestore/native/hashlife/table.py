@@ -13,6 +13,7 @@ nothing else depends on them.
 """
 
 import math
+from collections.abc import Callable
 from concurrent.futures import Future
 from contextlib import suppress
 from typing import Any, NamedTuple
@@ -28,8 +29,10 @@ from lifestore.engine.tree import Nodes, Tree
 from lifestore.native import jobs, machine_code
 from lifestore.native.threads import Threads, result_of
 
-# A table never takes more than this. When it is full, it starts afresh from the present cells.
+# The most that a table takes, by default. When it is full, it starts afresh from the present cells.
 BUDGET_BYTES = 1 << 30
+# With less, hardly any pattern fits. With more, the numbers of the nodes would not fit 32 bits.
+LEAST_BYTES, MOST_BYTES = 1 << 20, 1 << 36
 
 # After a node's four quarters come its result, its result for one shorter power of two, that power,
 # and how many tiles of it are not empty, or 0 until they have been counted.
@@ -112,10 +115,12 @@ def _aligned_zeros(shape: tuple[int, ...], kind: type[np.integer]) -> NDArray[An
 class NodeTable:
     """All the nodes that HashLife has met under one rule, and their results."""
 
-    def __init__(self, rule: Rule) -> None:
-        self.rule = rule
-        # Three quarters are for the nodes. Their pages are touched only as they fill.
-        most_nodes = BUDGET_BYTES * 3 // 4 // NODE_BYTES
+    def __init__(self, rule: Rule, most_bytes: int) -> None:
+        self.rule, self.most_bytes = rule, most_bytes
+        # About a quarter is for the index, whose length is a power of two, and the rest is for the
+        # nodes. Their pages are touched only as they fill.
+        self._most_entries = 1 << round(math.log2(most_bytes / 4 / 8))
+        most_nodes = (most_bytes - 8 * self._most_entries) // NODE_BYTES
         self._nodes = _aligned_zeros((most_nodes, NODE_WORDS), np.int32)
         self._shared = _aligned_zeros((SHARED_WORDS,), np.int64)
         self._job = self._new_job()
@@ -139,16 +144,11 @@ class NodeTable:
         """About how many nanoseconds the kernel has worked on this table, on the first thread."""
         return int(self._job.spent)
 
-    @property
-    def is_empty(self) -> bool:
-        return bool(self._shared[USED] == LEAF_NODES)
-
     def clear(self) -> None:
         self._shared[[USED, INDEXED]] = LEAF_NODES, 0  # Node 0 serves as an empty leaf too.
         for job in self._jobs:
             job.set(next_node=0, chunk_end=0, newly_indexed=0)
-        # The last quarter is for the index, which grows within it.
-        self._room_for_index = _aligned_zeros((BUDGET_BYTES // 4 // 8,), np.uint64)
+        self._room_for_index = _aligned_zeros((self._most_entries,), np.uint64)
         self._use_index(self._room_for_index[:_FIRST_INDEX])
 
     def _use_index(self, index: Words) -> None:
@@ -310,14 +310,17 @@ class SpareTable:
     """A table that is kept between jobs, so that nearby generations are quick to reach."""
 
     def __init__(self) -> None:
+        self.most_bytes = BUDGET_BYTES
+        self.on_full: Callable[[], None] | None = None  # For whoever can give it more.
         self._kept: list[NodeTable] = []
 
     def take(self, rule: Rule) -> NodeTable:
         """It is one job's alone until that gives it back, whatever other threads do."""
         with suppress(IndexError):
-            if (table := self._kept.pop()).rule == rule:
+            table = self._kept.pop()
+            if (table.rule, table.most_bytes) == (rule, self.most_bytes):
                 return table
-        return NodeTable(rule)
+        return NodeTable(rule, self.most_bytes)
 
     def give_back(self, table: NodeTable, error: BaseException | None) -> None:
         """An error that ended the job may have left the table half changed, so it is not kept."""
