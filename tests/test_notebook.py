@@ -52,7 +52,7 @@ def world(store):
         ("world.summary()", "maximum|population: 5, generation: 0", 0),
         ("next(world.stats(3))", "generation|3|population|5", 0),
         ("world.why((0, 0))", "reason|stays dead", 1),
-        ("world.find('glider')", "generation|x|y|0", 0),
+        ("world.find('glider')", "generation|x|y|stamp|0", 0),
         ("world.find('block')", "No rows", 0),
         ("world.diverge(world.fork('f', 4, toggle=[(0, 0)]))", "first|4", 0),
     ],

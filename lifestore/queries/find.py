@@ -4,8 +4,9 @@ The pattern becomes templates (see templates.py), and each batch of frames is te
 all. In a segment with a period, only the first period is searched, and its matches are repeated.
 Where a world has the same cells in many places, they are searched only once (see engine/atlas.py).
 
-Until they become `Match`es, matches are rows of four numbers: the generation, the x and y of the
-top left corner, and the x of the anchor, which is the first live cell of the top row.
+Until they become `Match`es, matches are rows of five numbers: the generation, the x and y of the
+top left corner, the index of the template, and the x of the anchor, which is the first live cell of
+the top row.
 """
 
 from collections.abc import Iterator
@@ -33,13 +34,23 @@ from lifestore.storage.reader import Reader
 _BATCHES_AHEAD = 3
 
 
-@tabular()
-class Match(NamedTuple):
-    """`x` and `y` are the top left of the pattern's live cells."""
-
+class _Place(NamedTuple):
     generation: int
     x: int
     y: int
+
+
+@tabular("stamp")
+class Match(_Place):
+    """`x` and `y` are the top left of the live cells. It unpacks as `generation, x, y`.
+
+    After the pattern's name, `stamp` stamps those cells. It is text such as `rotate=90 at=4,7`.
+    """
+
+    stamp: str
+
+    def __repr__(self) -> str:
+        return f"Match(generation={self.generation}, x={self.x}, y={self.y}, stamp={self.stamp!r})"
 
 
 class _Searched(NamedTuple):
@@ -74,13 +85,18 @@ class Search:
             for reached, rows in self._search(start, stop):
                 if progress:
                     progress(reached)
-                generations, xs, ys, _ = rows.T
-                yield from map(Match, generations.tolist(), xs.tolist(), ys.tolist())
+                yield from self._matches_of(rows)
                 if segment.period:
                     to_repeat += rows.tolist()
             check_walk(length)
             if segment.period and to_repeat:
                 yield from self._repeats(to_repeat, segment.period, segment.last)
+
+    def _matches_of(self, rows: Ints) -> Iterator[Match]:
+        for generation, x, y, template in rows[:, :4].tolist():
+            match = Match(generation, x, y)
+            match.stamp = f"{self._templates[template].words} at={x},{y}".lstrip()
+            yield match
 
     def _search(self, first: int, last: int) -> Iterator[tuple[int, Ints]]:
         """For each part of a range, its last generation and its matches."""
@@ -114,7 +130,7 @@ class Search:
         x = anchor_x + left[template]
         if self._torus:
             x %= self._torus.width
-        rows = np.column_stack([generation, x, y, anchor_x])
+        rows = np.column_stack([generation, x, y, template, anchor_x])
         if region := self._region:
             greatest_x = region.x + region.width - width[template]
             greatest_y = region.y + region.height - height[template]
@@ -124,24 +140,22 @@ class Search:
     def _repeats(self, first_period: list[list[int]], period: int, last: int) -> Iterator[Match]:
         """The matches of a segment's later periods, up to its `last` generation."""
         moves = self._moves(first_period, period, last)
-        rows = np.array(first_period)[:, :3] + moves
+        rows = np.array(first_period)[:, :4] + moves
         while rows[0, 0] <= last:  # The first row is the earliest.
-            for generation, x, y in _in_order(rows).tolist():
-                if generation <= last:
-                    yield Match(generation, x, y)
+            yield from self._matches_of(_in_order(rows[rows[:, 0] <= last]))
             rows += moves
 
     def _moves(self, rows: list[list[int]], period: int, last: int) -> Ints:
-        """What a period adds to the generation, x and y of each match. In an escape, some fly."""
-        moves = np.zeros((len(rows), 3), np.int64)
+        """What a period adds to the first four numbers of each match. In an escape, some fly."""
+        moves = np.zeros((len(rows), 4), np.int64)
         moves[:, 0] = period
         ending = self._reader.timeline.ending_at(last)
         if isinstance(ending, Escape):
             decomposition = self._reader.decomposition(ending)
-            for move, (generation, _, y, anchor_x) in zip(moves, rows, strict=True):
+            for move, (generation, _, y, _, anchor_x) in zip(moves, rows, strict=True):
                 anchor, steps = (anchor_x, y), generation - decomposition.generation
                 part = next(part for part in decomposition.parts if anchor in part.after(steps))
-                move[1:] = [int(speed * period) for speed in part.velocity]
+                move[1:3] = [int(speed * period) for speed in part.velocity]
         return moves
 
 

@@ -416,11 +416,12 @@ class World:
         progress: Progress | None = None,
     ) -> Iterator[Match]:
         """Each place and time at which a pattern stands, in any orientation and phase."""
+        from lifestore.formats.stamps import Stamp, cells_on
         from lifestore.queries.find import Search
 
         check_plain(self._timeline.setup.blank, "Finding a pattern", _STUDY_A_COPY)
         numbers, rule = generations(self, first, last), self._timeline.setup.blank.rule
-        pattern = as_pattern(what).place(edges=Edges.OPEN, rule=rule)
+        pattern = cells_on(Stamp(what), Grid(rule=rule))
         search = Search(self._reader, pattern, self._region(region))
         return search.matches(numbers[0], numbers[-1], progress)
 

@@ -29,7 +29,7 @@ def command(
     as_json: o.Json = False,
     db: o.Db = None,
 ) -> None:
-    """Say when and where a pattern first appears.
+    """Say when and where a pattern first appears, and how it is turned.
 
     It may be in any orientation and phase. The exit code is 1 if it is nowhere.
 
@@ -50,9 +50,10 @@ def command(
             for match in matches:
                 is_found = True
                 if as_json:
-                    print_json(match._asdict())
+                    print_json(match._asdict() | {"stamp": match.stamp})
                 else:
-                    print(f"generation {match.generation:,} at {match.x},{match.y}")
+                    place = f"generation {match.generation:,} at {match.x},{match.y}"
+                    print(f"{place}  stamp: {match.stamp}")
     if not is_found:
         say(f"It is nowhere in generations {numbers[0]:,} to {numbers[-1]:,}.")
         raise Exit(1)
