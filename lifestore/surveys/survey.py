@@ -26,6 +26,9 @@ from lifestore.surveys.plan import Plan, plan_in
 from lifestore.surveys.rows import Soup, first_columns, rows_of
 from lifestore.surveys.starts import CatagolueSoups, Flips, Listed, Setting
 
+# So many of the soups that reached the cap on steps are singled out. All of them may have.
+_MOST_CAPPED = 20
+
 _SoupKey = tuple[int, int]
 """The index of a soup's setting, and its number there."""
 
@@ -74,12 +77,13 @@ class _Totals(NamedTuple):
     """What one reading of all the soups gives.
 
     For lifespans and for populations, `peaks` has each block's greatest value, with the number of
-    the block's first soup.
+    the block's first soup. `capped` has the first few soups that reached the cap on steps.
     """
 
     settings: list[SettingSummary]
     lifespans: Counter[int]
     peaks: dict[str, list["_Rank"]]
+    capped: list[_SoupKey]
 
 
 class _Rank(NamedTuple):
@@ -221,7 +225,7 @@ class Survey:
 
     @cached_property
     def _totals(self) -> _Totals:
-        totals = _Totals(Results(), Counter(), {"lifespans": [], "populations": []})
+        totals = _Totals(Results(), Counter(), {"lifespans": [], "populations": []}, [])
         for setting_index, (setting, done) in enumerate(
             zip(self._plan.settings, self._done, strict=True)
         ):
@@ -231,6 +235,8 @@ class Survey:
                 lifespans.update(block.lifespans)
                 cut_offs.update(filter(None, block.cut_offs))
                 total_population += sum(filter(None, block.populations))
+                if len(totals.capped) < _MOST_CAPPED and CutOff.STEPS in block.cut_offs:
+                    totals.capped.extend(_capped(setting_index, block))
                 for column, peaks in totals.peaks.items():
                     if peak := max(filter(None, getattr(block, column)), default=0):
                         peaks.append(_Rank(-peak, setting_index, block.numbers[0]))
@@ -315,6 +321,11 @@ def _ranks(setting_index: int, block: SoupColumns, column: str) -> Iterator[_Ran
     return (_Rank(-figure, setting_index, number) for figure, number in figures if figure)
 
 
+def _capped(setting_index: int, block: SoupColumns) -> Iterator[_SoupKey]:
+    cut_offs = zip(block.numbers, block.cut_offs, strict=True)
+    return ((setting_index, number) for number, cut_off in cut_offs if cut_off == CutOff.STEPS)
+
+
 def _median(counts: Counter[int]) -> float | None:
     if not counts:
         return None
@@ -332,6 +343,11 @@ def rows_leaving(survey: Survey, what: State, only: bool) -> Iterator[Soup]:
     return (
         row for setting_index, soup in soups for row in rows_of(survey._plan, setting_index, soup)
     )
+
+
+def first_capped(survey: Survey) -> list[Soup]:
+    """The first few rows that reached the cap on steps."""
+    return survey._rows_at(survey._totals.capped[:_MOST_CAPPED])
 
 
 def flips_of(survey: Survey) -> Iterator[tuple[int, int, int | None, int | None]]:

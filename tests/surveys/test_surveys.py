@@ -120,6 +120,14 @@ def test_a_seed_stays_text_in_a_spreadsheet(life, root):
     assert row.split(",")[4] == f"'{root}0"
 
 
+@pytest.mark.parametrize(("soups", "steps"), [(30, 1000), (40, 5)])
+def test_the_first_soups_that_reach_the_cap_on_steps_are_among_the_finds(life, store, soups, steps):
+    finds = life.json(f"survey s --soups {soups} --steps {steps}")["finds"]
+    capped = [soup.seed for soup in store.survey("s") if soup.lifespan is None]
+    assert [find["seed"] for find in finds if find["lifespan"] is None] == capped[:20] != []
+    assert life("survey s").stdout.count(f"Has not settled after {steps:,} ") == len(capped[:20])
+
+
 @pytest.mark.parametrize("options", ["--root 'a $b'", "--size 24x24 --edges dead --rule tlife"])
 def test_each_find_comes_with_the_command_that_makes_it_a_world(life, options):
     report = life.json(f"survey s --soups 30 {options}")

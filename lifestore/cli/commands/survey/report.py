@@ -19,7 +19,7 @@ from lifestore.formats.symmetries import ASYMMETRIC
 from lifestore.grid import Grid
 from lifestore.queries.summary import Extreme, Summary
 from lifestore.surveys.rows import Soup, row_class
-from lifestore.surveys.survey import Found, SettingSummary, Survey, plan_of
+from lifestore.surveys.survey import Found, SettingSummary, Survey, first_capped, plan_of
 from lifestore.text import listed
 
 if TYPE_CHECKING:
@@ -198,6 +198,8 @@ def _finds(survey: Survey) -> list[tuple[str, Soup]]:
     for found in _rarest_of_each_sort(survey.objects)[:_RAREST]:
         what = f"{found.name or found.apgcode} ({found.count:,} in this survey)"
         finds.append((f"Has a rare object: {what}", found.examples[0]))
+    for soup in first_capped(survey):
+        finds.append((f"Has not settled after {out.counted(survey.steps, 'generation')}", soup))
     return finds
 
 
