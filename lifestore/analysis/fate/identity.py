@@ -6,19 +6,18 @@ from fractions import Fraction
 from math import gcd
 from typing import SupportsIndex
 
-import numpy as np
-
 from lifestore.analysis.fate import census, measures
 from lifestore.analysis.fate import look_ahead as fates
+from lifestore.analysis.fate.backgrounds import flight_of
 from lifestore.analysis.fate.look_ahead import OBJECT_KINDS, Fate, Kind
 from lifestore.analysis.fate.periods import least_repeat
 from lifestore.analysis.fate.sources import Source, SourceKind
 from lifestore.analysis.fate.trend import Trend
 from lifestore.analysis.objects import apgcodes
-from lifestore.analysis.objects.clusters import unwrapped
+from lifestore.analysis.objects.clusters import set_free
 from lifestore.analysis.objects.description import Object, cells_by_phase, phases_of, with_apgcode
 from lifestore.analysis.objects.motion import Repeat
-from lifestore.analysis.objects.tracks import wrapped_grid
+from lifestore.analysis.objects.tracks import is_wrapped_as
 from lifestore.engine import Grid, Rule, arrays, limits
 from lifestore.engine.checks import check_count
 from lifestore.engine.grid import AnyGrid, cells_of, has_died_out, holds_tree
@@ -61,7 +60,8 @@ class Identity:
     All is proved but the `trend`, which is what the population did up to generation `seen_to`.
     An object has its shape back after a `period`. A finite world that holds it repeats as a whole
     after a `world_period`, from its `lifespan` on. A grid that is not back after a period that was
-    given is `unknown`, and `seen_to` is that period.
+    given is `unknown`, and `seen_to` is that period. One that may be either a spaceship or an
+    oscillator is `unknown` too, but has a `world_period`.
     """
 
     kind: Kind
@@ -113,6 +113,8 @@ def identify(grid: Grid, fate: Fate[AnyGrid]) -> Identity:
     if kind is Kind.EMPTY:
         period = None
     found = Identity(kind, period, lifespan=fate.lifespan, world_period=world_period)
+    if grid.rule.has_b0 and (ship := _as_a_ship_under_b0(found, grid)):
+        return ship
     if kind in OBJECT_KINDS and period:
         return _of_an_object(found, grid, period)
     seen_to = fate.generation if fate.trend else None
@@ -131,6 +133,11 @@ def by_period(grid: Grid, period: SupportsIndex) -> Identity:
     world_period = repeat.period if repeat and grid.size else None
     if grid.size and (free_object := _repeat_on_the_plane(grid, world_period or steps, stepper)):
         grid, repeat = free_object
+    if grid.rule.has_b0:
+        kind = Kind.OSCILLATOR if repeat and repeat.period > 1 else Kind.UNKNOWN
+        ship = _as_a_ship_under_b0(Identity(kind, lifespan=0, world_period=world_period), grid)
+        if ship and (ship.period is None or steps % ship.period == 0):
+            return ship
     if repeat is None:
         return Identity(Kind.UNKNOWN, seen_to=steps)
 
@@ -141,6 +148,15 @@ def by_period(grid: Grid, period: SupportsIndex) -> Identity:
     if holds_tree(grid) or _cells_in_a_phase(grid) * least > _MOST_CELLS_MEASURED:
         return found
     return _with_figures(found, grid, least)
+
+
+def _as_a_ship_under_b0(found: Identity, grid: Grid) -> Identity | None:
+    """What to say in place of what was found of the whole world, if it is or may be a spaceship."""
+    repeats = found.kind is Kind.OSCILLATOR
+    ship, is_told = flight_of(grid, found.world_period if repeats else None)
+    if ship:
+        return replace(found, kind=Kind.SPACESHIP, period=ship.period, dx=ship.dx, dy=ship.dy)
+    return replace(found, kind=Kind.UNKNOWN, period=None) if repeats and not is_told else None
 
 
 def _of_sources(sources: list[Source], rule: Rule) -> Identity:
@@ -215,7 +231,7 @@ def _kind_on_the_plane(grid: Grid) -> tuple[Grid, Kind, int] | None:
     """
     if grid.rule.has_b0:
         return None
-    free = _set_free(grid)
+    free = set_free(grid, grid.rule)
     fate = fates.of_grid(free, _STEPS_ON_THE_PLANE)
     if fate.kind not in OBJECT_KINDS or not fate.period:
         return None
@@ -228,23 +244,16 @@ def _repeat_on_the_plane(grid: Grid, period: int, stepper: Stepper) -> tuple[Gri
     """As `_kind_on_the_plane`, for an object whose period divides a given one."""
     if grid.rule.has_b0 or grid.population > _MOST_CELLS:
         return None
-    free = _set_free(grid)
+    free = set_free(grid, grid.rule)
     # Cells that the edges hold together may explode without them, so this comes before the jump.
     watched = min(period, _STEPS_ON_THE_PLANE, _MOST_CELLS // grid.population)
     if not _run_alike(grid, free, watched) or not (repeat := least_repeat(free, period, stepper)):
         return None
     # The edges may yet disturb it in the steps that were not watched.
     for steps in {repeat.period, period}:
-        if not _are_alike(stepper.step(grid, steps), stepper.step(free, steps)):
+        if not is_wrapped_as(stepper.step(grid, steps), stepper.step(free, steps)):
             return None
     return free, repeat
-
-
-def _set_free(grid: Grid) -> Grid:
-    """A finite world's cells on the open plane, in one piece if they lie across a seam."""
-    as_one_cluster = np.zeros(grid.population, np.int64)
-    x, y = unwrapped(grid, as_one_cluster, *arrays.cells(grid))
-    return arrays.from_cells(Grid(rule=grid.rule), x, y)
 
 
 def _run_alike(finite: Grid, free: Grid, steps: int) -> bool:
@@ -252,12 +261,6 @@ def _run_alike(finite: Grid, free: Grid, steps: int) -> bool:
     stepper = Stepper()
     for _ in range(steps):
         finite, free = stepper.step(finite, 1), stepper.step(free, 1)
-        if not _are_alike(finite, free):
+        if not is_wrapped_as(finite, free):
             return False
     return True
-
-
-def _are_alike(finite: Grid, free: Grid) -> bool:
-    if finite.population != free.population:
-        return False
-    return wrapped_grid(finite, arrays.cell_rows(free)) == finite

@@ -197,6 +197,13 @@ def unwrapped(like: Grid, cluster: Ints, x: Ints, y: Ints) -> tuple[Ints, Ints]:
     return x, y
 
 
+def set_free(grid: Grid, rule: Rule) -> Grid:
+    """A finite world's cells on the open plane, in one piece if they lie across a seam."""
+    as_one_cluster = np.zeros(grid.population, np.int64)
+    x, y = unwrapped(grid, as_one_cluster, *arrays.cells(grid))
+    return arrays.from_cells(Grid(rule=rule), x, y)
+
+
 def in_one_piece(cluster: Ints, values: Ints, side: int) -> Ints:
     """Positions along a wrapping axis, shifted so that no cluster is cut by the seam.
 

@@ -27,5 +27,11 @@ def by_apgcode() -> dict[str, Named]:
     return dict(reversed(names()))  # Reversed, so that a code's first name wins.
 
 
+def other_names(name: str) -> list[str]:
+    """The further names of the object that is shown by this one."""
+    codes = {code for code, named in by_apgcode().items() if named.name == name}
+    return [named.name for code, named in names() if code in codes and named.name != name]
+
+
 def known(apgcode: str | None, rule: Rule) -> Named | None:
     return by_apgcode().get(apgcode) if apgcode and rule == CONWAY else None

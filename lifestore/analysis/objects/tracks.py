@@ -111,6 +111,13 @@ def wrapped_grid(like: Grid, cells: Ints) -> Grid:
     return arrays.from_cells(like, *cells.T)
 
 
+def is_wrapped_as(finite: Grid, free: Grid) -> bool:
+    """Whether a finite world holds just the cells that a grid on the open plane does."""
+    if finite.population != free.population:
+        return False
+    return wrapped_grid(finite, arrays.cell_rows(free)) == finite
+
+
 def moved_within(grid: Grid, dx: int, dy: int) -> Grid:
     """A grid's cells moved within its own world."""
     return wrapped_grid(grid, arrays.cell_rows(grid) + np.array([dx, dy])) if dx or dy else grid

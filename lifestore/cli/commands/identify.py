@@ -9,6 +9,7 @@ from lifestore.analysis.fate.identity import Emission, Identity
 from lifestore.analysis.fate.look_ahead import Fate, Kind
 from lifestore.analysis.fate.trend import Trend
 from lifestore.analysis.objects.description import heading_of
+from lifestore.analysis.objects.named_objects import other_names
 from lifestore.cli import options as o
 from lifestore.cli.option_groups import LookAhead, Subject, grid_and_fate
 from lifestore.cli.output import counted, print_json, print_table
@@ -63,7 +64,8 @@ def command(
     # A row is left out if its value is None, zero or empty.
     rows = {
         "Name": found.name,
-        "Kind": _kind_in_words(found, fate) if fate else _verdict_on_a_period(found),
+        "Also called": found.name and ", ".join(other_names(found.name)),
+        "Kind": _kind_in_words(found, fate),
         "Trend": found.trend and f"{found.trend}, as far as it was seen: {_TRENDS[found.trend]}",
         "Period": found.period and _period_in_words(found),
         "Mod": found.mod not in (None, found.period) and f"{found.mod:,} ({_MOD})",
@@ -85,7 +87,13 @@ def _leaves(fate: Fate[Grid]) -> str | None:
     return None if is_stepped_whole(fate.grid) else str(censuses.of_fate(fate))
 
 
-def _kind_in_words(found: Identity, fate: Fate[Grid]) -> str:
+def _kind_in_words(found: Identity, fate: Fate[Grid] | None) -> str:
+    """There is no fate if a period was given."""
+    if found.kind is Kind.UNKNOWN and found.world_period:
+        repeats = f"its world repeats every {found.world_period:,} generations"
+        return f"unknown: {repeats}, but it may be a spaceship or an oscillator"
+    if fate is None:
+        return _verdict_on_a_period(found)
     if found.kind is Kind.UNKNOWN:
         return f"unknown: nothing is proved by generation {fate.generation:,}"
     if found.kind is Kind.SETTLES and has_died_out(fate.grid):

@@ -69,3 +69,9 @@ def test_an_object_and_its_finite_world_each_have_their_period(life):
 def test_identify_tests_a_given_period(life):
     assert life.json("identify -p pulsar --period 30") == life.json("identify -p pulsar")
     assert "not the same after 4 generations" in life("identify -p pulsar --period 4").stdout
+
+
+def test_an_object_is_given_all_its_names(life):
+    lines = [line.split() for line in life("identify -p sir-robin").stdout.splitlines()]
+    assert lines[:2] == [["Name", "Sir", "Robin"], ["Also", "called", "282P6H2V1"]]
+    assert "Also called" not in life("identify -p glider").stdout

@@ -1,0 +1,61 @@
+"""Whether the cells of a finite world are a spaceship, under a rule with B0.
+
+Empty space comes alive under such a rule, so an object is the cells that differ from a background,
+which is all dead or all alive. Those cells can be stepped on the open plane, by a rule without B0
+that depends on the background. They are followed there for as long as the world does the same.
+"""
+
+from typing import NamedTuple
+
+from lifestore.analysis.fate.periods import repeat_between
+from lifestore.analysis.objects.clusters import set_free
+from lifestore.analysis.objects.motion import Repeat
+from lifestore.analysis.objects.tracks import is_wrapped_as
+from lifestore.engine import Grid, Rule, arrays, rule_text
+from lifestore.engine.grid import torus_of
+from lifestore.engine.transforms import inverted
+from lifestore.native.stepper import Stepper
+
+# Cells are followed for at most so many steps, and for at most so many cells in all of those.
+_MOST_STEPS, _MOST_CELLS = 2000, 20_000_000
+
+
+class Flight(NamedTuple):
+    """`ship` is how the cells fly, if they do. `is_told` is false if that is not known."""
+
+    ship: Repeat | None = None
+    is_told: bool = True
+
+
+def flight_of(grid: Grid, world_period: int | None) -> Flight:
+    """The `world_period` is given if the whole world is known to be back after so many steps."""
+    background = first_background = 2 * grid.population > grid.frame.area
+    cells = inverted(grid) if background else grid
+    if cells.is_empty:
+        return Flight()
+    steps = min(world_period or _MOST_STEPS, _MOST_STEPS, _MOST_CELLS // cells.population)
+    if not steps:
+        return Flight(is_told=False)
+
+    rules = {state: _seen_against(grid.rule, state) for state in (False, True)}
+    free = first = set_free(cells, Rule([], []))
+    stepper = Stepper()
+    for step in range(1, steps + 1):
+        rule, background = rules[background]
+        free = stepper.step(arrays.from_cells(Grid(rule=rule), *arrays.cells(free)), 1)
+        grid = stepper.step(grid, 1)
+        if free.is_empty or not is_wrapped_as(inverted(grid) if background else grid, free):
+            # Only on a plain torus is a ship sure to look the same as it crosses an edge.
+            return Flight(is_told=bool(torus_of(grid)))
+        later = arrays.from_cells(first, *arrays.cells(free))
+        if background == first_background and (repeat := repeat_between(first, later, step)):
+            return Flight(repeat if repeat.dx or repeat.dy else None)
+    return Flight(is_told=steps == world_period)
+
+
+def _seen_against(rule: Rule, background: bool) -> tuple[Rule, bool]:
+    """The rule of the cells that differ from a background, and the background a step later."""
+    # Inverting every cell of a 3x3 block reverses the order of the 512 blocks.
+    outcomes = rule.outcomes[::-1] if background else rule.outcomes
+    next_background = bool(outcomes[0])
+    return Rule.of(rule_text.spelling_of(outcomes ^ next_background)), next_background
