@@ -57,3 +57,16 @@ def test_no_kind_is_stated_for_a_ship_that_lies_across_a_twisted_edge(store, lif
         found = life.json(f"identify {options}")
         assert (found["kind"], found["period"], found["world_period"]) == ("unknown", None, 96)
         assert "a spaceship or an oscillator" in life(f"identify {options}").stdout
+
+
+@pytest.mark.parametrize("period", [None, 18])
+@pytest.mark.parametrize(("flashes", "world_period"), [(False, 9), (True, 18)])
+def test_no_kind_is_stated_for_a_line_that_moves_round_a_torus(flashes, world_period, period):
+    # Each cell copies the one to its north-west, or its opposite, but the end of a line dies.
+    def lives(block):
+        is_an_end = sum(block) == 1
+        return (block[0] and not is_an_end) != flashes
+
+    rule = as_map([lives(block) for block in product((0, 1), repeat=9)])
+    found = Grid("9x5", [(0, y) for y in range(5)], rule=rule).identify(period=period)
+    assert (found.kind, found.period, found.world_period) == ("unknown", None, world_period)

@@ -8,7 +8,7 @@ from typing import SupportsIndex
 
 from lifestore.analysis.fate import census, measures
 from lifestore.analysis.fate import look_ahead as fates
-from lifestore.analysis.fate.backgrounds import flight_of
+from lifestore.analysis.fate.flights import Flight, flight_of, goes_round
 from lifestore.analysis.fate.look_ahead import OBJECT_KINDS, Fate, Kind
 from lifestore.analysis.fate.periods import least_repeat
 from lifestore.analysis.fate.sources import Source, SourceKind
@@ -113,7 +113,7 @@ def identify(grid: Grid, fate: Fate[AnyGrid]) -> Identity:
     if kind is Kind.EMPTY:
         period = None
     found = Identity(kind, period, lifespan=fate.lifespan, world_period=world_period)
-    if grid.rule.has_b0 and (ship := _as_a_ship_under_b0(found, grid)):
+    if grid.size and (ship := _as_a_possible_ship(found, grid)):
         return ship
     if kind in OBJECT_KINDS and period:
         return _of_an_object(found, grid, period)
@@ -133,9 +133,9 @@ def by_period(grid: Grid, period: SupportsIndex) -> Identity:
     world_period = repeat.period if repeat and grid.size else None
     if grid.size and (free_object := _repeat_on_the_plane(grid, world_period or steps, stepper)):
         grid, repeat = free_object
-    if grid.rule.has_b0:
+    if grid.size:
         kind = Kind.OSCILLATOR if repeat and repeat.period > 1 else Kind.UNKNOWN
-        ship = _as_a_ship_under_b0(Identity(kind, lifespan=0, world_period=world_period), grid)
+        ship = _as_a_possible_ship(Identity(kind, lifespan=0, world_period=world_period), grid)
         if ship and (ship.period is None or steps % ship.period == 0):
             return ship
     if repeat is None:
@@ -150,13 +150,15 @@ def by_period(grid: Grid, period: SupportsIndex) -> Identity:
     return _with_figures(found, grid, least)
 
 
-def _as_a_ship_under_b0(found: Identity, grid: Grid) -> Identity | None:
-    """What to say in place of what was found of the whole world, if it is or may be a spaceship."""
-    repeats = found.kind is Kind.OSCILLATOR
-    ship, is_told = flight_of(grid, found.world_period if repeats else None)
+def _as_a_possible_ship(found: Identity, grid: Grid) -> Identity | None:
+    """What to say in place of what was found of a finite world, if it is or may be a spaceship."""
+    period = found.world_period if found.kind is Kind.OSCILLATOR else None
+    ship, is_told = flight_of(grid, period) if grid.rule.has_b0 else Flight()
     if ship:
         return replace(found, kind=Kind.SPACESHIP, period=ship.period, dx=ship.dx, dy=ship.dy)
-    return replace(found, kind=Kind.UNKNOWN, period=None) if repeats and not is_told else None
+    if period and (not is_told or goes_round(grid, period)):
+        return replace(found, kind=Kind.UNKNOWN, period=None)
+    return None
 
 
 def _of_sources(sources: list[Source], rule: Rule) -> Identity:

@@ -1,12 +1,15 @@
-"""Whether the cells of a finite world are a spaceship, under a rule with B0.
+"""Whether the cells of a finite world are a spaceship, where they cannot simply be set free.
 
-Empty space comes alive under such a rule, so an object is the cells that differ from a background,
-which is all dead or all alive. Those cells can be stepped on the open plane, by a rule without B0
-that depends on the background. They are followed there for as long as the world does the same.
+Empty space comes alive under a rule with B0, so an object is the cells that differ from a
+background, which is all dead or all alive. Those cells can be stepped on the open plane, by a rule
+without B0 that depends on the background. They are followed for as long as the world does the same.
 """
 
 from typing import NamedTuple
 
+import numpy as np
+
+from lifestore.analysis.fate.cycles import prime_factors
 from lifestore.analysis.fate.periods import repeat_between
 from lifestore.analysis.objects.clusters import set_free
 from lifestore.analysis.objects.motion import Repeat
@@ -18,6 +21,8 @@ from lifestore.native.stepper import Stepper
 
 # Cells are followed for at most so many steps, and for at most so many cells in all of those.
 _MOST_STEPS, _MOST_CELLS = 2000, 20_000_000
+# A larger torus is not compared with its own shifts, for lack of memory.
+_LARGEST_SHIFTED = 2048 * 2048
 
 
 class Flight(NamedTuple):
@@ -51,6 +56,28 @@ def flight_of(grid: Grid, world_period: int | None) -> Flight:
         if background == first_background and (repeat := repeat_between(first, later, step)):
             return Flight(repeat if repeat.dx or repeat.dy else None)
     return Flight(is_told=steps == world_period)
+
+
+def goes_round(grid: Grid, period: int) -> bool:
+    """Whether a torus with this least period moves as a whole, as a ship does that touches itself.
+
+    It then has its shape back in another place after a part of the period. Half a period does not
+    count, since a shift that is undone by making it again has no direction.
+    """
+    if not torus_of(grid) or grid.frame.area > _LARGEST_SHIFTED:
+        return False
+    parts = {4 if prime == 2 else prime for prime in prime_factors(period)}
+    later = (Stepper().step(grid, period // part) for part in parts if period % part == 0)
+    return any(_is_shifted(grid, each) for each in later)
+
+
+def _is_shifted(grid: Grid, other: Grid) -> bool:
+    if grid.population != other.population:
+        return False
+    own, others = (np.fft.rfft2(each.to_numpy().astype(float)) for each in (grid, other))
+    # For every shift at once, how many live cells the two then share.
+    shared = np.fft.irfft2(own.conj() * others, grid.frame.size[::-1])
+    return bool(round(shared.max()) == grid.population)
 
 
 def _seen_against(rule: Rule, background: bool) -> tuple[Rule, bool]:
