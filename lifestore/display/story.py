@@ -108,14 +108,15 @@ def _kinds(parents: list[Story]) -> str:
 
 
 def _end(story: Story) -> str:
+    met = [_what(other) if other.period else _name(other) for other in story.ended_by]
+    others = listed(list(dict.fromkeys(met)))
     if story.until is None:
-        return "It lasts to the latest generation."
+        will_meet = f", and will meet {others}" if others else ""
+        return f"It lasts to the latest generation{will_meet}."
     lasts = f"It lasts to generation {story.until:,}"
     if story.is_ended_by_edit:
         return f"{lasts}, and is ended by the edit of generation {story.until + 1:,}."
-    met = [_what(other) if other.period else _name(other) for other in story.ended_by]
-    distinct = list(dict.fromkeys(met))
-    return f"{lasts}, and then meets {listed(distinct) or 'the edge of the world'}."
+    return f"{lasts}, and then meets {others or 'the edge of the world'}."
 
 
 def birth_replay_range(story: Story, grid: Grid, latest: int) -> tuple[int, int, Region | None]:

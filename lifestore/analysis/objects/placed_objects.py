@@ -4,6 +4,9 @@ A short window misses long periods, and a long one joins a ship to what it is ab
 objects of the longest window are taken out of the grid first, then those of each shorter one. Last,
 each small group of the cells that are left is run alone, to see whether it is an object that is
 just about to be disturbed.
+
+A circuit, such as a gun with an eater, repeats as a whole but is no object. Its ships are objects,
+and its other parts are what they would be if it were open.
 """
 
 from collections.abc import Iterable
@@ -28,6 +31,7 @@ from lifestore.analysis.objects.tracks import (
     TrackTable,
     tracks_in,
     tracks_of_shapes,
+    with_halo,
     wrapped_grid,
 )
 from lifestore.analysis.objects.windows import MOST_WATCHED, tries, windows
@@ -211,7 +215,7 @@ def _contents(
         if attempt > 0:
             clusters = clusters_of(rest, window, stepper, warm_up)
         found = [track.moved(ticks=warm_up) for track, _ in tracks_in(clusters, grid.rule)]
-        standing, rest = _take_out(found, rest)
+        standing, rest = _take_out(without_circuits(found, stepper), rest)
         tracks += standing
         if rest.is_empty:
             return Contents(tracks, [])
@@ -220,6 +224,37 @@ def _contents(
         standing, rest = _take_out(tracks_alone(rest, stepper, reach), rest)
         tracks += standing
     return Contents(tracks, groups_of(rest))
+
+
+def without_circuits(tracks: list[Track], stepper: Stepper) -> list[Track]:
+    """Those of some tracks that are objects. Copies of one shape are studied only once."""
+    shapes = {track.phases: track for track in tracks}
+    circuits = {phases for phases, track in shapes.items() if _is_a_circuit(track, stepper)}
+    return [track for track in tracks if track.phases not in circuits]
+
+
+def _is_a_circuit(whole: Track, stepper: Stepper) -> bool:
+    """Whether, among cells that stay in place, a ship flies free for a whole period of its own."""
+    # A whole that is back as soon as its ships are has no time to make one and to use it up.
+    if whole.repeat.moves or whole.repeat.period <= _WINDOW_ALONE:
+        return False
+    whole = Track(whole.phases, whole.repeat)
+    for clock, phase in enumerate(whole.phases.frames):
+        for track in tracks_alone(phase, stepper):
+            if track.repeat.moves and _keeps_apart(track.moved(ticks=clock), whole, clock):
+                return True
+    return False
+
+
+def _keeps_apart(ship: Track, whole: Track, start: int) -> bool:
+    """Whether nothing else of a whole is within reach of a ship, from a time to a period later."""
+    frames = whole.phases.frames
+    for clock in range(start, start + ship.repeat.period + 1):
+        phase = frames[clock % whole.repeat.period]
+        own = wrapped_grid(phase, ship.at(clock))
+        if with_halo(own, REACH) & phase != own:
+            return False
+    return True
 
 
 def _take_out(tracks: list[Track], grid: Grid) -> tuple[list[Track], Grid]:

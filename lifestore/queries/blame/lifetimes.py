@@ -24,8 +24,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lifestore.analysis.objects.matching import Matcher
-from lifestore.analysis.objects.tracks import Track, TrackTable
-from lifestore.engine import Ints
+from lifestore.analysis.objects.motion import AT_REST
+from lifestore.analysis.objects.tracks import Track, TrackTable, wrapped_grid
+from lifestore.engine import Grid, Ints
 from lifestore.engine.frames import Frames
 from lifestore.engine.geometry import REACH
 from lifestore.engine.grid import torus_of
@@ -67,6 +68,36 @@ def lifetimes(
     since = _BreakSearch(cursor, tracks, table, generations, _BACKWARDS).run_to(within[0])
     until = _BreakSearch(cursor, tracks, table, generations, _FORWARDS).run_to(within[-1])
     return [range(first, last + 1) for first, last in zip(since, until, strict=True)]
+
+
+def earlier_copy_that_ends(cursor: HistoryCursor, ship: Track) -> tuple[Track, int] | None:
+    """For a ship that is still flying in a circuit, one that went its way, and when it last stood.
+
+    What the ship will do in the next period, the one ahead of it did in the last. So the last
+    period is searched again and again, each time for the next ship ahead.
+    """
+    ending = cursor.reader.timeline.ending_at(cursor.latest)
+    if not (ending and ship.repeat.moves) or cursor.latest - ending.period < ending.start:
+        return None
+    last_period = range(cursor.latest - ending.period, cursor.latest + 1)
+
+    def latest_cells(track: Track) -> Grid:
+        return wrapped_grid(cursor.blank, track.at(cursor.clock(cursor.latest)))
+
+    own = latest_cells(ship)
+    if isinstance(ending, Escape):
+        decomposition = cursor.reader.decomposition(ending)
+        if AT_REST not in decomposition.velocities:
+            return None
+        if (own & decomposition.at(cursor.latest, AT_REST)).is_empty:
+            return None
+    while True:
+        ship = ship.moved(ticks=-ending.period)
+        (life,) = lifetimes(cursor, [ship], [last_period[0]], last_period)
+        if life[-1] < cursor.latest:
+            return ship, life[-1]
+        if latest_cells(ship) == own:  # It goes round a torus for ever.
+            return None
 
 
 class _BreakSearch:

@@ -23,7 +23,7 @@ from lifestore.engine.grid import torus_of
 from lifestore.engine.transforms import in_pieces, light_cone
 from lifestore.errors import Advice, Keyword, LimitError, NotFoundError
 from lifestore.queries.blame.history_cursor import HistoryCursor, live_cells_near
-from lifestore.queries.blame.lifetimes import lifetimes
+from lifestore.queries.blame.lifetimes import earlier_copy_that_ends, lifetimes
 from lifestore.queries.blame.parents import Parent, ParentSearch
 from lifestore.queries.walk import Progress
 from lifestore.storage.reader import Reader
@@ -52,7 +52,7 @@ class Story(Blame):
 
     All three are None beyond the depth that was asked for. The object that was asked about also
     tells how it ends, if it does: either `is_ended_by_edit`, or `ended_by` lists what is beside it
-    in the last generation in which it stands.
+    in the last generation in which it stands. For a ship in a circuit, that may be yet to come.
 
     A parent is as it was when it last took part. If it is a machine, its `source` is "gun",
     "puffer", "rake" or "machine", and it has run from `since` to `until`.
@@ -170,13 +170,17 @@ def _is_in_box_of(cells: Ints, cell: Location, grid: Grid) -> bool:
 def _contents(cursor: HistoryCursor, generation: int, part: Grid | None) -> Contents:
     """All that has a cell in a part of a generation. The tracks go by the world's clock."""
     reader, grid = cursor.reader, cursor.reader.grid(generation)
-    ending = reader.timeline.ending_at(generation)
-    period = ending.period if ending else 1
+    period = _period_at(cursor, generation)
     if part is None:
         contents = contents_of(grid, period, reader.stepper)
     else:
         contents = contents_at(grid, part, period, reader.stepper)
     return contents.moved(ticks=cursor.clock(generation))
+
+
+def _period_at(cursor: HistoryCursor, generation: int) -> int:
+    ending = cursor.reader.timeline.ending_at(generation)
+    return ending.period if ending else 1
 
 
 def _fields_of_object(
@@ -236,12 +240,24 @@ class _FamilyTree:
 
 def _with_its_end(cursor: HistoryCursor, story: Story, track: Track) -> Story:
     if story.until is None:
-        return story
-    grid, clock = cursor.reader.grid(story.until), cursor.clock(story.until)
-    own, broken_in = track.at(clock), story.until + 1
+        copy = earlier_copy_that_ends(cursor, track)
+        return replace(story, ended_by=_met_by(cursor, *copy)) if copy else story
+    broken_in = story.until + 1
     expected = track.at(cursor.clock(broken_in))
     if cursor.is_edit(broken_in) and cursor.is_touched_by(broken_in, expected, reach=1):
         return replace(story, is_ended_by_edit=True)
+    return replace(story, ended_by=_met_by(cursor, track, story.until))
+
+
+def _met_by(cursor: HistoryCursor, track: Track, until: int) -> list[PlacedObject]:
+    """What is beside an object in the last generation in which it stands.
+
+    That is studied without the object, which would keep a reflector from being seen to repeat.
+    """
+    grid, clock = cursor.reader.grid(until), cursor.clock(until)
+    own = track.at(clock)
+    others = grid - wrapped_grid(grid, own)
     # Whatever touches it a step later is made by cells that are at most so far from it.
-    beside = live_cells_near(grid, own, REACH + 1) - wrapped_grid(grid, own)
-    return replace(story, ended_by=_contents(cursor, story.until, beside).placed(grid, clock))
+    beside = live_cells_near(others, own, REACH + 1)
+    period = _period_at(cursor, until)
+    return contents_at(others, beside, period, cursor.reader.stepper).placed(grid)

@@ -24,7 +24,7 @@ from functools import partial
 import numpy as np
 
 from lifestore.analysis.fate.periods import least_repeat
-from lifestore.analysis.objects.placed_objects import tracks_alone
+from lifestore.analysis.objects.placed_objects import tracks_alone, without_circuits
 from lifestore.analysis.objects.tracks import Track, population_of, tracks_of_shapes, with_halo
 from lifestore.engine import Grid, Ints, Region, arrays, transforms
 from lifestore.engine.frames import Frames
@@ -329,4 +329,5 @@ class Tracer:
         if not least_repeat(grid, period, stepper):
             return []
         tracks = [track for track, _ in tracks_of_shapes([cells], rule, period, stepper)]
+        tracks = without_circuits(tracks, stepper)
         return tracks if population_of(tracks) == len(cells) else []

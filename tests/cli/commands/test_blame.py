@@ -32,6 +32,14 @@ def test_a_guns_glider_is_told_to_come_from_the_gun(life):
     assert gun.items() >= (wanted | {"x": 0, "y": 0, "width": 36, "height": 9}).items()
 
 
+def test_a_glider_in_a_closed_gun_is_told_what_it_will_meet(life):
+    life('new g --stamp gosper-gun --stamp "oo../o.o./..o./..oo at=62,48"')
+    life("evolve --to 600")
+    told = " ".join(life("blame 46,33").stdout.split())
+    assert "a glider heading south-east at 45,32. It was born in generation 495" in told
+    assert "It lasts to the latest generation, and will meet an eater 1 at 62,48." in told
+
+
 def test_a_story_says_which_edits_started_and_ended_a_gun(life):
     life("new g --pattern block")
     life("evolve --to 99")
