@@ -9,7 +9,7 @@ A circuit, such as a gun with an eater, repeats as a whole but is no object. Its
 and its other parts are what they would be if it were open.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, TypeVar
 
@@ -48,6 +48,8 @@ from lifestore.notebook import Results, tabular
 _USUAL_WINDOW = 64
 # Alone, a cluster gets time enough for the common objects, if it is as small as they are.
 _WINDOW_ALONE, _MOST_CELLS_ALONE = 4, 64
+# Ships are sought in so many phases of an oscillator at once, which takes little longer than one.
+_PHASES_AT_ONCE = 32
 # The search around a part of a grid starts so far out, which is enough for a small object.
 _FIRST_MARGIN = 160
 # Over a long window, a stream of ships is linked without end. So past this margin, only what is
@@ -239,11 +241,20 @@ def _is_a_circuit(whole: Track, stepper: Stepper) -> bool:
     if whole.repeat.moves or whole.repeat.period <= _WINDOW_ALONE:
         return False
     whole = Track(whole.phases, whole.repeat)
-    for clock, phase in enumerate(whole.phases.frames):
-        for track in tracks_alone(phase, stepper):
-            if track.repeat.moves and _keeps_apart(track.moved(ticks=clock), whole, clock):
-                return True
-    return False
+    return any(_keeps_apart(ship, whole, clock) for ship, clock in _ships_alone(whole, stepper))
+
+
+def _ships_alone(whole: Track, stepper: Stepper) -> Iterator[tuple[Track, int]]:
+    """Each group of cells that would be a ship if alone, and the phase that it is in."""
+    frames = whole.phases.frames
+    box = frames.envelope().frame.grown(REACH)
+    for first in range(0, len(frames), _PHASES_AT_ONCE):
+        clocks = range(len(frames))[first : first + _PHASES_AT_ONCE]
+        side_by_side = np.concatenate([whole.at(n) + np.array([n * box.width, 0]) for n in clocks])
+        for track in tracks_alone(wrapped_grid(frames[0], side_by_side), stepper):
+            if track.repeat.moves:
+                clock = (int(track.at(0)[0, 0]) - box.x) // box.width
+                yield track.moved(-clock * box.width, ticks=clock), clock
 
 
 def _keeps_apart(ship: Track, whole: Track, start: int) -> bool:

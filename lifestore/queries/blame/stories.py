@@ -170,17 +170,13 @@ def _is_in_box_of(cells: Ints, cell: Location, grid: Grid) -> bool:
 def _contents(cursor: HistoryCursor, generation: int, part: Grid | None) -> Contents:
     """All that has a cell in a part of a generation. The tracks go by the world's clock."""
     reader, grid = cursor.reader, cursor.reader.grid(generation)
-    period = _period_at(cursor, generation)
+    ending = reader.timeline.ending_at(generation)
+    period = ending.period if ending else 1
     if part is None:
         contents = contents_of(grid, period, reader.stepper)
     else:
         contents = contents_at(grid, part, period, reader.stepper)
     return contents.moved(ticks=cursor.clock(generation))
-
-
-def _period_at(cursor: HistoryCursor, generation: int) -> int:
-    ending = cursor.reader.timeline.ending_at(generation)
-    return ending.period if ending else 1
 
 
 def _fields_of_object(
@@ -259,5 +255,4 @@ def _met_by(cursor: HistoryCursor, track: Track, until: int) -> list[PlacedObjec
     others = grid - wrapped_grid(grid, own)
     # Whatever touches it a step later is made by cells that are at most so far from it.
     beside = live_cells_near(others, own, REACH + 1)
-    period = _period_at(cursor, until)
-    return contents_at(others, beside, period, cursor.reader.stepper).placed(grid)
+    return contents_at(others, beside, 1, cursor.reader.stepper).placed(grid)
