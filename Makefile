@@ -37,5 +37,5 @@ check-survey-kernels: install
 # An ordinary install in an environment of its own, since that is what users run.
 bench:
 	$(PYTHON) -m venv .venv/bench
-	.venv/bench/bin/pip install -q '.[cluster]' jax scipy
+	.venv/bench/bin/pip install -q '.[cluster,predecessor]' jax scipy
 	.venv/bench/bin/python benchmarks/run.py $(ONLY)

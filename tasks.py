@@ -14,7 +14,7 @@ FIRST_RUN = "new", "evolve --steps 5", "show --gen 3", "diff 0 3", "replay --no-
 
 def demo():
     """Show a first run, in a store that is then thrown away."""
-    _install(".", "installed")
+    _install(".[predecessor]", "installed")
     os.environ.pop("LIFE_WORLD", None)
     with tempfile.TemporaryDirectory() as folder:
         os.environ["LIFE_DB"] = str(Path(folder, "demo.db"))
@@ -32,7 +32,7 @@ def test():
 
 def install():
     """With the tools for tests and checks."""
-    _install(".[dev]", "installed-dev")
+    _install(".[dev,predecessor]", "installed-dev")
 
 
 def _install(what, mark_name):

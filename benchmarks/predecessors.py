@@ -1,4 +1,7 @@
-"""Running backwards, as whole commands. `$GARDENS` may name a folder of more Gardens of Eden."""
+"""Running backwards, as whole commands.
+
+`$GARDENS` may name a folder of more Gardens of Eden, and `$DENSE` one of patterns with parents.
+"""
 
 import os
 import shlex
@@ -42,11 +45,17 @@ def predecessors():
     for seed in range(10):
         fresh(soup(25, seed), steps=1)
         times.append(life("predecessor", runs=1).seconds)
-    report("A 25x25 torus, a step after a soup: the slowest of ten", max(times), 5)
+    report("A 25x25 torus, a step after a soup: the slowest of ten", max(times), 8)
 
     for word, picture in WORDS.items():
         seconds = life(f"predecessor --text {picture} --steps 3").seconds
-        report(f"{word}, of 19x5 cells, three steps", seconds, 10)
+        report(f"{word}, of 19x5 cells, three steps", seconds, 8)
+
+    if folder := os.environ.get("DENSE"):
+        for path in sorted(Path(folder).glob("*.rle")):
+            report(
+                path.name, life(f"predecessor --file {shlex.quote(str(path))}", runs=1).seconds, 8
+            )
 
     for side in 256, 512:
         fresh(soup(side), steps=10_000)

@@ -54,14 +54,18 @@ class Grid(engine.Grid):
         """The grid so many generations later."""
         return Stepper().step(self, check_count(steps, "The number of steps"))
 
-    def predecessor(self, steps: SupportsIndex = 1, seconds: float = SEARCH_SECONDS) -> Self | None:
+    def predecessor(
+        self, steps: SupportsIndex = 1, seconds: float = SEARCH_SECONDS, *, smallest: bool = False
+    ) -> Self | None:
         """A grid that becomes this one in so many steps, or None if there is provably none.
 
-        A search that has to give up raises `LimitError`.
+        With `smallest`, it has the fewest cells that are found in the time. A search that has to
+        give up with none raises `LimitError`.
         """
-        from lifestore.analysis.predecessors.search import predecessor
+        from lifestore.analysis.predecessors.request import predecessor
 
-        return predecessor(self, steps, seconds)
+        found = predecessor(self, steps, seconds, bool(smallest))
+        return found.grid if found else None
 
     def fate(self, limit: SupportsIndex = LOOK_AHEAD) -> "Fate[Grid]":
         """What becomes of this grid within so many generations."""

@@ -5,15 +5,17 @@ list of literals, and holds if any of them does. The solver seeks values that ma
 """
 
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from enum import Enum, auto
+from itertools import cycle
+from typing import Any
 
-from pysat.solvers import Cadical195
-
-from lifestore.errors import Advice, GaveUpError, Keyword
+from lifestore.errors import Advice, GaveUpError, Keyword, LifeError
 from lifestore.native.threads import Threads, result_of
 
 Clauses = list[list[int]]
+Problem = Callable[[], Iterable[Clauses]]
+"""Gives its clauses in batches, as often as it is asked."""
 Progress = Callable[[float, str], None]
 """Is told the seconds that have passed, and what is being worked on."""
 
@@ -28,11 +30,24 @@ _OPTIONS = {
     # Pauses to simplify the clauses gain nothing here, and make a slice last for seconds.
     "inprocessing": 0,
 }
+# Those options suit loose patterns, and CaDiCaL's own suit dense ones. So if the first solver has
+# not succeeded within so many conflicts, it takes turns with a second.
+_HEAD_START = 20_000
 
 
 class Unsolved(Enum):
     IMPOSSIBLE = auto()
     TOO_HARD = auto()
+
+
+def check_installed() -> None:
+    try:
+        import pysat  # noqa: F401
+    except ImportError:
+        raise LifeError(
+            "A search for a predecessor needs a SAT solver, so install lifestore[predecessor], "
+            "as by `pip install '.[predecessor]'` in lifestore's folder."
+        ) from None
 
 
 class Solver:
@@ -53,22 +68,60 @@ class Solver:
         if self._progress:
             self._progress(passed, self.remark)
 
-    def solve(self, batches: Iterable[Clauses], conflicts: float) -> set[int] | Unsolved:
+    def solve(self, problem: Problem, conflicts: float) -> set[int] | Unsolved:
         """The true variables of a solution, if it takes at most so many conflicts to find one."""
+        first = self._loaded(problem, _OPTIONS)
+        answer = self._by_turns([first], min(conflicts, _HEAD_START))
+        if answer is not Unsolved.TOO_HARD or conflicts <= _HEAD_START:
+            return answer
+        return self._by_turns([first, self._loaded(problem, {})], conflicts - _HEAD_START)
+
+    def ever_smaller(
+        self, problem: Problem, counted: list[int], below: int, conflicts: float
+    ) -> Iterator[set[int] | Unsolved]:
+        """Solutions in which fewer and fewer of some variables are true, and then why they end.
+
+        The first has fewer than `below`, which is at least 1. Each may take so many conflicts.
+        """
+        from pysat.card import ITotalizer
+
+        cadical = self._loaded(problem, _OPTIONS)
+        # A totalizer counts the true ones: its output n is true if more than n are.
+        with ITotalizer(counted, ubound=below, top_id=max(cadical.nof_vars(), *counted)) as total:
+            cadical.append_formula(total.cnf.clauses)
+            more_than = list(total.rhs)
+        while below:
+            cadical.add_clause([-more_than[below - 1]])
+            answer = self._by_turns([cadical], conflicts)
+            yield answer
+            if isinstance(answer, Unsolved):
+                return
+            below = len(answer.intersection(counted))
+        yield Unsolved.IMPOSSIBLE
+
+    def _loaded(self, problem: Problem, options: dict[str, int]) -> Any:
+        from pysat.solvers import Cadical195
+
         cadical = Cadical195()  # It frees itself, once the last slice has let go of it.
-        cadical.configure(_OPTIONS)
-        for clauses in batches:
+        cadical.configure(options)
+        for clauses in problem():
             self.check_time()
             cadical.append_formula(clauses)
+        return cadical
+
+    def _by_turns(self, solvers: list[Any], conflicts: float) -> set[int] | Unsolved:
+        """PySAT holds Python's lock while it solves, so two threads would be no quicker."""
+        turns = cycle(solvers)
         # On the main thread PySAT would take over Ctrl-C, and jump out of the solver's C++ for it.
         with Threads(1) as thread:
             while conflicts > 0:
                 self.check_time()
+                cadical = next(turns)
                 cadical.conf_budget(_CONFLICTS_IN_A_SLICE)
                 is_solved = result_of(thread.start(cadical.solve_limited))
                 if is_solved:
                     return {literal for literal in cadical.get_model() if literal > 0}
                 if is_solved is not None:
                     return Unsolved.IMPOSSIBLE
-                conflicts -= _CONFLICTS_IN_A_SLICE
+                conflicts -= _CONFLICTS_IN_A_SLICE / len(solvers)
         return Unsolved.TOO_HARD

@@ -142,3 +142,27 @@ def test_too_large_a_search_is_refused(side, steps, limit):
 def test_bad_steps_and_seconds_are_refused(steps, seconds):
     with pytest.raises(InputError, match="must be a"):
         Grid(cells=GLIDER).predecessor(steps, seconds)
+
+
+@pytest.mark.parametrize(
+    ("size", "surface"),
+    [((3, 3), "Tw,h"), ((9, 1), "Pw,h"), ((3, 3), "Kw*,h"), ((4, 2), "cylinder")],
+)
+@settings(max_examples=4)
+@given(rule=ANY_RULE, steps=st.integers(1, 2), chance=st.randoms(use_true_random=True))
+def test_the_smallest_is_as_small_as_brute_force_finds(size, surface, rule, steps, chance):
+    edges = surface.replace("w", str(size[0])).replace("h", str(size[1]))
+    blank, places = Grid(size, edges=edges, rule=rule), list(product(*map(range, size)))
+    states = [frozenset(compress(places, bits)) for bits in product((0, 1), repeat=len(places))]
+    after = {s: frozenset(reference.step_on(surface, s, size, rule.outcomes)) for s in states}
+    fewest = {}
+    for state in sorted(states, key=len):
+        fewest.setdefault(after[state] if steps == 1 else after[after[state]], len(state))
+    for target in chance.sample(list(fewest), min(len(fewest), 3)):
+        found = blank.with_cells(target).predecessor(steps, smallest=True)
+        assert (found.population, set(found.step(steps))) == (fewest[target], target)
+
+
+def test_each_of_many_objects_is_made_smallest():
+    blocks = [(20 * n + x, y) for n in range(30) for x in (0, 1) for y in (0, 1)]
+    assert Grid(None, blocks).predecessor(smallest=True).population == 3 * 30

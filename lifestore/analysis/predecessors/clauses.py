@@ -55,12 +55,25 @@ def clauses_of(cell_steps: Ints, rule: Rule) -> Iterator[Clauses]:
     yield [[-_DEAD]]
     for start in range(0, len(cell_steps), _CELL_STEPS_IN_A_BATCH):
         batch = cell_steps[start : start + _CELL_STEPS_IN_A_BATCH]
-        literals = (batch[:, None, :] * _clauses_of_rule(rule)).reshape(-1, 10)
-        holds_already = (literals == _ALIVE).any(axis=1)
-        yield [list(filter(None, clause)) for clause in literals[~holds_already].tolist()]
+        for places, signs in _clauses_by_length(rule):
+            literals = (batch[:, places] * signs).reshape(-1, places.shape[1])
+            holds_already = (literals == _ALIVE).any(axis=1)
+            yield literals[~holds_already].tolist()
 
 
 @lru_cache(maxsize=8)
+def _clauses_by_length(rule: Rule) -> list[tuple[Ints, Ints]]:
+    """For each length, a row for each clause: which of the ten literals it has, and their signs."""
+    clauses = _clauses_of_rule(rule)
+    lengths = np.count_nonzero(clauses, axis=1)
+    groups = []
+    for length in np.unique(lengths):
+        alike = clauses[lengths == length]
+        places = alike.nonzero()[1].reshape(-1, length)
+        groups.append((places, np.take_along_axis(alike, places, axis=1)))
+    return groups
+
+
 def _clauses_of_rule(rule: Rule) -> Ints:
     """A row for each clause, with 1 or -1 as the sign of each of the ten literals, or 0 for none.
 

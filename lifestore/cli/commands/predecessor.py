@@ -2,7 +2,7 @@
 
 import math
 from contextlib import suppress
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import BadParameter, Context, Exit, Option
 
@@ -16,6 +16,9 @@ from lifestore.formats import json_output
 from lifestore.formats.pattern import Pattern, with_source
 from lifestore.grid import SEARCH_SECONDS, Grid
 from lifestore.worlds.store import Store, create_evolved, free_name
+
+if TYPE_CHECKING:
+    from lifestore.analysis.predecessors.request import Found
 
 # In a pipe, cells that are spread over a larger area are written as RLE.
 _LARGEST_PICTURE = 1_000_000
@@ -36,6 +39,9 @@ _NewName = Annotated[
     str | None,
     Option("--as", metavar="NEW", help="Make a world of it, and evolve that by the same steps."),
 ]
+_Smallest = Annotated[
+    bool, Option("--smallest", help="Go on for the one with the fewest cells, within --seconds.")
+]
 _Seconds = Annotated[
     float,
     Option(parser=_parse_seconds, metavar="S", help="When to give up. By default after 60."),
@@ -50,6 +56,7 @@ def command(
     steps: _Steps = 1,
     new_name: _NewName = None,
     seconds: _Seconds = SEARCH_SECONDS,
+    smallest: _Smallest = False,
     quiet: o.Quiet = False,
     as_json: o.Json = False,
     db: o.Db = None,
@@ -62,31 +69,38 @@ def command(
     life predecessor soup@0
     life predecessor --pattern glider --steps 2
     life predecessor --text o.o.o/ooo.o/o.o.o --steps 3 --as hi
+    life predecessor --pattern glider --smallest
     life predecessor --file eden.rle --seconds 600
     """
     o.exit_with_2_on_errors(context)
     with subject as (grid, _), Store(db) as store:
         name = None if new_name is None else free_name(store, new_name)
         try:
-            found = _search(grid, steps, seconds)
+            answer = _search(grid, steps, seconds, smallest)
         except GaveUpError as error:
             if as_json:
-                _print_json("unknown", steps, grid)
+                _print_json(
+                    "unknown", steps, grid, proof={"proved_smallest": False} if smallest else {}
+                )
             say(refusal(error, ["--seconds"]))
             raise Exit(2) from None
+        found = answer.grid if answer else None
         if found is not None and name is not None:
             start = with_source(Pattern.of(found), f"a search {counted(steps, 'step')} back")
             create_evolved(store, name, start, steps)
 
     if as_json:
-        _print_json("none" if found is None else "found", steps, grid, found, name)
+        proof = {"proved_smallest": bool(answer and answer.is_smallest)} if smallest else {}
+        _print_json("none" if found is None else "found", steps, grid, found, name, proof=proof)
     elif found is None:
         eden = " They are a Garden of Eden." if steps == 1 else ""
         print_wrapped(f"Proved: nothing becomes these cells in {counted(steps, 'step')}.{eden}")
     elif not quiet:
         _draw(found, steps)
-    if found is None:
+    if answer is None:
         raise Exit(1)
+    if smallest:
+        say(_how_small(answer))
     if name is not None:
         watch = command_line(["life", "replay", name])
         say(f"Made {name!r}, with the given cells at generation {steps:,}. To watch: {watch}")
@@ -94,19 +108,39 @@ def command(
         say(f"Found a predecessor, {counted(steps, 'step')} back.")
 
 
-def _search(grid: Grid, steps: int, seconds: float) -> Grid | None:
-    from lifestore.analysis.predecessors.search import predecessor  # Help needs no solver.
+def _search(grid: Grid, steps: int, seconds: float, smallest: bool) -> "Found[Grid] | None":
+    from lifestore.analysis.predecessors.request import predecessor  # Help needs no solver.
 
     with progress_bar("Seconds of search", math.ceil(seconds)) as update:
-        return predecessor(grid, steps, seconds, lambda passed, part: update(int(passed), part))
+        return predecessor(
+            grid, steps, seconds, smallest, lambda passed, remark: update(int(passed), remark)
+        )
+
+
+def _how_small(found: "Found[Grid]") -> str:
+    cells = counted(found.grid.population, "cell")
+    if found.is_smallest:
+        return f"Proved: with {cells}, it is the smallest that there is."
+    if found.margin:
+        near = f"within {counted(found.margin, 'cell')} of the given ones"
+        return f"It has {cells}. None that stays {near} has fewer, but a wider one may."
+    return f"It has {cells}, the fewest that were found. There may be one with fewer."
 
 
 def _print_json(
-    result: str, steps: int, given: Grid, found: Grid | None = None, name: str | None = None
+    result: str,
+    steps: int,
+    given: Grid,
+    found: Grid | None = None,
+    name: str | None = None,
+    *,
+    proof: dict[str, bool],
 ) -> None:
     fields = {"result": result, "steps": steps, "world": None if found is None else name}
     cells = {"population": None if found is None else found.population, "cells": found}
-    print(*json_output.write(fields | json_output.setting_of(given) | cells), sep="", end="")
+    print(
+        *json_output.write(fields | json_output.setting_of(given) | proof | cells), sep="", end=""
+    )
 
 
 def _draw(found: Grid, steps: int) -> None:

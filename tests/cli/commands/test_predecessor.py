@@ -1,9 +1,12 @@
 import json
 import signal
+import sys
+from itertools import count
+from types import SimpleNamespace
 
 import pytest
 import reference
-from internals import evolving
+from internals import evolving, sat
 from reference import GLIDER, cells_of
 from support import read_screen
 
@@ -116,3 +119,38 @@ def test_a_long_search_shows_progress_and_ends_on_ctrl_c(start, store, hard):
     assert "Traceback" not in read_screen(screen)
     assert process.wait() == 130
     assert store.names() == ["hard"]
+
+
+@pytest.mark.parametrize(
+    ("rule", "is_proved", "words"),
+    [("B3/S23:T12,12", True, "the smallest"), ("B3/S23", False, "within 3 cells")],
+)
+def test_it_says_smallest_only_where_that_is_proved(life, rule, is_proved, words):
+    line = f"predecessor --pattern block --rule {rule} --smallest"
+    found, said = life.json(line), life(line).stderr
+    assert (found["population"], found["proved_smallest"]) == (3, is_proved)
+    assert words in said
+    assert ("smallest" in said) == is_proved
+
+
+def test_the_smallest_of_several_steps_can_be_made_a_world(life):
+    life("predecessor --pattern block --smallest --steps 2 --as small")
+    assert (len(life.cells("small@0")), len(life.cells("small@2"))) == (3, 4)
+
+
+def test_when_time_ends_it_gives_its_best_so_far(life, monkeypatch):
+    life("new --pattern pulsar")
+    # The clock moves on as it is read, so that time ends at the same point in every run.
+    ticks = count()
+    monkeypatch.setattr(sat, "time", SimpleNamespace(monotonic=lambda: next(ticks)))
+    found = life.json("predecessor --smallest --seconds 80")
+    assert (found["result"], found["proved_smallest"]) == ("found", False)
+    assert found["population"] < life.json("predecessor --seconds 1e6")["population"]
+
+
+def test_without_the_solver_it_says_what_to_install_and_the_rest_works(life, monkeypatch):
+    monkeypatch.setitem(sys.modules, "pysat", None)
+    life("new")
+    life("evolve --steps 5")
+    life("predecessor --help")
+    assert "install lifestore[predecessor]" in life("predecessor", code=2).stderr
