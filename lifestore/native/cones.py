@@ -5,7 +5,6 @@ half of those steps, that middle decides its own middle, and for the second half
 does. So a node that is centred on a region splits into ever smaller and shorter cones.
 """
 
-import sys
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
@@ -59,9 +58,8 @@ def split(cone: Cone, region: Region, spare: SpareTable, order: Order) -> Iterat
     """Short cones in place of a long one, for as long as HashLife finds them cheaply."""
     grid, generation, numbers = cone
     if allowance := hashlife_policy.allowance_for_cones(grid, numbers[-1] - generation):
-        table = spare.take(grid.rule)
-        limit = table.spent + allowance
-        try:
+        with spare.borrowed(grid.rule) as table:
+            limit = table.spent + allowance
             for _ in range(2):  # The table may have been nearly full to begin with.
                 with suppress(FullError):
                     rest = Cone(grid, generation, numbers)
@@ -72,8 +70,6 @@ def split(cone: Cone, region: Region, spare: SpareTable, order: Order) -> Iterat
                         numbers = earlier if order.is_backward else later
                     return
                 table.clear()
-        finally:
-            spare.give_back(table, sys.exception())
     if numbers:
         yield Cone(grid, generation, numbers)
 
@@ -85,15 +81,12 @@ def tally(cone: Cone, region: Region, spare: SpareTable) -> list[Stretch]:
     """
     grid, generation, numbers = cone
     if allowance := hashlife_policy.allowance_for_cones(grid, numbers[-1] - generation):
-        table = spare.take(grid.rule)
-        limit = table.spent + allowance
-        try:
+        with spare.borrowed(grid.rule) as table:
+            limit = table.spent + allowance
             for _ in range(2):  # The table may have been nearly full to begin with.
                 with suppress(FullError):
                     return _Splitter(table, cone, region, Order(), limit).tally()
                 table.clear()
-        finally:
-            spare.give_back(table, sys.exception())
     return [Stretch(numbers[0], numbers[-1], 1)]
 
 

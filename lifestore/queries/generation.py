@@ -109,13 +109,11 @@ def main_part_of(generation: Generation) -> MainPart | None:
 
 def read_generation(reader: Reader, world: str, number: int) -> Generation:
     entry = reader.timeline.event_range(number).entry
-    changes: Changes
-    if entry.every == JUMP and not reader.timeline.setup.blank.size:
-        grid = reader.grid(number)
-        changes = reader.stored_changes(number) or partial(reader.counted_changes, number)
-    else:  # In this order, a grid that has to be stepped to is one step from the one before.
-        changes = reader.stored_changes(number) or reader.counted_changes(number)
-        grid = reader.grid(number)
+    changes: Changes = reader.stored_changes(number) or partial(reader.counted_changes, number)
+    is_in_a_jump = entry.every == JUMP and not reader.timeline.setup.blank.size
+    if callable(changes) and not is_in_a_jump:  # The generation before is on the way to this one.
+        changes = changes()
+    grid = reader.grid(number)
     escape = escape_of(reader, number)
     return generation_from(reader, world, number, grid, changes, escape, entry.is_edit)
 

@@ -23,7 +23,7 @@ def found_in(pages: Pages) -> Iterator[tuple[str, Row, Cell]]:
         searches = 0
         for cell in cells:
             row = pages.row(page, cell)
-            table = _proved_table(row) or _likely_table(row)
+            table = _proved_table(row) or _likely_table(row, cell)
             if table is None and searches < _MOST_SEARCHES_A_PAGE:
                 searches += 1
                 row = mended(pages, cell)
@@ -73,7 +73,7 @@ def _partly_proved_table(row: Row) -> str | None:
     return None
 
 
-def _likely_table(row: Row) -> str | None:
+def _likely_table(row: Row, cell: Cell) -> str | None:
     """For a row that has no checksum of its own. A survey's results are checked afterwards."""
     match row:
         case int(), int(), int(), int() | None, int() | None, int() | None, str() | None:
@@ -86,7 +86,9 @@ def _likely_table(row: Row) -> str | None:
             return NAME_INDEX
         case int(), int(), int(), int(), int(), int(), bytes(), *_:  # Snapshots are computed again.
             return NEEDLESS
-        case (int(), int() | str(), int()) | (int(), int(), int() | bytes(), int()):
+        case (int(), int() | str(), int()) | (int(), int(), int() | bytes(), int()) if (
+            not cell.has_rowid
+        ):
             return NEEDLESS  # Another index.
         case (str(), str(), str(), int(), _) | (str(),):
             return NEEDLESS  # The schema, or the revision.

@@ -34,6 +34,10 @@ class Cell(NamedTuple):
     kind: int
     offset: int
 
+    @property
+    def has_rowid(self) -> bool:
+        return self.kind == _TABLE_LEAF
+
 
 class Pages:
     def __init__(self, file: BinaryIO) -> None:
@@ -60,7 +64,7 @@ class Pages:
         """The values in a cell, or none if it makes no sense."""
         with suppress(IndexError, ValueError):
             size, at = _varint(page, cell.offset)
-            rowid, at = _varint(page, at) if cell.kind == _TABLE_LEAF else (None, at)
+            rowid, at = _varint(page, at) if cell.has_rowid else (None, at)
             first, *others = _values(self._payload(page, at, size, cell.kind))
             return rowid if first is None else first, *others  # An id is stored as the rowid.
         return ()

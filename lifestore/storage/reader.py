@@ -53,6 +53,7 @@ class Reader:
         event_range = self.timeline.original(number)
         if not event_range.is_stored:
             return None
+        self.grid(number)  # This reports any damage, and the caller wants the cells anyway.
         _, births, deaths = self._row(event_range, event_range.first).figures
         return None if births == chain.UNCOUNTED else (births, deaths)
 

@@ -35,6 +35,9 @@ class Replacement:
         except Exception:
             kept.unlink(missing_ok=True)  # The damaged store is still in its place.
             raise
+        # A program that is waiting for the old file must give up before it gets the lock. It would
+        # otherwise take the new store's journal for its own.
+        Timer(2 * BUSY_SECONDS, self._held.pop_all().close).start()
         return kept
 
     def _swap(self, kept: Path) -> None:
@@ -50,9 +53,6 @@ class Replacement:
             self._write_over(kept)
             return
         self.new_path.replace(self._path)
-        # A program that is waiting for the old file must give up before it gets the lock. It would
-        # otherwise take the new store's journal for its own.
-        Timer(2 * BUSY_SECONDS, self._held.pop_all().close).start()
 
     def _write_over(self, kept: Path) -> None:
         """For a file that stays open, or a disk with no hard links. It is one transaction."""

@@ -61,6 +61,13 @@ def test_no_flip_in_the_types_of_a_world_lets_a_removal_take_it(life, store, wor
     assert_whole(store)
 
 
+def test_a_flipped_bit_in_which_world_is_current_is_put_right(life, store, world, db):
+    ((seal,),) = sql(db, "SELECT seal FROM current_world")
+    flip(db, db.read_bytes().index(seal.to_bytes(8)) - 1, 4)
+    life("verify --repair")
+    assert_whole(store)
+
+
 def test_tags_that_a_page_no_longer_counts_are_reported(life, world, db):
     damaged = flip(db, start_of(db, "tags leaf") + 4, 2)
     repair = life("verify --repair", code=1)

@@ -13,9 +13,9 @@ nothing else depends on them.
 """
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -326,6 +326,16 @@ class SpareTable:
         """An error that ended the job may have left the table half changed, so it is not kept."""
         if error is None or isinstance(error, GeneratorExit):  # That comes only between changes.
             self._kept[:] = [table]
+
+    @contextmanager
+    def borrowed(self, rule: Rule) -> Iterator[NodeTable]:
+        table = self.take(rule)
+        try:
+            yield table
+        except BaseException as error:
+            self.give_back(table, error)
+            raise
+        self.give_back(table, None)
 
     def drop(self) -> None:
         self._kept.clear()
