@@ -47,7 +47,7 @@ class Match(_Place):
     After the pattern's name, `stamp` stamps those cells. It is text such as `rotate=90 at=4,7`.
     """
 
-    stamp: str
+    stamp: str = ""  # Only a search knows it.
 
     def __repr__(self) -> str:
         return f"Match(generation={self.generation}, x={self.x}, y={self.y}, stamp={self.stamp!r})"

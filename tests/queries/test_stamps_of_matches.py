@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from support import as_map
 
-from lifestore import Grid, Store
+from lifestore import Grid, Match, Store
 
 TURNS = [
     f"{flip} rotate={angle}" for flip in ("", "flip=x", "flip=y") for angle in (0, 90, 180, 270)
@@ -94,3 +94,7 @@ def test_a_match_unpacks_as_its_generation_and_place(store):
     assert match == (0, 3, 4)
     assert repr(match) == "Match(generation=0, x=3, y=4, stamp='flip=x at=3,4')"
     assert pickle.loads(pickle.dumps(match)).stamp == "flip=x at=3,4"
+
+
+def test_a_match_that_no_search_made_has_an_empty_stamp():
+    assert repr(Match(1, 2, 3)._replace(x=5)) == "Match(generation=1, x=5, y=3, stamp='')"
