@@ -45,9 +45,8 @@ def verify(catalog: Catalog, plan: Callable[[], Plan], whole: bool, repair: bool
     try:
         worlds = plan()
         while worlds:
-            reader, last = worlds.pop(
-                0
-            )  # Off the list, so that its cache is freed once it is done.
+            # Off the list, so that its cache is freed once it is done.
+            reader, last = worlds.pop(0)
             with suppress(NotFoundError):  # It was removed meanwhile.
                 verdicts.append(_verdict(reader, last, repair))
     except StoreError:

@@ -54,7 +54,7 @@ def flight_of(grid: Grid, world_period: int | None) -> Flight:
             return Flight(is_told=bool(torus_of(grid)))
         later = arrays.from_cells(first, *arrays.cells(free))
         if background == first_background and (repeat := repeat_between(first, later, step)):
-            return Flight(repeat if repeat.dx or repeat.dy else None)
+            return Flight(repeat if repeat.moves else None)
     return Flight(is_told=steps == world_period)
 
 

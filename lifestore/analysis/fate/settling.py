@@ -48,6 +48,10 @@ class Part:
     boxes: MovingBoxes
 
     @property
+    def repeat(self) -> Repeat:
+        return Repeat(self.period, self.dx, self.dy)
+
+    @property
     def velocity(self) -> Velocity:
         return self.boxes.velocity
 

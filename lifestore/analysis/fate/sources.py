@@ -80,7 +80,7 @@ class Source:
 
     def streams_at(self, generation: int) -> list[Stream]:
         """Its near output and all that it has made since, as that is in a later generation."""
-        repeat = Repeat(self.body.period, self.body.dx, self.body.dy)
+        repeat = self.body.repeat
         periods, phase = divmod(generation - self.generation, repeat.period)
         copies = periods + len(self.near_output) // len(self.output)
         moved = (part.moved(periods * repeat.dx, periods * repeat.dy) for part in self.output)

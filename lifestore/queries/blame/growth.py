@@ -17,7 +17,6 @@ from operator import or_
 from lifestore.analysis.fate.growth import Growth
 from lifestore.analysis.fate.settling import Decomposition, Part
 from lifestore.analysis.fate.sources import Source
-from lifestore.analysis.objects.motion import Repeat
 from lifestore.analysis.objects.placed_objects import box_of
 from lifestore.analysis.objects.tracks import Track, with_halo
 from lifestore.queries.blame.repeating import EVER_SINCE, FOR_EVER, life_among
@@ -71,7 +70,7 @@ class GrowthLifetimes:
 
 
 def _repeating(part: Part, generation: int) -> Track:
-    return Track.of(part.phases[0], Repeat(part.period, part.dx, part.dy), generation)
+    return Track.of(part.phases[0], part.repeat, generation)
 
 
 class SteadySource:
@@ -80,7 +79,7 @@ class SteadySource:
     def __init__(self, source: Source) -> None:
         self.source, body = source, source.body
         whole = reduce(or_, (part.phases[0] for part in [body, *source.near_output]))
-        self.cells = Track.of(whole, Repeat(body.period, body.dx, body.dy), source.generation)
+        self.cells = Track.of(whole, body.repeat, source.generation)
         # The oldest of the near output comes last.
         self._leaving = source.near_output[-len(source.output) :]
         self._cells_leaving = {part: set(part.phases[0]) for part in self._leaving}
