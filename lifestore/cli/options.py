@@ -135,7 +135,7 @@ Last = Annotated[
     NumberOrTag, generation_option("--to", help="The last generation. By default the latest.")
 ]
 Fps = Annotated[
-    float, Option(parser=_parse_fps, metavar="N", help="Frames a second. By default 10.")
+    float | None, Option(parser=_parse_fps, metavar="N", help="Frames a second. By default 10.")
 ]
 RegionOption = Annotated[
     Region | None,

@@ -17,13 +17,16 @@ DEFAULT_FPS = 10
 
 @dataclass(frozen=True)
 class Replay:
-    """A range of a world's generations to be watched, perhaps against another world's."""
+    """A range of a world's generations to be watched, perhaps against another world's.
+
+    With no `fps`, whatever shows it chooses the speed.
+    """
 
     world: World
     numbers: range
     against: World | None
     region: Region | None
-    fps: float
+    fps: float | None
 
     @classmethod
     def of(
@@ -35,10 +38,10 @@ class Replay:
         *,
         against: World | None,
         region: Area | None,
-        fps: float,
+        fps: float | None,
     ) -> "Replay":
         """Check what a caller gave, and turn it into generation numbers and a region."""
-        if not (isinstance(fps, Real) and fps > 0):
+        if not (fps is None or (isinstance(fps, Real) and fps > 0)):
             raise InputError(f"The frames a second must be a number above 0, but got {fps!r}.")
         if against is not None:
             last = shared_generations(world, against, first, last)[-1]

@@ -44,7 +44,7 @@ def save_replay(
     against: World | None = None,
     format: str | None = None,
     region: Area | None = None,
-    fps: float = DEFAULT_FPS,
+    fps: float | None = None,
     cell: SupportsIndex | None = None,
     grid: bool = False,
     colors: str | Sequence[str] | None = None,
@@ -144,7 +144,7 @@ def _write_gif(
     check_length(replay.numbers, *_LIMITS["gif"])
     _refuse_too_many_pixels(replay, look)
     frames = _with_progress(replay.pictured(), progress)
-    images.write_gif(stream, frames, picture_frame(replay), replay.fps, look)
+    images.write_gif(stream, frames, picture_frame(replay), replay.fps or DEFAULT_FPS, look)
 
 
 def _write_strip(

@@ -40,6 +40,33 @@ def hand_changes(reader: Reader, first: int, last: int) -> Iterator[Change]:
             yield Change(number, details_at(reader, number), edit.flips.unpacked())
 
 
+def lag_of(reader: Reader, other: Reader, last: int) -> dict[int, int]:
+    """By how many steps each of a world's edits leaves it behind another world, if it does.
+
+    An edit takes a generation in place of a step, unless it was asked to keep the clock. Once an
+    edit has restored an earlier generation, the two clocks have nothing to do with each other.
+    """
+    ours, theirs = _without_a_step(reader, last), _without_a_step(other, last)
+    lag, behind = {}, 0
+    for number in sorted(ours ^ theirs):
+        if "restored" in details_at(reader if number in ours else other, number):
+            break
+        behind += 1 if number in ours else -1
+        if number in ours and behind > 0:
+            lag[number] = behind
+    return lag
+
+
+def lag_in_words(name: str, steps: int) -> str:
+    distance = "a step" if steps == 1 else f"{steps:,} steps"
+    return f"The edit took a generation, so {name} is {distance} behind"
+
+
+def _without_a_step(reader: Reader, last: int) -> set[int]:
+    timeline = reader.timeline
+    return {number for number in timeline.edits(0, last) if not timeline.took_a_step(number)}
+
+
 def details_at(reader: Reader, generation: int) -> dict[str, Any]:
     """What the log says of the event that made a generation."""
     event = reader.timeline.event_range(generation).entry.event

@@ -9,9 +9,10 @@ from lifestore.cli.output import counted, print_json, print_wrapped, terminal
 from lifestore.cli.progress import reading_history
 from lifestore.errors import at_most_one
 from lifestore.queries.diverge import Divergence
+from lifestore.queries.hand_changes import lag_in_words, lag_of
 from lifestore.queries.summary import Extreme, Summary
 from lifestore.worlds.store import Store
-from lifestore.worlds.world import shared_generations
+from lifestore.worlds.world import World, reader_of, shared_generations
 
 _LOOK_CLOSER = "They may differ between samples. Look closer with --from and --to."
 
@@ -53,6 +54,7 @@ def command(
                 return
             parts = 8 * console.width if console else 1
             found = a.diverge(b, first, last, region=region, parts=parts, progress=progress)
+        lags = [*_lag(a, b, last), *_lag(b, a, last)] if found.peak and not as_json else []
     if as_json:
         peak = found.peak and {"generation": found.peak.generation, "cells": found.peak.cells}
         print_json(
@@ -71,7 +73,19 @@ def command(
         console.print(f"{one} and {other}: cells that differ{where}, by generation", style="bold")
         worst = Extreme(found.peak.cells, found.peak.generation)
         print_chart(console, Summary(first, last, found.highs, worst, worst))
-    print_wrapped("\n".join(_in_words(found, numbers, where)))
+    print_wrapped("\n".join(_in_words(found, numbers, where) + lags))
+
+
+def _lag(world: World, other: World, last: int) -> list[str]:
+    """Of the first edit that put a world behind the other, which may explain most of the damage."""
+    lag = lag_of(reader_of(world), reader_of(other), last)
+    if not lag:
+        return []
+    number, steps = min(lag.items())
+    return [
+        f"{world.name} was edited at generation {number:,}. {lag_in_words(world.name, steps)}.",
+        "An edit with --step keeps the worlds in step.",
+    ]
 
 
 def _in_words(found: Divergence, numbers: range, where: str) -> list[str]:

@@ -8,14 +8,13 @@ from lifestore.cli.output import (
 )
 from lifestore.cli.progress import stop_spinner
 from lifestore.display.player.terminal import has_terminal
-from lifestore.display.replay import DEFAULT_FPS
 from lifestore.errors import LifeError
 from lifestore.worlds.store import Store
 
 
 def command(
     name: o.Name = None,
-    fps: o.Fps = DEFAULT_FPS,
+    fps: o.Fps = None,
     region: o.RegionOption = None,
     as_json: o.Json = False,
     db: o.Db = None,

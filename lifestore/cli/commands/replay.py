@@ -14,7 +14,7 @@ from lifestore.display.export import Format, render, save
 from lifestore.display.framing import out_of_view
 from lifestore.display.look import Look
 from lifestore.display.player.terminal import has_terminal
-from lifestore.display.replay import DEFAULT_FPS, Replay
+from lifestore.display.replay import Replay
 from lifestore.display.replay_files import picture_frame, save_replay
 from lifestore.engine import Region
 from lifestore.errors import at_most_one
@@ -39,7 +39,7 @@ def command(
         int,
         o.number_option(least=1, help="Show only every Nth generation. To stop sooner, use --to."),
     ] = 1,
-    fps: o.Fps = DEFAULT_FPS,
+    fps: o.Fps = None,
     region: o.RegionOption = None,
     output: Annotated[
         str | None,

@@ -5,5 +5,6 @@ this folder into one file. `packed_frames.py` packs the cells, and `packed_frame
 What takes the rule or the history to know is worked out beforehand, in `marks.py` and `ships.py`.
 
 In the browser, start from `main.js`, which connects the other scripts. `scene.js` finds the objects
-in a frame, and `framing.js` knows which of them the view is following.
+in a frame, `track.js` says where one ship is in every frame, and `framing.js` knows what the view
+is following.
 """

@@ -3,9 +3,32 @@
 // Of the marks on one frame, so many are described.
 const MOST_NOTES = 3;
 
+// Notes that lie over the cells. Once dismissed, they stay away until they have some other news.
+class Dismissible {
+  #box;
+  #news = "";
+
+  constructor(box, button) {
+    this.#box = box;
+    button.onclick = () => this.dismiss();
+    this.dismiss();
+  }
+
+  show(news) {
+    if (news !== this.#news) this.#box.classList.toggle("dismissed", !news);
+    this.#news = news;
+  }
+
+  dismiss() {
+    this.#box.classList.add("dismissed");
+  }
+}
+
 class Captions {
   #replay;
   #generations;
+  #markNotes = new Dismissible(element("notes"), element("notes"));
+  #viewNotes = new Dismissible(element("view-notes"), element("dismiss"));
 
   // It writes at once what never changes.
   constructor(replay, generations, fullestFrame) {
@@ -51,18 +74,45 @@ class Captions {
   describeMarks(marks, notice) {
     const notes = marks.slice(0, MOST_NOTES).map(({ description }) => description);
     if (marks.length > MOST_NOTES) notes.push("and more");
-    write("notes", [notice, ...notes].filter(Boolean).join("\n"));
+    const text = [notice, ...notes].filter(Boolean).join("\n");
+    write("notes", text);
+    this.#markNotes.show(text);
+  }
+
+  dismissNotes() {
+    this.#markNotes.dismiss();
+    this.#viewNotes.dismiss();
   }
 
   describeView(view, scene, followed) {
-    write("unseen", outOfView(scene, view.region));
-    write("followed", followed ? `Following ${followed.ship?.one ?? "these cells"}` : "");
+    write("unseen", this.#unseenWords(scene.worlds.map((each) => outOfView(each, view.region))));
+    write("followed", followed ? this.#followedWords(followed) : "");
+    // The figures change all the time, so they are no news.
+    const shown = ["since", "unseen"].filter((id) => element(id).textContent);
+    this.#viewNotes.show(element("followed").textContent + shown);
   }
 
   // `cell` is the point under the mouse, or null.
   describePointed(cell) {
     const exact = (place, axis) => BigInt(Math.floor(place)) + BigInt(this.#replay.origin[axis]);
     write("pointed", cell ? `Cell ${cell.map(exact).join(",")}` : "");
+  }
+
+  // `unseen` has the words for what is out of view in each world that is shown.
+  #unseenWords(unseen) {
+    const [ours, theirs] = unseen;
+    if (!ours && !theirs) return "";
+    if (unseen.length === 1) return `${ours} out of view`;
+    if (ours === theirs) return `${ours} out of view in each world`;
+    const named = unseen.map((words, n) => words && `${words} in ${this.#replay.worlds[n].name}`);
+    return `Out of view: ${named.filter(Boolean).join(", ")}`;
+  }
+
+  #followedWords({ track, cells }) {
+    const { worlds } = this.#replay;
+    const where = worlds.length > 1 ? ` in ${worlds[track.world].name}` : "";
+    const missing = cells.length ? "" : ", which is not in this frame";
+    return `Following ${track.ship.one}${where}${missing}`;
   }
 
   // The words for the cells that are only in the earlier list, in both, and only in the later.
@@ -74,12 +124,12 @@ class Captions {
   }
 }
 
-// Such as "6 gliders and 4 cells out of view", or nothing if all is in view.
-function outOfView(scene, region) {
-  let cells = scene.cells.length / 2 - countIn(scene.cells, region);
+// Such as "6 gliders and 4 cells", or nothing if all of a world is in view.
+function outOfView(world, region) {
+  let cells = world.cells.length / 2 - countIn(world.cells, region);
   if (!cells) return "";
   const ships = [];
-  for (const object of scene.ships) {
+  for (const object of world.objects.filter(({ ship }) => ship)) {
     // A ship that is crossing the edge is in view, and so its other cells are not counted.
     cells -= object.cells.length / 2 - countIn(object.cells, region);
     if (!overlaps(region, object.region)) ships.push(object.ship);
@@ -92,5 +142,5 @@ function outOfView(scene, region) {
     parts.push(ships.length === 1 ? one : counted);
   }
   if (cells) parts.push(`${withCommas(cells)} ${cells === 1 ? "cell" : "cells"}`);
-  return parts.length ? `${parts.join(" and ")} out of view` : "";
+  return parts.join(" and ");
 }

@@ -39,8 +39,21 @@ function toggled(cells, change) {
   return merged(cells, change, (x, y, side) => side !== 0);
 }
 
-function cropped(cells, region) {
-  return merged(cells, NO_CELLS, (x, y) => touches(region, x, y));
+function pointsOf(cells) {
+  return Array.from({ length: cells.length / 2 }, (_, n) => [cells[2 * n], cells[2 * n + 1]]);
+}
+
+// Whether a list has a cell, by binary search.
+function isAlive(cells, [x, y]) {
+  let [low, high] = [0, cells.length / 2];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    const side = cells[2 * middle + 1] - y || cells[2 * middle] - x;
+    if (side === 0) return true;
+    if (side < 0) low = middle + 1;
+    else high = middle;
+  }
+  return false;
 }
 
 function countIn(cells, region) {

@@ -64,7 +64,7 @@ function showControls(playhead, subject, isHighlighted) {
     highlight: isHighlighted,
     fit: subject === "home",
     everything: subject === "everything",
-    follow: subject === "object",
+    follow: subject === "ship",
   };
   for (const id in pressed) element(id).setAttribute("aria-pressed", pressed[id]);
 }

@@ -14,8 +14,9 @@ from lifestore.display.page import limits, packed_frames
 from lifestore.display.page.marks import marks_of
 from lifestore.display.page.packed_frames import FrameGroup
 from lifestore.display.page.ships import MOST_CELLS_STUDIED, ships_in
-from lifestore.display.replay import Replay, check_length
-from lifestore.engine import CONWAY, Edges, Grid, Location, Region
+from lifestore.display.replay import DEFAULT_FPS, Replay, check_length
+from lifestore.engine import CONWAY, Grid, Location, Region
+from lifestore.engine.grid import surface_of
 from lifestore.queries.summary import peak_of
 from lifestore.worlds.world import World, grid_before, reader_of
 
@@ -27,7 +28,7 @@ _SCRIPTS = (
     "packed_frames.js",
     "scene.js",
     "view.js",
-    "tracker.js",
+    "track.js",
     "framing.js",
     "gestures.js",
     "board.js",
@@ -43,12 +44,14 @@ _SCRIPTS = (
 _ORIGINS_APART = 1 << 40
 # The legend has room for two names of this length on a phone.
 _SHORT_NAME = 14
+# Unless a speed is asked for, a page of few frames slows down to last about so many seconds.
+_SHORTEST_PLAY = 3
 
 
 def page(replay: Replay, progress: Callable[[int], None] = lambda _frames: None) -> str:
     check_length(replay.numbers, limits.MAX_FRAMES, "a page", or_region=True)
     worlds, numbers, region = replay.worlds, replay.numbers, replay.region
-    described = [_described(each, numbers, region) for each in worlds]
+    described = [_described(replay, each) for each in worlds]
     starts = [each[numbers[0]].grid for each in worlds]
 
     # The border is drawn around a chosen region, or around worlds that have edges.
@@ -57,7 +60,7 @@ def page(replay: Replay, progress: Callable[[int], None] = lambda _frames: None)
         border = Region.around([start.frame for start in starts])
     # The page opens on all of a region or a small world. Otherwise it follows the main part.
     shows_whole = region is not None or (border and max(border.size) <= WHOLE_WORLD_SIDE)
-    is_torus = all(start.edges is Edges.WRAP for start in starts)
+    watchable_fps = min(max((len(numbers) - 1) // _SHORTEST_PLAY, 1), DEFAULT_FPS)
 
     origin = _origin(replay)
     recorded = _recorded(replay, origin, progress)
@@ -74,28 +77,32 @@ def page(replay: Replay, progress: Callable[[int], None] = lambda _frames: None)
         "step": str(numbers.step),
         "origin": [str(origin.x), str(origin.y)],
         "frames": len(numbers),
-        "fps": float(min(replay.fps, limits.MAX_FRAMES)),
+        "fps": float(min(replay.fps or watchable_fps, limits.MAX_FRAMES)),
         "border": on_page(border),
         "bounds": on_page(bounds) or Region(0, 0, 1, 1),
         "ash": None if region else on_page(_ash_frame(worlds, numbers)),
-        "torus": starts[0].size if is_torus else None,
         "showsWhole": bool(shows_whole),
-        "ships": ships_in(replay),
         "mostCellsStudied": MOST_CELLS_STUDIED,
         "marks": [
             mark._asdict() | {"places": list(map(on_page, mark.places))}
             for mark in marks_of(replay)
         ],
         "worlds": [
-            description | {"name": name, "groups": [(group.frames, group.text) for group in groups]}
-            for description, name, groups in zip(
-                described, _short_names(worlds), recorded, strict=True
+            description
+            | {
+                "name": name,
+                "ships": ships_in(replay, world),
+                "groups": [(group.frames, group.text) for group in groups],
+            }
+            for world, description, name, groups in zip(
+                worlds, described, _short_names(worlds), recorded, strict=True
             )
         ],
     }
     is_conway = all(start.rule == CONWAY for start in starts)
     game = "Conway's Game of Life" if is_conway else "a variant of Conway's Game of Life"
-    return _filled_template(" against ".join(each.name for each in worlds), game, recording)
+    title = " against ".join(each.name for each in worlds)
+    return _filled_template(title, game, _joins(replay), recording)
 
 
 def framed(html: str) -> str:
@@ -106,7 +113,8 @@ def framed(html: str) -> str:
     )
 
 
-def _described(world: World, numbers: range, region: Region | None) -> dict[str, object]:
+def _described(replay: Replay, world: World) -> dict[str, object]:
+    numbers, region = replay.numbers, replay.region
     first, last = numbers[0], numbers[-1]
     limits.check_samples(lambda n: next(world.stats(n, n, region=region)).population, numbers)
     figures = world.stats(first, last, numbers.step, region=region)
@@ -116,7 +124,22 @@ def _described(world: World, numbers: range, region: Region | None) -> dict[str,
     fork = info.forked_from and "forked from {} at {:,}".format(*info.forked_from)
     blank = Grid(info.size, edges=info.surface or info.edges, rule=info.rule)
     setting = blank.space_and_rule, region and f"region {region}", fork
-    return {"setting": ", ".join(filter(None, setting)), "populations": populations, "peak": peak}
+    edges, shift, is_sideways = surface_of(blank)
+    return {
+        "setting": ", ".join(filter(None, setting)),
+        "surface": {"edges": edges, "size": info.size, "shift": shift, "isSideways": is_sideways},
+        "populations": populations,
+        "peak": peak,
+    }
+
+
+def _joins(replay: Replay) -> str:
+    """How the edges join, where that is not plain. Worlds that differ in it are named."""
+    sentences = [surface_of(each[replay.numbers[0]].grid).joins_in_words for each in replay.worlds]
+    if len(set(sentences)) == 1:
+        return sentences[0] or ""
+    named = zip(_short_names(replay.worlds), sentences, strict=True)
+    return " ".join(f"{name}: {sentence}" for name, sentence in named if sentence)
 
 
 def _short_names(worlds: list[World]) -> list[str]:
@@ -171,7 +194,7 @@ def _ash_frame(worlds: list[World], numbers: range) -> Region | None:
     return Region.around(frames) if all(frames) else None
 
 
-def _filled_template(title: str, game: str, recording: Mapping[str, object]) -> str:
+def _filled_template(title: str, game: str, joins: str, recording: Mapping[str, object]) -> str:
     style, script = _read(*_STYLES), _read(*_SCRIPTS)
     allowed = f"style-src {_policy_hash(style)}; script-src {_policy_hash(script)}"
     # Names and tags are users' text. All places are filled at once, so a $ in one is not taken for
@@ -179,6 +202,7 @@ def _filled_template(title: str, game: str, recording: Mapping[str, object]) -> 
     return Template(_read("page.html")).substitute(
         title=escape(title),
         game=game,
+        joins=escape(joins),
         policy=f"default-src 'none'; {allowed}",
         style=style,
         script=script,

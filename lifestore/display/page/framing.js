@@ -3,7 +3,8 @@
 // Its subject is one of these:
 //   "home"        What the page opens on: all of a small world, or else the main part.
 //   "everything"  All live cells.
-//   "object"      One object, at whatever zoom the viewer has chosen.
+//   "ship"        One ship, at whatever zoom the viewer has chosen. Where the ship is missing,
+//                 the view waits for it.
 //   "place"       One pose, such as that which shows the cells of a mark.
 //   null          Nothing, since the viewer has moved the view by hand.
 
@@ -12,9 +13,9 @@ const TIGHT_FIT = 0.94;
 const LOOSE_FIT = 0.75;
 // The view zooms in again once its subject has become so many times smaller.
 const SHRUNK = 2;
-// A glide may trail so much of the view behind its aim, but only so many cells behind an object.
+// A glide may trail so much of the view behind its aim, but only so many cells behind a ship.
 const SLACK_SHARE = 0.3;
-const OBJECT_SLACK = 1.5;
+const SHIP_SLACK = 1.5;
 // In CSS pixels: the least size of a marked cell, and the room for rings and chips around them.
 const SMALLEST_MARKED_CELL = 6;
 const MARK_MARGIN = 44;
@@ -25,7 +26,8 @@ class Framing {
   #replay;
   #changed;
   #scene;
-  #tracker;
+  #track;
+  #sighting;
   #place;
   // The region that the view is aimed at. It holds the subject, and is steadier than that is.
   #held = null;
@@ -36,13 +38,16 @@ class Framing {
     this.#changed = changed;
   }
 
-  get followedObject() {
-    return this.subject === "object" ? this.#tracker.object : null;
+  // The track that is followed, with the cells that its ship has in this frame, or else null.
+  get followed() {
+    if (this.subject !== "ship") return null;
+    return { track: this.#track, cells: this.#sighting?.cells ?? [] };
   }
 
   // Takes each frame before it is drawn.
   show(scene) {
     this.#scene = scene;
+    this.#sighting = this.subject === "ship" ? this.#track.find(scene) : null;
     const region = this.#regionOfSubject();
     if (region) this.#held = steadied(this.#held, region);
   }
@@ -52,15 +57,15 @@ class Framing {
     const [view, aim] = [this.#view, this.#aim()];
     if (!aim) return true;
     const shorterSide = Math.min(...view.size) / Math.min(view.scale, aim.scale);
-    const slack = this.followedObject && isPlaying ? OBJECT_SLACK : SLACK_SHARE * shorterSide;
+    const slack = this.subject === "ship" && isPlaying ? SHIP_SLACK : SLACK_SHARE * shorterSide;
     return view.approach(aim, share, slack);
   }
 
-  // An object is the one nearest to a point, which by default is the centre.
-  follow(subject, point = [this.#view.x, this.#view.y]) {
+  // A ship comes with its track.
+  follow(subject, track = null) {
     this.subject = subject;
+    this.#track = track;
     this.#held = null;
-    if (subject === "object") this.#tracker = new Tracker(point, this.#replay.torus);
     if (this.#scene) this.show(this.#scene);
     this.#changed();
   }
@@ -88,9 +93,9 @@ class Framing {
     this.follow(null);
   }
 
-  // An object that is followed stays in the centre. Otherwise the cell at a pixel stays put.
+  // A ship that is followed stays in the centre. Otherwise the cell at a pixel stays put.
   zoom(factor, pixel) {
-    if (this.subject === "object") {
+    if (this.subject === "ship") {
       this.#view.zoom(factor);
       this.#changed();
     } else {
@@ -113,15 +118,14 @@ class Framing {
     const { showsWhole, border } = this.#replay;
     if (this.subject === "home") return showsWhole ? border : this.#scene.mainPart;
     if (this.subject === "everything") return this.#scene.bounds;
-    if (this.subject === "object") return this.#tracker.find(this.#scene);
-    return null;
+    return this.#sighting && [...this.#sighting.middle, 1, 1];
   }
 
   #aim() {
     const view = this.#view;
     if (this.subject === null) return null;
     if (this.subject === "place") return this.#place;
-    if (this.subject === "object") {
+    if (this.subject === "ship") {
       return this.#held && { ...view.fitting(this.#held, 1), scale: view.scale };
     }
     const isWhole = this.subject === "home" && this.#replay.showsWhole;

@@ -26,8 +26,8 @@ function followGestures(canvas, framing, { point, click }) {
     const before = fingers();
     pressed.set(event.pointerId, [toX, toY]);
     const { x, y, spread } = fingers();
-    // No pinch is quite still, and its drift should not lose an object that is followed.
-    if (!(hasPinched && framing.followedObject)) framing.pan(x - before.x, y - before.y);
+    // No pinch is quite still, and its drift should not lose a ship that is followed.
+    if (!(hasPinched && framing.followed)) framing.pan(x - before.x, y - before.y);
     if (spread && before.spread) framing.zoom(spread / before.spread, [x, y]);
   }
 
@@ -43,9 +43,10 @@ function followGestures(canvas, framing, { point, click }) {
     if (event.pointerType === "mouse") point(pixelOf(event));
   };
 
-  canvas.onpointercancel = (event) => pressed.delete(event.pointerId);
-  canvas.onpointerup = (event) => {
-    if (pressed.delete(event.pointerId) && !isDragging) click(pixelOf(event));
+  canvas.onpointerup = canvas.onpointercancel = (event) => pressed.delete(event.pointerId);
+  // By the second click of a double click, the view may have brought another ship under the mouse.
+  canvas.onclick = (event) => {
+    if (!isDragging && event.detail < 2) click(pixelOf(event));
   };
   canvas.onpointerleave = () => point(null);
   canvas.ondblclick = (event) => framing.zoom(2, pixelOf(event));

@@ -101,7 +101,7 @@ async function load(frame) {
   if (scene?.frame === frame && cells.every((list, index) => list === shown[index])) return;
   shown = cells;
   // Cells that have just died are drawn, but they are no part of any object.
-  const alive = isCompared ? merged(...shown, () => true) : shown[1];
+  const alive = isCompared && isHighlighted ? shown : [shown[1]];
   scene = new Scene(frame, alive, replay);
   framing.show(scene);
   captions.describeFrame(frame, ...shown, isHighlighted);
@@ -132,8 +132,8 @@ function draw(seconds) {
   const isAtRest = framing.glide(isResized ? 1 : glideShare(seconds), playhead.isPlaying);
 
   board.draw(view, ...shown);
-  overlay.draw(scene, places);
-  captions.describeView(view, scene, framing.followedObject);
+  overlay.draw(scene, places, framing.followed?.cells ?? []);
+  captions.describeView(view, scene, framing.followed);
   describePointed();
   showControls(playhead, framing.subject, isHighlighted);
   return isAtRest;
@@ -151,6 +151,37 @@ function describePointed() {
 
 function pan(across, down) {
   framing.pan(across * PAN_PIXELS * devicePixelRatio, down * PAN_PIXELS * devicePixelRatio);
+}
+
+// The track of the ship that has the live cell nearest to a point, if that is within some cells.
+function trackNear(point, reach) {
+  const cell = nearestCell(scene.cells, point);
+  const isInReach = cell && overlaps(grown([...point, 0, 0], reach), cell);
+  return isInReach ? Track.through(cell, scene, replay) : null;
+}
+
+// A click on an arrow or a ship follows that ship, and any other changes nothing.
+function followClicked(pixel) {
+  const pointedTo = overlay.shipPointedToAt(pixel);
+  const track = pointedTo
+    ? Track.through(pointedTo.cells, scene, replay)
+    : trackNear(view.cellAt(...pixel), (FINGER_REACH * devicePixelRatio) / view.scale);
+  if (track) framing.follow("ship", track);
+}
+
+// Takes up the ship in view that is nearest to the centre, or lets go of the one that is followed.
+function toggleFollowing() {
+  if (framing.followed) return framing.follow(null);
+  const centre = [view.x, view.y];
+  const distance = ({ region }) => Math.hypot(...centreOf(region).map((at, n) => at - centre[n]));
+  const inView = scene.ships.filter(({ region }) => overlaps(view.region, region));
+  const [nearest] = inView.sort((a, b) => distance(a) - distance(b));
+  // The scene does not list a ship that lies across an edge, or is in pieces.
+  const track =
+    trackNear(centre, Math.min(...view.size) / view.scale / 2) ||
+    (nearest && Track.through(nearest.cells, scene, replay));
+  if (track) framing.follow("ship", track);
+  else tell("No spaceship that this page knows is in view.");
 }
 
 function highlight() {
@@ -181,7 +212,8 @@ connectControls({
   d: () => pan(-1, 0),
   f: () => framing.follow("home"),
   e: () => framing.follow("everything"),
-  c: () => framing.follow(framing.subject === "object" ? null : "object"),
+  c: toggleFollowing,
+  Escape: () => captions.dismissNotes(),
   "?": () => element("help").showModal(),
 });
 followGestures(element("board"), framing, {
@@ -189,10 +221,7 @@ followGestures(element("board"), framing, {
     mousePixel = pixel;
     describePointed();
   },
-  click(pixel) {
-    const ship = overlay.shipPointedToAt(pixel);
-    if (ship) framing.follow("object", ship);
-  },
+  click: followClicked,
 });
 matchMedia("(prefers-color-scheme: dark)").addEventListener("change", refresh);
 new ResizeObserver(refresh).observe(element("board"));

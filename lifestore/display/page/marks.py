@@ -7,9 +7,9 @@ from typing import NamedTuple
 from lifestore.display.replay import Replay
 from lifestore.engine import Grid, Region
 from lifestore.queries.diverge import first_difference
-from lifestore.queries.hand_changes import hand_changes
+from lifestore.queries.hand_changes import hand_changes, lag_in_words, lag_of
 from lifestore.queries.log import edit_in_words
-from lifestore.worlds.world import World, reader_of, shared_generations
+from lifestore.worlds.world import World, grid_at, reader_of, shared_generations
 
 # Up to so many cells are ringed one by one. More get one ring around them all.
 _MOST_RINGS = 100
@@ -27,21 +27,32 @@ class Mark(NamedTuple):
 
 def marks_of(replay: Replay) -> list[Mark]:
     """In order of frame."""
-    marks = list(_comparison(replay))
-    for world in replay.worlds:
-        marks += [*_forks_and_edits(replay, world), *_tags(replay, world)]
-    return sorted(marks, key=lambda mark: mark.frame)
+    marks = [
+        mark
+        for world in replay.worlds
+        for mark in (*_forks_and_edits(replay, world), *_tags(replay, world))
+    ]
+    # Among all the cells that differ, those of an edit would be lost.
+    edited = {mark.frame for mark in marks if mark.places}
+    compared = [
+        mark._replace(places=()) if mark.frame in edited else mark for mark in _comparison(replay)
+    ]
+    return sorted(compared + marks, key=lambda mark: mark.frame)
 
 
 def _forks_and_edits(replay: Replay, world: World) -> Iterator[Mark]:
-    changes = hand_changes(reader_of(world), replay.numbers[0], replay.numbers[-1])
-    for number, details, cells, fork in changes:
+    reader, first, last = reader_of(world), replay.numbers[0], replay.numbers[-1]
+    other = replay.against if world is replay.world else replay.world
+    lag = lag_of(reader, reader_of(other), last) if other else {}
+    for number, details, cells, fork in hand_changes(reader, first, last):
         if fork:
             label, words = "fork", f"{fork[0]} was forked from {fork[1]} at generation {number:,}"
         else:
             label, words = "edit", f"Edited at {_generation(replay, world, number)}"
         if details:
             words += f": {', '.join(edit_in_words(details))}"
+        if not fork and lag.get(number):
+            words += f". {lag_in_words(world.name, lag[number])}"
         yield Mark(_frame(replay, number), "edit", label, words, _places(replay, cells))
 
 
@@ -72,16 +83,27 @@ def _comparison(replay: Replay) -> Iterator[Mark]:
     seen = _first_frame_that_differs(replay, frame)
     if not do_part:
         yield seen or Mark(0, "same", "no difference", "No frame of this page differs")
-    elif not seen or seen.frame > frame:
-        words = f"First difference at generation {number:,}, which this frame does not show"
-        yield Mark(frame, "difference", "first difference", words)
-        yield from [seen] if seen else []
-    elif number < replay.numbers[0]:
-        words = f"They already differ. The first difference was at generation {number:,}"
-        yield seen._replace(label="already differ", description=words)
-    else:
-        words = f"First difference at generation {number:,}"
-        yield seen._replace(label="first difference", description=words)
+        return
+    kind, label, words = _parting(replay, number)
+    if seen and seen.frame == frame:
+        yield Mark(frame, kind, label, words, seen.places)
+        return
+    if kind == "difference":
+        words += ", which this frame does not show"
+    yield Mark(frame, kind, label, words)
+    yield from [seen] if seen else []
+
+
+def _parting(replay: Replay, number: int) -> tuple[str, str, str]:
+    """The kind, label and description of the mark for worlds that first differ at a generation."""
+    start = replay.numbers[0]
+    if number >= start:
+        return "difference", "first difference", f"First difference at generation {number:,}"
+    earlier = f"The first difference was at generation {number:,}"
+    ours, theirs = (grid_at(world, start) for world in replay.worlds)
+    if (ours - theirs).is_empty and (theirs - ours).is_empty:
+        return "same", "equal again", f"They are equal again. {earlier}"
+    return "difference", "already differ", f"They already differ. {earlier}"
 
 
 def _first_frame_that_differs(replay: Replay, start: int) -> Mark | None:

@@ -1,4 +1,5 @@
-// What is drawn over the cells: rings around those of a mark, and signs for far ships.
+// What is drawn over the cells: rings around those of a mark or of the followed ship, and signs for
+// far ships.
 // The lengths here are in CSS pixels.
 
 const RING_GAP = 5;
@@ -7,8 +8,8 @@ const RING_WIDTH = 2;
 const SMALLEST_CLEAR_CELL = 3;
 const ARROW_RADIUS = 11;
 const ARROW_INSET = 16;
-// A finger may miss the middle of an arrow by so much.
-const ARROW_REACH = 22;
+// A finger may miss a cell, or the middle of an arrow, by so much.
+const FINGER_REACH = 22;
 // Ships that lie in nearly one direction share an arrow, so that there are at most so many.
 const MOST_ARROWS = 16;
 
@@ -16,7 +17,7 @@ class Overlay {
   #canvas;
   #context;
   #view;
-  // Each has its pixel, and the centre of the ship that it points to.
+  // Each has its pixel, and the ship that it points to.
   #arrows = [];
 
   constructor(canvas, view) {
@@ -25,23 +26,24 @@ class Overlay {
     this.#view = view;
   }
 
-  draw(scene, markedPlaces) {
+  draw(scene, markedPlaces, followedCells) {
     const view = this.#view;
     [this.#canvas.width, this.#canvas.height] = view.size; // This also clears it.
     const areSpecks = view.scale < SMALLEST_CLEAR_CELL * devicePixelRatio;
     // Splitting a frame into objects takes time, so it is left undone if all is plain to see.
     const isPlain = !scene.bounds || (!areSpecks && holds(view.region, scene.bounds));
-    const far = isPlain ? [] : scene.farShips.map(({ region }) => region);
-    if (areSpecks) this.#ring(far, "accent");
+    const far = isPlain ? [] : scene.farShips;
+    if (areSpecks) this.#ring(far.map(({ region }) => region), "accent");
+    this.#ring(followedCells.map((cell) => [...cell, 1, 1]), "followed");
     this.#ring(markedPlaces, "ring");
-    this.#arrows = this.#arrowsTo(far.filter((region) => !overlaps(view.region, region)));
+    this.#arrows = this.#arrowsTo(far.filter(({ region }) => !overlaps(view.region, region)));
     for (const arrow of this.#arrows) this.#drawArrow(arrow);
   }
 
-  // Where the ship is whose arrow is at a pixel, if there is one.
+  // The ship whose arrow is at a pixel, if there is one.
   shipPointedToAt([x, y]) {
     const distance = ({ pixel }) => Math.hypot(pixel[0] - x, pixel[1] - y);
-    return this.#arrows.find((arrow) => distance(arrow) < ARROW_REACH * devicePixelRatio)?.ship;
+    return this.#arrows.find((arrow) => distance(arrow) < FINGER_REACH * devicePixelRatio)?.ship;
   }
 
   // The shapes are filled and then hollowed out, so that rings which overlap make one outline.
@@ -69,11 +71,12 @@ class Overlay {
   }
 
   // Of ships that share an arrow, it points to the farthest, since that one changes least.
-  #arrowsTo(regions) {
+  #arrowsTo(ships) {
     const view = this.#view;
     const farthest = new Map();
-    for (const ship of regions.map(centreOf)) {
-      const [across, down] = [ship[0] - view.x, ship[1] - view.y];
+    for (const ship of ships) {
+      const [x, y] = centreOf(ship.region);
+      const [across, down] = [x - view.x, y - view.y];
       const [distance, angle] = [Math.hypot(across, down), Math.atan2(down, across)];
       const sector = Math.round((angle / (2 * Math.PI) + 1) * MOST_ARROWS) % MOST_ARROWS;
       const soFar = farthest.get(sector)?.distance ?? 0;

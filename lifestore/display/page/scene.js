@@ -3,29 +3,47 @@
 
 // Cells that are at most so far apart belong to one object.
 const REACH = 2;
-// Of a frame that is too full to split into objects, only so far around one cell is looked at.
-const NEARBY = 100;
+
+// Each world is split into objects by itself, since two worlds' ships may lie over each other.
+class WorldInScene {
+  #ships;
+  #isTooFull;
+  #objects;
+
+  constructor(cells, ships, mostCellsStudied) {
+    this.cells = cells;
+    this.#ships = ships;
+    this.#isTooFull = cells.length / 2 > mostCellsStudied;
+  }
+
+  // A frame that is too full is one object.
+  get objects() {
+    const asOne = () => [{ cells: this.cells, region: boundsOf(this.cells) }];
+    return (this.#objects ??= this.#isTooFull ? asOne() : objectsIn(this.cells, this.#ships));
+  }
+}
 
 class Scene {
-  #replay;
+  #ash;
   #bounds;
-  #objects;
   #mainPart;
 
-  constructor(frame, cells, replay) {
+  // `alive` has the live cells of each world that is shown.
+  constructor(frame, alive, { worlds, ash, mostCellsStudied }) {
     this.frame = frame;
-    this.cells = cells;
-    this.#replay = replay;
+    this.worlds = alive.map(
+      (cells, index) => new WorldInScene(cells, worlds[index].ships, mostCellsStudied),
+    );
+    this.cells = alive.reduce((ours, theirs) => merged(ours, theirs, () => true));
+    this.#ash = ash;
   }
 
   get bounds() {
     return (this.#bounds ??= boundsOf(this.cells));
   }
 
-  // There are none in a frame that is too full.
   get objects() {
-    const isTooFull = this.cells.length / 2 > this.#replay.mostCellsStudied;
-    return (this.#objects ??= isTooFull ? [] : objectsIn(this.cells, this.#replay.ships));
+    return this.worlds.flatMap(({ objects }) => objects);
   }
 
   get ships() {
@@ -34,7 +52,7 @@ class Scene {
 
   // The region of everything but the ships that are flying away.
   get mainPart() {
-    return (this.#mainPart ??= this.#findMainPart());
+    return (this.#mainPart ??= this.bounds && this.#findMainPart());
   }
 
   // The ships that have left the main part.
@@ -42,31 +60,21 @@ class Scene {
     return this.ships.filter(({ region }) => !overlaps(this.mainPart, region));
   }
 
-  objectNearest(point) {
-    const cell = nearestCell(this.cells, point);
-    if (!cell) return null;
-    const objects = this.objects.length
-      ? this.objects
-      : objectsIn(cropped(this.cells, grown(cell, NEARBY)), this.#replay.ships);
-    return objects.find(({ cells, region }) => holds(region, cell) && countIn(cells, cell));
-  }
-
   #findMainPart() {
     // Where a world is known to settle, its ash also tells of ships that have no known shape.
-    const { ash } = this.#replay;
-    const ashBounds = ash && boundsOf(this.cells, ash);
-    if (!this.objects.length) return ashBounds ?? this.bounds;
-    const objects = this.objects.filter(({ region }) => !ashBounds || overlaps(ash, region));
+    const ashBounds = this.#ash && boundsOf(this.cells, this.#ash);
+    const objects = this.objects.filter(({ region }) => !ashBounds || overlaps(this.#ash, region));
+    if (!objects.some(({ ship }) => ship)) return ashBounds ?? this.bounds;
 
     // The core is whatever is no ship or, if all are ships, the largest.
     const largest = objects.reduce((a, b) => (b.cells.length > a.cells.length ? b : a));
     const others = objects.filter(({ ship }) => !ship);
     const core = others.length ? others : [largest];
     const [coreX, coreY] = centreOf(around(core.map(({ region }) => region)));
-    const [coreDx, coreDy] = core[0].ship?.velocity ?? [0, 0];
+    const [coreDx, coreDy] = velocityOf(core[0].ship);
     const isLeaving = ({ region, ship }) => {
       const [x, y] = centreOf(region);
-      const [dx, dy] = ship.velocity;
+      const [dx, dy] = velocityOf(ship);
       return (x - coreX) * (dx - coreDx) + (y - coreY) * (dy - coreDy) > 0;
     };
     const staying = objects.filter((object) => !object.ship || !isLeaving(object));
@@ -74,12 +82,18 @@ class Scene {
   }
 }
 
+function velocityOf(ship) {
+  return ship ? ship.move.map((distance) => distance / ship.phases.length) : [0, 0];
+}
+
 function objectsIn(cells, ships) {
-  const shipOfShape = new Map(
-    ships.flatMap((ship) => ship.shapes.map((shape) => [String(shape), ship])),
-  );
-  const lengths = new Set(ships.flatMap(({ shapes }) => shapes.map(({ length }) => length)));
+  // A ship that is in pieces in some of its phases would seem to come and go.
+  const inOnePiece = ships.filter(({ phases }) => phases.every((own) => !groupsOf(own)[1]));
   const shapeOf = (group) => String(group.map((number, index) => number - group[index % 2]));
+  const shipOfShape = new Map(
+    inOnePiece.flatMap((ship) => ship.phases.map((own) => [shapeOf(own), ship])),
+  );
+  const lengths = new Set(ships.flatMap(({ phases }) => phases.map(({ length }) => length)));
   return groupsOf(cells).map((group) => ({
     cells: group,
     region: boundsOf(group),

@@ -4,6 +4,8 @@ const CHART_WIDTH = 1000;
 const CHART_HEIGHT = 100;
 // The least pixels between the labels of two marks.
 const LABEL_GAP = 8;
+// Where labels compete for room, that of the kind which comes first here wins.
+const KINDS_OF_MARK = ["difference", "same", "tag", "edit"];
 
 class Timeline {
   #slider = element("timeline");
@@ -65,7 +67,8 @@ function pinMarks(marks, timeline, seek) {
     pin.title = mark.description;
     pin.tabIndex = -1; // There may be hundreds, and `t` goes from one to the next.
     pin.style.left = `${100 * share}%`;
-    pin.onclick = label.onclick = () => {
+    label.onclick = () => seek(mark.frame);
+    pin.onclick = () => {
       const reach = pin.offsetWidth / element("marks").clientWidth;
       const near = marks.filter(({ frame }) => Math.abs(timeline.share(frame) - share) < reach);
       if (near.every(({ frame }) => frame === mark.frame)) seek(mark.frame);
@@ -73,11 +76,10 @@ function pinMarks(marks, timeline, seek) {
     };
     label.textContent = mark.label;
     element("marks").append(pin, label);
-    return { label, share, isEdit: mark.kind === "edit" };
+    return { label, share, rank: KINDS_OF_MARK.indexOf(mark.kind) };
   });
-  // Where labels compete for room, that of an edit says least.
-  const editsLast = labels.sort((a, b) => a.isEdit - b.isEdit);
-  new ResizeObserver(() => placeLabels(editsLast)).observe(element("marks"));
+  labels.sort((a, b) => a.rank - b.rank);
+  new ResizeObserver(() => placeLabels(labels)).observe(element("marks"));
 }
 
 // Where pins overlap, a click does not say which was meant.

@@ -36,7 +36,7 @@ def play(
     generations: range | None = None,
     *,
     against: World | None = None,
-    fps: float = DEFAULT_FPS,
+    fps: float | None = None,
     region: Area | None = None,
 ) -> World: ...
 @overload
@@ -46,7 +46,7 @@ def play(
     generations: range | None = None,
     *,
     against: World | None = None,
-    fps: float = DEFAULT_FPS,
+    fps: float | None = None,
     region: Area | None = None,
 ) -> World: ...
 @_store_may_come_first
@@ -56,7 +56,7 @@ def play(
     *,
     store: Store | None = None,
     against: World | None = None,
-    fps: float = DEFAULT_FPS,
+    fps: float | None = None,
     region: Area | None = None,
 ) -> World:
     """Watch a world full screen: some `generations`, or without them, live and recording.
@@ -81,7 +81,7 @@ def play(
             "save_replay(world, 'run.html') writes a page that plays anywhere."
         )
     with Playhead(world, replay.numbers, is_live, against) as head:
-        player = Player(store or store_of(world), head, fps, replay.region)
+        player = Player(store or store_of(world), head, fps or DEFAULT_FPS, replay.region)
         with (
             when_asked_to_end(lambda _: player.call_later(player.action_quit)),
             dropping_failed_output(),

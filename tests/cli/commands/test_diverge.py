@@ -32,3 +32,28 @@ def test_an_answer_from_samples_says_what_is_not_proved(life, monkeypatch):
     assert f"Among {samples:,} samples, the damage peaks at generation 50" in whole
     assert "between samples" not in whole
     assert "between samples" in life("diverge gun blinking --region -48,0,3x3").stdout
+
+
+def test_an_edit_that_took_a_generation_is_said_to_put_its_world_behind(life):
+    def said_after(edit, worlds="gun other"):
+        life("fork gun@150 other")
+        life(f"edit other {edit}")
+        life("evolve other --to 200")
+        said = " ".join(life(f"diverge {worlds}").stdout.split())
+        life("rm other --yes")
+        return said
+
+    behind = "other was edited at generation 151. The edit took a generation, so other is a step"
+    assert behind in said_after("--set 5,25")
+    assert behind in said_after("--set 5,25", "other gun")
+    assert "behind" not in said_after("--set 5,25 --step")
+    assert "behind" not in said_after("--restore 20")
+
+
+def test_worlds_that_both_spent_a_generation_on_an_edit_are_in_step(life):
+    for name, cell in ("a", "5,25"), ("b", "9,25"):
+        life(f"fork gun@150 {name}")
+        life(f"edit {name} --set {cell}")
+    said = life("diverge a b").stdout
+    assert "first differ at generation 151" in said
+    assert "behind" not in said

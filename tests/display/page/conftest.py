@@ -29,6 +29,7 @@ COLOURS = {
     "died": (204, 106, 0),
     "ring": (194, 24, 122),
     "accent": (43, 95, 199),
+    "followed": (11, 128, 67),
 }
 # Firefox then calls none of its own services.
 OFFLINE_FIREFOX = {
@@ -216,6 +217,20 @@ class Page:
         });
     }"""
 
+    PIXEL_OF = """(board, cell) => {
+        const { left, top, right, bottom } = board.getBoundingClientRect();
+        const named = (clientX, clientY) => {
+            const move = { clientX, clientY, pointerType: "mouse", pointerId: 99 };
+            board.dispatchEvent(new PointerEvent("pointermove", move));
+            return document.querySelector("#pointed").textContent.match(/-?\\d+/g).map(Number);
+        };
+        return [[left, right], [top, bottom]].map(([start, end], axis) => {
+            const pixels = Array.from({ length: end - start }, (_, n) => Math.ceil(start) + n);
+            const own = pixels.filter((pixel) => named(pixel, pixel)[axis] === cell[axis]);
+            return own[own.length >> 1];
+        });
+    }"""
+
     def __init__(self, browser, life):
         self._browser, self._life, self._opened = browser, life, 0
 
@@ -290,6 +305,21 @@ class Page:
     @property
     def corners(self):
         return self.wait_for("body", self.CORNERS)
+
+    @property
+    def centre(self):
+        left, top, right, bottom = self.corners
+        return np.array([left + right + 1, top + bottom + 1]) / 2
+
+    @property
+    def width(self):
+        """In cells."""
+        left, _, right, _ = self.corners
+        return right - left
+
+    def pixel_of(self, cell):
+        """Where on the screen the middle of a cell is, as the page names cells to a mouse."""
+        return self.wait_for("#board", f"board => ({self.PIXEL_OF})(board, {list(cell)})")
 
     def picture(self, canvas="#board"):
         address = self.wait_for(canvas, "canvas => canvas.toDataURL()")

@@ -95,8 +95,27 @@ def test_speeds_are_round_numbers(life, page):
     assert speeds == ["5", "2", "1", "0.5", "0.25", "0.25", "0.5"]
 
 
-def test_keys_work_as_capitals_too(life, page):
+def test_a_page_of_few_frames_plays_slowly_unless_told_otherwise(life, page):
     life(SOUP)
+    life("evolve --steps 40")
+    for options, fps in ("--to 3", 1), ("--to 15", 5), ("", 10), ("--to 3 --fps 10", 10):
+        page.open(options)
+        assert page.text("#speed") == f"{fps} fps"
+
+
+def test_joins_that_are_not_plain_are_explained(life, page):
+    life("new bottle --rule B3/S23:K9*,9")
+    life("new torus --size 9x9")
+    twist = "The top joins the bottom with a twist, and the sides wrap."
+    for options, says in ("bottle", twist), ("torus --against bottle", f"bottle: {twist}"):
+        page.open(options)
+        assert page.text("#joins") == says
+    page.open("torus")
+    assert page.text("#joins") == ""
+
+
+def test_keys_work_as_capitals_too(life, page):
+    life("new soup --pattern glider")
     life("evolve --steps 9")
     life("tag soup@3 early")
     life("tag soup@6 late")
@@ -166,72 +185,6 @@ def test_the_peak_of_a_jump_too_long_to_step_is_only_a_bound(life, page):
         assert page.text("#peak") == f"Peak population at least {fullest:,}"
 
 
-def test_against_shows_what_lives_in_only_one_world(life, page):
-    life(SOUP)
-    life("evolve --steps 20")
-    life("fork soup@5 other --pattern glider --at 9,9")
-    life("evolve other --to 20")
-    page.open("soup --against other")
-    page.press("End")
-    ours, theirs = life.cells("soup"), life.cells("other")
-    assert (page.cells("born"), page.cells("died")) == (theirs - ours, ours - theirs)
-    assert page.text("#key").splitlines() == [
-        f"{len(ours - theirs)} only in soup",
-        f"{len(ours & theirs)} in both",
-        f"{len(theirs - ours)} only in other",
-    ]
-    assert "forked from soup at 5" in page.text("header")
-
-    def colour(selector, style):
-        return page.wait_for(selector, f"each => getComputedStyle{style}")
-
-    for name, key, line in (".ours", "#died", "#chart path"), (".theirs", "#born", "path + path"):
-        swatches = {colour(each, "(each, '::before').backgroundColor") for each in (name, key)}
-        assert swatches == {colour(f"#chart :is({line})", "(each).stroke")}
-
-
-def test_a_comparison_names_the_true_first_difference_whatever_the_page_holds(life, page):
-    life("new gun --pattern gosper-gun")
-    life("evolve --steps 400")
-    life("fork gun twin")
-    life("fork gun@150 hit")
-    life("edit hit --step --pattern block --at 30,14")
-    life("evolve hit --to 400")
-    for options, generation, says in [
-        ("hit --from 300", 300, "They already differ. The first difference was at generation 151"),
-        ("hit --from 140 --step 25", 165, "First difference at generation 151"),
-        ("hit --from 151 --region 0,0,3x9", 151, "151, which this frame does not show"),
-        ("hit --to 20", 0, "They first differ at generation 151, after this page ends"),
-        ("twin --to 20", 0, "They never differ, from generation 0 to 400"),
-    ]:
-        page.open(f"gun --against {options}")
-        page.go_to(generation)
-        assert says in page.text("#notes")
-
-
-def test_worlds_with_different_edges_part_without_an_edit(life, store, page):
-    life("new small --size 9x9 --pattern glider --at 0,0")
-    life("evolve --steps 40")
-    life("new large --size 20x12 --edges dead --pattern glider --at 0,0")
-    life("evolve --steps 40")
-    first = next(n for n in range(41) if store["small"][n].cells != store["large"][n].cells)
-    page.open("small --against large")
-    assert re.search(r"small\s9x9, wrap.*\s+large\s20x12, dead", page.text("header"))
-    page.click(f"[title='First difference at generation {first}']")
-    assert page.generation == f"{first}"
-    page.open("small --against large --from 35")
-    assert page.text("#notes").endswith(f"The first difference was at generation {first}")
-
-
-def test_long_names_are_cut_to_where_they_differ(life, page):
-    names = [f"experiment-with-the-gun-{word}-on-the-first-of-may" for word in ("eaten", "hit")]
-    life(f"new {names[0]} --pattern block")
-    life(f"new {names[1]} --pattern blinker")
-    page.open(f"{names[0]} --against {names[1]}")
-    assert page.text("#died").endswith("only in …he-gun-eaten-o…")
-    assert page.text("#born").endswith("only in …he-gun-hit-on-…")
-
-
 def test_marks_that_crowd_each_other_offer_a_choice(life, page):
     life("new w --pattern blinker")
     life("evolve --steps 600")
@@ -242,6 +195,18 @@ def test_marks_that_crowd_each_other_offer_a_choice(life, page):
         page.click("[title='Tagged “t105” at generation 105']")
         page.click(f"#choices :nth-child({place})")
         assert page.generation == f"{number}"
+
+
+def test_a_label_goes_to_its_own_mark_however_near_the_next_is(life, page):
+    life("new w --pattern blinker")
+    life("evolve --steps 600")
+    life("tag w@300 a")
+    life("tag w@325 b")
+    page.open()
+    for place, number in enumerate((300, 325), 1):
+        page.click(f"#marks span:nth-of-type({place})")
+        assert page.generation == f"{number}"
+        assert not page.is_visible("#choice")
 
 
 def test_names_and_tags_stay_text(life, store, page):

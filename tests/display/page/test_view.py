@@ -38,23 +38,6 @@ def corners_during_play(page):
     return np.array(page.wait_for("#play", script))
 
 
-def centre(page):
-    left, top, right, bottom = page.corners
-    return np.array([left + right + 1, top + bottom + 1]) / 2
-
-
-def width(page):
-    left, _, right, _ = page.corners
-    return right - left
-
-
-def drag_to_centre(page, cell):
-    left, top, right, bottom = page.box("#board")
-    start = np.array([left + right, top + bottom]) / 2
-    while np.abs(way := (centre(page) - cell) * (right - left) / width(page)).max() > 30:
-        page.drag(start.tolist(), (start + way.clip(-100, 100)).tolist())
-
-
 def test_the_view_stays_with_a_gun_while_its_gliders_leave(life, page):
     life(GUN)
     life("evolve --steps 600")
@@ -80,14 +63,15 @@ def test_the_view_glides_out_with_a_reaction_and_lets_its_gliders_go(life, page)
     assert page.text("#unseen") == "6 gliders out of view"
 
 
-def test_a_click_changes_nothing_and_fit_follows_again(life, page):
+def test_a_click_beside_a_ship_changes_nothing_and_fit_follows_again(life, page):
     life("new --pattern glider")
     life("evolve --steps 400")
     page.open("--fps 2000")
     whole_glider = len(page.pixels())
-    x, y = page.point("#board")
+    x, y = page.point("#board", 0.1)
     page.drag((x, y), (x + 1, y))
-    page.touch([(x + 90, y), (x + 93, y + 2)])
+    page.touch([(x + 40, y), (x + 43, y + 2)])
+    assert page.is_pressed("#fit")
     page.press("End")
     assert len(page.pixels()) == whole_glider
 
@@ -107,36 +91,6 @@ def test_a_ship_that_is_coming_is_part_of_the_main_part(life, page):
     assert page.text("#unseen") == ""
     page.press("End")
     assert page.text("#unseen") == "A glider out of view"
-
-
-@pytest.mark.parametrize("step", [1, 25])
-def test_follow_keeps_the_zoom_and_travels_with_one_glider_of_a_stream(life, store, page, step):
-    life(GUN)
-    life("evolve --steps 400")
-    gliders = [each for each in store["gun"][100].grid.objects() if each.name == "Glider"]
-    start = np.array([gliders[-2].x, gliders[-2].y]) + 1.5
-    page.open(f"--from 100 --step {step} --fps {1200 / step}")
-    drag_to_centre(page, start)
-    page.press("+")
-    zoomed = width(page)
-    page.click("#follow")
-    for move, number in (lambda: page.play_to(300 // step), 400), (lambda: page.go_to(200), 200):
-        move()
-        assert centre(page) == pytest.approx(start + (number - 100) / 4, abs=1.5)
-        assert width(page) == pytest.approx(zoomed, abs=1)
-    page.press("-")
-    assert page.text("#followed") == "Following a glider"
-    page.press("a")
-    assert not page.is_pressed("#follow")
-
-
-def test_follow_goes_round_a_wrapping_world(life, page):
-    life("new --size 20x20 --pattern glider --at 8,8")
-    life("edit --pattern block --at 17,7")
-    life("evolve --steps 60")
-    page.open("--from 1")
-    page.press("+", "c", "End")
-    assert centre(page) == pytest.approx([4.5, 4.5], abs=1)
 
 
 def test_what_is_out_of_view_is_named_pointed_to_and_one_tap_away(life, page):
@@ -165,7 +119,7 @@ def test_what_is_out_of_view_is_named_pointed_to_and_one_tap_away(life, page):
     south_east = arrows[arrows.sum(axis=1).argmax()] + page.box("#board")[:2]
     page.touch([south_east.tolist()])
     assert page.text("#followed") == "Following a glider"
-    assert centre(page).min() > 4000
+    assert page.centre.min() > 4000
     assert len(page.pixels()) > 0
 
 
@@ -209,10 +163,10 @@ def test_a_pinch_zooms_and_keeps_what_is_followed(request, life, page):
     life("evolve --steps 4")
     page.open()
     page.press("c")
-    before, (x, y) = width(page), page.point("#board", 0.3)
+    before, (x, y) = page.width, page.point("#board", 0.3)
     page.touch([(x - 80, y), (x - 20, y)], [(x + 80, y), (x + 20, y)])
-    assert width(page) == pytest.approx(4 * before, abs=5)
-    assert centre(page) == pytest.approx([0.5, 0.5], abs=2)
+    assert page.width == pytest.approx(4 * before, abs=5)
+    assert page.centre == pytest.approx([0.5, 0.5], abs=2)
     assert page.is_pressed("#follow")
 
 
@@ -243,7 +197,7 @@ def test_the_cells_of_a_mark_are_ringed_and_in_view_below_its_note(life, tab, pa
         page.tap("#marks button")
         page.wait_for("#notes:not(:empty)")
         assert page.text("#notes").startswith(note)
-        assert centre(page)[0] == pytest.approx(cell[0], abs=2)
+        assert page.centre[0] == pytest.approx(cell[0], abs=2)
         ring = page.pixels("ring", "#overlay")
         cells = np.concatenate([page.pixels(), page.pixels("born")])
         assert (ring.min(axis=0) < cells.min(axis=0)).all()
@@ -261,6 +215,46 @@ def test_a_mark_in_a_corner_comes_out_from_under_its_note(life, tab, page):
     page.open()
     page.press("t")
     assert page.box("#board")[1] + page.pixels()[:, 1].min() > page.box("#notes")[3]
+
+
+def test_a_note_can_be_dismissed_until_it_has_something_else_to_say(life, page):
+    life("new --size 30x30")
+    life("edit --set 2,0")
+    life("edit --set 9,9 --set 9,8")
+    page.open()
+    for dismiss in (lambda: page.tap("#notes")), (lambda: page.press("Escape")):
+        page.go_to(1)
+        assert "1 set" in page.text("#notes")
+        dismiss()
+        page.wait_for("#notes.dismissed")
+        page.press("+")
+        assert not page.is_visible("#notes")
+        page.press("t")
+        assert page.is_visible("#notes")
+        assert "2 set" in page.text("#notes")
+
+
+def test_the_count_of_what_is_out_of_view_can_be_dismissed(life, page):
+    life(GUN)
+    life("evolve --steps 400")
+    page.open("--from 300")
+    page.tap("#dismiss")
+    page.wait_for("#view-notes.dismissed")
+    page.press("End")
+    assert not page.is_visible("#unseen")
+    page.press("c")
+    assert page.is_visible("#followed")
+
+
+def test_any_screen_says_what_game_this_is(life, tab, page):
+    life("new w --size 9x9 --edges klein")
+    life("fork w other --set 1,1")
+    for options in "w", "w --against other":
+        page.open(options)
+        for width, height in (320, 568), (844, 340):
+            tab.set_viewport_size({"width": width, "height": height})
+            assert page.is_visible("#about")
+            assert re.search("Conway's Game of Life.* with a twist", page.text("#about"))
 
 
 def test_on_a_phone_held_either_way_all_is_on_the_screen(life, tab, page):
@@ -300,7 +294,7 @@ def test_the_help_shows_each_button_and_lets_no_tap_through(life, tab, page):
     on_buttons = tab.locator("nav button svg").evaluate_all(pictures)
     assert tab.locator("#help li svg:visible").evaluate_all(pictures) == on_buttons
     assert len(set(on_buttons)) == tab.locator("nav button").count()
-    assert "Follow the object at the centre" in page.text("#help")
+    assert "Follow the ship nearest the centre" in page.text("#help")
     page.touch([under])
     assert page.generation == "0"
 
@@ -319,9 +313,10 @@ def test_cells_stand_out_and_differ_in_lightness_in_both_themes(life, tab, page)
     read = "(page, name) => getComputedStyle(page).getPropertyValue('--' + name)"
     for theme in "light", "dark":
         tab.emulate_media(color_scheme=theme)
-        names = "paper", "panel", "ring", "alive", "born", "died"
-        paper, panel, ring, *inks = (tab.locator("html").evaluate(read, name) for name in names)
-        assert min(contrast(ink, ground) for ink in [ring, *inks] for ground in (paper, panel)) >= 3
+        names = "paper", "panel", "ring", "followed", "alive", "born", "died"
+        paper, panel, *marks = (tab.locator("html").evaluate(read, name) for name in names)
+        inks = marks[-3:]
+        assert min(contrast(mark, ground) for mark in marks for ground in (paper, panel)) >= 3
         assert min(contrast(*pair) for pair in combinations(inks, 2)) >= 1.5
     page.wait_for("body", TWO_PICTURES_LATER)
     assert ImageColor.getrgb(paper) in {rgb for _, rgb in page.picture().convert("RGB").getcolors()}
