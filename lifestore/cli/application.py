@@ -3,15 +3,17 @@
 import errno
 import re
 import sys
+from collections.abc import Iterator
 from importlib import import_module
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
+from typer.core import TyperOption
 
 from lifestore import __version__
 from lifestore.cli import help as help_
-from lifestore.cli.options import PATTERN_OPTIONS
+from lifestore.cli.options import PATTERN_OPTIONS, options_of
 from lifestore.cli.output import refusal, say
 from lifestore.cli.progress import spinner_until_output
 from lifestore.errors import LifeError, UsageError
@@ -27,7 +29,8 @@ _HEADINGS = {
 }
 # These take a cell as an argument, and one such as -3,4 must not be refused as an unknown option.
 _COMMANDS_WITH_A_CELL = "why", "blame"
-_NEGATIVE_SIGN = re.compile(r"^-(?=\d)")
+# As in --to, --to=5, -o and -ofile.
+_OPTION = re.compile(r"(?s)(?P<long>--[^=]+)(=(?P<value>.*))?|(?P<short>-[^\d-])(?P<rest>.*)")
 
 
 def _with_notes(message: str, error: Exception) -> str:
@@ -43,9 +46,8 @@ class _Command(help_.CommandWithExamples):
     """A command that answers wrong usage with a suggestion, and runs under a spinner."""
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
-        ctx.meta["words"] = list(
-            args
-        )  # For `guesses`, which offers the line with its words mended.
+        # For `guesses`, which offers the line with its words mended.
+        ctx.meta["words"] = list(args)
         try:
             _check_options(ctx, args)
             return super().parse_args(ctx, args)
@@ -54,7 +56,6 @@ class _Command(help_.CommandWithExamples):
                 raise
             from lifestore.cli.guesses import line_meant
 
-            vars(error).update(possibilities=None)  # Typer's own guesses are often wrong.
             raise UsageError(error.format_message() + line_meant(ctx)) from None
 
     def invoke(self, ctx: Any) -> Any:
@@ -115,7 +116,7 @@ class _Group(help_.GroupWithHeadings):
     def _options(self, ctx: Any) -> set[str]:
         """Those of the command that was run."""
         command = self.commands.get(ctx.invoked_subcommand, self)
-        return {option for parameter in command.params for option in parameter.opts}
+        return set(options_of(command))
 
 
 def _print_version(asked: bool) -> None:
@@ -161,33 +162,43 @@ def application(only: str | None = None) -> typer.Typer:
 def _check_options(context: typer.Context, words: list[str]) -> None:
     """Refuse what Typer would let through: repeated or unknown options, and empty paths.
 
-    Typer keeps only the last value of an option, so the words are parsed once beforehand for this.
+    Typer keeps only the last value of an option. It takes a cell such as -3,4 as an argument only
+    if it lets every unknown option through.
     """
     if context.resilient_parsing:  # The shell is completing a line.
         return
-    parser = context.command.make_parser(context)
-    # A command may let unknown options through for the sake of a cell such as -3,4. Here such
-    # words lose their sign, so that any other is still refused.
-    parser.ignore_unknown_options = False
-    values, _, given = parser.parse_args([_NEGATIVE_SIGN.sub("", word) for word in words])
     # It is kept in the context, so that options before the command's name count too.
     seen = context.meta.setdefault("options", set())
-    for option in filter(_takes_one_value, given):
+    for option, value in _given_values(context, words):
         name = max(option.opts, key=len)
-        if name in seen:
+        if name in seen and not option.multiple:
             context.fail(f"{name} may be given only once.{_advice_on_stamps(context, name)}")
         seen.add(name)
-        takes_path = str(option.metavar).startswith(("FILE", "PATH"))
-        if takes_path and values.get(option.name) == "":
+        if value == "" and str(option.metavar).startswith(("FILE", "PATH")):
             context.fail(f"{name} needs the name of a file, but it is empty.")
 
 
-def _takes_one_value(parameter: Any) -> bool:
-    return parameter.param_type_name == "option" and not (parameter.is_flag or parameter.multiple)
+def _given_values(
+    context: typer.Context, words: list[str]
+) -> Iterator[tuple[TyperOption, str | None]]:
+    """Each option of a command that takes a value, with that value if the line has it."""
+    options = options_of(context.command)
+    rest = iter(words)
+    for word in rest:
+        found = _OPTION.fullmatch(word)
+        if word == "--" or (not found and isinstance(context.command, _Group)):
+            return  # What follows is arguments, or belongs to the command that is named.
+        if not found:
+            continue
+        name = found["long"] or found["short"]
+        if name not in (*options, *context.help_option_names):
+            context.fail(f"No such option: {name}")
+        if name in options and not options[name].is_flag:
+            attached = found["value"] if found["long"] else found["rest"] or None
+            yield options[name], next(rest, None) if attached is None else attached
 
 
 def _advice_on_stamps(context: typer.Context, name: str) -> str:
-    has_stamps = any("--stamp" in each.opts for each in context.command.params)
-    if name in PATTERN_OPTIONS and has_stamps:
+    if name in PATTERN_OPTIONS and "--stamp" in options_of(context.command):
         return " For several patterns, give each with --stamp, as in --stamp 'glider at=9,3'."
     return ""

@@ -19,10 +19,10 @@ from contextlib import suppress
 from types import SimpleNamespace
 from typing import Any
 
-from typer import TyperException
+from typer import Context, TyperException
 
 from lifestore.cli.arguments import world_at
-from lifestore.cli.options import PATTERN_OPTIONS
+from lifestore.cli.options import PATTERN_OPTIONS, options_of
 from lifestore.cli.output import command_line
 from lifestore.errors import LifeError
 from lifestore.formats.builtin import builtin_pattern
@@ -111,7 +111,7 @@ def ways_to_go_back(generation: str) -> str:
 def line_meant(context: Any) -> str:
     """A line that offers the command with its words put right, if it would then be accepted."""
     command, typed = context.command, context.meta["words"]
-    options = _options_of(command)
+    options = options_of(command)
     if {"-h", "--help"} & set(typed):
         return ""
     if command.name in ("fork", "edit", "evolve") and "--rule" in _split_at_equals(typed):
@@ -137,12 +137,8 @@ def dotted_range_meant(context: Any) -> str:
     return _range_meant(context.command, typed) if has_range else ""
 
 
-def _options_of(command: Any) -> dict[str, Any]:
-    return {name: each for each in command.params for name in each.opts if name.startswith("-")}
-
-
 def _range_meant(command: Any, typed: list[str]) -> str:
-    options = _options_of(command)
+    options = options_of(command)
     names, generations, others = _generations_apart(typed, options)
     is_range = generations and "--gen" not in generations
     is_diff_of_one_world = command.name == "diff" and len(names) <= 1
@@ -221,7 +217,8 @@ def _setting(world: World, rule: str) -> list[str]:
 
 def _is_accepted(command: Any, words: list[str]) -> bool:
     with suppress(TyperException):
-        return bool(command.make_context(command.name, list(words)))
+        command.parse_args(Context(command, **command.context_settings), list(words))
+        return True
     return False
 
 

@@ -9,7 +9,7 @@ from itertools import groupby
 from typing import Any
 
 from typer import style
-from typer.core import TyperCommand, TyperGroup
+from typer.core import TyperArgument, TyperCommand, TyperGroup, TyperOption
 
 DB = "The file of worlds. By default $LIFE_DB, or else worlds.db in your data folder."
 
@@ -32,34 +32,27 @@ def _section(formatter: Any, heading: str, rows: list[tuple[str, str]]) -> None:
             formatter.write_dl(rows, col_max=24)
 
 
-def _options(command: Any, context: Any) -> list[tuple[str, str]]:
+def _options(command: Any) -> list[tuple[str, str]]:
     rows = []
-    for option in command.get_params(context):
-        if option.param_type_name == "option" and not option.hidden:
+    for option in command.params:
+        if isinstance(option, TyperOption) and not option.hidden:
             names = ", ".join(sorted(option.opts, key=len))
-            rows.append((names if option.is_flag else f"{names} {option.metavar}", option.help))
-    return rows
+            label = names if option.is_flag else f"{names} {option.metavar}"
+            rows.append((label, option.help or ""))
+    return [*rows, ("-h, --help", "Show this message and exit.")]
 
 
 class CommandWithExamples(TyperCommand):
     """Its docstring is a line for the list of commands, perhaps more, and then examples."""
 
-    def _arguments(self) -> list[Any]:
-        return [each for each in self.params if each.param_type_name == "argument"]
-
-    def collect_usage_pieces(self, ctx: Any) -> list[str]:
-        words = [
-            each.metavar if each.required else f"[{each.metavar}]" for each in self._arguments()
-        ]
-        return [*words, "[OPTIONS]"]
-
     def format_help(self, ctx: Any, formatter: Any) -> None:
         *paragraphs, examples = cleandoc(self.help or "").split("\n\n")
-        self.format_usage(ctx, formatter)
-        formatter.write_paragraph()
+        arguments: list[Any] = [each for each in self.params if isinstance(each, TyperArgument)]
+        usage = [each.metavar if each.required else f"[{each.metavar}]" for each in arguments]
+        formatter.write(" ".join([f"Usage: life {self.name}", *usage, "[OPTIONS]\n\n"]))
         formatter.write_text("\n\n".join(paragraphs))
-        _section(formatter, "Arguments", [(each.metavar, each.help) for each in self._arguments()])
-        options = _options(self, ctx)
+        _section(formatter, "Arguments", [(each.metavar, each.help) for each in arguments])
+        options = _options(self)
         first = _FIRST_OPTIONS.get(self.name or "")
         more = [row for row in options if first and first.isdisjoint(row[0].split())]
         _section(formatter, "Options", [row for row in options if row not in more])
@@ -79,7 +72,7 @@ class GroupWithHeadings(TyperGroup):
         ]
         _section(formatter, "Commands", rows)
         with formatter.section(style("Options", bold=True)):
-            formatter.write_text(", ".join(names for names, _ in _options(self, ctx)))
+            formatter.write_text(", ".join(names for names, _ in _options(self)))
         formatter.write(f"\n{_MORE}\n")
 
     def long_help(self, ctx: Any) -> str:
@@ -90,7 +83,7 @@ class GroupWithHeadings(TyperGroup):
             rows = [(f"{command.name:11}", command.help.partition("\n")[0]) for command in commands]
             _section(formatter, heading, rows)
         _section(formatter, "More help", [(f"{name:11}", about) for name, about in _TOPICS])
-        _section(formatter, "Options", _options(self, ctx))
+        _section(formatter, "Options", _options(self))
         return str(formatter.getvalue()).rstrip()
 
     def _introduce(self, formatter: Any) -> None:

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
 from typer import Argument, BadParameter, Context, Option
+from typer.core import TyperOption
 
 from lifestore.cli.help import DB
 from lifestore.display.look import Look
@@ -254,6 +255,12 @@ def look_options(
     ] = None,
 ) -> Look:
     return Look(cell, grid, colors)
+
+
+def options_of(command: Any) -> dict[str, TyperOption]:
+    """By each name that can be typed."""
+    options = (each for each in command.params if isinstance(each, TyperOption))
+    return {name: each for each in options for name in (*each.opts, *each.secondary_opts)}
 
 
 def exit_with_2_on_errors(context: Context) -> None:

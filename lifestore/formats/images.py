@@ -138,6 +138,11 @@ def _opaque(image: Image.Image) -> Image.Image | None:
     """A mask of the pixels that show, unless all do."""
     if not image.has_transparency_data:
         return None
+    if image.mode.startswith("I") or image.mode == "1":
+        # Pillow before 13.1 misses the transparent value of such a grey PNG when it converts one.
+        levels, clear = np.asarray(image), image.info["transparency"]
+        shows = levels != (bool(clear) if image.mode == "1" else clear)
+        return None if shows.all() else Image.fromarray(shows).convert("L")
     alpha = (image if "A" in image.mode else image.convert("RGBA")).getchannel("A")
     mask = alpha.point(lambda level: 255 * (level >= _MIDDLE_LEVEL))
     return mask if mask.histogram()[0] else None
