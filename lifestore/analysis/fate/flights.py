@@ -26,10 +26,10 @@ _LARGEST_SHIFTED = 2048 * 2048
 
 
 class Flight(NamedTuple):
-    """`ship` is how the cells fly, if they do. `is_told` is false if that is not known."""
+    """`ship` is how the cells fly, if they do. Unless that `is_known`, they may fly anyway."""
 
     ship: Repeat | None = None
-    is_told: bool = True
+    is_known: bool = True
 
 
 def flight_of(grid: Grid, world_period: int | None) -> Flight:
@@ -40,7 +40,7 @@ def flight_of(grid: Grid, world_period: int | None) -> Flight:
         return Flight()
     steps = min(world_period or _MOST_STEPS, _MOST_STEPS, _MOST_CELLS // cells.population)
     if not steps:
-        return Flight(is_told=False)
+        return Flight(is_known=False)
 
     rules = {state: _seen_against(grid.rule, state) for state in (False, True)}
     free = first = set_free(cells, Rule([], []))
@@ -51,11 +51,11 @@ def flight_of(grid: Grid, world_period: int | None) -> Flight:
         grid = stepper.step(grid, 1)
         if free.is_empty or not is_wrapped_as(inverted(grid) if background else grid, free):
             # Only on a plain torus is a ship sure to look the same as it crosses an edge.
-            return Flight(is_told=bool(torus_of(grid)))
+            return Flight(is_known=bool(torus_of(grid)))
         later = arrays.from_cells(first, *arrays.cells(free))
         if background == first_background and (repeat := repeat_between(first, later, step)):
             return Flight(repeat if repeat.moves else None)
-    return Flight(is_told=steps == world_period)
+    return Flight(is_known=steps == world_period)
 
 
 def goes_round(grid: Grid, period: int) -> bool:

@@ -10,7 +10,7 @@ from lifestore.analysis.fate import census, measures
 from lifestore.analysis.fate import look_ahead as fates
 from lifestore.analysis.fate.flights import Flight, flight_of, goes_round
 from lifestore.analysis.fate.look_ahead import OBJECT_KINDS, Fate, Kind
-from lifestore.analysis.fate.periods import least_repeat
+from lifestore.analysis.fate.periods import least_repeat, repeat_between
 from lifestore.analysis.fate.sources import Source, SourceKind
 from lifestore.analysis.fate.trend import Trend
 from lifestore.analysis.objects import apgcodes
@@ -20,7 +20,7 @@ from lifestore.analysis.objects.motion import Repeat
 from lifestore.analysis.objects.tracks import is_wrapped_as
 from lifestore.engine import Grid, Rule, arrays, limits
 from lifestore.engine.checks import check_count
-from lifestore.engine.grid import AnyGrid, cells_of, has_died_out, holds_tree
+from lifestore.engine.grid import AnyGrid, cells_of, has_died_out, holds_tree, surface_of
 from lifestore.engine.transforms import origin_for, seen_from
 from lifestore.errors import LimitError
 from lifestore.native.stepper import Stepper
@@ -128,10 +128,10 @@ def by_period(grid: Grid, period: SupportsIndex) -> Identity:
         raise LimitError(f"The period cannot pass {_LONGEST_GIVEN:,}, which is the limit.")
     if has_died_out(grid):
         return Identity(Kind.EMPTY, lifespan=0)
-    grid, stepper = seen_from(grid, origin_for(grid)), Stepper()
-    repeat = least_repeat(grid, steps, stepper)
+    grid = seen_from(grid, origin_for(grid))
+    repeat = least_repeat(grid, steps, Stepper())
     world_period = repeat.period if repeat and grid.size else None
-    if grid.size and (free_object := _repeat_on_the_plane(grid, world_period or steps, stepper)):
+    if grid.size and (free_object := _repeat_on_the_plane(grid, steps, world_period)):
         grid, repeat = free_object
     if grid.size:
         kind = Kind.OSCILLATOR if repeat and repeat.period > 1 else Kind.UNKNOWN
@@ -153,12 +153,25 @@ def by_period(grid: Grid, period: SupportsIndex) -> Identity:
 def _as_a_possible_ship(found: Identity, grid: Grid) -> Identity | None:
     """What to say in place of what was found of a finite world, if it is or may be a spaceship."""
     period = found.world_period if found.kind is Kind.OSCILLATOR else None
-    ship, is_told = flight_of(grid, period) if grid.rule.has_b0 else Flight()
+    ship, is_known = flight_of(grid, period) if grid.rule.has_b0 else Flight()
     if ship:
         return replace(found, kind=Kind.SPACESHIP, period=ship.period, dx=ship.dx, dy=ship.dy)
-    if period and (not is_told or goes_round(grid, period)):
+    if period and (not is_known or goes_round(grid, period) or _may_cross_a_seam(grid, period)):
         return replace(found, kind=Kind.UNKNOWN, period=None)
     return None
+
+
+def _may_cross_a_seam(grid: Grid, period: int) -> bool:
+    """Whether it may be a ship that lies across a seam, which only a plain torus can set free.
+
+    A cell that never dies shows that it stays in place. Under B0, `flight_of` decides instead.
+    """
+    if surface_of(grid).is_plain or grid.rule.has_b0:
+        return False
+    if period > _LONGEST_MEASURED:
+        return True
+    _, volatility = measures.heat_and_volatility(grid, period, moves=False)
+    return volatility == 1
 
 
 def _of_sources(sources: list[Source], rule: Rule) -> Identity:
@@ -242,27 +255,31 @@ def _kind_on_the_plane(grid: Grid) -> tuple[Grid, Kind, int] | None:
     return free, fate.kind, fate.period
 
 
-def _repeat_on_the_plane(grid: Grid, period: int, stepper: Stepper) -> tuple[Grid, Repeat] | None:
+def _repeat_on_the_plane(
+    grid: Grid, given: int, world_period: int | None
+) -> tuple[Grid, Repeat] | None:
     """As `_kind_on_the_plane`, for an object whose period divides a given one."""
     if grid.rule.has_b0 or grid.population > _MOST_CELLS:
         return None
-    free = set_free(grid, grid.rule)
+    free, period, stepper = set_free(grid, grid.rule), world_period or given, Stepper()
     # Cells that the edges hold together may explode without them, so this comes before the jump.
     watched = min(period, _STEPS_ON_THE_PLANE, _MOST_CELLS // grid.population)
     if not _run_alike(grid, free, watched) or not (repeat := least_repeat(free, period, stepper)):
         return None
-    # The edges may yet disturb it in the steps that were not watched.
-    for steps in {repeat.period, period}:
+    # The edges may yet disturb it in the steps that were not watched, unless the world is back.
+    for steps in {repeat.period} if world_period else {repeat.period, given}:
         if not is_wrapped_as(stepper.step(grid, steps), stepper.step(free, steps)):
             return None
     return free, repeat
 
 
-def _run_alike(finite: Grid, free: Grid, steps: int) -> bool:
-    """Whether some cells do the same in a finite world as on the open plane."""
-    stepper = Stepper()
-    for _ in range(steps):
-        finite, free = stepper.step(finite, 1), stepper.step(free, 1)
-        if not is_wrapped_as(finite, free):
+def _run_alike(finite: Grid, free: Grid, most_steps: int) -> bool:
+    """Whether some cells do the same in a finite world as on the open plane, until they repeat."""
+    stepper, later = Stepper(), free
+    for steps in range(1, most_steps + 1):
+        finite, later = stepper.step(finite, 1), stepper.step(later, 1)
+        if not is_wrapped_as(finite, later):
             return False
+        if repeat_between(free, later, steps):
+            break
     return True

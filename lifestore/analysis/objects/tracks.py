@@ -115,7 +115,8 @@ def is_wrapped_as(finite: Grid, free: Grid) -> bool:
     """Whether a finite world holds just the cells that a grid on the open plane does."""
     if finite.population != free.population:
         return False
-    return wrapped_grid(finite, arrays.cell_rows(free)) == finite
+    x, y, exists = arrays.cells_at(finite, *arrays.cells(free))
+    return arrays.from_cells(finite, x[exists], y[exists]) == finite
 
 
 def moved_within(grid: Grid, dx: int, dy: int) -> Grid:
