@@ -3,13 +3,15 @@
 import doctest
 import re
 import shlex
+import sqlite3
 import subprocess
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 import typer
 from internals import application
-from support import CHECKOUT, LIFE, not_on_windows, sql
+from support import CHECKOUT, LIFE, not_on_windows
 
 import lifestore
 
@@ -22,6 +24,16 @@ INCIDENTAL = "|".join([r"[\d-]{10} [\d:]+", r"[\d.,]+ [kM]B", r"\S+\.db", r"Comp
 
 def essence(text):
     return re.sub(INCIDENTAL, "", re.sub(r"\s+", " ", text)).split()
+
+
+def result_as_a_table(db, query):
+    """In Markdown, with the names of its columns."""
+    with closing(sqlite3.connect(db)) as connection:
+        cursor = connection.execute(query)
+        names = [column[0] for column in cursor.description]
+        rows = [["NULL" if value is None else str(value) for value in row] for row in cursor]
+    heading, *lines = (f"| {' | '.join(row)} |" for row in [names, *rows])
+    return "\n".join([heading, "|---" * len(names) + "|", *lines])
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
@@ -37,7 +49,8 @@ def test_the_examples_run_as_written(page, screen, db):
             assert not doctest.DocTestRunner().run(example, clear_globs=False).failed
             variables = example.globs
         elif language == "sql":
-            assert sql(db, block)
+            shown = text.partition(f"{block}```")[2].strip().partition("\n\n")[0]
+            assert result_as_a_table(db, block) == shown
     # An example with no transcript takes over the screen, runs long, or needs a file of yours.
     for command in re.findall(r"(?m)^(?:    )?life ([a-z]+)\b([^>\n]*)$", text):
         COMMANDS[command[0]].make_context(command[0], shlex.split(command[1]))
