@@ -6,7 +6,7 @@ never imports a database.
 
 import lazy_loader
 
-__version__ = "4.0.0"
+__version__ = "5.0.0"
 _load, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
 
 # Names that people try, and what to use instead.

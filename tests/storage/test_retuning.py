@@ -24,15 +24,17 @@ FIXED = {
     "analysis.objects.splitting": "_NEXT_BIT _BLOCK_MASK",
     "analysis.fate.moving_boxes": "_ROUNDING _RELATIVE_ROUNDING",
     "analysis.fate.settling": "_MOST_PERIODS _MOST_CELLS",
+    "analysis.predecessors.clauses": "_DEAD _ALIVE",
     "engine.rule_text": "_LONGEST",
     "engine.muxes": "_FIRST_FREE",
     "engine.stepping": "_SHORT_RUN",
     "history.names": "_LONGEST",
     "native.cones": "_LOWEST_LEVEL",
     "native.hashlife.table": "_HALF _CACHE_LINE _CHUNKS_IN_THE_INDEX _MOST_THREADS _FIRST_WALKERS",
-    "engine.tree": "_LEVELS_OF_INT64",
+    "engine.tree": "_LEVELS_OF_INT64 _OURS _THEIRS",
     "native.compiler": "_CHECKSUM_BYTES",
     "native.machine_code": "_MOST_KEPT",
+    "worlds.editing": "_NO_ID_YET",
     "worlds.recomputing": "_MOST_ROWS _MOST_STEPS",
 }
 ONLY_FOR_THE_COMPILER = "_kernel", ".jit"
