@@ -71,6 +71,7 @@ class Player(App[None]):
         super().__init__(ansi_color=True)
         self.theme = "ansi-dark"  # It takes the terminal's own colours, dark or light.
         self.failure: LifeError | None = None
+        self._is_asked_to_end = False
         self._store = store
         self._head = head
         self._pace = Pace(fps)
@@ -99,9 +100,13 @@ class Player(App[None]):
             resume_only_after_suspending()
             self.set_interval(_PROGRESS_SECONDS, self._watch_terminal)
 
+    def note_request_to_end(self, _signal: int) -> None:
+        """A signal may break into any line, even of Textual's queues, so it only leaves a note."""
+        self._is_asked_to_end = True
+
     def _watch_terminal(self) -> None:
         """Closing the terminal counts as quitting, whether or not a signal tells of it."""
-        if not has_terminal():
+        if self._is_asked_to_end or not has_terminal():
             self.call_later(self.action_quit)
 
     def on_unmount(self) -> None:

@@ -82,10 +82,7 @@ def play(
         )
     with Playhead(world, replay.numbers, is_live, against) as head:
         player = Player(store or store_of(world), head, fps or DEFAULT_FPS, replay.region)
-        with (
-            when_asked_to_end(lambda _: player.call_later(player.action_quit)),
-            dropping_failed_output(),
-        ):
+        with when_asked_to_end(player.note_request_to_end), dropping_failed_output():
             player.run()
     if player.failure:
         raise player.failure
