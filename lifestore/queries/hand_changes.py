@@ -46,7 +46,7 @@ def lag_of(reader: Reader, other: Reader, last: int) -> dict[int, int]:
     An edit takes a generation in place of a step, unless it was asked to keep the clock. Once an
     edit has restored an earlier generation, the two clocks have nothing to do with each other.
     """
-    ours, theirs = _without_a_step(reader, last), _without_a_step(other, last)
+    ours, theirs = set(stepless_edits(reader, 1, last)), set(stepless_edits(other, 1, last))
     lag, behind = {}, 0
     for number in sorted(ours ^ theirs):
         if "restored" in details_at(reader if number in ours else other, number):
@@ -62,9 +62,9 @@ def lag_in_words(name: str, steps: int) -> str:
     return f"The edit took a generation, so {name} is {distance} behind"
 
 
-def _without_a_step(reader: Reader, last: int) -> set[int]:
-    timeline = reader.timeline
-    return {number for number in timeline.edits(0, last) if not timeline.took_a_step(number)}
+def stepless_edits(reader: Reader, first: int, last: int) -> list[int]:
+    """Those edits of a range that took a generation in place of a step."""
+    return [n for n in reader.timeline.edits(first, last) if not reader.timeline.took_a_step(n)]
 
 
 def details_at(reader: Reader, generation: int) -> dict[str, Any]:

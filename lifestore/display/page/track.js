@@ -55,9 +55,12 @@ class Track {
     return { cells: points.map(inWorld), middle };
   }
 
-  // The generations since the page's first.
+  // The steps that the world has taken since the page's first generation. Some edits take none.
   #clock(frame) {
-    return BigInt(frame) * BigInt(this.#replay.step);
+    const generations = BigInt(frame) * BigInt(this.#replay.step);
+    const { steplessEdits } = this.#replay.worlds[this.world];
+    const passed = steplessEdits.filter((edit) => BigInt(edit) <= generations);
+    return generations - BigInt(passed.length);
   }
 }
 

@@ -65,6 +65,22 @@ def test_a_ship_that_is_missing_is_said_to_be_and_no_other_is_taken(life, store,
     assert page.centre == pytest.approx(middle_of(glider), abs=1)
 
 
+@pytest.mark.parametrize("step", [1, 7])
+def test_a_ship_is_kept_across_edits_whether_or_not_they_took_a_step(life, store, page, step):
+    life("new w --stamp 'glider at=0,0'")
+    life("evolve --steps 9")
+    for edit in "--set 0,9", "--step --set 0,9", "--set 0,7":
+        life(f"edit {edit}")
+    life("evolve --to 42")
+    page.open(f"--step {step}")
+    for taken_up, then in (0, 42), (42, 7):
+        page.go_to(taken_up)
+        page.press("f", "c")
+        page.go_to(then)
+        assert page.text("#followed") == "Following a glider"
+        assert page.centre == pytest.approx(middle_of(*gliders_of(store["w"][then])), abs=1)
+
+
 def test_the_view_waits_where_a_ship_was_destroyed(life, page):
     life("new --stamp 'glider at=0,0' --stamp 'eater at=20,21' --stamp 'glider at=-9,-9'")
     life("evolve --steps 200")
