@@ -143,6 +143,8 @@ def _shades(grid: Grid, frame: Region, scale: int) -> NDArray[np.uint8]:
     So a sparse pattern uses every shade too, and a few crowded blocks do not leave the rest pale.
     """
     live = arrays.counts(grid, frame, scale)
+    if scale == 1:  # All rank alike, and sorting them would make a picture half as slow again.
+        return live.astype(np.uint8, copy=False) * np.uint8(_SHADES)
     shades = np.zeros(live.shape, np.uint8)
     occupied = np.sort(live[live > 0])
     if occupied.size:
