@@ -19,7 +19,6 @@ NOT_YET_PRIVATE = {
     "Divergence": "highs",
     "Explanation": "edit is_flipped",
     "Fate": "decomposition growth sources trend",
-    "Generation": "origin",
     "Grid": "space_and_rule",
     "Location": "of",
     "Region": "area around corner grown holds joined of overlaps scale_to_fit size snapped",

@@ -20,8 +20,8 @@ from lifestore.formats.parsing import State, as_pattern
 from lifestore.formats.picture import MAX_PICTURE_CELLS
 from lifestore.formats.rle_writing import GOLLY_REACH, suits_golly
 from lifestore.grid import Diff, Grid
-from lifestore.history.origin import Origin, Symbols
-from lifestore.queries.generation import Generation
+from lifestore.history.origin import Origin
+from lifestore.queries.generation import Generation, origin_of
 from lifestore.text import figure
 from lifestore.worlds.world import World
 
@@ -178,10 +178,10 @@ def _as_text(subject: Subject, format: Format, region: Area | None) -> Iterator[
         return _diff_as_text(
             subject.cropped(region) if region else subject, format, _frame(subject, region)
         )
-    if isinstance(subject, Grid):
-        subject = _in_no_world(subject)
+    if isinstance(subject, Grid):  # It is written as generation 0 of a world with no name.
+        subject = Generation("", 0, subject)
     grid = subject.grid.cropped(region) if region else subject.grid
-    origin = _heading(subject, region) if subject.world else subject.origin
+    origin = _heading(subject, region) if subject.world else Origin()
     if format not in (Format.MC, Format.APGCODE) and _frame(grid, region).area > MAX_PICTURE_CELLS:
         arrays.check_listable(grid)  # Before anything is written.
     if format is Format.TEXT:
@@ -199,11 +199,6 @@ def _as_text(subject: Subject, format: Format, region: Area | None) -> Iterator[
     place = {"world": subject.world, "generation": subject.number}
     figures = {"population": grid.population, "edited": subject.edited}
     return json_output.write(place | json_output.setting_of(grid) | figures | {"cells": grid})
-
-
-def _in_no_world(grid: Grid) -> Generation:
-    """A bare grid is written as generation 0 of a world with no name."""
-    return Generation("", 0, grid, False, Symbols(), Origin(), _changes=(0, 0))
 
 
 def _apgcode(grid: Grid) -> str:
@@ -240,7 +235,7 @@ def _heading(generation: Generation, region: Region | None) -> Origin:
     The comments of the pattern that the world started from may no longer be true, after steps,
     edits or cropping. So they are marked as being about the start.
     """
-    start = generation.origin
+    start = origin_of(generation)
     what = f"Generation {generation.number}"
     if start.name:
         what += f" of a world that started from {start.name}"

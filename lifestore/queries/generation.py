@@ -61,17 +61,19 @@ class Generation:
     grid: Grid
     births: int = field(default=_when_read(lambda self: self._counted()[0]), init=False, hash=False)
     deaths: int = field(default=_when_read(lambda self: self._counted()[1]), init=False, hash=False)
-    edited: bool
-    symbols: Symbols = field(repr=False)
-    origin: Origin = field(repr=False)
+    edited: bool = False
+    symbols: Symbols = field(default=Symbols(), repr=False)
     population: int = field(
         default=_when_read(lambda self: self.grid.population), init=False, repr=False, compare=False
     )
-    _changes: InitVar[Changes]
+    _origin: InitVar[Origin] = field(default=Origin())
+    _changes: InitVar[Changes] = (0, 0)
     _main_part: InitVar[MainPart | None] = None
 
-    def __post_init__(self, _changes: Changes, _main_part: MainPart | None) -> None:
-        vars(self).update(_changes=_changes, _main_part=_main_part)
+    def __post_init__(
+        self, _origin: Origin, _changes: Changes, _main_part: MainPart | None
+    ) -> None:
+        vars(self).update(_origin=_origin, _changes=_changes, _main_part=_main_part)
 
     def _counted(self) -> tuple[int, int]:
         if callable(changes := vars(self)["_changes"]):
@@ -101,6 +103,11 @@ class Generation:
     def _repr_png_(self) -> bytes | None:
         main_part = main_part_of(self)
         return (main_part.cells if main_part else self.grid)._repr_png_()
+
+
+def origin_of(generation: Generation) -> Origin:
+    """Where its world's first cells came from."""
+    return cast(Origin, vars(generation)["_origin"])
 
 
 def main_part_of(generation: Generation) -> MainPart | None:

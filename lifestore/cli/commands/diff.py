@@ -22,7 +22,6 @@ from lifestore.errors import Advice, InputError, Keyword, UsageError
 from lifestore.formats.files import read_pattern
 from lifestore.formats.pattern import Pattern, details_of
 from lifestore.formats.read_as import ReadAs
-from lifestore.history.origin import Symbols
 from lifestore.queries.generation import Generation
 from lifestore.worlds.pattern_lookup import is_pattern_file
 from lifestore.worlds.references import Reference
@@ -117,7 +116,7 @@ def _placed(
     else:
         _check_size(path, pattern, beside.grid.size)
         grid = pattern.place(beside.grid.size, edges=surface_of(beside.grid), rule=beside.grid.rule)
-    return Generation(path, 0, grid, False, Symbols(), pattern.origin, _changes=(0, 0))
+    return Generation(path, 0, grid)
 
 
 def _check_size(path: str, pattern: Pattern, world: Size | None) -> None:
