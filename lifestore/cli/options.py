@@ -78,23 +78,26 @@ def _complete_tags(ctx: Context, incomplete: str) -> list[str]:
     return []
 
 
-def parse_density(text: str) -> float:
-    with suppress(ValueError):
-        return float(text)
-    raise BadParameter(f"expected a share from 0 to 1, such as 0.3, but got {text!r}.")
+def number_parser(
+    kind: Callable[[str], float],
+    expected: str,
+    is_allowed: Callable[[float], bool] = lambda _: True,
+) -> Callable[[str], float]:
+    """For an `int` or a `float` that is no count."""
+
+    def parse(text: str) -> float:
+        with suppress(ValueError):
+            if is_allowed(number := kind(text)):
+                return number
+        raise BadParameter(f"expected {expected}, but got {text!r}.")
+
+    return parse
 
 
-def parse_seed(text: str) -> int:
-    with suppress(ValueError):
-        return int(text)
-    raise BadParameter(f"expected a whole number, such as 7, but got {text!r}.")
-
-
-def _parse_fps(text: str) -> float:
-    with suppress(ValueError):
-        if 0.01 <= float(text) <= 100_000:
-            return float(text)
-    raise BadParameter(f"expected a number from 0.01 to 100000, but got {text!r}.")
+parse_density = number_parser(float, "a share from 0 to 1, such as 0.3")
+_parse_fps = number_parser(
+    float, "a number from 0.01 to 100000", lambda fps: 0.01 <= fps <= 100_000
+)
 
 
 def _complete_worlds(ctx: Context, incomplete: str) -> list[str]:

@@ -3,11 +3,9 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import islice, zip_longest
-from typing import TYPE_CHECKING
 
 from lifestore.display.console import (
     ALIVE,
-    BORDER,
     BORN,
     DIED,
     PLAIN,
@@ -25,16 +23,10 @@ from lifestore.engine import Grid, Location, Region
 from lifestore.engine.grid import surface_of
 from lifestore.grid import Diff
 
-if TYPE_CHECKING:
-    from lifestore.queries.stats import Figures
-    from lifestore.queries.summary import Summary
-
 # The tallest drawing: 200 rows and a border. A taller frame is scaled down.
 MOST_LINES = 202
-# The rows of the screen that are left free for the text around a chart, and below a preview.
-_ROWS_AROUND_CHART = 8
+# The rows of the screen that are left free for the text below a preview.
 _ROWS_FOR_CAPTION = 2
-_CHART_ROWS = 14
 _GALLERY_ROWS = 16
 # The fewest columns that a drawing gets, with its border.
 _NARROWEST = 6
@@ -152,22 +144,6 @@ def _side_by_side(panels: list[list[Line]]) -> list[Line]:
             line += [(" " * (start - length(line)), PLAIN), *more]
         start += max(map(length, panel)) + 1
     return lines
-
-
-def print_chart(console: Console, summary: "Summary", most_rows: int = _CHART_ROWS) -> None:
-    from lifestore.display.chart import chart
-
-    rows = min(max(console.height - _ROWS_AROUND_CHART, 2), most_rows)
-    lines = chart(summary, console.width, rows)
-    console.draw([[(label, BORDER), (bars, ALIVE)] for label, bars in lines])
-
-
-def print_growth_chart(console: Console, figures: Sequence["Figures"]) -> None:
-    from lifestore.display.chart import growth_chart
-
-    rows = min(max(console.height - _ROWS_AROUND_CHART, 2), _CHART_ROWS)
-    lines = growth_chart(figures, console.width, rows)
-    console.draw([[(label, BORDER), (bars, ALIVE)] for label, bars in lines])
 
 
 def print_gallery(console: Console, exhibits: list[tuple[str, str, Grid]]) -> None:

@@ -16,6 +16,7 @@ from lifestore.engine.grid import nbytes
 from lifestore.engine.transforms import region_alone
 from lifestore.errors import LimitError
 from lifestore.history.endings import Escape
+from lifestore.queries.hand_changes import stepless_edits
 from lifestore.queries.walk import Progress, from_one_origin
 from lifestore.storage.reader import Reader
 
@@ -108,14 +109,13 @@ def _from_growth_before(reader: Reader, edit: int, limit: int) -> Fate[Grid] | N
         return None
     from lifestore.analysis.fate.after_edit import fate_after_edit
 
-    timeline, edited = reader.timeline, Trajectory(reader.grid(edit), reader.stepper, edit)
-    edits = timeline.edits(1, edit)
-    for first, stop in _stretches_to_build_on(reader, edits):
+    edited = Trajectory(reader.grid(edit), reader.stepper, edit)
+    for first, stop in _stretches_to_build_on(reader, reader.timeline.edits(1, edit)):
         growth = proof_of_growth(reader, first, stop - 1, None)
         if growth is None:
             return None
         # This is the generation that the edit would be, if that stretch had gone on instead.
-        unedited = edit - sum(not timeline.took_a_step(n) for n in edits if n >= stop)
+        unedited = edit - len(stepless_edits(reader, stop, edit))
         if unedited < growth.generation:
             continue
         with suppress(LimitError):

@@ -96,14 +96,6 @@ def check_walk(generations: int, advice: Advice = SHORTEN_THE_RANGE) -> None:
         )
 
 
-def walkable(parts: Iterable[Segment]) -> Iterator[Segment]:
-    """The same segments, for a question that must look at all of each one's first period."""
-    for segment in parts:
-        first, last = segment.first_period
-        check_walk(last + 1 - first)
-        yield segment
-
-
 def between_edits(readers: Sequence[Reader], first: int, last: int) -> list[Segment]:
     """A range that is cut only where any of some worlds was edited. No segment has a period."""
     edits = {edit for reader in readers for edit in reader.timeline.edits(first + 1, last)}

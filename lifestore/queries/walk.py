@@ -33,7 +33,7 @@ from lifestore.storage.reader import Reader
 # Later ones double, since a larger batch costs less for each generation, but takes more memory.
 _FIRST_BATCH_BYTES, _USUAL_BATCH_BYTES = 1 << 16, 2_000_000
 _MOST_FRAMES_IN_A_BATCH = 4096
-# A replay of fewer generations is decoded, which saves loading the compiled code that steps.
+# A shorter replay is decoded. It would be stepped in NumPy, which is slower for a large world.
 _WORTH_WALKING = 256
 # A step of a tree takes as long as one of tiles that take so many times its bytes.
 _SLOWNESS_OF_A_TREE = 16

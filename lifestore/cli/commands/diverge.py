@@ -7,10 +7,10 @@ from typer import Option
 from lifestore.cli import options as o
 from lifestore.cli.output import counted, print_json, print_wrapped, terminal
 from lifestore.cli.progress import reading_history
+from lifestore.display.chart import print_chart
 from lifestore.errors import at_most_one
 from lifestore.queries.diverge import Divergence
 from lifestore.queries.hand_changes import lag_in_words, lag_of
-from lifestore.queries.summary import Extreme, Summary
 from lifestore.worlds.store import Store
 from lifestore.worlds.world import World, reader_of, shared_generations
 
@@ -68,11 +68,8 @@ def command(
         return
     where = f" in {region}" if region else ""
     if console and found.peak:
-        from lifestore.display.terminal import print_chart
-
         console.print(f"{one} and {other}: cells that differ{where}, by generation", style="bold")
-        worst = Extreme(found.peak.cells, found.peak.generation)
-        print_chart(console, Summary(first, last, found.highs, worst, worst))
+        print_chart(console, found.highs, first, last)
     print_wrapped("\n".join(_in_words(found, numbers, where) + lags))
 
 

@@ -60,7 +60,7 @@ def command(
     seed: Annotated[
         int | None,
         Option(
-            parser=o.parse_seed,
+            parser=o.number_parser(int, "a whole number, such as 7"),
             metavar="N",
             help="With --random, the same seed gives the same cells. By default a new seed each "
             "time.",

@@ -1,10 +1,10 @@
 """`life predecessor`: cells that become the given ones."""
 
 import math
-from contextlib import suppress
+import sys
 from typing import TYPE_CHECKING, Annotated
 
-from typer import BadParameter, Context, Exit, Option
+from typer import Context, Exit, Option
 
 from lifestore.cli import options as o
 from lifestore.cli.option_groups import Subject, grid_and_fate
@@ -22,16 +22,8 @@ if TYPE_CHECKING:
 
 # In a pipe, cells that are spread over a larger area are written as RLE.
 _LARGEST_PICTURE = 1_000_000
-_LONGEST_SECONDS = 10**9
 
-
-def _parse_seconds(text: str) -> float:
-    with suppress(ValueError):
-        if 0 < float(text) <= _LONGEST_SECONDS:
-            return float(text)
-    raise BadParameter(f"expected a number above 0 and up to 1e9, but got {text!r}.")
-
-
+_parse_seconds = o.number_parser(float, "a number above 0 and up to 1e9", lambda n: 0 < n <= 1e9)
 _Steps = Annotated[
     int, o.number_option("--steps", "-n", least=1, help="How many steps to go back. By default 1.")
 ]
@@ -79,24 +71,20 @@ def command(
             answer = _search(grid, steps, seconds, smallest)
         except GaveUpError as error:
             if as_json:
-                _print_json(
-                    "unknown", steps, grid, proof={"proved_smallest": False} if smallest else {}
-                )
+                _print_json("unknown", steps, grid, smallest)
             say(refusal(error, ["--seconds"]))
             raise Exit(2) from None
-        found = answer.grid if answer else None
-        if found is not None and name is not None:
-            start = with_source(Pattern.of(found), f"a search {counted(steps, 'step')} back")
+        if answer and name is not None:
+            start = with_source(Pattern.of(answer.grid), f"a search {counted(steps, 'step')} back")
             create_evolved(store, name, start, steps)
 
     if as_json:
-        proof = {"proved_smallest": bool(answer and answer.is_smallest)} if smallest else {}
-        _print_json("none" if found is None else "found", steps, grid, found, name, proof=proof)
-    elif found is None:
+        _print_json("found" if answer else "none", steps, grid, smallest, answer, name)
+    elif answer is None:
         eden = " They are a Garden of Eden." if steps == 1 else ""
         print_wrapped(f"Proved: nothing becomes these cells in {counted(steps, 'step')}.{eden}")
     elif not quiet:
-        _draw(found, steps)
+        _draw(answer.grid, steps)
     if answer is None:
         raise Exit(1)
     if smallest:
@@ -131,16 +119,14 @@ def _print_json(
     result: str,
     steps: int,
     given: Grid,
-    found: Grid | None = None,
+    smallest: bool,
+    answer: "Found[Grid] | None" = None,
     name: str | None = None,
-    *,
-    proof: dict[str, bool],
 ) -> None:
-    fields = {"result": result, "steps": steps, "world": None if found is None else name}
-    cells = {"population": None if found is None else found.population, "cells": found}
-    print(
-        *json_output.write(fields | json_output.setting_of(given) | proof | cells), sep="", end=""
-    )
+    fields = {"result": result, "steps": steps, "world": name if answer else None}
+    proof = {"proved_smallest": bool(answer and answer.is_smallest)} if smallest else {}
+    cells = {"population": answer and answer.grid.population, "cells": answer and answer.grid}
+    sys.stdout.writelines(json_output.write(fields | json_output.setting_of(given) | proof | cells))
 
 
 def _draw(found: Grid, steps: int) -> None:

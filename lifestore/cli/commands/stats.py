@@ -10,6 +10,7 @@ from lifestore.cli import options as o
 from lifestore.cli.arguments import world_at
 from lifestore.cli.output import counted, print_table, say, terminal
 from lifestore.cli.progress import reading_history
+from lifestore.display.chart import print_chart, print_growth_chart
 from lifestore.engine import Region
 from lifestore.errors import at_most_one
 from lifestore.text import figure
@@ -85,8 +86,6 @@ def _print_growth(world: World, numbers: range, region: Region | None) -> None:
         f"x{now / before:.2f}" if before else "" for before, now in pairwise([0, *populations])
     ]
     if console := terminal():
-        from lifestore.display.terminal import print_growth_chart
-
         rows = [
             [f"2^{row.generation.bit_length() - 1}", figure(row.population), factor]
             for row, factor in zip(figures, factors, strict=True)
@@ -112,11 +111,9 @@ def _print_summary(world: World, numbers: range, region: Region | None) -> None:
         summary = world.summary(first, last, step, parts=parts, region=region, progress=progress)
     sampled = f", from {counted(summary.samples, 'sample')}" if summary.samples else ""
     if console:
-        from lifestore.display.terminal import print_chart
-
         where = f" of {region}" if region else ""
         console.print(f"{info.name}: population{where} by generation{sampled}", style="bold")
-        print_chart(console, summary)
+        print_chart(console, summary.highs, summary.first, summary.last)
     elif len(numbers) <= _LONGEST_TABLE:
         with reading_history(numbers) as progress:
             figures = world.stats(first, last, step, region=region, progress=progress)

@@ -13,11 +13,11 @@ import numpy as np
 from lifestore.analysis.objects import apgcodes
 from lifestore.cli import output as out
 from lifestore.cli.output import command_line
+from lifestore.display.chart import print_chart
 from lifestore.engine import CONWAY, Edges
 from lifestore.formats.soups import text_for
 from lifestore.formats.symmetries import ASYMMETRIC
 from lifestore.grid import Grid
-from lifestore.queries.summary import Extreme, Summary
 from lifestore.surveys.rows import Soup, row_class
 from lifestore.surveys.survey import Found, SettingSummary, Survey, first_capped, plan_of
 from lifestore.text import listed
@@ -137,8 +137,6 @@ def _setting_row(setting: SettingSummary) -> list[str]:
 
 def _print_lifespans(console: "Console", lifespans: Counter[int]) -> None:
     """The longest hundredth are left out, or they would squeeze all the rest into a corner."""
-    from lifestore.display.terminal import print_chart
-
     values, soups = np.array(sorted(lifespans.items())).T
     total = int(soups.sum())
     longest_shown = int(values[soups.cumsum().searchsorted(0.99 * total)])
@@ -148,8 +146,7 @@ def _print_lifespans(console: "Console", lifespans: Counter[int]) -> None:
     bar_of_value = values // bar_width
     is_shown = bar_of_value <= longest_shown // bar_width
     bars = np.bincount(bar_of_value[is_shown], soups[is_shown]).astype(int).tolist()
-    top = Extreme(max(bars), 0)
-    print_chart(console, Summary(0, len(bars) * bar_width - 1, bars, top, top), most_rows=8)
+    print_chart(console, bars, 0, len(bars) * bar_width - 1, most_rows=8)
     if beyond := int(soups[~is_shown].sum()):
         console.print(f"{out.counted(beyond, 'soup')} lived longer.", style="dim")
 
