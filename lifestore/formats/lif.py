@@ -19,7 +19,8 @@ from lifestore.engine import Grid, Location
 from lifestore.formats import picture, plaintext
 from lifestore.formats.golly_syntax import error_at, lines, origin_of, stated_in
 from lifestore.formats.golly_worlds import as_it_really_is
-from lifestore.formats.pattern import Details, Pattern, Zero
+from lifestore.formats.pattern import Pattern
+from lifestore.formats.pattern_details import Details, Zero
 
 _POSITION = re.compile(r"([+-]?\d{1,99})[\s,;]+([+-]?\d{1,99})")
 _VERSION_LINE = re.compile(r"\s*#Life\s*(1\.0\d)", re.IGNORECASE)

@@ -1,11 +1,9 @@
-"""Cells that are not yet placed in a world, and what is known about them."""
+"""Cells that are not yet placed in a world. `placing.py` works out where they go."""
 
 import logging
 import os
-from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from enum import Enum, auto
 from typing import Any, NoReturn, SupportsIndex
 
 import numpy as np
@@ -26,16 +24,16 @@ from lifestore.engine import (
 )
 from lifestore.engine.checks import check_type, whole_number
 from lifestore.engine.geometry import Turn
-from lifestore.engine.grid import surface_of, torus_of
-from lifestore.engine.surfaces import EdgesLike, Surface
-from lifestore.errors import NO_ADVICE, Advice, InputError, Keyword
+from lifestore.engine.grid import surface_of
+from lifestore.engine.surfaces import EdgesLike
+from lifestore.errors import Advice, InputError, Keyword
 from lifestore.formats import soups
-from lifestore.formats.classics import classic_of
+from lifestore.formats.pattern_details import TOP_LEFT, Details, Zero
+from lifestore.formats.placing import as_listed, centred, placed, world_from
 from lifestore.formats.world_options import WorldOptions, by_options
 from lifestore.history.origin import Origin, Symbols
 from lifestore.members import redirecting, refusing
 
-_TOP_LEFT = Location(0, 0)
 _ROTATIONS = {
     0: Turn(False, 1, 1),
     90: Turn(True, -1, 1),
@@ -51,40 +49,6 @@ INSTEAD_OF_KEYWORDS = {
     "file": "read_pattern(file)",
     "wrap": "edges='dead'",
 }
-
-
-class Zero(Enum):
-    """Where in a finite world a list of positions has its 0,0."""
-
-    TOP_LEFT = auto()
-    MIDDLE = auto()  # Only in Life 1.0x and XLife, which are defined round a centre.
-
-
-@dataclass(frozen=True)
-class Details:
-    """What is known about a pattern beside its cells. Users do not see it.
-
-    `box` is the rectangle around the cells that gets centred or placed, and `position` is where
-    its top left lies in the pattern's own world: one of the stated size, or else the open plane.
-
-    A pattern that was read from a list of positions is never centred, since each of its cells says
-    where it goes. It has a `zero`, which is the place in a finite world that they count from.
-
-    `symbols` and `separator` are those of a typed grid, so that it can be printed the same way.
-    """
-
-    box: Region
-    position: Location = _TOP_LEFT
-    stated: WorldOptions = field(default=WorldOptions())
-    zero: Zero | None = None
-    symbols: Symbols | None = None
-    separator: str = ""
-    # The cells of an image, or of a board on one row, depend on the size of the world to fill.
-    resize: "Callable[[Size], Pattern] | None" = field(default=None, compare=False)
-    notice_without_size: str = field(default="", compare=False)
-    is_order_assumed: bool = False  # Bare pairs were taken as x, y.
-    is_size_assumed: bool = False  # A typed grid states no world.
-    is_inverted: bool = False  # Under B0, its cells are the dead ones.
 
 
 # Only so that `Pattern("glider")` can be told what to call.
@@ -190,9 +154,9 @@ class Pattern:
         if own.stated.size is None:
             return turned
         # A finite world turns with its cells, and is then moved back to where such a world starts.
-        world = turn.of_region(_world_from(own.zero, own.stated.size))
+        world = turn.of_region(world_from(own.zero, own.stated.size))
         x, y = turn.of_region(Region(*own.position, *own.box.size)).corner
-        left, top = _world_from(own.zero, world.size).corner
+        left, top = world_from(own.zero, world.size).corner
         position = Location(left + x - world.x, top + y - world.y)
         return with_details(turned, position=position, stated=own.stated.turned(turn))
 
@@ -226,63 +190,7 @@ class Pattern:
         if own.notice_without_size and not asked.size:
             logging.getLogger(__name__).warning(own.notice_without_size)
         rule = Rule.of(asked.rule or own_rule(self))
-        size, edges = self._size_and_edges(asked, rule)
-        grid = Grid(size, edges=edges, rule=rule)
-        grid |= self._cells_in(grid, at)
-        if own.is_inverted and rule.has_b0:
-            grid = transforms.inverted(grid)
-        return public_grid.public(grid, self.origin)
-
-    def _size_and_edges(
-        self, asked: WorldOptions, rule: Rule
-    ) -> tuple[Size | None, Surface | None]:
-        """Those that are asked for, and else the pattern's own, as far as they go together."""
-        stated = self._details.stated
-        is_left_to_pattern = rule == CONWAY and not (asked.size or asked.edges)
-        if asked.edges is Edges.OPEN or (is_left_to_pattern and classic_shown(self)):
-            size = asked.size
-        else:
-            size = asked.size or stated.size
-        if size and stated.edges is Edges.OPEN:  # A world with a size cannot keep those.
-            return size, asked.surface
-        return size, asked.surface or stated.surface
-
-    def _cells_in(self, grid: Grid, at: Pair | None) -> Grid:
-        """The cells, moved to their place in a grid. They are refused if they do not fit."""
-        own = self._details
-        box = own.box
-        corner = own.position if at is None else Location.of(at)
-        if grid.size is None or own.zero:
-            cells = transforms.moved(self._cells, corner.x - box.x, corner.y - box.y)
-            zero = own.zero if at is None else Zero.TOP_LEFT
-            return as_listed(cells, zero, grid.size, self._advice_to_move_into(grid))
-
-        def fits(box: Region) -> bool:
-            return grid.frame.holds(Region(0, 0, *box.size))
-
-        # A header may claim more room than the cells need.
-        if own.stated.size is None and not fits(box):
-            box = self._cells.bounds or Region(0, 0, 1, 1)
-        if not fits(box):
-            raise InputError(
-                f"The pattern is {box.size}, which does not fit in a world of {grid.size}."
-            )
-        if at is None and grid.size != own.stated.size:
-            corner = centred(box.size, grid.size)
-        placed = transforms.moved(self._cells, corner.x - box.x, corner.y - box.y)
-        if not grid.frame.holds(placed.bounds):
-            seam = " Only a stamp may lie across the seam." if torus_of(grid) else ""
-            raise InputError(
-                f"The pattern is {box.size}, so at {corner} it does not fit in a world of "
-                f"{grid.size}.{seam}"
-            )
-        return placed
-
-    def _advice_to_move_into(self, grid: Grid) -> Advice:
-        """There is none unless the cells would fit with their box at the top left."""
-        if grid.size and Region(*self._details.box.corner, *grid.size).holds(self._cells.bounds):
-            return Advice("To move all the cells inside, give {}.", Keyword("at", (0, 0)))
-        return NO_ADVICE
+        return public_grid.public(placed(self, asked, rule, at), self.origin)
 
 
 def details_of(pattern: Pattern) -> Details:
@@ -304,15 +212,6 @@ def own_rule(pattern: Pattern) -> Rule:
         raise InputError(error.cause, _override_with("rule")) from None
 
 
-def classic_shown(pattern: Pattern) -> str | None:
-    """The name of the classic that a typed grid shows, if it shows that and no more.
-
-    Whoever types a glider with no dead margin means a glider, and not a world of 3x3.
-    """
-    cells, details = pattern._cells, pattern._details
-    return classic_of(cells) if details.is_size_assumed and cells.bounds == details.box else None
-
-
 def stated_pattern(
     cells: Grid, box: Region, corner: Location | None, stated: WorldOptions
 ) -> Pattern:
@@ -321,7 +220,7 @@ def stated_pattern(
     As in Golly, the corner counts from a finite world's middle, and without one it is centred.
     """
     if (size := stated.size) is None:
-        position = corner or _TOP_LEFT
+        position = corner or TOP_LEFT
     elif corner is None:
         position = centred(box.size, size)
     else:
@@ -334,32 +233,6 @@ def listed_pattern(cells: Grid, stated: WorldOptions) -> Pattern:
     box = Region(0, 0, *stated.size) if stated.size else cells.frame
     cells = as_listed(cells, Zero.TOP_LEFT, stated.size)
     return Pattern(cells, Details(box, box.corner, stated, Zero.TOP_LEFT))
-
-
-def as_listed(
-    cells: Grid, zero: Zero | None, size: Size | None, advice: Advice = NO_ADVICE
-) -> Grid:
-    """Move a list's cells so that they count from a world's top left. Refuse any outside it."""
-    if size is None:
-        return cells
-    world = _world_from(zero, size)
-    if not world.holds(cells.bounds):
-        outside = Location(*next(iter(cells - cells.cropped(world))))
-        last = Location(world.x + size.width - 1, world.y + size.height - 1)
-        counted = ", counted from its middle" if zero is Zero.MIDDLE else ""
-        raise InputError(
-            f"The cell {outside} is outside the {size} world, "
-            f"which goes from {world.corner} to {last}{counted}.",
-            advice,
-        )
-    return transforms.moved(cells, -world.x, -world.y)
-
-
-def _world_from(zero: Zero | None, size: Size) -> Region:
-    """The region that a finite world covers, when positions count from this zero."""
-    if zero is Zero.MIDDLE:
-        return Region(-(size.width // 2), -(size.height // 2), *size)
-    return Region(0, 0, *size)
 
 
 def array_pattern(cells: NDArray[Any]) -> Pattern:
@@ -378,8 +251,3 @@ def _checked_seed(seed: SupportsIndex) -> int:
     if number is None or not 0 <= number < 2**64:
         raise InputError(f"A seed is a whole number from 0 to 2^64 - 1, but got {seed!r}.")
     return number
-
-
-def centred(box: Size, world: Size) -> Location:
-    """Where Golly puts a box in a finite world."""
-    return Location(world.width // 2 - box.width // 2, world.height // 2 - box.height // 2)

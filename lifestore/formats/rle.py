@@ -31,7 +31,8 @@ from lifestore.formats.golly_syntax import (
     stated_in,
 )
 from lifestore.formats.golly_worlds import as_it_really_is
-from lifestore.formats.pattern import Pattern, centred, stated_pattern, with_details
+from lifestore.formats.pattern import Pattern, stated_pattern, with_details
+from lifestore.formats.placing import centred
 from lifestore.formats.world_options import WorldOptions
 
 _SIZE = re.compile(r"x\s*=\s*(-?\d{1,99})[\s,]*y\s*=\s*(-?\d{1,99})", re.IGNORECASE)

@@ -34,7 +34,8 @@ from lifestore.engine.grid import (
 from lifestore.engine.surfaces import TORUS
 from lifestore.errors import NO_ADVICE, Advice, InputError, Keyword
 from lifestore.formats.parsing import State, as_pattern, is_state
-from lifestore.formats.pattern import Pattern, as_listed, centred, details_of, own_rule
+from lifestore.formats.pattern import Pattern, details_of, own_rule
+from lifestore.formats.placing import as_listed, centred
 from lifestore.text import typed_number
 
 _OPTIONS = "at", "phase", "flip", "rotate", "region"
