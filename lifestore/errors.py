@@ -118,6 +118,10 @@ class DamageError(StoreError):
     """Stored history that fails its checks."""
 
 
+class Notice(LifeError):  # noqa: N818
+    """Never raised. It is logged, so that its advice is spelt for the reader as an error's is."""
+
+
 @contextmanager
 def lacking(*keywords: str, instead: Advice = NO_ADVICE) -> Iterator[None]:
     """For a caller that does not pass these keywords on, so that no error advises them."""

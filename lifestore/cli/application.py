@@ -14,7 +14,7 @@ from typer.core import TyperOption
 from lifestore import __version__
 from lifestore.cli import help as help_
 from lifestore.cli.options import PATTERN_OPTIONS, options_of
-from lifestore.cli.output import refusal, say
+from lifestore.cli.output import notices_for, refusal, say
 from lifestore.cli.progress import spinner_until_output
 from lifestore.errors import LifeError, UsageError
 
@@ -60,7 +60,7 @@ class _Command(help_.CommandWithExamples):
 
     def invoke(self, ctx: Any) -> Any:
         try:
-            with spinner_until_output():
+            with spinner_until_output(), notices_for(options_of(self)):
                 return super().invoke(ctx)
         except typer.BadParameter as error:
             from lifestore.cli.guesses import dotted_range_meant

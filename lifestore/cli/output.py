@@ -4,6 +4,7 @@ The ways to print are here, and so are the phrases and the JSON that several com
 """
 
 import json
+import logging
 import os
 import re
 import shutil
@@ -13,11 +14,11 @@ from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import asdict
 from textwrap import fill
 from traceback import clear_frames
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Literal, cast
 
 from lifestore.cli.progress import stop_spinner
 from lifestore.engine import Rule
-from lifestore.errors import Call, DiskFullError, Keyword, LifeError
+from lifestore.errors import Call, DiskFullError, Keyword, LifeError, Notice
 from lifestore.queries.info import Info
 from lifestore.text import CONTROL_CHARACTERS, figure
 from lifestore.worlds.world import World, grid_at
@@ -69,6 +70,23 @@ def refusal(error: LifeError, options: Container[str]) -> str:
     """An error's message, with only the advice that a command with these options can follow."""
     advice = error.advice.limited_to(lambda keyword: _option_for(keyword) in options)
     return f"{error.cause} {advice.spelt(as_typed)}".strip()
+
+
+@contextmanager
+def notices_for(options: Container[str]) -> Iterator[None]:
+    """Spell the advice of notices in the same way. Logging's last resort is what prints them."""
+
+    def respelt(record: logging.LogRecord) -> bool:
+        if isinstance(record.msg, Notice):
+            record.msg = refusal(record.msg, options)
+        return True
+
+    printer = cast(logging.Handler, logging.lastResort)
+    printer.addFilter(respelt)
+    try:
+        yield
+    finally:
+        printer.removeFilter(respelt)
 
 
 def say(message: str, end: str = "\n") -> None:

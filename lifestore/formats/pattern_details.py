@@ -6,6 +6,7 @@ from enum import Enum, auto
 from typing import TYPE_CHECKING
 
 from lifestore.engine import Location, Region, Size
+from lifestore.errors import Notice
 from lifestore.formats.world_options import WorldOptions
 from lifestore.history.origin import Symbols
 
@@ -43,7 +44,7 @@ class Details:
     separator: str = ""
     # The cells of an image, or of a board on one row, depend on the size of the world to fill.
     resize: "Callable[[Size], Pattern] | None" = field(default=None, compare=False)
-    notice_without_size: str = field(default="", compare=False)
+    notice_without_size: Notice | None = field(default=None, compare=False)
     is_order_assumed: bool = False  # Bare pairs were taken as x, y.
     is_size_assumed: bool = False  # A typed grid states no world.
     is_inverted: bool = False  # Under B0, its cells are the dead ones.

@@ -8,7 +8,7 @@ from itertools import count
 from typing import SupportsIndex
 
 from lifestore.engine.checks import whole_number
-from lifestore.errors import InputError
+from lifestore.errors import Advice, InputError, Keyword, Notice
 from lifestore.native.hashlife.table import LEAST_BYTES, MOST_BYTES, SpareTable
 
 _UNITS = {"": 1, "K": 2**10, "M": 2**20, "G": 2**30, "T": 2**40}
@@ -35,11 +35,10 @@ def memory_limit(spare: SpareTable, memory: SupportsIndex | str | None) -> Itera
 
     def on_full() -> None:
         if next(times_full) == _OFTEN:
-            logging.getLogger(__name__).warning(
-                "HashLife keeps filling its table of %s MiB, and starting afresh. With more memory "
-                "this may be quicker: give --memory SIZE, or `memory=` in Python.",
-                f"{spare.most_bytes // 2**20:,}",
-            )
+            table = f"its table of {spare.most_bytes // 2**20:,} MiB"
+            problem = f"HashLife keeps filling {table}, and starting afresh."
+            advice = Advice("It may be quicker if you give it more with {}.", Keyword("memory"))
+            logging.getLogger(__name__).warning(Notice(problem, advice))
 
     spare.most_bytes, spare.on_full = usual if memory is None else bytes_of(memory), on_full
     try:

@@ -63,7 +63,7 @@ def test_a_table_that_keeps_filling_gives_the_same_cells_and_suggests_more(
     life("new soup --size 300x300 --random 0.4 --seed 1 --edges open")
     start = store["soup"].grid
     life(f"evolve --steps 4096 --jump --memory '{memory}'")
-    assert caplog.text.count("give --memory SIZE") == is_advised
+    assert caplog.text.count("give it more with `memory=`") == is_advised
     assert store["soup"].grid == start.step(4096)
 
 

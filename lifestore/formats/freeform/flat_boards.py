@@ -15,6 +15,7 @@ from math import isqrt
 from string import digits
 
 from lifestore.engine import Size
+from lifestore.errors import Advice, Keyword, Notice
 from lifestore.formats.freeform.pictures import CellRow
 from lifestore.formats.freeform.rows import Row, counts_up
 from lifestore.formats.freeform.sections import Sections
@@ -39,14 +40,13 @@ def folded(rows: list[CellRow], size: Size | None) -> list[CellRow]:
     return [CellRow(rows[0].typed, cells[n : n + width]) for n in range(0, len(cells), width)]
 
 
-def notice_if_square(rows: list[CellRow]) -> str:
+def notice_if_square(rows: list[CellRow]) -> Notice | None:
     cells = "".join(row.text for row in rows)
     square = _square_of(len(cells))
     if square is None or len(cells) < _SMALLEST_BOARD or len(set(cells)) == 1:
-        return ""
-    return (
-        f"The {len(cells):,} cells are in one line. To fold it into rows, give `--size {square}`."
-    )
+        return None
+    advice = Advice("To fold it into rows, give {}.", Keyword("size", str(square)))
+    return Notice(f"The {len(cells):,} cells are in one line.", advice)
 
 
 def _square_of(count: int) -> Size | None:
@@ -105,7 +105,8 @@ def _report_what_is_left_out(others: list[str], board: Size | None, record_count
         _notice("These columns are not used: %s%s.", ", ".join(map(repr, others[:5])), more)
     if board:
         which = "The row" if record_count == 1 else f"Only the first of the {record_count:,} rows"
-        _notice("%s is read, as a %s board. `--read-as table` keeps rows as rows.", which, board)
+        advice = Advice("{} keeps rows as rows.", Keyword("read_as", "table"))
+        _notice(Notice(f"{which} is read, as a {board} board.", advice))
 
 
 def _part_of(row: Row, sections: Sections, names: list[str], columns: list[int]) -> Row:

@@ -7,7 +7,7 @@ from dataclasses import replace
 from itertools import pairwise
 
 from lifestore.engine import Edges, Region, Size
-from lifestore.errors import NO_ADVICE, Advice, InputError, Keyword
+from lifestore.errors import NO_ADVICE, Advice, InputError, Keyword, Notice
 from lifestore.formats import picture
 from lifestore.formats.freeform import coordinates, flat_boards, pictures, symbols, tables
 from lifestore.formats.freeform.pictures import CellRow
@@ -193,10 +193,10 @@ def _check_stated_size(size: Size, size_lines: list[Row], stated: WorldOptions) 
                 ),
             )
         if unused:
-            logging.getLogger(__name__).warning(
-                "These numbers above the cells are not used: %s. For more room, give `--size`.",
-                " ".join(map(str, unused[:20])),
-            )
+            shown = " ".join(map(str, unused[:20]))
+            problem = f"These numbers above the cells are not used: {shown}."
+            advice = Advice("For more room, give {}.", Keyword("size"))
+            logging.getLogger(__name__).warning(Notice(problem, advice))
 
 
 def _beside_size(numbers: list[int], size: Size) -> list[int] | None:

@@ -26,7 +26,7 @@ NOTICED = [
     (f'"id",{names("V", 1)}\n"1",0,{FLAT}', BOARD, "not used: 'id'."),
     (f"{names('')}\n{FLAT}", BOARD, "as a 3x3 board"),
     (f"id,delta,{names('c', 0, 5)}\n0,1,0,1,1,1,0", Grid("5x1", cells_of(".ooo")), "'delta'"),
-    ("010001111", Grid("9x1", cells_of(".o...oooo")), "give `--size 3x3`"),
+    ("010001111", Grid("9x1", cells_of(".o...oooo")), "give `size=3x3`"),
     ("20 20\n3 3\n.*.\n..*\n***", BOARD, "not used: 20 20."),
     ("3 3 100\n.*.\n..*\n***", BOARD, "not used: 100."),
     ("0,1,0,\n0,0,1,\n1,1,1,", BOARD, "last column is empty"),
@@ -105,6 +105,14 @@ def test_a_notice_names_what_is_left_out_or_assumed(caplog, text, grid, notice):
 def test_one_line_of_just_as_many_cells_as_the_world_is_folded(caplog, text, size):
     assert parse_pattern(text).place(size) == BOARD
     assert caplog.messages == []
+
+
+def test_a_notice_advises_only_an_option_that_the_command_has(spawn):
+    cause = "The 9 cells are in one line."
+    _, said = spawn("new line --text 010001111").communicate()
+    assert f"{cause} To fold it into rows, give --size 3x3.\n" in said
+    _, said = spawn("find 010001111").communicate()
+    assert f"{cause}\n" in said
 
 
 def test_a_line_is_folded_row_by_row_and_only_into_its_own_number_of_cells():
