@@ -27,7 +27,7 @@ from lifestore.engine.arrays import counts
 from lifestore.engine.grid import digest_of, holds_tree
 from lifestore.engine.rule_names import named_rules
 from lifestore.formats.world_options import by_options
-from lifestore.history.events import Created, Cycled, Edited, EditNote, Evolved, Forked, Setup
+from lifestore.history.events import Created, Edited, EditNote, Evolved, Forked, Setup
 from lifestore.native import long_run, machine_code, policy, sat, stepper
 from lifestore.native.hashlife import lengths
 from lifestore.native.hashlife import policy as hashlife_policy

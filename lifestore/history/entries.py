@@ -9,7 +9,7 @@ from lifestore.engine.checks import check_count, check_figure
 from lifestore.engine.grid import digest_of
 from lifestore.errors import InputError
 from lifestore.history.endings import Cycle, Ending
-from lifestore.history.events import Created, Cycled, Edited, Event, Forked, Settled, Steps
+from lifestore.history.events import Created, Edited, Event, Evolved, Forked
 
 
 class Signature(NamedTuple):
@@ -88,20 +88,20 @@ class Entry:
 
     @property
     def cycle(self) -> Cycle | None:
-        return self.event.cycle if isinstance(self.event, Cycled) else None
+        return self.ending if isinstance(self.ending, Cycle) else None
 
     @property
     def ending(self) -> Ending | None:
-        return self.event.escape if isinstance(self.event, Settled) else self.cycle
+        return self.event.ending if isinstance(self.event, Evolved) else None
 
     @property
     def has_snapshots(self) -> bool:
-        return not isinstance(self.event, Steps) or self.event.every is not None
+        return not isinstance(self.event, Evolved) or self.event.every is not None
 
     @property
     def every(self) -> int:
         """The distance between its snapshots, if it has any."""
-        return (self.event.every or 1) if isinstance(self.event, Steps) else 1
+        return (self.event.every or 1) if isinstance(self.event, Evolved) else 1
 
     @property
     def has_gaps(self) -> bool:

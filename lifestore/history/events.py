@@ -13,7 +13,7 @@ from lifestore.engine import Grid
 from lifestore.engine.checks import check_count, check_figure
 from lifestore.engine.limits import MAX_GENERATION
 from lifestore.errors import InputError
-from lifestore.history.endings import Cycle, Ending, Escape
+from lifestore.history.endings import Cycle, Ending
 from lifestore.history.origin import Origin, Symbols
 from lifestore.text import printable
 
@@ -126,75 +126,32 @@ JUMP = MAX_GENERATION
 """The `every` of a run that stores only its end."""
 
 
-def _check_steps(length: int, every: int | None) -> None:
-    check_count(length, "The number of steps", least=0 if every is None else 1)
-    if every is not None:
-        check_count(every, "The distance between stored generations", least=1)
-
-
 @dataclass(frozen=True)
 class Evolved:
-    """The rule was applied `length` times. The multiples of `every`, and the last, were stored."""
+    """The rule was applied `length` times. The multiples of `every`, and the last, were stored.
 
-    length: int
-    every: int = 1
-
-    def __post_init__(self) -> None:
-        _check_steps(self.length, self.every)
-
-    def applied(self, grid: Grid, step: Step) -> Grid:
-        return step(grid, self.length)
-
-
-@dataclass(frozen=True)
-class Cycled:
-    """The world went on round a cycle that it had completed.
-
-    With an `every`, generations were stored as by `Evolved`, and otherwise none was.
-    A `length` of 0 only records that the cycle was found.
+    With an `ending`, the world was known to go round a cycle, or to fly apart. Only then may
+    `every` be None: nothing was stored, and a `length` of 0 just records that the ending was found.
     """
 
     length: int
-    cycle: Cycle
-    every: int | None = None
+    every: int | None = 1
+    ending: Ending | None = None
 
     def __post_init__(self) -> None:
-        _check_steps(self.length, self.every)
-        check_count(self.cycle.start, "The start of a cycle")
-        check_count(self.cycle.period, "The period of a cycle", least=1)
+        check_count(self.length, "The number of steps", least=0 if self.every is None else 1)
+        if self.every is not None or self.ending is None:
+            check_count(self.every, "The distance between stored generations", least=1)
+        if self.ending:
+            check_count(self.ending.start, "The start of an ending")
+            check_count(self.ending.period, "The period of an ending", least=1)
+            check_count(self.ending.end, "The end of an ending", least=self.ending.start)
 
     def applied(self, grid: Grid, step: Step) -> Grid:
-        return step(grid, self.length % self.cycle.period)
-
-
-@dataclass(frozen=True)
-class Settled:
-    """The world went on as objects that fly apart and never meet.
-
-    Its `every` and a `length` of 0 mean what they do in `Cycled`.
-    """
-
-    length: int
-    escape: Escape
-    every: int | None = None
-
-    def __post_init__(self) -> None:
-        _check_steps(self.length, self.every)
-        check_count(self.escape.start, "A lifespan")
-        check_count(self.escape.period, "The period of the objects", least=1)
-        check_count(self.escape.end, "The generation of the proof", least=self.escape.start)
-
-    def applied(self, grid: Grid, step: Step) -> Grid:
+        if isinstance(self.ending, Cycle):
+            return step(grid, self.length % self.ending.period)
         return step(grid, self.length)
 
 
 Opening = Created | Forked
-Steps = Evolved | Cycled | Settled
-Event = Opening | Edited | Steps
-
-
-def event_after_ending(length: int, ending: Ending, every: int | None = None) -> Cycled | Settled:
-    """The event for so many steps of a world whose ending is known."""
-    if isinstance(ending, Cycle):
-        return Cycled(length, ending, every)
-    return Settled(length, ending, every)
+Event = Opening | Edited | Evolved

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from lifestore.history.entries import Entry
-from lifestore.history.events import Created, Event, Forked, Opening, Steps
+from lifestore.history.events import Created, Event, Evolved, Forked, Opening
 
 
 class AncestorRange(NamedTuple):
@@ -41,7 +41,7 @@ def unforked(
                     yield entry, event.edit
             elif entry.first > ancestor_range.last:
                 break
-            elif isinstance(event, Steps) and entry.generation > ancestor_range.last:
+            elif isinstance(event, Evolved) and entry.generation > ancestor_range.last:
                 yield entry, replace(event, length=ancestor_range.last - entry.first + 1)
             else:
                 yield entry, event

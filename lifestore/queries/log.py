@@ -4,16 +4,15 @@ from dataclasses import asdict, dataclass, field
 from datetime import datetime
 from typing import Any
 
+from lifestore.history.endings import Cycle, Escape
 from lifestore.history.entries import Entry
 from lifestore.history.events import (
     Created,
-    Cycled,
     Edited,
     EditNote,
     Event,
     Evolved,
     Forked,
-    Settled,
 )
 from lifestore.notebook import tabular
 from lifestore.storage.timeline import Timeline
@@ -67,12 +66,12 @@ def kind_and_details(timeline: Timeline, event: Event) -> tuple[str, dict[str, A
             return "forked", _details_of(edit.note if edit else None) | source
         case Edited(note=note):
             return "edited", _details_of(note)
+        case Evolved(ending=Cycle() as cycle):
+            return "evolved", {"cycle": cycle._asdict(), "lifespan": cycle.start}
+        case Evolved(ending=Escape() as escape):
+            return "evolved", {"lifespan": escape.start}
         case Evolved():
             return "evolved", {}
-        case Cycled(cycle=cycle):
-            return "evolved", {"cycle": cycle._asdict(), "lifespan": cycle.start}
-        case Settled(escape=escape):
-            return "evolved", {"lifespan": escape.start}
 
 
 def edit_in_words(details: dict[str, Any]) -> list[str]:

@@ -15,14 +15,12 @@ from lifestore.history.endings import Cycle, Escape
 from lifestore.history.entries import Entry, Signature
 from lifestore.history.events import (
     Created,
-    Cycled,
     Edited,
     EditNote,
     Event,
     EventCells,
     Evolved,
     Forked,
-    Settled,
     Setup,
 )
 from lifestore.history.origin import Origin, Symbols
@@ -107,12 +105,12 @@ def _stored(event: Event) -> tuple[str, dict[str, Any], EventCells | None]:
             return "forked", details, None
         case Edited(flips, note):
             return "edited", _stored_note(note), flips
+        case Evolved(every=every, ending=Cycle(start, period)):
+            return "cycled", _given(every=every, start=start, period=period), None
+        case Evolved(every=every, ending=Escape(start, period, end)):
+            return "settled", _given(every=every, start=start, period=period, proved=end), None
         case Evolved(every=every):
             return "evolved", {"every": every}, None
-        case Cycled(cycle=(start, period), every=every):
-            return "cycled", _given(every=every, start=start, period=period), None
-        case Settled(escape=(start, period, end), every=every):
-            return "settled", _given(every=every, start=start, period=period, proved=end), None
 
 
 def _given(**details: object) -> dict[str, Any]:
@@ -180,13 +178,13 @@ def _event(row: EventRow, details: dict[str, Any]) -> Event:
             return Forked(_setup(details), details["parent"], length - 1, row["since"], edit)
         case "edited" if edit:
             return edit
-        case "evolved" if every and not cells:
+        case "evolved" if not cells:
             return Evolved(length, every)
         case "cycled" if not cells:
-            return Cycled(length, Cycle(details["start"], details["period"]), every)
+            return Evolved(length, every, Cycle(details["start"], details["period"]))
         case "settled" if not cells:
             escape = Escape(details["start"], details["period"], details["proved"])
-            return Settled(length, escape, every)
+            return Evolved(length, every, escape)
     raise InputError("It is no known kind of event.")
 
 

@@ -6,7 +6,7 @@ from contextlib import suppress
 from lifestore.engine import Grid
 from lifestore.errors import DamageError
 from lifestore.history.endings import Cycle, Ending, first_like
-from lifestore.history.events import event_after_ending
+from lifestore.history.events import Evolved
 from lifestore.storage.reader import Reader
 from lifestore.worlds.recorded import Recorded, Stops
 from lifestore.worlds.recording import Recording
@@ -25,7 +25,7 @@ class AfterEnding:
             if isinstance(self._ending, Cycle):
                 return self._reader.grid(first_like(self._ending, generation))
             return self._reader.decomposition(self._ending).at(generation)
-        steps = event_after_ending(generation - self._start, self._ending)
+        steps = Evolved(generation - self._start, ending=self._ending)
         return steps.applied(self._grid, self._reader.stepper.step)
 
     def results(self, last: int, every: int) -> Generator[Recorded, None, None]:

@@ -6,7 +6,7 @@ from lifestore.analysis.fate.trajectory import Trajectory
 from lifestore.engine import Grid
 from lifestore.history.endings import Cycle, Ending, first_like
 from lifestore.history.entries import Entry, Signature
-from lifestore.history.events import Evolved, event_after_ending
+from lifestore.history.events import Evolved
 from lifestore.storage import chain
 from lifestore.storage.chain import Snapshot
 from lifestore.storage.reader import Reader
@@ -76,8 +76,7 @@ class Draft:
         entries = []
         if self.snapshots:
             last = self.snapshots[-1].generation
-            steps, known = last - tip.generation, tip.ending
-            event = event_after_ending(steps, known, every) if known else Evolved(steps, every)
+            event = Evolved(last - tip.generation, every, tip.ending)
             tip = maker.entry(tip, event, self._signature(last))
             entries.append(tip)
         if ending and (self._watch.has_news or self.skips_rest):
@@ -109,13 +108,14 @@ class Draft:
 
     def _entry_for(self, ending: Ending, before: Entry, maker: EntryMaker) -> Entry:
         if not self.skips_rest:
-            return maker.entry(before, event_after_ending(0, ending), before.result)
+            return maker.entry(before, Evolved(0, every=None, ending=ending), before.result)
         last = self._goal.last_after(self._tip)
         if isinstance(ending, Cycle):
             result = self._signature(first_like(ending, last))
         else:
             result = Signature.of(self._reader.decomposition(ending, self._grid).at(last))
-        return maker.entry(before, event_after_ending(last - before.generation, ending), result)
+        rest = Evolved(last - before.generation, every=None, ending=ending)
+        return maker.entry(before, rest, result)
 
 
 class _GridsFrom:

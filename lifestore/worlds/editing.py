@@ -9,7 +9,7 @@ from lifestore.formats.stamps import Stamp, in_words, shared_rule, source_of, st
 from lifestore.formats.world_options import WorldOptions
 from lifestore.history import names
 from lifestore.history.entries import Entry, Signature
-from lifestore.history.events import Created, Edited, Forked, Setup, event_after_ending
+from lifestore.history.events import Created, Edited, Evolved, Forked, Setup
 from lifestore.history.origin import Symbols
 from lifestore.storage import chain, codec
 from lifestore.storage.catalog import Catalog
@@ -94,5 +94,6 @@ def fork(reader: Reader, name: str | None, generation: int, changes: Edit) -> Wo
     entries = [opening]
     ending = None if changes else timeline.ending_at(generation)
     if ending and ending.end <= generation:  # The fork need not find it again.
-        entries.append(command.entry(opening, event_after_ending(0, ending), opening.result))
+        found = Evolved(0, every=None, ending=ending)
+        entries.append(command.entry(opening, found, opening.result))
     return Catalog(reader.rows.database).add(name, entries, rows)

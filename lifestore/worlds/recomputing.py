@@ -11,7 +11,7 @@ from lifestore.engine.grid import within_limits
 from lifestore.errors import DamageError
 from lifestore.history.endings import Cycle, Ending
 from lifestore.history.entries import Entry, Signature
-from lifestore.history.events import Steps
+from lifestore.history.events import Evolved
 from lifestore.native import policy
 from lifestore.storage import chain
 from lifestore.storage.chain import Snapshot
@@ -32,7 +32,7 @@ class FalseEventError(Exception):
 
 def is_within_the_format(entry: Entry, blank: Grid) -> bool:
     """Whether an event keeps to the stored format's limits on steps and rows."""
-    if not (isinstance(entry.event, Steps) and entry.has_snapshots):
+    if not (isinstance(entry.event, Evolved) and entry.has_snapshots):
         return True
     steps = entry.event.length
     # On the open plane, HashLife may take any number of steps, and after an ending none is taken.
@@ -98,7 +98,7 @@ def _rows_of_entry(
 ) -> Generator[ExpectedRows, None, tuple[Grid, ExpectedRows]]:
     """Yields the earlier parts of a large event. Returns its last grid and its last part."""
     world, first, last = reader.rows.id, entry.first, entry.generation
-    if not isinstance(entry.event, Steps):
+    if not isinstance(entry.event, Evolved):
         after = within_limits(entry.event.applied(grid, reader.stepper.step))
         rows = [chain.whole_snapshot(world, last, after, grid)] if entry.is_by_hand else []
         return after, ExpectedRows(first, last, rows, entry)

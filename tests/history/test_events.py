@@ -1,5 +1,5 @@
 import pytest
-from internals import Created, Cycled, Edited, EditNote, Evolved, Forked, Packed, Setup
+from internals import Created, Edited, EditNote, Evolved, Forked, Packed, Setup
 from reference import GLIDER, history
 
 from lifestore import Cycle, Grid, InputError, Origin, Symbols
@@ -13,7 +13,7 @@ def test_events_alone_give_the_latest_generation():
     for event in [
         Created(SETUP, Packed.of(Grid(None, GLIDER))),
         Evolved(140),
-        Cycled(140 * 10**9 + 3, Cycle(0, 140)),
+        Evolved(140 * 10**9 + 3, None, Cycle(0, 140)),
         Edited(Packed.of(Grid(None, [(6, 4)])), EditNote(set=1, cleared=0)),
     ]:
         grid = event.applied(grid, Grid.step)
@@ -25,9 +25,10 @@ def test_events_alone_give_the_latest_generation():
     [
         lambda: Evolved(0),
         lambda: Evolved(5, every=0),
+        lambda: Evolved(5, every=None),
         lambda: Evolved("5"),
-        lambda: Cycled(5, Cycle(0, 0)),
-        lambda: Cycled(-1, Cycle(0, 1)),
+        lambda: Evolved(5, None, Cycle(0, 0)),
+        lambda: Evolved(-1, None, Cycle(0, 1)),
         lambda: Forked(SETUP, parent=1, generation=3, last_edit=4),
         lambda: EditNote(1, 0, stamped="\x1b[31m"),
         lambda: Setup(BLANK, Symbols("\x1b", "."), Origin()),
