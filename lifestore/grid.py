@@ -150,26 +150,24 @@ class Diff(NamedTuple):
     died: Grid
     unchanged: Grid
 
-    @property
-    def bounds(self) -> Region | None:
-        """The smallest region that holds the live cells of both grids, if there are any."""
-        return (Grid() | self.born | self.died | self.unchanged).bounds
-
-    @property
-    def frame(self) -> Region:
-        """What a picture shows by default: both worlds, and all that lives in them."""
-        frame = self.bounds
-        for grid in self.born, self.died:
-            if grid.size:
-                frame = grid.frame.joined(frame)
-        return frame or self.born.frame
-
-    def cropped(self, region: Area) -> "Diff":
-        is_one_size = self.born.size == self.died.size
-        part = region_in(self.born, region) if is_one_size else Region.of(region)
-        return Diff(*(grid_like(grid, cropped(cells_of(grid), part)) for grid in self))
-
     def _repr_png_(self) -> bytes | None:
         from lifestore.display.images import thumbnail
 
-        return thumbnail(self, self.frame)
+        return thumbnail(self, diff_frame(self))
+
+
+def diff_bounds(diff: Diff) -> Region | None:
+    """The smallest region that holds the live cells of both grids, if there are any."""
+    return Region.around(grid.bounds for grid in diff)
+
+
+def diff_frame(diff: Diff) -> Region:
+    """What a picture shows by default: both worlds, and all that lives in them."""
+    worlds = [grid.frame for grid in (diff.born, diff.died) if grid.size]
+    return Region.around([diff_bounds(diff), *worlds]) or diff.born.frame
+
+
+def cropped_diff(diff: Diff, region: Area) -> Diff:
+    is_one_size = diff.born.size == diff.died.size
+    part = region_in(diff.born, region) if is_one_size else Region.of(region)
+    return Diff(*(grid_like(grid, cropped(cells_of(grid), part)) for grid in diff))

@@ -15,7 +15,6 @@ CLASSES = [each for each in EXPORTED if isinstance(each, type) and not issubclas
 # The package's own helpers that still look public. Nothing may be added here.
 NOT_YET_PRIVATE = {
     "Cycle": "end",
-    "Diff": "bounds cropped frame",
     "Divergence": "highs",
     "Explanation": "edit is_flipped",
     "Fate": "decomposition growth sources trend",

@@ -13,7 +13,7 @@ from lifestore.engine.grid import region_in, surface_of
 from lifestore.errors import UsageError, at_most_one
 from lifestore.formats.files import check_writable
 from lifestore.formats.picture import MAX_PICTURE_CELLS
-from lifestore.grid import Diff, Grid
+from lifestore.grid import Diff, Grid, cropped_diff
 from lifestore.queries.generation import Generation
 from lifestore.text import figure
 
@@ -117,7 +117,7 @@ def show_comparison(
 ) -> Diff:
     """Draw or write a difference. Return the part of it that lies in `region`."""
     title, change, sides, gained, lost = comparison
-    change = change.cropped(region) if region else change
+    change = cropped_diff(change, region) if region else change
     born, died = change.born.population, change.died.population
     if born or died:
         title += f": {figure(born)} {gained}, {figure(died)} {lost}"
@@ -128,7 +128,7 @@ def show_comparison(
     # Unless a region is given, a picture leaves out the ships that have flown far away.
     is_picture = is_drawn or format is Format.PNG
     around_ash = frame_around_ash(*sides) if is_picture and not region else None
-    shown = change.cropped(around_ash) if around_ash else change
+    shown = cropped_diff(change, around_ash) if around_ash else change
     frame = around_ash or region
     if is_drawn:
         from lifestore.display.console import Console

@@ -19,7 +19,7 @@ from lifestore.formats.golly_worlds import is_shown_inverted
 from lifestore.formats.parsing import State, as_pattern
 from lifestore.formats.picture import MAX_PICTURE_CELLS
 from lifestore.formats.rle_writing import GOLLY_REACH, suits_golly
-from lifestore.grid import Diff, Grid
+from lifestore.grid import Diff, Grid, cropped_diff, diff_frame
 from lifestore.history.origin import Origin
 from lifestore.queries.generation import Generation, origin_of
 from lifestore.text import figure
@@ -165,7 +165,7 @@ def _settings_dropped(grid: Grid, format: Format, region: Region | None) -> list
 
 def _frame(subject: Grid | Diff, region: Area | None) -> Region:
     if region is None:
-        return subject.frame
+        return subject.frame if isinstance(subject, Grid) else diff_frame(subject)
     return region_in(subject, region) if isinstance(subject, Grid) else Region.of(region)
 
 
@@ -175,9 +175,8 @@ def _as_text(subject: Subject, format: Format, region: Area | None) -> Iterator[
         raise InputError("PNG is not text. Write it to a file.")
     region = None if region is None else Region.of(region)
     if isinstance(subject, Diff):
-        return _diff_as_text(
-            subject.cropped(region) if region else subject, format, _frame(subject, region)
-        )
+        shown = cropped_diff(subject, region) if region else subject
+        return _diff_as_text(shown, format, _frame(subject, region))
     if isinstance(subject, Grid):  # It is written as generation 0 of a world with no name.
         subject = Generation("", 0, subject)
     grid = subject.grid.cropped(region) if region else subject.grid

@@ -21,7 +21,7 @@ from lifestore.display.rulers import Axis, ruled
 from lifestore.display.view import BRAILLE, HALF_BLOCKS, SQUARES, View
 from lifestore.engine import Grid, Location, Region
 from lifestore.engine.grid import surface_of
-from lifestore.grid import Diff
+from lifestore.grid import Diff, diff_bounds, diff_frame
 
 # The tallest drawing: 200 rows and a border. A taller frame is scaled down.
 MOST_LINES = 202
@@ -78,7 +78,7 @@ def _print_joins(console: Console, grid: Grid) -> None:
 def print_diff(console: Console, diff: Diff, region: Region | None, gained: str, lost: str) -> None:
     """Draw a diff that has no cells outside the region. The key calls + `gained`, and - `lost`."""
     _print_with_rulers(
-        console, _layers_of(diff), region or diff.frame, None if region else diff.bounds
+        console, _layers_of(diff), region or diff_frame(diff), None if region else diff_bounds(diff)
     )
     print_key(console, gained, lost)
 

@@ -8,9 +8,7 @@ from numpy.typing import NDArray
 
 from lifestore.engine import Grid, Ints, Region, arrays
 from lifestore.engine.listing import PlacedRuns
-from lifestore.formats.golly_syntax import (
-    note_lines,
-)
+from lifestore.formats.golly_syntax import note_lines
 from lifestore.formats.golly_worlds import as_golly_shows, cylinder_line, rule_line
 from lifestore.history.origin import Origin
 

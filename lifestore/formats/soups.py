@@ -77,7 +77,7 @@ def address_in(text: str, symmetry: str | None) -> Address:
     return Address(seed, own, rule or None)
 
 
-def text_for(seed: str, symmetry: str = ASYMMETRIC) -> str:
+def text_for(seed: str, symmetry: str) -> str:
     """The text that names a soup: its seed where that is enough, or else its address."""
     is_enough = symmetry == ASYMMETRIC and not _LIKE_AN_ADDRESS.match(seed)
     return seed if is_enough else f"{symmetry}/{quote(seed, safe='')}"

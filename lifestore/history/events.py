@@ -140,7 +140,9 @@ class Evolved:
 
     def __post_init__(self) -> None:
         check_count(self.length, "The number of steps", least=0 if self.every is None else 1)
-        if self.every is not None or self.ending is None:
+        if self.every is None and self.ending is None:
+            raise InputError("Steps have snapshots, unless the world's ending is known.")
+        if self.every is not None:
             check_count(self.every, "The distance between stored generations", least=1)
         if self.ending:
             check_count(self.ending.start, "The start of an ending")

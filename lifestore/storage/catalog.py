@@ -35,7 +35,7 @@ from lifestore.storage.world_rows import WorldRow, WorldRows
 _ABANDONED_SECONDS = 30
 
 _HISTORIES_WITH_NO_WORLD = select(events.c.world_id).except_(select(worlds.c.id))
-# It hops from one survey's rows to the next's, so that the lock is brief.
+# The recursion hops from one survey's rows to the next's, so that the lock is brief.
 _RESULTS_WITH_NO_SURVEY = """
     WITH RECURSIVE ids(id) AS (
         SELECT min(survey_id) FROM {table}
@@ -138,10 +138,10 @@ class Catalog:
         row = {"head": b"", "bytes": 0, "touched": int(time.time())}
         with self.database.writing() as connection:
             world_id = connection.execute(insert(worlds), row).lastrowid
-            self.set_name_and_parent(world_id, None, parent)
+            self._set_name_and_parent(world_id, None, parent)
         return WorldRows(self.database, world_id)
 
-    def set_name_and_parent(
+    def _set_name_and_parent(
         self, world_id: int, name: str | None, parent: int | None, **more: Any
     ) -> None:
         checksum = row_checksum(world_id, name, parent)
@@ -156,7 +156,7 @@ class Catalog:
 
     def rename(self, world: WorldRows, name: str | None) -> None:
         with self.database.writing():
-            self.set_name_and_parent(world.id, self.claimed(name), world.row().parent_id)
+            self._set_name_and_parent(world.id, self.claimed(name), world.row().parent_id)
 
     def claimed(self, name: str | None) -> str:
         """A name, if it is free. For None, the first free one of world-1, world-2 and so on."""
@@ -202,7 +202,7 @@ class Catalog:
 
     def _abandon(self, world_id: int) -> None:
         with self.database.writing() as connection:
-            self.set_name_and_parent(world_id, None, None, head=b"", touched=0)
+            self._set_name_and_parent(world_id, None, None, head=b"", touched=0)
             connection.execute(delete(current_world).where(current_world.c.world_id == world_id))
 
     def clear_abandoned(self) -> None:

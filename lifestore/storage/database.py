@@ -101,10 +101,8 @@ class Database:
 
     # Transactions
 
-    @contextmanager
-    def reading(self) -> Iterator[Connection]:
-        with self._transaction(_READING) as connection:
-            yield connection
+    def reading(self) -> AbstractContextManager[Connection]:
+        return self._transaction(_READING)
 
     def all(self, query: Executable, **values: object) -> Sequence[Row[Any]]:
         with self.reading() as connection:
@@ -121,7 +119,6 @@ class Database:
         """A transaction that may add so many bytes. It creates the store if there is none."""
         if not self.exists():
             self._create()
-            self._open_if_present()
         if self.revision != REVISION:
             raise failures.read_only(self.path)
         is_outermost = self._thread.transaction is None
@@ -165,29 +162,26 @@ class Database:
 
     def exists(self) -> bool:
         """Whether there is a store yet. One from an older release is migrated."""
-        self._open_if_present()
+        if not self._is_open:
+            self._open()
         return self._is_open
 
-    def _open_if_present(self) -> None:
-        if not self._is_open:
-            failures.check_sqlite()
-            with failures.translated(self.path):
-                self._open()
-
     def _open(self) -> None:
+        failures.check_sqlite()
         if self.is_in_memory:
             self._is_open = self._revision() is not None
             return
-        try:
-            self.path.stat()  # Unlike `exists`, it tells of a name that the system does not allow.
-        except (FileNotFoundError, NotADirectoryError):
-            return
-        if (revision := self._revision()) is None:
-            return
-        if revision != REVISION and not self._migrated(revision):
-            self.revision = revision
-            self.close()
-        self._file, self._is_open = self.path.stat(), True
+        with failures.translated(self.path):
+            try:
+                self.path.stat()  # Unlike `exists`, it tells of a name that is not allowed.
+            except (FileNotFoundError, NotADirectoryError):
+                return
+            if (revision := self._revision()) is None:
+                return
+            if revision != REVISION and not self._migrated(revision):
+                self.revision = revision
+                self.close()
+            self._file, self._is_open = self.path.stat(), True
 
     def _revision(self) -> str | None:
         """The store's schema, or None for a blank file."""
@@ -206,6 +200,7 @@ class Database:
         with self.migrating() as connection:
             if self._revision() is None:  # Or another process has just made it.
                 tables.create(connection)
+        self._open()
 
     @contextmanager
     def migrating(self) -> Iterator[Connection]:
@@ -276,7 +271,7 @@ class Database:
         """Go on with the file that has taken the place of the one that was opened."""
         self.close()
         self._file, self._is_open, self.revision = None, False, REVISION
-        self._open_if_present()
+        self._open()
 
     def _check_same_file(self) -> None:
         if self._file is None or self._has_opened(self.path):

@@ -95,20 +95,23 @@ class Salvage:
         self._by_checksum[link.checksum] = self._following[link.world_id, link.previous] = link
 
     def _may_have_lost_rows(self, table: str) -> bool:
-        """A table and its index each know how many rows there were, if they can be read."""
+        """A table and its index each know how many rows there were, if they can be read.
+
+        For `count(*)`, SQLite would choose for itself which of the two to read.
+        """
         counts = []
         for way in "NOT INDEXED", f"INDEXED BY sqlite_autoindex_{table}_1":
             with suppress(StoreError):
-                counts += self._damaged.rows(f"SELECT sum(1) + 0 FROM {table} {way}")
+                counts += self._damaged.rows(f"SELECT count(1) FROM {table} {way}")
         found = len(set(self._rows[table]))
-        return not counts or any((count or 0) > found for (count,) in counts)
+        return not counts or any(count > found for (count,) in counts)
 
     # Worlds
 
     def _worlds(self) -> list[WorldRow]:
         """Parents first. A history whose world is gone gets one, and hidden worlds stay behind."""
         worlds: dict[int, WorldRow] = {}
-        for row in self._rows["worlds"]:
+        for row in self._rows["worlds"]:  # An old one has no parent or seal. Both are set later.
             worlds.setdefault(row[0], WorldRow._make((*row[:5], None, None)))
         owned = {link.checksum for world in worlds.values() for link in self._chain(world)}
         for (world_id, previous), link in self._following.items():
@@ -153,7 +156,7 @@ class Salvage:
         parent = None
         if isinstance(opening.event, Forked):
             parent = opening.event.parent
-            if self._reached.get(parent, -2) < opening.event.last_shared:
+            if parent not in self._reached or self._reached[parent] < opening.event.last_shared:
                 return self._lose("It is lost with the history that it shares.", world.id)
 
         head = chain[-1].checksum

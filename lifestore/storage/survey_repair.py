@@ -1,6 +1,5 @@
 """The SQL of mending a survey: rows that belong nowhere, and putting right ones in place."""
 
-from collections.abc import Iterator
 from typing import Any
 
 from lifestore.storage.database import Database
@@ -13,7 +12,11 @@ Strays = list[tuple[str, tuple[Any, ...]]]
 
 def strays(rows: SurveyRows, settings: int) -> Strays:
     """The rows that lie outside all the settings of a survey."""
-    return _with_rows(rows, _outside(rows.id, settings))
+    outside: Strays = []
+    for table in SURVEY_RESULTS:
+        outside.append((f"{table.name} WHERE survey_id = ? AND setting < 0", (rows.id,)))
+        outside.append((f"{table.name} WHERE survey_id = ? AND setting >= ?", (rows.id, settings)))
+    return _with_rows(rows, outside)
 
 
 def surplus(rows: SurveyRows, place: int, done: int) -> Strays:
@@ -27,13 +30,7 @@ def surplus(rows: SurveyRows, place: int, done: int) -> Strays:
     return _with_rows(rows, places)
 
 
-def _outside(survey_id: int, settings: int) -> Iterator[tuple[str, tuple[Any, ...]]]:
-    for table in SURVEY_RESULTS:
-        yield f"{table.name} WHERE survey_id = ? AND setting < 0", (survey_id,)
-        yield f"{table.name} WHERE survey_id = ? AND setting >= ?", (survey_id, settings)
-
-
-def _with_rows(rows: SurveyRows, places: Any) -> Strays:
+def _with_rows(rows: SurveyRows, places: Strays) -> Strays:
     with rows.database.reading():
         return [
             (place, values)

@@ -11,11 +11,11 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 import zstandard
-from sqlalchemy import func, insert, select, update
+from sqlalchemy import insert, select, update
 
 from lifestore.errors import Advice, Call, DamageError, NotFoundError
 from lifestore.storage.database import Database
-from lifestore.storage.tables import row_checksum, survey_objects, surveys
+from lifestore.storage.tables import row_checksum, surveys
 from lifestore.storage.world_rows import OvertakenError
 
 # A block is so many soups, which share a row checksum. One each would add half to a survey's size.
@@ -31,6 +31,9 @@ _BLOCK = f"""
         json_group_array(CAST(cut_off AS TEXT))
     FROM survey_soups WHERE {OWN} AND number >= ? AND number < ?
 """
+_OBJECTS = f"SELECT kind, count, soups FROM survey_objects WHERE {OWN}"
+# The kinds come as JSON, since a list of parameters has a limit.
+_OBJECTS_OF_KINDS = f"{_OBJECTS} AND kind IN (SELECT value FROM json_each(?))"
 _WHOLE_BLOCK = (1 << BLOCK) - 1
 _ROW_BYTES = 64
 _BLOCKS_AT_ONCE = 64
@@ -218,9 +221,8 @@ class SurveyRows:
             yield from page
 
     def objects(self, place: int) -> Counts:
-        query = f"SELECT kind, count, soups FROM survey_objects WHERE {OWN}"
         with self.database.reading():
-            rows, state = self.database.rows(query, self.id, place), self.state(place)
+            rows, state = self.database.rows(_OBJECTS, self.id, place), self.state(place)
         if not self._agree(state.census, _sum_of_checksums(rows)):
             raise self._damaged(f"the census of setting {place}")
         return self._counts(place, rows)
@@ -296,13 +298,7 @@ class SurveyRows:
 
         The stored sum is only ever adjusted by that, so earlier damage still shows afterwards.
         """
-        column = survey_objects.c
-        own = (
-            column.survey_id == self.id,
-            column.setting == place,
-            column.kind.in_(_as_subquery(objects)),
-        )
-        before = self.database.all(select(column.kind, column.count, column.soups).where(*own))
+        before = self.database.rows(_OBJECTS_OF_KINDS, self.id, place, json.dumps(list(objects)))
         counts = self._counts(place, before)
         add_counts(counts, objects)
         after = [(kind, count, json.dumps(soups)) for kind, (count, soups) in counts.items()]
@@ -340,8 +336,3 @@ def _unpacked(data: bytes) -> Any:
 
 def _sum_of_checksums(objects: Sequence[Any]) -> int:
     return sum(row_checksum(*row) for row in objects) % 2**63
-
-
-def _as_subquery(texts: dict[str, Any]) -> Any:
-    """The keys as a subquery, since a list of parameters has a limit."""
-    return select(func.json_each(json.dumps(list(texts))).table_valued("value").c.value)

@@ -150,9 +150,6 @@ def _agrees(reader: Reader, expected: Snapshot, stored: Snapshot | None) -> bool
         reader.grid(expected.generation)
     except DamageError:
         return False
-    is_uncounted = UNCOUNTED in (stored.births, expected.births)
-    compared = slice(1) if is_uncounted else slice(None)
-    return (stored.digest, stored.figures[compared]) == (
-        expected.digest,
-        expected.figures[compared],
-    )
+    if UNCOUNTED in (stored.births, expected.births):  # Only the populations can be compared.
+        return stored.digest == expected.digest and stored.figures[0] == expected.figures[0]
+    return stored.digest == expected.digest and stored.figures == expected.figures
