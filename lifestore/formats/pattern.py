@@ -29,7 +29,7 @@ from lifestore.engine.surfaces import EdgesLike
 from lifestore.errors import Advice, InputError, Keyword
 from lifestore.formats import soups
 from lifestore.formats.pattern_details import TOP_LEFT, Details, Zero
-from lifestore.formats.placing import as_listed, centred, placed, world_from
+from lifestore.formats.placing import as_listed, centred, classic_typed, placed, world_from
 from lifestore.formats.world_options import WorldOptions, by_options
 from lifestore.history.origin import Origin, Symbols
 from lifestore.members import redirecting, refusing
@@ -185,12 +185,12 @@ class Pattern:
         if own.stated.odd_grid and asked.edges is None:
             raise InputError(own.stated.odd_grid, _override_with("edges"))
         if own.resize and asked.size and at is None:
-            fitted = replace(own.resize(asked.size), origin=self.origin)
+            fitted: Pattern = replace(own.resize(asked.size), origin=self.origin)
             return fitted.place(None if asked.edges is Edges.OPEN else size, edges=edges, rule=rule)
         if own.notice_without_size and not asked.size:
             logging.getLogger(__name__).warning(own.notice_without_size)
         rule = Rule.of(asked.rule or own_rule(self))
-        return public_grid.public(placed(self, asked, rule, at), self.origin)
+        return public_grid.public(placed(self._cells, own, asked, rule, at), self.origin)
 
 
 def details_of(pattern: Pattern) -> Details:
@@ -210,6 +210,10 @@ def own_rule(pattern: Pattern) -> Rule:
         return Rule.of(pattern._details.stated.rule or CONWAY)
     except InputError as error:
         raise InputError(error.cause, _override_with("rule")) from None
+
+
+def classic_shown(pattern: Pattern) -> str | None:
+    return classic_typed(pattern._cells, pattern._details)
 
 
 def stated_pattern(

@@ -3,15 +3,12 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from enum import Enum, auto
-from typing import TYPE_CHECKING
+from typing import Any
 
 from lifestore.engine import Location, Region, Size
 from lifestore.errors import Notice
 from lifestore.formats.world_options import WorldOptions
 from lifestore.history.origin import Symbols
-
-if TYPE_CHECKING:
-    from lifestore.formats.pattern import Pattern
 
 TOP_LEFT = Location(0, 0)
 
@@ -43,7 +40,8 @@ class Details:
     symbols: Symbols | None = None
     separator: str = ""
     # The cells of an image, or of a board on one row, depend on the size of the world to fill.
-    resize: "Callable[[Size], Pattern] | None" = field(default=None, compare=False)
+    # This gives the `Pattern` for a size.
+    resize: Callable[[Size], Any] | None = field(default=None, compare=False)
     notice_without_size: Notice | None = field(default=None, compare=False)
     is_order_assumed: bool = False  # Bare pairs were taken as x, y.
     is_size_assumed: bool = False  # A typed grid states no world.

@@ -1,9 +1,5 @@
 """Which world a pattern's cells get, and where in it they go. docs/placing.md has the rules."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 from lifestore.engine import CONWAY, Edges, Grid, Location, Pair, Region, Rule, Size, transforms
 from lifestore.engine.grid import torus_of
 from lifestore.engine.surfaces import Surface
@@ -12,25 +8,21 @@ from lifestore.formats.classics import classic_of
 from lifestore.formats.pattern_details import Details, Zero
 from lifestore.formats.world_options import WorldOptions
 
-if TYPE_CHECKING:
-    from lifestore.formats.pattern import Pattern
 
-
-def placed(pattern: Pattern, asked: WorldOptions, rule: Rule, at: Pair | None) -> Grid:
-    cells, details = pattern._cells, pattern._details
-    size, edges = _size_and_edges(pattern, asked, rule)
+def placed(cells: Grid, details: Details, asked: WorldOptions, rule: Rule, at: Pair | None) -> Grid:
+    size, edges = _size_and_edges(cells, details, asked, rule)
     grid = Grid(size, edges=edges, rule=rule)
     grid |= _moved_into(grid, cells, details, at)
     return transforms.inverted(grid) if details.is_inverted and rule.has_b0 else grid
 
 
 def _size_and_edges(
-    pattern: Pattern, asked: WorldOptions, rule: Rule
+    cells: Grid, details: Details, asked: WorldOptions, rule: Rule
 ) -> tuple[Size | None, Surface | None]:
     """Those that are asked for, and else the pattern's own, as far as they go together."""
-    stated = pattern._details.stated
+    stated = details.stated
     is_left_to_pattern = rule == CONWAY and not (asked.size or asked.edges)
-    if asked.edges is Edges.OPEN or (is_left_to_pattern and classic_shown(pattern)):
+    if asked.edges is Edges.OPEN or (is_left_to_pattern and classic_typed(cells, details)):
         size = asked.size
     else:
         size = asked.size or stated.size
@@ -39,12 +31,11 @@ def _size_and_edges(
     return size, asked.surface or stated.surface
 
 
-def classic_shown(pattern: Pattern) -> str | None:
+def classic_typed(cells: Grid, details: Details) -> str | None:
     """The name of the classic that a typed grid shows, if it shows that and no more.
 
     Whoever types a glider with no dead margin means a glider, and not a world of 3x3.
     """
-    cells, details = pattern._cells, pattern._details
     return classic_of(cells) if details.is_size_assumed and cells.bounds == details.box else None
 
 

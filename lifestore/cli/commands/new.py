@@ -16,8 +16,7 @@ from lifestore.engine import Edges, Size
 from lifestore.engine.grid import is_stepped_whole
 from lifestore.errors import UsageError, at_most_one
 from lifestore.formats.classics import CLASSICS
-from lifestore.formats.pattern import Pattern, details_of
-from lifestore.formats.placing import classic_shown
+from lifestore.formats.pattern import Pattern, classic_shown, details_of
 from lifestore.formats.world_options import by_options
 from lifestore.grid import Grid
 from lifestore.queries.info import Info
