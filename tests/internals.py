@@ -24,7 +24,7 @@ from lifestore.engine import Grid as PureGrid
 from lifestore.engine import cells as cell_forms
 from lifestore.engine import limits
 from lifestore.engine.arrays import counts
-from lifestore.engine.grid import digest_of, holds_tree
+from lifestore.engine.grid import digest_of, holds_tree, space_and_rule
 from lifestore.engine.rule_names import named_rules
 from lifestore.formats.world_options import by_options
 from lifestore.history.events import Created, Edited, EditNote, Evolved, Forked, Setup

@@ -18,7 +18,6 @@ NOT_YET_PRIVATE = {
     "Divergence": "highs",
     "Explanation": "edit is_flipped",
     "Fate": "decomposition growth sources trend",
-    "Grid": "space_and_rule",
     "Location": "of",
     "Region": "area around corner grown holds joined of overlaps scale_to_fit size snapped",
     "Rule": "birth has_b0 is_isotropic is_totalistic neighbourhood of outcomes survival",

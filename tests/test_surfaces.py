@@ -11,6 +11,7 @@ import pytest
 import reference
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from internals import space_and_rule
 from reference import GLIDER
 from support import as_map, cells_by_generation, dumped
 
@@ -245,7 +246,7 @@ def test_a_replay_holds_the_generations_of_the_reference(store, case):
     for ending in "npy", "gif", "png", "html":
         save_replay(world, f"x.{ending}")
     assert [set(Grid.from_numpy(frame)) for frame in np.load("x.npy")] == case.history(grid, 3)
-    assert grid.space_and_rule in Path("x.html").read_text("utf-8")
+    assert space_and_rule(grid) in Path("x.html").read_text("utf-8")
 
 
 @pytest.mark.parametrize(

@@ -6,9 +6,18 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from lifestore.engine import listing, tiling
+from lifestore.engine import limits, listing, tiling
+from lifestore.engine.cells import TAKE_A_PART
 from lifestore.engine.geometry import Ints, Region, Size
-from lifestore.engine.grid import AnyGrid, Grid, cells_of, grid_like, surface_of, tiles_of
+from lifestore.engine.grid import (
+    AnyGrid,
+    Grid,
+    cells_of,
+    grid_like,
+    holds_tree,
+    surface_of,
+    tiles_of,
+)
 from lifestore.engine.listing import PlacedRuns, PlacedWords
 from lifestore.engine.tiles import EMPTY, Tiles
 
@@ -58,25 +67,14 @@ def with_neighbours(rows: Ints) -> Ints:
     return blocks.reshape(-1, 2)
 
 
-def dilated(array: NDArray[Any], margin: int, *, wraps: bool) -> NDArray[Any]:
-    """A [y, x] array in which every cell lives that is at most so far from a live one.
-
-    For a crowded grid this takes far less memory than `with_neighbours`.
-    """
-    height, width = array.shape
-    padded = np.pad(array, margin, "wrap" if wraps else "constant")
-    for y, x in np.ndindex(2 * margin + 1, 2 * margin + 1):
-        array = array | padded[y : y + height, x : x + width]
-    return array
-
-
 def is_listable(grid: Grid) -> bool:
-    return listing.is_listable(cells_of(grid))
+    return not holds_tree(grid) or cells_of(grid).tile_count <= limits.MAX_TILES
 
 
 def check_listable(grid: Grid) -> None:
     """Refuse now what `positions`, `words` and `runs` would refuse later."""
-    listing.check_listable(cells_of(grid))
+    if holds_tree(grid):
+        limits.check_tiles(cells_of(grid).tile_count, TAKE_A_PART)
 
 
 def positions(grid: Grid) -> Iterator[tuple[Ints, Ints]]:

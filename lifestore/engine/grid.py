@@ -200,14 +200,8 @@ class Grid:
     def _identity(self) -> tuple[Size | None, Surface, Rule, bytes]:
         return self._size, self._surface, self._rule, digest_of(self)
 
-    @property
-    def space_and_rule(self) -> str:
-        """The size, edges and rule, in words."""
-        space = f"{self.size}, {self._surface.in_words(self.size)}" if self.size else "open plane"
-        return f"{space}, {self._rule}"
-
     def __repr__(self) -> str:
-        return f"<Grid {self.space_and_rule}, population {figure(self.population)}>"
+        return f"<Grid {space_and_rule(self)}, population {figure(self.population)}>"
 
 
 def _world_of(size: Pair | None, edges: EdgesLike | None) -> tuple[Size | None, Surface]:
@@ -304,6 +298,12 @@ def space_of(grid: Grid) -> Space:
 def surface_of(grid: Grid) -> Surface:
     """All that there is to say of its edges. `Grid.edges` leaves out a shift, for one."""
     return grid._surface
+
+
+def space_and_rule(grid: Grid) -> str:
+    """The size, edges and rule, in words."""
+    space = f"{grid.size}, {grid._surface.in_words(grid.size)}" if grid.size else "open plane"
+    return f"{space}, {grid.rule}"
 
 
 def is_stepped_whole(grid: Grid) -> bool:

@@ -16,22 +16,13 @@ PlacedRuns = tuple[Ints, Ints, Ints]
 """The x, the y and the length of some horizontal runs of live cells."""
 
 
-def is_listable(cells: Cells) -> bool:
-    return isinstance(cells, Tiles) or cells.tile_count <= limits.MAX_TILES
-
-
-def check_listable(cells: Cells) -> None:
-    if not is_listable(cells):
-        limits.check_tiles(cells.tile_count, TAKE_A_PART)
-
-
 def words(cells: Cells, at_once: int = 1 << 11) -> Iterator[PlacedWords]:
     """The words that are not empty."""
-    check_listable(cells)
     if isinstance(cells, Tiles):
         column, row = place_of(cells.keys)
         number, tiles = np.arange(len(cells), dtype=np.int32), cells.rows
     else:
+        limits.check_tiles(cells.tile_count, TAKE_A_PART)
         column, row, number = cells.places()
         tiles = cells.tiles
     start = 0

@@ -11,7 +11,7 @@ from lifestore.engine.muxes import muxes_of
 from lifestore.engine.rule import Rule
 
 # The adder circuit takes as long as about so many muxes.
-_MUXES_OF_AN_ADDER = 7
+_MUXES_AS_SLOW_AS_THE_ADDER = 7
 
 
 class RuleCircuit(NamedTuple):
@@ -26,7 +26,7 @@ class RuleCircuit(NamedTuple):
     @property
     def effort(self) -> int:
         """About how many times as long a step takes as one of B3/S23."""
-        return 1 + len(self.muxes) // _MUXES_OF_AN_ADDER
+        return 1 + len(self.muxes) // _MUXES_AS_SLOW_AS_THE_ADDER
 
 
 @lru_cache(maxsize=1024)

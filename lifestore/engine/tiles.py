@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from lifestore.engine import limits
 from lifestore.engine.geometry import Ints, Region, Turn
 from lifestore.engine.hashes import digest_of_tiles
 
@@ -131,6 +132,11 @@ class Tiles:
     @property
     def tile_count(self) -> int:
         return len(self.keys)
+
+    @property
+    def fits_tiles(self) -> bool:
+        """Tiles that have been combined may have become too many to be stepped or stored."""
+        return len(self.keys) <= limits.MAX_TILES
 
     @property
     def nbytes(self) -> int:

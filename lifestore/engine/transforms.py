@@ -134,6 +134,12 @@ def seen_from(grid: AnyGrid, origin: Location) -> AnyGrid:
     return grid if origin == ZERO else moved(grid, -origin.x, -origin.y)
 
 
+def from_one_origin(grid: Grid, *parts: Grid) -> tuple[Location, list[Grid]]:
+    """The origin for a grid, and the grid and any parts of it as seen from there."""
+    origin = origin_for(grid)
+    return origin, [seen_from(each, origin) for each in (grid, *parts)]
+
+
 def put_back(grid: AnyGrid, origin: Location) -> AnyGrid:
     """The reverse of `seen_from`."""
     return grid if origin == ZERO else moved(grid, *origin)

@@ -17,7 +17,7 @@ _LARGE_JOB = 15_000
 # NumPy spends most of its time on calls. Those of one step cost as much as so many tiles do.
 _STEP_OVERHEAD = 20
 # A step of a B/S rule makes as many calls to NumPy as so many muxes of any other rule do.
-_MUXES_OF_AN_ADDER = 25
+_MUXES_WITH_THE_ADDERS_CALLS = 25
 # Making a grid of a board, and a board of it again, costs about as much as so many steps.
 _CONVERSION_STEPS = 4
 # Past so many cells for each board that shares a byte, tiles are quicker, since they skip ash.
@@ -40,7 +40,7 @@ def expect(grid: Grid, steps: int, slots: int | None = None) -> None:
 
 
 def _work(grid: Grid, steps: int, slots: int) -> int:
-    calls = 1 + len(circuit_of(grid.rule).muxes) // _MUXES_OF_AN_ADDER
+    calls = 1 + len(circuit_of(grid.rule).muxes) // _MUXES_WITH_THE_ADDERS_CALLS
     return steps * (slots + _STEP_OVERHEAD) * calls
 
 

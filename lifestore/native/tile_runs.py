@@ -18,7 +18,7 @@ from lifestore.engine.layout import Layout, Space
 from lifestore.engine.rule_circuit import circuit_of
 from lifestore.engine.stepping import check_tile_run, next_tile_run
 from lifestore.engine.tiles import EMPTY, Tiles, distinct, find
-from lifestore.engine.transforms import origin_for, seen_from
+from lifestore.engine.transforms import from_one_origin
 from lifestore.native import policy
 from lifestore.native.step_batch import StepBatch
 from lifestore.native.threads import Threads, result_of, stop_if_abandoned
@@ -123,7 +123,7 @@ def step_batches(grid: Grid, start: int, last: int) -> Iterator[StepBatch]:
 
 def frames_from(grid: Grid, count: int) -> Frames:
     """A grid as frame 0, and the generations after it, up to so many in all."""
-    near = seen_from(grid, origin := origin_for(grid))
+    origin, (near,) = from_one_origin(grid)
     later = (batch.grids for batch in step_batches(near, 0, count - 1))
     return replace(Frames.joined([Frames.of(near), *later]), origin=origin)
 

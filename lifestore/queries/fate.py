@@ -13,11 +13,11 @@ from lifestore.analysis.fate.trajectory import Trajectory
 from lifestore.analysis.fate.trend import Trend, trend_of
 from lifestore.engine import Area, Grid
 from lifestore.engine.grid import nbytes
-from lifestore.engine.transforms import region_alone
+from lifestore.engine.transforms import from_one_origin, region_alone
 from lifestore.errors import LimitError
 from lifestore.history.endings import Escape
 from lifestore.queries.hand_changes import stepless_edits
-from lifestore.queries.walk import Progress, from_one_origin
+from lifestore.queries.walk import Progress
 from lifestore.storage.reader import Reader
 
 if TYPE_CHECKING:

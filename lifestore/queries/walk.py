@@ -11,13 +11,13 @@ from dataclasses import replace
 from itertools import count
 from typing import NamedTuple
 
-from lifestore.engine import Grid, Ints, Location, Region
+from lifestore.engine import Grid, Ints, Region
 from lifestore.engine.arrays import exact_table
 from lifestore.engine.atlas import Atlas, margin_for
 from lifestore.engine.frames import AnyFrames, Frames, TreeFrames
 from lifestore.engine.grid import births_and_deaths, cells_of, holds_tree, nbytes
 from lifestore.engine.limits import MAX_TILES, TileLimitError, tiles_can_reach
-from lifestore.engine.transforms import light_cone, origin_for, seen_from
+from lifestore.engine.transforms import from_one_origin, light_cone, origin_for, seen_from
 from lifestore.errors import LimitError
 from lifestore.native import policy
 from lifestore.native.cones import Cone, Order
@@ -68,8 +68,7 @@ def batches_after(
     """
     policy.expect(grid, last - start)
     while start < last:
-        origin = origin_for(grid)
-        near = seen_from(grid, origin)
+        origin, (near,) = from_one_origin(grid)
         if _suits_tiles(near, last - start):
             frames = None
             with suppress(TileLimitError):  # Tiles cannot hold the cells, now or on the way.
@@ -90,15 +89,6 @@ def _suits_tiles(grid: Grid, steps: int) -> bool:
         return True
     is_varied = nbytes(grid) < _SLOWNESS_OF_A_TREE * cells_of(grid).nbytes
     return is_varied and steps >= _WORTH_EXPANDING
-
-
-def from_one_origin(grid: Grid, *parts: Grid) -> tuple[Location, list[Grid]]:
-    """An origin that suits a grid, and the grid and some parts of it as seen from there.
-
-    It is for a study that makes thousands of grids, each of which would be a slow tree if far away.
-    """
-    origin = origin_for(grid)
-    return origin, [seen_from(each, origin) for each in (grid, *parts)]
 
 
 def weight(grid: Grid, region: Region | None) -> int:

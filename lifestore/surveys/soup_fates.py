@@ -190,7 +190,7 @@ def _study(
     """What one window of generations shows of some clusters, given as cells by shape hash."""
     studied: dict[int, _Contents] = {}
     if free := {shape: cells for shape, cells in shapes.items() if shape not in at_edge}:
-        parts, owner = clusters_alone([*free.values()], like.rule, window, stepper)
+        parts, owner, _ = clusters_alone([*free.values()], like.rule, window, stepper)
         studied.update(zip(free, _contents_by_owner(parts, owner, like.rule, known), strict=True))
     # The edge may be what keeps a cluster as it is, so these are run where they lie.
     for shape in at_edge & shapes.keys():

@@ -11,7 +11,7 @@ from typing import Any, ClassVar, NamedTuple, Self, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from lifestore.engine import Edges, Grid, Ints, Location, Region, Rule, Size, arrays
+from lifestore.engine import Edges, Grid, Ints, Location, Region, Rule, Size
 from lifestore.formats import rle, soups, stamps
 from lifestore.formats.pattern import Pattern
 from lifestore.formats.small_patterns import SmallPatterns
@@ -211,9 +211,10 @@ class Flips(Starts):
 @lru_cache(maxsize=4)
 def _cells_near_life(grid: Grid) -> Ints:
     """The y and x of the cells within two of a live one, in reading order."""
-    frame = grid.frame if grid.size else grid.frame.grown(_NEAR)
-    near = arrays.dilated(grid.to_numpy(frame), _NEAR, wraps=grid.edges is Edges.WRAP)
-    cells: Ints = np.argwhere(near) + np.array([frame.y, frame.x])
+    from lifestore.analysis.objects.tracks import with_halo
+
+    near = with_halo(grid, _NEAR)
+    cells: Ints = np.argwhere(near.to_numpy()) + np.array([near.frame.y, near.frame.x])
     return cells
 
 

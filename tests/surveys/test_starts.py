@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
-from internals import take_starts_in_small_chunks
+from internals import space_and_rule, take_starts_in_small_chunks
 from PIL import Image
 from support import CHECKOUT, wait_until
 
@@ -48,7 +48,7 @@ def test_a_row_of_any_kind_becomes_a_world_by_the_reports_command(life, store, o
         life(find["command"].removeprefix("life "))
         [row] = [row for row in survey if row._asdict().items() <= find.items()]
         made, meant = store.world()[0].grid, survey.grid(row)
-        assert made.space_and_rule == meant.space_and_rule
+        assert space_and_rule(made) == space_and_rule(meant)
         assert made.to_numpy().tolist() == meant.to_numpy().tolist()
         assert made.fate().lifespan == row.lifespan
     table = pd.read_csv(io.StringIO(life("survey s --csv").stdout))

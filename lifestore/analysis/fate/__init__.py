@@ -9,7 +9,7 @@ users see. `after_edit.py` carries a growth over an edit, with its old output as
 holds it.
 
 `periods.py` says whether a grid is back after a given period. `returns.py` seeks when some cells
-come back among others.
+come back among others. `flights.py` tells whether what a finite world holds is a spaceship.
 """
 
 # How far a fate is sought, unless told otherwise. It is here so that a default costs no import.

@@ -8,19 +8,17 @@ come near anything after it. That they never meet one another was proved before 
 
 from dataclasses import replace
 from functools import reduce
-from itertools import product
 from math import lcm
 from operator import or_
 
 from lifestore.analysis.fate.growth import Growth
 from lifestore.analysis.fate.look_ahead import Fate, Kind, fate
-from lifestore.analysis.fate.moving_boxes import SweptRegion
 from lifestore.analysis.fate.settling import Part
 from lifestore.analysis.fate.settling_search import seek_decomposition
-from lifestore.analysis.fate.streams import Remains, Stream
+from lifestore.analysis.fate.sources import may_meet, swept_by
+from lifestore.analysis.fate.streams import Stream
 from lifestore.analysis.fate.trajectory import Trajectory
 from lifestore.engine import Grid, Region
-from lifestore.engine.geometry import REACH
 from lifestore.engine.grid import cells_of
 from lifestore.engine.transforms import tile_regions
 from lifestore.native.stepper import Stepper
@@ -81,16 +79,14 @@ def _with_streams(found: Fate[Grid], aside: list[Stream], edited: Trajectory) ->
         swept = found.growth.swept_regions
         whole = replace(found, growth=replace(found.growth, streams=streams))
     elif (parts := _settled_parts(found, edited.stepper)) is not None:
-        swept = [SweptRegion.of(part.boxes) for part in parts]
-        period = lcm(*(part.period for part in parts + [stream.newest for stream in streams]))
-        settled = Remains(parts, streams)
-        whole = Fate(Kind.SETTLES, generation, period, found.grid, generation, _remains=settled)
-        if len(settled.velocities) < 2:  # It may be one object as a whole, or have a cycle.
-            return None
+        swept, remains = swept_by(parts), [*map(Stream, parts), *streams]
+        if len({stream.newest.velocity for stream in remains}) < 2:
+            return None  # It may be one object as a whole, or have a cycle.
+        period = lcm(*(stream.newest.period for stream in remains))
+        whole = Fate(Kind.SETTLES, generation, period, found.grid, generation, _remains=remains)
     else:
         return None
-    lanes = [stream.swept_region for stream in streams]
-    if any(lane.may_meet(other, REACH) for lane, other in product(lanes, swept)):
+    if may_meet([stream.swept_region for stream in streams], swept):
         return None
     return replace(whole, grid=edited[generation])
 

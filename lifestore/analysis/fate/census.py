@@ -123,8 +123,7 @@ def objects_of(fate: Fate[AnyGrid], stepper: Stepper | None = None) -> Counter[O
     if fate.growth:
         return _objects_of_growth(fate.growth, fate.generation, stepper)
     if remains := remains_of(fate):
-        in_streams = _objects_in_streams(remains.streams, stepper)
-        return objects_in_parts(remains.parts, stepper) + in_streams
+        return _objects_in_streams(remains, stepper)
     grid: Grid = seen_from(fate.grid, origin_for(fate.grid))
     is_huge = grid.size is None and cells_of(grid).tile_count > limits.MAX_TILES
     if is_huge and fate.lifespan is None and (by_page := _objects_by_page(grid, stepper)):

@@ -13,13 +13,10 @@ import numpy as np
 
 from lifestore.analysis.fate.moving_boxes import SweptRegion
 from lifestore.analysis.fate.settling import Part
-from lifestore.analysis.fate.sources import Source
-from lifestore.analysis.fate.streams import Stream
+from lifestore.analysis.fate.sources import Source, swept_by
+from lifestore.analysis.fate.streams import Stream, figures_after
 from lifestore.engine import Grid, Ints, transforms
-from lifestore.engine.squeezing import Squeezed
-from lifestore.native import policy
 from lifestore.native.stepper import Stepper
-from lifestore.native.tile_runs import step_batches
 
 
 @dataclass(frozen=True)
@@ -47,7 +44,7 @@ class Growth:
         """Where anything that comes of its `grid` can ever be."""
         parts = self.rest + [part for source in self.sources for part in source.near_output]
         of_sources = [region for source in self.sources for region in source.swept_regions]
-        return of_sources + [SweptRegion.of(part.boxes) for part in parts]
+        return of_sources + swept_by(parts)
 
     def moved(self, dx: int, dy: int) -> "Growth":
         return replace(
@@ -90,14 +87,9 @@ class Growth:
 
     @cached_property
     def _figures_of_streams(self) -> Ints:
-        total = np.zeros((self.period, 3), np.int64)
-        for stream in self.streams:
-            total = total + np.resize(stream.figures(), total.shape)
-        return total
+        zeros = np.zeros((self.period, 3), np.int64)
+        return sum((np.resize(stream.figures(), zeros.shape) for stream in self.streams), zeros)
 
     @cached_property
     def _figures_of_two_periods(self) -> Ints:
-        grid = Squeezed(self.grid, 2 * self.period).grid
-        policy.expect(grid, 2 * self.period)
-        batches = step_batches(grid, 0, 2 * self.period)
-        return np.concatenate([batch.figures for batch in batches])
+        return figures_after(self.grid, 2 * self.period)

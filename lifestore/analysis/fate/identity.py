@@ -18,7 +18,7 @@ from lifestore.analysis.objects.clusters import set_free
 from lifestore.analysis.objects.description import Object, cells_by_phase, phases_of, with_apgcode
 from lifestore.analysis.objects.motion import Repeat
 from lifestore.analysis.objects.tracks import is_wrapped_as
-from lifestore.engine import Grid, Rule, arrays, limits
+from lifestore.engine import Grid, Rule, arrays
 from lifestore.engine.checks import check_count
 from lifestore.engine.grid import AnyGrid, cells_of, has_died_out, holds_tree, surface_of
 from lifestore.engine.transforms import origin_for, seen_from
@@ -200,7 +200,7 @@ def _of_an_object(found: Identity, grid: Grid, period: int) -> Identity:
 def _with_figures(found: Identity, grid: Grid, period: int) -> Identity:
     """Adds each figure that applies to an object, and that it is not too large for."""
     moves = bool(found.dx or found.dy)
-    if period > _LONGEST_MEASURED or not _fits_tiles(grid):
+    if period > _LONGEST_MEASURED or not cells_of(grid).fits_tiles:
         return found
 
     heat, volatility = measures.heat_and_volatility(grid, period, moves=moves)
@@ -221,17 +221,13 @@ def _with_figures(found: Identity, grid: Grid, period: int) -> Identity:
     return replace(found, apgcode=code, name=name, mod=mod, symmetry=measures.symmetry(grid))
 
 
-def _fits_tiles(grid: Grid) -> bool:
-    return limits.tiles_can_reach(grid.bounds) and cells_of(grid).tile_count <= limits.MAX_TILES
-
-
 def _cells_in_a_phase(grid: Grid) -> int:
     """An estimate. Under B0, a phase that is nearly empty may be followed by a full one."""
     return grid.frame.area if grid.rule.has_b0 else grid.population
 
 
 def _name_as_a_start(grid: Grid) -> str | None:
-    is_small = 0 < grid.population <= _LARGEST_START and _fits_tiles(grid)
+    is_small = 0 < grid.population <= _LARGEST_START and cells_of(grid).fits_tiles
     return _name_of(apgcodes.of_start(*arrays.cells(grid)), grid.rule) if is_small else None
 
 

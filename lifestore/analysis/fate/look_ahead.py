@@ -33,7 +33,7 @@ from lifestore.notebook import tabular
 if TYPE_CHECKING:
     from lifestore.analysis.fate.growth import Growth
     from lifestore.analysis.fate.sources import Source
-    from lifestore.analysis.fate.streams import Remains
+    from lifestore.analysis.fate.streams import Stream
 
 # On the open plane, only so much work at the end of each run is logged. The rest is jumped over.
 _MOST_LOGGED = 10**9
@@ -75,7 +75,7 @@ class Fate(Generic[AnyGrid]):
     decomposition: Decomposition | None = field(default=None, repr=False, compare=False)
     growth: "Growth | None" = field(default=None, repr=False, compare=False)
     trend: Trend | None = field(default=None, repr=False)
-    _remains: "Remains | None" = field(default=None, repr=False, compare=False)
+    _remains: "list[Stream] | None" = field(default=None, repr=False, compare=False)
 
     @property
     def sources(self) -> "list[Source]":
@@ -191,5 +191,6 @@ def of_decomposition(decomposition: Decomposition, lifespan: int, generation: in
     )
 
 
-def remains_of(fate: Fate[AnyGrid]) -> "Remains | None":
+def remains_of(fate: Fate[AnyGrid]) -> "list[Stream] | None":
+    """All that is left of a grid whose sources an edit has stopped, and None for any other."""
     return fate._remains

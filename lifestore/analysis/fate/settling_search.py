@@ -6,8 +6,7 @@ from math import inf
 
 from lifestore.analysis.fate.periods import repeat_between
 from lifestore.analysis.fate.settling import Decomposition, as_clusters, as_one_ship
-from lifestore.analysis.objects.clusters import clusters_of
-from lifestore.analysis.objects.windows import MOST_TURNS, MOST_WATCHED, tries
+from lifestore.analysis.objects.windows import MOST_TURNS, MOST_WATCHED, affordable_tries
 from lifestore.engine import Grid
 from lifestore.errors import LimitError
 from lifestore.native.stepper import Stepper
@@ -40,12 +39,7 @@ def seek_decomposition(
 
 
 def _as_clusters(grid: Grid, generation: int, hint: int, stepper: Stepper) -> Decomposition | None:
-    unsettled = 0
-    for window, warm_up in tries(hint):
-        if window > _LONG_PERIOD and window * unsettled > MOST_WATCHED:
-            break
-        clusters = clusters_of(grid, window, stepper, warm_up)
-        unsettled = clusters.unsettled_cells
+    for window, warm_up, clusters in affordable_tries(grid, hint, stepper, _LONG_PERIOD):
         if found := as_clusters(grid, clusters, generation, warm_up, stepper):
             if is_proved_soon(found, window):
                 return found

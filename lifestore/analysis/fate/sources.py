@@ -98,12 +98,6 @@ class Source:
                 finished |= output
         return finished
 
-    def older_output(self, periods: int) -> list[Part]:
-        """What it would have made so many periods before its `output`, as that is by now."""
-        steps_since = periods * self.body.period
-        dx, dy = -periods * self.body.dx, -periods * self.body.dy  # Where the body was then.
-        return [part.earlier(-steps_since).moved(dx, dy) for part in self.output]
-
     @cached_property
     def near_output(self) -> list[Part]:
         """Its output of the last periods, up to the first that nothing later can ever come near.
@@ -112,9 +106,9 @@ class Source:
         """
         near: list[Part] = []
         for periods in range(_MOST_NEAR_PERIODS):
-            older = self.older_output(periods)
+            older = [Stream(part, source=self.body.repeat).copy(periods) for part in self.output]
             near += older
-            if not _may_meet(self.swept_regions, _swept_by(older)):
+            if not may_meet(self.swept_regions, swept_by(older)):
                 return near
         return []
 
@@ -159,11 +153,11 @@ def never_meet(sources: list[Source], rest: list[Part], stepper: Stepper) -> boo
 
 def _has_clear_lanes(source: Source, sources: list[Source], rest: list[Part]) -> bool:
     """Whether a source and all that it will make keep away from what is not its own."""
-    foreign = _swept_by(rest)
+    foreign = swept_by(rest)
     for other in sources:
         if other is not source:
-            foreign += other.swept_regions + _swept_by(other.near_output)
-    return not _may_meet(source.swept_regions, foreign)
+            foreign += other.swept_regions + swept_by(other.near_output)
+    return not may_meet(source.swept_regions, foreign)
 
 
 def _is_clear_of_its_output(body: Part, near: list[Part]) -> bool:
@@ -182,11 +176,11 @@ def _travel_apart(parts: list[Part], velocity: Velocity) -> bool:
     return _keep_apart([part.phases[0] for part in alike], period)
 
 
-def _swept_by(parts: list[Part]) -> list[SweptRegion]:
+def swept_by(parts: list[Part]) -> list[SweptRegion]:
     return [SweptRegion.of(part.boxes) for part in parts]
 
 
-def _may_meet(ours: list[SweptRegion], theirs: list[SweptRegion]) -> bool:
+def may_meet(ours: list[SweptRegion], theirs: list[SweptRegion]) -> bool:
     return any(a.may_meet(b, REACH) for a, b in product(ours, theirs))
 
 

@@ -8,8 +8,9 @@ import numpy as np
 from lifestore.analysis.fate.moving_boxes import SweptRegion
 from lifestore.analysis.fate.settling import Part
 from lifestore.analysis.objects.motion import Repeat, Velocity
-from lifestore.engine import Ints, Region
+from lifestore.engine import Grid, Ints, Region
 from lifestore.engine.squeezing import Squeezed
+from lifestore.native import policy
 from lifestore.native.tile_runs import step_batches
 
 
@@ -62,8 +63,7 @@ class Stream:
     def figures(self) -> Ints:
         """The population, births and deaths after each step of a period of its objects."""
         period = self.newest.period
-        batches = step_batches(Squeezed(self.newest.phases[0], period).grid, 0, period)
-        of_one = np.concatenate([batch.figures for batch in batches]).astype(object)
+        of_one = figures_after(self.newest.phases[0], period).astype(object)
         total: Ints = np.zeros_like(of_one)
         for number in range(min(period, self.count)):
             in_its_phase = len(range(number, self.count, period))
@@ -71,13 +71,8 @@ class Stream:
         return total
 
 
-@dataclass(frozen=True)
-class Remains:
-    """A grid that has settled since its sources were stopped: some parts, and their old output."""
-
-    parts: list[Part]
-    streams: list[Stream]
-
-    @property
-    def velocities(self) -> set[Velocity]:
-        return {part.velocity for part in (*self.parts, *(each.newest for each in self.streams))}
+def figures_after(grid: Grid, steps: int) -> Ints:
+    """The population, births and deaths after each of so many steps, wherever the cells lie."""
+    near = Squeezed(grid, steps).grid
+    policy.expect(near, steps)
+    return np.concatenate([batch.figures for batch in step_batches(near, 0, steps)])

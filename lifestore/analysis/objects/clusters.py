@@ -16,7 +16,7 @@ import numpy as np
 
 from lifestore.analysis.objects import components
 from lifestore.analysis.objects.matching import are_alive
-from lifestore.engine import Grid, Ints, Rule, arrays
+from lifestore.engine import Grid, Ints, Location, Rule, arrays
 from lifestore.engine.geometry import REACH
 from lifestore.engine.grid import torus_of
 from lifestore.engine.squeezing import Squeezed
@@ -117,30 +117,22 @@ def envelope_of(grid: Grid, steps: int, most_cells: int = MAX_CELLS) -> Grid:
 
 def clusters_alone(
     shapes: list[Ints], rule: Rule, window: int, stepper: Stepper
-) -> tuple[Clusters, Ints]:
-    """The clusters of some shapes, each alone on the open plane, and the shape that each is of.
+) -> tuple[Clusters, Ints, list[Location]]:
+    """The clusters of some shapes, the shape that each is of, and where each shape's 0,0 was put.
 
-    A shape is a row of x and y for each cell. They are laid out side by side, and studied at once.
+    A shape is a row of x and y for each cell. They are laid out side by side on the open plane,
+    so far apart that each is alone, and studied at once.
     """
-    x, y = np.concatenate(shapes).T + _MARGIN
-    spacing = _spacing(shapes, window)
+    cells = np.concatenate(shapes)
+    farthest = int(np.abs(cells).max(initial=0)) + _MARGIN + window + REACH
+    # No shape gets halfway to the next. A power of two puts each at the same place in a tile.
+    spacing = 2 << farthest.bit_length()
+    x, y = cells.T + _MARGIN
     x += spacing * components.numbered(shapes)
     clusters = clusters_of(arrays.from_cells(Grid(rule=rule), x, y), window, stepper)
     owner = np.zeros(len(clusters.period), np.int64)
     owner[clusters.cluster] = (clusters.x + spacing // 2) // spacing
-    return clusters, owner
-
-
-def laid_out_at(shapes: list[Ints], window: int) -> list[tuple[int, int]]:
-    """Where `clusters_alone` puts the 0,0 of each shape."""
-    spacing = _spacing(shapes, window)
-    return [(_MARGIN + spacing * number, _MARGIN) for number in range(len(shapes))]
-
-
-def _spacing(shapes: list[Ints], window: int) -> int:
-    """No shape gets halfway to the next. A power of two puts each at the same place in a tile."""
-    farthest = int(np.abs(np.concatenate(shapes)).max(initial=0)) + _MARGIN + window + REACH
-    return 2 << farthest.bit_length()
+    return clusters, owner, [Location(_MARGIN + spacing * n, _MARGIN) for n in range(len(shapes))]
 
 
 def connected(like: Grid, x: Ints, y: Ints, reach: int = REACH) -> Ints:

@@ -34,13 +34,13 @@ from lifestore.analysis.objects.tracks import (
     with_halo,
     wrapped_grid,
 )
-from lifestore.analysis.objects.windows import MOST_WATCHED, tries, windows
+from lifestore.analysis.objects.windows import affordable_tries, windows
 from lifestore.engine import Grid, Ints, Location, Region, arrays, limits
 from lifestore.engine.frames import Frames
 from lifestore.engine.geometry import REACH
 from lifestore.engine.grid import cells_of, torus_of
 from lifestore.engine.squeezing import Squeezed
-from lifestore.engine.transforms import light_cone, origin_for, seen_from
+from lifestore.engine.transforms import from_one_origin, light_cone, origin_for, seen_from
 from lifestore.native.stepper import Stepper
 from lifestore.notebook import Results, tabular
 
@@ -125,8 +125,8 @@ class Contents(NamedTuple):
         tracks = [track.moved(dx, dy, ticks=ticks) for track in self.tracks]
         return Contents(tracks, [cells + np.array([dx, dy]) for cells in self.rest])
 
-    def placed(self, like: Grid, clock: int = 0) -> list[PlacedObject]:
-        facts = [facts_of(like, track.at(clock), track.found) for track in self.tracks]
+    def placed(self, like: Grid) -> list[PlacedObject]:
+        facts = [facts_of(like, track.at(0), track.found) for track in self.tracks]
         facts += [facts_of(like, cells) for cells in self.rest]
         return in_reading_order(PlacedObject(**each) for each in facts)
 
@@ -195,14 +195,10 @@ def _windows_tried(
     grid: Grid, period: int, stepper: Stepper
 ) -> tuple[list[tuple[int, int]], Clusters]:
     """Each window and warm-up that was tried until all repeated, and the clusters of the last."""
-    tried, unsettled = [], 0
-    for window, warm_up in tries(period):
-        if window > _USUAL_WINDOW and window * unsettled > MOST_WATCHED:
-            break
-        clusters = clusters_of(grid, window, stepper, warm_up)
+    tried = []
+    for window, warm_up, clusters in affordable_tries(grid, period, stepper, _USUAL_WINDOW):
         tried.append((window, warm_up))
-        unsettled = clusters.unsettled_cells
-        if not unsettled:
+        if not clusters.unsettled_cells:
             break
     return tried, clusters
 
@@ -280,7 +276,7 @@ def _take_out(tracks: list[Track], grid: Grid) -> tuple[list[Track], Grid]:
 
 def tracks_alone(grid: Grid, stepper: Stepper, reach: int = REACH) -> list[Track]:
     """The objects among the groups of a grid's cells, if each were alone."""
-    near = seen_from(grid, origin := origin_for(grid))
+    origin, (near,) = from_one_origin(grid)
     groups = [cells for cells in groups_of(near, reach) if len(cells) <= _MOST_CELLS_ALONE]
     if not groups:
         return []

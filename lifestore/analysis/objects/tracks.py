@@ -14,7 +14,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from lifestore.analysis.objects.clusters import Clusters, clusters_alone, laid_out_at
+from lifestore.analysis.objects.clusters import Clusters, clusters_alone
 from lifestore.analysis.objects.description import UNKNOWN, Object
 from lifestore.analysis.objects.matching import Matcher
 from lifestore.analysis.objects.motion import Repeat
@@ -23,7 +23,7 @@ from lifestore.engine import Grid, Ints, Location, Region, Rule, arrays
 from lifestore.engine.frames import Frames
 from lifestore.engine.grid import cells_of, grid_like, torus_of
 from lifestore.engine.limits import MAX_TILE_POSITION
-from lifestore.engine.transforms import origin_for, put_back, seen_from
+from lifestore.engine.transforms import from_one_origin, put_back
 from lifestore.native.stepper import Stepper
 from lifestore.native.tile_runs import frames_from
 
@@ -126,7 +126,7 @@ def moved_within(grid: Grid, dx: int, dy: int) -> Grid:
 
 def with_halo(grid: Grid, margin: int) -> Grid:
     """Every cell that is at most so far from a live one."""
-    near = seen_from(grid, origin := origin_for(grid))
+    origin, (near,) = from_one_origin(grid)
     spreading = grid_like(Grid(grid.size, edges=grid.edges, rule=_SPREADING), cells_of(near))
     return put_back(grid_like(grid, cells_of(spreading.step(margin))), origin)
 
@@ -151,8 +151,7 @@ def tracks_of_shapes(
     shapes: list[Ints], rule: Rule, window: int, stepper: Stepper
 ) -> Iterator[tuple[Track, int]]:
     """Each object in some shapes, if each were alone, and which shape it is in."""
-    clusters, owner = clusters_alone(shapes, rule, window, stepper)
-    places = laid_out_at(shapes, window)
+    clusters, owner, places = clusters_alone(shapes, rule, window, stepper)
     for track, cluster in tracks_in(clusters, rule):
         shape = int(owner[cluster])
         x, y = places[shape]

@@ -29,7 +29,7 @@ def windows(period: int) -> Iterator[int]:
     yield window
 
 
-def tries(period: int) -> Iterator[tuple[int, int]]:
+def _tries(period: int) -> Iterator[tuple[int, int]]:
     """Each window to try, with its warm-up.
 
     All are tried with none. The first that holds a period long enough for sparks is tried with one
@@ -42,10 +42,23 @@ def tries(period: int) -> Iterator[tuple[int, int]]:
             yield window, window
 
 
+def affordable_tries(
+    grid: Grid, period: int, stepper: Stepper, long_window: int
+) -> Iterator[tuple[int, int, Clusters]]:
+    """Each window, its warm-up and its clusters. A long one is tried if few cells are unsettled."""
+    unsettled = 0
+    for window, warm_up in _tries(period):
+        if window > long_window and window * unsettled > MOST_WATCHED:
+            break
+        clusters = clusters_of(grid, window, stepper, warm_up)
+        unsettled = clusters.unsettled_cells
+        yield window, warm_up, clusters
+
+
 def clearest_clusters(grid: Grid, period: int, stepper: Stepper, retries: int = 0) -> Clusters:
     """The clusters of the first window in which all repeat, or else of the one in which most do."""
     best = None
-    for window, warm_up in tries(period):
+    for window, warm_up in _tries(period):
         later = grid
         attempts = 1 + retries if window <= 64 else 1  # Long windows cost too much to retry.
         for _ in range(attempts):

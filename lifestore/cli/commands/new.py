@@ -13,7 +13,7 @@ from lifestore.cli import options as o
 from lifestore.cli.arguments import pattern_from, stamps_from
 from lifestore.cli.output import counted, draw_if_it_fits, report_change, say
 from lifestore.engine import Edges, Size
-from lifestore.engine.grid import is_stepped_whole
+from lifestore.engine.grid import is_stepped_whole, space_and_rule
 from lifestore.errors import UsageError, at_most_one
 from lifestore.formats.classics import CLASSICS
 from lifestore.formats.pattern import Pattern, classic_shown, details_of
@@ -141,7 +141,7 @@ def command(
 
 
 def _what_was_made(info: Info, state: Pattern | None) -> str:
-    setting = Grid(info.size, edges=info.surface or info.edges, rule=info.rule).space_and_rule
+    setting = space_and_rule(Grid(info.size, edges=info.surface or info.edges, rule=info.rule))
     cells = "all dead"
     if info.population:
         cells = f"{counted(info.population, 'live cell')} from {info.origin.source}"

@@ -16,7 +16,7 @@ from lifestore.display.page.packed_frames import FrameGroup
 from lifestore.display.page.ships import MOST_CELLS_STUDIED, ships_in
 from lifestore.display.replay import DEFAULT_FPS, Replay, check_length
 from lifestore.engine import CONWAY, Grid, Location, Region
-from lifestore.engine.grid import surface_of
+from lifestore.engine.grid import space_and_rule, surface_of
 from lifestore.queries.hand_changes import stepless_edits
 from lifestore.queries.summary import peak_of
 from lifestore.worlds.world import World, grid_before, reader_of
@@ -124,7 +124,7 @@ def _described(replay: Replay, world: World) -> dict[str, object]:
     info = world.info()
     fork = info.forked_from and "forked from {} at {:,}".format(*info.forked_from)
     blank = Grid(info.size, edges=info.surface or info.edges, rule=info.rule)
-    setting = blank.space_and_rule, region and f"region {region}", fork
+    setting = space_and_rule(blank), region and f"region {region}", fork
     edges, shift, is_sideways = surface_of(blank)
     stepless = stepless_edits(reader_of(world), first + 1, last)
     return {

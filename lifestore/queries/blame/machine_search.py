@@ -26,7 +26,7 @@ from lifestore.engine import Grid, Ints, arrays
 from lifestore.engine.frames import Frames
 from lifestore.engine.geometry import REACH
 from lifestore.engine.grid import nbytes, torus_of
-from lifestore.engine.transforms import at_the_origin, light_cone
+from lifestore.engine.transforms import at_the_origin, from_one_origin, light_cone
 from lifestore.errors import LimitError
 from lifestore.native.tile_runs import frames_from
 from lifestore.queries.blame.growth import SteadySource
@@ -39,7 +39,7 @@ from lifestore.queries.blame.machines import (
     machine_of_source,
     part_linked_to,
 )
-from lifestore.queries.walk import batches_after, from_one_origin
+from lifestore.queries.walk import batches_after
 
 # A machine's parts are followed for so many periods, or for so many steps if that is more.
 _PERIODS_FOLLOWED, _STEPS_FOLLOWED = 4, 120
