@@ -20,7 +20,7 @@ NOT_YET_PRIVATE = {
     "Fate": "decomposition growth sources trend",
     "Location": "of",
     "Region": "area around corner grown holds joined of overlaps scale_to_fit size snapped",
-    "Rule": "birth has_b0 is_isotropic is_totalistic neighbourhood of outcomes survival",
+    "Rule": "has_b0 is_isotropic is_totalistic neighbourhood outcomes",
     "Size": "of",
     "Summary": "highs",
     "Tally": "label population shape",

@@ -8,6 +8,7 @@ cell for each square, and any other has a cell for each pixel.
 
 import io
 import logging
+import re
 import warnings
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -87,7 +88,7 @@ def _decoded(data: bytes, kind: str) -> Image.Image:
     except Image.DecompressionBombError:
         raise LimitError(f"It is a {kind} image with a frame past the limit on pixels.") from None
     except Exception as error:  # Pillow's decoders raise errors of many kinds.
-        if "MAX_TEXT" in str(error):
+        if re.search("MAX_TEXT|Data Too Large", str(error)):  # Its words differ by release.
             raise LimitError(
                 f"Its metadata is past the limit of {PngImagePlugin.MAX_TEXT_CHUNK:,} bytes in one "
                 f"compressed chunk, or {PngImagePlugin.MAX_TEXT_MEMORY:,} in all. "

@@ -78,7 +78,7 @@ def in_words(count: int, label: str) -> str:
 def _within_a_sentence(label: str) -> str:
     """A label cut to length, and without its capital unless that is a person's or a letter's."""
     name = label if len(label) <= _LONGEST_NAME else f"{label[:_LONGEST_NAME]}..."
-    is_after_a_person = "'" in name or name.startswith("Gosper")
+    is_after_a_person = "'" in name or name.startswith(("Gosper", "Sir "))
     starts_with_a_word = re.match("[A-Z][a-z]", name)
     if starts_with_a_word and not is_after_a_person:
         return name[0].lower() + name[1:]

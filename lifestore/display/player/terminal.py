@@ -1,6 +1,5 @@
 """A terminal may close at any moment, and the player has to outlive it for long enough to save."""
 
-import asyncio
 import signal
 import sys
 from collections.abc import Iterator
@@ -20,6 +19,8 @@ def resume_only_after_suspending() -> None:
     """
     if sys.platform == "win32":
         return
+    import asyncio  # A replay that opens no player is quicker without it.
+
     suspend, resume = signal.getsignal(signal.SIGTSTP), signal.getsignal(signal.SIGCONT)
 
     def suspend_and_resume() -> None:
