@@ -29,8 +29,6 @@ from lifestore.storage.world_rows import WorldRow
 _LISTS = "worlds", "tags", "surveys", "current_world"
 _SURVEY_PARTS = {table.name for table in SURVEY_PARTS}
 _ROWS_AT_ONCE = 1000
-# A program may still hold a world that is lost, so no new one may get its id.
-_KEEP_IDS_USED = "UPDATE sqlite_sequence SET seq = max(seq, ?) WHERE name = 'worlds'"
 
 
 class Loss(NamedTuple):
@@ -63,10 +61,11 @@ class Salvage:
         with self._new.database.writing() as connection:
             connection.exec_driver_sql("PRAGMA defer_foreign_keys = ON")  # Pages are in no order.
             self._scan(connection)
+            worlds = self._worlds()
+            self._keep_ids_used(connection)
             self._copy_surveys(connection)
-            for world in self._worlds():
+            for world in worlds:
                 self._copy_world(connection, world)
-            connection.exec_driver_sql(_KEEP_IDS_USED, (max(self._names, default=0),))
             self._copy_tags(connection)
             self._copy_current_world(connection)
         with suppress(StoreError):
@@ -93,6 +92,14 @@ class Salvage:
     def _add_link(self, event: EventRow, cell: Cell) -> None:
         link = _Link(event["world_id"], event["previous"], event["checksum"], cell)
         self._by_checksum[link.checksum] = self._following[link.world_id, link.previous] = link
+
+    def _keep_ids_used(self, connection: Connection) -> None:
+        """A program may still hold a world or a survey that is gone, so no new one gets its id."""
+        found = {"worlds": [*self._names], "surveys": [row[0] for row in self._rows["surveys"]]}
+        for table, ids in found.items():
+            # SQLite's own note of a table's last id looks like a row of an index of names.
+            noted = [last for name, last in self._rows[NAME_INDEX] if name == table]
+            _insert(connection, "sqlite_sequence", [(table, max([0, *ids, *noted]))])
 
     def _may_have_lost_rows(self, table: str) -> bool:
         """A table and its index each know how many rows there were, if they can be read.

@@ -96,7 +96,9 @@ class Timeline:
         event = self.event_range(generation).entry.event
         if isinstance(event, Forked):
             # A fork's edit replaces a generation of its parent, and took a step if that one did.
-            return Timeline(self.rows_of(event.parent)).took_a_step(generation)
+            parent = self.rows_of(event.parent)
+            is_lost = generation > parent.tip().generation  # In a repair.
+            return not is_lost and Timeline(parent).took_a_step(generation)
         return event.note.stepped if isinstance(event, Edited) else True
 
     def unforked(self, last: int = MAX_GENERATION) -> Iterator[tuple[Entry, Event]]:

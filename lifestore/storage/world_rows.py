@@ -23,7 +23,7 @@ from sqlalchemy import (
 
 from lifestore.engine import Ints
 from lifestore.engine.arrays import exact_table
-from lifestore.errors import Advice, Call, DamageError, NotFoundError
+from lifestore.errors import Advice, Call, DamageError, NotFoundError, StoreError
 from lifestore.history.entries import Entry
 from lifestore.history.events import Opening
 from lifestore.storage import chain, event_rows
@@ -43,6 +43,9 @@ _LAST_EVENT = _EVENTS.order_by(events.c.number.desc()).limit(1)
 _LAST_NUMBER = _LAST_EVENT.with_only_columns(events.c.number).scalar_subquery()
 _HEAD = _WORLD.with_only_columns(worlds.c.head, _LAST_NUMBER)
 _TIP = _LAST_EVENT.add_columns(worlds.c.head).join(worlds)
+_HAS_EVENT = _EVENTS.with_only_columns(events.c.number).where(
+    events.c.number == bindparam("number"), events.c.checksum == bindparam("checksum")
+)
 _UPDATE_WORLD = (
     update(worlds)
     .where(worlds.c.id == bindparam("world"))
@@ -132,11 +135,15 @@ class WorldRow(NamedTuple):
 
 
 class WorldRows:
-    """History never changes, so whatever has been read of it may be kept."""
+    """History only grows, so whatever has been read of it may be kept.
+
+    The exception is a repair that loses events. What is kept may then be false, so `tip` refuses.
+    """
 
     def __init__(self, database: Database, world_id: int) -> None:
         self.database, self.id = database, world_id
         self._recent: deque[Entry] = deque(maxlen=4)
+        self._tip_seen: tuple[int, bytes] | None = None  # Its number and its checksum.
 
     def _all(self, query: Executable, **values: object) -> Sequence[Any]:
         return self.database.all(query, world=self.id, **values)
@@ -164,9 +171,22 @@ class WorldRows:
         """The latest entry."""
         for row in self._all(_TIP):
             if row.checksum == row.head and (entry := entry_of(row._mapping)):
+                self._check_grown_to(row)
+                self._tip_seen = row.number, row.checksum
                 self._recent.appendleft(entry)
                 return entry
         raise self._damaged_event("its latest event")
+
+    def _check_grown_to(self, tip: Any) -> None:
+        if self._tip_seen is None:
+            return
+        number, checksum = self._tip_seen
+        is_at_the_end = checksum in (tip.checksum, tip.previous)  # That saves a query.
+        if not (is_at_the_end or self._all(_HAS_EVENT, number=number, checksum=checksum)):
+            raise StoreError(
+                f"World {self.name!r} has lost generations while it was open. "
+                "Get it from the store again."
+            )
 
     @cached_property
     def opening(self) -> Opening:

@@ -78,6 +78,7 @@ def _append_edit(reader: Reader, changes: Edit, step: bool) -> None:
 def fork(reader: Reader, name: str | None, generation: int, changes: Edit) -> WorldRows:
     name = None if name is None else names.checked(name)
     timeline = reader.timeline
+    reader.rows.tip()  # This refuses if a repair has lost generations that the reader still keeps.
     grid = reader.grid(generation)
     last_edit = timeline.event_range(generation).entry.last_edit
     edited, rows = None, []

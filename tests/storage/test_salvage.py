@@ -11,7 +11,7 @@ import pytest
 from sqlite_pages import pages_by_kind
 from support import CHECKOUT, all_succeed, not_on_windows, sql
 
-from lifestore import Pattern, Store, StoreError
+from lifestore import NotFoundError, Pattern, Store, StoreError
 
 TAGS = {"one": 1, "two": 2, "three": 3}
 
@@ -122,6 +122,44 @@ def test_others_that_have_the_store_open_go_on_with_the_new_one(
     assert world.evolve(2).generation == 5
     assert files(db).keys() == {"worlds.db", "worlds.db.damaged"}
     assert files(db)["worlds.db.damaged"] == damaged
+
+
+@pytest.mark.parametrize("edits", [0, 1, 3])
+def test_a_world_that_is_open_does_not_build_on_generations_that_are_lost(
+    store, world, tamper, edits
+):
+    world.edit(alive=[(9, 9), (9, 10), (10, 9)])
+    assert world[4].population == 8
+    tamper("DELETE FROM events WHERE kind = 'edited'")
+    store.verify(repair=True)
+    for _ in range(edits):
+        store["w"].edit(toggle=[(20, 20)])
+    for add in world.evolve, lambda: world.edit(restore=4), lambda: world.fork("f", 4):
+        with pytest.raises(StoreError, match="Get it from the store again"):
+            add()
+    assert store["w"].evolve().generation == 4 + edits
+    assert all(verdict.sound for verdict in store.verify())
+
+
+def test_a_fork_can_be_studied_without_the_generation_that_its_edit_replaced(store, world, tamper):
+    world.evolve()
+    world.fork("f", alive=[(20, 20), (20, 21), (21, 20), (21, 21)]).evolve(4)
+    tamper("DELETE FROM events WHERE world_id = 1 AND number = 2")
+    store.verify(repair=True)
+    assert store["w"].generation == 3
+    assert sorted(found.name for found in store["f"].blame()) == ["Block", "Glider"]
+
+
+def test_nothing_new_takes_the_place_of_a_world_or_a_survey_that_is_gone(store, tamper):
+    lost, removed = store.create("lost", "block"), store.create("removed", "block")
+    survey = store.survey("old", 1, size=(4, 4))
+    store.remove("removed", "old")
+    tamper("DELETE FROM events")
+    store.verify(repair=True)
+    store.create("one"), store.create("two"), store.survey("new", 1, size=(5, 5))
+    for read in lost.info, removed.info, lambda: list(survey):
+        with pytest.raises(NotFoundError, match="removed"):
+            read()
 
 
 def test_a_write_that_comes_during_a_salvage_waits_and_is_not_lost(store, world, db, spawn):
