@@ -9,6 +9,7 @@ from lifestore.storage.timeline import Timeline
 def add(timeline: Timeline, label: str, generation: int) -> None:
     label = names.checked_label(label)
     with timeline.rows.database.writing():
+        timeline.rows.tip()  # This refuses if a repair has lost the generation meanwhile.
         own = tags.own(timeline.rows)
         if label in own and own[label] != generation:
             raise InputError(f"{label!r} already names generation {own[label]:,}. Delete it first.")

@@ -5,6 +5,7 @@ import shutil
 import sqlite3
 import stat
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -134,7 +135,8 @@ def test_a_world_that_is_open_does_not_build_on_generations_that_are_lost(
     store.verify(repair=True)
     for _ in range(edits):
         store["w"].edit(toggle=[(20, 20)])
-    for add in world.evolve, lambda: world.edit(restore=4), lambda: world.fork("f", 4):
+    uses = partial(world.edit, restore=4), partial(world.fork, "f", 4), partial(world.tag, "t", 4)
+    for add in world.evolve, *uses:
         with pytest.raises(StoreError, match="Get it from the store again"):
             add()
     assert store["w"].evolve().generation == 4 + edits
