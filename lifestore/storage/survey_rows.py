@@ -115,19 +115,13 @@ class SurveyRows:
             return row
         raise NotFoundError(f"The survey {self.name!r} has been removed.")
 
-    def _check_exists(self) -> None:
-        """Raise NotFoundError if the survey has been removed, since then nothing is damaged."""
-        self._row()
-
-    def _damaged(self, part: str) -> DamageError:
-        self._check_exists()
-        advice = Advice("{} computes that again.", Call.REPAIR)
+    def _damaged(self, part: str, remedy: str = "{} computes that again.") -> DamageError:
+        self._row()  # If the survey has been removed, nothing is damaged, and this says so.
+        advice = Advice(remedy, Call.REPAIR)
         return DamageError(f"The survey {self.name!r} is damaged in {part}.", advice)
 
     def _damaged_plan(self) -> DamageError:
-        self._check_exists()
-        advice = Advice("{} restores it, if it can.", Call.REPAIR)
-        return DamageError(f"The survey {self.name!r} is damaged in what it runs.", advice)
+        return self._damaged("what it runs", "{} restores it, if it can.")
 
     def _agree(self, stored: object, computed: int) -> bool:
         """A store from 2.0.0 that could not be migrated has no checksums to compare with."""

@@ -1,6 +1,8 @@
 """The generations that a run has computed and not yet committed, and how they are committed."""
 
 import time
+from collections.abc import Callable
+from functools import cache
 
 from lifestore.analysis.fate.trajectory import Trajectory
 from lifestore.engine import Grid
@@ -33,7 +35,7 @@ class Draft:
         self._reader, self._tip, self._goal, self._thinning = reader, tip, goal, thinning
         self._bytes = self._digests = 0
         self._deadline = time.monotonic() + thinning.commit_seconds
-        self._grid = _GridsFrom(reader, tip.generation).at
+        self._grid = _grids_from(reader, tip.generation)
         self._watch = EndingWatch(reader, tip, self._grid, checks)
 
     def add(self, recorded: Recorded) -> None:
@@ -118,17 +120,11 @@ class Draft:
         return maker.entry(before, rest, result)
 
 
-class _GridsFrom:
+def _grids_from(reader: Reader, latest: int) -> Callable[[int], Grid]:
     """Any generation: read from the store up to the `latest`, and stepped from there after it."""
 
-    def __init__(self, reader: Reader, latest: int) -> None:
-        self._reader, self._latest = reader, latest
-        self._later: Trajectory | None = None
+    @cache
+    def later() -> Trajectory:  # Most drafts never need it.
+        return Trajectory(reader.grid(latest), reader.stepper, latest)
 
-    def at(self, generation: int) -> Grid:
-        reader, latest = self._reader, self._latest
-        if generation <= latest:
-            return reader.grid(generation)
-        if self._later is None:
-            self._later = Trajectory(reader.grid(latest), reader.stepper, latest)
-        return self._later[generation]
+    return lambda number: reader.grid(number) if number <= latest else later()[number]
