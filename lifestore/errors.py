@@ -37,7 +37,9 @@ class Keyword(NamedTuple):
 
 
 def _in_python(name: Call | Keyword) -> str:
-    return f"`{name.value}`" if isinstance(name, Call) else f"`{name.name}={name.value}`"
+    if isinstance(name, Call):
+        return f"`{name.value}`"
+    return f"`{name.name}=`" if name.value == "" else f"`{name.name}={name.value!r}`"
 
 
 class Advice:

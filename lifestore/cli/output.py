@@ -59,7 +59,7 @@ def as_typed(name: Call | Keyword) -> str:
     option, value = _option_for(name), name.value
     if isinstance(value, tuple):
         value = ",".join(map(str, value))
-    return option if value is True or value == "" else f"{option} {value}"
+    return option if value is True or value == "" else command_line([option, str(value)])
 
 
 def _option_for(keyword: Keyword) -> str:

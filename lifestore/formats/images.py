@@ -24,7 +24,7 @@ from PIL.PpmImagePlugin import PpmImageFile
 
 from lifestore.engine import Size
 from lifestore.engine.limits import LONGEST_SIDE, MAX_PIXELS
-from lifestore.errors import Advice, InputError, Keyword, LimitError
+from lifestore.errors import Advice, InputError, Keyword, LimitError, Notice
 from lifestore.formats import png_notes
 from lifestore.formats.pattern import Pattern, array_pattern, with_details
 
@@ -37,9 +37,12 @@ _DECODERS: dict[str, Callable[[io.BytesIO], Image.Image]] = {
     "Netpbm": PpmImageFile,
 }
 _MIDDLE_LEVEL = 128
-_CELL_FOR_EACH_PIXEL = (
-    "Each pixel of the image is one cell. If it shows a board with larger cells, give the number "
-    "of its columns and rows as `--size WxH`."
+_CELL_FOR_EACH_PIXEL = Notice(
+    "Each pixel of the image is one cell.",
+    Advice(
+        "If it shows a board with larger cells, give the number of its columns and rows with {}.",
+        Keyword("size"),
+    ),
 )
 _log = logging.getLogger(__name__)
 
@@ -66,11 +69,12 @@ def read(data: bytes, kind: str, alive: str | None) -> Pattern:
         _log.warning("The image is enlarged, so each %dx%d pixels are one cell.", block, block)
     if alive is None and cells.any():
         other = "light" if side == "dark" else "dark"
-        _log.warning("The image's %s pixels are alive. `--alive %s` takes the others.", side, other)
+        advice = Advice("{} takes the others.", Keyword("alive", other))
+        _log.warning(Notice(f"The image's {side} pixels are alive.", advice))
     cells = cells[::block, ::block]
     is_exact = has_two_colours and (block > 1 or not _is_drawn_large(cells))
     fitted = partial(_fitted_to_world, shades, opaque, side, cells if has_two_colours else None)
-    notice = "" if is_exact else _CELL_FOR_EACH_PIXEL
+    notice = None if is_exact else _CELL_FOR_EACH_PIXEL
     return with_details(array_pattern(cells), resize=fitted, notice_without_size=notice)
 
 

@@ -140,7 +140,7 @@ def _planned(
     else:
         wanted = rows.wanted() if rows else 0
     if not wanted:
-        advice = Advice("Say how far with {}.", Keyword("soups", "N"))
+        advice = Advice("Say how far, as in {}.", Keyword("soups", 100))
         raise UsageError("Those options are for running a survey.", advice)
     if wanted * len(plan.settings) > MAX_SOUPS:
         raise LimitError(f"A survey has at most {MAX_SOUPS:,} soups.")

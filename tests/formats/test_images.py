@@ -215,7 +215,7 @@ def test_a_screenshot_with_grid_lines_gets_a_notice_until_it_has_a_size(caplog, 
     assert "Each pixel" not in caplog.text
     assert read(encoded(pixels)).size == (84, 60)
     assert "Each pixel of the image is one cell" in caplog.text
-    assert "--size" in caplog.text
+    assert "`size=`" in caplog.text
 
 
 def test_an_image_with_a_pixel_for_each_cell_needs_no_size(caplog):

@@ -51,7 +51,7 @@ def alive_and_dead(used: list[str], named: str | None) -> tuple[str | None, str 
         first, second = used
         raise InputError(
             f"It is not clear whether {first!r} or {second!r} is alive.",
-            Advice("Name the live one, as in {}.", Keyword("alive", repr(second))),
+            Advice("Name the live one, as in {}.", Keyword("alive", second)),
         )
 
     def unlikeliness(symbol: str) -> tuple[bool, bool]:

@@ -26,7 +26,7 @@ NOTICED = [
     (f'"id",{names("V", 1)}\n"1",0,{FLAT}', BOARD, "not used: 'id'."),
     (f"{names('')}\n{FLAT}", BOARD, "as a 3x3 board"),
     (f"id,delta,{names('c', 0, 5)}\n0,1,0,1,1,1,0", Grid("5x1", cells_of(".ooo")), "'delta'"),
-    ("010001111", Grid("9x1", cells_of(".o...oooo")), "give `size=3x3`"),
+    ("010001111", Grid("9x1", cells_of(".o...oooo")), "give `size='3x3'`"),
     ("20 20\n3 3\n.*.\n..*\n***", BOARD, "not used: 20 20."),
     ("3 3 100\n.*.\n..*\n***", BOARD, "not used: 100."),
     ("0,1,0,\n0,0,1,\n1,1,1,", BOARD, "last column is empty"),
@@ -146,7 +146,7 @@ def test_read_as_table_keeps_the_rows_of_numbered_columns():
         ("2 1\n2 2\n2 3\n5", "Line 4, column 1: its lines of numbers differ"),
         ("2 1\n2 2 7\n2 3", "Line 2, column 1: its lines of numbers differ"),
         ("0 1\n1 0\n0", "row 3 has 1 cell"),
-        (".*\n..*\n***", "If short rows end in dead cells, give `read_as=picture`"),
+        (".*\n..*\n***", "If short rows end in dead cells, give `read_as='picture'`"),
     ],
 )
 def test_a_refusal_names_the_line_or_the_way_out(text, message):
