@@ -1,3 +1,4 @@
+import gc
 import io
 import json
 import os
@@ -27,8 +28,6 @@ from typer.testing import CliRunner
 
 from lifestore import Store
 
-APP = application()
-
 settings.register_profile(
     "seeded",
     derandomize=True,
@@ -49,6 +48,11 @@ def pytest_xdist_setupnodes():
             subprocess.Popen(c, cwd=folder, stderr=subprocess.DEVNULL) for c in commands
         ]:
             process.wait(300)  # A failure is for tests to report.
+
+
+def pytest_collection_finish():
+    """Every collection of garbage would go through all the tests and modules again."""
+    gc.freeze()
 
 
 @pytest.fixture(autouse=True)
@@ -128,7 +132,8 @@ class Life:
 
     def __call__(self, line, stdin=None, code=0):
         words = words_of(line)
-        result = CliRunner().invoke(APP, words, input=stdin, catch_exceptions=False)
+        app = application(only=next(iter(words), None))
+        result = CliRunner().invoke(app, words, input=stdin, catch_exceptions=False)
         assert result.exit_code == code, result.output
         if code:
             assert not lacking_options(words, result.stderr), result.stderr
