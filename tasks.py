@@ -27,7 +27,9 @@ def test():
     install()
     # The tests start hundreds of processes, which may not be allowed to cache bytecode themselves.
     _run(PROGRAMS / "python", "-m", "compileall", "-q", "lifestore")
-    _run(PROGRAMS / "pytest", "-q", "-rfEs", "-n", "auto", "--maxprocesses", "4")
+    # Some tests mostly wait, so one more worker than there are cores keeps them busy.
+    workers = min((os.cpu_count() or 1) + 1, 4)
+    _run(PROGRAMS / "pytest", "-q", "-rfEs", "-n", str(workers), "--dist", "worksteal")
 
 
 def install():

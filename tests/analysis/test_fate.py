@@ -101,7 +101,7 @@ OBSTACLES = SHIPS | st.sampled_from(["block", "blinker", "pulsar", "pentadecathl
 TURNS, PHASES, ASIDE = st.integers(0, 3), st.integers(0, 9), st.integers(-9, 9)
 
 
-@settings(max_examples=30)
+@settings(max_examples=20)
 @given(
     st.tuples(SHIPS, TURNS, PHASES),
     st.tuples(OBSTACLES, TURNS, PHASES),

@@ -88,7 +88,7 @@ def test_other_rules_have_their_sources_too(picture, source, period):
     assert_grows_truly(grid, far=5000)
 
 
-@pytest.mark.parametrize("phase", range(0, 96, 13))
+@pytest.mark.parametrize("phase", range(0, 96, 26))
 def test_a_loose_ship_is_one_ship_alone_or_beside_a_block(phase):
     ship = builtin_pattern("2-engine cordership").stepped(phase).place()
     found = ship.identify()

@@ -1,4 +1,4 @@
-"""What the commands draw, seen through a real pseudo-terminal."""
+"""What the commands draw on a terminal, and how the player takes its signals and keys."""
 
 import os
 import re
@@ -25,9 +25,9 @@ def test_coordinates_stand_over_their_cells(life, lines):
 
 
 @pytest.mark.parametrize("command", ["show", "replay --no-animate"])
-def test_cells_are_not_merged_while_they_fit_the_width(life, lines, command):
+def test_cells_are_not_merged_while_they_fit_the_width(life, screen, command):
     life("new --size 50x80 --random 0.3 --seed 1")
-    rows = [row for line in lines(command) for row in re.findall("│(.*)│", line)]
+    rows = [row for line in screen(command) for row in re.findall("│(.*)│", line)]
     halves = [(x, 2 * y, sign) for y, row in enumerate(rows) for x, sign in enumerate(row)]
     upper = {(x, y) for x, y, sign in halves if sign in "▀█"}
     assert upper | {(x, y + 1) for x, y, sign in halves if sign in "▄█"} == life.cells()
@@ -49,9 +49,9 @@ def test_interactive_draws_as_show_does_and_takes_enter_for_next(start):
 
 
 @pytest.mark.parametrize("side", [200, 500, 1000, 3000])
-def test_a_world_that_is_a_third_alive_does_not_look_solid(life, lines, side):
+def test_a_world_that_is_a_third_alive_does_not_look_solid(life, screen, side):
     life(f"new --size {side}x{side} --random 0.3 --seed 1")
-    signs = "".join(re.findall("│(.*)│", "\n".join(lines("show"))))
+    signs = "".join(re.findall("│(.*)│", "\n".join(screen("show"))))
     shades = {" ": 0, "·": 0.05, "░": 0.25, "▒": 0.5, "▓": 0.75, "█": 1}
     ink = [shades.get(sign, (ord(sign) & 255).bit_count() / 8) for sign in signs]
     assert 0.2 < sum(ink) / len(ink) <= 0.5
@@ -67,9 +67,9 @@ def test_a_diff_needs_no_colour(life, start):
 
 @pytest.mark.parametrize("command", ["show", "diff", "replay --no-animate", "stats"])
 @pytest.mark.parametrize("size", ["300x3", "3x1000", "900x900"])
-def test_a_large_world_is_scaled_with_a_notice_and_never_wrapped(life, lines, size, command):
+def test_a_large_world_is_scaled_with_a_notice_and_never_wrapped(life, screen, size, command):
     life(f"new --size {size} --random 0.5 --seed 1")
-    shown = lines(command, columns=40)
+    shown = screen(command, columns=40)
     assert max(map(len, shown)) <= 40
     assert len(shown) <= 210
     assert command == "stats" or "Scaled" in " ".join(shown)
@@ -85,9 +85,9 @@ def test_a_mostly_empty_world_is_cropped_to_what_lives(life, lines):
 
 
 @pytest.mark.parametrize(("width", "height"), [(50, 80), (40, 10)])
-def test_a_world_that_fits_at_a_column_a_cell_is_shown_whole(life, lines, width, height):
+def test_a_world_that_fits_at_a_column_a_cell_is_shown_whole(life, screen, width, height):
     life(f"new --size {width}x{height} --pattern glider")
-    rows = re.findall("│(.*)│", "\n".join(lines("show")))
+    rows = re.findall("│(.*)│", "\n".join(screen("show")))
     assert [len(row) for row in rows] == [width] * (height // 2)
 
 

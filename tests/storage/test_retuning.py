@@ -71,14 +71,14 @@ def contents(file, path):
         ]
 
 
-@pytest.mark.parametrize("factor", [1 / 16, 16])
 @pytest.mark.parametrize("file", FILES)
-def test_every_release_reads_and_verifies_with_every_constant_changed(file, factor, monkeypatch):
-    expected = contents(file, "usual.db")
-    for module, name, value in tuning_constants():
-        changed = value * factor if isinstance(value, float) else max(int(value * factor), 1)
-        monkeypatch.setattr(module, name, changed)
-    assert contents(file, "retuned.db") == expected
+def test_every_release_reads_and_verifies_with_every_constant_changed(file, monkeypatch):
+    expected, usual = contents(file, "usual.db"), tuning_constants()
+    for factor in 1 / 16, 16:
+        for module, name, value in usual:
+            changed = value * factor if isinstance(value, float) else max(int(value * factor), 1)
+            monkeypatch.setattr(module, name, changed)
+        assert contents(file, f"retuned-{factor}.db") == expected
 
 
 @pytest.mark.parametrize("every", [1, 3])

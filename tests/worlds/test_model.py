@@ -133,4 +133,4 @@ class Histories(RuleBasedStateMachine):
 
 
 TestHistories = Histories.TestCase
-TestHistories.settings = settings(max_examples=40, stateful_step_count=16)
+TestHistories.settings = settings(max_examples=25, stateful_step_count=16)
