@@ -36,6 +36,13 @@ jobs:
           CI: ""
           PY_PYTHON: ${{ matrix.python }}
 
+  kernels:
+    runs-on: ubuntu-latest
+    timeout-minutes: 20
+    steps:
+      - uses: actions/checkout@v5
+      - run: make -j2 check-kernels
+
   browsers:
     runs-on: ubuntu-latest
     # Ubuntu's own Firefox is a snap, which cannot open the tests' temporary files.
