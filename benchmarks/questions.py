@@ -41,7 +41,8 @@ def questions():
             results[line].append(f"{command / verify[0]:.2f}x / {api / verify[1]:.2f}x")
         with Store() as store:
             world = store["w"]
-            decoding = call(lambda: drain(map(world.__getitem__, world.generations())))  # noqa: B023
+            numbers = range(steps + 1)
+            decoding = call(lambda: drain(map(world.__getitem__, numbers)))  # noqa: B023
             loops.append(f"{call(lambda: drain(world)) / decoding:.2f}x")  # noqa: B023
     table("Questions, against `verify`: the command / the call", "Command", *WORLDS)
     for line, cells in results.items():
