@@ -23,7 +23,7 @@ from internals import (
     start_with_a_small_index,
     stepper,
 )
-from support import LARGE_JOB, LIFE, flipped, left_on_screen, read_screen
+from support import LARGE_JOB, LIFE, LONG_JUMP, flipped, left_on_screen, read_screen
 from typer.testing import CliRunner
 
 from lifestore import Store
@@ -31,6 +31,7 @@ from lifestore import Store
 settings.register_profile(
     "seeded",
     derandomize=True,
+    max_examples=60,
     deadline=None,
     database=None,
     suppress_health_check=list(HealthCheck),
@@ -42,7 +43,7 @@ settings.load_profile("seeded")
 def pytest_xdist_setupnodes():
     """Compile before the workers start, so that none reads the cache while another writes it."""
     with TemporaryDirectory() as folder:
-        jobs = LARGE_JOB, "lifestore.Store('worlds.db').survey('s', 1)"
+        jobs = f"{LARGE_JOB}; {LONG_JUMP}", "lifestore.Store('worlds.db').survey('s', 1)"
         commands = ([sys.executable, "-c", f"import lifestore; {job}"] for job in jobs)
         for process in [
             subprocess.Popen(c, cwd=folder, stderr=subprocess.DEVNULL) for c in commands

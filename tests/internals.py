@@ -33,6 +33,7 @@ from lifestore.native.hashlife import lengths
 from lifestore.native.hashlife import policy as hashlife_policy
 from lifestore.native.hashlife import table as hashlife
 from lifestore.queries import diverge, summary
+from lifestore.queries import fate as fate_query
 from lifestore.storage import codec
 from lifestore.storage.codec import Packed
 from lifestore.surveys import own_starts, start_and_resume
@@ -49,6 +50,11 @@ from lifestore.worlds import evolving, recomputing, recording, skipping, thinnin
 def compile_jobs(patch, always):
     """Every job is stepped by a kernel, or else none is."""
     patch.setattr(policy, "_LARGE_JOB", 0 if always else math.inf)
+
+
+def give_up_on_growth_soon(patch):
+    """The search for a proof of growth still goes far enough for a plain gun."""
+    patch.setattr(fate_query, "LOOK_AHEAD", 2000)
 
 
 def give_hashlife_time(patch, budget):

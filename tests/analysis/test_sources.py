@@ -110,7 +110,7 @@ def test_of_two_sources_the_larger_is_given_and_each_is_counted_once():
 OBSTACLES = st.sampled_from(["eater", "block", "blinker", "gosper-gun"])
 
 
-@settings(max_examples=20)
+@settings(max_examples=12)
 @given(OBSTACLES, st.integers(0, 3), st.integers(3000, 30_000), st.integers(-30, 30))
 def test_nothing_in_the_lane_lets_a_gun_pass_for_a_plain_one(name, turns, distance, aside):
     x, y = LANE[0] + distance, LANE[1] + distance

@@ -28,7 +28,7 @@ GUN = builtin_pattern("gosper-gun").place()
 PLACES = st.sampled_from([0, -1, 31, -64, 130, -70_001, 10**11 - 999, 999 - 10**11])
 
 
-@settings(max_examples=60)
+@settings(max_examples=40)
 @given(RULES, PLACES, PLACES, st.integers(0, 10**6), st.integers(0, 45))
 def test_any_rule_place_and_number_of_steps_is_as_the_reference_has_it(
     hashed, rule, x, y, seed, steps

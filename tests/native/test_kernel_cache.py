@@ -6,7 +6,7 @@ import sys
 
 import numpy as np
 import pytest
-from support import LARGE_JOB, flipped, modules_after, stepped_as_an_array
+from support import LARGE_JOB, LONG_JUMP, flipped, modules_after, stepped_as_an_array
 
 from lifestore import Pattern
 
@@ -52,8 +52,7 @@ def test_a_corrupt_cache_is_written_again_and_no_numba_setting_reaches_it(large_
 
 
 def test_a_first_jump_waits_for_one_compile_which_later_jobs_share(large_job, tmp_path):
-    jump = "lifestore.builtin_pattern('gosper-gun').place().step(2**20)"
-    assert large_job(jump, XDG_CACHE_HOME=tmp_path).count("Compiling") == 1
+    assert large_job(LONG_JUMP, XDG_CACHE_HOME=tmp_path).count("Compiling") == 1
     assert len(cached(tmp_path)) == 2
 
 

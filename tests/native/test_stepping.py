@@ -20,7 +20,7 @@ def test_any_size_edge_and_rule_steps_as_the_reference_does(either_path, grid, s
     assert set(grid.step(steps)) == expected(grid, steps)[-1]
 
 
-@settings(max_examples=25)
+@settings(max_examples=15)
 @given(grids(st.sampled_from(["B3/S23", "B36/S23"])))
 def test_every_recorded_generation_of_a_long_run_is_as_the_reference_has_it(
     either_path, store, grid

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from internals import give_up_on_growth_soon
 
 import lifestore
 from lifestore import Grid, LimitError, NotFoundError, Region, builtin_pattern
@@ -228,8 +229,9 @@ def test_a_far_ship_is_followed_across_an_edit_to_its_end(gun):
     assert gun.trace(other.cells[0]).since == other.since
 
 
-def test_a_long_history_that_is_not_proved_to_grow_is_refused(store):
+def test_a_long_history_that_is_not_proved_to_grow_is_refused(store, monkeypatch):
     """The gun's gliders meet a block at last, so no proof holds from the start."""
+    give_up_on_growth_soon(monkeypatch)
     start = builtin_pattern("gosper-gun").place()
     far = 10**13
     world = store.create(

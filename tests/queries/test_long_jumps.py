@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from internals import give_up_on_growth_soon
 
 from lifestore import LimitError, Region, builtin_pattern
 
@@ -56,8 +57,9 @@ def test_a_summary_with_a_small_step_over_a_long_jump_takes_fewer_samples(store)
     assert summary.maximum.population == world[summary.maximum.generation].population > 10**12
 
 
-def test_a_long_range_of_huge_generations_is_refused_and_a_short_one_answered(store):
+def test_a_long_range_of_huge_generations_is_refused_and_a_short_one_answered(store, monkeypatch):
     """The gun's gliders meet a block at last, so no proof of growth holds."""
+    give_up_on_growth_soon(monkeypatch)
     block = [(10**13 + x, 10**13 + y) for x in (14, 15) for y in (0, 1)]
     world = store.create("w", builtin_pattern("gosper-gun").place().with_cells(block))
     world.evolve(10**12, jump=True)

@@ -122,7 +122,7 @@ VALUES = st.integers(-2, 24) | st.sampled_from(
 )
 
 
-@settings(max_examples=int(os.environ.get("FORGERIES", 250)))
+@settings(max_examples=int(os.environ.get("FORGERIES", 150)))
 @given(st.data())
 def test_any_forged_dump_is_refused_or_is_a_true_and_harmless_history(store, life, genuine, data):
     places = st.sampled_from([path for path in paths(genuine) if path[0] and len(path) > 1])

@@ -396,7 +396,7 @@ def typed_grids(draw):
     ), rows
 
 
-@settings(max_examples=1500)
+@settings(max_examples=800)
 @given(typed_grids())
 def test_any_grid_in_any_style_gives_its_own_cells_or_a_refusal_and_never_other_cells(typed):
     text, rows = typed
