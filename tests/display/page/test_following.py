@@ -93,7 +93,9 @@ def test_the_view_waits_where_a_ship_was_destroyed(life, page):
     assert (page.centre == before).all()
 
 
-@pytest.mark.parametrize("edges", ["T30,30", "T30,26-5", "K30*+1,26", "K30,26*", "C30,30", "S30"])
+@pytest.mark.parametrize(
+    "edges", ["T30,30", "T30+7,26", "T30,26-5", "K30*,26", "K30*+1,26", "K30,26*", "C30,30", "S30"]
+)
 def test_a_track_goes_over_every_join_with_its_own_ship(life, store, page, edges):
     """A twin world has the followed glider alone, for as long as the two do not meet."""
     own = "--stamp 'glider at=24,24'" if edges == "T30,30" else "--stamp 'glider at=14,20'"
