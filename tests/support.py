@@ -136,8 +136,9 @@ def flipped(blob):
 
 LIFE = sys.executable, "-m", "lifestore"
 # An expression that is enough work to need the compiled kernel.
-LONG_JUMP = "lifestore.builtin_pattern('gosper-gun').place().step(2**20)"
 LARGE_JOB = "lifestore.Pattern.random('1024x1024', seed=1).place().step(500)"
+# One that needs HashLife.
+LONG_JUMP = "lifestore.builtin_pattern('gosper-gun').place().step(2**20)"
 
 
 def python(program, *arguments, code=0, **environment):
