@@ -5,7 +5,7 @@ than decoding them. This is where tiles or trees are chosen, so the frames are t
 any size at any distance, and no question has to ask.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from itertools import count
@@ -129,9 +129,16 @@ def walk(
 
     With a `region`, the cells outside it may be missing or wrong.
     """
+    return in_batches(_stepped(reader, first, last, region), progress, batch_bytes)
+
+
+def in_batches(
+    stepped: Iterable[AnyFrames], progress: Progress | None, batch_bytes: int = _USUAL_BATCH_BYTES
+) -> Iterator[AnyFrames]:
+    """Frames that follow one another, joined into batches that are worth a call."""
     held: list[Frames] = []
     held_bytes, wanted_bytes = 0, _FIRST_BATCH_BYTES
-    for frames in _stepped(reader, first, last, region):
+    for frames in stepped:
         held_frames = frames.first - held[0].first if held else 0
         is_full = held_bytes > wanted_bytes or held_frames > _MOST_FRAMES_IN_A_BATCH
         if held and (is_full or isinstance(frames, TreeFrames)):

@@ -37,7 +37,7 @@ from lifestore.queries.blame.growth import GrowthLifetimes
 from lifestore.queries.blame.history_cursor import HistoryCursor
 from lifestore.queries.cones import cones
 from lifestore.queries.segments import TRIED_ANYWAY, Segment, check_walk, segments
-from lifestore.queries.walk import frames_of
+from lifestore.queries.walk import frames_of, in_batches
 
 # How many generations are tested at once. More is quicker for each, but most objects in a reaction
 # last for only a few. So the batches start short, and double.
@@ -260,10 +260,9 @@ class _BreakSearch:
         already_reached = start - 1  # The same for all, as `_suit_light_cones` demands.
         for cone in cones(cursor.reader, first, last, region, order):
             breaks = np.full(len(which), _NEVER)
-            for frames in frames_of(cursor.reader, cone):
-                found = self._first_breaks(frames.around(region).in_tiles(), which)
-                breaks = np.minimum(breaks, found)
-                cursor.report(frames.last)
+            near = (frames.around(region) for frames in frames_of(cursor.reader, cone))
+            for frames in in_batches(near, cursor.report):
+                breaks = np.minimum(breaks, self._first_breaks(frames.in_tiles(), which))
             # Note the breaks only. Since cones may be left out on the way, the unbroken objects
             # stay at the time that they had reached, and move on to `stop` after the last cone.
             self._record(which, breaks, tested_until=already_reached)
