@@ -215,6 +215,18 @@ def test_a_large_object_is_whole_wherever_it_is_asked_about(store, size, shift):
     assert set(world.trace((shift + 1, shift)).cells) == cells
 
 
+@pytest.mark.parametrize("seed", range(len(SPACES)))
+def test_a_region_lists_those_of_the_whole_worlds_objects_that_reach_into_it(store, seed):
+    size, edges = SPACES[seed]
+    soup = Pattern.random("20x20", 0.4, seed=seed).place()
+    world = store.create("w", Grid(size, soup, edges=edges))
+    world.evolve(90)
+    everything = world.blame()
+    assert len(everything) > 1
+    for each in everything:
+        assert world.blame(region=(*each.cells[0], 1, 1)) == [each]
+
+
 def test_a_very_wide_object_is_a_parent_in_its_true_place(store):
     world = evolved(store, barge(8300) | moved(GLIDER, -8, -8), 26)
     parents = world.trace(world.blame(region="-5,-5,10x10")[0].cells[0]).parents

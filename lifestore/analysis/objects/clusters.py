@@ -10,7 +10,7 @@ together. So a window may begin with a warm-up: generations whose cells help to 
 clusters, but which come before the phase 0 that later generations are compared with.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -53,6 +53,19 @@ class Clusters:
     @property
     def unsettled_cells(self) -> int:
         return int((self.period[self.cluster] == 0).sum())
+
+    @property
+    def first_cells(self) -> Ints:
+        """A row of x and y for each cell of phase 0."""
+        is_first = self.phase == 0
+        return np.column_stack([self.x[is_first], self.y[is_first]])
+
+    def reaching_into(self, part: Grid) -> "Clusters":
+        """With the cells of only those clusters whose phase 0 shares a cell with a grid."""
+        reaching = self.cluster[self.phase == 0][are_alive(part, *self.first_cells.T)]
+        kept = np.isin(self.cluster, reaching)
+        cluster, phase, x, y = self.cluster[kept], self.phase[kept], self.x[kept], self.y[kept]
+        return replace(self, cluster=cluster, phase=phase, x=x, y=y)
 
 
 def clusters_of(

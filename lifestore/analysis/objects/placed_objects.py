@@ -180,7 +180,7 @@ def contents_at(grid: Grid, part: Grid, period: int, stepper: Stepper) -> Conten
             break
         margin *= 2
         searched |= light_cone(grid, box, margin)
-    tracks, rest = _contents(searched, tried, clusters, stepper)
+    tracks, rest = _contents(searched, tried, clusters, stepper, part)
     wanted = set(part)
 
     def is_wanted(cells: Ints) -> bool:
@@ -204,14 +204,24 @@ def _windows_tried(
 
 
 def _contents(
-    grid: Grid, tried: list[tuple[int, int]], clusters: Clusters, stepper: Stepper
+    grid: Grid,
+    tried: list[tuple[int, int]],
+    clusters: Clusters,
+    stepper: Stepper,
+    part: Grid | None = None,
 ) -> Contents:
-    """The `clusters` are those of the last window that was tried."""
+    """The `clusters` are those of the last window that was tried.
+
+    Clusters that keep apart from a `part` may be left out, which saves naming their objects.
+    """
     tracks: list[Track] = []
     rest = grid
     for attempt, (window, warm_up) in enumerate(reversed(tried)):
         if attempt > 0:
             clusters = clusters_of(rest, window, stepper, warm_up)
+        if part is not None and not warm_up:  # After a warm-up, phase 0 is a later generation.
+            clusters = clusters.reaching_into(part)
+            rest = wrapped_grid(grid, clusters.first_cells)
         found = [track.moved(ticks=warm_up) for track, _ in tracks_in(clusters, grid.rule)]
         standing, rest = _take_out(without_circuits(found, stepper), rest)
         tracks += standing
